@@ -1,0 +1,14 @@
+-- Anywhere in a liquid. Its cells include those of `swim` and `wade`, which is what joins the three.
+local parts = require("voxelpath.movement.parts")
+
+-- Dearer than swimming, so that an agent that can do both keeps its head above water.
+local PACE = 2.25
+
+---@param agent voxelpath.AgentFields
+---@return table
+return function(agent)
+  local moves = {}
+  parts.add_flight(moves, { when = { swept = parts.OPEN_OR_LIQUID } }, PACE)
+  parts.add_banks(moves, agent, PACE)
+  return { where = { feet = parts.SAFE_LIQUID, body = parts.OPEN_OR_LIQUID }, moves = moves }
+end

@@ -1,0 +1,24 @@
+-- Straight across a gap of one or two cells.
+local parts = require("voxelpath.movement.parts")
+
+local RUN_UP = 1
+
+---@param agent voxelpath.AgentFields
+---@return table
+return function(agent)
+  local moves = {}
+  for gap = 1, 2 do
+    local footholds = {}
+    for x = 1, gap do
+      footholds[x] = { at = { x, 0, 0 }, floor = "solid", none = { { floor = "hazard" } } }
+    end
+    parts.add(moves, {}, {
+      by = { gap + 1, 0, 0 },
+      rise = { -agent.step, agent.step },
+      lift = 1,
+      cost = gap + 1 + RUN_UP,
+      when = { none = footholds, swept = "open" },
+    })
+  end
+  return { where = parts.standing(agent), moves = moves }
+end
