@@ -1,0 +1,86 @@
+# `make` builds build/luajit/voxelpath/core.so. docs/contributing.md lists the other targets.
+#
+#   LUA      luajit, lua5.1, lua5.3 or lua5.4: the interpreter's command and its pkg-config name
+#   FLAVOUR  empty, or one of the FLAGS_* below; each is built in folders of its own
+
+LUA ?= luajit
+FLAVOUR ?=
+CFLAGS ?= -O3 -g
+LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA))
+
+FLAGS_asan := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FLAGS_tsan := -O1 -fsanitize=thread
+FLAGS_coverage := -O0 --coverage -fprofile-update=atomic
+FLAGS_debug := -O0
+FLAGS_clang := -O3
+FLAGS_clang-debug := -O0
+ifneq ($(filter clang%,$(FLAVOUR)),)
+CC := clang
+endif
+
+# Lua errors unwind through the binding, and fused multiply-adds would make paths differ between machines.
+VP_CFLAGS = -std=c11 -Icsrc -Wall -Wextra -fPIC -pthread -fvisibility=hidden -DVP_BUILD_SHARED \
+  -funwind-tables -ffp-contract=off $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(FLAVOUR))
+VP_LDFLAGS = -pthread $(FLAGS_$(FLAVOUR)) $(LDFLAGS)
+# A host may unload the module while a worker is still on its way out.
+MODULE_LDFLAGS := -shared -Wl,-z,nodelete
+ifeq ($(shell uname -s),Darwin)
+MODULE_LDFLAGS := -bundle -undefined dynamic_lookup
+endif
+
+SUFFIX := $(if $(FLAVOUR),-$(FLAVOUR))
+BUILD := build/$(notdir $(LUA))$(SUFFIX)
+# The core never sees Lua, so every Lua version shares its objects.
+CORE_BUILD := build/core$(SUFFIX)
+
+BINDING_SOURCES := $(wildcard csrc/binding/*.c)
+CORE_SOURCES := $(filter-out $(BINDING_SOURCES),$(wildcard csrc/*/*.c))
+BINDING_OBJECTS := $(BINDING_SOURCES:csrc/%.c=$(BUILD)/%.o)
+CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(CORE_BUILD)/%.o)
+MODULE := $(BUILD)/voxelpath/core.so
+STATIC_LIBRARY := $(CORE_BUILD)/libvoxelpath.a
+
+# Checks for what a target needs, and installs it on Debian and Ubuntu.
+NEED := sh .ci/need
+
+# Debian's interpreters are not instrumented, so a sanitizer's runtime has to be loaded ahead of them.
+ENV_asan = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) UBSAN_OPTIONS=print_stacktrace=1
+ENV_tsan = LD_PRELOAD=$(shell $(CC) -print-file-name=libtsan.so) TSAN_OPTIONS=halt_on_error=1
+LUA_ENV = LUA=$(LUA) LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
+RUN_LUA = env $(LUA_ENV) $(ENV_$(FLAVOUR)) $(LUA)
+
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all library test clean
+
+all: $(MODULE)
+library: $(STATIC_LIBRARY)
+
+$(MODULE): $(CORE_OBJECTS) $(BINDING_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(MODULE_LDFLAGS) $(VP_LDFLAGS) -o $@ $^ -lm
+
+$(STATIC_LIBRARY): $(CORE_OBJECTS)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(CORE_BUILD)/%.o: csrc/%.c
+	@mkdir -p $(@D)
+	$(CC) $(VP_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/binding/%.o: csrc/binding/%.c
+	@mkdir -p $(@D)
+	$(CC) $(VP_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c -o $@ $<
+
+# SPEC narrows the run to a file or folder, and BUSTED_FLAGS goes to busted. Specs tagged #external start a program
+# that is not ours, such as a browser, which would inherit a sanitizer's runtime.
+test:
+	@$(NEED) compiler $(LUA) specs
+	@$(MAKE) -s all
+	@$(RUN_LUA) spec/run.lua $(if $(ENV_$(FLAVOUR)),--exclude-tags=external) $(BUSTED_FLAGS) $(SPEC)
+
+clean:
+	rm -rf build
+
+-include $(wildcard bench/*.mk rockspec/*.mk spec/*.mk spec/*/*.mk examples/*/*.mk)
+-include $(CORE_OBJECTS:.o=.d) $(BINDING_OBJECTS:.o=.d)
