@@ -82,5 +82,5 @@ test:
 clean:
 	rm -rf build
 
--include $(wildcard bench/*.mk rockspec/*.mk spec/*.mk spec/*/*.mk examples/*/*.mk)
+-include $(wildcard .ci/*.mk bench/*.mk rockspec/*.mk spec/*.mk spec/*/*.mk examples/*/*.mk)
 -include $(CORE_OBJECTS:.o=.d) $(BINDING_OBJECTS:.o=.d)

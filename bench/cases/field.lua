@@ -1,0 +1,55 @@
+local measure = require("bench.lib.measure")
+local report = require("bench.lib.report")
+
+local NPCS, CHASES, ROUNDS = 200, 5, 20
+-- The horde is spread over nearly all that a field covers by default, which is a cost of 128.
+local FARTHEST = 112
+
+local function horde(land, field)
+  local npcs = {}
+  while #npcs < NPCS do
+    local pos = land:position(land:mainland_node())
+    npcs[#npcs + 1] = (field:cost(pos) or math.huge) <= FARTHEST and { from = pos } or nil
+  end
+  return npcs
+end
+
+-- Each round, the target takes a step and every NPC learns its next one: by a find of its own, and by the field.
+local function chase(land, agent, trip)
+  local flight, field = assert(agent:find(trip.from, trip.to)), agent:field({ trip.from })
+  local npcs, find, finding, reading = horde(land, field), measure.finder(agent), 0, 0
+  local function follow(target)
+    field:move({ target }, { now = true })
+    for _, npc in ipairs(npcs) do
+      local x, y, z = field:next(npc.from)
+      if x then
+        npc.from[1], npc.from[2], npc.from[3] = x, y, z
+      elseif y ~= "arrived" then
+        report.trip_fault("the field says " .. y, npc)
+      end
+    end
+  end
+  for round = 1, ROUNDS do
+    local x, y, z = flight:step(round + 1)
+    local target = { x, y, z }
+    for _, npc in ipairs(npcs) do
+      npc.to = target
+    end
+    finding, reading = finding + measure.each(find, npcs), reading + measure.cpu(follow, target)
+  end
+  return finding, reading
+end
+
+local function on_terrain(land)
+  local world = land:world()
+  local agent, finding, reading = land:warm(world), 0, 0
+  for _, trip in ipairs(land:trips(64, CHASES)) do
+    local by_finds, by_field = chase(land, agent, trip)
+    finding, reading = finding + by_finds, reading + by_field
+  end
+  report.figure("moving the field and 200 reads: microseconds", 1e6 * reading / (CHASES * ROUNDS))
+  report.speedup("a field for 200 NPCs", "200 finds", finding / reading, 10)
+  world:close()
+end
+
+return { title = "200 NPCs chasing one moving target", on_terrain = on_terrain }

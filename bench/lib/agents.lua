@@ -1,0 +1,9 @@
+-- The kinds of agent that the benchmarks share.
+return {
+  walker = {},
+  amphibian = { can = { "walk", "fall", "wade", "swim", "dive" } },
+  flyer = { can = { "fly" }, height = 1 },
+  ["2-wide walker"] = { width = 2 },
+  digger = { can = { "walk", "fall", "dig" } },
+  builder = { can = { "walk", "fall", "build" } },
+}
