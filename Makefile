@@ -51,7 +51,7 @@ RUN_LUA = env $(LUA_ENV) $(ENV_$(FLAVOUR)) $(LUA)
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all library test clean
+.PHONY: all library test viewer-vendor clean
 
 all: $(MODULE)
 library: $(STATIC_LIBRARY)
@@ -78,6 +78,10 @@ test:
 	@$(NEED) compiler $(LUA) specs
 	@$(MAKE) -s all
 	@$(RUN_LUA) spec/run.lua $(if $(ENV_$(FLAVOUR)),--exclude-tags=external) $(BUSTED_FLAGS) $(SPEC)
+
+# Fetches and bundles the viewer's 3D library anew. It needs npm.
+viewer-vendor:
+	sh lua/voxelpath/viewer/vendor/regenerate.sh
 
 clean:
 	rm -rf build

@@ -22,7 +22,7 @@ build/tidy/%.ok: csrc/%.c $(wildcard csrc/*.h csrc/*/*.h) .clang-tidy
 
 lint-lua:
 	@$(WITH_TOOLS) $(NEED) lua-tools
-	@luacheck --quiet --no-color $(LUA_FOLDERS) $(ROCKSPEC)
+	@luacheck --quiet --no-color $(LUA_FOLDERS) lua/voxelpath/cli/voxelpath
 	@$(WITH_TOOLS) stylua --check $(LUA_FOLDERS)
 	@$(WITH_TOOLS) lua-language-server --check=lua --configpath='$(CURDIR)/.luarc.json' --checklevel=Warning \
 	  --logpath=build/language-server --metapath=build/language-server/meta

@@ -45,7 +45,7 @@ install-command:
 	printf '%s\n' '#!/usr/bin/env $(LUA)' \
 	  'package.path = [[$(LUA_MODULE_DIR)/?.lua;$(LUA_MODULE_DIR)/?/init.lua;]] .. package.path' \
 	  'package.cpath = [[$(C_MODULE_DIR)/?.so;]] .. package.cpath' > '$(DESTDIR)$(BINDIR)/voxelpath'
-	sed '/^#!/d' lua/voxelpath/cli/main.lua >> '$(DESTDIR)$(BINDIR)/voxelpath'
+	sed '/^#!/d' lua/voxelpath/cli/voxelpath >> '$(DESTDIR)$(BINDIR)/voxelpath'
 	chmod 755 '$(DESTDIR)$(BINDIR)/voxelpath'
 
 # What LuaRocks calls. It tells one Lua from another only by the headers, so their folder names the build's.

@@ -30,6 +30,6 @@ build = {
     LUA_MODULE_DIR = "$(LUADIR)",
     C_MODULE_DIR = "$(LIBDIR)",
   },
-  install = { bin = { voxelpath = "lua/voxelpath/cli/main.lua" } },
+  install = { bin = { voxelpath = "lua/voxelpath/cli/voxelpath" } },
   copy_directories = { "docs", "examples" },
 }

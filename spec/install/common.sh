@@ -14,7 +14,7 @@ try_installed() (
     "$1" first_path.lua >/dev/null
 
   printf 'type octile\nheight 1\nwidth 4\nmap\n....\n' >strip.map
-  "$2/bin/voxelpath" path strip.map 0,1,0 3,1,0 --json | grep -q '"cost": *3[,.}]'
+  "$2/bin/voxelpath" path strip.map --from 0,1,0 --to 3,1,0 --json | grep -q '"cost": *3[,.}]'
   "$2/bin/voxelpath" view strip.map -o strip.html >/dev/null
   test -s strip.html
 )
