@@ -1,0 +1,233 @@
+-- A world from a height map. Cell y = 0 starts at the water's surface, so water always fills whole cells.
+local fault = require("voxelpath.formats._fault")
+local grid = require("voxelpath.formats._grid")
+local limits = require("voxelpath.formats._limits")
+local vp = require("voxelpath")
+
+---@class voxelpath.TileOptions
+---@field heights number[][]|number[]|string|fun(x: integer, z: integer): number
+---@field walkable? table|string|fun(x: integer, z: integer): boolean|number
+---@field width? integer
+---@field depth? integer
+---@field tile_size? number
+---@field height_scale? number
+---@field max_slope? number
+---@field water_level? number
+---@field world? table
+
+local tiles = {}
+
+local NOTCHES = 16 -- in a cell's height
+local STEEPEST = 64
+local HIGHEST = 2 ^ 24 -- cells from the water level
+local MAP = "table or string or function"
+local OPTIONS = { heights = MAP, walkable = MAP, world = "table" }
+for name in ("width depth tile_size height_scale max_slope water_level"):gmatch("%S+") do
+  OPTIONS[name] = "number"
+end
+
+-- Values below NOTCHES are ground of that height. Nobody stands on a hazard, so nobody climbs onto `unwalkable`.
+local GROUND, WATER, UNWALKABLE = NOTCHES, NOTCHES + 1, NOTCHES + 2
+local PALETTE = { [0] = "air", [GROUND] = "ground", [WATER] = "water", [UNWALKABLE] = "unwalkable" }
+local MATERIALS = { ground = { solid = true }, water = { liquid = true }, unwalkable = { solid = true, hazard = true } }
+for height = 1, NOTCHES - 1 do
+  PALETTE[height] = "ground_" .. height
+  MATERIALS[PALETTE[height]] = { solid = true, boxes = { { -0.5, -0.5, -0.5, 0.5, height / NOTCHES - 0.5, 0.5 } } }
+end
+
+---@class voxelpath.TileMap
+---@field world voxelpath.World
+---@field width integer
+---@field depth integer
+---@field package _surface integer[] each tile's height in notches; whole cells under water
+---@field package _unwalkable table<integer, boolean>
+---@field package _has_water boolean
+local TileMap = {}
+
+local function number_in(options, name, default, low, high)
+  local value = options[name] or default
+  if not (fault.is_finite(value) and value >= low and value <= high) then
+    fault.misuse("%s must be a number from %g to %g, not %s", name, low, high, fault.quote(value))
+  end
+  return value
+end
+
+local function size_of(options)
+  local rows = type(options.heights) == "table" and type(options.heights[1]) == "table" and options.heights
+  local size = { width = options.width or rows and #rows[1], depth = options.depth or rows and #rows }
+  for _, name in ipairs({ "width", "depth" }) do
+    if not size[name] or size[name] % 1 ~= 0 or size[name] < 1 or size[name] > limits.map_side then
+      fault.misuse("%s must be a whole number from 1 to %d (map_side)", name, limits.map_side)
+    end
+  end
+  return math.floor(size.width), math.floor(size.depth)
+end
+
+-- Any form of map, as a function of x and z.
+local function sampler(source, name, width, depth)
+  if type(source) == "function" then
+    return source
+  elseif type(source) == "table" and type(source[1]) == "table" then
+    for z = 1, math.max(depth, #source) do
+      if z > depth or type(source[z]) ~= "table" or #source[z] ~= width then
+        fault.misuse("%s must be %d rows of %d values; see row %d", name, depth, width, z)
+      end
+    end
+    return function(x, z)
+      return source[z + 1][x + 1]
+    end
+  elseif #source ~= width * depth then
+    fault.misuse("%s has %d values, but width times depth is %d", name, #source, width * depth)
+  end
+  local get = type(source) == "string" and string.byte or rawget
+  return function(x, z)
+    return get(source, 1 + x + width * z)
+  end
+end
+
+local function is_walkable(value, x, z)
+  if type(value) ~= "boolean" and not fault.is_finite(value) then
+    fault.misuse("walkable at tile %d, %d must be true, false or a number, not %s", x, z, fault.quote(value))
+  end
+  return value and value ~= 0
+end
+
+local function sample(map, options, base, tile_size)
+  local heights = sampler(options.heights, "heights", map.width, map.depth)
+  local walkable = options.walkable and sampler(options.walkable, "walkable", map.width, map.depth)
+  local scale, low, high = number_in(options, "height_scale", 1, -1e9, 1e9), math.huge, -math.huge
+  for z = 0, map.depth - 1 do
+    for x = 0, map.width - 1 do
+      local height, tile = heights(x, z), 1 + x + map.width * z
+      local cells = type(height) == "number" and (height * (scale + 0.0) - base) / tile_size
+      if not (cells and math.abs(cells) <= HIGHEST) then
+        fault.misuse("heights at tile %d, %d must be a number within 2^24 tiles, not %s", x, z, fault.quote(height))
+      end
+      local under_water = map._has_water and cells < 0
+      map._surface[tile] = under_water and math.floor(cells) * NOTCHES or math.floor(cells * NOTCHES + 0.5)
+      map._unwalkable[tile] = walkable and not is_walkable(walkable(x, z), x, z) or nil
+      low, high = math.min(low, cells), math.max(high, cells)
+    end
+  end
+  if (high - low) * map.width * map.depth > limits.tile_cells then
+    fault.misuse("the tiles times their range of heights are over the limit of %d (tile_cells)", limits.tile_cells)
+  end
+  return math.floor(low)
+end
+
+-- The lowest and highest cell of a tile that is neither whole ground nor always air.
+local function span(map, tile)
+  local lowest = math.floor(map._surface[tile] / NOTCHES)
+  return lowest, map._has_water and math.max(lowest, -1) or lowest
+end
+
+local function value_at(map, tile, y)
+  local lowest, highest = span(map, tile)
+  if y < lowest or y > highest then
+    return y < lowest and GROUND or 0
+  elseif map._unwalkable[tile] then
+    return UNWALKABLE
+  end
+  return map._has_water and y < 0 and WATER or map._surface[tile] % NOTCHES
+end
+
+-- Writes the tiles of a rectangle, and returns the lowest y that it wrote.
+local function write_tiles(map, x1, z1, x2, z2)
+  local low, high, values, count = math.huge, -math.huge, {}, 0
+  for z = z1, z2 do
+    for x = x1, x2 do
+      local lowest, highest = span(map, 1 + x + map.width * z)
+      low, high = math.min(low, lowest), math.max(high, highest)
+    end
+  end
+  for z = z1, z2 do
+    for y = low, high do
+      for x = x1, x2 do
+        count = count + 1
+        values[count] = value_at(map, 1 + x + map.width * z, y)
+      end
+    end
+  end
+  local world = map.world
+  world:set_area(grid.position(world, { x1, low, z1 }), grid.position(world, { x2, high, z2 }), values, PALETTE)
+  return low
+end
+
+local function write_all(map, bottom)
+  for min, max in grid.pieces({ 0, bottom, 0 }, { map.width - 1, bottom, map.depth - 1 }) do
+    max[2] = write_tiles(map, min[1], min[3], max[1], max[3]) - 1
+    map.world:fill(grid.position(map.world, min), grid.position(map.world, max), "ground")
+  end
+end
+
+-- As tables, these types hold for every agent and are saved with the world. A swimmer's feet are a cell under the
+-- surface, so a bank is that much further up.
+local function set_slope(world, slope)
+  local step = math.ceil(slope * NOTCHES) / NOTCHES
+  for name, jump in pairs({ walk = 0, wade = step + 1, swim = step + 1, dive = step + 1 }) do
+    local fields = { height = 2, width = 1, step = step, jump = jump, fall = 0, plunge = 0, can = { [name] = true } }
+    world:region_type(name, vp.region_types[name](fields))
+  end
+end
+
+local function tile_at(map, x, z)
+  for _, check in ipairs({ { "x", x, map.width }, { "z", z, map.depth } }) do
+    local name, value, count = check[1], check[2], check[3]
+    if type(value) ~= "number" or value % 1 ~= 0 or value < 0 or value >= count then
+      fault.misuse("%s must be a whole number from 0 to %d, not %s", name, count - 1, fault.quote(value))
+    end
+  end
+  return 1 + x + map.width * z
+end
+
+--- Where an agent is on a tile: on its ground, or at the surface of its water.
+---@param x integer
+---@param z integer
+---@return { x: number, y: number, z: number }
+function TileMap:position(x, z)
+  local _, y = span(self, tile_at(self, x, z))
+  return grid.position(self.world, { x, y, z })
+end
+
+--- What the walkability map says, whatever the slope or the water.
+---@param x integer
+---@param z integer
+---@return boolean
+function TileMap:walkable(x, z)
+  return not self._unwalkable[tile_at(self, x, z)]
+end
+
+---@param x integer
+---@param z integer
+---@param walkable boolean
+function TileMap:set_walkable(x, z, walkable)
+  fault.expect("walkable", walkable, "boolean")
+  self._unwalkable[tile_at(self, x, z)] = not walkable or nil
+  write_tiles(self, x, z, x, z)
+end
+
+local METATABLE = { __index = fault.guard(TileMap) }
+
+---@param options voxelpath.TileOptions
+---@return voxelpath.TileMap
+function tiles.new(options)
+  options = fault.options(options, OPTIONS)
+  fault.expect("heights", options.heights, MAP)
+  if options.world and (options.world.cell_size or options.world.origin) then
+    fault.misuse("a tile map sets its world's cell_size and origin; give tile_size")
+  end
+  local slope = number_in(options, "max_slope", 1, 0, STEEPEST)
+  local size, base = number_in(options, "tile_size", 1, 1e-6, 1e6), number_in(options, "water_level", 0, -1e9, 1e9)
+  local map = setmetatable({ _surface = {}, _unwalkable = {}, _has_water = options.water_level ~= nil }, METATABLE)
+  map.width, map.depth = size_of(options)
+  local bottom = sample(map, options, base, size) - 1
+  local own = { materials = MATERIALS, cell_size = size, origin = { 0, base + size / 2, 0 } }
+  grid.build(own, options.world, function(world)
+    map.world = world
+    set_slope(world, slope)
+    return write_all(map, bottom)
+  end)
+  return map
+end
+
+return fault.guard(tiles)
