@@ -1,4 +1,4 @@
--- Steers one NPC along a path, and gets it a new one when the old one no longer serves. docs/follower.md has the states.
+-- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
 local Course = require("voxelpath._course")
 
 ---@class voxelpath.FollowerOptions
