@@ -7,3 +7,15 @@ read_globals = { "jit", "unpack", "loadstring", "setfenv", "getfenv", "newproxy"
 files["spec"] = { std = "max+busted" }
 files["bench"] = { std = "luajit" }
 files["examples/aquarium"] = { std = "luajit+love" }
+
+-- Luanti runs LuaJIT, and its mods share their globals.
+local luanti = { "vector", "ItemStack", "VoxelManip", "VoxelArea", "PcgRandom", "voxelpath", "doors", "mobs" }
+files["lua/voxelpath/luanti"] = { globals = { "core" }, read_globals = { "vector", "ItemStack", "VoxelManip" } }
+files["examples/village"] =
+  { std = "luajit", globals = { "village" }, read_globals = { "core", "vector", "voxelpath", "doors" } }
+files["spec/luanti/mods"] = {
+  std = "luajit",
+  globals = { "core", "checks", "trips", "pathfinder", "village", "zz_early" },
+  read_globals = luanti,
+  ignore = { "143" }, -- the engine adds to `math` and `table`
+}

@@ -1,0 +1,224 @@
+-- A world that mirrors the map: it reads a block when a search first needs it, and is told of every change.
+--
+-- The map is the only copy that matters, so any chunk may be forgotten. A world does not drop edited chunks by itself;
+-- the mirror unloads the oldest of them instead.
+local vp = require("voxelpath")
+
+local BLOCK = 16
+local CELLS = BLOCK ^ 3
+local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's cells take
+
+---@class voxelpath.luanti.Reader
+---@field palette table<integer, string>
+---@field translate fun(self: any, data: integer[], manip: table, min: table)
+---@field material_of fun(self: any, pos: table, node: table): string
+
+---@class voxelpath.luanti.Mirror
+---@field world voxelpath.World
+---@field reads integer blocks read so far
+---@field on_first_read function?
+local Mirror = {}
+Mirror.__index = Mirror
+
+local function block_key(x, y, z)
+  return ((z + 32768) * 65536 + y + 32768) * 65536 + x + 32768
+end
+
+local function corners(key)
+  local x, y, z = key % 65536 - 32768, math.floor(key / 65536) % 65536 - 32768, math.floor(key / 65536 ^ 2) - 32768
+  x, y, z = x * BLOCK, y * BLOCK, z * BLOCK
+  return { x = x, y = y, z = z }, { x = x + BLOCK - 1, y = y + BLOCK - 1, z = z + BLOCK - 1 }
+end
+
+local function key_of(pos)
+  return block_key(math.floor(pos.x / BLOCK), math.floor(pos.y / BLOCK), math.floor(pos.z / BLOCK))
+end
+
+-- Positions are 16-bit in the engine, and would wrap round.
+local function is_on_map(min)
+  return math.max(math.abs(min.x), math.abs(min.y), math.abs(min.z)) < 32000
+end
+
+local data = {}
+
+local function is_uniform()
+  local first = data[1]
+  for i = 2, CELLS do
+    if data[i] ~= first then
+      return false
+    end
+  end
+  return true
+end
+
+-- A set that hands its members out oldest first.
+local Queue = {}
+Queue.__index = Queue
+
+local function new_queue()
+  return setmetatable({ first = 1, count = 0, keys = {}, has = {} }, Queue)
+end
+
+function Queue:add(key)
+  if not self.has[key] then
+    self.has[key], self.keys[self.first + self.count], self.count = true, key, self.count + 1
+  end
+end
+
+function Queue:take()
+  local key = self.keys[self.first]
+  self.has[key], self.keys[self.first], self.first, self.count = nil, nil, self.first + 1, self.count - 1
+  return key
+end
+
+---@param reader voxelpath.luanti.Reader
+---@param options { memory: integer, threads: integer?, admits: (fun(min: table): boolean)? }
+---@return voxelpath.luanti.Mirror
+function Mirror.new(reader, options)
+  local self = setmetatable({ reader = reader, reads = 0, seen = new_queue(), edited = new_queue() }, Mirror)
+  self.most_edited, self.admits = options.memory / MEMORY_FOR_EACH_EDITED_BLOCK, options.admits
+  self.world = vp.world({
+    memory = options.memory,
+    threads = options.threads,
+    load = function(_, min)
+      self:_load(key_of(min))
+    end,
+  })
+  self.world:_pin()
+  return self
+end
+
+function Mirror:_read(min, max)
+  if self.reads == 0 and self.on_first_read then
+    self.on_first_read()
+  end
+  self.reads = self.reads + 1
+  -- A VoxelManip that is used again grows, and keeps stale data.
+  local manip = VoxelManip(min, max)
+  manip:get_data(data)
+  self.reader:translate(data, manip, min)
+  if manip.close then
+    manip:close()
+  end
+end
+
+function Mirror:_write(min, max)
+  if is_uniform() then
+    self.world:fill(min, max, self.reader.palette[data[1]])
+  else
+    self.world:set_area(min, max, data, self.reader.palette)
+  end
+end
+
+function Mirror:_load(key)
+  local min, max = corners(key)
+  if not is_on_map(min) then
+    self.world:fill(min, max, "void")
+  elseif not self.admits or self.admits(min) then
+    self:_read(min, max)
+    self:_write(min, max)
+    self.seen:add(key)
+  end
+end
+
+function Mirror:_mark_edited(key)
+  self.edited:add(key)
+  if self.edited.count > self.most_edited then
+    self.world:unload(corners(self.edited:take()))
+  end
+end
+
+function Mirror:_matches(min, max)
+  local held, names = self.world:get_area(min, max)
+  local palette = self.reader.palette
+  for i = 1, CELLS do
+    if names[held[i]] ~= palette[data[i]] then
+      return false
+    end
+  end
+  return true
+end
+
+-- What was derived from a chunk can outlive its cells, so a chunk that is not held is still unloaded.
+function Mirror:_holds(key)
+  if not self.seen.has[key] then
+    return false
+  end
+  local min, max = corners(key)
+  if self.world:loaded(min) then
+    return true
+  end
+  self.world:unload(min, max)
+  return false
+end
+
+--- Reads a block again if it is held, and takes what differs.
+---@param key integer the block's position, as core.hash_node_position gives it
+function Mirror:block_changed(key)
+  if self:_holds(key) then
+    local min, max = corners(key)
+    self:_read(min, max)
+    if not self:_matches(min, max) then
+      self:_write(min, max)
+      self:_mark_edited(key)
+    end
+  end
+end
+
+---@param min table
+---@param max table
+function Mirror:area_changed(min, max)
+  for z = math.floor(min.z / BLOCK), math.floor(max.z / BLOCK) do
+    for y = math.floor(min.y / BLOCK), math.floor(max.y / BLOCK) do
+      for x = math.floor(min.x / BLOCK), math.floor(max.x / BLOCK) do
+        self:block_changed(block_key(x, y, z))
+      end
+    end
+  end
+end
+
+---@param pos table whole numbers
+function Mirror:node_changed(pos)
+  local key = key_of(pos)
+  local node = self:_holds(key) and core.get_node_or_nil(pos)
+  local material = node and self.reader:material_of(pos, node)
+  if material and material ~= self.world:get(pos) then
+    self.world:set(pos, material)
+    self:_mark_edited(key)
+  end
+end
+
+--- Takes up to `count` blocks in turn, and forgets those that are no longer held or admitted.
+---@param count integer
+---@param compare integer? compares those that are in the server's memory with the map, and stops after this many
+function Mirror:sweep(count, compare)
+  for _ = 1, math.min(count, self.seen.count) do
+    local key = self.seen:take()
+    local min, max = corners(key)
+    if self.world:loaded(min) and (not self.admits or self.admits(min)) then
+      self.seen:add(key)
+      if compare and core.compare_block_status(min, "loaded") then
+        self:block_changed(key)
+        compare = compare - 1
+      end
+    else
+      self.world:unload(min, max)
+    end
+    if compare == 0 then
+      return
+    end
+  end
+end
+
+---@return integer
+function Mirror:block_count()
+  return self.seen.count
+end
+
+function Mirror:forget()
+  while self.seen.count > 0 do
+    self.world:unload(corners(self.seen:take()))
+  end
+end
+
+return Mirror

@@ -1,0 +1,101 @@
+local mod = require("voxelpath.luanti.mod")
+local stand_in = require("spec.luanti.stand_in")
+
+describe("the Luanti mod, on an engine with register_on_mapblocks_changed", function()
+  local from, middle, to = { x = -3, y = 1, z = -5 }, { x = -1, y = 1, z = -5 }, { x = 3, y = 1, z = -5 }
+  local engine, api, walker
+
+  local function open_ways()
+    return { walker:find(from, to) ~= nil, api.find_path(from, to, 2, 0, 0) ~= nil }
+  end
+
+  before_each(function()
+    engine = stand_in.new()
+    api = mod.start()
+    engine.run()
+    for x = from.x, to.x do
+      engine.write({ x = x, y = 0, z = from.z }, { name = "game:stone" })
+    end
+    engine.step()
+    walker = api.agent({ jump = 0, step = 0 })
+    assert.same({ true, true }, open_ways())
+  end)
+
+  after_each(function()
+    engine.remove()
+  end)
+
+  it("hears at the next step of a write that no wrapper saw", function()
+    engine.write(middle, { name = "game:stone" })
+    assert.same({ true, true }, open_ways())
+    engine.step()
+    assert.same({ false, false }, open_ways())
+  end)
+
+  it("still sees set_node in the same step", function()
+    engine.core.set_node(middle, { name = "game:stone" })
+    assert.same({ false, false }, open_ways())
+  end)
+
+  it("rebuilds nothing for light, metadata or a block of the same kind", function()
+    local before = api.stats()
+    engine.touch(to)
+    engine.write({ x = -1, y = 0, z = -5 }, { name = "game:dirt" })
+    engine.step()
+    assert.same({ true, true }, open_ways())
+    assert.equal("game:dirt", api.map:get({ -1, 0, -5 }))
+    assert.equal(before.map.chunk_builds, api.stats().map.chunk_builds)
+    assert.equal(before.find_path.chunk_builds, api.stats().find_path.chunk_builds)
+  end)
+
+  it("reads nothing in a quiet step, or for a change to a block that it does not hold", function()
+    local before = api.stats().map.reads
+    engine.step()
+    engine.write({ x = 900, y = 0, z = 0 }, { name = "game:stone" })
+    engine.step()
+    assert.equal(before, api.stats().map.reads)
+  end)
+
+  it("closes every VoxelManip", function()
+    assert.is_true(api.stats().map.reads > 0)
+    assert.equal(0, engine.open_manips)
+  end)
+
+  it("turns boxes by a 4dir param2", function()
+    engine.core.set_node(middle, { name = "game:slab", param2 = 5 })
+    assert.same({ { 0, -0.5, -0.5, 0.5, 0, 0.5 } }, api.map:materials()[api.map:get(middle)].boxes)
+  end)
+
+  it("runs jobs in the global step", function()
+    local job = walker:request(from, to)
+    assert.equal("pending", select(2, job:result()))
+    for _ = 1, 100 do
+      engine.step()
+    end
+    assert.equal(6, job:result().cost)
+  end)
+end)
+
+describe("the Luanti mod's settings", function()
+  local settings = require("voxelpath.luanti.settings")
+
+  local function read(values)
+    local engine = stand_in.new(values)
+    local done, result = pcall(settings.read)
+    engine.remove()
+    return done and result or error(result, 0)
+  end
+
+  it("are read, with the defaults of settingtypes.txt", function()
+    assert.equal(1.5, read({ ["voxelpath.step_budget"] = " 1.5 " }).step_budget)
+    assert.equal(settings.describe():match("voxelpath%.memory %b() int (%d+)"), tostring(read({}).memory))
+  end)
+
+  it("are refused by name when out of range", function()
+    for _, text in ipairs({ "1.5", "17", "-1", "nan", "two" }) do
+      assert.error_matches(function()
+        read({ ["voxelpath.threads"] = text })
+      end, "voxelpath.threads is '" .. text .. "'; it must be a whole number from 0 to 16", 1, true)
+    end
+  end)
+end)
