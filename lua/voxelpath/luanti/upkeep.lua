@@ -19,7 +19,7 @@ local function run_jobs(mirrors, budget, turn)
   end
 end
 
----@param mirrors { map: voxelpath.luanti.Mirror, active_map: voxelpath.luanti.Mirror, find_path: voxelpath.luanti.Mirror }
+---@param mirrors table<"map"|"active_map"|"find_path", voxelpath.luanti.Mirror>
 ---@param budget number milliseconds for jobs
 ---@param hears_all boolean whether the engine tells of every change
 ---@return fun(dtime: number)

@@ -57,8 +57,9 @@ it("stays within its memory while it reads and follows edits to many times as mu
     data[i] = ids[random:next(1, #ids)]
   end
   local walker, most, blocks = voxelpath.agent(), 0, 0
-  for index in VoxelArea:new({ MinEdge = min / 16, MaxEdge = (max / 16):floor() }):iterp(min / 16, (max / 16):floor()) do
-    local corner = VoxelArea:new({ MinEdge = min / 16, MaxEdge = (max / 16):floor() }):position(index) * 16
+  local area = VoxelArea:new({ MinEdge = min / 16, MaxEdge = (max / 16):floor() })
+  for index in area:iterp(area.MinEdge, area.MaxEdge) do
+    local corner = area:position(index) * 16
     walker:region_at(corner)
     local manip = VoxelManip(corner, corner)
     manip:set_data(data)
