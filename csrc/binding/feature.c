@@ -1,0 +1,152 @@
+/* Zones, links and obstacles. Adding takes two positions and a record, and gives an id. Listing takes an index from
+ * 0, and gives an id, the name, the two positions and then the other fields, or nothing past the end. */
+#include "binding.h"
+
+enum { ARG_RECORD = 4 };
+
+static int push_added(lua_State *L, const vp_world *world, vp_status status, const vp_id *id) {
+  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  lua_pushnumber(L, *id);
+  return 1;
+}
+
+static vp_id check_id(lua_State *L) { return (vp_id)vpl_check_integer(L, 2, "id", 1, UINT32_MAX); }
+
+static uint32_t check_index(lua_State *L) { return (uint32_t)vpl_check_integer(L, 2, "index", 0, UINT32_MAX); }
+
+static int remove_with(lua_State *L, vp_status (*remove_one)(vp_world *, vp_id)) {
+  vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
+  return vpl_push_status(L, world, remove_one(world, check_id(L)));
+}
+
+/* The name goes first, while it is still sure to be there. */
+static void push_entry(lua_State *L, vp_id id, const char *name, vp_pos first, vp_pos second) {
+  vpl_units units = vpl_check(L, 1, VPL_WORLD).units;
+  lua_pushnumber(L, id);
+  vpl_push_name(L, name);
+  vpl_push_position(L, first, &units);
+  vpl_push_position(L, second, &units);
+}
+
+/* ---- Zones ---- */
+
+static int zone_add(lua_State *L) {
+  lua_settop(L, ARG_RECORD);
+  vpl_arena arena = vpl_push_arena(L);
+  vp_zone_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
+                     .cost = vpl_field_number(L, ARG_RECORD, "cost"),
+                     .forbid_all = vpl_field_flag(L, ARG_RECORD, "forbid_all"),
+                     .forbid = vpl_field_names(&arena, ARG_RECORD, "forbid")};
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  def.box = vpl_check_box(L, 2, &world.units);
+  vp_id id = 0;
+  return push_added(L, world.world, vp_zone_add(world.world, &def, &id), &id);
+}
+
+static int zone_remove(lua_State *L) { return remove_with(L, vp_zone_remove); }
+
+static const vp_zone_def *fetch_zone(lua_State *L, vp_id *id) {
+  return vp_zone_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), id);
+}
+
+static vp_names fetch_forbidden(lua_State *L) {
+  const vp_zone_def *def = fetch_zone(L, &(vp_id){0});
+  return def ? def->forbid : (vp_names){0};
+}
+
+static int zone_at(lua_State *L) {
+  vp_id id = 0;
+  const vp_zone_def *found = fetch_zone(L, &id);
+  if (!found) return 0;
+  vp_zone_def def = *found;
+  push_entry(L, id, def.name, def.box.min, def.box.max);
+  lua_pushnumber(L, def.cost);
+  lua_pushboolean(L, def.forbid_all);
+  vpl_push_names(L, fetch_forbidden);
+  return 7;
+}
+
+/* ---- Links ---- */
+
+static int link_add(lua_State *L) {
+  lua_settop(L, ARG_RECORD);
+  vpl_arena arena = vpl_push_arena(L);
+  vp_link_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
+                     .action = vpl_field_name(&arena, ARG_RECORD, "action"),
+                     .cost = vpl_field_number(L, ARG_RECORD, "cost"),
+                     .both_ways = vpl_field_flag(L, ARG_RECORD, "both_ways"),
+                     .needs = vpl_field_names(&arena, ARG_RECORD, "requires")};
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  def.from = vpl_check_cell(L, 2, &world.units, "from");
+  def.to = vpl_check_cell(L, 3, &world.units, "to");
+  vp_id id = 0;
+  return push_added(L, world.world, vp_link_add(world.world, &def, &id), &id);
+}
+
+static int link_remove(lua_State *L) { return remove_with(L, vp_link_remove); }
+
+static const vp_link_def *fetch_link(lua_State *L, vp_id *id) {
+  return vp_link_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), id);
+}
+
+static vp_names fetch_needs(lua_State *L) {
+  const vp_link_def *def = fetch_link(L, &(vp_id){0});
+  return def ? def->needs : (vp_names){0};
+}
+
+static int link_at(lua_State *L) {
+  vp_id id = 0;
+  const vp_link_def *found = fetch_link(L, &id);
+  if (!found) return 0;
+  vp_link_def def = *found;
+  push_entry(L, id, def.name, def.from, def.to);
+  lua_pushnumber(L, def.cost);
+  lua_pushboolean(L, def.both_ways);
+  vpl_push_names(L, fetch_needs);
+  found = fetch_link(L, &id);
+  vpl_push_name(L, found ? found->action : NULL);
+  return 8;
+}
+
+/* ---- Obstacles ---- */
+
+static int obstacle_add(lua_State *L) {
+  lua_settop(L, ARG_RECORD);
+  vpl_arena arena = vpl_push_arena(L);
+  vp_obstacle_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
+                         .material = (vp_material)vpl_field_count(L, ARG_RECORD, "material", VP_MAX_MATERIALS)};
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  def.box = vpl_check_box(L, 2, &world.units);
+  vp_id id = 0;
+  return push_added(L, world.world, vp_obstacle_add(world.world, &def, &id), &id);
+}
+
+static int obstacle_move(lua_State *L) {
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  vp_box box = vpl_check_box(L, 3, &world.units);
+  return vpl_push_status(L, world.world, vp_obstacle_move(world.world, check_id(L), box));
+}
+
+static int obstacle_remove(lua_State *L) { return remove_with(L, vp_obstacle_remove); }
+
+static int obstacle_at(lua_State *L) {
+  vp_id id = 0;
+  const vp_obstacle_def *found = vp_obstacle_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), &id);
+  if (!found) return 0;
+  vp_obstacle_def def = *found;
+  push_entry(L, id, def.name, def.box.min, def.box.max);
+  lua_pushinteger(L, def.material);
+  return 5;
+}
+
+const luaL_Reg vpl_feature_functions[] = {{"zone_add", zone_add},
+                                          {"zone_remove", zone_remove},
+                                          {"zone_at", zone_at},
+                                          {"link_add", link_add},
+                                          {"link_remove", link_remove},
+                                          {"link_at", link_at},
+                                          {"obstacle_add", obstacle_add},
+                                          {"obstacle_move", obstacle_move},
+                                          {"obstacle_remove", obstacle_remove},
+                                          {"obstacle_at", obstacle_at},
+                                          {NULL, NULL}};

@@ -1,0 +1,67 @@
+/* Fields: one search that many NPCs read. */
+#include "binding.h"
+
+enum { FIELD_WEIGHT = 256 << 10 };
+
+static int field_create(lua_State *L) {
+  lua_settop(L, 2);
+  vpl_arena arena = vpl_push_arena(L);
+  vpl_handle *handle = vpl_new(L, VPL_FIELD);
+  vp_query query = vpl_read_query(&arena, 2, 1, VPL_AGENT);
+  vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
+  vp_field *field = NULL;
+  vp_status status = vp_field_create(agent.object, &query, &field);
+  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  vpl_adopt(L, handle, &agent, field, FIELD_WEIGHT);
+  return 1;
+}
+
+static int field_move(lua_State *L) {
+  lua_settop(L, 3);
+  vpl_arena arena = vpl_push_arena(L);
+  vp_query query = vpl_read_query(&arena, 2, 1, VPL_FIELD);
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vp_status status = vp_field_move(field.object, query.goals, query.goal_count, lua_toboolean(L, 3));
+  return vpl_push_status(L, field.world, status);
+}
+
+static int push_no_move(lua_State *L, const vpl_ref *field, vp_status status) {
+  vp_limit limit = vp_field_limit(field->object);
+  vpl_push_failure(L, field->world, status);
+  if (status != VP_LIMIT) return 2;
+  vpl_push_limit(L, limit);
+  return 3;
+}
+
+static vp_status read_field(lua_State *L, const vpl_ref *field, vp_move *move, double *remaining) {
+  return vp_field_next(field->object, vpl_check_cell(L, 2, &field->units, "pos"), move, remaining);
+}
+
+static int field_next(lua_State *L) {
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vp_move move;
+  vp_status status = read_field(L, &field, &move, &(double){0});
+  if (status != VP_OK) return push_no_move(L, &field, status);
+  vpl_push_cell(L, move.to, &field.units);
+  vpl_push_name(L, move.action);
+  return 4;
+}
+
+static int field_cost(lua_State *L) {
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vp_move move;
+  double remaining = 0;
+  vp_status status = read_field(L, &field, &move, &remaining);
+  if (status != VP_OK && status != VP_ARRIVED) return push_no_move(L, &field, status);
+  lua_pushnumber(L, status == VP_OK ? remaining : 0);
+  return 1;
+}
+
+static int field_pending(lua_State *L) {
+  lua_pushboolean(L, vp_field_pending(vpl_check(L, 1, VPL_FIELD).object));
+  return 1;
+}
+
+const luaL_Reg vpl_field_functions[] = {{"field", field_create},          {"field_move", field_move},
+                                        {"field_next", field_next},       {"field_cost", field_cost},
+                                        {"field_pending", field_pending}, {NULL, NULL}};

@@ -1,0 +1,125 @@
+/* Paths. Steps are numbered from 1 here, and from 0 in the core. */
+#include "binding.h"
+
+vpl_handle *vpl_new_path(lua_State *L, int origin) {
+  vpl_check_table(L, origin, "the query");
+  vpl_handle *handle = vpl_new(L, VPL_PATH);
+  lua_pushvalue(L, origin);
+  lua_setuservalue(L, -2);
+  return handle;
+}
+
+void vpl_adopt_path(lua_State *L, vpl_handle *handle, const vpl_ref *parent, vp_path *path) {
+  enum { PATH_WEIGHT = 256, STEP_WEIGHT = 32 };
+  vpl_adopt(L, handle, parent, path, PATH_WEIGHT + (size_t)STEP_WEIGHT * vp_path_length(path));
+}
+
+static uint32_t check_step(lua_State *L, int index, const vpl_ref *path) {
+  return (uint32_t)vpl_check_integer(L, index, "the step", 1, vp_path_length(path->object)) - 1;
+}
+
+static int path_length(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)vp_path_length(vpl_check(L, 1, VPL_PATH).object));
+  return 1;
+}
+
+static int path_step(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  vp_step step = vp_path_step(path.object, check_step(L, 2, &path));
+  vpl_push_cell(L, step.pos, &path.units);
+  vpl_push_name(L, step.action);
+  return 4;
+}
+
+static int path_position(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  return vpl_push_point(L, vp_path_step(path.object, check_step(L, 2, &path)).feet, &path.units);
+}
+
+/* Its x, y and z in cells, whatever the units, and the cost from the start. */
+static int path_cell(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  vp_step step = vp_path_step(path.object, check_step(L, 2, &path));
+  vpl_push_xyz(L, step.pos);
+  lua_pushnumber(L, step.cost);
+  return 4;
+}
+
+static int path_summary(lua_State *L) {
+  const vp_path *path = vpl_check(L, 1, VPL_PATH).object;
+  lua_pushnumber(L, vp_path_cost(path));
+  lua_pushboolean(L, vp_path_partial(path));
+  lua_pushinteger(L, (lua_Integer)vp_path_goal(path) + 1);
+  return 3;
+}
+
+static int path_query(lua_State *L) {
+  vpl_check(L, 1, VPL_PATH);
+  lua_getuservalue(L, 1);
+  return 1;
+}
+
+static int path_edits(lua_State *L) {
+  static const char *const actions[] = {"none", "dig", "place", "open"};
+  lua_settop(L, 1);
+  lua_newtable(L);
+  for (uint32_t i = 0, count = 0;; i++) {
+    vpl_ref path = vpl_check(L, 1, VPL_PATH);
+    const vp_edit *edits = vp_path_edits(path.object, &count);
+    if (i >= count) return 1;
+    vp_edit edit = edits[i];
+    vpl_push_position(L, edit.pos, &path.units);
+    lua_pushinteger(L, (lua_Integer)edit.step + 1);
+    lua_setfield(L, -2, "step");
+    lua_pushstring(L, actions[edit.kind]);
+    lua_setfield(L, -2, "action");
+    lua_rawseti(L, -2, (int)i + 1);
+  }
+}
+
+static int path_check(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  uint32_t broken = 0;
+  vp_status status = vp_path_check(path.object, lua_isnoneornil(L, 2) ? 0 : check_step(L, 2, &path), &broken);
+  if (status != VP_UNREACHABLE) return vpl_push_status(L, path.world, status);
+  lua_pushboolean(L, false);
+  lua_pushinteger(L, (lua_Integer)broken + 1);
+  return 2;
+}
+
+/* Takes a path, a patch and the steps keep_from, first and last. The new path has the query of the old. */
+static int path_splice(lua_State *L) {
+  lua_settop(L, 5);
+  path_query(L);
+  vpl_handle *handle = vpl_new_path(L, lua_gettop(L));
+  vpl_ref path = vpl_check(L, 1, VPL_PATH), patch = vpl_check_beside(L, 2, VPL_PATH, &path);
+  uint32_t keep_from = check_step(L, 3, &path), first = check_step(L, 4, &path), last = check_step(L, 5, &path);
+  if (keep_from > first || first > last) vpl_raise(L, "the steps of a splice are out of order");
+  vp_path *spliced = NULL;
+  vp_status status = vp_path_splice(path.object, keep_from, first, last, patch.object, &spliced);
+  if (status != VP_OK) return vpl_push_failure(L, path.world, status);
+  vpl_adopt_path(L, handle, &path, spliced);
+  return 1;
+}
+
+/* Gives the first path the contents of the second, and the query that they answer. */
+static int path_swap(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH), other = vpl_check_beside(L, 2, VPL_PATH, &path);
+  vpl_check_table(L, 3, "the query");
+  if (path.object != other.object) vp_path_swap(path.object, other.object);
+  lua_settop(L, 3);
+  lua_setuservalue(L, 1);
+  return 0;
+}
+
+const luaL_Reg vpl_path_functions[] = {{"path_length", path_length},
+                                       {"path_step", path_step},
+                                       {"path_position", path_position},
+                                       {"path_cell", path_cell},
+                                       {"path_summary", path_summary},
+                                       {"path_query", path_query},
+                                       {"path_edits", path_edits},
+                                       {"path_check", path_check},
+                                       {"path_splice", path_splice},
+                                       {"path_swap", path_swap},
+                                       {NULL, NULL}};

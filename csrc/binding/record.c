@@ -1,0 +1,113 @@
+/* Copies tables into C structs. The Lua side has already checked them and worded the errors; the checks here only
+ * keep a script that calls the module directly from doing harm. */
+#include "binding.h"
+
+#include <float.h>
+#include <string.h>
+
+enum { ARENA_BLOCK = 512, ARENA_ALIGNMENT = 8, ARENA_MOST = 64 << 20, STACK_PER_LIST = 16 };
+
+vpl_arena vpl_push_arena(lua_State *L) {
+  lua_newtable(L);
+  return (vpl_arena){.L = L, .anchor = lua_gettop(L)};
+}
+
+void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
+  if (count == 0) return NULL;
+  if (count > (ARENA_MOST - arena->total) / size)
+    vpl_raise(arena->L, "the definition is past the limit of %d bytes", ARENA_MOST);
+  size_t bytes = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+  arena->total += bytes;
+  if (bytes > arena->left) {
+    arena->left = bytes + arena->total / 2 + ARENA_BLOCK;
+    arena->next = lua_newuserdata(arena->L, arena->left);
+    lua_rawseti(arena->L, arena->anchor, ++arena->blocks);
+  }
+  void *block = memset(arena->next, 0, bytes);
+  arena->next += bytes;
+  arena->left -= bytes;
+  return block;
+}
+
+bool vpl_push_field(lua_State *L, int table, const char *key) {
+  vpl_check_table(L, table, "a definition");
+  lua_pushstring(L, key);
+  lua_rawget(L, table);
+  if (lua_toboolean(L, -1)) return true;
+  lua_pop(L, 1);
+  return false;
+}
+
+bool vpl_field_flag(lua_State *L, int table, const char *key) {
+  if (!vpl_push_field(L, table, key)) return false;
+  lua_pop(L, 1);
+  return true;
+}
+
+double vpl_field_number(lua_State *L, int table, const char *key) {
+  if (!vpl_push_field(L, table, key)) return 0;
+  double value = vpl_check_number(L, -1, key, -DBL_MAX, DBL_MAX);
+  lua_pop(L, 1);
+  return value;
+}
+
+uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t most) {
+  if (!vpl_push_field(L, table, key)) return 0;
+  uint32_t value = (uint32_t)vpl_check_integer(L, -1, key, 0, most);
+  lua_pop(L, 1);
+  return value;
+}
+
+int vpl_field_choice(lua_State *L, int table, const char *key, const char *const *choices) {
+  if (!vpl_push_field(L, table, key)) return 0;
+  const char *name = vpl_check_name(L, -1, key);
+  int choice = 0;
+  while (choices[choice] && strcmp(choices[choice], name) != 0) choice++;
+  if (!choices[choice]) vpl_raise(L, "unknown %s '%s'", key, name);
+  lua_pop(L, 1);
+  return choice;
+}
+
+static const char *copy_name(vpl_arena *arena, int index, const char *what) {
+  const char *name = vpl_check_name(arena->L, index, what);
+  size_t size = strlen(name) + 1;
+  return memcpy(vpl_allocate(arena, size, 1), name, size);
+}
+
+const char *vpl_field_name(vpl_arena *arena, int table, const char *key) {
+  if (!vpl_push_field(arena->L, table, key)) return NULL;
+  const char *name = copy_name(arena, -1, key);
+  lua_pop(arena->L, 1);
+  return name;
+}
+
+void *vpl_field_list(vpl_arena *arena, int table, const vpl_list *list, void *context, uint32_t *count) {
+  lua_State *L = arena->L;
+  *count = 0;
+  luaL_checkstack(L, STACK_PER_LIST, NULL);
+  if (!vpl_push_field(L, table, list->key)) return NULL;
+  vpl_check_table(L, -1, list->key);
+  int source = lua_gettop(L);
+  size_t length = lua_rawlen(L, source);
+  if (length > list->most) vpl_raise(L, "%s is past the limit of %d items", list->key, (int)list->most);
+  char *items = vpl_allocate(arena, length, list->size);
+  for (size_t i = 0; i < length; i++) {
+    lua_rawgeti(L, source, (int)i + 1);
+    list->read(arena, source + 1, items + i * list->size, context);
+    lua_settop(L, source);
+  }
+  lua_pop(L, 1);
+  *count = (uint32_t)length;
+  return items;
+}
+
+static void read_name(vpl_arena *arena, int item, void *into, void *key) {
+  *(const char **)into = copy_name(arena, item, key);
+}
+
+vp_names vpl_field_names(vpl_arena *arena, int table, const char *key) {
+  vpl_list list = {key, VP_MAX_TAGS, sizeof(const char *), read_name};
+  vp_names names;
+  names.names = (const char *const *)vpl_field_list(arena, table, &list, (void *)key, &names.count);
+  return names;
+}

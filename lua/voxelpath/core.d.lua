@@ -1,0 +1,98 @@
+---@meta voxelpath.core
+-- The types of the C module, for editors. It is private to the library, and this file is never run.
+-- A function that can lack chunks or memory returns nil and "needs_chunks" or "no_memory". Misuse raises.
+
+---@class voxelpath.core
+---@field version string
+---@field limits table<string, integer>
+---@field handle_metatable table
+---@field path_metatable table
+--- Objects and errors
+---@field free fun(handle: any) frees any object now, unless it is a pinned world
+---@field alive fun(handle: any): boolean
+---@field pin fun(world: userdata)
+---@field raise fun(message: string) raises at the nearest caller outside the library
+---@field mark_library fun() makes the calling file's folder the library's
+---@field position fun(pos: any, what: string): number, number, number
+---@field clock fun(): number seconds
+--- Worlds
+---@field world fun(record: table): userdata?, string?
+---@field stats fun(world: userdata): voxelpath.Stats
+---@field activity fun(world: userdata): changes: number, jobs: integer
+---@field cell fun(world: userdata, pos: voxelpath.Position): integer, integer, integer
+---@field cell_box fun(world: userdata, min: any, max: any): integer, integer, integer, integer, integer, integer
+---@field center fun(world: userdata, x: integer, y: integer, z: integer): number, number, number
+---@field update fun(world: userdata, deadline: number): true?, string?
+---@field next_delivered fun(world: userdata): number?
+--- Cells and materials
+---@field get fun(world: userdata, pos: voxelpath.Position): integer?, string?
+---@field set fun(world: userdata, pos: voxelpath.Position, material: integer): true?, string?
+---@field fill fun(world: userdata, min: any, max: any, material: integer): true?, string?
+---@field set_area fun(world: userdata, min: any, max: any, data: any, palette: table): true?, string?, number?
+---@field get_area fun(world: userdata, min: any, max: any): integer[]?, table<integer, true>|string
+---@field set_background fun(world: userdata, material: integer): true?, string?
+---@field background fun(world: userdata): integer
+---@field bounds fun(world: userdata): voxelpath.Point?, voxelpath.Point|string
+---@field material_define fun(world: userdata, name: string, record: table): integer?, string?
+---@field material_count fun(world: userdata): integer
+---@field material_get fun(world: userdata, material: integer): string, integer, number, number, string[], number[]
+--- Zones, links and obstacles
+---@field zone_add fun(world: userdata, min: any, max: any, record: table): number?, string?
+---@field zone_remove fun(world: userdata, id: number): true?, string?
+---@field zone_at fun(world: userdata, index: integer): number?, string?, table, table, number, boolean, string[]
+---@field link_add fun(world: userdata, from: any, to: any, record: table): number?, string?
+---@field link_remove fun(world: userdata, id: number): true?, string?
+---@field link_at fun(world: userdata, i: integer): number?, string?, table, table, number, boolean, string[], string?
+---@field obstacle_add fun(world: userdata, min: any, max: any, record: table): number?, string?
+---@field obstacle_move fun(world: userdata, id: number, min: any, max: any): true?, string?
+---@field obstacle_remove fun(world: userdata, id: number): true?, string?
+---@field obstacle_at fun(world: userdata, index: integer): number?, string?, table, table, integer
+--- Chunks, each named by its lowest cell
+---@field wanted fun(world: userdata): (integer|boolean)[] x, y, z and whether it is stored, for each
+---@field next_round fun(world: userdata)
+---@field begin_load fun(world: userdata, x: integer, y: integer, z: integer): true?, string?
+---@field end_load fun(world: userdata, x: integer, y: integer, z: integer, keep: boolean): true?, string?
+---@field unload fun(world: userdata, min: any, max: any): true?, string?
+---@field known fun(world: userdata, pos: voxelpath.Position): boolean
+---@field trim fun(world: userdata): integer[]? x, y and z of each chunk that only a store can take
+---@field export fun(world: userdata, x: integer, y: integer, z: integer): string?, string?
+---@field release fun(world: userdata, x: integer, y: integer, z: integer, bytes: string): true?, string?, string?
+---@field restore fun(world: userdata, x: integer, y: integer, z: integer, bytes: string): true?, string?, string?
+--- Agents
+---@field agent fun(world: userdata, record: table): userdata?, string?
+---@field redefine fun(agent: userdata, record: table): true?, string?
+---@field prepare fun(agent: userdata, min: any, max: any, progress: number): true?, string|number, number
+---@field region_at fun(agent: userdata, pos: voxelpath.Position): voxelpath.Region?, string?
+---@field moves fun(agent: userdata, pos: voxelpath.Position): voxelpath.PossibleMove[]?, string?
+---@field places fun(agent: userdata, min: any, max: any, list: table): true?, string? within the chunk of `min`
+---@field nearest fun(agent: userdata, pos: voxelpath.Position, radius: number): voxelpath.Point?, string?
+---@field random fun(agent: userdata, from: voxelpath.Position, radius: number, seed: number): voxelpath.Point?, string?
+---@field journey fun(agent: userdata): voxelpath.Journey?, string?
+--- Searches
+---@field find fun(agent: userdata, from: any, query: voxelpath.Query, to: any): voxelpath.Path?, string?, any
+---@field reachable fun(agent: userdata, from: any, query: voxelpath.Query, to: any): boolean?, string?, any
+---@field ask fun(agent: userdata, from: any, query: voxelpath.Query): any, string?, any
+---@field search fun(agent: userdata, from: any, query: voxelpath.Query): userdata?, string?
+---@field run fun(search: userdata): true?, string?
+---@field submit fun(search: userdata, priority: integer, ticket: number): true?, string?
+---@field answer fun(search: userdata, query: voxelpath.Query): any, string?, any
+--- Fields
+---@field field fun(agent: userdata, query: voxelpath.Query): userdata?, string?
+---@field field_move fun(field: userdata, query: voxelpath.Query, now: boolean?): true?, string?
+---@field field_next fun(field: userdata, pos: voxelpath.Position): number?, number|string, number|string?, string?
+---@field field_cost fun(field: userdata, pos: voxelpath.Position): number?, string?, string?
+---@field field_pending fun(field: userdata): boolean
+--- Paths
+---@field path_length fun(path: voxelpath.Path): integer
+---@field path_step fun(path: voxelpath.Path, i: integer): number, number, number, string
+---@field path_position fun(path: voxelpath.Path, i: integer): number, number, number
+---@field path_cell fun(path: voxelpath.Path, i: integer): x: integer, y: integer, z: integer, cost: number
+---@field path_summary fun(path: voxelpath.Path): cost: number, partial: boolean, goal: integer
+---@field path_query fun(path: voxelpath.Path): voxelpath.Query
+---@field path_edits fun(path: voxelpath.Path): voxelpath.Edit[]
+---@field path_check fun(path: voxelpath.Path, i: integer?): boolean?, integer|"no_memory"?
+---@field path_splice fun(path: any, patch: any, from: integer, first: integer, last: integer): voxelpath.Path?, string?
+---@field path_swap fun(path: voxelpath.Path, other: voxelpath.Path, query: voxelpath.Query)
+local core = {}
+
+return core

@@ -1,0 +1,35 @@
+-- voxelpath: pathfinding in chunked, editable voxel worlds.
+local core = require("voxelpath.core")
+local goal = require("voxelpath.goal")
+local setup = require("voxelpath.setup")
+local standard = require("voxelpath.movement")
+
+---@class voxelpath
+---@field follower fun(path: voxelpath.Path, options: table?): voxelpath.Follower steers an NPC along a path
+local vp = {
+  ---@type string
+  version = core.version,
+  --- The stated limits, by name.
+  ---@type table<string, integer>
+  limits = {},
+  --- The standard region types, by name.
+  ---@type table<string, fun(agent: voxelpath.AgentFields): voxelpath.RegionType>
+  region_types = {},
+  goal = goal,
+  world = setup.world,
+}
+
+for name, limit in pairs(core.limits) do
+  vp.limits[name] = limit
+end
+
+for _, type in ipairs(standard) do
+  vp.region_types[type.name] = type.def
+end
+
+-- A game that has no use for the follower never loads it.
+return setmetatable(vp, {
+  __index = function(_, key)
+    return key == "follower" and require("voxelpath.follower").new or nil
+  end,
+})
