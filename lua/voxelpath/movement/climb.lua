@@ -25,5 +25,5 @@ return function(agent)
     from = "any",
     when = { floor = "solid", swept = "open" },
   })
-  return { where = { feet = "climb", body = "open" }, moves = moves }
+  return { where = { body = "open", all = { parts.ON_LADDER } }, moves = moves }
 end

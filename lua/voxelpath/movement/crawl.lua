@@ -8,27 +8,44 @@ local HOLDING = {
   none = { { floor = { cell = "solid", all = { { cell = "hazard" } } } } },
 }
 
---- Round an outer edge: one side cell is free and the other is the solid that is being rounded.
----@param a integer[]
----@param b integer[]
+--- No solid of any shape is in the body's cells. `body` would overlook a panel or a slab, which a move that turns a
+--- corner may strike, so each layer is looked at from the one under the feet.
+---@param agent voxelpath.AgentFields
 ---@return table condition
-local function round_edge(a, b)
-  local function by_way_of(free, held)
-    return { all = { { at = free, body = parts.OPEN_OR_LIQUID }, { at = held, part = "solid" } } }
+local function clear_of_shapes(agent)
+  local layers = {}
+  for y = 1, math.ceil(agent.height) do
+    layers[y] = { cell = "solid", at = { 0, y, 0 } }
   end
-  return { any = { by_way_of(a, b), by_way_of(b, a) } }
+  return { none = { { at = parts.DOWN, feet = layers } } }
+end
+
+--- Round an outer edge: one side cell is free and the other is the solid that is being rounded.
+---@param clear table condition
+---@param other integer[] the side cell that is not ahead
+---@return table move
+local function round_edge(clear, other)
+  local function by_way_of(free, held)
+    return { all = { { at = free, body = parts.OPEN_OR_LIQUID, all = { clear } }, { at = held, part = "solid" } } }
+  end
+  return {
+    by = { 1, other[2], other[3] },
+    cost = PACE * math.sqrt(2),
+    when = { all = { clear }, any = { by_way_of(parts.AHEAD, other), by_way_of(other, parts.AHEAD) } },
+    finish = clear,
+  }
 end
 
 ---@param agent voxelpath.AgentFields
 ---@return table
 return function(agent)
-  local moves, diagonal, aside = {}, PACE * math.sqrt(2), { 0, 0, 1 }
+  local moves, diagonal, clear = {}, PACE * math.sqrt(2), clear_of_shapes(agent)
   for _, ends in ipairs({ {}, { from = parts.WATER_TYPES }, { into = parts.WATER_TYPES } }) do
     for _, by in ipairs({ parts.AHEAD, parts.UP, parts.DOWN }) do
-      parts.add(moves, ends, { by = by, cost = PACE })
+      parts.add(moves, ends, { by = by, cost = PACE, when = { swept = parts.OPEN_OR_LIQUID } })
     end
-    for _, other in ipairs({ aside, parts.UP, parts.DOWN }) do
-      parts.add(moves, ends, { by = { 1, other[2], other[3] }, cost = diagonal, when = round_edge(parts.AHEAD, other) })
+    for _, other in ipairs({ { 0, 0, 1 }, parts.UP, parts.DOWN }) do
+      parts.add(moves, ends, round_edge(clear, other))
     end
   end
   -- On and off slabs and stairs, whose cell is not beside the floor that they lead to.

@@ -20,7 +20,7 @@ local SAFE = {
 return function(agent)
   local moves = {}
   local shared = { from = "any", into = { "dig", "walk" }, action = "dig" }
-  shared.when = { any = { { floor = "solid" }, { feet = "climb" } }, all = { SAFE } }
+  shared.when = { any = { { floor = "solid" }, parts.ON_LADDER, parts.AT_SURFACE }, all = { SAFE } }
   parts.add_steps(moves, shared, { step = math.min(agent.step, 1), jump = math.min(agent.jump, 1.5) }, 1)
   parts.add(moves, shared, { by = parts.DOWN, cost = 1.25 })
   return { edit = "dig", where = { part = "solid", body = CLEARABLE, all = { parts.footing(agent) } }, moves = moves }

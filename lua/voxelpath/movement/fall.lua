@@ -2,7 +2,7 @@
 local parts = require("voxelpath.movement.parts")
 
 local LEDGE = {
-  any = { { floor = "solid" }, { feet = "climb" }, parts.AT_SURFACE },
+  any = { { floor = "solid" }, parts.ON_LADDER, parts.AT_SURFACE },
   swept = "open",
 }
 
@@ -10,14 +10,15 @@ local LEDGE = {
 ---@return table
 return function(agent)
   local moves, shared = {}, { from = "any", when = LEDGE, cost = 1, rise_cost = 0.25 }
-  local plunge = math.max(agent.plunge, agent.fall)
   if agent.fall > 0 then
     local rise = { -agent.fall, -parts.NOTCH }
     parts.add(moves, shared, { rise = rise, into = "any", finish = parts.standing(agent) })
-    parts.add(moves, shared, { rise = rise, into = "wade" })
+    local puddle = { all = { parts.AT_SURFACE, parts.footing(agent) } }
+    parts.add(moves, shared, { rise = rise, into = parts.WATER_TYPES, finish = puddle })
   end
-  if plunge > 0 then
-    parts.add(moves, shared, { rise = { -plunge, -parts.NOTCH }, into = { "swim", "dive" }, finish = parts.AT_SURFACE })
+  if agent.plunge > 0 then
+    local rise = { -agent.plunge, -parts.NOTCH }
+    parts.add(moves, shared, { rise = rise, into = { "swim", "dive" }, finish = parts.AT_SURFACE })
   end
   return { moves = moves }
 end

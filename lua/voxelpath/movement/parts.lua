@@ -18,6 +18,9 @@ parts.AT_SURFACE = {
   all = { { footprint = "open", at = parts.UP } },
 }
 
+--- `feet` alone would overlook a ladder that is a solid panel against its wall.
+parts.ON_LADDER = { any = { { feet = "climb" }, { cell = "climb" } } }
+
 local HANGING = { cell = "loose", all = { { cell = { "open", "liquid" }, at = parts.DOWN } } }
 
 --- A floor that this agent may stand on. An edit nearby would bring down a loose block with nothing under it.
