@@ -1,0 +1,237 @@
+-- Where an agent can be and how it can move, read straight from docs/region-types.md.
+-- A state is a cell and the edit that lets the agent be in it: "dig", "place", "open" or "none".
+local Sweep = require("spec.reference.sweep")
+local condition = require("spec.reference.condition")
+local grid = require("spec.reference.grid")
+
+local NO, MAYBE, YES = condition.NO, condition.MAYBE, condition.YES
+local CLEARED_BY = { dig = "solid", open = "door" }
+local IN_THE_WORLD = condition.compile({ none = { { part = "void" } } }, 0)
+local moves = { STATES = { "none", "open", "dig", "place" } }
+
+-- A table from each type to whether it holds in this cell, and from each edit to whether some type with it does.
+function moves.kinds(view, x, y, z)
+  local kinds = grid.get(view.kinds, x, y, z)
+  if not kinds then
+    kinds = { none = NO, dig = NO, place = NO, open = NO }
+    local possible = IN_THE_WORLD(view, x, y, z)
+    for _, kind in ipairs(view.agent.types) do
+      kinds[kind] = kind.where and possible ~= NO and math.min(possible, kind.where(view, x, y, z)) or NO
+      kinds[kind.edit or "none"] = math.max(kinds[kind.edit or "none"], kinds[kind])
+    end
+    grid.put(view.kinds, x, y, z, kinds)
+  end
+  return kinds
+end
+
+function moves.can_be(view, pos, state)
+  return moves.kinds(view, grid.xyz(pos))[state] == YES
+end
+
+-- The first state in which the agent can be at `pos`, or nil.
+function moves.state_at(view, pos)
+  for _, state in ipairs(moves.STATES) do
+    if moves.can_be(view, pos, state) then
+      return state
+    end
+  end
+end
+
+local function forbids(zone, requires)
+  local forbid = zone.options.forbid
+  if type(forbid) ~= "table" then
+    return forbid
+  end
+  local barred = grid.set_of(forbid)
+  for _, name in ipairs(requires) do
+    if barred[name] then
+      return true
+    end
+  end
+end
+
+local function forbidden(view, cell, requires)
+  for _, zone in ipairs(view.agent.world.zones) do
+    if grid.inside(zone.box, cell.x, cell.y, cell.z) and forbids(zone, requires) then
+      return true
+    end
+  end
+end
+
+local function near_hazard(view, b)
+  local agent, margin, found = view.agent, view.agent.def.hazard_margin or 0, false
+  if margin > 0 then
+    local min = { b.x + agent.first - margin, b.y - margin, b.z + agent.first - margin }
+    local top = b.y + math.ceil(agent.height / 16) - 1
+    grid.each({ min, { b.x + agent.last + margin, top + margin, b.z + agent.last + margin } }, function(x, y, z)
+      found = found or view:cell(x, y, z).tags.hazard
+    end)
+  end
+  return found
+end
+
+local function factor(view, b, edits)
+  local own, floor = view:cell(b.x, b.y, b.z), view:carrier(b.x, b.y, b.z, b.x, b.z)
+  local product = floor and floor.tags.solid and not (own.shape and own.shape.low) and floor.cost or 1
+  local cleared = false
+  for _, edit in ipairs(edits) do
+    cleared = cleared or grid.distance(edit, b) == 0
+  end
+  product = product * (cleared and 1 or own.cost)
+  for _, zone in ipairs(view.agent.world.zones) do
+    product = product * (grid.inside(zone.box, b.x, b.y, b.z) and zone.options.cost or 1)
+  end
+  return product * (near_hazard(view, b) and view.agent.def.hazard_cost or 1)
+end
+
+-- The move's edits and the time that they take; nil if they cannot be made.
+local function edits_of(view, move, sweep)
+  local edits, time, b = {}, 0, sweep.b
+  if move.edit == "place" then
+    edits[1] = view:cell(b.x, b.y - 1, b.z).tags.open and { action = "place", x = b.x, y = b.y - 1, z = b.z } or nil
+  elseif move.edit then
+    for _, cell in ipairs(sweep:cells()) do
+      if cell.met.tags[CLEARED_BY[move.edit]] then
+        if move.edit == "dig" and not cell.met.dig then
+          return nil
+        end
+        time = time + (move.edit == "dig" and cell.met.dig or 0)
+        edits[#edits + 1] = { action = move.edit, x = cell.x, y = cell.y, z = cell.z }
+      end
+    end
+  end
+  for _, edit in ipairs(edits) do
+    if forbidden(view, edit, move.requires) then
+      return nil
+    end
+  end
+  return (edits[1] or not move.edit) and edits or nil, time
+end
+
+local function enters(view, move, b)
+  local kinds, truth, state = moves.kinds(view, b.x, b.y, b.z), NO, nil
+  for _, kind in ipairs(move.into) do
+    if kinds[kind] > truth and (not kind.edit or kind.edit == move.edit) then
+      truth, state = kinds[kind], kind.edit or "none"
+    end
+  end
+  return truth, state
+end
+
+local function try(view, move, a, b, found)
+  local truth, state = enters(view, move, b)
+  if truth == NO then
+    return
+  end
+  local sweep = Sweep.new(view, move, a, b)
+  local rise = sweep.rise
+  if move.rise and (rise < move.rise[1] or rise > move.rise[2]) or forbidden(view, b, move.requires) then
+    return
+  end
+  truth = math.min(truth, move.finish(view, b.x, b.y, b.z))
+  truth = truth == NO and NO or math.min(truth, move.when(view, a.x, a.y, a.z, sweep))
+  found.uncertain = found.uncertain or truth == MAYBE
+  if truth == YES then
+    b.edits, b.cost = edits_of(view, move, sweep)
+    if b.edits then
+      b.cost = b.cost + (move.cost + move.rise_cost * math.abs(rise) / 16) * factor(view, b, b.edits)
+      b.state, b.action = state, move.action
+      found[#found + 1] = b
+    end
+  end
+end
+
+local function stops_descent(cell, move)
+  local cleared = cell.tags[CLEARED_BY[move.edit] or ""]
+  return move.edit ~= "dig" and (cell.tags.void or cell.tags.solid and not cell.shape and not cleared)
+end
+
+local function try_landings(view, move, a, found)
+  local x, z = a.x + move.by[1], a.z + move.by[3]
+  if not move.rise then
+    return try(view, move, a, { x = x, y = a.y + move.by[2], z = z }, found)
+  end
+  local lowest, highest = a.y + math.ceil(move.rise[1] / 16) - 1, a.y + math.floor(move.rise[2] / 16) + 1
+  for y = math.max(a.y, highest), lowest, -1 do
+    if y < a.y and stops_descent(view:cell(x, y, z), move) then
+      break
+    elseif y <= highest then
+      try(view, move, a, { x = x, y = y, z = z }, found)
+    end
+  end
+end
+
+local function add_link(view, link, a, from, to, found)
+  local x, y, z = grid.xyz(to)
+  local b, options = { x = x, y = y, z = z, state = "none", edits = {} }, link.options
+  if grid.distance(a, from) == 0 and view.agent:has(options.requires) and not forbidden(view, b, {}) then
+    local truth = moves.kinds(view, x, y, z).none
+    b.cost, b.action = options.cost or 1, options.action or "link"
+    found[#found + 1] = truth == YES and b or nil
+    found.uncertain = found.uncertain or truth == MAYBE
+  end
+end
+
+-- Every move from the cell `a`, in order of definition: { x, y, z, state, action, cost, edits }. The list is marked
+-- `uncertain` if an unloaded cell kept one out. `also` holds types that count as holding in that cell.
+function moves.from(view, a, also)
+  local found, kinds = {}, moves.kinds(view, a.x, a.y, a.z)
+  for _, move in ipairs(view.agent.moves) do
+    local truth = NO
+    for _, kind in ipairs(move.from) do
+      truth = math.max(truth, also and also[kind] and YES or not kind.edit and kinds[kind] or NO)
+    end
+    if truth == YES then
+      try_landings(view, move, a, found)
+    end
+    found.uncertain = found.uncertain or truth == MAYBE
+  end
+  for _, link in ipairs(view.agent.world.links) do
+    add_link(view, link, a, link.from, link.to, found)
+    if link.options.both_ways then
+      add_link(view, link, a, link.to, link.from, found)
+    end
+  end
+  return found
+end
+
+-- The edits that a body at `a` stands for in that state.
+function moves.implied_edits(view, a, state)
+  local edits = {}
+  if state == "place" then
+    edits[1] = { action = state, x = a.x, y = a.y - 1, z = a.z }
+  elseif state ~= "none" then
+    view:each_body_cell(a.x, a.y, a.z, function(met, x, y, z)
+      edits[#edits + 1] = met.tags[CLEARED_BY[state]] and { action = state, x = x, y = y, z = z } or nil
+    end)
+  end
+  return edits
+end
+
+-- The types with that edit which hold at `a`.
+function moves.edit_types(view, a, state)
+  local kinds, set = moves.kinds(view, a.x, a.y, a.z), {}
+  for _, kind in ipairs(view.agent.types) do
+    set[kind] = kind.edit == state and kinds[kind] == YES or nil
+  end
+  return set
+end
+
+-- The moves from a state, which remembers no edit but its own cell's.
+function moves.from_state(view, a, state)
+  if state == "none" then
+    return moves.from(view, a)
+  end
+  local edited = view:after(moves.implied_edits(view, a, state))
+  local all, kept = moves.from(edited, a, moves.edit_types(view, a, state)), {}
+  for _, move in ipairs(all) do
+    if not moves.can_be(view, move, move.state) then
+      move.state = moves.state_at(view, move)
+    end
+    kept[#kept + 1] = move.state and move or nil
+  end
+  kept.uncertain = all.uncertain
+  return kept
+end
+
+return moves

@@ -1,0 +1,119 @@
+-- Follows an engine's path in the reference's world, making its edits as it goes.
+local grid = require("spec.reference.grid")
+local moves = require("spec.reference.moves")
+local safety = require("spec.reference.safety")
+
+local replay = {}
+
+local function signature(edits)
+  local texts = {}
+  for i, edit in ipairs(edits) do
+    texts[i] = edit.action .. " " .. grid.text(edit)
+  end
+  table.sort(texts)
+  return table.concat(texts, "; ")
+end
+
+local function edits_by_step(path)
+  local by_step, previous = {}, 1
+  for i = 1, #path do
+    by_step[i] = {}
+  end
+  for _, edit in ipairs(path:edits()) do
+    assert(edit.step >= previous and edit.step <= #path, "the edits are out of order")
+    previous = edit.step
+    table.insert(by_step[edit.step], edit)
+  end
+  return by_step
+end
+
+-- The cheapest move that ends at `step` with exactly these edits, and with its action if `by_action`.
+local function matching(list, step, edits, by_action)
+  local wanted, best = signature(edits), nil
+  for _, move in ipairs(list) do
+    local same = grid.distance(move, step) == 0 and (not by_action or move.action == step.action)
+    if same and signature(move.edits) == wanted and (not best or move.cost < best.cost) then
+      best = move
+    end
+  end
+  return best
+end
+
+local function without(edits, made)
+  local done, left = {}, {}
+  for _, edit in ipairs(made) do
+    done[grid.text(edit)] = true
+  end
+  for _, edit in ipairs(edits) do
+    left[#left + 1] = not done[grid.text(edit)] and edit or nil
+  end
+  return left
+end
+
+local function fault_in_edits(view, edits, from)
+  for _, edit in ipairs(edits) do
+    local fault = safety.edit(view, edit, from)
+    if fault then
+      return fault .. " at " .. grid.text(edit)
+    end
+    view = view:after({ edit })
+  end
+end
+
+local function fault_in_position(view, path, i, step)
+  local x, y, z = path:position(i)
+  local agent = view.agent
+  local aside, feet = (agent.first + agent.last) / 2, step.y - 0.5 + view:feet(step.x, step.y, step.z) / 16
+  if x ~= step.x + aside or y ~= feet or z ~= step.z + aside then
+    return ("position is %s, %s, %s; the feet are at height %s"):format(x, y, z, feet)
+  end
+end
+
+-- Gives the path's cost; or nil, its first broken step, and why.
+-- With `options.safety`, it also holds the path to the standard types' promises. With `options.lenient`, for a path
+-- that has outlived edits, any move with the same ends and edits will do.
+function replay.path(agent, path, options)
+  local view, steps, edits, cost = agent:view(), path:points(), edits_by_step(path), 0
+  local state = moves.state_at(view, steps[1])
+  if state ~= "none" and state ~= "open" then
+    return nil, 1, "the agent cannot be at the start"
+  end
+  local also, opened = moves.edit_types(view, steps[1], state), moves.implied_edits(view, steps[1], state)
+  view = opened[1] and view:after(opened) or view
+  for i = 2, #steps do
+    local own = i == 2 and without(edits[i], opened) or edits[i]
+    local move = matching(moves.from(view, steps[i - 1], also), steps[i], own, not options.lenient)
+    if not move then
+      return nil, i, ("no move '%s' with edits [%s]"):format(steps[i].action, signature(own))
+    end
+    local fault = options.safety and fault_in_edits(view, own, steps[i - 1])
+    also, cost = moves.edit_types(view, steps[i], move.state), cost + move.cost
+    view = own[1] and view:after(own) or view
+    fault = fault or not options.lenient and fault_in_position(view, path, i, steps[i])
+    fault = fault or options.safety and safety.body(view, steps[i], (select(2, path:position(i))))
+    if fault then
+      return nil, i, fault
+    end
+  end
+  return cost
+end
+
+-- Whether the reference's own way to `node` survives its edits unchanged.
+function replay.holds(agent, node)
+  local chain, view, also = {}, agent:view(), nil
+  while node.parent do
+    table.insert(chain, 1, node)
+    node = node.parent
+  end
+  for _, link in ipairs(chain) do
+    local move = matching(moves.from(view, link.parent, also), link, link.move.edits)
+    if not move then
+      return false
+    end
+    also = moves.edit_types(view, link, move.state)
+    view = move.edits[1] and view:after(move.edits) or view
+  end
+  return true
+end
+
+return replay
