@@ -149,6 +149,6 @@ void vpl_adopt_path(lua_State *L, vpl_handle *handle, const vpl_ref *parent, vp_
 
 extern const luaL_Reg vpl_handle_functions[], vpl_value_functions[], vpl_world_functions[], vpl_cell_functions[],
     vpl_material_functions[], vpl_feature_functions[], vpl_chunk_functions[], vpl_rule_functions[],
-    vpl_agent_functions[], vpl_search_functions[], vpl_field_functions[], vpl_path_functions[];
+    vpl_agent_functions[], vpl_survey_functions[], vpl_search_functions[], vpl_field_functions[], vpl_path_functions[];
 
 #endif

@@ -2,9 +2,9 @@
 #include "binding.h"
 
 static const luaL_Reg *const files[] = {
-    vpl_handle_functions,   vpl_value_functions,   vpl_world_functions, vpl_cell_functions,
-    vpl_material_functions, vpl_feature_functions, vpl_chunk_functions, vpl_rule_functions,
-    vpl_agent_functions,    vpl_search_functions,  vpl_field_functions, vpl_path_functions,
+    vpl_handle_functions,  vpl_value_functions, vpl_world_functions, vpl_cell_functions,  vpl_material_functions,
+    vpl_feature_functions, vpl_chunk_functions, vpl_rule_functions,  vpl_agent_functions, vpl_survey_functions,
+    vpl_search_functions,  vpl_field_functions, vpl_path_functions,
 };
 
 static const struct {

@@ -65,6 +65,7 @@
 ---@field region_at fun(agent: userdata, pos: voxelpath.Position): voxelpath.Region?, string?
 ---@field moves fun(agent: userdata, pos: voxelpath.Position): voxelpath.PossibleMove[]?, string?
 ---@field places fun(agent: userdata, min: any, max: any, list: table): true?, string? within the chunk of `min`
+---@field survey fun(agent: any, min: any, max: any): integer[]?, any the regions of the cells, and a move for each link
 ---@field nearest fun(agent: userdata, pos: voxelpath.Position, radius: number): voxelpath.Point?, string?
 ---@field random fun(agent: userdata, from: voxelpath.Position, radius: number, seed: number): voxelpath.Point?, string?
 ---@field journey fun(agent: userdata): voxelpath.Journey?, string?

@@ -1,0 +1,164 @@
+-- Each command takes the parsed arguments and returns its exit code, its result as data, and the same as lines of text.
+local Input = require("voxelpath.cli._input")
+local console = require("voxelpath.cli._console")
+local fault = require("voxelpath.formats._fault")
+local formats = require("voxelpath.formats")
+local viewer = require("voxelpath.viewer")
+
+local commands = {}
+
+local FORMS = { steps = "points", turns = "collapse", smooth = "smooth" }
+local REASONS = {
+  unreachable = { console.NO_PATH, "no way leads to the goal" },
+  bad_start = { console.NO_PATH, "the agent cannot be at the start; give the cell of its feet, or try --snap 8" },
+  bad_goal = { console.NO_PATH, "the agent cannot be at the goal; give the cell of its feet, or try --snap 8" },
+  unloaded = { console.UNDECIDED, "no way leads through what is loaded" },
+  limit = { console.UNDECIDED, "a limit ended the search" },
+  no_memory = { console.UNDECIDED, "the search ran out of memory" },
+}
+
+local function coordinates(position, separator)
+  return (("%.14g %.14g %.14g"):format(position.x, position.y, position.z):gsub(" ", separator))
+end
+
+--- The exit code, data and line for a search's reason, which is nil for a success.
+local function outcome(reason, detail)
+  if not reason then
+    return console.DONE, {}, nil
+  end
+  local limit = reason == "limit" and detail or nil
+  local line = ("%s: %s%s"):format(reason, REASONS[reason][2], limit and " (" .. limit .. ")" or "")
+  return REASONS[reason][1], { reason = reason, limit = limit }, line
+end
+
+function commands.path(args)
+  local input = Input.open(args)
+  local path, reason, detail = input:find(input:agent())
+  local code, result, failure = outcome(reason, detail)
+  result.found = reason == nil
+  if not path then
+    return code, result, { failure }
+  end
+  result.cost, result.partial, result.points, result.edits =
+    path.cost, path.partial, path[FORMS[args.form]](path), path:edits()
+  local lines = {}
+  for _, point in ipairs(result.points) do
+    lines[#lines + 1] = coordinates(point, " ") .. " " .. point.action
+  end
+  for _, edit in ipairs(result.edits) do
+    lines[#lines + 1] = ("before step %d: %s %s"):format(edit.step, edit.action, coordinates(edit, " "))
+  end
+  lines[#lines + 1] = ("%s %.2f, %d steps"):format(path.partial and "partial, cost" or "cost", path.cost, #path)
+  lines[#lines + 1] = failure
+  return code, result, lines
+end
+
+function commands.reach(args)
+  local input = Input.open(args)
+  local reachable, reason, detail = input:search(input:agent(), { ask = "reachable", round_trip = args.round_trip })
+  local code, result, failure = outcome(reason, detail)
+  result.reachable = reachable
+  if reason == "unreachable" and args.round_trip then
+    failure = failure .. " and back"
+  end
+  return code, result, { failure or "reachable" }
+end
+
+local function refuse_overwriting(args, output)
+  for _, file in ipairs({ args.world, (table.unpack or unpack)(args.rules) }) do
+    if file:gsub("^%./", "") == output:gsub("^%./", "") then
+      console.fail(console.USAGE, "%s is also an input; give the output another name", output)
+    end
+  end
+end
+
+-- The page is wanted most when there is no path, so that is reported and is no failure.
+local function paths_to_view(input, agents, names)
+  local paths, results, lines = {}, {}, {}
+  for index, name in ipairs(input:has_trip() and names or {}) do
+    local path, reason, detail = input:find(agents[name])
+    local _, result, failure = outcome(reason, detail)
+    result.agent, result.found, result.cost = name, reason == nil, path and path.cost
+    paths[name], results[index] = path, result
+    lines[index] = name .. ": " .. (failure or ("cost %.2f"):format(path.cost))
+  end
+  return paths, results, lines
+end
+
+-- With room above the highest block, for what stands on it.
+local function whole_box(input)
+  local min, max = input.info.min, input.info.max
+  if not min then
+    console.fail(console.USAGE, "%s is empty; give a box with --min and --max", input.args.world)
+  end
+  local x, y, z = input.world:cell(max)
+  return min, { input.world:center(x, y + 1, z) }
+end
+
+function commands.view(args)
+  local file = args.output or args.world .. ".html"
+  refuse_overwriting(args, file)
+  local input = Input.open(args)
+  local min, max = input:box()
+  if not min then
+    min, max = whole_box(input)
+  end
+  local agents, names = input:agents()
+  local paths, results, lines = paths_to_view(input, agents, names)
+  local title = args.title or args.world:match("[^/\\]*$")
+  local options = { min = min, max = max, agents = agents, paths = paths, title = title, cut = args.cut }
+  function options.progress(share)
+    console.progress(("finding regions, %d%%"):format(math.floor(100 * share)))
+  end
+  console.expect_file(console.with_arguments(viewer.write, input.world, file, options))
+  lines[#lines + 1] = "wrote " .. file
+  return console.DONE, { file = file, paths = results }, lines
+end
+
+function commands.info(args)
+  local input = Input.open(args)
+  local world, info, stats = input.world, input.info, input.world:stats()
+  local result, lines = {}, {}
+  local function add(key, value, text)
+    result[key] = value
+    if value then
+      lines[#lines + 1] = ("%-13s %s"):format(key, text or value)
+    end
+  end
+  local function add_names(key, map)
+    local names = fault.sorted_keys(map)
+    add(key, names, #names > 0 and table.concat(names, ", ") or "none")
+  end
+  add("format", info.format)
+  for _, key in ipairs({ "min", "max", "start", "goal" }) do
+    add(key, info[key], info[key] and coordinates(info[key], ","))
+  end
+  add("chunks", stats.chunks)
+  add("memory", stats.memory, ("%.0f bytes"):format(stats.memory))
+  for _, key in ipairs({ "zones", "links", "obstacles" }) do
+    add(key, #world[key](world))
+  end
+  add_names("materials", world:materials())
+  add_names("region_types", world:region_types())
+  add_names("agents", input.packed)
+  return console.DONE, result, lines
+end
+
+function commands.convert(args)
+  refuse_overwriting(args, args.output)
+  local input = Input.open(args)
+  local info, min, max = input.info, input:box()
+  local options =
+    { format = args.format, min = min, max = max, start = info.start, goal = info.goal, agent = info.agent }
+  console.progress("writing " .. args.output)
+  console.expect_file(console.with_arguments(formats.save, input.world, args.output, options))
+  return console.DONE, { file = args.output }, { "wrote " .. args.output }
+end
+
+commands["install-mod"] = function(args)
+  -- Only this command needs LuaFileSystem.
+  local report = console.expect_file(require("voxelpath.luanti.install").install(args.folder))
+  return console.DONE, { mods = report.mods }, { (report.text:gsub("\n$", "")) }
+end
+
+return commands

@@ -1,0 +1,41 @@
+-- A small world with one of everything that the page shows, across chunk borders and on both sides of 0.
+local vp = require("voxelpath")
+
+local sample = {}
+
+sample.HOSTILE = [[</script><img src=x onerror="window.ran=1"><!--{{three}}%1]]
+
+function sample.build(options)
+  local world = vp.world(options)
+  local function at(x, y, z)
+    return { world:center(x, y, z) }
+  end
+  world:material("stone", { solid = true })
+  world:material("dirt", { solid = true, dig = 1 })
+  world:material("water", { liquid = true })
+  world:material("slab", { solid = true, boxes = { { -0.5, -0.5, -0.5, 0.5, 0, 0.5 } } })
+  world:material(sample.HOSTILE, { solid = true, tags = { sample.HOSTILE } })
+  world:region_type(sample.HOSTILE, {
+    requires = { "walk" },
+    where = { cell = "open", all = { { cell = sample.HOSTILE, at = { 0, -2, 0 } } } },
+    moves = { { by = { 1, 0, 0 }, turns = true, cost = 1 } },
+  })
+  world:fill(at(-8, 0, 0), at(23, 0, 11), "stone")
+  world:fill(at(-8, 1, 0), at(-5, 3, 11), "stone")
+  world:fill(at(4, 1, 0), at(4, 4, 11), "dirt")
+  world:fill(at(10, 0, 0), at(12, 0, 11), "water")
+  world:fill(at(18, 0, 8), at(20, 0, 10), sample.HOSTILE)
+  world:fill(at(22, 1, 0), at(23, 7, 3), "unloaded")
+  world:set(at(1, 1, 9), "slab")
+  world:zone(at(14, 1, -50), at(15, 2, 2), { name = sample.HOSTILE, cost = 2 })
+  world:zone(at(100, 0, 0), at(101, 0, 0), { name = "far away", cost = 2 })
+  world:obstacle(at(7, 1, 9), at(8, 1, 10), "stone", { name = "cart" })
+  world:link(at(17, 1, 11), at(14, 1, 11))
+
+  local miner = world:agent({ can = { "walk", "fall", "swim", "dig" } })
+  local agents = { walker = world:agent({}), miner = miner, bird = world:agent({ can = { "fly" }, height = 1 }) }
+  local paths = { [sample.HOSTILE] = assert(miner:find(at(-7, 4, 5), at(20, 1, 5), { exact = true })) }
+  return world, { min = at(-8, 0, 0), max = at(23, 7, 11), agents = agents, paths = paths, title = sample.HOSTILE }
+end
+
+return sample

@@ -1,0 +1,163 @@
+local cjson = require("cjson")
+local program = require("spec.program")
+local sample = require("spec.viewer.sample")
+local viewer = require("voxelpath.viewer")
+local vp = require("voxelpath")
+
+local function data_of(html)
+  return cjson.decode(html:match('id="data">(.-)</script>'))
+end
+
+local function number_of(letters)
+  local value = 0
+  for index = #letters, 1, -1 do
+    value = value * 26 + letters:lower():byte(index) - 97
+  end
+  return value
+end
+
+--- Calls visit(position, value) for each cell of a chunk's runs.
+local function each_cell(data, chunk, text, visit)
+  local at, width, height = 0, chunk.size[1], chunk.size[2]
+  for value, length in text:gmatch("(%l*%u)(%l*%u)") do
+    for _ = 1, number_of(length) do
+      local position = { at % width, math.floor(at / width) % height, math.floor(at / (width * height)) }
+      for axis = 1, 3 do
+        position[axis] = position[axis] + chunk.min[axis] + data.min[axis]
+      end
+      visit(position, number_of(value))
+      at = at + 1
+    end
+  end
+  assert.equal(width * height * chunk.size[3], at)
+end
+
+describe("viewer.write", function()
+  local file, world, options, html, data
+  local function written(...)
+    assert.is_true(viewer.write((...), file, select(2, ...)))
+    return program.read(file)
+  end
+  setup(function()
+    file = os.tmpname()
+    world, options = sample.build()
+    html = written(world, options)
+    data = data_of(html)
+  end)
+  teardown(function()
+    os.remove(file)
+  end)
+
+  it("holds every cell of the box", function()
+    local count = 0
+    for _, chunk in ipairs(data.chunks) do
+      each_cell(data, chunk, chunk.cells, function(position, value)
+        assert(world:get(position) == data.materials[value + 1].name)
+        count = count + 1
+      end)
+    end
+    assert.equal(32 * 8 * 12, count)
+  end)
+
+  for _, name in ipairs({ "walker", "miner", "bird" }) do
+    it(("holds the regions and links that the %s's own moves give"):format(name), function()
+      local agent, survey, numbers = options.agents[name], nil, {}
+      for _, candidate in ipairs(data.agents) do
+        survey = candidate.name == name and candidate or survey
+      end
+      for index, chunk in ipairs(data.chunks) do
+        each_cell(data, chunk, survey.chunks[index][2], function(position, value)
+          local region, number = agent:region_at(position), survey.chunks[index][1] + value
+          assert((value > 0) == (agent:moves(position) ~= nil))
+          if value > 0 then
+            assert(region.type == survey.regions[number][1] and region.size == survey.regions[number][2])
+            assert((numbers[region.id] or number) == number)
+            numbers[region.id] = number
+          end
+        end)
+      end
+      local expected, shown = {}, {}
+      for _, place in ipairs(agent:places({ -16, 0, 0 }, { 31, 15, 15 })) do
+        local from = numbers[agent:region_at(place).id]
+        for _, move in ipairs(from and agent:moves(place) or {}) do
+          local to = numbers[agent:region_at(move).id]
+          if to and to ~= from then
+            expected[("%d>%d"):format(from, to)] = true
+          end
+        end
+      end
+      for _, link in ipairs(survey.links) do
+        shown[("%d>%d"):format(link[1], link[2])] = true
+        if not link[3] then
+          shown[("%d>%d"):format(link[2], link[1])] = true
+        end
+      end
+      assert.truthy(next(expected))
+      assert.same(expected, shown)
+    end)
+  end
+
+  it("holds the path, with its edits and route", function()
+    local path, shown = options.paths[sample.HOSTILE], data.paths[1]
+    assert.same({ #path, 2, "miner" }, { #shown.steps, #shown.edits, data.agents[shown.agent].name })
+    assert.same({ "start", 1, 4, 5, 1.5, 4, 5.5 }, shown.steps[1])
+    assert.same({ { 1, 4, 5 }, { 28, 1, 5 } }, { shown.route[1], shown.route[#shown.route] })
+  end)
+
+  it("cuts zones to the box, and leaves out those beyond it", function()
+    assert.same({ { name = sample.HOSTILE, min = { 22, 1, 0 }, max = { 23, 2, 2 } } }, data.zones)
+  end)
+
+  it("gives the same page in a game's own units", function()
+    assert.same(data, data_of(written(sample.build({ cell_size = 4, origin = { 100, -8, 2 } }))))
+  end)
+
+  it("lets no name become markup", function()
+    assert.equal(sample.HOSTILE, data.title)
+    assert.is_nil(html:find("<img", 1, true))
+    assert.equal(3, select(2, html:gsub("</script", "")))
+  end)
+
+  it("defaults to the world's bounds and the paths' agents, and reports progress", function()
+    local shares = {}
+    local function progress(share)
+      shares[#shares + 1] = share
+    end
+    local page = data_of(written(world, { paths = options.paths, cut = 3, progress = progress }))
+    local min = world:bounds()
+    assert.same({ { min.x, min.y, min.z }, 1, 3 - min.y }, { page.min, #page.agents, page.cut })
+    assert.same({ 1 / #page.chunks, 1 }, { shares[1], shares[#shares] })
+  end)
+
+  it("shows unloaded space without loading it", function()
+    local streamed = vp.world({ load = error })
+    local page = data_of(written(streamed, { min = { 0, 0, 0 }, max = { 20, 3, 3 }, agents = { streamed:agent({}) } }))
+    assert.same({ "unloaded", 21 * 16 }, { page.materials[2].name, page.materials[2].count })
+  end)
+
+  it("returns a message when the file cannot be written", function()
+    local ok, message = viewer.write(world, file .. "/page.html")
+    assert.is_nil(ok)
+    assert.matches(file, message, 1, true)
+  end)
+
+  it("refuses misuse by name, and leaves the file alone", function()
+    program.write(file, "old")
+    local function refused(message, subject, given)
+      assert.error_matches(function()
+        viewer.write(subject, file, given)
+      end, message, 1, true)
+    end
+    refused("world must be an open world", {})
+    refused("the world is empty", vp.world())
+    refused("unknown option 'agent'", world, { agent = {} })
+    refused("both min and max", world, { min = { 0, 0, 0 } })
+    refused("max: ", world, { min = { 0, 0, 0 }, max = { 0, 0 / 0, 0 } })
+    refused("over the limit", world, { min = { 0, 0, 0 }, max = { 2 ^ 30, 2 ^ 30, 2 ^ 30 } })
+    refused("over the limit", world, { min = { 0, 0, 0 }, max = { 999, 999, 999 } })
+    refused("'other' must be an agent of this world", world, { agents = { other = vp.world():agent({}) } })
+    refused("'path 1' must be a path of this world", world, { paths = { "north" } })
+    refused("the colour of 'stone'", world, { colors = { stone = "url(x)" } })
+    assert.equal("old", program.read(file))
+  end)
+end)
