@@ -16,7 +16,7 @@ function love.load(arguments)
   if arguments[1] == "--headless" then
     for frame = 1, 3600 do
       if frame == 60 then
-        tank:move(tank.decorations[2], 20, 2)
+        Tank.move(tank.decorations[2], 20, 2)
       end
       tank:update(1 / 60)
     end
@@ -47,7 +47,7 @@ end
 function love.mousemoved(pixel_x, pixel_y)
   if dragged then
     local x, y = pointed_cell(pixel_x, pixel_y)
-    tank:move(dragged, x - grip_x, y - grip_y)
+    Tank.move(dragged, x - grip_x, y - grip_y)
   end
 end
 

@@ -11,7 +11,9 @@ local FILES = {
   ["odd.scene"] = 'voxelpath scene 1\nkey o "a\\u001b[2Jb" {"solid": true}\nlayer 0\no\n',
   ["broken.json"] = '{"agents": {"x": {"hieght": 1}}}',
   ["rules.json"] = [[{
-    "region_types": { "phase": { "moves": [{ "by": [2, 0, 0], "cost": 3, "from": "walk", "into": "walk", "when": {} }] } },
+    "region_types": {
+      "phase": { "moves": [{ "by": [2, 0, 0], "cost": 3, "from": "walk", "into": "walk", "when": {} }] }
+    },
     "agents": { "ghost": { "can": ["walk", "phase"] }, "miner": { "can": ["walk", "dig"] } }
   }]],
 }

@@ -25,7 +25,7 @@ local function as_json(result)
   for _, key in ipairs({ "error", "file" }) do
     result[key] = result[key] and as_unicode(result[key])
   end
-  return json.compact(result)
+  return json.compact(result, true)
 end
 
 local function run(argv)

@@ -49,7 +49,7 @@ local function encode(value, key, style, indent, depth)
     fault.limit(nil, "the nesting", depth, "json_depth")
   end
   local inner, items = indent and indent .. "  ", {}
-  local is_list = value[1] ~= nil or (next(value) == nil and LISTS[key])
+  local is_list = value[1] ~= nil or (next(value) == nil and (LISTS[key] or style.lists))
   if is_list then
     for i, item in ipairs(value) do
       items[i] = encode(item, i, style, inner, depth + 1)
@@ -67,9 +67,10 @@ local function encode(value, key, style, indent, depth)
 end
 
 ---@param value any
+---@param lists? boolean every empty table is a list
 ---@return string
-function writer.compact(value)
-  return encode(value, nil, { space = "" }, nil, 1)
+function writer.compact(value, lists)
+  return encode(value, nil, { space = "", lists = lists }, nil, 1)
 end
 
 ---@param value any
