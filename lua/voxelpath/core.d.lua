@@ -72,7 +72,7 @@
 --- Searches
 ---@field find fun(agent: userdata, from: any, query: voxelpath.Query, to: any): voxelpath.Path?, string?, any
 ---@field reachable fun(agent: userdata, from: any, query: voxelpath.Query, to: any): boolean?, string?, any
----@field ask fun(agent: userdata, from: any, query: voxelpath.Query): any, string?, any
+---@field ask fun(agent: userdata, from: any, query: voxelpath.Query, ignored: any): any, string?, any
 ---@field search fun(agent: userdata, from: any, query: voxelpath.Query): userdata?, string?
 ---@field run fun(search: userdata): true?, string?
 ---@field submit fun(search: userdata, priority: integer, ticket: number): true?, string?
