@@ -1,0 +1,83 @@
+/* The kernels of plane.h as plain loops. plane.c includes this once for each instruction set, with KERNEL(name)
+ * and TARGET defined, and the compiler widens the loops. */
+
+TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
+  uint16_t some = 0, every = 0xffff;
+  for (int i = 0; i < VP_CHUNK_ROWS; i++) some |= plane->rows[i], every &= plane->rows[i];
+  return !some ? &vp_no_cells : every == 0xffff ? &vp_all_cells : plane;
+}
+
+#define COMBINE(name, operator) \
+  TARGET static const vp_plane *KERNEL(name)(vp_plane *out, const vp_plane *a, const vp_plane *b) { \
+    uint16_t some = 0, every = 0xffff; \
+    for (int i = 0; i < VP_CHUNK_ROWS; i++) { \
+      uint16_t row = (uint16_t)(a->rows[i] operator b->rows[i]); \
+      out->rows[i] = row, some |= row, every &= row; \
+    } \
+    return !some ? &vp_no_cells : every == 0xffff ? &vp_all_cells : out; \
+  }
+COMBINE(both, &)
+COMBINE(either, |)
+COMBINE(without, &~)
+#undef COMBINE
+
+TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count, uint32_t value) {
+  enum { PART = 64 };
+  for (int start = 0; start < VP_CHUNK_ROWS; start += PART) {
+    uint16_t differs[PART] = {0};
+    for (uint32_t bit = 0; bit < count; bit++) {
+      uint16_t wanted = (uint16_t)-(value >> bit & 1);
+      for (int i = 0; i < PART; i++) differs[i] |= bits[bit].rows[start + i] ^ wanted;
+    }
+    for (int i = 0; i < PART; i++) out->rows[start + i] |= (uint16_t)~differs[i];
+  }
+}
+
+/* Multiplication does the shifts, since C would widen them to int. */
+TARGET static inline void KERNEL(shift_slice)(uint16_t *restrict out, const uint16_t *restrict low, const uint16_t *restrict high, uint16_t factor) {
+  ROLLED for (int y = 0; y < 16; y++) out[y] = (uint16_t)((uint16_t)((uint32_t)low[y] * factor >> 16) | (uint16_t)((uint32_t)high[y] * factor));
+}
+
+TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_slices low, vp_slices high, uint32_t shift) {
+  volatile uint16_t opaque = (uint16_t)(0x10000u >> shift); /* or the compiler turns the products back into shifts */
+  uint16_t factor = opaque;
+  for (size_t i = 0; i < count; i++) {
+    uint16_t *slice = out->rows + 16 * (z + i);
+    if (shift)
+      KERNEL(shift_slice)(slice, low.rows + i * low.stride, high.rows + i * high.stride, factor);
+    else
+      memcpy(slice, low.rows + i * low.stride, 16 * sizeof *slice);
+  }
+}
+
+/* One pass over `width` lanes of every node. `width` is a constant at each call. */
+TARGET static ALWAYS_INLINE bool KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width, bool backward) {
+  int16_t lowered[2 * VP_LANES] = {0}, any = 0;
+  size_t lanes = graph->lanes;
+  for (uint32_t i = 0; i < graph->count; i++) {
+    uint32_t node = backward ? graph->count - 1 - i : i;
+    int16_t *own = distances + node * lanes, best[2 * VP_LANES];
+    ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
+    for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
+      const int16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
+      int16_t cost = (int16_t)(graph->arcs[arc] >> 16);
+      ROLLED for (int lane = 0; lane < width; lane++) {
+        int16_t through = (int16_t)(beyond[lane] + cost);
+        best[lane] = through < best[lane] ? through : best[lane];
+      }
+    }
+    ROLLED for (int lane = 0; lane < width; lane++) lowered[lane] |= (int16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
+  }
+  for (int lane = 0; lane < width; lane++) any |= lowered[lane];
+  return any != 0;
+}
+
+TARGET static void KERNEL(relax)(const vp_lane_graph *graph, int16_t *distances) {
+  uint32_t lane = 0;
+  for (; lane + 2 * VP_LANES <= graph->lanes; lane += 2 * VP_LANES)
+    for (bool backward = false; KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES, backward);) backward = !backward;
+  if (lane < graph->lanes)
+    for (bool backward = false; KERNEL(sweep)(graph, distances + lane, VP_LANES, backward);) backward = !backward;
+}
+
+static const vp_kernels KERNEL(kernels) = {KERNEL(both), KERNEL(either), KERNEL(without), KERNEL(match), KERNEL(shift), KERNEL(settle), KERNEL(relax)};

@@ -1,0 +1,82 @@
+/* Bit planes: a bit for each cell of a chunk, and the vector kernels that work on them and on distance rows. */
+#ifndef VP_BASE_PLANE_H
+#define VP_BASE_PLANE_H
+
+#include "base/geometry.h"
+
+/* Bit x of rows[y + 16 * z]. */
+typedef struct {
+  uint16_t rows[VP_CHUNK_ROWS];
+} vp_plane;
+
+/* These two are recognised by address, so that uniform space is settled without visiting its cells. */
+extern const vp_plane vp_no_cells, vp_all_cells;
+extern const uint8_t vp_bits_in_byte[256];
+
+static inline bool vp_plane_has(const vp_plane *plane, uint32_t index) { return plane->rows[index >> 4] >> (index & 15) & 1; }
+static inline void vp_plane_set(vp_plane *plane, uint32_t index) { plane->rows[index >> 4] |= (uint16_t)(1u << (index & 15)); }
+static inline void vp_plane_clear(vp_plane *plane, uint32_t index) { plane->rows[index >> 4] &= (uint16_t)~(1u << (index & 15)); }
+static inline uint32_t vp_bits_in_row(uint32_t row) { return (uint32_t)vp_bits_in_byte[row & 255] + vp_bits_in_byte[row >> 8 & 255]; }
+
+/* The cells with indices 64 * word and up. Compilers make this one load where bytes are little-endian. */
+static inline uint64_t vp_plane_word(const vp_plane *plane, size_t word) {
+  const uint16_t *rows = plane->rows + 4 * word;
+  return rows[0] | (uint64_t)rows[1] << 16 | (uint64_t)rows[2] << 32 | (uint64_t)rows[3] << 48;
+}
+
+static inline uint32_t vp_lowest_bit(uint64_t bits) {
+#ifdef __GNUC__
+  return (uint32_t)__builtin_ctzll(bits);
+#else
+  uint32_t bit = 0;
+  while (!(bits >> bit & 1)) bit++;
+  return bit;
+#endif
+}
+
+#ifdef __GNUC__
+#define VP_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define VP_PREFETCH(address) ((void)(address))
+#endif
+
+/* Writes the indices of the plane's cells in ascending order, and returns how many. */
+uint32_t vp_plane_list(const vp_plane *plane, uint16_t indices[VP_CHUNK_CELLS]);
+/* The box round a plane's cells; empty if it has none. */
+vp_box vp_plane_bounds(const vp_plane *plane);
+/* Adds the cells of a box, as far as it lies in the chunk. */
+void vp_plane_paint(vp_plane *plane, vp_box local);
+
+enum { VP_LANES = 8, VP_FAR = 0x3fff /* no way; twice this still fits a lane */ };
+
+/* Sixteen slices of a plane, one for each z, each a run of sixteen rows along y. */
+typedef struct {
+  const uint16_t *rows;
+  size_t stride;
+} vp_slices;
+
+/* A graph whose nodes each hold `lanes` distances, a multiple of VP_LANES. */
+typedef struct {
+  const uint32_t *first; /* count + 1 offsets into `arcs` */
+  const uint32_t *arcs;  /* cost << 16 | target */
+  uint32_t count, lanes;
+} vp_lane_graph;
+
+/* Those that give a plane return `out`, or one of the two uniform planes. */
+typedef struct {
+  const vp_plane *(*both)(vp_plane *out, const vp_plane *a, const vp_plane *b);
+  const vp_plane *(*either)(vp_plane *out, const vp_plane *a, const vp_plane *b);
+  const vp_plane *(*without)(vp_plane *out, const vp_plane *a, const vp_plane *b);
+  /* Adds to `out` the cells whose value, a bit in each of `count` planes, is `value`. */
+  void (*match)(vp_plane *out, const vp_plane *bits, uint32_t count, uint32_t value);
+  /* Writes `count` slices from `z` on: `low` moved down by `shift` cells along x, with `high` moving in. */
+  void (*shift)(vp_plane *out, uint32_t z, uint32_t count, vp_slices low, vp_slices high, uint32_t shift);
+  const vp_plane *(*settle)(const vp_plane *plane);
+  /* Lowers each node's distances to the least over its arcs, until nothing changes. */
+  void (*relax)(const vp_lane_graph *graph, int16_t *distances);
+} vp_kernels;
+
+/* The widest kernels that this processor runs, or the plain ones. All give the same results. */
+const vp_kernels *vp_choose_kernels(bool portable);
+
+#endif
