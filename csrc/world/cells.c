@@ -1,0 +1,133 @@
+#include "world/cells.h"
+
+#include <string.h>
+
+enum { ROW_BYTES = 16 * sizeof(vp_material), RECENT = 256 };
+
+void vp_block_release(vp_memory *memory, vp_block block) {
+  if (block.cells && vp_release(&block.cells->refs)) vp_free(memory, block.cells);
+}
+
+static size_t size_of(uint32_t bits) { return sizeof(vp_cells) + bits * sizeof(vp_plane) + (sizeof(vp_material) << bits); }
+
+static vp_cells *create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
+  vp_cells *cells = vp_alloc(memory, size_of(bits));
+  if (!cells) return NULL;
+  atomic_init(&cells->refs, 1);
+  cells->bits = (uint16_t)bits;
+  cells->count = (uint16_t)count;
+  memcpy(vp_palette(cells), palette, count * sizeof *palette);
+  return cells;
+}
+
+static uint32_t find_entry(const vp_material *palette, uint32_t count, vp_material material) {
+  uint32_t entry = 0;
+  while (entry < count && palette[entry] != material) entry++;
+  return entry;
+}
+
+typedef struct {
+  vp_material palette[VP_CHUNK_CELLS];
+  uint16_t entries[VP_CHUNK_CELLS], recent[RECENT];
+  bool repeats[VP_CHUNK_ROWS]; /* the row is the same as the one before, and its entries are not written */
+  uint32_t count;
+} census;
+
+static void take_census(census *c, const vp_material cells[VP_CHUNK_CELLS]) {
+  memset(c->recent, 0, sizeof c->recent);
+  c->palette[0] = cells[0];
+  c->count = 1;
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    c->repeats[row] = row && !memcmp(cells + 16 * row, cells + 16 * row - 16, ROW_BYTES);
+    if (c->repeats[row]) continue;
+    for (size_t i = 16 * row; i < 16 * row + 16; i++) {
+      uint16_t *recent = &c->recent[cells[i] % RECENT];
+      if (c->palette[*recent] != cells[i]) {
+        *recent = (uint16_t)find_entry(c->palette, c->count, cells[i]);
+        if (*recent == c->count) c->palette[c->count++] = cells[i];
+      }
+      c->entries[i] = *recent;
+    }
+  }
+}
+
+/* Gathers one bit of each of four 16-bit lanes with a multiplication. */
+static uint16_t slice_row(const uint64_t quads[4], uint32_t bit) {
+  uint64_t lanes = 0;
+  for (uint32_t quad = 0; quad < 4; quad++) lanes |= (quads[quad] >> bit & 0x0001000100010001u) << 4 * quad;
+  return (uint16_t)(lanes * 0x0001000200040008u >> 48);
+}
+
+bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block) {
+  census c;
+  take_census(&c, cells);
+  uint32_t bits = 0;
+  while (1u << bits < c.count) bits++;
+  vp_cells *packed = bits ? create(memory, bits, c.palette, c.count) : NULL;
+  if (bits && !packed) return false;
+  for (size_t row = 0; packed && row < VP_CHUNK_ROWS; row++) {
+    if (c.repeats[row]) {
+      for (uint32_t bit = 0; bit < bits; bit++) packed->planes[bit].rows[row] = packed->planes[bit].rows[row - 1];
+      continue;
+    }
+    uint64_t quads[4];
+    for (size_t quad = 0; quad < 4; quad++) {
+      const uint16_t *e = c.entries + 16 * row + 4 * quad;
+      quads[quad] = e[0] | (uint64_t)e[1] << 16 | (uint64_t)e[2] << 32 | (uint64_t)e[3] << 48;
+    }
+    for (uint32_t bit = 0; bit < bits; bit++) packed->planes[bit].rows[row] = slice_row(quads, bit);
+  }
+  *block = (vp_block){packed, cells[0]};
+  return true;
+}
+
+void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]) {
+  if (!block.cells) {
+    for (int x = 0; x < 16; x++) cells[x] = block.uniform;
+    return;
+  }
+  uint64_t quads[4] = {0};
+  for (uint32_t bit = 0; bit < block.cells->bits; bit++) {
+    uint64_t bits = block.cells->planes[bit].rows[row];
+    for (uint32_t quad = 0; quad < 4; quad++) quads[quad] |= ((bits >> 4 * quad & 15) * 0x0000200040008001u & 0x0001000100010001u) << bit;
+  }
+  const vp_material *palette = vp_palette(block.cells);
+  for (int x = 0; x < 16; x++) cells[x] = palette[quads[x / 4] >> 16 * (x % 4) & 0xffff];
+}
+
+void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]) {
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) vp_block_unpack_row(block, row, cells + (size_t)16 * row);
+}
+
+/* Packing anew also forgets the palette's unused entries. */
+static bool repack_with(vp_memory *memory, vp_block *block, uint32_t index, vp_material material) {
+  vp_material cells[VP_CHUNK_CELLS];
+  vp_block old = *block;
+  vp_block_unpack(old, cells);
+  cells[index] = material;
+  if (!vp_block_pack(memory, cells, block)) return false;
+  vp_block_release(memory, old);
+  return true;
+}
+
+static bool make_private(vp_memory *memory, vp_block *block) {
+  const vp_cells *old = block->cells;
+  if (!vp_shared(&block->cells->refs)) return true;
+  vp_cells *copy = create(memory, old->bits, vp_palette(old), old->count);
+  if (!copy) return false;
+  memcpy(copy->planes, old->planes, old->bits * sizeof(vp_plane));
+  vp_block_release(memory, *block);
+  block->cells = copy;
+  return true;
+}
+
+bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material) {
+  if (!block->cells) return repack_with(memory, block, index, material);
+  uint32_t entry = find_entry(vp_palette(block->cells), block->cells->count, material);
+  if (entry == 1u << block->cells->bits) return repack_with(memory, block, index, material);
+  if (!make_private(memory, block)) return false;
+  vp_cells *cells = block->cells;
+  if (entry == cells->count) vp_palette(cells)[cells->count++] = material;
+  for (uint32_t bit = 0; bit < cells->bits; bit++) (entry >> bit & 1 ? vp_plane_set : vp_plane_clear)(&cells->planes[bit], index);
+  return true;
+}

@@ -1,0 +1,49 @@
+/* The cells of one chunk: a palette, and each cell's palette index spread over bit planes, so that "which cells have
+ * this tag" is a few vector operations. Cells that have a second owner never change: an edit copies them first. */
+#ifndef VP_WORLD_CELLS_H
+#define VP_WORLD_CELLS_H
+
+#include "base/memory.h"
+#include "base/plane.h"
+
+typedef struct {
+  vp_refs refs;
+  uint16_t bits, count; /* the palette has room for 2^bits, and may list materials that no cell has any more */
+  vp_plane planes[];    /* the palette follows them */
+} vp_cells;
+
+/* A uniform chunk has no cells, only its material. */
+typedef struct {
+  vp_cells *cells;
+  vp_material uniform;
+} vp_block;
+
+static inline vp_material *vp_palette(const vp_cells *cells) { return (vp_material *)(cells->planes + cells->bits); }
+static inline vp_block vp_uniform(vp_material material) { return (vp_block){NULL, material}; }
+
+static inline vp_material vp_block_get(vp_block block, uint32_t index) {
+  if (!block.cells) return block.uniform;
+  uint32_t entry = 0;
+  for (uint32_t bit = 0; bit < block.cells->bits; bit++) entry |= (uint32_t)vp_plane_has(&block.cells->planes[bit], index) << bit;
+  return vp_palette(block.cells)[entry];
+}
+
+/* The materials that a block may hold. */
+static inline const vp_material *vp_block_palette(const vp_block *block, uint32_t *count) {
+  *count = block->cells ? block->cells->count : 1;
+  return block->cells ? vp_palette(block->cells) : &block->uniform;
+}
+
+static inline vp_block vp_block_retain(vp_block block) {
+  if (block.cells) vp_retain(&block.cells->refs);
+  return block;
+}
+
+void vp_block_release(vp_memory *memory, vp_block block);
+/* These two return false without memory, and then change nothing. */
+bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block);
+bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material);
+void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]);
+void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]);
+
+#endif

@@ -1,0 +1,222 @@
+/* Reading and editing cells. Bulk edits take the lock for one chunk at a time, so that workers go on. */
+#include <string.h>
+
+#include "world/world.h"
+
+enum { MOST_WANTED = 256 };
+
+/* Where an edit's cells come from: one material, an array of them, or bytes and a palette. */
+typedef struct {
+  vp_box box;
+  vp_material fill;
+  const vp_material *cells;
+  const uint8_t *bytes;
+  const int32_t *palette;
+} source;
+
+bool vp_chunk_drop(void *chunk, void *world) {
+  vp_block_release(&((vp_world *)world)->memory, vp_chunk_block(chunk));
+  return true;
+}
+
+static vp_block block_at(const vp_world *world, const vp_chunk *chunk) { return chunk ? vp_chunk_block(chunk) : vp_uniform(world->background); }
+
+/* Notes a write, and says what kind of change it is. */
+static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool was_held) {
+  vp_load *load = vp_chunk_loading(world, chunk->entry.key);
+  if (chunk->entry.value & VP_CHUNK_STORED) world->stored_count--;
+  chunk->entry.value = VP_CHUNK_KNOWN | (load ? chunk->entry.value & VP_CHUNK_EDITED : VP_CHUNK_EDITED);
+  chunk->last_use = ++world->use_clock;
+  if (load) load->written = true;
+  return was_held ? VP_CHANGED_CELLS : load ? VP_CHANGED_LOADED : VP_CHANGED_BOX;
+}
+
+/* Whether derived data was made from what block_at() gives. A dropped or stored chunk had other cells. */
+static bool is_held(const vp_world *world, const vp_chunk *chunk) { return chunk ? !(chunk->entry.value & VP_CHUNK_STORED) : !world->loads; }
+
+bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  vp_change change = {.box = vp_chunk_box(position), .before = block_at(world, chunk), .after = block};
+  bool was_held = is_held(world, chunk);
+  if (!chunk) chunk = vp_map_add(&world->memory, &world->chunks, position, VP_CHUNK_KNOWN);
+  if (!chunk) {
+    vp_block_release(&world->memory, block);
+    return false;
+  }
+  chunk->cells = block.cells;
+  chunk->uniform = block.uniform;
+  change.kind = note_write(world, chunk, was_held);
+  vp_world_announce(world, &change);
+  vp_block_release(&world->memory, change.before);
+  return true;
+}
+
+static bool want(vp_world *world, vp_pos position, const vp_chunk *chunk) {
+  return VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), chunk != NULL});
+}
+
+/* Asks for the chunks that the box covers only in part; for a read, for the stored ones that it touches. */
+static vp_status ask_for(vp_world *world, vp_box box, bool reading) {
+  if (!world->stored_count && (reading || !world->loads)) return VP_OK;
+  vp_box chunks = vp_box_chunks(box);
+  bool failed = false;
+  world->wanted.count = 0;
+  vp_lock(world);
+  VP_EACH(position, chunks) {
+    const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+    if (reading ? !chunk : vp_box_holds(box, vp_chunk_box(position))) continue;
+    if (vp_chunk_askable(world, position, chunk, world->round)) failed = !want(world, position, chunk);
+    if (failed || world->wanted.count == MOST_WANTED) break;
+  }
+  vp_unlock(world);
+  return failed ? VP_NO_MEMORY : world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
+}
+
+static vp_block hold_block(vp_world *world, vp_pos position) {
+  vp_lock(world);
+  vp_block block = vp_block_retain(block_at(world, vp_map_find(&world->chunks, position)));
+  vp_unlock(world);
+  return block;
+}
+
+vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material) {
+  VP_TRY(vp_check_pos(world, pos));
+  VP_TRY(ask_for(world, (vp_box){pos, pos}, true));
+  vp_lock(world);
+  *material = vp_block_get(block_at(world, vp_map_find(&world->chunks, vp_chunk_of(pos))), vp_index_of(pos));
+  vp_unlock(world);
+  return VP_OK;
+}
+
+static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
+  vp_block block = block_at(world, chunk);
+  vp_material old = vp_block_get(block, vp_index_of(pos));
+  if (chunk && old == material) return true;
+  if (!vp_block_set(&world->memory, &block, vp_index_of(pos), material)) return false;
+  if (!chunk) return vp_chunk_put(world, vp_chunk_of(pos), block);
+  chunk->cells = block.cells;
+  chunk->uniform = block.uniform;
+  vp_world_announce(world, &(vp_change){note_write(world, chunk, true), {pos, pos}, vp_uniform(old), vp_uniform(material)});
+  return true;
+}
+
+vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material) {
+  VP_TRY(vp_check_pos(world, pos));
+  VP_TRY(vp_check_material(world, material));
+  VP_TRY(ask_for(world, (vp_box){pos, pos}, false));
+  vp_lock(world);
+  bool done = set_cell(world, pos, material);
+  vp_unlock(world);
+  return done ? VP_OK : VP_NO_MEMORY;
+}
+
+static size_t offset_in(vp_box box, vp_pos pos) {
+  size_t wide = (size_t)(box.max.x - box.min.x) + 1, high = (size_t)(box.max.y - box.min.y) + 1;
+  return (size_t)(pos.x - box.min.x) + wide * ((size_t)(pos.y - box.min.y) + high * (size_t)(pos.z - box.min.z));
+}
+
+static void copy_row(const source *from, vp_pos start, size_t count, vp_material *row) {
+  if (from->cells) {
+    memcpy(row, from->cells + offset_in(from->box, start), count * sizeof *row);
+    return;
+  }
+  const uint8_t *bytes = from->bytes ? from->bytes + offset_in(from->box, start) : NULL;
+  vp_material first = bytes ? (vp_material)from->palette[bytes[0]] : from->fill;
+  if (count == 16 && (!bytes || (!memcmp(bytes, bytes + 1, 8) && !memcmp(bytes, bytes + 8, 8))))
+    for (size_t x = 0; x < 16; x++) row[x] = first;
+  else
+    for (size_t x = 0; x < count; x++) row[x] = bytes ? (vp_material)from->palette[bytes[x]] : first;
+}
+
+static bool compose(vp_world *world, vp_pos position, const source *from, vp_block *block) {
+  vp_box part = vp_box_meet(from->box, vp_chunk_box(position));
+  bool whole = vp_box_holds(part, vp_chunk_box(position));
+  *block = vp_uniform(from->fill);
+  if (whole && !from->cells && !from->bytes) return true;
+  vp_material cells[VP_CHUNK_CELLS];
+  if (!whole) {
+    vp_block old = hold_block(world, position);
+    vp_block_unpack(old, cells);
+    vp_block_release(&world->memory, old);
+  }
+  for (vp_pos row = part.min; row.z <= part.max.z; row.z++)
+    for (row.y = part.min.y; row.y <= part.max.y; row.y++) copy_row(from, row, (size_t)(part.max.x - part.min.x) + 1, cells + vp_index_of(row));
+  return vp_block_pack(&world->memory, cells, block);
+}
+
+static vp_status write_box(vp_world *world, const source *from) {
+  VP_TRY(ask_for(world, from->box, false));
+  vp_box chunks = vp_box_chunks(from->box);
+  VP_EACH(position, chunks) {
+    vp_block block;
+    if (!compose(world, position, from, &block)) return VP_NO_MEMORY;
+    vp_lock(world);
+    bool done = vp_chunk_put(world, position, block);
+    vp_unlock(world);
+    if (!done) return VP_NO_MEMORY;
+  }
+  return VP_OK;
+}
+
+vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  VP_TRY(vp_check_material(world, material));
+  if (vp_same(box.min, box.max)) return vp_world_set(world, box.min, material);
+  return write_box(world, &(source){.box = box, .fill = material});
+}
+
+vp_status vp_world_set_area(vp_world *world, vp_box box, const vp_material *cells) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  for (size_t i = 0, count = offset_in(box, box.max) + 1; i < count; i++)
+    if (!i || cells[i] != cells[i - 1]) VP_TRY(vp_check_material(world, cells[i]));
+  return write_box(world, &(source){.box = box, .cells = cells});
+}
+
+static void note_bytes(const uint8_t *bytes, size_t count, bool seen[256]) {
+  size_t i = 0;
+  for (; i + 16 <= count; i += 16) {
+    if (i && !memcmp(bytes + i, bytes + i - 16, 16)) continue;
+    for (size_t k = i; k < i + 16; k++) seen[bytes[k]] = true;
+  }
+  for (; i < count; i++) seen[bytes[i]] = true;
+}
+
+vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  bool seen[256] = {false};
+  note_bytes(bytes, offset_in(box, box.max) + 1, seen);
+  for (int byte = 0; byte < 256; byte++) {
+    if (!seen[byte]) continue;
+    if (palette[byte] < 0) return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
+    VP_TRY(vp_check_material(world, (uint32_t)palette[byte]));
+  }
+  return write_box(world, &(source){.box = box, .bytes = bytes, .palette = palette});
+}
+
+vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  VP_TRY(ask_for(world, box, true));
+  vp_box chunks = vp_box_chunks(box);
+  VP_EACH(position, chunks) {
+    vp_box part = vp_box_meet(box, vp_chunk_box(position));
+    vp_block block = hold_block(world, position);
+    for (vp_pos start = part.min; start.z <= part.max.z; start.z++)
+      for (start.y = part.min.y; start.y <= part.max.y; start.y++) {
+        vp_material row[16];
+        vp_block_unpack_row(block, vp_index_of(start) >> 4, row);
+        memcpy(cells + offset_in(box, start), row + (start.x & 15), ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
+      }
+    vp_block_release(&world->memory, block);
+  }
+  return VP_OK;
+}
+
+vp_status vp_world_bounds(vp_world *world, vp_box *bounds) {
+  uint32_t cursor = 0;
+  *bounds = vp_no_box();
+  vp_lock(world);
+  for (vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) *bounds = vp_box_join(*bounds, vp_chunk_box(chunk->entry.key));
+  vp_unlock(world);
+  return vp_box_empty(*bounds) ? VP_NOT_FOUND : VP_OK;
+}
