@@ -1,0 +1,54 @@
+/* Each slope makes its three coefficients as large as the moves allow, one after another, in a different order.
+ * For a walker that gives the octile distance plus the cost of climbing; for a flyer, the same in three dimensions. */
+#include "rules/bound.h"
+
+enum { LONG, SHORT, VERTICAL, STEEPEST = 1000 * VP_ONE /* for a direction in which no move goes */ };
+
+/* The least that a way to `dy` can cost, or 0 if there is no such move. */
+static uint32_t least_cost(const vp_way *way, int32_t dy, bool among_shapes) {
+  int32_t slack = among_shapes ? VP_NOTCHES : 0, low = dy * VP_NOTCHES - slack, high = dy * VP_NOTCHES + slack;
+  if (way->rises) low = vp_max(low, way->min_rise), high = vp_min(high, way->max_rise);
+  return low > high ? 0 : vp_way_cost(way, vp_clamp(0, low, high));
+}
+
+static int64_t largest(const vp_rules *rules, bool among_shapes, int sign, const int64_t chosen[3], int axis) {
+  int64_t most = axis == SHORT ? chosen[LONG] : STEEPEST;
+  for (uint32_t i = 0; i < rules->ways.count; i++) {
+    const vp_way *way = &rules->ways.items[i];
+    int32_t x = vp_abs(way->by.x), z = vp_abs(way->by.z);
+    for (int32_t dy = way->min_dy; dy <= way->max_dy; dy++) {
+      int64_t extent[3] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)}, left = least_cost(way, dy, among_shapes);
+      if (!left || !extent[axis]) continue;
+      for (int other = 0; other < 3; other++) left -= chosen[other] * extent[other];
+      if (left / extent[axis] < most) most = left / extent[axis];
+    }
+  }
+  return most;
+}
+
+vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes) {
+  static const int ORDERS[VP_SLOPES][3] = {{LONG, SHORT, VERTICAL}, {LONG, VERTICAL, SHORT}, {VERTICAL, LONG, SHORT}};
+  vp_bound bound;
+  for (int down = 0; down < 2; down++)
+    for (int order = 0; order < VP_SLOPES; order++) {
+      int64_t chosen[3] = {0};
+      for (int i = 0; i < 3; i++) chosen[ORDERS[order][i]] = largest(rules, among_shapes, down ? -1 : 1, chosen, ORDERS[order][i]);
+      bound.slopes[down][order] = (vp_slope){(uint32_t)chosen[LONG], (uint32_t)chosen[SHORT], (uint32_t)chosen[VERTICAL]};
+    }
+  return bound;
+}
+
+/* One less, where costs shrink, makes up for their rounding. */
+static uint32_t scaled(uint32_t coefficient, uint32_t factor) {
+  uint64_t product = (uint64_t)coefficient * factor / VP_ONE;
+  return (uint32_t)(factor < VP_ONE && product ? product - 1 : product);
+}
+
+vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor) {
+  for (int down = 0; factor != VP_ONE && down < 2; down++)
+    for (int i = 0; i < VP_SLOPES; i++) {
+      vp_slope *slope = &bound.slopes[down][i];
+      *slope = (vp_slope){scaled(slope->long_side, factor), scaled(slope->short_side, factor), scaled(slope->vertical, factor)};
+    }
+  return bound;
+}
