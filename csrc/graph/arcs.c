@@ -1,0 +1,268 @@
+/* Gives each node its list of arcs. Most cells of a volume or a plain have the same list as the cell before them, so
+ * lists are only worked out for the "varied" cells, where a plane or a price changes. */
+#include <string.h>
+
+#include "graph/draft.h"
+
+/* What the arcs of one move plane have in common. */
+typedef struct {
+  vp_arc arc;
+  uint32_t number; /* of the arc at its own cost */
+  vp_pos end;      /* of the move, about the node */
+  vp_pos *dug;     /* the cells that it may dig, about the node */
+  uint32_t dug_count;
+} pattern;
+
+typedef struct {
+  vp_draft *draft;
+  vp_workshop *shop;
+  vp_memory *memory;
+  pattern *patterns;
+  bool factored, digs; /* whether costs vary with the ground or with zones; with what is dug */
+  bool failed;
+} lister;
+
+static uint32_t intern_arc(lister *l, vp_arc arc) {
+  uint32_t hash = (uint32_t)vp_hash_pos(vp_at((int32_t)arc.cost, arc.way << 8 | arc.feet, arc.dy));
+  VP_CANDIDATES(known, &l->shop->arc_index, hash) if (!memcmp(&l->shop->arcs.items[known], &arc, sizeof arc)) return known;
+  l->failed |= !VP_PUSH(l->memory, l->shop->arcs, arc) || !vp_index_add(l->memory, &l->shop->arc_index, hash, l->shop->arcs.count - 1);
+  return l->shop->arcs.count - 1;
+}
+
+/* Room for a list at the end of the pool. It is kept only by intern_list(). */
+static uint32_t *open_list(lister *l, uint32_t most) {
+  l->failed |= !VP_RESERVE(l->memory, l->shop->pool, (size_t)l->shop->pool.count + most + 1);
+  if (l->failed) return NULL;
+  l->shop->pool.items[l->shop->pool.count] = 0;
+  return l->shop->pool.items + l->shop->pool.count;
+}
+
+static uint32_t intern_list(lister *l, const uint32_t *list) {
+  uint32_t hash = 0, length = list[0] + 1, place = l->shop->pool.count;
+  for (uint32_t i = 0; i < length; i++) hash = hash * 33 + list[i];
+  hash = (uint32_t)(hash * 0x9E3779B97F4A7C15u >> 32);
+  VP_CANDIDATES(known, &l->shop->list_index, hash) {
+    const uint32_t *other = l->shop->pool.items + known;
+    uint32_t same = 0;
+    while (same < length && other[same] == list[same]) same++;
+    if (same == length) return known;
+  }
+  l->failed |= !vp_index_add(l->memory, &l->shop->list_index, hash, place);
+  l->shop->pool.count += length;
+  return place;
+}
+
+static vp_arc arc_of(const vp_draft *draft, uint32_t way_index, int32_t dy, uint32_t cost, int32_t feet) {
+  const vp_way *way = &draft->kind->rules.ways.items[way_index];
+  vp_pos by = vp_draft_offset(draft, way, dy);
+  return (vp_arc){cost, (int16_t)by.y, (int8_t)by.x, (int8_t)by.z, (uint16_t)way_index, (uint8_t)feet, (uint8_t)way->edit};
+}
+
+/* ---- Among cubes ---- */
+
+static void list_dug_cells(lister *l, const vp_compiled_move *move, pattern *p) {
+  const vp_rules *rules = &l->draft->kind->rules;
+  const vp_way *way = &rules->ways.items[move->way];
+  vp_swept swept = vp_swept_by(rules, way, move->dy, 0, 0);
+  vp_pos start = vp_sub(p->end, vp_way_offset(way, move->dy));
+  size_t layers = (size_t)vp_div16(vp_abs(swept.end_feet) + swept.lift + swept.height) + 1;
+  p->dug = vp_sieve_take(&l->draft->sieve, (size_t)vp_box_volume(swept.columns) * layers * sizeof *p->dug);
+  VP_EACH(column, swept.columns) {
+    vp_span span = vp_swept_column(&swept, column.x, column.z);
+    for (vp_pos cell = vp_raised(column, vp_div16(span.low)); p->dug && cell.y * VP_NOTCHES < span.high; cell.y++)
+      if (!vp_box_has(rules->body, cell)) p->dug[p->dug_count++] = vp_add(start, cell);
+  }
+}
+
+static void make_patterns(lister *l) {
+  vp_draft *draft = l->draft;
+  l->patterns = vp_sieve_take(&draft->sieve, draft->move_count * sizeof *l->patterns);
+  for (uint32_t i = 0; l->patterns && i < draft->move_count; i++) {
+    const vp_compiled_move *move = draft->moves[i].move;
+    pattern *p = &l->patterns[i];
+    *p = (pattern){.arc = arc_of(draft, move->way, move->dy, move->cost, 0)};
+    p->number = intern_arc(l, p->arc);
+    p->end = draft->backward ? vp_at(0, 0, 0) : vp_arc_offset(&p->arc);
+    if (p->arc.edit == VP_EDIT_DIG) l->digs = true, list_dug_cells(l, move, p);
+  }
+}
+
+static uint32_t priced_arc(lister *l, const pattern *p, vp_pos pos) {
+  vp_judge *judge = &l->draft->judge;
+  vp_arc arc = p->arc;
+  uint64_t cost = l->factored ? vp_judge_factored(judge, vp_add(pos, p->end), 0, arc.cost) : arc.cost;
+  for (uint32_t i = 0; i < p->dug_count; i++) cost += vp_trait_of(judge->traits, vp_view_material(judge->view, vp_add(pos, p->dug[i])))->dig;
+  if (cost == arc.cost) return p->number;
+  arc.cost = vp_capped(cost);
+  return intern_arc(l, arc);
+}
+
+static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask, uint32_t words) {
+  uint32_t *list = open_list(l, l->draft->move_count), count = 0;
+  if (!list) return 0;
+  vp_pos pos = vp_add(l->draft->corner, vp_local(cell));
+  for (uint32_t word = 0; word < words; word++)
+    for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
+      const pattern *p = &l->patterns[64 * word + vp_lowest_bit(bits)];
+      list[++count] = l->factored || p->dug_count ? priced_arc(l, p, pos) : p->number;
+    }
+  list[0] = count;
+  return intern_list(l, list);
+}
+
+/* A cell's predecessor is the one before it in x, or else in y, or else in z. */
+static uint32_t predecessor(uint32_t cell) { return cell & 15 ? cell - 1 : cell & 255 ? cell - 16 : cell - 256; }
+
+static void mark_changes(vp_plane *restrict varied, const vp_plane *restrict plane) {
+  if (plane == &vp_all_cells || plane == &vp_no_cells) return;
+  varied->rows[0] |= (uint16_t)(plane->rows[0] ^ plane->rows[0] << 1);
+  for (uint32_t row = 1; row < VP_CHUNK_ROWS; row++) varied->rows[row] |= (uint16_t)(plane->rows[row] ^ (plane->rows[row] << 1 | (plane->rows[row - 1] & 1)));
+  for (uint32_t row = 16; row < VP_CHUNK_ROWS; row += 16) varied->rows[row] |= (plane->rows[row] ^ plane->rows[row - 16]) & 1;
+}
+
+static uint64_t price_of(const vp_traits *traits, vp_material material) {
+  const vp_trait *trait = vp_trait_of(traits, material);
+  return vp_trait_is(trait, VP_TRAIT_PRICED) ? (uint64_t)trait->cost << 33 | (uint64_t)trait->dig << 1 | (trait->flags & VP_SOLID) : 0;
+}
+
+/* Marks the cells that have a change of price within `reach`. */
+static void mark_seams(const lister *l, vp_plane *varied, vp_box reach) {
+  const vp_view *view = l->draft->judge.view;
+  const vp_traits *traits = l->draft->judge.traits;
+  const vp_material *row = view->dense.items;
+  vp_pos start = vp_sub(view->dense_box.min, l->draft->corner);
+  bool uniform = true;
+  for (int32_t z = 0; z < view->dense_size.z; z++)
+    for (int32_t y = 0; y < view->dense_size.y; y++, row += view->dense_size.x) {
+      uniform &= price_of(traits, row[0]) == price_of(traits, view->dense.items[0]);
+      for (int32_t x = 1; x < view->dense_size.x; x++) {
+        if (row[x] == row[x - 1] || price_of(traits, row[x]) == price_of(traits, row[x - 1])) continue;
+        vp_pos seam = vp_add(start, vp_at(x, y, z));
+        vp_plane_paint(varied, vp_box_grow((vp_box){seam, seam}, vp_box_mirror(reach)));
+        uniform = false;
+      }
+    }
+  for (uint32_t i = 0; !uniform && i < VP_CHUNK_ROWS; i++) varied->rows[i] |= 1;
+}
+
+/* Where a move's price is read beyond the unpacked cells, or zones set it, every cell is priced by itself. */
+static void mark_prices(const lister *l, vp_plane *varied) {
+  vp_draft *draft = l->draft;
+  const vp_view *view = draft->judge.view;
+  vp_box reach = {{0, 0, 0}, {0, 0, 0}};
+  vp_draft_unpack(draft);
+  for (uint32_t i = 0; i < draft->move_count; i++) {
+    const pattern *p = &l->patterns[i];
+    vp_box own = {vp_raised(p->end, -1), p->end};
+    for (uint32_t k = 0; k < p->dug_count; k++) own = vp_box_join(own, (vp_box){p->dug[k], p->dug[k]});
+    if (!view->zones.count && vp_box_holds(view->dense_box, vp_box_grow(vp_chunk_box(draft->chunk), own)))
+      reach = vp_box_join(reach, own);
+    else
+      for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) varied->rows[row] |= draft->moves[i].cells->rows[row];
+  }
+  mark_seams(l, varied, reach);
+}
+
+static void find_varied(const lister *l, vp_plane *varied) {
+  const vp_draft *draft = l->draft;
+  *varied = *draft->special;
+  varied->rows[0] |= 1;
+  mark_changes(varied, draft->nodes);
+  mark_changes(varied, draft->special);
+  for (uint32_t i = 0; i < draft->move_count; i++) mark_changes(varied, draft->moves[i].cells);
+  if (l->factored || l->digs) mark_prices(l, varied);
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) varied->rows[row] &= draft->nodes->rows[row];
+}
+
+/* For each varied cell, a bit for each move plane that has it. */
+static uint64_t *gather_masks(lister *l, const vp_plane *varied, uint32_t words) {
+  vp_draft *draft = l->draft;
+  uint64_t *masks = vp_sieve_take(&draft->sieve, (size_t)VP_CHUNK_CELLS * words * sizeof *masks);
+  for (uint32_t word = 0; masks && word < 64; word++) {
+    uint64_t wanted = vp_plane_word(varied, word), *own = masks + (size_t)64 * word * words;
+    for (uint64_t bits = wanted; bits; bits &= bits - 1)
+      for (uint32_t i = 0; i < words; i++) own[vp_lowest_bit(bits) * words + i] = 0;
+    for (uint32_t i = 0; wanted && i < draft->move_count; i++)
+      for (uint64_t bits = vp_plane_word(draft->moves[i].cells, word) & wanted; bits; bits &= bits - 1)
+        own[vp_lowest_bit(bits) * words + i / 64] |= (uint64_t)1 << i % 64;
+  }
+  return masks;
+}
+
+/* ---- Among shapes ---- */
+
+/* Keeps the cheapest arc between two cells, as drop_outdone_moves() does. */
+static void offer_arc(lister *l, vp_arc arc) {
+  vp_arc *own = l->shop->own_arcs.items;
+  for (uint32_t i = 0; i < l->shop->own_arcs.count; i++) {
+    if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) || (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE)) continue;
+    if (arc.cost < own[i].cost) own[i] = arc;
+    return;
+  }
+  l->failed |= !VP_PUSH(l->memory, l->shop->own_arcs, arc);
+}
+
+/* Whether nothing lower is worth trying: the ground, or something unknown, is in the way. */
+static bool sounded_out(vp_draft *draft, const vp_way *way, uint32_t cell, int32_t dy) {
+  vp_pos pos = vp_add(draft->corner, vp_local(cell));
+  vp_pos passed = draft->backward ? vp_raised(pos, -dy - 1) : vp_add(pos, vp_way_offset(way, dy));
+  return vp_way_sounds(way, dy) && vp_judge_stops(&draft->judge, passed);
+}
+
+static void judge_way(lister *l, uint32_t way_index, uint32_t cell) {
+  vp_draft *draft = l->draft;
+  const vp_way *way = &draft->kind->rules.ways.items[way_index];
+  vp_pos pos = vp_add(draft->corner, vp_local(cell));
+  if (!vp_judge_may_move(&draft->judge, way, pos, draft->backward)) return;
+  for (int32_t dy = way->max_dy; dy >= way->min_dy; dy--) {
+    if (dy < -1) draft->reach = vp_box_join(draft->reach, vp_draft_move_reach(draft, way, dy));
+    if (sounded_out(draft, way, cell, dy)) return;
+    vp_ruling ruling = vp_judge_move(&draft->judge, way, draft->backward ? vp_sub(pos, vp_way_offset(way, dy)) : pos, dy);
+    if (ruling.verdict == VP_YES) offer_arc(l, arc_of(draft, way_index, dy, ruling.cost, ruling.feet));
+    if (ruling.verdict != VP_MAYBE) continue;
+    vp_plane_set(&draft->doubts, cell);
+    vp_draft_doubt(draft, (vp_box){vp_local(cell), vp_local(cell)}, vp_draft_move_reach(draft, way, dy));
+    if (draft->judge.view->wanted.count) return;
+  }
+}
+
+static uint32_t list_from_judge(lister *l, uint32_t cell) {
+  l->shop->own_arcs.count = 0;
+  for (uint32_t way = 0; way < l->draft->kind->rules.ways.count; way++) judge_way(l, way, cell);
+  uint32_t *list = open_list(l, l->shop->own_arcs.count);
+  if (!list) return 0;
+  while (list[0] < l->shop->own_arcs.count) list[list[0] + 1] = intern_arc(l, l->shop->own_arcs.items[list[0]]), list[0]++;
+  return intern_list(l, list);
+}
+
+static bool has_factor(const vp_trait *trait) { return trait->cost != VP_ONE; }
+
+static bool costs_vary(vp_draft *draft) {
+  const vp_view *view = draft->judge.view;
+  if (draft->judge.traits->any_flags >> VP_TRAIT_PRICED & 1 && vp_draft_may_hold(draft, has_factor)) return true;
+  for (uint32_t i = 0; i < view->zones.count; i++)
+    if (view->zones.items[i].cost != VP_ONE) return true;
+  return false;
+}
+
+void vp_list_arcs(vp_draft *draft) {
+  vp_view *view = draft->judge.view;
+  lister l = {.draft = draft, .shop = draft->workshop, .memory = &view->world->memory, .factored = costs_vary(draft)};
+  uint32_t words = (draft->move_count + 63) / 64;
+  vp_plane varied;
+  vp_index_clear(l.memory, &l.shop->arc_index);
+  vp_index_clear(l.memory, &l.shop->list_index);
+  make_patterns(&l);
+  if (view->failed) return;
+  find_varied(&l, &varied);
+  if (draft->special != &vp_no_cells) vp_draft_unpack(draft);
+  const uint64_t *masks = gather_masks(&l, &varied, words);
+  for (uint32_t node = 0; node < draft->node_count && !l.failed && !view->failed; node++) {
+    uint32_t cell = draft->cells[node];
+    if (!vp_plane_has(&varied, cell))
+      draft->lists[cell] = draft->lists[predecessor(cell)];
+    else
+      draft->lists[cell] = vp_plane_has(draft->special, cell) ? list_from_judge(&l, cell) : list_from_planes(&l, cell, masks + (size_t)cell * words, words);
+  }
+  view->failed |= l.failed;
+}

@@ -1,0 +1,176 @@
+/* Packs a draft into a chart: one allocation. */
+#include <string.h>
+
+#include "graph/draft.h"
+#include "graph/regions.h"
+
+/* Past this many nodes a chunk is searched by its octree: gates do not suit borders that are whole faces. */
+enum { VOLUME_NODES = 1280 };
+
+static void *add_copy(vp_layout *layout, const void *source, size_t size) {
+  void *part = vp_layout_add(layout, size);
+  return part && size ? memcpy(part, source, size) : part;
+}
+
+static bool is_mixed(const vp_draft *draft) {
+  uint8_t differs = 0;
+  for (uint32_t node = 1; node < draft->node_count; node++) differs |= draft->types[draft->cells[node]] ^ draft->types[draft->cells[0]];
+  return differs;
+}
+
+static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *chart, bool mixed) {
+  const vp_workshop *shop = draft->workshop;
+  uint32_t count = chart->node_count = draft->node_count;
+  chart->arc_count = shop->arcs.count;
+  chart->type = draft->types[draft->cells[0]];
+  chart->arcs = add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
+  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows), *lists = vp_layout_add(layout, count * sizeof *lists);
+  chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
+  chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
+  uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
+  bool is_volume = !shop->passages.count && (count > VOLUME_NODES || vp_rules_reshape(&draft->kind->rules));
+  uint8_t *levels = is_volume ? vp_layout_add(layout, VP_LEVEL_BLOCKS) : NULL;
+  if (!layout->base) return;
+  for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++])) rows[row] = before << 16 | draft->nodes->rows[row];
+  for (uint32_t node = 0; node < count; node++) lists[node] = draft->lists[draft->cells[node]];
+  for (uint32_t node = 0; types && node < count; node++) types[node] = draft->types[draft->cells[node]];
+  chart->rows = rows;
+  chart->lists = lists;
+  chart->types = types;
+  if (levels) vp_find_boxes(chart, levels);
+  chart->levels = levels;
+}
+
+/* A link is taken only from where the agent can stay. */
+static void lay_out_jumps(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
+  const vp_passages *passages = &draft->workshop->passages;
+  vp_jump *jumps = vp_layout_add(layout, passages->count * sizeof *jumps);
+  for (uint32_t i = 0; jumps && i < passages->count; i++) {
+    const vp_passage *passage = &passages->items[i];
+    uint32_t node = vp_node_at(chart, vp_index_of(draft->backward ? passage->to : passage->from));
+    if (node != VP_NO_NODE && vp_node_stays(&draft->kind->rules, chart, node))
+      jumps[chart->jump_count++] = (vp_jump){draft->backward ? passage->from : passage->to, node, passage->cost, passage->action};
+  }
+  chart->jumps = jumps;
+}
+
+static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart, bool mixed) {
+  const vp_workshop *shop = draft->workshop;
+  if (draft->node_count) {
+    lay_out_nodes(draft, layout, chart, mixed);
+    lay_out_jumps(draft, layout, chart);
+  }
+  chart->doubted_count = shop->doubted.count;
+  chart->doubted = add_copy(layout, shop->doubted.items, shop->doubted.count * sizeof(vp_pos));
+  if (shop->doubted.count && shop->view.world->kernels->settle(&draft->doubts) != &vp_no_cells)
+    chart->doubts = add_copy(layout, &draft->doubts, sizeof draft->doubts);
+}
+
+static vp_chart *pack(const vp_draft *draft, bool saw_absent) {
+  vp_world *world = draft->kind->world;
+  bool mixed = is_mixed(draft);
+  vp_chart measured = {0};
+  vp_layout layout = {NULL, sizeof measured};
+  lay_out(draft, &layout, &measured, mixed);
+  vp_chart *chart = vp_alloc(&world->memory, layout.size);
+  if (!chart) return NULL;
+  memset(chart, 0, sizeof *chart);
+  atomic_init(&chart->refs, 1);
+  atomic_init(&chart->regions, NULL);
+  chart->serial = atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
+  chart->reach = draft->reach;
+  chart->saw_absent = saw_absent;
+  lay_out(draft, &(vp_layout){(char *)chart, sizeof *chart}, chart, mixed);
+  return chart;
+}
+
+/* A declined chunk that holds a known background matters wherever it was read. */
+static bool list_doubted(vp_workshop *shop, bool *saw_absent) {
+  uint32_t cursor = 0;
+  for (const vp_sight *sight; (sight = vp_map_next(&shop->view.sights, &cursor));) {
+    *saw_absent |= sight->absent;
+    bool stands_in = sight->absent && (sight->block.cells || sight->block.uniform != VP_UNKNOWN);
+    if ((sight->doubted || stands_in) && !VP_PUSH(&shop->view.world->memory, shop->doubted, sight->entry.key)) return false;
+  }
+  return true;
+}
+
+static bool is_one_box(const vp_draft *draft) {
+  const vp_workshop *shop = draft->workshop;
+  return draft->node_count == VP_CHUNK_CELLS && shop->pool.count == shop->pool.items[0] + 1 && !shop->passages.count && !is_mixed(draft);
+}
+
+static bool same_box(const vp_chart *chart, const vp_draft *draft) {
+  const vp_workshop *shop = draft->workshop;
+  return chart->type == draft->types[0] && chart->arc_count == shop->arcs.count && chart->pool[0] == shop->pool.items[0] &&
+         !memcmp(&chart->reach, &draft->reach, sizeof chart->reach) && !memcmp(chart->pool, shop->pool.items, shop->pool.count * sizeof(uint32_t)) &&
+         (!chart->arc_count || !memcmp(chart->arcs, shop->arcs.items, chart->arc_count * sizeof(vp_arc)));
+}
+
+/* With the lock held: the place of the kind's chart that equals this draft, or a free place for it, or NULL. */
+static vp_chart **shared_place(vp_kind *kind, const vp_draft *draft) {
+  if (!draft->node_count) return &kind->empty;
+  for (int i = 0; i < VP_SHARED_CHARTS; i++)
+    if (!kind->shared[i] || same_box(kind->shared[i], draft)) return &kind->shared[i];
+  return NULL;
+}
+
+/* Empty space and solid rock cost a table entry for each chunk, and no more. */
+static vp_chart *pack_shared(vp_kind *kind, const vp_draft *draft) {
+  vp_lock(kind->world);
+  vp_chart **place = shared_place(kind, draft);
+  if (place && !*place && (*place = pack(draft, true))) (*place)->shared = true;
+  vp_chart *chart = place ? *place : NULL;
+  if (chart) vp_retain(&chart->refs);
+  vp_unlock(kind->world);
+  return chart ? chart : pack(draft, true);
+}
+
+static vp_draft *open_draft(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward) {
+  vp_workshop *shop = asker->workshop;
+  vp_kind *kind = asker->kind;
+  vp_view_open(&shop->view, kind->world, asker->round, false);
+  vp_arena_reset(&shop->scratch.arena);
+  shop->arcs.count = shop->pool.count = shop->passages.count = shop->doubted.count = 0;
+  vp_draft *draft = vp_arena_take(&kind->world->memory, &shop->scratch.arena, sizeof *draft);
+  if (!draft) return NULL;
+  memset(draft, 0, offsetof(vp_draft, cells));
+  draft->kind = kind;
+  draft->workshop = shop;
+  draft->chunk = chunk;
+  draft->corner = vp_corner_of(chunk);
+  draft->backward = backward;
+  draft->sieve = (vp_sieve){.rules = &kind->rules, .program = &kind->program, .traits = traits, .view = &shop->view, .scratch = &shop->scratch, .chunk = chunk};
+  draft->judge = (vp_judge){.rules = &kind->rules, .traits = traits, .view = &shop->view};
+  return draft;
+}
+
+vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
+  vp_workshop *shop = asker->workshop;
+  vp_kind *kind = asker->kind;
+  vp_draft *draft = open_draft(asker, traits, chunk, backward);
+  bool saw_absent = false;
+  if (!draft) return VP_NO_MEMORY;
+  vp_survey(draft);
+  VP_TRY(vp_view_status(&shop->view));
+  if (draft->node_count) {
+    vp_list_arcs(draft);
+    VP_TRY(vp_view_status(&shop->view));
+    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(chunk), backward, &shop->passages)) return VP_NO_MEMORY;
+  } else {
+    draft->reach = kind->rules.place_reach;
+  }
+  if (!list_doubted(shop, &saw_absent)) return VP_NO_MEMORY;
+  *chart = !shop->doubted.count && (!draft->node_count || is_one_box(draft)) ? pack_shared(kind, draft) : pack(draft, saw_absent);
+  return *chart ? VP_OK : VP_NO_MEMORY;
+}
+
+void vp_chart_release(vp_memory *memory, vp_chart *chart) {
+  if (!chart || !vp_release(&chart->refs)) return;
+  vp_regions_free(memory, atomic_load_explicit(&chart->regions, memory_order_acquire));
+  vp_free(memory, chart);
+}
+
+size_t vp_chart_size(const vp_chart *chart) {
+  return vp_block_size(chart) + vp_regions_size(atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire));
+}

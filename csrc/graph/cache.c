@@ -1,0 +1,184 @@
+/* Each kind's charts: built on first use, and dropped when a change reaches what they were made from. */
+#include "graph/atlas.h"
+
+vp_asker vp_host_asker(vp_kind *kind) {
+  vp_world *world = kind->world;
+  return (vp_asker){kind, &world->graph->workshop, world->round, &world->wanted, 0};
+}
+
+vp_traits *vp_kind_traits(vp_kind *kind) {
+  vp_lock(kind->world);
+  vp_traits *traits = kind->traits;
+  vp_retain(&traits->refs);
+  vp_unlock(kind->world);
+  return traits;
+}
+
+static vp_chart *look_up(vp_kind *kind, vp_pos chunk, bool backward) {
+  vp_cached *cached = vp_map_find(&kind->charts[backward], chunk);
+  if (!cached) return NULL;
+  cached->last_use = ++kind->world->use_clock;
+  vp_retain(&cached->chart->refs);
+  return cached->chart;
+}
+
+vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward) {
+  vp_lock(kind->world);
+  vp_chart *chart = look_up(kind, chunk, backward);
+  vp_unlock(kind->world);
+  return chart;
+}
+
+/* A chunk that was declined when the chart was made is asked for again in each later query. */
+static vp_status ask_again(vp_asker *asker, const vp_chart *chart) {
+  vp_world *world = asker->kind->world;
+  bool failed = false;
+  asker->wanted->count = 0;
+  vp_lock(world);
+  for (uint32_t i = 0; i < chart->doubted_count && !failed; i++) {
+    const vp_chunk *chunk = vp_map_find(&world->chunks, chart->doubted[i]);
+    if (!chunk && vp_chunk_askable(world, chart->doubted[i], NULL, asker->round))
+      failed = !VP_PUSH(&world->memory, *asker->wanted, (vp_want){vp_corner_of(chart->doubted[i]), false});
+  }
+  vp_unlock(world);
+  return failed ? VP_NO_MEMORY : asker->wanted->count ? VP_NEEDS_CHUNKS : VP_OK;
+}
+
+/* A chart that the world has overtaken still serves whoever built it, but is not kept. */
+static void publish(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
+  vp_kind *kind = asker->kind;
+  vp_world *world = kind->world;
+  vp_lock(world);
+  world->graph->builds++;
+  vp_chart *first = look_up(kind, chunk, backward);
+  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use && vp_view_current(&asker->workshop->view);
+  vp_cached *cached = !first && current ? vp_map_add(&world->memory, &kind->charts[backward], chunk, 1) : NULL;
+  if (cached) {
+    cached->chart = *chart;
+    cached->last_use = ++world->use_clock;
+    vp_retain(&cached->chart->refs);
+  } else if (!first) {
+    kind->invalidations++;
+  }
+  vp_unlock(world);
+  if (!first) return;
+  vp_chart_release(&world->memory, *chart);
+  *chart = first;
+}
+
+static vp_status build(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart) {
+  vp_memory *memory = &asker->kind->world->memory;
+  vp_view *view = &asker->workshop->view;
+  vp_traits *traits = vp_kind_traits(asker->kind);
+  vp_status status = vp_chart_build(asker, traits, chunk, backward, chart);
+  asker->builds++;
+  if (status == VP_OK) publish(asker, traits, chunk, backward, chart);
+  if (status == VP_NEEDS_CHUNKS) status = vp_wants_copy(memory, asker->wanted, &view->wanted);
+  vp_view_close(view);
+  vp_traits_release(memory, traits);
+  return status;
+}
+
+vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart) {
+  *chart = vp_chart_peek(asker->kind, chunk, backward);
+  if (!*chart) return build(asker, chunk, backward, chart);
+  vp_status status = (*chart)->doubted_count ? ask_again(asker, *chart) : VP_OK;
+  if (status != VP_OK) vp_chart_release(&asker->kind->world->memory, *chart);
+  return status;
+}
+
+typedef struct {
+  vp_kind *kind;
+  vp_box cells;
+  bool loaded, dropped;
+} invalidation;
+
+static bool drop_if_reached(void *entry, void *context) {
+  const vp_cached *cached = entry;
+  invalidation *change = context;
+  if (change->loaded && !cached->chart->saw_absent) return false;
+  if (!vp_boxes_touch(vp_box_grow(vp_chunk_box(cached->entry.key), cached->chart->reach), change->cells)) return false;
+  /* A shared chart stands for chunks that nothing absent could change, unless that has shapes or prices. */
+  if (change->loaded && cached->chart->shared && !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED))) return false;
+  vp_chart_release(&change->kind->world->memory, cached->chart);
+  return change->dropped = true;
+}
+
+static void note_invalidation(vp_kind *kind) {
+  kind->invalidations++;
+  vp_atlas_drop(kind);
+}
+
+static void invalidate(vp_kind *kind, vp_box cells, bool loaded) {
+  const vp_rules *rules = &kind->rules;
+  invalidation change = {kind, cells, loaded, false};
+  vp_box ends = vp_box_grow(rules->move_reach, (vp_box){{0, -1, 0}, {0, 0, 0}});
+  for (int backward = 0; backward < 2; backward++) {
+    vp_box reach = vp_box_grow(backward ? vp_box_mirror(ends) : ends, rules->end_reach);
+    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(reach))), drop_if_reached, &change);
+  }
+  if (change.dropped) note_invalidation(kind);
+}
+
+void vp_kind_forget_charts(vp_kind *kind) {
+  vp_memory *memory = &kind->world->memory;
+  for (int backward = 0; backward < 2; backward++) {
+    uint32_t cursor = 0;
+    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));) vp_chart_release(memory, cached->chart);
+    vp_map_free(memory, &kind->charts[backward]);
+  }
+  for (int i = 0; i < VP_SHARED_CHARTS; i++) vp_chart_release(memory, kind->shared[i]), kind->shared[i] = NULL;
+  note_invalidation(kind);
+}
+
+/* The part of a change that this kind's rules can tell from what was there before. */
+static vp_box noticed_part(const vp_traits *traits, const vp_change *change) {
+  if (!change->before.cells && !change->after.cells)
+    return vp_traits_alike(traits, change->before.uniform, change->after.uniform) ? vp_no_box() : change->box;
+  vp_box part = vp_no_box();
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    vp_material before[16], after[16];
+    vp_block_unpack_row(change->before, row, before);
+    vp_block_unpack_row(change->after, row, after);
+    for (uint32_t x = 0; x < 16; x++)
+      if (before[x] != after[x] && !vp_traits_alike(traits, before[x], after[x])) part = vp_box_join(part, (vp_box){vp_local(16 * row + x), vp_local(16 * row + x)});
+  }
+  return vp_box_empty(part) ? part : vp_box_shift(part, change->box.min);
+}
+
+/* A zone at one end of a link decides an arc that is kept at the other. */
+static void invalidate_links_into(vp_kind *kind, vp_box cells) {
+  const vp_features *links = &kind->world->links;
+  for (uint32_t i = 0; i < links->count; i++) {
+    vp_pos a = links->items[i].box.min, b = links->items[i].box.max;
+    if (vp_box_has(cells, a)) invalidate(kind, (vp_box){b, b}, false);
+    if (vp_box_has(cells, b)) invalidate(kind, (vp_box){a, a}, false);
+  }
+}
+
+static void observe(vp_kind *kind, const vp_change *change) {
+  if (change->kind == VP_CHANGED_ALL) {
+    vp_kind_forget_charts(kind);
+    return;
+  }
+  if (!kind->charts[0].count && !kind->charts[1].count) return;
+  vp_box cells = change->kind == VP_CHANGED_CELLS ? noticed_part(kind->traits, change) : change->box;
+  if (!vp_box_empty(cells)) invalidate(kind, cells, change->kind == VP_CHANGED_LOADED);
+  if (change->kind == VP_CHANGED_BOX) invalidate_links_into(kind, cells);
+}
+
+void vp_graph_observe(vp_world *world, const vp_change *change) {
+  for (uint32_t i = 0; i < world->graph->kinds.count; i++) observe(world->graph->kinds.items[i], change);
+}
+
+uint64_t vp_graph_count_regions(vp_world *world) {
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < world->graph->kinds.count; i++) {
+    uint32_t cursor = 0;
+    for (vp_cached *cached; (cached = vp_map_next(&world->graph->kinds.items[i]->charts[0], &cursor));) {
+      const vp_regions *regions = atomic_load_explicit(&cached->chart->regions, memory_order_acquire);
+      count += regions ? regions->count : 0;
+    }
+  }
+  return count;
+}

@@ -1,0 +1,74 @@
+/* A chart is one chunk as one kind of agent sees it: the cells where it can be (nodes) and their moves (arcs).
+ *
+ * It is a function of the cells around the chunk alone, and names targets by cell, so that rebuilding one chunk
+ * leaves nothing dangling in another. It never changes, but for parts that are added once, atomically, when first
+ * needed. A backward chart has the same nodes and regions, and each arc leads to where a move starts. */
+#ifndef VP_GRAPH_CHART_H
+#define VP_GRAPH_CHART_H
+
+#include "rules/judge.h"
+
+#define VP_NO_NODE UINT32_MAX
+
+typedef struct {
+  uint32_t cost;
+  int16_t dy;
+  int8_t dx, dz;
+  uint16_t way;
+  uint8_t feet; /* at the end of the move */
+  uint8_t edit;
+} vp_arc;
+
+static inline vp_pos vp_arc_offset(const vp_arc *arc) { return vp_at(arc->dx, arc->dy, arc->dz); }
+
+/* A link that starts at a node. */
+typedef struct {
+  vp_pos far;
+  uint32_t node, cost;
+  vp_symbol action;
+} vp_jump;
+
+typedef struct vp_chart {
+  vp_refs refs;
+  uint32_t serial;
+  uint32_t node_count, arc_count, jump_count, doubted_count;
+  _Atomic(struct vp_regions *) regions;
+  const uint32_t *rows;  /* for each row of cells: the nodes before it << 16 | its bits; NULL without nodes */
+  const uint16_t *cells; /* of each node, ascending */
+  const uint32_t *lists; /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
+  const uint32_t *pool;  /* a list is its length, then its arcs' numbers */
+  const vp_arc *arcs;
+  const uint8_t *types;  /* of each node, or NULL if all are of `type` */
+  const uint8_t *levels; /* of a volume, for each 2x2x2 cells: the octree box round them has an edge of 2^level */
+  const vp_jump *jumps;
+  const vp_plane *doubts; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
+  const vp_pos *doubted;  /* the chunks that would tell */
+  vp_box reach;           /* the cells, about the chunk, that it was made from */
+  uint8_t type;
+  bool saw_absent; /* some chunk within its reach was not held */
+  bool shared;     /* between all the chunks that are one uniform box of the same arcs */
+} vp_chart;
+
+static inline uint32_t vp_node_at(const vp_chart *chart, uint32_t cell) {
+  if (!chart->rows) return VP_NO_NODE;
+  uint32_t row = chart->rows[cell >> 4], bit = 1u << (cell & 15);
+  return row & bit ? (row >> 16) + vp_bits_in_row(row & (bit - 1)) : VP_NO_NODE;
+}
+
+static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) { return chart->pool + chart->lists[node]; }
+#define VP_EACH_ARC(number, chart, node) \
+  for (const uint32_t *number = vp_arcs_of(chart, node) + 1, *number##_end = number + number[-1]; number < number##_end; number++)
+
+/* The first of its types that needs no edit, or else the first. */
+static inline uint32_t vp_node_type(const vp_chart *chart, uint32_t node) { return chart->types ? chart->types[node] : chart->type; }
+static inline bool vp_node_stays(const vp_rules *rules, const vp_chart *chart, uint32_t node) { return !rules->types.items[vp_node_type(chart, node)].edit; }
+
+static inline uint32_t vp_level_index(uint32_t cell) { return (cell >> 1 & 7) | (cell >> 5 & 7) << 3 | (cell >> 9) << 6; }
+enum { VP_LEVEL_BLOCKS = 512 };
+/* boxes.c: merges cells whose list is the same into an octree. */
+void vp_find_boxes(const vp_chart *chart, uint8_t levels[VP_LEVEL_BLOCKS]);
+
+void vp_chart_release(vp_memory *memory, vp_chart *chart);
+size_t vp_chart_size(const vp_chart *chart);
+
+#endif

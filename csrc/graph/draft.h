@@ -1,0 +1,49 @@
+/* A chart in the making. survey.c finds its nodes and moves as bit planes, arcs.c turns those into each node's list
+ * of arcs, and assemble.c packs the result. */
+#ifndef VP_GRAPH_DRAFT_H
+#define VP_GRAPH_DRAFT_H
+
+#include "graph/kind.h"
+
+typedef struct {
+  const vp_compiled_move *move;
+  const vp_plane *cells;
+} vp_move_plane;
+
+typedef struct {
+  const vp_kind *kind;
+  vp_workshop *workshop;
+  vp_sieve sieve;
+  vp_judge judge;
+  vp_pos chunk, corner;
+  bool backward;
+  vp_box reach; /* the cells, about a cell of the chunk, that decide its types and arcs */
+
+  const vp_plane *nodes;
+  const vp_plane *special; /* cells near shapes, which the judge decides one by one */
+  vp_plane doubts;
+  vp_move_plane *moves;
+  uint32_t move_count, node_count;
+  uint16_t cells[VP_CHUNK_CELLS];
+  uint8_t types[VP_CHUNK_CELLS];  /* by cell */
+  uint32_t lists[VP_CHUNK_CELLS]; /* by cell */
+} vp_draft;
+
+/* Whether either has succeeded is for the workshop's view to say. */
+void vp_survey(vp_draft *draft);
+void vp_list_arcs(vp_draft *draft);
+
+/* The cells, about a move's start or in a backward draft its end, that decide it. */
+vp_box vp_draft_move_reach(const vp_draft *draft, const vp_way *way, int32_t dy);
+/* Notes that these cells of the chunk depend on unloaded ones within `reach`, and wants what can be asked for. */
+void vp_draft_doubt(vp_draft *draft, vp_box local, vp_box reach);
+/* Unpacks the cells nearest the chunk for the judge, once. */
+void vp_draft_unpack(vp_draft *draft);
+/* Whether any chunk within the draft's reach may hold a material for which `test` is true. */
+bool vp_draft_may_hold(vp_draft *draft, bool (*test)(const vp_trait *));
+
+static inline vp_pos vp_draft_offset(const vp_draft *draft, const vp_way *way, int32_t dy) {
+  return draft->backward ? vp_sub(vp_at(0, 0, 0), vp_way_offset(way, dy)) : vp_way_offset(way, dy);
+}
+
+#endif

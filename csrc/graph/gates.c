@@ -1,0 +1,73 @@
+/* Chooses a patch's gates: exits that adjoin form an opening, and each opening gets a gate every few cells. */
+#include <string.h>
+
+#include "graph/patch.h"
+
+/* Closer gates give straighter paths, for more memory and a slower search. */
+enum { SPACING = 6, VERTICAL_SPACING = 8 };
+
+static bool adjoin(vp_pos a, vp_pos b) { return vp_abs(a.x - b.x) + vp_abs(a.z - b.z) <= 1 && vp_abs(a.y - b.y) <= 1; }
+
+/* Moves the exits that are joined to the first one to the front, and returns how many they are. */
+static uint32_t gather_opening(vp_exit *exits, uint32_t count) {
+  uint32_t size = 1;
+  for (uint32_t member = 0; member < size; member++)
+    for (uint32_t other = size; other < count; other++) {
+      if (!adjoin(exits[member].to, exits[other].to)) continue;
+      vp_exit joined = exits[other];
+      exits[other] = exits[size];
+      exits[size++] = joined;
+    }
+  return size;
+}
+
+/* Cuts a length into equal parts of at most `spacing`. Gives the part that holds `at`, and adds how far from that
+ * part's middle it is, squared, in 1/32 of a cell. */
+static uint32_t part_of(int32_t at, int32_t low, int32_t high, int32_t spacing, int32_t *off_centre) {
+  int32_t length = high - low + 1, parts = (length + spacing - 1) / spacing, part = (2 * (at - low) + 1) * parts / (2 * length);
+  int32_t away = 16 * (2 * (at - low) + 1) - 16 * (2 * part + 1) * length / parts;
+  *off_centre += away * away;
+  return (uint32_t)part;
+}
+
+/* Writes the opening to `sorted`, gate by gate, and returns how many gates it has. */
+static uint32_t divide_opening(vp_exit *exits, uint32_t size, vp_exit *sorted, uint32_t first_gate) {
+  vp_box box = vp_no_box();
+  uint32_t gates = 0, written = 0;
+  for (uint32_t i = 0; i < size; i++) box = vp_box_join(box, (vp_box){exits[i].to, exits[i].to});
+  for (uint32_t i = 0; i < size; i++) {
+    int32_t off_centre = 0;
+    vp_pos to = exits[i].to;
+    exits[i].gate = part_of(to.x, box.min.x, box.max.x, SPACING, &off_centre) | part_of(to.z, box.min.z, box.max.z, SPACING, &off_centre) << 4;
+    exits[i].gate |= part_of(to.y, box.min.y, box.max.y, VERTICAL_SPACING, &(int32_t){0}) << 8;
+    exits[i].side = (uint32_t)off_centre;
+  }
+  for (uint32_t left = size; left; gates++) {
+    uint32_t part = exits[0].gate, head = written, kept = 0;
+    for (uint32_t i = 0; i < left; i++) {
+      vp_exit exit = exits[i];
+      if (exit.gate != part) {
+        exits[kept++] = exit;
+        continue;
+      }
+      exit.gate = first_gate + gates;
+      bool better = written > head && exit.side < sorted[head].side;
+      sorted[written++] = better ? sorted[head] : exit;
+      if (better) sorted[head] = exit;
+    }
+    left = kept;
+  }
+  return gates;
+}
+
+uint32_t vp_choose_gates(vp_exit *exits, uint32_t count, vp_exit *scratch) {
+  uint32_t gates = 0;
+  for (uint32_t start = 0, side_end = 0; start < count;) {
+    while (side_end < count && (side_end == start || exits[side_end].side == exits[start].side)) side_end++;
+    uint32_t size = gather_opening(exits + start, side_end - start);
+    gates += divide_opening(exits + start, size, scratch + start, gates);
+    start += size;
+  }
+  memcpy(exits, scratch, count * sizeof *exits);
+  return gates;
+}

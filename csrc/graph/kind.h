@@ -1,0 +1,112 @@
+/* A kind is what all agents with equal rules share: the compiled rules, and the charts made with them. */
+#ifndef VP_GRAPH_KIND_H
+#define VP_GRAPH_KIND_H
+
+#include "graph/chart.h"
+#include "rules/bound.h"
+#include "rules/sieve.h"
+
+enum { VP_SHARED_CHARTS = 16 };
+
+typedef struct {
+  vp_entry entry;
+  vp_chart *chart;
+  uint32_t last_use;
+} vp_cached;
+
+typedef struct vp_kind {
+  vp_world *world;
+  uint32_t users; /* agents and searches; counted on the host's thread */
+  uint32_t last_use;
+  uint64_t id;
+  vp_rules rules;
+  vp_program program;
+  vp_bound bounds[2]; /* among cubes, among shapes */
+
+  /* Under the world's lock; only the host's thread replaces the traits. */
+  vp_traits *traits;
+  vp_map charts[2]; /* of vp_cached: forward, backward */
+  vp_chart *empty, *shared[VP_SHARED_CHARTS];
+  uint64_t invalidations; /* grows whenever a change may have mattered to its charts */
+
+  struct vp_atlas *atlas; /* the host's thread alone uses these two */
+  uint64_t atlas_debt;
+} vp_kind;
+
+struct vp_agent {
+  vp_owned owned;
+  uint32_t users; /* the host, and its paths, searches and fields */
+  vp_world *world;
+  vp_kind *kind;
+};
+
+/* The buffers for building charts. Each thread has its own; all zero at first. */
+typedef struct {
+  vp_view view;
+  vp_sieve_scratch scratch;
+  VP_ARRAY(vp_arc) arcs, own_arcs;
+  VP_ARRAY(uint32_t) pool, words;
+  vp_index arc_index, list_index;
+  vp_passages passages;
+  VP_ARRAY(vp_pos) doubted;
+} vp_workshop;
+
+void vp_workshop_free(vp_memory *memory, vp_workshop *workshop);
+
+typedef struct vp_graph {
+  VP_ARRAY(vp_kind *) kinds;
+  vp_workshop workshop; /* the host's thread's */
+  uint64_t last_kind_id, builds;
+  atomic_uint last_serial;
+} vp_graph;
+
+bool vp_graph_create(vp_world *world);
+void vp_graph_destroy(vp_world *world);
+
+/* ---- kind.c: on the host's thread ---- */
+
+void vp_kind_release(vp_kind *kind);
+/* Frees the kinds that nothing uses, but for the `keep` used last. */
+void vp_drop_idle_kinds(vp_world *world, uint32_t keep);
+/* Brings its traits up to date with the materials. Comes before any other use of a kind by the host. */
+vp_status vp_kind_sync(vp_kind *kind);
+
+/* A judge with its own view, for one call by the host. Close gives VP_NEEDS_CHUNKS or VP_NO_MEMORY if what was
+ * judged cannot be trusted, and `status` otherwise. */
+typedef struct {
+  vp_judge judge;
+  vp_view view;
+} vp_hearing;
+
+vp_status vp_hearing_open(vp_hearing *hearing, vp_agent *agent);
+vp_status vp_hearing_close(vp_hearing *hearing, vp_status status);
+
+/* ---- cache.c ---- */
+
+/* Who asks for a chart. */
+typedef struct {
+  vp_kind *kind;
+  vp_workshop *workshop;
+  uint32_t round;
+  vp_wants *wanted; /* filled on VP_NEEDS_CHUNKS */
+  uint32_t builds;  /* counts the charts, regions, links and patches that it had to build */
+} vp_asker;
+
+/* An asker for a call by the host; what it wants is what vp_world_wanted() gives. */
+vp_asker vp_host_asker(vp_kind *kind);
+/* Gives a chart that the caller releases. */
+vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart);
+/* Gives it only if it is cached, or NULL. Whether it lacks chunks is not checked. */
+vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward);
+vp_traits *vp_kind_traits(vp_kind *kind);
+/* With the lock held. */
+void vp_kind_forget_charts(vp_kind *kind);
+void vp_graph_observe(vp_world *world, const vp_change *change);
+uint64_t vp_graph_count_regions(vp_world *world);
+
+/* ---- assemble.c ---- */
+
+/* Builds a chart, and leaves the workshop's view open on what it read. */
+vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart);
+
+#endif

@@ -1,0 +1,169 @@
+/* Builds a patch. The distances to all its gates are found together, a vector lane for each gate. */
+#include "graph/patch.h"
+
+#include <string.h>
+
+enum {
+  FINEST_UNIT = VP_ONE / 100,
+  COARSEST_UNIT = 64 * FINEST_UNIT, /* keeps a crossing's cost, added to a path's, within 31 bits */
+  MOST_EXITS = 512,
+  EXIT_TABLE = 2 * MOST_EXITS
+};
+
+vp_patch vp_no_patch;
+
+/* An arc that leaves the region. */
+typedef struct {
+  uint32_t rank, cost, exit;
+} leaving;
+
+typedef struct {
+  const vp_chart *chart;
+  const vp_regions *regions;
+  uint32_t region, size;
+  uint32_t *first, *inner; /* the arcs that stay: their number << 16 | the rank of their target */
+  leaving *leavings;
+  uint32_t leaving_count, exit_count;
+  vp_exit exits[MOST_EXITS];
+  uint16_t table[EXIT_TABLE]; /* exit + 1, by hash */
+} drawing;
+
+static uint16_t *exit_slot(drawing *d, vp_pos to) {
+  uint32_t i = (uint32_t)(to.x + 37 * to.z + 331 * to.y) % EXIT_TABLE;
+  while (d->table[i] && !vp_same(d->exits[d->table[i] - 1].to, to)) i = (i + 1) % EXIT_TABLE;
+  return &d->table[i];
+}
+
+static bool note_leaving(drawing *d, uint32_t rank, uint32_t cost, vp_pos to, uint32_t side) {
+  uint16_t *slot = exit_slot(d, to);
+  if (!*slot) {
+    if (d->exit_count == MOST_EXITS) return false;
+    d->exits[d->exit_count++] = (vp_exit){to, side, 0};
+    *slot = (uint16_t)d->exit_count;
+  }
+  d->leavings[d->leaving_count++] = (leaving){rank, cost, *slot - 1u};
+  return true;
+}
+
+static uint32_t side_of_chunk(vp_pos to) {
+  vp_pos chunk = vp_chunk_of(to);
+  return 1u << 31 | (uint32_t)(chunk.x & 255) | (uint32_t)(chunk.y & 255) << 8 | (uint32_t)(chunk.z & 255) << 16;
+}
+
+/* False if the region has too many exits. */
+static bool sort_arcs(drawing *d) {
+  const vp_chart *chart = d->chart;
+  const uint16_t *members = d->regions->members + d->regions->list[d->region].first;
+  uint32_t count = 0;
+  for (uint32_t rank = 0; rank < d->size; rank++) {
+    vp_pos pos = vp_local(chart->cells[members[rank]]);
+    d->first[rank] = count;
+    VP_EACH_ARC(number, chart, members[rank]) {
+      const vp_arc *arc = &chart->arcs[*number];
+      vp_pos to = vp_add(pos, vp_arc_offset(arc));
+      uint32_t node = vp_is_local(to) ? vp_node_at(chart, vp_index_of(to)) : VP_NO_NODE;
+      vp_membership target = node == VP_NO_NODE ? (vp_membership){UINT16_MAX, 0} : d->regions->of_node[node];
+      if (target.region == d->region)
+        d->inner[count++] = *number << 16 | target.rank;
+      else if (!note_leaving(d, rank, arc->cost, to, node == VP_NO_NODE ? side_of_chunk(to) : target.region))
+        return false;
+    }
+  }
+  d->first[d->size] = count;
+  return true;
+}
+
+static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
+  const vp_region_record *record = &regions->list[region];
+  size_t arcs = 0;
+  for (uint32_t rank = 0; rank < record->size; rank++) arcs += vp_arcs_of(chart, regions->members[record->first + rank])[0];
+  vp_workshop_reset(asker);
+  asker->builds++;
+  drawing *d = vp_workshop_take(asker, sizeof *d);
+  if (!d) return NULL;
+  d->chart = chart, d->regions = regions, d->region = region, d->size = record->size;
+  d->leaving_count = d->exit_count = 0;
+  d->first = vp_workshop_take(asker, (d->size + 1) * sizeof *d->first);
+  d->inner = vp_workshop_take(asker, arcs * sizeof *d->inner);
+  d->leavings = vp_workshop_take(asker, arcs * sizeof *d->leavings);
+  memset(d->table, 0, sizeof d->table);
+  return d->first && d->inner && d->leavings ? d : NULL;
+}
+
+/* One try at `patch->unit`. False if some distance does not fit. */
+static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs, uint32_t *steps) {
+  size_t count = (size_t)d->size * patch->lanes;
+  for (size_t i = 0; i < count; i++) patch->distances[i] = VP_FAR;
+  for (uint32_t i = 0; i < d->leaving_count; i++) {
+    uint32_t gate = d->exits[d->leavings[i].exit].gate;
+    if (gate == UINT32_MAX) continue;
+    int16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
+    *distance = (int16_t)vp_min(*distance, vp_patch_steps(d->leavings[i].cost, patch->unit));
+  }
+  for (uint32_t i = 0; i < d->chart->arc_count; i++) steps[i] = (uint32_t)vp_min(VP_FAR, vp_patch_steps(d->chart->arcs[i].cost, patch->unit)) << 16;
+  for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xffff);
+  asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, d->size, patch->lanes}, patch->distances);
+  uint32_t far = 0;
+  for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;
+  return far == d->size * (patch->lanes - patch->gate_count);
+}
+
+/* `chosen` are the exits sorted by gate, each gate's own cell first. */
+static vp_patch *draw(vp_asker *asker, drawing *d, const vp_exit *chosen, uint32_t chosen_count, uint32_t gates) {
+  vp_memory *memory = &asker->kind->world->memory;
+  uint32_t lanes = (gates + VP_LANES - 1) / VP_LANES * VP_LANES, neighbour_count = 0;
+  uint32_t *arcs = vp_workshop_take(asker, ((size_t)d->first[d->size] + d->chart->arc_count) * sizeof *arcs);
+  size_t distance_count = (size_t)d->size * lanes;
+  vp_patch *patch = arcs ? vp_alloc(memory, sizeof *patch + gates * sizeof(vp_gate) + (distance_count + chosen_count - gates) * sizeof(int16_t)) : NULL;
+  if (!patch) return NULL;
+  *patch = (vp_patch){gates, lanes, FINEST_UNIT, (int16_t *)(patch->gates + gates), NULL};
+  uint16_t *neighbours = (uint16_t *)(patch->distances + distance_count);
+  patch->neighbours = neighbours;
+  for (uint32_t i = 0; i < d->exit_count; i++) d->exits[i].gate = UINT32_MAX;
+  for (uint32_t i = 0; i < chosen_count; i++) {
+    vp_gate *gate = &patch->gates[chosen[i].gate];
+    if (!i || chosen[i].gate != chosen[i - 1].gate) {
+      atomic_init(&gate->landing, 0);
+      gate->to = vp_target_of(chosen[i].to);
+      d->exits[*exit_slot(d, chosen[i].to) - 1].gate = chosen[i].gate;
+    } else {
+      neighbours[neighbour_count++] = (uint16_t)vp_index_of(chosen[i].to);
+    }
+    gate->neighbours_end = (uint16_t)neighbour_count;
+  }
+  for (; patch->unit <= COARSEST_UNIT; patch->unit *= 4)
+    if (measure(asker, d, patch, arcs, arcs + d->first[d->size])) return patch;
+  vp_free(memory, patch);
+  return &vp_no_patch;
+}
+
+static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, vp_exit *left) {
+  memcpy(left, exits, count * sizeof *left);
+  while (count) {
+    uint32_t side = left[0].side, kept = 0;
+    for (uint32_t i = 0; i < count; i++) *(left[i].side == side ? sorted++ : &left[kept++]) = left[i];
+    count = kept;
+  }
+}
+
+static vp_patch *make(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
+  if (regions->list[region].size < VP_SMALLEST_PATCH || regions->list[region].has_jumps || chart->arc_count > UINT16_MAX) return &vp_no_patch;
+  drawing *d = start_drawing(asker, chart, regions, region);
+  vp_exit *chosen = vp_workshop_take(asker, sizeof *chosen * 2 * MOST_EXITS);
+  if (!d || !chosen) return NULL;
+  if (!sort_arcs(d)) return &vp_no_patch;
+  sort_by_side(d->exits, d->exit_count, chosen, chosen + MOST_EXITS);
+  uint32_t gates = vp_choose_gates(chosen, d->exit_count, chosen + MOST_EXITS);
+  return gates > VP_MOST_GATES ? &vp_no_patch : draw(asker, d, chosen, d->exit_count, gates);
+}
+
+vp_patch *vp_patch_build(vp_asker *asker, const vp_chart *chart, vp_regions *regions, uint32_t region) {
+  vp_patch *patch = make(asker, chart, regions, region), *first;
+  if (patch == &vp_no_patch) atomic_store_explicit(&regions->list[region].patch, patch, memory_order_release);
+  return patch && patch != &vp_no_patch ? VP_PUBLISH(&asker->kind->world->memory, &regions->list[region].patch, patch, first) : patch;
+}
+
+vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region, vp_pos to) {
+  drawing *d = start_drawing(asker, chart, regions, region);
+  return d && sort_arcs(d) ? draw(asker, d, &(vp_exit){to, 0, 0}, 1, 1) : NULL;
+}
