@@ -239,6 +239,19 @@ VP_API vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP
 VP_API vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
 VP_API vp_status vp_chunk_restore(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
 
+typedef struct { const uint8_t *data; size_t size; } vp_bytes;
+
+/* Writes a save (docs/save-format.md) and sets `*size`; VP_LIMIT if that is more than `capacity`, which may be 0.
+ * `host` is the host's own to keep. VP_NEEDS_CHUNKS asks for stored chunks: either restore them, or pass their
+ * exported bytes end to end as `stored`, which leaves them out of memory. */
+VP_API vp_status vp_serialize(vp_world *world, vp_bytes host, vp_bytes stored, uint8_t *bytes, size_t capacity,
+                              size_t *size);
+/* Checks a save's frame and checksum, and finds the host's part in it. Gives NULL, or what is wrong. */
+VP_API const char *vp_save_inspect(vp_bytes save, vp_bytes *host);
+/* Reads a save into a new world; after a failure that world holds a part of it. `*progress` starts at 0. VP_PENDING
+ * means that the world is over its budget: trim it, or not, and call again with the same bytes. */
+VP_API vp_status vp_deserialize(vp_world *world, vp_bytes save, size_t *progress);
+
 /* ---- Region types ---- */
 
 /* docs/region-types.md gives the meaning of each. */
@@ -487,6 +500,46 @@ VP_API vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_
 /* Exchanges the contents of two paths of one world. */
 VP_API void vp_path_swap(vp_path *a, vp_path *b);
 VP_API void vp_path_destroy(vp_path *path);
+
+/* Lists the steps, the first and the last among them, between whose `feet` the body can go in straight lines. Where
+ * two that follow each other are neighbours in the path too, the move is the path's own. `steps` has room for the
+ * path's length. */
+VP_API vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count);
+
+/* ---- Looking about ---- */
+
+#define VP_MAX_CAST 4096 /* cells, of a ray or a sweep */
+
+typedef struct {
+  vp_pos cell;
+  vp_material material;
+  vp_point point; /* where the ray, or the middle of the feet, has got to */
+  vp_pos normal;  /* of the face that is struck; zero for a start inside */
+  double distance;
+} vp_hit;
+
+/* VP_OK with the first thing in the way, or VP_NOT_FOUND. A ray stops at what has any of the tags, or with none at
+ * solids; a body at solids. Both stop at void and unloaded cells. */
+VP_API vp_status vp_world_raycast(vp_world *world, vp_point from, vp_point to, vp_names tags, vp_hit *hit);
+VP_API vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, vp_hit *hit);
+
+typedef struct {
+  vp_pos center;
+  double radius;
+  const vp_condition *where; /* or NULL */
+  bool hidden, reachable;    /* from `watcher`; from `center` */
+  vp_point watcher;
+} vp_spot_query;
+
+/* The nearest places where the agent can stay and the query holds, nearest first: `*count` of them, up to `capacity`. */
+VP_API vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *spots, uint32_t capacity,
+                                uint32_t *count);
+
+#define VP_MAX_EXPLANATION 1024 /* bytes, with the final zero */
+
+/* Whether the agent can be at `from` or, unless `to` is NULL, make one move from there to `to`; and why, in words. */
+VP_API vp_status vp_agent_explain(vp_agent *agent, vp_pos from, const vp_pos *to, bool *allowed,
+                                  char text[VP_MAX_EXPLANATION]);
 
 #ifdef __cplusplus
 }

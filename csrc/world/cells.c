@@ -10,7 +10,7 @@ void vp_block_release(vp_memory *memory, vp_block block) {
 
 static size_t size_of(uint32_t bits) { return sizeof(vp_cells) + bits * sizeof(vp_plane) + (sizeof(vp_material) << bits); }
 
-static vp_cells *create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
+vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
   vp_cells *cells = vp_alloc(memory, size_of(bits));
   if (!cells) return NULL;
   atomic_init(&cells->refs, 1);
@@ -63,7 +63,7 @@ bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], v
   take_census(&c, cells);
   uint32_t bits = 0;
   while (1u << bits < c.count) bits++;
-  vp_cells *packed = bits ? create(memory, bits, c.palette, c.count) : NULL;
+  vp_cells *packed = bits ? vp_cells_create(memory, bits, c.palette, c.count) : NULL;
   if (bits && !packed) return false;
   for (size_t row = 0; packed && row < VP_CHUNK_ROWS; row++) {
     if (c.repeats[row]) {
@@ -113,7 +113,7 @@ static bool repack_with(vp_memory *memory, vp_block *block, uint32_t index, vp_m
 static bool make_private(vp_memory *memory, vp_block *block) {
   const vp_cells *old = block->cells;
   if (!vp_shared(&block->cells->refs)) return true;
-  vp_cells *copy = create(memory, old->bits, vp_palette(old), old->count);
+  vp_cells *copy = vp_cells_create(memory, old->bits, vp_palette(old), old->count);
   if (!copy) return false;
   memcpy(copy->planes, old->planes, old->bits * sizeof(vp_plane));
   vp_block_release(memory, *block);

@@ -39,6 +39,8 @@ static inline vp_block vp_block_retain(vp_block block) {
   return block;
 }
 
+/* The planes are left for the caller to fill. NULL without memory. */
+vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count);
 void vp_block_release(vp_memory *memory, vp_block block);
 /* These two return false without memory, and then change nothing. */
 bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block);

@@ -29,7 +29,10 @@ typedef struct {
   vp_entry entry; /* the value holds the flags */
   vp_cells *cells;
   vp_material uniform;
-  uint32_t last_use;
+  union {
+    uint32_t last_use;
+    uint32_t checksum; /* while it is stored: of the bytes that must come back */
+  };
 } vp_chunk;
 
 static inline vp_block vp_chunk_block(const vp_chunk *chunk) { return (vp_block){chunk->cells, chunk->uniform}; }

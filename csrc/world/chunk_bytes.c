@@ -1,0 +1,169 @@
+/* The bit planes go out and come in as they are, so a chunk costs little more than a copy. */
+#include "world/chunk_bytes.h"
+
+#include <string.h>
+
+enum { EDITED = 1, PLANE_BYTES = 2 * VP_CHUNK_ROWS };
+static const uint8_t MAGIC[4] = {'V', 'P', 'C', 1};
+
+static void write_words(vp_writer *writer, const uint16_t *words, size_t count) {
+  uint8_t *room = vp_write_room(writer, 2 * count);
+  for (size_t i = 0; room && i < count; i++)
+    room[2 * i] = (uint8_t)words[i], room[2 * i + 1] = (uint8_t)(words[i] >> 8);
+}
+
+static uint16_t word_at(const uint8_t *bytes, size_t index) {
+  return (uint16_t)(bytes[2 * index] | bytes[2 * index + 1] << 8);
+}
+
+void vp_write_chunk(vp_writer *writer, const vp_chunk *chunk) {
+  vp_block block = vp_chunk_block(chunk);
+  uint32_t count;
+  const vp_material *palette = vp_block_palette(&block, &count);
+  vp_write_pos(writer, vp_corner_of(chunk->entry.key));
+  vp_write_number(writer, chunk->entry.value & VP_CHUNK_EDITED ? EDITED : 0, 2);
+  vp_write_number(writer, count, 2);
+  write_words(writer, palette, count);
+  for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, block.cells->planes[bit].rows, VP_CHUNK_ROWS);
+}
+
+vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *record) {
+  vp_reader start = *reader;
+  vp_pos corner = vp_read_pos(reader);
+  uint64_t flags = vp_read_number(reader, 2);
+  *record = (vp_chunk_record){.position = vp_chunk_of(corner), .edited = flags & EDITED};
+  record->count = (uint32_t)vp_read_number(reader, 2);
+  while (1u << record->bits < record->count) record->bits++;
+  record->palette = vp_read_bytes(reader, 2 * (uint64_t)record->count);
+  record->planes = vp_read_bytes(reader, PLANE_BYTES * (uint64_t)record->bits);
+  record->whole = (vp_bytes){start.next, start.left - reader->left};
+  if (reader->cut) return vp_refuse(world, "a chunk is cut short");
+  if (flags > EDITED || !record->count || record->count > VP_CHUNK_CELLS || vp_index_of(corner))
+    return vp_refuse(world, "a chunk has an impossible header");
+  return vp_check_pos(world, corner);
+}
+
+static vp_status check_palette(vp_world *world, const vp_chunk_record *record) {
+  uint8_t seen[(VP_MAX_MATERIALS + 7) / 8];
+  memset(seen, 0, (world->materials.count + 7) / 8);
+  for (uint32_t i = 0; i < record->count; i++) {
+    vp_material material = word_at(record->palette, i);
+    VP_TRY(vp_check_material(world, material));
+    if (seen[material / 8] >> material % 8 & 1) return vp_refuse(world, "a chunk lists a material twice");
+    seen[material / 8] |= (uint8_t)(1u << material % 8);
+  }
+  return VP_OK;
+}
+
+/* Compares 64 cells at a time with the last entry, from the lowest bit up. */
+static bool within_palette(const vp_cells *cells) {
+  uint64_t any_above = 0;
+  for (size_t word = 0; word < VP_CHUNK_CELLS / 64; word++) {
+    uint64_t above = 0;
+    for (uint32_t bit = 0; bit < cells->bits; bit++) {
+      uint64_t set = vp_plane_word(&cells->planes[bit], word);
+      above = (cells->count - 1) >> bit & 1 ? above & set : above | set;
+    }
+    any_above |= above;
+  }
+  return !any_above;
+}
+
+vp_status vp_record_block(vp_world *world, const vp_chunk_record *record, vp_block *block) {
+  VP_TRY(check_palette(world, record));
+  *block = vp_uniform(word_at(record->palette, 0));
+  if (!record->bits) return VP_OK;
+  vp_material palette[VP_CHUNK_CELLS];
+  for (uint32_t i = 0; i < record->count; i++) palette[i] = word_at(record->palette, i);
+  vp_cells *cells = block->cells = vp_cells_create(&world->memory, record->bits, palette, record->count);
+  if (!cells) return VP_NO_MEMORY;
+  for (size_t bit = 0; bit < record->bits; bit++)
+    for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
+      cells->planes[bit].rows[row] = word_at(record->planes + PLANE_BYTES * bit, row);
+  if (within_palette(cells)) return VP_OK;
+  vp_block_release(&world->memory, *block);
+  return vp_refuse(world, "a chunk has a cell that its palette lacks");
+}
+
+vp_status vp_read_exported(vp_world *world, vp_reader *reader, vp_chunk_record *record, uint32_t *checksum) {
+  const uint8_t *start = vp_read_bytes(reader, sizeof MAGIC);
+  if (!start || memcmp(start, MAGIC, sizeof MAGIC) != 0) {
+    vp_refuse(world, "they are not a stored chunk");
+    return VP_INVALID;
+  }
+  VP_TRY(vp_read_chunk(world, reader, record));
+  *checksum = (uint32_t)vp_read_number(reader, 4);
+  if (reader->cut) return vp_refuse(world, "a chunk is cut short");
+  if (*checksum != vp_crc32(start, sizeof MAGIC + record->whole.size))
+    return vp_refuse(world, "a chunk's checksum does not match");
+  return VP_OK;
+}
+
+static vp_chunk *find_held(vp_world *world, vp_pos cell) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(cell));
+  return chunk && !(chunk->entry.value & VP_CHUNK_STORED) && !vp_chunk_loading(world, chunk->entry.key) ? chunk : NULL;
+}
+
+/* Returns the checksum. */
+static uint32_t write_exported(vp_writer *writer, const vp_chunk *chunk) {
+  vp_write_bytes(writer, MAGIC, sizeof MAGIC);
+  vp_write_chunk(writer, chunk);
+  uint32_t checksum = vp_crc32(writer->bytes, writer->size);
+  vp_write_number(writer, checksum, 4);
+  return checksum;
+}
+
+vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP_MAX_CHUNK_BYTES], size_t *size) {
+  vp_writer writer = {bytes, VP_MAX_CHUNK_BYTES, 0};
+  vp_lock(world);
+  const vp_chunk *held = find_held(world, chunk);
+  if (held) write_exported(&writer, held);
+  vp_unlock(world);
+  *size = writer.size;
+  return held ? VP_OK : VP_NOT_FOUND;
+}
+
+vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size) {
+  uint8_t current[VP_MAX_CHUNK_BYTES];
+  vp_writer writer = {current, sizeof current, 0};
+  vp_lock(world);
+  vp_chunk *held = find_held(world, chunk);
+  uint32_t checksum = held ? write_exported(&writer, held) : 0;
+  bool same = held && size == writer.size && !memcmp(bytes, current, size);
+  if (same) {
+    vp_chunk_drop(held, world);
+    *held = (vp_chunk){.entry = held->entry, .uniform = VP_UNKNOWN, .checksum = checksum};
+    held->entry.value |= VP_CHUNK_STORED;
+    world->stored_count++;
+  }
+  vp_unlock(world);
+  return same ? VP_OK : VP_NOT_FOUND;
+}
+
+/* With the lock held. */
+static vp_status restore(vp_world *world, vp_pos position, vp_reader reader) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  if (!chunk || !(chunk->entry.value & VP_CHUNK_STORED)) return VP_NOT_FOUND;
+  vp_chunk_record record;
+  uint32_t checksum;
+  vp_block block;
+  VP_TRY(vp_read_exported(world, &reader, &record, &checksum));
+  if (reader.left) return vp_refuse(world, "more bytes follow the chunk");
+  if (!vp_same(record.position, position)) return vp_refuse(world, "they belong to another chunk");
+  if (checksum != chunk->checksum)
+    return vp_refuse(world, "they are not what was last put; does another world share the store?");
+  VP_TRY(vp_record_block(world, &record, &block));
+  *chunk =
+      (vp_chunk){.entry = chunk->entry, .cells = block.cells, .uniform = block.uniform, .last_use = ++world->use_clock};
+  chunk->entry.value &= ~(uint32_t)VP_CHUNK_STORED;
+  world->stored_count--;
+  vp_world_announce(world, &(vp_change){VP_CHANGED_LOADED, vp_chunk_box(position), vp_uniform(VP_UNKNOWN), block});
+  return VP_OK;
+}
+
+vp_status vp_chunk_restore(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size) {
+  vp_lock(world);
+  vp_status status = restore(world, vp_chunk_of(chunk), (vp_reader){.next = bytes, .left = size});
+  vp_unlock(world);
+  return status;
+}
