@@ -2,9 +2,13 @@
 #include "binding.h"
 
 static const luaL_Reg *const files[] = {
-    vpl_handle_functions,  vpl_value_functions, vpl_world_functions, vpl_cell_functions,  vpl_material_functions,
-    vpl_feature_functions, vpl_chunk_functions, vpl_rule_functions,  vpl_agent_functions, vpl_survey_functions,
-    vpl_search_functions,  vpl_field_functions, vpl_path_functions,
+    vpl_handle_functions,   vpl_value_functions,
+    vpl_world_functions,    vpl_cell_functions,
+    vpl_material_functions, vpl_feature_functions,
+    vpl_chunk_functions,    vpl_rule_functions,
+    vpl_agent_functions,    vpl_survey_functions,
+    vpl_search_functions,   vpl_field_functions,
+    vpl_path_functions,     NULL,
 };
 
 static const struct {
@@ -79,7 +83,7 @@ int luaopen_voxelpath_core(lua_State *L) {
   lua_pushliteral(L, "y");
   lua_pushliteral(L, "z");
   lua_newtable(L);
-  for (size_t i = 0; i < sizeof files / sizeof *files; i++) add_functions(L, files[i]);
+  for (size_t i = 0; files[i]; i++) add_functions(L, files[i]);
   add_metatable(L, 1, "handle_metatable");
   add_metatable(L, 2, "path_metatable");
   add_limits(L);
