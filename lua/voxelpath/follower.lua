@@ -1,5 +1,6 @@
 -- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
 local Course = require("voxelpath._course")
+local check = require("voxelpath.check")
 
 ---@class voxelpath.FollowerOptions
 ---@field goal? table what later searches aim for
@@ -29,21 +30,12 @@ local Course = require("voxelpath._course")
 ---@field package _placed integer
 ---@field package _repairs integer
 ---@field package _searches integer
-local Follower = {}
-Follower.__index = Follower
+local Follower = check.class("follower")
 
-local OPTION_TYPES = {
-  goal = "table or userdata",
-  search = "table",
-  jobs = "boolean",
-  smooth = "boolean",
-  reach = "number",
-  stray = "number",
-  patience = "number",
-  retries = "number",
-}
-
+local OPTIONS = check.set("goal search jobs smooth reach stray patience retries")
+local PATIENCE, RETRIES = 2, 3
 local LANDING_SECONDS = 1
+local LARGEST = 1e100
 
 -- In cells.
 local REACH, STRAY = 0.2, 1.5
@@ -60,30 +52,23 @@ local function copy(fields)
   return result
 end
 
-local function is_finite(value)
-  return type(value) == "number" and value - value == 0
-end
-
 local function check_path(path)
-  if (type(path) ~= "userdata" and type(path) ~= "table") or not path.repair then
-    error(("expected a path from agent:find, not %s"):format(type(path)), 3)
+  if type(path) ~= "userdata" or not path.repair then
+    check.fail("expected a path from agent:find, got %s", check.show(path))
   end
 end
 
-local function check_options(options)
-  if type(options) ~= "table" then
-    error(("options must be a table, not %s"):format(type(options)), 3)
-  end
-  for key, value in pairs(options) do
-    if not OPTION_TYPES[key] then
-      local known = "goal, search, jobs, smooth, reach, stray, patience, retries"
-      error(("unknown option '%s'; use one of: %s"):format(tostring(key), known), 3)
-    elseif not OPTION_TYPES[key]:find(type(value), 1, true) then
-      error(("%s must be a %s, not %s"):format(key, OPTION_TYPES[key], type(value)), 3)
-    elseif type(value) == "number" and not (value > 0 or key == "retries" and value == 0) then
-      error(("%s must be above 0, not %s"):format(key, tostring(value)), 3)
-    end
-  end
+local function read_options(given, unit)
+  given = check.fields(given, OPTIONS, "the follower's options")
+  return {
+    search = copy(check.optional(check.type, given.search, "table", "search")),
+    jobs = check.flag(given.jobs, "jobs"),
+    smooth = check.flag(given.smooth, "smooth"),
+    reach = check.optional(check.positive, given.reach, "reach", math.huge) or REACH * unit,
+    stray = check.optional(check.positive, given.stray, "stray", math.huge) or STRAY * unit,
+    patience = check.optional(check.positive, given.patience, "patience", math.huge) or PATIENCE,
+    retries = check.optional(check.number, given.retries, "retries", 0, math.huge) or RETRIES,
+  }
 end
 
 local function set_course(self, path)
@@ -267,9 +252,11 @@ end
 ---@param dt number seconds since the last call
 ---@return voxelpath.FollowerState state, number x, number y, number z, string|nil action
 function Follower:update(x, y, z, dt)
-  if not (is_finite(x) and is_finite(y) and is_finite(z) and is_finite(dt) and dt >= 0) then
-    error("follower:update takes x, y, z and dt: four finite numbers, dt not below 0", 2)
-  end
+  check.self(self, Follower)
+  check.number(x, "x", -LARGEST, LARGEST)
+  check.number(y, "y", -LARGEST, LARGEST)
+  check.number(z, "z", -LARGEST, LARGEST)
+  check.number(dt, "dt", 0, LARGEST)
   if is_under_way(self) then
     advance(self, x, y, z)
   end
@@ -295,7 +282,7 @@ end
 function Follower:edited()
   local edit = self._course:edit()
   if not edit then
-    error('no edit is due; call edited() once after each edit that the state "editing" asks for', 2)
+    check.fail('no edit is due; call edited() once after each edit that the state "editing" asks for')
   end
   self._placed, self._idle = self._placed + (edit.action == "place" and 1 or 0), 0
   self._course:edited()
@@ -313,7 +300,7 @@ end
 ---@param goal? table what later searches aim for
 function Follower:follow(path, goal)
   check_path(path)
-  check_options({ goal = goal })
+  check.optional(check.type, goal, "table", "goal")
   cancel_job(self)
   finish(self, nil)
   self._goal, self._search_due, self._idle, self._setbacks, self._placed = goal, nil, 0, 0, 0
@@ -336,13 +323,10 @@ end
 ---@return voxelpath.Follower
 local function new(path, options)
   check_path(path)
-  check_options(options == nil and {} or options)
-  local world = path:agent():world()
-  local unit, own = world:center(1, 0, 0) - world:center(0, 0, 0), copy(options)
-  own.reach, own.stray = own.reach or REACH * unit, own.stray or STRAY * unit
-  own.patience, own.retries = own.patience or 2, own.retries or 3
-  local self = setmetatable({ _options = own, _unit = unit, _setback_at = {}, _repairs = 0, _searches = 0 }, Follower)
-  self:follow(path, own.goal)
+  local unit = path:agent():world():units()
+  local self = setmetatable({ _unit = unit, _setback_at = {}, _repairs = 0, _searches = 0 }, Follower)
+  self._options = read_options(options, unit)
+  self:follow(path, options and options.goal)
   return self
 end
 

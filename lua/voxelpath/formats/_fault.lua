@@ -1,21 +1,17 @@
--- The two ways to fail. Bad data is refused, and the caller gets `nil, message`; misuse raises at the caller's line.
--- Both are thrown from any depth and sorted out by `guard`, at the edge of each public module.
+-- The two ways to fail. Misuse raises at the caller's line, as in the rest of the API. Bad data is refused: that is
+-- thrown from any depth, and `guard` turns it into `nil, message` at the edge of each public module.
+local check = require("voxelpath.check")
 local limits = require("voxelpath.formats._limits")
 
-local fault = {}
+local fault = { misuse = check.fail, sorted_keys = check.sorted_keys }
 
-local Refusal, Misuse = {}, {}
+local Refusal = {}
 local LONGEST_QUOTE = 40
 
 ---@param place string|nil the file, with the line or key
 ---@param format string
 function fault.refuse(place, format, ...)
   error(setmetatable({ message = (place and place .. ": " or "") .. format:format(...) }, Refusal))
-end
-
----@param format string
-function fault.misuse(format, ...)
-  error(setmetatable({ message = format:format(...) }, Misuse))
 end
 
 ---@param name string
@@ -46,8 +42,11 @@ function fault.limit(place, what, amount, limit)
   end
 end
 
+-- What the API said, without the caller's line before it.
 local function cause(problem)
-  return (tostring(problem):gsub("^[^\n]-%.lua:%d+: ", ""))
+  local _, line = pcall(fault.misuse, "")
+  problem, line = tostring(problem), tostring(line)
+  return problem:sub(1, #line) == line and problem:sub(#line + 1) or problem
 end
 
 --- Calls the API with values from a file, so that what it raises is the file's mistake.
@@ -60,18 +59,6 @@ function fault.with_data(place, call, ...)
     fault.refuse(place, "%s", cause(result))
   end
   return result
-end
-
---- Calls the API with the caller's values, so that what it raises is the caller's mistake.
----@param name string of the argument
----@param call function
----@return any, any, any
-function fault.with_argument(name, call, ...)
-  local ok, first, second, third = pcall(call, ...)
-  if not ok then
-    fault.misuse("%s: %s", name, cause(first))
-  end
-  return first, second, third
 end
 
 ---@param name string
@@ -89,28 +76,12 @@ function fault.is_finite(value)
   return type(value) == "number" and value - value == 0
 end
 
----@param map table
----@return any[]
-function fault.sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
-end
-
 ---@param options table|nil
 ---@param types table<string, string> the types of each option
 ---@return table
 function fault.options(options, types)
-  options = options == nil and {} or options
-  fault.expect("options", options, "table")
-  ---@cast options table
+  options = check.fields(options, types, "the options")
   for key, value in pairs(options) do
-    if not types[key] then
-      fault.misuse("unknown option %s; use one of: %s", fault.quote(key), table.concat(fault.sorted_keys(types), ", "))
-    end
     fault.expect(key, value, types[key])
   end
   return options
@@ -125,8 +96,6 @@ local function guarded(call)
       return first, second
     elseif getmetatable(first) == Refusal then
       return nil, first.message
-    elseif getmetatable(first) == Misuse then
-      error(first.message, 2)
     end
     error(first, 0)
   end

@@ -22,7 +22,7 @@ end
 function grid.build(own, given, use)
   local options = grid.merged(own, given)
   options.materials = grid.merged(own.materials, given and given.materials)
-  local world = fault.with_argument("world", vp.world, options)
+  local world = vp.world(options)
   local ok, result = pcall(use, world)
   if not ok then
     world:close()
@@ -64,10 +64,9 @@ end
 
 ---@param world voxelpath.World
 ---@param position table
----@param name? string of the argument
 ---@return integer[]
-function grid.cell(world, position, name)
-  return { fault.with_argument(name or "position", world.cell, world, position) }
+function grid.cell(world, position)
+  return { world:cell(position) }
 end
 
 ---@param min integer[]
@@ -111,17 +110,6 @@ function grid.pieces(min, max)
   end
 end
 
----@param world voxelpath.World
----@return string material what cells never set hold
-function grid.background(world)
-  local min, max = world:bounds()
-  if not min then
-    return world:get({ 0, 0, 0 })
-  end
-  local low, high = grid.cell(world, min), grid.cell(world, max)
-  return world:get(grid.position(world, { -low[1] < high[1] and low[1] - 1 or high[1] + 1, 0, 0 }))
-end
-
 local function only_holds(world, min, max, name)
   for low, high in grid.pieces(min, max) do
     local values, palette = grid.read(world, low, high)
@@ -152,7 +140,7 @@ local function filled_box(world)
   if not low then
     fault.refuse(nil, "the world is empty; give min and max")
   end
-  local min, max, background = grid.cell(world, low), grid.cell(world, high), grid.background(world)
+  local min, max, background = grid.cell(world, low), grid.cell(world, high), world:background()
   -- Only the outer chunks are looked at, so a box far too large is refused without being read.
   fault.limit(nil, "without min and max, the world's box", grid.volume(min, max) / CHUNK, "map_cells")
   for _, axis in ipairs({ 2, 1, 3 }) do
@@ -170,8 +158,10 @@ function grid.box(world, options)
   grid.expect_world(world)
   if not options.min and not options.max then
     return filled_box(world)
+  elseif not (options.min and options.max) then
+    fault.misuse("give both min and max, or neither")
   end
-  return grid.ordered(grid.cell(world, options.min, "min"), grid.cell(world, options.max, "max"))
+  return grid.ordered(grid.cell(world, options.min), grid.cell(world, options.max))
 end
 
 ---@param a integer[]

@@ -129,6 +129,12 @@ function json.is_object(value)
   return type(value) == "table" and value[1] == nil
 end
 
+---@param value any
+---@return boolean
+function json.is_list(value)
+  return type(value) == "table" and type(next(value) or 1) == "number"
+end
+
 --- A whole file or message, which must be an object.
 ---@param bytes string
 ---@param name string

@@ -1,24 +1,24 @@
 -- Which of a world's definitions belong in a file: those that a new world would not have anyway.
 local grid = require("voxelpath.formats._grid")
 local vp = require("voxelpath")
-local writer = require("voxelpath.formats._json_writer")
 
 local rules = {}
 
+--- The capabilities that neither a standard type nor one of `types` brings along.
 ---@param world voxelpath.World
----@return table<string, table>
-function rules.materials(world)
-  local materials = grid.merged(world:materials())
-  for name, def in
-    pairs(grid.scratch(function(fresh)
-      return fresh:materials()
-    end))
-  do
-    if materials[name] and writer.compact(materials[name]) == writer.compact(def) then
-      materials[name] = nil
+---@param types table<string, table>
+---@return string[]
+function rules.capabilities(world, types)
+  local implied, rest = grid.merged(vp.region_types), {}
+  for name, def in pairs(types) do
+    for _, capability in ipairs(type(def.requires) == "table" and def.requires or { def.requires or name }) do
+      implied[capability] = true
     end
   end
-  return materials
+  for _, name in ipairs(world:capabilities()) do
+    rest[#rest + 1] = not implied[name] and name or nil
+  end
+  return rest
 end
 
 ---@param world voxelpath.World

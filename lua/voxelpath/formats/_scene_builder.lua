@@ -130,6 +130,9 @@ local function set_cells(world, scene, min, max, palette)
 end
 
 local function add_rules(world, scene)
+  for _, capability in ipairs(scene.capabilities) do
+    fault.with_data(capability.place, world.capability, world, capability.name)
+  end
   for _, name in ipairs(fault.sorted_keys(scene.region_types)) do
     fault.with_data(scene.region_types[name].place, world.region_type, world, name, scene.region_types[name].def)
   end

@@ -58,12 +58,20 @@ function DIRECTIVES.material(scene, source, place, word)
 end
 DIRECTIVES.region_type = DIRECTIVES.material
 
-function DIRECTIVES.background(scene, source, place)
+local function lone_name(source, place)
   local name, rest = split_name(source, place)
   if rest ~= "" then
     fault.refuse(place, "unexpected %s; put a name with spaces in double quotes", fault.quote(rest))
   end
-  set_once(scene, "background", { name = name, place = place }, "background")
+  return { name = name, place = place }
+end
+
+function DIRECTIVES.background(scene, source, place)
+  set_once(scene, "background", lone_name(source, place), "background")
+end
+
+function DIRECTIVES.capability(scene, source, place)
+  scene.capabilities[#scene.capabilities + 1] = lone_name(source, place)
 end
 
 function DIRECTIVES.agent(scene, source, place)
@@ -134,7 +142,8 @@ end
 ---@param name string
 ---@return table scene
 return function(bytes, name)
-  local scene = { name = name, keys = {}, materials = {}, region_types = {}, features = {}, slices = {} }
+  local scene = { name = name, keys = {}, materials = {}, region_types = {} }
+  scene.capabilities, scene.features, scene.slices = {}, {}, {}
   local started = false
   for number, line in text.lines(text.decode(bytes, name, "text_bytes")) do
     local is_comment = line:sub(1, 2) == "--"

@@ -144,6 +144,9 @@ local function add_rules(lines, world, features)
   for _, name in ipairs(fault.sorted_keys(functions)) do
     lines[#lines + 1] = ("-- The region type %s is a function, and is left out."):format(written_name(name))
   end
+  for _, name in ipairs(rules.capabilities(world, types)) do
+    lines[#lines + 1] = "capability " .. written_name(name)
+  end
   for _, feature in ipairs(features) do
     lines[#lines + 1] = feature.kind .. " " .. writer.line(feature.def)
   end
@@ -153,13 +156,11 @@ end
 local function add_trip(lines, world, options)
   local agent = options.agent
   if agent then
-    agent = fault.with_argument("agent", function()
-      return (agent.def and agent or world:agent(agent)):def()
-    end)
+    agent = (agent.def and agent or world:agent(agent)):def()
     lines[#lines + 1] = "agent " .. writer.line(agent)
   end
   for _, word in ipairs({ "start", "goal" }) do
-    lines[#lines + 1] = options[word] and word .. " " .. numbers(grid.cell(world, options[word], word))
+    lines[#lines + 1] = options[word] and word .. " " .. numbers(grid.cell(world, options[word]))
   end
   return agent
 end
@@ -171,7 +172,7 @@ return function(world, options)
   local min, max = grid.box(world, options)
   fault.limit(nil, "the box", grid.volume(min, max), "scene_cells")
   local values, palette = grid.read(world, min, max)
-  local names, materials, background = names_in(values, palette), rules.materials(world), grid.background(world)
+  local names, materials, background = names_in(values, palette), world:materials(), world:background()
   local key_of, features = assign_keys(names, materials), features_in(world, min, max)
   local lines = {
     syntax.HEADER,

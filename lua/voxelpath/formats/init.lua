@@ -55,7 +55,7 @@ local function format_by_contents(file)
 end
 
 local function open_saved(file, options)
-  local world, problem = fault.with_argument("world", vp.open, file, options.world)
+  local world, problem = vp.open(file, options.world)
   if not world then
     fault.refuse(nil, "%s", problem)
   end
@@ -72,9 +72,7 @@ function formats.open(file, options)
   if not reader then
     return open_saved(file, options)
   end
-  local bytes = files.read(file, "text_bytes")
-  local world, info = fault.with_argument("open", reader.decode, bytes, { name = file, world = options.world })
-  return world, info
+  return reader.decode(files.read(file, "text_bytes"), { name = file, world = options.world })
 end
 
 ---@param world voxelpath.World
@@ -90,7 +88,7 @@ function formats.save(world, file, options)
     return world:save(file)
   end
   options = format == "scene" and options or { min = options.min, max = options.max }
-  local encoded, problem = fault.with_argument("save", TEXT_FORMATS[format].encode, world, options)
+  local encoded, problem = TEXT_FORMATS[format].encode(world, options)
   return files.write(file, encoded or fault.refuse(file, "%s", problem))
 end
 

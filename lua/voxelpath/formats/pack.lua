@@ -15,19 +15,27 @@ local pack = {}
 local SECTIONS = { materials = true, region_types = true, agents = true }
 local WRITE_OPTIONS = { agents = "table", skip_functions = "boolean" }
 
+local function check_definitions(definitions, section, name)
+  if not json.is_object(definitions) then
+    fault.refuse(name .. ": " .. section, 'must be an object of definitions by name, {"name": {...}}')
+  end
+  for _, key in ipairs(fault.sorted_keys(definitions)) do
+    if not json.is_object(definitions[key]) then
+      fault.refuse(name .. ": " .. json.path(section, key), "must be an object of fields, {...}")
+    end
+  end
+end
+
 local function parse(bytes, name)
   local data = json.document(bytes, name)
   for _, section in ipairs(fault.sorted_keys(data)) do
     local place = name .. ": " .. json.path("", section)
-    if not SECTIONS[section] then
-      fault.refuse(place, "unknown section; use materials, region_types or agents")
-    elseif not json.is_object(data[section]) then
-      fault.refuse(place, 'must be an object of definitions by name, {"name": {...}}')
-    end
-    for _, key in ipairs(fault.sorted_keys(data[section])) do
-      if not json.is_object(data[section][key]) then
-        fault.refuse(name .. ": " .. json.path(section, key), "must be an object of fields, {...}")
-      end
+    if SECTIONS[section] then
+      check_definitions(data[section], section, name)
+    elseif section ~= "capabilities" then
+      fault.refuse(place, "unknown section; use materials, region_types, agents or capabilities")
+    elseif not json.is_list(data[section]) then
+      fault.refuse(place, 'must be a list of names, ["name"]')
     end
   end
   return data
@@ -42,6 +50,13 @@ local function define(world, data, name)
     return results
   end
   each("materials", world.material)
+  for i, capability in ipairs(data.capabilities or {}) do
+    fault.with_data(name .. ": " .. json.path("capabilities", i), world.capability, world, capability)
+  end
+  -- An agent can give materials a tag that no material has, and a region type can ask for that tag.
+  each("agents", function(_, _, def)
+    return def.materials and world:agent({ can = { "walk" }, materials = def.materials })
+  end)
   each("region_types", world.region_type)
   return each("agents", function(_, _, def)
     return world:agent(def)
@@ -51,11 +66,15 @@ end
 -- Definitions cannot be taken back, so the whole pack is first tried on a world with the same rules and no cells.
 local function rehearse(world, data, name)
   grid.scratch(function(copy)
-    for key, def in pairs(rules.materials(world)) do
+    for key, def in pairs(world:materials()) do
       copy:material(key, def)
     end
     for key, def in pairs(grid.merged(rules.region_types(world))) do
-      copy:region_type(key, def)
+      -- It fails only for a tag that came from an agent, which the copy does not have.
+      pcall(copy.region_type, copy, key, def)
+    end
+    for _, capability in ipairs(world:capabilities()) do
+      copy:capability(capability)
     end
     return define(copy, data, name)
   end)
@@ -79,11 +98,15 @@ local function encode(world, options)
   local agents = {}
   for key, agent in pairs(options.agents or {}) do
     fault.expect("each key of agents", key, "string")
-    agents[key] = fault.with_argument("agents." .. key .. " must be an agent", function()
-      return agent:def()
-    end)
+    if type(agent) ~= "table" or not agent.def then
+      fault.misuse("agents.%s must be an agent from world:agent", key)
+    end
+    agents[key] = agent:def()
   end
-  return writer.document({ materials = rules.materials(world), region_types = types, agents = agents })
+  local data = { materials = world:materials(), region_types = types, agents = agents }
+  local capabilities = rules.capabilities(world, types)
+  data.capabilities = capabilities[1] and capabilities
+  return writer.document(data)
 end
 
 --- Defines everything in a pack, or nothing if it has a mistake.

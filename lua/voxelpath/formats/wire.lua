@@ -188,7 +188,7 @@ end
 function wire.from_json(text, options)
   options = fault.options(options, UNPACK_OPTIONS)
   local axes, data = axes_of(options), json.document(text, MESSAGE)
-  if type(data.points) ~= "table" or type(next(data.points)) == "string" then
+  if not json.is_list(data.points) then
     fault.refuse(MESSAGE, "points must be a list")
   elseif data.moving ~= nil and type(data.moving) ~= "boolean" then
     fault.refuse(MESSAGE, "moving must be true or false")
