@@ -61,6 +61,18 @@ function fault.with_data(place, call, ...)
   return result
 end
 
+--- Calls the API with one of the caller's arguments, and puts its name before what that raises.
+---@param name string
+---@param call function
+---@return any, any, any
+function fault.with_argument(name, call, ...)
+  local ok, first, second, third = pcall(call, ...)
+  if not ok then
+    fault.misuse("%s: %s", name, cause(first))
+  end
+  return first, second, third
+end
+
 ---@param name string
 ---@param value any
 ---@param types string such as "string" or "table or function"

@@ -64,9 +64,10 @@ end
 
 ---@param world voxelpath.World
 ---@param position table
+---@param name? string of the argument
 ---@return integer[]
-function grid.cell(world, position)
-  return { world:cell(position) }
+function grid.cell(world, position, name)
+  return { fault.with_argument(name or "position", world.cell, world, position) }
 end
 
 ---@param min integer[]
@@ -161,7 +162,7 @@ function grid.box(world, options)
   elseif not (options.min and options.max) then
     fault.misuse("give both min and max, or neither")
   end
-  return grid.ordered(grid.cell(world, options.min), grid.cell(world, options.max))
+  return grid.ordered(grid.cell(world, options.min, "min"), grid.cell(world, options.max, "max"))
 end
 
 ---@param a integer[]

@@ -160,7 +160,7 @@ local function add_trip(lines, world, options)
     lines[#lines + 1] = "agent " .. writer.line(agent)
   end
   for _, word in ipairs({ "start", "goal" }) do
-    lines[#lines + 1] = options[word] and word .. " " .. numbers(grid.cell(world, options[word]))
+    lines[#lines + 1] = options[word] and word .. " " .. numbers(grid.cell(world, options[word], word))
   end
   return agent
 end
