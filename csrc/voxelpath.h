@@ -508,7 +508,8 @@ VP_API vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count)
 
 /* ---- Looking about ---- */
 
-#define VP_MAX_CAST 4096 /* cells, of a ray or a sweep */
+#define VP_MAX_CAST 4096       /* cells, of a ray or a sweep */
+#define VP_MAX_SPOT_RADIUS 128 /* cells */
 
 typedef struct {
   vp_pos cell;
@@ -519,9 +520,10 @@ typedef struct {
 } vp_hit;
 
 /* VP_OK with the first thing in the way, or VP_NOT_FOUND. A ray stops at what has any of the tags, or with none at
- * solids; a body at solids. Both stop at void and unloaded cells. */
+ * solids; a body of any size at the agent's solids. Both stop at void and unloaded cells. */
 VP_API vp_status vp_world_raycast(vp_world *world, vp_point from, vp_point to, vp_names tags, vp_hit *hit);
-VP_API vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, vp_hit *hit);
+VP_API vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, double width, double height,
+                                vp_hit *hit);
 
 typedef struct {
   vp_pos center;

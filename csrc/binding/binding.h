@@ -12,8 +12,10 @@
 #include "../voxelpath.h"
 #include "compat.h"
 
-#define VPL_MAX_STATE_THREADS 64     /* of all worlds in one Lua state */
-#define VPL_MAX_AREA_CELLS (1 << 27) /* in one Lua array */
+#define VPL_MAX_STATE_THREADS 64      /* of all worlds in one Lua state */
+#define VPL_MAX_AREA_CELLS (1 << 27)  /* in one Lua array */
+#define VPL_MAX_SAVE_BYTES 2000000000 /* which the strings of every Lua can hold */
+#define VPL_MAX_SPOTS 65536
 #define VPL_MAX_WORK 1e15
 
 /* Every function of the module has these upvalues. */
@@ -96,6 +98,8 @@ void vpl_push_names(lua_State *L, vp_names (*fetch)(lua_State *L));
 int vpl_push_failure(lua_State *L, const vp_world *world, vp_status status);
 /* Pushes true for VP_OK, and otherwise as vpl_push_failure. */
 int vpl_push_status(lua_State *L, const vp_world *world, vp_status status);
+/* The same, but bytes that are refused are no misuse: VP_INVALID gives nil, "damaged" and the cause. */
+int vpl_push_damage(lua_State *L, const vp_world *world, vp_status status);
 void vpl_push_limit(lua_State *L, vp_limit limit);
 
 /* ---- record.c: definitions, as the Lua side lays them out ---- */
@@ -149,6 +153,7 @@ void vpl_adopt_path(lua_State *L, vpl_handle *handle, const vpl_ref *parent, vp_
 
 extern const luaL_Reg vpl_handle_functions[], vpl_value_functions[], vpl_world_functions[], vpl_cell_functions[],
     vpl_material_functions[], vpl_feature_functions[], vpl_chunk_functions[], vpl_rule_functions[],
-    vpl_agent_functions[], vpl_survey_functions[], vpl_search_functions[], vpl_field_functions[], vpl_path_functions[];
+    vpl_agent_functions[], vpl_survey_functions[], vpl_search_functions[], vpl_field_functions[], vpl_path_functions[],
+    vpl_save_functions[], vpl_sense_functions[];
 
 #endif

@@ -88,19 +88,12 @@ static int chunk_export(lua_State *L) {
   return 1;
 }
 
-/* Bytes that are refused are the store's fault and no misuse, so that gives nil, "damaged" and the cause. */
 static int with_bytes(lua_State *L, vp_status (*use)(vp_world *, vp_pos, const uint8_t *, size_t)) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   if (lua_type(L, ARG_BYTES) != LUA_TSTRING) vpl_raise(L, "the bytes of a chunk must be a string");
   size_t size = 0;
   const char *bytes = lua_tolstring(L, ARG_BYTES, &size);
-  vp_status status = use(world, check_chunk(L), (const uint8_t *)bytes, size);
-  if (status != VP_INVALID) return vpl_push_status(L, world, status);
-  lua_pushnil(L);
-  vpl_push_name(L, vp_world_error(world));
-  lua_pushliteral(L, "damaged");
-  lua_insert(L, -2);
-  return 3;
+  return vpl_push_damage(L, world, use(world, check_chunk(L), (const uint8_t *)bytes, size));
 }
 
 static int chunk_release(lua_State *L) { return with_bytes(L, vp_chunk_release); }

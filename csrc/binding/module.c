@@ -2,13 +2,10 @@
 #include "binding.h"
 
 static const luaL_Reg *const files[] = {
-    vpl_handle_functions,   vpl_value_functions,
-    vpl_world_functions,    vpl_cell_functions,
-    vpl_material_functions, vpl_feature_functions,
-    vpl_chunk_functions,    vpl_rule_functions,
-    vpl_agent_functions,    vpl_survey_functions,
-    vpl_search_functions,   vpl_field_functions,
-    vpl_path_functions,     NULL,
+    vpl_handle_functions,   vpl_value_functions,   vpl_world_functions,  vpl_cell_functions,
+    vpl_material_functions, vpl_feature_functions, vpl_chunk_functions,  vpl_rule_functions,
+    vpl_agent_functions,    vpl_survey_functions,  vpl_search_functions, vpl_field_functions,
+    vpl_path_functions,     vpl_save_functions,    vpl_sense_functions,  NULL,
 };
 
 static const struct {
@@ -36,6 +33,10 @@ static const struct {
     {"radius", VP_MAX_RADIUS},
     {"goals", VP_MAX_GOALS},
     {"features", VP_MAX_FEATURES},
+    {"cast", VP_MAX_CAST},
+    {"spot_radius", VP_MAX_SPOT_RADIUS},
+    {"spots", VPL_MAX_SPOTS},
+    {"save_bytes", VPL_MAX_SAVE_BYTES},
     {"threads", VP_MAX_THREADS},
     {"state_threads", VPL_MAX_STATE_THREADS},
 };

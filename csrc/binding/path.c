@@ -112,14 +112,24 @@ static int path_swap(lua_State *L) {
   return 0;
 }
 
-const luaL_Reg vpl_path_functions[] = {{"path_length", path_length},
-                                       {"path_step", path_step},
-                                       {"path_position", path_position},
-                                       {"path_cell", path_cell},
-                                       {"path_summary", path_summary},
-                                       {"path_query", path_query},
-                                       {"path_edits", path_edits},
-                                       {"path_check", path_check},
-                                       {"path_splice", path_splice},
-                                       {"path_swap", path_swap},
-                                       {NULL, NULL}};
+/* The steps that path:smooth keeps. */
+static int path_smooth(lua_State *L) {
+  uint32_t room = vp_path_length(vpl_check(L, 1, VPL_PATH).object), count = 0;
+  uint32_t *steps = lua_newuserdata(L, room * sizeof *steps);
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  if (vp_path_length(path.object) > room) vpl_raise(L, "the path changed while it was being smoothed");
+  vp_status status = vp_path_smooth(path.object, steps, &count);
+  if (status != VP_OK) return vpl_push_failure(L, path.world, status);
+  lua_createtable(L, (int)count, 0);
+  for (uint32_t i = 0; i < count; i++) {
+    lua_pushinteger(L, (lua_Integer)steps[i] + 1);
+    lua_rawseti(L, -2, (int)i + 1);
+  }
+  return 1;
+}
+
+const luaL_Reg vpl_path_functions[] = {
+    {"path_length", path_length}, {"path_step", path_step},       {"path_position", path_position},
+    {"path_cell", path_cell},     {"path_summary", path_summary}, {"path_query", path_query},
+    {"path_edits", path_edits},   {"path_check", path_check},     {"path_splice", path_splice},
+    {"path_swap", path_swap},     {"path_smooth", path_smooth},   {NULL, NULL}};

@@ -255,6 +255,15 @@ int vpl_push_status(lua_State *L, const vp_world *world, vp_status status) {
   return 1;
 }
 
+int vpl_push_damage(lua_State *L, const vp_world *world, vp_status status) {
+  if (status != VP_INVALID) return vpl_push_status(L, world, status);
+  lua_pushnil(L);
+  vpl_push_name(L, vp_world_error(world));
+  lua_pushliteral(L, "damaged");
+  lua_insert(L, -2);
+  return 3;
+}
+
 void vpl_push_limit(lua_State *L, vp_limit limit) {
   static const char *const names[] = {
       [VP_LIMIT_NONE] = NULL,       [VP_LIMIT_MAX_COST] = "max_cost", [VP_LIMIT_WITHIN] = "within",

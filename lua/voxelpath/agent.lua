@@ -37,7 +37,7 @@ require("voxelpath.path")
 ---@class voxelpath.Agent
 ---@field _world voxelpath.World
 ---@field _kind voxelpath.Kind
----@field package _def voxelpath.AgentDef
+---@field _def voxelpath.AgentDef
 ---@field package _query voxelpath.Query for searches without options
 local Agent = check.class("agent")
 

@@ -94,6 +94,16 @@
 ---@field path_check fun(path: voxelpath.Path, i: integer?): boolean?, integer|"no_memory"?
 ---@field path_splice fun(path: any, patch: any, from: integer, first: integer, last: integer): voxelpath.Path?, string?
 ---@field path_swap fun(path: voxelpath.Path, other: voxelpath.Path, query: voxelpath.Query)
+---@field path_smooth fun(path: voxelpath.Path): integer[]?, string? the steps that are kept
+--- Saves
+---@field serialize fun(world: userdata, host: string, stored: string): string?, string?, string?
+---@field inspect fun(bytes: string): string?, string? the host's section, or what is wrong
+---@field deserialize fun(world: userdata, bytes: string, progress: integer): true?, string?, string|integer?
+--- Looking about
+---@field raycast fun(world: userdata, from: any, to: any, record: table?): table?, string?
+---@field sweep fun(agent: userdata, from: any, to: any, body: table): table?, string?
+---@field spots fun(agent: userdata, pos: any, radius: number, record: table): voxelpath.Point[]?, string?
+---@field explain fun(agent: userdata, from: any, to: any): boolean?, string
 local core = {}
 
 return core

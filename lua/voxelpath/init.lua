@@ -1,8 +1,11 @@
 -- voxelpath: pathfinding in chunked, editable voxel worlds.
 local core = require("voxelpath.core")
+local directory_store = require("voxelpath.save._store")
 local goal = require("voxelpath.goal")
+local save = require("voxelpath.save")
 local setup = require("voxelpath.setup")
 local standard = require("voxelpath.movement")
+require("voxelpath.sense")
 
 ---@class voxelpath
 ---@field follower fun(path: voxelpath.Path, options: table?): voxelpath.Follower steers an NPC along a path
@@ -17,6 +20,9 @@ local vp = {
   region_types = {},
   goal = goal,
   world = setup.world,
+  open = save.open,
+  deserialize = save.deserialize,
+  directory_store = directory_store,
 }
 
 for name, limit in pairs(core.limits) do

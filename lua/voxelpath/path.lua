@@ -1,4 +1,5 @@
 -- The methods of paths, which are userdata.
+local check = require("voxelpath.check")
 local core = require("voxelpath.core")
 local query = require("voxelpath.query")
 local repair = require("voxelpath.repair")
@@ -7,6 +8,9 @@ local watch = require("voxelpath.watch")
 
 ---@class voxelpath.Step: voxelpath.Point
 ---@field action string
+
+---@class voxelpath.Bend: voxelpath.Step
+---@field step integer which step of the path it is
 
 ---@class voxelpath.Edit: voxelpath.Point
 ---@field step integer the edit comes before the move that ends here
@@ -69,6 +73,17 @@ function Path:collapse()
     if i == 1 or i == length or turns_at(self, i) then
       points[#points + 1] = point(self, i)
     end
+  end
+  return points
+end
+
+--- The ends of straight lines at any angle, as real positions of the middle of the feet.
+---@return voxelpath.Bend[]
+function Path:smooth()
+  local points = {}
+  for i, step in ipairs(check.made(streaming.call(Path.agent(self)._world, core.path_smooth, self))) do
+    local x, y, z = core.path_position(self, step)
+    points[i] = { x = x, y = y, z = z, action = select(4, core.path_step(self, step)), step = step }
   end
   return points
 end

@@ -1,0 +1,178 @@
+/* Places that meet a condition, in shells outward from a point, so that a near find costs little in a wide radius. */
+#include <stdlib.h>
+
+#include "sense/cast.h"
+
+enum { SHELL = 4, REACHED = 1, NOT_REACHED };
+
+typedef struct {
+  uint32_t distance2;
+  vp_pos pos;
+} candidate;
+
+typedef struct {
+  vp_agent *agent;
+  const vp_spot_query *query;
+  vp_hearing hearing;
+  vp_rules rules; /* the agent's, borrowed, but with the condition and its tags in place of their own */
+  vp_traits *traits;
+  uint32_t where;
+  VP_ARRAY(candidate) shell;
+  vp_map regions; /* by centre: whether it is reached */
+} finder;
+
+static vp_status read_condition(finder *f) {
+  vp_world *world = f->agent->world;
+  for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++)
+    if (!VP_PUSH(&world->memory, f->rules.atoms, tag)) return VP_NO_MEMORY;
+  VP_TRY(vp_rules_add_condition(world, &f->rules, f->query->where, false, &f->rules.place_reach, &f->where));
+  if (f->query->where) f->traits = vp_traits_make(world, &f->rules, NULL);
+  return f->query->where && !f->traits ? VP_NO_MEMORY : VP_OK;
+}
+
+static int compare_candidates(const void *a, const void *b) {
+  const candidate *first = a, *second = b;
+  if (first->distance2 != second->distance2) return first->distance2 < second->distance2 ? -1 : 1;
+  return vp_before(second->pos, first->pos) - vp_before(first->pos, second->pos);
+}
+
+/* Squared distances, both included. */
+typedef struct {
+  uint64_t least, most;
+} band;
+
+static bool chunk_in_band(vp_pos center, vp_pos chunk, band b) {
+  vp_box box = vp_chunk_box(chunk);
+  vp_pos far = vp_upper(vp_sub(center, box.min), vp_sub(box.max, center));
+  return vp_distance2(center, vp_box_nearest(box, center)) <= b.most && vp_distance2(far, vp_at(0, 0, 0)) >= b.least;
+}
+
+/* The chunks that it lacks are added to the view's, so that one round asks for those of a whole shell. */
+static vp_status gather_chunk(finder *f, vp_pos chunk, band b) {
+  vp_world *world = f->agent->world;
+  vp_plane places;
+  vp_status status = vp_agent_places(f->agent, vp_corner_of(chunk), places.rows);
+  for (uint32_t i = 0; status == VP_NEEDS_CHUNKS && i < world->wanted.count; i++)
+    vp_view_chunk(&f->hearing.view, vp_chunk_of(world->wanted.items[i].chunk));
+  if (status != VP_OK) return status == VP_NEEDS_CHUNKS && f->hearing.view.wanted.count ? VP_OK : status;
+  uint16_t cells[VP_CHUNK_CELLS];
+  for (uint32_t i = 0, count = vp_plane_list(&places, cells); i < count; i++) {
+    vp_pos pos = vp_add(vp_corner_of(chunk), vp_local(cells[i]));
+    uint64_t distance2 = vp_distance2(pos, f->query->center);
+    if (distance2 < b.least || distance2 > b.most || !vp_in_range(pos)) continue;
+    if (!VP_PUSH(&world->memory, f->shell, (candidate){(uint32_t)distance2, pos})) return VP_NO_MEMORY;
+  }
+  return VP_OK;
+}
+
+static vp_status gather(finder *f, int32_t radius, band b) {
+  vp_box chunks = vp_box_chunks(vp_box_around(f->query->center, radius));
+  f->shell.count = 0;
+  VP_EACH(chunk, chunks) {
+    if (vp_in_range(vp_corner_of(chunk)) && chunk_in_band(f->query->center, chunk, b))
+      VP_TRY(gather_chunk(f, chunk, b));
+  }
+  if (f->shell.count) qsort(f->shell.items, f->shell.count, sizeof *f->shell.items, compare_candidates);
+  return VP_OK;
+}
+
+static bool in_sight(finder *f, vp_point point) {
+  vp_cast ray = {&f->hearing.view, f->query->watcher, point, .traits = f->hearing.judge.traits};
+  return !vp_cast_strikes(&ray, &(vp_hit){0});
+}
+
+/* Looks at the body's axis in each of its layers, and then at its corners. */
+static bool is_hidden(finder *f, vp_pos pos) {
+  const double inset = 0.25 / VP_NOTCHES;
+  vp_box body = vp_box_shift(f->rules.body, pos);
+  double feet = pos.y - 0.5 + (double)vp_judge_feet(&f->hearing.judge, pos) / VP_NOTCHES,
+         height = (double)f->rules.height / VP_NOTCHES;
+  vp_point low = {body.min.x - 0.5 + inset, feet + inset, body.min.z - 0.5 + inset};
+  vp_point high = {body.max.x + 0.5 - inset, feet + height - inset, body.max.z + 0.5 - inset};
+  int32_t layers = body.max.y - body.min.y + 1;
+  for (int32_t layer = layers - 1; layer >= 0; layer--)
+    if (in_sight(f, (vp_point){(low.x + high.x) / 2, feet + height * (layer + 0.5) / layers, (low.z + high.z) / 2}))
+      return false;
+  for (int corner = 0; corner < 8; corner++)
+    if (in_sight(f, (vp_point){corner & 1 ? low.x : high.x, corner & 4 ? low.y : high.y, corner & 2 ? low.z : high.z}))
+      return false;
+  return true;
+}
+
+static vp_status search_for(finder *f, vp_pos pos, bool *reached) {
+  vp_goal goal = {.kind = VP_GOAL_CELL, .pos = pos};
+  vp_search *search;
+  VP_TRY(vp_search_create(
+      f->agent, &(vp_query){.from = f->query->center, .goals = &goal, .goal_count = 1, .question = VP_ASK_REACHABLE},
+      &search));
+  vp_status status = vp_search_run(search);
+  if (status != VP_NEEDS_CHUNKS && status != VP_NO_MEMORY) status = vp_search_outcome(search).status;
+  vp_search_destroy(search);
+  *reached = status == VP_OK;
+  return status == VP_UNREACHABLE || status == VP_UNLOADED || status == VP_LIMIT || status == VP_BAD_GOAL ? VP_OK
+                                                                                                          : status;
+}
+
+/* The cells of a region all reach each other, so one search serves them all. */
+static vp_status is_reached(finder *f, vp_pos pos, bool *reached) {
+  vp_region region;
+  VP_TRY(vp_agent_region_at(f->agent, pos, &region));
+  uint32_t known = vp_map_value(&f->regions, region.center);
+  *reached = known == REACHED;
+  if (known) return VP_OK;
+  VP_TRY(search_for(f, pos, reached));
+  return vp_map_put(&f->agent->world->memory, &f->regions, region.center, *reached ? REACHED : NOT_REACHED)
+             ? VP_OK
+             : VP_NO_MEMORY;
+}
+
+static vp_status examine(finder *f, vp_pos pos, bool *good) {
+  vp_judge judge = {.rules = &f->rules, .traits = f->traits, .view = &f->hearing.view};
+  *good = vp_judge_rule(&judge, f->where, pos, 0, NULL) == VP_YES &&
+          vp_judge_place(&f->hearing.judge, pos, VP_AS_IT_IS) == VP_YES && (!f->query->hidden || is_hidden(f, pos));
+  return *good && f->query->reachable && vp_view_status(&f->hearing.view) == VP_OK ? is_reached(f, pos, good) : VP_OK;
+}
+
+static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *count) {
+  VP_TRY(read_condition(f));
+  uint64_t within = vp_within2(f->query->radius);
+  band b = {0, 0};
+  for (int32_t radius = SHELL; b.least <= within && *count < capacity; radius += SHELL, b.least = b.most + 1) {
+    b.most = vp_within2(fmin(radius, f->query->radius));
+    VP_TRY(gather(f, radius, b));
+    VP_TRY(vp_view_status(&f->hearing.view));
+    for (uint32_t i = 0; i < f->shell.count && *count < capacity; i++) {
+      bool good;
+      VP_TRY(examine(f, f->shell.items[i].pos, &good));
+      if (good) spots[(*count)++] = f->shell.items[i].pos;
+    }
+  }
+  return VP_OK;
+}
+
+static vp_status check_query(vp_world *world, const vp_spot_query *query) {
+  VP_TRY(vp_check_pos(world, query->center));
+  if (!vp_between(query->radius, 0, VP_MAX_SPOT_RADIUS))
+    return vp_refuse(world, "the radius of spots must be from 0 to the limit of %d cells", VP_MAX_SPOT_RADIUS);
+  return query->hidden
+             ? vp_check_cast(world, query->watcher, (vp_point){query->center.x, query->center.y, query->center.z})
+             : VP_OK;
+}
+
+vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *spots, uint32_t capacity,
+                         uint32_t *count) {
+  vp_memory *memory = &agent->world->memory;
+  finder f = {.agent = agent, .query = query, .rules = agent->kind->rules, .regions = VP_MAP_OF(vp_entry)};
+  f.rules.rules.items = NULL, f.rules.rules.count = f.rules.rules.capacity = 0;
+  f.rules.atoms.items = NULL, f.rules.atoms.count = f.rules.atoms.capacity = 0;
+  *count = 0;
+  VP_TRY(check_query(agent->world, query));
+  VP_TRY(vp_hearing_open(&f.hearing, agent));
+  vp_status status = find(&f, spots, capacity, count);
+  vp_traits_release(memory, f.traits);
+  VP_DISCARD(memory, f.rules.rules);
+  VP_DISCARD(memory, f.rules.atoms);
+  VP_DISCARD(memory, f.shell);
+  vp_map_free(memory, &f.regions);
+  return vp_hearing_close(&f.hearing, status);
+}

@@ -1,0 +1,19 @@
+/* What the writer and the reader of saves agree on. docs/save-format.md gives the layout, which never changes within
+ * a version. */
+#ifndef VP_WORLD_SAVE_H
+#define VP_WORLD_SAVE_H
+
+#include "world/chunk_bytes.h"
+
+/* As in PNG, these bytes show a transfer that changed line ends or dropped the high bit. */
+#define VP_SAVE_MAGIC "\x89VXP\r\n\x1a\n"
+
+enum {
+  VP_SAVE_VERSION = 1,
+  VP_SAVE_MAGIC_BYTES = 8,
+  VP_SAVE_HEADER_BYTES = VP_SAVE_MAGIC_BYTES + 4 + 8,
+  VP_SAVE_CHECKSUM_BYTES = 4,
+  VP_SECTION_NAME_BYTES = 4
+};
+
+#endif
