@@ -31,27 +31,27 @@ extern "C" {
 
 /* ---- Limits ---- */
 
-#define VP_CHUNK 16                                /* cells along a chunk's edge */
-#define VP_MAX_COORDINATE ((1 << 30) + (1 << 20))  /* either sign */
-#define VP_MAX_BOX_CHUNKS (1 << 22)                /* chunks that one fill, unload or prepare may touch */
-#define VP_MAX_OBSTACLE_CHUNKS 4096                /* chunks that one obstacle may touch */
+#define VP_CHUNK 16                               /* cells along a chunk's edge */
+#define VP_MAX_COORDINATE ((1 << 30) + (1 << 20)) /* either sign */
+#define VP_MAX_BOX_CHUNKS (1 << 22)               /* chunks that one fill, unload or prepare may touch */
+#define VP_MAX_OBSTACLE_CHUNKS 4096               /* chunks that one obstacle may touch */
 #define VP_MAX_MATERIALS 65000
-#define VP_MAX_NAME 255                            /* bytes */
-#define VP_MAX_TAGS 256                            /* of one material; also names in any other list */
-#define VP_MAX_BOXES 256                           /* of one material */
-#define VP_MAX_BODY 16                             /* cells, wide or high */
-#define VP_MAX_OFFSET 32                           /* cells, of `by` and of the summed `at`s */
-#define VP_MAX_RISE 255                            /* cells, of `rise`: so of step, jump, fall and plunge */
-#define VP_MAX_MARGIN 8                            /* cells, of hazard_margin */
-#define VP_MAX_TYPES 256                           /* of one agent */
-#define VP_MAX_MOVES 16384                         /* of one agent, each turn and each height counted */
-#define VP_MAX_NESTING 32                          /* of conditions */
-#define VP_MAX_CONDITIONS 65536                    /* of one agent */
-#define VP_MAX_COST 10000                          /* of one move, link, dig time or factor */
+#define VP_MAX_NAME 255         /* bytes */
+#define VP_MAX_TAGS 256         /* of one material; also names in any other list */
+#define VP_MAX_BOXES 256        /* of one material */
+#define VP_MAX_BODY 16          /* cells, wide or high */
+#define VP_MAX_OFFSET 32        /* cells, of `by` and of the summed `at`s */
+#define VP_MAX_RISE 255         /* cells, of `rise`: so of step, jump, fall and plunge */
+#define VP_MAX_MARGIN 8         /* cells, of hazard_margin */
+#define VP_MAX_TYPES 256        /* of one agent */
+#define VP_MAX_MOVES 16384      /* of one agent, each turn and each height counted */
+#define VP_MAX_NESTING 32       /* of conditions */
+#define VP_MAX_CONDITIONS 65536 /* of one agent */
+#define VP_MAX_COST 10000       /* of one move, link, dig time or factor */
 #define VP_MAX_PATH_COST 200000
-#define VP_MAX_RADIUS 512                          /* of nearest, random, snap and goals that scan cells */
-#define VP_MAX_GOALS 65536                         /* in one query */
-#define VP_MAX_FEATURES 65536                      /* zones, links or obstacles in one world, each */
+#define VP_MAX_RADIUS 512     /* of nearest, random, snap and goals that scan cells */
+#define VP_MAX_GOALS 65536    /* in one query */
+#define VP_MAX_FEATURES 65536 /* zones, links or obstacles in one world, each */
 #define VP_MAX_THREADS 16
 
 /* ---- Basics ---- */
@@ -63,10 +63,19 @@ typedef struct vp_search vp_search;
 typedef struct vp_field vp_field;
 typedef struct vp_journey vp_journey;
 
-typedef struct { int32_t x, y, z; } vp_pos;
-typedef struct { vp_pos min, max; } vp_box; /* corners in any order, going in */
-typedef struct { double x, y, z; } vp_point;
-typedef struct { const char *const *names; uint32_t count; } vp_names;
+typedef struct {
+  int32_t x, y, z;
+} vp_pos;
+typedef struct {
+  vp_pos min, max;
+} vp_box; /* corners in any order, going in */
+typedef struct {
+  double x, y, z;
+} vp_point;
+typedef struct {
+  const char *const *names;
+  uint32_t count;
+} vp_names;
 
 typedef enum {
   VP_OK,
@@ -96,10 +105,10 @@ typedef void *(*vp_allocator)(void *context, void *block, size_t old_size, size_
 
 /* All zero is the default. */
 typedef struct {
-  bool loads;     /* chunks never set are asked for; one that was loaded and not edited may be dropped */
-  size_t memory;  /* the budget of vp_world_trim(), in bytes; 0 for none */
+  bool loads;    /* chunks never set are asked for; one that was loaded and not edited may be dropped */
+  size_t memory; /* the budget of vp_world_trim(), in bytes; 0 for none */
   uint32_t threads;
-  bool portable;  /* keeps to plain C kernels, whatever the processor has; the answers are the same */
+  bool portable; /* keeps to plain C kernels, whatever the processor has; the answers are the same */
   vp_allocator allocate;
   void *allocator_context;
 } vp_world_def;
@@ -150,7 +159,8 @@ VP_API uint32_t vp_material_count(const vp_world *world);
 VP_API const vp_material_def *vp_material_get(const vp_world *world, uint32_t material);
 
 /* Get sees beneath obstacles and never asks for a load; it asks only for a stored chunk. An edit to part of a
- * chunk that could be loaded, or is stored, asks for it first; if the load is declined it starts from the background. */
+ * chunk that could be loaded, or is stored, asks for it first; if the load is declined it starts from the background.
+ */
 VP_API vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material);
 VP_API vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material);
 VP_API vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material);
@@ -239,7 +249,10 @@ VP_API vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP
 VP_API vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
 VP_API vp_status vp_chunk_restore(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
 
-typedef struct { const uint8_t *data; size_t size; } vp_bytes;
+typedef struct {
+  const uint8_t *data;
+  size_t size;
+} vp_bytes;
 
 /* Writes a save (docs/save-format.md) and sets `*size`; VP_LIMIT if that is more than `capacity`, which may be 0.
  * `host` is the host's own to keep. VP_NEEDS_CHUNKS asks for stored chunks: either restore them, or pass their
@@ -522,8 +535,7 @@ typedef struct {
 /* VP_OK with the first thing in the way, or VP_NOT_FOUND. A ray stops at what has any of the tags, or with none at
  * solids; a body of any size at the agent's solids. Both stop at void and unloaded cells. */
 VP_API vp_status vp_world_raycast(vp_world *world, vp_point from, vp_point to, vp_names tags, vp_hit *hit);
-VP_API vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, double width, double height,
-                                vp_hit *hit);
+VP_API vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, double width, double height, vp_hit *hit);
 
 typedef struct {
   vp_pos center;
@@ -533,7 +545,8 @@ typedef struct {
   vp_point watcher;
 } vp_spot_query;
 
-/* The nearest places where the agent can stay and the query holds, nearest first: `*count` of them, up to `capacity`. */
+/* The nearest places where the agent can stay and the query holds, nearest first: `*count` of them, up to `capacity`.
+ */
 VP_API vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *spots, uint32_t capacity,
                                 uint32_t *count);
 

@@ -25,7 +25,8 @@ static void leave(walk *w, uint32_t node) {
 
 static void explore(walk *w, const vp_digraph *graph) {
   while (w->depth) {
-    uint32_t node = w->trail[w->depth - 1], arc = w->cursor[w->depth - 1], end = graph->first[node + 1], low = w->low[node];
+    uint32_t node = w->trail[w->depth - 1], arc = w->cursor[w->depth - 1], end = graph->first[node + 1],
+             low = w->low[node];
     for (uint32_t beyond; arc < end && (beyond = w->low[graph->targets[arc]]); arc++) low = beyond < low ? beyond : low;
     w->low[node] = low;
     w->cursor[w->depth - 1] = arc;

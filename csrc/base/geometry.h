@@ -18,8 +18,12 @@ static inline vp_pos vp_add(vp_pos a, vp_pos b) { return vp_at(a.x + b.x, a.y + 
 static inline vp_pos vp_sub(vp_pos a, vp_pos b) { return vp_at(a.x - b.x, a.y - b.y, a.z - b.z); }
 static inline vp_pos vp_raised(vp_pos a, int32_t dy) { return vp_at(a.x, a.y + dy, a.z); }
 static inline bool vp_same(vp_pos a, vp_pos b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static inline vp_pos vp_lower(vp_pos a, vp_pos b) { return vp_at(vp_min(a.x, b.x), vp_min(a.y, b.y), vp_min(a.z, b.z)); }
-static inline vp_pos vp_upper(vp_pos a, vp_pos b) { return vp_at(vp_max(a.x, b.x), vp_max(a.y, b.y), vp_max(a.z, b.z)); }
+static inline vp_pos vp_lower(vp_pos a, vp_pos b) {
+  return vp_at(vp_min(a.x, b.x), vp_min(a.y, b.y), vp_min(a.z, b.z));
+}
+static inline vp_pos vp_upper(vp_pos a, vp_pos b) {
+  return vp_at(vp_max(a.x, b.x), vp_max(a.y, b.y), vp_max(a.z, b.z));
+}
 
 /* A quarter turn takes +x to +z. */
 static inline vp_pos vp_turned(vp_pos a, int turns) {
@@ -49,13 +53,23 @@ static inline vp_pos vp_local(uint32_t index) { return vp_at(index & 15, index >
 static inline bool vp_is_local(vp_pos a) { return (uint32_t)(a.x | a.y | a.z) < 16; }
 
 static inline vp_box vp_box_of(vp_pos a, vp_pos b) { return (vp_box){vp_lower(a, b), vp_upper(a, b)}; }
-static inline vp_box vp_box_join(vp_box a, vp_box b) { return (vp_box){vp_lower(a.min, b.min), vp_upper(a.max, b.max)}; }
-static inline vp_box vp_box_meet(vp_box a, vp_box b) { return (vp_box){vp_upper(a.min, b.min), vp_lower(a.max, b.max)}; }
+static inline vp_box vp_box_join(vp_box a, vp_box b) {
+  return (vp_box){vp_lower(a.min, b.min), vp_upper(a.max, b.max)};
+}
+static inline vp_box vp_box_meet(vp_box a, vp_box b) {
+  return (vp_box){vp_upper(a.min, b.min), vp_lower(a.max, b.max)};
+}
 static inline vp_box vp_box_shift(vp_box a, vp_pos by) { return (vp_box){vp_add(a.min, by), vp_add(a.max, by)}; }
 /* Every cell that an offset in `reach` leads to from a cell in `a`. */
-static inline vp_box vp_box_grow(vp_box a, vp_box reach) { return (vp_box){vp_add(a.min, reach.min), vp_add(a.max, reach.max)}; }
-static inline vp_box vp_box_around(vp_pos a, int32_t r) { return (vp_box){vp_sub(a, vp_at(r, r, r)), vp_add(a, vp_at(r, r, r))}; }
-static inline vp_box vp_box_mirror(vp_box a) { return (vp_box){vp_sub(vp_at(0, 0, 0), a.max), vp_sub(vp_at(0, 0, 0), a.min)}; }
+static inline vp_box vp_box_grow(vp_box a, vp_box reach) {
+  return (vp_box){vp_add(a.min, reach.min), vp_add(a.max, reach.max)};
+}
+static inline vp_box vp_box_around(vp_pos a, int32_t r) {
+  return (vp_box){vp_sub(a, vp_at(r, r, r)), vp_add(a, vp_at(r, r, r))};
+}
+static inline vp_box vp_box_mirror(vp_box a) {
+  return (vp_box){vp_sub(vp_at(0, 0, 0), a.max), vp_sub(vp_at(0, 0, 0), a.min)};
+}
 static inline bool vp_box_empty(vp_box a) { return a.min.x > a.max.x || a.min.y > a.max.y || a.min.z > a.max.z; }
 static inline bool vp_boxes_touch(vp_box a, vp_box b) { return !vp_box_empty(vp_box_meet(a, b)); }
 static inline vp_pos vp_box_nearest(vp_box a, vp_pos p) { return vp_lower(vp_upper(p, a.min), a.max); }
@@ -68,7 +82,9 @@ static inline vp_box vp_chunk_box(vp_pos chunk) {
   return (vp_box){vp_corner_of(chunk), vp_add(vp_corner_of(chunk), vp_at(15, 15, 15))};
 }
 /* Joins with any box to give that box. */
-static inline vp_box vp_no_box(void) { return (vp_box){{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}}; }
+static inline vp_box vp_no_box(void) {
+  return (vp_box){{INT32_MAX, INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN, INT32_MIN}};
+}
 /* As a double, since a box may hold 2^93 cells. */
 static inline double vp_box_volume(vp_box a) {
   return ((double)a.max.x - a.min.x + 1) * ((double)a.max.y - a.min.y + 1) * ((double)a.max.z - a.min.z + 1);
@@ -88,7 +104,7 @@ static inline void vp_box_advance(const vp_box *a, vp_pos *p) {
 }
 
 /* One loop over the positions of a box variable, so that `break` leaves it whole. */
-#define VP_EACH(p, box) \
+#define VP_EACH(p, box)                                                                                                \
   for (vp_pos p = (box).min; (p).z <= (box).max.z && !vp_box_empty(box); vp_box_advance(&(box), &(p)))
 
 #endif

@@ -7,7 +7,7 @@
 typedef struct {
   struct vp_index_slot {
     uint32_t hash, item; /* item + 1; 0 is free */
-  } *slots;
+  } * slots;
   uint32_t count, capacity;
 } vp_index;
 
@@ -22,7 +22,7 @@ static inline uint32_t vp_index_next(const vp_index *index, uint32_t hash, uint3
   return VP_NO_ITEM;
 }
 
-#define VP_CANDIDATES(item, index, hash) \
+#define VP_CANDIDATES(item, index, hash)                                                                               \
   for (uint32_t probe_ = 0, item; ((item) = vp_index_next(index, hash, &probe_)) != VP_NO_ITEM;)
 
 bool vp_index_add(vp_memory *memory, vp_index *index, uint32_t hash, uint32_t item);

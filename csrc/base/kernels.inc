@@ -7,26 +7,27 @@ TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
   return !some ? &vp_no_cells : every == 0xffff ? &vp_all_cells : plane;
 }
 
-#define COMBINE(name, operator) \
-  TARGET static const vp_plane *KERNEL(name)(vp_plane *out, const vp_plane *a, const vp_plane *b) { \
-    uint16_t some = 0, every = 0xffff; \
-    for (int i = 0; i < VP_CHUNK_ROWS; i++) { \
-      uint16_t row = (uint16_t)(a->rows[i] operator b->rows[i]); \
-      out->rows[i] = row, some |= row, every &= row; \
-    } \
-    return !some ? &vp_no_cells : every == 0xffff ? &vp_all_cells : out; \
+#define COMBINE(name, operator)                                                                                        \
+  TARGET static const vp_plane *KERNEL(name)(vp_plane * out, const vp_plane *a, const vp_plane *b) {                   \
+    uint16_t some = 0, every = 0xffff;                                                                                 \
+    for (int i = 0; i < VP_CHUNK_ROWS; i++) {                                                                          \
+      uint16_t row = (uint16_t)(a->rows[i] operator b->rows[i]);                                                       \
+      out->rows[i] = row, some |= row, every &= row;                                                                   \
+    }                                                                                                                  \
+    return !some ? &vp_no_cells : every == 0xffff ? &vp_all_cells : out;                                               \
   }
 COMBINE(both, &)
 COMBINE(either, |)
 COMBINE(without, &~)
 #undef COMBINE
 
-TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count, uint32_t value) {
+TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count,
+                                 uint32_t value) {
   enum { PART = 64 };
   for (int start = 0; start < VP_CHUNK_ROWS; start += PART) {
     uint16_t differs[PART] = {0};
     for (uint32_t bit = 0; bit < count; bit++) {
-      uint16_t wanted = (uint16_t)-(value >> bit & 1);
+      uint16_t wanted = (uint16_t) - (value >> bit & 1);
       for (int i = 0; i < PART; i++) differs[i] |= bits[bit].rows[start + i] ^ wanted;
     }
     for (int i = 0; i < PART; i++) out->rows[start + i] |= (uint16_t)~differs[i];
@@ -34,11 +35,14 @@ TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restric
 }
 
 /* Multiplication does the shifts, since C would widen them to int. */
-TARGET static inline void KERNEL(shift_slice)(uint16_t *restrict out, const uint16_t *restrict low, const uint16_t *restrict high, uint16_t factor) {
-  ROLLED for (int y = 0; y < 16; y++) out[y] = (uint16_t)((uint16_t)((uint32_t)low[y] * factor >> 16) | (uint16_t)((uint32_t)high[y] * factor));
+TARGET static inline void KERNEL(shift_slice)(uint16_t *restrict out, const uint16_t *restrict low,
+                                              const uint16_t *restrict high, uint16_t factor) {
+  ROLLED for (int y = 0; y < 16; y++) out[y] =
+      (uint16_t)((uint16_t)((uint32_t)low[y] * factor >> 16) | (uint16_t)((uint32_t)high[y] * factor));
 }
 
-TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_slices low, vp_slices high, uint32_t shift) {
+TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_slices low, vp_slices high,
+                                 uint32_t shift) {
   volatile uint16_t opaque = (uint16_t)(0x10000u >> shift); /* or the compiler turns the products back into shifts */
   uint16_t factor = opaque;
   for (size_t i = 0; i < count; i++) {
@@ -51,7 +55,8 @@ TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_s
 }
 
 /* One pass over `width` lanes of every node. `width` is a constant at each call. */
-TARGET static ALWAYS_INLINE bool KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width, bool backward) {
+TARGET static ALWAYS_INLINE bool KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width,
+                                               bool backward) {
   int16_t lowered[2 * VP_LANES] = {0}, any = 0;
   size_t lanes = graph->lanes;
   for (uint32_t i = 0; i < graph->count; i++) {
@@ -66,7 +71,8 @@ TARGET static ALWAYS_INLINE bool KERNEL(sweep)(const vp_lane_graph *graph, int16
         best[lane] = through < best[lane] ? through : best[lane];
       }
     }
-    ROLLED for (int lane = 0; lane < width; lane++) lowered[lane] |= (int16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
+    ROLLED for (int lane = 0; lane < width; lane++) lowered[lane] |= (int16_t)(own[lane] ^ best[lane]),
+        own[lane] = best[lane];
   }
   for (int lane = 0; lane < width; lane++) any |= lowered[lane];
   return any != 0;
@@ -80,4 +86,41 @@ TARGET static void KERNEL(relax)(const vp_lane_graph *graph, int16_t *distances)
     for (bool backward = false; KERNEL(sweep)(graph, distances + lane, VP_LANES, backward);) backward = !backward;
 }
 
-static const vp_kernels KERNEL(kernels) = {KERNEL(both), KERNEL(either), KERNEL(without), KERNEL(match), KERNEL(shift), KERNEL(settle), KERNEL(relax)};
+TARGET static inline int32_t KERNEL(least_of)(const int32_t keys[VP_LANES]) {
+  int32_t least = VP_NO_KEY;
+  ROLLED for (int lane = 0; lane < VP_LANES; lane++) least = keys[lane] < least ? keys[lane] : least;
+  return least;
+}
+
+TARGET static int32_t KERNEL(offer)(vp_tolls *restrict tolls, uint32_t count, vp_offer offer) {
+  int32_t least[VP_LANES];
+  const int16_t *restrict distances = offer.distances;
+  for (int lane = 0; lane < VP_LANES; lane++) least[lane] = VP_NO_KEY;
+  for (int32_t first = 0; first < (int32_t)count * VP_LANES; first += VP_LANES, tolls++, distances += VP_LANES) {
+    int32_t wide[VP_LANES];
+    for (int lane = 0; lane < VP_LANES; lane++) wide[lane] = distances[lane];
+    ROLLED for (int lane = 0; lane < VP_LANES; lane++) {
+      int32_t cost = offer.cost + wide[lane] * offer.unit, cheaper = -(cost < tolls->cost[lane]);
+      int32_t key = (((cost >> 1) + tolls->half_estimate[lane]) & ~VP_KEY_GATE) | (first + lane);
+      int32_t changed = (key & cheaper) | (VP_NO_KEY & ~cheaper);
+      tolls->cost[lane] = (cost & cheaper) | (tolls->cost[lane] & ~cheaper);
+      tolls->key[lane] = (key & cheaper) | (tolls->key[lane] & ~cheaper);
+      tolls->parent[lane] = (offer.parent & (uint32_t)cheaper) | (tolls->parent[lane] & ~(uint32_t)cheaper);
+      least[lane] = changed < least[lane] ? changed : least[lane];
+    }
+  }
+  return KERNEL(least_of)(least);
+}
+
+TARGET static int32_t KERNEL(least_key)(const vp_tolls *tolls, uint32_t count) {
+  int32_t least[VP_LANES];
+  for (int lane = 0; lane < VP_LANES; lane++) least[lane] = VP_NO_KEY;
+  for (; count--; tolls++)
+    ROLLED for (int lane = 0; lane < VP_LANES; lane++) least[lane] =
+        tolls->key[lane] < least[lane] ? tolls->key[lane] : least[lane];
+  return KERNEL(least_of)(least);
+}
+
+static const vp_kernels KERNEL(kernels) = {KERNEL(both),  KERNEL(either), KERNEL(without),
+                                           KERNEL(match), KERNEL(shift),  KERNEL(settle),
+                                           KERNEL(relax), KERNEL(offer),  KERNEL(least_key)};

@@ -23,7 +23,8 @@ static bool rehash(vp_memory *memory, vp_map *map, uint32_t capacity) {
 
 void *vp_map_add(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
   if (map->count >= map->capacity / 8 * 5) {
-    if (map->capacity > INT32_MAX / 2 || !rehash(memory, map, map->capacity ? map->capacity * 2 : SMALLEST)) return NULL;
+    if (map->capacity > INT32_MAX / 2 || !rehash(memory, map, map->capacity ? map->capacity * 2 : SMALLEST))
+      return NULL;
   }
   vp_entry *entry = free_slot(map, key);
   *entry = (vp_entry){key, value};

@@ -19,7 +19,8 @@ typedef struct {
 #define VP_MAP_OF(type) ((vp_map){.stride = sizeof(type)})
 
 static inline uint32_t vp_hash_pos(vp_pos p) {
-  uint64_t mixed = (uint32_t)p.x * 0x9E3779B97F4A7C15u + (uint32_t)p.y * 0xC2B2AE3D27D4EB4Fu + (uint32_t)p.z * 0x165667B19E3779F9u;
+  uint64_t mixed =
+      (uint32_t)p.x * 0x9E3779B97F4A7C15u + (uint32_t)p.y * 0xC2B2AE3D27D4EB4Fu + (uint32_t)p.z * 0x165667B19E3779F9u;
   return (uint32_t)(((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15u) >> 32);
 }
 

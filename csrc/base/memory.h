@@ -18,7 +18,9 @@ void *vp_alloc_zero(vp_memory *memory, size_t size);
 void *vp_alloc_copy(vp_memory *memory, const void *source, size_t size);
 void vp_free(vp_memory *memory, void *block);
 size_t vp_block_size(const void *block);
-static inline size_t vp_memory_used(const vp_memory *memory) { return atomic_load_explicit(&memory->used, memory_order_relaxed); }
+static inline size_t vp_memory_used(const vp_memory *memory) {
+  return atomic_load_explicit(&memory->used, memory_order_relaxed);
+}
 
 /* A count of owners, shared between threads. */
 typedef atomic_uint vp_refs;
@@ -28,20 +30,23 @@ static inline bool vp_release(vp_refs *refs) { return atomic_fetch_sub_explicit(
 static inline bool vp_shared(vp_refs *refs) { return atomic_load_explicit(refs, memory_order_acquire) > 1; }
 
 /* A growing array; all zero is empty. */
-#define VP_ARRAY(type) \
-  struct { \
-    type *items; \
-    uint32_t count, capacity; \
+#define VP_ARRAY(type)                                                                                                 \
+  struct {                                                                                                             \
+    type *items;                                                                                                       \
+    uint32_t count, capacity;                                                                                          \
   }
 
 /* `items` is the address of the array's pointer. On failure the array is as it was. */
 bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t needed, size_t item_size);
 
-#define VP_RESERVE(memory, array, needed) \
-  ((needed) <= (array).capacity || vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
-#define VP_PUSH(memory, array, ...) \
-  (VP_RESERVE(memory, array, (size_t)(array).count + 1) && ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
-#define VP_DISCARD(memory, array) (vp_free(memory, (array).items), (array).items = NULL, (array).count = (array).capacity = 0)
+#define VP_RESERVE(memory, array, needed)                                                                              \
+  ((needed) <= (array).capacity ||                                                                                     \
+   vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
+#define VP_PUSH(memory, array, ...)                                                                                    \
+  (VP_RESERVE(memory, array, (size_t)(array).count + 1) &&                                                             \
+   ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
+#define VP_DISCARD(memory, array)                                                                                      \
+  (vp_free(memory, (array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
 /* Memory that is given back all at once; all zero is empty. */
 typedef struct {

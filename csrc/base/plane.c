@@ -16,7 +16,8 @@ uint32_t vp_plane_list(const vp_plane *plane, uint16_t indices[VP_CHUNK_CELLS]) 
   uint32_t count = 0;
   if (plane == &vp_no_cells) return 0;
   for (uint32_t word = 0; word < 64; word++)
-    for (uint64_t bits = vp_plane_word(plane, word); bits; bits &= bits - 1) indices[count++] = (uint16_t)(word * 64 + vp_lowest_bit(bits));
+    for (uint64_t bits = vp_plane_word(plane, word); bits; bits &= bits - 1)
+      indices[count++] = (uint16_t)(word * 64 + vp_lowest_bit(bits));
   return count;
 }
 

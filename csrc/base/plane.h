@@ -13,10 +13,18 @@ typedef struct {
 extern const vp_plane vp_no_cells, vp_all_cells;
 extern const uint8_t vp_bits_in_byte[256];
 
-static inline bool vp_plane_has(const vp_plane *plane, uint32_t index) { return plane->rows[index >> 4] >> (index & 15) & 1; }
-static inline void vp_plane_set(vp_plane *plane, uint32_t index) { plane->rows[index >> 4] |= (uint16_t)(1u << (index & 15)); }
-static inline void vp_plane_clear(vp_plane *plane, uint32_t index) { plane->rows[index >> 4] &= (uint16_t)~(1u << (index & 15)); }
-static inline uint32_t vp_bits_in_row(uint32_t row) { return (uint32_t)vp_bits_in_byte[row & 255] + vp_bits_in_byte[row >> 8 & 255]; }
+static inline bool vp_plane_has(const vp_plane *plane, uint32_t index) {
+  return plane->rows[index >> 4] >> (index & 15) & 1;
+}
+static inline void vp_plane_set(vp_plane *plane, uint32_t index) {
+  plane->rows[index >> 4] |= (uint16_t)(1u << (index & 15));
+}
+static inline void vp_plane_clear(vp_plane *plane, uint32_t index) {
+  plane->rows[index >> 4] &= (uint16_t) ~(1u << (index & 15));
+}
+static inline uint32_t vp_bits_in_row(uint32_t row) {
+  return (uint32_t)vp_bits_in_byte[row & 255] + vp_bits_in_byte[row >> 8 & 255];
+}
 
 /* The cells with indices 64 * word and up. Compilers make this one load where bytes are little-endian. */
 static inline uint64_t vp_plane_word(const vp_plane *plane, size_t word) {
@@ -62,6 +70,22 @@ typedef struct {
   uint32_t count, lanes;
 } vp_lane_graph;
 
+/* A search's costs to eight gates. A key orders a gate by cost plus estimate, and has its number in the low bits. */
+typedef struct {
+  int32_t cost[VP_LANES], half_estimate[VP_LANES], key[VP_LANES];
+  uint32_t parent[VP_LANES];
+} vp_tolls;
+
+enum { VP_KEY_GATE = 63, VP_NO_KEY = INT32_MAX };
+
+/* One way into a patch: the gates cost `cost` + `unit` * `distances`. */
+typedef struct {
+  const int16_t *distances;
+  int32_t cost;
+  uint32_t parent;
+  int16_t unit;
+} vp_offer;
+
 /* Those that give a plane return `out`, or one of the two uniform planes. */
 typedef struct {
   const vp_plane *(*both)(vp_plane *out, const vp_plane *a, const vp_plane *b);
@@ -74,6 +98,9 @@ typedef struct {
   const vp_plane *(*settle)(const vp_plane *plane);
   /* Lowers each node's distances to the least over its arcs, until nothing changes. */
   void (*relax)(const vp_lane_graph *graph, int16_t *distances);
+  /* Takes the offer wherever it is cheaper, and returns the least key that changed. */
+  int32_t (*offer)(vp_tolls *tolls, uint32_t count, vp_offer offer);
+  int32_t (*least_key)(const vp_tolls *tolls, uint32_t count);
 } vp_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

@@ -57,7 +57,9 @@ static DWORD WINAPI thread_main(void *thread) {
   return 0;
 }
 
-static bool launch(vp_thread *thread) { return (thread->handle = CreateThread(NULL, 0, thread_main, thread, 0, NULL)) != NULL; }
+static bool launch(vp_thread *thread) {
+  return (thread->handle = CreateThread(NULL, 0, thread_main, thread, 0, NULL)) != NULL;
+}
 
 static void join(vp_thread *thread) {
   WaitForSingleObject(thread->handle, INFINITE);

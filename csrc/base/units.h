@@ -17,7 +17,9 @@ static inline bool vp_between(double value, double low, double high) { return va
 static inline uint32_t vp_fixed(double cost) { return (uint32_t)(cost * VP_ONE + 0.5); }
 /* For costs and factors, which stay above 0 however small; 0 means 1. */
 static inline uint32_t vp_fixed_factor(double cost) { return cost == 0 ? VP_ONE : vp_fixed(cost) ? vp_fixed(cost) : 1; }
-static inline uint32_t vp_capped(uint64_t cost) { return cost > VP_COST_CEILING ? VP_COST_CEILING : cost ? (uint32_t)cost : 1; }
+static inline uint32_t vp_capped(uint64_t cost) {
+  return cost > VP_COST_CEILING ? VP_COST_CEILING : cost ? (uint32_t)cost : 1;
+}
 static inline uint32_t vp_scaled(uint32_t cost, uint32_t factor) {
   return factor == VP_ONE ? cost : vp_capped(((uint64_t)cost * factor + VP_ONE / 2) / VP_ONE);
 }

@@ -24,8 +24,10 @@ typedef struct {
 
 static uint32_t intern_arc(lister *l, vp_arc arc) {
   uint32_t hash = (uint32_t)vp_hash_pos(vp_at((int32_t)arc.cost, arc.way << 8 | arc.feet, arc.dy));
-  VP_CANDIDATES(known, &l->shop->arc_index, hash) if (!memcmp(&l->shop->arcs.items[known], &arc, sizeof arc)) return known;
-  l->failed |= !VP_PUSH(l->memory, l->shop->arcs, arc) || !vp_index_add(l->memory, &l->shop->arc_index, hash, l->shop->arcs.count - 1);
+  VP_CANDIDATES(known, &l->shop->arc_index, hash)
+  if (!memcmp(&l->shop->arcs.items[known], &arc, sizeof arc)) return known;
+  l->failed |= !VP_PUSH(l->memory, l->shop->arcs, arc) ||
+               !vp_index_add(l->memory, &l->shop->arc_index, hash, l->shop->arcs.count - 1);
   return l->shop->arcs.count - 1;
 }
 
@@ -55,7 +57,8 @@ static uint32_t intern_list(lister *l, const uint32_t *list) {
 static vp_arc arc_of(const vp_draft *draft, uint32_t way_index, int32_t dy, uint32_t cost, int32_t feet) {
   const vp_way *way = &draft->kind->rules.ways.items[way_index];
   vp_pos by = vp_draft_offset(draft, way, dy);
-  return (vp_arc){cost, (int16_t)by.y, (int8_t)by.x, (int8_t)by.z, (uint16_t)way_index, (uint8_t)feet, (uint8_t)way->edit};
+  return (vp_arc){cost,          (int16_t)by.y,     (int8_t)by.x, (int8_t)by.z, (uint16_t)way_index,
+                  (uint8_t)feet, (uint8_t)way->edit};
 }
 
 /* ---- Among cubes ---- */
@@ -91,7 +94,8 @@ static uint32_t priced_arc(lister *l, const pattern *p, vp_pos pos) {
   vp_judge *judge = &l->draft->judge;
   vp_arc arc = p->arc;
   uint64_t cost = l->factored ? vp_judge_factored(judge, vp_add(pos, p->end), 0, arc.cost) : arc.cost;
-  for (uint32_t i = 0; i < p->dug_count; i++) cost += vp_trait_of(judge->traits, vp_view_material(judge->view, vp_add(pos, p->dug[i])))->dig;
+  for (uint32_t i = 0; i < p->dug_count; i++)
+    cost += vp_trait_of(judge->traits, vp_view_material(judge->view, vp_add(pos, p->dug[i])))->dig;
   if (cost == arc.cost) return p->number;
   arc.cost = vp_capped(cost);
   return intern_arc(l, arc);
@@ -116,13 +120,17 @@ static uint32_t predecessor(uint32_t cell) { return cell & 15 ? cell - 1 : cell 
 static void mark_changes(vp_plane *restrict varied, const vp_plane *restrict plane) {
   if (plane == &vp_all_cells || plane == &vp_no_cells) return;
   varied->rows[0] |= (uint16_t)(plane->rows[0] ^ plane->rows[0] << 1);
-  for (uint32_t row = 1; row < VP_CHUNK_ROWS; row++) varied->rows[row] |= (uint16_t)(plane->rows[row] ^ (plane->rows[row] << 1 | (plane->rows[row - 1] & 1)));
-  for (uint32_t row = 16; row < VP_CHUNK_ROWS; row += 16) varied->rows[row] |= (plane->rows[row] ^ plane->rows[row - 16]) & 1;
+  for (uint32_t row = 1; row < VP_CHUNK_ROWS; row++)
+    varied->rows[row] |= (uint16_t)(plane->rows[row] ^ (plane->rows[row] << 1 | (plane->rows[row - 1] & 1)));
+  for (uint32_t row = 16; row < VP_CHUNK_ROWS; row += 16)
+    varied->rows[row] |= (plane->rows[row] ^ plane->rows[row - 16]) & 1;
 }
 
 static uint64_t price_of(const vp_traits *traits, vp_material material) {
   const vp_trait *trait = vp_trait_of(traits, material);
-  return vp_trait_is(trait, VP_TRAIT_PRICED) ? (uint64_t)trait->cost << 33 | (uint64_t)trait->dig << 1 | (trait->flags & VP_SOLID) : 0;
+  return vp_trait_is(trait, VP_TRAIT_PRICED)
+             ? (uint64_t)trait->cost << 33 | (uint64_t)trait->dig << 1 | (trait->flags & VP_SOLID)
+             : 0;
 }
 
 /* Marks the cells that have a change of price within `reach`. */
@@ -195,7 +203,9 @@ static uint64_t *gather_masks(lister *l, const vp_plane *varied, uint32_t words)
 static void offer_arc(lister *l, vp_arc arc) {
   vp_arc *own = l->shop->own_arcs.items;
   for (uint32_t i = 0; i < l->shop->own_arcs.count; i++) {
-    if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) || (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE)) continue;
+    if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) ||
+        (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE))
+      continue;
     if (arc.cost < own[i].cost) own[i] = arc;
     return;
   }
@@ -217,7 +227,8 @@ static void judge_way(lister *l, uint32_t way_index, uint32_t cell) {
   for (int32_t dy = way->max_dy; dy >= way->min_dy; dy--) {
     if (dy < -1) draft->reach = vp_box_join(draft->reach, vp_draft_move_reach(draft, way, dy));
     if (sounded_out(draft, way, cell, dy)) return;
-    vp_ruling ruling = vp_judge_move(&draft->judge, way, draft->backward ? vp_sub(pos, vp_way_offset(way, dy)) : pos, dy);
+    vp_ruling ruling =
+        vp_judge_move(&draft->judge, way, draft->backward ? vp_sub(pos, vp_way_offset(way, dy)) : pos, dy);
     if (ruling.verdict == VP_YES) offer_arc(l, arc_of(draft, way_index, dy, ruling.cost, ruling.feet));
     if (ruling.verdict != VP_MAYBE) continue;
     vp_plane_set(&draft->doubts, cell);
@@ -231,7 +242,8 @@ static uint32_t list_from_judge(lister *l, uint32_t cell) {
   for (uint32_t way = 0; way < l->draft->kind->rules.ways.count; way++) judge_way(l, way, cell);
   uint32_t *list = open_list(l, l->shop->own_arcs.count);
   if (!list) return 0;
-  while (list[0] < l->shop->own_arcs.count) list[list[0] + 1] = intern_arc(l, l->shop->own_arcs.items[list[0]]), list[0]++;
+  while (list[0] < l->shop->own_arcs.count)
+    list[list[0] + 1] = intern_arc(l, l->shop->own_arcs.items[list[0]]), list[0]++;
   return intern_list(l, list);
 }
 
@@ -262,7 +274,9 @@ void vp_list_arcs(vp_draft *draft) {
     if (!vp_plane_has(&varied, cell))
       draft->lists[cell] = draft->lists[predecessor(cell)];
     else
-      draft->lists[cell] = vp_plane_has(draft->special, cell) ? list_from_judge(&l, cell) : list_from_planes(&l, cell, masks + (size_t)cell * words, words);
+      draft->lists[cell] = vp_plane_has(draft->special, cell)
+                               ? list_from_judge(&l, cell)
+                               : list_from_planes(&l, cell, masks + (size_t)cell * words, words);
   }
   view->failed |= l.failed;
 }

@@ -14,7 +14,8 @@ static void *add_copy(vp_layout *layout, const void *source, size_t size) {
 
 static bool is_mixed(const vp_draft *draft) {
   uint8_t differs = 0;
-  for (uint32_t node = 1; node < draft->node_count; node++) differs |= draft->types[draft->cells[node]] ^ draft->types[draft->cells[0]];
+  for (uint32_t node = 1; node < draft->node_count; node++)
+    differs |= draft->types[draft->cells[node]] ^ draft->types[draft->cells[0]];
   return differs;
 }
 
@@ -24,14 +25,16 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->arc_count = shop->arcs.count;
   chart->type = draft->types[draft->cells[0]];
   chart->arcs = add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
-  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows), *lists = vp_layout_add(layout, count * sizeof *lists);
+  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows),
+           *lists = vp_layout_add(layout, count * sizeof *lists);
   chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
   bool is_volume = !shop->passages.count && (count > VOLUME_NODES || vp_rules_reshape(&draft->kind->rules));
   uint8_t *levels = is_volume ? vp_layout_add(layout, VP_LEVEL_BLOCKS) : NULL;
   if (!layout->base) return;
-  for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++])) rows[row] = before << 16 | draft->nodes->rows[row];
+  for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++]))
+    rows[row] = before << 16 | draft->nodes->rows[row];
   for (uint32_t node = 0; node < count; node++) lists[node] = draft->lists[draft->cells[node]];
   for (uint32_t node = 0; types && node < count; node++) types[node] = draft->types[draft->cells[node]];
   chart->rows = rows;
@@ -49,7 +52,8 @@ static void lay_out_jumps(const vp_draft *draft, vp_layout *layout, vp_chart *ch
     const vp_passage *passage = &passages->items[i];
     uint32_t node = vp_node_at(chart, vp_index_of(draft->backward ? passage->to : passage->from));
     if (node != VP_NO_NODE && vp_node_stays(&draft->kind->rules, chart, node))
-      jumps[chart->jump_count++] = (vp_jump){draft->backward ? passage->from : passage->to, node, passage->cost, passage->action};
+      jumps[chart->jump_count++] =
+          (vp_jump){draft->backward ? passage->from : passage->to, node, passage->cost, passage->action};
   }
   chart->jumps = jumps;
 }
@@ -90,20 +94,23 @@ static bool list_doubted(vp_workshop *shop, bool *saw_absent) {
   for (const vp_sight *sight; (sight = vp_map_next(&shop->view.sights, &cursor));) {
     *saw_absent |= sight->absent;
     bool stands_in = sight->absent && (sight->block.cells || sight->block.uniform != VP_UNKNOWN);
-    if ((sight->doubted || stands_in) && !VP_PUSH(&shop->view.world->memory, shop->doubted, sight->entry.key)) return false;
+    if ((sight->doubted || stands_in) && !VP_PUSH(&shop->view.world->memory, shop->doubted, sight->entry.key))
+      return false;
   }
   return true;
 }
 
 static bool is_one_box(const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
-  return draft->node_count == VP_CHUNK_CELLS && shop->pool.count == shop->pool.items[0] + 1 && !shop->passages.count && !is_mixed(draft);
+  return draft->node_count == VP_CHUNK_CELLS && shop->pool.count == shop->pool.items[0] + 1 && !shop->passages.count &&
+         !is_mixed(draft);
 }
 
 static bool same_box(const vp_chart *chart, const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
-  return chart->type == draft->types[0] && chart->arc_count == shop->arcs.count && chart->pool[0] == shop->pool.items[0] &&
-         !memcmp(&chart->reach, &draft->reach, sizeof chart->reach) && !memcmp(chart->pool, shop->pool.items, shop->pool.count * sizeof(uint32_t)) &&
+  return chart->type == draft->types[0] && chart->arc_count == shop->arcs.count &&
+         chart->pool[0] == shop->pool.items[0] && !memcmp(&chart->reach, &draft->reach, sizeof chart->reach) &&
+         !memcmp(chart->pool, shop->pool.items, shop->pool.count * sizeof(uint32_t)) &&
          (!chart->arc_count || !memcmp(chart->arcs, shop->arcs.items, chart->arc_count * sizeof(vp_arc)));
 }
 
@@ -140,7 +147,12 @@ static vp_draft *open_draft(vp_asker *asker, const vp_traits *traits, vp_pos chu
   draft->chunk = chunk;
   draft->corner = vp_corner_of(chunk);
   draft->backward = backward;
-  draft->sieve = (vp_sieve){.rules = &kind->rules, .program = &kind->program, .traits = traits, .view = &shop->view, .scratch = &shop->scratch, .chunk = chunk};
+  draft->sieve = (vp_sieve){.rules = &kind->rules,
+                            .program = &kind->program,
+                            .traits = traits,
+                            .view = &shop->view,
+                            .scratch = &shop->scratch,
+                            .chunk = chunk};
   draft->judge = (vp_judge){.rules = &kind->rules, .traits = traits, .view = &shop->view};
   return draft;
 }
@@ -156,12 +168,14 @@ vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk,
   if (draft->node_count) {
     vp_list_arcs(draft);
     VP_TRY(vp_view_status(&shop->view));
-    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(chunk), backward, &shop->passages)) return VP_NO_MEMORY;
+    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(chunk), backward, &shop->passages))
+      return VP_NO_MEMORY;
   } else {
     draft->reach = kind->rules.place_reach;
   }
   if (!list_doubted(shop, &saw_absent)) return VP_NO_MEMORY;
-  *chart = !shop->doubted.count && (!draft->node_count || is_one_box(draft)) ? pack_shared(kind, draft) : pack(draft, saw_absent);
+  *chart = !shop->doubted.count && (!draft->node_count || is_one_box(draft)) ? pack_shared(kind, draft)
+                                                                             : pack(draft, saw_absent);
   return *chart ? VP_OK : VP_NO_MEMORY;
 }
 
@@ -172,5 +186,6 @@ void vp_chart_release(vp_memory *memory, vp_chart *chart) {
 }
 
 size_t vp_chart_size(const vp_chart *chart) {
-  return vp_block_size(chart) + vp_regions_size(atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire));
+  return vp_block_size(chart) +
+         vp_regions_size(atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire));
 }

@@ -20,8 +20,8 @@ typedef struct vp_atlas {
   uint32_t *land_of;         /* of each region */
   uint32_t *first, *targets; /* the links between lands */
   uint32_t *marks, *queue;
-  bool *open; /* of each land: something leads off the atlas, or is in doubt */
-  uint32_t marked_from;  /* the marks that equal this, a land + 1, are what it reaches */
+  bool *open;           /* of each land: something leads off the atlas, or is in doubt */
+  uint32_t marked_from; /* the marks that equal this, a land + 1, are what it reaches */
   uint32_t mark;
   bool marked_open;
 } vp_atlas;
@@ -70,14 +70,19 @@ static bool list_pages(binder *b) {
 
 static uint32_t region_on(const page *own, vp_pos pos) {
   uint32_t node = own ? vp_node_at(own->chart, vp_index_of(pos)) : VP_NO_NODE;
-  return node == VP_NO_NODE ? node : own->entry.value - 1 + atomic_load_explicit(&own->chart->regions, memory_order_relaxed)->of_node[node].region;
+  return node == VP_NO_NODE
+             ? node
+             : own->entry.value - 1 +
+                   atomic_load_explicit(&own->chart->regions, memory_order_relaxed)->of_node[node].region;
 }
 
 static bool add_link(binder *b, uint32_t from, vp_pos to, bool is_jump, const page **last) {
   if (!*last || !vp_same((*last)->entry.key, vp_chunk_of(to))) *last = vp_map_find(&b->atlas->pages, vp_chunk_of(to));
   uint32_t target = region_on(*last, to);
   if (target == VP_NO_NODE) b->open[from] |= !*last || (*last)->chart->doubted_count;
-  if (target == VP_NO_NODE || (is_jump && !vp_node_stays(&b->asker.kind->rules, (*last)->chart, vp_node_at((*last)->chart, vp_index_of(to))))) return true;
+  if (target == VP_NO_NODE ||
+      (is_jump && !vp_node_stays(&b->asker.kind->rules, (*last)->chart, vp_node_at((*last)->chart, vp_index_of(to)))))
+    return true;
   for (uint32_t i = b->targets.count; i > b->first.items[from] && i + 8 > b->targets.count; i--)
     if (b->targets.items[i - 1] == target) return true;
   return VP_PUSH(b->memory, b->targets, target);
@@ -94,9 +99,12 @@ static bool link_page(binder *b, const page *own) {
     /* A declined chunk may yet change any of its regions. */
     b->open[from] = regions->list[index].in_doubt || (chart->doubted_count && b->asker.kind->world->loads);
     for (uint32_t i = links->first[index]; i < links->first[index + 1]; i++)
-      if (!add_link(b, from, vp_add(vp_corner_of(own->entry.key), vp_target_pos(links->targets[i])), false, &last)) return false;
+      if (!add_link(b, from, vp_add(vp_corner_of(own->entry.key), vp_target_pos(links->targets[i])), false, &last))
+        return false;
     for (uint32_t i = 0; regions->list[index].has_jumps && i < chart->jump_count; i++)
-      if (regions->of_node[chart->jumps[i].node].region == index && !add_link(b, from, chart->jumps[i].far, true, &last)) return false;
+      if (regions->of_node[chart->jumps[i].node].region == index &&
+          !add_link(b, from, chart->jumps[i].far, true, &last))
+        return false;
   }
   return true;
 }
@@ -132,7 +140,10 @@ static bool find_lands(binder *b) {
   vp_atlas *atlas = b->atlas;
   uint32_t *scratch = vp_alloc(b->memory, sizeof *scratch * 4 * b->region_count);
   atlas->land_of = vp_alloc(b->memory, sizeof *scratch * b->region_count);
-  size_t lands = scratch && atlas->land_of ? vp_find_components((vp_digraph){b->first.items, b->targets.items, b->region_count}, atlas->land_of, scratch) : 0;
+  size_t lands =
+      scratch && atlas->land_of
+          ? vp_find_components((vp_digraph){b->first.items, b->targets.items, b->region_count}, atlas->land_of, scratch)
+          : 0;
   vp_free(b->memory, scratch);
   atlas->first = vp_alloc_zero(b->memory, (lands + 1) * sizeof *scratch);
   atlas->marks = vp_alloc_zero(b->memory, lands * sizeof *scratch);
@@ -175,14 +186,16 @@ static void mark_from(vp_atlas *atlas, uint32_t start) {
     uint32_t land = atlas->queue[i];
     atlas->marked_open |= atlas->open[land];
     for (uint32_t link = atlas->first[land]; link < atlas->first[land + 1]; link++)
-      if (atlas->marks[atlas->targets[link]] != atlas->mark) atlas->marks[atlas->queue[count++] = atlas->targets[link]] = atlas->mark;
+      if (atlas->marks[atlas->targets[link]] != atlas->mark)
+        atlas->marks[atlas->queue[count++] = atlas->targets[link]] = atlas->mark;
   }
 }
 
 vp_verdict vp_atlas_ask(vp_kind *kind, vp_pos from, vp_pos to) {
   vp_atlas *atlas = kind->atlas;
   if (!atlas || atlas->mark == UINT32_MAX) return VP_MAYBE;
-  uint32_t start = region_on(vp_map_find(&atlas->pages, vp_chunk_of(from)), from), end = region_on(vp_map_find(&atlas->pages, vp_chunk_of(to)), to);
+  uint32_t start = region_on(vp_map_find(&atlas->pages, vp_chunk_of(from)), from),
+           end = region_on(vp_map_find(&atlas->pages, vp_chunk_of(to)), to);
   if (start == VP_NO_NODE || end == VP_NO_NODE) return VP_MAYBE;
   start = atlas->land_of[start], end = atlas->land_of[end];
   if (start == end) return VP_YES;

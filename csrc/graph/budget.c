@@ -42,7 +42,8 @@ static void drop_charts(vp_world *world, size_t target, size_t keep) {
     vp_map_remove(charts, cached);
   }
   vp_free(&world->memory, list);
-  for (uint32_t owner = 0; owner < 2 * world->graph->kinds.count; owner++) vp_map_shrink(&world->memory, charts_of(world->graph, owner));
+  for (uint32_t owner = 0; owner < 2 * world->graph->kinds.count; owner++)
+    vp_map_shrink(&world->memory, charts_of(world->graph, owner));
 }
 
 static void drop_spares(vp_world *world) {

@@ -51,7 +51,8 @@ static void publish(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool
   vp_lock(world);
   world->graph->builds++;
   vp_chart *first = look_up(kind, chunk, backward);
-  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use && vp_view_current(&asker->workshop->view);
+  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use &&
+                 vp_view_current(&asker->workshop->view);
   vp_cached *cached = !first && current ? vp_map_add(&world->memory, &kind->charts[backward], chunk, 1) : NULL;
   if (cached) {
     cached->chart = *chart;
@@ -99,7 +100,9 @@ static bool drop_if_reached(void *entry, void *context) {
   if (change->loaded && !cached->chart->saw_absent) return false;
   if (!vp_boxes_touch(vp_box_grow(vp_chunk_box(cached->entry.key), cached->chart->reach), change->cells)) return false;
   /* A shared chart stands for chunks that nothing absent could change, unless that has shapes or prices. */
-  if (change->loaded && cached->chart->shared && !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED))) return false;
+  if (change->loaded && cached->chart->shared &&
+      !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED)))
+    return false;
   vp_chart_release(&change->kind->world->memory, cached->chart);
   return change->dropped = true;
 }
@@ -115,7 +118,8 @@ static void invalidate(vp_kind *kind, vp_box cells, bool loaded) {
   vp_box ends = vp_box_grow(rules->move_reach, (vp_box){{0, -1, 0}, {0, 0, 0}});
   for (int backward = 0; backward < 2; backward++) {
     vp_box reach = vp_box_grow(backward ? vp_box_mirror(ends) : ends, rules->end_reach);
-    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(reach))), drop_if_reached, &change);
+    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(reach))), drop_if_reached,
+                 &change);
   }
   if (change.dropped) note_invalidation(kind);
 }
@@ -124,7 +128,8 @@ void vp_kind_forget_charts(vp_kind *kind) {
   vp_memory *memory = &kind->world->memory;
   for (int backward = 0; backward < 2; backward++) {
     uint32_t cursor = 0;
-    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));) vp_chart_release(memory, cached->chart);
+    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));)
+      vp_chart_release(memory, cached->chart);
     vp_map_free(memory, &kind->charts[backward]);
   }
   for (int i = 0; i < VP_SHARED_CHARTS; i++) vp_chart_release(memory, kind->shared[i]), kind->shared[i] = NULL;
@@ -141,7 +146,8 @@ static vp_box noticed_part(const vp_traits *traits, const vp_change *change) {
     vp_block_unpack_row(change->before, row, before);
     vp_block_unpack_row(change->after, row, after);
     for (uint32_t x = 0; x < 16; x++)
-      if (before[x] != after[x] && !vp_traits_alike(traits, before[x], after[x])) part = vp_box_join(part, (vp_box){vp_local(16 * row + x), vp_local(16 * row + x)});
+      if (before[x] != after[x] && !vp_traits_alike(traits, before[x], after[x]))
+        part = vp_box_join(part, (vp_box){vp_local(16 * row + x), vp_local(16 * row + x)});
   }
   return vp_box_empty(part) ? part : vp_box_shift(part, change->box.min);
 }
@@ -169,16 +175,4 @@ static void observe(vp_kind *kind, const vp_change *change) {
 
 void vp_graph_observe(vp_world *world, const vp_change *change) {
   for (uint32_t i = 0; i < world->graph->kinds.count; i++) observe(world->graph->kinds.items[i], change);
-}
-
-uint64_t vp_graph_count_regions(vp_world *world) {
-  uint64_t count = 0;
-  for (uint32_t i = 0; i < world->graph->kinds.count; i++) {
-    uint32_t cursor = 0;
-    for (vp_cached *cached; (cached = vp_map_next(&world->graph->kinds.items[i]->charts[0], &cursor));) {
-      const vp_regions *regions = atomic_load_explicit(&cached->chart->regions, memory_order_acquire);
-      count += regions ? regions->count : 0;
-    }
-  }
-  return count;
 }

@@ -55,15 +55,24 @@ static inline uint32_t vp_node_at(const vp_chart *chart, uint32_t cell) {
   return row & bit ? (row >> 16) + vp_bits_in_row(row & (bit - 1)) : VP_NO_NODE;
 }
 
-static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) { return chart->pool + chart->lists[node]; }
-#define VP_EACH_ARC(number, chart, node) \
-  for (const uint32_t *number = vp_arcs_of(chart, node) + 1, *number##_end = number + number[-1]; number < number##_end; number++)
+static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) {
+  return chart->pool + chart->lists[node];
+}
+#define VP_EACH_ARC(number, chart, node)                                                                               \
+  for (const uint32_t *number = vp_arcs_of(chart, node) + 1, *number##_end = number + number[-1];                      \
+       number < number##_end; number++)
 
 /* The first of its types that needs no edit, or else the first. */
-static inline uint32_t vp_node_type(const vp_chart *chart, uint32_t node) { return chart->types ? chart->types[node] : chart->type; }
-static inline bool vp_node_stays(const vp_rules *rules, const vp_chart *chart, uint32_t node) { return !rules->types.items[vp_node_type(chart, node)].edit; }
+static inline uint32_t vp_node_type(const vp_chart *chart, uint32_t node) {
+  return chart->types ? chart->types[node] : chart->type;
+}
+static inline bool vp_node_stays(const vp_rules *rules, const vp_chart *chart, uint32_t node) {
+  return !rules->types.items[vp_node_type(chart, node)].edit;
+}
 
-static inline uint32_t vp_level_index(uint32_t cell) { return (cell >> 1 & 7) | (cell >> 5 & 7) << 3 | (cell >> 9) << 6; }
+static inline uint32_t vp_level_index(uint32_t cell) {
+  return (cell >> 1 & 7) | (cell >> 5 & 7) << 3 | (cell >> 9) << 6;
+}
 enum { VP_LEVEL_BLOCKS = 512 };
 /* boxes.c: merges cells whose list is the same into an octree. */
 void vp_find_boxes(const vp_chart *chart, uint8_t levels[VP_LEVEL_BLOCKS]);

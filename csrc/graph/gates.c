@@ -24,7 +24,8 @@ static uint32_t gather_opening(vp_exit *exits, uint32_t count) {
 /* Cuts a length into equal parts of at most `spacing`. Gives the part that holds `at`, and adds how far from that
  * part's middle it is, squared, in 1/32 of a cell. */
 static uint32_t part_of(int32_t at, int32_t low, int32_t high, int32_t spacing, int32_t *off_centre) {
-  int32_t length = high - low + 1, parts = (length + spacing - 1) / spacing, part = (2 * (at - low) + 1) * parts / (2 * length);
+  int32_t length = high - low + 1, parts = (length + spacing - 1) / spacing,
+          part = (2 * (at - low) + 1) * parts / (2 * length);
   int32_t away = 16 * (2 * (at - low) + 1) - 16 * (2 * part + 1) * length / parts;
   *off_centre += away * away;
   return (uint32_t)part;
@@ -38,7 +39,8 @@ static uint32_t divide_opening(vp_exit *exits, uint32_t size, vp_exit *sorted, u
   for (uint32_t i = 0; i < size; i++) {
     int32_t off_centre = 0;
     vp_pos to = exits[i].to;
-    exits[i].gate = part_of(to.x, box.min.x, box.max.x, SPACING, &off_centre) | part_of(to.z, box.min.z, box.max.z, SPACING, &off_centre) << 4;
+    exits[i].gate = part_of(to.x, box.min.x, box.max.x, SPACING, &off_centre) |
+                    part_of(to.z, box.min.z, box.max.z, SPACING, &off_centre) << 4;
     exits[i].gate |= part_of(to.y, box.min.y, box.max.y, VERTICAL_SPACING, &(int32_t){0}) << 8;
     exits[i].side = (uint32_t)off_centre;
   }

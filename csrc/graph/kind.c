@@ -115,7 +115,8 @@ void vp_agent_destroy(vp_agent *agent) {
 
 vp_status vp_hearing_open(vp_hearing *hearing, vp_agent *agent) {
   VP_TRY(vp_kind_sync(agent->kind));
-  *hearing = (vp_hearing){.judge = {.rules = &agent->kind->rules, .traits = agent->kind->traits, .view = &hearing->view}};
+  *hearing =
+      (vp_hearing){.judge = {.rules = &agent->kind->rules, .traits = agent->kind->traits, .view = &hearing->view}};
   vp_view_open(&hearing->view, agent->world, agent->world->round, true);
   return VP_OK;
 }
@@ -133,7 +134,6 @@ void vp_workshop_free(vp_memory *memory, vp_workshop *workshop) {
   VP_DISCARD(memory, workshop->arcs);
   VP_DISCARD(memory, workshop->own_arcs);
   VP_DISCARD(memory, workshop->pool);
-  VP_DISCARD(memory, workshop->words);
   VP_DISCARD(memory, workshop->passages);
   VP_DISCARD(memory, workshop->doubted);
   vp_index_free(memory, &workshop->arc_index);

@@ -45,7 +45,7 @@ typedef struct {
   vp_view view;
   vp_sieve_scratch scratch;
   VP_ARRAY(vp_arc) arcs, own_arcs;
-  VP_ARRAY(uint32_t) pool, words;
+  VP_ARRAY(uint32_t) pool;
   vp_index arc_index, list_index;
   vp_passages passages;
   VP_ARRAY(vp_pos) doubted;
@@ -58,6 +58,7 @@ typedef struct vp_graph {
   vp_workshop workshop; /* the host's thread's */
   uint64_t last_kind_id, builds;
   atomic_uint last_serial;
+  atomic_size_t region_count;
 } vp_graph;
 
 bool vp_graph_create(vp_world *world);
@@ -102,7 +103,6 @@ vp_traits *vp_kind_traits(vp_kind *kind);
 /* With the lock held. */
 void vp_kind_forget_charts(vp_kind *kind);
 void vp_graph_observe(vp_world *world, const vp_change *change);
-uint64_t vp_graph_count_regions(vp_world *world);
 
 /* ---- assemble.c ---- */
 

@@ -44,11 +44,13 @@ const vp_links *vp_links_of(vp_asker *asker, const vp_chart *chart, vp_regions *
   vp_links *links = atomic_load_explicit(&regions->links, memory_order_acquire), *earlier;
   if (links) return links;
   vp_memory *memory = &asker->kind->world->memory;
-  size_t most = 0, marks = ((size_t)SIDE * SIDE * SIDE + regions->count) * sizeof(uint16_t), offsets = (regions->count + 1) * sizeof(uint32_t);
+  size_t most = 0, marks = ((size_t)SIDE * SIDE * SIDE + regions->count) * sizeof(uint16_t),
+         offsets = (regions->count + 1) * sizeof(uint32_t);
   for (uint32_t node = 0; node < chart->node_count; node++) most += vp_arcs_of(chart, node)[0];
   vp_workshop_reset(asker);
   asker->builds += 1 + chart->node_count / 1024;
-  linker l = {chart, regions, vp_workshop_take(asker, marks), NULL, vp_workshop_take(asker, most * sizeof(vp_target)), 0};
+  linker l = {chart, regions, vp_workshop_take(asker, marks), NULL, vp_workshop_take(asker, most * sizeof(vp_target)),
+              0};
   uint32_t *first = vp_workshop_take(asker, offsets);
   if (!l.cell_seen || !l.targets || !first) return NULL;
   l.region_seen = (uint16_t *)memset(l.cell_seen, 0, marks) + (size_t)SIDE * SIDE * SIDE;

@@ -76,7 +76,8 @@ static bool sort_arcs(drawing *d) {
 static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
   const vp_region_record *record = &regions->list[region];
   size_t arcs = 0;
-  for (uint32_t rank = 0; rank < record->size; rank++) arcs += vp_arcs_of(chart, regions->members[record->first + rank])[0];
+  for (uint32_t rank = 0; rank < record->size; rank++)
+    arcs += vp_arcs_of(chart, regions->members[record->first + rank])[0];
   vp_workshop_reset(asker);
   asker->builds++;
   drawing *d = vp_workshop_take(asker, sizeof *d);
@@ -100,7 +101,8 @@ static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs
     int16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
     *distance = (int16_t)vp_min(*distance, vp_patch_steps(d->leavings[i].cost, patch->unit));
   }
-  for (uint32_t i = 0; i < d->chart->arc_count; i++) steps[i] = (uint32_t)vp_min(VP_FAR, vp_patch_steps(d->chart->arcs[i].cost, patch->unit)) << 16;
+  for (uint32_t i = 0; i < d->chart->arc_count; i++)
+    steps[i] = (uint32_t)vp_min(VP_FAR, vp_patch_steps(d->chart->arcs[i].cost, patch->unit)) << 16;
   for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xffff);
   asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, d->size, patch->lanes}, patch->distances);
   uint32_t far = 0;
@@ -114,7 +116,9 @@ static vp_patch *draw(vp_asker *asker, drawing *d, const vp_exit *chosen, uint32
   uint32_t lanes = (gates + VP_LANES - 1) / VP_LANES * VP_LANES, neighbour_count = 0;
   uint32_t *arcs = vp_workshop_take(asker, ((size_t)d->first[d->size] + d->chart->arc_count) * sizeof *arcs);
   size_t distance_count = (size_t)d->size * lanes;
-  vp_patch *patch = arcs ? vp_alloc(memory, sizeof *patch + gates * sizeof(vp_gate) + (distance_count + chosen_count - gates) * sizeof(int16_t)) : NULL;
+  vp_patch *patch = arcs ? vp_alloc(memory, sizeof *patch + gates * sizeof(vp_gate) +
+                                                (distance_count + chosen_count - gates) * sizeof(int16_t))
+                         : NULL;
   if (!patch) return NULL;
   *patch = (vp_patch){gates, lanes, FINEST_UNIT, (int16_t *)(patch->gates + gates), NULL};
   uint16_t *neighbours = (uint16_t *)(patch->distances + distance_count);
@@ -147,7 +151,9 @@ static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, 
 }
 
 static vp_patch *make(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
-  if (regions->list[region].size < VP_SMALLEST_PATCH || regions->list[region].has_jumps || chart->arc_count > UINT16_MAX) return &vp_no_patch;
+  if (regions->list[region].size < VP_SMALLEST_PATCH || regions->list[region].has_jumps ||
+      chart->arc_count > UINT16_MAX)
+    return &vp_no_patch;
   drawing *d = start_drawing(asker, chart, regions, region);
   vp_exit *chosen = vp_workshop_take(asker, sizeof *chosen * 2 * MOST_EXITS);
   if (!d || !chosen) return NULL;
@@ -160,10 +166,13 @@ static vp_patch *make(vp_asker *asker, const vp_chart *chart, const vp_regions *
 vp_patch *vp_patch_build(vp_asker *asker, const vp_chart *chart, vp_regions *regions, uint32_t region) {
   vp_patch *patch = make(asker, chart, regions, region), *first;
   if (patch == &vp_no_patch) atomic_store_explicit(&regions->list[region].patch, patch, memory_order_release);
-  return patch && patch != &vp_no_patch ? VP_PUBLISH(&asker->kind->world->memory, &regions->list[region].patch, patch, first) : patch;
+  return patch && patch != &vp_no_patch
+             ? VP_PUBLISH(&asker->kind->world->memory, &regions->list[region].patch, patch, first)
+             : patch;
 }
 
-vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region, vp_pos to) {
+vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region,
+                           vp_pos to) {
   drawing *d = start_drawing(asker, chart, regions, region);
   return d && sort_arcs(d) ? draw(asker, d, &(vp_exit){to, 0, 0}, 1, 1) : NULL;
 }

@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct vp_patch {
   uint32_t gate_count, lanes;
-  uint32_t unit;             /* the cost of one step of distance */
-  int16_t *distances;        /* `lanes` for each member, by rank */
+  uint32_t unit;              /* the cost of one step of distance */
+  int16_t *distances;         /* `lanes` for each member, by rank */
   const uint16_t *neighbours; /* cells, each in its gate's chunk */
   vp_gate gates[];
 } vp_patch;
@@ -34,10 +34,13 @@ static inline vp_patch *vp_patch_of(vp_asker *asker, const vp_chart *chart, vp_r
   return patch ? patch : vp_patch_build(asker, chart, regions, region);
 }
 /* A patch with the one gate `to`, about the chunk's corner, that the caller frees. */
-vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region, vp_pos to);
+vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region,
+                           vp_pos to);
 
 /* An arc's cost in a patch's unit. */
-static inline int32_t vp_patch_steps(uint32_t cost, uint32_t unit) { return cost < unit ? 1 : (int32_t)((cost + unit / 2) / unit); }
+static inline int32_t vp_patch_steps(uint32_t cost, uint32_t unit) {
+  return cost < unit ? 1 : (int32_t)((cost + unit / 2) / unit);
+}
 
 /* ---- gates.c ---- */
 
@@ -48,7 +51,8 @@ typedef struct {
   uint32_t gate;
 } vp_exit;
 
-/* Sorts the exits by gate, each gate's own cell first, and returns the number of gates. They must come sorted by side. */
+/* Sorts the exits by gate, each gate's own cell first, and returns the number of gates. They must come sorted by side.
+ */
 uint32_t vp_choose_gates(vp_exit *exits, uint32_t count, vp_exit *scratch);
 
 #endif

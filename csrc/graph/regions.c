@@ -39,8 +39,10 @@ static vp_regions *pack(vp_memory *memory, const vp_chart *chart, const uint32_t
   regions->count = count;
   regions->of_node = of_node;
   regions->members = members;
-  for (uint32_t node = 0; node < chart->node_count; node++) of_node[node] = (vp_membership){(uint16_t)component[node], regions->list[component[node]].size++};
-  for (uint32_t region = 1; region < count; region++) regions->list[region].first = (uint16_t)(regions->list[region - 1].first + regions->list[region - 1].size);
+  for (uint32_t node = 0; node < chart->node_count; node++)
+    of_node[node] = (vp_membership){(uint16_t)component[node], regions->list[component[node]].size++};
+  for (uint32_t region = 1; region < count; region++)
+    regions->list[region].first = (uint16_t)(regions->list[region - 1].first + regions->list[region - 1].size);
   for (uint32_t node = 0; node < chart->node_count; node++) {
     vp_region_record *region = &regions->list[of_node[node].region];
     members[region->first + of_node[node].rank] = (uint16_t)node;
@@ -57,8 +59,14 @@ vp_regions *vp_regions_build(vp_asker *asker, vp_chart *chart) {
   asker->builds += 1 + chart->node_count / 1024;
   uint32_t *component = vp_workshop_take(asker, (size_t)5 * chart->node_count * sizeof *component);
   if (!component || !list_inner_arcs(asker, chart, &graph)) return NULL;
-  vp_regions *regions = pack(memory, chart, component, vp_find_components(graph, component, component + chart->node_count)), *first;
-  return regions ? VP_PUBLISH(memory, &chart->regions, regions, first) : NULL;
+  vp_regions *regions =
+                 pack(memory, chart, component, vp_find_components(graph, component, component + chart->node_count)),
+             *first;
+  if (!regions) return NULL;
+  regions->total = &asker->kind->world->graph->region_count;
+  regions = VP_PUBLISH(memory, &chart->regions, regions, first);
+  if (!first) atomic_fetch_add_explicit(regions->total, regions->count, memory_order_relaxed);
+  return regions;
 }
 
 static vp_patch *own_patch(vp_region_record *region) {
@@ -68,6 +76,7 @@ static vp_patch *own_patch(vp_region_record *region) {
 
 void vp_regions_free(vp_memory *memory, vp_regions *regions) {
   if (!regions) return;
+  atomic_fetch_sub_explicit(regions->total, regions->count, memory_order_relaxed);
   for (uint32_t i = 0; i < regions->count; i++) vp_free(memory, own_patch(&regions->list[i]));
   vp_free(memory, atomic_load_explicit(&regions->links, memory_order_acquire));
   vp_free(memory, regions);

@@ -11,6 +11,7 @@ typedef struct {
   uint16_t first, size; /* in `members` */
   bool in_doubt;        /* it might have more arcs if more were loaded */
   bool has_jumps;
+  uint16_t centre; /* its cell + 1, once the host has asked; the host's thread alone uses it */
   _Atomic(struct vp_patch *) patch;
 } vp_region_record;
 
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct vp_regions {
   uint32_t count;
+  atomic_size_t *total; /* the world's count of regions, which includes these */
   _Atomic(struct vp_links *) links;
   const vp_membership *of_node;
   const uint16_t *members; /* nodes, region by region, ascending */
@@ -52,10 +54,12 @@ size_t vp_regions_size(vp_regions *regions);
 
 /* Scratch for building one part; it is given back by the next vp_workshop_reset(). */
 static inline void vp_workshop_reset(vp_asker *asker) { vp_arena_reset(&asker->workshop->scratch.arena); }
-static inline void *vp_workshop_take(vp_asker *asker, size_t size) { return vp_arena_take(&asker->kind->world->memory, &asker->workshop->scratch.arena, size); }
+static inline void *vp_workshop_take(vp_asker *asker, size_t size) {
+  return vp_arena_take(&asker->kind->world->memory, &asker->workshop->scratch.arena, size);
+}
 
 /* Stores `made` in an atomic pointer that was NULL, or frees it and takes what another thread stored first. */
-#define VP_PUBLISH(memory, place, made, first) \
+#define VP_PUBLISH(memory, place, made, first)                                                                         \
   ((first) = NULL, atomic_compare_exchange_strong(place, &(first), made) ? (made) : (vp_free(memory, made), (first)))
 
 #endif

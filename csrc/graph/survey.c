@@ -17,7 +17,9 @@ static bool block_may_hold(const vp_draft *draft, vp_block block, bool (*test)(c
   return false;
 }
 
-static vp_box chunks_in_reach(const vp_draft *draft) { return vp_box_chunks(vp_box_grow(vp_chunk_box(draft->chunk), draft->reach)); }
+static vp_box chunks_in_reach(const vp_draft *draft) {
+  return vp_box_chunks(vp_box_grow(vp_chunk_box(draft->chunk), draft->reach));
+}
 
 bool vp_draft_may_hold(vp_draft *draft, bool (*test)(const vp_trait *)) {
   vp_box chunks = chunks_in_reach(draft);
@@ -40,7 +42,8 @@ void vp_draft_doubt(vp_draft *draft, vp_box local, vp_box reach) {
 
 void vp_draft_unpack(vp_draft *draft) {
   vp_box near = vp_box_meet(draft->reach, vp_box_around(vp_at(0, 0, 0), UNPACKED_MARGIN));
-  if (!draft->judge.view->dense_size.x) vp_view_unpack(draft->judge.view, vp_box_grow(vp_chunk_box(draft->chunk), near));
+  if (!draft->judge.view->dense_size.x)
+    vp_view_unpack(draft->judge.view, vp_box_grow(vp_chunk_box(draft->chunk), near));
 }
 
 static void doubt_cells(vp_draft *draft, const vp_plane *cells, vp_box reach) {
@@ -56,12 +59,13 @@ static const vp_plane *sift_types(vp_draft *draft, vp_sieve *sieve, bool label) 
   const vp_plane *nodes = &vp_no_cells;
   for (int edited = 0; edited < 2; edited++)
     for (uint32_t type = 0; type < rules->types.count; type++) {
-      if (!rules->types.items[type].edit == edited) continue;
+      if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) continue;
       const vp_plane *own = vp_sift(sieve, draft->kind->program.types[type]);
       if (label && nodes == &vp_no_cells && own != &vp_no_cells)
         memset(draft->types, (int)type, sizeof draft->types);
       else if (label)
-        for (uint32_t i = vp_plane_list(vp_sieve_without(sieve, own, nodes), draft->cells); i--;) draft->types[draft->cells[i]] = (uint8_t)type;
+        for (uint32_t i = vp_plane_list(vp_sieve_without(sieve, own, nodes), draft->cells); i--;)
+          draft->types[draft->cells[i]] = (uint8_t)type;
       nodes = vp_sieve_either(sieve, nodes, own);
     }
   return nodes;
@@ -71,7 +75,8 @@ static bool is_special(const vp_trait *trait) { return vp_trait_is(trait, VP_TRA
 
 /* Adds the cells of the draft's chunk that have a special cell of `chunk` within their reach. */
 static void paint_near_special(vp_draft *draft, vp_pos chunk, vp_plane *near) {
-  const vp_plane *found = vp_sieve_flagged(&draft->sieve, vp_view_chunk(draft->judge.view, chunk)->block, VP_TRAIT_SPECIAL);
+  const vp_plane *found =
+      vp_sieve_flagged(&draft->sieve, vp_view_chunk(draft->judge.view, chunk)->block, VP_TRAIT_SPECIAL);
   vp_pos origin = vp_corner_of(vp_sub(chunk, draft->chunk));
   for (uint32_t row = 0; found != &vp_no_cells && row < VP_CHUNK_ROWS; row++)
     for (uint32_t bits = found->rows[row]; bits;) {
@@ -83,7 +88,8 @@ static void paint_near_special(vp_draft *draft, vp_pos chunk, vp_plane *near) {
 }
 
 static const vp_plane *find_special(vp_draft *draft) {
-  if (!(draft->judge.traits->any_flags >> VP_TRAIT_SPECIAL & 1) || !vp_draft_may_hold(draft, is_special)) return &vp_no_cells;
+  if (!(draft->judge.traits->any_flags >> VP_TRAIT_SPECIAL & 1) || !vp_draft_may_hold(draft, is_special))
+    return &vp_no_cells;
   vp_plane *near = vp_sieve_plane(&draft->sieve);
   if (!near) return &vp_no_cells;
   memset(near, 0, sizeof *near);
@@ -97,7 +103,7 @@ static vp_verdict judge_types(vp_draft *draft, uint32_t cell) {
   vp_verdict best = VP_NO;
   for (int edited = 0; edited < 2; edited++)
     for (uint32_t type = 0; type < rules->types.count && best != VP_YES; type++) {
-      if (!rules->types.items[type].edit == edited) continue;
+      if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) continue;
       best = vp_either(best, vp_judge_type(&draft->judge, type, vp_add(draft->corner, vp_local(cell))));
       draft->types[cell] = (uint8_t)type;
     }
@@ -124,7 +130,8 @@ static void judge_special_nodes(vp_draft *draft, const vp_plane *special) {
 }
 
 /* Calls `found` for each move whose gate is open. */
-static void sift_moves(vp_draft *draft, vp_sieve *sieve, void (*found)(vp_draft *, vp_sieve *, uint32_t index, const vp_plane *)) {
+static void sift_moves(vp_draft *draft, vp_sieve *sieve,
+                       void (*found)(vp_draft *, vp_sieve *, uint32_t index, const vp_plane *)) {
   const vp_kind *kind = draft->kind;
   const vp_compiled_move *moves = kind->program.moves[draft->backward].items;
   for (uint32_t index = 0; index < kind->program.moves[draft->backward].count;) {
@@ -164,11 +171,14 @@ static void drop_outdone_moves(vp_draft *draft) {
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t k = moves[i].same_ends; planes[i].cells && k != VP_NO_RULE; k = moves[k].same_ends) {
       if (!planes[k].cells) continue;
-      if (outdoes(&draft->kind->rules, &moves[k], &moves[i])) planes[i].cells = vp_sieve_without(&draft->sieve, planes[i].cells, planes[k].cells);
-      if (outdoes(&draft->kind->rules, &moves[i], &moves[k])) planes[k].cells = vp_sieve_without(&draft->sieve, planes[k].cells, planes[i].cells);
+      if (outdoes(&draft->kind->rules, &moves[k], &moves[i]))
+        planes[i].cells = vp_sieve_without(&draft->sieve, planes[i].cells, planes[k].cells);
+      if (outdoes(&draft->kind->rules, &moves[i], &moves[k]))
+        planes[k].cells = vp_sieve_without(&draft->sieve, planes[k].cells, planes[i].cells);
     }
   for (uint32_t i = 0; i < count; i++) {
-    const vp_plane *cells = planes[i].cells ? vp_sieve_without(&draft->sieve, planes[i].cells, draft->special) : &vp_no_cells;
+    const vp_plane *cells =
+        planes[i].cells ? vp_sieve_without(&draft->sieve, planes[i].cells, draft->special) : &vp_no_cells;
     /* A move from an edited cell may end where only the edit makes a place. */
     if (draft->kind->rules.edits) cells = vp_sieve_both(&draft->sieve, cells, draft->nodes);
     if (cells != &vp_no_cells) planes[draft->move_count++] = (vp_move_plane){&moves[i], cells};

@@ -41,7 +41,8 @@ vp_step vp_path_step(const vp_path *path, uint32_t index) {
   const vp_waypoint *step = &path->steps.items[index];
   double aside = path->even_width ? 0.5 : 0;
   vp_point feet = {step->pos.x + aside, step->pos.y - 0.5 + (double)step->feet / VP_NOTCHES, step->pos.z + aside};
-  return (vp_step){step->pos, vp_symbol_name(&path->agent->world->symbols, step->action), (double)step->cost / VP_ONE, feet};
+  return (vp_step){step->pos, vp_symbol_name(&path->agent->world->symbols, step->action), (double)step->cost / VP_ONE,
+                   feet};
 }
 
 const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
@@ -59,7 +60,10 @@ void vp_path_swap(vp_path *a, vp_path *b) {
 static bool append(vp_memory *memory, vp_waypoints *steps, const vp_path *from, uint32_t first, uint32_t end) {
   for (uint32_t i = first; i < end; i++) {
     vp_waypoint step = from->steps.items[i];
-    step.cost = steps->count ? vp_capped((uint64_t)steps->items[steps->count - 1].cost + step.cost - from->steps.items[i - 1].cost) : 0;
+    step.cost =
+        steps->count
+            ? vp_capped((uint64_t)steps->items[steps->count - 1].cost + step.cost - from->steps.items[i - 1].cost)
+            : 0;
     if (!steps->count) step.action = VP_WORD_START, step.is_link = false;
     if (!VP_PUSH(memory, *steps, step)) return false;
   }
@@ -73,14 +77,17 @@ static vp_status replay(vp_agent *agent, vp_path *path) {
   return vp_hearing_close(&hearing, VP_OK);
 }
 
-vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *patch, vp_path **spliced) {
+vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *patch,
+                         vp_path **spliced) {
   vp_world *world = path->agent->world;
   uint32_t length = path->steps.count, patch_length = patch->steps.count;
-  if (keep_from > first || first > last || first >= length || last > length || !vp_same(patch->steps.items[0].pos, path->steps.items[first].pos) ||
+  if (keep_from > first || first > last || first >= length || last > length ||
+      !vp_same(patch->steps.items[0].pos, path->steps.items[first].pos) ||
       (last < length && !vp_same(patch->steps.items[patch_length - 1].pos, path->steps.items[last].pos)))
     return vp_refuse(world, "the patch does not fit between those steps");
   vp_path *joined = vp_path_create(world, path->agent->kind);
-  bool made = joined && append(&world->memory, &joined->steps, path, keep_from, first + 1) && append(&world->memory, &joined->steps, patch, 1, patch_length) &&
+  bool made = joined && append(&world->memory, &joined->steps, path, keep_from, first + 1) &&
+              append(&world->memory, &joined->steps, patch, 1, patch_length) &&
               append(&world->memory, &joined->steps, path, last + 1, length);
   vp_status status = made ? replay(path->agent, joined) : VP_NO_MEMORY;
   if (status != VP_OK) {

@@ -21,7 +21,8 @@ typedef struct {
 bool vp_apply_edit(vp_judge *judge, vp_map *edited, vp_edit edit) {
   const vp_trait *now = vp_judge_cell(judge, edit.pos);
   if (!vp_trait_is(now, edit.kind == VP_EDIT_PLACE ? VP_TAG_OPEN : vp_edit_tag(edit.kind))) return true;
-  return vp_map_put(&judge->view->world->memory, edited, edit.pos, (edit.kind == VP_EDIT_PLACE ? VP_PLACED : VP_AIR) + 1u);
+  return vp_map_put(&judge->view->world->memory, edited, edit.pos,
+                    (edit.kind == VP_EDIT_PLACE ? VP_PLACED : VP_AIR) + 1u);
 }
 
 static void apply(follower *f, const vp_edit *edits, uint32_t count) {
@@ -31,7 +32,9 @@ static void apply(follower *f, const vp_edit *edits, uint32_t count) {
 static bool all_allowed(const follower *f, const vp_edits *needed) {
   for (uint32_t i = 0; i < needed->count; i++) {
     uint32_t k = 0;
-    while (k < f->allowed_count && !(vp_same(f->allowed[k].pos, needed->items[i].pos) && f->allowed[k].kind == needed->items[i].kind)) k++;
+    while (k < f->allowed_count &&
+           !(vp_same(f->allowed[k].pos, needed->items[i].pos) && f->allowed[k].kind == needed->items[i].kind))
+      k++;
     if (k == f->allowed_count) return false;
   }
   return true;
@@ -49,7 +52,9 @@ static void consider_links(follower *f, vp_pos from, vp_pos to, choice *best) {
   judge->view->failed |= !vp_list_passages(judge->view->world, judge->rules, (vp_box){from, from}, false, &f->passages);
   for (uint32_t i = 0; i < f->passages.count; i++) {
     const vp_passage *link = &f->passages.items[i];
-    if (!vp_same(link->to, to) || (best->ruling.verdict && best->ruling.cost <= link->cost) || vp_judge_place(judge, to, VP_AS_IT_IS) != VP_YES) continue;
+    if (!vp_same(link->to, to) || (best->ruling.verdict && best->ruling.cost <= link->cost) ||
+        vp_judge_place(judge, to, VP_AS_IT_IS) != VP_YES)
+      continue;
     *best = (choice){NULL, {.verdict = VP_YES, .cost = link->cost, .feet = vp_judge_feet(judge, to)}, link->action};
   }
 }
@@ -59,7 +64,8 @@ static choice choose(follower *f, vp_pos from, const vp_waypoint *to) {
   const vp_rules *rules = f->judge->rules;
   int64_t dx = (int64_t)to->pos.x - from.x, dy = (int64_t)to->pos.y - from.y, dz = (int64_t)to->pos.z - from.z;
   choice best = {0};
-  for (const vp_way *way = rules->ways.items; way && way < rules->ways.items + rules->ways.count && !(f->checking && best.way); way++) {
+  for (const vp_way *way = rules->ways.items;
+       way && way < rules->ways.items + rules->ways.count && !(f->checking && best.way); way++) {
     if (way->by.x != dx || way->by.z != dz || dy < way->min_dy || dy > way->max_dy) continue;
     vp_ruling ruling = vp_judge_move(f->judge, way, from, (int32_t)dy);
     if (ruling.verdict != VP_YES || ruling.assumed || (best.way && best.ruling.cost <= ruling.cost)) continue;
@@ -70,7 +76,8 @@ static choice choose(follower *f, vp_pos from, const vp_waypoint *to) {
 }
 
 static follower start_following(vp_judge *judge, bool checking) {
-  return (follower){.judge = judge, .memory = &judge->view->world->memory, .edited = VP_MAP_OF(vp_entry), .checking = checking};
+  return (follower){
+      .judge = judge, .memory = &judge->view->world->memory, .edited = VP_MAP_OF(vp_entry), .checking = checking};
 }
 
 static void stop_following(follower *f) {
@@ -83,7 +90,9 @@ static void stop_following(follower *f) {
 /* A body that starts in a shut door opens it before its first move. */
 static void open_doors_at_start(follower *f, vp_path *path) {
   vp_pos start = path->steps.items[0].pos;
-  if (path->steps.count < 2 || vp_judge_place(f->judge, start, VP_AS_IT_IS) || !vp_judge_place(f->judge, start, 1 << VP_EDIT_OPEN)) return;
+  if (path->steps.count < 2 || vp_judge_place(f->judge, start, VP_AS_IT_IS) ||
+      !vp_judge_place(f->judge, start, 1 << VP_EDIT_OPEN))
+    return;
   vp_swept body = vp_judge_body(f->judge, start);
   f->judge->view->failed |= !vp_judge_cleared(f->judge, VP_EDIT_OPEN, start, &body, 1, &path->edits);
   apply(f, path->edits.items, path->edits.count);
@@ -93,9 +102,12 @@ static bool replay_step(follower *f, vp_path *path, uint32_t index) {
   vp_waypoint *step = &path->steps.items[index];
   choice move = choose(f, step[-1].pos, step);
   if (!move.ruling.verdict) return false;
-  *step = (vp_waypoint){step->pos, vp_capped((uint64_t)step[-1].cost + move.ruling.cost), move.action, (uint8_t)move.ruling.feet, !move.way};
+  *step = (vp_waypoint){step->pos, vp_capped((uint64_t)step[-1].cost + move.ruling.cost), move.action,
+                        (uint8_t)move.ruling.feet, !move.way};
   uint32_t first = path->edits.count;
-  if (move.way) f->judge->view->failed |= !vp_judge_edits(f->judge, move.way, step[-1].pos, step->pos.y - step[-1].pos.y, &move.ruling, index, &path->edits);
+  if (move.way)
+    f->judge->view->failed |= !vp_judge_edits(f->judge, move.way, step[-1].pos, step->pos.y - step[-1].pos.y,
+                                              &move.ruling, index, &path->edits);
   if (path->edits.count > first) apply(f, path->edits.items + first, path->edits.count - first);
   return true;
 }
@@ -125,7 +137,8 @@ static bool holds_at_start(follower *f, const vp_path *path, uint32_t from, cons
   if (vp_judge_place(f->judge, start, VP_AS_IT_IS) == VP_YES) return true;
   if (!from && path->steps.count == 1) return vp_judge_place(f->judge, start, 1 << VP_EDIT_OPEN) == VP_YES;
   for (uint32_t i = 0; !from && i < left && next[i].step == 1; i++)
-    if (next[i].kind == VP_EDIT_OPEN && vp_box_has(vp_box_shift(f->judge->rules->place_reach, start), next[i].pos)) apply(f, next + i, 1);
+    if (next[i].kind == VP_EDIT_OPEN && vp_box_has(vp_box_shift(f->judge->rules->place_reach, start), next[i].pos))
+      apply(f, next + i, 1);
   return vp_judge_place(f->judge, start, VP_AS_IT_IS) == VP_YES;
 }
 
@@ -158,7 +171,8 @@ static bool list_stamps(vp_path *path) {
     last = chunks;
     VP_EACH(chunk, chunks) {
       uint32_t stamp = vp_stamp_of(chunk);
-      if (!listed[stamp] && !VP_PUSH(&path->agent->world->memory, path->stamps, (uint16_t)stamp)) return path->stamps.count = 0, false;
+      if (!listed[stamp] && !VP_PUSH(&path->agent->world->memory, path->stamps, (uint16_t)stamp))
+        return path->stamps.count = 0, false;
       listed[stamp] = true;
     }
   }

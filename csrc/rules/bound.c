@@ -26,14 +26,29 @@ static int64_t largest(const vp_rules *rules, bool among_shapes, int sign, const
   return most;
 }
 
+static uint32_t least_radial(const vp_rules *rules, bool among_shapes) {
+  double least = STEEPEST;
+  for (uint32_t i = 0; i < rules->ways.count; i++) {
+    const vp_way *way = &rules->ways.items[i];
+    for (int32_t dy = way->min_dy; dy <= way->max_dy; dy++) {
+      uint64_t length2 = vp_distance2(vp_way_offset(way, dy), vp_at(0, 0, 0));
+      if (length2 && least_cost(way, dy, among_shapes))
+        least = fmin(least, least_cost(way, dy, among_shapes) / sqrt((double)length2));
+    }
+  }
+  return (uint32_t)least;
+}
+
 vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes) {
   static const int ORDERS[VP_SLOPES][3] = {{LONG, SHORT, VERTICAL}, {LONG, VERTICAL, SHORT}, {VERTICAL, LONG, SHORT}};
-  vp_bound bound;
+  vp_bound bound = {.radial = least_radial(rules, among_shapes)};
   for (int down = 0; down < 2; down++)
     for (int order = 0; order < VP_SLOPES; order++) {
       int64_t chosen[3] = {0};
-      for (int i = 0; i < 3; i++) chosen[ORDERS[order][i]] = largest(rules, among_shapes, down ? -1 : 1, chosen, ORDERS[order][i]);
-      bound.slopes[down][order] = (vp_slope){(uint32_t)chosen[LONG], (uint32_t)chosen[SHORT], (uint32_t)chosen[VERTICAL]};
+      for (int i = 0; i < 3; i++)
+        chosen[ORDERS[order][i]] = largest(rules, among_shapes, down ? -1 : 1, chosen, ORDERS[order][i]);
+      bound.slopes[down][order] =
+          (vp_slope){(uint32_t)chosen[LONG], (uint32_t)chosen[SHORT], (uint32_t)chosen[VERTICAL]};
     }
   return bound;
 }
@@ -45,10 +60,12 @@ static uint32_t scaled(uint32_t coefficient, uint32_t factor) {
 }
 
 vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor) {
+  bound.radial = scaled(bound.radial, factor);
   for (int down = 0; factor != VP_ONE && down < 2; down++)
     for (int i = 0; i < VP_SLOPES; i++) {
       vp_slope *slope = &bound.slopes[down][i];
-      *slope = (vp_slope){scaled(slope->long_side, factor), scaled(slope->short_side, factor), scaled(slope->vertical, factor)};
+      *slope = (vp_slope){scaled(slope->long_side, factor), scaled(slope->short_side, factor),
+                          scaled(slope->vertical, factor)};
     }
   return bound;
 }

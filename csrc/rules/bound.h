@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   vp_slope slopes[2][VP_SLOPES]; /* level or up, down */
+  uint32_t radial;               /* the least cost for each cell of straight distance */
 } vp_bound;
 
 /* With `among_shapes`, it allows for stairs, which gain height at no cost. */
@@ -33,14 +34,16 @@ static inline uint64_t vp_bound_cost(const vp_bound *bound, uint32_t across, uin
 }
 
 static inline uint32_t vp_gap(int32_t low, int32_t high, int32_t other_low, int32_t other_high) {
-  return other_low > high ? (uint32_t)other_low - (uint32_t)high : low > other_high ? (uint32_t)low - (uint32_t)other_high : 0;
+  return other_low > high   ? (uint32_t)other_low - (uint32_t)high
+         : low > other_high ? (uint32_t)low - (uint32_t)other_high
+                            : 0;
 }
 
 /* The bound for going from anywhere in one box to anywhere in another. */
 static inline uint64_t vp_bound_between(const vp_bound *bound, vp_box from, vp_box to) {
   int64_t dy = vp_gap(from.min.y, from.max.y, to.min.y, to.max.y);
-  return vp_bound_cost(bound, vp_gap(from.min.x, from.max.x, to.min.x, to.max.x), vp_gap(from.min.z, from.max.z, to.min.z, to.max.z),
-                       to.min.y > from.max.y ? dy : -dy);
+  return vp_bound_cost(bound, vp_gap(from.min.x, from.max.x, to.min.x, to.max.x),
+                       vp_gap(from.min.z, from.max.z, to.min.z, to.max.z), to.min.y > from.max.y ? dy : -dy);
 }
 
 #endif

@@ -81,16 +81,20 @@ vp_ruling vp_judge_move(vp_judge *judge, const vp_way *way, vp_pos start, int32_
 /* A quick test of one end alone: false if no move of the way can start at `pos` or, with `ending`, end there. */
 bool vp_judge_may_move(vp_judge *judge, const vp_way *way, vp_pos pos, bool ending);
 /* Whether a cell stops the moves that look down. */
-static inline bool vp_judge_stops(vp_judge *judge, vp_pos cell) { return vp_trait_is(vp_judge_cell(judge, cell), VP_TRAIT_STOPS); }
+static inline bool vp_judge_stops(vp_judge *judge, vp_pos cell) {
+  return vp_trait_is(vp_judge_cell(judge, cell), VP_TRAIT_STOPS);
+}
 /* A move's own cost, multiplied by the ground, the zones and the hazards at its end. */
 uint32_t vp_judge_factored(vp_judge *judge, vp_pos end, int32_t feet, uint32_t own);
 void vp_judge_assume(vp_judge *judge, vp_edit_kind edit, vp_pos pos);
 
 typedef VP_ARRAY(vp_edit) vp_edits;
 /* Appends the edits of an allowed move, top down. False without memory. */
-bool vp_judge_edits(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, const vp_ruling *ruling, uint32_t step, vp_edits *edits);
+bool vp_judge_edits(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, const vp_ruling *ruling,
+                    uint32_t step, vp_edits *edits);
 /* Appends the cells within a sweep that an edit takes away, top down. */
-bool vp_judge_cleared(vp_judge *judge, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step, vp_edits *edits);
+bool vp_judge_cleared(vp_judge *judge, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step,
+                      vp_edits *edits);
 
 /* ---- Links: links.c ---- */
 

@@ -34,7 +34,8 @@ static int32_t threshold(vp_judge *judge, vp_pos pos, vp_pos by, int32_t feet) {
   int32_t height = 0;
   footprint.max.y = pos.y;
   VP_EACH(cell, footprint) {
-    const vp_shape *here = &vp_judge_cell(judge, cell)->shape, *below = &vp_judge_cell(judge, vp_raised(cell, -1))->shape;
+    const vp_shape *here = &vp_judge_cell(judge, cell)->shape,
+                   *below = &vp_judge_cell(judge, vp_raised(cell, -1))->shape;
     if (here->low) height = vp_max(height, vp_has_column(other, cell.x, cell.z) ? here->top : here->edge[side]);
     height = vp_max(height, below->top - VP_NOTCHES);
   }
@@ -72,7 +73,9 @@ static bool forbidden(vp_judge *judge, const vp_way *way, vp_pos cell) {
   const vp_sight *sight = vp_view_chunk(judge->view, vp_chunk_of(cell));
   for (uint32_t i = 0; i < sight->zone_count; i++) {
     const vp_zone *zone = &judge->view->zones.items[sight->first_zone + i];
-    if (vp_box_has(zone->box, cell) && vp_zone_forbids(zone->forbid_all, zone->forbid, judge->rules->needs.items[way->owner])) return true;
+    if (vp_box_has(zone->box, cell) &&
+        vp_zone_forbids(zone->forbid_all, zone->forbid, judge->rules->needs.items[way->owner]))
+      return true;
   }
   return false;
 }
@@ -87,7 +90,8 @@ static bool meets_a_shape(vp_judge *judge, vp_pos start, const vp_swept *swept) 
   return false;
 }
 
-static vp_verdict can_edit(vp_judge *judge, const vp_way *way, vp_pos start, vp_pos end, const vp_swept *swept, bool *protected) {
+static vp_verdict can_edit(vp_judge *judge, const vp_way *way, vp_pos start, vp_pos end, const vp_swept *swept,
+                           bool *protected) {
   if (way->edit == VP_EDIT_PLACE) {
     const vp_trait *under = vp_judge_cell(judge, vp_raised(end, -1));
     *protected = forbidden(judge, way, vp_raised(end, -1));
@@ -161,24 +165,30 @@ static vp_ruling judge_from(vp_judge *judge, const vp_way *way, vp_pos start, in
   vp_ruling r = {.verdict = VP_YES, .refusal = VP_NOT_REFUSED, .assumed = judge->assumed.edit};
   vp_pos end = vp_add(start, vp_way_offset(way, dy));
   bool protected = false;
-  if (!passes(&r, VP_REFUSED_FROM, from) || !passes(&r, VP_REFUSED_INTO, among_types(judge, way->into, end, false))) return r;
+  if (!passes(&r, VP_REFUSED_FROM, from) || !passes(&r, VP_REFUSED_INTO, among_types(judge, way->into, end, false)))
+    return r;
   measure(judge, way, start, dy, &r);
   if (passes(&r, VP_REFUSED_RISE, yes_if(!way->rises || (r.rise >= way->min_rise && r.rise <= way->max_rise))) &&
       passes(&r, VP_REFUSED_FINISH, vp_judge_rule(judge, way->finish, end, way->turn, NULL)) &&
-      passes(&r, VP_REFUSED_WHEN, way->when == VP_NO_RULE ? yes_if(!meets_a_shape(judge, start, &r.swept)) : vp_judge_rule(judge, way->when, start, way->turn, &r.swept)) &&
+      passes(&r, VP_REFUSED_WHEN,
+             way->when == VP_NO_RULE ? yes_if(!meets_a_shape(judge, start, &r.swept))
+                                     : vp_judge_rule(judge, way->when, start, way->turn, &r.swept)) &&
       passes(&r, VP_REFUSED_WHEN, yes_if(!vp_way_sounds(way, dy) || !sounding_stopped(judge, end, dy))) &&
       passes(&r, VP_REFUSED_EDIT, way->edit ? can_edit(judge, way, start, end, &r.swept, &protected) : VP_YES) &&
       passes(&r, VP_REFUSED_ZONE, yes_if(!protected && !forbidden(judge, way, end))))
-    r.cost = vp_capped(vp_judge_factored(judge, end, r.feet, vp_way_cost(way, r.rise)) + (way->edit == VP_EDIT_DIG ? dig_time(judge, start, &r.swept) : 0));
+    r.cost = vp_capped(vp_judge_factored(judge, end, r.feet, vp_way_cost(way, r.rise)) +
+                       (way->edit == VP_EDIT_DIG ? dig_time(judge, start, &r.swept) : 0));
   return r;
 }
 
-static vp_ruling judge_from_edited(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, uint32_t type, vp_verdict from) {
+static vp_ruling judge_from_edited(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, uint32_t type,
+                                   vp_verdict from) {
   vp_judge_assume(judge, judge->rules->types.items[type].edit, start);
   if (!lists_type(judge->rules, way->from, type)) from = vp_both(from, among_types(judge, way->from, start, true));
   vp_ruling ruling = judge_from(judge, way, start, dy, from);
   vp_judge_assume(judge, VP_EDIT_NONE, start);
-  if (ruling.verdict) passes(&ruling, VP_REFUSED_INTO, vp_judge_place(judge, vp_add(start, vp_way_offset(way, dy)), VP_AFTER_ANY_EDIT));
+  if (ruling.verdict)
+    passes(&ruling, VP_REFUSED_INTO, vp_judge_place(judge, vp_add(start, vp_way_offset(way, dy)), VP_AFTER_ANY_EDIT));
   return ruling;
 }
 
@@ -186,7 +196,8 @@ vp_ruling vp_judge_move(vp_judge *judge, const vp_way *way, vp_pos start, int32_
   const vp_rules *rules = judge->rules;
   bool goes_nowhere = !dy && !way->by.x && !way->by.z;
   vp_ruling best = judge_from(judge, way, start, dy, goes_nowhere ? VP_NO : among_types(judge, way->from, start, true));
-  for (uint32_t type = 0; rules->edits && !goes_nowhere && best.verdict != VP_YES && type < rules->types.count; type++) {
+  for (uint32_t type = 0; rules->edits && !goes_nowhere && best.verdict != VP_YES && type < rules->types.count;
+       type++) {
     vp_verdict from = rules->types.items[type].edit ? vp_judge_type(judge, type, start) : VP_NO;
     if (!from) continue;
     vp_ruling other = judge_from_edited(judge, way, start, dy, type, from);
@@ -195,21 +206,24 @@ vp_ruling vp_judge_move(vp_judge *judge, const vp_way *way, vp_pos start, int32_
   return best;
 }
 
-bool vp_judge_cleared(vp_judge *judge, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step, vp_edits *edits) {
+bool vp_judge_cleared(vp_judge *judge, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step,
+                      vp_edits *edits) {
   vp_box cells = cells_of(swept);
-  for (int32_t y = cells.max.y; y >= cells.min.y; y--)
-    VP_EACH(column, swept->columns) {
+  for (int32_t y = cells.max.y; y >= cells.min.y; y--) VP_EACH(column, swept->columns) {
       const vp_trait *seen = vp_judge_seen(judge, start, swept, vp_raised(column, y));
       if (!seen || !vp_trait_is(seen, vp_edit_tag(edit))) continue;
-      if (!VP_PUSH(&judge->view->world->memory, *edits, (vp_edit){step, edit, vp_add(start, vp_raised(column, y))})) return false;
+      if (!VP_PUSH(&judge->view->world->memory, *edits, (vp_edit){step, edit, vp_add(start, vp_raised(column, y))}))
+        return false;
     }
   return true;
 }
 
-bool vp_judge_edits(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, const vp_ruling *ruling, uint32_t step, vp_edits *edits) {
+bool vp_judge_edits(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, const vp_ruling *ruling,
+                    uint32_t step, vp_edits *edits) {
   if (!way->edit) return true;
   vp_pos under_end = vp_add(start, vp_way_offset(way, dy - 1));
-  if (way->edit == VP_EDIT_PLACE) return VP_PUSH(&judge->view->world->memory, *edits, (vp_edit){step, VP_EDIT_PLACE, under_end});
+  if (way->edit == VP_EDIT_PLACE)
+    return VP_PUSH(&judge->view->world->memory, *edits, (vp_edit){step, VP_EDIT_PLACE, under_end});
   vp_judge_assume(judge, ruling->assumed, start);
   bool listed = vp_judge_cleared(judge, way->edit, start, &ruling->swept, step, edits);
   vp_judge_assume(judge, VP_EDIT_NONE, start);

@@ -7,7 +7,8 @@ static const vp_pos STEP[VP_SIDES] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -
 
 static bool any_shapes(const vp_judge *judge) { return judge->traits->any_flags >> VP_TRAIT_SHAPED & 1; }
 
-/* Whether a body that fills `swept` touches a shape at `offset`. A panel is touched only by a body on both its sides. */
+/* Whether a body that fills `swept` touches a shape at `offset`. A panel is touched only by a body on both its sides.
+ */
 static bool touches_shape(const vp_shape *shape, const vp_swept *swept, vp_pos offset) {
   int32_t base = offset.y * VP_NOTCHES;
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
@@ -15,28 +16,34 @@ static bool touches_shape(const vp_shape *shape, const vp_swept *swept, vp_pos o
   for (int side = 0; side < VP_SIDES; side++) {
     vp_pos beyond = vp_add(offset, STEP[side]);
     if (!shape->panel_top[side] || !vp_has_column(swept->columns, beyond.x, beyond.z)) continue;
-    vp_span other = vp_swept_column(swept, beyond.x, beyond.z), face = {vp_max(column.low, other.low), vp_min(column.high, other.high)};
+    vp_span other = vp_swept_column(swept, beyond.x, beyond.z),
+            face = {vp_max(column.low, other.low), vp_min(column.high, other.high)};
     if (vp_spans_meet(face, (vp_span){base + shape->panel_bottom[side], base + shape->panel_top[side]})) return true;
   }
   return false;
 }
 
 static bool in_layers(const vp_swept *swept, vp_pos offset) {
-  return vp_spans_meet(vp_swept_column(swept, offset.x, offset.z), (vp_span){offset.y * VP_NOTCHES, (offset.y + 1) * VP_NOTCHES});
+  return vp_spans_meet(vp_swept_column(swept, offset.x, offset.z),
+                       (vp_span){offset.y * VP_NOTCHES, (offset.y + 1) * VP_NOTCHES});
 }
 
 static const vp_trait *after_assumed_edit(const vp_judge *judge, vp_pos cell, const vp_trait *trait) {
   vp_pos offset = vp_sub(cell, judge->assumed.pos);
   const vp_swept *body = &judge->assumed.body;
-  if (judge->assumed.edit == VP_EDIT_PLACE) return vp_same(offset, vp_at(0, -1, 0)) ? &judge->traits->items[VP_PLACED] : trait;
-  if (!vp_trait_is(trait, vp_edit_tag(judge->assumed.edit)) || !vp_has_column(body->columns, offset.x, offset.z)) return trait;
-  bool gone = vp_trait_is(trait, VP_TRAIT_SHAPED) ? touches_shape(&trait->shape, body, offset) : in_layers(body, offset);
+  if (judge->assumed.edit == VP_EDIT_PLACE)
+    return vp_same(offset, vp_at(0, -1, 0)) ? &judge->traits->items[VP_PLACED] : trait;
+  if (!vp_trait_is(trait, vp_edit_tag(judge->assumed.edit)) || !vp_has_column(body->columns, offset.x, offset.z))
+    return trait;
+  bool gone =
+      vp_trait_is(trait, VP_TRAIT_SHAPED) ? touches_shape(&trait->shape, body, offset) : in_layers(body, offset);
   return gone ? &judge->traits->items[VP_AIR] : trait;
 }
 
 const vp_trait *vp_judge_cell(vp_judge *judge, vp_pos cell) {
   uint32_t edited = judge->edited ? vp_map_value(judge->edited, cell) : 0;
-  const vp_trait *trait = vp_trait_of(judge->traits, edited ? (vp_material)(edited - 1) : vp_view_material(judge->view, cell));
+  const vp_trait *trait =
+      vp_trait_of(judge->traits, edited ? (vp_material)(edited - 1) : vp_view_material(judge->view, cell));
   return judge->assumed.edit ? after_assumed_edit(judge, cell, trait) : trait;
 }
 
@@ -66,7 +73,8 @@ int32_t vp_judge_feet(vp_judge *judge, vp_pos pos) {
   footprint.max.y = pos.y;
   int32_t feet = 0;
   VP_EACH(cell, footprint) {
-    const vp_shape *here = &vp_judge_cell(judge, cell)->shape, *below = &vp_judge_cell(judge, vp_raised(cell, -1))->shape;
+    const vp_shape *here = &vp_judge_cell(judge, cell)->shape,
+                   *below = &vp_judge_cell(judge, vp_raised(cell, -1))->shape;
     feet = vp_max(feet, vp_max(here->low ? here->top : 0, below->top - VP_NOTCHES));
   }
   if (recall) recall->feet = (uint8_t)(feet + 1);
@@ -143,7 +151,8 @@ static bool test_column(const question *q, const vp_rule *rule, const vp_swept *
 static const vp_trait *carrier(vp_judge *judge, vp_pos cell, int32_t layer, int32_t feet) {
   const vp_trait *trait = vp_judge_cell(judge, cell);
   if (!vp_trait_is(trait, VP_TRAIT_SHAPED)) return layer < 0 && !feet ? trait : NULL;
-  return trait->shape.top && trait->shape.low == (layer == 0) && trait->shape.top + layer * VP_NOTCHES == feet ? trait : NULL;
+  return trait->shape.top && trait->shape.low == (layer == 0) && trait->shape.top + layer * VP_NOTCHES == feet ? trait
+                                                                                                               : NULL;
 }
 
 static bool test_floor(const question *q, const vp_rule *rule, int32_t feet, tally *t) {
@@ -151,7 +160,7 @@ static bool test_floor(const question *q, const vp_rule *rule, int32_t feet, tal
   under.min.y = -1;
   under.max.y = feet ? 0 : -1;
   VP_EACH(offset, under)
-    if (test_cell(q, rule, offset, carrier(q->judge, vp_add(q->pos, offset), offset.y, feet), t)) return true;
+  if (test_cell(q, rule, offset, carrier(q->judge, vp_add(q->pos, offset), offset.y, feet), t)) return true;
   return false;
 }
 
@@ -160,13 +169,15 @@ static void test_touch(const question *q, const vp_rule *rule, const vp_swept *b
   int32_t top = vp_div16(body->start_feet + body->height - 1);
   vp_box round = vp_box_grow(body->columns, (vp_box){{-1, 0, -1}, {1, top + 1, 1}});
   VP_EACH(offset, round) {
-    int outside = (offset.y > top) + !vp_has_column(body->columns, offset.x, 0) + !vp_has_column(body->columns, 0, offset.z);
+    int outside =
+        (offset.y > top) + !vp_has_column(body->columns, offset.x, 0) + !vp_has_column(body->columns, 0, offset.z);
     if (outside == 1 && test_cell(q, rule, offset, vp_judge_cell(q->judge, vp_add(q->pos, offset)), t)) return;
   }
 }
 
 static vp_verdict ask_cells(const question *q, const vp_rule *rule) {
-  bool some = rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
+  bool some =
+      rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
   tally t = start_tally(some == q->negated);
   if (rule->kind == VP_IF_FLOOR) {
     test_floor(q, rule, vp_judge_feet(q->judge, q->pos), &t);
@@ -235,6 +246,7 @@ vp_verdict vp_judge_type(vp_judge *judge, uint32_t type, vp_pos pos) {
 vp_verdict vp_judge_place(vp_judge *judge, vp_pos pos, uint32_t edits) {
   vp_verdict verdict = VP_NO;
   for (uint32_t type = 0; type < judge->rules->types.count && verdict != VP_YES; type++)
-    if (edits >> judge->rules->types.items[type].edit & 1) verdict = vp_either(verdict, vp_judge_type(judge, type, pos));
+    if (edits >> judge->rules->types.items[type].edit & 1)
+      verdict = vp_either(verdict, vp_judge_type(judge, type, pos));
   return verdict;
 }

@@ -4,7 +4,8 @@
 static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos end) {
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
-    if (vp_box_has(zone->box, end) && vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities)) return true;
+    if (vp_box_has(zone->box, end) && vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities))
+      return true;
   }
   return false;
 }
@@ -16,9 +17,11 @@ bool vp_list_passages(vp_world *world, const vp_rules *rules, vp_box box, bool e
   for (uint32_t i = 0; listed && i < world->links.count; i++) {
     const vp_feature *link = &world->links.items[i];
     for (int back = 0; listed && back <= link->link.both_ways; back++) {
-      vp_passage passage = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max, link->cost, link->action};
+      vp_passage passage = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max, link->cost,
+                            link->action};
       if (!vp_box_has(box, ending ? passage.to : passage.from) || vp_same(passage.from, passage.to)) continue;
-      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, passage.to)) listed = VP_PUSH(&world->memory, *list, passage);
+      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, passage.to))
+        listed = VP_PUSH(&world->memory, *list, passage);
     }
   }
   vp_unlock(world);

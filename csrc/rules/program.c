@@ -25,7 +25,8 @@ static uint32_t listed_type(vp_translator *t, vp_type_list list, vp_pos pos, boo
   for (uint32_t i = 0; i < list.count; i++) {
     uint32_t type = t->rules->type_lists.items[list.first + i];
     if (type + 1 == edited) vp_group_add(&t->terms, &group, VP_ALWAYS);
-    if (!unedited || !t->rules->types.items[type].edit) vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
+    if (!unedited || !t->rules->types.items[type].edit)
+      vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
   }
   return vp_group_close(&t->terms, &group);
 }
@@ -53,7 +54,8 @@ static uint32_t edit_possible(vp_translator *t, const placed_move *m) {
 
 /* The move from a cell as it is or, with `edited`, from a cell of that type (its number + 1) after its edit.
  * Gives the part that is about the start alone in *outset. */
-static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t edited, bool backward, uint32_t *outset) {
+static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t edited, bool backward,
+                                uint32_t *outset) {
   vp_terms *terms = &t->terms;
   const vp_way *way = m->way;
   uint32_t there = edited ? vp_translate_type(t, edited - 1, m->start) : VP_ALWAYS;
@@ -89,7 +91,8 @@ static uint32_t compile_gate(vp_translator *t, const placed_move *m, bool backwa
 static vp_compiled_move compile_move(vp_translator *t, uint32_t way_index, int32_t dy, bool backward) {
   const vp_way *way = &t->rules->ways.items[way_index];
   vp_pos by = vp_way_offset(way, dy), origin = vp_at(0, 0, 0);
-  placed_move m = {way, dy, backward ? vp_sub(origin, by) : origin, backward ? origin : by, vp_swept_by(t->rules, way, dy, 0, 0)};
+  placed_move m = {way, dy, backward ? vp_sub(origin, by) : origin, backward ? origin : by,
+                   vp_swept_by(t->rules, way, dy, 0, 0)};
   uint32_t term = VP_NEVER, outsets = VP_NEVER;
   for (uint32_t edited = 0; edited <= t->rules->types.count; edited++) {
     if (edited && !t->rules->types.items[edited - 1].edit) continue;
@@ -97,11 +100,13 @@ static vp_compiled_move compile_move(vp_translator *t, uint32_t way_index, int32
     term = vp_term_pair(&t->terms, false, term, variant);
     outsets = vp_term_pair(&t->terms, false, outsets, outset);
   }
-  return (vp_compiled_move){way_index, dy, vp_way_cost(way, dy * VP_NOTCHES), term, compile_gate(t, &m, backward, outsets), 0, VP_NO_RULE};
+  return (vp_compiled_move){
+      way_index, dy, vp_way_cost(way, dy * VP_NOTCHES), term, compile_gate(t, &m, backward, outsets), 0, VP_NO_RULE};
 }
 
 static bool possible_among_cubes(const vp_way *way, int32_t dy) {
-  return !way->rises || (dy * VP_NOTCHES >= way->min_rise && dy * VP_NOTCHES <= way->max_rise && (dy || way->by.x || way->by.z));
+  return !way->rises ||
+         (dy * VP_NOTCHES >= way->min_rise && dy * VP_NOTCHES <= way->max_rise && (dy || way->by.x || way->by.z));
 }
 
 static void compile_moves(vp_translator *t, vp_program *program, bool backward) {
@@ -114,10 +119,12 @@ static void compile_moves(vp_translator *t, vp_program *program, bool backward) 
       if (!possible_among_cubes(way, dy)) continue;
       vp_compiled_move move = compile_move(t, index, dy, backward);
       move.same_ends = vp_map_value(&last_with_offset, vp_way_offset(way, dy)) - 1;
-      t->terms.no_memory |= !VP_PUSH(memory, program->moves[backward], move) ||
-                            !vp_map_put(memory, &last_with_offset, vp_way_offset(way, dy), program->moves[backward].count);
+      t->terms.no_memory |=
+          !VP_PUSH(memory, program->moves[backward], move) ||
+          !vp_map_put(memory, &last_with_offset, vp_way_offset(way, dy), program->moves[backward].count);
     }
-    for (; first < program->moves[backward].count; first++) program->moves[backward].items[first].way_end = program->moves[backward].count;
+    for (; first < program->moves[backward].count; first++)
+      program->moves[backward].items[first].way_end = program->moves[backward].count;
   }
   vp_map_free(memory, &last_with_offset);
 }
@@ -127,13 +134,16 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
   vp_box reach = rules->end_reach;
   t.farthest = vp_max(vp_max(reach.max.x, -reach.min.x), vp_max(reach.max.y, -reach.min.y)) + 1;
   vp_terms_begin(&t.terms, &world->memory, program);
-  for (uint32_t type = 0; type < rules->types.count; type++) program->types[type] = vp_translate_type(&t, type, vp_at(0, 0, 0));
+  for (uint32_t type = 0; type < rules->types.count; type++)
+    program->types[type] = vp_translate_type(&t, type, vp_at(0, 0, 0));
   compile_moves(&t, program, false);
   compile_moves(&t, program, true);
   VP_DISCARD(&world->memory, t.known);
   vp_index_free(&world->memory, &t.known_index);
   vp_terms_end(&t.terms);
-  if (t.terms.too_large) return vp_refuse(world, "an agent's rules are past the limit of what can be compiled; use a smaller body, fewer moves or simpler conditions");
+  if (t.terms.too_large)
+    return vp_refuse(world, "an agent's rules are past the limit of what can be compiled; use a smaller body, fewer "
+                            "moves or simpler conditions");
   return t.terms.no_memory ? VP_NO_MEMORY : VP_OK;
 }
 

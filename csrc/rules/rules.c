@@ -8,12 +8,14 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
   if (!vp_between(def->step, 0, VP_MAX_RISE) || !vp_between(def->fall, 0, VP_MAX_RISE))
     return vp_refuse(world, "step and fall must be from 0 to the limit of %d", VP_MAX_RISE);
   if (def->hazard_margin > VP_MAX_MARGIN || (def->hazard_margin && !vp_between(def->hazard_cost, 1, VP_MAX_COST)))
-    return vp_refuse(world, "hazard_margin is limited to %d, and hazard_cost must be from 1 to %d", VP_MAX_MARGIN, VP_MAX_COST);
+    return vp_refuse(world, "hazard_margin is limited to %d, and hazard_cost must be from 1 to %d", VP_MAX_MARGIN,
+                     VP_MAX_COST);
   int32_t width = vp_max(1, vp_div16(vp_notches_up(def->width) + VP_NOTCHES - 1));
   rules->height = vp_max(1, vp_notches_up(def->height));
   rules->step = vp_notches_down(def->step);
   rules->fall = vp_notches_down(def->fall);
-  rules->body = (vp_box){{-((width - 1) / 2), 0, -((width - 1) / 2)}, {width / 2, vp_div16(rules->height - 1), width / 2}};
+  rules->body =
+      (vp_box){{-((width - 1) / 2), 0, -((width - 1) / 2)}, {width / 2, vp_div16(rules->height - 1), width / 2}};
   rules->margin = (int32_t)def->hazard_margin;
   rules->margin_cost = rules->margin ? vp_fixed(def->hazard_cost) : VP_ONE;
   rules->place_reach = vp_box_grow(rules->body, (vp_box){{0, -1, 0}, {0, 1, 0}});
@@ -22,7 +24,8 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
 }
 
 static vp_status read_names(vp_world *world, vp_names names, vp_symbol_list *list) {
-  if (!vp_names_valid(names)) return vp_refuse(world, "a list is limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
+  if (!vp_names_valid(names))
+    return vp_refuse(world, "a list is limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
   return vp_intern_list(&world->memory, &world->symbols, names, list) ? VP_OK : VP_NO_MEMORY;
 }
 
@@ -45,17 +48,21 @@ static vp_status read_override(vp_world *world, const vp_override *def, vp_rules
 
 static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_list needs, vp_rules *rules) {
   vp_type type = {.edit = def->edit};
-  if ((uint32_t)def->edit > VP_EDIT_OPEN || (def->move_count && !def->moves)) return vp_refuse(world, "a region type is malformed");
-  if (rules->types.count == VP_MAX_TYPES) return vp_refuse(world, "an agent is past the limit of %d region types", VP_MAX_TYPES);
+  if ((uint32_t)def->edit > VP_EDIT_OPEN || (def->move_count && !def->moves))
+    return vp_refuse(world, "a region type is malformed");
+  if (rules->types.count == VP_MAX_TYPES)
+    return vp_refuse(world, "an agent is past the limit of %d region types", VP_MAX_TYPES);
   VP_TRY(read_name(world, def->name, &type.name));
   VP_TRY(vp_rules_add_condition(world, rules, def->where, false, &rules->place_reach, &type.where));
   type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
   if (def->where && def->edit) rules->edits |= 1u << def->edit;
-  return VP_PUSH(&world->memory, rules->types, type) && VP_PUSH(&world->memory, rules->needs, needs) ? VP_OK : VP_NO_MEMORY;
+  return VP_PUSH(&world->memory, rules->types, type) && VP_PUSH(&world->memory, rules->needs, needs) ? VP_OK
+                                                                                                     : VP_NO_MEMORY;
 }
 
 /* Lists the types that have cells and that `names` names. With `edit`, only those that a move with it may enter. */
-static vp_status list_types(vp_world *world, vp_rules *rules, vp_names names, uint32_t own, const vp_edit_kind *edit, vp_type_list *list) {
+static vp_status list_types(vp_world *world, vp_rules *rules, vp_names names, uint32_t own, const vp_edit_kind *edit,
+                            vp_type_list *list) {
   vp_symbol_list named;
   VP_TRY(read_names(world, names, &named));
   *list = (vp_type_list){rules->type_lists.count, 0};
@@ -76,11 +83,15 @@ static vp_status check_move(vp_world *world, const vp_move_def *def) {
     return vp_refuse(world, "a move's 'by' is past the limit of %d cells", VP_MAX_OFFSET);
   if (!(def->cost > 0 && def->cost <= VP_MAX_COST) || !vp_between(def->rise_cost, 0, VP_MAX_COST))
     return vp_refuse(world, "a move's cost must be above 0 and within the limit of %d", VP_MAX_COST);
-  if (!vp_between(def->lift, 0, VP_MAX_OFFSET)) return vp_refuse(world, "a move's lift must be from 0 to %d", VP_MAX_OFFSET);
+  if (!vp_between(def->lift, 0, VP_MAX_OFFSET))
+    return vp_refuse(world, "a move's lift must be from 0 to %d", VP_MAX_OFFSET);
   if ((uint32_t)def->edit > VP_EDIT_OPEN) return vp_refuse(world, "a move's edit is of no known kind");
-  if (def->rises && (def->by.y || !vp_between(def->min_rise, -VP_MAX_RISE, def->max_rise) || def->max_rise > VP_MAX_RISE))
-    return vp_refuse(world, "a move's rise must run from low to high within the limit of %d, with no y in 'by'", VP_MAX_RISE);
-  if (!def->rises && vp_same(def->by, vp_at(0, 0, 0))) return vp_refuse(world, "a move's 'by' must lead to another cell");
+  if (def->rises &&
+      (def->by.y || !vp_between(def->min_rise, -VP_MAX_RISE, def->max_rise) || def->max_rise > VP_MAX_RISE))
+    return vp_refuse(world, "a move's rise must run from low to high within the limit of %d, with no y in 'by'",
+                     VP_MAX_RISE);
+  if (!def->rises && vp_same(def->by, vp_at(0, 0, 0)))
+    return vp_refuse(world, "a move's 'by' must lead to another cell");
   return VP_OK;
 }
 
@@ -95,7 +106,8 @@ static void set_heights(const vp_move_def *def, vp_way *way) {
   way->max_dy = vp_div16(way->max_rise + VP_NOTCHES);
 }
 
-static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, vp_rules *rules, uint32_t *move_count) {
+static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, vp_rules *rules,
+                           uint32_t *move_count) {
   VP_TRY(check_move(world, def));
   vp_way way = {.rises = def->rises, .sweeps_box = def->sweeps_box, .edit = def->edit, .owner = owner};
   way.cost = vp_fixed_factor(def->cost);
@@ -114,9 +126,11 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
   if (way.edit) rules->edits |= 1u << way.edit;
   for (int turns = def->turns ? 4 : 1; way.turn < turns; way.turn++) {
     way.by = vp_turned(def->by, way.turn);
-    rules->move_reach = vp_box_join(rules->move_reach, (vp_box){vp_way_offset(&way, way.min_dy), vp_way_offset(&way, way.max_dy)});
+    rules->move_reach =
+        vp_box_join(rules->move_reach, (vp_box){vp_way_offset(&way, way.min_dy), vp_way_offset(&way, way.max_dy)});
     *move_count += (uint32_t)(way.max_dy - way.min_dy + 1);
-    if (*move_count > VP_MAX_MOVES) return vp_refuse(world, "an agent is past the limit of %d moves, each turn and height counted", VP_MAX_MOVES);
+    if (*move_count > VP_MAX_MOVES)
+      return vp_refuse(world, "an agent is past the limit of %d moves, each turn and height counted", VP_MAX_MOVES);
     if (!VP_PUSH(&world->memory, rules->ways, way)) return VP_NO_MEMORY;
   }
   return VP_OK;
@@ -134,7 +148,8 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, vp_rules *
   }
   uint32_t move_count = 0;
   for (uint32_t type = 0; type < VP_MAX_TYPES && had[type]; type++)
-    for (uint32_t i = 0; i < had[type]->move_count; i++) VP_TRY(read_move(world, &had[type]->moves[i], type, rules, &move_count));
+    for (uint32_t i = 0; i < had[type]->move_count; i++)
+      VP_TRY(read_move(world, &had[type]->moves[i], type, rules, &move_count));
   rules->end_reach = vp_box_join(rules->end_reach, rules->place_reach);
   return VP_OK;
 }
@@ -146,11 +161,14 @@ static bool print_words(vp_memory *memory, vp_rules *rules, const uint32_t *word
   return true;
 }
 
-#define PRINT(...) print_words(memory, r, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
+#define PRINT(...)                                                                                                     \
+  print_words(memory, r, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
 static bool take_fingerprint(vp_memory *memory, vp_rules *r) {
-  bool ok = PRINT(r->height, r->step, r->fall, r->body.min.x, r->body.max.x, r->margin, r->margin_cost, r->rules.count, r->types.count, r->ways.count) &&
-            print_words(memory, r, r->can.items, r->can.count) && print_words(memory, r, r->atoms.items, r->atoms.count) &&
+  bool ok = PRINT(r->height, r->step, r->fall, r->body.min.x, r->body.max.x, r->margin, r->margin_cost, r->rules.count,
+                  r->types.count, r->ways.count) &&
+            print_words(memory, r, r->can.items, r->can.count) &&
+            print_words(memory, r, r->atoms.items, r->atoms.count) &&
             print_words(memory, r, r->type_lists.items, r->type_lists.count);
   for (uint32_t i = 0; ok && i < r->rules.count; i++) {
     const vp_rule *c = &r->rules.items[i];
@@ -162,8 +180,9 @@ static bool take_fingerprint(vp_memory *memory, vp_rules *r) {
   }
   for (uint32_t i = 0; ok && i < r->ways.count; i++) {
     const vp_way *w = &r->ways.items[i];
-    ok = PRINT(w->by.x, w->by.y, w->by.z, w->turn, w->rises, w->sweeps_box, w->min_rise, w->max_rise, w->lift, w->cost, w->rise_cost,
-               w->from.first, w->from.count, w->into.first, w->into.count, w->when, w->finish, w->action, w->edit, w->owner);
+    ok = PRINT(w->by.x, w->by.y, w->by.z, w->turn, w->rises, w->sweeps_box, w->min_rise, w->max_rise, w->lift, w->cost,
+               w->rise_cost, w->from.first, w->from.count, w->into.first, w->into.count, w->when, w->finish, w->action,
+               w->edit, w->owner);
   }
   for (uint32_t i = 0; ok && i < r->amendments.count; i++) {
     const vp_amendment *a = &r->amendments.items[i];
@@ -173,8 +192,10 @@ static bool take_fingerprint(vp_memory *memory, vp_rules *r) {
 }
 
 vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
-  if ((def->type_count && !def->types) || (def->override_count && !def->overrides) || def->override_count > VP_MAX_MATERIALS)
-    return vp_refuse(world, "an agent's lists are malformed, or it is past the limit of %d overrides", VP_MAX_MATERIALS);
+  if ((def->type_count && !def->types) || (def->override_count && !def->overrides) ||
+      def->override_count > VP_MAX_MATERIALS)
+    return vp_refuse(world, "an agent's lists are malformed, or it is past the limit of %d overrides",
+                     VP_MAX_MATERIALS);
   VP_TRY(read_body(world, def, rules));
   VP_TRY(read_names(world, def->can, &rules->can));
   for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++)
@@ -196,5 +217,6 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
 }
 
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
-  return a->fingerprint.count == b->fingerprint.count && !memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t));
+  return a->fingerprint.count == b->fingerprint.count &&
+         !memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t));
 }

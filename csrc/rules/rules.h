@@ -78,19 +78,26 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
 
 /* Whether its paths can get in their own way. */
-static inline bool vp_rules_reshape(const vp_rules *rules) { return rules->edits & (1u << VP_EDIT_DIG | 1u << VP_EDIT_PLACE); }
+static inline bool vp_rules_reshape(const vp_rules *rules) {
+  return rules->edits & (1u << VP_EDIT_DIG | 1u << VP_EDIT_PLACE);
+}
 static inline vp_pos vp_way_offset(const vp_way *way, int32_t dy) { return vp_at(way->by.x, dy, way->by.z); }
 static inline uint32_t vp_way_cost(const vp_way *way, int32_t rise) {
   return vp_capped(way->cost + (uint64_t)way->rise_cost * (uint32_t)vp_abs(rise) / VP_NOTCHES);
 }
 /* Whether the move to `dy` looks down, and is stopped by the first full cell. */
-static inline bool vp_way_sounds(const vp_way *way, int32_t dy) { return way->rises && dy < 0 && way->edit != VP_EDIT_DIG; }
-static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) { return forbid_all || vp_lists_meet(forbid, needs); }
+static inline bool vp_way_sounds(const vp_way *way, int32_t dy) {
+  return way->rises && dy < 0 && way->edit != VP_EDIT_DIG;
+}
+static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
+  return forbid_all || vp_lists_meet(forbid, needs);
+}
 /* The standard tag of the cells that an edit takes away. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) { return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR; }
 
 /* conditions.c: copies a condition, and grows `reach` by the cells that it reads. */
-vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_condition *condition, bool of_move, vp_box *reach, uint32_t *index);
+vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_condition *condition, bool of_move,
+                                 vp_box *reach, uint32_t *index);
 bool vp_rule_keeps_out_of_void(const vp_rules *rules, uint32_t index);
 
 #endif

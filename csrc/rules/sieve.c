@@ -64,7 +64,8 @@ static bool passes(vp_sieve *sieve, vp_sheet sheet, vp_material material) {
     if (sheet.kind == VP_SHEET_FLAG && sheet.value == VP_TRAIT_STOPS) return sheet.negated;
     return sieve->hopeful || (sheet.kind == VP_SHEET_FLAG && sheet.value == VP_TAG_UNLOADED && !sheet.negated);
   }
-  return (sheet.kind == VP_SHEET_FLAG ? vp_trait_is(trait, sheet.value) : vp_trait_has(sieve->traits, trait, sheet.value)) != sheet.negated;
+  return (sheet.kind == VP_SHEET_FLAG ? vp_trait_is(trait, sheet.value)
+                                      : vp_trait_has(sieve->traits, trait, sheet.value)) != sheet.negated;
 }
 
 /* Matches the palette's entries that pass, or those that fail, whichever are fewer. */
@@ -115,7 +116,8 @@ static const vp_plane *layer_plane(vp_sieve *sieve, stack *s, uint32_t sheet_ind
   if (layer->plane) return layer->plane;
   vp_sheet sheet = sieve->program->sheets.items[sheet_index];
   const vp_sight *sight = vp_view_chunk(sieve->view, vp_add(sieve->chunk, near));
-  return layer->plane = sheet.kind == VP_SHEET_ZONE ? allowed_cells(sieve, sight, sheet.value) : select_cells(sieve, sight->block, sheet);
+  return layer->plane = sheet.kind == VP_SHEET_ZONE ? allowed_cells(sieve, sight, sheet.value)
+                                                    : select_cells(sieve, sight->block, sheet);
 }
 
 /* The rows of a stack from `y` up, for the slices from `z` on. */
@@ -126,7 +128,8 @@ static vp_slices slices_of(vp_sieve *sieve, stack *s, int32_t y, int32_t z) {
   if (!s->rows) return (vp_slices){vp_no_cells.rows, 0};
   for (size_t index = first / 16; index <= first / 16 + 1; index++) {
     struct layer *layer = &s->layers[index];
-    for (size_t slice = 0; !layer->copied && slice < 16; slice++) memcpy(s->rows + slice * stride + 16 * index, layer->plane->rows + 16 * slice, 16 * sizeof *s->rows);
+    for (size_t slice = 0; !layer->copied && slice < 16; slice++)
+      memcpy(s->rows + slice * stride + 16 * index, layer->plane->rows + 16 * slice, 16 * sizeof *s->rows);
     layer->copied = true;
   }
   return (vp_slices){s->rows + (size_t)z * stride + first, stride};
@@ -134,7 +137,8 @@ static vp_slices slices_of(vp_sieve *sieve, stack *s, int32_t y, int32_t z) {
 
 static const vp_plane *sift_literal(vp_sieve *sieve, const vp_term *term) {
   vp_sheet sheet = sieve->program->sheets.items[term->sheet];
-  if (sheet.of != VP_OF_CELLS) return passes(sieve, sheet, sheet.of == VP_OF_AIR ? VP_AIR : VP_PLACED) ? &vp_all_cells : &vp_no_cells;
+  if (sheet.of != VP_OF_CELLS)
+    return passes(sieve, sheet, sheet.of == VP_OF_AIR ? VP_AIR : VP_PLACED) ? &vp_all_cells : &vp_no_cells;
   vp_box near = vp_box_chunks(vp_box_shift(vp_chunk_box(vp_at(0, 0, 0)), term->at));
   stack *stacks[2][2];
   const vp_plane *common = NULL;
@@ -153,8 +157,10 @@ static const vp_plane *sift_literal(vp_sieve *sieve, const vp_term *term) {
   if (!out) return uniform ? common : &vp_no_cells;
   int32_t z = term->at.z & 15, wide = near.max.x - near.min.x;
   for (int32_t part = 0; part <= near.max.z - near.min.z; part++) {
-    vp_slices low = slices_of(sieve, stacks[part][0], term->at.y, part ? 0 : z), high = wide ? slices_of(sieve, stacks[part][1], term->at.y, part ? 0 : z) : low;
-    sieve->view->world->kernels->shift(out, (uint32_t)(part ? 16 - z : 0), (uint32_t)(part ? z : 16 - z), low, high, (uint32_t)term->at.x & 15);
+    vp_slices low = slices_of(sieve, stacks[part][0], term->at.y, part ? 0 : z),
+              high = wide ? slices_of(sieve, stacks[part][1], term->at.y, part ? 0 : z) : low;
+    sieve->view->world->kernels->shift(out, (uint32_t)(part ? 16 - z : 0), (uint32_t)(part ? z : 16 - z), low, high,
+                                       (uint32_t)term->at.x & 15);
   }
   return out;
 }
@@ -163,7 +169,8 @@ static const vp_plane *sift_literal(vp_sieve *sieve, const vp_term *term) {
 static const vp_plane *sift_group(vp_sieve *sieve, const vp_term *term) {
   const vp_kernels *kernels = sieve->view->world->kernels;
   bool every = term->kind == VP_TERM_AND;
-  const vp_plane *neutral = every ? &vp_all_cells : &vp_no_cells, *settled = every ? &vp_no_cells : &vp_all_cells, *result = neutral;
+  const vp_plane *neutral = every ? &vp_all_cells : &vp_no_cells, *settled = every ? &vp_no_cells : &vp_all_cells,
+                 *result = neutral;
   vp_plane *out = NULL;
   for (uint32_t i = 0; i < term->count && result != settled; i++) {
     const vp_plane *operand = vp_sift(sieve, sieve->program->operands.items[term->first + i]);
@@ -184,7 +191,8 @@ const vp_plane *vp_sift(vp_sieve *sieve, uint32_t term) {
   vp_sifted *sifted = &sieve->scratch->terms.items[term];
   if (sifted->epoch == sieve->scratch->epoch) return sifted->plane;
   const vp_term *own = &sieve->program->terms.items[term];
-  *sifted = (vp_sifted){own->kind == VP_TERM_LITERAL ? sift_literal(sieve, own) : sift_group(sieve, own), sieve->scratch->epoch};
+  *sifted = (vp_sifted){own->kind == VP_TERM_LITERAL ? sift_literal(sieve, own) : sift_group(sieve, own),
+                        sieve->scratch->epoch};
   return sifted->plane;
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -17,20 +17,26 @@ typedef struct {
   bool whole_box;
 } vp_swept;
 
-static inline bool vp_has_column(vp_box box, int32_t x, int32_t z) { return x >= box.min.x && x <= box.max.x && z >= box.min.z && z <= box.max.z; }
+static inline bool vp_has_column(vp_box box, int32_t x, int32_t z) {
+  return x >= box.min.x && x <= box.max.x && z >= box.min.z && z <= box.max.z;
+}
 static inline bool vp_spans_meet(vp_span a, vp_span b) { return vp_max(a.low, b.low) < vp_min(a.high, b.high); }
 
 /* `end_feet` is above the end's own cell. */
 static inline vp_swept vp_swept_between(const vp_rules *rules, vp_pos by, int32_t start_feet, int32_t end_feet) {
   vp_box flat = {vp_at(rules->body.min.x, 0, rules->body.min.z), vp_at(rules->body.max.x, 0, rules->body.max.z)};
-  vp_swept swept = {.start = flat, .end = vp_box_shift(flat, vp_at(by.x, 0, by.z)), .start_feet = start_feet, .height = rules->height};
+  vp_swept swept = {.start = flat,
+                    .end = vp_box_shift(flat, vp_at(by.x, 0, by.z)),
+                    .start_feet = start_feet,
+                    .height = rules->height};
   swept.columns = vp_box_join(swept.start, swept.end);
   swept.end_feet = by.y * VP_NOTCHES + end_feet;
   swept.crossing = vp_max(swept.start_feet, swept.end_feet);
   return swept;
 }
 
-static inline vp_swept vp_swept_by(const vp_rules *rules, const vp_way *way, int32_t dy, int32_t start_feet, int32_t end_feet) {
+static inline vp_swept vp_swept_by(const vp_rules *rules, const vp_way *way, int32_t dy, int32_t start_feet,
+                                   int32_t end_feet) {
   vp_swept swept = vp_swept_between(rules, vp_way_offset(way, dy), start_feet, end_feet);
   swept.lift = way->lift;
   /* Within one layer of cells, a box sweep must clear the low block under either end. */
@@ -53,8 +59,10 @@ static inline vp_span vp_swept_column(const vp_swept *swept, int32_t x, int32_t 
 /* Whether the body at either end is in this cell. */
 static inline bool vp_swept_at_ends(const vp_swept *swept, vp_pos cell) {
   vp_span own = {cell.y * VP_NOTCHES, (cell.y + 1) * VP_NOTCHES};
-  return (vp_has_column(swept->start, cell.x, cell.z) && vp_spans_meet(own, (vp_span){swept->start_feet, swept->start_feet + swept->height})) ||
-         (vp_has_column(swept->end, cell.x, cell.z) && vp_spans_meet(own, (vp_span){swept->end_feet, swept->end_feet + swept->height}));
+  return (vp_has_column(swept->start, cell.x, cell.z) &&
+          vp_spans_meet(own, (vp_span){swept->start_feet, swept->start_feet + swept->height})) ||
+         (vp_has_column(swept->end, cell.x, cell.z) &&
+          vp_spans_meet(own, (vp_span){swept->end_feet, swept->end_feet + swept->height}));
 }
 
 #endif

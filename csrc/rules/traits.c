@@ -5,11 +5,13 @@
 _Static_assert(sizeof(vp_trait) == 3 * sizeof(uint32_t) + sizeof(vp_shape) + 1, "traits are compared as bytes");
 
 static bool applies(const vp_amendment *amendment, const vp_material_record *record, vp_material material) {
-  return material != VP_VOID && material != VP_UNKNOWN && material != VP_PLACED && vp_material_has_tag(record, record->def.flags, amendment->tag);
+  return material != VP_VOID && material != VP_UNKNOWN && material != VP_PLACED &&
+         vp_material_has_tag(record, record->def.flags, amendment->tag);
 }
 
 static vp_trait amended(const vp_rules *rules, const vp_material_record *record, vp_material material) {
-  vp_trait trait = {.flags = record->def.flags, .cost = vp_fixed_factor(record->def.cost), .dig = vp_fixed(record->def.dig)};
+  vp_trait trait = {
+      .flags = record->def.flags, .cost = vp_fixed_factor(record->def.cost), .dig = vp_fixed(record->def.dig)};
   for (uint32_t i = 0; i < rules->amendments.count; i++) {
     const vp_amendment *amendment = &rules->amendments.items[i];
     if (!applies(amendment, record, material)) continue;
@@ -21,10 +23,12 @@ static vp_trait amended(const vp_rules *rules, const vp_material_record *record,
   return trait;
 }
 
-static bool has_tag(const vp_rules *rules, const vp_material_record *record, vp_material material, uint32_t flags, vp_symbol tag) {
+static bool has_tag(const vp_rules *rules, const vp_material_record *record, vp_material material, uint32_t flags,
+                    vp_symbol tag) {
   if (vp_material_has_tag(record, flags, tag)) return true;
   for (uint32_t i = 0; tag >= VP_STANDARD_TAGS && i < rules->amendments.count; i++)
-    if (vp_list_has(rules->amendments.items[i].tags, tag) && applies(&rules->amendments.items[i], record, material)) return true;
+    if (vp_list_has(rules->amendments.items[i].tags, tag) && applies(&rules->amendments.items[i], record, material))
+      return true;
   return false;
 }
 
@@ -44,14 +48,16 @@ static vp_shape shape_for(const vp_rules *rules, const vp_material_record *recor
 }
 
 static uint32_t standard_atoms_needed(const vp_rules *rules) {
-  uint32_t needed = rules->standard_atoms_used | VP_SOLID | 1u << VP_TAG_OPEN | 1u << VP_TAG_VOID | 1u << VP_TAG_UNLOADED;
+  uint32_t needed =
+      rules->standard_atoms_used | VP_SOLID | 1u << VP_TAG_OPEN | 1u << VP_TAG_VOID | 1u << VP_TAG_UNLOADED;
   if (rules->margin) needed |= VP_HAZARD;
   if (rules->edits >> VP_EDIT_DIG & 1) needed |= VP_DIGGABLE;
   if (rules->edits >> VP_EDIT_OPEN & 1) needed |= VP_DOOR;
   return needed;
 }
 
-static vp_trait derive(const vp_rules *rules, const vp_material_record *record, vp_material material, uint64_t *own_tags) {
+static vp_trait derive(const vp_rules *rules, const vp_material_record *record, vp_material material,
+                       uint64_t *own_tags) {
   vp_trait trait = amended(rules, record, material);
   uint32_t flags = trait.flags;
   for (uint32_t atom = VP_TAG_OPEN; atom < rules->atoms.count; atom++) {
@@ -83,7 +89,8 @@ static void summarize(vp_traits *traits) {
 
 vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_traits *old) {
   uint32_t count = world->materials.count, words = (rules->atoms.count - VP_STANDARD_TAGS + 63) / 64;
-  vp_traits *traits = vp_alloc_zero(&world->memory, sizeof *traits + count * (sizeof(vp_trait) + words * sizeof(uint64_t)));
+  vp_traits *traits =
+      vp_alloc_zero(&world->memory, sizeof *traits + count * (sizeof(vp_trait) + words * sizeof(uint64_t)));
   if (!traits) return NULL;
   atomic_init(&traits->refs, 1);
   traits->count = count;
@@ -95,7 +102,8 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
     memcpy(traits->items, old->items, kept * sizeof(vp_trait));
     memcpy(traits->own_tags, old->own_tags, (size_t)kept * words * sizeof(uint64_t));
   }
-  for (uint32_t i = kept; i < count; i++) traits->items[i] = derive(rules, world->materials.items[i], (vp_material)i, traits->own_tags + (size_t)i * words);
+  for (uint32_t i = kept; i < count; i++)
+    traits->items[i] = derive(rules, world->materials.items[i], (vp_material)i, traits->own_tags + (size_t)i * words);
   summarize(traits);
   return traits;
 }
@@ -106,6 +114,8 @@ void vp_traits_release(vp_memory *memory, vp_traits *traits) {
 
 bool vp_traits_alike(const vp_traits *traits, vp_material a, vp_material b) {
   if (a == b) return true;
-  if (a >= traits->count || b >= traits->count || memcmp(&traits->items[a], &traits->items[b], sizeof(vp_trait)) != 0) return false;
-  return !memcmp(traits->own_tags + (size_t)a * traits->words, traits->own_tags + (size_t)b * traits->words, traits->words * sizeof(uint64_t));
+  if (a >= traits->count || b >= traits->count || memcmp(&traits->items[a], &traits->items[b], sizeof(vp_trait)) != 0)
+    return false;
+  return !memcmp(traits->own_tags + (size_t)a * traits->words, traits->own_tags + (size_t)b * traits->words,
+                 traits->words * sizeof(uint64_t));
 }

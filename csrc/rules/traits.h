@@ -32,8 +32,12 @@ typedef struct {
 
 static inline bool vp_trait_is(const vp_trait *trait, uint32_t flag) { return trait->flags >> flag & 1; }
 /* A material that is newer than the table is seen as unloaded; whoever reads one is out of date anyway. */
-static inline vp_material vp_known_material(const vp_traits *traits, vp_material material) { return material < traits->count ? material : VP_UNKNOWN; }
-static inline const vp_trait *vp_trait_of(const vp_traits *traits, vp_material material) { return &traits->items[vp_known_material(traits, material)]; }
+static inline vp_material vp_known_material(const vp_traits *traits, vp_material material) {
+  return material < traits->count ? material : VP_UNKNOWN;
+}
+static inline const vp_trait *vp_trait_of(const vp_traits *traits, vp_material material) {
+  return &traits->items[vp_known_material(traits, material)];
+}
 
 static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, uint32_t atom) {
   if (atom < VP_STANDARD_TAGS) return vp_trait_is(trait, atom);

@@ -19,24 +19,31 @@ static uint32_t literal(vp_translator *t, vp_sheet sheet, vp_pos cell) {
   vp_terms *terms = &t->terms;
   vp_pos offset = vp_sub(cell, t->assumed_at);
   bool placed = t->assumed == VP_EDIT_PLACE;
-  if (!t->assumed || !(placed ? vp_same(offset, vp_at(0, -1, 0)) : vp_box_has(t->rules->body, offset))) return vp_term_literal(terms, sheet, cell);
+  if (!t->assumed || !(placed ? vp_same(offset, vp_at(0, -1, 0)) : vp_box_has(t->rules->body, offset)))
+    return vp_term_literal(terms, sheet, cell);
   vp_sheet left = sheet;
   left.of = placed ? VP_OF_PLACED : VP_OF_AIR;
   uint32_t after = vp_term_literal(terms, left, vp_at(0, 0, 0));
   if (placed) return after;
   uint32_t tag = vp_edit_tag(t->assumed);
-  uint32_t gone = vp_term_pair(terms, true, after, vp_term_literal(terms, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, tag, false}, cell));
+  uint32_t gone = vp_term_pair(terms, true, after,
+                               vp_term_literal(terms, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, tag, false}, cell));
   uint32_t stays = vp_term_literal(terms, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, tag, true}, cell);
   return vp_term_pair(terms, false, gone, vp_term_pair(terms, true, vp_term_literal(terms, sheet, cell), stays));
 }
 
-static uint32_t has_flag(vp_translator *t, uint32_t flag, bool negated, vp_pos cell) { return literal(t, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, flag, negated}, cell); }
+static uint32_t has_flag(vp_translator *t, uint32_t flag, bool negated, vp_pos cell) {
+  return literal(t, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, flag, negated}, cell);
+}
 
-uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell) { return vp_term_literal(&t->terms, (vp_sheet){VP_SHEET_ZONE, VP_OF_CELLS, type, true}, cell); }
+uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell) {
+  return vp_term_literal(&t->terms, (vp_sheet){VP_SHEET_ZONE, VP_OF_CELLS, type, true}, cell);
+}
 
 static uint32_t editable(vp_translator *t, const vp_demand *demand, vp_pos cell) {
   uint32_t possible = vp_translate_allowed(t, demand->rule, cell);
-  if (demand->edit == VP_EDIT_DIG) possible = vp_term_pair(&t->terms, true, has_flag(t, VP_TAG_DIGGABLE, false, cell), possible);
+  if (demand->edit == VP_EDIT_DIG)
+    possible = vp_term_pair(&t->terms, true, has_flag(t, VP_TAG_DIGGABLE, false, cell), possible);
   return vp_term_pair(&t->terms, false, has_flag(t, vp_edit_tag(demand->edit), true, cell), possible);
 }
 
@@ -45,14 +52,16 @@ static uint32_t translate(vp_translator *t, const vp_rule *rule, question q);
 
 static uint32_t translate_operands(vp_translator *t, const vp_rule *rule, question q, bool every) {
   vp_group group = vp_group_open(&t->terms, every != q.negated);
-  for (uint32_t i = 0; i < rule->count && !group.settled; i++) vp_group_add(&t->terms, &group, translate(t, &t->rules->rules.items[rule->first + i], q));
+  for (uint32_t i = 0; i < rule->count && !group.settled; i++)
+    vp_group_add(&t->terms, &group, translate(t, &t->rules->rules.items[rule->first + i], q));
   return vp_group_close(&t->terms, &group);
 }
 
 static uint32_t translate_cell(vp_translator *t, const vp_demand *demand, vp_pos cell) {
   if (demand->kind == VP_HAS) return has_flag(t, demand->rule, demand->negated, cell);
   if (demand->kind == VP_EDITABLE) return editable(t, demand, cell);
-  return translate_operands(t, &t->rules->rules.items[demand->rule], (question){cell, NULL, demand->turn, demand->negated}, false);
+  return translate_operands(t, &t->rules->rules.items[demand->rule],
+                            (question){cell, NULL, demand->turn, demand->negated}, false);
 }
 
 /* The last position of the lower part: the cut is at the roundest number, so that boxes that overlap share parts. */
@@ -80,20 +89,26 @@ uint32_t vp_translate_cells(vp_translator *t, vp_demand demand, vp_box cells) {
   if (vp_box_empty(cells) || vp_terms_failed(&t->terms)) return constant(demand.every);
   vp_box edited = vp_box_grow(vp_box_around(t->assumed_at, t->farthest), t->rules->place_reach);
   bool assumes = t->assumed && vp_boxes_touch(cells, edited);
-  vp_translated entry = {{demand.kind | demand.edit << 4 | (uint32_t)demand.turn << 8 | (uint32_t)demand.negated << 12 | (uint32_t)demand.every << 13,
-                          demand.rule, pack(cells.min.x, cells.max.x), pack(cells.min.y, cells.max.y), pack(cells.min.z, cells.max.z),
-                          assumes ? pack((int32_t)t->assumed, t->assumed_at.y) : 0, assumes ? pack(t->assumed_at.x, t->assumed_at.z) : 0},
+  vp_translated entry = {{demand.kind | demand.edit << 4 | (uint32_t)demand.turn << 8 | (uint32_t)demand.negated << 12 |
+                              (uint32_t)demand.every << 13,
+                          demand.rule, pack(cells.min.x, cells.max.x), pack(cells.min.y, cells.max.y),
+                          pack(cells.min.z, cells.max.z), assumes ? pack((int32_t)t->assumed, t->assumed_at.y) : 0,
+                          assumes ? pack(t->assumed_at.x, t->assumed_at.z) : 0},
                          0};
   uint32_t hash = (uint32_t)vp_hash_bytes(entry.key, sizeof entry.key, 0);
-  VP_CANDIDATES(known, &t->known_index, hash) if (!memcmp(t->known.items[known].key, entry.key, sizeof entry.key)) return t->known.items[known].term;
-  entry.term = vp_same(cells.min, cells.max) ? translate_cell(t, &demand, cells.min) : translate_halves(t, demand, cells);
+  VP_CANDIDATES(known, &t->known_index, hash)
+  if (!memcmp(t->known.items[known].key, entry.key, sizeof entry.key)) return t->known.items[known].term;
+  entry.term =
+      vp_same(cells.min, cells.max) ? translate_cell(t, &demand, cells.min) : translate_halves(t, demand, cells);
   t->terms.effort += 16;
-  t->terms.no_memory |= !VP_PUSH(t->terms.memory, t->known, entry) || !vp_index_add(t->terms.memory, &t->known_index, hash, t->known.count - 1);
+  t->terms.no_memory |= !VP_PUSH(t->terms.memory, t->known, entry) ||
+                        !vp_index_add(t->terms.memory, &t->known_index, hash, t->known.count - 1);
   return entry.term;
 }
 
 /* Adds the parts of `cells` that lie outside `count` holes. */
-static void add_except(vp_translator *t, vp_group *group, vp_demand demand, vp_box cells, const vp_box *holes, int count) {
+static void add_except(vp_translator *t, vp_group *group, vp_demand demand, vp_box cells, const vp_box *holes,
+                       int count) {
   if (vp_box_empty(cells)) return;
   if (!count) {
     vp_group_add(&t->terms, group, vp_translate_cells(t, demand, cells));
@@ -106,7 +121,8 @@ static void add_except(vp_translator *t, vp_group *group, vp_demand demand, vp_b
                     {{h.min.x, a.min.y, h.max.z + 1}, {h.max.x, a.max.y, a.max.z}},
                     {{h.min.x, a.min.y, h.min.z}, {h.max.x, h.min.y - 1, h.max.z}},
                     {{h.min.x, h.max.y + 1, h.min.z}, {h.max.x, a.max.y, h.max.z}}};
-  for (int i = 0; i < (vp_box_empty(hole) ? 1 : 6); i++) add_except(t, group, demand, vp_box_empty(hole) ? cells : parts[i], holes + 1, count - 1);
+  for (int i = 0; i < (vp_box_empty(hole) ? 1 : 6); i++)
+    add_except(t, group, demand, vp_box_empty(hole) ? cells : parts[i], holes + 1, count - 1);
 }
 
 static vp_box layers(vp_box columns, int32_t low, int32_t high) {
@@ -121,7 +137,8 @@ uint32_t vp_translate_swept(vp_translator *t, vp_demand demand, vp_pos start, co
                    vp_box_shift(layers(swept->end, swept->end_feet, swept->end_feet + swept->height), start)};
   vp_box below = swept->whole_box ? swept->columns : swept->start_feet == lowest ? swept->start : swept->end;
   vp_group group = vp_group_open(&t->terms, demand.every);
-  add_except(t, &group, demand, vp_box_shift(layers(swept->columns, swept->crossing, top), start), ends, with_ends ? 0 : 2);
+  add_except(t, &group, demand, vp_box_shift(layers(swept->columns, swept->crossing, top), start), ends,
+             with_ends ? 0 : 2);
   add_except(t, &group, demand, vp_box_shift(layers(below, lowest, swept->crossing), start), ends, with_ends ? 0 : 2);
   return vp_group_close(&t->terms, &group);
 }
@@ -136,8 +153,10 @@ static uint32_t translate_touch(vp_translator *t, vp_demand demand, vp_box body)
 }
 
 static uint32_t translate_key(vp_translator *t, const vp_rule *rule, question q) {
-  bool some = rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
-  vp_demand demand = {VP_PASSES, (uint32_t)(rule - t->rules->rules.items), VP_EDIT_NONE, q.turn, q.negated, some == q.negated};
+  bool some =
+      rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
+  vp_demand demand = {VP_PASSES,        (uint32_t)(rule - t->rules->rules.items), VP_EDIT_NONE, q.turn, q.negated,
+                      some == q.negated};
   vp_box cells = vp_box_shift(t->rules->body, q.pos);
   if (rule->kind >= VP_IF_SWEPT && !q.swept) return VP_ALWAYS;
   switch (rule->kind) {
@@ -158,7 +177,11 @@ static uint32_t translate_key(vp_translator *t, const vp_rule *rule, question q)
 static uint32_t translate(vp_translator *t, const vp_rule *rule, question q) {
   q.pos = vp_add(q.pos, vp_turned(rule->at, q.turn));
   switch (rule->kind) {
-  case VP_IF_CELL: return literal(t, (vp_sheet){rule->value < VP_STANDARD_TAGS ? VP_SHEET_FLAG : VP_SHEET_TAG, VP_OF_CELLS, rule->value, q.negated}, q.pos);
+  case VP_IF_CELL:
+    return literal(
+        t,
+        (vp_sheet){rule->value < VP_STANDARD_TAGS ? VP_SHEET_FLAG : VP_SHEET_TAG, VP_OF_CELLS, rule->value, q.negated},
+        q.pos);
   case VP_IF_ALL: return translate_operands(t, rule, q, true);
   case VP_IF_ANY: return translate_operands(t, rule, q, false);
   case VP_IF_NONE: q.negated = !q.negated; return translate_operands(t, rule, q, false);
@@ -169,7 +192,8 @@ static uint32_t translate(vp_translator *t, const vp_rule *rule, question q) {
 /* NOLINTEND(misc-no-recursion) */
 
 uint32_t vp_translate_rule(vp_translator *t, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept) {
-  return rule == VP_NO_RULE ? VP_ALWAYS : translate(t, &t->rules->rules.items[rule], (question){pos, swept, turn, false});
+  return rule == VP_NO_RULE ? VP_ALWAYS
+                            : translate(t, &t->rules->rules.items[rule], (question){pos, swept, turn, false});
 }
 
 uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos) {

@@ -21,9 +21,9 @@ typedef struct {
 
 /* What is asked of each of a set of cells. */
 typedef enum {
-  VP_PASSES,    /* the operands of `rule` */
-  VP_HAS,       /* the standard tag or trait flag `rule` */
-  VP_EDITABLE,  /* an edit of kind `edit`, by the type `rule`, is allowed here or not needed */
+  VP_PASSES,   /* the operands of `rule` */
+  VP_HAS,      /* the standard tag or trait flag `rule` */
+  VP_EDITABLE, /* an edit of kind `edit`, by the type `rule`, is allowed here or not needed */
 } vp_demand_kind;
 
 typedef struct {

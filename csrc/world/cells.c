@@ -8,7 +8,9 @@ void vp_block_release(vp_memory *memory, vp_block block) {
   if (block.cells && vp_release(&block.cells->refs)) vp_free(memory, block.cells);
 }
 
-static size_t size_of(uint32_t bits) { return sizeof(vp_cells) + bits * sizeof(vp_plane) + (sizeof(vp_material) << bits); }
+static size_t size_of(uint32_t bits) {
+  return sizeof(vp_cells) + bits * sizeof(vp_plane) + (sizeof(vp_material) << bits);
+}
 
 vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
   vp_cells *cells = vp_alloc(memory, size_of(bits));
@@ -89,7 +91,8 @@ void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]) {
   uint64_t quads[4] = {0};
   for (uint32_t bit = 0; bit < block.cells->bits; bit++) {
     uint64_t bits = block.cells->planes[bit].rows[row];
-    for (uint32_t quad = 0; quad < 4; quad++) quads[quad] |= ((bits >> 4 * quad & 15) * 0x0000200040008001u & 0x0001000100010001u) << bit;
+    for (uint32_t quad = 0; quad < 4; quad++)
+      quads[quad] |= ((bits >> 4 * quad & 15) * 0x0000200040008001u & 0x0001000100010001u) << bit;
   }
   const vp_material *palette = vp_palette(block.cells);
   for (int x = 0; x < 16; x++) cells[x] = palette[quads[x / 4] >> 16 * (x % 4) & 0xffff];
@@ -128,6 +131,7 @@ bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_materia
   if (!make_private(memory, block)) return false;
   vp_cells *cells = block->cells;
   if (entry == cells->count) vp_palette(cells)[cells->count++] = material;
-  for (uint32_t bit = 0; bit < cells->bits; bit++) (entry >> bit & 1 ? vp_plane_set : vp_plane_clear)(&cells->planes[bit], index);
+  for (uint32_t bit = 0; bit < cells->bits; bit++)
+    (entry >> bit & 1 ? vp_plane_set : vp_plane_clear)(&cells->planes[bit], index);
   return true;
 }

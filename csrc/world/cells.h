@@ -24,7 +24,8 @@ static inline vp_block vp_uniform(vp_material material) { return (vp_block){NULL
 static inline vp_material vp_block_get(vp_block block, uint32_t index) {
   if (!block.cells) return block.uniform;
   uint32_t entry = 0;
-  for (uint32_t bit = 0; bit < block.cells->bits; bit++) entry |= (uint32_t)vp_plane_has(&block.cells->planes[bit], index) << bit;
+  for (uint32_t bit = 0; bit < block.cells->bits; bit++)
+    entry |= (uint32_t)vp_plane_has(&block.cells->planes[bit], index) << bit;
   return vp_palette(block.cells)[entry];
 }
 

@@ -19,7 +19,9 @@ bool vp_chunk_drop(void *chunk, void *world) {
   return true;
 }
 
-static vp_block block_at(const vp_world *world, const vp_chunk *chunk) { return chunk ? vp_chunk_block(chunk) : vp_uniform(world->background); }
+static vp_block block_at(const vp_world *world, const vp_chunk *chunk) {
+  return chunk ? vp_chunk_block(chunk) : vp_uniform(world->background);
+}
 
 /* Notes a write, and says what kind of change it is. */
 static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool was_held) {
@@ -32,7 +34,9 @@ static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool was_held
 }
 
 /* Whether derived data was made from what block_at() gives. A dropped or stored chunk had other cells. */
-static bool is_held(const vp_world *world, const vp_chunk *chunk) { return chunk ? !(chunk->entry.value & VP_CHUNK_STORED) : !world->loads; }
+static bool is_held(const vp_world *world, const vp_chunk *chunk) {
+  return chunk ? !(chunk->entry.value & VP_CHUNK_STORED) : !world->loads;
+}
 
 bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
@@ -97,7 +101,8 @@ static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
   if (!chunk) return vp_chunk_put(world, vp_chunk_of(pos), block);
   chunk->cells = block.cells;
   chunk->uniform = block.uniform;
-  vp_world_announce(world, &(vp_change){note_write(world, chunk, true), {pos, pos}, vp_uniform(old), vp_uniform(material)});
+  vp_world_announce(world,
+                    &(vp_change){note_write(world, chunk, true), {pos, pos}, vp_uniform(old), vp_uniform(material)});
   return true;
 }
 
@@ -141,7 +146,8 @@ static bool compose(vp_world *world, vp_pos position, const source *from, vp_blo
     vp_block_release(&world->memory, old);
   }
   for (vp_pos row = part.min; row.z <= part.max.z; row.z++)
-    for (row.y = part.min.y; row.y <= part.max.y; row.y++) copy_row(from, row, (size_t)(part.max.x - part.min.x) + 1, cells + vp_index_of(row));
+    for (row.y = part.min.y; row.y <= part.max.y; row.y++)
+      copy_row(from, row, (size_t)(part.max.x - part.min.x) + 1, cells + vp_index_of(row));
   return vp_block_pack(&world->memory, cells, block);
 }
 
@@ -188,7 +194,8 @@ vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, 
   note_bytes(bytes, offset_in(box, box.max) + 1, seen);
   for (int byte = 0; byte < 256; byte++) {
     if (!seen[byte]) continue;
-    if (palette[byte] < 0) return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
+    if (palette[byte] < 0)
+      return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
     VP_TRY(vp_check_material(world, (uint32_t)palette[byte]));
   }
   return write_box(world, &(source){.box = box, .bytes = bytes, .palette = palette});
@@ -205,7 +212,8 @@ vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
       for (start.y = part.min.y; start.y <= part.max.y; start.y++) {
         vp_material row[16];
         vp_block_unpack_row(block, vp_index_of(start) >> 4, row);
-        memcpy(cells + offset_in(box, start), row + (start.x & 15), ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
+        memcpy(cells + offset_in(box, start), row + (start.x & 15),
+               ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
       }
     vp_block_release(&world->memory, block);
   }
@@ -216,7 +224,8 @@ vp_status vp_world_bounds(vp_world *world, vp_box *bounds) {
   uint32_t cursor = 0;
   *bounds = vp_no_box();
   vp_lock(world);
-  for (vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) *bounds = vp_box_join(*bounds, vp_chunk_box(chunk->entry.key));
+  for (vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));)
+    *bounds = vp_box_join(*bounds, vp_chunk_box(chunk->entry.key));
   vp_unlock(world);
   return vp_box_empty(*bounds) ? VP_NOT_FOUND : VP_OK;
 }

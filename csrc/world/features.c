@@ -4,7 +4,9 @@
 #include "world/world.h"
 
 static const char **name_of(const vp_world *world, const vp_features *list, vp_feature *feature) {
-  return list == &world->zones ? &feature->zone.name : list == &world->links ? &feature->link.name : &feature->obstacle.name;
+  return list == &world->zones   ? &feature->zone.name
+         : list == &world->links ? &feature->link.name
+                                 : &feature->obstacle.name;
 }
 
 static vp_names *names_of(const vp_world *world, const vp_features *list, vp_feature *feature) {
@@ -80,7 +82,9 @@ static const vp_feature *feature_at(const vp_features *list, uint32_t index, vp_
 }
 
 static vp_status check_cost(vp_world *world, double cost) {
-  return vp_between(cost, 0, VP_MAX_COST) ? VP_OK : vp_refuse(world, "cost must be above 0 and within the limit of %d", VP_MAX_COST);
+  return vp_between(cost, 0, VP_MAX_COST)
+             ? VP_OK
+             : vp_refuse(world, "cost must be above 0 and within the limit of %d", VP_MAX_COST);
 }
 
 vp_status vp_zone_add(vp_world *world, const vp_zone_def *def, vp_id *id) {
@@ -97,7 +101,8 @@ vp_status vp_link_add(vp_world *world, const vp_link_def *def, vp_id *id) {
   VP_TRY(vp_check_pos(world, def->from));
   VP_TRY(vp_check_pos(world, def->to));
   VP_TRY(check_cost(world, def->cost));
-  if (def->action && !vp_name_valid(def->action)) return vp_refuse(world, "a link's action must have 1 to %d bytes", VP_MAX_NAME);
+  if (def->action && !vp_name_valid(def->action))
+    return vp_refuse(world, "a link's action must have 1 to %d bytes", VP_MAX_NAME);
   feature.cost = vp_fixed_factor(def->cost);
   feature.action = vp_intern(&world->memory, &world->symbols, def->action ? def->action : "link");
   if (feature.action == VP_NO_SYMBOL) return VP_NO_MEMORY;
@@ -169,7 +174,8 @@ bool vp_cover(vp_world *world, vp_pos chunk, vp_block *block) {
   const vp_chunk *covered = vp_map_find(&world->covered, chunk);
   if (covered) *block = vp_chunk_block(covered);
   for (uint32_t i = 0; !covered && i < world->obstacles.count; i++)
-    if (vp_boxes_touch(world->obstacles.items[i].box, vp_chunk_box(chunk))) return lay_obstacles(world, chunk, i, block);
+    if (vp_boxes_touch(world->obstacles.items[i].box, vp_chunk_box(chunk)))
+      return lay_obstacles(world, chunk, i, block);
   return true;
 }
 

@@ -45,8 +45,8 @@ static vp_status append(vp_world *world, const vp_material_def *def) {
 }
 
 static bool same_record(const vp_material_record *a, const vp_material_record *b) {
-  return a->def.flags == b->def.flags && a->def.dig == b->def.dig && a->def.cost == b->def.cost && a->tags.items == b->tags.items &&
-         !memcmp(&a->shape, &b->shape, sizeof a->shape);
+  return a->def.flags == b->def.flags && a->def.dig == b->def.dig && a->def.cost == b->def.cost &&
+         a->tags.items == b->tags.items && !memcmp(&a->shape, &b->shape, sizeof a->shape);
 }
 
 static vp_status replace(vp_world *world, vp_material material, const vp_material_def *def) {
@@ -68,21 +68,26 @@ static vp_status check_def(vp_world *world, const vp_material_def *def) {
   if (def->flags & ~(uint32_t)ALL_FLAGS) return vp_refuse(world, "a material has unknown flags");
   if (!vp_between(def->cost, 0, VP_MAX_COST) || !vp_between(def->dig, 0, VP_MAX_COST))
     return vp_refuse(world, "a material's cost and dig must be from 0 to the limit of %d", VP_MAX_COST);
-  if (!vp_names_valid(def->tags)) return vp_refuse(world, "a material's tags are limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
-  if (def->box_count > VP_MAX_BOXES || (def->box_count && !def->boxes)) return vp_refuse(world, "a material's boxes are limited to %d", VP_MAX_BOXES);
+  if (!vp_names_valid(def->tags))
+    return vp_refuse(world, "a material's tags are limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
+  if (def->box_count > VP_MAX_BOXES || (def->box_count && !def->boxes))
+    return vp_refuse(world, "a material's boxes are limited to %d", VP_MAX_BOXES);
   for (uint32_t i = 0; i < 6 * def->box_count; i++)
-    if (!vp_between(def->boxes[i], -2, 2)) return vp_refuse(world, "a material's boxes must lie within 2 cells of its centre");
+    if (!vp_between(def->boxes[i], -2, 2))
+      return vp_refuse(world, "a material's boxes must lie within 2 cells of its centre");
   return VP_OK;
 }
 
 vp_status vp_material_define(vp_world *world, const vp_material_def *def, vp_material *material) {
   VP_TRY(check_def(world, def));
   if (vp_material_find(world, def->name, material) == VP_OK) {
-    if (*material == VP_VOID || *material == VP_UNKNOWN) return vp_refuse(world, "material '%s' cannot be redefined", def->name);
+    if (*material == VP_VOID || *material == VP_UNKNOWN)
+      return vp_refuse(world, "material '%s' cannot be redefined", def->name);
     if (*material == VP_AIR && def->flags & VP_SOLID) return vp_refuse(world, "material 'air' cannot be solid");
     return replace(world, *material, def);
   }
-  if (world->materials.count >= VP_MAX_MATERIALS) return vp_refuse(world, "the limit of %d materials is reached", VP_MAX_MATERIALS);
+  if (world->materials.count >= VP_MAX_MATERIALS)
+    return vp_refuse(world, "the limit of %d materials is reached", VP_MAX_MATERIALS);
   *material = (vp_material)world->materials.count;
   return append(world, def);
 }
@@ -106,12 +111,15 @@ const vp_material_def *vp_material_get(const vp_world *world, uint32_t material)
 /* `flags` stand in for the record's own, so that an agent's overrides count. */
 bool vp_material_has_tag(const vp_material_record *record, uint32_t flags, vp_symbol tag) {
   if (tag < VP_TAG_OPEN) return flags >> tag & 1;
-  if (tag == VP_TAG_OPEN) return !(flags & (VP_SOLID | VP_LIQUID | VP_HAZARD)) && record->name != VP_TAG_VOID && record->name != VP_TAG_UNLOADED;
+  if (tag == VP_TAG_OPEN)
+    return !(flags & (VP_SOLID | VP_LIQUID | VP_HAZARD)) && record->name != VP_TAG_VOID &&
+           record->name != VP_TAG_UNLOADED;
   return tag == record->name || (tag >= VP_STANDARD_TAGS && vp_list_has(record->tags, tag));
 }
 
 bool vp_materials_init(vp_world *world) {
-  static const vp_material_def FIRST[] = {{.name = "air"}, {.name = "void"}, {.name = "unloaded"}, {.name = "", .flags = VP_SOLID}};
+  static const vp_material_def FIRST[] = {
+      {.name = "air"}, {.name = "void"}, {.name = "unloaded"}, {.name = "", .flags = VP_SOLID}};
   for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++)
     if (append(world, &FIRST[i]) != VP_OK) return false;
   return true;

@@ -43,7 +43,8 @@ static bool as_panels(const double *boxes, uint32_t count, vp_shape *shape) {
     if (!has_volume(box)) continue;
     int side = panel_side(box);
     if (side == VP_SIDES) return false;
-    shape->panel_bottom[side] = (uint8_t)(shape->panel_top[side] ? vp_min(shape->panel_bottom[side], box.min.y) : box.min.y);
+    shape->panel_bottom[side] =
+        (uint8_t)(shape->panel_top[side] ? vp_min(shape->panel_bottom[side], box.min.y) : box.min.y);
     shape->panel_top[side] = (uint8_t)vp_max(shape->panel_top[side], box.max.y);
   }
   return true;
@@ -95,7 +96,8 @@ vp_shape vp_shape_shut(vp_shape shape) {
   int32_t bottom = shape.top ? shape.bottom : 2 * VP_NOTCHES, top = shape.top;
   bool panels = !shape.top;
   for (int side = 0; side < VP_SIDES; side++)
-    if (shape.panel_top[side]) bottom = vp_min(bottom, shape.panel_bottom[side]), top = vp_max(top, shape.panel_top[side]);
+    if (shape.panel_top[side])
+      bottom = vp_min(bottom, shape.panel_bottom[side]), top = vp_max(top, shape.panel_top[side]);
   if (top - bottom < VP_NOTCHES - VP_NOTCHES / 4) return shape;
   /* A leaf that reaches into the cell above is no floor there: that cell holds the door's upper half. */
   return (vp_shape){.top = (uint8_t)(panels ? VP_NOTCHES : vp_max(top, VP_NOTCHES))};

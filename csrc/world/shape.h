@@ -10,7 +10,8 @@ enum { VP_EAST /* +x */, VP_NORTH /* +z */, VP_WEST, VP_SOUTH, VP_SIDES };
 typedef struct {
   uint8_t bottom, top; /* what fills the cell; top is 0 for nothing, and at most two cells */
   bool low;            /* the feet rest on it within this cell */
-  uint8_t edge[VP_SIDES], riser[VP_SIDES]; /* of a low block: its height at each side, and the highest step from there */
+  uint8_t edge[VP_SIDES],
+      riser[VP_SIDES]; /* of a low block: its height at each side, and the highest step from there */
   uint8_t panel_bottom[VP_SIDES], panel_top[VP_SIDES];
 } vp_shape;
 

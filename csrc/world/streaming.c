@@ -64,7 +64,8 @@ vp_status vp_chunk_end_load(vp_world *world, vp_pos chunk, bool keep) {
   vp_lock(world);
   if (load->written && !keep) unload(world, (vp_box){position, position});
   *load = world->loading.items[--world->loading.count];
-  bool noted = vp_map_find(&world->chunks, position) || vp_map_put(&world->memory, &world->declined, position, world->round);
+  bool noted =
+      vp_map_find(&world->chunks, position) || vp_map_put(&world->memory, &world->declined, position, world->round);
   vp_unlock(world);
   return noted ? VP_OK : VP_NO_MEMORY;
 }
@@ -135,4 +136,6 @@ uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint
   return listed;
 }
 
-bool vp_world_over_budget(const vp_world *world) { return world->budget && vp_memory_used(&world->memory) > world->budget; }
+bool vp_world_over_budget(const vp_world *world) {
+  return world->budget && vp_memory_used(&world->memory) > world->budget;
+}

@@ -29,7 +29,9 @@ static vp_symbol intern_bytes(vp_memory *memory, vp_symbols *symbols, const void
   return symbol;
 }
 
-vp_symbol vp_symbol_find(const vp_symbols *symbols, const char *name) { return find_bytes(symbols, name, strlen(name) + 1); }
+vp_symbol vp_symbol_find(const vp_symbols *symbols, const char *name) {
+  return find_bytes(symbols, name, strlen(name) + 1);
+}
 
 vp_symbol vp_intern(vp_memory *memory, vp_symbols *symbols, const char *name) {
   return intern_bytes(memory, symbols, name, strlen(name) + 1);
@@ -50,7 +52,8 @@ bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_s
 }
 
 bool vp_symbols_init(vp_memory *memory, vp_symbols *symbols) {
-  static const char *const FIRST[] = {"solid", "liquid", "hazard", "climb", "door", "loose", "diggable", "open", "void", "unloaded", "start", "any"};
+  static const char *const FIRST[] = {"solid",    "liquid", "hazard", "climb",    "door",  "loose",
+                                      "diggable", "open",   "void",   "unloaded", "start", "any"};
   for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++)
     if (vp_intern(memory, symbols, FIRST[i]) == VP_NO_SYMBOL) return false;
   return true;

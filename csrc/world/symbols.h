@@ -47,7 +47,9 @@ vp_symbol vp_symbol_find(const vp_symbols *symbols, const char *name);
 vp_symbol vp_intern(vp_memory *memory, vp_symbols *symbols, const char *name);
 /* For names that vp_names_valid() has passed. False without memory. */
 bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_symbol_list *list);
-static inline const char *vp_symbol_name(const vp_symbols *symbols, vp_symbol symbol) { return symbols->texts.items[symbol].bytes; }
+static inline const char *vp_symbol_name(const vp_symbols *symbols, vp_symbol symbol) {
+  return symbols->texts.items[symbol].bytes;
+}
 
 bool vp_name_valid(const char *name);
 bool vp_names_valid(vp_names names);

@@ -17,7 +17,8 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
 void vp_view_close(vp_view *view) {
   if (!view->world) return;
   uint32_t cursor = 0;
-  for (vp_sight *sight; view->sights.count && (sight = vp_map_next(&view->sights, &cursor));) vp_block_release(&view->world->memory, sight->block);
+  for (vp_sight *sight; view->sights.count && (sight = vp_map_next(&view->sights, &cursor));)
+    vp_block_release(&view->world->memory, sight->block);
   vp_map_clear(&view->world->memory, &view->sights);
   view->last = NULL;
   view->zones.count = 0;
@@ -49,7 +50,9 @@ static bool copy_zones(vp_view *view, vp_sight *sight) {
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
     if (!vp_boxes_touch(zone->box, vp_chunk_box(sight->entry.key))) continue;
-    if (!VP_PUSH(&world->memory, view->zones, (vp_zone){zone->box, zone->cost, zone->zone.forbid_all, zone->capabilities})) return false;
+    if (!VP_PUSH(&world->memory, view->zones,
+                 (vp_zone){zone->box, zone->cost, zone->zone.forbid_all, zone->capabilities}))
+      return false;
     sight->zone_count++;
   }
   return true;
@@ -75,6 +78,7 @@ static bool look(vp_view *view, vp_sight *sight) {
 
 vp_sight *vp_view_fetch(vp_view *view, vp_pos chunk) {
   vp_sight *sight = vp_map_find(&view->sights, chunk);
+  if (sight && view->asks) vp_view_want(view, sight);
   if (sight) return view->last = sight;
   view->last = sight = vp_map_add(&view->world->memory, &view->sights, chunk, 1);
   if (!sight) {
@@ -92,7 +96,8 @@ vp_sight *vp_view_fetch(vp_view *view, vp_pos chunk) {
 void vp_view_want(vp_view *view, vp_sight *sight) {
   if (!sight->askable || sight->wanted) return;
   sight->wanted = true;
-  view->failed |= !VP_PUSH(&view->world->memory, view->wanted, (vp_want){vp_corner_of(sight->entry.key), sight->stored});
+  view->failed |=
+      !VP_PUSH(&view->world->memory, view->wanted, (vp_want){vp_corner_of(sight->entry.key), sight->stored});
 }
 
 void vp_view_unpack(vp_view *view, vp_box box) {

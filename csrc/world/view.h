@@ -45,6 +45,11 @@ void vp_view_free(vp_view *view);
 /* Looks again at the chunks that it wanted, and keeps hold of the others. */
 void vp_view_retry(vp_view *view);
 
+static inline void vp_view_set_asking(vp_view *view, bool asks) {
+  view->asks = asks;
+  view->last = NULL;
+}
+
 /* The result lasts until another chunk is looked at. */
 vp_sight *vp_view_fetch(vp_view *view, vp_pos chunk);
 static inline vp_sight *vp_view_chunk(vp_view *view, vp_pos chunk) {
@@ -55,7 +60,8 @@ static inline vp_material vp_view_material(vp_view *view, vp_pos pos) {
   uint32_t x = (uint32_t)pos.x - (uint32_t)view->dense_box.min.x, y = (uint32_t)pos.y - (uint32_t)view->dense_box.min.y;
   uint32_t z = (uint32_t)pos.z - (uint32_t)view->dense_box.min.z;
   vp_pos size = view->dense_size;
-  if (x < (uint32_t)size.x && y < (uint32_t)size.y && z < (uint32_t)size.z) return view->dense.items[x + (uint32_t)size.x * (y + (uint32_t)size.y * z)];
+  if (x < (uint32_t)size.x && y < (uint32_t)size.y && z < (uint32_t)size.z)
+    return view->dense.items[x + (uint32_t)size.x * (y + (uint32_t)size.y * z)];
   return vp_block_get(vp_view_chunk(view, vp_chunk_of(pos))->block, vp_index_of(pos));
 }
 
@@ -64,9 +70,18 @@ void vp_view_want(vp_view *view, vp_sight *sight);
 /* With the lock held: whether none of the chunks seen has changed since the view opened. */
 bool vp_view_current(const vp_view *view);
 /* VP_NO_MEMORY, VP_NEEDS_CHUNKS, or VP_OK if what was read can be trusted. */
-static inline vp_status vp_view_status(const vp_view *view) { return view->failed ? VP_NO_MEMORY : view->wanted.count ? VP_NEEDS_CHUNKS : VP_OK; }
+static inline vp_status vp_view_status(const vp_view *view) {
+  return view->failed ? VP_NO_MEMORY : view->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
+}
 /* Both return VP_NEEDS_CHUNKS or VP_NO_MEMORY. The second, on the host's thread, sets what vp_world_wanted() gives. */
 vp_status vp_wants_copy(vp_memory *memory, vp_wants *to, const vp_wants *from);
-static inline vp_status vp_world_ask(vp_world *world, const vp_wants *wanted) { return vp_wants_copy(&world->memory, &world->wanted, wanted); }
+/* The view's status, with what it wants copied to `wanted`. */
+static inline vp_status vp_view_settle(const vp_view *view, vp_wants *wanted) {
+  return vp_view_status(view) == VP_NEEDS_CHUNKS ? vp_wants_copy(&view->world->memory, wanted, &view->wanted)
+                                                 : vp_view_status(view);
+}
+static inline vp_status vp_world_ask(vp_world *world, const vp_wants *wanted) {
+  return vp_wants_copy(&world->memory, &world->wanted, wanted);
+}
 
 #endif

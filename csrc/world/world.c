@@ -13,7 +13,8 @@ bool vp_world_init(vp_world *world, const vp_world_def *def) {
   world->round = 1;
   world->owned.previous = world->owned.next = &world->owned;
   if (def->threads) world->monitor = vp_monitor_create(&world->memory);
-  return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) && vp_materials_init(world);
+  return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) &&
+         vp_materials_init(world);
 }
 
 static void free_chunks(vp_world *world, vp_map *chunks) {
@@ -75,11 +76,14 @@ vp_status vp_check_material(vp_world *world, uint32_t material) {
 }
 
 vp_status vp_check_radius(vp_world *world, double radius) {
-  return vp_between(radius, 0, VP_MAX_RADIUS) ? VP_OK : vp_refuse(world, "a radius must be from 0 to the limit of %d cells", VP_MAX_RADIUS);
+  return vp_between(radius, 0, VP_MAX_RADIUS)
+             ? VP_OK
+             : vp_refuse(world, "a radius must be from 0 to the limit of %d cells", VP_MAX_RADIUS);
 }
 
 void vp_world_announce(vp_world *world, const vp_change *change) {
-  vp_box chunks = vp_box_chunks(change->kind == VP_CHANGED_ALL ? vp_box_around(vp_at(0, 0, 0), INT32_MAX) : change->box);
+  vp_box chunks =
+      vp_box_chunks(change->kind == VP_CHANGED_ALL ? vp_box_around(vp_at(0, 0, 0), INT32_MAX) : change->box);
   world->changes++;
   world->materials_in_use = world->materials.count;
   world->edits += change->kind != VP_CHANGED_LOADED;
@@ -91,7 +95,9 @@ void vp_world_announce(vp_world *world, const vp_change *change) {
   if (world->observer) world->observer(world, change);
 }
 
-void vp_world_announce_box(vp_world *world, vp_box box) { vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_BOX, .box = box}); }
+void vp_world_announce_box(vp_world *world, vp_box box) {
+  vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_BOX, .box = box});
+}
 
 vp_status vp_world_set_background(vp_world *world, vp_material material) {
   VP_TRY(vp_check_material(world, material));

@@ -55,9 +55,9 @@ typedef VP_ARRAY(vp_feature) vp_features;
 typedef VP_ARRAY(vp_want) vp_wants;
 
 typedef enum {
-  VP_CHANGED_CELLS,   /* the box, within one chunk, went from `before` to `after` */
-  VP_CHANGED_LOADED,  /* the chunk of the box has come in */
-  VP_CHANGED_BOX,     /* anything in the box may differ */
+  VP_CHANGED_CELLS,  /* the box, within one chunk, went from `before` to `after` */
+  VP_CHANGED_LOADED, /* the chunk of the box has come in */
+  VP_CHANGED_BOX,    /* anything in the box may differ */
   VP_CHANGED_ALL
 } vp_change_kind;
 
@@ -108,13 +108,15 @@ struct vp_world {
 
   /* `changes` at the last change to any chunk with that hash, and to everything. They outlive eviction. */
   uint64_t changes, stamps[VP_STAMPS], stamp_of_all;
-  uint64_t edits; /* the changes that were not loads */
+  uint64_t edits;                                             /* the changes that were not loads */
   void (*observer)(vp_world *world, const vp_change *change); /* called with the lock held */
   void (*drop_spares)(vp_world *world);                       /* likewise, to free what the searches keep for reuse */
 
   vp_owned owned;
   struct vp_graph *graph;
   struct vp_jobs *jobs;
+  struct vp_desk *spare_desks;
+  uint32_t spare_desk_count;
   char error[256];
 };
 
@@ -138,7 +140,8 @@ void vp_world_disown(vp_owned *object);
 #if defined(__GNUC__) && !defined(_WIN32)
 __attribute__((format(printf, 2, 3)))
 #endif
-vp_status vp_refuse(vp_world *world, const char *format, ...);
+vp_status
+vp_refuse(vp_world *world, const char *format, ...);
 vp_status vp_check_pos(vp_world *world, vp_pos pos);
 /* Orders the corners, and checks the coordinates and, unless `most_chunks` is 0, the size. */
 vp_status vp_check_box(vp_world *world, vp_box *box, uint32_t most_chunks);
@@ -150,10 +153,10 @@ void vp_world_announce(vp_world *world, const vp_change *change);
 void vp_world_announce_box(vp_world *world, vp_box box);
 
 /* Returns early from a function that gives a vp_status. */
-#define VP_TRY(call) \
-  do { \
-    vp_status tried_ = (call); \
-    if (tried_ != VP_OK) return tried_; \
+#define VP_TRY(call)                                                                                                   \
+  do {                                                                                                                 \
+    vp_status tried_ = (call);                                                                                         \
+    if (tried_ != VP_OK) return tried_;                                                                                \
   } while (0)
 
 /* materials.c */

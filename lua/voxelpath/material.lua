@@ -93,7 +93,9 @@ function material.read_back(world)
   material.add_tags(world, check.sorted_keys(STANDARD_TAGS))
   for number = 0, core.material_count(world._handle) - 1 do
     local name, _, _, _, tags = core.material_get(world._handle, number)
-    remember(world, number, name, tags)
+    if name then
+      remember(world, number, name, tags)
+    end
   end
 end
 

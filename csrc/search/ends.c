@@ -1,0 +1,89 @@
+#include "search/ends.h"
+
+typedef struct {
+  vp_pos centre, best, doubted;
+  uint64_t distance2; /* of the best so far, or the radius */
+  bool found, in_doubt;
+} hunt;
+
+static void scan_chart(hunt *h, const vp_rules *rules, const vp_chart *chart, vp_pos corner) {
+  for (uint32_t node = 0; node < chart->node_count; node++) {
+    vp_pos pos = vp_add(corner, vp_local(chart->cells[node]));
+    uint64_t distance2 = vp_distance2(pos, h->centre);
+    if (distance2 > h->distance2 || (h->found && distance2 == h->distance2 && !vp_before(pos, h->best)) ||
+        !vp_node_stays(rules, chart, node))
+      continue;
+    h->best = pos, h->distance2 = distance2, h->found = true;
+  }
+  for (uint32_t cell = 0; chart->doubts && !h->in_doubt && cell < VP_CHUNK_CELLS; cell++) {
+    h->in_doubt =
+        vp_plane_has(chart->doubts, cell) && vp_distance2(vp_add(corner, vp_local(cell)), h->centre) <= h->distance2;
+    h->doubted = chart->doubted[0];
+  }
+}
+
+/* Chunks are taken in shells round the centre, so a near place ends the hunt early. */
+vp_status vp_nearest_place(vp_runner *runner, double radius, vp_pos *pos) {
+  vp_kind *kind = runner->asker.kind;
+  hunt h = {.centre = *pos, .distance2 = vp_within2(radius)};
+  vp_pos middle = vp_chunk_of(*pos);
+  for (int32_t shell = 0; shell < 2 || (uint64_t)(shell - 1) * (uint64_t)(shell - 1) * 256 < h.distance2; shell++) {
+    vp_box outer = vp_box_around(middle, shell), inner = vp_box_around(middle, shell - 1);
+    VP_EACH(chunk, outer) {
+      if (vp_box_has(inner, chunk) ||
+          vp_distance2(vp_box_nearest(vp_chunk_box(chunk), h.centre), h.centre) > h.distance2)
+        continue;
+      vp_chart *chart;
+      VP_TRY(vp_chart_get(&runner->asker, chunk, false, &chart));
+      scan_chart(&h, &kind->rules, chart, vp_corner_of(chunk));
+      vp_chart_release(&kind->world->memory, chart);
+    }
+  }
+  if (h.found || h.in_doubt) *pos = h.found ? h.best : vp_corner_of(h.doubted);
+  return h.found ? VP_OK : h.in_doubt ? VP_UNLOADED : VP_NOT_FOUND;
+}
+
+static bool is_free(vp_judge *judge, vp_pos cell) {
+  const vp_trait *trait = vp_judge_cell(judge, cell);
+  return !vp_trait_is(trait, VP_TRAIT_STOPS) && (!trait->shape.top || trait->shape.bottom);
+}
+
+/* Tries one position, and notes where a doubt arose. */
+static bool try_place(vp_judge *judge, vp_pos pos, uint32_t edits, hunt *h) {
+  vp_verdict verdict = vp_judge_place(judge, pos, edits);
+  if (verdict == VP_MAYBE && !h->in_doubt) h->in_doubt = true, h->doubted = pos;
+  h->found = verdict == VP_YES;
+  h->best = pos;
+  return h->found;
+}
+
+static bool sink_or_rise(vp_judge *judge, vp_pos pos, hunt *h) {
+  /* The cell above a low block is one higher than the place on it, however little the agent may fall. */
+  int32_t depth = vp_div16(judge->rules->fall);
+  for (int32_t down = 1; down <= depth + 1 && is_free(judge, vp_raised(pos, 1 - down)) && !h->in_doubt; down++) {
+    vp_pos below = vp_raised(pos, -down);
+    if (down > depth && down * VP_NOTCHES - vp_judge_feet(judge, below) > vp_max(judge->rules->fall, VP_NOTCHES / 2))
+      break;
+    if (try_place(judge, below, VP_AS_IT_IS, h)) return true;
+  }
+  return !h->in_doubt && try_place(judge, vp_raised(pos, 1), VP_AS_IT_IS, h);
+}
+
+static vp_pos unloaded_chunk_near(vp_judge *judge, vp_pos pos) {
+  vp_box near = vp_box_shift(judge->rules->place_reach, pos);
+  if (!vp_trait_is(vp_judge_cell(judge, pos), VP_TAG_UNLOADED))
+    VP_EACH(cell, near)
+    if (vp_trait_is(vp_judge_cell(judge, cell), VP_TAG_UNLOADED)) return vp_corner_of(vp_chunk_of(cell));
+  return vp_corner_of(vp_chunk_of(pos));
+}
+
+vp_status vp_snap_end(vp_judge *judge, vp_runner *runner, vp_snapping how, vp_pos *pos) {
+  hunt h = {0};
+  uint32_t edits = how.is_goal ? VP_AFTER_ANY_EDIT : VP_AS_IT_IS | 1 << VP_EDIT_OPEN;
+  if (!try_place(judge, *pos, edits, &h) && !h.in_doubt && how.snap == VP_SNAP_SINK) sink_or_rise(judge, *pos, &h);
+  if (h.in_doubt) h.doubted = unloaded_chunk_near(judge, h.doubted);
+  VP_TRY(vp_view_settle(judge->view, runner->asker.wanted));
+  if (!h.found && how.snap == VP_SNAP_NEAREST) return vp_nearest_place(runner, how.radius, pos);
+  if (h.found || h.in_doubt) *pos = h.found ? h.best : h.doubted;
+  return h.found ? VP_OK : h.in_doubt ? VP_UNLOADED : VP_NOT_FOUND;
+}

@@ -1,0 +1,19 @@
+/* Moves the ends of a query to places where the agent can be. */
+#ifndef VP_SEARCH_ENDS_H
+#define VP_SEARCH_ENDS_H
+
+#include "search/shelf.h"
+
+typedef struct {
+  vp_snap snap;
+  double radius;
+  bool is_goal; /* a goal may be a cell that has to be dug or built; a start may only be a shut door */
+} vp_snapping;
+
+/* VP_OK; VP_NOT_FOUND if there is no such place; VP_UNLOADED, and a chunk that would tell, in `*pos`.
+ * The judge's view must ask for what it reads. */
+vp_status vp_snap_end(vp_judge *judge, vp_runner *runner, vp_snapping how, vp_pos *pos);
+/* The nearest place where the agent can stay, with the same results. */
+vp_status vp_nearest_place(vp_runner *runner, double radius, vp_pos *pos);
+
+#endif

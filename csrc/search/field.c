@@ -1,0 +1,185 @@
+/* A field is a search that floods backward from its goals and is then kept: each cell's label names its next move. */
+#include "search/search.h"
+
+enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64 };
+
+struct vp_field {
+  vp_owned owned;
+  vp_agent *agent;
+  vp_query query; /* owns its goals, which are the newest that it was given */
+  vp_search *serving, *coming;
+  bool outdated; /* neither search is for the newest goals */
+  bool urgent;   /* the next read must wait for them */
+  bool in_doubt; /* the serving search ran into unloaded cells */
+  uint64_t checked_at;
+  vp_limit limit;
+};
+
+static vp_status set_goals(vp_field *field, const vp_goal *goals, uint32_t count) {
+  vp_world *world = field->agent->world;
+  if (!count || count > VP_MAX_GOALS || !goals)
+    return vp_refuse(world, "a field needs from 1 to the limit of %d goals", VP_MAX_GOALS);
+  for (uint32_t i = 0; i < count; i++) {
+    if ((uint32_t)goals[i].kind > VP_GOAL_TOUCH)
+      return vp_refuse(world, "a field's goals must be positions, near or touch");
+    if (goals[i].kind == VP_GOAL_NEAR && !vp_between(goals[i].radius, 0, LARGEST_GOAL_RADIUS))
+      return vp_refuse(world, "the radius of a field's goal must be from 0 to the limit of %d", LARGEST_GOAL_RADIUS);
+    VP_TRY(vp_check_pos(world, goals[i].pos));
+  }
+  vp_goal *copy = vp_alloc_copy(&world->memory, goals, count * sizeof *goals);
+  if (!copy) return VP_NO_MEMORY;
+  vp_free(&world->memory, (void *)field->query.goals);
+  field->query.goals = copy;
+  field->query.goal_count = count;
+  field->outdated = true;
+  return VP_OK;
+}
+
+void vp_field_destroy(vp_field *field) {
+  if (!field) return;
+  vp_agent *agent = field->agent;
+  vp_world_disown(&field->owned);
+  vp_search_destroy(field->serving);
+  vp_search_destroy(field->coming);
+  vp_free(&agent->world->memory, (void *)field->query.goals);
+  vp_free(&agent->world->memory, field);
+  vp_agent_destroy(agent);
+}
+
+static void destroy_owned(vp_owned *owned) { vp_field_destroy((vp_field *)owned); }
+
+static vp_status start_search(vp_field *field) {
+  vp_search *search;
+  VP_TRY(vp_search_make(field->agent, &field->query, true, &search));
+  vp_search_destroy(field->coming);
+  field->coming = search;
+  field->outdated = false;
+  return VP_OK;
+}
+
+vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **made) {
+  vp_field *field = vp_alloc_zero(&agent->world->memory, sizeof *field);
+  if (!field) return VP_NO_MEMORY;
+  (field->agent = agent)->users++;
+  field->query = (vp_query){.snap = query->snap,
+                            .snap_radius = query->snap_radius,
+                            .has_max_cost = true,
+                            .has_within = query->has_within,
+                            .within = query->within,
+                            .max_work = query->max_work};
+  field->query.max_cost = query->has_max_cost ? query->max_cost : USUAL_MAX_COST;
+  field->urgent = true;
+  vp_status status = set_goals(field, query->goals, query->goal_count);
+  if (status == VP_OK) status = start_search(field);
+  if (status != VP_OK) return vp_field_destroy(field), status;
+  vp_world_own(agent->world, &(*made = field)->owned, destroy_owned);
+  return VP_OK;
+}
+
+static bool ran_into_doubt(const vp_search *search) {
+  for (uint32_t i = 0; search->desk && i < search->desk->quest.labels.count; i++) {
+    const vp_label *label = &search->desk->quest.labels.items[i];
+    if (label->slot->chart->doubts && vp_plane_has(label->slot->chart->doubts, label->cell)) return true;
+  }
+  return search->progress.doubtful_goals;
+}
+
+static void take_over(vp_field *field) {
+  if (!field->coming || !field->coming->confirmed) return;
+  vp_search_destroy(field->serving);
+  field->serving = field->coming;
+  field->coming = NULL;
+  field->in_doubt = ran_into_doubt(field->serving);
+  field->checked_at = field->serving->changes_at_start;
+}
+
+/* A job that is under way is left to finish, or goals that move every tick would never be served. */
+static vp_status submit_newest(vp_field *field) {
+  take_over(field);
+  if (!field->outdated || field->coming || field->urgent) return VP_OK;
+  VP_TRY(start_search(field));
+  vp_status status = vp_search_submit(field->coming, 0, 0);
+  field->urgent = status != VP_OK;
+  return status;
+}
+
+vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
+  VP_TRY(set_goals(field, goals, goal_count));
+  field->urgent |= now;
+  return submit_newest(field);
+}
+
+static bool is_current(vp_field *field) {
+  vp_search *search = field->serving;
+  if (!search || !search->desk || search->kind != field->agent->kind) return false;
+  /* A load matters only to a field that ran into unloaded cells. */
+  bool may_differ = search->world->edits != search->edits_at_start || field->in_doubt;
+  if (search->world->changes != field->checked_at && may_differ && !vp_search_current(search)) return false;
+  field->checked_at = search->world->changes;
+  return true;
+}
+
+vp_status vp_field_refresh(vp_field *field) {
+  VP_TRY(submit_newest(field));
+  if (!field->urgent && is_current(field)) return VP_OK;
+  field->urgent = true;
+  if (field->outdated || !field->coming || field->coming->submitted) VP_TRY(start_search(field));
+  VP_TRY(vp_search_finish(field->coming));
+  take_over(field);
+  field->urgent = false;
+  field->checked_at = field->agent->world->changes;
+  return field->serving->desk ? VP_OK : VP_NO_MEMORY;
+}
+
+static const vp_label *label_at(const vp_quest *quest, vp_pos pos) {
+  const vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(pos));
+  uint32_t node =
+      slot && slot->pass == quest->pass && slot->states ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
+  return node == VP_NO_NODE || slot->states[node].label == VP_NO_LABEL ? NULL
+                                                                       : &quest->labels.items[slot->states[node].label];
+}
+
+static vp_status snap(vp_field *field, vp_pos *pos) {
+  vp_hearing hearing;
+  VP_TRY(vp_hearing_open(&hearing, field->agent));
+  vp_runner runner = {.asker = vp_host_asker(field->agent->kind)};
+  vp_status status =
+      vp_snap_end(&hearing.judge, &runner, (vp_snapping){field->query.snap, field->query.snap_radius, false}, pos);
+  return vp_hearing_close(&hearing, status == VP_NOT_FOUND ? VP_BAD_START : status);
+}
+
+static vp_status why_not(vp_field *field) {
+  const vp_search *search = field->serving;
+  field->limit = search->outcome.limit;
+  if (search->outcome.status != VP_OK) return search->outcome.status;
+  if (field->limit) return VP_LIMIT;
+  return field->in_doubt ? VP_UNLOADED : search->desk->quest.labels.count ? VP_UNREACHABLE : VP_BAD_GOAL;
+}
+
+vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
+  vp_world *world = field->agent->world;
+  VP_TRY(vp_check_pos(world, pos));
+  if (field->urgent || field->coming || world->changes != field->checked_at || !field->serving->desk)
+    VP_TRY(vp_field_refresh(field));
+  const vp_quest *quest = &field->serving->desk->quest;
+  const vp_label *label = label_at(quest, pos);
+  if (!label || !vp_node_stays(&quest->kind->rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell))) {
+    VP_TRY(snap(field, &pos));
+    label = label_at(quest, pos);
+  }
+  if (!label) return why_not(field);
+  *remaining = (double)label->cost / VP_ONE;
+  if (label->arrival == VP_BY_START) return VP_ARRIVED;
+  const vp_label *next = &quest->labels.items[label->parent];
+  const vp_chart *chart = next->slot->chart;
+  vp_symbol action = label->arrival == VP_BY_JUMP ? chart->jumps[label->via].action
+                                                  : quest->kind->rules.ways.items[chart->arcs[label->via].way].action;
+  *move = (vp_move){vp_label_pos(next), vp_symbol_name(&world->symbols, action),
+                    (double)(label->cost - next->cost) / VP_ONE};
+  return VP_OK;
+}
+
+vp_limit vp_field_limit(const vp_field *field) { return field->limit; }
+bool vp_field_pending(const vp_field *field) {
+  return !field->urgent && (field->outdated || (field->coming && !field->coming->confirmed));
+}

@@ -1,0 +1,82 @@
+/* The goals of one query: which cells meet them, and how far they may be. */
+#ifndef VP_SEARCH_GOALS_H
+#define VP_SEARCH_GOALS_H
+
+#include "search/shelf.h"
+
+#define VP_NO_GOAL UINT32_MAX
+
+typedef struct {
+  vp_goal_kind kind;
+  vp_pos pos;
+  double radius;
+  vp_box box;         /* holds every position that meets it */
+  bool impossible;    /* a cell that is no place to be; it still draws a partial path */
+  uint8_t *materials; /* a bit for each material with the tag, owned */
+} vp_aim;
+
+typedef struct {
+  vp_aim *items;
+  uint32_t count, material_count;
+  const vp_rules *rules;
+  vp_view *view; /* for material goals; it asks for nothing by itself */
+} vp_goals;
+
+/* On the host's thread. Fills `goals->items`, which has room for them all, zeroed. */
+vp_status vp_goals_read(vp_kind *kind, const vp_goal *given, vp_goals *goals);
+void vp_goals_free(vp_memory *memory, vp_goals *goals);
+/* Sets each goal's box, once its cell is snapped and the start is known. */
+void vp_goals_settle(vp_goals *goals, vp_pos start);
+static inline vp_aim vp_aim_at(vp_pos pos) { return (vp_aim){.kind = VP_GOAL_CELL, .pos = pos, .box = {pos, pos}}; }
+static inline bool vp_goals_one_cell(const vp_goals *goals) {
+  return goals->count == 1 && goals->items[0].kind == VP_GOAL_CELL;
+}
+static inline bool vp_aim_bounded(const vp_aim *aim) {
+  return aim->kind != VP_GOAL_COLUMN && aim->kind != VP_GOAL_LEVEL && aim->kind != VP_GOAL_AWAY;
+}
+
+bool vp_aim_met(const vp_goals *goals, const vp_aim *aim, vp_pos pos);
+/* Lists in the slot the goals that a cell of it might meet. */
+vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_slot *slot);
+/* The first of the slot's goals that the position meets, or VP_NO_GOAL. */
+vp_status vp_goals_met(const vp_goals *goals, vp_runner *runner, const vp_slot *slot, vp_pos pos, uint32_t *goal);
+/* How far the nearest goal is, in a straight line, from anywhere in the box. */
+double vp_goals_distance(const vp_goals *goals, vp_box box);
+
+/* ---- compass.c ---- */
+
+enum { VP_BEACONS = 8 };
+
+/* From inside the box, a goal costs at least `extra`. */
+typedef struct {
+  vp_box box;
+  uint64_t extra;
+} vp_beacon;
+
+/* Estimates the cost to the nearest goal. Beacons stand for the goals, and for the links that are short cuts. */
+typedef struct {
+  vp_bound bound;
+  vp_beacon beacons[VP_BEACONS + 1];
+  uint32_t count;
+  const vp_aim *away; /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
+  uint64_t base;      /* taken off every estimate, so that those of a far goal fit 31 bits */
+} vp_compass;
+
+/* `passages` is scratch. False without memory. */
+bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, vp_pos start, vp_kind *kind,
+                    vp_passages *passages);
+uint64_t vp_compass_full(const vp_compass *compass, vp_pos pos);
+
+static inline uint32_t vp_compass_read(const vp_compass *compass, vp_pos pos) {
+  uint64_t cost =
+      compass->count == 1 && !compass->away
+          ? vp_bound_between(&compass->bound, (vp_box){pos, pos}, compass->beacons[0].box) + compass->beacons[0].extra
+          : vp_compass_full(compass, pos);
+  cost = cost > compass->base ? cost - compass->base : 0;
+  return cost > INT32_MAX ? INT32_MAX : (uint32_t)cost;
+}
+
+/* The fewest cells between a box and any beacon, along the axis where they are farthest apart. */
+uint32_t vp_compass_clearance(const vp_compass *compass, vp_box box);
+
+#endif

@@ -1,0 +1,211 @@
+/* How each pass of a search is set up, what becomes of the path that it finds, and what to try when it finds none. */
+#include <stdlib.h>
+
+#include "search/search.h"
+
+#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+static int T_SURFACE, T_VOLUME, T_RESHAPE, T_SHORT, T_PAD, T_STRAIGHT;
+__attribute__((constructor)) static void tune(void) {
+  T_SURFACE = TUNE("W", 11500), T_VOLUME = TUNE("WV", 13000), T_RESHAPE = TUNE("WR", 13000),
+  T_SHORT = TUNE("SHORT", 20), T_PAD = TUNE("PAD", 2), T_STRAIGHT = TUNE("STRAIGHT", 0);
+}
+
+enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
+
+/* What a placed block costs extra in each further pass, when the last has used too many. */
+static const uint32_t SURCHARGES[] = {0, 4 * VP_ONE, 256 * VP_ONE};
+enum { MOST_PRESSURE = sizeof SURCHARGES / sizeof *SURCHARGES - 1 };
+
+/* The product of the factors below 1 wherever zones overlap most, or just the least one. */
+static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
+  uint32_t least = VP_ONE;
+  vp_lock(world);
+  for (const vp_feature *zone = world->zones.items; zone && zone < world->zones.items + world->zones.count; zone++) {
+    uint32_t factor = zone->cost;
+    for (const vp_feature *other = zone + 1;
+         overlapping && zone->cost < VP_ONE && other < world->zones.items + world->zones.count; other++)
+      if (other->cost < VP_ONE && vp_boxes_touch(zone->box, other->box))
+        factor = (uint32_t)((uint64_t)factor * other->cost / VP_ONE);
+    least = factor < least ? factor : least;
+  }
+  vp_unlock(world);
+  return least;
+}
+
+/* A true bound allows for stairs and for every discount at once. */
+static vp_bound bound_for(const vp_search *search, bool is_true) {
+  const vp_traits *traits = search->traits;
+  vp_bound bound = search->kind->bounds[is_true && traits->any_flags >> VP_TRAIT_SHAPED & 1];
+  bound = vp_bound_scaled(vp_bound_scaled(bound, traits->cheapest_cell), traits->cheapest_floor);
+  return vp_bound_scaled(bound, cheapest_zones(search->world, is_true));
+}
+
+/* An estimate that is a little too high searches far less for a path that is hardly dearer. With several goals it
+ * could pick the wrong one. */
+static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
+  if (search->progress.exact || search->sought.count > 1) return VP_ONE;
+  return (uint32_t)(vp_rules_reshape(&search->kind->rules) ? T_RESHAPE : start->chart->levels ? T_VOLUME : T_SURFACE);
+}
+
+static uint32_t cost_limit(const vp_search *search) {
+  return search->query.has_max_cost ? vp_fixed(fmin(search->query.max_cost, VP_MAX_PATH_COST)) : VP_COST_CEILING;
+}
+
+static void choose_tactics(vp_search *search, vp_tactics *tactics) {
+  const vp_query *query = &search->query;
+  vp_progress *progress = &search->progress;
+  /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
+  progress->exact |= query->exact || search->floods || (query->partial && query->has_max_cost);
+  if (!progress->tries++) tactics->ban_count = 0;
+  tactics->facings = progress->replays_failed >= REPLAYS_WITHOUT_FACINGS;
+  tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
+  tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
+  tactics->reopens = progress->exact;
+  tactics->has_within = query->has_within;
+  tactics->within = query->within;
+  tactics->surcharge = SURCHARGES[progress->block_pressure];
+  tactics->blocks =
+      query->has_blocks && (progress->block_pressure || !query->blocks || query->partial) ? query->blocks : UINT32_MAX;
+  /* A quick pass may overshoot, and is then repeated exactly. */
+  tactics->max_cost =
+      progress->exact ? cost_limit(search) : vp_capped((uint64_t)cost_limit(search) * 4 / 3 + 4 * VP_ONE);
+  tactics->by_cells = vp_no_box();
+}
+
+static vp_status seed_flood(vp_search *search) {
+  vp_quest *quest = &search->desk->quest;
+  for (; search->progress.sources < search->goals.count; search->progress.sources++) {
+    const vp_aim *aim = &search->goals.items[search->progress.sources];
+    vp_box cells = aim->impossible ? vp_no_box() : aim->box;
+    VP_EACH(pos, cells) if (vp_aim_met(&search->goals, aim, pos)) VP_TRY(vp_quest_seed(quest, pos));
+  }
+  return VP_OK;
+}
+
+static vp_status begin_pass(vp_search *search, vp_runner *runner) {
+  vp_progress *progress = &search->progress;
+  vp_desk *desk = search->desk;
+  vp_quest *quest = &desk->quest;
+  vp_slot *start = NULL;
+  quest->shelf.backward = search->floods;
+  if (!search->floods) VP_TRY(vp_shelf_fetch(&quest->shelf, runner, vp_chunk_of(progress->start), &start));
+  search->sought = search->goals;
+  if (progress->closing_in) search->sought.items = &progress->last_stop, search->sought.count = 1;
+  if (search->floods) search->sought.count = 0;
+  quest->kind = search->kind;
+  quest->memory = &search->world->memory;
+  quest->goals = &search->sought;
+  choose_tactics(search, &quest->tactics);
+  vp_bound bound = vp_bound_scaled(bound_for(search, progress->exact), weight_for(search, start));
+  quest->prunes = search->query.has_max_cost && !search->floods && (!search->query.partial || progress->closing_in);
+  if (!vp_compass_set(&quest->compass, bound, quest->goals, progress->start, search->kind, &desk->passages) ||
+      (quest->prunes && !vp_compass_set(&quest->true_compass, bound_for(search, true), quest->goals, progress->start,
+                                        search->kind, &desk->passages)))
+    return VP_NO_MEMORY;
+  uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
+  if (distance <= (uint32_t)T_SHORT) quest->tactics.by_cells = vp_box_around(progress->start, T_PAD);
+  if (distance <= (uint32_t)T_SHORT && vp_goals_one_cell(quest->goals))
+    quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, T_PAD));
+  if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
+  progress->proof_from = 512 + 16 * (uint64_t)(distance < 4096 ? distance : 4096);
+  progress->batch_end = 0;
+  vp_quest_begin(quest);
+  return VP_OK;
+}
+
+vp_status vp_search_aim(vp_search *search, vp_runner *runner) {
+  vp_progress *progress = &search->progress;
+  if (!progress->aimed) VP_TRY(begin_pass(search, runner));
+  progress->aimed = true;
+  VP_TRY(search->floods ? seed_flood(search) : vp_quest_seed(&search->desk->quest, progress->start));
+  progress->aimed = false;
+  progress->stage = VP_SEEKING;
+  return VP_OK;
+}
+
+bool vp_search_try_harder(vp_search *search) {
+  vp_progress *progress = &search->progress;
+  const vp_quest *quest = &search->desk->quest;
+  if (quest->cut == VP_LIMIT_MAX_COST && !quest->shunned) return false;
+  if (quest->cut == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < MOST_PRESSURE)
+    return ++progress->block_pressure;
+  if (quest->strode && !progress->by_cells) return progress->by_cells = true;
+  if (!quest->shunned || quest->tactics.facings) return false;
+  progress->replays_failed = REPLAYS_WITHOUT_FACINGS;
+  return true;
+}
+
+static uint32_t blocks_placed(const vp_path *path) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < path->edits.count; i++) count += path->edits.items[i].kind == VP_EDIT_PLACE;
+  return count;
+}
+
+static vp_status write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken) {
+  vp_quest *quest = &search->desk->quest;
+  const vp_chart *first = quest->labels.items[0].slot->chart;
+  vp_judge judge = vp_search_judge(search);
+  bool edits = false;
+  *broken = UINT32_MAX;
+  if (search->query.question == VP_ASK_ROUTE) return vp_quest_trace_route(quest, quest->arrived, &path->steps);
+  VP_TRY(vp_quest_trace(quest, quest->arrived, &path->steps, &edits));
+  bool in_volume = quest->strode || first->levels || T_STRAIGHT;
+  if (in_volume && !search->progress.exact && !vp_rules_reshape(judge.rules) && !quest->tactics.ban_count)
+    VP_TRY(vp_quest_straighten(quest, &path->steps));
+  vp_view_set_asking(judge.view, true);
+  if (edits || !vp_node_stays(judge.rules, first, vp_node_at(first, quest->labels.items[0].cell)))
+    *broken = vp_path_replay(&judge, path);
+  else
+    path->steps.items[0].feet = (uint8_t)vp_judge_feet(&judge, search->progress.start);
+  vp_view_set_asking(judge.view, false);
+  return vp_view_settle(judge.view, runner->asker.wanted);
+}
+
+/* Whether the path will do. If not, the search is set up for another pass, or given up. */
+static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
+  vp_progress *progress = &search->progress;
+  vp_quest *quest = &search->desk->quest;
+  vp_tactics *tactics = &quest->tactics;
+  uint32_t blocks =
+      search->query.question == VP_ASK_ROUTE ? quest->labels.items[quest->arrived].blocks : blocks_placed(path);
+  vp_limit limit = VP_LIMIT_NONE;
+  bool again = false;
+  if (broken < path->steps.count) {
+    limit = VP_LIMIT_OWN_EDITS, again = tactics->ban_count < VP_MOST_BANS;
+    if (again)
+      tactics->bans[tactics->ban_count].from = path->steps.items[broken - 1].pos,
+      tactics->bans[tactics->ban_count++].to = path->steps.items[broken].pos;
+    progress->replays_failed++;
+  } else if (search->query.has_blocks && blocks > search->query.blocks) {
+    limit = VP_LIMIT_BLOCKS, again = progress->block_pressure < MOST_PRESSURE;
+    progress->block_pressure += again;
+  } else if (path->steps.items[path->steps.count - 1].cost > cost_limit(search)) {
+    limit = VP_LIMIT_MAX_COST, again = !progress->exact;
+    progress->exact = true;
+  }
+  progress->known_reachable = true;
+  if (again) progress->stage = VP_AIMING;
+  if (limit && !again) vp_search_give_up(search, VP_LIMIT, limit);
+  return !limit;
+}
+
+vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
+  vp_progress *progress = &search->progress;
+  vp_path *path = vp_path_create(search->world, search->kind);
+  uint32_t broken;
+  vp_status status = path ? write_steps(search, runner, path, &broken) : VP_NO_MEMORY;
+  if (status != VP_OK || !accept(search, path, broken)) {
+    vp_path_free(&search->world->memory, path);
+    /* A stray that is too dear for a patch to measure. */
+    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_AIMING;
+    return status == VP_NOT_FOUND ? VP_OK : status;
+  }
+  path->partial = progress->closing_in;
+  path->goal = progress->closing_in ? 0 : search->desk->quest.goal;
+  path->valid_for = search->kind->id;
+  path->valid_at = search->changes_at_start;
+  search->path = path;
+  if (!progress->closing_in) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+  progress->stage = VP_ENDED;
+  return VP_OK;
+}

@@ -1,0 +1,278 @@
+/* The search's loop, and its steps from cells and boxes. */
+#include "search/quest.h"
+
+#include <string.h>
+
+enum { FACINGS = 6, EDITS_RECALLED = 12 };
+
+void vp_quest_begin(vp_quest *quest) {
+  vp_arena_reset(&quest->arena);
+  quest->labels.count = quest->visits.count = quest->queue.count = 0;
+  quest->pass++;
+  quest->current = 0;
+  quest->arrived = VP_NO_LABEL;
+  quest->cut = VP_LIMIT_NONE;
+  quest->strode = quest->shunned = false;
+}
+
+void vp_quest_free(vp_memory *memory, vp_quest *quest) {
+  vp_shelf_free(memory, &quest->shelf);
+  vp_arena_free(memory, &quest->arena);
+  VP_DISCARD(memory, quest->labels);
+  VP_DISCARD(memory, quest->visits);
+  VP_DISCARD(memory, quest->queue);
+}
+
+size_t vp_quest_size(const vp_quest *quest) {
+  return quest->arena.size + quest->shelf.arena.size + vp_block_size(quest->labels.items) +
+         vp_block_size(quest->queue.items);
+}
+
+vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
+  const vp_tactics *tactics = &quest->tactics;
+  vp_box chunk = vp_chunk_box(vp_chunk_of(slot->corner));
+  VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
+  slot->states = NULL;
+  slot->visits = NULL;
+  slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
+  slot->by_cells = !slot->inside || vp_boxes_touch(tactics->by_cells, chunk);
+  if (slot->chart->levels) {
+    slot->by_cells |= !tactics->strides || (slot->goal_count && quest->compass.away);
+    slot->far_from_goals = vp_compass_clearance(&quest->compass, chunk) >= VP_CHUNK;
+  } else {
+    slot->by_cells |= !tactics->patches;
+  }
+  slot->pass = quest->pass;
+  return VP_OK;
+}
+
+static void note_cut(vp_quest *quest, vp_limit limit) {
+  if (!quest->cut) quest->cut = limit;
+}
+
+bool vp_quest_over_limits(vp_quest *quest, const vp_label *label) {
+  const vp_tactics *tactics = &quest->tactics;
+  vp_pos pos = vp_label_pos(label);
+  vp_limit limit = VP_LIMIT_NONE;
+  if (!label->slot->inside && !vp_box_has(tactics->within, pos) && label->arrival != VP_BY_START)
+    limit = VP_LIMIT_WITHIN;
+  else if (label->blocks > tactics->blocks)
+    limit = VP_LIMIT_BLOCKS;
+  else if (label->cost > VP_COST_CEILING)
+    limit = VP_LIMIT_MAX_COST;
+  else if (label->arrival != VP_BY_START && label->cost - label->blocks * tactics->surcharge +
+                                                    (quest->prunes ? vp_compass_full(&quest->true_compass, pos) : 0) >
+                                                tactics->max_cost)
+    limit = VP_LIMIT_MAX_COST;
+  note_cut(quest, limit);
+  return limit != VP_LIMIT_NONE;
+}
+
+static vp_box box_round(uint32_t cell, uint32_t level) {
+  int32_t mask = (1 << level) - 1;
+  vp_pos at = vp_local(cell);
+  return (vp_box){{at.x & ~mask, at.y & ~mask, at.z & ~mask}, {at.x | mask, at.y | mask, at.z | mask}};
+}
+
+/* Boxes are taken no larger than their distance from a goal, so that strides shorten as they close in. */
+static uint32_t level_at(const vp_quest *quest, const vp_slot *slot, uint32_t cell) {
+  if (slot->by_cells || !slot->chart->levels) return 0;
+  uint32_t level = slot->chart->levels[vp_level_index(cell)];
+  while (level && !slot->far_from_goals &&
+         vp_compass_clearance(&quest->compass, vp_box_shift(box_round(cell, level), slot->corner)) < 1u << level)
+    level--;
+  return level;
+}
+
+static bool make_states(vp_quest *quest, vp_slot *slot) {
+  size_t size = (size_t)slot->chart->node_count * (quest->tactics.facings ? FACINGS : 1) * sizeof *slot->states;
+  slot->states = vp_arena_take(quest->memory, &quest->arena, size);
+  if (slot->states) memset(slot->states, 0xff, size);
+  return slot->states != NULL;
+}
+
+/* A label that has not been expanded has no children, and is overwritten. */
+static inline vp_status enqueue(vp_quest *quest, vp_state *state, const vp_label *label, uint32_t estimate) {
+  uint32_t number = state->label;
+  if (number == VP_NO_LABEL || quest->labels.items[number].closed) {
+    if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return VP_NO_MEMORY;
+    number = state->label = quest->labels.count++;
+  }
+  quest->labels.items[number] = *label;
+  return vp_heap_push(quest->memory, &quest->queue, vp_queue_item(estimate, number, false)) ? VP_OK : VP_NO_MEMORY;
+}
+
+static inline vp_state *state_of(const vp_quest *quest, const vp_slot *slot, uint32_t node, uint32_t facing) {
+  return &slot->states[quest->tactics.facings ? node * FACINGS + facing : node];
+}
+
+vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
+  vp_slot *slot = label->slot;
+  if (!slot->states && !make_states(quest, slot)) return VP_NO_MEMORY;
+  uint32_t level = level_at(quest, slot, label->cell);
+  if (level) node = vp_node_at(slot->chart, vp_index_of(box_round(label->cell, level).min));
+  vp_state *state = state_of(quest, slot, node, facing);
+  if (label->cost >= state->best) return VP_OK;
+  uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)),
+           score = level ? estimate : label->cost;
+  if (score >= state->best || vp_quest_over_limits(quest, label)) return VP_OK;
+  if (state->label != VP_NO_LABEL && quest->labels.items[state->label].closed && !quest->tactics.reopens) return VP_OK;
+  state->best = score;
+  VP_TRY(enqueue(quest, state, label, estimate));
+  quest->labels.items[state->label].level = (uint8_t)level;
+  return VP_OK;
+}
+
+vp_status vp_quest_reach(vp_quest *quest, const vp_label *label, uint32_t facing) {
+  vp_slot *slot = label->slot;
+  uint32_t node = vp_node_at(slot->chart, label->cell);
+  if (node == VP_NO_NODE) return VP_OK;
+  if (slot->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, slot));
+  if (slot->by_cells || slot->chart->levels) return vp_quest_reach_cell(quest, label, node, facing);
+  VP_TRY(vp_slot_regions(quest->runner, slot));
+  return vp_quest_reach_member(quest, label, slot->regions->of_node[node]);
+}
+
+vp_status vp_quest_seed(vp_quest *quest, vp_pos pos) {
+  vp_label label = {.parent = VP_NO_LABEL, .cell = (uint16_t)vp_index_of(pos), .arrival = VP_BY_START};
+  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(pos), &label.slot));
+  return vp_quest_reach(quest, &label, 0);
+}
+
+static int32_t steps_out(int32_t at, int32_t by, int32_t low, int32_t high) {
+  return by > 0 ? (high - at) / by + 1 : by < 0 ? (at - low) / -by + 1 : VP_CHUNK;
+}
+
+/* How often an arc is repeated to leave a box. */
+static int32_t stride_of(vp_pos at, const vp_arc *arc, vp_box box) {
+  int32_t x = steps_out(at.x, arc->dx, box.min.x, box.max.x), y = steps_out(at.y, arc->dy, box.min.y, box.max.y);
+  return vp_min(vp_min(x, y), steps_out(at.z, arc->dz, box.min.z, box.max.z));
+}
+
+static uint32_t facing_of(const vp_arc *arc) {
+  return arc->dx ? arc->dx < 0 : arc->dz ? 2u + (arc->dz < 0) : 4u + (arc->dy < 0);
+}
+
+static bool is_banned(const vp_tactics *tactics, vp_pos from, vp_pos to) {
+  for (uint32_t i = 0; i < tactics->ban_count; i++)
+    if (vp_same(tactics->bans[i].from, from) && vp_same(tactics->bans[i].to, to)) return true;
+  return false;
+}
+
+static uint32_t add_cost(uint32_t cost, uint64_t more) {
+  return cost + more > VP_COST_CEILING ? VP_COST_CEILING + 1 : (uint32_t)(cost + more);
+}
+
+/* Any arc, from any cell or box. */
+static vp_status follow_arcs(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
+  const vp_chart *chart = from->slot->chart;
+  vp_pos at = vp_local(from->cell), pos = vp_label_pos(from);
+  vp_box box = box_round(from->cell, from->level);
+  vp_footprints footprints;
+  if (from->since_edit) vp_footprints_of(quest, number, &footprints);
+  quest->strode |= from->level > 0;
+  VP_EACH_ARC(via, chart, node) {
+    const vp_arc *arc = &chart->arcs[*via];
+    if ((from->since_edit && vp_footprints_bar(&footprints, &quest->kind->rules, pos, arc)) ||
+        is_banned(&quest->tactics, pos, vp_add(pos, vp_arc_offset(arc)))) {
+      quest->shunned = true;
+      continue;
+    }
+    int32_t times = from->level ? stride_of(at, arc, box) : 1;
+    vp_pos to = vp_add(at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz));
+    bool places = arc->edit == VP_EDIT_PLACE, reshapes = (places || arc->edit == VP_EDIT_DIG) && !quest->shelf.backward;
+    vp_label label = {.parent = number, .via = *via, .cell = (uint16_t)vp_index_of(to), .arrival = VP_BY_ARC};
+    label.cost = add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? quest->tactics.surcharge : 0)));
+    label.blocks = from->blocks + (places ? (uint32_t)times : 0);
+    label.since_edit = reshapes ? 1 : from->since_edit && from->since_edit < EDITS_RECALLED ? from->since_edit + 1 : 0;
+    VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, from->slot, to, &label.slot));
+    VP_TRY(vp_quest_reach(quest, &label, facing_of(arc)));
+  }
+  return VP_OK;
+}
+
+/* The same for the common case, a plain cell: arcs that stay in the chunk are settled here. */
+static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
+  vp_slot *slot = from->slot;
+  const vp_chart *chart = slot->chart;
+  vp_pos at = vp_local(from->cell);
+  bool all_cells = slot->by_cells && slot->inside && !quest->prunes;
+  VP_EACH_ARC(via, chart, node) {
+    const vp_arc *arc = &chart->arcs[*via];
+    vp_pos to = vp_add(at, vp_arc_offset(arc));
+    vp_label label = {
+        slot, add_cost(from->cost, arc->cost), number, *via, 0, (uint16_t)vp_index_of(to), VP_BY_ARC, false, false, 0,
+        0};
+    if (vp_is_local(to)) {
+      uint32_t target = vp_node_at(chart, label.cell);
+      if (target == VP_NO_NODE || label.cost >= slot->states[target].best) continue;
+      if (all_cells && label.cost <= quest->tactics.max_cost) {
+        slot->states[target].best = label.cost;
+        VP_TRY(enqueue(quest, &slot->states[target], &label,
+                       label.cost + vp_compass_read(&quest->compass, vp_add(slot->corner, to))));
+        continue;
+      }
+    } else {
+      VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, slot, to, &label.slot));
+    }
+    VP_TRY(vp_quest_reach(quest, &label, 0));
+  }
+  return VP_OK;
+}
+
+static vp_status follow_jumps(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
+  const vp_chart *chart = from->slot->chart;
+  for (uint32_t via = 0; via < chart->jump_count; via++) {
+    const vp_jump *jump = &chart->jumps[via];
+    if (jump->node != node || is_banned(&quest->tactics, vp_label_pos(from), jump->far)) continue;
+    vp_label label = {.cost = add_cost(from->cost, jump->cost),
+                      .parent = number,
+                      .via = via,
+                      .blocks = from->blocks,
+                      .arrival = VP_BY_JUMP};
+    label.cell = (uint16_t)vp_index_of(jump->far);
+    VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(jump->far), &label.slot));
+    uint32_t target = vp_node_at(label.slot->chart, label.cell);
+    if (target != VP_NO_NODE && vp_node_stays(&quest->kind->rules, label.slot->chart, target))
+      VP_TRY(vp_quest_reach(quest, &label, 0));
+  }
+  return VP_OK;
+}
+
+static vp_status expand(vp_quest *quest, uint32_t number) {
+  vp_label from = quest->labels.items[number];
+  const vp_tactics *tactics = &quest->tactics;
+  vp_slot *slot = from.slot;
+  uint32_t node = vp_node_at(slot->chart, from.cell);
+  if (slot->goal_count) {
+    VP_TRY(vp_goals_met(quest->goals, quest->runner, slot, vp_label_pos(&from), &quest->goal));
+    if (quest->goal != VP_NO_GOAL) return quest->arrived = number, VP_OK;
+  }
+  quest->labels.items[number].closed = true;
+  if (!tactics->reopens && !tactics->facings && !from.level) slot->states[node].best = 0;
+  bool plain = !from.level && !tactics->ban_count && !tactics->facings && !vp_rules_reshape(&quest->kind->rules);
+  VP_TRY((plain ? follow_plain_arcs : follow_arcs)(quest, number, &from, node));
+  quest->steps++;
+  return slot->chart->jump_count ? follow_jumps(quest, number, &from, node) : VP_OK;
+}
+
+static bool is_stale(const vp_quest *quest, uint64_t item) {
+  uint32_t number = vp_item_number(item);
+  return item & 1 ? (uint32_t)quest->visits.items[number]->key << 1 != item >> 32 : quest->labels.items[number].closed;
+}
+
+vp_status vp_quest_run(vp_quest *quest, uint64_t until) {
+  while (quest->arrived == VP_NO_LABEL) {
+    if (!quest->current) {
+      if (!quest->queue.count) return VP_NOT_FOUND;
+      if (quest->steps >= until) return VP_PENDING;
+      uint64_t item = vp_heap_pop(&quest->queue);
+      if (is_stale(quest, item)) continue;
+      quest->current = item;
+    }
+    uint32_t number = vp_item_number(quest->current);
+    VP_TRY(quest->current & 1 ? vp_quest_cross(quest, quest->visits.items[number]) : expand(quest, number));
+    quest->current = 0;
+  }
+  return VP_OK;
+}

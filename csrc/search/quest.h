@@ -1,0 +1,148 @@
+/* One A* search over three kinds of node in one queue:
+ * - a cell, wherever detail matters: near a goal, in a tiny region, and everywhere in an exact search;
+ * - a patch, a region of surface that is crossed from any cell to each of its gates in one step;
+ * - a box of an octree, which each arc crosses in one stride.
+ * Every step can be interrupted, for a chunk or for time, and repeated with the same result. */
+#ifndef VP_SEARCH_QUEST_H
+#define VP_SEARCH_QUEST_H
+
+#include "base/heap.h"
+#include "graph/patch.h"
+#include "path/path.h"
+#include "search/goals.h"
+
+#define VP_NO_LABEL UINT32_MAX
+enum { VP_MOST_BANS = 24 };
+
+typedef enum {
+  VP_BY_START,
+  VP_BY_ARC,  /* `via` is the arc in the parent's chart, perhaps repeated */
+  VP_BY_JUMP, /* `via` is the jump in the parent's chart */
+  VP_BY_GATE, /* `via` is the gate of the patch that the parent entered */
+  VP_BY_STRAY /* a neighbour of such a gate that lies in another region */
+} vp_arrival;
+
+/* One way of getting to a cell. */
+typedef struct {
+  vp_slot *slot;
+  uint32_t cost, parent, via;
+  uint32_t blocks; /* placed so far */
+  uint16_t cell;
+  uint8_t arrival;
+  bool closed : 1, in_patch : 1;
+  uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
+  uint8_t level;      /* of the box that it stands for */
+} vp_label;
+
+/* The best label of a cell, or of the box whose corner it is. Boxes compare by cost plus estimate. */
+typedef struct vp_state {
+  uint32_t best, label;
+} vp_state;
+
+typedef struct vp_visit {
+  const vp_patch *patch;
+  vp_slot *slot;
+  uint32_t region, number;
+  int32_t key; /* the least of its gates' keys, which is what the queue holds */
+  uint32_t groups;
+  vp_tolls tolls[];
+} vp_visit;
+
+/* How one pass searches. */
+typedef struct {
+  bool patches, strides;
+  bool reopens; /* a closed cell is searched again if a cheaper way turns up */
+  bool facings; /* a cell has a state for each direction of arrival */
+  bool has_within;
+  uint32_t max_cost, blocks, surcharge; /* the surcharge is added for each placed block */
+  vp_box within, by_cells;
+  struct {
+    vp_pos from, to;
+  } bans[VP_MOST_BANS];
+  uint32_t ban_count;
+} vp_tactics;
+
+typedef struct {
+  vp_kind *kind;
+  vp_memory *memory;
+  vp_runner *runner;
+  const vp_goals *goals;
+  vp_tactics tactics;
+  vp_compass compass, true_compass; /* the second, which never overestimates, is set only under a max_cost */
+  bool prunes;
+
+  vp_shelf shelf;
+  vp_arena arena;
+  VP_ARRAY(vp_label) labels;
+  VP_ARRAY(vp_visit *) visits;
+  vp_heap queue;
+  uint32_t pass;
+  uint64_t current; /* the item taken from the queue and not finished, or 0 */
+  uint64_t steps;
+
+  uint32_t arrived, goal; /* the label that met a goal */
+  vp_limit cut;           /* the first limit that ruled something out */
+  bool strode, shunned;   /* some cell may have been missed for a stride; for the path's own edits */
+} vp_quest;
+
+static inline vp_pos vp_label_pos(const vp_label *label) { return vp_add(label->slot->corner, vp_local(label->cell)); }
+
+/* ---- quest.c ---- */
+
+/* Starts a pass with the fields above `shelf` set. The shelf is kept. */
+void vp_quest_begin(vp_quest *quest);
+vp_status vp_quest_seed(vp_quest *quest, vp_pos pos);
+/* VP_OK on arrival, VP_NOT_FOUND when nothing is left, VP_PENDING once `steps` has reached `until`. */
+vp_status vp_quest_run(vp_quest *quest, uint64_t until);
+vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot);
+/* Offers a way to a cell. */
+vp_status vp_quest_reach(vp_quest *quest, const vp_label *label, uint32_t facing);
+vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing);
+bool vp_quest_over_limits(vp_quest *quest, const vp_label *label);
+void vp_quest_free(vp_memory *memory, vp_quest *quest);
+size_t vp_quest_size(const vp_quest *quest);
+
+/* Of equal estimates the newest item comes first, which follows one way to its end rather than all at once. */
+static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is_visit) {
+  return (uint64_t)estimate << 32 | ~number << 1 | is_visit;
+}
+static inline uint32_t vp_item_number(uint64_t item) { return ~(uint32_t)item >> 1; }
+
+/* ---- crossing.c ---- */
+
+/* Offers a way to a member of a region, to its patch if it is to be crossed by one. */
+vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membership member);
+/* Goes through the visit's next gates. */
+vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit);
+
+/* ---- footprints.c ---- */
+
+/* What the last steps of a path have dug and placed near its end. */
+typedef struct {
+  vp_box cleared[24];
+  vp_pos placed[12];
+  uint32_t cleared_count, placed_count;
+} vp_footprints;
+
+void vp_footprints_of(const vp_quest *quest, uint32_t label, vp_footprints *footprints);
+/* Whether they rule out an arc: it needs a floor that was dug, or room where a block was placed. */
+bool vp_footprints_bar(const vp_footprints *footprints, const vp_rules *rules, vp_pos from, const vp_arc *arc);
+
+/* ---- trace.c, straighten.c, closest.c ---- */
+
+/* Writes the steps that lead to a label, and says whether any of them edits. */
+vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, bool *edits);
+vp_status vp_quest_trace_route(vp_quest *quest, uint32_t label, vp_waypoints *steps);
+/* Replaces stretches of a path by straight lines where those are cheaper. */
+vp_status vp_quest_straighten(vp_quest *quest, vp_waypoints *steps);
+/* Where a partial path should end, among all that the pass has reached. */
+vp_pos vp_quest_closest(vp_quest *quest, vp_journey *journey);
+
+struct vp_journey {
+  vp_owned owned;
+  vp_world *world;
+  uint32_t users, clock;
+  vp_map seen; /* chunk -> the clock when a search last reached it; under the world's lock */
+};
+
+#endif

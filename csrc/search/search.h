@@ -1,0 +1,114 @@
+/* A query from start to finish, as a state machine that any thread can take up where another left it. */
+#ifndef VP_SEARCH_SEARCH_H
+#define VP_SEARCH_SEARCH_H
+
+#include "search/ends.h"
+#include "search/proof.h"
+#include "search/quest.h"
+
+/* The working memory of one search. A few are kept for the next. */
+typedef struct vp_desk {
+  struct vp_desk *next;
+  vp_quest quest;
+  vp_proof proof, way_back;
+  vp_view view;
+  vp_passages passages;
+} vp_desk;
+
+typedef enum { VP_PLACING, VP_AIMING, VP_SEEKING, VP_TRACING, VP_PROVING, VP_RETURNING, VP_ENDED } vp_stage;
+typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_FINISHED, VP_DELIVERED } vp_job_state;
+
+/* How far one try at a query has come. All zero at its start. */
+typedef struct {
+  vp_stage stage;
+  uint32_t placed; /* ends that have been snapped: the start, then the goals */
+  vp_pos start;
+  bool doubtful_goals, doubtful_return, proof_begun;
+  uint64_t batch_end; /* the step at which the search next looks up from its work */
+  bool known_reachable, proof_idle;
+  vp_status proven; /* why there is no way, if that is known already; VP_OK if not */
+  bool closing_in;  /* the goal is given up, and the search is for the partial path's end */
+  vp_aim last_stop; /* that end */
+  uint32_t tries;   /* passes that have been started */
+  bool aimed;       /* the pass has begun, and is being seeded */
+  bool exact, by_cells;
+  uint32_t block_pressure, replays_failed;
+  uint64_t proof_from; /* the step of the search at which the backward side starts */
+  uint32_t sources;    /* of a flood, that have been seeded */
+} vp_progress;
+
+struct vp_search {
+  vp_owned owned;
+  vp_world *world;
+  vp_agent *agent;
+  vp_kind *kind;
+  vp_query query;         /* with no goals: those are below */
+  bool floods;            /* for a field: backward from the goals, to every cell within max_cost */
+  vp_goals goals, sought; /* as asked; as searched for just now */
+  vp_pos *given;          /* each goal's position before snapping */
+
+  uint32_t round, restarts;
+  uint64_t edits_at_start, changes_at_start, invalidations_at_start;
+  vp_progress progress;
+  vp_desk *desk;
+  vp_traits *traits;
+  vp_wants wanted;
+  bool counted_running, submitted, confirmed; /* the host's thread alone uses these */
+
+  vp_outcome outcome;
+  vp_path *path;
+  VP_ARRAY(vp_pos) unloaded;
+
+  struct { /* under the world's lock */
+    vp_job_state state;
+    bool cancelled, active;
+    int32_t priority;
+    uint64_t ticket, turn;
+    uint32_t heap_index;
+    struct vp_search *previous, *next;
+  } job;
+};
+
+static inline vp_judge vp_search_judge(vp_search *search) {
+  return (vp_judge){.rules = &search->kind->rules, .traits = search->traits, .view = &search->desk->view};
+}
+
+/* ---- search.c: on the host's thread, but for the desk ---- */
+
+vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool floods, vp_search **search);
+void vp_search_free(vp_search *search);
+/* Whether an ended search's answer holds for the world as it is. If not, it is made ready to start again and
+ * VP_PENDING is returned. */
+vp_status vp_search_confirm(vp_search *search);
+/* Whether all that an ended search looked at is unchanged. It must still have its desk. */
+bool vp_search_current(vp_search *search);
+/* Runs and confirms it here and now: VP_OK once it has its outcome, or VP_NEEDS_CHUNKS. */
+vp_status vp_search_finish(vp_search *search);
+bool vp_search_take_desk(vp_search *search);
+void vp_search_return_desk(vp_search *search);
+/* With the lock held. */
+void vp_free_spare_desks(vp_world *world);
+
+/* ---- stages.c, passes.c ---- */
+
+/* Works until the search has ended (VP_OK), the runner's time is up (VP_PENDING) or chunks are wanted. */
+vp_status vp_search_work(vp_search *search, vp_runner *runner, bool on_host);
+void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
+/* Ends with this reason or, if a partial path is asked for, goes on to find it. */
+void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
+vp_status vp_search_aim(vp_search *search, vp_runner *runner);
+vp_status vp_search_trace(vp_search *search, vp_runner *runner);
+/* Chooses another pass, if one might find what the last has missed. */
+bool vp_search_try_harder(vp_search *search);
+
+/* ---- jobs.c ---- */
+
+bool vp_jobs_create(vp_world *world, uint32_t threads);
+/* Stops the workers; the jobs themselves are still the host's. */
+void vp_jobs_stop(vp_world *world);
+void vp_jobs_destroy(vp_world *world);
+/* True if the search may be freed now; otherwise a worker has it, and a later update frees it. */
+bool vp_jobs_withdraw(vp_search *search);
+uint32_t vp_jobs_count(const vp_world *world);
+
+#endif

@@ -1,0 +1,80 @@
+/* The charts that one search holds, in one direction. They do not change under it and are not evicted. */
+#ifndef VP_SEARCH_SHELF_H
+#define VP_SEARCH_SHELF_H
+
+#include "graph/regions.h"
+
+/* Whoever is running a search just now: the host or a worker. */
+typedef struct {
+  vp_asker asker;
+  double deadline; /* 0 for none */
+  uint32_t builds_timed;
+} vp_runner;
+
+static inline bool vp_runner_late(const vp_runner *runner) {
+  return runner->deadline > 0 && vp_clock() >= runner->deadline;
+}
+
+/* VP_PENDING once building has used up the runner's time. Whatever called it is repeated later, and finds it built. */
+static inline vp_status vp_runner_check(vp_runner *runner) {
+  if (runner->builds_timed == runner->asker.builds) return VP_OK;
+  runner->builds_timed = runner->asker.builds;
+  return vp_runner_late(runner) ? VP_PENDING : VP_OK;
+}
+
+typedef struct vp_slot {
+  vp_pos corner;
+  uint32_t pass; /* the fields that follow `near` belong to this pass of their owner */
+  vp_chart *chart;
+  vp_regions *regions; /* NULL until asked for */
+  struct vp_slot *near[27];
+
+  struct vp_state *states;     /* for each node */
+  struct vp_visit **visits;    /* for each region */
+  uint8_t *marks;              /* for each region */
+  uint32_t *goals, goal_count; /* those that a cell here might meet */
+  bool by_cells, inside, far_from_goals;
+} vp_slot;
+
+typedef struct {
+  vp_entry entry;
+  vp_slot *slot;
+} vp_shelved;
+
+/* All zero at first; it keeps its buffers from one search to the next. */
+typedef struct {
+  vp_map slots;             /* of vp_shelved */
+  VP_ARRAY(vp_slot *) list; /* in the order of first use */
+  vp_arena arena;
+  size_t held; /* bytes of charts */
+  bool backward;
+} vp_shelf;
+
+vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_slot **slot);
+static inline vp_slot *vp_shelf_find(const vp_shelf *shelf, vp_pos chunk) {
+  const vp_shelved *shelved = vp_map_find(&shelf->slots, chunk);
+  return shelved ? shelved->slot : NULL;
+}
+
+/* The slot of the cell at `local` about another slot's corner. */
+static inline vp_status vp_shelf_near(vp_shelf *shelf, vp_runner *runner, vp_slot *from, vp_pos local, vp_slot **slot) {
+  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1),
+           z = (uint32_t)(vp_div16(local.z) + 1);
+  vp_slot *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &from->near[x + 3 * y + 9 * z] : &far;
+  vp_status status = *known ? VP_OK : vp_shelf_fetch(shelf, runner, vp_chunk_of(vp_add(from->corner, local)), known);
+  *slot = *known;
+  return status;
+}
+
+static inline vp_status vp_slot_regions(vp_runner *runner, vp_slot *slot) {
+  if (slot->regions) return VP_OK;
+  slot->regions = vp_regions_of(&runner->asker, slot->chart);
+  return slot->regions ? vp_runner_check(runner) : VP_NO_MEMORY;
+}
+
+/* Whether every chart on the shelf is still the kind's own for its chunk. */
+bool vp_shelf_current(const vp_shelf *shelf, vp_kind *kind);
+void vp_shelf_empty(vp_memory *memory, vp_shelf *shelf);
+void vp_shelf_free(vp_memory *memory, vp_shelf *shelf);
+
+#endif

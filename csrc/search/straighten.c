@@ -1,0 +1,78 @@
+/* Takes the slack out of a path that was found by strides: windows of steps, short ones first, are replaced by the
+ * straight line between their ends wherever that can be followed and costs less. */
+#include <string.h>
+
+#include "search/quest.h"
+
+enum { LONGEST_WINDOW = 256, WORTH_TRYING = VP_ONE / 8 };
+
+static const vp_arc *plain_arc(const vp_chart *chart, uint32_t cell, vp_pos by) {
+  uint32_t node = vp_node_at(chart, cell);
+  if (node == VP_NO_NODE) return NULL;
+  VP_EACH_ARC(number, chart, node) {
+    const vp_arc *arc = &chart->arcs[*number];
+    if (arc->dx == by.x && arc->dy == by.y && arc->dz == by.z && !arc->edit) return arc;
+  }
+  return NULL;
+}
+
+static int32_t along(int32_t distance, int32_t step, int32_t steps) {
+  return (2 * distance * step + (distance < 0 ? -steps : steps)) / (2 * steps);
+}
+
+/* Writes the line's steps, and gives how many; 0 if it is barred or no cheaper than `to` is now. */
+static vp_status draw_line(vp_quest *quest, const vp_waypoint *from, const vp_waypoint *to, vp_waypoint *line,
+                           uint32_t *count) {
+  vp_pos span = vp_sub(to->pos, from->pos);
+  int32_t steps = vp_max(vp_abs(span.x), vp_max(vp_abs(span.y), vp_abs(span.z)));
+  vp_waypoint last = *from;
+  vp_slot *slot;
+  *count = 0;
+  if (steps > to - from) return VP_OK;
+  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(last.pos), &slot));
+  for (int32_t step = 1; step <= steps; step++) {
+    vp_pos next =
+        vp_add(from->pos, vp_at(along(span.x, step, steps), along(span.y, step, steps), along(span.z, step, steps)));
+    const vp_arc *arc = plain_arc(slot->chart, vp_index_of(last.pos), vp_sub(next, last.pos));
+    if (!arc || (uint64_t)last.cost + arc->cost >= to->cost) return VP_OK;
+    last = line[step - 1] =
+        (vp_waypoint){next, last.cost + arc->cost, quest->kind->rules.ways.items[arc->way].action, arc->feet, false};
+    VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, slot, vp_sub(next, slot->corner), &slot));
+    if (slot->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, slot));
+    uint32_t goal = VP_NO_GOAL; /* a path ends at its first step that meets a goal */
+    if (slot->goal_count && step < steps) VP_TRY(vp_goals_met(quest->goals, quest->runner, slot, next, &goal));
+    if (goal != VP_NO_GOAL || (quest->tactics.has_within && !vp_box_has(quest->tactics.within, next))) return VP_OK;
+  }
+  *count = (uint32_t)steps;
+  return VP_OK;
+}
+
+static bool has_slack(const vp_quest *quest, const vp_waypoint *from, const vp_waypoint *to) {
+  for (const vp_waypoint *step = from + 1; step <= to; step++)
+    if (step->is_link) return false;
+  return to->cost - from->cost >
+         vp_bound_between(&quest->kind->bounds[0], (vp_box){from->pos, from->pos}, (vp_box){to->pos, to->pos}) +
+             WORTH_TRYING;
+}
+
+static vp_status pull_windows(vp_quest *quest, vp_waypoints *steps, uint32_t window) {
+  vp_waypoint line[LONGEST_WINDOW], *items = steps->items;
+  for (uint32_t first = 0; first + 2 < steps->count; first += window / 2) {
+    uint32_t last = first + window < steps->count ? first + window : steps->count - 1, count = 0;
+    if (has_slack(quest, &items[first], &items[last]))
+      VP_TRY(draw_line(quest, &items[first], &items[last], line, &count));
+    if (!count) continue;
+    uint32_t saved = items[last].cost - line[count - 1].cost, rest = steps->count - last - 1;
+    memcpy(items + first + 1, line, count * sizeof *line);
+    memmove(items + first + 1 + count, items + last + 1, rest * sizeof *line);
+    steps->count = first + 1 + count + rest;
+    for (uint32_t i = steps->count - rest; i < steps->count; i++) items[i].cost -= saved;
+  }
+  return VP_OK;
+}
+
+vp_status vp_quest_straighten(vp_quest *quest, vp_waypoints *steps) {
+  static const uint32_t WINDOWS[] = {8, 24, 64, LONGEST_WINDOW, 96, 36, 12};
+  for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS; i++) VP_TRY(pull_windows(quest, steps, WINDOWS[i]));
+  return VP_OK;
+}
