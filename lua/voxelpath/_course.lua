@@ -31,6 +31,7 @@ local SUNK, HOPPING = 0.3, 0.55 -- how far below and above a floor counts as on 
 local BOBBING = 0.6 -- how far a swimmer floats from where its path has it
 local ELSEWHERE = 0.5 -- how near the end of the game's own move is near enough
 local LANDING = 0.7 -- within this of a leap's end, the body is over the far side
+local LIFT = 1 / 16 -- how far above a step to aim when rising to it
 local APEX = 1.5 -- how far a jump may rise above both ends of its move
 
 local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
@@ -227,10 +228,12 @@ end
 ---@return number x, number y, number z, string action
 function Course:steer(x, y, z)
   local action = self:action_now(x, y, z)
+  -- Steering straight at a ledge from just below it, the feet would near its top for ever and never clear it.
+  local lift = MEDIUM[action] == FREE and y < self.by and LIFT * self.unit or 0
   if MEDIUM[action] and action ~= "jump" and not self:stops_at_end() and self:is_ahead(x, y, z) then
-    return self.cx, self.cy, self.cz, action
+    return self.cx, self.cy + lift, self.cz, action
   end
-  return self.bx, self.by, self.bz, action
+  return self.bx, self.by + lift, self.bz, action
 end
 
 --- Whether the next edit puts a block where the feet are.

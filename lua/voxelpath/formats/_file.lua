@@ -1,13 +1,14 @@
--- Files for the text formats. `io` and `os` are looked up at each call, since a host may replace them.
+-- Files for the text formats. `io` is looked up at each call, since a host may replace it.
+local disk = require("voxelpath.save._disk")
 local fault = require("voxelpath.formats._fault")
 local limits = require("voxelpath.formats._limits")
 
 local file = {}
 
-local function open(name, mode)
-  fault.expect("the file's name", name, "string")
+local function open(name)
+  disk.check_name(name, "the file's name")
   -- A sandbox raises where plain Lua returns nil.
-  local ok, handle, problem = pcall(io.open, name, mode)
+  local ok, handle, problem = pcall(io.open, name, "rb")
   if not (ok and handle) then
     fault.refuse(name, "cannot be opened: %s", tostring(ok and problem or handle):match("([^:]*)$"):match("%S.*") or "")
   end
@@ -24,7 +25,7 @@ end
 ---@param count integer
 ---@return string
 function file.head(name, count)
-  return read_from(open(name, "rb"), name, count)
+  return read_from(open(name), name, count)
 end
 
 --- Reads at most one byte past the limit, so that even an endless file is refused.
@@ -32,7 +33,7 @@ end
 ---@param limit string a key of the limits
 ---@return string
 function file.read(name, limit)
-  local bytes = read_from(open(name, "rb"), name, limits[limit] + 1)
+  local bytes = read_from(open(name), name, limits[limit] + 1)
   fault.limit(name, "its size in bytes", #bytes, limit)
   return bytes
 end
@@ -41,19 +42,9 @@ end
 ---@param bytes string
 ---@return true
 function file.write(name, bytes)
-  fault.expect("the file's name", name, "string")
-  local draft = name .. ".tmp"
-  local handle = open(draft, "wb")
-  local ok, problem = handle:write(bytes)
-  local closed, close_problem = handle:close()
-  if ok and closed then
-    ok, problem = os.rename(draft, name)
-  end
-  if not (ok and closed) then
-    os.remove(draft)
-    fault.refuse(name, "cannot be written: %s", problem or close_problem)
-  end
-  return true
+  disk.check_name(name, "the file's name")
+  local written, problem = disk.replace(name, bytes)
+  return written or fault.refuse(nil, "%s", problem)
 end
 
 return file

@@ -33,7 +33,7 @@ end
 
 local function assign_keys(names, materials)
   local key_of, taken, length = {}, {}, 1
-  while #ALPHABET ^ length < #names do
+  while (#ALPHABET) ^ length < #names do
     length = length + 1
   end
   local function offer(name, key)

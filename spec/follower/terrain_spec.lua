@@ -1,0 +1,68 @@
+local Body = require("spec.follower.body")
+local new_random = require("spec.formats.random")
+local terrain = require("bench.terrain")
+local vp = require("voxelpath")
+
+describe("a follower on real terrain", function()
+  local piece
+
+  setup(function()
+    piece = terrain.read(terrain.JUNGLE, { 80, -16, -48 }, { 191, 47, 63 })
+    piece.materials.dirt = { solid = true, dig = 1 }
+  end)
+
+  -- Sends a box on trips of at least 20 cells, with uneven ticks. Returns how many arrived, and the rest in words.
+  local function travel(trips, fields, options)
+    local world = vp.world({ materials = piece.materials, background = "void" })
+    world:set_area(piece.min, piece.max, piece.data, piece.palette)
+    local agent, random, arrived, failures = world:agent(fields), new_random(trips), 0, {}
+    local function place()
+      return agent:nearest({ random(piece.min[1], piece.max[1]), random(0, 16), random(piece.min[3], piece.max[3]) }, 8)
+    end
+    local function uneven_tick()
+      return random(20, 90) / 1000
+    end
+    while arrived + #failures < trips do
+      local from, to = place(), place()
+      local path = from and to and agent:find(from, to, { max_cost = 150, max_work = 2e6 })
+      if path and #path > 20 then
+        local body = Body.new(world, path:position(1))
+        local x, y, z = path:position(#path)
+        local state, reason = body:run(vp.follower(path, options), 5 + path.cost, uneven_tick)
+        if state == "arrived" and body:distance_to(x, y, z) < 1 then
+          arrived = arrived + 1
+        else
+          local trip = ("%d %d %d to %d %d %d"):format(from.x, from.y, from.z, to.x, to.y, to.z)
+          failures[#failures + 1] = ("%s: %s %s at %s"):format(trip, state, reason or "", table.concat(body.at, " "))
+        end
+      end
+    end
+    world:close()
+    return arrived, table.concat(failures, "\n")
+  end
+
+  local function at_least(count, arrived, failures)
+    assert.is_true(arrived >= count, ("only %d arrived:\n%s"):format(arrived, failures))
+  end
+
+  it("brings at least 99% of 500 walkers to their goals", function()
+    at_least(495, travel(500, { can = { "walk", "fall" } }))
+  end)
+
+  it("does as well for those that also swim, wade and leap", function()
+    at_least(99, travel(100, { can = { "walk", "fall", "swim", "wade", "leap" } }))
+  end)
+
+  it("does as well along smoothed paths", function()
+    at_least(99, travel(100, { can = { "walk", "fall", "swim" } }, { smooth = true }))
+  end)
+
+  it("brings flyers through the trees", function()
+    at_least(20, travel(20, { can = { "fly" } }))
+    at_least(20, travel(20, { can = { "fly" } }, { smooth = true }))
+  end)
+
+  it("brings those that dig and build", function()
+    at_least(20, travel(20, { can = { "walk", "fall", "dig", "build" } }))
+  end)
+end)
