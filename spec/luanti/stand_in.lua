@@ -27,11 +27,8 @@ local function new_vector(x, y, z)
 end
 
 local function add_registrations(core, engine)
-  for kind in
-    ("on_mods_loaded globalstep on_generated on_placenode on_dignode on_liquid_transformed on_mapblocks_changed"):gmatch(
-      "%S+"
-    )
-  do
+  local kinds = "on_mods_loaded globalstep on_generated on_placenode on_dignode on_liquid_transformed"
+  for kind in (kinds .. " on_mapblocks_changed"):gmatch("%S+") do
     engine.callbacks[kind] = {}
     core["register_" .. kind] = function(callback)
       assert(not engine.running, "callbacks must be registered at mod load time")

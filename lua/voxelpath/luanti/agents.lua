@@ -4,6 +4,8 @@ local tools = require("voxelpath.luanti.tools")
 
 local agents = {}
 
+local STANDARD_TAGS = { "climb", "diggable", "door", "hazard", "liquid", "loose", "solid" }
+
 local function copy_of(fields)
   local copy = {}
   for key, value in pairs(fields or {}) do
@@ -12,17 +14,23 @@ local function copy_of(fields)
   return copy
 end
 
--- The field `dig` of the last of these overrides that applies: the node's own outranks those of its tags.
+-- The `dig` that an agent's overrides give a material: by standard tag, then by its own tags, then by name.
 local function overridden_dig(overrides, name, material)
   local dig
-  for _, tag in ipairs(material.tags) do
-    if overrides[tag] and overrides[tag].dig ~= nil then
+  local function take(tag)
+    if type(overrides[tag]) == "table" and overrides[tag].dig ~= nil then
       dig = overrides[tag].dig
     end
   end
-  if overrides[name] and overrides[name].dig ~= nil then
-    return overrides[name].dig
+  for _, tag in ipairs(STANDARD_TAGS) do
+    if material[tag == "diggable" and "dig" or tag] then
+      take(tag)
+    end
   end
+  for _, tag in ipairs(material.tags) do
+    take(tag)
+  end
+  take(name)
   return dig
 end
 
