@@ -8,7 +8,7 @@ local find_path = {}
 local HIGHEST_JUMP, DEEPEST_DROP = 31, 255 -- what a region type can express
 local MOST_AGENTS = 32
 local MAP_EDGE = 32000
-local ENDLESS_WORK = 2 ^ 50 -- `within` bounds every search
+local ENDLESS_WORK = 1e15 -- `within` bounds every search
 
 local function jump_move(height)
   local path = {}

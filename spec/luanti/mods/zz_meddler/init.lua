@@ -63,7 +63,7 @@ local function spread(value, found)
     return
   end
   found[value] = true
-  spread(debug.getmetatable(value), found)
+  spread(getmetatable(value), found)
   if kind == "function" then
     spread(getfenv(value), found)
   elseif kind == "table" then
@@ -107,7 +107,7 @@ local function add_checks()
     local function refused(...)
       local done, result, problem = pcall(...)
       assert(not (done and result), "a file outside the sandbox was opened")
-      assert(tostring(done and problem or result):find("security"), tostring(done and problem or result))
+      assert(tostring(done and problem or result):find("Blocked attempted"), tostring(done and problem or result))
     end
     refused(io.open, secret)
     refused(voxelpath.open, secret)
@@ -130,7 +130,7 @@ local function add_checks()
         parts[#parts + 1] = part
       end
       for _, part in ipairs(parts) do
-        local finalize = type(part) == "userdata" and debug.getmetatable(part).__gc
+        local finalize = type(part) == "userdata" and getmetatable(part).__gc
         if finalize then
           finalize(part)
         end
