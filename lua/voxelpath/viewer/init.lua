@@ -47,6 +47,7 @@ local function named(items, noun)
 end
 
 --- What `object:method()` gives, or nil if it is no such object.
+---@return any
 local function ask(object, method)
   local ok, answer = pcall(function()
     return object[method](object)
