@@ -52,8 +52,8 @@ describe("the page in a browser #external", function()
     end
   end)
 
-  it("orbits, zooms and cuts away", function()
-    for _, control in ipairs({ "orbit", "zoom", "cut" }) do
+  it("orbits, zooms, cuts away and hides a material", function()
+    for _, control in ipairs({ "orbit", "zoom", "cut", "material" }) do
       assert(report[control] > 2000, control)
     end
   end)

@@ -40,6 +40,10 @@ function drive() {
     row.click();
   }
 
+  const dirt = [...byId("materials").children].find((row) => row.textContent === "dirt");
+  report.material = changedBy(() => dirt.click());
+  dirt.click();
+
   report.pointed = { hostile: detailsAt([19, 0.5, 9]), step: detailsAt([19, 0.5, 5]), wall: detailsAt([4, 4.5, 2]) };
   report.cut = changedBy(() => set("cut", 1));
   report.pointed.cutWall = detailsAt([4, 1.5, 2]);

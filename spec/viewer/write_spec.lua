@@ -129,6 +129,12 @@ describe("viewer.write", function()
     assert.same({ 1 / #page.chunks, 1 }, { shares[1], shares[#shares] })
   end)
 
+  it("passes on the colours and hidden materials", function()
+    local given = { min = { 0, 0, 0 }, max = { 0, 0, 0 }, colors = { stone = "#102030" }, hide = { "stone" } }
+    local stone = data_of(written(world, given)).materials[2]
+    assert.same({ "stone", "#102030", true }, { stone.name, stone.color, stone.hidden })
+  end)
+
   it("shows unloaded space without loading it", function()
     local streamed = vp.world({ load = error })
     local page = data_of(written(streamed, { min = { 0, 0, 0 }, max = { 20, 3, 3 }, agents = { streamed:agent({}) } }))
@@ -158,6 +164,7 @@ describe("viewer.write", function()
     refused("'other' must be an agent of this world", world, { agents = { other = vp.world():agent({}) } })
     refused("'path 1' must be a path of this world", world, { paths = { "north" } })
     refused("the colour of 'stone'", world, { colors = { stone = "url(x)" } })
+    refused("hide names 'stoen'", world, { hide = { "stoen" } })
     assert.equal("old", program.read(file))
   end)
 end)

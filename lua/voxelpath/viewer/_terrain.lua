@@ -5,7 +5,7 @@ local terrain = {}
 
 local STANDARD_TAGS = { "solid", "liquid", "hazard", "climb", "door", "loose" }
 
-local function describe_material(name, def, color)
+local function describe_material(name, def, style)
   local tags = {}
   for _, tag in ipairs(STANDARD_TAGS) do
     tags[#tags + 1] = def[tag] and tag or nil
@@ -13,20 +13,22 @@ local function describe_material(name, def, color)
   for _, tag in ipairs(def.tags or {}) do
     tags[#tags + 1] = tag
   end
-  return { name = name, tags = tags, dig = def.dig, cost = def.cost, boxes = def.boxes, color = color, count = 0 }
+  local material = { name = name, tags = tags, dig = def.dig, cost = def.cost, boxes = def.boxes, count = 0 }
+  material.color, material.hidden = style.color, style.hidden
+  return material
 end
 
 --- Gives each of `chunks` its `cells`, and `unloaded` if that is all it holds. Nothing is loaded for this.
 ---@param box voxelpath.viewer.Box
 ---@param chunks table[]
----@param colors table<string, string>
+---@param styles table<string, table>
 ---@return table[] materials those that occur, which `cells` numbers from 0; air is first
-function terrain.read(box, chunks, colors)
+function terrain.read(box, chunks, styles)
   local defs, materials, numbers = box.world:materials(), {}, {}
   local function number_of(name)
     if not numbers[name] then
       numbers[name] = #materials
-      materials[#materials + 1] = describe_material(name, defs[name] or {}, colors[name])
+      materials[#materials + 1] = describe_material(name, defs[name] or {}, styles[name] or {})
     end
     return numbers[name]
   end

@@ -17,6 +17,7 @@ local viewer = {}
 ---@field title? string
 ---@field cut? number the page opens with the cells above this y cut away
 ---@field colors? table<string, string> `"#rrggbb"` by material
+---@field hide? string[] materials that the page opens without
 ---@field progress? fun(share: number) called with the share of the work that is done
 
 local OPTIONS = {
@@ -27,6 +28,7 @@ local OPTIONS = {
   title = "string",
   cut = "number",
   colors = "table",
+  hide = "table",
   progress = "function",
 }
 
@@ -80,13 +82,26 @@ local function gather_agents(world, given, paths)
   return agents
 end
 
-local function check_colors(colors)
-  for name, color in pairs(colors) do
+--- The `color` and `hidden` of each material that the options name.
+local function styles_of(world, options)
+  local known, styles = world:materials(), {}
+  local function style(name, option)
+    if not known[name] then
+      fault.misuse("%s names %s, which is no material of this world", option, fault.quote(name))
+    end
+    styles[name] = styles[name] or {}
+    return styles[name]
+  end
+  for name, color in pairs(options.colors or {}) do
     if type(color) ~= "string" or not color:find("^#%x%x%x%x%x%x$") then
       fault.misuse('the colour of %s must be written like "#4d8dff"', fault.quote(name))
     end
+    style(name, "colors").color = color
   end
-  return colors
+  for _, name in pairs(options.hide or {}) do
+    style(name, "hide").hidden = true
+  end
+  return styles
 end
 
 local function box_of(world, options)
@@ -142,7 +157,7 @@ function viewer.write(world, file, options)
   local agents, chunks = gather_agents(world, options.agents, paths), box:chunks()
   local data = { title = options.title or "voxelpath", min = box.min, size = box.size, chunks = chunks, paths = {} }
   data.cut = top_layer(box, options.cut)
-  data.materials = terrain.read(box, chunks, check_colors(options.colors or {}))
+  data.materials = terrain.read(box, chunks, styles_of(world, options))
   data.zones, data.obstacles = terrain.boxes(box, world:zones()), terrain.boxes(box, world:obstacles())
   data.links = terrain.links(box)
   data.agents = describe_agents(box, chunks, agents, options.progress)

@@ -56,9 +56,12 @@ function lookOf(material) {
 // Material 0 is air, so a fresh grid is empty.
 const materials = DATA.materials.map((given) => {
   const material = { ...given, tags: list(given.tags), boxes: list(given.boxes) };
-  return { ...material, look: lookOf(material), solid: material.tags.includes("solid") };
+  return { ...material, look: lookOf(material), solid: material.tags.includes("solid"), shown: !given.hidden };
 });
-const looks = Uint8Array.from(materials, (material) => material.look);
+// A material that is not shown looks like air.
+const looks = new Uint8Array(materials.length);
+const updateLooks = () => looks.set(materials.map(({ look, shown }) => (shown ? look : EMPTY)));
+updateLooks();
 const cells = new Uint16Array(SIZE_X * SIZE_Y * SIZE_Z);
 for (const chunk of DATA.chunks) unpackChunk(cells, chunk, chunk.cells, (value) => value);
 

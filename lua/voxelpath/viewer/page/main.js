@@ -1,6 +1,24 @@
 // The camera, and the wiring of the panel to the scene. A frame is drawn only when something has changed.
 const agents = list(DATA.agents);
 
+// The box round all that is drawn up to layer `top`, and round the paths; the whole box if that is nothing.
+function occupiedBox(top) {
+  const low = DATA.size.map((n) => n - 1), high = [0, 0, 0];
+  const include = (...cell) => cell.forEach((n, axis) => {
+    low[axis] = Math.min(low[axis], n);
+    high[axis] = Math.max(high[axis], n);
+  });
+  for (let z = 0; z < SIZE_Z; z++) {
+    for (let y = 0; y <= top; y++) {
+      const row = cells.subarray(cellIndex(0, y, z), cellIndex(SIZE_X, y, z)), drawn = (cell) => looks[cell] !== EMPTY;
+      const first = row.findIndex(drawn);
+      if (first >= 0) for (const x of [first, row.findLastIndex(drawn)]) include(x, y, z);
+    }
+  }
+  for (const path of paths) for (const { cell } of path.steps) if (inBox(...cell)) include(...cell);
+  return low.some((n, axis) => n > high[axis]) ? { low: high, high: low } : { low, high };
+}
+
 class Viewer {
   canvas = byId("view");
   renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: true });
@@ -10,6 +28,7 @@ class Viewer {
   terrain = new Terrain();
   regions = new RegionView();
   paths = new PathView();
+  borders = new THREE.Group();
   cursor = new THREE.Group();
 
   constructor() {
@@ -21,12 +40,13 @@ class Viewer {
     this.listen();
     this.resize();
     this.frame();
+    this.buildTerrain();
     this.chooseAgent();
   }
 
   addLayers() {
     const { terrain, regions } = this, [zones, obstacles, links] = [DATA.zones, DATA.obstacles, DATA.links].map(list);
-    const has = (look) => looks.includes(look), hasAgents = agents.length > 0;
+    const has = (look) => materials.some((material) => material.look === look), hasAgents = agents.length > 0;
     const layers = [
       ["regions", regions.paint, hasAgents, swatch(typeColor({ name: "walk" }))],
       ["centres", regions.crosses, hasAgents, swatch(COLORS.cross, "cross")],
@@ -34,7 +54,7 @@ class Viewer {
       ["one-way", regions.oneWayLinks, hasAgents, swatch(COLORS.oneWay, "arrow")],
       ["route", this.paths.routes, paths.length > 0, swatch(COLORS.route, "dashes")],
       ["edits", this.paths.edits, paths.some((path) => path.edits.length > 0), swatch(actionColor("dig"), "outline")],
-      ["chunks", chunkBorders(), true, swatch(COLORS.chunk, "outline")],
+      ["chunks", this.borders, true, swatch(COLORS.chunk, "outline")],
       ["liquids", terrain.liquids, has(LIQUID), swatch(materialColor({ name: "water" }))],
       ["unloaded", terrain.unloaded, has(UNLOADED), swatch(COLORS.unloaded)],
       ["zones", boxFeatures(zones, COLORS.zone), zones.length > 0, swatch(COLORS.zone, "outline")],
@@ -57,7 +77,11 @@ class Viewer {
     Object.assign(byId("cut"), { min: 0, max: SIZE_Y - 1, value: DATA.cut });
     listPaths(() => this.updatePaths());
     listTypes([]);
-    listMaterials();
+    listMaterials(() => {
+      this.buildTerrain();
+      if (this.survey) this.regions.show(this.survey);
+      this.updateCut();
+    });
   }
 
   listen() {
@@ -79,18 +103,23 @@ class Viewer {
     this.redraw();
   }
 
-  // Looks at the middle of the box from above one corner, as near as shows all of it.
+  // Looks down from one side at what the box holds, from as near as shows all of it.
   frame() {
-    const size = new THREE.Vector3(SIZE_X, DATA.cut + 1, SIZE_Z), back = new THREE.Vector3(0.5, 0.85, 1).normalize();
-    const right = new THREE.Vector3(0, 1, 0).cross(back).normalize(), up = back.clone().cross(right);
-    const slope = Math.tan((this.camera.fov / 360) * Math.PI);
-    const distances = boxEdges([0, 0, 0], size.toArray().map((n) => n - 1)).flatMap((edge) => edge.slice(0, 2)).map((point) => {
-      const corner = new THREE.Vector3(...point).addScaledVector(size, -0.5);
-      return corner.dot(back) + Math.max(Math.abs(corner.dot(up)), Math.abs(corner.dot(right)) / this.camera.aspect) / slope;
-    });
-    this.controls.target.copy(size).multiplyScalar(0.5);
-    this.camera.position.copy(this.controls.target).addScaledVector(back, 1.03 * Math.max(...distances));
-    this.controls.maxDistance = 4 * Math.max(...distances);
+    const back = new THREE.Vector3(0.4, 0.85, 1).normalize(), right = new THREE.Vector3(0, 1, 0).cross(back).normalize();
+    const up = back.clone().cross(right), slope = 0.93 * Math.tan((this.camera.fov / 360) * Math.PI);
+    const { low, high } = occupiedBox(DATA.cut);
+    const corners = boxEdges(low, high).flatMap((edge) => edge.slice(0, 2)).map((point) => new THREE.Vector3(...point));
+    // Along one axis of the screen: where the camera is when two sides of its view just touch the box.
+    const fit = (axis, spread) => {
+      const [ahead, behind] = [1, -1].map((sign) => Math.max(...corners.map((p) => sign * p.dot(axis) + spread * p.dot(back))));
+      return { offset: (ahead - behind) / 2, distance: (ahead + behind) / (2 * spread) };
+    };
+    const across = fit(right, slope * this.camera.aspect), upward = fit(up, slope);
+    const aside = right.multiplyScalar(across.offset).addScaledVector(up, upward.offset);
+    const centre = new THREE.Vector3(...low).lerp(new THREE.Vector3(...high), 0.5);
+    this.controls.target.copy(aside).addScaledVector(back, centre.dot(back));
+    this.camera.position.copy(aside).addScaledVector(back, Math.max(across.distance, upward.distance));
+    this.controls.maxDistance = 10 * Math.hypot(...DATA.size);
     this.controls.update();
   }
 
@@ -100,6 +129,12 @@ class Viewer {
     this.controls.target.add(shift);
     this.camera.position.add(shift);
     this.controls.update();
+  }
+
+  buildTerrain() {
+    updateLooks();
+    this.terrain.build();
+    refill(this.borders, chunkBorders());
   }
 
   chooseAgent() {

@@ -57,10 +57,10 @@ function listTypes(types, onChange) {
   fillSection("types", rows);
 }
 
-function listMaterials() {
+function listMaterials(onChange) {
   const drawn = materials.filter(({ look }) => look !== EMPTY && look !== UNLOADED);
   drawn.sort((a, b) => b.count - a.count);
-  fillSection("materials", drawn.map(({ name, color }) => keyRow(swatch(color), name)));
+  fillSection("materials", drawn.map((material) => shownRow(material, swatch(material.color), "", onChange)));
 }
 
 function showDetails(sections) {

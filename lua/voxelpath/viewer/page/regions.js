@@ -3,12 +3,15 @@ const TOP = 2, PAINT = 0.02;
 // With more volume regions than this, only those that the cut goes through are marked.
 const FEW_VOLUMES = 64;
 
+// Hiding a material, such as leaves, also hides the places on it.
+const onHidden = (x, y, z) => [materialAt(x, y, z), materialAt(x, y - 1, z)].some(({ solid, shown }) => solid && !shown);
+
 // Paints a place on the surface that the agent uses there.
 function paintPlace(quads, region, x, y, z) {
   const tile = (height) => quads.face(TOP, [x, 0, z], [x + 1, height + PAINT, z + 1], region.rgb, shadowsAt(height));
   const shadowsAt = (height) => (height === y ? cornerShadows([x, y - 1, z], TOP) : 0);
   const here = materialAt(x, y, z);
-  if (here.look === CUBE) return;
+  if (here.look === CUBE || onHidden(x, y, z)) return;
   if (here.look === LIQUID && lookAt(x, y + 1, z) === EMPTY) return tile(y + 1);
   if (here.solid) return tile(y + 0.5 + Math.max(...here.boxes.flatMap((box) => [box[1], box[4]])));
   if (materialAt(x, y - 1, z).solid) return tile(y);
@@ -119,7 +122,7 @@ class RegionView {
     const volumes = types.reduce((sum, type) => sum + (type.volume ? type.count : 0), 0);
     const chunkLayer = (y) => Math.floor((y + DATA.min[1]) / CHUNK);
     const marked = ({ type, size, center }) => {
-      if (!type.shown || size < least || !inBox(...center)) return false;
+      if (!type.shown || size < least || !inBox(...center) || onHidden(...center)) return false;
       if (!type.volume || volumes <= FEW_VOLUMES) return center[1] <= cut;
       return isCut && chunkLayer(center[1]) === chunkLayer(cut);
     };

@@ -98,7 +98,8 @@ class Terrain {
   // The meshes are hollow, so a slice closes them where they are cut.
   caps = { [CUBE]: new Slice({}), [LIQUID]: new Slice(translucent(0.55)), [UNLOADED]: new Slice(translucent(0.22)) };
 
-  constructor() {
+  build() {
+    for (const group of [this.ground, this.liquids, this.unloaded]) refill(group);
     const layers = [
       [CUBE, this.ground, surfaceMaterial({})],
       [LIQUID, this.liquids, surfaceMaterial(translucent(0.55))],
