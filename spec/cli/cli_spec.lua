@@ -49,7 +49,7 @@ describe("the voxelpath command", function()
   end
 
   it("prints a path's steps, edits and cost, and nothing on standard error", function()
-    local output, messages = run("path wall.scene --can walk,dig")
+    local output, messages = run("path wall.scene --can walk,dig --jump 0")
     assert.matches("^%-2 1 0 start\n%-1 1 0 walk\n0 1 0 dig\n.*3 1 0 walk\n", output)
     assert.matches("before step 3: dig 0 2 0\nbefore step 3: dig 0 1 0\ncost 7.00, 6 steps\n$", output)
     assert.equal("", messages)

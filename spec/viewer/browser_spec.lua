@@ -20,7 +20,7 @@ local function report_from(folder)
   if program.output({ "id", "-u" }) == "0\n" then
     table.insert(words, 2, "--no-sandbox")
   end
-  local report = cjson.decode(assert(program.output(words):match("REPORT({.*})END"), "the page gave no report"))
+  local report = cjson.decode((assert(program.output(words):match("REPORT({.*})END"), "the page gave no report")))
   assert(not report.error, report.error)
   return report
 end
