@@ -55,5 +55,6 @@ for i, path in ipairs(held) do
 end
 print()
 
-assert(viewer.write(world, page, { agents = agents, paths = send_all(), title = "voxelpath demo" }))
+local trees = { "default:jungleleaves", "default:jungletree" } -- they would hide the paths; the page can show them
+assert(viewer.write(world, page, { agents = agents, paths = send_all(), title = "voxelpath demo", hide = trees }))
 print(("\nOpen %s in a browser to see the terrain, the regions and the paths."):format(page))

@@ -12,7 +12,7 @@ local function report_from(folder)
   program.write(page, program.read(page) .. "<script>" .. program.read("spec/viewer/drive.js") .. "</script>")
 
   local words = { BROWSER, "--user-data-dir=" .. folder .. "/profile", "--dump-dom", "file://" .. page }
-  local flags = [[--headless --disable-gpu --enable-unsafe-swiftshader --window-size=1000,600 --timeout=120000
+  local flags = [[--headless --disable-gpu --enable-unsafe-swiftshader --window-size=900,500 --timeout=120000
     --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync]]
   for flag in flags:gmatch("%S+") do
     table.insert(words, 2, flag)

@@ -1,6 +1,8 @@
 // Appended to a page by browser_spec.lua. It uses the controls as a person would, and reports what came of it.
 function drive() {
-  const canvas = byId("view"), gl = viewer.renderer.getContext(), report = {};
+  const canvas = byId("view"),
+    gl = viewer.renderer.getContext(),
+    report = {};
 
   function picture() {
     viewer.draw();
@@ -20,7 +22,10 @@ function drive() {
   function send(Kind, type, point, fields) {
     const { x, y } = new THREE.Vector3(...point.map((n, axis) => n - DATA.min[axis] + 0.5)).project(viewer.camera);
     const frame = canvas.getBoundingClientRect();
-    const place = { clientX: frame.left + ((1 + x) * frame.width) / 2, clientY: frame.top + ((1 - y) * frame.height) / 2 };
+    const place = {
+      clientX: frame.left + ((1 + x) * frame.width) / 2,
+      clientY: frame.top + ((1 - y) * frame.height) / 2,
+    };
     canvas.dispatchEvent(new Kind(type, { bubbles: true, pointerType: "mouse", ...place, ...fields }));
   }
   function detailsAt(point) {
@@ -30,9 +35,6 @@ function drive() {
     return text;
   }
 
-  const first = picture();
-  const count = (color) => first.filter((pixel) => bytesOf(color).every((n, at) => Math.abs(((pixel >> (8 * at)) & 255) - n) < 6)).length;
-  report.pathPixels = Object.fromEntries(["walk", "fall", "dig", "swim"].map((action) => [action, count(actionColor(action))]));
   report.panel = document.querySelector("aside").innerText;
   report.layers = {};
   for (const row of byId("layers").children) {
@@ -42,6 +44,12 @@ function drive() {
 
   const dirt = [...byId("materials").children].find((row) => row.textContent === "dirt");
   report.material = changedBy(() => dirt.click());
+  const bare = picture();
+  const count = (color) =>
+    bare.filter((pixel) => bytesOf(color).every((n, at) => Math.abs(((pixel >> (8 * at)) & 255) - n) < 6)).length;
+  report.pathPixels = Object.fromEntries(
+    ["walk", "fall", "dig", "swim"].map((action) => [action, count(actionColor(action))]),
+  );
   dirt.click();
 
   report.pointed = { hostile: detailsAt([19, 0.5, 9]), step: detailsAt([19, 0.5, 5]), wall: detailsAt([4, 4.5, 2]) };

@@ -85,23 +85,13 @@ local function paths_to_view(input, agents, names)
   return paths, results, lines
 end
 
--- With room above the highest block, for what stands on it.
-local function whole_box(input)
-  local min, max = input.info.min, input.info.max
-  if not min then
-    console.fail(console.USAGE, "%s is empty; give a box with --min and --max", input.args.world)
-  end
-  local x, y, z = input.world:cell(max)
-  return min, { input.world:center(x, y + 1, z) }
-end
-
 function commands.view(args)
   local file = args.output or args.world .. ".html"
   refuse_overwriting(args, file)
   local input = Input.open(args)
   local min, max = input:box()
-  if not min then
-    min, max = whole_box(input)
+  if not min and input.info.format ~= "world" then
+    min, max = input.info.min, input.info.max
   end
   local agents, names = input:agents()
   local paths, results, lines = paths_to_view(input, agents, names)

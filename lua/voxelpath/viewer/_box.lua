@@ -2,7 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 
 local CHUNK = 16
-local MOST_CELLS, LONGEST_SIDE = 2 ^ 25, 2048
+local MOST_CELLS, LONGEST_SIDE = 2 ^ 26, 2048
 
 ---@class voxelpath.viewer.Box
 ---@field world voxelpath.World

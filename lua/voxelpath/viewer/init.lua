@@ -32,7 +32,7 @@ local OPTIONS = {
   progress = "function",
 }
 
---- The items of a list or of a table by name, in a fixed order, as `{name=, item=}`.
+--- The items of a list or of a table by name, in a fixed order, as `{name=, key=, item=}`.
 local function named(items, noun)
   local keys, found = {}, {}
   for key in pairs(items or {}) do
@@ -43,7 +43,7 @@ local function named(items, noun)
     return type(a) == type(b) and a < b or type(a) < type(b)
   end)
   for index, key in ipairs(keys) do
-    found[index] = { name = type(key) == "string" and key or noun .. " " .. key, item = items[key] }
+    found[index] = { name = type(key) == "string" and key or noun .. " " .. key, key = key, item = items[key] }
   end
   return found
 end
@@ -78,6 +78,9 @@ local function gather_agents(world, given, paths)
       numbers[agent] = #agents
     end
     path.agent = numbers[agent]
+    if type(path.key) == "number" and type(agents[path.agent].key) == "string" then
+      path.name = path.key .. ": " .. agents[path.agent].name
+    end
   end
   return agents
 end
@@ -114,7 +117,10 @@ local function box_of(world, options)
   if not min then
     fault.misuse("the world is empty; give min and max")
   end
-  return Box.new(world, min, max)
+  -- Something may stand on the highest cells.
+  local x, y, z = world:cell(max)
+  local above = { world:center(x, y + 1, z) }
+  return Box.new(world, min, world:get(above) == "air" and above or max)
 end
 
 local function top_layer(box, cut)

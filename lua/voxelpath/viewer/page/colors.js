@@ -1,25 +1,64 @@
 // Colours are CSS hex strings. The terrain's are muted, so that regions and paths stand out from it.
 const COLORS = {
-  background: "#1e2633", link: "#ffffff", oneWay: "#ff8a3d", cross: "#ffffff", chunk: "#9db4d6", route: "#ffffff",
-  unloaded: "#a78bfa", zone: "#f87171", obstacle: "#fbbf24", worldLink: "#22d3ee", outline: "#10141b",
-  start: "#4ade80", end: "#ff4d6d",
+  background: "#1e2633",
+  link: "#ffffff",
+  oneWay: "#ff8a3d",
+  cross: "#ffffff",
+  chunk: "#9db4d6",
+  route: "#ffffff",
+  unloaded: "#a78bfa",
+  zone: "#f87171",
+  obstacle: "#fbbf24",
+  worldLink: "#22d3ee",
+  outline: "#10141b",
+  start: "#4ade80",
+  end: "#ff4d6d",
 };
-const ACTION_COLORS = new Map(Object.entries({
-  walk: "#ffe135", jump: "#ff9f1c", drop: "#ffc98b", fall: "#ff6b6b", wade: "#a5f3fc", swim: "#22e0ff", dive: "#4d8dff",
-  fly: "#f5f7ff", climb: "#7dff6b", door: "#d8a0ff", open: "#d8a0ff", dig: "#ff3b4e", build: "#c084fc",
-  place: "#c084fc", leap: "#ff7ad9", crawl: "#c6f135", link: "#2dffc4",
-}));
+const ACTION_COLORS = new Map(
+  Object.entries({
+    walk: "#ffe135",
+    jump: "#ff9f1c",
+    drop: "#ffc98b",
+    fall: "#ff6b6b",
+    wade: "#a5f3fc",
+    swim: "#22e0ff",
+    dive: "#4d8dff",
+    fly: "#f5f7ff",
+    climb: "#7dff6b",
+    door: "#d8a0ff",
+    open: "#d8a0ff",
+    dig: "#ff3b4e",
+    build: "#c084fc",
+    place: "#c084fc",
+    leap: "#ff7ad9",
+    crawl: "#c6f135",
+    link: "#2dffc4",
+  }),
+);
 const OTHER_ACTION_COLORS = ["#ff4fd8", "#00f5a0", "#8f9bff", "#ffb3c7", "#e0ff9e", "#00c2d1"];
 
 // The first word that occurs in a material's name gives its colour.
 const MATERIAL_COLORS = [
-  [/lava|fire|magma/, "#f0652b"], [/water|current/, "#3d86c6"], [/snow/, "#e9eef3"], [/(^|[^a-z])ice/, "#b5dcef"],
-  [/leaves|needles|bush|cactus/, "#55804f"], [/dry_grass/, "#a8a465"], [/grass|fern|moss|litter|weed/, "#7c9f62"],
-  [/sand/, "#d3c397"], [/tree|log|trunk/, "#735a40"], [/wood|plank|door|ladder|fence|chest/, "#ab8656"],
-  [/dirt|soil|mud|earth|ground/, "#8a7058"], [/brick|clay/, "#a8705e"], [/glass|pane/, "#c2dbe2"],
-  [/coal|obsidian/, "#5d6067"], [/gravel/, "#85817e"], [/stone|rock|cobble|wall|floor/, "#8d929a"],
+  [/lava|fire|magma/, "#f0652b"],
+  [/water|current/, "#3d86c6"],
+  [/snow/, "#e9eef3"],
+  [/(^|[^a-z])ice/, "#b5dcef"],
+  [/leaves|needles|bush|cactus/, "#55804f"],
+  [/dry_grass/, "#a8a465"],
+  [/grass|fern|moss|litter|weed/, "#7c9f62"],
+  [/sand/, "#d3c397"],
+  [/tree|log|trunk/, "#735a40"],
+  [/wood|plank|door|ladder|fence|chest/, "#ab8656"],
+  [/dirt|soil|mud|earth|ground/, "#8a7058"],
+  [/brick|clay/, "#a8705e"],
+  [/glass|pane/, "#c2dbe2"],
+  [/coal|obsidian/, "#5d6067"],
+  [/gravel/, "#85817e"],
+  [/stone|rock|cobble|wall|floor/, "#8d929a"],
 ];
-const TYPE_HUES = new Map(Object.entries({ walk: 95, swim: 190, wade: 170, dive: 225, fly: 205, dig: 15, build: 275 }));
+const TYPE_HUES = new Map(
+  Object.entries({ walk: 112, swim: 205, wade: 185, dive: 235, fly: 205, dig: 15, build: 275 }),
+);
 
 function hashOf(text) {
   let hash = 2166136261;
@@ -51,14 +90,23 @@ const typeHue = (type) => TYPE_HUES.get(type.name) ?? 290 + (hashOf(type.name) %
 const typeColor = (type) => hsl(typeHue(type), 0.6, 0.58);
 
 // Regions of one type share a range of hues, and neighbours take different shades of it.
-const SHADES = [[0, 0.58], [42, 0.45], [-40, 0.62], [22, 0.74], [-20, 0.42], [58, 0.64], [-54, 0.47], [8, 0.34]];
+const SHADES = [
+  [0, 0.56],
+  [34, 0.42],
+  [-32, 0.62],
+  [20, 0.74],
+  [-20, 0.42],
+  [44, 0.6],
+  [-42, 0.46],
+  [6, 0.34],
+];
 function colorRegions(regions) {
   for (const region of regions.slice(1)) {
     const taken = new Set(region.links.map((link) => (link.from === region ? link.to : link.from).shade));
     const choices = SHADES.map((_, offset) => (region.number * 3 + offset) % SHADES.length);
     region.shade = choices.find((shade) => !taken.has(shade)) ?? choices[0];
     const [turn, lightness] = SHADES[region.shade];
-    region.color = hsl(typeHue(region.type) + turn, 0.55, lightness);
+    region.color = hsl(typeHue(region.type) + turn, 0.46, lightness);
     region.rgb = bytesOf(region.color);
   }
 }

@@ -2,7 +2,14 @@
 const DATA = JSON.parse(document.getElementById("data").textContent);
 const CHUNK = 16;
 const [SIZE_X, SIZE_Y, SIZE_Z] = DATA.size;
-const FACES = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+const FACES = [
+  [1, 0, 0],
+  [-1, 0, 0],
+  [0, 1, 0],
+  [0, -1, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+];
 
 // lua-cjson writes an empty list as {}.
 const list = (value) => (Array.isArray(value) ? value : []);
@@ -21,8 +28,9 @@ function eachRun(text, visit) {
       value += (code - 97) * scale;
     }
   }
-  for (let start = 0; at < text.length; ) {
-    const value = number(), length = number();
+  for (let start = 0; at < text.length;) {
+    const value = number(),
+      length = number();
     visit(value, start, length);
     start += length;
   }
@@ -30,11 +38,14 @@ function eachRun(text, visit) {
 
 // Writes one chunk's runs, which cover its part of the box, into a grid of the whole box.
 function unpackChunk(grid, chunk, text, translate) {
-  const [x0, y0, z0] = chunk.min, [width, height] = chunk.size;
+  const [x0, y0, z0] = chunk.min,
+    [width, height] = chunk.size;
   eachRun(text, (packed, start, length) => {
     const value = translate(packed);
-    for (let at = start, end = start + length; value !== 0 && at < end; ) {
-      const x = at % width, row = (at - x) / width, count = Math.min(width - x, end - at);
+    for (let at = start, end = start + length; value !== 0 && at < end;) {
+      const x = at % width,
+        row = (at - x) / width,
+        count = Math.min(width - x, end - at);
       const first = cellIndex(x0 + x, y0 + (row % height), z0 + Math.floor(row / height));
       grid.fill(value, first, first + count);
       at += count;
@@ -43,7 +54,11 @@ function unpackChunk(grid, chunk, text, translate) {
 }
 
 // How a material is drawn.
-const EMPTY = 0, CUBE = 1, LIQUID = 2, SHAPE = 3, UNLOADED = 4;
+const EMPTY = 0,
+  CUBE = 1,
+  LIQUID = 2,
+  SHAPE = 3,
+  UNLOADED = 4;
 
 function lookOf(material) {
   if (material.name === "air" || material.name === "void") return EMPTY;
@@ -71,7 +86,8 @@ const lookAt = (x, y, z) => (inBox(x, y, z) ? looks[cells[cellIndex(x, y, z)]] :
 // A type is a volume when many of its cells lie wholly among others, as air does for a flyer. Painting all of those
 // would hide the world, so they are shown where they meet a surface and where the cut goes through them.
 function markVolumes({ grid, regions, types }) {
-  const inner = new Map(types.map((type) => [type, 0])), seen = new Map(inner);
+  const inner = new Map(types.map((type) => [type, 0])),
+    seen = new Map(inner);
   const strides = [1, SIZE_X, SIZE_X * SIZE_Y];
   const sampling = grid.length > 1e6 ? 7 : 1;
   for (let at = 0; at < grid.length; at += sampling) {
@@ -86,7 +102,9 @@ function markVolumes({ grid, regions, types }) {
 
 // Regions are numbered from 1, and 0 in `grid` is a cell where the agent cannot be.
 function unpackSurvey(agent) {
-  const grid = new Uint32Array(cells.length), regions = [null], types = new Map();
+  const grid = new Uint32Array(cells.length),
+    regions = [null],
+    types = new Map();
   for (const [name, size, ...center] of list(agent.regions)) {
     if (!types.has(name)) types.set(name, { name, count: 0, shown: true });
     types.get(name).count++;

@@ -3,14 +3,17 @@ const agents = list(DATA.agents);
 
 // The box round all that is drawn up to layer `top`, and round the paths; the whole box if that is nothing.
 function occupiedBox(top) {
-  const low = DATA.size.map((n) => n - 1), high = [0, 0, 0];
-  const include = (...cell) => cell.forEach((n, axis) => {
-    low[axis] = Math.min(low[axis], n);
-    high[axis] = Math.max(high[axis], n);
-  });
+  const low = DATA.size.map((n) => n - 1),
+    high = [0, 0, 0];
+  const include = (...cell) =>
+    cell.forEach((n, axis) => {
+      low[axis] = Math.min(low[axis], n);
+      high[axis] = Math.max(high[axis], n);
+    });
   for (let z = 0; z < SIZE_Z; z++) {
     for (let y = 0; y <= top; y++) {
-      const row = cells.subarray(cellIndex(0, y, z), cellIndex(SIZE_X, y, z)), drawn = (cell) => looks[cell] !== EMPTY;
+      const row = cells.subarray(cellIndex(0, y, z), cellIndex(SIZE_X, y, z)),
+        drawn = (cell) => looks[cell] !== EMPTY;
       const first = row.findIndex(drawn);
       if (first >= 0) for (const x of [first, row.findLastIndex(drawn)]) include(x, y, z);
     }
@@ -45,8 +48,10 @@ class Viewer {
   }
 
   addLayers() {
-    const { terrain, regions } = this, [zones, obstacles, links] = [DATA.zones, DATA.obstacles, DATA.links].map(list);
-    const has = (look) => materials.some((material) => material.look === look), hasAgents = agents.length > 0;
+    const { terrain, regions } = this,
+      [zones, obstacles, links] = [DATA.zones, DATA.obstacles, DATA.links].map(list);
+    const has = (look) => materials.some((material) => material.look === look),
+      hasAgents = agents.length > 0;
     const layers = [
       ["regions", regions.paint, hasAgents, swatch(typeColor({ name: "walk" }))],
       ["centres", regions.crosses, hasAgents, swatch(COLORS.cross, "cross")],
@@ -57,15 +62,25 @@ class Viewer {
       ["chunks", this.borders, true, swatch(COLORS.chunk, "outline")],
       ["liquids", terrain.liquids, has(LIQUID), swatch(materialColor({ name: "water" }))],
       ["unloaded", terrain.unloaded, has(UNLOADED), swatch(COLORS.unloaded)],
-      ["zones", boxFeatures(zones, COLORS.zone), zones.length > 0, swatch(COLORS.zone, "outline")],
-      ["obstacles", boxFeatures(obstacles, COLORS.obstacle), obstacles.length > 0, swatch(COLORS.obstacle, "outline")],
+      ["zones", boxFeatures(zones, COLORS.zone, 0.15), zones.length > 0, swatch(COLORS.zone, "outline")],
+      [
+        "obstacles",
+        boxFeatures(obstacles, COLORS.obstacle, 0.6),
+        obstacles.length > 0,
+        swatch(COLORS.obstacle, "outline"),
+      ],
       ["world links", worldLinks(links), links.length > 0, swatch(COLORS.worldLink, "line")],
     ].filter(([, , present]) => present);
     this.scene.add(this.paths.lines, ...layers.map(([, object]) => object));
-    fillSection("layers", layers.map(([name, object, , mark]) => toggleRow(mark, name, "", true, (shown) => {
-      object.visible = shown;
-      this.redraw();
-    })));
+    fillSection(
+      "layers",
+      layers.map(([name, object, , mark]) =>
+        toggleRow(mark, name, "", true, (shown) => {
+          object.visible = shown;
+          this.redraw();
+        }),
+      ),
+    );
   }
 
   fillPanel() {
@@ -105,16 +120,23 @@ class Viewer {
 
   // Looks down from one side at what the box holds, from as near as shows all of it.
   frame() {
-    const back = new THREE.Vector3(0.4, 0.85, 1).normalize(), right = new THREE.Vector3(0, 1, 0).cross(back).normalize();
-    const up = back.clone().cross(right), slope = 0.93 * Math.tan((this.camera.fov / 360) * Math.PI);
+    const back = new THREE.Vector3(0.4, 0.85, 1).normalize(),
+      right = new THREE.Vector3(0, 1, 0).cross(back).normalize();
+    const up = back.clone().cross(right),
+      slope = 0.93 * Math.tan((this.camera.fov / 360) * Math.PI);
     const { low, high } = occupiedBox(DATA.cut);
-    const corners = boxEdges(low, high).flatMap((edge) => edge.slice(0, 2)).map((point) => new THREE.Vector3(...point));
+    const corners = boxEdges(low, high)
+      .flatMap((edge) => edge.slice(0, 2))
+      .map((point) => new THREE.Vector3(...point));
     // Along one axis of the screen: where the camera is when two sides of its view just touch the box.
     const fit = (axis, spread) => {
-      const [ahead, behind] = [1, -1].map((sign) => Math.max(...corners.map((p) => sign * p.dot(axis) + spread * p.dot(back))));
+      const [ahead, behind] = [1, -1].map((sign) =>
+        Math.max(...corners.map((p) => sign * p.dot(axis) + spread * p.dot(back))),
+      );
       return { offset: (ahead - behind) / 2, distance: (ahead + behind) / (2 * spread) };
     };
-    const across = fit(right, slope * this.camera.aspect), upward = fit(up, slope);
+    const across = fit(right, slope * this.camera.aspect),
+      upward = fit(up, slope);
     const aside = right.multiplyScalar(across.offset).addScaledVector(up, upward.offset);
     const centre = new THREE.Vector3(...low).lerp(new THREE.Vector3(...high), 0.5);
     this.controls.target.copy(aside).addScaledVector(back, centre.dot(back));
@@ -142,7 +164,8 @@ class Viewer {
     if (agent) {
       this.survey = unpackSurvey(agent);
       this.regions.show(this.survey);
-      byId("abilities").textContent = `${list(agent.can).join(", ")} · ${agent.width} wide, ${rounded(agent.height)} high`;
+      byId("abilities").textContent =
+        `${list(agent.can).join(", ")} · ${agent.width} wide, ${rounded(agent.height)} high`;
       byId("least").value = readableLeast(this.survey);
       listTypes(this.survey.types, () => this.updateCut());
     }
@@ -168,15 +191,20 @@ class Viewer {
   }
 
   pick(event) {
-    const frame = this.canvas.getBoundingClientRect(), caster = new THREE.Raycaster();
-    const x = (2 * (event.clientX - frame.left)) / frame.width - 1, y = 1 - (2 * (event.clientY - frame.top)) / frame.height;
+    const frame = this.canvas.getBoundingClientRect(),
+      caster = new THREE.Raycaster();
+    const x = (2 * (event.clientX - frame.left)) / frame.width - 1,
+      y = 1 - (2 * (event.clientY - frame.top)) / frame.height;
     this.camera.updateMatrixWorld();
     caster.setFromCamera(new THREE.Vector2(x, y), this.camera);
     const drawn = { [CUBE]: true, [SHAPE]: true, [LIQUID]: this.terrain.liquids.visible };
     const sliced = (region) => region?.type.volume && region.type.shown && this.regions.paint.visible;
     const stops = (...cell) =>
-      drawn[lookAt(...cell)] || (cell[1] === this.cut && this.cut < SIZE_Y - 1 && sliced(this.survey?.regionAt(...cell)));
-    return castRay(caster.ray, this.cut, stops) ?? castRay(caster.ray, this.cut, (...cell) => lookAt(...cell) === UNLOADED);
+      drawn[lookAt(...cell)] ||
+      (cell[1] === this.cut && this.cut < SIZE_Y - 1 && sliced(this.survey?.regionAt(...cell)));
+    return (
+      castRay(caster.ray, this.cut, stops) ?? castRay(caster.ray, this.cut, (...cell) => lookAt(...cell) === UNLOADED)
+    );
   }
 
   pointAt(hit) {

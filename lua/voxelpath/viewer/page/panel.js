@@ -43,11 +43,16 @@ function listPaths(onChange) {
   fillSection("actions", [
     keyRow(swatch(COLORS.start), "start"),
     keyRow(swatch(COLORS.end), "end"),
-    ...distinct("steps").filter((action) => action !== "start").map((action) => keyRow(swatch(actionColor(action), "line"), action)),
+    ...distinct("steps")
+      .filter((action) => action !== "start")
+      .map((action) => keyRow(swatch(actionColor(action), "line"), action)),
     ...distinct("edits").map((action) => keyRow(swatch(actionColor(action), "outline"), `cell to ${action}`)),
   ]);
   const summary = (path) => `${path.partial ? "partial, " : ""}cost ${rounded(path.cost)}`;
-  fillSection("paths", paths.map((path) => shownRow(path, null, summary(path), onChange)));
+  fillSection(
+    "paths",
+    paths.map((path) => shownRow(path, null, summary(path), onChange)),
+  );
 }
 
 function listTypes(types, onChange) {
@@ -60,13 +65,18 @@ function listTypes(types, onChange) {
 function listMaterials(onChange) {
   const drawn = materials.filter(({ look }) => look !== EMPTY && look !== UNLOADED);
   drawn.sort((a, b) => b.count - a.count);
-  fillSection("materials", drawn.map((material) => shownRow(material, swatch(material.color), "", onChange)));
+  fillSection(
+    "materials",
+    drawn.map((material) => shownRow(material, swatch(material.color), "", onChange)),
+  );
 }
 
 function showDetails(sections) {
   byId("details").hidden = sections.length === 0;
-  byId("details").replaceChildren(...sections.flatMap(([heading, rows]) => [
-    element("h2", "", heading),
-    ...rows.map(([text, remark, color]) => keyRow(color && swatch(color), text, remark)),
-  ]));
+  byId("details").replaceChildren(
+    ...sections.flatMap(([heading, rows]) => [
+      element("h2", "", heading),
+      ...rows.map(([text, remark, color]) => keyRow(color && swatch(color), text, remark)),
+    ]),
+  );
 }

@@ -5,12 +5,14 @@ function castRay(ray, cut, stops) {
   const box = new THREE.Box3(new THREE.Vector3(), new THREE.Vector3(SIZE_X, cut + 1, SIZE_Z));
   const entry = box.containsPoint(ray.origin) ? ray.origin : ray.intersectBox(box, new THREE.Vector3());
   if (!entry) return null;
-  const direction = ray.direction.toArray(), origin = entry.toArray();
+  const direction = ray.direction.toArray(),
+    origin = entry.toArray();
   const cellAt = (distance) => origin.map((n, axis) => Math.floor(n + distance * direction[axis]));
   let before = cellAt(-1e-4);
   const cell = cellAt(1e-4);
   const next = cell.map((n, axis) =>
-    direction[axis] === 0 ? Infinity : (n + (direction[axis] > 0 ? 1 : 0) - origin[axis]) / direction[axis]);
+    direction[axis] === 0 ? Infinity : (n + (direction[axis] > 0 ? 1 : 0) - origin[axis]) / direction[axis],
+  );
   while (inBox(...cell) && cell[1] <= cut) {
     if (stops(...cell)) return { cell, before };
     const axis = next.indexOf(Math.min(...next));
@@ -33,8 +35,12 @@ function describeCell(cell) {
   return [
     [name, "", look === EMPTY ? undefined : color],
     [facts.filter(Boolean).join(", ")],
-    ...list(DATA.zones).filter(holds).map((zone) => [zone.name ?? "unnamed", "zone", COLORS.zone]),
-    ...list(DATA.obstacles).filter(holds).map((obstacle) => [obstacle.name ?? "unnamed", "obstacle", COLORS.obstacle]),
+    ...list(DATA.zones)
+      .filter(holds)
+      .map((zone) => [zone.name ?? "unnamed", "zone", COLORS.zone]),
+    ...list(DATA.obstacles)
+      .filter(holds)
+      .map((obstacle) => [obstacle.name ?? "unnamed", "obstacle", COLORS.obstacle]),
   ];
 }
 
@@ -42,7 +48,10 @@ function describeRegion(region) {
   if (!region) return [["The agent cannot be here."]];
   const oneWay = (end) => region.links.filter((link) => link.oneWay && link[end] === region);
   const actions = (links) => [...new Set(links.map((link) => link.action))].join(", ");
-  const ways = [["out", oneWay("from")], ["in", oneWay("to")]].filter(([, links]) => links.length > 0);
+  const ways = [
+    ["out", oneWay("from")],
+    ["in", oneWay("to")],
+  ].filter(([, links]) => links.length > 0);
   return [
     [region.type.name, counted(region.size, "cell"), region.color],
     ["centre", worldPosition(region.center)],
@@ -52,20 +61,25 @@ function describeRegion(region) {
 }
 
 function describeSteps(cell, place) {
-  return paths.filter((path) => path.shown).flatMap(({ name, steps, edits }) => [
-    ...steps.flatMap((step, index) =>
-      sameCell(step.cell, place) ? [[`${name}: ${step.action}`, `step ${index + 1}`, actionColor(step.action)]] : []),
-    ...edits
-      .filter((edit) => sameCell(edit.cell, cell) || sameCell(edit.cell, place))
-      .map((edit) => [`${name}: ${edit.action} here`, `before step ${edit.step}`, actionColor(edit.action)]),
-  ]);
+  return paths
+    .filter((path) => path.shown)
+    .flatMap(({ name, steps, edits }) => [
+      ...steps.flatMap((step, index) =>
+        sameCell(step.cell, place) ? [[`${name}: ${step.action}`, `step ${index + 1}`, actionColor(step.action)]] : [],
+      ),
+      ...edits
+        .filter((edit) => sameCell(edit.cell, cell) || sameCell(edit.cell, place))
+        .map((edit) => [`${name}: ${edit.action} here`, `before step ${edit.step}`, actionColor(edit.action)]),
+    ]);
 }
 
 // Pointing at a floor means the place on it, unless the agent can be in the floor alone, as a digger can.
 function inspect({ cell, before }, survey, cut) {
-  const outside = before[1] <= cut && survey?.regionAt(...before), inside = survey?.regionAt(...cell);
+  const outside = before[1] <= cut && survey?.regionAt(...before),
+    inside = survey?.regionAt(...cell);
   const useInside = inside && (!outside || lookAt(...cell) !== CUBE);
-  const place = useInside ? cell : before, region = (useInside ? inside : outside) || null;
+  const place = useInside ? cell : before,
+    region = (useInside ? inside : outside) || null;
   const sections = [[`Cell ${worldPosition(cell)}`, describeCell(cell)]];
   if (survey) sections.push([`Region at ${worldPosition(place)}`, describeRegion(region)]);
   sections.push(["Paths", describeSteps(cell, place)]);

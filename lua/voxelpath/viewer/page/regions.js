@@ -1,10 +1,12 @@
 // One agent's regions, their centres and the links between them.
-const TOP = 2, PAINT = 0.02;
+const TOP = 2,
+  PAINT = 0.02;
 // With more volume regions than this, only those that the cut goes through are marked.
 const FEW_VOLUMES = 64;
 
 // Hiding a material, such as leaves, also hides the places on it.
-const onHidden = (x, y, z) => [materialAt(x, y, z), materialAt(x, y - 1, z)].some(({ solid, shown }) => solid && !shown);
+const onHidden = (x, y, z) =>
+  [materialAt(x, y, z), materialAt(x, y - 1, z)].some(({ solid, shown }) => solid && !shown);
 
 // Paints a place on the surface that the agent uses there.
 function paintPlace(quads, region, x, y, z) {
@@ -25,15 +27,30 @@ function paintUnsupported(quads, region, cell) {
     const wall = cell.map((n, axis) => n - normal[axis]);
     if (lookAt(...wall) !== CUBE) return;
     const low = wall.map((n, axis) => n + PAINT * normal[axis]);
-    quads.face(face, low, low.map((n) => n + 1), region.rgb);
+    quads.face(
+      face,
+      low,
+      low.map((n) => n + 1),
+      region.rgb,
+    );
     touches = true;
   });
-  if (!touches) quads.box(cell.map((n) => n + 0.32), cell.map((n) => n + 0.68), region.rgb);
+  if (!touches)
+    quads.box(
+      cell.map((n) => n + 0.32),
+      cell.map((n) => n + 0.68),
+      region.rgb,
+    );
 }
 
 function paintRegions({ grid, regions, types }) {
   const groups = new Map(types.map((type) => [type, new THREE.Group()]));
-  const material = surfaceMaterial({ ...translucent(0.8), polygonOffset: true, polygonOffsetFactor: -1, polygonOffsetUnits: -2 });
+  const material = surfaceMaterial({
+    ...translucent(0.8),
+    polygonOffset: true,
+    polygonOffsetFactor: -1,
+    polygonOffsetUnits: -2,
+  });
   eachSection((low, high) => {
     const quads = new Map(types.map((type) => [type, new Quads()]));
     eachCell(low, high, (x, y, z, at) => {
@@ -71,7 +88,8 @@ function linkLines(links, width, arrowSize, options) {
 
 // The outer faces of one region. It lies within one chunk, and so within a chunk's length of its centre.
 function regionShell(survey, region) {
-  const quads = new Quads(), shell = new THREE.Group();
+  const quads = new Quads(),
+    shell = new THREE.Group();
   const low = region.center.map((n) => Math.max(n - CHUNK, 0));
   const high = region.center.map((n, axis) => Math.min(n + CHUNK, DATA.size[axis]));
   eachCell(low, high, (x, y, z, at) => {
@@ -116,7 +134,9 @@ class RegionView {
     const isCut = cut < SIZE_Y - 1;
     this.slice.paint(cut + 1 + PAINT, (x, z) => {
       const region = isCut && this.survey.regionAt(x, cut, z);
-      return region && region.type.volume && region.type.shown && [...region.rgb, lookAt(x, cut, z) === CUBE ? 170 : 110];
+      return (
+        region && region.type.volume && region.type.shown && [...region.rgb, lookAt(x, cut, z) === CUBE ? 170 : 110]
+      );
     });
 
     const volumes = types.reduce((sum, type) => sum + (type.volume ? type.count : 0), 0);
@@ -127,21 +147,41 @@ class RegionView {
       return isCut && chunkLayer(center[1]) === chunkLayer(cut);
     };
     const shown = links.filter((link) => marked(link.from) && marked(link.to));
-    const arms = regions.slice(1).filter(marked).flatMap((region) => crossAt(region, this.markSize));
+    const arms = regions
+      .slice(1)
+      .filter(marked)
+      .flatMap((region) => crossAt(region, this.markSize));
     refill(this.crosses, rimmedLines(arms, 2));
-    refill(this.links, linkLines(shown.filter((link) => !link.oneWay), 1.2, 0, translucent(0.6)));
-    refill(this.oneWayLinks, linkLines(shown.filter((link) => link.oneWay), 1.5, 1.6 * this.markSize, translucent(0.9)));
+    refill(
+      this.links,
+      linkLines(
+        shown.filter((link) => !link.oneWay),
+        1.2,
+        0,
+        translucent(0.6),
+      ),
+    );
+    refill(
+      this.oneWayLinks,
+      linkLines(
+        shown.filter((link) => link.oneWay),
+        1.5,
+        1.6 * this.markSize,
+        translucent(0.9),
+      ),
+    );
   }
 
   pointAt(region) {
     if (region === this.pointed) return;
     this.pointed = region;
     if (!region) return refill(this.highlight);
+    const links = region.links.filter(({ from, to }) => !onHidden(...from.center) && !onHidden(...to.center));
     const through = { ...translucent(1), depthTest: false };
     refill(
       this.highlight,
       regionShell(this.survey, region),
-      linkLines(region.links, 2.5, 2 * this.markSize, through),
+      linkLines(links, 2, 1.6 * this.markSize, through),
       rimmedLines(crossAt(region, 1.3 * this.markSize), 3, through),
     );
   }
@@ -149,8 +189,11 @@ class RegionView {
 
 // The least power of two, as its exponent, that leaves few enough regions marked to tell them apart.
 function readableLeast({ regions }) {
-  const sizes = regions.slice(1).filter((region) => !region.type.volume).map((region) => region.size);
-  const budget = Math.max(60, (SIZE_X * SIZE_Z) / 130);
+  const sizes = regions
+    .slice(1)
+    .filter((region) => !region.type.volume && !onHidden(...region.center))
+    .map((region) => region.size);
+  const budget = Math.max(60, (SIZE_X * SIZE_Z) / 100);
   let exponent = 0;
   while (exponent < 7 && sizes.filter((size) => size >= 2 ** exponent).length > budget) exponent++;
   return exponent;

@@ -3,19 +3,24 @@ const cutPlane = new THREE.Plane(new THREE.Vector3(0, -1, 0), SIZE_Y + 1);
 const CLIPPED = { clippingPlanes: [cutPlane] };
 
 // Light is baked into the vertices: by the way a face looks, in the order of FACES, and by the blocks at each corner.
-const FACE_LIGHT = [0.8, 0.68, 1, 0.5, 0.6, 0.74];
-const CORNER_LIGHT = [1, 0.82, 0.7, 0.58];
+const FACE_LIGHT = [0.76, 0.7, 1, 0.55, 0.86, 0.66];
+const CORNER_LIGHT = [1, 0.86, 0.76, 0.66];
 const LINEAR = Float32Array.from({ length: 256 }, (_, byte) => (byte / 255) ** 2.2);
 
 // Repeats once a cell, so that cells can be counted on merged faces.
 const cellTexture = (() => {
-  const side = 32, texels = new Uint8Array(side * side * 4).fill(255);
+  const side = 32,
+    texels = new Uint8Array(side * side * 4).fill(255);
   for (let at = 0; at < side * side; at++) {
     if (at % side === 0 || at < side) texels.fill(195, at * 4, at * 4 + 3);
   }
   return Object.assign(new THREE.DataTexture(texels, side, side), {
-    wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, generateMipmaps: true, needsUpdate: true,
-    magFilter: THREE.LinearFilter, minFilter: THREE.LinearMipmapLinearFilter,
+    wrapS: THREE.RepeatWrapping,
+    wrapT: THREE.RepeatWrapping,
+    generateMipmaps: true,
+    needsUpdate: true,
+    magFilter: THREE.LinearFilter,
+    minFilter: THREE.LinearMipmapLinearFilter,
   });
 })();
 
@@ -32,8 +37,12 @@ class Quads {
 
   // The given face of the box from `low` to `high`. `corners` holds two bits of shadow for each corner.
   face(face, low, high, rgb, corners = 0) {
-    const axis = face >> 1, u = (axis + 1) % 3, v = (axis + 2) % 3, first = this.positions.length / 3;
-    const point = [0, 0, 0], shadow = (corner) => (corners >> (2 * corner)) & 3;
+    const axis = face >> 1,
+      u = (axis + 1) % 3,
+      v = (axis + 2) % 3,
+      first = this.positions.length / 3;
+    const point = [0, 0, 0],
+      shadow = (corner) => (corners >> (2 * corner)) & 3;
     point[axis] = face & 1 ? low[axis] : high[axis];
     for (let corner = 0; corner < 4; corner++) {
       point[u] = corner & 1 ? high[u] : low[u];
@@ -71,8 +80,10 @@ function eachRectangle(mask, width, height, visit) {
   for (let at = 0; at < width * height; at++) {
     const key = mask[at];
     if (key === 0) continue;
-    const u = at % width, v = (at - u) / width;
-    let across = 1, down = 1;
+    const u = at % width,
+      v = (at - u) / width;
+    let across = 1,
+      down = 1;
     while (u + across < width && mask[at + across] === key) across++;
     while (v + down < height && rowMatches(at + down * width, across, key)) down++;
     for (let row = 0; row < down; row++) mask.fill(0, at + row * width, at + row * width + across);
@@ -86,7 +97,10 @@ function thickLines(segments, width, options = {}) {
   const geometry = new THREE.LineSegmentsGeometry();
   geometry.setPositions(segments.flatMap(([from, to]) => [...from, ...to]));
   geometry.setColors(segments.flatMap(([, , color]) => [...bytesOf(color), ...bytesOf(color)].map((n) => LINEAR[n])));
-  const lines = new THREE.LineSegments2(geometry, new THREE.LineMaterial({ vertexColors: true, linewidth: width, ...options }));
+  const lines = new THREE.LineSegments2(
+    geometry,
+    new THREE.LineMaterial({ vertexColors: true, linewidth: width, ...options }),
+  );
   return options.dashed ? lines.computeLineDistances() : lines;
 }
 
@@ -104,14 +118,16 @@ function rimmedLines(segments, width, options = {}) {
 function boxEdges(min, max, color) {
   const corner = (bits) => [0, 1, 2].map((axis) => ((bits >> axis) & 1 ? max[axis] + 1 : min[axis]));
   return [0, 1, 2, 3, 4, 5, 6].flatMap((bits) =>
-    [1, 2, 4].filter((bit) => !(bits & bit)).map((bit) => [corner(bits), corner(bits | bit), color]));
+    [1, 2, 4].filter((bit) => !(bits & bit)).map((bit) => [corner(bits), corner(bits | bit), color]),
+  );
 }
 
 // One cone for each [from, to], halfway along and pointing at `to`.
 function arrowheads(spans, size, color) {
   const material = new THREE.MeshBasicMaterial({ color, ...CLIPPED });
   const cones = new THREE.InstancedMesh(new THREE.ConeGeometry(0.36 * size, size, 8), material, spans.length);
-  const up = new THREE.Vector3(0, 1, 0), unscaled = new THREE.Vector3(1, 1, 1);
+  const up = new THREE.Vector3(0, 1, 0),
+    unscaled = new THREE.Vector3(1, 1, 1);
   spans.forEach((span, index) => {
     const [from, to] = span.map((point) => new THREE.Vector3(...point));
     const turn = new THREE.Quaternion().setFromUnitVectors(up, to.clone().sub(from).normalize());
@@ -144,7 +160,12 @@ class Slice {
     this.texture = new THREE.DataTexture(this.texels, SIZE_X, SIZE_Z);
     this.texture.colorSpace = THREE.SRGBColorSpace;
     const geometry = new THREE.PlaneGeometry(SIZE_X, SIZE_Z).rotateX(Math.PI / 2).translate(SIZE_X / 2, 0, SIZE_Z / 2);
-    const material = new THREE.MeshBasicMaterial({ map: this.texture, alphaTest: 0.01, side: THREE.BackSide, ...options });
+    const material = new THREE.MeshBasicMaterial({
+      map: this.texture,
+      alphaTest: 0.01,
+      side: THREE.BackSide,
+      ...options,
+    });
     this.mesh = new THREE.Mesh(geometry, material);
   }
 
