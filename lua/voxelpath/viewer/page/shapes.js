@@ -5,7 +5,7 @@ const CLIPPED = { clippingPlanes: [cutPlane] };
 // Light is baked into the vertices: by the way a face looks, in the order of FACES, and by the blocks at each corner.
 const FACE_LIGHT = [0.76, 0.7, 1, 0.55, 0.86, 0.66];
 const CORNER_LIGHT = [1, 0.86, 0.76, 0.66];
-const LINEAR = Float32Array.from({ length: 256 }, (_, byte) => (byte / 255) ** 2.2);
+const LINEAR = Float32Array.from({ length: 256 }, (_, byte) => new THREE.Color(byte).b);
 
 // Repeats once a cell, so that cells can be counted on merged faces.
 const cellTexture = (() => {
