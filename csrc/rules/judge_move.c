@@ -117,10 +117,17 @@ static bool near_a_hazard(vp_judge *judge, vp_pos end) {
   return false;
 }
 
+/* A solid that this agent digs or opens, and so is never in. */
+static bool in_the_way(const vp_rules *rules, const vp_trait *trait) {
+  return vp_trait_is(trait, VP_TAG_SOLID) &&
+         ((rules->edits >> VP_EDIT_DIG & 1 && vp_trait_is(trait, VP_TAG_DIGGABLE)) ||
+          (rules->edits >> VP_EDIT_OPEN & 1 && vp_trait_is(trait, VP_TAG_DOOR)));
+}
+
 static uint32_t with_ground(vp_judge *judge, vp_pos end, int32_t feet, uint32_t cost) {
   const vp_trait *here = vp_judge_cell(judge, end), *below = vp_judge_cell(judge, vp_raised(end, -1));
-  if (!vp_trait_is(here, VP_TAG_SOLID)) cost = vp_scaled(cost, here->cost);
   if (here->shape.low) return vp_scaled(cost, here->cost);
+  if (!in_the_way(judge->rules, here)) cost = vp_scaled(cost, here->cost);
   return !below->shape.low && below->shape.top == VP_NOTCHES + feet ? vp_scaled(cost, below->cost) : cost;
 }
 
@@ -183,6 +190,8 @@ static vp_ruling judge_from(vp_judge *judge, const vp_way *way, vp_pos start, in
 
 static vp_ruling judge_from_edited(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy, uint32_t type,
                                    vp_verdict from) {
+  /* Where the agent can be as it is, it may have come without the edit. */
+  from = vp_both(from, (vp_verdict)(VP_YES - vp_judge_place(judge, start, VP_AS_IT_IS)));
   vp_judge_assume(judge, judge->rules->types.items[type].edit, start);
   if (!lists_type(judge->rules, way->from, type)) from = vp_both(from, among_types(judge, way->from, start, true));
   vp_ruling ruling = judge_from(judge, way, start, dy, from);

@@ -59,6 +59,7 @@ static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t
   vp_terms *terms = &t->terms;
   const vp_way *way = m->way;
   uint32_t there = edited ? vp_translate_type(t, edited - 1, m->start) : VP_ALWAYS;
+  if (edited) there = vp_term_pair(terms, true, there, vp_translate_no_stay(t, m->start));
   uint32_t ends_somewhere = edited ? any_type(t, m->end) : VP_ALWAYS;
   t->assumed = edited ? t->rules->types.items[edited - 1].edit : VP_EDIT_NONE;
   t->assumed_at = m->start;

@@ -87,7 +87,7 @@ static inline uint32_t vp_way_cost(const vp_way *way, int32_t rise) {
 }
 /* Whether the move to `dy` looks down, and is stopped by the first full cell. */
 static inline bool vp_way_sounds(const vp_way *way, int32_t dy) {
-  return way->rises && dy < 0 && way->edit != VP_EDIT_DIG;
+  return way->rises && dy < 0 && way->edit != VP_EDIT_DIG && way->edit != VP_EDIT_OPEN;
 }
 static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
   return forbid_all || vp_lists_meet(forbid, needs);

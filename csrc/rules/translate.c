@@ -204,3 +204,13 @@ uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos) {
   vp_demand not_void = {.kind = VP_HAS, .rule = VP_TAG_VOID, .negated = true, .every = true};
   return vp_term_pair(&t->terms, true, where, vp_translate_cells(t, not_void, vp_box_shift(t->rules->body, pos)));
 }
+
+uint32_t vp_translate_no_stay(vp_translator *t, vp_pos pos) {
+  vp_group group = vp_group_open(&t->terms, true);
+  for (uint32_t type = 0; type < t->rules->types.count; type++) {
+    const vp_type *own = &t->rules->types.items[type];
+    if (own->edit || own->where == VP_NO_RULE) continue;
+    vp_group_add(&t->terms, &group, translate(t, &t->rules->rules.items[own->where], (question){pos, NULL, 0, true}));
+  }
+  return vp_group_close(&t->terms, &group);
+}

@@ -40,6 +40,8 @@ uint32_t vp_translate_swept(vp_translator *t, vp_demand demand, vp_pos start, co
 /* With no `swept`, the keys about a move hold, so that the result is true wherever the rule can be. */
 uint32_t vp_translate_rule(vp_translator *t, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
 uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos);
+/* No type without an edit has a `where` that holds. */
+uint32_t vp_translate_no_stay(vp_translator *t, vp_pos pos);
 uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell);
 
 #endif

@@ -12,6 +12,7 @@ local standard = require("voxelpath.movement")
 --- What equal agents share: one agent of the core, and what is needed to compile it again.
 ---@class voxelpath.Kind
 ---@field handle userdata
+---@field weakly userdata[] holds the handle until the collector has doomed it
 ---@field fields voxelpath.AgentFields
 ---@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[] }
 ---@field record table as the core last took it
@@ -169,6 +170,13 @@ local function key_of(value)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
+--- In Lua 5.1, a dead path keeps its kind in a weak table while the kind's handle is waiting to be finalized.
+---@param kind voxelpath.Kind?
+---@return boolean
+local function usable(kind)
+  return kind ~= nil and kind.weakly[1] ~= nil and core.alive(kind.handle)
+end
+
 --- The kind for these fields. It is compiled only if no living agent has it.
 ---@param world voxelpath.World
 ---@param fields voxelpath.AgentFields
@@ -177,7 +185,7 @@ end
 function rules.kind(world, fields, extras)
   local key, types = key_of({ fields, extras }), world._types
   local kind = world._kinds[key]
-  if not (kind and core.alive(kind.handle)) then
+  if not usable(kind) then
     kind = { fields = fields, extras = extras } --[[@as voxelpath.Kind]]
     kind.record = flatten(world, kind, types)
     check_unchanged(world, types)
@@ -187,9 +195,10 @@ function rules.kind(world, fields, extras)
     kind.checked = true
   end
   kind.handle = kind.handle or check.made(core.agent(world._handle, kind.record))
+  kind.weakly = setmetatable({ kind.handle }, { __mode = "v" })
   -- A region type's function may have made the same agent meanwhile, and only one of the two would be redefined.
   local other = world._kinds[key]
-  world._kinds[key] = other and core.alive(other.handle) and other or kind
+  world._kinds[key] = usable(other) and other or kind
   return world._kinds[key]
 end
 

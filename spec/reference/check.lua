@@ -78,7 +78,7 @@ end
 function check.model_moves(pair, pos)
   local view, list, x, y, z = pair.model:view(), nil, grid.xyz(pos)
   for _, state in ipairs(moves.STATES) do
-    if moves.can_be(view, pos, state) then
+    if moves.can_be(view, pos, state) and (state == "none" or not moves.can_be(view, pos, "none")) then
       list = list or {}
       for _, move in ipairs(moves.from_state(view, { x = x, y = y, z = z }, state)) do
         list[#list + 1] = move

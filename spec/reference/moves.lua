@@ -142,8 +142,7 @@ local function try(view, move, a, b, found)
 end
 
 local function stops_descent(cell, move)
-  local cleared = cell.tags[CLEARED_BY[move.edit] or ""]
-  return move.edit ~= "dig" and (cell.tags.void or cell.tags.solid and not cell.shape and not cleared)
+  return not CLEARED_BY[move.edit] and (cell.tags.void or cell.tags.solid and not cell.shape)
 end
 
 local function try_landings(view, move, a, found)
@@ -219,8 +218,9 @@ end
 
 -- The moves from a state, which remembers no edit but its own cell's.
 function moves.from_state(view, a, state)
-  if state == "none" then
-    return moves.from(view, a)
+  local stays = moves.kinds(view, a.x, a.y, a.z).none
+  if stays ~= NO then
+    return stays == YES and moves.from(view, a) or { uncertain = true }
   end
   local edited = view:after(moves.implied_edits(view, a, state))
   local all, kept = moves.from(edited, a, moves.edit_types(view, a, state)), {}

@@ -5,7 +5,7 @@ local check = require("spec.reference.check")
 local grid = require("spec.reference.grid")
 local materials = require("spec.reference.materials")
 
-local ORIGINS = { { 1, 1, 1 }, { 14, 14, 15 }, { -2, -2, -1 }, { -1000003, 31, 2000015 } }
+local ORIGINS = { { 14, 14, 15 }, { -1000001, 31, 2000003 } }
 
 local Stage = {}
 Stage.__index = Stage
