@@ -13,14 +13,10 @@ static void append_chunk(lua_State *L, vp_pos chunk, int *length) {
 }
 
 static vp_pos check_chunk(lua_State *L) {
-  /* A search at the edge of the world looks a little past it. */
-  const double reach = VP_MAX_COORDINATE + 4096.0;
-  int32_t low[3];
-  for (int axis = 0; axis < 3; axis++) {
-    low[axis] = (int32_t)vpl_check_integer(L, 2 + axis, "a chunk's corner", -reach, reach);
-    if (low[axis] % VP_CHUNK) vpl_raise(L, "a chunk starts at multiples of %d", VP_CHUNK);
-  }
-  return (vp_pos){low[0], low[1], low[2]};
+  vp_pos chunk = vpl_check_xyz(L, 2);
+  if (chunk.x % VP_CHUNK || chunk.y % VP_CHUNK || chunk.z % VP_CHUNK)
+    vpl_raise(L, "a chunk starts at multiples of %d", VP_CHUNK);
+  return chunk;
 }
 
 /* One flat array: x, y, z and whether it is stored, for each chunk. */

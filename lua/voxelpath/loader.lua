@@ -122,18 +122,16 @@ end
 ---@param z integer
 function loader.load(world, x, y, z)
   local last = core.limits.coordinate
-  local visit = { x = x, y = y, z = z }
-  local ran, failure
-  if math.max(-x, -y, -z, x, y, z) > last then
-    -- Nothing can be written past the limits, so the chunk is declined unasked.
-    ran, failure = run(world, visit, function() end)
-  else
-    local max = world:_point(math.min(x + 15, last), math.min(y + 15, last), math.min(z + 15, last))
-    ran, failure = run(world, visit, world._load, world, world:_point(x, y, z), max)
+  local max = world:_point(math.min(x + 15, last), math.min(y + 15, last), math.min(z + 15, last))
+  local ran, failure = run(world, { x = x, y = y, z = z }, world._load, world, world:_point(x, y, z), max)
+  if ran or failure == OVERTAKEN then
+    return
   end
-  if not ran and failure ~= OVERTAKEN then
-    error(failure, 0)
+  -- An empty load declines the chunk, so that it does not hold up every job behind it.
+  if core.alive(world._handle) and core.begin_load(world._handle, x, y, z) then
+    core.end_load(world._handle, x, y, z, true)
   end
+  error(failure, 0)
 end
 
 --- Comes before each write to the world, to take up a load that was set aside.
@@ -147,8 +145,6 @@ function loader.before_write(world)
     if visit.wrote then
       check.fail(SPOILED)
     end
-    loader.settle(world)
-    core.next_round(world._handle)
     if not open(world, visit) then
       error(OVERTAKEN)
     end

@@ -274,22 +274,35 @@ describe("objects", function()
     raises("palette[1] is nil", world.set_area, world, FROM, FROM, { 1 }, trap)
   end)
 
-  it("survive a finalizer that closes the world in the middle of a call", function()
-    local interrupted = 0
+  it("survive a finalizer that closes the world in the middle of a C function", function()
+    local in_core, interrupted = {}, 0
+    for _, value in pairs(core) do
+      in_core[value] = true
+    end
     for index = 1, #uses(objects()) do
-      local all = objects()
-      local use, armed = uses(all)[index], true
-      support.on_collect(function()
-        all.world:close()
-      end)
-      local pause = collectgarbage("setpause", 0)
-      for _ = 1, 200 do
-        local ran, message = try(use)
-        if not ran and armed and message:find("closed") then
-          interrupted, armed = interrupted + 1, false
+      local all, left = objects(), 5000
+      local use = uses(all)[index]
+      local function finalizer()
+        left = left - 1
+        if in_core[(debug.getinfo(2, "f") or {}).func] and core.alive(all.path) then
+          interrupted = interrupted + 1
+          all.world:close()
         end
       end
-      collectgarbage("setpause", pause)
+      collectgarbage("stop")
+      for _ = 1, left do
+        support.on_collect(finalizer)
+      end
+      collectgarbage("restart")
+      -- The rest of the finalizers then run a few at a time, at the allocations that follow.
+      while left == 5000 do
+        collectgarbage("step", 0)
+      end
+      for _ = 1, 300 do
+        local ran, message = try(use)
+        assert(ran or message:find("closed") or message:find("the step"), message)
+      end
+      all.world:close()
     end
     assert.is_true(interrupted > 0)
   end)

@@ -119,6 +119,28 @@ describe("a loader", function()
     assert.equal(60, agent:find(FROM, TO, EXACT).cost)
   end)
 
+  it("that keeps raising for one chunk does not hold up other jobs", function()
+    local world, agent = streamed(function(world, min, max)
+      assert(min.x < 500, "a bad chunk")
+      plain(world, min, max)
+    end)
+    local doomed, job, errors = agent:request({ 1000, 0, 0 }, { 1001, 0, 0 }), agent:request(FROM, TO), 0
+    repeat
+      local ran, left = pcall(world.update, world, 1)
+      errors = errors + (ran and 0 or 1)
+    until left == 0 or errors > 1000
+    assert.is_true(errors > 0 and job:result() ~= nil)
+    assert.equal("unloaded", (select(2, doomed:result())))
+  end)
+
+  it("serves the edge of the world", function()
+    local edge = require("voxelpath").limits.coordinate
+    for _, x in ipairs({ edge, -edge }) do
+      local _, agent = streamed(plain)
+      assert.equal(9, agent:find({ x, 0, x }, { x, 0, x - 9 * x / edge }, EXACT).cost)
+    end
+  end)
+
   it("may query and edit the world", function()
     local world, agent
     world, agent = streamed(function(_, min, max)
