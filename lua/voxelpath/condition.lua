@@ -40,6 +40,7 @@ local SETS = { "body", "part", "footprint", "feet", "floor", "touch", "swept", "
 local KEYS = check.set("cell all any none at level " .. table.concat(SETS, " "))
 local TEST_KEYS = check.set("cell all any none at")
 local MOVE_KEYS = check.set("swept swept_top level")
+local MOST_NAMED = 2048
 
 local condition = {}
 
@@ -94,6 +95,15 @@ local function shifted(scope, at, what)
   return { shared = scope.shared, shift = shift, in_move = false, in_test = scope.in_test }
 end
 
+--- The name of a list's item, for errors. Lua 5.1 hashes long strings badly, so a huge definition gets vaguer names.
+---@param scope voxelpath.Scope
+---@param what string
+---@param index integer
+---@return string
+local function item_name(scope, what, index)
+  return scope.shared.count > MOST_NAMED and "a condition" or what .. "[" .. index .. "]"
+end
+
 local compile
 
 --- Adds the nodes of a test to a list, of which any must pass.
@@ -113,7 +123,7 @@ local function add_test(nodes, test, scope, what, depth)
     check.fail("%s must be a tag, a list of tags or a condition on one cell, got %s", what, got)
   elseif test[1] ~= nil then
     for i, item in ipairs(check.list(test, what, limits.conditions)) do
-      add_test(nodes, item, scope, what .. "[" .. i .. "]", depth + 1)
+      add_test(nodes, item, scope, item_name(scope, what, i), depth + 1)
     end
   else
     local inner = { shared = scope.shared, shift = scope.shift, in_move = false, in_test = true }
@@ -161,7 +171,7 @@ local function compile_keys(def, scope, what, depth)
     if def[key] ~= nil then
       local operands, name = key == "all" and nodes or {}, what .. "." .. key
       for i, item in ipairs(check.list(def[key], name, limits.conditions)) do
-        operands[#operands + 1] = compile(item, scope, name .. "[" .. i .. "]", depth + 1)
+        operands[#operands + 1] = compile(item, scope, item_name(scope, name, i), depth + 1)
       end
       nodes[#nodes + 1] = key ~= "all" and node(scope, { kind = key, operands = operands }, what) or nil
     end

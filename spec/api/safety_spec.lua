@@ -275,6 +275,12 @@ describe("objects", function()
   end)
 
   it("survive a finalizer that closes the world in the middle of a C function", function()
+    if _VERSION == "Lua 5.4" then -- its other mode runs all finalizers at once
+      local mode = collectgarbage("incremental")
+      finally(function()
+        collectgarbage(mode)
+      end)
+    end
     local in_core, interrupted = {}, 0
     for _, value in pairs(core) do
       in_core[value] = true
