@@ -274,6 +274,7 @@ describe("a follower", function()
     collectgarbage("stop")
     if jit then
       jit.off()
+      jit.flush()
     end
     finally(function()
       collectgarbage("restart")

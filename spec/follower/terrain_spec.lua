@@ -12,15 +12,12 @@ describe("a follower on real terrain", function()
   end)
 
   -- Sends a box on trips of at least 20 cells, with uneven ticks. Returns how many arrived, and the rest in words.
-  local function travel(trips, fields, options)
+  local function travel(trips, fields, options, disturb)
     local world = vp.world({ materials = piece.materials, background = "void" })
     world:set_area(piece.min, piece.max, piece.data, piece.palette)
     local agent, random, arrived, failures = world:agent(fields), new_random(trips), 0, {}
     local function place()
       return agent:nearest({ random(piece.min[1], piece.max[1]), random(0, 16), random(piece.min[3], piece.max[3]) }, 8)
-    end
-    local function uneven_tick()
-      return random(20, 90) / 1000
     end
     while arrived + #failures < trips do
       local from, to = place(), place()
@@ -28,7 +25,13 @@ describe("a follower on real terrain", function()
       if path and #path > 20 then
         local body = Body.new(world, path:position(1))
         local x, y, z = path:position(#path)
-        local state, reason = body:run(vp.follower(path, options), 5 + path.cost, uneven_tick)
+        local follower = vp.follower(path, options)
+        local state, reason = body:run(follower, (disturb and 60 or 5) + path.cost, function()
+          if disturb then
+            disturb(body, follower, random)
+          end
+          return random(20, 90) / 1000
+        end)
         if state == "arrived" and body:distance_to(x, y, z) < 1 then
           arrived = arrived + 1
         else
@@ -55,6 +58,23 @@ describe("a follower on real terrain", function()
 
   it("does as well along smoothed paths", function()
     at_least(99, travel(100, { can = { "walk", "fall", "swim" } }, { smooth = true }))
+  end)
+
+  -- A blow can throw an NPC into a pit, and a block can shut the only way, so not every trip stays possible.
+  it("copes with blows and with blocks dropped on the way", function()
+    local blows, blocks = 0, 0
+    local function disturb(body, follower, random)
+      local event, path, step = random(1, 160), follower:path()
+      if event == 1 then
+        body.velocity, blows = { random(-8, 8), 5, random(-8, 8) }, blows + 1
+      elseif event == 2 and step + 8 < #path and body:distance_to(path:position(step + 4)) > 3 then
+        local x, y, z = path:step(step + 4)
+        body:fill({ x, y, z }, { x, y + 1, z }, "dirt")
+        blocks = blocks + 1
+      end
+    end
+    at_least(95, travel(100, { can = { "walk", "fall", "swim" } }, nil, disturb))
+    assert.is_true(blows > 100 and blocks > 100)
   end)
 
   it("brings flyers through the trees", function()

@@ -27,6 +27,7 @@ describe("a Moving AI map", function()
   it("names the line of a mistake", function()
     for _, case in ipairs({
       { support.MAP, "octile", "tile", "m:1: expected 'type octile' or 'voxel X Y Z'" },
+      { support.MAP, ".*", " ", "m: it is empty" },
       { support.MAP, "height 3", "height 0", "m:2: the height must be at least 1" },
       { support.MAP, "width 5", "width five", "m:3: expected 'height H'" },
       { support.MAP, "map\n.*", "", "m: it ends before the line 'map'" },

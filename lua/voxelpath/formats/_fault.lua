@@ -56,7 +56,9 @@ end
 function fault.with_data(place, call, ...)
   local ok, result = pcall(call, ...)
   if not ok then
-    fault.refuse(place, "%s", cause(result))
+    -- The API may name the key that the place ends in, and once is enough.
+    local problem, file, key = cause(result), place:match("^(.*): (%a+_?%a*%..*)$")
+    fault.refuse(key and problem:find(key, 1, true) and file or place, "%s", problem)
   end
   return result
 end

@@ -108,10 +108,12 @@ function movingai.decode(bytes, options)
   local name = options.name or "map"
   local lines = text.lines(text.decode(bytes, name, "text_bytes"))
   local number, first = lines()
-  if first:lower():find("^type%s+octile$") then
+  if not number then
+    fault.refuse(name, "it is empty")
+  elseif first:lower():find("^type%s+octile$") then
     return decode_map(lines, name, options)
   end
-  local place = fault.line(name, number or 1)
+  local place = fault.line(name, number)
   local size = { text.three_integers(first:lower():match("^voxel%s+(.*)") or "") }
   if not size[1] then
     fault.refuse(place, "expected 'type octile' or 'voxel X Y Z', not %s", fault.quote(first))

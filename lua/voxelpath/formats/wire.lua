@@ -174,7 +174,7 @@ local function named_point(values, axes, number)
   local point = {}
   for i, axis in ipairs(axes) do
     if type(values) ~= "table" or #values ~= #axes or type(values[i]) ~= "number" then
-      fault.refuse(MESSAGE, "points[%d] must be [%s]", number, table.concat(axes, ", "))
+      fault.refuse(MESSAGE, "points[%d] must be [%s], as numbers", number, table.concat(axes, ", "))
     end
     point[axis] = values[i]
   end
