@@ -284,6 +284,7 @@ function Follower:edited()
   if not edit then
     check.fail('no edit is due; call edited() once after each edit that the state "editing" asks for')
   end
+  ---@cast edit -nil
   self._placed, self._idle = self._placed + (edit.action == "place" and 1 or 0), 0
   self._course:edited()
 end

@@ -49,7 +49,9 @@ local function clip(self, box, cell, axis, distance)
   end
   local offset = cell[axis] - at[axis]
   local ahead, behind = offset + box[axis] - high[axis], offset + box[axis + 3] - low[axis]
-  assert(ahead >= -SKIN or behind <= SKIN, "the body is inside a block")
+  if ahead < -SKIN and behind > SKIN then
+    error("the body is inside a block")
+  end
   return distance > 0 and ahead >= -SKIN and min(distance, ahead)
     or behind <= SKIN and max(distance, behind)
     or distance

@@ -15,10 +15,10 @@ function fault.refuse(place, format, ...)
 end
 
 ---@param name string
----@param number integer
+---@param number integer|nil
 ---@return string place
 function fault.line(name, number)
-  return ("%s:%d"):format(name, number)
+  return ("%s:%d"):format(name, number or 1)
 end
 
 --- Someone else's text, short and harmless to a terminal.

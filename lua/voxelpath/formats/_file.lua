@@ -44,7 +44,10 @@ end
 function file.write(name, bytes)
   disk.check_name(name, "the file's name")
   local written, problem = disk.replace(name, bytes)
-  return written or fault.refuse(nil, "%s", problem)
+  if not written then
+    fault.refuse(nil, "%s", problem)
+  end
+  return true
 end
 
 return file

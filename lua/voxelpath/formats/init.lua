@@ -57,7 +57,7 @@ end
 local function open_saved(file, options)
   local world, problem = vp.open(file, options.world)
   if not world then
-    fault.refuse(nil, "%s", problem)
+    return nil, problem
   end
   local min, max = world:bounds()
   return world, { format = "world", min = min, max = max }
@@ -89,7 +89,10 @@ function formats.save(world, file, options)
   end
   options = format == "scene" and options or { min = options.min, max = options.max }
   local encoded, problem = TEXT_FORMATS[format].encode(world, options)
-  return files.write(file, encoded or fault.refuse(file, "%s", problem))
+  if not encoded then
+    return nil, file .. ": " .. problem
+  end
+  return files.write(file, encoded)
 end
 
 return fault.guard(formats)

@@ -93,7 +93,7 @@ local function decode_3dmap(lines, name, size, options)
         local problem = "%s is outside the box of %d by %d by %d; cells count from 0"
         fault.refuse(fault.line(name, number), problem, fault.quote(line), size[1], size[2], size[3])
       end
-      world:set({ world:center(x, y, z) }, "wall")
+      world:set(grid.position(world, { x, y, z }), "wall")
     end
     return { format = "3dmap", min = min, max = max, agent = { can = { "fly" }, height = 1 } }
   end)

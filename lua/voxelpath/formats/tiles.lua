@@ -99,8 +99,8 @@ local function sample(map, options, base, tile_size)
   for z = 0, map.depth - 1 do
     for x = 0, map.width - 1 do
       local height, tile = heights(x, z), 1 + x + map.width * z
-      local cells = type(height) == "number" and (height * (scale + 0.0) - base) / tile_size
-      if not (cells and math.abs(cells) <= HIGHEST) then
+      local cells = type(height) == "number" and (height * (scale + 0.0) - base) / tile_size or math.huge
+      if not fault.is_finite(cells) or math.abs(cells) > HIGHEST then
         fault.misuse("heights at tile %d, %d must be a number within 2^24 tiles, not %s", x, z, fault.quote(height))
       end
       local under_water = map._has_water and cells < 0

@@ -46,8 +46,9 @@ end
 
 local ID_RULE = "id must be a whole number from 0 to 2^64 - 1, as a string of digits from 2^53 up; got %s"
 
+---@return string
 local function checked_id(id)
-  return id_bytes(id) or fault.misuse(ID_RULE, fault.quote(id))
+  return id_bytes(id) or fault.misuse(ID_RULE, fault.quote(id)) --[[@as string]]
 end
 
 local function coordinates(point, axes, name)
@@ -196,7 +197,8 @@ function wire.from_json(text, options)
   check_count(#data.points, options)
   local message = { points = {}, moving = data.moving }
   if data.id ~= nil then
-    message.id = bytes.read_u64(id_bytes(data.id) or fault.refuse(MESSAGE, ID_RULE, fault.quote(data.id)), 1)
+    local id = id_bytes(data.id)
+    message.id = id and bytes.read_u64(id, 1) or fault.refuse(MESSAGE, ID_RULE, fault.quote(data.id))
   end
   for i, values in ipairs(data.points) do
     message.points[i] = named_point(values, axes, i)
