@@ -541,7 +541,7 @@ typedef struct {
   vp_pos center;
   double radius;
   const vp_condition *where; /* or NULL */
-  bool hidden, reachable;    /* from `watcher`; from `center` */
+  bool hidden, reachable;    /* from `watcher`; from `center`, straying no more than some 32 cells past the radius */
   vp_point watcher;
 } vp_spot_query;
 

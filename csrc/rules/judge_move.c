@@ -60,15 +60,6 @@ static void measure(vp_judge *judge, const vp_way *way, vp_pos start, int32_t dy
   }
 }
 
-/* Every cell that a sweep may touch, about its start. */
-static vp_box cells_of(const vp_swept *swept) {
-  int32_t top = vp_max(swept->crossing + swept->lift, vp_max(swept->start_feet, swept->end_feet)) + swept->height - 1;
-  vp_box cells = swept->columns;
-  cells.min.y = vp_div16(vp_min(swept->start_feet, swept->end_feet)) - 1;
-  cells.max.y = vp_div16(top);
-  return cells;
-}
-
 static bool forbidden(vp_judge *judge, const vp_way *way, vp_pos cell) {
   const vp_sight *sight = vp_view_chunk(judge->view, vp_chunk_of(cell));
   for (uint32_t i = 0; i < sight->zone_count; i++) {
@@ -82,7 +73,7 @@ static bool forbidden(vp_judge *judge, const vp_way *way, vp_pos cell) {
 
 static bool meets_a_shape(vp_judge *judge, vp_pos start, const vp_swept *swept) {
   if (!(judge->traits->any_flags >> VP_TRAIT_SHAPED & 1)) return false;
-  vp_box cells = cells_of(swept);
+  vp_box cells = vp_swept_cells(swept);
   VP_EACH(offset, cells) {
     const vp_trait *seen = vp_judge_seen(judge, start, swept, offset);
     if (seen && vp_trait_is(seen, VP_TRAIT_SHAPED)) return true;
@@ -97,7 +88,7 @@ static vp_verdict can_edit(vp_judge *judge, const vp_way *way, vp_pos start, vp_
     *protected = forbidden(judge, way, vp_raised(end, -1));
     return vp_trait_is(under, VP_TAG_UNLOADED) ? VP_MAYBE : vp_trait_is(under, VP_TAG_OPEN) ? VP_YES : VP_NO;
   }
-  vp_box cells = cells_of(swept);
+  vp_box cells = vp_swept_cells(swept);
   vp_verdict some = VP_NO, all = VP_YES;
   VP_EACH(offset, cells) {
     const vp_trait *seen = vp_judge_seen(judge, start, swept, offset);
@@ -217,7 +208,7 @@ vp_ruling vp_judge_move(vp_judge *judge, const vp_way *way, vp_pos start, int32_
 
 bool vp_judge_cleared(vp_judge *judge, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step,
                       vp_edits *edits) {
-  vp_box cells = cells_of(swept);
+  vp_box cells = vp_swept_cells(swept);
   for (int32_t y = cells.max.y; y >= cells.min.y; y--) VP_EACH(column, swept->columns) {
       const vp_trait *seen = vp_judge_seen(judge, start, swept, vp_raised(column, y));
       if (!seen || !vp_trait_is(seen, vp_edit_tag(edit))) continue;

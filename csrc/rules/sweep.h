@@ -56,6 +56,15 @@ static inline vp_span vp_swept_column(const vp_swept *swept, int32_t x, int32_t 
   return (vp_span){low, top + swept->height};
 }
 
+/* Every cell that a sweep may touch, about its start. */
+static inline vp_box vp_swept_cells(const vp_swept *swept) {
+  int32_t top = vp_max(swept->crossing + swept->lift, vp_max(swept->start_feet, swept->end_feet)) + swept->height - 1;
+  vp_box cells = swept->columns;
+  cells.min.y = vp_div16(vp_min(swept->start_feet, swept->end_feet)) - 1;
+  cells.max.y = vp_div16(top);
+  return cells;
+}
+
 /* Whether the body at either end is in this cell. */
 static inline bool vp_swept_at_ends(const vp_swept *swept, vp_pos cell) {
   vp_span own = {cell.y * VP_NOTCHES, (cell.y + 1) * VP_NOTCHES};

@@ -1,9 +1,11 @@
 /* Places that meet a condition, in shells outward from a point, so that a near find costs little in a wide radius. */
 #include <stdlib.h>
 
+#include "search/ends.h"
+#include "search/proof.h"
 #include "sense/cast.h"
 
-enum { SHELL = 4, REACHED = 1, NOT_REACHED };
+enum { SHELL = 4, DETOUR = 32 /* cells past the radius */ };
 
 typedef struct {
   uint32_t distance2;
@@ -18,7 +20,8 @@ typedef struct {
   vp_traits *traits;
   uint32_t where;
   VP_ARRAY(candidate) shell;
-  vp_map regions; /* by centre: whether it is reached */
+  vp_runner runner;
+  vp_closure reached;
 } finder;
 
 static vp_status read_condition(finder *f) {
@@ -99,31 +102,29 @@ static bool is_hidden(finder *f, vp_pos pos) {
   return true;
 }
 
-static vp_status search_for(finder *f, vp_pos pos, bool *reached) {
-  vp_goal goal = {.kind = VP_GOAL_CELL, .pos = pos};
-  vp_search *search;
-  VP_TRY(vp_search_create(
-      f->agent, &(vp_query){.from = f->query->center, .goals = &goal, .goal_count = 1, .question = VP_ASK_REACHABLE},
-      &search));
-  vp_status status = vp_search_run(search);
-  if (status != VP_NEEDS_CHUNKS && status != VP_NO_MEMORY) status = vp_search_outcome(search).status;
-  vp_search_destroy(search);
-  *reached = status == VP_OK;
-  return status == VP_UNREACHABLE || status == VP_UNLOADED || status == VP_LIMIT || status == VP_BAD_GOAL ? VP_OK
-                                                                                                          : status;
+/* The way is bounded, since in an endless world nothing else could rule a place out. */
+static vp_status start_spreading(finder *f) {
+  vp_pos start = f->query->center;
+  vp_status status = vp_snap_end(&f->hearing.judge, &f->runner, (vp_snapping){0}, &start);
+  VP_TRY(status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status);
+  VP_TRY(vp_view_status(&f->hearing.view));
+  vp_closure_begin(&f->agent->world->memory, &f->reached, false, (vp_box){start, start});
+  vp_box near = vp_box_around(f->query->center, (int32_t)f->query->radius + DETOUR);
+  f->reached.bounds = vp_box_chunks(vp_box_join(near, (vp_box){start, start}));
+  return vp_closure_add(&f->reached, &f->runner, start);
 }
 
-/* The cells of a region all reach each other, so one search serves them all. */
+static bool has_reached(const vp_closure *closure, vp_pos pos) {
+  const vp_slot *slot = vp_shelf_find(&closure->shelf, vp_chunk_of(pos));
+  uint32_t node = slot && slot->marks ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
+  return node != VP_NO_NODE && slot->marks[slot->regions->of_node[node].region];
+}
+
+/* Spreads over regions only as far as this place needs; the next one goes on from there. */
 static vp_status is_reached(finder *f, vp_pos pos, bool *reached) {
-  vp_region region;
-  VP_TRY(vp_agent_region_at(f->agent, pos, &region));
-  uint32_t known = vp_map_value(&f->regions, region.center);
-  *reached = known == REACHED;
-  if (known) return VP_OK;
-  VP_TRY(search_for(f, pos, reached));
-  return vp_map_put(&f->agent->world->memory, &f->regions, region.center, *reached ? REACHED : NOT_REACHED)
-             ? VP_OK
-             : VP_NO_MEMORY;
+  while (!(*reached = has_reached(&f->reached, pos)) && !vp_closure_spent(&f->reached))
+    VP_TRY(vp_closure_spread(&f->reached, &f->runner));
+  return VP_OK;
 }
 
 static vp_status examine(finder *f, vp_pos pos, bool *good) {
@@ -135,6 +136,7 @@ static vp_status examine(finder *f, vp_pos pos, bool *good) {
 
 static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *count) {
   VP_TRY(read_condition(f));
+  if (f->query->reachable) VP_TRY(start_spreading(f));
   uint64_t within = vp_within2(f->query->radius);
   band b = {0, 0};
   for (int32_t radius = SHELL; b.least <= within && *count < capacity; radius += SHELL, b.least = b.most + 1) {
@@ -162,7 +164,8 @@ static vp_status check_query(vp_world *world, const vp_spot_query *query) {
 vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *spots, uint32_t capacity,
                          uint32_t *count) {
   vp_memory *memory = &agent->world->memory;
-  finder f = {.agent = agent, .query = query, .rules = agent->kind->rules, .regions = VP_MAP_OF(vp_entry)};
+  finder f = {
+      .agent = agent, .query = query, .rules = agent->kind->rules, .runner = {.asker = vp_host_asker(agent->kind)}};
   f.rules.rules.items = NULL, f.rules.rules.count = f.rules.rules.capacity = 0;
   f.rules.atoms.items = NULL, f.rules.atoms.count = f.rules.atoms.capacity = 0;
   *count = 0;
@@ -173,6 +176,6 @@ vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *sp
   VP_DISCARD(memory, f.rules.rules);
   VP_DISCARD(memory, f.rules.atoms);
   VP_DISCARD(memory, f.shell);
-  vp_map_free(memory, &f.regions);
+  vp_closure_free(memory, &f.reached);
   return vp_hearing_close(&f.hearing, status);
 }

@@ -104,14 +104,6 @@ static void say_operands(vp_speaker *s, const vp_rule *rule, claim c, uint32_t m
   if (!said) vp_say(s, "the condition is empty");
 }
 
-vp_box vp_swept_cells(const vp_swept *swept) {
-  vp_box cells = swept->columns;
-  cells.min.y = vp_div16(vp_min(swept->start_feet, swept->end_feet)) - 1;
-  cells.max.y =
-      vp_div16(vp_max(swept->crossing + swept->lift, vp_max(swept->start_feet, swept->end_feet)) + swept->height - 1);
-  return cells;
-}
-
 /* Whether a key puts its test to the material of this cell. */
 static bool is_tested(const vp_speaker *s, vp_condition_kind kind, vp_pos pos, const vp_swept *swept, vp_pos offset) {
   const vp_trait *trait = vp_judge_cell(s->judge, vp_add(pos, offset));

@@ -24,7 +24,5 @@ void vp_say_height(vp_speaker *speaker, int32_t notches);
 void vp_say_cell(vp_speaker *speaker, vp_pos cell);
 /* For a rule that does not hold. The arguments are those of vp_judge_rule(). */
 void vp_say_why_not(vp_speaker *speaker, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
-/* The cells that a sweep may touch, about its start. */
-vp_box vp_swept_cells(const vp_swept *swept);
 
 #endif

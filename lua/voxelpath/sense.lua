@@ -30,7 +30,7 @@ local SPOT_OPTIONS = check.set("count hidden_from reachable")
 ---@param reason string?
 ---@return voxelpath.Hit?
 local function named(world, hit, reason)
-  -- A way that is clear must not be told from one that could not be looked at.
+  -- Running out of memory must not pass for a clear way.
   check.made(hit or reason == "not_found", reason)
   if hit then
     hit.material = world._names[hit.material]

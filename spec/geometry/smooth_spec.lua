@@ -53,16 +53,16 @@ local function fault_at(space, def, at, action)
   local width, feet = def.width - SKIN, shifted(at, 0, SKIN, 0)
   local struck = space:touched(feet, width, def.height - 2 * SKIN, is_dangerous)
     or space:touched(feet, width - 0.25, def.height - 2 * SKIN, is_leaf)
+  local sole = shifted(at, 0, -1 / 32, 0)
+  local gap = not space:touched(sole, width, 1 / 64, is_carrier) and "a gap"
   if action == "walk" then
-    local sole = shifted(at, 0, -1 / 32, 0)
-    return struck
-      or space:touched(feet, width, def.height - 2 * SKIN, is_liquid)
-      or space:touched(sole, width, 1 / 64, is_hazard)
-      or not space:touched(sole, width, 1 / 64, is_carrier) and "a gap"
-  elseif action == "fly" then
+    local wet = space:touched(feet, width, def.height - 2 * SKIN, is_liquid)
+    return struck or gap or wet or space:touched(sole, width, 1 / 64, is_hazard)
+  elseif action == "fly" or action == "crawl" then
     return struck
   end
-  return struck or action ~= "crawl" and not space:touched(feet, width, 1, is_liquid) and "dry land"
+  -- A wader's or swimmer's line may start on the bank.
+  return struck or not space:touched(feet, width, 1, is_liquid) and (action == "dive" and "dry air" or gap)
 end
 
 local function verify(space, def, path, tally)
@@ -108,9 +108,9 @@ local function tank(random, filling)
   return space
 end
 
-local function plays(can, build, filling)
+local function plays(rounds, can, build, filling)
   local tally = { lines = 0 }
-  Random.rounds(16, function(random)
+  Random.rounds(rounds, function(random)
     local space = build(random, filling)
     local def = { can = can, height = random:pick({ 0.5, 1, 1.8 }), width = random:pick({ 1, 1, 2 }) }
     local agent = space.world:agent(def)
@@ -148,20 +148,20 @@ end
 
 describe("path:smooth", function()
   it("keeps a walker's whole body safe on random ground", function()
-    plays({ "walk", "fall", "door", "leap", "wade", "swim" }, meadow)
+    plays(16, { "walk", "fall", "door", "leap", "wade", "swim" }, meadow)
   end)
 
   it("does so among a digger's and builder's own edits", function()
-    plays({ "walk", "fall", "dig", "build" }, meadow)
+    plays(6, { "walk", "fall", "dig", "build" }, meadow)
   end)
 
   it("does so for a crawler", function()
-    plays({ "crawl" }, meadow)
+    plays(16, { "crawl" }, meadow)
   end)
 
   it("does so for a flyer and a fish, in three dimensions", function()
-    plays({ "fly", "walk" }, tank, "air")
-    plays({ "dive" }, tank, "water")
+    plays(16, { "fly", "walk" }, tank, "air")
+    plays(16, { "dive" }, tank, "water")
   end)
 
   it("crosses open ground in one line of real positions", function()

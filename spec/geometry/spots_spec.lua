@@ -68,6 +68,19 @@ describe("agent:spots", function()
     assert.same({ point(30, 0, 0) }, agent:spots({ 0, 0, 0 }, 40, { floor = "home" }, { reachable = true }))
   end)
 
+  it("gives up on the far side of an endless chasm", function()
+    local world = support.world({
+      load = function(self, min, max)
+        self:fill(min, max, max.y < 0 and min.x ~= 16 and "rock" or "air")
+      end,
+    })
+    local spots = world:agent():spots({ 14, 0, 0 }, 20, nil, { count = 9999, reachable = true })
+    for _, spot in ipairs(spots) do
+      assert(spot.x < 16)
+    end
+    assert.is_true(#spots > 600 and #spots < #world:agent():spots({ 14, 0, 0 }, 20, nil, { count = 9999 }))
+  end)
+
   it("tells of a start where the agent cannot be", function()
     local _, agent = support.meadow(9, 9)
     assert.same({ [2] = "bad_start" }, { agent:spots({ 4, -5, 4 }, 9, nil, { reachable = true }) })
