@@ -66,8 +66,11 @@ local function evict(world, x, y, z)
     return false
   end
   world._putting[key], world._puts = true, world._puts + 1
-  local ran, stored, message = loader.call_store(world, "put", key, bytes)
+  local entered, ran, stored, message = pcall(loader.call_store, world, "put", key, bytes)
   world._putting[key] = nil
+  if not entered then
+    error(ran, 0)
+  end
   if not (ran and stored) then
     local cause = not ran and stored or message or "it did not return true"
     return nil, ("store:put failed for chunk %s: %s"):format(key, tostring(cause))

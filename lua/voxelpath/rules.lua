@@ -115,6 +115,13 @@ local function redefine(records)
   end
 end
 
+--- In Lua 5.1, a dead path keeps its kind in a weak table while the kind's handle is waiting to be finalized.
+---@param kind voxelpath.Kind?
+---@return boolean
+local function usable(kind)
+  return kind ~= nil and kind.weakly[1] ~= nil and core.alive(kind.handle)
+end
+
 --- The list of types with this one at the end, or in the place of the one that it replaces.
 ---@param types voxelpath.TypeEntry[]
 ---@param entry voxelpath.TypeEntry
@@ -139,7 +146,7 @@ function rules.define(world, name, def)
   local requires = region_type.compile(name, def, DEFAULT_FIELDS, world._tags).requires
   local entry, affected = { name = name, def = def, requires = requires }, {}
   for _, kind in pairs(world._kinds) do
-    if core.alive(kind.handle) and (has_type(kind.fields, entry) or has_type(kind.fields, world._type_named[name])) then
+    if usable(kind) and (has_type(kind.fields, entry) or has_type(kind.fields, world._type_named[name])) then
       affected[#affected + 1] = kind
     end
   end
@@ -170,13 +177,6 @@ local function key_of(value)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
---- In Lua 5.1, a dead path keeps its kind in a weak table while the kind's handle is waiting to be finalized.
----@param kind voxelpath.Kind?
----@return boolean
-local function usable(kind)
-  return kind ~= nil and kind.weakly[1] ~= nil and core.alive(kind.handle)
-end
-
 --- The kind for these fields. It is compiled only if no living agent has it.
 ---@param world voxelpath.World
 ---@param fields voxelpath.AgentFields
@@ -194,8 +194,10 @@ function rules.kind(world, fields, extras)
     region_type.check_names(kind.record.types, world._type_named)
     kind.checked = true
   end
-  kind.handle = kind.handle or check.made(core.agent(world._handle, kind.record))
-  kind.weakly = setmetatable({ kind.handle }, { __mode = "v" })
+  if not kind.handle then
+    kind.handle = check.made(core.agent(world._handle, kind.record))
+    kind.weakly = setmetatable({ kind.handle }, { __mode = "v" })
+  end
   -- A region type's function may have made the same agent meanwhile, and only one of the two would be redefined.
   local other = world._kinds[key]
   world._kinds[key] = usable(other) and other or kind

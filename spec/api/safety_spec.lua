@@ -230,6 +230,18 @@ describe("objects", function()
     assert.same({ true, 1, 20 }, { path:valid(), (field:next(FROM)), job:result().cost })
   end)
 
+  it("that are made again while their like is being collected stay usable", function()
+    local world = support.meadow(20, 0)
+    for round = 1, 300 do
+      local agent = world:agent({ height = 1 + round % 3 / 2 })
+      collectgarbage("step", 64)
+      assert.equal(20, agent:find(FROM, TO).cost)
+      if round % 7 == 0 then
+        world:region_type("walk", vp.region_types.walk)
+      end
+    end
+  end)
+
   it("survive __gc by hand, twice and in any order", function()
     for first = 1, 6 do
       for stride = 1, 5, 4 do
