@@ -23,7 +23,7 @@ const ACTION_COLORS = new Map(
     wade: "#a5f3fc",
     swim: "#22e0ff",
     dive: "#4d8dff",
-    fly: "#f5f7ff",
+    fly: "#ffb8f0",
     climb: "#7dff6b",
     door: "#d8a0ff",
     open: "#d8a0ff",

@@ -3,17 +3,18 @@ const TOP = 2,
   PAINT = 0.02;
 // With more volume regions than this, only those that the cut goes through are marked.
 const FEW_VOLUMES = 64;
+const hasManyVolumes = (types) => types.reduce((sum, type) => sum + (type.volume ? type.count : 0), 0) > FEW_VOLUMES;
 
 // Hiding a material, such as leaves, also hides the places on it.
-const onHidden = (x, y, z) =>
-  [materialAt(x, y, z), materialAt(x, y - 1, z)].some(({ solid, shown }) => solid && !shown);
+const hiddenSolid = (material) => material.solid && !material.shown;
+const onHidden = (x, y, z) => hiddenSolid(materialAt(x, y, z)) || hiddenSolid(materialAt(x, y - 1, z));
 
 // Paints a place on the surface that the agent uses there.
 function paintPlace(quads, region, x, y, z) {
   const tile = (height) => quads.face(TOP, [x, 0, z], [x + 1, height + PAINT, z + 1], region.rgb, shadowsAt(height));
   const shadowsAt = (height) => (height === y ? cornerShadows([x, y - 1, z], TOP) : 0);
   const here = materialAt(x, y, z);
-  if (here.look === CUBE || onHidden(x, y, z)) return;
+  if (onHidden(x, y, z)) return;
   if (here.look === LIQUID && lookAt(x, y + 1, z) === EMPTY) return tile(y + 1);
   if (here.solid) return tile(y + 0.5 + Math.max(...here.boxes.flatMap((box) => [box[1], box[4]])));
   if (materialAt(x, y - 1, z).solid) return tile(y);
@@ -54,8 +55,11 @@ function paintRegions({ grid, regions, types }) {
   eachSection((low, high) => {
     const quads = new Map(types.map((type) => [type, new Quads()]));
     eachCell(low, high, (x, y, z, at) => {
+      const look = looks[cells[at]];
+      if (grid[at] === 0 || look === CUBE) return;
       const region = regions[grid[at]];
-      if (region) paintPlace(quads.get(region.type), region, x, y, z);
+      const inMidAir = look === EMPTY && y > 0 && cells[at - SIZE_X] === cells[at];
+      if (!(inMidAir && region.type.volume)) paintPlace(quads.get(region.type), region, x, y, z);
     });
     for (const type of types) quads.get(type).addTo(groups.get(type), material);
   });
@@ -64,10 +68,11 @@ function paintRegions({ grid, regions, types }) {
 }
 
 // Marks float at head height, clear of the bumps between two centres.
-const markAt = ([x, y, z]) => [x + 0.5, y + 1.2, z + 0.5];
+// Those of a sliced volume lie on the slice, or they would be buried in it.
+const markAt = ([x, y, z], region) => [x + 0.5, (region?.sliceY ?? y) + 1.2, z + 0.5];
 
 function crossAt(region, arm) {
-  const centre = markAt(region.center);
+  const centre = markAt(region.center, region);
   const end = (axis, sign) => centre.map((n, other) => n + (other === axis ? sign * arm : 0));
   return [0, 1, 2].map((axis) => [end(axis, -1), end(axis, 1), COLORS.cross]);
 }
@@ -75,12 +80,14 @@ function crossAt(region, arm) {
 // A link runs from centre to centre by way of one of its moves, so an arrow stands where the move is made.
 function linkLines(links, width, arrowSize, options) {
   const segments = links.flatMap((link) => {
-    const [start, end] = [markAt(link.start), markAt(link.end)];
+    const [start, end] = [markAt(link.start, link.from), markAt(link.end, link.to)];
     const crossing = link.oneWay ? [start, end] : [start.map((n, axis) => (n + end[axis]) / 2)];
-    const points = [markAt(link.from.center), ...crossing, markAt(link.to.center)];
+    const points = [markAt(link.from.center, link.from), ...crossing, markAt(link.to.center, link.to)];
     return points.slice(1).map((point, index) => [points[index], point, link.oneWay ? COLORS.oneWay : COLORS.link]);
   });
-  const spans = links.filter((link) => link.oneWay).map((link) => [markAt(link.start), markAt(link.end)]);
+  const spans = links
+    .filter((link) => link.oneWay)
+    .map((link) => [markAt(link.start, link.from), markAt(link.end, link.to)]);
   const lines = thickLines(segments, width, options);
   lines.renderOrder = 3;
   return groupOf(lines, arrowheads(spans, arrowSize, COLORS.oneWay));
@@ -129,8 +136,7 @@ class RegionView {
 
   // `cut` is the highest layer shown, and regions of fewer than `least` cells get no cross and no links.
   update(cut, least) {
-    const { regions, links, types } = this.survey;
-    for (const type of types) this.painted.get(type).visible = type.shown;
+    for (const type of this.survey.types) this.painted.get(type).visible = type.shown;
     const isCut = cut < SIZE_Y - 1;
     this.slice.paint(cut + 1 + PAINT, (x, z) => {
       const region = isCut && this.survey.regionAt(x, cut, z);
@@ -139,18 +145,11 @@ class RegionView {
       );
     });
 
-    const volumes = types.reduce((sum, type) => sum + (type.volume ? type.count : 0), 0);
-    const chunkLayer = (y) => Math.floor((y + DATA.min[1]) / CHUNK);
-    const marked = ({ type, size, center }) => {
-      if (!type.shown || size < least || !inBox(...center) || onHidden(...center)) return false;
-      if (!type.volume || volumes <= FEW_VOLUMES) return center[1] <= cut;
-      return isCut && chunkLayer(center[1]) === chunkLayer(cut);
-    };
-    const shown = links.filter((link) => marked(link.from) && marked(link.to));
-    const arms = regions
-      .slice(1)
-      .filter(marked)
-      .flatMap((region) => crossAt(region, this.markSize));
+    const marked = this.markedRegions(cut, least);
+    const shown = [...marked].flatMap((region) =>
+      region.links.filter(({ from, to }) => from === region && marked.has(to)),
+    );
+    const arms = [...marked].flatMap((region) => crossAt(region, this.markSize));
     refill(this.crosses, rimmedLines(arms, 2));
     refill(
       this.links,
@@ -172,6 +171,22 @@ class RegionView {
     );
   }
 
+  markedRegions(cut, least) {
+    const { regions, types } = this.survey;
+    const crowded = hasManyVolumes(types);
+    const sliced = new Set();
+    if (cut < SIZE_Y - 1)
+      eachCell([0, cut, 0], [SIZE_X, cut + 1, SIZE_Z], (x, y, z) => sliced.add(this.survey.regionAt(x, y, z)));
+    const marked = new Set();
+    for (const region of regions.slice(1)) {
+      const { type, size, center } = region;
+      region.sliceY = type.volume && sliced.has(region) ? cut + 0.5 : undefined;
+      if (!type.shown || size < least || !inBox(...center) || onHidden(...center)) continue;
+      if (region.sliceY !== undefined || (center[1] <= cut && !(type.volume && crowded))) marked.add(region);
+    }
+    return marked;
+  }
+
   pointAt(region) {
     if (region === this.pointed) return;
     this.pointed = region;
@@ -188,13 +203,13 @@ class RegionView {
 }
 
 // The least power of two, as its exponent, that leaves few enough regions marked to tell them apart.
-function readableLeast({ regions }) {
+function readableLeast({ regions, types }) {
   const sizes = regions
     .slice(1)
     .filter((region) => !region.type.volume && !onHidden(...region.center))
     .map((region) => region.size);
   const budget = Math.max(60, (SIZE_X * SIZE_Z) / 100);
-  let exponent = 0;
+  let exponent = hasManyVolumes(types) ? 5 : 0;
   while (exponent < 7 && sizes.filter((size) => size >= 2 ** exponent).length > budget) exponent++;
   return exponent;
 }
