@@ -1,5 +1,6 @@
 local hills = require("bench.lib.hills")
 local measure = require("bench.lib.measure")
+local peers = require("bench.lib.peers")
 local report = require("bench.lib.report")
 
 local JOBS = 500
@@ -11,8 +12,10 @@ local function serve(world, def, trips, times)
     jobs[i] = agent:request(trip.from, trip.to)
   end
   repeat
+    local cpu = peers.cpu_seconds()
     local seconds, left = measure.wall(world.update, world, 1)
-    times[#times + 1] = 1000 * seconds
+    table.insert(times.cpu, 1000 * (peers.cpu_seconds() - cpu))
+    table.insert(times.wall, 1000 * seconds)
   until left == 0
   for i, job in ipairs(jobs) do
     local path, reason = job:result()
@@ -24,16 +27,18 @@ local function serve(world, def, trips, times)
 end
 
 local function summarise(what, times)
-  report.figure(what .. ": p99 of update(1), milliseconds", measure.percentile(times, 99), { at_most = 1.5 })
-  report.figure(what .. ": longest call, milliseconds", measure.percentile(times, 100))
+  report.figure(what .. ": p99 of update(1), milliseconds", measure.percentile(times.wall, 99), { at_most = 1.5 })
+  -- Far below the figure above, this shows that the machine was busy.
+  report.figure(what .. ": p99 in CPU time, milliseconds", measure.percentile(times.cpu, 99))
+  report.figure(what .. ": longest call, milliseconds", measure.percentile(times.wall, 100))
 end
 
 local function on_terrain(land)
-  local times = {}
+  local times = { wall = {}, cpu = {} }
   -- One batch may take too few calls to have a 99th percentile.
   repeat
     serve(land:world(), {}, land:trips_between(16, 384, JOBS), times)
-  until #times >= 1000
+  until #times.wall >= 1000
   summarise("unprepared", times)
 
   local trips = {}
@@ -41,7 +46,7 @@ local function on_terrain(land)
     local i, k = math.random(0, 7), math.random(0, 7)
     trips[n] = { from = hills.waypoint(i, k), to = hills.waypoint(i + 1, k + math.random(-1, 1)) }
   end
-  times = {}
+  times = { wall = {}, cpu = {} }
   serve(hills.world(), hills.AGENT, trips, times)
   summarise("unloaded, with a Lua loader", times)
 end
