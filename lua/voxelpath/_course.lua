@@ -1,5 +1,6 @@
 -- Where an NPC is along a path: the move that it is making, from step `from` at a to step `to` at b, and the move after
 -- that, to c. Everything is kept in numbers, so that asking makes no garbage. Lengths are in the game's units.
+local Line = require("voxelpath._line")
 
 ---@class voxelpath._Course
 ---@field path voxelpath.Path
@@ -44,16 +45,14 @@ local function project(px, py, pz, dx, dy, dz)
   return along, sqrt((px - dx * share) ^ 2 + (py - dy * share) ^ 2 + (pz - dz * share) ^ 2)
 end
 
--- For each step that starts a straight line of the smoothed path, the step that ends it.
-local function straight_lines(path, near)
-  local ends, points, last, wanted = {}, path:smooth(), 1, 2
-  for i = 2, #path do
-    local point, x, y, z = points[wanted], path:position(i)
-    if point and abs(point.x - x) + abs(point.y - y) + abs(point.z - z) < near then
-      ends[last], last, wanted = i, i, wanted + 1
-    end
+-- The lines of the smoothed path that skip steps, by the step where each starts.
+local function straight_lines(path, unit)
+  local lines, points = {}, path:smooth()
+  for i = 2, #points do
+    local a, b = points[i - 1], points[i]
+    lines[a.step] = b.step > a.step + 1 and Line.new(path:agent(), a, b, unit) or nil
   end
-  return ends
+  return lines
 end
 
 local function action_of(path, i)
@@ -71,7 +70,7 @@ function Course.new(path, options, unit)
   local self = setmetatable({ path = path, unit = unit, reach = options.reach, probe = { 0, 0, 0 } }, Course)
   self.world, self.step = agent:world(), agent:def().step * unit
   self.edits, self.next_edit = path:edits(), 1
-  self.lines = options.smooth and straight_lines(path, LEVEL * unit) or {}
+  self.lines = options.smooth and straight_lines(path, unit) or {}
   local x, y, z = path:step(1)
   local region = agent:region_at({ x, y, z })
   self.first_action = region and MEDIUM[region.type] == FREE and region.type or "walk"
@@ -103,7 +102,8 @@ end
 ---@param to integer
 function Course:begin(from, to)
   local path = self.path
-  self.from, self.to, self.after, self.editing = from, to, to < #path and (self.lines[to] or to + 1), false
+  self.from, self.to, self.after, self.editing =
+    from, to, to < #path and (self.lines[to] and self.lines[to].to or to + 1), false
   self.ax, self.ay, self.az = path:position(from)
   self.bx, self.by, self.bz = path:position(to)
   self.cx, self.cy, self.cz = path:position(self.after or to)
@@ -127,6 +127,14 @@ end
 ---@return integer
 function Course:anchor()
   return self.editing and self.to or self.from
+end
+
+--- False if the move is a straight line, and something has changed on it.
+---@return boolean
+function Course:line_holds(x, y, z)
+  local line = self.to > self.from and self.lines[self.from]
+  local ax, ay, az = self.ax, self.ay, self.az
+  return not line or line:holds((project(x - ax, y - ay, z - az, self.bx - ax, self.by - ay, self.bz - az)))
 end
 
 ---@return boolean

@@ -183,11 +183,11 @@ local function repair(self)
   end
 end
 
-local function check_world(self)
+local function check_world(self, x, y, z)
   local course = self._course
   local valid, broken = course.path:valid(course:anchor())
   if valid then
-    return
+    self._search_due = not course:line_holds(x, y, z) and 0 or nil
   elseif not course.editing then
     repair(self)
   elseif broken <= course.to then
@@ -261,7 +261,7 @@ function Follower:update(x, y, z, dt)
     advance(self, x, y, z)
   end
   if is_under_way(self) then
-    check_world(self)
+    check_world(self, x, y, z)
   end
   if is_under_way(self) then
     check_headway(self, x, y, z, dt)

@@ -121,6 +121,37 @@ describe("a follower", function()
     assert.same({ repairs = 1, searches = 0 }, follower:stats())
   end)
 
+  describe("on a smoothed path", function()
+    -- The line from 1, 1 to 29, 15, and a cell on it that the path's own steps go round.
+    local function slant()
+      local body, _, world = meadow()
+      local spot, boulder = { x = 15, z = 8 }, world:obstacle({ 14, 1, 7 }, { 16, 3, 9 }, "rock")
+      local path = assert(world:agent({}):find({ 1, 1, 1 }, { 29, 1, 15 }))
+      boulder:remove()
+      body.at = { path:position(1) }
+      return body, vp.follower(path, { smooth = true }), spot, path
+    end
+
+    it("goes straight", function()
+      local body, follower = slant()
+      arrives(body, follower, 29, 0.5, 15, function()
+        assert.near((body.at[1] + 1) / 2, body.at[3], 0.1)
+      end)
+    end)
+
+    for name, change in pairs({ lava = { 1, "lava" }, ["a hole"] = { 0, "air" }, ["a beam"] = { 2, "rock" } }) do
+      it("goes round " .. name .. " that only the line crosses", function()
+        local body, follower, spot, path = slant()
+        body:fill({ spot.x, change[1], spot.z }, { spot.x, change[1], spot.z }, change[2])
+        assert.is_true(path:valid())
+        arrives(body, follower, 29, 0.5, 15, function()
+          assert.is_true(body:distance_to(spot.x, 0.5, spot.z) > 0.7)
+        end)
+        assert.equal(1, follower:stats().searches)
+      end)
+    end
+  end)
+
   it("takes no notice of a change behind it", function()
     local body, follower = meadow()
     body:run(follower, 3)
@@ -255,10 +286,10 @@ describe("a follower", function()
   end)
 
   it("makes no garbage over a whole trip", function()
-    local picture = "............ ............ .......#.... S.#...###..G ###~~#######"
-    local function trip()
+    local picture = "............... ............... .......#....... S.#...###.....G ###~~##########"
+    local function trip(options)
       local _, path = side(picture:gsub(" ", "\n"), { "walk", "fall", "swim" })
-      local follower, x, y, z = vp.follower(path), path:position(1)
+      local follower, x, y, z = vp.follower(path, options), path:position(1)
       local ticks = 0
       local before = collectgarbage("count")
       repeat
@@ -283,11 +314,13 @@ describe("a follower", function()
         jit.on()
       end
     end)
-    trip()
-    local bytes, ticks, state = trip()
-    assert.equal("arrived", state)
-    assert.is_true(ticks > 500)
-    assert.equal(0, bytes)
+    for _, smooth in ipairs({ false, true }) do
+      trip({ smooth = smooth })
+      local bytes, ticks, state = trip({ smooth = smooth })
+      assert.equal("arrived", state)
+      assert.is_true(ticks > 500)
+      assert.equal(0, bytes)
+    end
   end)
 
   it("raises at the caller's line for misuse", function()
