@@ -8,12 +8,16 @@ enum { SPACING = 6, VERTICAL_SPACING = 8 };
 
 static bool adjoin(vp_pos a, vp_pos b) { return vp_abs(a.x - b.x) + vp_abs(a.z - b.z) <= 1 && vp_abs(a.y - b.y) <= 1; }
 
+/* A road gets a gate of its own, or a path would leave it at every border. */
+static bool priced_alike(uint32_t a, uint32_t b) { return !a || !b || a == b; }
+
 /* Moves the exits that are joined to the first one to the front, and returns how many they are. */
 static uint32_t gather_opening(vp_exit *exits, uint32_t count) {
-  uint32_t size = 1;
+  uint32_t size = 1, factor = exits[0].factor;
   for (uint32_t member = 0; member < size; member++)
     for (uint32_t other = size; other < count; other++) {
-      if (!adjoin(exits[member].to, exits[other].to)) continue;
+      if (!adjoin(exits[member].to, exits[other].to) || !priced_alike(factor, exits[other].factor)) continue;
+      if (!factor) factor = exits[other].factor;
       vp_exit joined = exits[other];
       exits[other] = exits[size];
       exits[size++] = joined;

@@ -18,6 +18,7 @@ typedef struct {
 } leaving;
 
 typedef struct {
+  const vp_rules *rules;
   const vp_chart *chart;
   const vp_regions *regions;
   uint32_t region, size;
@@ -34,14 +35,21 @@ static uint16_t *exit_slot(drawing *d, vp_pos to) {
   return &d->table[i];
 }
 
-static bool note_leaving(drawing *d, uint32_t rank, uint32_t cost, vp_pos to, uint32_t side) {
+static uint32_t factor_of(const vp_rules *rules, const vp_arc *arc) {
+  const vp_way *way = &rules->ways.items[arc->way];
+  if (arc->edit || way->rise_cost || !way->cost) return 0;
+  return 1 + (uint32_t)(((uint64_t)arc->cost * 16 + way->cost / 2) / way->cost);
+}
+
+static bool note_leaving(drawing *d, uint32_t rank, const vp_arc *arc, vp_pos to, uint32_t side) {
   uint16_t *slot = exit_slot(d, to);
   if (!*slot) {
     if (d->exit_count == MOST_EXITS) return false;
-    d->exits[d->exit_count++] = (vp_exit){to, side, 0};
+    d->exits[d->exit_count++] = (vp_exit){.to = to, .side = side};
     *slot = (uint16_t)d->exit_count;
   }
-  d->leavings[d->leaving_count++] = (leaving){rank, cost, *slot - 1u};
+  if (!d->exits[*slot - 1].factor) d->exits[*slot - 1].factor = factor_of(d->rules, arc);
+  d->leavings[d->leaving_count++] = (leaving){rank, arc->cost, *slot - 1u};
   return true;
 }
 
@@ -65,7 +73,7 @@ static bool sort_arcs(drawing *d) {
       vp_membership target = node == VP_NO_NODE ? (vp_membership){UINT16_MAX, 0} : d->regions->of_node[node];
       if (target.region == d->region)
         d->inner[count++] = *number << 16 | target.rank;
-      else if (!note_leaving(d, rank, arc->cost, to, node == VP_NO_NODE ? side_of_chunk(to) : target.region))
+      else if (!note_leaving(d, rank, arc, to, node == VP_NO_NODE ? side_of_chunk(to) : target.region))
         return false;
     }
   }
@@ -82,6 +90,7 @@ static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_r
   asker->builds++;
   drawing *d = vp_workshop_take(asker, sizeof *d);
   if (!d) return NULL;
+  d->rules = &asker->kind->rules;
   d->chart = chart, d->regions = regions, d->region = region, d->size = record->size;
   d->leaving_count = d->exit_count = 0;
   d->first = vp_workshop_take(asker, (d->size + 1) * sizeof *d->first);
@@ -174,5 +183,5 @@ vp_patch *vp_patch_build(vp_asker *asker, const vp_chart *chart, vp_regions *reg
 vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region,
                            vp_pos to) {
   drawing *d = start_drawing(asker, chart, regions, region);
-  return d && sort_arcs(d) ? draw(asker, d, &(vp_exit){to, 0, 0}, 1, 1) : NULL;
+  return d && sort_arcs(d) ? draw(asker, d, &(vp_exit){.to = to}, 1, 1) : NULL;
 }

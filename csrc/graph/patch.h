@@ -49,6 +49,7 @@ typedef struct {
   vp_pos to;
   uint32_t side; /* equal for cells of one other chunk, or of one other region of this chunk */
   uint32_t gate;
+  uint32_t factor; /* what the cost of a move to it is multiplied by, in sixteenths + 1; or 0 if that is not known */
 } vp_exit;
 
 /* Sorts the exits by gate, each gate's own cell first, and returns the number of gates. They must come sorted by side.

@@ -188,7 +188,8 @@ static vp_ruling judge_from_edited(vp_judge *judge, const vp_way *way, vp_pos st
   vp_ruling ruling = judge_from(judge, way, start, dy, from);
   vp_judge_assume(judge, VP_EDIT_NONE, start);
   if (ruling.verdict)
-    passes(&ruling, VP_REFUSED_INTO, vp_judge_place(judge, vp_add(start, vp_way_offset(way, dy)), VP_AFTER_ANY_EDIT));
+    passes(&ruling, VP_REFUSED_INTO,
+           vp_judge_place(judge, vp_add(start, vp_way_offset(way, dy)), vp_way_may_end_after(way)));
   return ruling;
 }
 

@@ -12,10 +12,10 @@ typedef struct {
   vp_swept swept;
 } placed_move;
 
-static uint32_t any_type(vp_translator *t, vp_pos pos) {
+static uint32_t any_type(vp_translator *t, vp_pos pos, uint32_t edits) {
   vp_group group = vp_group_open(&t->terms, false);
   for (uint32_t type = 0; type < t->rules->types.count; type++)
-    vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
+    if (edits >> t->rules->types.items[type].edit & 1) vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
   return vp_group_close(&t->terms, &group);
 }
 
@@ -60,7 +60,7 @@ static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t
   const vp_way *way = m->way;
   uint32_t there = edited ? vp_translate_type(t, edited - 1, m->start) : VP_ALWAYS;
   if (edited) there = vp_term_pair(terms, true, there, vp_translate_no_stay(t, m->start));
-  uint32_t ends_somewhere = edited ? any_type(t, m->end) : VP_ALWAYS;
+  uint32_t ends_somewhere = edited ? any_type(t, m->end, vp_way_may_end_after(way)) : VP_ALWAYS;
   t->assumed = edited ? t->rules->types.items[edited - 1].edit : VP_EDIT_NONE;
   t->assumed_at = m->start;
   *outset = vp_term_pair(terms, true, there, listed_type(t, way->from, m->start, true, edited));
@@ -85,7 +85,9 @@ static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t
 static uint32_t compile_gate(vp_translator *t, const placed_move *m, bool backward, uint32_t outsets) {
   if (!vp_way_sounds(m->way, m->dy)) return VP_ALWAYS;
   uint32_t near = outsets;
-  if (backward) near = t->rules->edits ? any_type(t, m->end) : listed_type(t, m->way->into, m->end, false, 0);
+  if (backward)
+    near = t->rules->edits ? any_type(t, m->end, vp_way_may_end_after(m->way))
+                           : listed_type(t, m->way->into, m->end, false, 0);
   return vp_term_pair(&t->terms, true, near, sounding(t, m));
 }
 

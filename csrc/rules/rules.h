@@ -92,6 +92,11 @@ static inline bool vp_way_sounds(const vp_way *way, int32_t dy) {
 static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
   return forbid_all || vp_lists_meet(forbid, needs);
 }
+/* The edits, a bit for each, that the end of a move from an edited cell may need. A wide body can walk on from a placed
+ * block to where another would be taken as placed, so only a move that places may end there. */
+static inline uint32_t vp_way_may_end_after(const vp_way *way) {
+  return 1u << VP_EDIT_NONE | 1u << VP_EDIT_DIG | 1u << VP_EDIT_OPEN | 1u << way->edit;
+}
 /* The standard tag of the cells that an edit takes away. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) { return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR; }
 

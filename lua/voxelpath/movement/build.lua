@@ -17,7 +17,8 @@ return function(agent)
     where = {
       body = "open",
       all = { { cell = "open", at = parts.DOWN } },
-      none = { { floor = { "solid", "hazard" } } },
+      -- A wide body places a block at every step, even while the last one still carries it.
+      none = { { floor = agent.width > 1 and "hazard" or { "solid", "hazard" } } },
     },
     moves = moves,
   }
