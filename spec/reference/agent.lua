@@ -57,10 +57,10 @@ function Agent:material(name)
 end
 
 -- The agent's types among `names`, and the edit of one that is named outright.
-function Agent:types_named(names)
+function Agent:types_named(names, as_start)
   local wanted, found, edit = grid.set_of(list_of(names)), {}, nil
   for _, kind in ipairs(self.types) do
-    found[#found + 1] = (wanted.any or wanted[kind.name]) and kind or nil
+    found[#found + 1] = (wanted.any and not (as_start and kind.edit) or wanted[kind.name]) and kind or nil
     edit = edit or wanted[kind.name] and kind.edit
   end
   return found, edit
@@ -70,7 +70,7 @@ function Agent:add_move(kind, def, turns)
   local into, edit = self:types_named(def.into or kind.name)
   self.moves[#self.moves + 1] = {
     by = { condition.turned(def.by, turns) },
-    from = self:types_named(def.from or kind.name),
+    from = self:types_named(def.from or kind.name, true),
     into = into,
     when = def.when and condition.compile(def.when, turns) or condition.clear_of_shapes,
     finish = condition.compile(def.finish or {}, turns),

@@ -5,6 +5,8 @@ local grid = require("spec.reference.grid")
 local moves = require("spec.reference.moves")
 local replay = require("spec.reference.replay")
 
+grid.interpreted()
+
 local check = {}
 
 -- Plain data as Lua source.
@@ -102,6 +104,21 @@ function check.places(pair, box)
     list[#list + 1] = moves.state_at(view, { x, y, z }) == "none" and { x, y, z } or nil
   end)
   return list
+end
+
+-- A random place in the twin's box, or nil if none turns up. Half of the tries sink to the ground first.
+function check.random_place(random, pair)
+  local view = pair.model:view()
+  for _ = 1, 300 do
+    local x, y, z = grid.xyz(random:cell(pair.twin.box))
+    local sinks = random:chance(0.5)
+    while sinks and view:cell(x, y - 1, z).tags.open do
+      y = y - 1
+    end
+    if moves.can_be(view, { x, y, z }, "none") then
+      return { x, y, z }
+    end
+  end
 end
 
 -- All that the agent can reach from a place, in a world that must be finite for it. See spec.reference.dijkstra.

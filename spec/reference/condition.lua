@@ -3,6 +3,8 @@
 -- material as the body meets it.
 local grid = require("spec.reference.grid")
 
+grid.interpreted()
+
 local NO, MAYBE, YES = 0, 1, 2
 local condition = { NO = NO, MAYBE = MAYBE, YES = YES }
 

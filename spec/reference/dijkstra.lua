@@ -1,6 +1,8 @@
 -- Dijkstra's search over any rule of movement.
 local grid = require("spec.reference.grid")
 
+grid.interpreted()
+
 local function push(heap, item)
   local i = #heap + 1
   while i > 1 and heap[math.floor(i / 2)].cost > item.cost do

@@ -7,7 +7,7 @@ Figures.__index = Figures
 
 function Figures.new(agent)
   local fields = agent.fields
-  return setmetatable({ view = agent:view(), agent = agent, fields = fields, can = fields.can }, Figures)
+  return setmetatable({ view = agent:view(), agent = agent, fields = fields, can = fields.can, fitting = {} }, Figures)
 end
 
 function Figures:tags(x, y, z)
@@ -43,7 +43,11 @@ function Figures:floored(x, y, z)
 end
 
 function Figures:fits(x, y, z)
-  return self:clear(x, z, y, y + self.fields.height - 1)
+  local fits = grid.get(self.fitting, x, y, z)
+  if fits == nil then
+    return grid.put(self.fitting, x, y, z, self:clear(x, z, y, y + self.fields.height - 1))
+  end
+  return fits
 end
 
 function Figures:stands(x, y, z)
@@ -71,15 +75,21 @@ function Figures:walk(x, y, z, add)
   end
 end
 
+-- The box round a move is open if the body fits at each of its corners.
 function Figures:fly(x, y, z, add)
-  local height = self.fields.height
-  grid.each({ { -1, -1, -1 }, { 1, 1, 1 } }, function(dx, dy, dz)
-    local low, high = y + math.min(dy, 0), y + math.max(dy, 0) + height - 1
-    local open = self:clear(x + dx, z + dz, low, high) and self:clear(x, z, low, high)
-    if open and self:clear(x + dx, z, low, high) and self:clear(x, z + dz, low, high) then
-      add(x + dx, y + dy, z + dz, math.sqrt(dx * dx + dy * dy + dz * dz), "fly")
+  local function fits_across(nx, ny, nz)
+    return self:fits(nx, ny, nz) and self:fits(x, ny, z) and self:fits(nx, ny, z) and self:fits(x, ny, nz)
+  end
+  for dx = -1, 1 do
+    for dz = -1, 1 do
+      local level = fits_across(x + dx, y, z + dz)
+      for dy = -1, level and 1 or -2 do
+        if dy == 0 or fits_across(x + dx, y + dy, z + dz) then
+          add(x + dx, y + dy, z + dz, math.sqrt(dx * dx + dy * dy + dz * dz), "fly")
+        end
+      end
     end
-  end)
+  end
 end
 
 -- The time to dig one column clear, top down; math.huge if that is not safe.

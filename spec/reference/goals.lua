@@ -2,19 +2,28 @@
 local grid = require("spec.reference.grid")
 local vp = require("voxelpath")
 
+grid.interpreted()
+
 local goals = {}
 
 local function goal(name, engine, met)
   return { name = name, engine = engine, met = met }
 end
 
-local function touches(view, node, x, y, z)
-  for _, face in ipairs(grid.FACES) do
-    if view:in_body(node.x, node.y, node.z, x + face[1], y + face[2], z + face[3]) then
-      return true
+-- Whether `wanted` holds for some cell that shares a face with the body, as that is on a full cube.
+local function touches(view, node, wanted)
+  local agent, found = view.agent, false
+  local body = {
+    { node.x + agent.first, node.y, node.z + agent.first },
+    { node.x + agent.last, node.y + math.ceil(agent.height / 16) - 1, node.z + agent.last },
+  }
+  grid.each(body, function(x, y, z)
+    for _, face in ipairs(grid.FACES) do
+      local block = { x + face[1], y + face[2], z + face[3] }
+      found = found or not grid.inside(body, grid.xyz(block)) and wanted(block)
     end
-  end
-  return false
+  end)
+  return found
 end
 
 function goals.cell(pos)
@@ -39,7 +48,10 @@ end
 
 function goals.touch(pos)
   return goal(("touch(%s)"):format(grid.text(pos)), vp.goal.touch(pos), function(view, node)
-    return touches(view, node, grid.xyz(pos))
+    return grid.distance(node, pos) < 32
+      and touches(view, node, function(block)
+        return grid.distance(block, pos) == 0
+      end)
   end)
 end
 
@@ -57,13 +69,8 @@ end
 
 function goals.material(tag, radius, start)
   return goal(("material(%s, %s)"):format(tag, radius), vp.goal.material(tag, radius), function(view, node)
-    return view:each_body_cell(node.x, node.y, node.z, function(_, x, y, z)
-      for _, face in ipairs(grid.FACES) do
-        local block = { x + face[1], y + face[2], z + face[3] }
-        if view:cell(grid.xyz(block)).tags[tag] and grid.distance(block, start) <= radius then
-          return true
-        end
-      end
+    return touches(view, node, function(block)
+      return view:cell(grid.xyz(block)).tags[tag] ~= nil and grid.distance(block, start) <= radius
     end)
   end)
 end

@@ -1,6 +1,15 @@
 -- A sparse map from cells to values, at any coordinates.
 local grid = {}
 
+-- LuaJIT spends longer compiling the reference's branches and closures than running them, so its modules opt out.
+function grid.interpreted()
+  if jit then
+    jit.off(debug.getinfo(2, "f").func, true)
+  end
+end
+
+grid.interpreted()
+
 function grid.get(map, x, y, z)
   local plane = map[x]
   local column = plane and plane[z]

@@ -4,6 +4,8 @@ local Sweep = require("spec.reference.sweep")
 local condition = require("spec.reference.condition")
 local grid = require("spec.reference.grid")
 
+grid.interpreted()
+
 local NO, MAYBE, YES = condition.NO, condition.MAYBE, condition.YES
 local CLEARED_BY = { dig = "solid", open = "door" }
 local IN_THE_WORLD = condition.compile({ none = { { part = "void" } } }, 0)
@@ -150,7 +152,9 @@ local function try_landings(view, move, a, found)
   if not move.rise then
     return try(view, move, a, { x = x, y = a.y + move.by[2], z = z }, found)
   end
-  local lowest, highest = a.y + math.ceil(move.rise[1] / 16) - 1, a.y + math.floor(move.rise[2] / 16) + 1
+  -- The feet are from 0 to 16 above their cell's bottom at the end, and no higher than their own height at the start.
+  local lowest = a.y + math.ceil(move.rise[1] / 16) - 1
+  local highest = a.y + math.floor((move.rise[2] + view:feet(a.x, a.y, a.z)) / 16)
   for y = math.max(a.y, highest), lowest, -1 do
     if y < a.y and stops_descent(view:cell(x, y, z), move) then
       break
@@ -228,7 +232,8 @@ function moves.from_state(view, a, state)
     if not moves.can_be(view, move, move.state) then
       move.state = moves.state_at(view, move)
     end
-    kept[#kept + 1] = move.state and move or nil
+    local placed = move.edits[1] and move.edits[1].action == "place"
+    kept[#kept + 1] = move.state and (move.state ~= "place" or placed) and move or nil
   end
   kept.uncertain = all.uncertain
   return kept

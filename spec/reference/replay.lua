@@ -3,6 +3,8 @@ local grid = require("spec.reference.grid")
 local moves = require("spec.reference.moves")
 local safety = require("spec.reference.safety")
 
+grid.interpreted()
+
 local replay = {}
 
 local function signature(edits)
@@ -27,27 +29,37 @@ local function edits_by_step(path)
   return by_step
 end
 
--- The cheapest move that ends at `step` with exactly these edits, and with its action if `by_action`.
-local function matching(list, step, edits, by_action)
-  local wanted, best = signature(edits), nil
+local function without(edits, made)
+  local done, left = {}, {}
+  for _, edit in ipairs(made) do
+    done[signature({ edit })] = true
+  end
+  for _, edit in ipairs(edits) do
+    left[#left + 1] = not done[signature({ edit })] and edit or nil
+  end
+  return left
+end
+
+-- The cheapest move that ends at `step` with its action and just these edits; or, if `lenient`, with some of them.
+local function matching(list, step, edits, lenient)
+  local best
   for _, move in ipairs(list) do
-    local same = grid.distance(move, step) == 0 and (not by_action or move.action == step.action)
-    if same and signature(move.edits) == wanted and (not best or move.cost < best.cost) then
-      best = move
-    end
+    local fits = grid.distance(move, step) == 0 and not without(move.edits, edits)[1]
+    local same = lenient or move.action == step.action and #move.edits == #edits
+    best = fits and same and (not best or move.cost < best.cost) and move or best
   end
   return best
 end
 
-local function without(edits, made)
-  local done, left = {}, {}
-  for _, edit in ipairs(made) do
-    done[grid.text(edit)] = true
-  end
+local CHANGES = { dig = "solid", open = "door", place = "open" }
+
+-- An edit is passed over if the world has changed so that there is nothing for it to do.
+local function carried_out(view, edits)
+  local left = {}
   for _, edit in ipairs(edits) do
-    left[#left + 1] = not done[grid.text(edit)] and edit or nil
+    left[#left + 1] = view:cell(edit.x, edit.y, edit.z).tags[CHANGES[edit.action]] and edit or nil
   end
-  return left
+  return left[1] and view:after(left) or view
 end
 
 local function fault_in_edits(view, edits, from)
@@ -71,24 +83,25 @@ end
 
 -- Gives the path's cost; or nil, its first broken step, and why.
 -- With `options.safety`, it also holds the path to the standard types' promises. With `options.lenient`, for a path
--- that has outlived edits, any move with the same ends and edits will do.
+-- that has outlived edits, any move will do that has the same ends and needs no other edit.
 function replay.path(agent, path, options)
   local view, steps, edits, cost = agent:view(), path:points(), edits_by_step(path), 0
   local state = moves.state_at(view, steps[1])
-  if state ~= "none" and state ~= "open" then
+  local door = state == "open" and (#steps == 1 or not without(moves.implied_edits(view, steps[1], state), edits[2])[1])
+  if state ~= "none" and not door then
     return nil, 1, "the agent cannot be at the start"
   end
   local also, opened = moves.edit_types(view, steps[1], state), moves.implied_edits(view, steps[1], state)
-  view = opened[1] and view:after(opened) or view
+  view = carried_out(view, opened)
   for i = 2, #steps do
     local own = i == 2 and without(edits[i], opened) or edits[i]
-    local move = matching(moves.from(view, steps[i - 1], also), steps[i], own, not options.lenient)
+    local move = matching(moves.from(view, steps[i - 1], also), steps[i], own, options.lenient)
     if not move then
       return nil, i, ("no move '%s' with edits [%s]"):format(steps[i].action, signature(own))
     end
     local fault = options.safety and fault_in_edits(view, own, steps[i - 1])
     also, cost = moves.edit_types(view, steps[i], move.state), cost + move.cost
-    view = own[1] and view:after(own) or view
+    view = carried_out(view, own)
     fault = fault or not options.lenient and fault_in_position(view, path, i, steps[i])
     fault = fault or options.safety and safety.body(view, steps[i], (select(2, path:position(i))))
     if fault then
@@ -106,12 +119,12 @@ function replay.holds(agent, node)
     node = node.parent
   end
   for _, link in ipairs(chain) do
-    local move = matching(moves.from(view, link.parent, also), link, link.move.edits)
+    local move = matching(moves.from(view, link.parent, also), link.move, link.move.edits)
     if not move then
       return false
     end
     also = moves.edit_types(view, link, move.state)
-    view = move.edits[1] and view:after(move.edits) or view
+    view = carried_out(view, move.edits)
   end
   return true
 end

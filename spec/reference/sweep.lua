@@ -3,6 +3,8 @@ local View = require("spec.reference.view")
 local grid = require("spec.reference.grid")
 local material = require("spec.reference.material")
 
+grid.interpreted()
+
 local Sweep = {}
 Sweep.__index = Sweep
 

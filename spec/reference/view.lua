@@ -2,6 +2,8 @@
 local grid = require("spec.reference.grid")
 local material = require("spec.reference.material")
 
+grid.interpreted()
+
 local View = {}
 View.__index = View
 
