@@ -4,7 +4,7 @@ local chart = require("bench.lib.chart")
 local cjson = require("cjson")
 local report = require("bench.lib.report")
 
-local PAGE, CHART = "docs/performance.md", "docs/performance.svg"
+local PAGE, CHART = "docs/performance.md", "docs/images/performance.svg"
 
 local function read(name)
   local file = assert(io.open(name, "rb"))
@@ -31,7 +31,7 @@ local function machine()
   return line
 end
 
-local lines, speedups, losses = { machine(), "", "![Speed-ups beside their targets](performance.svg)" }, {}, {}
+local lines, speedups, losses = { machine(), "", "![Speed-ups beside their targets](images/performance.svg)" }, {}, {}
 local function add(format, ...)
   lines[#lines + 1] = format:format(...)
 end

@@ -42,7 +42,7 @@ function report.speedup(what, peer, ratio, at_least)
 end
 
 function report.number(value)
-  return (value >= 1000 and "%.0f" or value >= 0.9 and value < 1.2 and "%.4g" or "%.3g"):format(value)
+  return (value >= 1000 and "%.0f" or value >= 1 and value < 1.2 and "%.4g" or "%.3g"):format(value)
 end
 
 function report.target(figure)

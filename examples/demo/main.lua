@@ -36,7 +36,7 @@ local function send_all()
     if path then
       local row = "  %-8s %7.1f %6d %6d %8.2f ms %10.3f ms"
       print(row:format(kind.name, path.cost, #path, #path:edits(), first, (timed(agent.find, agent, from, to))))
-      paths[#paths + 1] = path
+      paths[kind.name] = path
     else
       print(("  %-8s no path: %s"):format(kind.name, reason))
     end
@@ -49,9 +49,9 @@ local held = send_all()
 
 world:fill({ 170, -4, 140 }, { 228, 12, 141 }, "default:stone")
 print("\nA stone wall goes up across the way.")
-for i, path in ipairs(held) do
-  local valid, step = path:valid()
-  print(("  The %s's path %s."):format(KINDS[i].name, valid and "still holds" or "is broken at step " .. step))
+for _, kind in ipairs(KINDS) do
+  local valid, step = held[kind.name]:valid()
+  print(("  The %s's path %s."):format(kind.name, valid and "still holds" or "is broken at step " .. step))
 end
 print()
 
