@@ -38,6 +38,7 @@ describe("the Luanti mod, on an engine with register_on_mapblocks_changed", func
   end)
 
   it("rebuilds nothing for light, metadata or a block of the same kind", function()
+    open_ways() -- a query that comes again builds a little more
     local before = api.stats()
     engine.touch(to)
     engine.write({ x = -1, y = 0, z = -5 }, { name = "game:dirt" })

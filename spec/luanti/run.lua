@@ -69,7 +69,6 @@ local function run(plan)
 end
 
 io.stdout:setvbuf("line")
-math.randomseed(os.time())
 local wanted, ran, passed = arg[1], false, true
 for _, plan in ipairs(PLANS) do
   if plan.name == wanted or (wanted == "test" and plan.name ~= "bench") then

@@ -34,8 +34,13 @@ function server.write(path, text)
   assert(file:close())
 end
 
-local function configuration(own)
-  local lines = { "port = " .. math.random(40000, 60000) }
+-- The folder's random name picks the port, so that runs side by side do not meet.
+local function configuration(home, own)
+  local port = 0
+  for i = 1, #home do
+    port = (port * 131 + home:byte(i)) % 9973
+  end
+  local lines = { "port = " .. 20000 + port }
   for key, value in pairs(SETTINGS) do
     lines[#lines + 1] = not own[key] and key .. " = " .. value or nil
   end
@@ -56,7 +61,7 @@ function server.run(plan)
     assert(status == 0, output)
   end
   server.write(world .. "/world.mt", "gameid = minetest\nbackend = sqlite3\n")
-  server.write(home .. "/minetest.conf", configuration(plan.settings or {}))
+  server.write(home .. "/minetest.conf", configuration(home, plan.settings or {}))
   server.write(home .. "/secret.lua", "return 'secret'\n")
   if plan.alter then
     plan.alter(world .. "/worldmods")

@@ -127,6 +127,7 @@ end)
 
 it("rebuilds nothing for a change that does not matter to movement", function()
   local at, expect = walkway()
+  expect(true) -- a query that comes again builds a little more
   local before = voxelpath.stats()
   core.set_node(at(5, 0, 0), { name = "default:dirt" })
   core.set_node(at(6, 1, 0), { name = "default:grass_1" })

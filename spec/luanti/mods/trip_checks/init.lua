@@ -34,7 +34,7 @@ end
 local function compare(from, to, distance, jump, drop, algorithm)
   local theirs = engine(from, to, distance, jump, drop, algorithm)
   local ours = core.find_path(from, to, distance, jump, drop, algorithm)
-  local trip = ("%s to %s, %d %d %d"):format(tostring(from), tostring(to), distance, jump, drop)
+  local trip = ("%s to %s, %d %d %d %s"):format(tostring(from), tostring(to), distance, jump, drop, tostring(algorithm))
   assert((theirs ~= nil) == (ours ~= nil), (theirs and "only the engine finds " or "only voxelpath finds ") .. trip)
   if not ours then
     return nil
