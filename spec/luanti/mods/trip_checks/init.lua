@@ -31,10 +31,15 @@ local function check_steps(path, jump, drop)
   end
 end
 
+-- Search distances start at 2: in a smaller box, 5.6.1 writes past an array of its own and aborts.
 local function compare(from, to, distance, jump, drop, algorithm)
   local theirs = engine(from, to, distance, jump, drop, algorithm)
   local ours = core.find_path(from, to, distance, jump, drop, algorithm)
   local trip = ("%s to %s, %d %d %d %s"):format(tostring(from), tostring(to), distance, jump, drop, tostring(algorithm))
+  if ours and not theirs and algorithm == "Dijkstra" then
+    -- The engine's Dijkstra misses some paths that its A* finds.
+    theirs = engine(from, to, distance, jump, drop, "A*")
+  end
   assert((theirs ~= nil) == (ours ~= nil), (theirs and "only the engine finds " or "only voxelpath finds ") .. trip)
   if not ours then
     return nil
@@ -57,7 +62,7 @@ it("agrees with the engine on 500 trips over generated terrain", function()
     if trip % 4 == 0 then
       from.y, to.y = from.y + random:next(-1, 4), to.y + random:next(-1, 2)
     end
-    local distance, jump, drop = ({ 1, 2, 8, 16, 16 })[random:next(1, 5)], random:next(0, 9), random:next(0, 8)
+    local distance, jump, drop = ({ 2, 4, 8, 16, 16 })[random:next(1, 5)], random:next(0, 9), random:next(0, 8)
     local ours, theirs = compare(from, to, distance, jump > 3 and 1 or jump, drop, trip % 2 == 0 and "A*" or nil)
     if ours then
       found, our_cost, their_cost = found + 1, our_cost + ours, their_cost + theirs
@@ -83,7 +88,7 @@ it("agrees with it on 3,000 short trips through rubble, with every algorithm", f
   for trip = 1, 3000 do
     core.set_node(anywhere(), { name = random:next(1, 5) <= 2 and "default:stone" or "air" })
     local algorithm = ({ "A*", "A*_noprefetch", "Dijkstra" })[trip % 3 + 1]
-    local distance, jump, drop = random:next(1, 4), random:next(0, 4), random:next(0, 5)
+    local distance, jump, drop = random:next(2, 4), random:next(0, 4), random:next(0, 5)
     found = found + (compare(anywhere(), anywhere(), distance, jump, drop, algorithm) and 1 or 0)
   end
   assert(found > 100, found .. " found")
