@@ -161,6 +161,13 @@ function find_path.new(memory, engine)
   mirror.world:region_type("find_path", find_path.region_type)
   local agent_for = new_agent_cache(mirror.world)
 
+  local function beyond_reach(from, to, distance, jump, drop)
+    local height = math.abs(from.y - to.y) + 2 * distance
+    if math.min(jump, height) > HIGHEST_JUMP or math.min(drop, height) > DEEPEST_DROP then
+      return engine(from, to, distance, jump, drop)
+    end
+  end
+
   local function search(from, to, distance, jump, drop)
     local min, max = search_box(from, to, distance)
     local start, goal = ground_under(from, drop, min.y), ground_under(to, jump, min.y)
@@ -174,11 +181,7 @@ function find_path.new(memory, engine)
     if path then
       return vectors_of(path, start.y ~= from.y and from or nil, goal.y ~= to.y and to or nil)
     end
-    local height = max.y - min.y
-    if reason == "no_memory" or math.min(jump, height) > HIGHEST_JUMP or math.min(drop, height) > DEEPEST_DROP then
-      return engine(from, to, distance, jump, drop, "A*_noprefetch")
-    end
-    return nil
+    return (reason == "no_memory" and engine or beyond_reach)(from, to, distance, jump, drop)
   end
 
   return function(pos1, pos2, searchdistance, max_jump, max_drop)

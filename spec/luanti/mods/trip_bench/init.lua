@@ -3,11 +3,11 @@ local TRIPS, SEARCH_DISTANCE, JUMP, DROP = 40, 16, 1, 3
 local REPEATS = 5 -- of voxelpath's calls, which are too short for one reading of the clock
 
 local function milliseconds(find, trip, repeats)
-  local started = core.get_us_time()
+  local started = os.clock()
   for _ = 1, repeats do
     assert((find(trip.from, trip.to, SEARCH_DISTANCE, JUMP, DROP) == nil) == (trip.sealed == true))
   end
-  return (core.get_us_time() - started) / 1000 / repeats
+  return (os.clock() - started) * 1000 / repeats
 end
 
 local function median(values)
@@ -71,7 +71,7 @@ end
 checks.it("find_path meets its targets", function()
   trips.generate(384)
   checks.say("%s %s, mapgen v7, medians of %d trips", core.get_version().project, core.get_version().string, TRIPS)
-  checks.say("%-28s %9s %9s %9s", "ms a call", "engine", "voxelpath", "ratio")
+  checks.say("%-28s %9s %9s %9s", "ms of processor time a call", "engine", "voxelpath", "ratio")
   local middling = connected_trips(128)
   measure("32 nodes", connected_trips(32), warm, REPEATS)
   local fast = measure("128 nodes", middling, warm, REPEATS, 50)
