@@ -141,6 +141,38 @@ describe("viewer.write", function()
     assert.same({ "unloaded", 21 * 16 }, { page.materials[2].name, page.materials[2].count })
   end)
 
+  it("follows links into chunks that have yet to load, and shows those as they were", function()
+    local streamed = vp.world({
+      materials = { stone = { solid = true } },
+      load = function(own, min, max)
+        own:fill(min, max, min.y < 0 and "stone" or "air")
+      end,
+    })
+    local walker = streamed:agent({})
+    streamed:fill({ 0, 0, 0 }, { 31, 15, 15 }, "air")
+    local page = data_of(written(streamed, { min = { 0, 0, 0 }, max = { 47, 0, 15 }, agents = { walker } }))
+    assert.same({ 2, 1, 256 }, { #page.agents[1].regions, #page.agents[1].links, page.materials[2].count })
+  end)
+
+  it("holds thousands of links from one chunk", function()
+    local comb = vp.world({ materials = { peg = {} } })
+    local moves = { { by = { 0, 1, 0 }, cost = 1, from = "perch", into = "perch" } }
+    comb:region_type("perch", { where = { cell = "peg" }, moves = {} })
+    comb:region_type("hoist", { moves = moves })
+    comb:fill({ 0, 0, 0 }, { 15, 15, 15 }, "peg")
+    local agent, expected = comb:agent({ can = { "perch", "hoist" }, height = 1 }), {}
+    for _, place in ipairs(agent:places({ 0, 0, 0 }, { 15, 15, 15 })) do
+      for _, move in ipairs(agent:moves(place)) do
+        local from, to = agent:region_at(place).id, agent:region_at(move).id
+        if from ~= to and not expected[from .. to] then
+          expected[from .. to], expected.count = true, (expected.count or 0) + 1
+        end
+      end
+    end
+    assert.is_true(expected.count > 2000)
+    assert.equal(expected.count, #data_of(written(comb, { agents = { agent } })).agents[1].links)
+  end)
+
   it("returns a message when the file cannot be written", function()
     local ok, message = viewer.write(world, file .. "/page.html")
     assert.is_nil(ok)
