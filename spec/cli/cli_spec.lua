@@ -118,7 +118,10 @@ describe("the voxelpath command", function()
     assert.matches("^agent: unreachable.*\nwrote none.html\n$", (run("view wall.scene -o none.html")))
   end)
 
-  it("installs the Luanti mod", function()
+  it("installs the Luanti mod, if it is built for Luanti's Lua", function()
+    if _VERSION ~= "Lua 5.1" then
+      return assert.matches("--lua-version=5.1", json("install-mod mods", 3).error, 1, true)
+    end
     local result = json("install-mod mods")
     assert.matches("voxelpath", program.read(result.mods[1]:gsub("^mods", folder .. "/mods") .. "/mod.conf"))
   end)
