@@ -145,6 +145,8 @@ describe("the voxelpath command", function()
     { "view wall.scene --min 0,0,0", 2, "both --min and --max" },
     { "view wall.scene --min 0,0,0 --max 9999,9,9", 2, "over the limit" },
     { "view wall.scene -o ./wall.scene", 2, "also an input" },
+    { "convert wall.scene .//wall.scene", 2, "also an input" },
+    { "convert wall.scene part.vxp --min 0,0,0 --max 1,1,1", 2, "always whole" },
     { "info absent.vxp", 3, "absent.vxp" },
     { "info wall.scene --rules broken.json", 3, "broken.json" },
     { "view wall.scene -o absent/page.html", 3, "absent/page.html" },

@@ -3,6 +3,8 @@ local Input = require("voxelpath.cli._input")
 local console = require("voxelpath.cli._console")
 local fault = require("voxelpath.formats._fault")
 local formats = require("voxelpath.formats")
+local lfs = require("lfs")
+local luanti = require("voxelpath.luanti.install")
 local viewer = require("voxelpath.viewer")
 
 local commands = {}
@@ -64,9 +66,15 @@ function commands.reach(args)
   return code, result, { failure or "reachable" }
 end
 
+--- The same for every name of one file. Windows has no inodes to go by.
+local function identity(name)
+  local file = lfs.attributes(name)
+  return file and file.ino ~= 0 and ("%.0f:%.0f"):format(file.dev, file.ino) or name
+end
+
 local function refuse_overwriting(args, output)
   for _, file in ipairs({ args.world, (table.unpack or unpack)(args.rules) }) do
-    if file:gsub("^%./", "") == output:gsub("^%./", "") then
+    if identity(file) == identity(output) then
       console.fail(console.USAGE, "%s is also an input; give the output another name", output)
     end
   end
@@ -138,6 +146,10 @@ function commands.convert(args)
   refuse_overwriting(args, args.output)
   local input = Input.open(args)
   local info, min, max = input.info, input:box()
+  local format = args.format or (args.output:match("%.(%w+)$") or ""):lower()
+  if min and format ~= "scene" and format ~= "map" and format ~= "3dmap" then
+    console.fail(console.USAGE, "a saved world is always whole; for a box, write a .scene")
+  end
   local options =
     { format = args.format, min = min, max = max, start = info.start, goal = info.goal, agent = info.agent }
   console.progress("writing " .. args.output)
@@ -146,8 +158,7 @@ function commands.convert(args)
 end
 
 commands["install-mod"] = function(args)
-  -- Only this command needs LuaFileSystem.
-  local report = console.expect_file(require("voxelpath.luanti.install").install(args.folder))
+  local report = console.expect_file(luanti.install(args.folder))
   return console.DONE, { mods = report.mods }, { (report.text:gsub("\n$", "")) }
 end
 
