@@ -3,6 +3,11 @@
 
 #include "search/search.h"
 
+static void drop_spares(vp_world *world) {
+  vp_free_spare_desks(world);
+  vp_free_idle_workshops(world);
+}
+
 vp_world *vp_world_create(const vp_world_def *def) {
   vp_memory memory;
   vp_memory_init(&memory, def->allocate, def->allocator_context);
@@ -10,7 +15,7 @@ vp_world *vp_world_create(const vp_world_def *def) {
   if (!world) return NULL;
   vp_memory_init(&world->memory, def->allocate, def->allocator_context);
   atomic_store(&world->memory.used, vp_memory_used(&memory));
-  world->drop_spares = vp_free_spare_desks;
+  world->drop_spares = drop_spares;
   if (vp_world_init(world, def) && vp_graph_create(world) && vp_jobs_create(world, def->threads)) return world;
   vp_world_destroy(world);
   return NULL;

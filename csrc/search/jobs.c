@@ -15,6 +15,7 @@ typedef struct {
   vp_world *world;
   vp_thread *thread;
   vp_workshop workshop;
+  bool busy;
 } worker;
 
 typedef struct vp_jobs {
@@ -111,7 +112,9 @@ static void work(void *argument) {
   vp_lock(world);
   while (!jobs->stopping) {
     vp_search *job = take_turn(world);
+    self->busy = job != NULL;
     if (job) run_turn(job, &self->workshop, vp_clock() + WORKER_TURN_SECONDS);
+    self->busy = false;
     /* The host is woken only for what cannot wait for the end of its nap. */
     if (jobs->host_waits && (jobs->queues[VP_LACKING].first || !(jobs->active + jobs->waiting.count)))
       vp_monitor_wake(world->monitor, VP_RESULTS_WAIT);
@@ -238,6 +241,11 @@ bool vp_world_next_delivered(vp_world *world, uint64_t *ticket) {
   if (job) *ticket = job->job.ticket, set_state(world->jobs, job, VP_UNSUBMITTED);
   vp_unlock(world);
   return job != NULL;
+}
+
+void vp_free_idle_workshops(vp_world *world) {
+  for (worker *each = world->jobs->workers; each < world->jobs->workers + world->jobs->worker_count; each++)
+    if (!each->busy) vp_workshop_free(&world->memory, &each->workshop);
 }
 
 uint32_t vp_jobs_count(const vp_world *world) { return world->jobs->undelivered; }

@@ -109,6 +109,8 @@ void vp_jobs_stop(vp_world *world);
 void vp_jobs_destroy(vp_world *world);
 /* True if the search may be freed now; otherwise a worker has it, and a later update frees it. */
 bool vp_jobs_withdraw(vp_search *search);
+/* With the lock held. */
+void vp_free_idle_workshops(vp_world *world);
 uint32_t vp_jobs_count(const vp_world *world);
 
 #endif
