@@ -1,0 +1,62 @@
+/* Usage: allocations FIRST_SEED SEEDS ACTS. Fails every allocation of some seeded games, each in its turn.
+ *
+ * At each allocation the process forks. The parent gets its memory. The child does not: once, or at odd counts for
+ * the rest of the act. It then plays on a little, audits the world, and counts what has leaked. */
+#define _POSIX_C_SOURCE 200809L
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rig/rig.h"
+
+static uint64_t failed, faults;
+static bool is_child;
+
+static bool denies(rig *rig) {
+  if (is_child) return failed % 2;
+  failed++;
+  pid_t child = fork();
+  EXPECT(child >= 0, "cannot fork");
+  if (!child) return alarm(120), is_child = true;
+  int status;
+  EXPECT(waitpid(child, &status, 0) == child, "cannot wait");
+  if (!status) return false;
+  fprintf(stderr, "^ seed %llu, act %llu, allocation %llu: status %#x\n", (unsigned long long)rig->options.terrain,
+          (unsigned long long)rig->counts.acts, (unsigned long long)failed, (unsigned)status);
+  EXPECT(++faults < 5, "too many faults");
+  return false;
+}
+
+static void play_or_end_child(rig *rig, act *what, dice *d) {
+  dice again = *d;
+  play(rig, what, d);
+  if (!is_child) return;
+  rig->spared = true;
+  /* The same question finds whatever the failure has left half made. */
+  play(rig, what == reopen ? ask_trip : what, &again);
+  play(rig, finish_jobs, d);
+  audit_cells(rig);
+  rig_close(rig);
+  exit(0);
+}
+
+static void play_game(uint64_t seed, int acts) {
+  static act *const EACH_ONCE[] = {ask_trip,   redefine_material, change_feature, redefine_agent, set_cell,
+                                   move_field, submit_job,        fill_box,       finish_jobs,    read_field,
+                                   set_area,   ask_about_sight,   check_path,     mend_path,      reopen};
+  rig rig;
+  dice d = {.state = seed};
+  vp_world_def world = {.loads = seed % 3 == 1, .memory = seed % 4 == 3 ? 1 : 0};
+  rig_open(&rig, (rig_options){world, {-9, 0, -7}, {18, 9, 14}, seed, 1, denies});
+  for (uint32_t i = 0; i < COUNT(EACH_ONCE); i++) play_or_end_child(&rig, EACH_ONCE[i], &d);
+  while (acts--) play_or_end_child(&rig, roll_act(&d), &d);
+  rig.spared = true;
+  rig_close(&rig);
+}
+
+int main(int count, char **arguments) {
+  EXPECT(count == 4, "usage: allocations FIRST_SEED SEEDS ACTS");
+  int first = atoi(arguments[1]);
+  for (int seed = first; seed < first + atoi(arguments[2]); seed++) play_game((uint64_t)seed, atoi(arguments[3]));
+  printf("%llu allocations failed, %llu faults\n", (unsigned long long)failed, (unsigned long long)faults);
+  return faults || !failed;
+}

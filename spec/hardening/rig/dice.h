@@ -1,0 +1,36 @@
+/* A source of choices: a fuzzer's bytes, or else a seeded generator. A copy repeats the same choices. */
+#ifndef RIG_DICE_H
+#define RIG_DICE_H
+
+#include "voxelpath.h"
+
+#define COUNT(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
+
+typedef struct {
+  const uint8_t *bytes;
+  size_t left;
+  uint64_t state;
+} dice;
+
+static inline uint64_t scrambled(uint64_t value) {
+  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9u;
+  value = (value ^ value >> 27) * 0x94D049BB133111EBu;
+  return value ^ value >> 31;
+}
+
+/* From 0 to `sides` - 1, for up to 256 sides. */
+static inline uint32_t roll(dice *d, uint32_t sides) {
+  if (d->left) return d->left--, *d->bytes++ % sides;
+  return (uint32_t)(scrambled(d->state += 0x9E3779B97F4A7C15u) % sides);
+}
+
+static inline int32_t roll_between(dice *d, int32_t low, int32_t high) {
+  return low + (int32_t)roll(d, (uint32_t)(high - low + 1));
+}
+
+/* False for a zero byte, so that the shortest inputs are the plainest. */
+static inline bool one_in(dice *d, uint32_t sides) { return roll(d, sides) == sides - 1; }
+
+#define PICK(d, array) ((array)[roll(d, COUNT(array))])
+
+#endif

@@ -1,0 +1,111 @@
+/* Acts that change the live world, and then the model. */
+#include "rig.h"
+
+static vp_status changed(rig *rig) { return rig->version++, VP_OK; }
+
+vp_status set_cell(rig *rig, dice *d) {
+  vp_pos pos = roll_spot(rig, d);
+  /* Most edits put the terrain back, or a long run would end in noise. */
+  vp_material material = one_in(d, 8) ? roll_material(rig, d) : rig->generated[index_in(rig->box, pos)], read;
+  TRY(SERVED(&rig->live, vp_world_set(rig->live.world, pos, material)));
+  rig->cells[index_in(rig->box, pos)] = material;
+  MUST(vp_world_get(rig->live.world, pos, &read));
+  EXPECT(read == material, "set %u and got %u", material, read);
+  return changed(rig);
+}
+
+vp_status fill_box(rig *rig, dice *d) {
+  vp_box box = roll_box(rig, d, one_in(d, 8) ? 12 : 3);
+  vp_material material = roll_material(rig, d);
+  TRY(SERVED(&rig->live, vp_world_fill(rig->live.world, box, material)));
+  EACH_CELL(pos, box) rig->cells[index_in(rig->box, pos)] = material;
+  return changed(rig);
+}
+
+vp_status set_area(rig *rig, dice *d) {
+  vp_box box = roll_box(rig, d, 15);
+  uint8_t bytes[VP_CHUNK * VP_CHUNK * VP_CHUNK];
+  int32_t palette[256];
+  for (int i = 0; i < 256; i++) palette[i] = i < MATERIALS ? i : -1;
+  EACH_CELL(pos, box) bytes[index_in(box, pos)] = (uint8_t)rig->generated[index_in(rig->box, pos)];
+  TRY(SERVED(&rig->live, vp_world_set_bytes(rig->live.world, box, bytes, palette)));
+  EACH_CELL(pos, box) rig->cells[index_in(rig->box, pos)] = bytes[index_in(box, pos)];
+  return changed(rig);
+}
+
+vp_status unload_box(rig *rig, dice *d) {
+  vp_box box = chunk_round(roll_spot(rig, d));
+  TRY(vp_world_unload(rig->live.world, box));
+  EACH_CELL(pos, box) {
+    size_t i = index_in(rig->box, pos);
+    if (box_has(rig->box, pos)) rig->cells[i] = rig->options.world.loads ? rig->generated[i] : VP_VOID;
+  }
+  return changed(rig);
+}
+
+vp_status redefine_material(rig *rig, dice *d) {
+  uint32_t material = (uint32_t)roll_between(d, LAVA, PANE);
+  uint32_t style = one_in(d, 2) ? (uint32_t)roll_between(d, ROCK, has_shapes(rig) ? PANE : LADDER) : 0;
+  TRY(define_material(rig->live.world, material, style));
+  rig->material_styles[material] = style;
+  return changed(rig);
+}
+
+vp_status redefine_agent(rig *rig, dice *d) {
+  uint32_t agent = roll(d, AGENTS);
+  const vp_agent_def *def = stock_agent(roll(d, AGENT_DEFS));
+  TRY(vp_agent_redefine(rig->live.agents[agent], def));
+  rig->agent_defs[agent] = def;
+  return changed(rig);
+}
+
+static void remove_feature(vp_world *world, int kind, uint32_t index) {
+  vp_id id = 0;
+  if (kind == ZONE) vp_zone_at(world, index, &id), MUST(vp_zone_remove(world, id));
+  if (kind == LINK) vp_link_at(world, index, &id), MUST(vp_link_remove(world, id));
+  if (kind == OBSTACLE) vp_obstacle_at(world, index, &id), MUST(vp_obstacle_remove(world, id));
+}
+
+vp_status change_feature(rig *rig, dice *d) {
+  int kind = (int)roll(d, 3);
+  uint32_t index = roll(d, FEATURES), *count = &rig->feature_counts[kind];
+  feature *list = rig->features[kind], next = {.box = roll_box(rig, d, 5)};
+  next.style = roll(d, 4);
+  if (kind == OBSTACLE && next.style == 1 && !has_shapes(rig)) next.style = 0;
+  if (kind == LINK) next.box.min = roll_spot(rig, d), next.box.max = roll_spot(rig, d);
+  if (index >= *count) {
+    TRY(add_feature(rig->live.world, kind, next));
+    list[(*count)++] = next;
+  } else if (kind == OBSTACLE && next.style) {
+    vp_id id = 0;
+    vp_obstacle_at(rig->live.world, index, &id);
+    TRY(vp_obstacle_move(rig->live.world, id, next.box));
+    list[index].box = next.box;
+  } else {
+    remove_feature(rig->live.world, kind, index);
+    memmove(list + index, list + index + 1, (--*count - index) * sizeof *list);
+  }
+  return changed(rig);
+}
+
+static vp_status open_save(site *next, blob saved) {
+  size_t progress = 0;
+  vp_status status = (next->world = make_live_world(next->rig)) ? VP_PENDING : VP_NO_MEMORY;
+  while (status == VP_PENDING) status = vp_deserialize(next->world, (vp_bytes){saved.bytes, saved.size}, &progress);
+  return status == VP_OK ? make_agents(next) : status;
+}
+
+/* Goes on in a world that is opened from this one's save. */
+vp_status reopen(rig *rig, dice *d) {
+  (void)d;
+  site next = {.rig = rig};
+  blob saved;
+  vp_status status = save(&rig->live, &saved);
+  if (status == VP_OK) status = open_save(&next, saved);
+  free(saved.bytes);
+  if (status == VP_OK)
+    replace_live_site(rig, next);
+  else
+    vp_world_destroy(next.world);
+  return status;
+}

@@ -1,0 +1,66 @@
+/* What a host does for its world: loading, storing and saving. */
+#include "rig.h"
+
+static blob *stored(rig *rig, vp_pos chunk) {
+  vp_pos min = rig->box.min, max = rig->box.max;
+  vp_box chunks = {{min.x >> 4, min.y >> 4, min.z >> 4}, {max.x >> 4, max.y >> 4, max.z >> 4}};
+  vp_pos key = {chunk.x >> 4, chunk.y >> 4, chunk.z >> 4};
+  EXPECT(box_has(chunks, key), "a chunk of void is not worth storing");
+  return &rig->store[index_in(chunks, key)];
+}
+
+static vp_status write_generated(site *site, vp_box box) {
+  const rig *rig = site->rig;
+  vp_material cells[VP_CHUNK * VP_CHUNK * VP_CHUNK], *next = cells;
+  vp_box loadable = {chunk_round(rig->box.min).min, chunk_round(rig->box.max).max};
+  if (!box_has(loadable, box.min)) return vp_world_fill(site->world, box, VP_VOID);
+  EACH_CELL(pos, box) *next++ = box_has(rig->box, pos) ? rig->generated[index_in(rig->box, pos)] : VP_VOID;
+  return vp_world_set_area(site->world, box, cells);
+}
+
+static vp_status load(site *site, vp_pos chunk) {
+  TRY(vp_chunk_begin_load(site->world, chunk));
+  vp_status written = write_generated(site, chunk_round(chunk));
+  vp_status ended = vp_chunk_end_load(site->world, chunk, written == VP_OK);
+  site->rig->counts.loads++;
+  return written == VP_OK ? ended : written;
+}
+
+static vp_status restore(site *site, vp_pos chunk) {
+  const blob *kept = stored(site->rig, chunk);
+  return vp_chunk_restore(site->world, chunk, kept->bytes, kept->size);
+}
+
+vp_status serve(site *site) {
+  uint32_t count;
+  const vp_want *wanted = vp_world_wanted(site->world, &count);
+  EXPECT(count, "chunks are needed, but none is wanted");
+  vp_want *copy = memcpy(malloc(count * sizeof *copy), wanted, count * sizeof *copy);
+  vp_status status = VP_OK;
+  for (uint32_t i = 0; i < count && status != VP_NO_MEMORY; i++) {
+    status = copy[i].stored ? restore(site, copy[i].chunk) : load(site, copy[i].chunk);
+    EXPECT(status != VP_INVALID, "%s", vp_world_error(site->world));
+  }
+  free(copy);
+  return status == VP_NO_MEMORY ? status : VP_OK;
+}
+
+void trim(rig *rig) {
+  vp_pos chunks[64];
+  uint8_t bytes[VP_MAX_CHUNK_BYTES];
+  for (uint32_t i = vp_world_trim(rig->live.world, chunks, COUNT(chunks)); i--; rig->counts.evictions++) {
+    blob *kept = stored(rig, chunks[i]);
+    MUST(vp_chunk_export(rig->live.world, chunks[i], bytes, &kept->size));
+    kept->bytes = memcpy(realloc(kept->bytes, kept->size), bytes, kept->size);
+    MUST(vp_chunk_release(rig->live.world, chunks[i], bytes, kept->size));
+  }
+}
+
+vp_status save(site *site, blob *saved) {
+  vp_bytes host = {(const uint8_t *)"host", 4}, none = {0};
+  *saved = (blob){0};
+  vp_status status = SERVED(site, vp_serialize(site->world, host, none, NULL, 0, &saved->size));
+  if (status != VP_LIMIT) return status;
+  saved->bytes = malloc(saved->size);
+  return vp_serialize(site->world, host, none, saved->bytes, saved->size, &saved->size);
+}

@@ -1,0 +1,112 @@
+/* What the rig's worlds are made of, and random parts of them. */
+#include "rig.h"
+
+const char *const TAGS[16] = {"open",     "solid", "liquid",   "hazard", "climb", "door", "loose", "diggable",
+                              "unloaded", "void",  "nameless", "rock",   "dirt",  "soft", "slab",  "air"};
+
+bool box_has(vp_box box, vp_pos pos) {
+  return pos.x >= box.min.x && pos.x <= box.max.x && pos.y >= box.min.y && pos.y <= box.max.y && pos.z >= box.min.z &&
+         pos.z <= box.max.z;
+}
+
+size_t index_in(vp_box box, vp_pos pos) {
+  int32_t wide = box.max.x - box.min.x + 1, high = box.max.y - box.min.y + 1;
+  return (size_t)(pos.x - box.min.x + wide * (pos.y - box.min.y + high * (pos.z - box.min.z)));
+}
+
+size_t box_cells(vp_box box) { return index_in(box, box.max) + 1; }
+
+vp_box chunk_round(vp_pos pos) {
+  return (vp_box){{pos.x & ~15, pos.y & ~15, pos.z & ~15}, {pos.x | 15, pos.y | 15, pos.z | 15}};
+}
+
+vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
+  static const char *const soft[] = {"soft"};
+  static const double slab[] = {-.5, -.5, -.5, .5, 0, .5}, fence[] = {-.1, -.5, -.1, .1, 1, .1},
+                      stair[] = {-.5, -.5, -.5, .5, 0, .5, 0, 0, -.5, .5, .5, .5}, pane[] = {.4, -.5, -.5, .5, .5, .5};
+  static const vp_material_def defs[MATERIALS] = {
+      [ROCK] = {"rock", VP_SOLID},
+      [DIRT] = {"dirt", VP_SOLID | VP_DIGGABLE, .dig = 1, .tags = {soft, 1}},
+      [WATER] = {"water", VP_LIQUID},
+      [LAVA] = {"lava", VP_LIQUID | VP_HAZARD},
+      [LADDER] = {"ladder", VP_CLIMB},
+      [DOOR] = {"door", VP_SOLID | VP_DOOR},
+      [SAND] = {"sand", VP_SOLID | VP_LOOSE | VP_DIGGABLE, .dig = 0.5, .cost = 2, .tags = {soft, 1}},
+      [ROAD] = {"road", VP_SOLID, .cost = 0.5},
+      [SLAB] = {"slab", VP_SOLID, .boxes = slab, .box_count = 1},
+      [STAIR] = {"stair", VP_SOLID, .boxes = stair, .box_count = 2},
+      [FENCE] = {"fence", VP_SOLID, .boxes = fence, .box_count = 1},
+      [PANE] = {"pane", VP_SOLID, .boxes = pane, .box_count = 1}};
+  vp_material_def def = defs[style ? style : material];
+  vp_material number;
+  def.name = defs[material].name;
+  TRY(vp_material_define(world, &def, &number));
+  EXPECT(number == material, "%s is material %u", def.name, number);
+  return VP_OK;
+}
+
+vp_status add_feature(vp_world *world, int kind, feature added) {
+  static const char *const dig[] = {"dig"};
+  static const vp_zone_def zones[] = {
+      {.cost = 4}, {.name = "lane", .cost = 0.25}, {.forbid_all = true}, {.name = "claim", .forbid = {dig, 1}}};
+  static const vp_link_def links[] = {{.cost = 1},
+                                      {.name = "lift", .action = "ride", .cost = 7, .both_ways = true},
+                                      {.cost = 0.5, .both_ways = true},
+                                      {.needs = {dig, 1}}};
+  static const vp_material materials[] = {ROCK, SLAB, WATER, VP_AIR};
+  vp_zone_def zone = zones[added.style];
+  vp_link_def link = links[added.style];
+  vp_id id;
+  zone.box = added.box, link.from = added.box.min, link.to = added.box.max;
+  if (kind == ZONE) return vp_zone_add(world, &zone, &id);
+  if (kind == LINK) return vp_link_add(world, &link, &id);
+  return vp_obstacle_add(world, &(vp_obstacle_def){added.box, materials[added.style], "cart"}, &id);
+}
+
+vp_material roll_material(const rig *rig, dice *d) {
+  static const vp_material materials[] = {VP_AIR,     VP_AIR, VP_AIR, VP_AIR, VP_AIR, ROCK, ROCK, DIRT,
+                                          DIRT,       DIRT,   WATER,  LAVA,   LADDER, SAND, ROAD, VP_VOID,
+                                          VP_UNKNOWN, DOOR,   SLAB,   STAIR,  FENCE,  PANE};
+  return materials[roll(d, COUNT(materials) - (has_shapes(rig) ? 0 : 5))];
+}
+
+/* Terraces with ponds. Things of every material are strewn over them. */
+void generate_terrain(rig *rig) {
+  uint64_t seed = rig->options.terrain;
+  EACH_CELL(pos, rig->box) {
+    uint64_t x = (uint64_t)(pos.x - rig->box.min.x), z = (uint64_t)(pos.z - rig->box.min.z);
+    uint64_t y = (uint64_t)(pos.y - rig->box.min.y);
+    uint64_t top = scrambled(seed ^ x / 7 << 20 ^ z / 6 << 40) % 3 + scrambled(~seed ^ x / 3 << 20 ^ z / 4 << 40) % 3;
+    vp_material material = y <= top ? (y ? DIRT : ROCK) : y <= 1 ? WATER : VP_AIR;
+    dice d = {.state = seed ^ x << 16 ^ z << 32};
+    if (y == top + 1 && one_in(&d, 10)) material = roll_material(rig, &d);
+    rig->cells[index_in(rig->box, pos)] = rig->generated[index_in(rig->box, pos)] = material;
+  }
+}
+
+static int32_t roll_axis(dice *d, int32_t centre, int32_t reach, int32_t low, int32_t high) {
+  return roll_between(d, centre - reach < low ? low : centre - reach, centre + reach > high ? high : centre + reach);
+}
+
+vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
+  centre.x = roll_axis(d, centre.x, reach, rig->box.min.x, rig->box.max.x);
+  centre.y = roll_axis(d, centre.y, reach, rig->box.min.y, rig->box.max.y);
+  centre.z = roll_axis(d, centre.z, reach, rig->box.min.z, rig->box.max.z);
+  return centre;
+}
+
+vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
+  vp_pos pos = roll_near(rig, d, centre, reach);
+  if (one_in(d, 8)) return pos;
+  /* The generated ground, so that an act which is played again chooses the same cells. */
+  for (pos.y = rig->box.min.y; pos.y < rig->box.max.y && rig->generated[index_in(rig->box, pos)] != VP_AIR;) pos.y++;
+  return pos;
+}
+
+vp_pos roll_spot(const rig *rig, dice *d) { return roll_spot_near(rig, d, rig->focus, 10); }
+
+vp_box roll_box(const rig *rig, dice *d, int32_t reach) {
+  vp_pos a = roll_spot(rig, d), b = roll_near(rig, d, a, reach);
+  return (vp_box){{a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z},
+                  {a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z}};
+}

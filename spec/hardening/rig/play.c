@@ -1,0 +1,35 @@
+/* Chooses acts and plays them. */
+#include "rig.h"
+
+act *roll_act(dice *d) {
+  static const struct {
+    act *what;
+    uint32_t weight; /* of 256 */
+  } acts[] = {{ask_trip, 40},   {set_cell, 56},         {fill_box, 4},         {set_area, 6},
+              {unload_box, 1},  {redefine_material, 1}, {redefine_agent, 2},   {change_feature, 8},
+              {reopen, 1},      {ask_about_places, 14}, {ask_about_sight, 14}, {check_path, 20},
+              {mend_path, 4},   {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
+              {finish_jobs, 3}, {read_field, 18},       {move_field, 6}};
+  uint32_t i = 0;
+  for (uint32_t lot = roll(d, 256); lot >= acts[i].weight; i++) lot -= acts[i].weight;
+  return acts[i].what;
+}
+
+/* An act that found no memory must have changed no cell, unless it is a bulk edit, and must succeed with memory. */
+void play(rig *rig, act *what, dice *d) {
+  dice again = *d;
+  bool spared = rig->spared;
+  rig->counts.acts++;
+  vp_status status = what(rig, d);
+  if (status == VP_NO_MEMORY) {
+    EXPECT(rig->starved, "no memory, though none was denied");
+    rig->spared = true;
+    if (what != fill_box && what != set_area && sampled(rig)) audit_cells(rig);
+    status = what(rig, &again);
+    EXPECT(status != VP_NO_MEMORY, "act %llu: no memory, though there is again", (unsigned long long)rig->counts.acts);
+    rig->spared = spared;
+    *d = again;
+  }
+  EXPECT(status != VP_INVALID, "refused: %s", vp_world_error(rig->live.world));
+  trim(rig);
+}

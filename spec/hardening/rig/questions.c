@@ -1,0 +1,123 @@
+/* Acts that only ask. Each question is put to the live world and to the fresh one. */
+#include "rig.h"
+
+typedef vp_status question(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
+
+static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  vp_move moves[32];
+  uint32_t count, capacity = one_in(d, 4) ? 1 : COUNT(moves);
+  TRY(SERVED(site, vp_agent_moves(agent, pos, moves, capacity, &count)));
+  for (uint32_t i = 0; i < count && i < capacity; i++)
+    digest_pos(digest, moves[i].to), digest_number(digest, moves[i].cost);
+  return VP_OK;
+}
+
+static vp_status ask_region(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  vp_region region;
+  pos = roll_near(site->rig, d, pos, 1);
+  TRY(SERVED(site, vp_agent_region_at(agent, pos, &region)));
+  digest_pos(digest, region.center), digest_number(digest, region.size), digest_text(digest, region.type);
+  return VP_OK;
+}
+
+static vp_status ask_prepared_places(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  uint16_t rows[256];
+  uint64_t progress = 0;
+  vp_box box = {pos, roll_near(site->rig, d, pos, 20)};
+  TRY(SERVED(site, vp_agent_prepare(agent, box, &progress)));
+  TRY(SERVED(site, vp_agent_places(agent, pos, rows)));
+  for (uint32_t i = 0; i < COUNT(rows); i++) digest_number(digest, rows[i]);
+  return VP_OK;
+}
+
+static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  double radius = roll(d, 24) / 2.0;
+  uint64_t seed = roll(d, 4);
+  vp_pos place;
+  TRY(SERVED(site,
+             seed ? vp_agent_random(agent, pos, radius, seed, &place) : vp_agent_nearest(agent, pos, radius, &place)));
+  return digest_pos(digest, place), VP_OK;
+}
+
+static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  vp_point from = point_of(pos), to = point_of(roll_near(site->rig, d, pos, 20));
+  vp_names tags = {&PICK(d, TAGS), 0};
+  tags.count = roll(d, 2);
+  double width = roll(d, 8) / 4.0;
+  vp_hit hit;
+  TRY(SERVED(site, width ? vp_agent_sweep(agent, from, to, width, 1.5, &hit)
+                         : vp_world_raycast(site->world, from, to, tags, &hit)));
+  return digest_pos(digest, hit.cell), digest_number(digest, hit.distance), VP_OK;
+}
+
+static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  vp_condition test = {VP_IF_CELL, .tag = PICK(d, TAGS)};
+  vp_condition floor = {VP_IF_FLOOR, .operands = &test, .operand_count = 1};
+  vp_spot_query query = {pos, roll(d, 8)};
+  query.where = one_in(d, 2) ? &floor : NULL;
+  query.hidden = one_in(d, 3);
+  query.reachable = one_in(d, 3);
+  query.watcher = point_of(roll_near(site->rig, d, pos, 8));
+  vp_pos spots[3];
+  uint32_t count;
+  TRY(SERVED(site, vp_agent_spots(agent, &query, spots, COUNT(spots), &count)));
+  while (count--) digest_pos(digest, spots[count]);
+  return VP_OK;
+}
+
+static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+  vp_pos to = roll_near(site->rig, d, pos, 1);
+  char text[VP_MAX_EXPLANATION];
+  bool allowed, of_move = !one_in(d, 3);
+  TRY(SERVED(site, vp_agent_explain(agent, pos, of_move ? &to : NULL, &allowed, text)));
+  return digest_number(digest, allowed), digest_text(digest, text), VP_OK;
+}
+
+static vp_status compare(rig *rig, dice *d, question *const *questions, uint32_t count) {
+  uint32_t which = roll(d, count), agent = roll(d, AGENTS);
+  vp_pos pos = roll_spot(rig, d);
+  dice again = *d;
+  uint64_t got = 0, want = 0;
+  vp_status fresh =
+      sampled(rig) ? questions[which](&rig->fresh, fresh_site(rig)->agents[agent], pos, &again, &want) : VP_OK;
+  vp_status live = questions[which](&rig->live, rig->live.agents[agent], pos, d, &got);
+  if (live == VP_NO_MEMORY || !sampled(rig)) return live;
+  EXPECT(live == fresh && got == want, "act %llu: question %u of %u at %d %d %d gives %d, and in a fresh world %d",
+         (unsigned long long)rig->counts.acts, which, count, pos.x, pos.y, pos.z, live, fresh);
+  rig->counts.compared++;
+  return live;
+}
+
+vp_status ask_about_places(rig *rig, dice *d) {
+  static question *const questions[] = {ask_moves, ask_region, ask_prepared_places, ask_place};
+  return compare(rig, d, questions, COUNT(questions));
+}
+
+vp_status ask_about_sight(rig *rig, dice *d) {
+  static question *const questions[] = {ask_cast, ask_spots, ask_why};
+  return compare(rig, d, questions, COUNT(questions));
+}
+
+static vp_status smooth(site *site, vp_path *path) {
+  uint32_t length = vp_path_length(path), count, *steps = calloc(length, sizeof *steps);
+  vp_status status = SERVED(site, vp_path_smooth(path, steps, &count));
+  EXPECT(status != VP_OK || (steps[0] == 0 && steps[count - 1] == length - 1), "a smoothed path has lost an end");
+  free(steps);
+  return status;
+}
+
+vp_status ask_trip(rig *rig, dice *d) {
+  trip t = roll_trip(rig, d);
+  uint32_t slot = roll(d, PATHS);
+  bool smooths = one_in(d, 4);
+  vp_path *path;
+  answer got = search_on(&rig->live, &t, &path);
+  if (got.status != VP_NO_MEMORY && sampled(rig)) check_answer(rig, &t, got, true);
+  if (!path || t.query.question != VP_ASK_PATH) return vp_path_destroy(path), got.status;
+  if (sampled(rig) && !agent_edits(rig->agent_defs[t.agent]))
+    EXPECT(reference_broken_step(rig, t.agent, path) == vp_path_length(path), "a new path has a step that is no move");
+  vp_path_destroy(rig->paths[slot].path);
+  rig->paths[slot].path = path;
+  rig->paths[slot].agent = t.agent;
+  return smooths ? smooth(&rig->live, path) : VP_OK;
+}

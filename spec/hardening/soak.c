@@ -1,0 +1,70 @@
+/* Usage: soak SEED ACTS THREADS [DENY_ONE_IN]. A long game in a world that loads, under a budget. */
+#include "rig/rig.h"
+
+enum { BUDGET = 3 << 20, PARTS = 10 };
+
+static uint64_t deny_one_in;
+
+static bool denies(rig *rig) {
+  static atomic_ullong count;
+  (void)rig;
+  return deny_one_in && scrambled(++count) % deny_one_in == 0;
+}
+
+/* Acts come in bursts, as in a game's ticks. Otherwise nearly all the time would go into rebuilding. */
+static int longest_burst(act *what) {
+  if (what == set_cell || what == check_path || what == read_field) return 200;
+  return what == ask_trip || what == submit_job || what == cancel_job || what == update_jobs ? 16 : 2;
+}
+
+/* Memory is read when no job is left, since what searches hold comes and goes. */
+static size_t play_part(rig *rig, dice *d, long acts) {
+  while (acts > 0) {
+    act *what = roll_act(d);
+    /* Reopening empties the caches, whose growth is what the soak is to show. */
+    if (what == reopen) continue;
+    if (one_in(d, 32)) rig->focus = roll_near(rig, d, rig->focus, 32);
+    for (int burst = roll_between(d, 1, longest_burst(what)); burst--; acts--) play(rig, what, d);
+  }
+  play(rig, finish_jobs, d);
+  rig->spared = true;
+  audit_cells(rig);
+  for (int i = 0; i < FIELDS; i++) vp_field_destroy(rig->fields[i].field), rig->fields[i].field = NULL;
+  trim(rig);
+  rig->spared = false;
+  return rig->bytes_held;
+}
+
+static void reopen_with_budget(rig *rig, dice *d, size_t budget) {
+  rig->options.world.memory = budget;
+  play(rig, reopen, d);
+}
+
+int main(int count, char **arguments) {
+  EXPECT(count >= 4, "usage: soak SEED ACTS THREADS [DENY_ONE_IN]");
+  uint64_t seed = (uint64_t)atol(arguments[1]);
+  vp_world_def world = {.loads = true, .memory = BUDGET, .threads = (uint32_t)atoi(arguments[3])};
+  deny_one_in = count > 4 ? (uint64_t)atol(arguments[4]) : 0;
+  rig rig;
+  dice d = {.state = seed};
+  size_t most = 0;
+  rig_open(&rig, (rig_options){world, {-40, -3, 1000}, {96, 9, 80}, seed, 20, denies});
+  for (int part = 0; part < PARTS; part++) {
+    size_t held = play_part(&rig, &d, atol(arguments[2]) / PARTS);
+    EXPECT(held <= BUDGET, "%zu bytes are held after part %d", held, part);
+    most = held > most ? held : most;
+    if (part % 5 != 2) continue;
+    /* A budget of nothing sends every edited chunk to the store, after every act. */
+    reopen_with_budget(&rig, &d, 1);
+    play_part(&rig, &d, atol(arguments[2]) / 200);
+    reopen_with_budget(&rig, &d, BUDGET);
+  }
+  rig_close(&rig);
+  printf("%llu acts, %llu loads, %llu evictions, %llu jobs delivered and %llu cancelled; %llu answers held to a fresh "
+         "world and %llu to the reference; at most %zu kB at rest\n",
+         (unsigned long long)rig.counts.acts, (unsigned long long)rig.counts.loads,
+         (unsigned long long)rig.counts.evictions, (unsigned long long)rig.counts.deliveries,
+         (unsigned long long)rig.counts.cancels, (unsigned long long)rig.counts.compared,
+         (unsigned long long)rig.counts.referenced, most >> 10);
+  return !(rig.counts.evictions && rig.counts.deliveries && rig.counts.referenced);
+}
