@@ -46,6 +46,9 @@ NEED := sh .ci/need
 # Debian's interpreters are not instrumented, so a sanitizer's runtime has to be loaded ahead of them.
 ENV_asan = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) UBSAN_OPTIONS=print_stacktrace=1
 ENV_tsan = LD_PRELOAD=$(shell $(CC) -print-file-name=libtsan.so) TSAN_OPTIONS=halt_on_error=1
+SKIP_asan = --exclude-tags=external
+# TSan misses the frames that a Lua error unwinds, so a spec that raises many thousands (#unwinds) overflows its stack.
+SKIP_tsan = --exclude-tags=external,unwinds
 LUA_ENV = LUA=$(LUA) LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = env $(LUA_ENV) $(ENV_$(FLAVOUR)) $(LUA)
 
@@ -77,7 +80,7 @@ $(BUILD)/binding/%.o: csrc/binding/%.c
 test:
 	@$(NEED) compiler $(LUA) specs
 	@$(MAKE) -s all
-	@$(RUN_LUA) spec/run.lua $(if $(ENV_$(FLAVOUR)),--exclude-tags=external) $(BUSTED_FLAGS) $(SPEC)
+	@$(RUN_LUA) spec/run.lua $(SKIP_$(FLAVOUR)) $(BUSTED_FLAGS) $(SPEC)
 
 # Fetches and bundles the viewer's 3D library anew. It needs npm.
 viewer-vendor:

@@ -42,7 +42,7 @@ end
 
 --- The next step from a position; or nil and "arrived", or a reason and its detail.
 ---@param pos voxelpath.Position
----@return number? x, number|string y, number|string? z, string? action
+---@return number? x, number|string? y, any z, string? action
 function Field:next(pos)
   check.self(self, Field)
   local x, y, z, action = streaming.call(self._agent._world, core.field_next, self._handle, pos)

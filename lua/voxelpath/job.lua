@@ -2,6 +2,7 @@
 local check = require("voxelpath.check")
 local core = require("voxelpath.core")
 local eviction = require("voxelpath.eviction")
+local loader = require("voxelpath.loader")
 local query = require("voxelpath.query")
 local route = require("voxelpath.route")
 local streaming = require("voxelpath.streaming")
@@ -30,6 +31,7 @@ local streaming = require("voxelpath.streaming")
 ---@field package _on_done function?
 ---@field package _search userdata?
 ---@field package _ticket number
+---@field package _set_aside integer the world's count when it was submitted
 ---@field package _waiters { thread: thread? }[]
 ---@field package _answer any[]? once it has ended
 local Job = check.class("job")
@@ -92,7 +94,7 @@ local function submit(self)
   local search, reason = core.search(self._query.agent._kind.handle, self._from, self._query)
   core.free(self._search)
   jobs.tickets, jobs.by_ticket[self._ticket] = jobs.tickets + 1, nil
-  self._search, self._ticket = search, jobs.tickets
+  self._search, self._ticket, self._set_aside = search, jobs.tickets, self._world._set_aside
   jobs.by_ticket[self._ticket], jobs.kept[self] = self, (self._on_done or self._waiters[1]) and true or nil
   if search then
     reason = select(2, core.submit(search, self._priority, self._ticket))
@@ -164,12 +166,15 @@ function Job:wait()
   return self:result()
 end
 
---- Takes a job's answer from the core. If a callback has edited the world since, a broken path is searched again.
+--- Takes a job's answer from the core. It searches again if a callback has since broken its path, or if it may have
+--- been stopped by a load that was only set aside.
 ---@param self voxelpath.Job
 local function deliver(self)
   local world, record = self._world, self._query
   local result, reason, detail = core.answer(self._search --[[@as userdata]], record)
-  if record.ask == "route" then
+  if reason == "unloaded" and self._set_aside ~= world._set_aside then
+    return submit(self)
+  elseif record.ask == "route" then
     result = route.of(result)
   elseif result and record.ask == "path" and core.activity(world._handle) ~= world._jobs.changes then
     if not core.path_check(result) then
@@ -207,6 +212,8 @@ local function work(world, deadline)
   local jobs, handle = world._jobs, world._handle
   if world._streams and not jobs.serving then
     streaming.begin(world)
+  else
+    loader.settle(world)
   end
   local late = false
   while true do

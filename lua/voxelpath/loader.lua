@@ -33,6 +33,17 @@ local function close_top(world, keep)
   end
 end
 
+--- To searches that are under way the chunk is then declined, so they are told by a count.
+---@param world voxelpath.World
+local function set_aside_top(world)
+  local loading = world._visits[#world._visits].x ~= nil
+  close_top(world, false)
+  if loading and core.alive(world._handle) then
+    world._set_aside = world._set_aside + 1
+    core.next_round(world._handle)
+  end
+end
+
 --- Sets aside the visits of suspended coroutines.
 ---@param world voxelpath.World
 ---@return boolean inside whether the caller is still inside one
@@ -44,7 +55,7 @@ function loader.settle(world)
     if status ~= "suspended" and status ~= "dead" then
       return true
     end
-    close_top(world, false)
+    set_aside_top(world)
   end
   return false
 end
@@ -58,7 +69,7 @@ local function open(world, visit)
   -- It goes on the stack first, since that can fail and a load must not begin without an end.
   local visits = world._visits
   visits[#visits + 1] = visit
-  local ran, begun, reason = true, true, nil
+  local ran, begun, reason = true, true, nil ---@type boolean, any, string?
   if visit.x then
     ran, begun, reason = pcall(core.begin_load, world._handle, visit.x, visit.y, visit.z)
   end
@@ -95,11 +106,13 @@ local function run(world, visit, action, ...)
   world._visiting[thread] = outer
   if visit.open then
     while world._visits[#world._visits] ~= visit do
-      close_top(world, false)
+      set_aside_top(world)
     end
     close_top(world, ran)
   elseif ran and visit.wrote then
     check.fail(SPOILED)
+  else
+    loader.settle(world)
   end
   return ran, result, message
 end
@@ -124,14 +137,9 @@ function loader.load(world, x, y, z)
   local last = core.limits.coordinate
   local max = world:_point(math.min(x + 15, last), math.min(y + 15, last), math.min(z + 15, last))
   local ran, failure = run(world, { x = x, y = y, z = z }, world._load, world, world:_point(x, y, z), max)
-  if ran or failure == OVERTAKEN then
-    return
+  if not ran and failure ~= OVERTAKEN then
+    error(failure, 0)
   end
-  -- An empty load declines the chunk, so that it does not hold up every job behind it.
-  if core.alive(world._handle) and core.begin_load(world._handle, x, y, z) then
-    core.end_load(world._handle, x, y, z, true)
-  end
-  error(failure, 0)
 end
 
 --- Comes before each write to the world, to take up a load that was set aside.

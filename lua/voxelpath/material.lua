@@ -143,6 +143,7 @@ end
 ---@return voxelpath.Material
 local function definition(world, number)
   local _, flags, dig, cost, tags, numbers = core.material_get(world._handle, number)
+  ---@type table<string, any>
   local def = {
     dig = has(flags, DIGGABLE) and dig or nil,
     cost = cost ~= 0 and cost ~= 1 and cost or nil,

@@ -186,7 +186,7 @@ function rules.kind(world, fields, extras)
   local key, types = key_of({ fields, extras }), world._types
   local kind = world._kinds[key]
   if not usable(kind) then
-    kind = { fields = fields, extras = extras } --[[@as voxelpath.Kind]]
+    kind = { fields = fields, extras = extras } --[[@as table]]
     kind.record = flatten(world, kind, types)
     check_unchanged(world, types)
   end

@@ -85,6 +85,7 @@ function setup.empty(options)
     _store = record.store,
     _puts = 0,
     _putting = {},
+    _set_aside = 0,
     _visits = {},
     _visiting = setmetatable({}, { __mode = "k" }),
   }, World)

@@ -99,16 +99,21 @@ end
 ---@param query voxelpath.Query
 ---@return any result, string? reason, any detail
 function streaming.search(world, agent, from, query)
-  local search, failure = core.search(agent, from, query)
-  if not search then
-    return nil, failure
-  end
   local asked = {}
-  while select(2, core.run(search)) == "needs_chunks" do
-    serve_round(world, asked, true)
-  end
-  local result, reason, detail = core.answer(search, query)
-  core.free(search)
+  local result, reason, detail
+  repeat
+    local set_aside = world._set_aside
+    local search, failure = core.search(agent, from, query)
+    if not search then
+      return nil, failure
+    end
+    while select(2, core.run(search)) == "needs_chunks" do
+      serve_round(world, asked, true)
+    end
+    result, reason, detail = core.answer(search, query)
+    core.free(search)
+  -- It took the chunk of a load that was set aside for declined, and may have gone round it.
+  until set_aside == world._set_aside
   return result, reason, detail
 end
 
@@ -132,7 +137,7 @@ function streaming.prepare(world, agent, min, max)
   if done then
     return true
   end
-  return nil, reason
+  return nil, reason --[[@as string]]
 end
 
 return streaming

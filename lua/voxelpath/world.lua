@@ -50,6 +50,7 @@ local watch = require("voxelpath.watch")
 ---@field _over_budget string?
 ---@field _puts integer
 ---@field _putting table<string, true>
+---@field _set_aside integer how many loads of suspended coroutines have been
 ---@field _visits voxelpath.Visit[] those that are open, innermost last
 ---@field _visiting table<any, voxelpath.Visit|false> weak: the innermost of each coroutine
 local World = check.class("world")

@@ -351,7 +351,7 @@ describe("a pinned world", function()
 end)
 
 describe("the C module", function()
-  it("takes any arguments to any function", function()
+  it("takes any arguments to any function #unwinds", function()
     local seed = 1
     local function draw(list)
       seed = seed * 16807 % 2147483647

@@ -213,6 +213,15 @@ describe("a loader", function()
       assert.same({ 60, 60 }, costs)
     end)
 
+    it("does not make a job take its chunk for unloaded", function()
+      local world, agent = streamed(patient)
+      local job, thread = agent:request(FROM, TO, EXACT), finding(agent)
+      repeat
+        coroutine.resume(thread)
+      until world:update(0) == 0
+      assert.equal(60, job:result().cost)
+    end)
+
     it("neither blocks nor overwrites an edit made meanwhile", function()
       local world = streamed(patient)
       local thread = coroutine.wrap(function()

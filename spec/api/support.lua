@@ -93,6 +93,7 @@ function support.garbage(call)
   local compiling = jit and jit.status()
   if compiling then
     jit.off()
+    jit.flush() -- or traces that exist would still be extended
   end
   collectgarbage()
   collectgarbage("stop")
