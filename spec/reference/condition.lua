@@ -70,10 +70,13 @@ end
 local function some_of_body(test, lowest_only)
   return function(view, x, y, z)
     local result, agent = NO, view.agent
-    for cy = lowest_only and y or view:foot_layer(x, y, z), lowest_only and y or view:head_layer(x, y, z) do
+    local foot_layer = view:foot_layer(x, y, z)
+    for cy = y, lowest_only and y or view:head_layer(x, y, z) do
       for cx = x + agent.first, x + agent.last do
         for cz = z + agent.first, z + agent.last do
-          result = math.max(result, test(view, cx, cy, cz, view:met(x, y, z, cx, cy, cz)))
+          local met = view:met(x, y, z, cx, cy, cz)
+ local counts = lowest_only or cy >= foot_layer or met.shape
+ result = math.max(result, counts and test(view, cx, cy, cz, met) or NO)
           if result == YES then
             return YES
           end

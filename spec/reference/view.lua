@@ -59,7 +59,7 @@ function View:feet(x, y, z)
   return grid.put(self.heights, x, y, z, height)
 end
 
--- On a stair, the body begins above its position's cell.
+-- On a stair, the body begins above its position's cell, where only a fence can reach it.
 function View:foot_layer(x, y, z)
   return y + math.floor(self:feet(x, y, z) / 16)
 end
@@ -110,7 +110,7 @@ end
 
 -- Calls visit(material as met, cx, cy, cz) for the body's cells, top down, until it returns true.
 function View:each_body_cell(x, y, z, visit)
-  for cy = self:head_layer(x, y, z), self:foot_layer(x, y, z), -1 do
+  for cy = self:head_layer(x, y, z), y, -1 do
     for cx = x + self.agent.first, x + self.agent.last do
       for cz = z + self.agent.first, z + self.agent.last do
         if visit(self:met(x, y, z, cx, cy, cz), cx, cy, cz) then
