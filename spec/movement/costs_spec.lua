@@ -42,7 +42,6 @@ describe("costs", function()
     s:finds({}, 90)
     local skater, cheapest = { materials = { ice = { cost = 0.1 } } }, 19 + 0.1 * SQRT2 + 8.9 + 20
     s:finds(skater, cheapest)
-    assert.are.near(cheapest, s:agent(skater):find(s.start, s.goal).cost, cheapest * 0.15)
     s.twin:zone(s:at(0, 1, 20), s:at(90, 1, 20), { cost = 0.1 })
     s:finds({}, cheapest)
   end)

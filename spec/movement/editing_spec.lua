@@ -98,6 +98,17 @@ describe("digging", function()
     end
   end)
 
+  scene("winds a staircase for a wide or a tall body", function(s)
+    for _, body in ipairs({ { width = 2, height = 2 }, { width = 1, height = 3 } }) do
+      s:reset()
+      s:fill(0, 0, 0, 9, 12, 9, "dirt")
+      s:fill(4, 1, 4, 3 + body.width, body.height, 3 + body.width, "air")
+      s.start, s.goal = s:at(4, 1, 4), s:at(4, 9, 4)
+      body.can = DIGGER
+      s:finds(body)
+    end
+  end)
+
   scene("says so when its own edits leave no way", function(s)
     s:side(".dd Gdd ddd ddd .dd Sdd ###")
     s:fails(DIGGER, "limit own_edits")

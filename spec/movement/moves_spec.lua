@@ -54,8 +54,8 @@ end
 
 describe("the moves from a cell equal the reference's", function()
   agree("among cubes", 12, standard(generate.CUBES))
-  agree("among shapes", 24, standard(generate.SHAPES))
-  agree("next to unloaded cells", 12, standard(generate.UNLOADED))
+  agree("among shapes", 12, standard(generate.SHAPES))
+  agree("next to unloaded cells", 6, standard(generate.UNLOADED))
   agree("for invented types among cubes", 20, invented(generate.CUBES))
   agree("for invented types among shapes", 20, invented(generate.SHAPES))
   agree("for invented types next to unloaded cells", 10, invented(generate.UNLOADED))

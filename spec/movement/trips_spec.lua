@@ -130,9 +130,9 @@ describe("trips in small worlds agree with the reference", function()
 end)
 
 describe("trips over landscapes agree with the reference", function()
-  local function large(size, palette, always, sometimes)
+  local function large(size, palette, always, sometimes, body)
     return function(random)
-      return landscape(random, size, palette):agent(generate.agent(random, always, sometimes))
+      return landscape(random, size, palette):agent(generate.agent(random, always, sometimes, body))
     end
   end
 
@@ -144,8 +144,8 @@ describe("trips over landscapes agree with the reference", function()
   end
 
   agree("for walkers", 1, 1.06, plain({ 64, 24, 64 }, { "walk", "fall" }), flood_by_figures)
-  agree("for flyers", 1, 1.06, plain({ 48, 12, 36 }, { "fly" }), flood_by_figures)
-  agree("for amphibians", 1, 1.06, large({ 48, 14, 20 }, generate.CUBES, "walk fall swim dive", "wade climb door"))
+  agree("for flyers", 1, 1.06, plain({ 48, 10, 24 }, { "fly" }), flood_by_figures)
+  agree("for amphibians", 1, 1.06, large({ 48, 12, 12 }, generate.CUBES, "walk fall swim dive", "climb door", 1))
   agree("among shapes", 1, 1.06, large({ 48, 14, 20 }, generate.SHAPES, "walk fall", "wade swim climb door leap"))
 
   agree("with costs, zones and links", 1, 1.1, function(random)

@@ -233,6 +233,20 @@ function Trip:check_missing()
     self:check_reason(why, "find")
     self.reason = why
   end
+  if self.reason == "unreachable" and self.flood.uncertain and self.pair.twin.unloaded then
+    self:check_proof()
+  end
+end
+
+-- A proof must stand whatever the unloaded cells turn out to be. Only for worlds that the void bounds.
+function Trip:check_proof()
+  local pair = self.pair
+  for _, guess in ipairs({ "air", "rock", "water", "ladder" }) do
+    pair.twin.model:suppose(guess)
+    local way = first_meeting(pair, check.flood(pair, self.from), self.goal)
+    pair.twin.model:suppose(nil)
+    self:expect(not way, "unreachable, but there is a way if what is unloaded is %s", guess)
+  end
 end
 
 -- Asks for the default path, the exact one and `reachable`, from a place to a position or one of spec.reference.goals.

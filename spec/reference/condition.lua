@@ -75,8 +75,8 @@ local function some_of_body(test, lowest_only)
       for cx = x + agent.first, x + agent.last do
         for cz = z + agent.first, z + agent.last do
           local met = view:met(x, y, z, cx, cy, cz)
- local counts = lowest_only or cy >= foot_layer or met.shape
- result = math.max(result, counts and test(view, cx, cy, cz, met) or NO)
+          local counts = lowest_only or cy >= foot_layer or met.shape
+          result = math.max(result, counts and test(view, cx, cy, cz, met) or NO)
           if result == YES then
             return YES
           end

@@ -144,14 +144,17 @@ end
 
 -- Both searches must find a path. Gives the cheapest, which must have that cost and those actions, where given.
 function Stage:finds(def, cost, actions, options)
-  local pair, path = self:pair(def), nil
+  local pair, quick, path = self:pair(def), nil, nil
   for _, exact in ipairs({ false, true }) do
     local found, why, detail = pair.engine:find(self.start, self.goal, with_exact(options, exact))
     if not found then
       error(("no path with exact=%s: %s, %s"):format(tostring(exact), why, check.show(detail)), 2)
     end
     check.path(pair, found)
-    path = found
+    quick, path = quick or found, found
+  end
+  if quick.cost > path.cost * 1.15 then
+    error(("the cheapest costs %.4f, and the default is %s"):format(path.cost, check.path_text(quick)), 2)
   end
   if cost and math.abs(path.cost - cost) > 0.005 or actions and Stage.actions(path) ~= actions then
     error(("want %s at %s, got %s"):format(actions or "a path", cost or "any cost", check.path_text(path)), 2)

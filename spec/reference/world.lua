@@ -50,7 +50,14 @@ function World:seen(x, y, z)
       return self.obstacles[i].material
     end
   end
-  return self:get({ x, y, z })
+  local name = self:get({ x, y, z })
+  return name == "unloaded" and self.guess or name
+end
+
+-- Shows agents this material in place of every unloaded cell; nil undoes it.
+function World:suppose(name)
+  self.guess = name
+  self:changed()
 end
 
 function World:fill(min, max, name)
