@@ -286,4 +286,6 @@ function Agent:places(min, max)
   return places
 end
 
+check.interpret(read_def, rounded)
+
 return Agent

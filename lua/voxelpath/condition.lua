@@ -203,4 +203,6 @@ function condition.compile(def, what, shared, in_move)
   return compile(def, { shared = shared, shift = { 0, 0, 0 }, in_move = in_move == true, in_test = false }, what, 1)
 end
 
+check.interpret(check_placing)
+
 return condition

@@ -92,4 +92,6 @@ function Mask:names()
   return check.sorted_keys(self._set)
 end
 
+check.interpret(combine)
+
 return mask

@@ -194,4 +194,6 @@ function material.overrides(world, given)
   return overrides
 end
 
+check.interpret(read_fields, definition, material.all, material.overrides)
+
 return material

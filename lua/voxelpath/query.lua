@@ -168,4 +168,6 @@ function query.ask(record, from, action, to)
   return query.results(result, reason, detail)
 end
 
+check.interpret(query.with)
+
 return query

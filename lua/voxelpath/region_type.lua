@@ -202,4 +202,6 @@ function region_type.check_names(records, known)
   end
 end
 
+check.interpret(region_type.copy)
+
 return region_type

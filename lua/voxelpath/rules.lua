@@ -204,4 +204,6 @@ function rules.kind(world, fields, extras)
   return world._kinds[key]
 end
 
+check.interpret(redefine, rules.define, key_of)
+
 return rules

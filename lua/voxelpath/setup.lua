@@ -134,4 +134,6 @@ function setup.world(options)
   return world
 end
 
+check.interpret(define_all)
+
 return setup

@@ -1,4 +1,5 @@
 -- Tells which held paths an edit has broken. Watching a path does not keep it alive.
+local check = require("voxelpath.check")
 local core = require("voxelpath.core")
 
 ---@class voxelpath.Watches
@@ -78,5 +79,7 @@ function watch.broken(world)
   watches.changes = count == watches.count and changes or nil
   return broken
 end
+
+check.interpret(watch.broken)
 
 return watch

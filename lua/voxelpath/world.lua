@@ -364,4 +364,6 @@ function World:close()
   end
 end
 
+check.interpret(World.region_types, World.get_area)
+
 return World
