@@ -54,36 +54,38 @@ TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_s
   }
 }
 
-/* One pass over `width` lanes of every node. `width` is a constant at each call. */
-TARGET static ALWAYS_INLINE bool KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width,
-                                               bool backward) {
-  int16_t lowered[2 * VP_LANES] = {0}, any = 0;
+/* Lowers `width` lanes of one node, and says whether any changed. `width` is a constant at each call. */
+TARGET static ALWAYS_INLINE bool KERNEL(lower)(const vp_lane_graph *graph, int16_t *distances, const int width, uint32_t node) {
   size_t lanes = graph->lanes;
-  for (uint32_t i = 0; i < graph->count; i++) {
-    uint32_t node = backward ? graph->count - 1 - i : i;
-    int16_t *own = distances + node * lanes, best[2 * VP_LANES];
-    ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
-    for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
-      const int16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
-      int16_t cost = (int16_t)(graph->arcs[arc] >> 16);
-      ROLLED for (int lane = 0; lane < width; lane++) {
-        int16_t through = (int16_t)(beyond[lane] + cost);
-        best[lane] = through < best[lane] ? through : best[lane];
-      }
+  int16_t *own = distances + node * lanes, best[4 * VP_LANES];
+  ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
+  for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
+    const int16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
+    int16_t cost = (int16_t)(graph->arcs[arc] >> 16);
+    ROLLED for (int lane = 0; lane < width; lane++) {
+      int16_t through = (int16_t)(beyond[lane] + cost);
+      best[lane] = (int16_t)(through < best[lane] ? through : best[lane]);
     }
-    ROLLED for (int lane = 0; lane < width; lane++) lowered[lane] |= (int16_t)(own[lane] ^ best[lane]),
-        own[lane] = best[lane];
   }
-  for (int lane = 0; lane < width; lane++) any |= lowered[lane];
-  return any != 0;
+  uint16_t lowered = 0;
+  ROLLED for (int lane = 0; lane < width; lane++) lowered |= (uint16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
+  return lowered != 0;
+}
+
+/* Sweeps the nodes in each of four diagonal directions in turn, until a sweep changes nothing. */
+TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width) {
+  for (uint32_t round = 0, lowered = 1; lowered; round++) {
+    const uint16_t *order = graph->orders[round / 2 % 2];
+    lowered = 0;
+    for (uint32_t i = 0; i < graph->count; i++) lowered |= KERNEL(lower)(graph, distances, width, order[round % 2 ? graph->count - 1 - i : i]);
+  }
 }
 
 TARGET static void KERNEL(relax)(const vp_lane_graph *graph, int16_t *distances) {
   uint32_t lane = 0;
-  for (; lane + 2 * VP_LANES <= graph->lanes; lane += 2 * VP_LANES)
-    for (bool backward = false; KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES, backward);) backward = !backward;
-  if (lane < graph->lanes)
-    for (bool backward = false; KERNEL(sweep)(graph, distances + lane, VP_LANES, backward);) backward = !backward;
+  for (; lane + 4 * VP_LANES <= graph->lanes; lane += 4 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 4 * VP_LANES);
+  for (; lane + 2 * VP_LANES <= graph->lanes; lane += 2 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES);
+  if (lane < graph->lanes) KERNEL(sweep)(graph, distances + lane, VP_LANES);
 }
 
 TARGET static inline int32_t KERNEL(least_of)(const int32_t keys[VP_LANES]) {
@@ -112,15 +114,24 @@ TARGET static int32_t KERNEL(offer)(vp_tolls *restrict tolls, uint32_t count, vp
   return KERNEL(least_of)(least);
 }
 
-TARGET static int32_t KERNEL(least_key)(const vp_tolls *tolls, uint32_t count) {
+TARGET static uint64_t KERNEL(due)(const vp_tolls *tolls, uint32_t count, int32_t last, int32_t *later) {
+  static const int32_t BITS[VP_LANES] = {1, 2, 4, 8, 16, 32, 64, 128};
   int32_t least[VP_LANES];
+  uint64_t due = 0;
   for (int lane = 0; lane < VP_LANES; lane++) least[lane] = VP_NO_KEY;
-  for (; count--; tolls++)
-    ROLLED for (int lane = 0; lane < VP_LANES; lane++) least[lane] =
-        tolls->key[lane] < least[lane] ? tolls->key[lane] : least[lane];
-  return KERNEL(least_of)(least);
+  for (uint32_t group = 0; group < count; group++) {
+    int32_t bits = 0;
+    ROLLED for (int lane = 0; lane < VP_LANES; lane++) {
+      int32_t is_due = -(tolls[group].key[lane] <= last), key = tolls[group].key[lane] | (is_due & VP_NO_KEY);
+      bits |= is_due & BITS[lane];
+      least[lane] = key < least[lane] ? key : least[lane];
+    }
+    due |= (uint64_t)bits << VP_LANES * group;
+  }
+  *later = KERNEL(least_of)(least);
+  return due;
 }
 
 static const vp_kernels KERNEL(kernels) = {KERNEL(both),  KERNEL(either), KERNEL(without),
                                            KERNEL(match), KERNEL(shift),  KERNEL(settle),
-                                           KERNEL(relax), KERNEL(offer),  KERNEL(least_key)};
+                                           KERNEL(relax), KERNEL(offer),  KERNEL(due)};

@@ -67,6 +67,7 @@ typedef struct {
 typedef struct {
   const uint32_t *first; /* count + 1 offsets into `arcs` */
   const uint32_t *arcs;  /* cost << 16 | target */
+  const uint16_t *orders[2]; /* all the nodes, row by row; and again with each row reversed */
   uint32_t count, lanes;
 } vp_lane_graph;
 
@@ -100,7 +101,8 @@ typedef struct {
   void (*relax)(const vp_lane_graph *graph, int16_t *distances);
   /* Takes the offer wherever it is cheaper, and returns the least key that changed. */
   int32_t (*offer)(vp_tolls *tolls, uint32_t count, vp_offer offer);
-  int32_t (*least_key)(const vp_tolls *tolls, uint32_t count);
+  /* A bit for each gate whose key is at most `last`; `later` gets the least of the other keys. */
+  uint64_t (*due)(const vp_tolls *tolls, uint32_t count, int32_t last, int32_t *later);
 } vp_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

@@ -23,6 +23,7 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   const vp_workshop *shop = draft->workshop;
   uint32_t count = chart->node_count = draft->node_count;
   chart->arc_count = shop->arcs.count;
+  chart->pool_count = shop->pool.count;
   chart->type = draft->types[draft->cells[0]];
   chart->arcs = add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
   uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows),
@@ -177,6 +178,16 @@ vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk,
   *chart = !shop->doubted.count && (!draft->node_count || is_one_box(draft)) ? pack_shared(kind, draft)
                                                                              : pack(draft, saw_absent);
   return *chart ? VP_OK : VP_NO_MEMORY;
+}
+
+static bool same_part(const void *a, const void *b, size_t size) { return a && b ? !memcmp(a, b, size) : a == b; }
+
+bool vp_charts_equal(const vp_chart *a, const vp_chart *b) {
+  if (a->node_count != b->node_count || a->arc_count != b->arc_count || a->pool_count != b->pool_count || a->type != b->type) return false;
+  if (a->jump_count || b->jump_count || a->doubted_count || b->doubted_count || a->shared != b->shared || a->saw_absent < b->saw_absent) return false;
+  return !a->levels == !b->levels && same_part(&a->reach, &b->reach, sizeof a->reach) && same_part(a->rows, b->rows, VP_CHUNK_ROWS * sizeof *a->rows) &&
+         same_part(a->lists, b->lists, a->node_count * sizeof *a->lists) && same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
+         same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs) && same_part(a->types, b->types, a->node_count);
 }
 
 void vp_chart_release(vp_memory *memory, vp_chart *chart) {

@@ -53,6 +53,7 @@ static bool list_pages(binder *b) {
   bool listed = true;
   vp_lock(kind->world);
   for (vp_cached *cached; listed && (cached = vp_map_next(&kind->charts[0], &cursor));) {
+    if (cached->entry.value != VP_SOUND) continue;
     page *own = vp_map_add(b->memory, &b->atlas->pages, cached->entry.key, 1);
     if (own) own->chart = cached->chart;
     listed = own != NULL;

@@ -16,7 +16,7 @@ vp_traits *vp_kind_traits(vp_kind *kind) {
 
 static vp_chart *look_up(vp_kind *kind, vp_pos chunk, bool backward) {
   vp_cached *cached = vp_map_find(&kind->charts[backward], chunk);
-  if (!cached) return NULL;
+  if (!cached || cached->entry.value != VP_SOUND) return NULL;
   cached->last_use = ++kind->world->use_clock;
   vp_retain(&cached->chart->refs);
   return cached->chart;
@@ -44,27 +44,30 @@ static vp_status ask_again(vp_asker *asker, const vp_chart *chart) {
   return failed ? VP_NO_MEMORY : asker->wanted->count ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
+/* With the lock held. Gives whichever of the new chart and the one before it is left over, or NULL. */
+static vp_chart *keep(vp_kind *kind, vp_pos chunk, bool backward, vp_chart **chart) {
+  vp_world *world = kind->world;
+  vp_cached *cached = vp_map_find(&kind->charts[backward], chunk);
+  if (!cached) cached = vp_map_add(&world->memory, &kind->charts[backward], chunk, VP_SUSPECT);
+  if (!cached) return kind->invalidations++, NULL;
+  vp_chart *spare = cached->chart;
+  if (spare && (cached->entry.value == VP_SOUND || vp_charts_equal(spare, *chart))) spare = *chart, *chart = cached->chart;
+  *cached = (vp_cached){{chunk, VP_SOUND}, *chart, ++world->use_clock};
+  vp_retain(&cached->chart->refs);
+  return spare;
+}
+
 /* A chart that the world has overtaken still serves whoever built it, but is not kept. */
 static void publish(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
   vp_kind *kind = asker->kind;
   vp_world *world = kind->world;
   vp_lock(world);
   world->graph->builds++;
-  vp_chart *first = look_up(kind, chunk, backward);
-  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use &&
-                 vp_view_current(&asker->workshop->view);
-  vp_cached *cached = !first && current ? vp_map_add(&world->memory, &kind->charts[backward], chunk, 1) : NULL;
-  if (cached) {
-    cached->chart = *chart;
-    cached->last_use = ++world->use_clock;
-    vp_retain(&cached->chart->refs);
-  } else if (!first) {
-    kind->invalidations++;
-  }
+  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use && vp_view_current(&asker->workshop->view);
+  vp_chart *spare = current ? keep(kind, chunk, backward, chart) : NULL;
+  kind->invalidations += !current;
   vp_unlock(world);
-  if (!first) return;
-  vp_chart_release(&world->memory, *chart);
-  *chart = first;
+  vp_chart_release(&world->memory, spare);
 }
 
 static vp_status build(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart) {
@@ -91,20 +94,23 @@ vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **
 typedef struct {
   vp_kind *kind;
   vp_box cells;
-  bool loaded, dropped;
+  vp_change_kind how;
+  bool reached;
 } invalidation;
 
 static bool drop_if_reached(void *entry, void *context) {
-  const vp_cached *cached = entry;
+  vp_cached *cached = entry;
   invalidation *change = context;
-  if (change->loaded && !cached->chart->saw_absent) return false;
+  bool loaded = change->how == VP_CHANGED_LOADED;
+  if (loaded && !cached->chart->saw_absent) return false;
   if (!vp_boxes_touch(vp_box_grow(vp_chunk_box(cached->entry.key), cached->chart->reach), change->cells)) return false;
   /* A shared chart stands for chunks that nothing absent could change, unless that has shapes or prices. */
-  if (change->loaded && cached->chart->shared &&
-      !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED)))
-    return false;
+  if (loaded && cached->chart->shared && !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED))) return false;
+  change->reached |= cached->entry.value == VP_SOUND;
+  cached->entry.value = VP_SUSPECT;
+  if (change->how != VP_CHANGED_BOX) return false;
   vp_chart_release(&change->kind->world->memory, cached->chart);
-  return change->dropped = true;
+  return true;
 }
 
 static void note_invalidation(vp_kind *kind) {
@@ -112,16 +118,22 @@ static void note_invalidation(vp_kind *kind) {
   vp_atlas_drop(kind);
 }
 
-static void invalidate(vp_kind *kind, vp_box cells, bool loaded) {
+/* The cells, about a chart's own, that can matter to it. Among cubes those are only what its program reads, and the
+ * floor that prices a move. */
+static vp_box widest_reach(const vp_kind *kind, bool backward) {
   const vp_rules *rules = &kind->rules;
-  invalidation change = {kind, cells, loaded, false};
-  vp_box ends = vp_box_grow(rules->move_reach, (vp_box){{0, -1, 0}, {0, 0, 0}});
-  for (int backward = 0; backward < 2; backward++) {
-    vp_box reach = vp_box_grow(backward ? vp_box_mirror(ends) : ends, rules->end_reach);
-    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(reach))), drop_if_reached,
-                 &change);
-  }
-  if (change.dropped) note_invalidation(kind);
+  const vp_box floor = {{0, -1, 0}, {0, 0, 0}};
+  vp_box ends = vp_box_grow(rules->move_reach, floor);
+  if (backward) ends = vp_box_mirror(ends);
+  if (!vp_traits_current(kind->traits, kind->world) || kind->traits->any_flags >> VP_TRAIT_SPECIAL & 1) return vp_box_grow(ends, rules->end_reach);
+  return kind->traits->any_flags >> VP_TRAIT_PRICED & 1 ? vp_box_grow(kind->program.reaches[backward], floor) : kind->program.reaches[backward];
+}
+
+static void invalidate(vp_kind *kind, vp_box cells, vp_change_kind how) {
+  invalidation change = {kind, cells, how, false};
+  for (int backward = 0; backward < 2; backward++)
+    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(widest_reach(kind, backward)))), drop_if_reached, &change);
+  if (change.reached) note_invalidation(kind);
 }
 
 void vp_kind_forget_charts(vp_kind *kind) {
@@ -157,8 +169,8 @@ static void invalidate_links_into(vp_kind *kind, vp_box cells) {
   const vp_features *links = &kind->world->links;
   for (uint32_t i = 0; i < links->count; i++) {
     vp_pos a = links->items[i].box.min, b = links->items[i].box.max;
-    if (vp_box_has(cells, a)) invalidate(kind, (vp_box){b, b}, false);
-    if (vp_box_has(cells, b)) invalidate(kind, (vp_box){a, a}, false);
+    if (vp_box_has(cells, a)) invalidate(kind, (vp_box){b, b}, VP_CHANGED_CELLS);
+    if (vp_box_has(cells, b)) invalidate(kind, (vp_box){a, a}, VP_CHANGED_CELLS);
   }
 }
 
@@ -169,7 +181,7 @@ static void observe(vp_kind *kind, const vp_change *change) {
   }
   if (!kind->charts[0].count && !kind->charts[1].count) return;
   vp_box cells = change->kind == VP_CHANGED_CELLS ? noticed_part(kind->traits, change) : change->box;
-  if (!vp_box_empty(cells)) invalidate(kind, cells, change->kind == VP_CHANGED_LOADED);
+  if (!vp_box_empty(cells)) invalidate(kind, cells, change->kind);
   if (change->kind == VP_CHANGED_BOX) invalidate_links_into(kind, cells);
 }
 

@@ -31,15 +31,15 @@ typedef struct {
 typedef struct vp_chart {
   vp_refs refs;
   uint32_t serial;
-  uint32_t node_count, arc_count, jump_count, doubted_count;
+  uint32_t node_count, arc_count, pool_count, jump_count, doubted_count;
   _Atomic(struct vp_regions *) regions;
+  const uint8_t *levels; /* of a volume, for each 2x2x2 cells: the octree box round them has an edge of 2^level */
   const uint32_t *rows;  /* for each row of cells: the nodes before it << 16 | its bits; NULL without nodes */
   const uint16_t *cells; /* of each node, ascending */
   const uint32_t *lists; /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
   const uint32_t *pool;  /* a list is its length, then its arcs' numbers */
   const vp_arc *arcs;
   const uint8_t *types;  /* of each node, or NULL if all are of `type` */
-  const uint8_t *levels; /* of a volume, for each 2x2x2 cells: the octree box round them has an edge of 2^level */
   const vp_jump *jumps;
   const vp_plane *doubts; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *doubted;  /* the chunks that would tell */
@@ -77,6 +77,8 @@ enum { VP_LEVEL_BLOCKS = 512 };
 /* boxes.c: merges cells whose list is the same into an octree. */
 void vp_find_boxes(const vp_chart *chart, uint8_t levels[VP_LEVEL_BLOCKS]);
 
+/* False may only mean that they are not simple to compare. */
+bool vp_charts_equal(const vp_chart *a, const vp_chart *b);
 void vp_chart_release(vp_memory *memory, vp_chart *chart);
 size_t vp_chart_size(const vp_chart *chart);
 

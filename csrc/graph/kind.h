@@ -8,8 +8,12 @@
 
 enum { VP_SHARED_CHARTS = 16 };
 
+/* A suspect chart is not served: an edit has come near it. It is kept because the chart that is built in its place is
+ * often the same, and then its regions and patches, and the gates that lead into it, are good as they are. */
+enum { VP_SOUND = 1, VP_SUSPECT };
+
 typedef struct {
-  vp_entry entry;
+  vp_entry entry; /* sound or suspect */
   vp_chart *chart;
   uint32_t last_use;
 } vp_cached;
@@ -99,6 +103,11 @@ vp_asker vp_host_asker(vp_kind *kind);
 vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart);
 /* Gives it only if it is cached, or NULL. Whether it lacks chunks is not checked. */
 vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward);
+/* With threads the table may not be touched without the lock. */
+static inline void vp_chart_prefetch(const vp_kind *kind, vp_pos chunk) {
+  const vp_map *charts = &kind->charts[0];
+  if (!kind->world->monitor && charts->count) VP_PREFETCH(vp_map_slot(charts, vp_hash_pos(chunk) & (charts->capacity - 1)));
+}
 vp_traits *vp_kind_traits(vp_kind *kind);
 /* With the lock held. */
 void vp_kind_forget_charts(vp_kind *kind);

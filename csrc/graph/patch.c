@@ -23,15 +23,17 @@ typedef struct {
   const vp_regions *regions;
   uint32_t region, size;
   uint32_t *first, *inner; /* the arcs that stay: their number << 16 | the rank of their target */
+  uint16_t *orders;
   leaving *leavings;
   uint32_t leaving_count, exit_count;
   vp_exit exits[MOST_EXITS];
+  uint32_t table_mask;
   uint16_t table[EXIT_TABLE]; /* exit + 1, by hash */
 } drawing;
 
 static uint16_t *exit_slot(drawing *d, vp_pos to) {
-  uint32_t i = (uint32_t)(to.x + 37 * to.z + 331 * to.y) % EXIT_TABLE;
-  while (d->table[i] && !vp_same(d->exits[d->table[i] - 1].to, to)) i = (i + 1) % EXIT_TABLE;
+  uint32_t i = (uint32_t)(to.x + 37 * to.z + 331 * to.y) & d->table_mask;
+  while (d->table[i] && !vp_same(d->exits[d->table[i] - 1].to, to)) i = (i + 1) & d->table_mask;
   return &d->table[i];
 }
 
@@ -81,6 +83,21 @@ static bool sort_arcs(drawing *d) {
   return true;
 }
 
+/* Orders the members by z and then x, rising and falling: on a surface, distances then spread a whole quadrant in
+ * one sweep. Members come sorted by z already. */
+static void order_members(drawing *d) {
+  const uint16_t *members = d->regions->members + d->regions->list[d->region].first, *cells = d->chart->cells;
+  for (uint32_t start = 0, end = 0; start < d->size; start = end) {
+    uint16_t next[VP_CHUNK + 1] = {0};
+    for (; end < d->size && cells[members[end]] >> 8 == cells[members[start]] >> 8; end++) next[(cells[members[end]] & 15) + 1]++;
+    for (int x = 1; x < VP_CHUNK; x++) next[x] += next[x - 1];
+    for (uint32_t rank = start; rank < end; rank++) {
+      uint32_t place = next[cells[members[rank]] & 15]++;
+      d->orders[start + place] = d->orders[d->size + end - 1 - place] = (uint16_t)rank;
+    }
+  }
+}
+
 static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
   const vp_region_record *record = &regions->list[region];
   size_t arcs = 0;
@@ -96,8 +113,12 @@ static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_r
   d->first = vp_workshop_take(asker, (d->size + 1) * sizeof *d->first);
   d->inner = vp_workshop_take(asker, arcs * sizeof *d->inner);
   d->leavings = vp_workshop_take(asker, arcs * sizeof *d->leavings);
-  memset(d->table, 0, sizeof d->table);
-  return d->first && d->inner && d->leavings ? d : NULL;
+  d->table_mask = arcs < 64 ? 127 : EXIT_TABLE - 1;
+  memset(d->table, 0, (d->table_mask + 1) * sizeof *d->table);
+  d->orders = vp_workshop_take(asker, sizeof *d->orders * 2 * d->size);
+  if (!d->first || !d->inner || !d->leavings || !d->orders) return NULL;
+  order_members(d);
+  return d;
 }
 
 /* One try at `patch->unit`. False if some distance does not fit. */
@@ -110,10 +131,10 @@ static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs
     int16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
     *distance = (int16_t)vp_min(*distance, vp_patch_steps(d->leavings[i].cost, patch->unit));
   }
-  for (uint32_t i = 0; i < d->chart->arc_count; i++)
+  for (uint32_t i = 0; d->size > 1 && i < d->chart->arc_count; i++)
     steps[i] = (uint32_t)vp_min(VP_FAR, vp_patch_steps(d->chart->arcs[i].cost, patch->unit)) << 16;
   for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xffff);
-  asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, d->size, patch->lanes}, patch->distances);
+  asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
   uint32_t far = 0;
   for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;
   return far == d->size * (patch->lanes - patch->gate_count);
@@ -137,6 +158,7 @@ static vp_patch *draw(vp_asker *asker, drawing *d, const vp_exit *chosen, uint32
     vp_gate *gate = &patch->gates[chosen[i].gate];
     if (!i || chosen[i].gate != chosen[i - 1].gate) {
       atomic_init(&gate->landing, 0);
+      for (int k = 0; k < VP_HINTS; k++) atomic_init(&gate->hints[k], 0);
       gate->to = vp_target_of(chosen[i].to);
       d->exits[*exit_slot(d, chosen[i].to) - 1].gate = chosen[i].gate;
     } else {
@@ -160,7 +182,7 @@ static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, 
 }
 
 static vp_patch *make(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
-  if (regions->list[region].size < VP_SMALLEST_PATCH || regions->list[region].has_jumps ||
+  if ( regions->list[region].has_jumps ||
       chart->arc_count > UINT16_MAX)
     return &vp_no_patch;
   drawing *d = start_drawing(asker, chart, regions, region);

@@ -8,12 +8,14 @@
 
 #include "graph/regions.h"
 
-enum { VP_MOST_GATES = 64, VP_SMALLEST_PATCH = 8 };
+enum { VP_MOST_GATES = 64, VP_HINTS = 4 };
 
 typedef struct {
   _Atomic uint64_t landing; /* see search/crossing.c */
   vp_target to;
   uint16_t neighbours_end; /* its neighbours start where the previous gate's end */
+/* Where the memory beyond it was last found, about the gate's own address. They are only ever prefetched. */
+  _Atomic int32_t hints[VP_HINTS];
 } vp_gate;
 
 typedef struct vp_patch {
@@ -24,7 +26,7 @@ typedef struct vp_patch {
   vp_gate gates[];
 } vp_patch;
 
-/* For a region that is searched cell by cell: a tiny one, or one with links or too many gates. */
+/* For a region that is searched cell by cell: one with links or too many gates. */
 extern vp_patch vp_no_patch;
 
 /* These give NULL without memory. */

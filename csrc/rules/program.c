@@ -139,8 +139,16 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
   vp_terms_begin(&t.terms, &world->memory, program);
   for (uint32_t type = 0; type < rules->types.count; type++)
     program->types[type] = vp_translate_type(&t, type, vp_at(0, 0, 0));
-  compile_moves(&t, program, false);
-  compile_moves(&t, program, true);
+  vp_box of_types = program->reach;
+  for (int backward = 0; backward < 2; backward++) {
+    /* Nothing is remembered, so that each literal that this direction reads is counted in its reach. */
+    t.known.count = 0;
+    vp_index_clear(&world->memory, &t.known_index);
+    program->reach = of_types;
+    compile_moves(&t, program, backward);
+    program->reaches[backward] = program->reach;
+  }
+  program->reach = vp_box_join(program->reaches[0], program->reaches[1]);
   VP_DISCARD(&world->memory, t.known);
   vp_index_free(&world->memory, &t.known_index);
   vp_terms_end(&t.terms);

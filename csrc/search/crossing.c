@@ -5,7 +5,9 @@
 #include "search/quest.h"
 
 /* A gate's landing: the serial of the chart that it leads into, then these. */
-enum { RANK_BITS = 13, HAS_STRAYS = 1 << 2 * RANK_BITS, LANDS = HAS_STRAYS << 1, FIELD = (1 << RANK_BITS) - 1 };
+enum { RANK_BITS = 13, HAS_STRAYS = 1 << 2 * RANK_BITS, LANDS = HAS_STRAYS << 1, DEAD_END = LANDS << 1, FIELD = (1 << RANK_BITS) - 1 };
+
+extern int T_SLACK, T_DOM, T_DEAD;
 
 /* Marks a region that is searched cell by cell. */
 static vp_visit by_cells;
@@ -24,7 +26,7 @@ static vp_visit *start_visit(vp_quest *quest, vp_slot *slot, uint32_t region, co
   uint32_t groups = patch->lanes / VP_LANES;
   vp_visit *visit = vp_arena_take(quest->memory, &quest->arena, sizeof *visit + groups * sizeof(vp_tolls));
   if (!visit || !VP_PUSH(quest->memory, quest->visits, visit)) return NULL;
-  *visit = (vp_visit){patch, slot, region, quest->visits.count - 1, VP_NO_KEY, groups};
+  *visit = (vp_visit){patch, slot, region, quest->visits.count - 1, VP_NO_KEY, groups, UINT32_MAX, 0};
   for (uint32_t lane = 0; lane < patch->lanes; lane++) {
     vp_tolls *tolls = &visit->tolls[lane / VP_LANES];
     bool is_gate = lane < patch->gate_count;
@@ -57,11 +59,21 @@ static bool requeue(vp_quest *quest, const vp_visit *visit) {
          vp_heap_push(quest->memory, &quest->queue, vp_queue_item((uint32_t)visit->key << 1, visit->number, true));
 }
 
+/* Whether a way into a patch is no use: its gates are all passed, or walking over from its cheapest entry is likely
+ * to cost less. Every gate has a cost from that entry already, so nothing becomes unreachable. */
+static inline bool is_outdone(const vp_visit *visit, uint32_t cell, uint32_t cost) {
+  if (cost < visit->entry_cost) return false;
+  vp_pos apart = vp_sub(vp_local(cell), vp_local(visit->entry_cell));
+  uint32_t x = (uint32_t)vp_abs(apart.x), z = (uint32_t)vp_abs(apart.z);
+  return visit->key == VP_NO_KEY || cost - visit->entry_cost >= (x > z ? 5 * x + 2 * z : 5 * z + 2 * x) * (uint32_t)T_DOM;
+}
+
 vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membership member) {
   vp_slot *slot = label->slot;
   if (!slot->visits || !slot->visits[member.region]) VP_TRY(find_visit(quest, slot, member.region));
   vp_visit *visit = slot->visits[member.region];
   if (visit == &by_cells) return vp_quest_reach_cell(quest, label, vp_node_at(slot->chart, label->cell), 0);
+  if (is_outdone(visit, label->cell, label->cost)) return VP_OK;
   if ((quest->prunes || label->cost > quest->tactics.max_cost) && vp_quest_over_limits(quest, label)) return VP_OK;
   const vp_patch *patch = visit->patch;
   vp_offer offer = {patch->distances + (size_t)member.rank * patch->lanes, (int32_t)label->cost, quest->labels.count,
@@ -72,6 +84,7 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   vp_label *entry = &quest->labels.items[quest->labels.count++];
   *entry = *label;
   entry->in_patch = true;
+  if (label->cost < visit->entry_cost) visit->entry_cost = label->cost, visit->entry_cell = label->cell;
   if (key >= visit->key) return VP_OK;
   visit->key = key;
   return requeue(quest, visit) ? VP_OK : VP_NO_MEMORY;
@@ -88,17 +101,30 @@ static const uint16_t *neighbours_of(const vp_patch *patch, uint32_t gate, uint3
   return patch->neighbours + first;
 }
 
+/* Whether a small region leads nowhere but back to the patch. */
+static bool is_dead_end(const vp_visit *from, const vp_slot *slot, uint32_t region) {
+  const vp_region_record *record = &slot->regions->list[region];
+  if (record->size > T_DEAD || record->has_jumps || record->in_doubt) return false;
+  for (const uint16_t *node = slot->regions->members + record->first, *end = node + record->size; node < end; node++)
+    VP_EACH_ARC(number, slot->chart, *node) {
+      vp_pos to = vp_add(vp_local(slot->chart->cells[*node]), vp_arc_offset(&slot->chart->arcs[*number]));
+      if (vp_is_local(to) && region_of_cell(slot, vp_index_of(to)) == region) continue;
+      to = vp_add(to, vp_sub(slot->corner, from->slot->corner));
+      if (!vp_is_local(to) || region_of_cell(from->slot, vp_index_of(to)) != from->region) return false;
+    }
+  return true;
+}
+
 /* Which member of which region a gate is, and whether any of its neighbours is of another. Every search that looks
  * into the same chart would work out the same, so it is kept in the gate without a lock. */
-static uint32_t find_landing(const vp_patch *patch, uint32_t number, const vp_slot *slot, uint32_t cell) {
-  vp_gate *gate = (vp_gate *)&patch->gates[number];
-  uint64_t known = atomic_load_explicit(&gate->landing, memory_order_relaxed);
-  if (known >> 32 == slot->chart->serial) return (uint32_t)known;
-  uint32_t node = vp_node_at(slot->chart, cell), region = region_of_cell(slot, cell), count;
-  uint32_t landing = node == VP_NO_NODE ? 0 : LANDS | region << RANK_BITS | slot->regions->of_node[node].rank;
+static uint32_t find_landing(const vp_visit *visit, uint32_t number, const vp_slot *slot, uint32_t cell) {
+  const vp_patch *patch = visit->patch;
+  uint32_t node = vp_node_at(slot->chart, cell), region = region_of_cell(slot, cell), count, landing = 0;
+  if (node != VP_NO_NODE)
+    landing = LANDS | region << RANK_BITS | slot->regions->of_node[node].rank | (is_dead_end(visit, slot, region) ? DEAD_END : 0);
   for (const uint16_t *neighbours = neighbours_of(patch, number, &count); count--;)
     if (region_of_cell(slot, neighbours[count]) != region) landing |= HAS_STRAYS;
-  atomic_store_explicit(&gate->landing, (uint64_t)slot->chart->serial << 32 | landing, memory_order_relaxed);
+  atomic_store_explicit(&((vp_gate *)&patch->gates[number])->landing, (uint64_t)slot->chart->serial << 32 | landing, memory_order_relaxed);
   return landing;
 }
 
@@ -121,39 +147,94 @@ static vp_status reach_strays(vp_quest *quest, const vp_patch *patch, const vp_l
   return VP_OK;
 }
 
-static vp_status pass_gate(vp_quest *quest, const vp_visit *visit, uint32_t number) {
+enum { HINT_GRAIN = 16 };
+
+static void leave_hints(vp_gate *gate, const vp_slot *slot, vp_membership member) {
+  const vp_patch *patch = slot->visits[member.region]->patch;
+  if (!patch) return;
+  const void *places[VP_HINTS] = {slot->chart, &slot->regions->list[member.region], patch, patch->distances + (size_t)member.rank * patch->lanes};
+  for (int i = 0; i < VP_HINTS; i++) atomic_store_explicit(&gate->hints[i], (int32_t)(((intptr_t)places[i] - (intptr_t)gate) / HINT_GRAIN), memory_order_relaxed);
+}
+
+static inline const char *hinted(const vp_gate *gate, int i) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be stale, so it cannot be made by pointer arithmetic */
+  return (const char *)((intptr_t)gate + (intptr_t)atomic_load_explicit(&((vp_gate *)gate)->hints[i], memory_order_relaxed) * HINT_GRAIN);
+}
+
+/* A long search waits for memory far more than it computes, so all that a gate leads to is asked for at once. */
+static inline void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, const vp_gate *gate, bool chunk_known) {
+  if (!chunk_known) {
+    VP_PREFETCH(hinted(gate, 0));
+    vp_chart_prefetch(quest->kind, vp_chunk_of(vp_add(visit->slot->corner, vp_target_pos(gate->to))));
+  }
+  VP_PREFETCH(hinted(gate, 1));
+  VP_PREFETCH(hinted(gate, 3));
+  for (uintptr_t line = 0; line < 3; line++) VP_PREFETCH((const char *)((uintptr_t)hinted(gate, 2) + 64 * line)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static vp_status pass_gate(vp_quest *quest, const vp_visit *visit, uint32_t number, vp_slot *slot) {
   const vp_patch *patch = visit->patch;
   const vp_tolls *tolls = &visit->tolls[number / VP_LANES];
-  vp_pos to = vp_target_pos(patch->gates[number].to);
-  vp_label label = {.cost = (uint32_t)tolls->cost[number % VP_LANES],
-                    .parent = tolls->parent[number % VP_LANES],
-                    .via = number,
-                    .arrival = VP_BY_GATE};
-  label.cell = (uint16_t)vp_index_of(to);
+  vp_label label = {.slot = slot, .cost = (uint32_t)tolls->cost[number % VP_LANES], .parent = tolls->parent[number % VP_LANES], .via = number, .arrival = VP_BY_GATE};
+  label.cell = (uint16_t)vp_index_of(vp_target_pos(patch->gates[number].to));
   if (label.cost > VP_COST_CEILING) return quest->cut = VP_LIMIT_MAX_COST, VP_OK;
-  VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, visit->slot, to, &label.slot));
-  vp_slot *slot = label.slot;
   if (!slot->chart->levels) VP_TRY(vp_slot_regions(quest->runner, slot));
-  uint32_t landing = slot->chart->levels ? HAS_STRAYS : find_landing(patch, number, slot, label.cell);
+  uint64_t known = atomic_load_explicit(&((vp_gate *)&patch->gates[number])->landing, memory_order_relaxed);
+  uint32_t landing = known >> 32 == slot->chart->serial ? (uint32_t)known : slot->chart->levels ? HAS_STRAYS : find_landing(visit, number, slot, label.cell);
   if (slot->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, slot));
   /* A neighbour may be inside the bounds where the gate is not. */
   quest->strode |= !slot->inside;
-  if (landing & LANDS && !slot->by_cells)
-    VP_TRY(vp_quest_reach_member(quest, &label, (vp_membership){landing >> RANK_BITS & FIELD, landing & FIELD}));
-  else
+  if (!(landing & LANDS) || slot->by_cells)
     VP_TRY(vp_quest_reach(quest, &label, 0));
+  else if (!(landing & DEAD_END) || slot->goal_count || quest->tactics.dead_ends) {
+    vp_membership member = {landing >> RANK_BITS & FIELD, landing & FIELD};
+    VP_TRY(vp_quest_reach_member(quest, &label, member));
+    if (landing != (uint32_t)known || !atomic_load_explicit(&((vp_gate *)&patch->gates[number])->hints[0], memory_order_relaxed)) leave_hints((vp_gate *)&patch->gates[number], slot, member);
+  }
   return landing & HAS_STRAYS ? reach_strays(quest, patch, &label) : VP_OK;
 }
 
+/* Settles most gates from what is at hand: those into a dead end, or into a patch that has a better way in. */
+static inline bool leads_nowhere_new(const vp_quest *quest, const vp_gate *gate, const vp_slot *slot, uint32_t cost) {
+  uint64_t known = atomic_load_explicit(&((vp_gate *)gate)->landing, memory_order_relaxed);
+  if (known >> 32 != slot->serial || (known & (HAS_STRAYS | LANDS)) != LANDS || slot->pass != quest->pass || slot->by_cells || slot->goal_count) return false;
+  if (known & DEAD_END) return !quest->tactics.dead_ends;
+  const vp_visit *beyond = slot->visits ? slot->visits[known >> RANK_BITS & FIELD] : NULL;
+  return beyond && beyond != &by_cells && is_outdone(beyond, vp_index_of(vp_target_pos(gate->to)), cost);
+}
+
+static inline void close_gate(vp_quest *quest, vp_visit *visit, uint32_t number) {
+  visit->tolls[number / VP_LANES].cost[number % VP_LANES] = 0;
+  visit->tolls[number / VP_LANES].key[number % VP_LANES] = VP_NO_KEY;
+  quest->steps++;
+}
+
+/* Closes the gates that are no use, and starts fetching what the others need. */
+static uint64_t sift_gates(vp_quest *quest, vp_visit *visit, uint64_t due) {
+  for (uint64_t left = due; left; left &= left - 1) {
+    uint32_t number = vp_lowest_bit(left);
+    const vp_gate *gate = &visit->patch->gates[number];
+    const vp_slot *slot = vp_shelf_known_near(&quest->shelf, visit->slot, vp_target_pos(gate->to));
+    if (slot && leads_nowhere_new(quest, gate, slot, (uint32_t)visit->tolls[number / VP_LANES].cost[number % VP_LANES])) {
+      close_gate(quest, visit, number);
+      due &= ~((uint64_t)1 << number);
+    } else {
+      prefetch_beyond(quest, visit, gate, slot);
+    }
+  }
+  return due;
+}
+
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
-  do {
-    uint32_t gate = (uint32_t)visit->key & VP_KEY_GATE;
-    VP_TRY(pass_gate(quest, visit, gate));
-    visit->tolls[gate / VP_LANES].cost[gate % VP_LANES] = 0;
-    visit->tolls[gate / VP_LANES].key[gate % VP_LANES] = VP_NO_KEY;
-    visit->key = quest->kind->world->kernels->least_key(visit->tolls, visit->groups);
-    quest->steps++;
-  } while (visit->key != VP_NO_KEY &&
-           (!quest->queue.count || (uint64_t)visit->key << 1 <= quest->queue.items[0] >> 32));
+  int32_t key = (int32_t)(quest->current >> 33), last_due = key < VP_NO_KEY - 1 - T_SLACK ? key + T_SLACK : VP_NO_KEY - 1, later;
+  uint64_t due = quest->kind->world->kernels->due(visit->tolls, visit->groups, last_due, &later);
+  for (due = sift_gates(quest, visit, due); due; due &= due - 1) {
+    uint32_t number = vp_lowest_bit(due);
+    vp_slot *slot;
+    VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_target_pos(visit->patch->gates[number].to), &slot));
+    VP_TRY(pass_gate(quest, visit, number, slot));
+    close_gate(quest, visit, number);
+  }
+  visit->key = later;
   return requeue(quest, visit) ? VP_OK : VP_NO_MEMORY;
 }

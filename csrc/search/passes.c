@@ -5,7 +5,9 @@
 
 #define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 static int T_SURFACE, T_VOLUME, T_RESHAPE, T_SHORT, T_PAD, T_STRAIGHT;
+int T_SLACK, T_DOM, T_DEAD, T_SPACING;
 __attribute__((constructor)) static void tune(void) {
+ T_SLACK=TUNE("SLACK",6)*5000; T_DOM=TUNE("DOM",2400); T_DEAD=TUNE("DEAD",64); T_SPACING=TUNE("SPACING",4);
   T_SURFACE = TUNE("W", 11500), T_VOLUME = TUNE("WV", 13000), T_RESHAPE = TUNE("WR", 13000),
   T_SHORT = TUNE("SHORT", 20), T_PAD = TUNE("PAD", 2), T_STRAIGHT = TUNE("STRAIGHT", 0);
 }
@@ -61,6 +63,7 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
   tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
   tactics->reopens = progress->exact;
+  tactics->dead_ends = query->partial;
   tactics->has_within = query->has_within;
   tactics->within = query->within;
   tactics->surcharge = SURCHARGES[progress->block_pressure];
@@ -80,6 +83,13 @@ static vp_status seed_flood(vp_search *search) {
     VP_EACH(pos, cells) if (vp_aim_met(&search->goals, aim, pos)) VP_TRY(vp_quest_seed(quest, pos));
   }
   return VP_OK;
+}
+
+static bool has_looked_back(vp_search *search) {
+  vp_chart *chart = vp_chart_peek(search->kind, vp_chunk_of(search->goals.items[0].pos), true);
+  bool cached = chart != NULL;
+  vp_chart_release(&search->world->memory, chart);
+  return cached;
 }
 
 static vp_status begin_pass(vp_search *search, vp_runner *runner) {
@@ -108,6 +118,8 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
     quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, T_PAD));
   if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
   progress->proof_from = 512 + 16 * (uint64_t)(distance < 4096 ? distance : 4096);
+  /* The regions of a volume are dear to find. */
+  if (start && start->chart->levels && !has_looked_back(search)) progress->proof_from += 8192;
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;
@@ -149,9 +161,8 @@ static vp_status write_steps(vp_search *search, vp_runner *runner, vp_path *path
   *broken = UINT32_MAX;
   if (search->query.question == VP_ASK_ROUTE) return vp_quest_trace_route(quest, quest->arrived, &path->steps);
   VP_TRY(vp_quest_trace(quest, quest->arrived, &path->steps, &edits));
-  bool in_volume = quest->strode || first->levels || T_STRAIGHT;
-  if (in_volume && !search->progress.exact && !vp_rules_reshape(judge.rules) && !quest->tactics.ban_count)
-    VP_TRY(vp_quest_straighten(quest, &path->steps));
+  if (!search->progress.exact && !vp_rules_reshape(judge.rules) && !quest->tactics.ban_count)
+    VP_TRY((quest->strode || first->levels ? vp_quest_straighten : vp_quest_straighten_flats)(quest, &path->steps));
   vp_view_set_asking(judge.view, true);
   if (edits || !vp_node_stays(judge.rules, first, vp_node_at(first, quest->labels.items[0].cell)))
     *broken = vp_path_replay(&judge, path);

@@ -4,6 +4,9 @@
 #include "graph/atlas.h"
 #include "search/search.h"
 
+/* Most tiny regions are never visited, and a patch for one takes under a microsecond when it is. */
+enum { TINY_REGION = 8 };
+
 static vp_status start_asking(vp_agent *agent, vp_pos pos, vp_runner *runner) {
   *runner = (vp_runner){.asker = vp_host_asker(agent->kind)};
   VP_TRY(vp_check_pos(agent->world, pos));
@@ -13,7 +16,7 @@ static vp_status start_asking(vp_agent *agent, vp_pos pos, vp_runner *runner) {
 static bool prepare_parts(vp_asker *asker, vp_chart *chart) {
   vp_regions *regions = vp_regions_of(asker, chart);
   for (uint32_t region = 0; regions && !chart->levels && region < regions->count; region++)
-    if (!vp_patch_of(asker, chart, regions, region)) return false;
+    if (regions->list[region].size >= TINY_REGION && !vp_patch_of(asker, chart, regions, region)) return false;
   return regions && vp_links_of(asker, chart, regions);
 }
 

@@ -45,6 +45,7 @@ typedef struct vp_visit {
   uint32_t region, number;
   int32_t key; /* the least of its gates' keys, which is what the queue holds */
   uint32_t groups;
+  uint32_t entry_cost, entry_cell; /* the cheapest way in so far */
   vp_tolls tolls[];
 } vp_visit;
 
@@ -53,6 +54,7 @@ typedef struct {
   bool patches, strides;
   bool reopens; /* a closed cell is searched again if a cheaper way turns up */
   bool facings; /* a cell has a state for each direction of arrival */
+  bool dead_ends; /* are entered too: a partial path may end in one */
   bool has_within;
   uint32_t max_cost, blocks, surcharge; /* the surcharge is added for each placed block */
   vp_box within, by_cells;
@@ -135,6 +137,8 @@ vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, b
 vp_status vp_quest_trace_route(vp_quest *quest, uint32_t label, vp_waypoints *steps);
 /* Replaces stretches of a path by straight lines where those are cheaper. */
 vp_status vp_quest_straighten(vp_quest *quest, vp_waypoints *steps);
+/* The same, for its level stretches alone, which is all that pays on a surface. */
+vp_status vp_quest_straighten_flats(vp_quest *quest, vp_waypoints *steps);
 /* Where a partial path should end, among all that the pass has reached. */
 vp_pos vp_quest_closest(vp_quest *quest, vp_journey *journey);
 

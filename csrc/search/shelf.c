@@ -16,7 +16,7 @@ vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_sl
     vp_chart_release(memory, chart);
     return VP_NO_MEMORY;
   }
-  *fresh = (vp_slot){.corner = vp_corner_of(chunk), .chart = chart};
+  *fresh = (vp_slot){.corner = vp_corner_of(chunk), .serial = chart->serial, .chart = chart};
   *slot = shelved->slot = shelf->list.items[shelf->list.count++] = fresh->near[13] = fresh;
   /* Regions and patches come to about three times their chart. */
   if (runner->asker.kind->world->budget && !chart->shared)
@@ -29,7 +29,7 @@ bool vp_shelf_current(const vp_shelf *shelf, vp_kind *kind) {
   vp_lock(kind->world);
   for (uint32_t i = 0; current && i < shelf->list.count; i++) {
     const vp_cached *cached = vp_map_find(&kind->charts[shelf->backward], vp_chunk_of(shelf->list.items[i]->corner));
-    current = cached && cached->chart == shelf->list.items[i]->chart;
+    current = cached && cached->entry.value == VP_SOUND && cached->chart == shelf->list.items[i]->chart;
   }
   vp_unlock(kind->world);
   return current;

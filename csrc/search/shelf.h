@@ -24,16 +24,19 @@ static inline vp_status vp_runner_check(vp_runner *runner) {
 
 typedef struct vp_slot {
   vp_pos corner;
-  uint32_t pass; /* the fields that follow `near` belong to this pass of their owner */
+  uint32_t serial; /* the chart's, which is often all that is needed of it */
   vp_chart *chart;
   vp_regions *regions; /* NULL until asked for */
-  struct vp_slot *near[27];
 
-  struct vp_state *states;     /* for each node */
-  struct vp_visit **visits;    /* for each region */
-  uint8_t *marks;              /* for each region */
-  uint32_t *goals, goal_count; /* those that a cell here might meet */
+  /* The owner's, for the pass that it has numbered so. */
+  uint32_t pass, goal_count;
   bool by_cells, inside, far_from_goals;
+  struct vp_visit **visits; /* for each region */
+  struct vp_state *states;  /* for each node */
+  uint8_t *marks;           /* for each region */
+  uint32_t *goals;          /* those that a cell here might meet */
+
+  struct vp_slot *near[27];
 } vp_slot;
 
 typedef struct {
@@ -56,14 +59,17 @@ static inline vp_slot *vp_shelf_find(const vp_shelf *shelf, vp_pos chunk) {
   return shelved ? shelved->slot : NULL;
 }
 
-/* The slot of the cell at `local` about another slot's corner. */
-static inline vp_status vp_shelf_near(vp_shelf *shelf, vp_runner *runner, vp_slot *from, vp_pos local, vp_slot **slot) {
-  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1),
-           z = (uint32_t)(vp_div16(local.z) + 1);
+/* The slot of the cell at `local` about another slot's corner, if the shelf has it. */
+static inline vp_slot *vp_shelf_known_near(const vp_shelf *shelf, vp_slot *from, vp_pos local) {
+  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1), z = (uint32_t)(vp_div16(local.z) + 1);
   vp_slot *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &from->near[x + 3 * y + 9 * z] : &far;
-  vp_status status = *known ? VP_OK : vp_shelf_fetch(shelf, runner, vp_chunk_of(vp_add(from->corner, local)), known);
-  *slot = *known;
-  return status;
+  if (!*known) *known = vp_shelf_find(shelf, vp_chunk_of(vp_add(from->corner, local)));
+  return *known;
+}
+
+static inline vp_status vp_shelf_near(vp_shelf *shelf, vp_runner *runner, vp_slot *from, vp_pos local, vp_slot **slot) {
+  *slot = vp_shelf_known_near(shelf, from, local);
+  return *slot ? VP_OK : vp_shelf_fetch(shelf, runner, vp_chunk_of(vp_add(from->corner, local)), slot);
 }
 
 static inline vp_status vp_slot_regions(vp_runner *runner, vp_slot *slot) {

@@ -303,10 +303,15 @@ static vp_status advance(vp_search *search, vp_runner *runner, bool on_host) {
 
 vp_status vp_search_work(vp_search *search, vp_runner *runner, bool on_host) {
   if (search->progress.stage == VP_ENDED) return VP_OK;
+  bool resumed = search->desk;
   vp_status status = search->desk || vp_search_take_desk(search) ? VP_OK : VP_NO_MEMORY;
   if (status == VP_OK) {
     search->desk->quest.runner = runner;
     vp_view_retry(&search->desk->view);
+    if (resumed) { /* a loader may have defined materials meanwhile */
+ vp_traits_release(&search->world->memory, search->traits);
+ search->traits = vp_kind_traits(search->kind);
+}
   }
   while (status == VP_OK && search->progress.stage != VP_ENDED) {
     status = advance(search, runner, on_host);

@@ -1,10 +1,10 @@
-/* Takes the slack out of a path that was found by strides: windows of steps, short ones first, are replaced by the
+/* Takes the slack out of a path: windows of steps, short ones first, are replaced by the
  * straight line between their ends wherever that can be followed and costs less. */
 #include <string.h>
 
 #include "search/quest.h"
 
-enum { LONGEST_WINDOW = 256, WORTH_TRYING = VP_ONE / 8 };
+enum { LONGEST_WINDOW = 256, SHORTEST_FLAT = 12, WORTH_TRYING = VP_ONE / 8 };
 
 static const vp_arc *plain_arc(const vp_chart *chart, uint32_t cell, vp_pos by) {
   uint32_t node = vp_node_at(chart, cell);
@@ -55,18 +55,34 @@ static bool has_slack(const vp_quest *quest, const vp_waypoint *from, const vp_w
              WORTH_TRYING;
 }
 
-static vp_status pull_windows(vp_quest *quest, vp_waypoints *steps, uint32_t window) {
+/* Replaces the steps from `first` to `*last` by a line, if that can be done, and moves `*last` with them. */
+static vp_status pull(vp_quest *quest, vp_waypoints *steps, uint32_t first, uint32_t *last) {
   vp_waypoint line[LONGEST_WINDOW], *items = steps->items;
+  uint32_t count = 0;
+  if (has_slack(quest, &items[first], &items[*last])) VP_TRY(draw_line(quest, &items[first], &items[*last], line, &count));
+  if (!count) return VP_OK;
+  uint32_t saved = items[*last].cost - line[count - 1].cost, rest = steps->count - *last - 1;
+  memcpy(items + first + 1, line, count * sizeof *line);
+  memmove(items + first + 1 + count, items + *last + 1, rest * sizeof *line);
+  *last = first + count;
+  steps->count = *last + 1 + rest;
+  for (uint32_t i = *last + 1; i < steps->count; i++) items[i].cost -= saved;
+  return VP_OK;
+}
+
+static vp_status pull_windows(vp_quest *quest, vp_waypoints *steps, uint32_t window) {
   for (uint32_t first = 0; first + 2 < steps->count; first += window / 2) {
-    uint32_t last = first + window < steps->count ? first + window : steps->count - 1, count = 0;
-    if (has_slack(quest, &items[first], &items[last]))
-      VP_TRY(draw_line(quest, &items[first], &items[last], line, &count));
-    if (!count) continue;
-    uint32_t saved = items[last].cost - line[count - 1].cost, rest = steps->count - last - 1;
-    memcpy(items + first + 1, line, count * sizeof *line);
-    memmove(items + first + 1 + count, items + last + 1, rest * sizeof *line);
-    steps->count = first + 1 + count + rest;
-    for (uint32_t i = steps->count - rest; i < steps->count; i++) items[i].cost -= saved;
+    uint32_t last = first + window < steps->count ? first + window : steps->count - 1;
+    VP_TRY(pull(quest, steps, first, &last));
+  }
+  return VP_OK;
+}
+
+/* On open level ground, the side-step to a gate is plain to see. */
+vp_status vp_quest_straighten_flats(vp_quest *quest, vp_waypoints *steps) {
+  for (uint32_t first = 0, last = 0; first < steps->count; first = ++last) {
+    while (last + 1 < steps->count && last - first < LONGEST_WINDOW && steps->items[last + 1].pos.y == steps->items[first].pos.y) last++;
+    if (last - first >= SHORTEST_FLAT) VP_TRY(pull(quest, steps, first, &last));
   }
   return VP_OK;
 }
