@@ -2,6 +2,7 @@
 --
 -- A node's material has the node's name, and its content id as its value in the palette. Each param2 that changes the
 -- node's boxes makes a variant when it is first seen: a material of its own, with the node's name as a tag.
+local cells = require("voxelpath.luanti.cells")
 local doors = require("voxelpath.luanti.doors")
 local nodes = require("voxelpath.luanti.nodes")
 local tools = require("voxelpath.luanti.tools")
@@ -200,14 +201,12 @@ local param2_buffer = {}
 ---@param manip table the VoxelManip that they came from
 ---@param min table the block's lowest position
 function Catalog:translate(data, manip, min)
-  local turns, param2 = self.turns, nil
-  for i = 1, 4096 do
-    local id = data[i]
-    if turns[id] ~= 1 then
-      param2 = param2 or manip:get_param2_data(param2_buffer)
-      local x, y, z = (i - 1) % 16, math.floor((i - 1) / 16) % 16, math.floor((i - 1) / 256)
-      data[i] = self:_value(id, param2[i], min.x + x, min.y + y, min.z + z)
-    end
+  local i = cells.find_unusual(data, self.turns, 1)
+  local param2 = i and manip:get_param2_data(param2_buffer)
+  while i do
+    local x, y, z = (i - 1) % 16, math.floor((i - 1) / 16) % 16, math.floor((i - 1) / 256)
+    data[i] = self:_value(data[i], param2[i], min.x + x, min.y + y, min.z + z)
+    i = cells.find_unusual(data, self.turns, i + 1)
   end
 end
 

@@ -9,6 +9,7 @@ local HIGHEST_JUMP, DEEPEST_DROP = 31, 255 -- what a region type can express
 local MOST_AGENTS = 32
 local MAP_EDGE = 32000
 local ENDLESS_WORK = 1e15 -- `within` bounds every search
+local GLANCE, PROOF = { snap = false, max_work = 96 }, { snap = false, max_work = 4096 } -- about 5 and 200 blocks
 
 local function jump_move(height)
   local path = {}
@@ -39,24 +40,14 @@ local function material_named(name)
   return name == "ignore" and "unloaded" or def and not def.walkable and "air" or "walkable"
 end
 
-local AIR, WALKABLE, UNLOADED = 1, 2, 3
-local VALUES = { air = AIR, walkable = WALKABLE, unloaded = UNLOADED }
-
 local function new_reader()
-  local values = {}
   return {
-    palette = { [AIR] = "air", [WALKABLE] = "walkable", [UNLOADED] = "unloaded" },
-    translate = function(_, data)
-      for i = 1, 4096 do
-        local id = data[i]
-        local value = values[id]
-        if not value then
-          value = VALUES[material_named(core.get_name_from_content_id(id))]
-          values[id] = value
-        end
-        data[i] = value
-      end
-    end,
+    palette = setmetatable({}, {
+      __index = function(palette, id)
+        palette[id] = material_named(core.get_name_from_content_id(id))
+        return palette[id]
+      end,
+    }),
     material_of = function(_, _, node)
       return material_named(node.name)
     end,
@@ -135,6 +126,11 @@ local function vectors_of(path, first, last)
   return points
 end
 
+-- A search comes late to doubting its goal. One that cannot be left is most likely walled in, which is quick to prove.
+local function is_sealed(agent, start, goal)
+  return agent:reachable(goal, start, GLANCE) == false and agent:reachable(start, goal, PROOF) == false
+end
+
 local function new_agent_cache(world)
   local agents, count = {}, 0
   return function(jump, drop)
@@ -177,6 +173,9 @@ function find_path.new(memory, engine)
     -- A drop must find its floor inside the box.
     min.y = math.min(min.y + 1, start.y)
     local agent = agent_for(math.min(jump, HIGHEST_JUMP), math.min(drop, DEEPEST_DROP))
+    if is_sealed(agent, start, goal) then
+      return beyond_reach(from, to, distance, jump, drop)
+    end
     local path, reason = agent:find(start, goal, { within = { min, max }, snap = false, max_work = ENDLESS_WORK })
     if path then
       return vectors_of(path, start.y ~= from.y and from or nil, goal.y ~= to.y and to or nil)

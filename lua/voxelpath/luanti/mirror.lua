@@ -2,15 +2,15 @@
 --
 -- The map is the only copy that matters, so any chunk may be forgotten. A world does not drop edited chunks by itself;
 -- the mirror unloads the oldest of them instead.
+local cells = require("voxelpath.luanti.cells")
 local vp = require("voxelpath")
 
 local BLOCK = 16
-local CELLS = BLOCK ^ 3
 local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's cells take
 
 ---@class voxelpath.luanti.Reader
 ---@field palette table<integer, string>
----@field translate fun(self: any, data: integer[], manip: table, min: table)
+---@field translate fun(self: any, data: integer[], manip: table, min: table)? if values are not just content ids
 ---@field material_of fun(self: any, pos: table, node: table): string
 
 ---@class voxelpath.luanti.Mirror
@@ -40,16 +40,7 @@ local function is_on_map(min)
 end
 
 local data = {}
-
-local function is_uniform()
-  local first = data[1]
-  for i = 2, CELLS do
-    if data[i] ~= first then
-      return false
-    end
-  end
-  return true
-end
+local unpack = unpack or table.unpack
 
 -- A set that hands its members out oldest first.
 local Queue = {}
@@ -88,6 +79,7 @@ function Mirror.new(reader, options)
   return self
 end
 
+-- Leaves the block in `data`, and returns its palette.
 function Mirror:_read(min, max)
   if self.reads == 0 and self.on_first_read then
     self.on_first_read()
@@ -96,17 +88,21 @@ function Mirror:_read(min, max)
   -- A VoxelManip that is used again grows, and keeps stale data.
   local manip = VoxelManip(min, max)
   manip:get_data(data)
-  self.reader:translate(data, manip, min)
+  if self.reader.translate then
+    self.reader:translate(data, manip, min)
+  end
   if manip.close then
     manip:close()
   end
+  return cells.renumber(data, self.reader.palette)
 end
 
-function Mirror:_write(min, max)
-  if is_uniform() then
-    self.world:fill(min, max, self.reader.palette[data[1]])
+function Mirror:_write(min, max, palette)
+  if #palette == 1 then
+    self.world:fill(min, max, palette[1])
   else
-    self.world:set_area(min, max, data, self.reader.palette)
+    -- A string crosses into C several times faster than an array.
+    self.world:set_area(min, max, #palette < 256 and string.char(unpack(data)) or data, palette)
   end
 end
 
@@ -115,8 +111,7 @@ function Mirror:_load(key)
   if not is_on_map(min) then
     self.world:fill(min, max, "void")
   elseif not self.admits or self.admits(min) then
-    self:_read(min, max)
-    self:_write(min, max)
+    self:_write(min, max, self:_read(min, max))
     self.seen:add(key)
   end
 end
@@ -126,17 +121,6 @@ function Mirror:_mark_edited(key)
   if self.edited.count > self.most_edited then
     self.world:unload(corners(self.edited:take()))
   end
-end
-
-function Mirror:_matches(min, max)
-  local held, names = self.world:get_area(min, max)
-  local palette = self.reader.palette
-  for i = 1, CELLS do
-    if names[held[i]] ~= palette[data[i]] then
-      return false
-    end
-  end
-  return true
 end
 
 -- What was derived from a chunk can outlive its cells, so a chunk that is not held is still unloaded.
@@ -157,9 +141,9 @@ end
 function Mirror:block_changed(key)
   if self:_holds(key) then
     local min, max = corners(key)
-    self:_read(min, max)
-    if not self:_matches(min, max) then
-      self:_write(min, max)
+    local palette = self:_read(min, max)
+    if not cells.same(data, palette, self.world:get_area(min, max)) then
+      self:_write(min, max, palette)
       self:_mark_edited(key)
     end
   end

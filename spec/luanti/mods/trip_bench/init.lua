@@ -1,5 +1,6 @@
 -- voxelpath.find_path against the engine's, on the same trips in the same server.
 local TRIPS, SEARCH_DISTANCE, JUMP, DROP = 40, 16, 1, 3
+local OTHER_TRIPS = 600 -- made before those with new ends, as on a server that has run for a while
 local REPEATS = 5 -- of voxelpath's calls, which are too short for one reading of the clock
 
 local function milliseconds(find, trip, repeats)
@@ -48,12 +49,13 @@ local function measure(label, list, prepare, repeats, target)
   end
   local ratio = median(theirs) / median(ours)
   local verdict = target and ("target %g: %s"):format(target, ratio >= target and "met" or "MISSED") or ""
-  checks.say("%-28s %9.3f %9.3f %9.1f   %s", label, median(theirs), median(ours), ratio, verdict)
+  checks.say("%-30s %9.3f %9.3f %9.1f   %s", label, median(theirs), median(ours), ratio, verdict)
   return ratio >= (target or 0)
 end
 
+-- The second search through a block still builds shortcuts across it.
 local function warm(trip)
-  milliseconds(voxelpath.find_path, trip, 1)
+  milliseconds(voxelpath.find_path, trip, 2)
 end
 
 local function warm_and_sealed(trip)
@@ -71,11 +73,16 @@ end
 checks.it("find_path meets its targets", function()
   trips.generate(384)
   checks.say("%s %s, mapgen v7, medians of %d trips", core.get_version().project, core.get_version().string, TRIPS)
-  checks.say("%-28s %9s %9s %9s", "ms of processor time a call", "engine", "voxelpath", "ratio")
+  checks.say("%-30s %9s %9s %9s", "ms of processor time a call", "engine", "voxelpath", "ratio")
   local middling = connected_trips(128)
   measure("32 nodes", connected_trips(32), warm, REPEATS)
   local fast = measure("128 nodes", middling, warm, REPEATS, 50)
   measure("256 nodes", connected_trips(256), warm, REPEATS)
+  for _ = 1, OTHER_TRIPS do
+    local from, to = trips.pick(128)
+    voxelpath.find_path(from, to, SEARCH_DISTANCE, JUMP, DROP)
+  end
+  measure("128 nodes, new ends, one call", connected_trips(128), function() end, 1)
   local first = measure("128 nodes, nothing read yet", middling, cold, 1, 0.5)
   local sealed = measure("128 nodes, sealed goal", middling, warm_and_sealed, REPEATS, 500)
   assert(fast and first and sealed, "a target was missed")
