@@ -142,12 +142,7 @@ function stand_in.new(settings)
   add_nodes(core)
   engine.core = core
   _G.core, _G.VoxelManip = core, add_map(core, engine)
-  _G.vector = {
-    new = new_vector,
-    round = function(pos)
-      return new_vector(math.floor(pos.x + 0.5), math.floor(pos.y + 0.5), math.floor(pos.z + 0.5))
-    end,
-  }
+  _G.vector = { new = new_vector }
   return engine
 end
 

@@ -2,6 +2,7 @@
 --
 -- The engine's own notice, from 5.7, comes a step late, so the functions that write are wrapped on every version.
 local doors = require("voxelpath.luanti.doors")
+local round = require("voxelpath.luanti.round")
 
 local changes = {}
 
@@ -10,11 +11,6 @@ local BLOCK_ABOVE = 65536 -- added to a block's hash
 local NODE_WRITERS = { "set_node", "add_node", "remove_node", "swap_node", "set_node_level", "add_node_level" }
 local LIST_WRITERS = { "bulk_set_node", "bulk_swap_node" }
 local TREE_BELOW, TREE_ABOVE = 1, 3 -- blocks that the engine gives a tree to grow in
-
--- The engine rounds halves away from zero.
-local function round(value)
-  return value < 0 and math.ceil(value - 0.5) or math.floor(value + 0.5)
-end
 
 local function offset(pos, dx, dy, dz)
   return { x = round(pos.x or 0) + dx, y = round(pos.y or 0) + dy, z = round(pos.z or 0) + dz }

@@ -2,6 +2,7 @@
 --
 -- The engine knows only whether a node is walkable, so this has a mirror of its own with three materials.
 local Mirror = require("voxelpath.luanti.mirror")
+local round = require("voxelpath.luanti.round")
 
 local find_path = {}
 
@@ -54,14 +55,17 @@ local function new_reader()
   }
 end
 
+-- A query takes microseconds, so that making and collecting tables would be much of its time.
+local probe = {}
+
 local function material_at(x, y, z)
-  local pos = vector.new(x, y, z)
-  local node = core.get_node_or_nil(pos)
-  if not node then
-    core.load_area(pos)
-    node = core.get_node(pos)
+  probe.x, probe.y, probe.z = x, y, z
+  local name = core.get_node(probe).name
+  if name == "ignore" then
+    core.load_area(probe)
+    name = core.get_node(probe).name
   end
-  return material_named(node.name)
+  return material_named(name)
 end
 
 -- The cell over the floor that is at most `reach` below, and not below `bottom`.
@@ -72,7 +76,7 @@ local function ground_under(pos, reach, bottom)
   for y = pos.y, math.max(pos.y - reach, math.min(pos.y, bottom + 1)), -1 do
     local floor = material_at(pos.x, y - 1, pos.z)
     if floor ~= "air" then
-      return floor == "walkable" and { x = pos.x, y = y, z = pos.z } or nil
+      return floor == "walkable" and (y == pos.y and pos or { x = pos.x, y = y, z = pos.z }) or nil
     end
   end
   return nil
@@ -80,12 +84,14 @@ end
 
 -- The engine grows the ends' box by the search distance, and leaves out its three upper faces.
 local function search_box(a, b, distance)
-  local min, max = {}, {}
-  for _, axis in ipairs({ "x", "y", "z" }) do
-    min[axis] = math.max(math.min(a[axis], b[axis]) - distance, -MAP_EDGE)
-    max[axis] = math.min(math.max(a[axis], b[axis]) + distance - 1, MAP_EDGE)
+  local function low(p, q)
+    return math.max(math.min(p, q) - distance, -MAP_EDGE)
   end
-  return min, max
+  local function high(p, q)
+    return math.min(math.max(p, q) + distance - 1, MAP_EDGE)
+  end
+  return { x = low(a.x, b.x), y = low(a.y, b.y), z = low(a.z, b.z) },
+    { x = high(a.x, b.x), y = high(a.y, b.y), z = high(a.z, b.z) }
 end
 
 local function is_below(pos, max)
@@ -104,7 +110,7 @@ local function check_position(pos, index)
   return math.abs(x) < MAP_EDGE
     and math.abs(y) < MAP_EDGE
     and math.abs(z) < MAP_EDGE
-    and vector.round(vector.new(x, y, z))
+    and vector.new(round(x), round(y), round(z))
 end
 
 -- The engine reads these as unsigned, so a negative one is huge.
@@ -117,10 +123,10 @@ local function check_count(value, index)
 end
 
 local function vectors_of(path, first, last)
-  local points, count, new = { first }, first and 1 or 0, vector.new
+  local points, count, step, class = { first }, first and 1 or 0, path.step, vector.metatable
   for i = 1, #path do
-    local x, y, z = path:step(i)
-    points[count + i] = new(x, y, z)
+    local x, y, z = step(path, i)
+    points[count + i] = setmetatable({ x = x, y = y, z = z }, class)
   end
   points[#points + 1] = last
   return points

@@ -1,7 +1,7 @@
 -- voxelpath.find_path against the engine's, on the same trips in the same server.
 local TRIPS, SEARCH_DISTANCE, JUMP, DROP = 40, 16, 1, 3
 local OTHER_TRIPS = 600 -- made before those with new ends, as on a server that has run for a while
-local REPEATS = 5 -- of voxelpath's calls, which are too short for one reading of the clock
+local REPEATS = 10 -- of voxelpath's calls, which are too short for one reading of the clock
 
 local function milliseconds(find, trip, repeats)
   local started = os.clock()
@@ -41,7 +41,8 @@ local function measure(label, list, prepare, repeats, target)
   local theirs, ours = {}, {}
   for i, trip in ipairs(list) do
     local undo = prepare(trip)
-    theirs[i], ours[i] = milliseconds(core.find_path, trip, 1), milliseconds(voxelpath.find_path, trip, repeats)
+    ours[i] = milliseconds(voxelpath.find_path, trip, repeats)
+    theirs[i] = milliseconds(core.find_path, trip, 1)
     if undo then
       undo()
     end
