@@ -90,8 +90,11 @@ local function search_box(a, b, distance)
   local function high(p, q)
     return math.min(math.max(p, q) + distance - 1, MAP_EDGE)
   end
-  return { x = low(a.x, b.x), y = low(a.y, b.y), z = low(a.z, b.z) },
-    { x = high(a.x, b.x), y = high(a.y, b.y), z = high(a.z, b.z) }
+  return { x = low(a.x, b.x), y = low(a.y, b.y), z = low(a.z, b.z) }, {
+    x = high(a.x, b.x),
+    y = high(a.y, b.y),
+    z = high(a.z, b.z),
+  }
 end
 
 local function is_below(pos, max)

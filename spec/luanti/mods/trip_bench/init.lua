@@ -34,6 +34,7 @@ local function seal(trip)
   trip.sealed = true
   return function()
     before:write_to_map()
+    trip.sealed = nil
   end
 end
 
