@@ -91,6 +91,20 @@ vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **
   return status;
 }
 
+vp_status vp_defer_wants(vp_asker *asker, vp_status status, vp_wants *lacking) {
+  if (status != VP_NEEDS_CHUNKS) return status;
+  for (uint32_t i = 0; i < asker->wanted->count; i++)
+    if (!VP_PUSH(&asker->kind->world->memory, *lacking, asker->wanted->items[i])) return VP_NO_MEMORY;
+  return VP_OK;
+}
+
+vp_status vp_ask_deferred(vp_asker *asker, vp_status status, vp_wants *lacking) {
+  vp_memory *memory = &asker->kind->world->memory;
+  if (status == VP_OK && lacking->count) status = vp_wants_copy(memory, asker->wanted, lacking);
+  VP_DISCARD(memory, *lacking);
+  return status;
+}
+
 typedef struct {
   vp_kind *kind;
   vp_box cells;

@@ -101,6 +101,11 @@ typedef struct {
 vp_asker vp_host_asker(vp_kind *kind);
 /* Gives a chart that the caller releases. */
 vp_status vp_chart_get(vp_asker *asker, vp_pos chunk, bool backward, vp_chart **chart);
+/* For a call that starts over after each load, and so must not ask for its chunks one by one. Defer turns
+ * VP_NEEDS_CHUNKS into VP_OK and adds the wants to `lacking`; ask wants them all, if `status` is VP_OK, and frees it.
+ */
+vp_status vp_defer_wants(vp_asker *asker, vp_status status, vp_wants *lacking);
+vp_status vp_ask_deferred(vp_asker *asker, vp_status status, vp_wants *lacking);
 /* Gives it only if it is cached, or NULL. Whether it lacks chunks is not checked. */
 vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward);
 /* With threads the table may not be touched without the lock. */

@@ -1,12 +1,6 @@
 #include "search/ends.h"
 
-typedef struct {
-  vp_pos centre, best, doubted;
-  uint64_t distance2; /* of the best so far, or the radius */
-  bool found, in_doubt;
-} hunt;
-
-static void scan_chart(hunt *h, const vp_rules *rules, const vp_chart *chart, vp_pos corner) {
+static void scan_chart(vp_hunt *h, const vp_rules *rules, const vp_chart *chart, vp_pos corner) {
   for (uint32_t node = 0; node < chart->node_count; node++) {
     vp_pos pos = vp_add(corner, vp_local(chart->cells[node]));
     uint64_t distance2 = vp_distance2(pos, h->centre);
@@ -22,25 +16,40 @@ static void scan_chart(hunt *h, const vp_rules *rules, const vp_chart *chart, vp
   }
 }
 
-/* Chunks are taken in shells round the centre, so a near place ends the hunt early. */
-vp_status vp_nearest_place(vp_runner *runner, double radius, vp_pos *pos) {
+/* With `lacking`, chunks that cannot be scanned yet are passed over, and what they want is added to it. */
+static vp_status scan_shell(vp_hunt *h, vp_runner *runner, vp_wants *lacking) {
   vp_kind *kind = runner->asker.kind;
-  hunt h = {.centre = *pos, .distance2 = vp_within2(radius)};
-  vp_pos middle = vp_chunk_of(*pos);
-  for (int32_t shell = 0; shell < 2 || (uint64_t)(shell - 1) * (uint64_t)(shell - 1) * 256 < h.distance2; shell++) {
-    vp_box outer = vp_box_around(middle, shell), inner = vp_box_around(middle, shell - 1);
-    VP_EACH(chunk, outer) {
-      if (vp_box_has(inner, chunk) ||
-          vp_distance2(vp_box_nearest(vp_chunk_box(chunk), h.centre), h.centre) > h.distance2)
-        continue;
-      vp_chart *chart;
-      VP_TRY(vp_chart_get(&runner->asker, chunk, false, &chart));
-      scan_chart(&h, &kind->rules, chart, vp_corner_of(chunk));
-      vp_chart_release(&kind->world->memory, chart);
-    }
+  vp_pos middle = vp_chunk_of(h->centre);
+  vp_box outer = vp_box_around(middle, h->shell), inner = vp_box_around(middle, h->shell - 1);
+  for (; h->next < vp_box_volume(outer); h->next++) {
+    vp_pos chunk = vp_box_nth(outer, h->next);
+    if (vp_box_has(inner, chunk) ||
+        vp_distance2(vp_box_nearest(vp_chunk_box(chunk), h->centre), h->centre) > h->distance2)
+      continue;
+    VP_TRY(vp_runner_check(runner));
+    vp_chart *chart;
+    vp_status status = vp_chart_get(&runner->asker, chunk, false, &chart);
+    VP_TRY(lacking ? vp_defer_wants(&runner->asker, status, lacking) : status);
+    if (status != VP_OK) continue;
+    scan_chart(h, &kind->rules, chart, vp_corner_of(chunk));
+    vp_chart_release(&kind->world->memory, chart);
+    h->scanned++;
   }
-  if (h.found || h.in_doubt) *pos = h.found ? h.best : vp_corner_of(h.doubted);
-  return h.found ? VP_OK : h.in_doubt ? VP_UNLOADED : VP_NOT_FOUND;
+  return VP_OK;
+}
+
+/* Chunks are taken in shells round the centre, so a near place ends the hunt early. */
+vp_status vp_nearest_place(vp_runner *runner, double radius, vp_hunt *kept, vp_pos *pos) {
+  vp_hunt *h = kept ? kept : &(vp_hunt){0};
+  if (!h->begun) *h = (vp_hunt){.centre = *pos, .distance2 = vp_within2(radius), .begun = true, .scanned = h->scanned};
+  for (; h->shell < 2 || 256 * (uint64_t)(h->shell - 1) * (uint64_t)(h->shell - 1) < h->distance2; h->shell++) {
+    vp_wants lacking = {0};
+    VP_TRY(vp_ask_deferred(&runner->asker, scan_shell(h, runner, kept ? NULL : &lacking), &lacking));
+    h->next = 0;
+  }
+  h->begun = false;
+  if (h->found || h->in_doubt) *pos = h->found ? h->best : vp_corner_of(h->doubted);
+  return h->found ? VP_OK : h->in_doubt ? VP_UNLOADED : VP_NOT_FOUND;
 }
 
 static bool is_free(vp_judge *judge, vp_pos cell) {
@@ -49,7 +58,7 @@ static bool is_free(vp_judge *judge, vp_pos cell) {
 }
 
 /* Tries one position, and notes where a doubt arose. */
-static bool try_place(vp_judge *judge, vp_pos pos, uint32_t edits, hunt *h) {
+static bool try_place(vp_judge *judge, vp_pos pos, uint32_t edits, vp_hunt *h) {
   vp_verdict verdict = vp_judge_place(judge, pos, edits);
   if (verdict == VP_MAYBE && !h->in_doubt) h->in_doubt = true, h->doubted = pos;
   h->found = verdict == VP_YES;
@@ -57,7 +66,7 @@ static bool try_place(vp_judge *judge, vp_pos pos, uint32_t edits, hunt *h) {
   return h->found;
 }
 
-static bool sink_or_rise(vp_judge *judge, vp_pos pos, hunt *h) {
+static bool sink_or_rise(vp_judge *judge, vp_pos pos, vp_hunt *h) {
   /* The cell above a low block is one higher than the place on it, however little the agent may fall. */
   int32_t depth = vp_div16(judge->rules->fall);
   for (int32_t down = 1; down <= depth + 1 && is_free(judge, vp_raised(pos, 1 - down)) && !h->in_doubt; down++) {
@@ -71,19 +80,19 @@ static bool sink_or_rise(vp_judge *judge, vp_pos pos, hunt *h) {
 
 static vp_pos unloaded_chunk_near(vp_judge *judge, vp_pos pos) {
   vp_box near = vp_box_shift(judge->rules->place_reach, pos);
-  if (!vp_trait_is(vp_judge_cell(judge, pos), VP_TAG_UNLOADED))
-    VP_EACH(cell, near)
-    if (vp_trait_is(vp_judge_cell(judge, cell), VP_TAG_UNLOADED)) return vp_corner_of(vp_chunk_of(cell));
+  if (!vp_trait_is(vp_judge_cell(judge, pos), VP_TAG_UNLOADED)) VP_EACH(cell, near)
+  if (vp_trait_is(vp_judge_cell(judge, cell), VP_TAG_UNLOADED)) return vp_corner_of(vp_chunk_of(cell));
   return vp_corner_of(vp_chunk_of(pos));
 }
 
 vp_status vp_snap_end(vp_judge *judge, vp_runner *runner, vp_snapping how, vp_pos *pos) {
-  hunt h = {0};
+  if (how.hunt && how.hunt->begun) return vp_nearest_place(runner, how.radius, how.hunt, pos);
+  vp_hunt h = {0};
   uint32_t edits = how.is_goal ? VP_AFTER_ANY_EDIT : VP_AS_IT_IS | 1 << VP_EDIT_OPEN;
   if (!try_place(judge, *pos, edits, &h) && !h.in_doubt && how.snap == VP_SNAP_SINK) sink_or_rise(judge, *pos, &h);
   if (h.in_doubt) h.doubted = unloaded_chunk_near(judge, h.doubted);
   VP_TRY(vp_view_settle(judge->view, runner->asker.wanted));
-  if (!h.found && how.snap == VP_SNAP_NEAREST) return vp_nearest_place(runner, how.radius, pos);
+  if (!h.found && how.snap == VP_SNAP_NEAREST) return vp_nearest_place(runner, how.radius, how.hunt, pos);
   if (h.found || h.in_doubt) *pos = h.found ? h.best : h.doubted;
   return h.found ? VP_OK : h.in_doubt ? VP_UNLOADED : VP_NOT_FOUND;
 }

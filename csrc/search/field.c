@@ -143,8 +143,8 @@ static vp_status snap(vp_field *field, vp_pos *pos) {
   vp_hearing hearing;
   VP_TRY(vp_hearing_open(&hearing, field->agent));
   vp_runner runner = {.asker = vp_host_asker(field->agent->kind)};
-  vp_status status =
-      vp_snap_end(&hearing.judge, &runner, (vp_snapping){field->query.snap, field->query.snap_radius, false}, pos);
+  vp_status status = vp_snap_end(&hearing.judge, &runner,
+                                 (vp_snapping){field->query.snap, field->query.snap_radius, false, NULL}, pos);
   return vp_hearing_close(&hearing, status == VP_NOT_FOUND ? VP_BAD_START : status);
 }
 

@@ -6,6 +6,8 @@
 
 /* Most tiny regions are never visited, and a patch for one takes under a microsecond when it is. */
 enum { TINY_REGION = 8 };
+/* A random place is drawn from no more chunks than this, the nearest first. */
+enum { RANDOM_CHUNKS = 2048 };
 
 static vp_status start_asking(vp_agent *agent, vp_pos pos, vp_runner *runner) {
   *runner = (vp_runner){.asker = vp_host_asker(agent->kind)};
@@ -95,7 +97,7 @@ vp_status vp_agent_nearest(vp_agent *agent, vp_pos pos, double radius, vp_pos *p
   VP_TRY(vp_check_radius(agent->world, radius));
   VP_TRY(start_asking(agent, pos, &runner));
   *place = pos;
-  vp_status status = vp_nearest_place(&runner, radius, place);
+  vp_status status = vp_nearest_place(&runner, radius, NULL, place);
   return status == VP_UNLOADED ? VP_NOT_FOUND : status;
 }
 
@@ -128,8 +130,13 @@ static vp_status draw_place(const vp_closure *closure, const vp_rules *rules, vp
 
 static vp_status spread_round(vp_closure *closure, vp_runner *runner, vp_pos start) {
   VP_TRY(vp_closure_add(closure, runner, start));
-  while (!vp_closure_spent(closure)) VP_TRY(vp_closure_spread(closure, runner));
-  return VP_OK;
+  vp_wants lacking = {0};
+  vp_status status = VP_OK;
+  while (status == VP_OK && !vp_closure_spent(closure) && closure->shelf.list.count < RANDOM_CHUNKS) {
+    status = vp_defer_wants(&runner->asker, vp_closure_spread(closure, runner), &lacking);
+    closure->current = 0;
+  }
+  return vp_ask_deferred(&runner->asker, status, &lacking);
 }
 
 vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t seed, vp_pos *place) {

@@ -22,6 +22,7 @@ typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_
 typedef struct {
   vp_stage stage;
   uint32_t placed; /* ends that have been snapped: the start, then the goals */
+  vp_hunt hunt;
   vp_pos start;
   bool doubtful_goals, doubtful_return, proof_begun;
   uint64_t batch_end; /* the step at which the search next looks up from its work */

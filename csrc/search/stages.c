@@ -12,6 +12,7 @@ enum {
   PARTIAL_STEPS = 250000,
   USUAL_SLOTS = 16384,
   PARTIAL_SLOTS = 2048,
+  SNAPPING_CHUNKS = 1 << 19,
   SLOTS_AFTER_LIMIT = 64, /* for the proof that a search which met a limit had no way anyhow */
   STEPS_AT_A_TIME = 256,
   BACKWARD_SHARE = 4, /* the backward side gets one part of the effort for this many of the search */
@@ -105,12 +106,12 @@ static bool stays_as_given(vp_search *search, vp_pos pos) {
 }
 
 static vp_status place_end(vp_search *search, vp_runner *runner, bool is_goal, vp_pos *pos) {
-  if (stays_as_given(search, *pos)) return VP_OK;
+  if (!search->progress.hunt.begun && stays_as_given(search, *pos)) return VP_OK;
   vp_judge judge = vp_search_judge(search);
   vp_pos moved = *pos;
   vp_view_set_asking(judge.view, true);
-  vp_status status =
-      vp_snap_end(&judge, runner, (vp_snapping){search->query.snap, search->query.snap_radius, is_goal}, &moved);
+  vp_snapping how = {search->query.snap, search->query.snap_radius, is_goal, &search->progress.hunt};
+  vp_status status = vp_snap_end(&judge, runner, how, &moved);
   vp_view_set_asking(judge.view, false);
   if (status == VP_OK) *pos = moved;
   if (status == VP_UNLOADED) note_unloaded(search, moved);
@@ -146,8 +147,10 @@ static vp_status place(vp_search *search, vp_runner *runner, bool on_host) {
     VP_TRY(status);
     progress->placed++;
   }
-  for (; progress->placed <= search->goals.count; progress->placed++)
+  for (; progress->placed <= search->goals.count; progress->placed++) {
+    if (progress->hunt.scanned > SNAPPING_CHUNKS) return vp_search_end(search, VP_LIMIT, VP_LIMIT_MAX_WORK), VP_OK;
     VP_TRY(place_goal(search, runner, progress->placed - 1));
+  }
   vp_goals_settle(&search->goals, progress->start);
   uint32_t possible = 0;
   for (uint32_t i = 0; i < search->goals.count; i++) possible += !search->goals.items[i].impossible;

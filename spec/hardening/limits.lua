@@ -89,7 +89,7 @@ local function endless(name, world_name, can, ends, ask)
       world:fill(HOME, { 0, 1, 0 }, "air")
     end
     local result, reason = ask(world:agent({ can = can == "dig" and { "walk", "dig" } or { can } }), world)
-    local ending = reason or (result and "found" or "nothing")
+    local ending = type(reason) == "string" and reason or result and "found" or "nothing"
     assert(ends:find(ending, 1, true), ending)
   end
 end
@@ -115,7 +115,7 @@ for _, setting in ipairs({ { "plain", "walk" }, { "plain", "fly" }, { "sky", "fl
     return agent:random(HOME, RADIUS, 1)
   end)
   endless("the widest field", where, can, "found limit", function(agent)
-    return (agent:field(vp.goal.near(HOME, 64), { max_cost = vp.limits.path_cost }):next({ 70, 0, 0 }))
+    return agent:field(vp.goal.near(HOME, 64), { max_cost = vp.limits.path_cost }):next({ 70, 0, 0 })
   end)
   endless("the widest spots", where, can, "nothing", function(agent)
     return agent:spots(HOME, vp.limits.spot_radius, { floor = "gold" })[1]
@@ -162,11 +162,11 @@ end)
 endless("the most goals, out of reach", "plain", "walk", "limit bad_goal", function(agent)
   return agent:find(HOME, many(vp.goal.touch))
 end)
-endless("a field of the most and widest goals", "sky", "fly", "found limit nothing", function(agent)
+endless("a field of the most and widest goals", "sky", "fly", "limit", function(agent)
   local goals = many(function(pos)
     return vp.goal.near(pos, 64)
   end)
-  return (agent:field(goals):next(HOME))
+  return agent:field(goals):next(HOME)
 end)
 
 if cases[arg[1]] then
