@@ -31,7 +31,8 @@ end
 --- Returns the exit code, standard output and standard error.
 function program.run(words, folder)
   local errors = os.tmpname()
-  local command = 'cd %s && %s </dev/null 2>%s; echo " $?"'
+  -- A sanitizer's runtime is for our code, and would report the leaks of other programs.
+  local command = (words[1] == program.LUA and "" or "unset LD_PRELOAD; ") .. 'cd %s && %s </dev/null 2>%s; echo " $?"'
   local pipe = assert(io.popen(command:format(quote(folder or "."), program.line(words), quote(errors))))
   local output, code = pipe:read("*a"):match("^(.*) (%d+)\n$")
   pipe:close()
