@@ -55,25 +55,25 @@ TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_s
 }
 
 /* Lowers `width` lanes of one node, and says whether any changed. `width` is a constant at each call. */
-TARGET static ALWAYS_INLINE bool KERNEL(lower)(const vp_lane_graph *graph, int16_t *distances, const int width, uint32_t node) {
+TARGET static ALWAYS_INLINE bool KERNEL(lower)(const vp_lane_graph *graph, uint16_t *distances, const int width, uint32_t node) {
   size_t lanes = graph->lanes;
-  int16_t *own = distances + node * lanes, best[4 * VP_LANES];
+  uint16_t *own = distances + node * lanes, best[4 * VP_LANES];
   ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
   for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
-    const int16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
-    int16_t cost = (int16_t)(graph->arcs[arc] >> 16);
+    const uint16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
+    uint16_t cost = (uint16_t)(graph->arcs[arc] >> 16);
     ROLLED for (int lane = 0; lane < width; lane++) {
-      int16_t through = (int16_t)(beyond[lane] + cost);
-      best[lane] = (int16_t)(through < best[lane] ? through : best[lane]);
+      uint16_t through = (uint16_t)((beyond[lane] & ~VP_ARC_MASK) + cost);
+      best[lane] = (uint16_t)(through < best[lane] ? through : best[lane]);
     }
   }
   uint16_t lowered = 0;
   ROLLED for (int lane = 0; lane < width; lane++) lowered |= (uint16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
-  return lowered != 0;
+  return lowered > VP_ARC_MASK;
 }
 
 /* Sweeps the nodes in each of four diagonal directions in turn, until a sweep changes nothing. */
-TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, int16_t *distances, const int width) {
+TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, uint16_t *distances, const int width) {
   for (uint32_t round = 0, lowered = 1; lowered; round++) {
     const uint16_t *order = graph->orders[round / 2 % 2];
     lowered = 0;
@@ -81,7 +81,7 @@ TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, int16
   }
 }
 
-TARGET static void KERNEL(relax)(const vp_lane_graph *graph, int16_t *distances) {
+TARGET static void KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances) {
   uint32_t lane = 0;
   for (; lane + 4 * VP_LANES <= graph->lanes; lane += 4 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 4 * VP_LANES);
   for (; lane + 2 * VP_LANES <= graph->lanes; lane += 2 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES);
@@ -96,11 +96,11 @@ TARGET static inline int32_t KERNEL(least_of)(const int32_t keys[VP_LANES]) {
 
 TARGET static int32_t KERNEL(offer)(vp_tolls *restrict tolls, uint32_t count, vp_offer offer) {
   int32_t least[VP_LANES];
-  const int16_t *restrict distances = offer.distances;
+  const uint16_t *restrict distances = offer.distances;
   for (int lane = 0; lane < VP_LANES; lane++) least[lane] = VP_NO_KEY;
   for (int32_t first = 0; first < (int32_t)count * VP_LANES; first += VP_LANES, tolls++, distances += VP_LANES) {
     int32_t wide[VP_LANES];
-    for (int lane = 0; lane < VP_LANES; lane++) wide[lane] = distances[lane];
+    for (int lane = 0; lane < VP_LANES; lane++) wide[lane] = distances[lane] >> VP_ARC_BITS;
     ROLLED for (int lane = 0; lane < VP_LANES; lane++) {
       int32_t cost = offer.cost + wide[lane] * offer.unit, cheaper = -(cost < tolls->cost[lane]);
       int32_t key = (((cost >> 1) + tolls->half_estimate[lane]) & ~VP_KEY_GATE) | (first + lane);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-  FINEST_UNIT = VP_ONE / 100,
+  FINEST_UNIT = VP_ONE / 12, /* quarters and halves are whole steps, and a diagonal very nearly */
   COARSEST_UNIT = 64 * FINEST_UNIT, /* keeps a crossing's cost, added to a path's, within 31 bits */
   MOST_EXITS = 512,
   EXIT_TABLE = 2 * MOST_EXITS
@@ -14,7 +14,7 @@ vp_patch vp_no_patch;
 
 /* An arc that leaves the region. */
 typedef struct {
-  uint32_t rank, cost, exit;
+  uint32_t rank, cost, exit, place;
 } leaving;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   const vp_chart *chart;
   const vp_regions *regions;
   uint32_t region, size;
-  uint32_t *first, *inner; /* the arcs that stay: their number << 16 | the rank of their target */
+  uint32_t *first, *inner; /* the arcs that stay: their number << 16 | their place in the list << 12 | their target's rank */
   uint16_t *orders;
   leaving *leavings;
   uint32_t leaving_count, exit_count;
@@ -43,7 +43,7 @@ static uint32_t factor_of(const vp_rules *rules, const vp_arc *arc) {
   return 1 + (uint32_t)(((uint64_t)arc->cost * 16 + way->cost / 2) / way->cost);
 }
 
-static bool note_leaving(drawing *d, uint32_t rank, const vp_arc *arc, vp_pos to, uint32_t side) {
+static bool note_leaving(drawing *d, uint32_t rank, uint32_t place, const vp_arc *arc, vp_pos to, uint32_t side) {
   uint16_t *slot = exit_slot(d, to);
   if (!*slot) {
     if (d->exit_count == MOST_EXITS) return false;
@@ -51,7 +51,7 @@ static bool note_leaving(drawing *d, uint32_t rank, const vp_arc *arc, vp_pos to
     *slot = (uint16_t)d->exit_count;
   }
   if (!d->exits[*slot - 1].factor) d->exits[*slot - 1].factor = factor_of(d->rules, arc);
-  d->leavings[d->leaving_count++] = (leaving){rank, arc->cost, *slot - 1u};
+  d->leavings[d->leaving_count++] = (leaving){rank, arc->cost, *slot - 1u, place};
   return true;
 }
 
@@ -67,6 +67,7 @@ static bool sort_arcs(drawing *d) {
   uint32_t count = 0;
   for (uint32_t rank = 0; rank < d->size; rank++) {
     vp_pos pos = vp_local(chart->cells[members[rank]]);
+    uint32_t place = 0;
     d->first[rank] = count;
     VP_EACH_ARC(number, chart, members[rank]) {
       const vp_arc *arc = &chart->arcs[*number];
@@ -74,9 +75,10 @@ static bool sort_arcs(drawing *d) {
       uint32_t node = vp_is_local(to) ? vp_node_at(chart, vp_index_of(to)) : VP_NO_NODE;
       vp_membership target = node == VP_NO_NODE ? (vp_membership){UINT16_MAX, 0} : d->regions->of_node[node];
       if (target.region == d->region)
-        d->inner[count++] = *number << 16 | target.rank;
-      else if (!note_leaving(d, rank, arc, to, node == VP_NO_NODE ? side_of_chunk(to) : target.region))
+        d->inner[count++] = *number << 16 | place << 12 | target.rank;
+      else if (!note_leaving(d, rank, place, arc, to, node == VP_NO_NODE ? side_of_chunk(to) : target.region))
         return false;
+      place = (place + 1) & VP_ARC_MASK;
     }
   }
   d->first[d->size] = count;
@@ -121,6 +123,8 @@ static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_r
   return d;
 }
 
+static uint32_t distance_of(uint32_t cost, uint32_t unit) { return (uint32_t)vp_min(VP_FAR >> VP_ARC_BITS, vp_patch_steps(cost, unit)) << VP_ARC_BITS; }
+
 /* One try at `patch->unit`. False if some distance does not fit. */
 static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs, uint32_t *steps) {
   size_t count = (size_t)d->size * patch->lanes;
@@ -128,12 +132,12 @@ static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs
   for (uint32_t i = 0; i < d->leaving_count; i++) {
     uint32_t gate = d->exits[d->leavings[i].exit].gate;
     if (gate == UINT32_MAX) continue;
-    int16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
-    *distance = (int16_t)vp_min(*distance, vp_patch_steps(d->leavings[i].cost, patch->unit));
+    uint16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
+    *distance = (uint16_t)vp_min(*distance, (int32_t)(distance_of(d->leavings[i].cost, patch->unit) | d->leavings[i].place));
   }
   for (uint32_t i = 0; d->size > 1 && i < d->chart->arc_count; i++)
-    steps[i] = (uint32_t)vp_min(VP_FAR, vp_patch_steps(d->chart->arcs[i].cost, patch->unit)) << 16;
-  for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xffff);
+    steps[i] = distance_of(d->chart->arcs[i].cost, patch->unit) << 16;
+  for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
   asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
   uint32_t far = 0;
   for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;
@@ -150,7 +154,7 @@ static vp_patch *draw(vp_asker *asker, drawing *d, const vp_exit *chosen, uint32
                                                 (distance_count + chosen_count - gates) * sizeof(int16_t))
                          : NULL;
   if (!patch) return NULL;
-  *patch = (vp_patch){gates, lanes, FINEST_UNIT, (int16_t *)(patch->gates + gates), NULL};
+  *patch = (vp_patch){gates, lanes, FINEST_UNIT, (uint16_t *)(patch->gates + gates), NULL};
   uint16_t *neighbours = (uint16_t *)(patch->distances + distance_count);
   patch->neighbours = neighbours;
   for (uint32_t i = 0; i < d->exit_count; i++) d->exits[i].gate = UINT32_MAX;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct vp_patch {
   uint32_t gate_count, lanes;
   uint32_t unit;              /* the cost of one step of distance */
-  int16_t *distances;         /* `lanes` for each member, by rank */
+  uint16_t *distances;         /* `lanes` for each member, by rank */
   const uint16_t *neighbours; /* cells, each in its gate's chunk */
   vp_gate gates[];
 } vp_patch;

@@ -56,7 +56,7 @@ static vp_status find_visit(vp_quest *quest, vp_slot *slot, uint32_t region) {
 
 static bool requeue(vp_quest *quest, const vp_visit *visit) {
   return visit->key == VP_NO_KEY ||
-         vp_heap_push(quest->memory, &quest->queue, vp_queue_item((uint32_t)visit->key << 1, visit->number, true));
+         vp_queue_push(quest->memory, &quest->queue, vp_queue_item((uint32_t)visit->key << 1, visit->number, true));
 }
 
 /* Whether a way into a patch is no use: its gates are all passed, or walking over from its cheapest entry is likely
@@ -77,7 +77,7 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   if ((quest->prunes || label->cost > quest->tactics.max_cost) && vp_quest_over_limits(quest, label)) return VP_OK;
   const vp_patch *patch = visit->patch;
   vp_offer offer = {patch->distances + (size_t)member.rank * patch->lanes, (int32_t)label->cost, quest->labels.count,
-                    (int16_t)patch->unit};
+                    (uint16_t)patch->unit};
   if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return VP_NO_MEMORY;
   int32_t key = quest->kind->world->kernels->offer(visit->tolls, visit->groups, offer);
   if (key == VP_NO_KEY && visit->groups) return VP_OK;

@@ -60,6 +60,7 @@ typedef struct {
   uint32_t count;
   const vp_aim *away; /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
   uint64_t base;      /* taken off every estimate, so that those of a far goal fit 31 bits */
+bool is_point; /* it has one beacon, of one cell, and nothing is added or taken off */
 } vp_compass;
 
 /* `passages` is scratch. False without memory. */
@@ -68,11 +69,15 @@ bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, 
 uint64_t vp_compass_full(const vp_compass *compass, vp_pos pos);
 
 static inline uint32_t vp_compass_read(const vp_compass *compass, vp_pos pos) {
-  uint64_t cost =
-      compass->count == 1 && !compass->away
-          ? vp_bound_between(&compass->bound, (vp_box){pos, pos}, compass->beacons[0].box) + compass->beacons[0].extra
-          : vp_compass_full(compass, pos);
-  cost = cost > compass->base ? cost - compass->base : 0;
+  uint64_t cost;
+  if (compass->is_point) {
+    vp_pos goal = compass->beacons[0].box.min;
+    int64_t x = (int64_t)goal.x - pos.x, z = (int64_t)goal.z - pos.z;
+    cost = vp_bound_cost(&compass->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z), (int64_t)goal.y - pos.y);
+  } else {
+    cost = compass->count || compass->away ? vp_compass_full(compass, pos) : 0;
+    cost = cost > compass->base ? cost - compass->base : 0;
+  }
   return cost > INT32_MAX ? INT32_MAX : (uint32_t)cost;
 }
 

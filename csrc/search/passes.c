@@ -3,13 +3,19 @@
 
 #include "search/search.h"
 
+/* How far the estimate is raised: from `near` at the goal to `far` at a distance of `far_from` cells. A short trip is
+ * quick anyway, and a detour on it is seen. */
+typedef struct {
+  uint32_t near, far, far_from;
+} weighting;
+
+static weighting ON_SURFACE = {11000, 13000, 384}, IN_VOLUME = {12000, 14000, 128}, RESHAPING = {10500, 16000, 96};
+static int T_SHORT, T_PAD;
 #define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-static int T_SURFACE, T_VOLUME, T_RESHAPE, T_SHORT, T_PAD, T_STRAIGHT;
 int T_SLACK, T_DOM, T_DEAD, T_SPACING;
 __attribute__((constructor)) static void tune(void) {
- T_SLACK=TUNE("SLACK",6)*5000; T_DOM=TUNE("DOM",2400); T_DEAD=TUNE("DEAD",64); T_SPACING=TUNE("SPACING",4);
-  T_SURFACE = TUNE("W", 11500), T_VOLUME = TUNE("WV", 13000), T_RESHAPE = TUNE("WR", 13000),
-  T_SHORT = TUNE("SHORT", 20), T_PAD = TUNE("PAD", 2), T_STRAIGHT = TUNE("STRAIGHT", 0);
+ T_SLACK=TUNE("SLACK",6)*5000; T_DOM=TUNE("DOM",2400); T_DEAD=TUNE("DEAD",64); T_SPACING=TUNE("SPACING",4); T_SHORT=TUNE("SHORT",20); T_PAD=TUNE("PAD",2);
+ ON_SURFACE.near=TUNE("W0",11300); ON_SURFACE.far=TUNE("W",13000); IN_VOLUME.near=TUNE("WV0",12000); IN_VOLUME.far=TUNE("WV",14000); RESHAPING.far=TUNE("WR",16000);
 }
 
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
@@ -46,7 +52,9 @@ static vp_bound bound_for(const vp_search *search, bool is_true) {
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
   if (search->progress.exact || search->sought.count > 1) return VP_ONE;
-  return (uint32_t)(vp_rules_reshape(&search->kind->rules) ? T_RESHAPE : start->chart->levels ? T_VOLUME : T_SURFACE);
+  const weighting *w = vp_rules_reshape(&search->kind->rules) ? &RESHAPING : start->chart->levels ? &IN_VOLUME : &ON_SURFACE;
+  double distance = vp_goals_distance(&search->sought, (vp_box){search->progress.start, search->progress.start});
+  return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
 }
 
 static uint32_t cost_limit(const vp_search *search) {
@@ -59,7 +67,7 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
   progress->exact |= query->exact || search->floods || (query->partial && query->has_max_cost);
   if (!progress->tries++) tactics->ban_count = 0;
-  tactics->facings = progress->replays_failed >= REPLAYS_WITHOUT_FACINGS;
+  tactics->states = !vp_rules_reshape(&search->kind->rules) || search->floods ? 1 : progress->replays_failed < REPLAYS_WITHOUT_FACINGS ? 2 : VP_FACINGS;
   tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
   tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
   tactics->reopens = progress->exact;
@@ -142,7 +150,7 @@ bool vp_search_try_harder(vp_search *search) {
   if (quest->cut == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < MOST_PRESSURE)
     return ++progress->block_pressure;
   if (quest->strode && !progress->by_cells) return progress->by_cells = true;
-  if (!quest->shunned || quest->tactics.facings) return false;
+  if (!quest->shunned || quest->tactics.states != 2) return false;
   progress->replays_failed = REPLAYS_WITHOUT_FACINGS;
   return true;
 }

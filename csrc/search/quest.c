@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-enum { FACINGS = 6, EDITS_RECALLED = 12 };
+/* The grains are a twentieth and a fifth of a cell. */
+enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11,  EDITS_RECALLED = 12 };
 
 void vp_quest_begin(vp_quest *quest) {
   vp_arena_reset(&quest->arena);
-  quest->labels.count = quest->visits.count = quest->queue.count = 0;
+  quest->labels.count = quest->visits.count = 0;
+  vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
   quest->current = 0;
   quest->arrived = VP_NO_LABEL;
@@ -20,12 +22,12 @@ void vp_quest_free(vp_memory *memory, vp_quest *quest) {
   vp_arena_free(memory, &quest->arena);
   VP_DISCARD(memory, quest->labels);
   VP_DISCARD(memory, quest->visits);
-  VP_DISCARD(memory, quest->queue);
+  vp_queue_free(memory, &quest->queue);
 }
 
 size_t vp_quest_size(const vp_quest *quest) {
   return quest->arena.size + quest->shelf.arena.size + vp_block_size(quest->labels.items) +
-         vp_block_size(quest->queue.items);
+         vp_queue_size(&quest->queue);
 }
 
 vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
@@ -85,7 +87,7 @@ static uint32_t level_at(const vp_quest *quest, const vp_slot *slot, uint32_t ce
 }
 
 static bool make_states(vp_quest *quest, vp_slot *slot) {
-  size_t size = (size_t)slot->chart->node_count * (quest->tactics.facings ? FACINGS : 1) * sizeof *slot->states;
+  size_t size = (size_t)slot->chart->node_count * quest->tactics.states * sizeof *slot->states;
   slot->states = vp_arena_take(quest->memory, &quest->arena, size);
   if (slot->states) memset(slot->states, 0xff, size);
   return slot->states != NULL;
@@ -99,11 +101,12 @@ static inline vp_status enqueue(vp_quest *quest, vp_state *state, const vp_label
     number = state->label = quest->labels.count++;
   }
   quest->labels.items[number] = *label;
-  return vp_heap_push(quest->memory, &quest->queue, vp_queue_item(estimate, number, false)) ? VP_OK : VP_NO_MEMORY;
+  return vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, number, false)) ? VP_OK : VP_NO_MEMORY;
 }
 
-static inline vp_state *state_of(const vp_quest *quest, const vp_slot *slot, uint32_t node, uint32_t facing) {
-  return &slot->states[quest->tactics.facings ? node * FACINGS + facing : node];
+static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
+  uint32_t states = quest->tactics.states;
+  return &label->slot->states[node * states + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1)];
 }
 
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
@@ -111,8 +114,8 @@ vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t n
   if (!slot->states && !make_states(quest, slot)) return VP_NO_MEMORY;
   uint32_t level = level_at(quest, slot, label->cell);
   if (level) node = vp_node_at(slot->chart, vp_index_of(box_round(label->cell, level).min));
-  vp_state *state = state_of(quest, slot, node, facing);
-  if (label->cost >= state->best) return VP_OK;
+  vp_state *state = state_of(quest, label, node, facing), *unhindered = &slot->states[(size_t)node * quest->tactics.states];
+  if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
   uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)),
            score = level ? estimate : label->cost;
   if (score >= state->best || vp_quest_over_limits(quest, label)) return VP_OK;
@@ -239,6 +242,12 @@ static vp_status follow_jumps(vp_quest *quest, uint32_t number, const vp_label *
   return VP_OK;
 }
 
+static vp_status arrive(vp_quest *quest, uint32_t number) {
+  if (quest->tactics.reopens && vp_queue_has_less(&quest->queue, quest->current)) return vp_queue_defer(quest->memory, &quest->queue, quest->current) ? VP_OK : VP_NO_MEMORY;
+  quest->arrived = number;
+  return VP_OK;
+}
+
 static vp_status expand(vp_quest *quest, uint32_t number) {
   vp_label from = quest->labels.items[number];
   const vp_tactics *tactics = &quest->tactics;
@@ -246,11 +255,11 @@ static vp_status expand(vp_quest *quest, uint32_t number) {
   uint32_t node = vp_node_at(slot->chart, from.cell);
   if (slot->goal_count) {
     VP_TRY(vp_goals_met(quest->goals, quest->runner, slot, vp_label_pos(&from), &quest->goal));
-    if (quest->goal != VP_NO_GOAL) return quest->arrived = number, VP_OK;
+    if (quest->goal != VP_NO_GOAL) return arrive(quest, number);
   }
   quest->labels.items[number].closed = true;
-  if (!tactics->reopens && !tactics->facings && !from.level) slot->states[node].best = 0;
-  bool plain = !from.level && !tactics->ban_count && !tactics->facings && !vp_rules_reshape(&quest->kind->rules);
+  if (!tactics->reopens && !from.since_edit && !from.level) slot->states[(size_t)node * tactics->states].best = 0;
+  bool plain = !from.level && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
   VP_TRY((plain ? follow_plain_arcs : follow_arcs)(quest, number, &from, node));
   quest->steps++;
   return slot->chart->jump_count ? follow_jumps(quest, number, &from, node) : VP_OK;
@@ -264,9 +273,9 @@ static bool is_stale(const vp_quest *quest, uint64_t item) {
 vp_status vp_quest_run(vp_quest *quest, uint64_t until) {
   while (quest->arrived == VP_NO_LABEL) {
     if (!quest->current) {
-      if (!quest->queue.count) return VP_NOT_FOUND;
+      if (vp_queue_empty(&quest->queue)) return VP_NOT_FOUND;
       if (quest->steps >= until) return VP_PENDING;
-      uint64_t item = vp_heap_pop(&quest->queue);
+      uint64_t item = vp_queue_pop(&quest->queue);
       if (is_stale(quest, item)) continue;
       quest->current = item;
     }

@@ -6,13 +6,13 @@
 #ifndef VP_SEARCH_QUEST_H
 #define VP_SEARCH_QUEST_H
 
-#include "base/heap.h"
+#include "base/queue.h"
 #include "graph/patch.h"
 #include "path/path.h"
 #include "search/goals.h"
 
 #define VP_NO_LABEL UINT32_MAX
-enum { VP_MOST_BANS = 24 };
+enum { VP_MOST_BANS = 24, VP_FACINGS = 7 };
 
 typedef enum {
   VP_BY_START,
@@ -53,7 +53,9 @@ typedef struct vp_visit {
 typedef struct {
   bool patches, strides;
   bool reopens; /* a closed cell is searched again if a cheaper way turns up */
-  bool facings; /* a cell has a state for each direction of arrival */
+  /* States for each cell. With 2, a way that has just dug or built does not shut out one that has not, which its own
+   * edits cannot hinder. With VP_FACINGS, there is also one for each direction of arrival. */
+  uint32_t states;
   bool dead_ends; /* are entered too: a partial path may end in one */
   bool has_within;
   uint32_t max_cost, blocks, surcharge; /* the surcharge is added for each placed block */
@@ -77,7 +79,7 @@ typedef struct {
   vp_arena arena;
   VP_ARRAY(vp_label) labels;
   VP_ARRAY(vp_visit *) visits;
-  vp_heap queue;
+  
   uint32_t pass;
   uint64_t current; /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
@@ -85,6 +87,7 @@ typedef struct {
   uint32_t arrived, goal; /* the label that met a goal */
   vp_limit cut;           /* the first limit that ruled something out */
   bool strode, shunned;   /* some cell may have been missed for a stride; for the path's own edits */
+vp_queue queue;
 } vp_quest;
 
 static inline vp_pos vp_label_pos(const vp_label *label) { return vp_add(label->slot->corner, vp_local(label->cell)); }
@@ -104,7 +107,7 @@ bool vp_quest_over_limits(vp_quest *quest, const vp_label *label);
 void vp_quest_free(vp_memory *memory, vp_quest *quest);
 size_t vp_quest_size(const vp_quest *quest);
 
-/* Of equal estimates the newest item comes first, which follows one way to its end rather than all at once. */
+
 static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is_visit) {
   return (uint64_t)estimate << 32 | ~number << 1 | is_visit;
 }

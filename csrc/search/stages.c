@@ -210,7 +210,7 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
                        : STEPS_AT_A_TIME;
   /* The batch is fixed when it starts, so that a pause cannot move the point where the work runs out. */
   if (!quest->current && quest->steps >= progress->batch_end) {
-    if (quest->queue.count &&
+    if (!vp_queue_empty(&quest->queue) &&
         out_of_work(search, work, quest->shelf.list.count, vp_quest_size(quest) + quest->shelf.held)) {
       if (search->floods) return vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK), VP_OK;
       return vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK), VP_OK;

@@ -28,18 +28,18 @@ static inline bool costs_steps(uint32_t cost, uint32_t unit, int32_t steps) {
 static bool descend(tracer *t, const vp_slot *slot, const vp_patch *patch, uint32_t lane) {
   const vp_chart *chart = slot->chart;
   const vp_membership *of_node = slot->regions->of_node;
-  const int16_t *distances = patch->distances + lane;
+  const uint16_t *distances = patch->distances + lane;
   vp_pos at = vp_sub(last_pos(t), slot->corner), gate = vp_target_pos(patch->gates[lane].to);
   uint32_t node = vp_node_at(chart, vp_index_of(at)), region = of_node[node].region;
-  for (int32_t left = distances[(size_t)of_node[node].rank * patch->lanes]; left > 0;) {
-    VP_EACH_ARC(number, chart, node) {
+  for (int32_t left = distances[(size_t)of_node[node].rank * patch->lanes]; left;) {
+    /* In a long list, several arcs share the low bits of their place. */
+    for (const uint32_t *number = vp_arcs_of(chart, node) + 1 + (left & VP_ARC_MASK);; number += VP_ARC_MASK + 1) {
       const vp_arc *arc = &chart->arcs[*number];
       vp_pos to = vp_add(at, vp_arc_offset(arc));
       uint32_t next = vp_is_local(to) ? vp_node_at(chart, vp_index_of(to)) : VP_NO_NODE;
       bool inside = next != VP_NO_NODE && of_node[next].region == region;
-      if (!inside && !vp_same(to, gate)) continue;
       int32_t beyond = inside ? distances[(size_t)of_node[next].rank * patch->lanes] : 0;
-      if (!costs_steps(arc->cost, patch->unit, left - beyond)) continue;
+      if ((!inside && !vp_same(to, gate)) || !costs_steps(arc->cost, patch->unit, (left >> VP_ARC_BITS) - (beyond >> VP_ARC_BITS))) continue;
       if (!add_step(t, arc)) return false;
       at = to, node = next, left = beyond;
       break;
