@@ -10,7 +10,7 @@ LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA))
 
 FLAGS_asan := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -fsanitize=thread
-FLAGS_coverage := -O0 --coverage -fprofile-update=atomic
+FLAGS_coverage := -Og --coverage -fprofile-update=single
 FLAGS_debug := -O0
 FLAGS_clang := -O3
 FLAGS_clang-debug := -O0

@@ -79,6 +79,7 @@ static vp_status update(rig *rig, double deadline) {
   vp_status status = vp_world_update(rig->live.world, deadline);
   if (status == VP_NEEDS_CHUNKS) status = serve(&rig->live) == VP_OK ? VP_PENDING : VP_NO_MEMORY;
   for (uint64_t ticket; vp_world_next_delivered(rig->live.world, &ticket);) receive(rig, (uint32_t)ticket - 1);
+  trim(rig);
   return status;
 }
 

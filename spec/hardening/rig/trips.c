@@ -38,10 +38,11 @@ trip roll_trip(const rig *rig, dice *d) {
   if ((query->has_max_cost = one_in(d, 6))) query->max_cost = roll(d, 40) + 0.03;
   if ((query->has_blocks = one_in(d, 6))) query->blocks = roll(d, 4);
   if ((query->has_within = one_in(d, 8))) {
-    vp_pos from = query->from;
     int32_t reach = roll_between(d, 1, 16);
-    query->within =
-        (vp_box){{from.x - reach, from.y - 3, from.z - reach}, {from.x + reach, from.y + 3, from.z + reach}};
+    query->within = rig->box;
+    if (query->within.min.x < query->from.x - reach) query->within.min.x = query->from.x - reach;
+    if (query->within.max.z > query->from.z + reach) query->within.max.z = query->from.z + reach;
+    if (query->within.max.y > query->from.y + 2) query->within.max.y = query->from.y + 2;
   }
   return t;
 }

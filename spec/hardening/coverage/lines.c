@@ -1,0 +1,39 @@
+/* Notes which lines of lua/voxelpath run, in every coroutine, by appending each to a file when it first does. A hook
+ * written in Lua would make the specs many times slower. */
+#include <stdio.h>
+#include <string.h>
+
+#include <lauxlib.h>
+
+enum { MOST_FILES = 256, MOST_LINES = 2048, LONGEST_NAME = 128 };
+
+static struct {
+  char name[LONGEST_NAME];
+  char seen[MOST_LINES];
+} files[MOST_FILES];
+static FILE *output;
+
+static int file_number(const char *name) {
+  static int last;
+  if (!strcmp(files[last].name, name)) return last;
+  for (last = 0; last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name);) last++;
+  snprintf(files[last].name, LONGEST_NAME, "%s", name);
+  return last;
+}
+
+static void hook(lua_State *L, lua_Debug *event) {
+  lua_getinfo(L, "S", event);
+  const char *name = *event->source == '@' ? strstr(event->source, "lua/voxelpath/") : NULL;
+  char *seen = name && event->currentline < MOST_LINES ? &files[file_number(name)].seen[event->currentline] : NULL;
+  if (!seen || *seen) return;
+  *seen = 1;
+  fprintf(output, "%s:%d\n", name, event->currentline);
+  fflush(output);
+}
+
+int note_lines(lua_State *L) {
+  output = fopen(luaL_checkstring(L, 1), "a");
+  if (!output) return luaL_error(L, "cannot write the list of lines");
+  lua_sethook(L, hook, LUA_MASKLINE, 0);
+  return 0;
+}
