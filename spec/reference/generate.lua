@@ -98,9 +98,12 @@ function generate.landscape(random, size, palette)
   return twin
 end
 
--- Adds a zone or a link, and gives the function that removes it. Links mostly join `places`.
+-- Adds a zone, an obstacle or a link, and gives the function that removes it. Links mostly join `places`.
 function generate.feature(random, twin, places)
-  if random:chance(0.5) then
+  if random:chance(0.15) then
+    local cell = random:cell(twin.box)
+    return twin:obstacle(cell, random:pick({ cell, random:pick(places) }), random:pick(twin.palette))
+  elseif random:chance(0.5) then
     local corner = random:cell(twin.box)
     local other = { corner[1] + random:int(-4, 4), corner[2] + random:int(-4, 4), corner[3] + random:int(-4, 4) }
     local kinds =
