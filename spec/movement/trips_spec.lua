@@ -95,6 +95,14 @@ local function with_features(random, pair, count)
   return pair
 end
 
+local function with_invented_types(random, twin, always, sometimes)
+  twin:region_type("first", generate_type(random))
+  twin:region_type("second", generate_type(random))
+  local pair = twin:agent(generate.agent(random, always, sometimes))
+  pair.custom = true
+  return pair
+end
+
 describe("trips in small worlds agree with the reference", function()
   local function small(size, palette, always, sometimes, body)
     return function(random)
@@ -121,11 +129,7 @@ describe("trips in small worlds agree with the reference", function()
 
   agree("for invented types", 5, 1.05, function(random)
     local twin = generate.clutter(random, { 9, 6, 9 }, random:pick({ generate.CUBES, generate.SHAPES }))
-    twin:region_type("first", generate_type(random))
-    twin:region_type("second", generate_type(random))
-    local pair = twin:agent(generate.agent(random, "first", "second walk fall"))
-    pair.custom = true
-    return pair
+    return with_invented_types(random, twin, "first", "second walk fall")
   end)
 end)
 
@@ -154,11 +158,7 @@ describe("trips over landscapes agree with the reference", function()
 
   agree("for invented types", 1, 1.1, function(random)
     local twin = landscape(random, { 36, 8, 12 }, generate.CUBES)
-    twin:region_type("first", generate_type(random))
-    twin:region_type("second", generate_type(random))
-    local pair = twin:agent(generate.agent(random, "first walk", "second fall"))
-    pair.custom = true
-    return pair
+    return with_invented_types(random, twin, "first walk", "second fall")
   end)
 end)
 
