@@ -1,5 +1,5 @@
-/* The kernels of plane.h as plain loops. plane.c includes this once for each instruction set, with KERNEL(name)
- * and TARGET defined, and the compiler widens the loops. */
+/* The kernels of plane.h as plain loops. plane.c includes this once for each instruction set, with KERNEL(name),
+ * TARGET and KERNEL(lower) defined, and the compiler widens the loops. */
 
 TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
   uint16_t some = 0, every = 0xffff;
@@ -21,16 +21,24 @@ COMBINE(either, |)
 COMBINE(without, &~)
 #undef COMBINE
 
-TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count,
-                                 uint32_t value) {
-  enum { PART = 64 };
-  for (int start = 0; start < VP_CHUNK_ROWS; start += PART) {
-    uint16_t differs[PART] = {0};
-    for (uint32_t bit = 0; bit < count; bit++) {
-      uint16_t wanted = (uint16_t) - (value >> bit & 1);
-      for (int i = 0; i < PART; i++) differs[i] |= bits[bit].rows[start + i] ^ wanted;
-    }
-    for (int i = 0; i < PART; i++) out->rows[start + i] |= (uint16_t)~differs[i];
+/* `count` is a constant wherever it is small. */
+TARGET static ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits, const uint32_t count, uint32_t value) {
+  for (int i = 0; i < VP_CHUNK_ROWS; i++) {
+    uint16_t differs = 0;
+    for (uint32_t bit = 0; bit < count; bit++) differs |= (uint16_t)(bits[bit].rows[i] ^ -(value >> bit & 1));
+    out->rows[i] |= (uint16_t)~differs;
+  }
+}
+
+TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count, uint32_t value) {
+  switch (count) {
+  case 1: KERNEL(match_bits)(out, bits, 1, value); break;
+  case 2: KERNEL(match_bits)(out, bits, 2, value); break;
+  case 3: KERNEL(match_bits)(out, bits, 3, value); break;
+  case 4: KERNEL(match_bits)(out, bits, 4, value); break;
+  case 5: KERNEL(match_bits)(out, bits, 5, value); break;
+  case 6: KERNEL(match_bits)(out, bits, 6, value); break;
+  default: KERNEL(match_bits)(out, bits, count, value); break;
   }
 }
 
@@ -54,24 +62,6 @@ TARGET static void KERNEL(shift)(vp_plane *out, uint32_t z, uint32_t count, vp_s
   }
 }
 
-/* Lowers `width` lanes of one node, and says whether any changed. `width` is a constant at each call. */
-TARGET static ALWAYS_INLINE bool KERNEL(lower)(const vp_lane_graph *graph, uint16_t *distances, const int width, uint32_t node) {
-  size_t lanes = graph->lanes;
-  uint16_t *own = distances + node * lanes, best[4 * VP_LANES];
-  ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
-  for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
-    const uint16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
-    uint16_t cost = (uint16_t)(graph->arcs[arc] >> 16);
-    ROLLED for (int lane = 0; lane < width; lane++) {
-      uint16_t through = (uint16_t)((beyond[lane] & ~VP_ARC_MASK) + cost);
-      best[lane] = (uint16_t)(through < best[lane] ? through : best[lane]);
-    }
-  }
-  uint16_t lowered = 0;
-  ROLLED for (int lane = 0; lane < width; lane++) lowered |= (uint16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
-  return lowered > VP_ARC_MASK;
-}
-
 /* Sweeps the nodes in each of four diagonal directions in turn, until a sweep changes nothing. */
 TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, uint16_t *distances, const int width) {
   for (uint32_t round = 0, lowered = 1; lowered; round++) {
@@ -84,8 +74,9 @@ TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, uint1
 TARGET static void KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances) {
   uint32_t lane = 0;
   for (; lane + 4 * VP_LANES <= graph->lanes; lane += 4 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 4 * VP_LANES);
-  for (; lane + 2 * VP_LANES <= graph->lanes; lane += 2 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES);
-  if (lane < graph->lanes) KERNEL(sweep)(graph, distances + lane, VP_LANES);
+  if (graph->lanes - lane == 3 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 3 * VP_LANES);
+  if (graph->lanes - lane == 2 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES);
+  if (graph->lanes - lane == VP_LANES) KERNEL(sweep)(graph, distances + lane, VP_LANES);
 }
 
 TARGET static inline int32_t KERNEL(least_of)(const int32_t keys[VP_LANES]) {

@@ -135,7 +135,7 @@ static const vp_label *label_at(const vp_quest *quest, vp_pos pos) {
   const vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(pos));
   uint32_t node =
       slot && slot->pass == quest->pass && slot->states ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
-  return node == VP_NO_NODE || slot->states[node].label == VP_NO_LABEL ? NULL
+  return node == VP_NO_NODE || !(slot->cleared >> node / 64 & 1) || slot->states[node].label == VP_NO_LABEL ? NULL
                                                                        : &quest->labels.items[slot->states[node].label];
 }
 

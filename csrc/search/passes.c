@@ -10,12 +10,13 @@ typedef struct {
 } weighting;
 
 static weighting ON_SURFACE = {11000, 13000, 384}, IN_VOLUME = {12000, 14000, 128}, RESHAPING = {10500, 16000, 96};
+
 static int T_SHORT, T_PAD;
 #define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 int T_SLACK, T_DOM, T_DEAD, T_SPACING;
 __attribute__((constructor)) static void tune(void) {
  T_SLACK=TUNE("SLACK",6)*5000; T_DOM=TUNE("DOM",2400); T_DEAD=TUNE("DEAD",64); T_SPACING=TUNE("SPACING",4); T_SHORT=TUNE("SHORT",20); T_PAD=TUNE("PAD",2);
- ON_SURFACE.near=TUNE("W0",11300); ON_SURFACE.far=TUNE("W",13000); IN_VOLUME.near=TUNE("WV0",12000); IN_VOLUME.far=TUNE("WV",14000); RESHAPING.far=TUNE("WR",16000);
+ ON_SURFACE.near=TUNE("W0",11300); ON_SURFACE.far=TUNE("W",13000); IN_VOLUME.near=TUNE("WV0",12000); IN_VOLUME.far=TUNE("WV",14000); RESHAPING.far=TUNE("WR",14000);
 }
 
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
@@ -55,6 +56,7 @@ static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
   const weighting *w = vp_rules_reshape(&search->kind->rules) ? &RESHAPING : start->chart->levels ? &IN_VOLUME : &ON_SURFACE;
   double distance = vp_goals_distance(&search->sought, (vp_box){search->progress.start, search->progress.start});
   return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
+  
 }
 
 static uint32_t cost_limit(const vp_search *search) {

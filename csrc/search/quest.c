@@ -11,6 +11,7 @@ void vp_quest_begin(vp_quest *quest) {
   quest->labels.count = quest->visits.count = 0;
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
+  
   quest->current = 0;
   quest->arrived = VP_NO_LABEL;
   quest->cut = VP_LIMIT_NONE;
@@ -35,6 +36,7 @@ vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   vp_box chunk = vp_chunk_box(vp_chunk_of(slot->corner));
   VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
   slot->states = NULL;
+  slot->cleared = 0;
   slot->visits = NULL;
   slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
   slot->by_cells = !slot->inside || vp_boxes_touch(tactics->by_cells, chunk);
@@ -86,12 +88,17 @@ static uint32_t level_at(const vp_quest *quest, const vp_slot *slot, uint32_t ce
   return level;
 }
 
-static bool make_states(vp_quest *quest, vp_slot *slot) {
-  size_t size = (size_t)slot->chart->node_count * quest->tactics.states * sizeof *slot->states;
-  slot->states = vp_arena_take(quest->memory, &quest->arena, size);
-  if (slot->states) memset(slot->states, 0xff, size);
-  return slot->states != NULL;
+/* A search touches few of a volume's 4,096 nodes, so their states are cleared when first used. */
+static bool clear_states(vp_quest *quest, vp_slot *slot, uint32_t node) {
+  size_t page = (size_t)64 * quest->tactics.states;
+  if (!slot->states) slot->states = vp_arena_take(quest->memory, &quest->arena, (slot->chart->node_count + 63) / 64 * page * sizeof *slot->states);
+  if (!slot->states) return false;
+  memset(slot->states + node / 64 * page, 0xff, page * sizeof *slot->states);
+  slot->cleared |= (uint64_t)1 << node / 64;
+  return true;
 }
+
+static inline bool ready_states(vp_quest *quest, vp_slot *slot, uint32_t node) { return slot->cleared >> node / 64 & 1 || clear_states(quest, slot, node); }
 
 /* A label that has not been expanded has no children, and is overwritten. */
 static inline vp_status enqueue(vp_quest *quest, vp_state *state, const vp_label *label, uint32_t estimate) {
@@ -111,9 +118,10 @@ static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, u
 
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
   vp_slot *slot = label->slot;
-  if (!slot->states && !make_states(quest, slot)) return VP_NO_MEMORY;
+  
   uint32_t level = level_at(quest, slot, label->cell);
   if (level) node = vp_node_at(slot->chart, vp_index_of(box_round(label->cell, level).min));
+  if (!ready_states(quest, slot, node)) return VP_NO_MEMORY;
   vp_state *state = state_of(quest, label, node, facing), *unhindered = &slot->states[(size_t)node * quest->tactics.states];
   if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
   uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)),
@@ -208,7 +216,9 @@ static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_la
         0};
     if (vp_is_local(to)) {
       uint32_t target = vp_node_at(chart, label.cell);
-      if (target == VP_NO_NODE || label.cost >= slot->states[target].best) continue;
+      if (target == VP_NO_NODE) continue;
+      if (!ready_states(quest, slot, target)) return VP_NO_MEMORY;
+      if (label.cost >= slot->states[target].best) continue;
       if (all_cells && label.cost <= quest->tactics.max_cost) {
         slot->states[target].best = label.cost;
         VP_TRY(enqueue(quest, &slot->states[target], &label,
@@ -262,6 +272,7 @@ static vp_status expand(vp_quest *quest, uint32_t number) {
   bool plain = !from.level && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
   VP_TRY((plain ? follow_plain_arcs : follow_arcs)(quest, number, &from, node));
   quest->steps++;
+  
   return slot->chart->jump_count ? follow_jumps(quest, number, &from, node) : VP_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SPARE_DESKS = 4, LARGEST_SPARE = 1 << 21, MOST_RESTARTS = 8 };
+enum { SPARE_DESKS = 4, LARGEST_SPARE = 1 << 23, MOST_RESTARTS = 8 };
 
 bool vp_search_take_desk(vp_search *search) {
   vp_world *world = search->world;

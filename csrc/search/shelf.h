@@ -32,7 +32,8 @@ typedef struct vp_slot {
   uint32_t pass, goal_count;
   bool by_cells, inside, far_from_goals;
   struct vp_visit **visits; /* for each region */
-  struct vp_state *states;  /* for each node */
+  struct vp_state *states; /* for each node */
+  uint64_t cleared;        /* a bit for each 64 nodes whose states are ready */
   uint8_t *marks;           /* for each region */
   uint32_t *goals;          /* those that a cell here might meet */
 

@@ -127,11 +127,7 @@ static void copy_row(const source *from, vp_pos start, size_t count, vp_material
     return;
   }
   const uint8_t *bytes = from->bytes ? from->bytes + offset_in(from->box, start) : NULL;
-  vp_material first = bytes ? (vp_material)from->palette[bytes[0]] : from->fill;
-  if (count == 16 && (!bytes || (!memcmp(bytes, bytes + 1, 8) && !memcmp(bytes, bytes + 8, 8))))
-    for (size_t x = 0; x < 16; x++) row[x] = first;
-  else
-    for (size_t x = 0; x < count; x++) row[x] = bytes ? (vp_material)from->palette[bytes[x]] : first;
+  for (size_t x = 0; x < count; x++) row[x] = bytes ? (vp_material)from->palette[bytes[x]] : from->fill;
 }
 
 static bool compose(vp_world *world, vp_pos position, const source *from, vp_block *block) {
@@ -139,6 +135,11 @@ static bool compose(vp_world *world, vp_pos position, const source *from, vp_blo
   bool whole = vp_box_holds(part, vp_chunk_box(position));
   *block = vp_uniform(from->fill);
   if (whole && !from->cells && !from->bytes) return true;
+  if (whole && from->bytes) {
+    size_t first = offset_in(from->box, part.min);
+    size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first, slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
+    return vp_block_pack_bytes(&world->memory, from->bytes + first, row_stride, slice_stride, from->palette, block);
+  }
   vp_material cells[VP_CHUNK_CELLS];
   if (!whole) {
     vp_block old = hold_block(world, position);
