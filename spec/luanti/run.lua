@@ -32,7 +32,7 @@ local PLANS = {
     seconds = 150,
   },
   {
-    name = "find_path",
+    name = "terrain",
     mods = mods("trips", "trip_checks"),
     settings = { mg_name = "v7", ["voxelpath.replace_find_path"] = "true" },
     seconds = 180,

@@ -14,6 +14,13 @@ local FLAGS = { "solid", "liquid", "hazard", "climb", "door", "loose", "dig", "c
 
 ---@class voxelpath.luanti.Catalog
 ---@field palette table<integer, string>
+---@field defined table<string, table> each material, by name
+---@field worlds voxelpath.World[]
+---@field turns table<integer, integer> by content id, how many values of param2 matter; 0 for the top of a door
+---@field signatures table<string, string>
+---@field variants table<string, { value: integer, node: string, turn: integer, layer: integer? }>
+---@field variant_count integer
+---@field overrides { name: string?, group: string?, fields: table }[]
 local Catalog = {}
 Catalog.__index = Catalog
 
@@ -22,10 +29,10 @@ function Catalog.new()
   return setmetatable({
     worlds = {},
     palette = { [core.CONTENT_AIR] = "air", [core.CONTENT_IGNORE] = "unloaded" },
-    turns = { [core.CONTENT_AIR] = 1, [core.CONTENT_IGNORE] = 1 }, -- by content id; 0 for the top of a door
-    defined = {}, -- by material
+    turns = { [core.CONTENT_AIR] = 1, [core.CONTENT_IGNORE] = 1 },
+    defined = {},
     signatures = {},
-    variants = {}, -- by material: its value, and what it is made from
+    variants = {},
     variant_count = 0,
     overrides = {},
   }, Catalog)
@@ -194,7 +201,7 @@ function Catalog:_value(id, param2, x, y, z)
   return turns == 0 and self:_door_top(id, x, y, z) or self:_variant(id, param2)
 end
 
-local param2_buffer = {}
+local block_param2 = {}
 
 --- Turns one block's content ids into palette values, in place.
 ---@param data integer[]
@@ -202,10 +209,12 @@ local param2_buffer = {}
 ---@param min table the block's lowest position
 function Catalog:translate(data, manip, min)
   local i = cells.find_unusual(data, self.turns, 1)
-  local param2 = i and manip:get_param2_data(param2_buffer)
+  if i then
+    manip:get_param2_data(block_param2)
+  end
   while i do
     local x, y, z = (i - 1) % 16, math.floor((i - 1) / 16) % 16, math.floor((i - 1) / 256)
-    data[i] = self:_value(data[i], param2[i], min.x + x, min.y + y, min.z + z)
+    data[i] = self:_value(data[i], block_param2[i], min.x + x, min.y + y, min.z + z)
     i = cells.find_unusual(data, self.turns, i + 1)
   end
 end

@@ -18,6 +18,9 @@ end
 
 ---@class voxelpath.luanti.Changes
 ---@field complete boolean whether the engine tells of every change
+---@field started boolean? whether any block has been read
+---@field mirrors voxelpath.luanti.Mirror[]
+---@field schematic_sizes table
 local Changes = {}
 Changes.__index = Changes
 

@@ -15,6 +15,12 @@ local OPTION_TYPES = {
 local MOST_DETOURS = 8 -- round refused edits, without an edit made in between
 
 ---@class voxelpath.luanti.Driver
+---@field _site voxelpath.luanti.Site
+---@field _object table
+---@field _agent voxelpath.Agent
+---@field _options table
+---@field _reach number
+---@field _motion voxelpath.luanti.Motion
 local Driver = {}
 Driver.__index = Driver
 

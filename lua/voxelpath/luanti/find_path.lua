@@ -2,12 +2,13 @@
 --
 -- The engine knows only whether a node is walkable, so this has a mirror of its own with three materials.
 local Mirror = require("voxelpath.luanti.mirror")
+local agent_cache = require("voxelpath.luanti.agent_cache")
 local round = require("voxelpath.luanti.round")
 
 local find_path = {}
 
 local HIGHEST_JUMP, DEEPEST_DROP = 31, 255 -- what a region type can express
-local MOST_AGENTS = 32
+local CAN = { "find_path" }
 local MAP_EDGE = 32000
 local ENDLESS_WORK = 1e15 -- `within` bounds every search
 local GLANCE, PROOF = { snap = false, max_work = 96 }, { snap = false, max_work = 4096 } -- about 5 and 200 blocks
@@ -140,21 +141,6 @@ local function is_sealed(agent, start, goal)
   return agent:reachable(goal, start, GLANCE) == false and agent:reachable(start, goal, PROOF) == false
 end
 
-local function new_agent_cache(world)
-  local agents, count = {}, 0
-  return function(jump, drop)
-    local key = jump * (DEEPEST_DROP + 1) + drop
-    if not agents[key] then
-      if count == MOST_AGENTS then
-        agents, count = {}, 0
-      end
-      agents[key] = world:agent({ can = { "find_path" }, height = 1, step = 0, jump = jump, fall = drop })
-      count = count + 1
-    end
-    return agents[key]
-  end
-end
-
 --- Makes the function, and the mirror that it searches.
 ---@param memory integer bytes
 ---@param engine function the engine's own find_path, for what is beyond a region type or the memory
@@ -164,7 +150,11 @@ function find_path.new(memory, engine)
   local mirror = Mirror.new(new_reader(), { memory = memory })
   mirror.world:material("walkable", { solid = true })
   mirror.world:region_type("find_path", find_path.region_type)
-  local agent_for = new_agent_cache(mirror.world)
+  local cached = agent_cache(mirror.world)
+
+  local function agent_for(jump, drop)
+    return cached(jump * (DEEPEST_DROP + 1) + drop, { can = CAN, height = 1, step = 0, jump = jump, fall = drop })
+  end
 
   local function beyond_reach(from, to, distance, jump, drop)
     local height = math.abs(from.y - to.y) + 2 * distance

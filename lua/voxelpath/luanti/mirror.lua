@@ -17,6 +17,11 @@ local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's
 ---@field world voxelpath.World
 ---@field reads integer blocks read so far
 ---@field on_first_read function?
+---@field reader voxelpath.luanti.Reader
+---@field admits (fun(min: table): boolean)? which blocks it may hold
+---@field seen table the queue of blocks that it has read and not unloaded
+---@field edited table the queue of blocks that it has edited
+---@field most_edited number
 local Mirror = {}
 Mirror.__index = Mirror
 

@@ -1,11 +1,12 @@
 -- Paths for mobs_redo, which steers a mob straight at each point in turn and pays no heed to height.
+local agent_cache = require("voxelpath.luanti.agent_cache")
+
 local mobs = {}
 
 local MOST_POINTS = 50 -- mobs_redo ignores a longer path
 local DETOUR = 24 -- cells beyond the box round both ends
 local FEARLESS_FALL = 6 -- what mobs_redo gives the engine
 local LARGEST_BODY, HIGHEST_JUMP, DEEPEST_FALL = 16, 8, 64
-local MOST_AGENTS = 64
 
 local function clamp(value, low, high)
   return math.max(low, math.min(value, high))
@@ -78,18 +79,12 @@ end
 ---@param world voxelpath.World
 ---@return fun(from: table, to: table, mob: table): table[]?
 function mobs.new(world)
-  local agents, count = {}, 0
+  local cached = agent_cache(world)
   return function(from, to, mob)
     local def = mobs.agent_def(mob)
     local key = table.concat({ table.concat(def.can, " "), def.width, def.height, def.step, def.jump, def.fall }, " ")
-    if not agents[key] then
-      if count == MOST_AGENTS then
-        agents, count = {}, 0
-      end
-      agents[key], count = world:agent(def), count + 1
-    end
     -- The target may be in the air, or nearer to a wall than this mob can come.
-    local path = agents[key]:find(from, to, { snap = def.width + 1, within = box_round(from, to) })
+    local path = cached(key, def):find(from, to, { snap = def.width + 1, within = box_round(from, to) })
     return path and turning_points(path)
   end
 end

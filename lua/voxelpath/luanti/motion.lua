@@ -9,6 +9,12 @@ local ON_FOOT = { walk = true, wade = true, drop = true, fall = true, jump = tru
 local SLIDING = { swim = true, climb = true }
 
 ---@class voxelpath.luanti.Motion
+---@field object table
+---@field can table<string, true>
+---@field speed number
+---@field gravity number
+---@field sole number from the entity's position to its feet
+---@field tick number the length of the last step, which the next is taken to have
 local Motion = {}
 Motion.__index = Motion
 

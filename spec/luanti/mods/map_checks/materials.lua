@@ -74,6 +74,12 @@ it("walks up a stair from its low side only, and not through a fence", function(
   equal(nil, (stepper:find(at(0, 1, 0), at(2, 1, 0))))
 end)
 
+it("finds a turned node by its name in the first search that reads one", function()
+  local at, fill = checks.plot(30, 0)
+  fill(30, 1, 0, 30, 1, 0, "stairs:stair_brick", 3)
+  equal(29, walker:find(at(0, 1, 0), voxelpath.goal.material("stairs:stair_brick", 40)).cost)
+end)
+
 it("lets a mod override a node or a group, in its definition or at any time", function()
   local at, fill = checks.plot(6, 0)
   fill(0, 0, 0, 6, 0, 0, "map_checks:road")

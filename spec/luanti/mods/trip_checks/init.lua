@@ -119,3 +119,5 @@ it("takes jumps and drops beyond a region type's reach, and refuses what the eng
   checks.raises("bad argument #3", core.find_path, foot, foot)
   checks.raises("bad argument #2", core.find_path, foot, "there", 1, 1, 1)
 end)
+
+dofile(core.get_modpath("trip_checks") .. "/walkers.lua")
