@@ -12,7 +12,7 @@ local FIRST_VARIANT = 32768 -- content ids end below this
 local UNKNOWN = "unknown"
 local FLAGS = { "solid", "liquid", "hazard", "climb", "door", "loose", "dig", "cost" }
 
----@class voxelpath.luanti.Catalog
+---@class voxelpath.luanti.Catalog: voxelpath.luanti.Reader
 ---@field palette table<integer, string>
 ---@field defined table<string, table> each material, by name
 ---@field worlds voxelpath.World[]

@@ -73,7 +73,7 @@ function Driver._new(site, object, agent, given)
   options.tool = site.tool_of[agent]
   local box = object:get_properties().collisionbox
   local spare = (math.ceil(def.width) - math.max(box[4] - box[1], box[6] - box[3])) / 2
-  return setmetatable({
+  local driver = setmetatable({
     _site = site,
     _object = object,
     _agent = agent,
@@ -82,6 +82,7 @@ function Driver._new(site, object, agent, given)
     _motion = Motion.new(object, def, options),
     _state = "idle",
   }, Driver)
+  return driver
 end
 
 function Driver:_end(state, reason)

@@ -68,8 +68,12 @@ function edits.open(catalog, options, pos)
     return material_at(catalog, base).door or (now and doors.is_shut(now))
   end
   if is_shut() then
-    local open = catalog:fields_of(def).open or doors.click
-    open(base, node, options.owner)
+    local open = catalog:fields_of(def).open
+    if open then
+      open(base, node, options.owner)
+    else
+      doors.click(base, node)
+    end
   end
   return not is_shut()
 end

@@ -34,6 +34,7 @@ Add this line to minetest.conf, or add voxelpath to the list if the line is ther
 
 Then enable the mods in your world; those in a worldmods folder are always enabled.]]
 
+---@return any never
 local function fail(format, ...)
   error({ message = format:format(...) })
 end
@@ -74,6 +75,7 @@ local function make_folder(path)
   return made or fail("cannot make the folder %s: %s", path, problem)
 end
 
+---@return string
 local function locate(module, search_path)
   for template in search_path:gmatch("[^;]+") do
     local path = template:gsub("%?", (module:gsub("%.", "/")))

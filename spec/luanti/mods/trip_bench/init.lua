@@ -51,7 +51,7 @@ local function measure(label, list, prepare, repeats, target)
   end
   local ratio = median(theirs) / median(ours)
   local verdict = target and ("target %g: %s"):format(target, ratio >= target and "met" or "MISSED") or ""
-  checks.say("%-30s %9.3f %9.3f %9.1f   %s", label, median(theirs), median(ours), ratio, verdict)
+  checks.say("%-30s %9.3f %9.3f %9.2f   %s", label, median(theirs), median(ours), ratio, verdict)
   return ratio >= (target or 0)
 end
 
