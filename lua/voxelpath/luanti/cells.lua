@@ -3,23 +3,30 @@ local cells = {}
 
 local COUNT = 4096
 
---- Renumbers a block's values from 1, in place.
+-- Indexed by value plus 1 and kept between calls, so that it stays an array: 0 for a value not met in this block.
+local numbers = {}
+
+local function number_anew(value, material, materials, met)
+  local number = met[material] or #materials + 1
+  for i = #numbers + 1, value do
+    numbers[i] = 0
+  end
+  numbers[value + 1], materials[number], met[material], met[#met + 1] = number, material, number, value
+  return number
+end
+
+--- Renumbers a block's values from 1, in place, with one number for each material.
 ---@param data integer[]
 ---@param palette table<integer, string> the material of each old value
 ---@return string[] materials of each new value
 function cells.renumber(data, palette)
-  local materials, numbers = {}, {}
-  local value, number
+  local materials, met = {}, {}
   for i = 1, COUNT do
-    if data[i] ~= value then
-      value = data[i]
-      number = numbers[value]
-      if not number then
-        number = #materials + 1
-        numbers[value], materials[number] = number, palette[value]
-      end
-    end
-    data[i] = number
+    local number = numbers[data[i] + 1]
+    data[i] = number ~= 0 and number or number_anew(data[i], palette[data[i]], materials, met)
+  end
+  for i = 1, #met do
+    numbers[met[i] + 1] = 0
   end
   return materials
 end

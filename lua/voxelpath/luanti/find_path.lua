@@ -137,8 +137,11 @@ local function vectors_of(path, first, last)
 end
 
 -- A search comes late to doubting its goal. One that cannot be left is most likely walled in, which is quick to prove.
+-- Where the map is still to be read, the glance would double the cost of a search.
 local function is_sealed(agent, start, goal)
-  return agent:reachable(goal, start, GLANCE) == false and agent:reachable(start, goal, PROOF) == false
+  return agent:world():loaded(goal)
+    and agent:reachable(goal, start, GLANCE) == false
+    and agent:reachable(start, goal, PROOF) == false
 end
 
 --- Makes the function, and the mirror that it searches.
