@@ -421,6 +421,7 @@ typedef struct {
   vp_box within;
   uint32_t blocks;
   uint64_t max_work;
+  double drift; /* of a field: how far its goals may move, by cost, before more than the cells round them is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
 } vp_query;
 
@@ -466,7 +467,7 @@ VP_API void vp_journey_destroy(vp_journey *journey);
 /* ---- Fields ---- */
 
 /* A field answers from every cell that can reach a goal within max_cost. Of the query it reads the goals, which
- * must be cells, near or touch, and snap, max_cost (default 128), within and max_work. */
+ * must be cells, near or touch, and snap, max_cost (default 128), within, max_work and drift. */
 VP_API vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field);
 /* New goals, searched as a job while the old field serves; or, with `now`, at the next read. */
 VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now);
@@ -477,7 +478,7 @@ VP_API vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, doubl
 /* Why the last read gave VP_LIMIT. */
 VP_API vp_limit vp_field_limit(const vp_field *field);
 /* Whether moved goals are still being searched. */
-VP_API bool vp_field_pending(const vp_field *field);
+VP_API bool vp_field_pending(vp_field *field);
 VP_API void vp_field_destroy(vp_field *field);
 
 /* ---- Paths ---- */

@@ -1,9 +1,9 @@
 local measure = require("bench.lib.measure")
 local report = require("bench.lib.report")
 
-local NPCS, CHASES, ROUNDS = 200, 5, 20
+local NPCS, CHASES, ROUNDS = 200, 5, 60
 -- The horde is spread over nearly all that a field covers by default, which is a cost of 128.
-local FARTHEST = 112
+local FARTHEST, DRIFT = 112, 24
 
 local function horde(land, field)
   local npcs = {}
@@ -15,8 +15,8 @@ local function horde(land, field)
 end
 
 -- Each round, the target takes a step and every NPC learns its next one: by a find of its own, and by the field.
-local function chase(land, agent, trip)
-  local flight, field = assert(agent:find(trip.from, trip.to)), agent:field({ trip.from })
+local function chase(land, agent, trip, drift)
+  local flight, field = assert(agent:find(trip.from, trip.to)), agent:field({ trip.from }, { drift = drift })
   local npcs, find, finding, reading = horde(land, field), measure.finder(agent), 0, 0
   local function follow(target)
     field:move({ target }, { now = true })
@@ -40,15 +40,22 @@ local function chase(land, agent, trip)
   return finding, reading
 end
 
-local function on_terrain(land)
-  local world = land:world()
-  local agent, finding, reading = land:warm(world), 0, 0
-  for _, trip in ipairs(land:trips(64, CHASES)) do
-    local by_finds, by_field = chase(land, agent, trip)
+local function chase_all(land, agent, trips, drift)
+  local finding, reading = 0, 0
+  for _, trip in ipairs(trips) do
+    local by_finds, by_field = chase(land, agent, trip, drift)
     finding, reading = finding + by_finds, reading + by_field
   end
-  report.figure("moving the field and 200 reads: microseconds", 1e6 * reading / (CHASES * ROUNDS))
-  report.speedup("a field for 200 NPCs", "200 finds", finding / reading, 10)
+  return finding / reading, 1e6 * reading / (CHASES * ROUNDS)
+end
+
+local function on_terrain(land)
+  local world = land:world()
+  local agent, trips = land:warm(world), land:trips(96, CHASES)
+  local speedup, microseconds = chase_all(land, agent, trips, DRIFT)
+  report.figure("moving the field and 200 reads: microseconds", microseconds)
+  report.speedup("a field for 200 NPCs", "200 finds", speedup, 10)
+  report.figure("the same with no drift: times as fast as 200 finds", (chase_all(land, agent, trips, 0)))
   world:close()
 end
 

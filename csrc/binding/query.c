@@ -25,6 +25,7 @@ static void read_limits(lua_State *L, int table, const vpl_units *units, vp_quer
   if (query->has_max_cost) query->max_cost = vpl_check_number(L, -1, "max_cost", 0, VP_MAX_PATH_COST);
   query->has_blocks = vpl_push_field(L, table, "blocks");
   if (query->has_blocks) query->blocks = (uint32_t)vpl_check_integer(L, -1, "blocks", 0, INT32_MAX);
+  if (vpl_push_field(L, table, "drift")) query->drift = vpl_check_number(L, -1, "drift", 0, VP_MAX_RADIUS);
   if (vpl_push_field(L, table, "max_work"))
     query->max_work = (uint64_t)vpl_check_integer(L, -1, "max_work", 1, VPL_MAX_WORK);
   query->has_within = vpl_push_field(L, table, "within");

@@ -4,9 +4,7 @@
 #include "graph/patch.h"
 
 /* Closer gates give straighter paths, for more memory and a slower search. */
-extern int T_SPACING;
-#define SPACING T_SPACING
-enum { VERTICAL_SPACING = 8 };
+enum { SPACING = 4, VERTICAL_SPACING = 8 };
 
 static bool adjoin(vp_pos a, vp_pos b) { return vp_abs(a.x - b.x) + vp_abs(a.z - b.z) <= 1 && vp_abs(a.y - b.y) <= 1; }
 

@@ -7,7 +7,11 @@
 /* A gate's landing: the serial of the chart that it leads into, then these. */
 enum { RANK_BITS = 13, HAS_STRAYS = 1 << 2 * RANK_BITS, LANDS = HAS_STRAYS << 1, DEAD_END = LANDS << 1, FIELD = (1 << RANK_BITS) - 1 };
 
-extern int T_SLACK, T_DOM, T_DEAD;
+enum {
+  DUE_WITHIN = 3 * VP_ONE,       /* gates this near a visit's best key, which is half a cost, are passed with it */
+  FIFTH_OF_A_STEP = VP_ONE * 6 / 25, /* of a likely step: 1.2 cells */
+  LARGEST_DEAD_END = 64
+};
 
 /* Marks a region that is searched cell by cell. */
 static vp_visit by_cells;
@@ -65,7 +69,7 @@ static inline bool is_outdone(const vp_visit *visit, uint32_t cell, uint32_t cos
   if (cost < visit->entry_cost) return false;
   vp_pos apart = vp_sub(vp_local(cell), vp_local(visit->entry_cell));
   uint32_t x = (uint32_t)vp_abs(apart.x), z = (uint32_t)vp_abs(apart.z);
-  return visit->key == VP_NO_KEY || cost - visit->entry_cost >= (x > z ? 5 * x + 2 * z : 5 * z + 2 * x) * (uint32_t)T_DOM;
+  return visit->key == VP_NO_KEY || cost - visit->entry_cost >= (x > z ? 5 * x + 2 * z : 5 * z + 2 * x) * FIFTH_OF_A_STEP;
 }
 
 vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membership member) {
@@ -104,7 +108,7 @@ static const uint16_t *neighbours_of(const vp_patch *patch, uint32_t gate, uint3
 /* Whether a small region leads nowhere but back to the patch. */
 static bool is_dead_end(const vp_visit *from, const vp_slot *slot, uint32_t region) {
   const vp_region_record *record = &slot->regions->list[region];
-  if (record->size > T_DEAD || record->has_jumps || record->in_doubt) return false;
+  if (record->size > LARGEST_DEAD_END || record->has_jumps || record->in_doubt) return false;
   for (const uint16_t *node = slot->regions->members + record->first, *end = node + record->size; node < end; node++)
     VP_EACH_ARC(number, slot->chart, *node) {
       vp_pos to = vp_add(vp_local(slot->chart->cells[*node]), vp_arc_offset(&slot->chart->arcs[*number]));
@@ -226,7 +230,7 @@ static uint64_t sift_gates(vp_quest *quest, vp_visit *visit, uint64_t due) {
 }
 
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
-  int32_t key = (int32_t)(quest->current >> 33), last_due = key < VP_NO_KEY - 1 - T_SLACK ? key + T_SLACK : VP_NO_KEY - 1, later;
+  int32_t key = (int32_t)(quest->current >> 33), last_due = key < VP_NO_KEY - 1 - DUE_WITHIN ? key + DUE_WITHIN : VP_NO_KEY - 1, later;
   uint64_t due = quest->kind->world->kernels->due(visit->tolls, visit->groups, last_due, &later);
   for (due = sift_gates(quest, visit, due); due; due &= due - 1) {
     uint32_t number = vp_lowest_bit(due);

@@ -1,13 +1,20 @@
-/* A field is a search that floods backward from its goals and is then kept: each cell's label names its next move. */
+/* A field is a search that floods backward from its goals and is then kept: each cell's label names its next move.
+ *
+ * With a drift, goals that have moved a little get only a halo: a small flood that reaches as far as the old goals.
+ * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal. */
 #include "search/search.h"
 
-enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64 };
+enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64, HALO_MARGIN = 4 };
 
 struct vp_field {
   vp_owned owned;
   vp_agent *agent;
   vp_query query; /* owns its goals, which are the newest that it was given */
   vp_search *serving, *coming;
+  vp_search *halo;  /* or NULL */
+  double drifted;   /* the dearest way from a goal of the serving search to one of the halo's */
+  bool halo_due;    /* the goals have moved, and a halo is to be tried first */
+  bool hurried;     /* that move asked for the new goals at once */
   bool outdated; /* neither search is for the newest goals */
   bool urgent;   /* the next read must wait for them */
   bool in_doubt; /* the serving search ran into unloaded cells */
@@ -41,6 +48,7 @@ void vp_field_destroy(vp_field *field) {
   vp_world_disown(&field->owned);
   vp_search_destroy(field->serving);
   vp_search_destroy(field->coming);
+  vp_search_destroy(field->halo);
   vp_free(&agent->world->memory, (void *)field->query.goals);
   vp_free(&agent->world->memory, field);
   vp_agent_destroy(agent);
@@ -58,6 +66,7 @@ static vp_status start_search(vp_field *field) {
 }
 
 vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **made) {
+  if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
   vp_field *field = vp_alloc_zero(&agent->world->memory, sizeof *field);
   if (!field) return VP_NO_MEMORY;
   (field->agent = agent)->users++;
@@ -66,7 +75,7 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
                             .has_max_cost = true,
                             .has_within = query->has_within,
                             .within = query->within,
-                            .max_work = query->max_work};
+                            .max_work = query->max_work, .drift = query->drift};
   field->query.max_cost = query->has_max_cost ? query->max_cost : USUAL_MAX_COST;
   field->urgent = true;
   vp_status status = set_goals(field, query->goals, query->goal_count);
@@ -89,6 +98,9 @@ static void take_over(vp_field *field) {
   vp_search_destroy(field->serving);
   field->serving = field->coming;
   field->coming = NULL;
+  vp_search_destroy(field->halo);
+  field->halo = NULL;
+  field->drifted = 0;
   field->in_doubt = ran_into_doubt(field->serving);
   field->checked_at = field->serving->changes_at_start;
 }
@@ -96,7 +108,7 @@ static void take_over(vp_field *field) {
 /* A job that is under way is left to finish, or goals that move every tick would never be served. */
 static vp_status submit_newest(vp_field *field) {
   take_over(field);
-  if (!field->outdated || field->coming || field->urgent) return VP_OK;
+  if (!field->outdated || field->coming || field->urgent || field->halo_due) return VP_OK;
   VP_TRY(start_search(field));
   vp_status status = vp_search_submit(field->coming, 0, 0);
   field->urgent = status != VP_OK;
@@ -105,21 +117,73 @@ static vp_status submit_newest(vp_field *field) {
 
 vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
   VP_TRY(set_goals(field, goals, goal_count));
-  field->urgent |= now;
+  take_over(field);
+  field->halo_due = field->query.drift > 0 && !field->urgent && !field->coming;
+  field->hurried = now;
+  field->urgent |= now && !field->halo_due;
   return submit_newest(field);
 }
 
-static bool is_current(vp_field *field) {
-  vp_search *search = field->serving;
+static bool still_holds(const vp_field *field, vp_search *search) {
   if (!search || !search->desk || search->kind != field->agent->kind) return false;
   /* A load matters only to a field that ran into unloaded cells. */
   bool may_differ = search->world->edits != search->edits_at_start || field->in_doubt;
-  if (search->world->changes != field->checked_at && may_differ && !vp_search_current(search)) return false;
-  field->checked_at = search->world->changes;
+  return search->world->changes == field->checked_at || !may_differ || vp_search_current(search);
+}
+
+static bool is_current(vp_field *field) {
+  if (!still_holds(field, field->serving) || (field->halo && !still_holds(field, field->halo))) return false;
+  field->checked_at = field->agent->world->changes;
   return true;
 }
 
+static const vp_label *label_at(const vp_search *search, vp_pos pos) {
+  if (!search || !search->desk) return NULL;
+  const vp_quest *quest = &search->desk->quest;
+  const vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(pos));
+  uint32_t node = slot && slot->pass == quest->pass ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
+  if (node == VP_NO_NODE || !(slot->cleared >> node / 64 & 1) || slot->states[node].label == VP_NO_LABEL) return NULL;
+  return &quest->labels.items[slot->states[node].label];
+}
+
+/* The dearest way from a goal of the serving search to one of the halo's; HUGE_VAL if the halo misses one. */
+static double drift_of(const vp_search *serving, const vp_search *halo) {
+  const vp_quest *quest = &serving->desk->quest;
+  double drift = quest->labels.count ? 0 : HUGE_VAL;
+  for (uint32_t i = 0; i < quest->labels.count && quest->labels.items[i].arrival == VP_BY_START; i++) {
+    const vp_label *label = label_at(halo, vp_label_pos(&quest->labels.items[i]));
+    drift = fmax(drift, label ? (double)label->cost / VP_ONE : HUGE_VAL);
+  }
+  return drift;
+}
+
+/* Keeps a halo of this reach if it takes in all the old goals. */
+static vp_status try_halo(vp_field *field, double reach) {
+  vp_query query = field->query;
+  vp_search *halo;
+  query.max_cost = fmin(reach, field->query.drift);
+  VP_TRY(vp_search_make(field->agent, &query, true, &halo));
+  vp_status status = vp_search_finish(halo);
+  double drift = status == VP_OK ? drift_of(field->serving, halo) : HUGE_VAL;
+  bool kept = drift <= query.max_cost;
+  vp_search_destroy(kept ? field->halo : halo);
+  if (kept) field->halo = halo, field->drifted = drift, field->outdated = false;
+  return status;
+}
+
+static vp_status follow_drift(vp_field *field) {
+  double likely = field->drifted + HALO_MARGIN;
+  if (is_current(field)) {
+    VP_TRY(try_halo(field, likely));
+    if (field->outdated && likely < field->query.drift) VP_TRY(try_halo(field, field->query.drift));
+  }
+  field->halo_due = false;
+  field->urgent |= field->outdated && field->hurried;
+  return VP_OK;
+}
+
 vp_status vp_field_refresh(vp_field *field) {
+  if (field->halo_due) VP_TRY(follow_drift(field));
   VP_TRY(submit_newest(field));
   if (!field->urgent && is_current(field)) return VP_OK;
   field->urgent = true;
@@ -129,14 +193,6 @@ vp_status vp_field_refresh(vp_field *field) {
   field->urgent = false;
   field->checked_at = field->agent->world->changes;
   return field->serving->desk ? VP_OK : VP_NO_MEMORY;
-}
-
-static const vp_label *label_at(const vp_quest *quest, vp_pos pos) {
-  const vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(pos));
-  uint32_t node =
-      slot && slot->pass == quest->pass && slot->states ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
-  return node == VP_NO_NODE || !(slot->cleared >> node / 64 & 1) || slot->states[node].label == VP_NO_LABEL ? NULL
-                                                                       : &quest->labels.items[slot->states[node].label];
 }
 
 static vp_status snap(vp_field *field, vp_pos *pos) {
@@ -156,19 +212,27 @@ static vp_status why_not(vp_field *field) {
   return field->in_doubt ? VP_UNLOADED : search->desk->quest.labels.count ? VP_UNREACHABLE : VP_BAD_GOAL;
 }
 
+static const vp_search *answering(const vp_field *field, vp_pos pos, const vp_label **label) {
+  *label = label_at(field->halo, pos);
+  if (*label) return field->halo;
+  *label = label_at(field->serving, pos);
+  return field->serving;
+}
+
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
   VP_TRY(vp_check_pos(world, pos));
-  if (field->urgent || field->coming || world->changes != field->checked_at || !field->serving->desk)
+  if (field->urgent || field->halo_due || field->coming || world->changes != field->checked_at || !field->serving->desk)
     VP_TRY(vp_field_refresh(field));
-  const vp_quest *quest = &field->serving->desk->quest;
-  const vp_label *label = label_at(quest, pos);
-  if (!label || !vp_node_stays(&quest->kind->rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell))) {
+  const vp_label *label;
+  const vp_search *search = answering(field, pos, &label);
+  if (!label || !vp_node_stays(&search->kind->rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell))) {
     VP_TRY(snap(field, &pos));
-    label = label_at(quest, pos);
+    search = answering(field, pos, &label);
   }
   if (!label) return why_not(field);
-  *remaining = (double)label->cost / VP_ONE;
+  const vp_quest *quest = &search->desk->quest;
+  *remaining = (double)label->cost / VP_ONE + (search == field->halo ? 0 : field->drifted);
   if (label->arrival == VP_BY_START) return VP_ARRIVED;
   const vp_label *next = &quest->labels.items[label->parent];
   const vp_chart *chart = next->slot->chart;
@@ -180,6 +244,8 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
 }
 
 vp_limit vp_field_limit(const vp_field *field) { return field->limit; }
-bool vp_field_pending(const vp_field *field) {
-  return !field->urgent && (field->outdated || (field->coming && !field->coming->confirmed));
+bool vp_field_pending(vp_field *field) {
+  /* If that fails, the next read does the work. */
+  if (submit_newest(field) != VP_OK) field->urgent = true;
+  return !field->urgent && !field->halo_due && (field->outdated || field->coming);
 }

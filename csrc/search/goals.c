@@ -1,21 +1,30 @@
 #include "search/goals.h"
 
-static vp_status read_materials(vp_kind *kind, const char *tag, vp_aim *aim) {
+vp_status vp_goals_learn_materials(vp_kind *kind, vp_goals *goals) {
   vp_world *world = kind->world;
-  if (!vp_name_valid(tag)) return vp_refuse(world, "a material goal needs a tag");
-  vp_symbol symbol = vp_symbol_find(&world->symbols, tag);
-  aim->materials = vp_alloc_zero(&world->memory, world->materials.count / 8 + 1);
-  if (!aim->materials) return VP_NO_MEMORY;
-  for (uint32_t material = 0; material < world->materials.count; material++)
-    aim->materials[material / 8] |=
-        (uint8_t)(vp_agent_sees_tag(world, &kind->rules, (vp_material)material, symbol) << material % 8);
+  if (goals->material_count == world->materials.count) return VP_OK;
+  for (vp_aim *aim = goals->items; aim < goals->items + goals->count; aim++) {
+    if (aim->kind != VP_GOAL_MATERIAL) continue;
+    uint8_t *materials = vp_alloc_zero(&world->memory, world->materials.count / 8 + 1);
+    if (!materials) return VP_NO_MEMORY;
+    for (uint32_t material = 0; material < world->materials.count; material++)
+      materials[material / 8] |= (uint8_t)(vp_agent_sees_tag(world, &kind->rules, (vp_material)material, aim->tag) << material % 8);
+    vp_free(&world->memory, aim->materials);
+    aim->materials = materials;
+  }
+  goals->material_count = world->materials.count;
   return VP_OK;
+}
+
+static vp_status read_tag(vp_world *world, const char *tag, vp_aim *aim) {
+  if (!vp_name_valid(tag)) return vp_refuse(world, "a material goal needs a tag");
+  aim->tag = vp_intern(&world->memory, &world->symbols, tag);
+  return aim->tag == VP_NO_SYMBOL ? VP_NO_MEMORY : VP_OK;
 }
 
 vp_status vp_goals_read(vp_kind *kind, const vp_goal *given, vp_goals *goals) {
   vp_world *world = kind->world;
   goals->rules = &kind->rules;
-  goals->material_count = world->materials.count;
   for (uint32_t i = 0; i < goals->count; i++) {
     vp_aim *aim = &goals->items[i];
     if ((uint32_t)given[i].kind > VP_GOAL_MATERIAL) return vp_refuse(world, "a goal is of no known kind");
@@ -26,9 +35,9 @@ vp_status vp_goals_read(vp_kind *kind, const vp_goal *given, vp_goals *goals) {
     if (aim->kind != VP_GOAL_AWAY) VP_TRY(vp_check_radius(world, aim->radius));
     if (!vp_between(aim->radius, 0, VP_MAX_COORDINATE))
       return vp_refuse(world, "a distance must be from 0 to the limit of %d", VP_MAX_COORDINATE);
-    if (aim->kind == VP_GOAL_MATERIAL) VP_TRY(read_materials(kind, given[i].tag, aim));
+    if (aim->kind == VP_GOAL_MATERIAL) VP_TRY(read_tag(world, given[i].tag, aim));
   }
-  return VP_OK;
+  return vp_goals_learn_materials(kind, goals);
 }
 
 void vp_goals_free(vp_memory *memory, vp_goals *goals) {

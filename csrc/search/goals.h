@@ -12,6 +12,7 @@ typedef struct {
   double radius;
   vp_box box;         /* holds every position that meets it */
   bool impossible;    /* a cell that is no place to be; it still draws a partial path */
+  vp_symbol tag;
   uint8_t *materials; /* a bit for each material with the tag, owned */
 } vp_aim;
 
@@ -24,6 +25,8 @@ typedef struct {
 
 /* On the host's thread. Fills `goals->items`, which has room for them all, zeroed. */
 vp_status vp_goals_read(vp_kind *kind, const vp_goal *given, vp_goals *goals);
+/* Likewise, whenever a search goes on: its loader may have defined materials. */
+vp_status vp_goals_learn_materials(vp_kind *kind, vp_goals *goals);
 void vp_goals_free(vp_memory *memory, vp_goals *goals);
 /* Sets each goal's box, once its cell is snapped and the start is known. */
 void vp_goals_settle(vp_goals *goals, vp_pos start);

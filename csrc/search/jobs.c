@@ -193,6 +193,7 @@ static vp_status serve(vp_world *world) {
         job->wanted.items[kept++] = (vp_want){vp_corner_of(chunk), held != NULL};
     }
     job->wanted.count = kept;
+    if (!kept) VP_TRY(vp_goals_learn_materials(job->kind, &job->goals));
     /* It goes to the back, so that a chunk that keeps failing holds up no other job. */
     set_state(world->jobs, job, kept ? VP_LACKING : VP_READY);
     if (kept) return vp_world_ask(world, &job->wanted);

@@ -1,6 +1,4 @@
 /* How each pass of a search is set up, what becomes of the path that it finds, and what to try when it finds none. */
-#include <stdlib.h>
-
 #include "search/search.h"
 
 /* How far the estimate is raised: from `near` at the goal to `far` at a distance of `far_from` cells. A short trip is
@@ -9,16 +7,10 @@ typedef struct {
   uint32_t near, far, far_from;
 } weighting;
 
-static weighting ON_SURFACE = {11000, 13000, 384}, IN_VOLUME = {12000, 14000, 128}, RESHAPING = {10500, 16000, 96};
+static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {12000, 14000, 128}, RESHAPING = {10500, 14000, 96};
 
-static int T_SHORT, T_PAD;
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-int T_SLACK, T_DOM, T_DEAD, T_SPACING;
-__attribute__((constructor)) static void tune(void) {
- T_SLACK=TUNE("SLACK",6)*5000; T_DOM=TUNE("DOM",2400); T_DEAD=TUNE("DEAD",64); T_SPACING=TUNE("SPACING",4); T_SHORT=TUNE("SHORT",20); T_PAD=TUNE("PAD",2);
- ON_SURFACE.near=TUNE("W0",11300); ON_SURFACE.far=TUNE("W",13000); IN_VOLUME.near=TUNE("WV0",12000); IN_VOLUME.far=TUNE("WV",14000); RESHAPING.far=TUNE("WR",14000);
-}
-
+/* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it. */
+enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
 /* What a placed block costs extra in each further pass, when the last has used too many. */
@@ -123,9 +115,9 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
                                         search->kind, &desk->passages)))
     return VP_NO_MEMORY;
   uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
-  if (distance <= (uint32_t)T_SHORT) quest->tactics.by_cells = vp_box_around(progress->start, T_PAD);
-  if (distance <= (uint32_t)T_SHORT && vp_goals_one_cell(quest->goals))
-    quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, T_PAD));
+  if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
+  if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
+    quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
   if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
   progress->proof_from = 512 + 16 * (uint64_t)(distance < 4096 ? distance : 4096);
   /* The regions of a volume are dear to find. */

@@ -31,6 +31,7 @@ local streaming = require("voxelpath.streaming")
 
 ---@class voxelpath.FieldOptions: voxelpath.Bounds
 ---@field max_cost number? default 128
+---@field drift number? how far the goals may move before the whole field is searched anew; default 0
 
 ---@class voxelpath.FindOptions: voxelpath.Bounds
 ---@field exact boolean? the cheapest path
@@ -53,6 +54,7 @@ local streaming = require("voxelpath.streaming")
 ---@field max_cost number?
 ---@field blocks integer?
 ---@field max_work integer?
+---@field drift number?
 ---@field within number[][]?
 ---@field journey voxelpath.Journey?
 
@@ -66,7 +68,7 @@ query.OPTIONS = {
   route = "partial max_cost within blocks max_work snap journey exact",
   estimate = "max_cost within blocks max_work snap exact",
   reachable = "round_trip within max_work snap",
-  field = "max_cost within max_work snap",
+  field = "max_cost within max_work snap drift",
 }
 
 ---@param value any
@@ -111,6 +113,7 @@ function query.new(agent, target, ask, options)
     max_cost = check.optional(check.number, options.max_cost, "max_cost", 0, core.limits.path_cost),
     blocks = check.optional(check.integer, options.blocks, "blocks", 0, MOST_BLOCKS),
     max_work = check.optional(check.integer, options.max_work, "max_work", 1, MOST_WORK),
+    drift = check.optional(check.number, options.drift, "drift", 0, core.limits.radius),
     within = check.optional(read_box, options.within, "within"),
     journey = options.journey,
   }
