@@ -11,6 +11,9 @@ typedef struct {
   vp_pos end;      /* of the move, about the node */
   vp_pos *dug;     /* the cells that it may dig, about the node */
   uint32_t dug_count;
+  struct {
+    uint32_t cost, number;
+  } recent[8]; /* arcs of other costs, by hash */
 } pattern;
 
 typedef struct {
@@ -90,7 +93,7 @@ static void make_patterns(lister *l) {
   }
 }
 
-static uint32_t priced_arc(lister *l, const pattern *p, vp_pos pos) {
+static uint32_t priced_arc(lister *l, pattern *p, vp_pos pos) {
   vp_judge *judge = &l->draft->judge;
   vp_arc arc = p->arc;
   uint64_t cost = l->factored ? vp_judge_factored(judge, vp_add(pos, p->end), 0, arc.cost) : arc.cost;
@@ -98,7 +101,9 @@ static uint32_t priced_arc(lister *l, const pattern *p, vp_pos pos) {
     cost += vp_trait_of(judge->traits, vp_view_material(judge->view, vp_add(pos, p->dug[i])))->dig;
   if (cost == arc.cost) return p->number;
   arc.cost = vp_capped(cost);
-  return intern_arc(l, arc);
+  uint32_t place = arc.cost * 0x9E3779B1u >> 29;
+  if (p->recent[place].cost != arc.cost) p->recent[place].cost = arc.cost, p->recent[place].number = intern_arc(l, arc);
+  return p->recent[place].number;
 }
 
 static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask, uint32_t words) {
@@ -107,7 +112,7 @@ static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask,
   vp_pos pos = vp_add(l->draft->corner, vp_local(cell));
   for (uint32_t word = 0; word < words; word++)
     for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
-      const pattern *p = &l->patterns[64 * word + vp_lowest_bit(bits)];
+      pattern *p = &l->patterns[64 * word + vp_lowest_bit(bits)];
       list[++count] = l->factored || p->dug_count ? priced_arc(l, p, pos) : p->number;
     }
   list[0] = count;

@@ -38,7 +38,7 @@ static void drop_charts(vp_world *world, size_t target, size_t keep) {
     size -= freed < size ? freed : size;
     /* Whoever still holds a shared chart would not hear of a later change to this chunk. */
     world->graph->kinds.items[list[i].owner / 2]->invalidations += cached->chart->shared;
-    vp_chart_release(&world->memory, cached->chart);
+    vp_cached_release(&world->memory, cached);
     vp_map_remove(charts, cached);
   }
   vp_free(&world->memory, list);

@@ -44,15 +44,22 @@ static vp_status ask_again(vp_asker *asker, const vp_chart *chart) {
   return failed ? VP_NO_MEMORY : asker->wanted->count ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
-/* With the lock held. Gives whichever of the new chart and the one before it is left over, or NULL. */
+/* With the lock held. Gives whichever chart is left over, or NULL. */
 static vp_chart *keep(vp_kind *kind, vp_pos chunk, bool backward, vp_chart **chart) {
   vp_world *world = kind->world;
   vp_cached *cached = vp_map_find(&kind->charts[backward], chunk);
   if (!cached) cached = vp_map_add(&world->memory, &kind->charts[backward], chunk, VP_SUSPECT);
   if (!cached) return kind->invalidations++, NULL;
-  vp_chart *spare = cached->chart;
-  if (spare && (cached->entry.value == VP_SOUND || vp_charts_equal(spare, *chart))) spare = *chart, *chart = cached->chart;
-  *cached = (vp_cached){{chunk, VP_SOUND}, *chart, ++world->use_clock};
+  vp_chart *spare = *chart, *before = cached->chart;
+  if (!before || (cached->entry.value != VP_SOUND && !vp_charts_equal(before, *chart))) {
+    bool undone = cached->former && vp_charts_equal(cached->former, *chart);
+    cached->chart = undone ? cached->former : *chart;
+    if (!undone) spare = cached->former;
+    cached->former = before;
+  }
+  cached->entry.value = VP_SOUND;
+  cached->last_use = ++world->use_clock;
+  *chart = cached->chart;
   vp_retain(&cached->chart->refs);
   return spare;
 }
@@ -123,7 +130,7 @@ static bool drop_if_reached(void *entry, void *context) {
   change->reached |= cached->entry.value == VP_SOUND;
   cached->entry.value = VP_SUSPECT;
   if (change->how != VP_CHANGED_BOX) return false;
-  vp_chart_release(&change->kind->world->memory, cached->chart);
+  vp_cached_release(&change->kind->world->memory, cached);
   return true;
 }
 
@@ -154,8 +161,7 @@ void vp_kind_forget_charts(vp_kind *kind) {
   vp_memory *memory = &kind->world->memory;
   for (int backward = 0; backward < 2; backward++) {
     uint32_t cursor = 0;
-    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));)
-      vp_chart_release(memory, cached->chart);
+    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));) vp_cached_release(memory, cached);
     vp_map_free(memory, &kind->charts[backward]);
   }
   for (int i = 0; i < VP_SHARED_CHARTS; i++) vp_chart_release(memory, kind->shared[i]), kind->shared[i] = NULL;

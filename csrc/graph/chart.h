@@ -49,10 +49,14 @@ typedef struct vp_chart {
   bool shared;     /* between all the chunks that are one uniform box of the same arcs */
 } vp_chart;
 
+/* The cell's node, if it is one. The chart must have nodes. */
+static inline uint32_t vp_nodes_before(const vp_chart *chart, uint32_t cell) {
+  uint32_t row = chart->rows[cell >> 4];
+  return (row >> 16) + vp_bits_in_row(row & ((1u << (cell & 15)) - 1));
+}
+
 static inline uint32_t vp_node_at(const vp_chart *chart, uint32_t cell) {
-  if (!chart->rows) return VP_NO_NODE;
-  uint32_t row = chart->rows[cell >> 4], bit = 1u << (cell & 15);
-  return row & bit ? (row >> 16) + vp_bits_in_row(row & (bit - 1)) : VP_NO_NODE;
+  return chart->rows && chart->rows[cell >> 4] >> (cell & 15) & 1 ? vp_nodes_before(chart, cell) : VP_NO_NODE;
 }
 
 static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) {

@@ -15,8 +15,14 @@ enum { VP_SOUND = 1, VP_SUSPECT };
 typedef struct {
   vp_entry entry; /* sound or suspect */
   vp_chart *chart;
+  vp_chart *former; /* or NULL: the one before it, since many edits are undone, such as a door's */
   uint32_t last_use;
 } vp_cached;
+
+static inline void vp_cached_release(vp_memory *memory, vp_cached *cached) {
+  vp_chart_release(memory, cached->chart);
+  vp_chart_release(memory, cached->former);
+}
 
 typedef struct vp_kind {
   vp_world *world;

@@ -87,13 +87,6 @@ static vp_status seed_flood(vp_search *search) {
   return VP_OK;
 }
 
-static bool has_looked_back(vp_search *search) {
-  vp_chart *chart = vp_chart_peek(search->kind, vp_chunk_of(search->goals.items[0].pos), true);
-  bool cached = chart != NULL;
-  vp_chart_release(&search->world->memory, chart);
-  return cached;
-}
-
 static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   vp_desk *desk = search->desk;
@@ -119,9 +112,8 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
     quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
   if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
-  progress->proof_from = 512 + 16 * (uint64_t)(distance < 4096 ? distance : 4096);
-  /* The regions of a volume are dear to find. */
-  if (start && start->chart->levels && !has_looked_back(search)) progress->proof_from += 8192;
+  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones. */
+  progress->looks_back_late = 1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start && start->chart->levels ? 8192 : 0);
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;

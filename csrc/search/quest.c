@@ -100,15 +100,13 @@ static bool clear_states(vp_quest *quest, vp_slot *slot, uint32_t node) {
 
 static inline bool ready_states(vp_quest *quest, vp_slot *slot, uint32_t node) { return slot->cleared >> node / 64 & 1 || clear_states(quest, slot, node); }
 
-/* A label that has not been expanded has no children, and is overwritten. */
-static inline vp_status enqueue(vp_quest *quest, vp_state *state, const vp_label *label, uint32_t estimate) {
-  uint32_t number = state->label;
-  if (number == VP_NO_LABEL || quest->labels.items[number].closed) {
-    if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return VP_NO_MEMORY;
-    number = state->label = quest->labels.count++;
+/* Gives the label to fill in, or NULL. One that has not been expanded has no children, and is used again. */
+static inline vp_label *enqueue(vp_quest *quest, vp_state *state, uint32_t estimate) {
+  if (state->label == VP_NO_LABEL || quest->labels.items[state->label].closed) {
+    if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return NULL;
+    state->label = quest->labels.count++;
   }
-  quest->labels.items[number] = *label;
-  return vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, number, false)) ? VP_OK : VP_NO_MEMORY;
+  return vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, state->label, false)) ? &quest->labels.items[state->label] : NULL;
 }
 
 static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
@@ -129,8 +127,10 @@ vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t n
   if (score >= state->best || vp_quest_over_limits(quest, label)) return VP_OK;
   if (state->label != VP_NO_LABEL && quest->labels.items[state->label].closed && !quest->tactics.reopens) return VP_OK;
   state->best = score;
-  VP_TRY(enqueue(quest, state, label, estimate));
-  quest->labels.items[state->label].level = (uint8_t)level;
+  vp_label *queued = enqueue(quest, state, estimate);
+  if (!queued) return VP_NO_MEMORY;
+  *queued = *label;
+  queued->level = (uint8_t)level;
   return VP_OK;
 }
 
@@ -202,33 +202,53 @@ static vp_status follow_arcs(vp_quest *quest, uint32_t number, const vp_label *f
   return VP_OK;
 }
 
-/* The same for the common case, a plain cell: arcs that stay in the chunk are settled here. */
-static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
-  vp_slot *slot = from->slot;
-  const vp_chart *chart = slot->chart;
+enum { ARCS_AT_A_TIME = 32 };
+
+/* Lists, without a branch to mispredict, the arcs that leave the chunk or lead to a cell more cheaply than before. */
+static inline uint32_t list_promising(const vp_label *from, uint32_t own, const uint32_t *numbers, uint32_t count, uint32_t *promising) {
+  const vp_chart *chart = from->slot->chart;
+  const vp_state *states = from->slot->states;
+  uint64_t cleared = from->slot->cleared;
   vp_pos at = vp_local(from->cell);
-  bool all_cells = slot->by_cells && slot->inside && !quest->prunes;
-  VP_EACH_ARC(via, chart, node) {
-    const vp_arc *arc = &chart->arcs[*via];
+  uint32_t listed = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_arc *arc = &chart->arcs[numbers[i]];
     vp_pos to = vp_add(at, vp_arc_offset(arc));
-    vp_label label = {
-        slot, add_cost(from->cost, arc->cost), number, *via, 0, (uint16_t)vp_index_of(to), VP_BY_ARC, false, false, 0,
-        0};
-    if (vp_is_local(to)) {
-      uint32_t target = vp_node_at(chart, label.cell);
-      if (target == VP_NO_NODE) continue;
-      if (!ready_states(quest, slot, target)) return VP_NO_MEMORY;
-      if (label.cost >= slot->states[target].best) continue;
-      if (all_cells && label.cost <= quest->tactics.max_cost) {
-        slot->states[target].best = label.cost;
-        VP_TRY(enqueue(quest, &slot->states[target], &label,
-                       label.cost + vp_compass_read(&quest->compass, vp_add(slot->corner, to))));
-        continue;
-      }
-    } else {
-      VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, slot, to, &label.slot));
-    }
-    VP_TRY(vp_quest_reach(quest, &label, 0));
+    uint32_t inside = vp_is_local(to), node = vp_nodes_before(chart, vp_index_of(to)) & -inside;
+    uint32_t known = inside & (uint32_t)(cleared >> node / 64 % 64), best = states[known ? node : own].best;
+    promising[listed] = numbers[i];
+    listed += !known | ((uint64_t)from->cost + arc->cost < best);
+  }
+  return listed;
+}
+
+static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t via) {
+  vp_slot *slot = from->slot;
+  const vp_arc *arc = &slot->chart->arcs[via];
+  vp_pos to = vp_add(vp_local(from->cell), vp_arc_offset(arc));
+  uint32_t cost = add_cost(from->cost, arc->cost), cell = vp_index_of(to);
+  if (!vp_is_local(to)) VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, from->slot, to, &slot));
+  uint32_t node = vp_node_at(slot->chart, cell);
+  bool is_plain = slot->pass == quest->pass && slot->inside && !quest->prunes && cost <= quest->tactics.max_cost &&
+                  (slot->by_cells || (slot->chart->levels && !slot->chart->levels[vp_level_index(cell)]));
+  if (!is_plain || node == VP_NO_NODE)
+    return vp_quest_reach(quest, &(vp_label){.slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC}, 0);
+  if (!ready_states(quest, slot, node)) return VP_NO_MEMORY;
+  if (cost >= slot->states[node].best) return VP_OK;
+  slot->states[node].best = cost;
+  VP_PREFETCH(vp_arcs_of(slot->chart, node));
+  vp_label *label = enqueue(quest, &slot->states[node], cost + vp_compass_read(&quest->compass, vp_add(from->slot->corner, to)));
+  if (label) *label = (vp_label){.slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC};
+  return label ? VP_OK : VP_NO_MEMORY;
+}
+
+/* The same for the common case: a single cell, and an agent that edits nothing. */
+static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
+  const uint32_t *list = vp_arcs_of(from->slot->chart, node);
+  for (uint32_t first = 0; first < list[0]; first += ARCS_AT_A_TIME) {
+    uint32_t promising[ARCS_AT_A_TIME];
+    uint32_t count = list_promising(from, node, list + 1 + first, (uint32_t)vp_min(ARCS_AT_A_TIME, (int32_t)(list[0] - first)), promising);
+    for (uint32_t i = 0; i < count; i++) VP_TRY(follow_plain_arc(quest, number, from, promising[i]));
   }
   return VP_OK;
 }
@@ -268,7 +288,8 @@ static vp_status expand(vp_quest *quest, uint32_t number) {
     if (quest->goal != VP_NO_GOAL) return arrive(quest, number);
   }
   quest->labels.items[number].closed = true;
-  if (!tactics->reopens && !from.since_edit && !from.level) slot->states[(size_t)node * tactics->states].best = 0;
+  uint32_t corner = from.level ? vp_node_at(slot->chart, vp_index_of(box_round(from.cell, from.level).min)) : node;
+  if (!tactics->reopens && !from.since_edit) slot->states[(size_t)corner * tactics->states].best = 0;
   bool plain = !from.level && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
   VP_TRY((plain ? follow_plain_arcs : follow_arcs)(quest, number, &from, node));
   quest->steps++;

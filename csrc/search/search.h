@@ -34,7 +34,7 @@ typedef struct {
   bool aimed;       /* the pass has begun, and is being seeded */
   bool exact, by_cells;
   uint32_t block_pressure, replays_failed;
-  uint64_t proof_from; /* the step of the search at which the backward side starts */
+  uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
   uint32_t sources;    /* of a flood, that have been seeded */
 } vp_progress;
 

@@ -15,7 +15,8 @@ enum {
   SNAPPING_CHUNKS = 1 << 19,
   SLOTS_AFTER_LIMIT = 64, /* for the proof that a search which met a limit had no way anyhow */
   STEPS_AT_A_TIME = 256,
-  BACKWARD_SHARE = 4, /* the backward side gets one part of the effort for this many of the search */
+  EFFORT_OF_A_GLANCE = 256,
+  BACKWARD_SHARE = 8, /* the backward side gets one part of the effort for this many of the search */
   MOST_UNLOADED_LISTED = 64
 };
 
@@ -183,15 +184,23 @@ static void note_verdict(vp_search *search, const vp_proof *proof, vp_status ver
   if (verdict == VP_UNLOADED) list_unloaded(search, proof);
 }
 
+static bool has_looked_back(vp_search *search) {
+  vp_chart *chart = vp_chart_peek(search->kind, vp_chunk_of(search->goals.items[0].pos), true);
+  bool cached = chart != NULL;
+  vp_chart_release(&search->world->memory, chart);
+  return cached;
+}
+
 /* A search that takes long may be for a sealed goal, which only the backward side can show in an endless world. */
 static vp_status look_back(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   uint64_t work = work_done(search);
-  if (work < progress->proof_from || progress->known_reachable || progress->proof_idle || progress->proven != VP_OK)
-    return VP_OK;
+  if (!search->desk->quest.steps || progress->known_reachable || progress->proof_idle || progress->proven != VP_OK) return VP_OK;
+  bool is_early = work < progress->looks_back_late;
+  if (is_early && (progress->proof_begun || !has_looked_back(search))) return VP_OK;
   vp_proof *proof = proof_of(search);
   vp_status status = VP_PENDING;
-  while (status == VP_PENDING && BACKWARD_SHARE * vp_proof_effort(proof) <= work && !vp_runner_late(runner))
+  while (status == VP_PENDING && vp_proof_effort(proof) <= (is_early ? EFFORT_OF_A_GLANCE : work / BACKWARD_SHARE) && !vp_runner_late(runner))
     status = vp_proof_step(proof, runner, true, false);
   if (is_verdict(status)) note_verdict(search, proof, status);
   progress->known_reachable = status == VP_OK;
