@@ -71,6 +71,9 @@ $(CORE_BUILD)/%.o: csrc/%.c
 	@mkdir -p $(@D)
 	$(CC) $(VP_CFLAGS) -MMD -MP -c -o $@ $<
 
+# A Lua error skips the exits of the binding's functions, so TSan's own call stack would grow until it overflowed.
+$(BINDING_OBJECTS): FLAGS_tsan += --param=tsan-instrument-func-entry-exit=0
+
 $(BUILD)/binding/%.o: csrc/binding/%.c
 	@mkdir -p $(@D)
 	$(CC) $(VP_CFLAGS) $(LUA_CFLAGS) -MMD -MP -c -o $@ $<

@@ -58,9 +58,10 @@ dist:
 	@mkdir -p build/dist
 	git archive --prefix=voxelpath-$(VERSION)/ -o build/dist/voxelpath-$(VERSION).tar.gz HEAD
 
+# A source rock is a zip of these two. `luarocks pack` would need the archive's absolute path in the rockspec.
 rock: dist
 	@$(NEED) rocks
-	cd build/dist && luarocks pack ../../$(ROCKSPEC)
+	zip -qj -FS build/dist/voxelpath-$(VERSION)-1.src.rock $(ROCKSPEC) build/dist/voxelpath-$(VERSION).tar.gz
 
 # The core alone, as build/windows/voxelpath.dll.
 windows:
