@@ -46,7 +46,7 @@ test-fuzz:
 	@$(NEED) compiler clang
 	@$(MAKE) -s FLAVOUR=fuzz $(FUZZERS:%=fuzz-%)
 
-# The corpus and any input that fails are kept in build/fuzz. Those in spec/hardening/fuzz/cases once failed.
+# The corpus and any input that fails are kept in build/fuzz.
 fuzz-%: $(HARDENING)/fuzz/%
 	@mkdir -p build/fuzz/$*
 	@UBSAN_OPTIONS=print_stacktrace=1 $< $(FUZZ_FLAGS) -len_control=0 -max_len=$(if $(filter save,$*),8192,200) \
