@@ -4,8 +4,27 @@
 #include "graph/draft.h"
 #include "graph/regions.h"
 
-/* Past this many nodes a chunk is searched by its octree: gates do not suit borders that are whole faces. */
-enum { VOLUME_NODES = 1280 };
+/* Past this many nodes a chunk is searched by its octree: gates do not suit borders that are whole faces. A search
+ * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
+ * more, as shallow water does a walker who also dives, and so that keeps its patches for longer. */
+enum { VOLUME_NODES = 1280, DEAR_VOLUME_NODES = 2560 };
+
+/* Judged by the node with the most arcs. */
+static bool is_dear(const vp_draft *draft) {
+  const vp_workshop *shop = draft->workshop;
+  const uint32_t *longest = shop->pool.items;
+  for (const uint32_t *list = longest; list < shop->pool.items + shop->pool.count; list += list[0] + 1) longest = list[0] > longest[0] ? list : longest;
+  for (uint32_t i = 1; i <= longest[0]; i++) {
+    const vp_arc *arc = &shop->arcs.items[longest[i]];
+    if (!arc->dy && (uint64_t)arc->cost * 4 < vp_bound_cost(&draft->kind->bounds[0], (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0) * 5) return false;
+  }
+  return true;
+}
+
+static bool is_volume(const vp_draft *draft) {
+  if (draft->workshop->passages.count) return false;
+  return vp_rules_reshape(&draft->kind->rules) || draft->node_count > DEAR_VOLUME_NODES || (draft->node_count > VOLUME_NODES && !is_dear(draft));
+}
 
 static void *add_copy(vp_layout *layout, const void *source, size_t size) {
   void *part = vp_layout_add(layout, size);
@@ -31,8 +50,7 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
-  bool is_volume = !shop->passages.count && (count > VOLUME_NODES || vp_rules_reshape(&draft->kind->rules));
-  uint8_t *levels = is_volume ? vp_layout_add(layout, VP_LEVEL_BLOCKS) : NULL;
+  uint8_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS) : NULL;
   if (!layout->base) return;
   for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++]))
     rows[row] = before << 16 | draft->nodes->rows[row];

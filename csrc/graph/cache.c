@@ -37,7 +37,7 @@ static vp_status ask_again(vp_asker *asker, const vp_chart *chart) {
   vp_lock(world);
   for (uint32_t i = 0; i < chart->doubted_count && !failed; i++) {
     const vp_chunk *chunk = vp_map_find(&world->chunks, chart->doubted[i]);
-    if (!chunk && vp_chunk_askable(world, chart->doubted[i], NULL, asker->round))
+    if (!vp_chunk_is(chunk, VP_CHUNK_STORED) && vp_chunk_askable(world, chart->doubted[i], chunk, asker->round))
       failed = !VP_PUSH(&world->memory, *asker->wanted, (vp_want){vp_corner_of(chart->doubted[i]), false});
   }
   vp_unlock(world);

@@ -3,8 +3,9 @@
 
 #include "graph/patch.h"
 
-/* Closer gates give straighter paths, for more memory and a slower search. */
-enum { SPACING = 4, VERTICAL_SPACING = 8 };
+/* Closer gates give straighter paths, for more memory and a slower search. An opening with more exits than
+ * an edge can have is an area, such as the surface of a pond. */
+enum { SPACING = 4, WIDEST_EDGE = 28, AREA_SPACING = 8, VERTICAL_SPACING = 8 };
 
 static bool adjoin(vp_pos a, vp_pos b) { return vp_abs(a.x - b.x) + vp_abs(a.z - b.z) <= 1 && vp_abs(a.y - b.y) <= 1; }
 
@@ -39,12 +40,13 @@ static uint32_t part_of(int32_t at, int32_t low, int32_t high, int32_t spacing, 
 static uint32_t divide_opening(vp_exit *exits, uint32_t size, vp_exit *sorted, uint32_t first_gate) {
   vp_box box = vp_no_box();
   uint32_t gates = 0, written = 0;
+  int32_t spacing = size > WIDEST_EDGE ? AREA_SPACING : SPACING;
   for (uint32_t i = 0; i < size; i++) box = vp_box_join(box, (vp_box){exits[i].to, exits[i].to});
   for (uint32_t i = 0; i < size; i++) {
     int32_t off_centre = 0;
     vp_pos to = exits[i].to;
-    exits[i].gate = part_of(to.x, box.min.x, box.max.x, SPACING, &off_centre) |
-                    part_of(to.z, box.min.z, box.max.z, SPACING, &off_centre) << 4;
+    exits[i].gate = part_of(to.x, box.min.x, box.max.x, spacing, &off_centre) |
+                    part_of(to.z, box.min.z, box.max.z, spacing, &off_centre) << 4;
     exits[i].gate |= part_of(to.y, box.min.y, box.max.y, VERTICAL_SPACING, &(int32_t){0}) << 8;
     exits[i].side = (uint32_t)off_centre;
   }

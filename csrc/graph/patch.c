@@ -6,7 +6,7 @@
 enum {
   FINEST_UNIT = VP_ONE / 12, /* quarters and halves are whole steps, and a diagonal very nearly */
   COARSEST_UNIT = 64 * FINEST_UNIT, /* keeps a crossing's cost, added to a path's, within 31 bits */
-  MOST_EXITS = 512,
+  MOST_EXITS = 1024,
   EXIT_TABLE = 2 * MOST_EXITS
 };
 
@@ -46,7 +46,7 @@ static uint32_t factor_of(const vp_rules *rules, const vp_arc *arc) {
 static bool note_leaving(drawing *d, uint32_t rank, uint32_t place, const vp_arc *arc, vp_pos to, uint32_t side) {
   uint16_t *slot = exit_slot(d, to);
   if (!*slot) {
-    if (d->exit_count == MOST_EXITS) return false;
+    if (d->exit_count > d->table_mask / 2) return false;
     d->exits[d->exit_count++] = (vp_exit){.to = to, .side = side};
     *slot = (uint16_t)d->exit_count;
   }
@@ -115,7 +115,7 @@ static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_r
   d->first = vp_workshop_take(asker, (d->size + 1) * sizeof *d->first);
   d->inner = vp_workshop_take(asker, arcs * sizeof *d->inner);
   d->leavings = vp_workshop_take(asker, arcs * sizeof *d->leavings);
-  d->table_mask = arcs < 64 ? 127 : EXIT_TABLE - 1;
+  d->table_mask = arcs < 64 ? 127 : arcs < 4096 ? EXIT_TABLE / 2 - 1 : EXIT_TABLE - 1;
   memset(d->table, 0, (d->table_mask + 1) * sizeof *d->table);
   d->orders = vp_workshop_take(asker, sizeof *d->orders * 2 * d->size);
   if (!d->first || !d->inner || !d->leavings || !d->orders) return NULL;

@@ -11,6 +11,7 @@ vp_status vp_goals_learn_materials(vp_kind *kind, vp_goals *goals) {
       materials[material / 8] |= (uint8_t)(vp_agent_sees_tag(world, &kind->rules, (vp_material)material, aim->tag) << material % 8);
     vp_free(&world->memory, aim->materials);
     aim->materials = materials;
+    aim->material_count = world->materials.count;
   }
   goals->material_count = world->materials.count;
   return VP_OK;
@@ -59,8 +60,8 @@ void vp_goals_settle(vp_goals *goals, vp_pos start) {
   }
 }
 
-static bool has_tag(const vp_goals *goals, const vp_aim *aim, vp_material material) {
-  return material < goals->material_count && aim->materials[material / 8] >> material % 8 & 1;
+static bool has_tag(const vp_aim *aim, vp_material material) {
+  return material < aim->material_count && aim->materials[material / 8] >> material % 8 & 1;
 }
 
 static bool may_hold_material(const vp_goals *goals, const vp_aim *aim, vp_box chunk) {
@@ -69,7 +70,7 @@ static bool may_hold_material(const vp_goals *goals, const vp_aim *aim, vp_box c
     const vp_sight *sight = vp_view_chunk(goals->view, near);
     uint32_t count;
     const vp_material *palette = vp_block_palette(&sight->block, &count);
-    while (count && !has_tag(goals, aim, palette[count - 1])) count--;
+    while (count && !has_tag(aim, palette[count - 1])) count--;
     if (count || sight->askable) return true;
   }
   return false;
@@ -113,7 +114,7 @@ static bool touches_material(const vp_goals *goals, const vp_aim *aim, vp_pos po
     if (!shares_a_face(body, cell) || vp_distance2(cell, aim->pos) > vp_within2(aim->radius)) continue;
     vp_sight *sight = vp_view_chunk(goals->view, vp_chunk_of(cell));
     vp_view_want(goals->view, sight);
-    if (has_tag(goals, aim, vp_block_get(sight->block, vp_index_of(cell)))) return true;
+    if (has_tag(aim, vp_block_get(sight->block, vp_index_of(cell)))) return true;
   }
   return false;
 }

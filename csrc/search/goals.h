@@ -14,6 +14,7 @@ typedef struct {
   bool impossible;    /* a cell that is no place to be; it still draws a partial path */
   vp_symbol tag;
   uint8_t *materials; /* a bit for each material with the tag, owned */
+  uint32_t material_count; /* of bits in `materials`; here, since copies of the goals share their aims */
 } vp_aim;
 
 typedef struct {

@@ -190,7 +190,7 @@ static vp_status serve(vp_world *world) {
       vp_pos chunk = vp_chunk_of(job->wanted.items[i].chunk);
       const vp_chunk *held = vp_map_find(&world->chunks, chunk);
       if (vp_chunk_askable(world, chunk, held, job->round))
-        job->wanted.items[kept++] = (vp_want){vp_corner_of(chunk), held != NULL};
+        job->wanted.items[kept++] = (vp_want){vp_corner_of(chunk), vp_chunk_is(held, VP_CHUNK_STORED)};
     }
     job->wanted.count = kept;
     if (!kept) VP_TRY(vp_goals_learn_materials(job->kind, &job->goals));

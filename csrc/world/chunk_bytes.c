@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { EDITED = 1, PLANE_BYTES = 2 * VP_CHUNK_ROWS };
+enum { EDITED = 1, AWAITED = 2, PLANE_BYTES = 2 * VP_CHUNK_ROWS };
 static const uint8_t MAGIC[4] = {'V', 'P', 'C', 1};
 
 static void write_words(vp_writer *writer, const uint16_t *words, size_t count) {
@@ -21,7 +21,7 @@ void vp_write_chunk(vp_writer *writer, const vp_chunk *chunk) {
   uint32_t count;
   const vp_material *palette = vp_block_palette(&block, &count);
   vp_write_pos(writer, vp_corner_of(chunk->entry.key));
-  vp_write_number(writer, chunk->entry.value & VP_CHUNK_EDITED ? EDITED : 0, 2);
+  vp_write_number(writer, (vp_chunk_is(chunk, VP_CHUNK_EDITED) ? EDITED : 0) | (vp_chunk_is(chunk, VP_CHUNK_AWAITED) ? AWAITED : 0), 2);
   vp_write_number(writer, count, 2);
   write_words(writer, palette, count);
   for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, block.cells->planes[bit].rows, VP_CHUNK_ROWS);
@@ -31,14 +31,14 @@ vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *rec
   vp_reader start = *reader;
   vp_pos corner = vp_read_pos(reader);
   uint64_t flags = vp_read_number(reader, 2);
-  *record = (vp_chunk_record){.position = vp_chunk_of(corner), .edited = flags & EDITED};
+  *record = (vp_chunk_record){.position = vp_chunk_of(corner), .edited = flags & EDITED, .awaited = flags & AWAITED};
   record->count = (uint32_t)vp_read_number(reader, 2);
   while (1u << record->bits < record->count) record->bits++;
   record->palette = vp_read_bytes(reader, 2 * (uint64_t)record->count);
   record->planes = vp_read_bytes(reader, PLANE_BYTES * (uint64_t)record->bits);
   record->whole = (vp_bytes){start.next, start.left - reader->left};
   if (reader->cut) return vp_refuse(world, "a chunk is cut short");
-  if (flags > EDITED || !record->count || record->count > VP_CHUNK_CELLS || vp_index_of(corner))
+  if (flags > (EDITED | AWAITED) || flags == AWAITED || !record->count || record->count > VP_CHUNK_CELLS || vp_index_of(corner))
     return vp_refuse(world, "a chunk has an impossible header");
   return vp_check_pos(world, corner);
 }

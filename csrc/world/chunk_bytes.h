@@ -8,7 +8,7 @@
 /* A view of bytes that have been read. */
 typedef struct {
   vp_pos position;
-  bool edited;
+  bool edited, awaited;
   uint32_t count, bits;
   const uint8_t *palette, *planes;
   vp_bytes whole;

@@ -55,8 +55,17 @@ bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block) {
   return true;
 }
 
+/* Whether a chunk is awaited after an edit to part of it. */
+static bool will_be_awaited(vp_world *world, vp_pos position) {
+  if (!world->loads || world->background != VP_UNKNOWN || vp_chunk_loading(world, position)) return false;
+  const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  return !chunk || vp_chunk_is(chunk, VP_CHUNK_AWAITED);
+}
+
+void vp_chunk_await(vp_world *world, vp_pos position) { ((vp_chunk *)vp_map_find(&world->chunks, position))->entry.value |= VP_CHUNK_AWAITED; }
+
 static bool want(vp_world *world, vp_pos position, const vp_chunk *chunk) {
-  return VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), chunk != NULL});
+  return VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), vp_chunk_is(chunk, VP_CHUNK_STORED)});
 }
 
 /* Asks for the chunks that the box covers only in part; for a read, for the stored ones that it touches. */
@@ -68,7 +77,7 @@ static vp_status ask_for(vp_world *world, vp_box box, bool reading) {
   vp_lock(world);
   VP_EACH(position, chunks) {
     const vp_chunk *chunk = vp_map_find(&world->chunks, position);
-    if (reading ? !chunk : vp_box_holds(box, vp_chunk_box(position))) continue;
+    if (reading ? !vp_chunk_is(chunk, VP_CHUNK_STORED) : vp_box_holds(box, vp_chunk_box(position))) continue;
     if (vp_chunk_askable(world, position, chunk, world->round)) failed = !want(world, position, chunk);
     if (failed || world->wanted.count == MOST_WANTED) break;
   }
@@ -111,7 +120,8 @@ vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material) {
   VP_TRY(vp_check_material(world, material));
   VP_TRY(ask_for(world, (vp_box){pos, pos}, false));
   vp_lock(world);
-  bool done = set_cell(world, pos, material);
+  bool awaited = will_be_awaited(world, vp_chunk_of(pos)), done = set_cell(world, pos, material);
+  if (done && awaited) vp_chunk_await(world, vp_chunk_of(pos));
   vp_unlock(world);
   return done ? VP_OK : VP_NO_MEMORY;
 }
@@ -159,7 +169,9 @@ static vp_status write_box(vp_world *world, const source *from) {
     vp_block block;
     if (!compose(world, position, from, &block)) return VP_NO_MEMORY;
     vp_lock(world);
+    bool awaited = !vp_box_holds(from->box, vp_chunk_box(position)) && will_be_awaited(world, position);
     bool done = vp_chunk_put(world, position, block);
+    if (done && awaited) vp_chunk_await(world, position);
     vp_unlock(world);
     if (!done) return VP_NO_MEMORY;
   }

@@ -96,6 +96,7 @@ static vp_status read_chunk(vp_world *world, vp_reader *reader) {
   VP_TRY(vp_record_block(world, &record, &block));
   vp_lock(world);
   bool put = vp_chunk_put(world, record.position, block);
+  if (put && record.awaited) vp_chunk_await(world, record.position);
   if (put && !record.edited) ((vp_chunk *)vp_map_find(&world->chunks, record.position))->entry.value = VP_CHUNK_KNOWN;
   vp_unlock(world);
   return put ? VP_OK : VP_NO_MEMORY;

@@ -30,7 +30,8 @@ vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
 
 /* A chunk in mid-load counts as declined, so that the loader's own calls never ask for it. */
 bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round) {
-  if (chunk) return chunk->entry.value & VP_CHUNK_STORED;
+  if (vp_chunk_is(chunk, VP_CHUNK_STORED)) return true;
+  if (chunk && !vp_chunk_is(chunk, VP_CHUNK_AWAITED)) return false;
   if (!world->loads || !vp_in_range(vp_corner_of(position))) return false;
   uint32_t declined = vp_map_value(&world->declined, position);
   return (!declined || (int32_t)(declined - round) < 0) && !vp_chunk_loading((vp_world *)world, position);
@@ -41,8 +42,11 @@ vp_status vp_chunk_begin_load(vp_world *world, vp_pos chunk) {
   vp_pos position = vp_chunk_of(chunk);
   vp_status status = VP_NOT_FOUND;
   vp_lock(world);
-  if (!vp_map_find(&world->chunks, position) && !vp_chunk_loading(world, position))
-    status = VP_PUSH(&world->memory, world->loading, (vp_load){position, false}) ? VP_OK : VP_NO_MEMORY;
+  const vp_chunk *held = vp_map_find(&world->chunks, position);
+  bool awaited = vp_chunk_is(held, VP_CHUNK_AWAITED) && !vp_chunk_is(held, VP_CHUNK_STORED);
+  vp_load load = {.chunk = position, .awaited = awaited, .edits = awaited ? vp_chunk_block(held) : vp_uniform(VP_UNKNOWN)};
+  if ((!held || awaited) && !vp_chunk_loading(world, position)) status = VP_PUSH(&world->memory, world->loading, load) ? VP_OK : VP_NO_MEMORY;
+  if (status == VP_OK) vp_block_retain(load.edits);
   vp_unlock(world);
   return status;
 }
@@ -57,17 +61,37 @@ static void unload(vp_world *world, vp_box chunks) {
   vp_world_announce_box(world, (vp_box){vp_corner_of(chunks.min), vp_chunk_box(chunks.max).max});
 }
 
+static bool lay_edits_over(vp_world *world, const vp_load *load, const vp_chunk *loaded) {
+  vp_material cells[VP_CHUNK_CELLS], edits[VP_CHUNK_CELLS];
+  vp_block block;
+  vp_block_unpack(vp_chunk_block(loaded), cells);
+  vp_block_unpack(load->edits, edits);
+  for (uint32_t i = 0; i < VP_CHUNK_CELLS; i++) cells[i] = edits[i] == VP_UNKNOWN ? cells[i] : edits[i];
+  return vp_block_pack(&world->memory, cells, &block) && vp_chunk_put(world, load->chunk, block);
+}
+
+/* If the load cannot be kept, an awaited chunk is again what it was. Its entry is there, so that needs no memory. */
+static bool end_awaited_load(vp_world *world, const vp_load *load, bool keep) {
+  const vp_chunk *loaded = vp_map_find(&world->chunks, load->chunk);
+  if (!load->written || !loaded || vp_chunk_is(loaded, VP_CHUNK_STORED) || (keep && lay_edits_over(world, load, loaded))) return true;
+  vp_chunk_put(world, load->chunk, vp_block_retain(load->edits));
+  vp_chunk_await(world, load->chunk);
+  return !keep;
+}
+
 vp_status vp_chunk_end_load(vp_world *world, vp_pos chunk, bool keep) {
   vp_pos position = vp_chunk_of(chunk);
   vp_load *load = vp_chunk_loading(world, position);
   if (!load) return vp_refuse(world, "no load of that chunk has begun");
   vp_lock(world);
-  if (load->written && !keep) unload(world, (vp_box){position, position});
+  bool ended = !load->awaited || end_awaited_load(world, load, keep);
+  if (!load->awaited && load->written && !keep) unload(world, (vp_box){position, position});
+  vp_block_release(&world->memory, load->edits);
   *load = world->loading.items[--world->loading.count];
-  bool noted =
-      vp_map_find(&world->chunks, position) || vp_map_put(&world->memory, &world->declined, position, world->round);
+  const vp_chunk *held = vp_map_find(&world->chunks, position);
+  if (!held || vp_chunk_is(held, VP_CHUNK_AWAITED)) ended &= vp_map_put(&world->memory, &world->declined, position, world->round);
   vp_unlock(world);
-  return noted ? VP_OK : VP_NO_MEMORY;
+  return ended ? VP_OK : VP_NO_MEMORY;
 }
 
 vp_status vp_world_unload(vp_world *world, vp_box box) {

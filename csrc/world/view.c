@@ -63,7 +63,7 @@ static bool look(vp_view *view, vp_sight *sight) {
   vp_pos position = sight->entry.key;
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
   sight->stored = chunk && chunk->entry.value & VP_CHUNK_STORED;
-  sight->absent = chunk ? sight->stored : world->loads;
+  sight->absent = chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
   sight->askable = vp_chunk_askable(world, position, chunk, view->round);
   sight->block = vp_uniform(VP_UNKNOWN);
   if (sight->askable) return true;

@@ -23,7 +23,8 @@ typedef struct {
   vp_shape shape;
 } vp_material_record;
 
-enum { VP_CHUNK_KNOWN = 1, VP_CHUNK_EDITED = 2, VP_CHUNK_STORED = 4 };
+/* An awaited chunk was edited after its load was declined. It is still asked for, and the edits outlast the load. */
+enum { VP_CHUNK_KNOWN = 1, VP_CHUNK_EDITED = 2, VP_CHUNK_STORED = 4, VP_CHUNK_AWAITED = 8 };
 
 typedef struct {
   vp_entry entry; /* the value holds the flags */
@@ -36,6 +37,8 @@ typedef struct {
 } vp_chunk;
 
 static inline vp_block vp_chunk_block(const vp_chunk *chunk) { return (vp_block){chunk->cells, chunk->uniform}; }
+
+static inline bool vp_chunk_is(const vp_chunk *chunk, uint32_t flag) { return chunk && chunk->entry.value & flag; }
 
 /* A zone, a link or an obstacle. The definitions own their names and name arrays. */
 typedef struct {
@@ -76,6 +79,8 @@ typedef struct vp_owned {
 typedef struct {
   vp_pos chunk;
   bool written;
+  bool awaited;
+  vp_block edits; /* of an awaited chunk: what it held before, retained */
 } vp_load;
 
 struct vp_world {
@@ -172,6 +177,8 @@ bool vp_cover(vp_world *world, vp_pos chunk, vp_block *block);
 /* chunks.c, all with the lock held */
 /* Makes `block` the chunk's contents, and takes it over even on failure. Announces the change. */
 bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block);
+/* Marks a chunk that is held as awaited. */
+void vp_chunk_await(vp_world *world, vp_pos position);
 /* Frees the cells of an entry that is about to be removed from a map of vp_chunk. Always true. */
 bool vp_chunk_drop(void *chunk, void *world);
 
