@@ -421,7 +421,8 @@ typedef struct {
   vp_box within;
   uint32_t blocks;
   uint64_t max_work;
-  double drift; /* of a field: how far its goals may move, by cost, before more than the cells round them is searched anew */
+  double drift; /* of a field: how far its goals may move, by cost, before more than the cells round them is searched
+                   anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
 } vp_query;
 

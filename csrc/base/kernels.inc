@@ -22,7 +22,8 @@ COMBINE(without, &~)
 #undef COMBINE
 
 /* `count` is a constant wherever it is small. */
-TARGET static ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits, const uint32_t count, uint32_t value) {
+TARGET static ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits,
+                                                    const uint32_t count, uint32_t value) {
   for (int i = 0; i < VP_CHUNK_ROWS; i++) {
     uint16_t differs = 0;
     for (uint32_t bit = 0; bit < count; bit++) differs |= (uint16_t)(bits[bit].rows[i] ^ -(value >> bit & 1));
@@ -30,7 +31,8 @@ TARGET static ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, cons
   }
 }
 
-TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count, uint32_t value) {
+TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t count,
+                                 uint32_t value) {
   switch (count) {
   case 1: KERNEL(match_bits)(out, bits, 1, value); break;
   case 2: KERNEL(match_bits)(out, bits, 2, value); break;
@@ -67,13 +69,15 @@ TARGET static ALWAYS_INLINE void KERNEL(sweep)(const vp_lane_graph *graph, uint1
   for (uint32_t round = 0, lowered = 1; lowered; round++) {
     const uint16_t *order = graph->orders[round / 2 % 2];
     lowered = 0;
-    for (uint32_t i = 0; i < graph->count; i++) lowered |= KERNEL(lower)(graph, distances, width, order[round % 2 ? graph->count - 1 - i : i]);
+    for (uint32_t i = 0; i < graph->count; i++)
+      lowered |= KERNEL(lower)(graph, distances, width, order[round % 2 ? graph->count - 1 - i : i]);
   }
 }
 
 TARGET static void KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances) {
   uint32_t lane = 0;
-  for (; lane + 4 * VP_LANES <= graph->lanes; lane += 4 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 4 * VP_LANES);
+  for (; lane + 4 * VP_LANES <= graph->lanes; lane += 4 * VP_LANES)
+    KERNEL(sweep)(graph, distances + lane, 4 * VP_LANES);
   if (graph->lanes - lane == 3 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 3 * VP_LANES);
   if (graph->lanes - lane == 2 * VP_LANES) KERNEL(sweep)(graph, distances + lane, 2 * VP_LANES);
   if (graph->lanes - lane == VP_LANES) KERNEL(sweep)(graph, distances + lane, VP_LANES);

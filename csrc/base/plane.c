@@ -59,7 +59,8 @@ void vp_plane_paint(vp_plane *plane, vp_box local) {
 #endif
 
 /* Lowers `width` lanes of one node, and says whether any changed. `width` is a constant at each call. */
-static ALWAYS_INLINE bool portable_lower(const vp_lane_graph *graph, uint16_t *distances, const int width, uint32_t node) {
+static ALWAYS_INLINE bool portable_lower(const vp_lane_graph *graph, uint16_t *distances, const int width,
+                                         uint32_t node) {
   size_t lanes = graph->lanes;
   uint16_t *own = distances + node * lanes, best[4 * VP_LANES];
   ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
@@ -90,25 +91,32 @@ static ALWAYS_INLINE bool portable_lower(const vp_lane_graph *graph, uint16_t *d
 
 /* Eight lanes are loaded twice over, so that one loop serves every width. */
 TARGET static ALWAYS_INLINE __m256i load_lanes(const uint16_t *lanes, const int width) {
-  return width == VP_LANES ? _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lanes)) : _mm256_loadu_si256((const void *)lanes);
+  return width == VP_LANES ? _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lanes))
+                           : _mm256_loadu_si256((const void *)lanes);
 }
 
 /* Compilers do not keep the running minimum in registers, and this loop is a fifth of all building. */
-TARGET static ALWAYS_INLINE bool avx2_lower(const vp_lane_graph *graph, uint16_t *distances, const int width, uint32_t node) {
+TARGET static ALWAYS_INLINE bool avx2_lower(const vp_lane_graph *graph, uint16_t *distances, const int width,
+                                            uint32_t node) {
   const __m256i steps = _mm256_set1_epi16(~VP_ARC_MASK);
   const int rest = width - 2 * VP_LANES;
   size_t lanes = graph->lanes;
   uint16_t *own = distances + node * lanes;
-  __m256i old = load_lanes(own, width), old_rest = rest > 0 ? load_lanes(own + 16, rest) : old, best = old, best_rest = old_rest;
-  for (const uint32_t *arc = graph->arcs + graph->first[node], *end = graph->arcs + graph->first[node + 1]; arc < end; arc++) {
+  __m256i old = load_lanes(own, width), old_rest = rest > 0 ? load_lanes(own + 16, rest) : old, best = old,
+          best_rest = old_rest;
+  for (const uint32_t *arc = graph->arcs + graph->first[node], *end = graph->arcs + graph->first[node + 1]; arc < end;
+       arc++) {
     const uint16_t *beyond = distances + (*arc & 0xffff) * lanes;
     __m256i cost = _mm256_set1_epi16((int16_t)(*arc >> 16));
     best = _mm256_min_epu16(best, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond, width), steps), cost));
-    if (rest > 0) best_rest = _mm256_min_epu16(best_rest, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond + 16, rest), steps), cost));
+    if (rest > 0)
+      best_rest =
+          _mm256_min_epu16(best_rest, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond + 16, rest), steps), cost));
   }
   memcpy(own, &best, (size_t)(rest > 0 ? 16 : width) * sizeof *own);
   if (rest > 0) memcpy(own + 16, &best_rest, (size_t)rest * sizeof *own);
-  return !_mm256_testz_si256(_mm256_or_si256(_mm256_xor_si256(old, best), _mm256_xor_si256(old_rest, best_rest)), steps);
+  return !_mm256_testz_si256(_mm256_or_si256(_mm256_xor_si256(old, best), _mm256_xor_si256(old_rest, best_rest)),
+                             steps);
 }
 
 #include "base/kernels.inc"

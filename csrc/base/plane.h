@@ -67,8 +67,8 @@ typedef struct {
 
 /* A graph whose nodes each hold `lanes` distances, a multiple of VP_LANES. */
 typedef struct {
-  const uint32_t *first; /* count + 1 offsets into `arcs` */
-  const uint32_t *arcs;  /* its own distance << 16 | its target */
+  const uint32_t *first;     /* count + 1 offsets into `arcs` */
+  const uint32_t *arcs;      /* its own distance << 16 | its target */
   const uint16_t *orders[2]; /* all the nodes, row by row; and again with each row reversed */
   uint32_t count, lanes;
 } vp_lane_graph;

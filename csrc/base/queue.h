@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   VP_ARRAY(vp_queued) entries;
   vp_heap outside;
-  uint32_t spare;     /* the first free entry + 1 */
+  uint32_t spare; /* the first free entry + 1 */
   uint32_t in_ring;
   uint32_t low, high; /* no bucket in use lies beyond these */
   uint32_t shift;     /* from an item to its bucket */
@@ -38,7 +38,8 @@ static inline bool vp_queue_empty(const vp_queue *queue) { return !queue->in_rin
 
 static inline bool vp_queue_push(vp_memory *memory, vp_queue *queue, uint64_t item) {
   uint32_t bucket = (uint32_t)(item >> queue->shift), entry = queue->spare;
-  uint32_t low = queue->in_ring && queue->low < bucket ? queue->low : bucket, high = queue->in_ring && queue->high > bucket ? queue->high : bucket;
+  uint32_t low = queue->in_ring && queue->low < bucket ? queue->low : bucket,
+           high = queue->in_ring && queue->high > bucket ? queue->high : bucket;
   if (high - low >= VP_BUCKETS) return vp_heap_push(memory, &queue->outside, item);
   if (entry)
     queue->spare = queue->entries.items[entry - 1].next;
@@ -65,7 +66,8 @@ static inline uint32_t vp_queue_first(vp_queue *queue) {
 
 static inline uint64_t vp_queue_pop(vp_queue *queue) {
   uint32_t place = queue->in_ring ? vp_queue_first(queue) : 0;
-  if (queue->outside.count && (!queue->in_ring || queue->outside.items[0] >> queue->shift < queue->low)) return vp_heap_pop(&queue->outside);
+  if (queue->outside.count && (!queue->in_ring || queue->outside.items[0] >> queue->shift < queue->low))
+    return vp_heap_pop(&queue->outside);
   uint32_t entry = queue->heads[place];
   vp_queued *first = &queue->entries.items[entry - 1];
   queue->heads[place] = first->next;
@@ -79,15 +81,20 @@ static inline uint64_t vp_queue_pop(vp_queue *queue) {
 /* Whether the item that has just come out was ahead of its turn. */
 static inline bool vp_queue_has_less(vp_queue *queue, uint64_t item) {
   if (queue->outside.count && queue->outside.items[0] >> 32 < item >> 32) return true;
-  for (uint32_t entry = queue->in_ring ? queue->heads[vp_queue_first(queue)] : 0; entry; entry = queue->entries.items[entry - 1].next)
+  for (uint32_t entry = queue->in_ring ? queue->heads[vp_queue_first(queue)] : 0; entry;
+       entry = queue->entries.items[entry - 1].next)
     if (queue->entries.items[entry - 1].item >> 32 < item >> 32) return true;
   return false;
 }
 
 /* Puts an item back, behind everything that is less. */
-static inline bool vp_queue_defer(vp_memory *memory, vp_queue *queue, uint64_t item) { return vp_heap_push(memory, &queue->outside, item); }
+static inline bool vp_queue_defer(vp_memory *memory, vp_queue *queue, uint64_t item) {
+  return vp_heap_push(memory, &queue->outside, item);
+}
 
-static inline size_t vp_queue_size(const vp_queue *queue) { return vp_block_size(queue->entries.items) + vp_block_size(queue->outside.items); }
+static inline size_t vp_queue_size(const vp_queue *queue) {
+  return vp_block_size(queue->entries.items) + vp_block_size(queue->outside.items);
+}
 
 static inline void vp_queue_free(vp_memory *memory, vp_queue *queue) {
   VP_DISCARD(memory, queue->entries);

@@ -44,7 +44,9 @@ static vp_names fetch_tags(lua_State *L) { return fetch(L)->tags; }
 
 /* Returns its name, flags, dig time, cost, tags and the numbers of its boxes. */
 static int material_get(lua_State *L) {
-  if (!vp_material_get(vpl_check(L, 1, VPL_WORLD).world, (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS))) return 0; /* reserved */
+  if (!vp_material_get(vpl_check(L, 1, VPL_WORLD).world,
+                       (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS)))
+    return 0; /* reserved */
   vp_material_def def = *fetch(L);
   vpl_push_name(L, def.name);
   lua_pushinteger(L, (lua_Integer)def.flags);

@@ -227,7 +227,8 @@ static bool sounded_out(vp_draft *draft, const vp_way *way, uint32_t cell, int32
 /* Whether the rise could be in the way's range: a body leaves and enters a cell no higher than it stands there. */
 static bool may_fit(vp_judge *judge, const vp_way *way, vp_pos start, vp_pos end) {
   int32_t rise = (end.y - start.y) * VP_NOTCHES;
-  return !way->rises || (rise + vp_judge_feet(judge, end) >= way->min_rise && rise - vp_judge_feet(judge, start) <= way->max_rise);
+  return !way->rises ||
+         (rise + vp_judge_feet(judge, end) >= way->min_rise && rise - vp_judge_feet(judge, start) <= way->max_rise);
 }
 
 static void judge_way(lister *l, uint32_t way_index, uint32_t cell) {
@@ -238,7 +239,8 @@ static void judge_way(lister *l, uint32_t way_index, uint32_t cell) {
   for (int32_t dy = way->max_dy; dy >= way->min_dy; dy--) {
     if (dy < -1) draft->reach = vp_box_join(draft->reach, vp_draft_move_reach(draft, way, dy));
     if (sounded_out(draft, way, cell, dy)) return;
-    vp_pos other = vp_add(pos, vp_draft_offset(draft, way, dy)), start = draft->backward ? other : pos, end = draft->backward ? pos : other;
+    vp_pos other = vp_add(pos, vp_draft_offset(draft, way, dy)), start = draft->backward ? other : pos,
+           end = draft->backward ? pos : other;
     if (!may_fit(&draft->judge, way, start, end) || !vp_judge_place(&draft->judge, other, VP_AFTER_ANY_EDIT)) continue;
     vp_ruling ruling = vp_judge_move(&draft->judge, way, start, dy);
     if (ruling.verdict == VP_YES) offer_arc(l, arc_of(draft, way_index, dy, ruling.cost, ruling.feet));

@@ -13,17 +13,22 @@ enum { VOLUME_NODES = 1280, DEAR_VOLUME_NODES = 2560 };
 static bool is_dear(const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
   const uint32_t *longest = shop->pool.items;
-  for (const uint32_t *list = longest; list < shop->pool.items + shop->pool.count; list += list[0] + 1) longest = list[0] > longest[0] ? list : longest;
+  for (const uint32_t *list = longest; list < shop->pool.items + shop->pool.count; list += list[0] + 1)
+    longest = list[0] > longest[0] ? list : longest;
   for (uint32_t i = 1; i <= longest[0]; i++) {
     const vp_arc *arc = &shop->arcs.items[longest[i]];
-    if (!arc->dy && (uint64_t)arc->cost * 4 < vp_bound_cost(&draft->kind->bounds[0], (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0) * 5) return false;
+    if (!arc->dy &&
+        (uint64_t)arc->cost * 4 <
+            vp_bound_cost(&draft->kind->bounds[0], (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0) * 5)
+      return false;
   }
   return true;
 }
 
 static bool is_volume(const vp_draft *draft) {
   if (draft->workshop->passages.count) return false;
-  return vp_rules_reshape(&draft->kind->rules) || draft->node_count > DEAR_VOLUME_NODES || (draft->node_count > VOLUME_NODES && !is_dear(draft));
+  return vp_rules_reshape(&draft->kind->rules) || draft->node_count > DEAR_VOLUME_NODES ||
+         (draft->node_count > VOLUME_NODES && !is_dear(draft));
 }
 
 static void *add_copy(vp_layout *layout, const void *source, size_t size) {
@@ -201,10 +206,16 @@ vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk,
 static bool same_part(const void *a, const void *b, size_t size) { return a && b ? !memcmp(a, b, size) : a == b; }
 
 bool vp_charts_equal(const vp_chart *a, const vp_chart *b) {
-  if (a->node_count != b->node_count || a->arc_count != b->arc_count || a->pool_count != b->pool_count || a->type != b->type) return false;
-  if (a->jump_count || b->jump_count || a->doubted_count || b->doubted_count || a->shared != b->shared || a->saw_absent < b->saw_absent) return false;
-  return !a->levels == !b->levels && same_part(&a->reach, &b->reach, sizeof a->reach) && same_part(a->rows, b->rows, VP_CHUNK_ROWS * sizeof *a->rows) &&
-         same_part(a->lists, b->lists, a->node_count * sizeof *a->lists) && same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
+  if (a->node_count != b->node_count || a->arc_count != b->arc_count || a->pool_count != b->pool_count ||
+      a->type != b->type)
+    return false;
+  if (a->jump_count || b->jump_count || a->doubted_count || b->doubted_count || a->shared != b->shared ||
+      a->saw_absent < b->saw_absent)
+    return false;
+  return !a->levels == !b->levels && same_part(&a->reach, &b->reach, sizeof a->reach) &&
+         same_part(a->rows, b->rows, VP_CHUNK_ROWS * sizeof *a->rows) &&
+         same_part(a->lists, b->lists, a->node_count * sizeof *a->lists) &&
+         same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
          same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs) && same_part(a->types, b->types, a->node_count);
 }
 

@@ -70,7 +70,8 @@ static void publish(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool
   vp_world *world = kind->world;
   vp_lock(world);
   world->graph->builds++;
-  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use && vp_view_current(&asker->workshop->view);
+  bool current = traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use &&
+                 vp_view_current(&asker->workshop->view);
   vp_chart *spare = current ? keep(kind, chunk, backward, chart) : NULL;
   kind->invalidations += !current;
   vp_unlock(world);
@@ -126,7 +127,9 @@ static bool drop_if_reached(void *entry, void *context) {
   if (loaded && !cached->chart->saw_absent) return false;
   if (!vp_boxes_touch(vp_box_grow(vp_chunk_box(cached->entry.key), cached->chart->reach), change->cells)) return false;
   /* A shared chart stands for chunks that nothing absent could change, unless that has shapes or prices. */
-  if (loaded && cached->chart->shared && !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED))) return false;
+  if (loaded && cached->chart->shared &&
+      !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED)))
+    return false;
   change->reached |= cached->entry.value == VP_SOUND;
   cached->entry.value = VP_SUSPECT;
   if (change->how != VP_CHANGED_BOX) return false;
@@ -146,14 +149,18 @@ static vp_box widest_reach(const vp_kind *kind, bool backward) {
   const vp_box floor = {{0, -1, 0}, {0, 0, 0}};
   vp_box ends = vp_box_grow(rules->move_reach, floor);
   if (backward) ends = vp_box_mirror(ends);
-  if (!vp_traits_current(kind->traits, kind->world) || kind->traits->any_flags >> VP_TRAIT_SPECIAL & 1) return vp_box_grow(ends, rules->end_reach);
-  return kind->traits->any_flags >> VP_TRAIT_PRICED & 1 ? vp_box_grow(kind->program.reaches[backward], floor) : kind->program.reaches[backward];
+  if (!vp_traits_current(kind->traits, kind->world) || kind->traits->any_flags >> VP_TRAIT_SPECIAL & 1)
+    return vp_box_grow(ends, rules->end_reach);
+  return kind->traits->any_flags >> VP_TRAIT_PRICED & 1 ? vp_box_grow(kind->program.reaches[backward], floor)
+                                                        : kind->program.reaches[backward];
 }
 
 static void invalidate(vp_kind *kind, vp_box cells, vp_change_kind how) {
   invalidation change = {kind, cells, how, false};
   for (int backward = 0; backward < 2; backward++)
-    vp_map_sweep(&kind->charts[backward], vp_box_chunks(vp_box_grow(cells, vp_box_mirror(widest_reach(kind, backward)))), drop_if_reached, &change);
+    vp_map_sweep(&kind->charts[backward],
+                 vp_box_chunks(vp_box_grow(cells, vp_box_mirror(widest_reach(kind, backward)))), drop_if_reached,
+                 &change);
   if (change.reached) note_invalidation(kind);
 }
 
@@ -161,7 +168,8 @@ void vp_kind_forget_charts(vp_kind *kind) {
   vp_memory *memory = &kind->world->memory;
   for (int backward = 0; backward < 2; backward++) {
     uint32_t cursor = 0;
-    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));) vp_cached_release(memory, cached);
+    for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));)
+      vp_cached_release(memory, cached);
     vp_map_free(memory, &kind->charts[backward]);
   }
   for (int i = 0; i < VP_SHARED_CHARTS; i++) vp_chart_release(memory, kind->shared[i]), kind->shared[i] = NULL;

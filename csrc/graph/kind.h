@@ -117,7 +117,8 @@ vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward);
 /* With threads the table may not be touched without the lock. */
 static inline void vp_chart_prefetch(const vp_kind *kind, vp_pos chunk) {
   const vp_map *charts = &kind->charts[0];
-  if (!kind->world->monitor && charts->count) VP_PREFETCH(vp_map_slot(charts, vp_hash_pos(chunk) & (charts->capacity - 1)));
+  if (!kind->world->monitor && charts->count)
+    VP_PREFETCH(vp_map_slot(charts, vp_hash_pos(chunk) & (charts->capacity - 1)));
 }
 vp_traits *vp_kind_traits(vp_kind *kind);
 /* With the lock held. */

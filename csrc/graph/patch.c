@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-  FINEST_UNIT = VP_ONE / 12, /* quarters and halves are whole steps, and a diagonal very nearly */
+  FINEST_UNIT = VP_ONE / 12,        /* quarters and halves are whole steps, and a diagonal very nearly */
   COARSEST_UNIT = 64 * FINEST_UNIT, /* keeps a crossing's cost, added to a path's, within 31 bits */
   MOST_EXITS = 1024,
   EXIT_TABLE = 2 * MOST_EXITS
@@ -22,7 +22,8 @@ typedef struct {
   const vp_chart *chart;
   const vp_regions *regions;
   uint32_t region, size;
-  uint32_t *first, *inner; /* the arcs that stay: their number << 16 | their place in the list << 12 | their target's rank */
+  uint32_t *first,
+      *inner; /* the arcs that stay: their number << 16 | their place in the list << 12 | their target's rank */
   uint16_t *orders;
   leaving *leavings;
   uint32_t leaving_count, exit_count;
@@ -91,7 +92,8 @@ static void order_members(drawing *d) {
   const uint16_t *members = d->regions->members + d->regions->list[d->region].first, *cells = d->chart->cells;
   for (uint32_t start = 0, end = 0; start < d->size; start = end) {
     uint16_t next[VP_CHUNK + 1] = {0};
-    for (; end < d->size && cells[members[end]] >> 8 == cells[members[start]] >> 8; end++) next[(cells[members[end]] & 15) + 1]++;
+    for (; end < d->size && cells[members[end]] >> 8 == cells[members[start]] >> 8; end++)
+      next[(cells[members[end]] & 15) + 1]++;
     for (int x = 1; x < VP_CHUNK; x++) next[x] += next[x - 1];
     for (uint32_t rank = start; rank < end; rank++) {
       uint32_t place = next[cells[members[rank]] & 15]++;
@@ -123,7 +125,9 @@ static drawing *start_drawing(vp_asker *asker, const vp_chart *chart, const vp_r
   return d;
 }
 
-static uint32_t distance_of(uint32_t cost, uint32_t unit) { return (uint32_t)vp_min(VP_FAR >> VP_ARC_BITS, vp_patch_steps(cost, unit)) << VP_ARC_BITS; }
+static uint32_t distance_of(uint32_t cost, uint32_t unit) {
+  return (uint32_t)vp_min(VP_FAR >> VP_ARC_BITS, vp_patch_steps(cost, unit)) << VP_ARC_BITS;
+}
 
 /* One try at `patch->unit`. False if some distance does not fit. */
 static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs, uint32_t *steps) {
@@ -133,12 +137,15 @@ static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs
     uint32_t gate = d->exits[d->leavings[i].exit].gate;
     if (gate == UINT32_MAX) continue;
     uint16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
-    *distance = (uint16_t)vp_min(*distance, (int32_t)(distance_of(d->leavings[i].cost, patch->unit) | d->leavings[i].place));
+    *distance =
+        (uint16_t)vp_min(*distance, (int32_t)(distance_of(d->leavings[i].cost, patch->unit) | d->leavings[i].place));
   }
   for (uint32_t i = 0; d->size > 1 && i < d->chart->arc_count; i++)
     steps[i] = distance_of(d->chart->arcs[i].cost, patch->unit) << 16;
-  for (uint32_t i = 0; i < d->first[d->size]; i++) arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
-  asker->kind->world->kernels->relax(&(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
+  for (uint32_t i = 0; i < d->first[d->size]; i++)
+    arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
+  asker->kind->world->kernels->relax(
+      &(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
   uint32_t far = 0;
   for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;
   return far == d->size * (patch->lanes - patch->gate_count);
@@ -186,9 +193,7 @@ static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, 
 }
 
 static vp_patch *make(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region) {
-  if ( regions->list[region].has_jumps ||
-      chart->arc_count > UINT16_MAX)
-    return &vp_no_patch;
+  if (regions->list[region].has_jumps || chart->arc_count > UINT16_MAX) return &vp_no_patch;
   drawing *d = start_drawing(asker, chart, regions, region);
   vp_exit *chosen = vp_workshop_take(asker, sizeof *chosen * 2 * MOST_EXITS);
   if (!d || !chosen) return NULL;

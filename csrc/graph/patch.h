@@ -14,14 +14,14 @@ typedef struct {
   _Atomic uint64_t landing; /* see search/crossing.c */
   vp_target to;
   uint16_t neighbours_end; /* its neighbours start where the previous gate's end */
-/* Where the memory beyond it was last found, about the gate's own address. They are only ever prefetched. */
+  /* Where the memory beyond it was last found, about the gate's own address. They are only ever prefetched. */
   _Atomic int32_t hints[VP_HINTS];
 } vp_gate;
 
 typedef struct vp_patch {
   uint32_t gate_count, lanes;
   uint32_t unit;              /* the cost of one step of distance */
-  uint16_t *distances;         /* `lanes` for each member, by rank */
+  uint16_t *distances;        /* `lanes` for each member, by rank */
   const uint16_t *neighbours; /* cells, each in its gate's chunk */
   vp_gate gates[];
 } vp_patch;

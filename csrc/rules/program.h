@@ -42,7 +42,7 @@ typedef struct {
   VP_ARRAY(uint32_t) operands;
   uint32_t types[VP_MAX_TYPES];
   VP_ARRAY(vp_compiled_move) moves[2]; /* forward, backward */
-  vp_box reaches[2], reach; /* of the literals of each direction, and of all */
+  vp_box reaches[2], reach;            /* of the literals of each direction, and of all */
 } vp_program;
 
 /* Fills a zeroed program, which must be freed whatever the result. */

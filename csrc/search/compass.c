@@ -72,7 +72,8 @@ bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, 
   add_short_cuts(compass, passages, start);
   uint64_t from_start = vp_compass_full(compass, start);
   compass->base = from_start > INT32_MAX / 2 + INT32_MAX / 4 ? from_start - INT32_MAX / 2 : 0;
-  compass->is_point = compass->count == 1 && !compass->away && !compass->base && vp_same(compass->beacons[0].box.min, compass->beacons[0].box.max);
+  compass->is_point = compass->count == 1 && !compass->away && !compass->base &&
+                      vp_same(compass->beacons[0].box.min, compass->beacons[0].box.max);
   return true;
 }
 

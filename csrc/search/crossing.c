@@ -5,10 +5,16 @@
 #include "search/quest.h"
 
 /* A gate's landing: the serial of the chart that it leads into, then these. */
-enum { RANK_BITS = 13, HAS_STRAYS = 1 << 2 * RANK_BITS, LANDS = HAS_STRAYS << 1, DEAD_END = LANDS << 1, FIELD = (1 << RANK_BITS) - 1 };
+enum {
+  RANK_BITS = 13,
+  HAS_STRAYS = 1 << 2 * RANK_BITS,
+  LANDS = HAS_STRAYS << 1,
+  DEAD_END = LANDS << 1,
+  FIELD = (1 << RANK_BITS) - 1
+};
 
 enum {
-  DUE_WITHIN = 3 * VP_ONE,       /* gates this near a visit's best key, which is half a cost, are passed with it */
+  DUE_WITHIN = 3 * VP_ONE,           /* gates this near a visit's best key, which is half a cost, are passed with it */
   FIFTH_OF_A_STEP = VP_ONE * 6 / 25, /* of a likely step: 1.2 cells */
   LARGEST_DEAD_END = 64
 };
@@ -69,7 +75,8 @@ static inline bool is_outdone(const vp_visit *visit, uint32_t cell, uint32_t cos
   if (cost < visit->entry_cost) return false;
   vp_pos apart = vp_sub(vp_local(cell), vp_local(visit->entry_cell));
   uint32_t x = (uint32_t)vp_abs(apart.x), z = (uint32_t)vp_abs(apart.z);
-  return visit->key == VP_NO_KEY || cost - visit->entry_cost >= (x > z ? 5 * x + 2 * z : 5 * z + 2 * x) * FIFTH_OF_A_STEP;
+  return visit->key == VP_NO_KEY ||
+         cost - visit->entry_cost >= (x > z ? 5 * x + 2 * z : 5 * z + 2 * x) * FIFTH_OF_A_STEP;
 }
 
 vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membership member) {
@@ -125,10 +132,12 @@ static uint32_t find_landing(const vp_visit *visit, uint32_t number, const vp_sl
   const vp_patch *patch = visit->patch;
   uint32_t node = vp_node_at(slot->chart, cell), region = region_of_cell(slot, cell), count, landing = 0;
   if (node != VP_NO_NODE)
-    landing = LANDS | region << RANK_BITS | slot->regions->of_node[node].rank | (is_dead_end(visit, slot, region) ? DEAD_END : 0);
+    landing = LANDS | region << RANK_BITS | slot->regions->of_node[node].rank |
+              (is_dead_end(visit, slot, region) ? DEAD_END : 0);
   for (const uint16_t *neighbours = neighbours_of(patch, number, &count); count--;)
     if (region_of_cell(slot, neighbours[count]) != region) landing |= HAS_STRAYS;
-  atomic_store_explicit(&((vp_gate *)&patch->gates[number])->landing, (uint64_t)slot->chart->serial << 32 | landing, memory_order_relaxed);
+  atomic_store_explicit(&((vp_gate *)&patch->gates[number])->landing, (uint64_t)slot->chart->serial << 32 | landing,
+                        memory_order_relaxed);
   return landing;
 }
 
@@ -156,35 +165,48 @@ enum { HINT_GRAIN = 16 };
 static void leave_hints(vp_gate *gate, const vp_slot *slot, vp_membership member) {
   const vp_patch *patch = slot->visits[member.region]->patch;
   if (!patch) return;
-  const void *places[VP_HINTS] = {slot->chart, &slot->regions->list[member.region], patch, patch->distances + (size_t)member.rank * patch->lanes};
-  for (int i = 0; i < VP_HINTS; i++) atomic_store_explicit(&gate->hints[i], (int32_t)(((intptr_t)places[i] - (intptr_t)gate) / HINT_GRAIN), memory_order_relaxed);
+  const void *places[VP_HINTS] = {slot->chart, &slot->regions->list[member.region], patch,
+                                  patch->distances + (size_t)member.rank * patch->lanes};
+  for (int i = 0; i < VP_HINTS; i++)
+    atomic_store_explicit(&gate->hints[i], (int32_t)(((intptr_t)places[i] - (intptr_t)gate) / HINT_GRAIN),
+                          memory_order_relaxed);
 }
 
 static inline const char *hinted(const vp_gate *gate, int i) {
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be stale, so it cannot be made by pointer arithmetic */
-  return (const char *)((intptr_t)gate + (intptr_t)atomic_load_explicit(&((vp_gate *)gate)->hints[i], memory_order_relaxed) * HINT_GRAIN);
+  return (const char *)((intptr_t)gate +
+                        (intptr_t)atomic_load_explicit(&((vp_gate *)gate)->hints[i], memory_order_relaxed) *
+                            HINT_GRAIN);
 }
 
 /* A long search waits for memory far more than it computes, so all that a gate leads to is asked for at once. */
-static inline void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, const vp_gate *gate, bool chunk_known) {
+static inline void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, const vp_gate *gate,
+                                   bool chunk_known) {
   if (!chunk_known) {
     VP_PREFETCH(hinted(gate, 0));
     vp_chart_prefetch(quest->kind, vp_chunk_of(vp_add(visit->slot->corner, vp_target_pos(gate->to))));
   }
   VP_PREFETCH(hinted(gate, 1));
   VP_PREFETCH(hinted(gate, 3));
-  for (uintptr_t line = 0; line < 3; line++) VP_PREFETCH((const char *)((uintptr_t)hinted(gate, 2) + 64 * line)); /* NOLINT(performance-no-int-to-ptr) */
+  for (uintptr_t line = 0; line < 3; line++)
+    VP_PREFETCH((const char *)((uintptr_t)hinted(gate, 2) + 64 * line)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static vp_status pass_gate(vp_quest *quest, const vp_visit *visit, uint32_t number, vp_slot *slot) {
   const vp_patch *patch = visit->patch;
   const vp_tolls *tolls = &visit->tolls[number / VP_LANES];
-  vp_label label = {.slot = slot, .cost = (uint32_t)tolls->cost[number % VP_LANES], .parent = tolls->parent[number % VP_LANES], .via = number, .arrival = VP_BY_GATE};
+  vp_label label = {.slot = slot,
+                    .cost = (uint32_t)tolls->cost[number % VP_LANES],
+                    .parent = tolls->parent[number % VP_LANES],
+                    .via = number,
+                    .arrival = VP_BY_GATE};
   label.cell = (uint16_t)vp_index_of(vp_target_pos(patch->gates[number].to));
   if (label.cost > VP_COST_CEILING) return quest->cut = VP_LIMIT_MAX_COST, VP_OK;
   if (!slot->chart->levels) VP_TRY(vp_slot_regions(quest->runner, slot));
   uint64_t known = atomic_load_explicit(&((vp_gate *)&patch->gates[number])->landing, memory_order_relaxed);
-  uint32_t landing = known >> 32 == slot->chart->serial ? (uint32_t)known : slot->chart->levels ? HAS_STRAYS : find_landing(visit, number, slot, label.cell);
+  uint32_t landing = known >> 32 == slot->chart->serial ? (uint32_t)known
+                     : slot->chart->levels              ? HAS_STRAYS
+                                                        : find_landing(visit, number, slot, label.cell);
   if (slot->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, slot));
   /* A neighbour may be inside the bounds where the gate is not. */
   quest->strode |= !slot->inside;
@@ -193,7 +215,9 @@ static vp_status pass_gate(vp_quest *quest, const vp_visit *visit, uint32_t numb
   else if (!(landing & DEAD_END) || slot->goal_count || quest->tactics.dead_ends) {
     vp_membership member = {landing >> RANK_BITS & FIELD, landing & FIELD};
     VP_TRY(vp_quest_reach_member(quest, &label, member));
-    if (landing != (uint32_t)known || !atomic_load_explicit(&((vp_gate *)&patch->gates[number])->hints[0], memory_order_relaxed)) leave_hints((vp_gate *)&patch->gates[number], slot, member);
+    if (landing != (uint32_t)known ||
+        !atomic_load_explicit(&((vp_gate *)&patch->gates[number])->hints[0], memory_order_relaxed))
+      leave_hints((vp_gate *)&patch->gates[number], slot, member);
   }
   return landing & HAS_STRAYS ? reach_strays(quest, patch, &label) : VP_OK;
 }
@@ -201,7 +225,9 @@ static vp_status pass_gate(vp_quest *quest, const vp_visit *visit, uint32_t numb
 /* Settles most gates from what is at hand: those into a dead end, or into a patch that has a better way in. */
 static inline bool leads_nowhere_new(const vp_quest *quest, const vp_gate *gate, const vp_slot *slot, uint32_t cost) {
   uint64_t known = atomic_load_explicit(&((vp_gate *)gate)->landing, memory_order_relaxed);
-  if (known >> 32 != slot->serial || (known & (HAS_STRAYS | LANDS)) != LANDS || slot->pass != quest->pass || slot->by_cells || slot->goal_count) return false;
+  if (known >> 32 != slot->serial || (known & (HAS_STRAYS | LANDS)) != LANDS || slot->pass != quest->pass ||
+      slot->by_cells || slot->goal_count)
+    return false;
   if (known & DEAD_END) return !quest->tactics.dead_ends;
   const vp_visit *beyond = slot->visits ? slot->visits[known >> RANK_BITS & FIELD] : NULL;
   return beyond && beyond != &by_cells && is_outdone(beyond, vp_index_of(vp_target_pos(gate->to)), cost);
@@ -219,7 +245,8 @@ static uint64_t sift_gates(vp_quest *quest, vp_visit *visit, uint64_t due) {
     uint32_t number = vp_lowest_bit(left);
     const vp_gate *gate = &visit->patch->gates[number];
     const vp_slot *slot = vp_shelf_known_near(&quest->shelf, visit->slot, vp_target_pos(gate->to));
-    if (slot && leads_nowhere_new(quest, gate, slot, (uint32_t)visit->tolls[number / VP_LANES].cost[number % VP_LANES])) {
+    if (slot &&
+        leads_nowhere_new(quest, gate, slot, (uint32_t)visit->tolls[number / VP_LANES].cost[number % VP_LANES])) {
       close_gate(quest, visit, number);
       due &= ~((uint64_t)1 << number);
     } else {
@@ -230,12 +257,14 @@ static uint64_t sift_gates(vp_quest *quest, vp_visit *visit, uint64_t due) {
 }
 
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
-  int32_t key = (int32_t)(quest->current >> 33), last_due = key < VP_NO_KEY - 1 - DUE_WITHIN ? key + DUE_WITHIN : VP_NO_KEY - 1, later;
+  int32_t key = (int32_t)(quest->current >> 33),
+          last_due = key < VP_NO_KEY - 1 - DUE_WITHIN ? key + DUE_WITHIN : VP_NO_KEY - 1, later;
   uint64_t due = quest->kind->world->kernels->due(visit->tolls, visit->groups, last_due, &later);
   for (due = sift_gates(quest, visit, due); due; due &= due - 1) {
     uint32_t number = vp_lowest_bit(due);
     vp_slot *slot;
-    VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_target_pos(visit->patch->gates[number].to), &slot));
+    VP_TRY(
+        vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_target_pos(visit->patch->gates[number].to), &slot));
     VP_TRY(pass_gate(quest, visit, number, slot));
     close_gate(quest, visit, number);
   }

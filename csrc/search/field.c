@@ -1,7 +1,8 @@
 /* A field is a search that floods backward from its goals and is then kept: each cell's label names its next move.
  *
  * With a drift, goals that have moved a little get only a halo: a small flood that reaches as far as the old goals.
- * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal. */
+ * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal.
+ */
 #include "search/search.h"
 
 enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64, HALO_MARGIN = 4 };
@@ -11,13 +12,13 @@ struct vp_field {
   vp_agent *agent;
   vp_query query; /* owns its goals, which are the newest that it was given */
   vp_search *serving, *coming;
-  vp_search *halo;  /* or NULL */
-  double drifted;   /* the dearest way from a goal of the serving search to one of the halo's */
-  bool halo_due;    /* the goals have moved, and a halo is to be tried first */
-  bool hurried;     /* that move asked for the new goals at once */
-  bool outdated; /* neither search is for the newest goals */
-  bool urgent;   /* the next read must wait for them */
-  bool in_doubt; /* the serving search ran into unloaded cells */
+  vp_search *halo; /* or NULL */
+  double drifted;  /* the dearest way from a goal of the serving search to one of the halo's */
+  bool halo_due;   /* the goals have moved, and a halo is to be tried first */
+  bool hurried;    /* that move asked for the new goals at once */
+  bool outdated;   /* neither search is for the newest goals */
+  bool urgent;     /* the next read must wait for them */
+  bool in_doubt;   /* the serving search ran into unloaded cells */
   uint64_t checked_at;
   vp_limit limit;
 };
@@ -66,7 +67,8 @@ static vp_status start_search(vp_field *field) {
 }
 
 vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **made) {
-  if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
+  if (!vp_between(query->drift, 0, VP_MAX_RADIUS))
+    return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
   vp_field *field = vp_alloc_zero(&agent->world->memory, sizeof *field);
   if (!field) return VP_NO_MEMORY;
   (field->agent = agent)->users++;
@@ -75,7 +77,8 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
                             .has_max_cost = true,
                             .has_within = query->has_within,
                             .within = query->within,
-                            .max_work = query->max_work, .drift = query->drift};
+                            .max_work = query->max_work,
+                            .drift = query->drift};
   field->query.max_cost = query->has_max_cost ? query->max_cost : USUAL_MAX_COST;
   field->urgent = true;
   vp_status status = set_goals(field, query->goals, query->goal_count);

@@ -8,7 +8,8 @@ vp_status vp_goals_learn_materials(vp_kind *kind, vp_goals *goals) {
     uint8_t *materials = vp_alloc_zero(&world->memory, world->materials.count / 8 + 1);
     if (!materials) return VP_NO_MEMORY;
     for (uint32_t material = 0; material < world->materials.count; material++)
-      materials[material / 8] |= (uint8_t)(vp_agent_sees_tag(world, &kind->rules, (vp_material)material, aim->tag) << material % 8);
+      materials[material / 8] |=
+          (uint8_t)(vp_agent_sees_tag(world, &kind->rules, (vp_material)material, aim->tag) << material % 8);
     vp_free(&world->memory, aim->materials);
     aim->materials = materials;
     aim->material_count = world->materials.count;

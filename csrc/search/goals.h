@@ -10,10 +10,10 @@ typedef struct {
   vp_goal_kind kind;
   vp_pos pos;
   double radius;
-  vp_box box;         /* holds every position that meets it */
-  bool impossible;    /* a cell that is no place to be; it still draws a partial path */
+  vp_box box;      /* holds every position that meets it */
+  bool impossible; /* a cell that is no place to be; it still draws a partial path */
   vp_symbol tag;
-  uint8_t *materials; /* a bit for each material with the tag, owned */
+  uint8_t *materials;      /* a bit for each material with the tag, owned */
   uint32_t material_count; /* of bits in `materials`; here, since copies of the goals share their aims */
 } vp_aim;
 
@@ -64,7 +64,7 @@ typedef struct {
   uint32_t count;
   const vp_aim *away; /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
   uint64_t base;      /* taken off every estimate, so that those of a far goal fit 31 bits */
-bool is_point; /* it has one beacon, of one cell, and nothing is added or taken off */
+  bool is_point;      /* it has one beacon, of one cell, and nothing is added or taken off */
 } vp_compass;
 
 /* `passages` is scratch. False without memory. */
@@ -77,7 +77,8 @@ static inline uint32_t vp_compass_read(const vp_compass *compass, vp_pos pos) {
   if (compass->is_point) {
     vp_pos goal = compass->beacons[0].box.min;
     int64_t x = (int64_t)goal.x - pos.x, z = (int64_t)goal.z - pos.z;
-    cost = vp_bound_cost(&compass->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z), (int64_t)goal.y - pos.y);
+    cost =
+        vp_bound_cost(&compass->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z), (int64_t)goal.y - pos.y);
   } else {
     cost = compass->count || compass->away ? vp_compass_full(compass, pos) : 0;
     cost = cost > compass->base ? cost - compass->base : 0;

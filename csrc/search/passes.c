@@ -7,9 +7,11 @@ typedef struct {
   uint32_t near, far, far_from;
 } weighting;
 
-static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {12000, 14000, 128}, RESHAPING = {10500, 15000, 96};
+static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {12000, 14000, 128},
+                       RESHAPING = {10500, 15000, 96};
 
-/* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it. */
+/* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it.
+ */
 enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
@@ -45,10 +47,11 @@ static vp_bound bound_for(const vp_search *search, bool is_true) {
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
   if (search->progress.exact || search->sought.count > 1) return VP_ONE;
-  const weighting *w = vp_rules_reshape(&search->kind->rules) ? &RESHAPING : start->chart->levels ? &IN_VOLUME : &ON_SURFACE;
+  const weighting *w = vp_rules_reshape(&search->kind->rules) ? &RESHAPING
+                       : start->chart->levels                 ? &IN_VOLUME
+                                                              : &ON_SURFACE;
   double distance = vp_goals_distance(&search->sought, (vp_box){search->progress.start, search->progress.start});
   return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
-  
 }
 
 static uint32_t cost_limit(const vp_search *search) {
@@ -61,7 +64,9 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
   progress->exact |= query->exact || search->floods || (query->partial && query->has_max_cost);
   if (!progress->tries++) tactics->ban_count = 0;
-  tactics->states = !vp_rules_reshape(&search->kind->rules) || search->floods ? 1 : progress->replays_failed < REPLAYS_WITHOUT_FACINGS ? 2 : VP_FACINGS;
+  tactics->states = !vp_rules_reshape(&search->kind->rules) || search->floods ? 1
+                    : progress->replays_failed < REPLAYS_WITHOUT_FACINGS      ? 2
+                                                                              : VP_FACINGS;
   tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
   tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
   tactics->reopens = progress->exact;
@@ -110,10 +115,13 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
   if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
   if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
-    quest->tactics.by_cells = vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
+    quest->tactics.by_cells =
+        vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
   if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
-  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones. */
-  progress->looks_back_late = 1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start && start->chart->levels ? 8192 : 0);
+  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones.
+   */
+  progress->looks_back_late =
+      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start && start->chart->levels ? 8192 : 0);
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;

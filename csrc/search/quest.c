@@ -4,14 +4,14 @@
 #include <string.h>
 
 /* The grains are a twentieth and a fifth of a cell. */
-enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11,  EDITS_RECALLED = 12 };
+enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11, EDITS_RECALLED = 12 };
 
 void vp_quest_begin(vp_quest *quest) {
   vp_arena_reset(&quest->arena);
   quest->labels.count = quest->visits.count = 0;
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
-  
+
   quest->current = 0;
   quest->arrived = VP_NO_LABEL;
   quest->cut = VP_LIMIT_NONE;
@@ -91,14 +91,18 @@ static uint32_t level_at(const vp_quest *quest, const vp_slot *slot, uint32_t ce
 /* A search touches few of a volume's 4,096 nodes, so their states are cleared when first used. */
 static bool clear_states(vp_quest *quest, vp_slot *slot, uint32_t node) {
   size_t page = (size_t)64 * quest->tactics.states;
-  if (!slot->states) slot->states = vp_arena_take(quest->memory, &quest->arena, (slot->chart->node_count + 63) / 64 * page * sizeof *slot->states);
+  if (!slot->states)
+    slot->states =
+        vp_arena_take(quest->memory, &quest->arena, (slot->chart->node_count + 63) / 64 * page * sizeof *slot->states);
   if (!slot->states) return false;
   memset(slot->states + node / 64 * page, 0xff, page * sizeof *slot->states);
   slot->cleared |= (uint64_t)1 << node / 64;
   return true;
 }
 
-static inline bool ready_states(vp_quest *quest, vp_slot *slot, uint32_t node) { return slot->cleared >> node / 64 & 1 || clear_states(quest, slot, node); }
+static inline bool ready_states(vp_quest *quest, vp_slot *slot, uint32_t node) {
+  return slot->cleared >> node / 64 & 1 || clear_states(quest, slot, node);
+}
 
 /* Gives the label to fill in, or NULL. One that has not been expanded has no children, and is used again. */
 static inline vp_label *enqueue(vp_quest *quest, vp_state *state, uint32_t estimate) {
@@ -106,21 +110,26 @@ static inline vp_label *enqueue(vp_quest *quest, vp_state *state, uint32_t estim
     if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return NULL;
     state->label = quest->labels.count++;
   }
-  return vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, state->label, false)) ? &quest->labels.items[state->label] : NULL;
+  return vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, state->label, false))
+             ? &quest->labels.items[state->label]
+             : NULL;
 }
 
 static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
   uint32_t states = quest->tactics.states;
-  return &label->slot->states[node * states + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1)];
+  return &label->slot->states[node * states + (!label->since_edit || states == 1 ? 0
+                                               : states == VP_FACINGS            ? 1 + facing
+                                                                                 : 1)];
 }
 
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
   vp_slot *slot = label->slot;
-  
+
   uint32_t level = level_at(quest, slot, label->cell);
   if (level) node = vp_node_at(slot->chart, vp_index_of(box_round(label->cell, level).min));
   if (!ready_states(quest, slot, node)) return VP_NO_MEMORY;
-  vp_state *state = state_of(quest, label, node, facing), *unhindered = &slot->states[(size_t)node * quest->tactics.states];
+  vp_state *state = state_of(quest, label, node, facing),
+           *unhindered = &slot->states[(size_t)node * quest->tactics.states];
   if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
   uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)),
            score = level ? estimate : label->cost;
@@ -205,7 +214,8 @@ static vp_status follow_arcs(vp_quest *quest, uint32_t number, const vp_label *f
 enum { ARCS_AT_A_TIME = 32 };
 
 /* Lists, without a branch to mispredict, the arcs that leave the chunk or lead to a cell more cheaply than before. */
-static inline uint32_t list_promising(const vp_label *from, uint32_t own, const uint32_t *numbers, uint32_t count, uint32_t *promising) {
+static inline uint32_t list_promising(const vp_label *from, uint32_t own, const uint32_t *numbers, uint32_t count,
+                                      uint32_t *promising) {
   const vp_chart *chart = from->slot->chart;
   const vp_state *states = from->slot->states;
   uint64_t cleared = from->slot->cleared;
@@ -232,13 +242,20 @@ static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const
   bool is_plain = slot->pass == quest->pass && slot->inside && !quest->prunes && cost <= quest->tactics.max_cost &&
                   (slot->by_cells || (slot->chart->levels && !slot->chart->levels[vp_level_index(cell)]));
   if (!is_plain || node == VP_NO_NODE)
-    return vp_quest_reach(quest, &(vp_label){.slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC}, 0);
+    return vp_quest_reach(
+        quest,
+        &(vp_label){
+            .slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC},
+        0);
   if (!ready_states(quest, slot, node)) return VP_NO_MEMORY;
   if (cost >= slot->states[node].best) return VP_OK;
   slot->states[node].best = cost;
   VP_PREFETCH(vp_arcs_of(slot->chart, node));
-  vp_label *label = enqueue(quest, &slot->states[node], cost + vp_compass_read(&quest->compass, vp_add(from->slot->corner, to)));
-  if (label) *label = (vp_label){.slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC};
+  vp_label *label =
+      enqueue(quest, &slot->states[node], cost + vp_compass_read(&quest->compass, vp_add(from->slot->corner, to)));
+  if (label)
+    *label = (vp_label){
+        .slot = slot, .cost = cost, .parent = number, .via = via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC};
   return label ? VP_OK : VP_NO_MEMORY;
 }
 
@@ -247,7 +264,8 @@ static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_la
   const uint32_t *list = vp_arcs_of(from->slot->chart, node);
   for (uint32_t first = 0; first < list[0]; first += ARCS_AT_A_TIME) {
     uint32_t promising[ARCS_AT_A_TIME];
-    uint32_t count = list_promising(from, node, list + 1 + first, (uint32_t)vp_min(ARCS_AT_A_TIME, (int32_t)(list[0] - first)), promising);
+    uint32_t count = list_promising(from, node, list + 1 + first,
+                                    (uint32_t)vp_min(ARCS_AT_A_TIME, (int32_t)(list[0] - first)), promising);
     for (uint32_t i = 0; i < count; i++) VP_TRY(follow_plain_arc(quest, number, from, promising[i]));
   }
   return VP_OK;
@@ -273,7 +291,8 @@ static vp_status follow_jumps(vp_quest *quest, uint32_t number, const vp_label *
 }
 
 static vp_status arrive(vp_quest *quest, uint32_t number) {
-  if (quest->tactics.reopens && vp_queue_has_less(&quest->queue, quest->current)) return vp_queue_defer(quest->memory, &quest->queue, quest->current) ? VP_OK : VP_NO_MEMORY;
+  if (quest->tactics.reopens && vp_queue_has_less(&quest->queue, quest->current))
+    return vp_queue_defer(quest->memory, &quest->queue, quest->current) ? VP_OK : VP_NO_MEMORY;
   quest->arrived = number;
   return VP_OK;
 }
@@ -293,7 +312,7 @@ static vp_status expand(vp_quest *quest, uint32_t number) {
   bool plain = !from.level && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
   VP_TRY((plain ? follow_plain_arcs : follow_arcs)(quest, number, &from, node));
   quest->steps++;
-  
+
   return slot->chart->jump_count ? follow_jumps(quest, number, &from, node) : VP_OK;
 }
 

@@ -79,7 +79,7 @@ typedef struct {
   vp_arena arena;
   VP_ARRAY(vp_label) labels;
   VP_ARRAY(vp_visit *) visits;
-  
+
   uint32_t pass;
   uint64_t current; /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
@@ -87,7 +87,7 @@ typedef struct {
   uint32_t arrived, goal; /* the label that met a goal */
   vp_limit cut;           /* the first limit that ruled something out */
   bool strode, shunned;   /* some cell may have been missed for a stride; for the path's own edits */
-vp_queue queue;
+  vp_queue queue;
 } vp_quest;
 
 static inline vp_pos vp_label_pos(const vp_label *label) { return vp_add(label->slot->corner, vp_local(label->cell)); }
@@ -106,7 +106,6 @@ vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t n
 bool vp_quest_over_limits(vp_quest *quest, const vp_label *label);
 void vp_quest_free(vp_memory *memory, vp_quest *quest);
 size_t vp_quest_size(const vp_quest *quest);
-
 
 static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is_visit) {
   return (uint64_t)estimate << 32 | ~number << 1 | is_visit;

@@ -145,7 +145,8 @@ static vp_status restart(vp_search *search) {
   search->goals.rules = &search->kind->rules;
   search->restarts++;
   search->goals.material_count = 0; /* they may have been redefined */
-  if (vp_kind_sync(search->kind) == VP_OK && vp_goals_learn_materials(search->kind, &search->goals) == VP_OK) return VP_PENDING;
+  if (vp_kind_sync(search->kind) == VP_OK && vp_goals_learn_materials(search->kind, &search->goals) == VP_OK)
+    return VP_PENDING;
   vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
   return VP_OK;
 }
@@ -199,7 +200,8 @@ vp_status vp_search_confirm(vp_search *search) {
 vp_status vp_search_finish(vp_search *search) {
   vp_status status = search->confirmed ? VP_OK : VP_PENDING;
   while (status == VP_PENDING) {
-    if (vp_kind_sync(search->kind) != VP_OK || vp_goals_learn_materials(search->kind, &search->goals) != VP_OK) vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
+    if (vp_kind_sync(search->kind) != VP_OK || vp_goals_learn_materials(search->kind, &search->goals) != VP_OK)
+      vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
     vp_runner runner = {.asker = vp_host_asker(search->kind)};
     runner.asker.round = search->round;
     VP_TRY(vp_search_work(search, &runner, true));

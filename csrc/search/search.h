@@ -35,7 +35,7 @@ typedef struct {
   bool exact, by_cells;
   uint32_t block_pressure, replays_failed;
   uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
-  uint32_t sources;    /* of a flood, that have been seeded */
+  uint32_t sources;         /* of a flood, that have been seeded */
 } vp_progress;
 
 struct vp_search {

@@ -32,8 +32,8 @@ typedef struct vp_slot {
   uint32_t pass, goal_count;
   bool by_cells, inside, far_from_goals;
   struct vp_visit **visits; /* for each region */
-  struct vp_state *states; /* for each node */
-  uint64_t cleared;        /* a bit for each 64 nodes whose states are ready */
+  struct vp_state *states;  /* for each node */
+  uint64_t cleared;         /* a bit for each 64 nodes whose states are ready */
   uint8_t *marks;           /* for each region */
   uint32_t *goals;          /* those that a cell here might meet */
 
@@ -62,7 +62,8 @@ static inline vp_slot *vp_shelf_find(const vp_shelf *shelf, vp_pos chunk) {
 
 /* The slot of the cell at `local` about another slot's corner, if the shelf has it. */
 static inline vp_slot *vp_shelf_known_near(const vp_shelf *shelf, vp_slot *from, vp_pos local) {
-  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1), z = (uint32_t)(vp_div16(local.z) + 1);
+  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1),
+           z = (uint32_t)(vp_div16(local.z) + 1);
   vp_slot *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &from->near[x + 3 * y + 9 * z] : &far;
   if (!*known) *known = vp_shelf_find(shelf, vp_chunk_of(vp_add(from->corner, local)));
   return *known;

@@ -195,12 +195,14 @@ static bool has_looked_back(vp_search *search) {
 static vp_status look_back(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   uint64_t work = work_done(search);
-  if (!search->desk->quest.steps || progress->known_reachable || progress->proof_idle || progress->proven != VP_OK) return VP_OK;
+  if (!search->desk->quest.steps || progress->known_reachable || progress->proof_idle || progress->proven != VP_OK)
+    return VP_OK;
   bool is_early = work < progress->looks_back_late;
   if (is_early && (progress->proof_begun || !has_looked_back(search))) return VP_OK;
   vp_proof *proof = proof_of(search);
   vp_status status = VP_PENDING;
-  while (status == VP_PENDING && vp_proof_effort(proof) <= (is_early ? EFFORT_OF_A_GLANCE : work / BACKWARD_SHARE) && !vp_runner_late(runner))
+  while (status == VP_PENDING && vp_proof_effort(proof) <= (is_early ? EFFORT_OF_A_GLANCE : work / BACKWARD_SHARE) &&
+         !vp_runner_late(runner))
     status = vp_proof_step(proof, runner, true, false);
   if (is_verdict(status)) note_verdict(search, proof, status);
   progress->known_reachable = status == VP_OK;
@@ -321,9 +323,9 @@ vp_status vp_search_work(vp_search *search, vp_runner *runner, bool on_host) {
     search->desk->quest.runner = runner;
     vp_view_retry(&search->desk->view);
     if (resumed) { /* a loader may have defined materials meanwhile */
- vp_traits_release(&search->world->memory, search->traits);
- search->traits = vp_kind_traits(search->kind);
-}
+      vp_traits_release(&search->world->memory, search->traits);
+      search->traits = vp_kind_traits(search->kind);
+    }
   }
   while (status == VP_OK && search->progress.stage != VP_ENDED) {
     status = advance(search, runner, on_host);

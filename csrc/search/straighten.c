@@ -59,7 +59,8 @@ static bool has_slack(const vp_quest *quest, const vp_waypoint *from, const vp_w
 static vp_status pull(vp_quest *quest, vp_waypoints *steps, uint32_t first, uint32_t *last) {
   vp_waypoint line[LONGEST_WINDOW], *items = steps->items;
   uint32_t count = 0;
-  if (has_slack(quest, &items[first], &items[*last])) VP_TRY(draw_line(quest, &items[first], &items[*last], line, &count));
+  if (has_slack(quest, &items[first], &items[*last]))
+    VP_TRY(draw_line(quest, &items[first], &items[*last], line, &count));
   if (!count) return VP_OK;
   uint32_t saved = items[*last].cost - line[count - 1].cost, rest = steps->count - *last - 1;
   memcpy(items + first + 1, line, count * sizeof *line);
@@ -81,7 +82,9 @@ static vp_status pull_windows(vp_quest *quest, vp_waypoints *steps, uint32_t win
 /* On open level ground, the side-step to a gate is plain to see. */
 vp_status vp_quest_straighten_flats(vp_quest *quest, vp_waypoints *steps) {
   for (uint32_t first = 0, last = 0; first < steps->count; first = ++last) {
-    while (last + 1 < steps->count && last - first < LONGEST_WINDOW && steps->items[last + 1].pos.y == steps->items[first].pos.y) last++;
+    while (last + 1 < steps->count && last - first < LONGEST_WINDOW &&
+           steps->items[last + 1].pos.y == steps->items[first].pos.y)
+      last++;
     if (last - first >= SHORTEST_FLAT) VP_TRY(pull(quest, steps, first, &last));
   }
   return VP_OK;

@@ -39,7 +39,9 @@ static bool descend(tracer *t, const vp_slot *slot, const vp_patch *patch, uint3
       uint32_t next = vp_is_local(to) ? vp_node_at(chart, vp_index_of(to)) : VP_NO_NODE;
       bool inside = next != VP_NO_NODE && of_node[next].region == region;
       int32_t beyond = inside ? distances[(size_t)of_node[next].rank * patch->lanes] : 0;
-      if ((!inside && !vp_same(to, gate)) || !costs_steps(arc->cost, patch->unit, (left >> VP_ARC_BITS) - (beyond >> VP_ARC_BITS))) continue;
+      if ((!inside && !vp_same(to, gate)) ||
+          !costs_steps(arc->cost, patch->unit, (left >> VP_ARC_BITS) - (beyond >> VP_ARC_BITS)))
+        continue;
       if (!add_step(t, arc)) return false;
       at = to, node = next, left = beyond;
       break;

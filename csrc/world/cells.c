@@ -100,7 +100,8 @@ typedef struct {
 static void learn_byte(byte_census *c, uint8_t byte, vp_material material) {
   uint32_t entry = find_entry(c->palette, c->count, material);
   if (entry == c->count) c->palette[c->count++] = material;
-  for (uint32_t half = 0; half < 2; half++) c->spread[half][byte] = (entry >> 4 * half & 15) * 0x0000200040008001u & 0x0001000100010001u;
+  for (uint32_t half = 0; half < 2; half++)
+    c->spread[half][byte] = (entry >> 4 * half & 15) * 0x0000200040008001u & 0x0001000100010001u;
   c->known[byte] = true;
 }
 
@@ -114,7 +115,8 @@ static void slice_bytes(byte_census *c, const uint8_t row[16], const int32_t pal
   }
 }
 
-bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride, const int32_t palette[256], vp_block *block) {
+bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride,
+                         const int32_t palette[256], vp_block *block) {
   byte_census c;
   uint64_t sliced[VP_CHUNK_ROWS][2];
   memset(c.known, 0, sizeof c.known);
@@ -127,7 +129,8 @@ bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_str
   vp_cells *packed = bits ? vp_cells_create(memory, bits, c.palette, c.count) : NULL;
   if (bits && !packed) return false;
   for (uint32_t bit = 0; bit < bits; bit++)
-    for (size_t row = 0; row < VP_CHUNK_ROWS; row++) packed->planes[bit].rows[row] = (uint16_t)(sliced[row][bit / 4] >> 16 * (bit % 4));
+    for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
+      packed->planes[bit].rows[row] = (uint16_t)(sliced[row][bit / 4] >> 16 * (bit % 4));
   *block = (vp_block){packed, c.palette[0]};
   return true;
 }

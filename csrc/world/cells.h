@@ -47,7 +47,8 @@ void vp_block_release(vp_memory *memory, vp_block block);
 bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block);
 bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material);
 /* As vp_block_pack(), for bytes whose rows and slices lie so far apart. `palette` has each byte's material. */
-bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride, const int32_t palette[256], vp_block *block);
+bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride,
+                         const int32_t palette[256], vp_block *block);
 void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]);
 void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]);
 

@@ -21,7 +21,9 @@ void vp_write_chunk(vp_writer *writer, const vp_chunk *chunk) {
   uint32_t count;
   const vp_material *palette = vp_block_palette(&block, &count);
   vp_write_pos(writer, vp_corner_of(chunk->entry.key));
-  vp_write_number(writer, (vp_chunk_is(chunk, VP_CHUNK_EDITED) ? EDITED : 0) | (vp_chunk_is(chunk, VP_CHUNK_AWAITED) ? AWAITED : 0), 2);
+  vp_write_number(
+      writer, (vp_chunk_is(chunk, VP_CHUNK_EDITED) ? EDITED : 0) | (vp_chunk_is(chunk, VP_CHUNK_AWAITED) ? AWAITED : 0),
+      2);
   vp_write_number(writer, count, 2);
   write_words(writer, palette, count);
   for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, block.cells->planes[bit].rows, VP_CHUNK_ROWS);
@@ -38,7 +40,8 @@ vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *rec
   record->planes = vp_read_bytes(reader, PLANE_BYTES * (uint64_t)record->bits);
   record->whole = (vp_bytes){start.next, start.left - reader->left};
   if (reader->cut) return vp_refuse(world, "a chunk is cut short");
-  if (flags > (EDITED | AWAITED) || flags == AWAITED || !record->count || record->count > VP_CHUNK_CELLS || vp_index_of(corner))
+  if (flags > (EDITED | AWAITED) || flags == AWAITED || !record->count || record->count > VP_CHUNK_CELLS ||
+      vp_index_of(corner))
     return vp_refuse(world, "a chunk has an impossible header");
   return vp_check_pos(world, corner);
 }

@@ -62,7 +62,9 @@ static bool will_be_awaited(vp_world *world, vp_pos position) {
   return !chunk || vp_chunk_is(chunk, VP_CHUNK_AWAITED);
 }
 
-void vp_chunk_await(vp_world *world, vp_pos position) { ((vp_chunk *)vp_map_find(&world->chunks, position))->entry.value |= VP_CHUNK_AWAITED; }
+void vp_chunk_await(vp_world *world, vp_pos position) {
+  ((vp_chunk *)vp_map_find(&world->chunks, position))->entry.value |= VP_CHUNK_AWAITED;
+}
 
 static bool want(vp_world *world, vp_pos position, const vp_chunk *chunk) {
   return VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), vp_chunk_is(chunk, VP_CHUNK_STORED)});
@@ -147,7 +149,8 @@ static bool compose(vp_world *world, vp_pos position, const source *from, vp_blo
   if (whole && !from->cells && !from->bytes) return true;
   if (whole && from->bytes) {
     size_t first = offset_in(from->box, part.min);
-    size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first, slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
+    size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first,
+           slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
     return vp_block_pack_bytes(&world->memory, from->bytes + first, row_stride, slice_stride, from->palette, block);
   }
   vp_material cells[VP_CHUNK_CELLS];

@@ -44,8 +44,10 @@ vp_status vp_chunk_begin_load(vp_world *world, vp_pos chunk) {
   vp_lock(world);
   const vp_chunk *held = vp_map_find(&world->chunks, position);
   bool awaited = vp_chunk_is(held, VP_CHUNK_AWAITED) && !vp_chunk_is(held, VP_CHUNK_STORED);
-  vp_load load = {.chunk = position, .awaited = awaited, .edits = awaited ? vp_chunk_block(held) : vp_uniform(VP_UNKNOWN)};
-  if ((!held || awaited) && !vp_chunk_loading(world, position)) status = VP_PUSH(&world->memory, world->loading, load) ? VP_OK : VP_NO_MEMORY;
+  vp_load load = {
+      .chunk = position, .awaited = awaited, .edits = awaited ? vp_chunk_block(held) : vp_uniform(VP_UNKNOWN)};
+  if ((!held || awaited) && !vp_chunk_loading(world, position))
+    status = VP_PUSH(&world->memory, world->loading, load) ? VP_OK : VP_NO_MEMORY;
   if (status == VP_OK) vp_block_retain(load.edits);
   vp_unlock(world);
   return status;
@@ -73,7 +75,9 @@ static bool lay_edits_over(vp_world *world, const vp_load *load, const vp_chunk 
 /* If the load cannot be kept, an awaited chunk is again what it was. Its entry is there, so that needs no memory. */
 static bool end_awaited_load(vp_world *world, const vp_load *load, bool keep) {
   const vp_chunk *loaded = vp_map_find(&world->chunks, load->chunk);
-  if (!load->written || !loaded || vp_chunk_is(loaded, VP_CHUNK_STORED) || (keep && lay_edits_over(world, load, loaded))) return true;
+  if (!load->written || !loaded || vp_chunk_is(loaded, VP_CHUNK_STORED) ||
+      (keep && lay_edits_over(world, load, loaded)))
+    return true;
   vp_chunk_put(world, load->chunk, vp_block_retain(load->edits));
   vp_chunk_await(world, load->chunk);
   return !keep;
@@ -89,7 +93,8 @@ vp_status vp_chunk_end_load(vp_world *world, vp_pos chunk, bool keep) {
   vp_block_release(&world->memory, load->edits);
   *load = world->loading.items[--world->loading.count];
   const vp_chunk *held = vp_map_find(&world->chunks, position);
-  if (!held || vp_chunk_is(held, VP_CHUNK_AWAITED)) ended &= vp_map_put(&world->memory, &world->declined, position, world->round);
+  if (!held || vp_chunk_is(held, VP_CHUNK_AWAITED))
+    ended &= vp_map_put(&world->memory, &world->declined, position, world->round);
   vp_unlock(world);
   return ended ? VP_OK : VP_NO_MEMORY;
 }
