@@ -101,10 +101,25 @@ static vp_verdict can_edit(vp_judge *judge, const vp_way *way, vp_pos start, vp_
   return vp_both(some, all);
 }
 
+/* An edit leaves air or a placed block, which an agent's overrides could make hazards too. */
+static bool may_hold_hazard(vp_judge *judge, vp_pos chunk) {
+  vp_block block = vp_view_chunk(judge->view, chunk)->block;
+  uint32_t count;
+  const vp_material *palette = vp_block_palette(&block, &count);
+  bool may = vp_trait_is(vp_trait_of(judge->traits, VP_AIR), VP_TAG_HAZARD) ||
+             vp_trait_is(vp_trait_of(judge->traits, VP_PLACED), VP_TAG_HAZARD);
+  while (!may && count--) may = vp_trait_is(vp_trait_of(judge->traits, palette[count]), VP_TAG_HAZARD);
+  return may;
+}
+
 static bool near_a_hazard(vp_judge *judge, vp_pos end) {
   int32_t margin = judge->rules->margin;
   vp_box near = vp_box_grow(vp_box_shift(judge->rules->body, end), vp_box_around(vp_at(0, 0, 0), margin));
-  VP_EACH(cell, near) if (vp_trait_is(vp_judge_cell(judge, cell), VP_TAG_HAZARD)) return true;
+  vp_box chunks = vp_box_chunks(near);
+  VP_EACH(chunk, chunks) {
+    vp_box part = may_hold_hazard(judge, chunk) ? vp_box_meet(near, vp_chunk_box(chunk)) : vp_no_box();
+    VP_EACH(cell, part) if (vp_trait_is(vp_judge_cell(judge, cell), VP_TAG_HAZARD)) return true;
+  }
   return false;
 }
 

@@ -21,10 +21,12 @@ enum { MOST_PRESSURE = sizeof SURCHARGES / sizeof *SURCHARGES - 1 };
 
 /* The product of the factors below 1 wherever zones overlap most, or just the least one. */
 static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
-  uint32_t least = VP_ONE;
+  uint32_t least = VP_ONE, compared = 0;
   vp_lock(world);
   for (const vp_feature *zone = world->zones.items; zone && zone < world->zones.items + world->zones.count; zone++) {
     uint32_t factor = zone->cost;
+    /* With too many pairs to compare, no estimate at all is the one that is sure to be true. */
+    if (overlapping && factor < VP_ONE && (compared += world->zones.count) > 1 << 24) least = 0, overlapping = false;
     for (const vp_feature *other = zone + 1;
          overlapping && zone->cost < VP_ONE && other < world->zones.items + world->zones.count; other++)
       if (other->cost < VP_ONE && vp_boxes_touch(zone->box, other->box))

@@ -169,6 +169,32 @@ endless("a field of the most and widest goals", "sky", "fly", "limit", function(
   return agent:field(goals):next(HOME)
 end)
 
+local FEATURES = {
+  zones = function(world, pos)
+    world:zone(pos, pos, { cost = 0.99 })
+  end,
+  links = function(world, pos)
+    world:link(pos, { pos[1], pos[2] + 9, pos[3] })
+  end,
+  obstacles = function(world, pos)
+    world:obstacle(pos, pos, "gold")
+  end,
+}
+for name, add in pairs(FEATURES) do
+  endless("an exact path among the most " .. name, "plain", "walk", "found", function(agent, world)
+    for i = 1, vp.limits.features do
+      add(world, { i % 256 * 2, 0, math.floor(i / 256) * 2 + 1 })
+    end
+    return agent:find(HOME, { 100, 0, 0 }, { exact = true })
+  end)
+end
+
+endless("the widest margin from hazards", "sky", "fly", "found", function(_, world)
+  world:material("fire", { hazard = true })
+  world:set({ 10, 5, 5 }, "fire")
+  return world:agent({ can = { "fly" }, hazard_margin = vp.limits.margin }):find(HOME, { 20, 0, 0 })
+end)
+
 if cases[arg[1]] then
   cases[arg[1]]()
   print(("%.1f s"):format(os.clock()))
