@@ -1,6 +1,4 @@
 /* A world with all its layers: made, counted and destroyed. */
-#include <string.h>
-
 #include "search/search.h"
 
 static void drop_spares(vp_world *world) {

@@ -1,5 +1,5 @@
 /* How each pass of a search is set up, what becomes of the path that it finds, and what to try when it finds none. */
-#include "search/search.h"
+#include "search/stages.h"
 
 /* How far the estimate is raised: from `near` at the goal to `far` at a distance of `far_from` cells. A short trip is
  * quick anyway, and a detour on it is seen. */

@@ -1,5 +1,4 @@
 /* Questions about places that need no path: preparing, regions, single moves, the nearest place and a random one. */
-#include <string.h>
 
 #include "graph/atlas.h"
 #include "search/search.h"

@@ -1,8 +1,6 @@
 /* A search as the host sees it: made, run, confirmed against later edits, and freed. */
 #include "search/search.h"
 
-#include <string.h>
-
 enum { SPARE_DESKS = 4, LARGEST_SPARE = 1 << 23, MOST_RESTARTS = 8 };
 
 bool vp_search_take_desk(vp_search *search) {

@@ -90,17 +90,11 @@ void vp_search_return_desk(vp_search *search);
 /* With the lock held. */
 void vp_free_spare_desks(vp_world *world);
 
-/* ---- stages.c, passes.c ---- */
+/* ---- stages.c ---- */
 
 /* Works until the search has ended (VP_OK), the runner's time is up (VP_PENDING) or chunks are wanted. */
 vp_status vp_search_work(vp_search *search, vp_runner *runner, bool on_host);
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
-/* Ends with this reason or, if a partial path is asked for, goes on to find it. */
-void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
-vp_status vp_search_aim(vp_search *search, vp_runner *runner);
-vp_status vp_search_trace(vp_search *search, vp_runner *runner);
-/* Chooses another pass, if one might find what the last has missed. */
-bool vp_search_try_harder(vp_search *search);
 
 /* ---- jobs.c ---- */
 

@@ -1,7 +1,5 @@
 #include "search/shelf.h"
 
-#include <string.h>
-
 vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_slot **slot) {
   if ((*slot = vp_shelf_find(shelf, chunk))) return VP_OK;
   vp_memory *memory = &runner->asker.kind->world->memory;

@@ -1,0 +1,49 @@
+/* What the stages of a search share. A stage does some of its work and may set the next stage. Any result but VP_OK
+ * stops vp_search_work(), and the stage is called again when that is. */
+#ifndef VP_SEARCH_STAGES_H
+#define VP_SEARCH_STAGES_H
+
+#include "search/search.h"
+
+enum {
+  VP_WORK_OF_SLOT = 16,  /* the steps that taking up a chunk counts for */
+  VP_USUAL_SLOTS = 16384 /* the most chunks that a search without a max_work takes up */
+};
+
+static inline bool vp_search_asks_for_a_path(const vp_search *search) { return search->query.question <= VP_ASK_ROUTE; }
+
+static inline uint64_t vp_search_work_done(const vp_search *search) {
+  return search->desk->quest.steps + (uint64_t)VP_WORK_OF_SLOT * search->desk->quest.shelf.list.count;
+}
+
+/* ---- stages.c ---- */
+
+/* Under a budget, `held`, the bytes of the search's own state and of the charts that it holds, must fit too. */
+bool vp_search_out_of_work(const vp_search *search, uint64_t work, uint32_t slots, size_t held);
+/* Ends with this reason or, if a partial path is asked for, goes on to find it. */
+void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
+
+/* ---- placing.c ---- */
+
+vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host);
+
+/* ---- passes.c ---- */
+
+vp_status vp_search_aim(vp_search *search, vp_runner *runner);
+vp_status vp_search_trace(vp_search *search, vp_runner *runner);
+/* Chooses another pass, if one might find what the last has missed. */
+bool vp_search_try_harder(vp_search *search);
+
+/* ---- proving.c ---- */
+
+vp_status vp_search_look_back(vp_search *search, vp_runner *runner);
+vp_status vp_search_prove(vp_search *search, vp_runner *runner);
+vp_status vp_search_prove_return(vp_search *search, vp_runner *runner);
+
+/* ---- unloaded.c ---- */
+
+void vp_search_note_unloaded(vp_search *search, vp_pos corner);
+/* Notes the chunks that left either side of the proof in doubt. */
+void vp_search_list_unloaded(vp_search *search, const vp_proof *proof);
+
+#endif
