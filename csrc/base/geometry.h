@@ -49,7 +49,9 @@ static inline vp_pos vp_chunk_of(vp_pos a) { return vp_at(vp_div16(a.x), vp_div1
 static inline vp_pos vp_corner_of(vp_pos chunk) { return vp_at(chunk.x * 16, chunk.y * 16, chunk.z * 16); }
 /* A cell's index within its chunk: x fastest, then y, then z. */
 static inline uint32_t vp_index_of(vp_pos a) { return (uint32_t)((a.x & 15) | (a.y & 15) << 4 | (a.z & 15) << 8); }
-static inline vp_pos vp_local(uint32_t index) { return vp_at(index & 15, index >> 4 & 15, (int32_t)(index >> 8)); }
+static inline vp_pos vp_local(uint32_t index) {
+  return vp_at((int32_t)(index & 15), (int32_t)(index >> 4 & 15), (int32_t)(index >> 8));
+}
 static inline bool vp_is_local(vp_pos a) { return (uint32_t)(a.x | a.y | a.z) < 16; }
 
 static inline vp_box vp_box_of(vp_pos a, vp_pos b) { return (vp_box){vp_lower(a, b), vp_upper(a, b)}; }

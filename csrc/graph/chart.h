@@ -62,9 +62,11 @@ static inline uint32_t vp_node_at(const vp_chart *chart, uint32_t cell) {
 static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) {
   return chart->pool + chart->lists[node];
 }
+/* NOLINTBEGIN(bugprone-macro-parentheses): `number` is a name that the macro declares, not an expression. */
 #define VP_EACH_ARC(number, chart, node)                                                                               \
   for (const uint32_t *number = vp_arcs_of(chart, node) + 1, *number##_end = number + number[-1];                      \
        number < number##_end; number++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The first of its types that needs no edit, or else the first. */
 static inline uint32_t vp_node_type(const vp_chart *chart, uint32_t node) {
