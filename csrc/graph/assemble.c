@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "graph/draft.h"
-#include "graph/regions.h"
 
 /* Past this many nodes a chunk is searched by its octree: gates do not suit borders that are whole faces. A search
  * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
@@ -112,18 +111,6 @@ static vp_chart *pack(const vp_draft *draft, bool saw_absent) {
   return chart;
 }
 
-/* A declined chunk that holds a known background matters wherever it was read. */
-static bool list_doubted(vp_workshop *shop, bool *saw_absent) {
-  uint32_t cursor = 0;
-  for (const vp_sight *sight; (sight = vp_map_next(&shop->view.sights, &cursor));) {
-    *saw_absent |= sight->absent;
-    bool stands_in = sight->absent && (sight->block.cells || sight->block.uniform != VP_UNKNOWN);
-    if ((sight->doubted || stands_in) && !VP_PUSH(&shop->view.world->memory, shop->doubted, sight->entry.key))
-      return false;
-  }
-  return true;
-}
-
 static bool is_one_box(const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
   return draft->node_count == VP_CHUNK_CELLS && shop->pool.count == shop->pool.items[0] + 1 && !shop->passages.count &&
@@ -157,75 +144,7 @@ static vp_chart *pack_shared(vp_kind *kind, const vp_draft *draft) {
   return chart ? chart : pack(draft, true);
 }
 
-static vp_draft *open_draft(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward) {
-  vp_workshop *shop = asker->workshop;
-  vp_kind *kind = asker->kind;
-  vp_view_open(&shop->view, kind->world, asker->round, false);
-  vp_arena_reset(&shop->scratch.arena);
-  shop->arcs.count = shop->pool.count = shop->passages.count = shop->doubted.count = 0;
-  vp_draft *draft = vp_arena_take(&kind->world->memory, &shop->scratch.arena, sizeof *draft);
-  if (!draft) return NULL;
-  memset(draft, 0, offsetof(vp_draft, cells));
-  draft->kind = kind;
-  draft->workshop = shop;
-  draft->chunk = chunk;
-  draft->corner = vp_corner_of(chunk);
-  draft->backward = backward;
-  draft->sieve = (vp_sieve){.rules = &kind->rules,
-                            .program = &kind->program,
-                            .traits = traits,
-                            .view = &shop->view,
-                            .scratch = &shop->scratch,
-                            .chunk = chunk};
-  draft->judge = (vp_judge){.rules = &kind->rules, .traits = traits, .view = &shop->view};
-  return draft;
-}
-
-vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
-  vp_workshop *shop = asker->workshop;
-  vp_kind *kind = asker->kind;
-  vp_draft *draft = open_draft(asker, traits, chunk, backward);
-  bool saw_absent = false;
-  if (!draft) return VP_NO_MEMORY;
-  vp_survey(draft);
-  VP_TRY(vp_view_status(&shop->view));
-  if (draft->node_count) {
-    vp_list_arcs(draft);
-    VP_TRY(vp_view_status(&shop->view));
-    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(chunk), backward, &shop->passages))
-      return VP_NO_MEMORY;
-  } else {
-    draft->reach = kind->rules.place_reach;
-  }
-  if (!list_doubted(shop, &saw_absent)) return VP_NO_MEMORY;
-  *chart = !shop->doubted.count && (!draft->node_count || is_one_box(draft)) ? pack_shared(kind, draft)
-                                                                             : pack(draft, saw_absent);
-  return *chart ? VP_OK : VP_NO_MEMORY;
-}
-
-static bool same_part(const void *a, const void *b, size_t size) { return a && b ? !memcmp(a, b, size) : a == b; }
-
-bool vp_charts_equal(const vp_chart *a, const vp_chart *b) {
-  if (a->node_count != b->node_count || a->arc_count != b->arc_count || a->pool_count != b->pool_count ||
-      a->type != b->type)
-    return false;
-  if (a->jump_count || b->jump_count || a->doubted_count || b->doubted_count || a->shared != b->shared ||
-      a->saw_absent < b->saw_absent)
-    return false;
-  return !a->levels == !b->levels && same_part(&a->reach, &b->reach, sizeof a->reach) &&
-         same_part(a->rows, b->rows, VP_CHUNK_ROWS * sizeof *a->rows) &&
-         same_part(a->lists, b->lists, a->node_count * sizeof *a->lists) &&
-         same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
-         same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs) && same_part(a->types, b->types, a->node_count);
-}
-
-void vp_chart_release(vp_memory *memory, vp_chart *chart) {
-  if (!chart || !vp_release(&chart->refs)) return;
-  vp_regions_free(memory, atomic_load_explicit(&chart->regions, memory_order_acquire));
-  vp_free(memory, chart);
-}
-
-size_t vp_chart_size(const vp_chart *chart) {
-  return vp_block_size(chart) +
-         vp_regions_size(atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire));
+vp_chart *vp_draft_pack(vp_kind *kind, const vp_draft *draft, bool saw_absent) {
+  bool shareable = !draft->workshop->doubted.count && (!draft->node_count || is_one_box(draft));
+  return shareable ? pack_shared(kind, draft) : pack(draft, saw_absent);
 }

@@ -2,8 +2,6 @@
  * any one, so the lands that a start can reach are marked once and kept for the next question. */
 #include "graph/atlas.h"
 
-#include <string.h>
-
 #include "base/components.h"
 
 enum { DEBT_PER_CHART = 16 };

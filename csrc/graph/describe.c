@@ -1,6 +1,5 @@
 /* Describes the region at a cell. Beside the regions that searches use, it names the one-way runs: a line of
  * single-cell regions such as a current, and the air that a fall passes through. */
-#include <string.h>
 
 #include "graph/regions.h"
 

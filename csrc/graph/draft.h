@@ -32,6 +32,8 @@ typedef struct {
 /* Whether either has succeeded is for the workshop's view to say. */
 void vp_survey(vp_draft *draft);
 void vp_list_arcs(vp_draft *draft);
+/* The finished chart, which may be one that the kind shares among chunks, or NULL for want of memory. */
+vp_chart *vp_draft_pack(vp_kind *kind, const vp_draft *draft, bool saw_absent);
 
 /* The cells, about a move's start or in a backward draft its end, that decide it. */
 vp_box vp_draft_move_reach(const vp_draft *draft, const vp_way *way, int32_t dy);

@@ -125,7 +125,7 @@ vp_traits *vp_kind_traits(vp_kind *kind);
 void vp_kind_forget_charts(vp_kind *kind);
 void vp_graph_observe(vp_world *world, const vp_change *change);
 
-/* ---- assemble.c ---- */
+/* ---- build.c ---- */
 
 /* Builds a chart, and leaves the workshop's view open on what it read. */
 vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart);

@@ -1,7 +1,5 @@
 #include "path/path.h"
 
-#include <string.h>
-
 vp_path *vp_path_create(vp_world *world, const vp_kind *kind) {
   vp_path *path = vp_alloc_zero(&world->memory, sizeof *path);
   if (path) path->even_width = kind->rules.body.max.x != -kind->rules.body.min.x;
