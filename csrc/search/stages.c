@@ -14,8 +14,11 @@ enum {
 
 bool vp_search_out_of_work(const vp_search *search, uint64_t work, uint32_t slots, size_t held) {
   bool partial = search->query.partial && !search->progress.closing_in;
-  if (search->world->budget && held > search->world->budget && held > (1 << 22)) return true;
-  if (search->query.max_work) return work >= search->query.max_work && !search->progress.closing_in;
+  /* A partial path's end has been reached once, with all that is held, so the way to it gets work of its own. */
+  bool closing_in = search->progress.closing_in;
+  if (search->world->budget && held > search->world->budget && held > (1 << 22) && !closing_in) return true;
+  if (search->query.max_work)
+    return work >= search->query.max_work && (!closing_in || work - search->query.max_work >= USUAL_STEPS);
   return work >= (partial               ? PARTIAL_STEPS
                   : search->query.exact ? EXACT_STEPS
                                         : USUAL_STEPS) ||

@@ -299,9 +299,7 @@ describe("a follower", function()
       local grown = collectgarbage("count") - before
       return grown * 1024, ticks, (follower:update(x, y, z, 0.01))
     end
-    -- Compiled traces and a coverage hook allocate too; the first trip grows the stack, which a collection shrinks.
-    local hook, mask, count = debug.gethook()
-    debug.sethook()
+    -- Compiled traces allocate too; the first trip grows the stack, which a collection shrinks.
     collectgarbage("stop")
     if jit then
       jit.off()
@@ -309,7 +307,6 @@ describe("a follower", function()
     end
     finally(function()
       collectgarbage("restart")
-      debug.sethook(hook, mask, count)
       if jit then
         jit.on()
       end

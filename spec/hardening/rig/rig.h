@@ -164,6 +164,7 @@ bool agent_edits(const vp_agent_def *def);
 
 typedef struct {
   vp_status status;
+  vp_limit limit;
   uint64_t digest; /* of the path, whole or partial */
   double cost;
 } answer;

@@ -59,7 +59,7 @@ void print_trip(const rig *rig, const trip *t) {
 }
 
 answer take_answer(vp_search *search, vp_path **path) {
-  answer got = {.status = vp_search_outcome(search).status};
+  answer got = {vp_search_outcome(search).status, vp_search_outcome(search).limit};
   *path = vp_search_take_path(search);
   if (!*path) return got;
   got.cost = vp_path_cost(*path);
@@ -105,6 +105,8 @@ static void check_by_reference(rig *rig, const trip *t, answer got, bool recent)
 }
 
 void check_answer(rig *rig, const trip *t, answer got, bool recent) {
+  /* A budget ends a search that holds more than it allows. The fresh world has none. */
+  if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) return;
   check_by_reference(rig, t, got, recent);
   if (!recent) return;
   vp_path *path;
@@ -113,7 +115,7 @@ void check_answer(rig *rig, const trip *t, answer got, bool recent) {
   /* What a world has learnt may prove at once what a fresh one only meets as a limit. */
   bool same_status = got.status == want.status || (got.status != VP_OK && want.status != VP_OK &&
                                                    (got.status == VP_LIMIT || want.status == VP_LIMIT));
-  EXPECT_OF_TRIP(same_status && got.digest == want.digest, "status %d at %g, but in a fresh world %d at %g", got.status,
-                 got.cost, want.status, want.cost);
+  EXPECT_OF_TRIP(same_status && got.digest == want.digest, "status %d, limit %d at %g, but in a fresh world %d at %g",
+                 got.status, got.limit, got.cost, want.status, want.cost);
   rig->counts.compared++;
 }

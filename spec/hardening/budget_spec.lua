@@ -1,0 +1,10 @@
+local support = require("spec.api.support")
+
+describe("a search that outgrows the memory budget", function()
+  it("still gives the partial path as far as it came", function()
+    local world = support.world({ load = support.plain, memory = 2 ^ 20 })
+    local path, reason = world:agent():find({ 0, 0, 0 }, { 30000, 0, 0 }, { partial = true, max_work = 1e9 })
+    assert.equal("limit", reason)
+    assert.is_true(path.partial and path:step(#path) > 100)
+  end)
+end)
