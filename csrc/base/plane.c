@@ -114,7 +114,7 @@ TARGET static ALWAYS_INLINE bool avx2_lower(const vp_lane_graph *graph, uint16_t
           _mm256_min_epu16(best_rest, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond + 16, rest), steps), cost));
   }
   memcpy(own, &best, (size_t)(rest > 0 ? 16 : width) * sizeof *own);
-  if (rest > 0) memcpy(own + 16, &best_rest, (size_t)rest * sizeof *own);
+  memcpy(own + (rest > 0 ? 16 : 0), &best_rest, (size_t)(rest > 0 ? rest : 0) * sizeof *own);
   return !_mm256_testz_si256(_mm256_or_si256(_mm256_xor_si256(old, best), _mm256_xor_si256(old_rest, best_rest)),
                              steps);
 }
