@@ -37,16 +37,17 @@ static vp_visit *start_visit(vp_quest *quest, vp_slot *slot, uint32_t region, co
   vp_visit *visit = vp_arena_take(quest->memory, &quest->arena, sizeof *visit + groups * sizeof(vp_tolls));
   if (!visit || !VP_PUSH(quest->memory, quest->visits, visit)) return NULL;
   *visit = (vp_visit){patch, slot, region, quest->visits.count - 1, VP_NO_KEY, groups, UINT32_MAX, 0};
-  for (uint32_t lane = 0; lane < patch->lanes; lane++) {
-    vp_tolls *tolls = &visit->tolls[lane / VP_LANES];
-    bool is_gate = lane < patch->gate_count;
-    uint32_t estimate =
-        is_gate ? vp_compass_read(&quest->compass, vp_add(slot->corner, vp_target_pos(patch->gates[lane].to))) : 0;
-    tolls->cost[lane % VP_LANES] = is_gate ? INT32_MAX : 0;
-    tolls->half_estimate[lane % VP_LANES] = (int32_t)(estimate / 2);
-    tolls->key[lane % VP_LANES] = VP_NO_KEY;
-    tolls->parent[lane % VP_LANES] = 0;
-  }
+  for (uint32_t group = 0; group < groups; group++)
+    for (uint32_t lane = 0; lane < VP_LANES; lane++) {
+      vp_tolls *tolls = &visit->tolls[group];
+      tolls->cost[lane] = group * VP_LANES + lane < patch->gate_count ? INT32_MAX : 0;
+      tolls->key[lane] = VP_NO_KEY;
+      tolls->half_estimate[lane] = 0;
+      tolls->parent[lane] = 0;
+    }
+  const vp_compass *restrict compass = &quest->compass;
+  for (uint32_t gate = 0; gate < patch->gate_count; gate++)
+    visit->tolls[gate / VP_LANES].half_estimate[gate % VP_LANES] = (int32_t)(vp_compass_read(compass, vp_add(slot->corner, vp_target_pos(patch->gates[gate].to))) / 2);
   return visit;
 }
 
@@ -92,9 +93,8 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return VP_NO_MEMORY;
   int32_t key = quest->kind->world->kernels->offer(visit->tolls, visit->groups, offer);
   if (key == VP_NO_KEY && visit->groups) return VP_OK;
-  vp_label *entry = &quest->labels.items[quest->labels.count++];
-  *entry = *label;
-  entry->in_patch = true;
+  /* Field by field: the label has just been written so, and one wide load of it would stall. */
+  quest->labels.items[quest->labels.count++] = (vp_label){.slot = slot, .cost = (uint32_t)offer.cost, .parent = label->parent, .via = label->via, .cell = label->cell, .arrival = label->arrival, .in_patch = true};
   if (label->cost < visit->entry_cost) visit->entry_cost = label->cost, visit->entry_cell = label->cell;
   if (key >= visit->key) return VP_OK;
   visit->key = key;
