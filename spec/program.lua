@@ -3,9 +3,10 @@ local lfs = require("lfs")
 
 local program = { ROOT = lfs.currentdir(), LUA = os.getenv("LUA") or "luajit" }
 
-local function quote(word)
+function program.quote(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"
 end
+local quote = program.quote
 
 function program.line(words)
   local quoted = {}

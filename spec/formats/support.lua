@@ -1,19 +1,11 @@
 local assert = require("luassert")
+local program = require("spec.program")
 
-local support = {}
+local support = { read = program.read }
 
 function support.write(name, bytes)
-  local handle = assert(io.open(name, "wb"))
-  assert(handle:write(bytes))
-  assert(handle:close())
+  program.write(name, bytes)
   return name
-end
-
-function support.read(name)
-  local handle = assert(io.open(name, "rb"))
-  local bytes = handle:read("*a")
-  handle:close()
-  return bytes
 end
 
 local made = {}

@@ -1,5 +1,6 @@
 local install = require("voxelpath.luanti.install")
 local lfs = require("lfs")
+local program = require("spec.program")
 local stand_in = require("spec.luanti.stand_in")
 
 local function remove(path)
@@ -13,11 +14,7 @@ local function remove(path)
   os.remove(path)
 end
 
-local function write(path, text)
-  local file = assert(io.open(path, "wb"))
-  file:write(text)
-  file:close()
-end
+local write = program.write
 
 describe("the Luanti mod's installer", function()
   local root

@@ -1,5 +1,6 @@
 -- Usage: run.lua test | bench | NAME. Starts a server for each plan, and reports the checks that its mods print.
 package.path = "./?.lua;" .. package.path
+local program = require("spec.program")
 local server = require("spec.luanti.server")
 
 local MOBS_REDO = os.getenv("MOBS_REDO") or "/usr/share/games/minetest/mods/mobs_redo"
@@ -13,10 +14,8 @@ local function mods(...)
 end
 
 local function move_the_library_away(folder)
-  local file = assert(io.open(folder .. "/voxelpath/init.lua", "rb"))
-  local text = file:read("*a")
-  file:close()
-  server.write(folder .. "/voxelpath/init.lua", (text:gsub("/voxelpath/core%.so", "/voxelpath/gone.so", 1)))
+  local text = program.read(folder .. "/voxelpath/init.lua")
+  program.write(folder .. "/voxelpath/init.lua", (text:gsub("/voxelpath/core%.so", "/voxelpath/gone.so", 1)))
 end
 
 local PLANS = {

@@ -1,6 +1,7 @@
 -- Runs the real server on a scratch world, with the mod put there by its installer.
 local install = require("voxelpath.luanti.install")
 local lfs = require("lfs")
+local program = require("spec.program")
 
 local server = {}
 
@@ -17,21 +18,13 @@ local SETTINGS = {
   server_unload_unused_data_timeout = "1000",
 }
 
-local function quote(text)
-  return "'" .. text:gsub("'", "'\\''") .. "'"
-end
+local quote = program.quote
 
 local function shell(...)
   local pipe = assert(io.popen(table.concat({ ... }, " ") .. " 2>&1; echo $?"))
   local output, status = pipe:read("*a"):match("^(.-)(%d+)\n$")
   pipe:close()
   return output, tonumber(status)
-end
-
-function server.write(path, text)
-  local file = assert(io.open(path, "wb"))
-  assert(file:write(text))
-  assert(file:close())
 end
 
 -- The folder's random name picks the port, so that runs side by side do not meet.
@@ -60,9 +53,9 @@ function server.run(plan)
     local output, status = shell("cp -RL", quote(mod), quote(world .. "/worldmods"))
     assert(status == 0, output)
   end
-  server.write(world .. "/world.mt", "gameid = minetest\nbackend = sqlite3\n")
-  server.write(home .. "/minetest.conf", configuration(home, plan.settings or {}))
-  server.write(home .. "/secret.lua", "return 'secret'\n")
+  program.write(world .. "/world.mt", "gameid = minetest\nbackend = sqlite3\n")
+  program.write(home .. "/minetest.conf", configuration(home, plan.settings or {}))
+  program.write(home .. "/secret.lua", "return 'secret'\n")
   if plan.alter then
     plan.alter(world .. "/worldmods")
   end

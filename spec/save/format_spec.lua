@@ -1,5 +1,6 @@
 local Random = require("spec.reference.random")
 local by_hand = require("spec.save.by_hand")
+local program = require("spec.program")
 local sample = require("spec.save.sample")
 local vp = require("voxelpath")
 
@@ -23,9 +24,7 @@ describe("the save format", function()
   end)
 
   it("writes the same bytes on every machine and Lua version", function()
-    local file = assert(io.open(sample.FIXTURE, "rb"))
-    local bytes = file:read("*a")
-    file:close()
+    local bytes = program.read(sample.FIXTURE)
     assert(assert(vp.deserialize(bytes)):serialize() == bytes, "the bytes differ")
   end)
 
