@@ -159,8 +159,8 @@ VP_API uint32_t vp_material_count(const vp_world *world);
 VP_API const vp_material_def *vp_material_get(const vp_world *world, uint32_t material);
 
 /* Get sees beneath obstacles and never asks for a load; it asks only for a stored chunk. An edit to part of a
- * chunk that could be loaded, or is stored, asks for it first; if the load is declined it starts from the background.
- */
+ * chunk that could be loaded, or is stored, asks for it first; if the load is declined it starts from the background,
+ * and is laid over what a later load brings. */
 VP_API vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material);
 VP_API vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material);
 VP_API vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material);
@@ -421,8 +421,7 @@ typedef struct {
   vp_box within;
   uint32_t blocks;
   uint64_t max_work;
-  double drift; /* of a field: how far its goals may move, by cost, before more than the cells round them is searched
-                   anew */
+  double drift;        /* of a field: how far its goals may move, by cost, before the whole of it is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
 } vp_query;
 
