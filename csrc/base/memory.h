@@ -39,9 +39,11 @@ static inline bool vp_shared(vp_refs *refs) { return atomic_load_explicit(refs, 
 /* `items` is the address of the array's pointer. On failure the array is as it was. */
 bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t needed, size_t item_size);
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may well be pointers. */
 #define VP_RESERVE(memory, array, needed)                                                                              \
   ((needed) <= (array).capacity ||                                                                                     \
    vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
+/* NOLINTEND(bugprone-sizeof-expression) */
 #define VP_PUSH(memory, array, ...)                                                                                    \
   (VP_RESERVE(memory, array, (size_t)(array).count + 1) &&                                                             \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))

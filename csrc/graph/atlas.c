@@ -156,7 +156,8 @@ static bool find_lands(binder *b) {
   return atlas->targets != NULL;
 }
 
-void vp_atlas_build(vp_kind *kind) {
+/* Without memory there is simply no atlas. */
+static void build(vp_kind *kind) {
   binder b = {.asker = vp_host_asker(kind), .memory = &kind->world->memory};
   vp_atlas_drop(kind);
   b.atlas = kind->atlas = vp_alloc_zero(b.memory, sizeof *b.atlas);
@@ -173,7 +174,7 @@ void vp_atlas_charge(vp_kind *kind, uint64_t regions_searched) {
   vp_lock(kind->world);
   bool pays = kind->atlas_debt > (uint64_t)DEBT_PER_CHART * kind->charts[0].count + 1024;
   vp_unlock(kind->world);
-  if (pays) vp_atlas_build(kind);
+  if (pays) build(kind);
 }
 
 static void mark_from(vp_atlas *atlas, uint32_t start) {

@@ -5,8 +5,6 @@
 
 #include "graph/regions.h"
 
-/* Without memory there is simply no atlas. */
-void vp_atlas_build(vp_kind *kind);
 void vp_atlas_drop(vp_kind *kind);
 /* Whether one cell can be reached from another; "maybe" if the atlas cannot tell. */
 vp_verdict vp_atlas_ask(vp_kind *kind, vp_pos from, vp_pos to);

@@ -64,6 +64,7 @@ static vp_status describe_node(vp_asker *asker, vp_chart *chart, uint32_t node, 
   region->size = record->size;
   if (record->size == 1) region->size = list_run(rules, chart, regions, node, run), members = run;
   if (!record->centre) record->centre = (uint16_t)(vp_index_of(centre_of(chart, members, region->size)) + 1);
+  /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a run holds at least `node` itself. */
   region->index = regions->of_node[members[0]].region;
   region->center = vp_add(region->chunk, vp_local(record->centre - 1u));
   region->type = vp_symbol_name(&asker->kind->world->symbols, rules->types.items[vp_node_type(chart, node)].name);

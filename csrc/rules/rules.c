@@ -63,7 +63,7 @@ static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_li
 /* Lists the types that have cells and that `names` names. With `edit`, only those that a move with it may enter. */
 static vp_status list_types(vp_world *world, vp_rules *rules, vp_names names, uint32_t own, const vp_edit_kind *edit,
                             vp_type_list *list) {
-  vp_symbol_list named;
+  vp_symbol_list named = {0};
   VP_TRY(read_names(world, names, &named));
   *list = (vp_type_list){rules->type_lists.count, 0};
   for (uint32_t i = 0; i < rules->types.count; i++) {
@@ -140,7 +140,7 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
 static vp_status read_types(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
   const vp_type_def *had[VP_MAX_TYPES] = {0};
   for (uint32_t i = 0; i < def->type_count; i++) {
-    vp_symbol_list needs;
+    vp_symbol_list needs = {0};
     VP_TRY(read_names(world, def->types[i].needs, &needs));
     if (!vp_list_holds(rules->can, needs)) continue;
     VP_TRY(read_type(world, &def->types[i], needs, rules));

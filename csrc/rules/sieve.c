@@ -157,8 +157,10 @@ static const vp_plane *sift_literal(vp_sieve *sieve, const vp_term *term) {
   if (!out) return uniform ? common : &vp_no_cells;
   int32_t z = term->at.z & 15, wide = near.max.x - near.min.x;
   for (int32_t part = 0; part <= near.max.z - near.min.z; part++) {
+    /* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): the loop above has set a stack for each column of `near`. */
     vp_slices low = slices_of(sieve, stacks[part][0], term->at.y, part ? 0 : z),
               high = wide ? slices_of(sieve, stacks[part][1], term->at.y, part ? 0 : z) : low;
+    /* NOLINTEND(clang-analyzer-core.CallAndMessage) */
     sieve->view->world->kernels->shift(out, (uint32_t)(part ? 16 - z : 0), (uint32_t)(part ? z : 16 - z), low, high,
                                        (uint32_t)term->at.x & 15);
   }

@@ -17,7 +17,7 @@ enum {
 typedef struct {
   uint32_t flags, cost, dig;
   vp_shape shape;
-  uint8_t unused;
+  uint8_t padding; /* named, so that it is zeroed and compares equal */
 } vp_trait;
 
 typedef struct {

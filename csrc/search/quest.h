@@ -28,7 +28,7 @@ typedef struct {
   uint32_t cost, parent, via;
   uint32_t blocks; /* placed so far */
   uint16_t cell;
-  uint8_t arrival;
+  uint8_t arrival; /* a vp_arrival */
   bool closed : 1, in_patch : 1;
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
   uint8_t level;      /* of the box that it stands for */
