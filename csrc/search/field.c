@@ -238,6 +238,7 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
   *remaining = (double)label->cost / VP_ONE + (search == field->halo ? 0 : field->drifted);
   if (label->arrival == VP_BY_START) return VP_ARRIVED;
   const vp_label *next = &quest->labels.items[label->parent];
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `label` is one of these items, so they are there. */
   const vp_chart *chart = next->slot->chart;
   vp_symbol action = label->arrival == VP_BY_JUMP ? chart->jumps[label->via].action
                                                   : quest->kind->rules.ways.items[chart->arcs[label->via].way].action;

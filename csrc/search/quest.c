@@ -62,11 +62,10 @@ bool vp_quest_over_limits(vp_quest *quest, const vp_label *label) {
     limit = VP_LIMIT_WITHIN;
   else if (label->blocks > tactics->blocks)
     limit = VP_LIMIT_BLOCKS;
-  else if (label->cost > VP_COST_CEILING)
-    limit = VP_LIMIT_MAX_COST;
-  else if (label->arrival != VP_BY_START && label->cost - label->blocks * tactics->surcharge +
-                                                    (quest->prunes ? vp_compass_full(&quest->true_compass, pos) : 0) >
-                                                tactics->max_cost)
+  else if (label->cost > VP_COST_CEILING ||
+           (label->arrival != VP_BY_START && label->cost - label->blocks * tactics->surcharge +
+                                                     (quest->prunes ? vp_compass_full(&quest->true_compass, pos) : 0) >
+                                                 tactics->max_cost))
     limit = VP_LIMIT_MAX_COST;
   note_cut(quest, limit);
   return limit != VP_LIMIT_NONE;
