@@ -143,11 +143,11 @@ enum {
 typedef struct {
   const char *name;
   uint32_t flags;
+  uint32_t box_count;
+  const double *boxes; /* six numbers each, about the cell's centre; within [-2, 2] */
   double dig;
   double cost; /* 0 means 1 */
   vp_names tags;
-  const double *boxes; /* six numbers each, about the cell's centre; within [-2, 2] */
-  uint32_t box_count;
 } vp_material_def;
 
 /* Defines or redefines; air may be redefined but not made solid, void and unloaded not at all. */
