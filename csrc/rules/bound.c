@@ -53,7 +53,8 @@ vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes) {
   bound.is_flat = true;
   for (int down = 0; down < 2; down++) {
     const vp_slope *slopes = bound.slopes[down];
-    bound.is_flat &= slopes[0].short_side == slopes[1].short_side && slopes[0].vertical == slopes[1].vertical && (!slopes[2].long_side || slopes[2].vertical == slopes[0].vertical);
+    bound.is_flat &= slopes[0].short_side == slopes[1].short_side && slopes[0].vertical == slopes[1].vertical &&
+                     (!slopes[2].long_side || slopes[2].vertical == slopes[0].vertical);
   }
   return bound;
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   vp_slope slopes[2][VP_SLOPES]; /* level or up, down */
   uint32_t radial;               /* the least cost for each cell of straight distance */
-bool is_flat; /* as a walker's: the first two slopes agree, and the third is the same or of height alone */
+  bool is_flat; /* as a walker's: the first two slopes agree, and the third is the same or of height alone */
 } vp_bound;
 
 /* With `among_shapes`, it allows for stairs, which gain height at no cost. */
@@ -28,7 +28,8 @@ static inline uint64_t vp_bound_cost(const vp_bound *bound, uint32_t across, uin
   uint64_t height = (uint64_t)(dy < 0 ? -dy : dy), most = 0;
   if (bound->is_flat) {
     const vp_slope *slopes = bound->slopes[dy < 0];
-    uint64_t across_ground = slopes[0].long_side * longer + slopes[0].short_side * shorter + slopes[0].vertical * height;
+    uint64_t across_ground =
+        slopes[0].long_side * longer + slopes[0].short_side * shorter + slopes[0].vertical * height;
     return across_ground > slopes[2].vertical * height ? across_ground : slopes[2].vertical * height;
   }
   for (int i = 0; i < VP_SLOPES; i++) {

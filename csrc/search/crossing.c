@@ -47,7 +47,8 @@ static vp_visit *start_visit(vp_quest *quest, vp_slot *slot, uint32_t region, co
     }
   const vp_compass *restrict compass = &quest->compass;
   for (uint32_t gate = 0; gate < patch->gate_count; gate++)
-    visit->tolls[gate / VP_LANES].half_estimate[gate % VP_LANES] = (int32_t)(vp_compass_read(compass, vp_add(slot->corner, vp_target_pos(patch->gates[gate].to))) / 2);
+    visit->tolls[gate / VP_LANES].half_estimate[gate % VP_LANES] =
+        (int32_t)(vp_compass_read(compass, vp_add(slot->corner, vp_target_pos(patch->gates[gate].to))) / 2);
   return visit;
 }
 
@@ -94,7 +95,13 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   int32_t key = quest->kind->world->kernels->offer(visit->tolls, visit->groups, offer);
   if (key == VP_NO_KEY && visit->groups) return VP_OK;
   /* Field by field: the label has just been written so, and one wide load of it would stall. */
-  quest->labels.items[quest->labels.count++] = (vp_label){.slot = slot, .cost = (uint32_t)offer.cost, .parent = label->parent, .via = label->via, .cell = label->cell, .arrival = label->arrival, .in_patch = true};
+  quest->labels.items[quest->labels.count++] = (vp_label){.slot = slot,
+                                                          .cost = (uint32_t)offer.cost,
+                                                          .parent = label->parent,
+                                                          .via = label->via,
+                                                          .cell = label->cell,
+                                                          .arrival = label->arrival,
+                                                          .in_patch = true};
   if (label->cost < visit->entry_cost) visit->entry_cost = label->cost, visit->entry_cell = label->cell;
   if (key >= visit->key) return VP_OK;
   visit->key = key;

@@ -16,12 +16,19 @@ static const vp_arc *plain_arc(const vp_chart *chart, uint32_t cell, vp_pos by) 
   return NULL;
 }
 
-static int32_t along(int32_t distance, int32_t step, int32_t steps) {
-  return (2 * distance * step + (distance < 0 ? -steps : steps)) / (2 * steps);
+/* Lines that cost the same in open space: the diagonal steps spread evenly, taken first, or taken last. */
+typedef enum { EVEN, EARLY, LATE, PACES } pace;
+
+static int32_t along(int32_t distance, int32_t step, int32_t steps, pace how) {
+  int32_t length = vp_abs(distance);
+  int32_t gone = how == EVEN    ? (2 * length * step + steps) / (2 * steps)
+                 : how == EARLY ? vp_min(step, length)
+                                : vp_max(0, step - steps + length);
+  return distance < 0 ? -gone : gone;
 }
 
 /* Writes the line's steps, and gives how many; 0 if it is barred or no cheaper than `to` is now. */
-static vp_status draw_line(vp_quest *quest, const vp_waypoint *from, const vp_waypoint *to, vp_waypoint *line,
+static vp_status draw_line(vp_quest *quest, const vp_waypoint *from, const vp_waypoint *to, pace how, vp_waypoint *line,
                            uint32_t *count) {
   vp_pos span = vp_sub(to->pos, from->pos);
   int32_t steps = vp_max(vp_abs(span.x), vp_max(vp_abs(span.y), vp_abs(span.z)));
@@ -31,8 +38,8 @@ static vp_status draw_line(vp_quest *quest, const vp_waypoint *from, const vp_wa
   if (steps > to - from) return VP_OK;
   VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(last.pos), &slot));
   for (int32_t step = 1; step <= steps; step++) {
-    vp_pos next =
-        vp_add(from->pos, vp_at(along(span.x, step, steps), along(span.y, step, steps), along(span.z, step, steps)));
+    vp_pos next = vp_add(from->pos, vp_at(along(span.x, step, steps, how), along(span.y, step, steps, how),
+                                          along(span.z, step, steps, how)));
     const vp_arc *arc = plain_arc(slot->chart, vp_index_of(last.pos), vp_sub(next, last.pos));
     if (!arc || (uint64_t)last.cost + arc->cost >= to->cost) return VP_OK;
     last = line[step - 1] =
@@ -59,8 +66,9 @@ static bool has_slack(const vp_quest *quest, const vp_waypoint *from, const vp_w
 static vp_status pull(vp_quest *quest, vp_waypoints *steps, uint32_t first, uint32_t *last) {
   vp_waypoint line[LONGEST_WINDOW], *items = steps->items;
   uint32_t count = 0;
-  if (has_slack(quest, &items[first], &items[*last]))
-    VP_TRY(draw_line(quest, &items[first], &items[*last], line, &count));
+  if (!has_slack(quest, &items[first], &items[*last])) return VP_OK;
+  for (pace how = EVEN; how < PACES && !count; how++)
+    VP_TRY(draw_line(quest, &items[first], &items[*last], how, line, &count));
   if (!count) return VP_OK;
   uint32_t saved = items[*last].cost - line[count - 1].cost, rest = steps->count - *last - 1;
   memcpy(items + first + 1, line, count * sizeof *line);
