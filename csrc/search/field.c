@@ -5,7 +5,7 @@
  */
 #include "search/search.h"
 
-enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64, HALO_MARGIN = 4 };
+enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64, MOST_GOAL_CELLS = 1 << 22, HALO_MARGIN = 4 };
 
 struct vp_field {
   vp_owned owned;
@@ -27,13 +27,18 @@ static vp_status set_goals(vp_field *field, const vp_goal *goals, uint32_t count
   vp_world *world = field->agent->world;
   if (!count || count > VP_MAX_GOALS || !goals)
     return vp_refuse(world, "a field needs from 1 to the limit of %d goals", VP_MAX_GOALS);
+  double cells = 0;
   for (uint32_t i = 0; i < count; i++) {
     if ((uint32_t)goals[i].kind > VP_GOAL_TOUCH)
       return vp_refuse(world, "a field's goals must be positions, near or touch");
     if (goals[i].kind == VP_GOAL_NEAR && !vp_between(goals[i].radius, 0, LARGEST_GOAL_RADIUS))
       return vp_refuse(world, "the radius of a field's goal must be from 0 to the limit of %d", LARGEST_GOAL_RADIUS);
     VP_TRY(vp_check_pos(world, goals[i].pos));
+    if (goals[i].kind == VP_GOAL_NEAR) cells += vp_box_volume(vp_box_around(goals[i].pos, (int32_t)goals[i].radius));
   }
+  /* Every cell of every goal starts the flood, before any work is counted. */
+  if (cells > MOST_GOAL_CELLS)
+    return vp_refuse(world, "the boxes round a field's goals are past the limit of %d cells in all", MOST_GOAL_CELLS);
   vp_goal *copy = vp_alloc_copy(&world->memory, goals, count * sizeof *goals);
   if (!copy) return VP_NO_MEMORY;
   vp_free(&world->memory, (void *)field->query.goals);
