@@ -21,10 +21,11 @@ static uint32_t any_type(vp_translator *t, vp_pos pos, uint32_t edits) {
 
 /* With `edited`, a type's number + 1: true if the list names it, and the other types that have an edit do not count. */
 static uint32_t listed_type(vp_translator *t, vp_type_list list, vp_pos pos, bool unedited, uint32_t edited) {
+  for (uint32_t i = 0; i < list.count; i++)
+    if (t->rules->type_lists.items[list.first + i] + 1 == edited) return VP_ALWAYS;
   vp_group group = vp_group_open(&t->terms, false);
   for (uint32_t i = 0; i < list.count; i++) {
     uint32_t type = t->rules->type_lists.items[list.first + i];
-    if (type + 1 == edited) vp_group_add(&t->terms, &group, VP_ALWAYS);
     if (!unedited || !t->rules->types.items[type].edit)
       vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
   }

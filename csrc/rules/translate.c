@@ -85,15 +85,44 @@ static uint32_t translate_halves(vp_translator *t, vp_demand demand, vp_box cell
 
 static uint32_t pack(int32_t low, int32_t high) { return (uint32_t)(uint16_t)low << 16 | (uint16_t)high; }
 
+/* Whether a rule's operands read no cell but the one that they are asked about. */
+static bool reads_one_cell(vp_translator *t, const vp_rule *rule) {
+  for (uint32_t i = 0; i < rule->count; i++) {
+    const vp_rule *operand = &t->rules->rules.items[rule->first + i];
+    bool joins = operand->kind == VP_IF_ALL || operand->kind == VP_IF_ANY || operand->kind == VP_IF_NONE;
+    t->terms.effort++;
+    if (!vp_same(operand->at, vp_at(0, 0, 0))) return false;
+    if (operand->kind != VP_IF_CELL && !(joins && reads_one_cell(t, operand))) return false;
+  }
+  return true;
+}
+
+/* As much of the assumed edit as a demand can depend on, so that moves from different starts share their work. */
+typedef struct {
+  int32_t edit; /* negated when it covers all the cells, wherever it was made */
+  vp_pos at;
+} assumption;
+
+static assumption assumed_for(vp_translator *t, const vp_demand *demand, vp_box cells) {
+  assumption none = {0}, whole = {(int32_t)t->assumed, t->assumed_at};
+  if (!t->assumed) return none;
+  if (!vp_boxes_touch(cells, vp_box_grow(vp_box_around(t->assumed_at, t->farthest), t->rules->place_reach)))
+    return none;
+  if (demand->kind == VP_PASSES && !reads_one_cell(t, &t->rules->rules.items[demand->rule])) return whole;
+  vp_pos under = vp_raised(t->assumed_at, -1);
+  vp_box edited = t->assumed == VP_EDIT_PLACE ? (vp_box){under, under} : vp_box_shift(t->rules->body, t->assumed_at);
+  if (vp_box_has(edited, cells.min) && vp_box_has(edited, cells.max)) return (assumption){.edit = -whole.edit};
+  return vp_boxes_touch(cells, edited) ? whole : none;
+}
+
 uint32_t vp_translate_cells(vp_translator *t, vp_demand demand, vp_box cells) {
   if (vp_box_empty(cells) || vp_terms_failed(&t->terms)) return constant(demand.every);
-  vp_box edited = vp_box_grow(vp_box_around(t->assumed_at, t->farthest), t->rules->place_reach);
-  bool assumes = t->assumed && vp_boxes_touch(cells, edited);
+  assumption assumed = assumed_for(t, &demand, cells);
   vp_translated entry = {{demand.kind | demand.edit << 4 | (uint32_t)demand.turn << 8 | (uint32_t)demand.negated << 12 |
                               (uint32_t)demand.every << 13,
                           demand.rule, pack(cells.min.x, cells.max.x), pack(cells.min.y, cells.max.y),
-                          pack(cells.min.z, cells.max.z), assumes ? pack((int32_t)t->assumed, t->assumed_at.y) : 0,
-                          assumes ? pack(t->assumed_at.x, t->assumed_at.z) : 0},
+                          pack(cells.min.z, cells.max.z), pack(assumed.edit, assumed.at.y),
+                          pack(assumed.at.x, assumed.at.z)},
                          0};
   uint32_t hash = (uint32_t)vp_hash_bytes(entry.key, sizeof entry.key, 0);
   VP_CANDIDATES(known, &t->known_index, hash)
