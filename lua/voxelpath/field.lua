@@ -37,6 +37,7 @@ end
 ---@return voxelpath.Field
 function field.new(agent, goals, options)
   local record = read_goals(agent, goals, check.fields(options, OPTIONS, "the options"))
+  streaming.begin(agent._world)
   return setmetatable({ _handle = check.made(core.field(agent._kind.handle, record)), _agent = agent }, Field)
 end
 
@@ -66,7 +67,9 @@ end
 function Field:move(goals, options)
   check.self(self, Field)
   local now = check.flag(check.fields(options, MOVE_OPTIONS, "the options").now, "now")
-  check.made(core.field_move(self._handle, read_goals(self._agent, goals, {}), now))
+  local record = read_goals(self._agent, goals, {})
+  streaming.begin(self._agent._world)
+  check.made(core.field_move(self._handle, record, now))
 end
 
 --- Whether moved goals are still being searched.

@@ -121,6 +121,7 @@ function job.new(agent, from, target, options)
     _ticket = 0,
     _waiters = {},
   }, Job)
+  streaming.begin(agent._world)
   submit(self)
   return self
 end
