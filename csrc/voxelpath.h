@@ -467,7 +467,8 @@ VP_API void vp_journey_destroy(vp_journey *journey);
 /* ---- Fields ---- */
 
 /* A field answers from every cell that can reach a goal within max_cost. Of the query it reads the goals, which
- * must be cells, near or touch, and snap, max_cost (default 128), within, max_work and drift. */
+ * must be cells, near or touch, and snap, max_cost (default 128, doubled on demand while the field is small), within,
+ * max_work and drift. */
 VP_API vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field);
 /* New goals, searched as a job while the old field serves; or, with `now`, at the next read. */
 VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now);

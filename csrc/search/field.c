@@ -5,7 +5,13 @@
  */
 #include "search/search.h"
 
-enum { USUAL_MAX_COST = 128, LARGEST_GOAL_RADIUS = 64, MOST_GOAL_CELLS = 1 << 22, HALO_MARGIN = 4 };
+enum {
+  USUAL_MAX_COST = 128,
+  LARGEST_GOAL_RADIUS = 64,
+  MOST_GOAL_CELLS = 1 << 22,
+  HALO_MARGIN = 4,
+  SMALL_FIELD = 1 << 15
+};
 
 struct vp_field {
   vp_owned owned;
@@ -18,6 +24,7 @@ struct vp_field {
   bool hurried;    /* that move asked for the new goals at once */
   bool outdated;   /* neither search is for the newest goals */
   bool urgent;     /* the next read must wait for them */
+  bool elastic;    /* it was given no max_cost */
   bool in_doubt;   /* the serving search ran into unloaded cells */
   uint64_t checked_at;
   vp_limit limit;
@@ -85,6 +92,7 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
                             .max_work = query->max_work,
                             .drift = query->drift};
   field->query.max_cost = query->has_max_cost ? query->max_cost : USUAL_MAX_COST;
+  field->elastic = !query->has_max_cost;
   field->urgent = true;
   vp_status status = set_goals(field, query->goals, query->goal_count);
   if (status == VP_OK) status = start_search(field);
@@ -227,6 +235,19 @@ static const vp_search *answering(const vp_field *field, vp_pos pos, const vp_la
   return field->serving;
 }
 
+/* A field with no max_cost reaches farther for a reader that it misses, while that is cheap. */
+static bool may_stretch(const vp_field *field) {
+  const vp_search *search = field->serving;
+  return field->elastic && search->outcome.limit == VP_LIMIT_MAX_COST && field->query.max_cost < VP_MAX_PATH_COST &&
+         search->desk->quest.labels.count < SMALL_FIELD;
+}
+
+static vp_status stretch(vp_field *field) {
+  field->query.max_cost = fmin(2 * field->query.max_cost, VP_MAX_PATH_COST);
+  field->outdated = field->urgent = true;
+  return vp_field_refresh(field);
+}
+
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
   VP_TRY(vp_check_pos(world, pos));
@@ -236,6 +257,10 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
   const vp_search *search = answering(field, pos, &label);
   if (!label || !vp_node_stays(&search->kind->rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell))) {
     VP_TRY(snap(field, &pos));
+    search = answering(field, pos, &label);
+  }
+  while (!label && may_stretch(field)) {
+    VP_TRY(stretch(field));
     search = answering(field, pos, &label);
   }
   if (!label) return why_not(field);

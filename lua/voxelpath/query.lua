@@ -30,7 +30,7 @@ local streaming = require("voxelpath.streaming")
 ---@field round_trip boolean?
 
 ---@class voxelpath.FieldOptions: voxelpath.Bounds
----@field max_cost number? default 128
+---@field max_cost number? default 128, and more while the field is small
 ---@field drift number? how far the goals may move before the whole field is searched anew; default 0
 
 ---@class voxelpath.FindOptions: voxelpath.Bounds
@@ -79,6 +79,16 @@ local function read_box(value, what)
   return { check.position(corners[1], what .. "[1]"), check.position(corners[2], what .. "[2]") }
 end
 
+--- A cap beyond the most that can be spent, such as math.huge, caps nothing.
+---@param read function check.number or check.integer
+---@param value any
+---@param what string
+---@param most number
+---@return any
+local function read_cap(read, value, what, most)
+  return check.optional(read, type(value) == "number" and value > most and most or value, what, 0, most)
+end
+
 ---@param record voxelpath.Query
 ---@param snap any
 local function read_snap(record, snap)
@@ -110,8 +120,8 @@ function query.new(agent, target, ask, options)
     yes_or_no = ask == "reachable",
     exact = check.flag(options.exact, "exact"),
     partial = check.flag(options.partial, "partial") or options.journey ~= nil,
-    max_cost = check.optional(check.number, options.max_cost, "max_cost", 0, core.limits.path_cost),
-    blocks = check.optional(check.integer, options.blocks, "blocks", 0, MOST_BLOCKS),
+    max_cost = read_cap(check.number, options.max_cost, "max_cost", core.limits.path_cost),
+    blocks = read_cap(check.integer, options.blocks, "blocks", MOST_BLOCKS),
     max_work = check.optional(check.integer, options.max_work, "max_work", 1, MOST_WORK),
     drift = check.optional(check.number, options.drift, "drift", 0, core.limits.radius),
     within = check.optional(read_box, options.within, "within"),
