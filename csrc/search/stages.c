@@ -9,6 +9,7 @@ enum {
   EXACT_STEPS = 16000000,
   PARTIAL_STEPS = 250000,
   PARTIAL_SLOTS = 2048,
+  USUAL_BYTES = 1 << 28, /* a digger in endless rock would take a gigabyte before either of those */
   STEPS_AT_A_TIME = 256
 };
 
@@ -19,6 +20,7 @@ bool vp_search_out_of_work(const vp_search *search, uint64_t work, uint32_t slot
   if (search->world->budget && held > search->world->budget && held > (1 << 22) && !closing_in) return true;
   if (search->query.max_work)
     return work >= search->query.max_work && (!closing_in || work - search->query.max_work >= USUAL_STEPS);
+  if (held > USUAL_BYTES && !search->query.exact && !closing_in) return true;
   return work >= (partial               ? PARTIAL_STEPS
                   : search->query.exact ? EXACT_STEPS
                                         : USUAL_STEPS) ||
