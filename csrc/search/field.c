@@ -9,7 +9,7 @@ enum {
   USUAL_MAX_COST = 128,
   LARGEST_GOAL_RADIUS = 64,
   MOST_GOAL_CELLS = 1 << 22,
-  HALO_MARGIN = 4,
+  HALO_MARGIN = 2,
   SMALL_FIELD = 1 << 15
 };
 
@@ -102,7 +102,10 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
 }
 
 static bool ran_into_doubt(const vp_search *search) {
-  for (uint32_t i = 0; search->desk && i < search->desk->quest.labels.count; i++) {
+  bool any_doubts = false;
+  for (uint32_t i = 0; search->desk && i < search->desk->quest.shelf.list.count; i++)
+    any_doubts |= search->desk->quest.shelf.list.items[i]->chart->doubts != NULL;
+  for (uint32_t i = 0; any_doubts && i < search->desk->quest.labels.count; i++) {
     const vp_label *label = &search->desk->quest.labels.items[i];
     if (label->slot->chart->doubts && vp_plane_has(label->slot->chart->doubts, label->cell)) return true;
   }
@@ -248,6 +251,10 @@ static vp_status stretch(vp_field *field) {
   return vp_field_refresh(field);
 }
 
+static bool stays_there(const vp_rules *rules, const vp_label *label) {
+  return !rules->edits || vp_node_stays(rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell));
+}
+
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
   VP_TRY(vp_check_pos(world, pos));
@@ -255,7 +262,7 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
     VP_TRY(vp_field_refresh(field));
   const vp_label *label;
   const vp_search *search = answering(field, pos, &label);
-  if (!label || !vp_node_stays(&search->kind->rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell))) {
+  if (!label || !stays_there(&search->kind->rules, label)) {
     VP_TRY(snap(field, &pos));
     search = answering(field, pos, &label);
   }
