@@ -2,8 +2,8 @@ local measure = require("bench.lib.measure")
 local report = require("bench.lib.report")
 
 local NPCS, CHASES, ROUNDS = 200, 5, 60
--- The horde is spread over nearly all that a field covers by default, which is a cost of 128.
-local FARTHEST, DRIFT = 112, 24
+-- The horde is spread over nearly all that the field covers.
+local REACH, FARTHEST, DRIFT = 128, 112, 24
 
 local function horde(land, field)
   local npcs = {}
@@ -16,7 +16,8 @@ end
 
 -- Each round, the target takes a step and every NPC learns its next one: by a find of its own, and by the field.
 local function chase(land, agent, trip, drift)
-  local flight, field = assert(agent:find(trip.from, trip.to)), agent:field({ trip.from }, { drift = drift })
+  local flight, field =
+    assert(agent:find(trip.from, trip.to)), agent:field({ trip.from }, { max_cost = REACH, drift = drift })
   local npcs, find, finding, reading = horde(land, field), measure.finder(agent), 0, 0
   local function follow(target)
     field:move({ target }, { now = true })
