@@ -22,12 +22,15 @@ enum {
 /* Marks a region that is searched cell by cell. */
 static vp_visit by_cells;
 
+static uint32_t region_of_cell(const vp_slot *slot, uint32_t cell) {
+  uint32_t node = vp_node_at(slot->chart, cell);
+  return node == VP_NO_NODE ? VP_NO_NODE : slot->regions->of_node[node].region;
+}
+
 static bool holds_a_goal(const vp_quest *quest, const vp_slot *slot, uint32_t region) {
   for (uint32_t i = 0; i < slot->goal_count; i++) {
     const vp_aim *aim = &quest->goals->items[slot->goals[i]];
-    if (aim->kind != VP_GOAL_CELL) return true;
-    uint32_t node = vp_node_at(slot->chart, vp_index_of(aim->pos));
-    if (node != VP_NO_NODE && slot->regions->of_node[node].region == region) return true;
+    if (aim->kind != VP_GOAL_CELL || region_of_cell(slot, vp_index_of(aim->pos)) == region) return true;
   }
   return false;
 }
@@ -106,11 +109,6 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   if (key >= visit->key) return VP_OK;
   visit->key = key;
   return requeue(quest, visit) ? VP_OK : VP_NO_MEMORY;
-}
-
-static uint32_t region_of_cell(const vp_slot *slot, uint32_t cell) {
-  uint32_t node = vp_node_at(slot->chart, cell);
-  return node == VP_NO_NODE ? VP_NO_NODE : slot->regions->of_node[node].region;
 }
 
 static const uint16_t *neighbours_of(const vp_patch *patch, uint32_t gate, uint32_t *count) {
