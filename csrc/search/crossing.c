@@ -105,6 +105,7 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
                                                           .cell = label->cell,
                                                           .arrival = label->arrival,
                                                           .in_patch = true};
+  quest->entries_bettered += label->cost < visit->entry_cost && visit->entry_cost != UINT32_MAX;
   if (label->cost < visit->entry_cost) visit->entry_cost = label->cost, visit->entry_cell = label->cell;
   if (key >= visit->key) return VP_OK;
   visit->key = key;
@@ -244,33 +245,41 @@ static inline void close_gate(vp_quest *quest, vp_visit *visit, uint32_t number)
   quest->steps++;
 }
 
-/* Closes the gates that are no use, and starts fetching what the others need. */
-static uint64_t sift_gates(vp_quest *quest, vp_visit *visit, uint64_t due) {
-  for (uint64_t left = due; left; left &= left - 1) {
-    uint32_t number = vp_lowest_bit(left);
+static inline bool is_useless(const vp_quest *quest, const vp_visit *visit, uint32_t number, const vp_slot *slot) {
+  uint32_t cost = (uint32_t)visit->tolls[number / VP_LANES].cost[number % VP_LANES];
+  return slot && leads_nowhere_new(quest, &visit->patch->gates[number], slot, cost);
+}
+
+/* Gives the gates that are no use as things stand, and starts fetching what the others need. */
+static uint64_t sift_gates(const vp_quest *quest, const vp_visit *visit, uint64_t due) {
+  uint64_t useless = 0;
+  for (; due; due &= due - 1) {
+    uint32_t number = vp_lowest_bit(due);
     const vp_gate *gate = &visit->patch->gates[number];
     const vp_slot *slot = vp_shelf_known_near(&quest->shelf, visit->slot, vp_target_pos(gate->to));
-    if (slot &&
-        leads_nowhere_new(quest, gate, slot, (uint32_t)visit->tolls[number / VP_LANES].cost[number % VP_LANES])) {
-      close_gate(quest, visit, number);
-      due &= ~((uint64_t)1 << number);
-    } else {
+    if (is_useless(quest, visit, number, slot))
+      useless |= (uint64_t)1 << number;
+    else
       prefetch_beyond(quest, visit, gate, slot);
-    }
   }
-  return due;
+  return useless;
 }
 
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
   int32_t key = (int32_t)(quest->current >> 33),
           last_due = key < VP_NO_KEY - 1 - DUE_WITHIN ? key + DUE_WITHIN : VP_NO_KEY - 1, later;
   uint64_t due = quest->kind->world->kernels->due(visit->tolls, visit->groups, last_due, &later);
-  for (due = sift_gates(quest, visit, due); due; due &= due - 1) {
+  uint64_t useless = sift_gates(quest, visit, due);
+  for (uint32_t entries = quest->entries_bettered; due; due &= due - 1) {
     uint32_t number = vp_lowest_bit(due);
-    vp_slot *slot;
-    VP_TRY(
-        vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_target_pos(visit->patch->gates[number].to), &slot));
-    VP_TRY(pass_gate(quest, visit, number, slot));
+    /* A better way into a patch may give a later gate a use again. Whether a gate could be sifted depends on what is
+     * cached, so it must come to the same as passing it in its turn. */
+    if (!(useless >> number & 1) || entries != quest->entries_bettered) {
+      vp_slot *slot;
+      VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_target_pos(visit->patch->gates[number].to),
+                           &slot));
+      VP_TRY(pass_gate(quest, visit, number, slot));
+    }
     close_gate(quest, visit, number);
   }
   visit->key = later;

@@ -81,7 +81,8 @@ typedef struct {
   VP_ARRAY(vp_visit *) visits;
 
   uint32_t pass;
-  uint64_t current; /* the item taken from the queue and not finished, or 0 */
+  uint32_t entries_bettered; /* grows whenever a patch's cheapest entry is replaced */
+  uint64_t current;          /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
 
   uint32_t arrived, goal; /* the label that met a goal */
