@@ -144,7 +144,7 @@ static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs
     steps[i] = distance_of(d->chart->arcs[i].cost, patch->unit) << 16;
   for (uint32_t i = 0; i < d->first[d->size]; i++)
     arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
-  asker->kind->world->kernels->relax(
+  asker->kind->world->lanes->relax(
       &(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
   uint32_t far = 0;
   for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;

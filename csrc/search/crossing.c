@@ -95,7 +95,7 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   vp_offer offer = {patch->distances + (size_t)member.rank * patch->lanes, (int32_t)label->cost, quest->labels.count,
                     (uint16_t)patch->unit};
   if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + 1)) return VP_NO_MEMORY;
-  int32_t key = quest->kind->world->kernels->offer(visit->tolls, visit->groups, offer);
+  int32_t key = quest->kind->world->lanes->offer(visit->tolls, visit->groups, offer);
   if (key == VP_NO_KEY && visit->groups) return VP_OK;
   /* Field by field: the label has just been written so, and one wide load of it would stall. */
   quest->labels.items[quest->labels.count++] = (vp_label){.slot = slot,
@@ -268,7 +268,7 @@ static uint64_t sift_gates(const vp_quest *quest, const vp_visit *visit, uint64_
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
   int32_t key = (int32_t)(quest->current >> 33),
           last_due = key < VP_NO_KEY - 1 - DUE_WITHIN ? key + DUE_WITHIN : VP_NO_KEY - 1, later;
-  uint64_t due = quest->kind->world->kernels->due(visit->tolls, visit->groups, last_due, &later);
+  uint64_t due = quest->kind->world->lanes->due(visit->tolls, visit->groups, last_due, &later);
   uint64_t useless = sift_gates(quest, visit, due);
   for (uint32_t entries = quest->entries_bettered; due; due &= due - 1) {
     uint32_t number = vp_lowest_bit(due);

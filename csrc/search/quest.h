@@ -103,7 +103,6 @@ vp_status vp_quest_run(vp_quest *quest, uint64_t until);
 vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot);
 /* Offers a way to a cell. */
 vp_status vp_quest_reach(vp_quest *quest, const vp_label *label, uint32_t facing);
-vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing);
 bool vp_quest_over_limits(vp_quest *quest, const vp_label *label);
 void vp_quest_free(vp_memory *memory, vp_quest *quest);
 size_t vp_quest_size(const vp_quest *quest);
@@ -112,6 +111,14 @@ static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is
   return (uint64_t)estimate << 32 | ~number << 1 | is_visit;
 }
 static inline uint32_t vp_item_number(uint64_t item) { return ~(uint32_t)item >> 1; }
+
+/* ---- steps.c, strides.c ---- */
+
+/* Expands a label that the queue has given. */
+vp_status vp_quest_step(vp_quest *quest, uint32_t number);
+/* Follows any arc, from any cell or box. */
+vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node);
+vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing);
 
 /* ---- crossing.c ---- */
 

@@ -5,6 +5,7 @@
 #ifndef VP_WORLD_WORLD_H
 #define VP_WORLD_WORLD_H
 
+#include "base/lanes.h"
 #include "base/map.h"
 #include "base/thread.h"
 #include "world/cells.h"
@@ -86,6 +87,7 @@ typedef struct {
 struct vp_world {
   vp_memory memory;
   const vp_kernels *kernels;
+  const vp_lane_kernels *lanes;
   vp_monitor *monitor; /* NULL without threads */
   size_t budget;
   bool loads;

@@ -1,0 +1,22 @@
+/* What the files of vector kernels share. */
+#ifndef VP_BASE_VECTORS_H
+#define VP_BASE_VECTORS_H
+
+/* A short loop that is unrolled first is no longer widened. */
+#if defined(__clang__)
+#define ROLLED
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#elif defined(__GNUC__)
+#define ROLLED _Pragma("GCC unroll 1")
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define ROLLED
+#define ALWAYS_INLINE inline
+#endif
+
+/* GCC does not align the stack for 256-bit spills on Windows. */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+#define VP_HAS_AVX2
+#endif
+
+#endif
