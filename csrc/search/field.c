@@ -1,4 +1,4 @@
-/* A field is a search that floods backward from its goals and is then kept: each cell's label names its next move.
+/* A field is a flood from its goals that is kept.
  *
  * With a drift, goals that have moved a little get only a halo: a small flood that reaches as far as the old goals.
  * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal.
@@ -25,6 +25,7 @@ struct vp_field {
   bool outdated;   /* neither search is for the newest goals */
   bool urgent;     /* the next read must wait for them */
   bool elastic;    /* it was given no max_cost */
+  bool is_small;   /* it is elastic, and the serving search holds few enough places to go farther */
   bool in_doubt;   /* the serving search ran into unloaded cells */
   uint64_t checked_at;
   vp_limit limit;
@@ -102,14 +103,7 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
 }
 
 static bool ran_into_doubt(const vp_search *search) {
-  bool any_doubts = false;
-  for (uint32_t i = 0; search->desk && i < search->desk->quest.shelf.list.count; i++)
-    any_doubts |= search->desk->quest.shelf.list.items[i]->chart->doubts != NULL;
-  for (uint32_t i = 0; any_doubts && i < search->desk->quest.labels.count; i++) {
-    const vp_label *label = &search->desk->quest.labels.items[i];
-    if (label->slot->chart->doubts && vp_plane_has(label->slot->chart->doubts, label->cell)) return true;
-  }
-  return search->progress.doubtful_goals;
+  return search->progress.doubtful_goals || (search->desk && vp_flood_in_doubt(&search->desk->flood));
 }
 
 static void take_over(vp_field *field) {
@@ -121,6 +115,8 @@ static void take_over(vp_field *field) {
   field->halo = NULL;
   field->drifted = 0;
   field->in_doubt = ran_into_doubt(field->serving);
+  field->is_small =
+      field->elastic && field->serving->desk && vp_flood_count(&field->serving->desk->flood) < SMALL_FIELD;
   field->checked_at = field->serving->changes_at_start;
 }
 
@@ -156,22 +152,12 @@ static bool is_current(vp_field *field) {
   return true;
 }
 
-static const vp_label *label_at(const vp_search *search, vp_pos pos) {
-  if (!search || !search->desk) return NULL;
-  const vp_quest *quest = &search->desk->quest;
-  const vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(pos));
-  uint32_t node = slot && slot->pass == quest->pass ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
-  if (node == VP_NO_NODE || !(slot->cleared >> node / 64 & 1) || slot->states[node].label == VP_NO_LABEL) return NULL;
-  return &quest->labels.items[slot->states[node].label];
-}
-
 /* The dearest way from a goal of the serving search to one of the halo's; HUGE_VAL if the halo misses one. */
-static double drift_of(const vp_search *serving, const vp_search *halo) {
-  const vp_quest *quest = &serving->desk->quest;
-  double drift = quest->labels.count ? 0 : HUGE_VAL;
-  for (uint32_t i = 0; i < quest->labels.count && quest->labels.items[i].arrival == VP_BY_START; i++) {
-    const vp_label *label = label_at(halo, vp_label_pos(&quest->labels.items[i]));
-    drift = fmax(drift, label ? (double)label->cost / VP_ONE : HUGE_VAL);
+static double drift_of(const vp_flood *serving, const vp_flood *halo) {
+  double drift = serving->sources.count ? 0 : HUGE_VAL;
+  for (uint32_t i = 0; i < serving->sources.count; i++) {
+    const vp_mark *mark = vp_flood_mark(halo, serving->sources.items[i], &(const vp_basin *){NULL});
+    drift = fmax(drift, mark ? (double)mark->cost / VP_ONE : HUGE_VAL);
   }
   return drift;
 }
@@ -183,7 +169,7 @@ static vp_status try_halo(vp_field *field, double reach) {
   query.max_cost = fmin(reach, field->query.drift);
   VP_TRY(vp_search_make(field->agent, &query, true, &halo));
   vp_status status = vp_search_finish(halo);
-  double drift = status == VP_OK ? drift_of(field->serving, halo) : HUGE_VAL;
+  double drift = status == VP_OK && halo->desk ? drift_of(&field->serving->desk->flood, &halo->desk->flood) : HUGE_VAL;
   bool kept = drift <= query.max_cost;
   vp_search_destroy(kept ? field->halo : halo);
   if (kept) field->halo = halo, field->drifted = drift, field->outdated = false;
@@ -228,21 +214,26 @@ static vp_status why_not(vp_field *field) {
   field->limit = search->outcome.limit;
   if (search->outcome.status != VP_OK) return search->outcome.status;
   if (field->limit) return VP_LIMIT;
-  return field->in_doubt ? VP_UNLOADED : search->desk->quest.labels.count ? VP_UNREACHABLE : VP_BAD_GOAL;
+  return field->in_doubt ? VP_UNLOADED : search->desk->flood.sources.count ? VP_UNREACHABLE : VP_BAD_GOAL;
 }
 
-static const vp_search *answering(const vp_field *field, vp_pos pos, const vp_label **label) {
-  *label = label_at(field->halo, pos);
-  if (*label) return field->halo;
-  *label = label_at(field->serving, pos);
-  return field->serving;
+typedef struct {
+  const vp_mark *mark; /* NULL where the field does not reach */
+  const vp_basin *basin;
+  const vp_search *search;
+} reading;
+
+static inline reading read_at(const vp_field *field, vp_pos pos) {
+  reading r = {.search = field->halo};
+  if (r.search) r.mark = vp_flood_mark(&r.search->desk->flood, pos, &r.basin);
+  if (!r.mark) r.mark = vp_flood_mark(&(r.search = field->serving)->desk->flood, pos, &r.basin);
+  return r;
 }
 
 /* A field with no max_cost reaches farther for a reader that it misses, while that is cheap. */
 static bool may_stretch(const vp_field *field) {
-  const vp_search *search = field->serving;
-  return field->elastic && search->outcome.limit == VP_LIMIT_MAX_COST && field->query.max_cost < VP_MAX_PATH_COST &&
-         search->desk->quest.labels.count < SMALL_FIELD;
+  return field->is_small && field->serving->outcome.limit == VP_LIMIT_MAX_COST &&
+         field->query.max_cost < VP_MAX_PATH_COST;
 }
 
 static vp_status stretch(vp_field *field) {
@@ -251,36 +242,30 @@ static vp_status stretch(vp_field *field) {
   return vp_field_refresh(field);
 }
 
-static bool stays_there(const vp_rules *rules, const vp_label *label) {
-  return !rules->edits || vp_node_stays(rules, label->slot->chart, vp_node_at(label->slot->chart, label->cell));
+static bool stays_there(reading r) {
+  const vp_rules *rules = &r.search->kind->rules;
+  return !rules->edits || vp_node_stays(rules, r.basin->slot->chart, (uint32_t)(r.mark - r.basin->marks));
+}
+
+/* For a position that is no place to stay, or that the field misses. */
+static vp_status read_near(vp_field *field, vp_pos *pos, reading *r) {
+  VP_TRY(snap(field, pos));
+  for (*r = read_at(field, *pos); !r->mark && may_stretch(field); *r = read_at(field, *pos)) VP_TRY(stretch(field));
+  return r->mark ? VP_OK : why_not(field);
 }
 
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
-  VP_TRY(vp_check_pos(world, pos));
+  if (!vp_in_range(pos)) return vp_check_pos(world, pos);
   if (field->urgent || field->halo_due || field->coming || world->changes != field->checked_at || !field->serving->desk)
     VP_TRY(vp_field_refresh(field));
-  const vp_label *label;
-  const vp_search *search = answering(field, pos, &label);
-  if (!label || !stays_there(&search->kind->rules, label)) {
-    VP_TRY(snap(field, &pos));
-    search = answering(field, pos, &label);
-  }
-  while (!label && may_stretch(field)) {
-    VP_TRY(stretch(field));
-    search = answering(field, pos, &label);
-  }
-  if (!label) return why_not(field);
-  const vp_quest *quest = &search->desk->quest;
-  *remaining = (double)label->cost / VP_ONE + (search == field->halo ? 0 : field->drifted);
-  if (label->arrival == VP_BY_START) return VP_ARRIVED;
-  const vp_label *next = &quest->labels.items[label->parent];
-  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `label` is one of these items, so they are there. */
-  const vp_chart *chart = next->slot->chart;
-  vp_symbol action = label->arrival == VP_BY_JUMP ? chart->jumps[label->via].action
-                                                  : quest->kind->rules.ways.items[chart->arcs[label->via].way].action;
-  *move = (vp_move){vp_label_pos(next), vp_symbol_name(&world->symbols, action),
-                    (double)(label->cost - next->cost) / VP_ONE};
+  reading r = read_at(field, pos);
+  if (!r.mark || !stays_there(r)) VP_TRY(read_near(field, &pos, &r));
+  *remaining = (double)r.mark->cost / VP_ONE + (r.search == field->halo ? 0 : field->drifted);
+  if (!r.mark->cost) return VP_ARRIVED;
+  const vp_flood_move *next = &r.search->desk->flood.moves.items[r.mark->move];
+  *move = (vp_move){next->is_link ? next->to : vp_add(pos, next->to), vp_symbol_name(&world->symbols, next->action),
+                    (double)next->cost / VP_ONE};
   return VP_OK;
 }
 

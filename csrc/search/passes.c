@@ -64,11 +64,11 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   const vp_query *query = &search->query;
   vp_progress *progress = &search->progress;
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
-  progress->exact |= query->exact || search->floods || (query->partial && query->has_max_cost);
+  progress->exact |= query->exact || (query->partial && query->has_max_cost);
   if (!progress->tries++) tactics->ban_count = 0;
-  tactics->states = !vp_rules_reshape(&search->kind->rules) || search->floods ? 1
-                    : progress->replays_failed < REPLAYS_WITHOUT_FACINGS      ? 2
-                                                                              : VP_FACINGS;
+  tactics->states = !vp_rules_reshape(&search->kind->rules)              ? 1
+                    : progress->replays_failed < REPLAYS_WITHOUT_FACINGS ? 2
+                                                                         : VP_FACINGS;
   tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
   tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
   tactics->reopens = progress->exact;
@@ -84,32 +84,20 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->by_cells = vp_no_box();
 }
 
-static vp_status seed_flood(vp_search *search) {
-  vp_quest *quest = &search->desk->quest;
-  for (; search->progress.sources < search->goals.count; search->progress.sources++) {
-    const vp_aim *aim = &search->goals.items[search->progress.sources];
-    vp_box cells = aim->impossible ? vp_no_box() : aim->box;
-    VP_EACH(pos, cells) if (vp_aim_met(&search->goals, aim, pos)) VP_TRY(vp_quest_seed(quest, pos));
-  }
-  return VP_OK;
-}
-
 static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   vp_desk *desk = search->desk;
   vp_quest *quest = &desk->quest;
-  vp_slot *start = NULL;
-  quest->shelf.backward = search->floods;
-  if (!search->floods) VP_TRY(vp_shelf_fetch(&quest->shelf, runner, vp_chunk_of(progress->start), &start));
+  vp_slot *start;
+  VP_TRY(vp_shelf_fetch(&quest->shelf, runner, vp_chunk_of(progress->start), &start));
   search->sought = search->goals;
   if (progress->closing_in) search->sought.items = &progress->last_stop, search->sought.count = 1;
-  if (search->floods) search->sought.count = 0;
   quest->kind = search->kind;
   quest->memory = &search->world->memory;
   quest->goals = &search->sought;
   choose_tactics(search, &quest->tactics);
   vp_bound bound = vp_bound_scaled(bound_for(search, progress->exact), weight_for(search, start));
-  quest->prunes = search->query.has_max_cost && !search->floods && (!search->query.partial || progress->closing_in);
+  quest->prunes = search->query.has_max_cost && (!search->query.partial || progress->closing_in);
   if (!vp_compass_set(&quest->compass, bound, quest->goals, progress->start, search->kind, &desk->passages) ||
       (quest->prunes && !vp_compass_set(&quest->true_compass, bound_for(search, true), quest->goals, progress->start,
                                         search->kind, &desk->passages)))
@@ -123,7 +111,7 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones.
    */
   progress->looks_back_late =
-      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start && start->chart->levels ? 8192 : 0);
+      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? 8192 : 0);
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;
@@ -133,7 +121,7 @@ vp_status vp_search_aim(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   if (!progress->aimed) VP_TRY(begin_pass(search, runner));
   progress->aimed = true;
-  VP_TRY(search->floods ? seed_flood(search) : vp_quest_seed(&search->desk->quest, progress->start));
+  VP_TRY(vp_quest_seed(&search->desk->quest, progress->start));
   progress->aimed = false;
   progress->stage = VP_SEEKING;
   return VP_OK;

@@ -49,6 +49,7 @@ vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host) {
   if (!progress->placed) {
     for (uint32_t i = 0; i < search->goals.count; i++) search->goals.items[i].pos = search->given[i];
     progress->start = search->query.from;
+    if (search->floods) vp_search_begin_flood(search);
     vp_status status = search->floods ? VP_OK : place_end(search, runner, false, &progress->start);
     if (status == VP_NOT_FOUND || status == VP_UNLOADED)
       return vp_search_end(search, status == VP_UNLOADED ? status : VP_BAD_START, VP_LIMIT_NONE), VP_OK;
@@ -65,7 +66,7 @@ vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host) {
   if (!possible) progress->proven = progress->doubtful_goals ? VP_UNLOADED : VP_BAD_GOAL;
   /* A job's answer is confirmed against the charts that it holds, and the atlas would leave it with none. */
   if (possible && on_host && !search->floods && vp_goals_one_cell(&search->goals)) consult_atlas(search);
-  progress->stage = vp_search_asks_for_a_path(search) ? VP_AIMING : VP_PROVING;
+  progress->stage = search->floods ? VP_FLOODING : vp_search_asks_for_a_path(search) ? VP_AIMING : VP_PROVING;
   if (progress->proven != VP_OK && !search->query.partial) vp_search_end(search, progress->proven, VP_LIMIT_NONE);
   if (progress->known_reachable && !vp_search_asks_for_a_path(search)) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
   return VP_OK;

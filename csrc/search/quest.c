@@ -1,16 +1,13 @@
 /* The search's loop, and what its three kinds of step share. */
 #include "search/quest.h"
 
-/* The grains are a twentieth, a fifth and four fifths of a cell. A flood has no estimate, so cells that differ by less
- * than a move cannot improve each other, and the order among them is free. */
-enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11, FLOOD_GRAIN = 13 };
+/* The grains are a twentieth and a fifth of a cell. */
+enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11 };
 
 void vp_quest_begin(vp_quest *quest) {
   vp_arena_reset(&quest->arena);
   quest->labels.count = quest->visits.count = 0;
-  vp_queue_reset(&quest->queue, quest->shelf.backward    ? FLOOD_GRAIN
-                                : quest->tactics.reopens ? EXACT_GRAIN
-                                                         : QUICK_GRAIN);
+  vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
 
   quest->current = 0;

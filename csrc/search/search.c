@@ -18,11 +18,13 @@ bool vp_search_take_desk(vp_search *search) {
   vp_view_open(&search->desk->view, world, search->round, false);
   search->goals.view = &search->desk->view;
   search->desk->quest.steps = search->desk->quest.labels.count = 0;
+  search->desk->quest.shelf.backward = search->floods;
   return true;
 }
 
 static void free_desk(vp_memory *memory, vp_desk *desk) {
   vp_quest_free(memory, &desk->quest);
+  vp_flood_free(memory, &desk->flood);
   for (int side = 0; side < 2; side++)
     vp_closure_free(memory, &desk->proof.sides[side]), vp_closure_free(memory, &desk->way_back.sides[side]);
   vp_view_free(&desk->view);
@@ -41,8 +43,8 @@ void vp_search_return_desk(vp_search *search) {
   if (search->progress.proof_begun)
     vp_proof_end(&world->memory, &desk->proof), vp_proof_end(&world->memory, &desk->way_back);
   vp_view_close(&desk->view);
-  size_t size =
-      vp_quest_size(&desk->quest) + desk->proof.sides[0].shelf.arena.size + desk->proof.sides[1].shelf.arena.size;
+  size_t size = vp_quest_size(&desk->quest) + vp_flood_size(&desk->flood) + desk->proof.sides[0].shelf.arena.size +
+                desk->proof.sides[1].shelf.arena.size;
   vp_lock(world);
   bool kept = world->spare_desk_count < SPARE_DESKS && size <= LARGEST_SPARE;
   if (kept) desk->next = world->spare_desks, world->spare_desks = desk, world->spare_desk_count++;

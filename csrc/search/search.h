@@ -3,6 +3,7 @@
 #define VP_SEARCH_SEARCH_H
 
 #include "search/ends.h"
+#include "search/flood.h"
 #include "search/proof.h"
 #include "search/quest.h"
 
@@ -13,9 +14,19 @@ typedef struct vp_desk {
   vp_proof proof, way_back;
   vp_view view;
   vp_passages passages;
+  vp_flood flood; /* on the quest's shelf, and counted in its steps */
 } vp_desk;
 
-typedef enum { VP_PLACING, VP_AIMING, VP_SEEKING, VP_TRACING, VP_PROVING, VP_RETURNING, VP_ENDED } vp_stage;
+typedef enum {
+  VP_PLACING,
+  VP_AIMING,
+  VP_SEEKING,
+  VP_TRACING,
+  VP_PROVING,
+  VP_RETURNING,
+  VP_FLOODING,
+  VP_ENDED
+} vp_stage;
 typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_FINISHED, VP_DELIVERED } vp_job_state;
 
 /* How far one try at a query has come. All zero at its start. */

@@ -63,11 +63,9 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
   /* The batch is fixed when it starts, so that a pause cannot move the point where the work runs out. */
   if (!quest->current && quest->steps >= progress->batch_end) {
     if (!vp_queue_empty(&quest->queue) &&
-        vp_search_out_of_work(search, work, quest->shelf.list.count, vp_quest_size(quest) + quest->shelf.held)) {
-      if (search->floods) return vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK), VP_OK;
+        vp_search_out_of_work(search, work, quest->shelf.list.count, vp_quest_size(quest) + quest->shelf.held))
       return vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK), VP_OK;
-    }
-    if (!search->floods) VP_TRY(vp_search_look_back(search, runner));
+    VP_TRY(vp_search_look_back(search, runner));
     bool limited = search->query.has_max_cost || search->query.has_within || search->query.has_blocks;
     if (progress->proven != VP_OK && !search->query.partial && !(progress->proven == VP_UNLOADED && limited))
       return vp_search_end(search, progress->proven, VP_LIMIT_NONE), VP_OK;
@@ -76,7 +74,6 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
   vp_status status = vp_quest_run(quest, progress->batch_end);
   if (status == VP_OK) progress->stage = VP_TRACING;
   if (status != VP_NOT_FOUND) return status == VP_PENDING ? VP_OK : status;
-  if (search->floods) return vp_search_end(search, VP_OK, quest->cut), VP_OK;
   progress->stage = VP_PROVING;
   return VP_OK;
 }
@@ -88,6 +85,7 @@ static vp_status advance(vp_search *search, vp_runner *runner, bool on_host) {
   case VP_SEEKING: return seek(search, runner);
   case VP_TRACING: return vp_search_trace(search, runner);
   case VP_PROVING: return vp_search_prove(search, runner);
+  case VP_FLOODING: return vp_search_flood(search, runner);
   default: return vp_search_prove_return(search, runner);
   }
 }

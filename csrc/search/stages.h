@@ -34,6 +34,11 @@ vp_status vp_search_trace(vp_search *search, vp_runner *runner);
 /* Chooses another pass, if one might find what the last has missed. */
 bool vp_search_try_harder(vp_search *search);
 
+/* ---- flooding.c ---- */
+
+void vp_search_begin_flood(vp_search *search);
+vp_status vp_search_flood(vp_search *search, vp_runner *runner);
+
 /* ---- proving.c ---- */
 
 vp_status vp_search_look_back(vp_search *search, vp_runner *runner);

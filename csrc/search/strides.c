@@ -72,7 +72,7 @@ vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from
     }
     int32_t times = from->level ? stride_of(at, arc, box) : 1;
     vp_pos to = vp_add(at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz));
-    bool places = arc->edit == VP_EDIT_PLACE, reshapes = (places || arc->edit == VP_EDIT_DIG) && !quest->shelf.backward;
+    bool places = arc->edit == VP_EDIT_PLACE, reshapes = places || arc->edit == VP_EDIT_DIG;
     vp_label label = {.parent = number, .via = *via, .cell = (uint16_t)vp_index_of(to), .arrival = VP_BY_ARC};
     label.cost = vp_add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? quest->tactics.surcharge : 0)));
     label.blocks = from->blocks + (places ? (uint32_t)times : 0);

@@ -6,6 +6,7 @@
 bool vp_world_init(vp_world *world, const vp_world_def *def) {
   world->kernels = vp_choose_kernels(def->portable);
   world->lanes = vp_choose_lane_kernels(def->portable);
+  world->portable = def->portable;
   world->budget = def->memory;
   world->loads = def->loads;
   world->background = def->loads ? VP_UNKNOWN : VP_AIR;

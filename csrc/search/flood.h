@@ -1,0 +1,110 @@
+/* A flood spreads backward from a field's goals, and marks each cell with its cost and its next move.
+ *
+ * It goes in rounds, each of which takes the cells that are less than one cheap move dearer than the cheapest. Those
+ * can seldom improve each other, so they need no order, and are taken in batches with hardly a branch. A cell that is
+ * improved after all is taken again. */
+#ifndef VP_SEARCH_FLOOD_H
+#define VP_SEARCH_FLOOD_H
+
+#include "base/heap.h"
+#include "search/hops.h"
+#include "search/shelf.h"
+
+#define VP_UNMARKED UINT32_MAX
+enum { VP_FLOOD_BATCH = 64 };
+
+typedef struct {
+  uint32_t cost; /* 0 at a goal, or VP_UNMARKED */
+  uint32_t move;
+} vp_mark;
+
+typedef struct {
+  vp_pos to; /* about the cell that it starts from; but a link's end may be too far off for that */
+  uint32_t cost;
+  vp_symbol action;
+  bool is_link;
+} vp_flood_move;
+
+/* One chunk of a flood. It lasts as long as its slot. */
+typedef struct vp_basin {
+  struct vp_basin *near[VP_SPOT_SIDES]; /* those that arcs have led to */
+  vp_slot *slot;
+  uint32_t number;
+  uint32_t first_move; /* its chart's arcs, and then its jumps, are the flood's moves from here on */
+  const vp_hop *hops;
+  const uint32_t *lists, *pool, *rows; /* its chart's; the rows are never NULL */
+  uint32_t jump_count;
+  uint32_t unchecked; /* a cell that costs less than this is within all limits */
+  vp_mark marks[];
+} vp_basin;
+
+typedef struct {
+  vp_entry entry;
+  const uint32_t *rows;
+  vp_basin *basin;
+} vp_basin_entry;
+
+/* A marked cell whose arcs are still to be followed. The spot has its node. */
+typedef struct {
+  vp_spot spot;
+  vp_basin *basin;
+} vp_front_cell;
+
+/* A way to a cell that was cheaper than its mark when it was found. */
+typedef struct {
+  vp_spot spot;
+  vp_basin *basin;
+  uint32_t node, move;
+} vp_bid;
+
+typedef VP_ARRAY(vp_front_cell) vp_front;
+
+/* All zero at first; it keeps its buffers from one search to the next. */
+typedef struct {
+  vp_map by_chunk; /* of vp_basin_entry */
+  vp_box chunks;   /* round them all */
+  VP_ARRAY(vp_basin *) basins;
+  VP_ARRAY(vp_flood_move) moves;
+  VP_ARRAY(vp_pos) sources;
+  vp_limit cut; /* the first limit that ruled something out */
+
+  vp_kind *kind;
+  vp_shelf *shelf;
+  vp_runner *runner;
+  vp_box within;
+  uint32_t max_cost, stride;
+
+  vp_front now, later; /* for this round, from `sifted` on; for those after it */
+  vp_heap distant;     /* the cells that would wait in `later` for many rounds */
+  VP_ARRAY(vp_bid) bids;
+  uint32_t sifted, round_end, least_later;
+  uint32_t batch_count, batch_done;
+  vp_front_cell batch[VP_FLOOD_BATCH + 1];
+} vp_flood;
+
+/* The shelf must be a backward one, and empty. */
+void vp_flood_begin(vp_flood *flood, vp_kind *kind, vp_shelf *shelf, uint32_t max_cost, vp_box within);
+vp_status vp_flood_seed(vp_flood *flood, vp_runner *runner, vp_pos pos);
+/* Takes a batch of at most `most` cells, or finishes one that was interrupted, and adds them to `steps`. */
+vp_status vp_flood_spread(vp_flood *flood, vp_runner *runner, uint32_t most, uint64_t *steps);
+uint32_t vp_flood_count(const vp_flood *flood);
+/* Whether a marked cell might have more arcs if more were loaded. */
+bool vp_flood_in_doubt(const vp_flood *flood);
+size_t vp_flood_size(const vp_flood *flood);
+void vp_flood_free(vp_memory *memory, vp_flood *flood);
+
+static inline bool vp_flood_done(const vp_flood *flood) {
+  return !flood->batch_count && flood->sifted == flood->now.count && !flood->later.count && !flood->distant.count;
+}
+
+/* NULL for a cell that it has not reached. */
+static inline const vp_mark *vp_flood_mark(const vp_flood *flood, vp_pos pos, const vp_basin **basin) {
+  vp_pos chunk = vp_chunk_of(pos);
+  const vp_basin_entry *entry = vp_box_has(flood->chunks, chunk) ? vp_map_find(&flood->by_chunk, chunk) : NULL;
+  uint32_t cell = vp_index_of(pos), row = entry ? entry->rows[cell >> 4] : 0;
+  if (!(row >> (cell & 15) & 1)) return NULL;
+  const vp_mark *mark = &(*basin = entry->basin)->marks[vp_row_node(row, cell & 15, false)];
+  return mark->cost == VP_UNMARKED ? NULL : mark;
+}
+
+#endif
