@@ -54,7 +54,7 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
-  uint8_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS) : NULL;
+  uint16_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS * sizeof *levels) : NULL;
   if (!layout->base) return;
   for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++]))
     rows[row] = before << 16 | draft->nodes->rows[row];

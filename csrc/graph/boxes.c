@@ -1,41 +1,65 @@
-/* The octree of a volume. In a box, every cell has the same arcs at the same costs: no rule tells them apart. */
+/* The boxes of a volume. In a box, every cell has the same arcs at the same costs: no rule tells them apart. Each edge
+ * is a power of two by itself, so the cells along a flat wall or floor are sheets, and those along a corner are rods.
+ */
+#include <string.h>
+
 #include "graph/chart.h"
 
-#define MIXED UINT32_MAX
+#define NO_LIST UINT32_MAX
 
-static uint32_t list_of_block(const vp_chart *chart, vp_pos block) {
-  uint32_t list = MIXED;
-  for (int32_t row = 0; row < 4; row++) {
-    uint32_t cell = vp_index_of(vp_at(2 * block.x, 2 * block.y + row % 2, 2 * block.z + row / 2));
-    if ((chart->rows[cell >> 4] >> (cell & 15) & 3) != 3) return MIXED;
-    uint32_t node = vp_node_at(chart, cell);
-    if (chart->lists[node] != chart->lists[node + 1] || (row && chart->lists[node] != list)) return MIXED;
-    list = chart->lists[node];
+/* The lists of 2x2x2 cells, x fastest. */
+typedef struct {
+  uint32_t lists[8];
+} block;
+
+static void read_block(const vp_chart *chart, uint32_t corner, block *cells) {
+  for (uint32_t row = 0; row < 4; row++) {
+    uint32_t cell = corner | (row & 1) << 4 | (row & 2) << 7, bits = chart->rows[cell >> 4] >> (cell & 15);
+    const uint32_t *lists = chart->lists + vp_nodes_before(chart, cell);
+    cells->lists[2 * row] = bits & 1 ? lists[0] : NO_LIST;
+    cells->lists[2 * row + 1] = bits & 2 ? lists[bits & 1] : NO_LIST;
   }
-  return list;
 }
 
-static int32_t index_of(vp_pos block) { return block.x + 8 * block.y + 64 * block.z; }
-
-/* Merges the eight boxes from `corner` on, each `half` blocks long, if they are whole and alike. */
-static void merge(const uint32_t *lists, uint8_t *levels, vp_pos corner, int32_t half, uint8_t level) {
-  for (int32_t i = 0; i < 8; i++) {
-    int32_t part = index_of(vp_add(corner, vp_at(i % 2 * half, i / 2 % 2 * half, i / 4 * half)));
-    if (levels[part] != level - 1 || lists[part] != lists[index_of(corner)]) return;
-  }
-  vp_box box = {corner, vp_add(corner, vp_at(2 * half - 1, 2 * half - 1, 2 * half - 1))};
-  VP_EACH(block, box) levels[index_of(block)] = level;
+static uint16_t span_of_block(const block *cells) {
+  const uint32_t *l = cells->lists;
+  uint32_t x = (l[0] ^ l[1]) | (l[2] ^ l[3]) | (l[4] ^ l[5]) | (l[6] ^ l[7]),
+           y = (l[0] ^ l[2]) | (l[1] ^ l[3]) | (l[4] ^ l[6]) | (l[5] ^ l[7]),
+           z = (l[0] ^ l[4]) | (l[1] ^ l[5]) | (l[2] ^ l[6]) | (l[3] ^ l[7]);
+  return (uint16_t)((x ? 0 : 0x001) | (y ? 0 : 0x010) | (z ? 0 : 0x100));
 }
 
-void vp_find_boxes(const vp_chart *chart, uint8_t levels[VP_LEVEL_BLOCKS]) {
-  uint32_t lists[VP_LEVEL_BLOCKS];
-  for (int32_t i = 0; i < VP_LEVEL_BLOCKS; i++) {
-    lists[i] = list_of_block(chart, vp_at(i % 8, i / 8 % 8, i / 64));
-    levels[i] = lists[i] != MIXED;
+static uint32_t corner_of(uint32_t index) { return (index & 7) << 1 | (index & 070) << 2 | (index & 0700) << 3; }
+
+/* Joins the pairs of boxes that are alike, and whose cells differ in this bit. Boxes are known by their first blocks,
+ * which `firsts` lists. Gives how many of them may still grow. */
+static uint32_t join(const block *blocks, uint16_t *levels, uint16_t *owners, uint16_t *firsts, uint32_t count,
+                     uint32_t bit) {
+  uint32_t apart = vp_level_index(bit), kept = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t first = firsts[i], second = first | apart;
+    if (owners[first] != first) continue;
+    firsts[kept++] = (uint16_t)first;
+    if (first == second || !(levels[first] & bit >> 1) || owners[second] != second || levels[second] != levels[first] ||
+        memcmp(&blocks[first], &blocks[second], sizeof *blocks))
+      continue;
+    levels[first] |= (uint16_t)bit;
+    owners[second] = (uint16_t)first;
   }
-  for (uint8_t level = 2; level <= 4; level++) {
-    int32_t size = 1 << (level - 1);
-    vp_box corners = {{0, 0, 0}, {8 / size - 1, 8 / size - 1, 8 / size - 1}};
-    VP_EACH(at, corners) merge(lists, levels, vp_at(at.x * size, at.y * size, at.z * size), size / 2, level);
+  return kept;
+}
+
+void vp_find_boxes(const vp_chart *chart, uint16_t levels[VP_LEVEL_BLOCKS]) {
+  block blocks[VP_LEVEL_BLOCKS];
+  uint16_t owners[VP_LEVEL_BLOCKS], firsts[VP_LEVEL_BLOCKS];
+  uint32_t count = VP_LEVEL_BLOCKS;
+  for (uint32_t i = 0; i < VP_LEVEL_BLOCKS; i++) {
+    read_block(chart, corner_of(i), &blocks[i]);
+    levels[i] = span_of_block(&blocks[i]);
+    owners[i] = firsts[i] = (uint16_t)i;
   }
+  for (uint32_t edge = 2; edge < VP_CHUNK; edge *= 2)
+    for (uint32_t bit = edge; bit < VP_CHUNK_CELLS; bit *= VP_CHUNK)
+      count = join(blocks, levels, owners, firsts, count, bit);
+  for (uint32_t i = 0; i < VP_LEVEL_BLOCKS; i++) levels[i] = levels[owners[i]];
 }

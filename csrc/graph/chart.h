@@ -33,11 +33,11 @@ typedef struct vp_chart {
   uint32_t serial;
   uint32_t node_count, arc_count, pool_count, jump_count, doubted_count;
   _Atomic(struct vp_regions *) regions;
-  const uint8_t *levels; /* of a volume, for each 2x2x2 cells: the octree box round them has an edge of 2^level */
-  const uint32_t *rows;  /* for each row of cells: the nodes before it << 16 | its bits; NULL without nodes */
-  const uint16_t *cells; /* of each node, ascending */
-  const uint32_t *lists; /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
-  const uint32_t *pool;  /* a list is its length, then its arcs' numbers */
+  const uint16_t *levels; /* of a volume, for each 2x2x2 cells: the span of the boxes that they lie in */
+  const uint32_t *rows;   /* for each row of cells: the nodes before it << 16 | its bits; NULL without nodes */
+  const uint16_t *cells;  /* of each node, ascending */
+  const uint32_t *lists;  /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
+  const uint32_t *pool;   /* a list is its length, then its arcs' numbers */
   const vp_arc *arcs;
   const uint8_t *types; /* of each node, or NULL if all are of `type` */
   const vp_jump *jumps;
@@ -80,8 +80,12 @@ static inline uint32_t vp_level_index(uint32_t cell) {
   return (cell >> 1 & 7) | (cell >> 5 & 7) << 3 | (cell >> 9) << 6;
 }
 enum { VP_LEVEL_BLOCKS = 512 };
-/* boxes.c: merges cells whose list is the same into an octree. */
-void vp_find_boxes(const vp_chart *chart, uint8_t levels[VP_LEVEL_BLOCKS]);
+/* A box's span is the bits in which the indices of its cells differ: 0 for a single cell. */
+static inline vp_box vp_box_round_cell(uint32_t cell, uint32_t span) {
+  return (vp_box){vp_local(cell & ~span), vp_local(cell | span)};
+}
+/* boxes.c: merges cells whose list is the same into boxes. */
+void vp_find_boxes(const vp_chart *chart, uint16_t levels[VP_LEVEL_BLOCKS]);
 
 /* False may only mean that they are not simple to compare. */
 bool vp_charts_equal(const vp_chart *a, const vp_chart *b);

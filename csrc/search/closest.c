@@ -53,12 +53,9 @@ static void consider_from(chooser *c, const vp_label *label, uint32_t cell) {
 static void consider_label(chooser *c, const vp_label *label) {
   const vp_slot *slot = label->slot;
   consider(c, slot, label->cell, label->cost);
-  if (label->level && c->quest->goals->count) {
-    int32_t mask = (1 << label->level) - 1;
-    vp_pos at = vp_label_pos(label), low = vp_at(at.x & ~mask, at.y & ~mask, at.z & ~mask);
-    consider_from(c, label,
-                  vp_index_of(vp_box_nearest((vp_box){low, vp_add(low, vp_at(mask, mask, mask))},
-                                             c->quest->goals->items[0].pos)));
+  if (label->span && c->quest->goals->count) {
+    vp_box box = vp_box_shift(vp_box_round_cell(label->cell, label->span), slot->corner);
+    consider_from(c, label, vp_index_of(vp_box_nearest(box, c->quest->goals->items[0].pos)));
   }
   if (!label->in_patch) return;
   const vp_region_record *region =

@@ -31,7 +31,7 @@ typedef struct {
   uint8_t arrival; /* a vp_arrival */
   bool closed : 1, in_patch : 1;
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
-  uint8_t level;      /* of the box that it stands for */
+  uint16_t span;      /* of the box that it stands for */
 } vp_label;
 
 /* The best label of a cell, or of the box whose corner it is. Boxes compare by cost plus estimate. */

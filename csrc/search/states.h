@@ -6,12 +6,6 @@
 
 #include "search/quest.h"
 
-static inline vp_box vp_box_round_cell(uint32_t cell, uint32_t level) {
-  int32_t mask = (1 << level) - 1;
-  vp_pos at = vp_local(cell);
-  return (vp_box){{at.x & ~mask, at.y & ~mask, at.z & ~mask}, {at.x | mask, at.y | mask, at.z | mask}};
-}
-
 /* A search touches few of a volume's 4,096 nodes, so their states are cleared when first used. */
 static inline bool vp_clear_states(vp_quest *quest, vp_slot *slot, uint32_t node) {
   size_t page = (size_t)64 * quest->tactics.states;

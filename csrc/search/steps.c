@@ -97,10 +97,10 @@ vp_status vp_quest_step(vp_quest *quest, uint32_t number) {
     if (quest->goal != VP_NO_GOAL) return arrive(quest, number);
   }
   quest->labels.items[number].closed = true;
-  uint32_t corner =
-      from.level ? vp_node_at(slot->chart, vp_index_of(vp_box_round_cell(from.cell, from.level).min)) : node;
+  uint32_t corner = from.span ? vp_node_at(slot->chart, from.cell & ~from.span) : node;
   if (!tactics->reopens && !from.since_edit) slot->states[(size_t)corner * tactics->states].best = 0;
-  bool plain = !from.level && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
+  bool plain =
+      (slot->by_cells || !slot->chart->levels) && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
   VP_TRY((plain ? follow_plain_arcs : vp_quest_stride)(quest, number, &from, node));
   quest->steps++;
 

@@ -4,14 +4,16 @@
 enum { EDITS_RECALLED = 12 };
 
 /* Boxes are taken no larger than their distance from a goal, so that strides shorten as they close in. */
-static uint32_t level_at(const vp_quest *quest, const vp_slot *slot, uint32_t cell) {
+static uint32_t span_at(const vp_quest *quest, const vp_slot *slot, uint32_t cell) {
   if (slot->by_cells || !slot->chart->levels) return 0;
-  uint32_t level = slot->chart->levels[vp_level_index(cell)];
-  while (level && !slot->far_from_goals &&
-         vp_compass_clearance(&quest->compass, vp_box_shift(vp_box_round_cell(cell, level), slot->corner)) <
-             1u << level)
-    level--;
-  return level;
+  uint32_t span = slot->chart->levels[vp_level_index(cell)];
+  if (slot->far_from_goals) return span;
+  uint32_t cube = 0;
+  for (uint32_t edge = 2; span & ~cube; cube = (edge - 1) * 0x111, edge *= 2)
+    if (vp_compass_clearance(&quest->compass, vp_box_shift(vp_box_round_cell(cell, (edge - 1) * 0x111), slot->corner)) <
+        edge)
+      break;
+  return span & cube;
 }
 
 static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
@@ -24,21 +26,21 @@ static inline vp_state *state_of(const vp_quest *quest, const vp_label *label, u
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
   vp_slot *slot = label->slot;
 
-  uint32_t level = level_at(quest, slot, label->cell);
-  if (level) node = vp_node_at(slot->chart, vp_index_of(vp_box_round_cell(label->cell, level).min));
+  uint32_t span = span_at(quest, slot, label->cell);
+  if (span) node = vp_node_at(slot->chart, label->cell & ~span);
   if (!vp_ready_states(quest, slot, node)) return VP_NO_MEMORY;
   vp_state *state = state_of(quest, label, node, facing),
            *unhindered = &slot->states[(size_t)node * quest->tactics.states];
   if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
   uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)),
-           score = level ? estimate : label->cost;
+           score = span ? estimate : label->cost;
   if (score >= state->best || vp_quest_over_limits(quest, label)) return VP_OK;
   if (state->label != VP_NO_LABEL && quest->labels.items[state->label].closed && !quest->tactics.reopens) return VP_OK;
   state->best = score;
   vp_label *queued = vp_enqueue(quest, state, estimate);
   if (!queued) return VP_NO_MEMORY;
   *queued = *label;
-  queued->level = (uint8_t)level;
+  queued->span = (uint16_t)span;
   return VP_OK;
 }
 
@@ -59,10 +61,10 @@ static uint32_t facing_of(const vp_arc *arc) {
 vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
   const vp_chart *chart = from->slot->chart;
   vp_pos at = vp_local(from->cell), pos = vp_label_pos(from);
-  vp_box box = vp_box_round_cell(from->cell, from->level);
+  vp_box box = vp_box_round_cell(from->cell, from->span);
   vp_footprints footprints;
   if (from->since_edit) vp_footprints_of(quest, number, &footprints);
-  quest->strode |= from->level > 0;
+  quest->strode |= from->span > 0;
   VP_EACH_ARC(via, chart, node) {
     const vp_arc *arc = &chart->arcs[*via];
     if ((from->since_edit && vp_footprints_bar(&footprints, &quest->kind->rules, pos, arc)) ||
@@ -70,7 +72,7 @@ vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from
       quest->shunned = true;
       continue;
     }
-    int32_t times = from->level ? stride_of(at, arc, box) : 1;
+    int32_t times = from->span ? stride_of(at, arc, box) : 1;
     vp_pos to = vp_add(at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz));
     bool places = arc->edit == VP_EDIT_PLACE, reshapes = places || arc->edit == VP_EDIT_DIG;
     vp_label label = {.parent = number, .via = *via, .cell = (uint16_t)vp_index_of(to), .arrival = VP_BY_ARC};
