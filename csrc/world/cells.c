@@ -88,50 +88,32 @@ bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], v
   return true;
 }
 
-/* A byte's palette entry with its bits 16 places apart, so that shifting it by x and adding it to the other cells'
- * gives a row of four planes at once. The second word has the upper four bits. */
-typedef struct {
-  uint64_t spread[2][256];
-  bool known[256];
+/* Labels the cells with their palette entries, one value of a byte at a time, and returns the palette's length. A label
+ * of 255 stands for none yet: that can only be the entry of the last value, after which no cell is looked for. */
+static uint32_t label_bytes(const vp_packing_kernels *kernels, const uint8_t *bytes, const int32_t materials[256],
+                            uint8_t *labels, vp_material palette[256]) {
+  uint32_t count = 0;
+  memset(labels, 255, VP_CHUNK_CELLS);
+  for (const uint8_t *next = labels; next && count < 256;) {
+    uint32_t first = (uint32_t)(next - labels);
+    vp_material material = (vp_material)materials[bytes[first]];
+    uint32_t entry = find_entry(palette, count, material);
+    if (entry == count) palette[count++] = material;
+    kernels->label(labels, bytes, first, bytes[first], (uint8_t)entry);
+    next = memchr(next, 255, VP_CHUNK_CELLS - first);
+  }
+  return count;
+}
+
+bool vp_block_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from, vp_block *block) {
+  _Alignas(32) uint8_t bytes[VP_CHUNK_CELLS], labels[VP_CHUNK_CELLS];
   vp_material palette[256];
-  uint32_t count;
-} byte_census;
-
-static void learn_byte(byte_census *c, uint8_t byte, vp_material material) {
-  uint32_t entry = find_entry(c->palette, c->count, material);
-  if (entry == c->count) c->palette[c->count++] = material;
-  for (uint32_t half = 0; half < 2; half++)
-    c->spread[half][byte] = (entry >> 4 * half & 15) * 0x0000200040008001u & 0x0001000100010001u;
-  c->known[byte] = true;
-}
-
-static void slice_bytes(byte_census *c, const uint8_t row[16], const int32_t palette[256], uint64_t sliced[2]) {
-  bool alike = !memcmp(row, row + 1, 8) && !memcmp(row, row + 8, 8);
-  for (int x = 0; x < (alike ? 1 : 16); x++)
-    if (!c->known[row[x]]) learn_byte(c, row[x], (vp_material)palette[row[x]]);
-  for (uint32_t half = 0; half < (c->count > 16 ? 2u : 1u); half++) {
-    sliced[half] = alike ? c->spread[half][row[0]] * 0xffff : 0;
-    for (int x = 0; !alike && x < 16; x++) sliced[half] |= c->spread[half][row[x]] << x;
-  }
-}
-
-bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride,
-                         const int32_t palette[256], vp_block *block) {
-  byte_census c;
-  uint64_t sliced[VP_CHUNK_ROWS][2];
-  memset(c.known, 0, sizeof c.known);
-  c.count = 0;
-  for (size_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    sliced[row][1] = 0;
-    slice_bytes(&c, bytes + row % 16 * row_stride + row / 16 * slice_stride, palette, sliced[row]);
-  }
-  uint32_t bits = bits_for(c.count);
-  vp_cells *packed = bits ? vp_cells_create(memory, bits, c.palette, c.count) : NULL;
+  bool uniform = kernels->gather(bytes, from.bytes, from.row_stride, from.slice_stride);
+  uint32_t count = uniform ? 1 : label_bytes(kernels, bytes, from.materials, labels, palette), bits = bits_for(count);
+  vp_cells *packed = bits ? vp_cells_create(memory, bits, palette, count) : NULL;
   if (bits && !packed) return false;
-  for (uint32_t bit = 0; bit < bits; bit++)
-    for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
-      packed->planes[bit].rows[row] = (uint16_t)(sliced[row][bit / 4] >> 16 * (bit % 4));
-  *block = (vp_block){packed, c.palette[0]};
+  for (uint32_t bit = 0; bit < bits; bit++) kernels->slice(&packed->planes[bit], labels, bit);
+  *block = (vp_block){packed, (vp_material)from.materials[bytes[0]]};
   return true;
 }
 

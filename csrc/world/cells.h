@@ -4,7 +4,7 @@
 #define VP_WORLD_CELLS_H
 
 #include "base/memory.h"
-#include "base/plane.h"
+#include "base/packing.h"
 
 typedef struct {
   vp_refs refs;
@@ -46,9 +46,15 @@ void vp_block_release(vp_memory *memory, vp_block block);
 /* These two return false without memory, and then change nothing. */
 bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block);
 bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material);
-/* As vp_block_pack(), for bytes whose rows and slices lie so far apart. `palette` has each byte's material. */
-bool vp_block_pack_bytes(vp_memory *memory, const uint8_t *bytes, size_t row_stride, size_t slice_stride,
-                         const int32_t palette[256], vp_block *block);
+/* A chunk within a larger array of bytes. */
+typedef struct {
+  const uint8_t *bytes;
+  size_t row_stride, slice_stride;
+  const int32_t *materials; /* of each value of a byte */
+} vp_byte_chunk;
+
+/* As vp_block_pack(). */
+bool vp_block_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from, vp_block *block);
 void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]);
 void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]);
 

@@ -3,7 +3,7 @@
 
 #include "world/world.h"
 
-enum { MOST_WANTED = 256 };
+enum { MOST_WANTED = 256, CHECKED_AT_ONCE = 4096 };
 
 /* Where an edit's cells come from: one material, an array of them, or bytes and a palette. */
 typedef struct {
@@ -151,7 +151,8 @@ static bool compose(vp_world *world, vp_pos position, const source *from, vp_blo
     size_t first = offset_in(from->box, part.min);
     size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first,
            slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
-    return vp_block_pack_bytes(&world->memory, from->bytes + first, row_stride, slice_stride, from->palette, block);
+    return vp_block_pack_bytes(&world->memory, world->packing,
+                               (vp_byte_chunk){from->bytes + first, row_stride, slice_stride, from->palette}, block);
   }
   vp_material cells[VP_CHUNK_CELLS];
   if (!whole) {
@@ -204,10 +205,23 @@ static void note_bytes(const uint8_t *bytes, size_t count, bool seen[256]) {
   for (; i < count; i++) seen[bytes[i]] = true;
 }
 
+/* Marks the values that occur and might be refused. A run is passed over if all from its least to its most are good. */
+static void note_suspect_bytes(const vp_world *world, const uint8_t *bytes, size_t count, const int32_t palette[256],
+                               bool seen[256]) {
+  uint16_t bad_before[257] = {0};
+  for (int byte = 0; byte < 256; byte++)
+    bad_before[byte + 1] = bad_before[byte] + !vp_material_get(world, (uint32_t)palette[byte]);
+  for (size_t size; count; bytes += size, count -= size) {
+    size = count < CHECKED_AT_ONCE ? count : CHECKED_AT_ONCE;
+    vp_byte_span span = world->packing->span(bytes, size);
+    if (bad_before[span.least] != bad_before[span.most + 1]) note_bytes(bytes, size, seen);
+  }
+}
+
 vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
   VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
   bool seen[256] = {false};
-  note_bytes(bytes, offset_in(box, box.max) + 1, seen);
+  note_suspect_bytes(world, bytes, offset_in(box, box.max) + 1, palette, seen);
   for (int byte = 0; byte < 256; byte++) {
     if (!seen[byte]) continue;
     if (palette[byte] < 0)

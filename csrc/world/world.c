@@ -5,6 +5,7 @@
 
 bool vp_world_init(vp_world *world, const vp_world_def *def) {
   world->kernels = vp_choose_kernels(def->portable);
+  world->packing = vp_choose_packing_kernels(def->portable);
   world->lanes = vp_choose_lane_kernels(def->portable);
   world->portable = def->portable;
   world->budget = def->memory;

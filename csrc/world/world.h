@@ -88,6 +88,7 @@ struct vp_world {
   vp_memory memory;
   const vp_kernels *kernels;
   const vp_lane_kernels *lanes;
+  const vp_packing_kernels *packing;
   bool portable;
   vp_monitor *monitor; /* NULL without threads */
   size_t budget;
