@@ -49,9 +49,10 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->pool_count = shop->pool.count;
   chart->type = draft->types[draft->cells[0]];
   chart->arcs = add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
+  chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
+  /* The rows are the slack after the last list. */
   uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows),
            *lists = vp_layout_add(layout, count * sizeof *lists);
-  chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
   uint16_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS * sizeof *levels) : NULL;

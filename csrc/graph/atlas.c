@@ -60,7 +60,7 @@ static bool list_pages(binder *b) {
   cursor = 0;
   for (page *own; listed && (own = vp_map_next(&b->atlas->pages, &cursor));) {
     vp_regions *regions = vp_regions_of(&b->asker, own->chart);
-    listed = regions && vp_links_of(&b->asker, own->chart, regions);
+    listed = regions != NULL;
     own->entry.value = b->region_count + 1;
     b->region_count += listed ? regions->count : 0;
   }
@@ -90,7 +90,7 @@ static bool add_link(binder *b, uint32_t from, vp_pos to, bool is_jump, const pa
 static bool link_page(binder *b, const page *own) {
   const vp_chart *chart = own->chart;
   vp_regions *regions = atomic_load_explicit(&own->chart->regions, memory_order_relaxed);
-  const vp_links *links = vp_links_of(&b->asker, chart, regions);
+  const vp_links *links = &regions->links;
   const page *last = own;
   for (uint32_t index = 0; index < regions->count; index++) {
     uint32_t from = own->entry.value - 1 + index;

@@ -9,6 +9,8 @@
 #include "rules/judge.h"
 
 #define VP_NO_NODE UINT32_MAX
+/* So many numbers past the end of any list may be read, to copy it in whole vectors. */
+enum { VP_LIST_SLACK = 8 };
 
 typedef struct {
   uint32_t cost;

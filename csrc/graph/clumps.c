@@ -1,99 +1,132 @@
-/* On rough ground no two nodes in a row have as many arcs, and a loop over each node's would be mispredicted every
+/* On rough ground the nodes have ever different numbers of arcs, and a loop over each one's would be mispredicted every
  * time. So the arcs of all nodes are laid in one row, and gone through without a branch. */
 #include "graph/clumps.h"
 
 #include <string.h>
 
-/* An arc's offset, in the forms that are needed here. */
-typedef struct {
-  uint32_t spread; /* see spread() */
-  uint16_t cells;  /* added to a cell's index */
-  /* A bit for each line through a cell and a neighbour: in `onward` towards higher cells, and else in `back`. */
-  uint16_t onward, back;
-} hop;
+/* A cell, or an offset: its index, above its coordinates. Those lie so far apart that a sum is in the chunk just if
+ * it has none of the bits of OUTSIDE. */
+#define OUTSIDE 0xfff0f0f0u
+static uint64_t spread(vp_pos a) {
+  return (uint32_t)(a.x + 256 * a.z + 65536 * a.y) | (uint64_t)(a.x + 16 * a.y + 256 * a.z) << 40;
+}
+static uint32_t cell_of(uint64_t spread) { return (uint32_t)(spread >> 40) % VP_CHUNK_CELLS; }
 
-/* Coordinates so far apart that a sum lies in the chunk just if it has no bits but these. */
-#define LOCAL_BITS 0xf0f0fu
-static uint32_t spread(vp_pos a) { return (uint32_t)(a.x + 256 * a.z + 65536 * a.y); }
+/* The 27 cells round a cell are numbered as a chunk's are, so that 26 - n lies opposite n. The first 13 are lower. */
+enum { LOWER = 13, LAST_NEIGHBOUR = 26 };
+#define LOWER_AT_Z(z) (z) - 17, (z)-16, (z)-15, (z)-1
+static const int16_t TO_LOWER[LOWER + 1] = {LOWER_AT_Z(-256), -256, -255, -241, -240, -239, LOWER_AT_Z(0), 0};
 
-static hop hop_of(const vp_arc *arc) {
-  vp_pos by = vp_arc_offset(arc);
-  int32_t line = by.x + 3 * by.y + 9 * by.z;
-  uint16_t bit = (vp_abs(by.x) | vp_abs(by.y) | vp_abs(by.z)) == 1 ? (uint16_t)(1u << vp_abs(line)) : 0;
-  return (hop){spread(by), (uint16_t)(by.x + 16 * by.y + 256 * by.z), line > 0 ? bit : 0, line < 0 ? bit : 0};
+static uint32_t neighbour_bit(vp_pos by) {
+  return (vp_abs(by.x) | vp_abs(by.y) | vp_abs(by.z)) == 1 ? 1u << (LOWER + by.x + 3 * by.y + 9 * by.z) : 0;
+}
+
+/* Those of a cell's lower neighbours that are in the chunk. */
+static uint32_t lower_inside(uint32_t cell) {
+#define ALONG(first, last)                                                                                             \
+  { (first), ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, (last) }
+  enum { ALL = 017777 };
+  static const uint16_t X[16] = ALONG(06666, 013333), Y[16] = ALONG(010770, 017077), Z[16] = ALONG(017000, ALL);
+#undef ALONG
+  return X[cell & 15] & Y[cell >> 4 & 15] & Z[cell >> 8];
 }
 
 typedef struct {
-  uint16_t node_at[VP_CHUNK_CELLS + 1]; /* counted down from VP_NOWHERE, so that zero is that */
-  uint16_t met[VP_NOWHERE + 1];         /* of each node: the lines along which a lower one has an arc to it */
-  uint16_t parent[VP_NOWHERE + 1];      /* of each node: a lower one with arcs both ways, or itself */
-  uint16_t clump[VP_NOWHERE + 1];
-  uint32_t spreads[VP_CHUNK_CELLS];
-  hop hops[];
-} tables;
+  const vp_chart *chart;
+  size_t count;       /* of the arcs in the row */
+  uint32_t *numbers;  /* of each */
+  uint16_t *from;     /* of each: its node */
+  uint32_t *changes;  /* before each: the neighbour bits of all earlier ones, by exclusive or */
+  uint16_t *node_at;  /* of each cell: counted down from VP_NOWHERE, so that zero is that */
+  uint16_t *clump_of; /* of each node, and of VP_NOWHERE */
+  uint64_t *origins;  /* of each node: its cell, spread */
+  uint32_t *leads_to; /* of each node, and of VP_NOWHERE: neighbours that it has an arc to */
+  uint64_t *offsets;  /* of each of the chart's arcs, spread */
+  uint32_t *bits;     /* likewise: its neighbour_bit() */
+} row;
 
-static void lay_arcs(const vp_chart *chart, tables *t, uint32_t *restrict numbers, uint16_t *restrict nodes) {
-  for (uint32_t node = 0; node < chart->node_count; node++) {
+static void lay_arcs(row r) {
+  const vp_chart *chart = r.chart;
+  size_t at = 0;
+  for (uint32_t node = 0, count = chart->node_count; node < count; node++) {
     const uint32_t *list = vp_arcs_of(chart, node);
-    uint32_t cell = chart->cells[node], length = list[0], i = 0;
-    t->node_at[cell] = (uint16_t)(VP_NOWHERE - node);
-    t->parent[node] = (uint16_t)node;
-    t->spreads[node] = spread(vp_local(cell));
+    size_t cell = chart->cells[node], length = list[0], i = 0;
+    r.node_at[cell] = (uint16_t)(VP_NOWHERE - node);
+    r.origins[node] = spread(vp_local((uint32_t)cell));
     do {
-      memcpy(numbers + i, list + 1 + i, VP_LIST_SLACK * sizeof *list);
-      for (size_t k = 0; k < VP_LIST_SLACK; k++) nodes[i + k] = (uint16_t)node;
+      memcpy(r.numbers + at + i, list + 1 + i, VP_LIST_SLACK * sizeof *list);
+      for (size_t k = 0; k < VP_LIST_SLACK; k++) r.from[at + i + k] = (uint16_t)node;
     } while ((i += VP_LIST_SLACK) < length);
-    numbers += length, nodes += length;
+    at += length;
   }
+  uint32_t changes = r.changes[0] = 0;
+  for (size_t i = 0; i < r.count; i++) r.changes[i + 1] = changes ^= r.bits[r.numbers[i]];
 }
 
-static void follow_arcs(const vp_chart *chart, tables *restrict t, const uint32_t *numbers, const uint16_t *nodes,
-                        size_t count, vp_span_arc *restrict arcs) {
-  for (size_t i = 0; i < count; i++) {
-    uint32_t node = nodes[i];
-    const hop *by = &t->hops[numbers[i]];
-    uint32_t inside = -(uint32_t) !((t->spreads[node] + by->spread) & ~LOCAL_BITS);
-    uint32_t to = VP_NOWHERE - (t->node_at[(chart->cells[node] + by->cells) % VP_CHUNK_CELLS] & inside);
-    t->parent[t->met[node] & by->back ? node : VP_NOWHERE] = (uint16_t)to;
-    t->met[to] |= by->onward;
-    arcs[i] = (vp_span_arc){numbers[i], (uint16_t)node, (uint16_t)to};
-  }
-}
-
-static uint32_t number_clumps(const vp_chart *chart, tables *t) {
+/* A node joins the clump of the first lower neighbour that it leads to, if that leads back. Two arcs to one neighbour
+ * hide each other, which only makes for more clumps. */
+static uint32_t gather_clumps(row r) {
+  const vp_chart *chart = r.chart;
+  const uint32_t *changes = r.changes;
   uint32_t count = 0;
-  for (uint32_t node = 0; node < chart->node_count; node++) {
-    uint32_t parent = t->parent[node];
-    if (chart->types && chart->types[parent] != chart->types[node]) parent = node;
-    t->clump[node] = (uint16_t)count;
-    t->clump[node] = t->clump[parent];
-    count += parent == node;
+  for (uint32_t node = 0, nodes = chart->node_count; node < nodes; node++) {
+    uint32_t cell = chart->cells[node], length = vp_arcs_of(chart, node)[0];
+    uint32_t leads_to = r.leads_to[node] = changes[0] ^ changes[length];
+    uint32_t neighbour = vp_lowest_bit((leads_to & lower_inside(cell)) | 1u << LOWER);
+    uint32_t other = VP_NOWHERE - r.node_at[(int32_t)cell + TO_LOWER[neighbour]];
+    uint32_t joins = r.leads_to[other] >> (LAST_NEIGHBOUR - neighbour) & 1;
+    if (chart->types) joins = joins && chart->types[other] == chart->types[node];
+    r.clump_of[node] = (uint16_t)(count ^ ((count ^ r.clump_of[other]) & -joins));
+    count += !joins;
+    changes += length;
   }
-  t->clump[VP_NOWHERE] = UINT16_MAX;
   return count;
 }
 
-bool vp_find_clumps(vp_asker *asker, const vp_chart *chart, vp_clumps *clumps) {
-  size_t count = 0;
-  for (uint32_t node = 0; node < chart->node_count; node++) count += vp_arcs_of(chart, node)[0];
-  tables *t = vp_workshop_take(asker, sizeof *t + chart->arc_count * sizeof(hop));
-  uint32_t *numbers = vp_workshop_take(asker, (count + VP_LIST_SLACK) * sizeof *numbers), kept = 0;
-  uint16_t *nodes = vp_workshop_take(asker, (count + VP_LIST_SLACK) * sizeof *nodes);
-  vp_span_arc *arcs = vp_workshop_take(asker, count * sizeof *arcs);
-  if (!t || !numbers || !nodes || !arcs) return false;
-  memset(t->node_at, 0, sizeof t->node_at);
-  memset(t->met, 0, chart->node_count * sizeof *t->met);
-  t->met[VP_NOWHERE] = 0;
-  for (uint32_t i = 0; i < chart->arc_count; i++) t->hops[i] = hop_of(&chart->arcs[i]);
-  lay_arcs(chart, t, numbers, nodes);
-  follow_arcs(chart, t, numbers, nodes, count, arcs);
-  clumps->count = number_clumps(chart, t);
-  for (size_t i = 0; i < count; i++) {
-    vp_span_arc arc = arcs[kept] = arcs[i];
-    kept += t->clump[arc.from] != t->clump[arc.to];
+static uint32_t list_spans(row r, vp_span_arc *restrict spans) {
+  vp_span_arc *next = spans;
+  for (size_t i = 0; i < r.count; i++) {
+    uint64_t end = r.origins[r.from[i]] + r.offsets[r.numbers[i]];
+    uint32_t to = VP_NOWHERE - (r.node_at[cell_of(end)] & -(uint32_t) !(end & OUTSIDE));
+    *next = (vp_span_arc){r.numbers[i], r.from[i], (uint16_t)to};
+    next += r.clump_of[r.from[i]] != r.clump_of[to];
   }
-  clumps->of_node = t->clump;
-  clumps->spans = arcs;
-  clumps->span_count = kept;
+  return (uint32_t)(next - spans);
+}
+
+static void lay_out(row *r, vp_layout *layout) {
+  r->node_at = vp_layout_add(layout, VP_CHUNK_CELLS * sizeof *r->node_at);
+  r->clump_of = vp_layout_add(layout, (VP_NOWHERE + 1) * sizeof *r->clump_of);
+  r->leads_to = vp_layout_add(layout, (VP_NOWHERE + 1) * sizeof *r->leads_to);
+  r->origins = vp_layout_add(layout, r->chart->node_count * sizeof *r->origins);
+  r->offsets = vp_layout_add(layout, r->chart->arc_count * sizeof *r->offsets);
+  r->bits = vp_layout_add(layout, r->chart->arc_count * sizeof *r->bits);
+  r->numbers = vp_layout_add(layout, (r->count + VP_LIST_SLACK) * sizeof *r->numbers);
+  r->from = vp_layout_add(layout, (r->count + VP_LIST_SLACK) * sizeof *r->from);
+  /* The spans take the place of these, once they have served. */
+  r->changes = vp_layout_add(layout, (r->count + 1) * sizeof(vp_span_arc));
+}
+
+bool vp_find_clumps(vp_asker *asker, const vp_chart *chart, vp_clumps *clumps) {
+  row r = {.chart = chart};
+  vp_layout measured = {0};
+  for (uint32_t node = 0; node < chart->node_count; node++) r.count += vp_arcs_of(chart, node)[0];
+  lay_out(&r, &measured);
+  vp_layout layout = {vp_workshop_take(asker, measured.size), 0};
+  if (!layout.base) return false;
+  lay_out(&r, &layout);
+  memset(r.node_at, 0, VP_CHUNK_CELLS * sizeof *r.node_at);
+  memset(r.clump_of, 0, chart->node_count * sizeof *r.clump_of);
+  r.clump_of[VP_NOWHERE] = UINT16_MAX;
+  r.leads_to[VP_NOWHERE] = 0;
+  for (uint32_t i = 0; i < chart->arc_count; i++) {
+    r.offsets[i] = spread(vp_arc_offset(&chart->arcs[i]));
+    r.bits[i] = neighbour_bit(vp_arc_offset(&chart->arcs[i]));
+  }
+  lay_arcs(r);
+  clumps->count = gather_clumps(r);
+  clumps->of_node = r.clump_of;
+  clumps->spans = (vp_span_arc *)(void *)r.changes;
+  clumps->span_count = list_spans(r, clumps->spans);
   return true;
 }

@@ -1,64 +1,53 @@
 /* Links regions: the same moves lead to another region of the chunk and across its border. */
 #include <string.h>
 
-#include "graph/regions.h"
+#include "graph/clumps.h"
 
 /* Targets within this margin of the chunk are listed once for each region; farther ones may repeat. */
-enum { MARGIN = 2, SIDE = 16 + 2 * MARGIN };
+enum { MARGIN = 2, SIDE = 16 + 2 * MARGIN, NEAR_CELLS = SIDE * SIDE * SIDE };
 
-typedef struct {
-  const vp_chart *chart;
-  const vp_regions *regions;
-  uint16_t *cell_seen, *region_seen; /* by which region, + 1 */
-  vp_target *targets;
-  uint32_t count;
-} linker;
-
-static uint16_t *seen_mark(const linker *l, vp_pos end, uint16_t *spare) {
-  if (vp_is_local(end)) {
-    uint32_t node = vp_node_at(l->chart, vp_index_of(end));
-    return node == VP_NO_NODE ? NULL : &l->region_seen[l->regions->of_node[node].region];
+/* Orders by region the spans that leave one, and gives how many they are. `ends` is scratch. */
+static uint32_t sort_leavings(vp_clumps *clumps, const uint16_t *region_of, uint32_t count, uint32_t *ends,
+                              vp_span_arc *sorted) {
+  vp_span_arc *spans = clumps->spans;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < clumps->span_count; i++) {
+    vp_span_arc span = spans[kept] = spans[i];
+    kept += region_of[span.from] != region_of[span.to];
   }
-  uint32_t x = (uint32_t)(end.x + MARGIN), y = (uint32_t)(end.y + MARGIN), z = (uint32_t)(end.z + MARGIN);
-  return x < SIDE && y < SIDE && z < SIDE ? &l->cell_seen[x + SIDE * (y + SIDE * z)] : spare;
+  memset(ends, 0, (count + 1) * sizeof *ends);
+  for (uint32_t i = 0; i < kept; i++) ends[region_of[spans[i].from] + 1]++;
+  for (uint32_t region = 1; region < count; region++) ends[region] += ends[region - 1];
+  for (uint32_t i = 0; i < kept; i++) sorted[ends[region_of[spans[i].from]]++] = spans[i];
+  return kept;
 }
 
-static void link_region(linker *l, uint32_t index) {
-  const vp_region_record *region = &l->regions->list[index];
-  uint16_t mark = l->region_seen[index] = (uint16_t)(index + 1);
-  bool alone = l->regions->count == 1;
-  for (uint32_t i = region->first; i < (uint32_t)region->first + region->size; i++) {
-    uint32_t node = l->regions->members[i];
-    vp_pos pos = vp_local(l->chart->cells[node]);
-    VP_EACH_ARC(number, l->chart, node) {
-      vp_pos end = vp_add(pos, vp_arc_offset(&l->chart->arcs[*number]));
-      uint16_t spare = 0, *seen = alone && vp_is_local(end) ? NULL : seen_mark(l, end, &spare);
-      if (!seen || *seen == mark) continue;
-      *seen = mark;
-      l->targets[l->count++] = vp_target_of(end);
-    }
+bool vp_find_links(vp_asker *asker, const vp_chart *chart, vp_clumps *clumps, const uint16_t *region_of, uint32_t count,
+                   vp_links *links) {
+  /* For each near cell, each region and all that is farther: the region that last led there, + 1. */
+  size_t far = NEAR_CELLS + (size_t)count;
+  uint16_t *seen = vp_workshop_take(asker, (far + 1) * sizeof *seen);
+  uint32_t *first = vp_workshop_take(asker, (count + 1) * sizeof *first), written = 0;
+  vp_span_arc *sorted = vp_workshop_take(asker, clumps->span_count * sizeof *sorted);
+  vp_target *targets = vp_workshop_take(asker, clumps->span_count * sizeof *targets);
+  if (!seen || !first || !sorted || !targets) return false;
+  uint32_t leavings = sort_leavings(clumps, region_of, count, first, sorted);
+  memset(seen, 0, (far + 1) * sizeof *seen);
+  memset(first, 0, (count + 1) * sizeof *first);
+  for (uint32_t i = 0; i < leavings; i++) {
+    vp_span_arc span = sorted[i];
+    vp_pos end = vp_add(vp_local(chart->cells[span.from]), vp_arc_offset(&chart->arcs[span.arc]));
+    uint32_t x = (uint32_t)(end.x + MARGIN), y = (uint32_t)(end.y + MARGIN), z = (uint32_t)(end.z + MARGIN);
+    size_t place = (x < SIDE) & (y < SIDE) & (z < SIDE) ? x + SIDE * (y + SIDE * z) : far;
+    place = span.to == VP_NOWHERE ? place : NEAR_CELLS + (size_t)region_of[span.to];
+    uint16_t mark = (uint16_t)(region_of[span.from] + 1);
+    targets[written] = vp_target_of(end);
+    written += ((seen[place] != mark) | (place == far)) & ((span.to != VP_NOWHERE) | !vp_is_local(end));
+    seen[place] = mark;
+    first[mark] = written;
   }
-}
-
-const vp_links *vp_links_of(vp_asker *asker, const vp_chart *chart, vp_regions *regions) {
-  vp_links *links = atomic_load_explicit(&regions->links, memory_order_acquire), *earlier;
-  if (links) return links;
-  vp_memory *memory = &asker->kind->world->memory;
-  size_t most = 0, marks = ((size_t)SIDE * SIDE * SIDE + regions->count) * sizeof(uint16_t),
-         offsets = (regions->count + 1) * sizeof(uint32_t);
-  for (uint32_t node = 0; node < chart->node_count; node++) most += vp_arcs_of(chart, node)[0];
-  vp_workshop_reset(asker);
-  asker->builds += 1 + chart->node_count / 1024;
-  linker l = {chart, regions, vp_workshop_take(asker, marks), NULL, vp_workshop_take(asker, most * sizeof(vp_target)),
-              0};
-  uint32_t *first = vp_workshop_take(asker, offsets);
-  if (!l.cell_seen || !l.targets || !first) return NULL;
-  l.region_seen = (uint16_t *)memset(l.cell_seen, 0, marks) + (size_t)SIDE * SIDE * SIDE;
-  first[0] = 0;
-  for (uint32_t index = 0; index < regions->count; first[++index] = l.count) link_region(&l, index);
-  links = vp_alloc(memory, sizeof *links + offsets + l.count * sizeof(vp_target));
-  if (!links) return NULL;
-  memcpy(links->first, first, offsets);
-  links->targets = memcpy(links->first + regions->count + 1, l.targets, l.count * sizeof(vp_target));
-  return VP_PUBLISH(memory, &regions->links, links, earlier);
+  for (uint32_t region = 1; region <= count; region++)
+    first[region] = first[region] > first[region - 1] ? first[region] : first[region - 1];
+  *links = (vp_links){targets, first};
+  return true;
 }

@@ -1,7 +1,8 @@
 /* The regions of a chart, the links between them, and the patches that let a search cross one in a single step.
  *
- * A region is a largest set of nodes of one type that can all reach each other without leaving it. Each part is built
- * when first needed and then never changes. Of two threads that build the same part, one keeps its work. */
+ * A region is a largest set of nodes of one type that can all reach each other without leaving it. The regions with
+ * their links, and each patch, are built when first needed and then never change. Of two threads that build the same
+ * part, one keeps its work. */
 #ifndef VP_GRAPH_REGIONS_H
 #define VP_GRAPH_REGIONS_H
 
@@ -19,15 +20,6 @@ typedef struct {
   uint16_t region, rank; /* the rank is its place among the region's members */
 } vp_membership;
 
-typedef struct vp_regions {
-  uint32_t count;
-  atomic_size_t *total; /* the world's count of regions, which includes these */
-  _Atomic(struct vp_links *) links;
-  const vp_membership *of_node;
-  const uint16_t *members; /* nodes, region by region, ascending */
-  vp_region_record list[];
-} vp_regions;
-
 /* Where a move out of a region ends. */
 typedef struct {
   int16_t x, y, z; /* about the chunk's corner */
@@ -37,10 +29,19 @@ static inline vp_pos vp_target_pos(vp_target target) { return vp_at(target.x, ta
 static inline vp_target vp_target_of(vp_pos pos) { return (vp_target){(int16_t)pos.x, (int16_t)pos.y, (int16_t)pos.z}; }
 
 /* For each region, a cell of every other region that one move leads to. Links of the world are the chart's jumps. */
-typedef struct vp_links {
+typedef struct {
   const vp_target *targets;
-  uint32_t first[]; /* one more than there are regions */
+  const uint32_t *first; /* one more than there are regions */
 } vp_links;
+
+typedef struct vp_regions {
+  uint32_t count;
+  atomic_size_t *total; /* the world's count of regions, which includes these */
+  vp_links links;
+  const vp_membership *of_node;
+  const uint16_t *members; /* nodes, region by region, ascending */
+  vp_region_record list[];
+} vp_regions;
 
 /* These give NULL without memory. */
 vp_regions *vp_regions_build(vp_asker *asker, vp_chart *chart);
@@ -48,7 +49,6 @@ static inline vp_regions *vp_regions_of(vp_asker *asker, vp_chart *chart) {
   vp_regions *regions = atomic_load_explicit(&chart->regions, memory_order_acquire);
   return regions ? regions : vp_regions_build(asker, chart);
 }
-const vp_links *vp_links_of(vp_asker *asker, const vp_chart *chart, vp_regions *regions);
 void vp_regions_free(vp_memory *memory, vp_regions *regions);
 size_t vp_regions_size(vp_regions *regions);
 

@@ -65,8 +65,7 @@ vp_reached vp_closure_next(vp_closure *closure) {
 static vp_status follow_links(vp_closure *closure, vp_runner *runner, vp_reached from) {
   vp_slot *slot = from.slot, *beyond;
   const vp_chart *chart = slot->chart;
-  const vp_links *links = vp_links_of(&runner->asker, chart, slot->regions);
-  if (!links) return VP_NO_MEMORY;
+  const vp_links *links = &slot->regions->links;
   for (uint32_t i = links->first[from.region]; i < links->first[from.region + 1]; i++) {
     vp_pos to = vp_target_pos(links->targets[i]);
     if (!vp_box_has(closure->bounds, vp_chunk_of(vp_add(slot->corner, to)))) continue;

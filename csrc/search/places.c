@@ -18,7 +18,7 @@ static bool prepare_parts(vp_asker *asker, vp_chart *chart) {
   vp_regions *regions = vp_regions_of(asker, chart);
   for (uint32_t region = 0; regions && !chart->levels && region < regions->count; region++)
     if (regions->list[region].size >= TINY_REGION && !vp_patch_of(asker, chart, regions, region)) return false;
-  return regions && vp_links_of(asker, chart, regions);
+  return regions != NULL;
 }
 
 vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
