@@ -48,8 +48,13 @@ void vp_plane_paint(vp_plane *plane, vp_box local) {
     for (int32_t y = local.min.y; y <= local.max.y; y++) plane->rows[y + 16 * z] |= bits;
 }
 
+/* Any sixteen of these rows, as a slice, mask all below or all above some y. */
+static const uint16_t WINDOW[48] = {[16] = FULL16};
+
 #define KERNEL(name) portable_##name
 #define TARGET
+#include "base/slice_portable.inc"
+
 #include "base/kernels.inc"
 #undef KERNEL
 #undef TARGET
@@ -57,6 +62,8 @@ void vp_plane_paint(vp_plane *plane, vp_box local) {
 #ifdef VP_HAS_AVX2
 #define KERNEL(name) avx2_##name
 #define TARGET __attribute__((target("avx2")))
+#include "base/slice_avx2.inc"
+
 #include "base/kernels.inc"
 
 const vp_kernels *vp_choose_kernels(bool portable) {

@@ -61,16 +61,32 @@ typedef struct {
   size_t stride;
 } vp_slices;
 
+static inline vp_slices vp_slices_of(const vp_plane *plane) { return (vp_slices){plane->rows, 16}; }
+
 /* Those that give a plane return `out`, or one of the two uniform planes. */
 typedef struct {
   const vp_plane *(*both)(vp_plane *out, const vp_plane *a, const vp_plane *b);
   const vp_plane *(*either)(vp_plane *out, const vp_plane *a, const vp_plane *b);
   const vp_plane *(*without)(vp_plane *out, const vp_plane *a, const vp_plane *b);
-  /* Adds to `out` the cells whose value, a bit in each of `count` planes, is `value`. */
-  void (*match)(vp_plane *out, const vp_plane *bits, uint32_t count, uint32_t value);
-  /* Writes `count` slices from `z` on: `low` moved down by `shift` cells along x, with `high` moving in. */
-  void (*shift)(vp_plane *out, uint32_t z, uint32_t count, vp_slices low, vp_slices high, uint32_t shift);
+  /* The cells of `care` that are in all, or any, of at least one operand. If that is all of them, gives vp_all_cells.
+   */
+  const vp_plane *(*all_of)(vp_plane *out, const vp_slices *operands, uint32_t count, const vp_plane *care);
+  const vp_plane *(*any_of)(vp_plane *out, const vp_slices *operands, uint32_t count, const vp_plane *care);
   const vp_plane *(*settle)(const vp_plane *plane);
+  /* Whether the plane has a cell in a box that lies within the chunk. */
+  bool (*touches)(const vp_plane *plane, vp_box local);
+
+  /* These two work on `count` slices from `z` on. The first adds to `out` the cells whose value, a bit in each of
+   * `bit_count` planes, is `value`. */
+  void (*match)(vp_plane *out, const vp_plane *bits, uint32_t bit_count, uint32_t value, uint32_t z, uint32_t count);
+  void (*invert)(vp_plane *out, const vp_plane *plane, uint32_t z, uint32_t count);
+  /* These two write `count` slices, `stride` rows apart. The first takes those of a plane from `low` on, moved down by
+   * `shift` cells along x, with those from `high` on moving in. */
+  void (*shift)(uint16_t *out, size_t stride, uint32_t count, const uint16_t *low, const uint16_t *high,
+                uint32_t shift);
+  void (*fill)(uint16_t *out, size_t stride, uint32_t count, uint16_t row);
+  /* Turns eight planes about: bit i + 8 * h of a row of out[x] is bit x + 8 * h of that row of planes[i]. */
+  void (*transpose)(vp_plane out[8], const vp_plane *const planes[8]);
 } vp_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

@@ -32,9 +32,11 @@ static vp_draft *open_draft(vp_asker *asker, const vp_traits *traits, vp_pos chu
   draft->sieve = (vp_sieve){.rules = &kind->rules,
                             .program = &kind->program,
                             .traits = traits,
+                            .kernels = kind->world->kernels,
                             .view = &shop->view,
                             .scratch = &shop->scratch,
-                            .chunk = chunk};
+                            .chunk = chunk,
+                            .reach = kind->program.reaches[backward]};
   draft->judge = (vp_judge){.rules = &kind->rules, .traits = traits, .view = &shop->view};
   return draft;
 }

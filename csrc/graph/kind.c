@@ -39,7 +39,10 @@ vp_status vp_kind_sync(vp_kind *kind) {
   vp_world *world = kind->world;
   if (vp_traits_current(kind->traits, world)) return VP_OK;
   vp_traits *old = kind->traits, *traits = vp_traits_make(world, &kind->rules, old);
-  if (!traits) return VP_NO_MEMORY;
+  if (!traits || !vp_sheets_tabulate(&world->memory, &kind->program, traits, old)) {
+    vp_traits_release(&world->memory, traits);
+    return VP_NO_MEMORY;
+  }
   vp_lock(world);
   kind->traits = traits;
   vp_unlock(world);

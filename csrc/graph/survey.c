@@ -76,7 +76,7 @@ static bool is_special(const vp_trait *trait) { return vp_trait_is(trait, VP_TRA
 /* Adds the cells of the draft's chunk that have a special cell of `chunk` within their reach. */
 static void paint_near_special(vp_draft *draft, vp_pos chunk, vp_plane *near) {
   const vp_plane *found =
-      vp_sieve_flagged(&draft->sieve, vp_view_chunk(draft->judge.view, chunk)->block, VP_TRAIT_SPECIAL);
+      vp_sieve_select(&draft->sieve, vp_view_chunk(draft->judge.view, chunk)->block, VP_SPECIAL_SHEET);
   vp_pos origin = vp_corner_of(vp_sub(chunk, draft->chunk));
   for (uint32_t row = 0; found != &vp_no_cells && row < VP_CHUNK_ROWS; row++)
     for (uint32_t bits = found->rows[row]; bits;) {
@@ -154,7 +154,7 @@ static void note_sure(vp_draft *draft, vp_sieve *sieve, uint32_t index, const vp
 static void note_hopeful(vp_draft *draft, vp_sieve *sieve, uint32_t index, const vp_plane *cells) {
   const vp_compiled_move *move = &draft->kind->program.moves[draft->backward].items[index];
   const vp_plane *sure = draft->moves[index].cells ? draft->moves[index].cells : &vp_no_cells;
-  const vp_plane *doubtful = vp_sieve_both(sieve, vp_sieve_without(sieve, cells, sure), draft->nodes);
+  const vp_plane *doubtful = vp_sieve_without(sieve, cells, sure);
   doubt_cells(draft, doubtful, vp_draft_move_reach(draft, &draft->kind->rules.ways.items[move->way], move->dy));
 }
 
@@ -179,8 +179,8 @@ static void drop_outdone_moves(vp_draft *draft) {
   for (uint32_t i = 0; i < count; i++) {
     const vp_plane *cells =
         planes[i].cells ? vp_sieve_without(&draft->sieve, planes[i].cells, draft->special) : &vp_no_cells;
-    /* A move from an edited cell may end where only the edit makes a place. */
-    if (draft->kind->rules.edits) cells = vp_sieve_both(&draft->sieve, cells, draft->nodes);
+    /* The judge may have found that a cell near a shape is no node after all. */
+    if (draft->sieve.care != draft->nodes) cells = vp_sieve_both(&draft->sieve, cells, draft->nodes);
     if (cells != &vp_no_cells) planes[draft->move_count++] = (vp_move_plane){&moves[i], cells};
   }
 }
@@ -193,12 +193,13 @@ static vp_box near_move_reach(const vp_draft *draft) {
   return vp_box_grow(draft->backward ? vp_box_mirror(ends) : ends, rules->end_reach);
 }
 
-static void survey_moves(vp_draft *draft) {
+static void survey_moves(vp_draft *draft, const vp_plane *special) {
   size_t size = draft->kind->program.moves[draft->backward].count * sizeof *draft->moves;
   draft->moves = vp_sieve_take(&draft->sieve, size);
   if (!draft->moves) return;
   memset(draft->moves, 0, size);
   draft->reach = near_move_reach(draft);
+  vp_sieve_narrow(&draft->sieve, vp_sieve_either(&draft->sieve, draft->nodes, special));
   sift_moves(draft, &draft->sieve, note_sure);
 }
 
@@ -208,6 +209,7 @@ static void survey_doubts(vp_draft *draft, const vp_plane *special) {
   vp_sieve_start(&hopeful);
   const vp_plane *possible = vp_sieve_without(&hopeful, sift_types(draft, &hopeful, false), special);
   doubt_cells(draft, vp_sieve_without(&hopeful, possible, draft->nodes), draft->kind->rules.place_reach);
+  vp_sieve_narrow(&hopeful, draft->nodes);
   if (draft->moves) sift_moves(draft, &hopeful, note_hopeful);
 }
 
@@ -220,7 +222,7 @@ void vp_survey(vp_draft *draft) {
   vp_sieve_start(&draft->sieve);
   draft->nodes = sift_types(draft, &draft->sieve, true);
   const vp_plane *special = find_special(draft);
-  if (draft->nodes != &vp_no_cells || special != &vp_no_cells) survey_moves(draft);
+  if (draft->nodes != &vp_no_cells || special != &vp_no_cells) survey_moves(draft, special);
   judge_special_nodes(draft, special);
   if (draft->sieve.saw_unknown) survey_doubts(draft, special);
   if (!draft->moves || vp_view_status(view) != VP_OK) return;

@@ -5,17 +5,27 @@
 
 #include "rules/rules.h"
 
-enum { VP_NEVER, VP_ALWAYS }; /* the first two terms */
+enum { VP_NEVER, VP_ALWAYS }; /* the first two terms, and the first two sheets */
+enum { VP_SPECIAL_SHEET = 2 };
 typedef enum { VP_TERM_LITERAL, VP_TERM_AND, VP_TERM_OR } vp_term_kind;
-typedef enum { VP_SHEET_TAG, VP_SHEET_FLAG, VP_SHEET_ZONE } vp_sheet_kind;
+typedef enum {
+  VP_SHEET_TAG,
+  VP_SHEET_FLAG,
+  VP_SHEET_ZONE,
+  VP_SHEET_BLANK,
+  VP_SHEET_BOTH,
+  VP_SHEET_EITHER
+} vp_sheet_kind;
 typedef enum { VP_OF_CELLS, VP_OF_AIR, VP_OF_PLACED } vp_sheet_subject;
 
-/* A property of single cells: an atom, a trait's flag, or being forbidden to a type's moves; or its opposite. */
+/* A property of single cells: an atom, a trait's flag, or being forbidden to a type's moves; or its opposite. Or
+ * two earlier sheets in one, `value` and `other`, so that all that is asked of one cell is one literal. */
 typedef struct {
   vp_sheet_kind kind;
   vp_sheet_subject of; /* what an edit leaves is not known until the agent's traits are */
   uint32_t value;
   bool negated;
+  uint32_t other;
 } vp_sheet;
 
 typedef struct {

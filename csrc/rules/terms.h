@@ -11,6 +11,7 @@ typedef struct {
   vp_index index;
   VP_ARRAY(uint32_t) pending; /* the operands of the groups that are open */
   uint64_t effort;
+  uint32_t joined_sheets;
   bool no_memory, too_large;
 } vp_terms;
 

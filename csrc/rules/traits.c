@@ -109,7 +109,9 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
 }
 
 void vp_traits_release(vp_memory *memory, vp_traits *traits) {
-  if (traits && vp_release(&traits->refs)) vp_free(memory, traits);
+  if (!traits || !vp_release(&traits->refs)) return;
+  vp_free(memory, traits->sheets);
+  vp_free(memory, traits);
 }
 
 bool vp_traits_alike(const vp_traits *traits, vp_material a, vp_material b) {

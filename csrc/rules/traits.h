@@ -26,7 +26,8 @@ typedef struct {
   uint64_t redefinitions; /* the world's, when this was made */
   uint32_t any_flags;     /* of all its materials together */
   uint32_t cheapest_cell, cheapest_floor;
-  uint64_t *own_tags; /* `words` for each material: the atoms past the standard tags */
+  uint64_t *own_tags;            /* `words` for each material: the atoms past the standard tags */
+  struct vp_sheet_table *sheets; /* in those of a kind */
   vp_trait items[];
 } vp_traits;
 

@@ -14,6 +14,10 @@ typedef struct {
 
 static uint32_t constant(bool value) { return value ? VP_ALWAYS : VP_NEVER; }
 
+static vp_sheet flag_sheet(uint32_t flag, bool negated) {
+  return (vp_sheet){.kind = VP_SHEET_FLAG, .value = flag, .negated = negated};
+}
+
 /* A sheet at one cell, after the assumed edit. What the edit leaves is seen as the sheet sees air or a placed block. */
 static uint32_t literal(vp_translator *t, vp_sheet sheet, vp_pos cell) {
   vp_terms *terms = &t->terms;
@@ -26,18 +30,17 @@ static uint32_t literal(vp_translator *t, vp_sheet sheet, vp_pos cell) {
   uint32_t after = vp_term_literal(terms, left, vp_at(0, 0, 0));
   if (placed) return after;
   uint32_t tag = vp_edit_tag(t->assumed);
-  uint32_t gone = vp_term_pair(terms, true, after,
-                               vp_term_literal(terms, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, tag, false}, cell));
-  uint32_t stays = vp_term_literal(terms, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, tag, true}, cell);
+  uint32_t gone = vp_term_pair(terms, true, after, vp_term_literal(terms, flag_sheet(tag, false), cell));
+  uint32_t stays = vp_term_literal(terms, flag_sheet(tag, true), cell);
   return vp_term_pair(terms, false, gone, vp_term_pair(terms, true, vp_term_literal(terms, sheet, cell), stays));
 }
 
 static uint32_t has_flag(vp_translator *t, uint32_t flag, bool negated, vp_pos cell) {
-  return literal(t, (vp_sheet){VP_SHEET_FLAG, VP_OF_CELLS, flag, negated}, cell);
+  return literal(t, flag_sheet(flag, negated), cell);
 }
 
 uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell) {
-  return vp_term_literal(&t->terms, (vp_sheet){VP_SHEET_ZONE, VP_OF_CELLS, type, true}, cell);
+  return vp_term_literal(&t->terms, (vp_sheet){.kind = VP_SHEET_ZONE, .value = type, .negated = true}, cell);
 }
 
 static uint32_t editable(vp_translator *t, const vp_demand *demand, vp_pos cell) {
@@ -207,10 +210,11 @@ static uint32_t translate(vp_translator *t, const vp_rule *rule, question q) {
   q.pos = vp_add(q.pos, vp_turned(rule->at, q.turn));
   switch (rule->kind) {
   case VP_IF_CELL:
-    return literal(
-        t,
-        (vp_sheet){rule->value < VP_STANDARD_TAGS ? VP_SHEET_FLAG : VP_SHEET_TAG, VP_OF_CELLS, rule->value, q.negated},
-        q.pos);
+    return literal(t,
+                   (vp_sheet){.kind = rule->value < VP_STANDARD_TAGS ? VP_SHEET_FLAG : VP_SHEET_TAG,
+                              .value = rule->value,
+                              .negated = q.negated},
+                   q.pos);
   case VP_IF_ALL: return translate_operands(t, rule, q, true);
   case VP_IF_ANY: return translate_operands(t, rule, q, false);
   case VP_IF_NONE: q.negated = !q.negated; return translate_operands(t, rule, q, false);

@@ -11,6 +11,7 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->sights.stride = sizeof(vp_sight);
   vp_lock(world);
   view->since = world->changes;
+  view->has_zones = world->zones.count;
   vp_unlock(world);
 }
 

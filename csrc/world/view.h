@@ -28,6 +28,7 @@ typedef struct {
   uint32_t round;
   uint64_t since; /* the world's `changes` when the view opened */
   bool asks;      /* every askable chunk that is read is wanted */
+  bool has_zones; /* the world had some when the view opened */
   bool failed;    /* memory ran out: what was read is not to be trusted */
   vp_map sights;
   vp_sight *last, blank;
