@@ -14,7 +14,7 @@
 const vp_plane vp_no_cells = {{0}}, vp_all_cells = {{FULL64, FULL64, FULL64, FULL64}};
 const uint8_t vp_bits_in_byte[256] = {COUNT6(0), COUNT6(1), COUNT6(1), COUNT6(2)};
 
-uint32_t vp_plane_list(const vp_plane *plane, uint16_t indices[VP_CHUNK_CELLS]) {
+uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices) {
   uint32_t count = 0;
   if (plane == &vp_no_cells) return 0;
   for (uint32_t word = 0; word < 64; word++)

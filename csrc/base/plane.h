@@ -49,7 +49,7 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
 #endif
 
 /* Writes the indices of the plane's cells in ascending order, and returns how many. */
-uint32_t vp_plane_list(const vp_plane *plane, uint16_t indices[VP_CHUNK_CELLS]);
+uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices);
 /* The box round a plane's cells; empty if it has none. */
 vp_box vp_plane_bounds(const vp_plane *plane);
 /* Adds the cells of a box, as far as it lies in the chunk. */

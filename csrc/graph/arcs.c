@@ -57,13 +57,6 @@ static uint32_t intern_list(lister *l, const uint32_t *list) {
   return place;
 }
 
-static vp_arc arc_of(const vp_draft *draft, uint32_t way_index, int32_t dy, uint32_t cost, int32_t feet) {
-  const vp_way *way = &draft->kind->rules.ways.items[way_index];
-  vp_pos by = vp_draft_offset(draft, way, dy);
-  return (vp_arc){cost,          (int16_t)by.y,     (int8_t)by.x, (int8_t)by.z, (uint16_t)way_index,
-                  (uint8_t)feet, (uint8_t)way->edit};
-}
-
 /* ---- Among cubes ---- */
 
 static void list_dug_cells(lister *l, const vp_compiled_move *move, pattern *p) {
@@ -86,7 +79,7 @@ static void make_patterns(lister *l) {
   for (uint32_t i = 0; l->patterns && i < draft->move_count; i++) {
     const vp_compiled_move *move = draft->moves[i].move;
     pattern *p = &l->patterns[i];
-    *p = (pattern){.arc = arc_of(draft, move->way, move->dy, move->cost, 0)};
+    *p = (pattern){.arc = vp_draft_arc(draft, move->way, move->dy, move->cost, 0)};
     p->number = intern_arc(l, p->arc);
     p->end = draft->backward ? vp_at(0, 0, 0) : vp_arc_offset(&p->arc);
     if (p->arc.edit == VP_EDIT_DIG) l->digs = true, list_dug_cells(l, move, p);
@@ -119,9 +112,7 @@ static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask,
   return intern_list(l, list);
 }
 
-/* A cell's predecessor is the one before it in x, or else in y, or else in z. */
-static uint32_t predecessor(uint32_t cell) { return cell & 15 ? cell - 1 : cell & 255 ? cell - 16 : cell - 256; }
-
+/* Marks the cells that differ from their predecessor: the one before in x, or else in y, or else in z. */
 static void mark_changes(vp_plane *restrict varied, const vp_plane *restrict plane) {
   if (plane == &vp_all_cells || plane == &vp_no_cells) return;
   varied->rows[0] |= (uint16_t)(plane->rows[0] ^ plane->rows[0] << 1);
@@ -187,19 +178,42 @@ static void find_varied(const lister *l, vp_plane *varied) {
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) varied->rows[row] &= draft->nodes->rows[row];
 }
 
-/* For each varied cell, a bit for each move plane that has it. */
-static uint64_t *gather_masks(lister *l, const vp_plane *varied, uint32_t words) {
-  vp_draft *draft = l->draft;
-  uint64_t *masks = vp_sieve_take(&draft->sieve, (size_t)VP_CHUNK_CELLS * words * sizeof *masks);
-  for (uint32_t word = 0; masks && word < 64; word++) {
-    uint64_t wanted = vp_plane_word(varied, word), *own = masks + (size_t)64 * word * words;
-    for (uint64_t bits = wanted; bits; bits &= bits - 1)
-      for (uint32_t i = 0; i < words; i++) own[vp_lowest_bit(bits) * words + i] = 0;
-    for (uint32_t i = 0; wanted && i < draft->move_count; i++)
-      for (uint64_t bits = vp_plane_word(draft->moves[i].cells, word) & wanted; bits; bits &= bits - 1)
-        own[vp_lowest_bit(bits) * words + i / 64] |= (uint64_t)1 << i % 64;
+/* Where the transposed planes have the byte of a cell. */
+static uint16_t byte_of(uint32_t cell) {
+  const uint16_t probe = 0x100;
+  return (uint16_t)((cell & 7) * sizeof(vp_plane) + 2 * (cell >> 4) + ((cell >> 3 & 1) ^ *(const uint8_t *)&probe));
+}
+
+uint64_t *vp_draft_masks(vp_draft *draft, const vp_plane *const *planes, uint32_t plane_count, const uint16_t *cells,
+                         uint32_t count) {
+  size_t words = plane_count ? (plane_count + 63) / 64 : 1;
+  uint64_t *masks = vp_sieve_take(&draft->sieve, count * (words * sizeof *masks + sizeof(uint16_t)));
+  if (!masks) return NULL;
+  uint16_t *places = (uint16_t *)(masks + count * words);
+  memset(masks, 0, count * words * sizeof *masks);
+  for (size_t i = 0; i < count; i++) places[i] = byte_of(cells[i]);
+  for (uint32_t first = 0; first < plane_count; first += 8) {
+    const vp_plane *eight[8];
+    bool some = false;
+    for (uint32_t i = 0; i < 8; i++) {
+      eight[i] = first + i < plane_count && planes[first + i] ? planes[first + i] : &vp_no_cells;
+      some |= eight[i] != &vp_no_cells;
+    }
+    if (!some) continue;
+    _Alignas(32) vp_plane turned[8];
+    draft->sieve.kernels->transpose(turned, eight);
+    uint64_t *mask = masks + first / 64, weight = (uint64_t)1 << first % 64;
+    for (size_t i = 0; i < count; i++) mask[i * words] |= ((const uint8_t *)turned)[places[i]] * weight;
   }
   return masks;
+}
+
+static const uint64_t *masks_of_varied(vp_draft *draft, const vp_plane *varied) {
+  const vp_plane **planes = vp_sieve_take(&draft->sieve, draft->move_count * sizeof(vp_plane *));
+  uint16_t *cells = vp_sieve_take(&draft->sieve, draft->node_count * sizeof *cells);
+  if (!planes || !cells) return NULL;
+  for (uint32_t i = 0; i < draft->move_count; i++) planes[i] = draft->moves[i].cells;
+  return vp_draft_masks(draft, planes, draft->move_count, cells, vp_plane_list(varied, cells));
 }
 
 /* ---- Among shapes ---- */
@@ -243,7 +257,7 @@ static void judge_way(lister *l, uint32_t way_index, uint32_t cell) {
            end = draft->backward ? pos : other;
     if (!may_fit(&draft->judge, way, start, end) || !vp_judge_place(&draft->judge, other, VP_AFTER_ANY_EDIT)) continue;
     vp_ruling ruling = vp_judge_move(&draft->judge, way, start, dy);
-    if (ruling.verdict == VP_YES) offer_arc(l, arc_of(draft, way_index, dy, ruling.cost, ruling.feet));
+    if (ruling.verdict == VP_YES) offer_arc(l, vp_draft_arc(draft, way_index, dy, ruling.cost, ruling.feet));
     if (ruling.verdict != VP_MAYBE) continue;
     vp_plane_set(&draft->doubts, cell);
     vp_draft_doubt(draft, (vp_box){vp_local(cell), vp_local(cell)}, vp_draft_move_reach(draft, way, dy));
@@ -271,10 +285,34 @@ static bool costs_vary(vp_draft *draft) {
   return false;
 }
 
+static bool suits_catalogue(const lister *l) {
+  const vp_kind *kind = l->draft->kind;
+  return !l->factored && l->draft->special == &vp_no_cells && l->draft->node_count <= VP_VOLUME_NODES &&
+         !vp_rules_reshape(&kind->rules) && kind->program.moves[l->draft->backward].count <= VP_CATALOGUE_MOVES;
+}
+
+static void list_nodes(lister *l, const vp_plane *varied, const uint64_t *masks) {
+  vp_draft *draft = l->draft;
+  uint32_t words = (draft->move_count + 63) / 64, list = 0, row_start = 0, slice_start = 0;
+  for (uint32_t node = 0; node < draft->node_count; node++) {
+    uint32_t cell = draft->cells[node];
+    if (vp_plane_has(varied, cell)) {
+      list = vp_plane_has(draft->special, cell) ? list_from_judge(l, cell) : list_from_planes(l, cell, masks, words);
+      masks += words;
+      if (l->failed || draft->judge.view->failed) return;
+    } else if (!(cell & 15)) {
+      list = cell & 255 ? row_start : slice_start;
+    }
+    if (!(cell & 15)) row_start = list;
+    if (!(cell & 255)) slice_start = list;
+    draft->lists[node] = list;
+  }
+}
+
 void vp_list_arcs(vp_draft *draft) {
   vp_view *view = draft->judge.view;
   lister l = {.draft = draft, .shop = draft->workshop, .memory = &view->world->memory, .factored = costs_vary(draft)};
-  uint32_t words = (draft->move_count + 63) / 64;
+  if (suits_catalogue(&l) && vp_list_from_catalogue(draft)) return;
   vp_plane varied;
   vp_index_clear(l.memory, &l.shop->arc_index);
   vp_index_clear(l.memory, &l.shop->list_index);
@@ -282,15 +320,7 @@ void vp_list_arcs(vp_draft *draft) {
   if (view->failed) return;
   find_varied(&l, &varied);
   if (draft->special != &vp_no_cells) vp_draft_unpack(draft);
-  const uint64_t *masks = gather_masks(&l, &varied, words);
-  for (uint32_t node = 0; node < draft->node_count && !l.failed && !view->failed; node++) {
-    uint32_t cell = draft->cells[node];
-    if (!vp_plane_has(&varied, cell))
-      draft->lists[cell] = draft->lists[predecessor(cell)];
-    else
-      draft->lists[cell] = vp_plane_has(draft->special, cell)
-                               ? list_from_judge(&l, cell)
-                               : list_from_planes(&l, cell, masks + (size_t)cell * words, words);
-  }
+  const uint64_t *masks = masks_of_varied(draft, &varied);
+  if (!view->failed) list_nodes(&l, &varied, masks);
   view->failed |= l.failed;
 }

@@ -3,10 +3,10 @@
 
 #include "graph/draft.h"
 
-/* Past this many nodes a chunk is searched by its octree: gates do not suit borders that are whole faces. A search
+/* Past VP_VOLUME_NODES a chunk is searched by its octree: gates do not suit borders that are whole faces. A search
  * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
  * more, as shallow water does a walker who also dives, and so that keeps its patches for longer. */
-enum { VOLUME_NODES = 1280, DEAR_VOLUME_NODES = 2560 };
+enum { DEAR_VOLUME_NODES = 2560 };
 
 /* Judged by the node with the most arcs. */
 static bool is_dear(const vp_draft *draft) {
@@ -27,7 +27,7 @@ static bool is_dear(const vp_draft *draft) {
 static bool is_volume(const vp_draft *draft) {
   if (draft->workshop->passages.count) return false;
   return vp_rules_reshape(&draft->kind->rules) || draft->node_count > DEAR_VOLUME_NODES ||
-         (draft->node_count > VOLUME_NODES && !is_dear(draft));
+         (draft->node_count > VP_VOLUME_NODES && !is_dear(draft));
 }
 
 static void *add_copy(vp_layout *layout, const void *source, size_t size) {
@@ -35,34 +35,47 @@ static void *add_copy(vp_layout *layout, const void *source, size_t size) {
   return part && size ? memcpy(part, source, size) : part;
 }
 
-static bool is_mixed(const vp_draft *draft) {
-  uint8_t differs = 0;
-  for (uint32_t node = 1; node < draft->node_count; node++)
-    differs |= draft->types[draft->cells[node]] ^ draft->types[draft->cells[0]];
-  return differs;
+/* Counts the bits of four rows at a time, and sums them with a multiplication. */
+static void number_rows(const vp_plane *nodes, uint32_t *restrict rows) {
+  uint16_t before[VP_CHUNK_ROWS];
+  uint64_t total = 0;
+  for (size_t word = 0; word < VP_CHUNK_ROWS / 4; word++) {
+    uint64_t counts = vp_plane_word(nodes, word);
+    counts -= counts >> 1 & 0x5555555555555555u;
+    counts = (counts & 0x3333333333333333u) + (counts >> 2 & 0x3333333333333333u);
+    counts = (counts + (counts >> 4)) & 0x0f0f0f0f0f0f0f0fu;
+    counts = (counts + (counts >> 8)) & 0x00ff00ff00ff00ffu;
+    uint64_t sums = (counts + total) * 0x0001000100010001u;
+    for (size_t i = 0; i < 4; i++) before[4 * word + i] = (uint16_t)((sums - counts) >> 16 * i);
+    total = sums >> 48;
+  }
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row++) rows[row] = (uint32_t)before[row] << 16 | nodes->rows[row];
 }
 
-static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *chart, bool mixed) {
+static void lay_out_arcs(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
   const vp_workshop *shop = draft->workshop;
-  uint32_t count = chart->node_count = draft->node_count;
-  chart->arc_count = shop->arcs.count;
+  vp_edition *edition = chart->edition = draft->edition;
+  chart->arc_count = edition ? draft->kind->program.moves[draft->backward].count : shop->arcs.count;
   chart->pool_count = shop->pool.count;
-  chart->type = draft->types[draft->cells[0]];
-  chart->arcs = add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
-  chart->pool = add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
+  chart->arcs = edition ? edition->arcs : add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
+  chart->pool = edition ? edition->pool : add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
+  if (edition && layout->base) vp_retain(&edition->refs);
+}
+
+static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
+  uint32_t count = chart->node_count = draft->node_count;
+  chart->type = draft->type;
+  lay_out_arcs(draft, layout, chart);
   /* The rows are the slack after the last list. */
-  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows),
-           *lists = vp_layout_add(layout, count * sizeof *lists);
+  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows);
+  chart->lists = add_copy(layout, draft->lists, count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
-  uint8_t *types = mixed ? vp_layout_add(layout, count) : NULL;
+  uint8_t *types = draft->mixed ? vp_layout_add(layout, count) : NULL;
   uint16_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS * sizeof *levels) : NULL;
   if (!layout->base) return;
-  for (uint32_t row = 0, before = 0; row < VP_CHUNK_ROWS; before += vp_bits_in_row(draft->nodes->rows[row++]))
-    rows[row] = before << 16 | draft->nodes->rows[row];
-  for (uint32_t node = 0; node < count; node++) lists[node] = draft->lists[draft->cells[node]];
+  number_rows(draft->nodes, rows);
   for (uint32_t node = 0; types && node < count; node++) types[node] = draft->types[draft->cells[node]];
   chart->rows = rows;
-  chart->lists = lists;
   chart->types = types;
   if (levels) vp_find_boxes(chart, levels);
   chart->levels = levels;
@@ -82,10 +95,10 @@ static void lay_out_jumps(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->jumps = jumps;
 }
 
-static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart, bool mixed) {
+static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
   const vp_workshop *shop = draft->workshop;
   if (draft->node_count) {
-    lay_out_nodes(draft, layout, chart, mixed);
+    lay_out_nodes(draft, layout, chart);
     lay_out_jumps(draft, layout, chart);
   }
   chart->doubted_count = shop->doubted.count;
@@ -96,32 +109,31 @@ static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart, b
 
 static vp_chart *pack(const vp_draft *draft, bool saw_absent) {
   vp_world *world = draft->kind->world;
-  bool mixed = is_mixed(draft);
   vp_chart measured = {0};
   vp_layout layout = {NULL, sizeof measured};
-  lay_out(draft, &layout, &measured, mixed);
+  lay_out(draft, &layout, &measured);
   vp_chart *chart = vp_alloc(&world->memory, layout.size);
   if (!chart) return NULL;
   memset(chart, 0, sizeof *chart);
   atomic_init(&chart->refs, 1);
   atomic_init(&chart->regions, NULL);
-  chart->serial = atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
+  chart->serial = vp_next_serial(world);
   chart->reach = draft->reach;
   chart->saw_absent = saw_absent;
-  lay_out(draft, &(vp_layout){(char *)chart, sizeof *chart}, chart, mixed);
+  lay_out(draft, &(vp_layout){(char *)chart, sizeof *chart}, chart);
   return chart;
 }
 
 static bool is_one_box(const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
   return draft->node_count == VP_CHUNK_CELLS && shop->pool.count == shop->pool.items[0] + 1 && !shop->passages.count &&
-         !is_mixed(draft);
+         !draft->mixed;
 }
 
 static bool same_box(const vp_chart *chart, const vp_draft *draft) {
   const vp_workshop *shop = draft->workshop;
-  return chart->type == draft->types[0] && chart->arc_count == shop->arcs.count &&
-         chart->pool[0] == shop->pool.items[0] && !memcmp(&chart->reach, &draft->reach, sizeof chart->reach) &&
+  return chart->type == draft->type && chart->arc_count == shop->arcs.count && chart->pool[0] == shop->pool.items[0] &&
+         !memcmp(&chart->reach, &draft->reach, sizeof chart->reach) &&
          !memcmp(chart->pool, shop->pool.items, shop->pool.count * sizeof(uint32_t)) &&
          (!chart->arc_count || !memcmp(chart->arcs, shop->arcs.items, chart->arc_count * sizeof(vp_arc)));
 }

@@ -41,18 +41,15 @@ static vp_draft *open_draft(vp_asker *asker, const vp_traits *traits, vp_pos chu
   return draft;
 }
 
-vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
-  vp_workshop *shop = asker->workshop;
-  vp_kind *kind = asker->kind;
-  vp_draft *draft = open_draft(asker, traits, chunk, backward);
+static vp_status draw_up(vp_kind *kind, vp_draft *draft, vp_chart **chart) {
+  vp_workshop *shop = draft->workshop;
   bool saw_absent = false;
-  if (!draft) return VP_NO_MEMORY;
   vp_survey(draft);
   VP_TRY(vp_view_status(&shop->view));
   if (draft->node_count) {
     vp_list_arcs(draft);
     VP_TRY(vp_view_status(&shop->view));
-    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(chunk), backward, &shop->passages))
+    if (!vp_list_passages(kind->world, &kind->rules, vp_chunk_box(draft->chunk), draft->backward, &shop->passages))
       return VP_NO_MEMORY;
   } else {
     draft->reach = kind->rules.place_reach;
@@ -60,4 +57,12 @@ vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk,
   if (!list_doubted(shop, &saw_absent)) return VP_NO_MEMORY;
   *chart = vp_draft_pack(kind, draft, saw_absent);
   return *chart ? VP_OK : VP_NO_MEMORY;
+}
+
+vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
+  vp_draft *draft = open_draft(asker, traits, chunk, backward);
+  if (!draft) return VP_NO_MEMORY;
+  vp_status status = draw_up(asker->kind, draft, chart);
+  vp_edition_release(&asker->kind->world->memory, draft->edition);
+  return status;
 }

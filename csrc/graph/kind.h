@@ -2,7 +2,7 @@
 #ifndef VP_GRAPH_KIND_H
 #define VP_GRAPH_KIND_H
 
-#include "graph/chart.h"
+#include "graph/catalogue.h"
 #include "rules/bound.h"
 #include "rules/sieve.h"
 
@@ -36,6 +36,7 @@ typedef struct vp_kind {
   /* Under the world's lock; only the host's thread replaces the traits. */
   vp_traits *traits;
   vp_map charts[2]; /* of vp_cached: forward, backward */
+  vp_catalogue catalogues[2];
   vp_chart *empty, *shared[VP_SHARED_CHARTS];
   uint64_t invalidations; /* grows whenever a change may have mattered to its charts */
 
@@ -70,6 +71,10 @@ typedef struct vp_graph {
   atomic_uint last_serial;
   atomic_size_t region_count;
 } vp_graph;
+
+static inline uint32_t vp_next_serial(vp_world *world) {
+  return atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
+}
 
 bool vp_graph_create(vp_world *world);
 void vp_graph_destroy(vp_world *world);

@@ -53,6 +53,21 @@ static void doubt_cells(vp_draft *draft, const vp_plane *cells, vp_box reach) {
   if (!vp_box_empty(bounds)) vp_draft_doubt(draft, bounds, reach);
 }
 
+static void set_type(vp_draft *draft, uint32_t cell, uint32_t type) {
+  if (!draft->mixed) memset(draft->types, draft->type, sizeof draft->types);
+  draft->mixed = true;
+  draft->types[cell] = (uint8_t)type;
+}
+
+/* Cells that were given a type may have turned out to be no nodes. */
+static void settle_types(vp_draft *draft) {
+  if (!draft->mixed || !draft->node_count) return;
+  uint8_t differs = 0;
+  draft->type = draft->types[draft->cells[0]];
+  for (uint32_t node = 1; node < draft->node_count; node++) differs |= draft->types[draft->cells[node]] ^ draft->type;
+  draft->mixed = differs;
+}
+
 /* Types that need no edit come first, and each cell takes the first that it has. */
 static const vp_plane *sift_types(vp_draft *draft, vp_sieve *sieve, bool label) {
   const vp_rules *rules = &draft->kind->rules;
@@ -62,10 +77,10 @@ static const vp_plane *sift_types(vp_draft *draft, vp_sieve *sieve, bool label) 
       if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) continue;
       const vp_plane *own = vp_sift(sieve, draft->kind->program.types[type]);
       if (label && nodes == &vp_no_cells && own != &vp_no_cells)
-        memset(draft->types, (int)type, sizeof draft->types);
+        draft->type = (uint8_t)type;
       else if (label)
         for (uint32_t i = vp_plane_list(vp_sieve_without(sieve, own, nodes), draft->cells); i--;)
-          draft->types[draft->cells[i]] = (uint8_t)type;
+          set_type(draft, draft->cells[i], type);
       nodes = vp_sieve_either(sieve, nodes, own);
     }
   return nodes;
@@ -105,7 +120,7 @@ static vp_verdict judge_types(vp_draft *draft, uint32_t cell) {
     for (uint32_t type = 0; type < rules->types.count && best != VP_YES; type++) {
       if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) continue;
       best = vp_either(best, vp_judge_type(&draft->judge, type, vp_add(draft->corner, vp_local(cell))));
-      draft->types[cell] = (uint8_t)type;
+      set_type(draft, cell, type);
     }
   return best;
 }
@@ -229,4 +244,5 @@ void vp_survey(vp_draft *draft) {
   draft->special = vp_sieve_both(&draft->sieve, find_special(draft), draft->nodes);
   drop_outdone_moves(draft);
   draft->node_count = vp_plane_list(draft->nodes, draft->cells);
+  settle_types(draft);
 }
