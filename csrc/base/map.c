@@ -21,11 +21,17 @@ static bool rehash(vp_memory *memory, vp_map *map, uint32_t capacity) {
   return true;
 }
 
-void *vp_map_add(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
-  if (map->count >= map->capacity / 8 * 5) {
-    if (map->capacity > INT32_MAX / 2 || !rehash(memory, map, map->capacity ? map->capacity * 2 : SMALLEST))
-      return NULL;
+bool vp_map_reserve(vp_memory *memory, vp_map *map, uint32_t count) {
+  uint32_t capacity = map->capacity;
+  while (count > capacity / 8 * 5) {
+    if (capacity > INT32_MAX / 2) return false;
+    capacity = capacity ? capacity * 2 : SMALLEST;
   }
+  return capacity == map->capacity || rehash(memory, map, capacity);
+}
+
+void *vp_map_add(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
+  if (map->count >= map->capacity / 8 * 5 && !vp_map_reserve(memory, map, map->count + 1)) return NULL;
   vp_entry *entry = free_slot(map, key);
   *entry = (vp_entry){key, value};
   map->count++;

@@ -39,6 +39,8 @@ static inline void *vp_map_find(const vp_map *map, vp_pos key) {
 
 /* Adds a key that is not there. The rest of the entry is zero. NULL without memory. */
 void *vp_map_add(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value);
+/* Makes room for so many entries in all. False without memory. */
+bool vp_map_reserve(vp_memory *memory, vp_map *map, uint32_t count);
 /* Adds the key, or changes its value. */
 bool vp_map_put(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value);
 static inline uint32_t vp_map_value(const vp_map *map, vp_pos key) {

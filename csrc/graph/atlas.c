@@ -2,19 +2,31 @@
  * any one, so the lands that a start can reach are marked once and kept for the next question. */
 #include "graph/atlas.h"
 
+#include <stdlib.h>
+
 #include "base/components.h"
 
 enum { DEBT_PER_CHART = 16 };
 
 typedef VP_ARRAY(uint32_t) numbers;
 
+static const uint32_t NO_ROWS[VP_CHUNK_ROWS];
+
+/* A chart, with what a look-up reads of it. */
 typedef struct {
-  vp_entry entry; /* the value is the number of its first region + 1 */
+  const uint32_t *rows;
+  const vp_membership *of_node;
   vp_chart *chart;
+  vp_pos chunk;
+  uint32_t first; /* the number of its first region */
 } page;
 
+/* The first pages stand for every chunk that is not in the atlas, and for every one that is surely empty. */
+enum { OFF_ATLAS, BLANK_PAGE, FIRST_PAGE };
+
 typedef struct vp_atlas {
-  vp_map pages;
+  vp_map page_numbers;
+  VP_ARRAY(page) pages;
   uint32_t *land_of;         /* of each region */
   uint32_t *first, *targets; /* the links between lands */
   uint32_t *marks, *queue;
@@ -24,12 +36,19 @@ typedef struct vp_atlas {
   bool marked_open;
 } vp_atlas;
 
+/* Where a link ends. */
+typedef struct {
+  const page *page;
+  uint32_t cell, node;
+} landing;
+
 typedef struct {
   vp_asker asker;
   vp_memory *memory;
   vp_atlas *atlas;
   uint32_t region_count;
   numbers first, targets;
+  VP_ARRAY(landing) landings;
   bool *open;
 } binder;
 
@@ -38,82 +57,142 @@ void vp_atlas_drop(vp_kind *kind) {
   vp_atlas *atlas = kind->atlas;
   kind->atlas_debt = 0;
   if (!atlas) return;
-  vp_map_free(memory, &atlas->pages);
+  vp_map_free(memory, &atlas->page_numbers);
+  VP_DISCARD(memory, atlas->pages);
   void *parts[] = {atlas->land_of, atlas->first, atlas->targets, atlas->marks, atlas->queue, atlas->open, atlas};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) vp_free(memory, parts[i]);
   kind->atlas = NULL;
 }
 
+static int in_chunk_order(const void *first, const void *second) {
+  vp_pos a = ((const page *)first)->chunk, b = ((const page *)second)->chunk;
+  return a.z != b.z ? a.z - b.z : a.y != b.y ? a.y - b.y : a.x - b.x;
+}
+
 /* The pages borrow the cache's charts: only the host's thread takes one out of the cache, and then drops the atlas. */
 static bool list_pages(binder *b) {
   vp_kind *kind = b->asker.kind;
+  vp_atlas *atlas = b->atlas;
   uint32_t cursor = 0;
   bool listed = true;
+  while (listed && atlas->pages.count < FIRST_PAGE) listed = VP_PUSH(b->memory, atlas->pages, (page){.rows = NO_ROWS});
   vp_lock(kind->world);
+  listed = listed && vp_map_reserve(b->memory, &atlas->page_numbers, kind->charts[0].count);
   for (vp_cached *cached; listed && (cached = vp_map_next(&kind->charts[0], &cursor));) {
     if (cached->entry.value != VP_SOUND) continue;
-    page *own = vp_map_add(b->memory, &b->atlas->pages, cached->entry.key, 1);
-    if (own) own->chart = cached->chart;
-    listed = own != NULL;
+    listed = cached->chart == kind->empty
+                 ? vp_map_add(b->memory, &atlas->page_numbers, cached->entry.key, BLANK_PAGE) != NULL
+                 : VP_PUSH(b->memory, atlas->pages, (page){.chart = cached->chart, .chunk = cached->entry.key});
   }
   vp_unlock(kind->world);
-  cursor = 0;
-  for (page *own; listed && (own = vp_map_next(&b->atlas->pages, &cursor));) {
-    vp_regions *regions = vp_regions_of(&b->asker, own->chart);
-    listed = regions != NULL;
-    own->entry.value = b->region_count + 1;
-    b->region_count += listed ? regions->count : 0;
-  }
   return listed;
 }
 
-static uint32_t region_on(const page *own, vp_pos pos) {
-  uint32_t node = own ? vp_node_at(own->chart, vp_index_of(pos)) : VP_NO_NODE;
-  return node == VP_NO_NODE
-             ? node
-             : own->entry.value - 1 +
-                   atomic_load_explicit(&own->chart->regions, memory_order_relaxed)->of_node[node].region;
-}
-
-static bool add_link(binder *b, uint32_t from, vp_pos to, bool is_jump, const page **last) {
-  if (!*last || !vp_same((*last)->entry.key, vp_chunk_of(to))) *last = vp_map_find(&b->atlas->pages, vp_chunk_of(to));
-  uint32_t target = region_on(*last, to);
-  if (target == VP_NO_NODE) b->open[from] |= !*last || (*last)->chart->doubted_count;
-  if (target == VP_NO_NODE ||
-      (is_jump && !vp_node_stays(&b->asker.kind->rules, (*last)->chart, vp_node_at((*last)->chart, vp_index_of(to)))))
-    return true;
-  for (uint32_t i = b->targets.count; i > b->first.items[from] && i + 8 > b->targets.count; i--)
-    if (b->targets.items[i - 1] == target) return true;
-  return VP_PUSH(b->memory, b->targets, target);
-}
-
-static bool link_page(binder *b, const page *own) {
-  const vp_chart *chart = own->chart;
-  vp_regions *regions = atomic_load_explicit(&own->chart->regions, memory_order_relaxed);
-  const vp_links *links = &regions->links;
-  const page *last = own;
-  for (uint32_t index = 0; index < regions->count; index++) {
-    uint32_t from = own->entry.value - 1 + index;
-    b->first.items[from] = b->targets.count;
-    /* A declined chunk may yet change any of its regions. */
-    b->open[from] = regions->list[index].in_doubt || (chart->doubted_count && b->asker.kind->world->loads);
-    for (uint32_t i = links->first[index]; i < links->first[index + 1]; i++)
-      if (!add_link(b, from, vp_add(vp_corner_of(own->entry.key), vp_target_pos(links->targets[i])), false, &last))
-        return false;
-    for (uint32_t i = 0; regions->list[index].has_jumps && i < chart->jump_count; i++)
-      if (regions->of_node[chart->jumps[i].node].region == index &&
-          !add_link(b, from, chart->jumps[i].far, true, &last))
-        return false;
+/* In order, so that a page's neighbours are still in the processor's cache when its links are followed. */
+static bool number_pages(binder *b) {
+  vp_atlas *atlas = b->atlas;
+  qsort(atlas->pages.items + FIRST_PAGE, atlas->pages.count - FIRST_PAGE, sizeof(page), in_chunk_order);
+  for (uint32_t number = FIRST_PAGE; number < atlas->pages.count; number++) {
+    page *own = &atlas->pages.items[number];
+    vp_regions *regions = vp_regions_of(&b->asker, own->chart);
+    if (!regions || !vp_map_add(b->memory, &atlas->page_numbers, own->chunk, number)) return false;
+    own->rows = own->chart->rows ? own->chart->rows : NO_ROWS;
+    own->of_node = regions->of_node;
+    own->first = b->region_count;
+    b->region_count += regions->count;
   }
   return true;
 }
 
+static const page *page_of(const vp_atlas *atlas, vp_pos chunk) {
+  return &atlas->pages.items[vp_map_value(&atlas->page_numbers, chunk)];
+}
+
+static landing landing_at(const vp_atlas *atlas, vp_pos pos) {
+  const page *own = page_of(atlas, vp_chunk_of(pos));
+  return (landing){own, vp_index_of(pos), vp_node_in_rows(own->rows, vp_index_of(pos))};
+}
+
+static uint32_t region_of(landing at) { return at.page->first + at.page->of_node[at.node].region; }
+
+/* Each stage starts fetching, for all of a page's links, what the next one reads. */
+static void land_links(const vp_atlas *atlas, const page *own, const vp_target *targets, uint32_t count,
+                       landing *landings) {
+  const page *near[27] = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    vp_pos to = vp_target_pos(targets[i]), chunk = vp_chunk_of(to);
+    uint32_t x = (uint32_t)chunk.x + 1, y = (uint32_t)chunk.y + 1, z = (uint32_t)chunk.z + 1;
+    const page *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &near[x + 3 * y + 9 * z] : &far;
+    if (!*known) *known = page_of(atlas, vp_add(own->chunk, chunk));
+    landings[i] = (landing){*known, vp_index_of(to), 0};
+    VP_PREFETCH((*known)->rows + landings[i].cell / 16);
+  }
+  for (landing *at = landings; at < landings + count; at++) {
+    at->node = vp_node_in_rows(at->page->rows, at->cell);
+    if (at->node != VP_NO_NODE) VP_PREFETCH(at->page->of_node + at->node);
+  }
+}
+
+/* There must be room for it. Most links lead where the one before did. */
+static void add_link(binder *b, uint32_t from, landing at, uint32_t *last) {
+  if (at.node == VP_NO_NODE) {
+    b->open[from] |= at.page->chart ? at.page->chart->doubted_count != 0 : at.page == &b->atlas->pages.items[OFF_ATLAS];
+    return;
+  }
+  uint32_t target = b->targets.items[b->targets.count] = region_of(at);
+  b->targets.count += target != *last;
+  *last = target;
+}
+
+static void add_jumps(binder *b, const page *own, uint32_t region, uint32_t *last) {
+  for (const vp_jump *jump = own->chart->jumps; jump < own->chart->jumps + own->chart->jump_count; jump++) {
+    if (own->of_node[jump->node].region != region) continue;
+    landing at = landing_at(b->atlas, jump->far);
+    if (at.node == VP_NO_NODE || vp_node_stays(&b->asker.kind->rules, at.page->chart, at.node))
+      add_link(b, own->first + region, at, last);
+  }
+}
+
+static const vp_regions *regions_on(const page *own) {
+  return atomic_load_explicit(&own->chart->regions, memory_order_relaxed);
+}
+
+static bool link_page(binder *b, const page *own) {
+  const vp_chart *chart = own->chart;
+  const vp_regions *regions = regions_on(own);
+  const uint32_t *first = regions->links.first, count = first[regions->count];
+  if (!VP_RESERVE(b->memory, b->landings, (size_t)count + 1) ||
+      !VP_RESERVE(b->memory, b->targets, (size_t)b->targets.count + count + chart->jump_count))
+    return false;
+  land_links(b->atlas, own, regions->links.targets, count, b->landings.items);
+  for (uint32_t index = 0; index < regions->count; index++) {
+    uint32_t from = own->first + index, last = from;
+    b->first.items[from] = b->targets.count;
+    /* A declined chunk may yet change any of its regions. */
+    b->open[from] = regions->list[index].in_doubt || (chart->doubted_count && b->asker.kind->world->loads);
+    for (uint32_t i = first[index]; i < first[index + 1]; i++) add_link(b, from, b->landings.items[i], &last);
+    if (regions->list[index].has_jumps) add_jumps(b, own, index, &last);
+  }
+  return true;
+}
+
+static void prefetch_links(const page *own) {
+  const vp_regions *regions = regions_on(own);
+  VP_PREFETCH(regions->links.first);
+  for (size_t line = 0; line < 4; line++) {
+    VP_PREFETCH((const char *)regions->list + 64 * line);
+    VP_PREFETCH((const char *)regions->links.targets + 64 * line);
+  }
+}
+
 static bool link_regions(binder *b) {
-  uint32_t cursor = 0;
+  const vp_atlas *atlas = b->atlas;
   b->open = vp_alloc(b->memory, b->region_count);
   if (!b->open || !VP_RESERVE(b->memory, b->first, (size_t)b->region_count + 1)) return false;
-  for (const page *own; (own = vp_map_next(&b->atlas->pages, &cursor));)
-    if (!link_page(b, own)) return false;
+  for (uint32_t number = FIRST_PAGE; number < atlas->pages.count; number++) {
+    if (number + 1 < atlas->pages.count) prefetch_links(&atlas->pages.items[number + 1]);
+    if (!link_page(b, &atlas->pages.items[number])) return false;
+  }
   b->first.items[b->region_count] = b->targets.count;
   return true;
 }
@@ -162,10 +241,11 @@ static void build(vp_kind *kind) {
   vp_atlas_drop(kind);
   b.atlas = kind->atlas = vp_alloc_zero(b.memory, sizeof *b.atlas);
   if (!b.atlas) return;
-  b.atlas->pages = VP_MAP_OF(page);
-  if (!list_pages(&b) || !link_regions(&b) || !find_lands(&b)) vp_atlas_drop(kind);
+  b.atlas->page_numbers = VP_MAP_OF(vp_entry);
+  if (!list_pages(&b) || !number_pages(&b) || !link_regions(&b) || !find_lands(&b)) vp_atlas_drop(kind);
   VP_DISCARD(b.memory, b.first);
   VP_DISCARD(b.memory, b.targets);
+  VP_DISCARD(b.memory, b.landings);
   vp_free(b.memory, b.open);
 }
 
@@ -194,10 +274,9 @@ static void mark_from(vp_atlas *atlas, uint32_t start) {
 vp_verdict vp_atlas_ask(vp_kind *kind, vp_pos from, vp_pos to) {
   vp_atlas *atlas = kind->atlas;
   if (!atlas || atlas->mark == UINT32_MAX) return VP_MAYBE;
-  uint32_t start = region_on(vp_map_find(&atlas->pages, vp_chunk_of(from)), from),
-           end = region_on(vp_map_find(&atlas->pages, vp_chunk_of(to)), to);
-  if (start == VP_NO_NODE || end == VP_NO_NODE) return VP_MAYBE;
-  start = atlas->land_of[start], end = atlas->land_of[end];
+  landing first = landing_at(atlas, from), last = landing_at(atlas, to);
+  if (first.node == VP_NO_NODE || last.node == VP_NO_NODE) return VP_MAYBE;
+  uint32_t start = atlas->land_of[region_of(first)], end = atlas->land_of[region_of(last)];
   if (start == end) return VP_YES;
   if (atlas->marked_from != start + 1) mark_from(atlas, start);
   return atlas->marks[end] == atlas->mark ? VP_YES : atlas->marked_open ? VP_MAYBE : VP_NO;

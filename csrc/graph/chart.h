@@ -58,8 +58,13 @@ static inline uint32_t vp_nodes_before(const vp_chart *chart, uint32_t cell) {
   return (row >> 16) + vp_bits_in_row(row & ((1u << (cell & 15)) - 1));
 }
 
+static inline uint32_t vp_node_in_rows(const uint32_t *rows, uint32_t cell) {
+  uint32_t row = rows[cell >> 4];
+  return row >> (cell & 15) & 1 ? (row >> 16) + vp_bits_in_row(row & ((1u << (cell & 15)) - 1)) : VP_NO_NODE;
+}
+
 static inline uint32_t vp_node_at(const vp_chart *chart, uint32_t cell) {
-  return chart->rows && chart->rows[cell >> 4] >> (cell & 15) & 1 ? vp_nodes_before(chart, cell) : VP_NO_NODE;
+  return chart->rows ? vp_node_in_rows(chart->rows, cell) : VP_NO_NODE;
 }
 
 static inline const uint32_t *vp_arcs_of(const vp_chart *chart, uint32_t node) {
