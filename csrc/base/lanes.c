@@ -23,6 +23,26 @@ static ALWAYS_INLINE bool portable_lower(const vp_lane_graph *graph, uint16_t *d
   return lowered > VP_ARC_MASK;
 }
 
+static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos way) {
+  int32_t x = vp_abs(way.x), z = vp_abs(way.z), most = 0;
+  for (uint32_t i = 0; i < slopes->count; i++)
+    most = vp_max(most, slopes->items[i].long_side * vp_max(x, z) + slopes->items[i].short_side * vp_min(x, z) +
+                            vp_max(slopes->items[i].up * way.y, slopes->items[i].down * -way.y));
+  return most >> VP_SLOPE_BITS;
+}
+
+static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+                                 int16_t *lanes) {
+  int32_t base =
+      steps_to(slopes, vp_sub(goal, vp_at(places[0], places[count], places[(size_t)2 * count]))) - VP_WIDEST_TOLL;
+  for (uint32_t lane = 0; lane < VP_TOLL_LANES; lane++) lanes[lane] = VP_PASSED;
+  for (uint32_t lane = 0; lane < count; lane++) {
+    vp_pos gate = vp_at(places[lane], places[count + lane], places[2 * count + lane]);
+    lanes[lane] = (int16_t)vp_clamp(steps_to(slopes, vp_sub(goal, gate)) - base, 0, VP_HIGHEST_ESTIMATE);
+  }
+  return base;
+}
+
 #define KERNEL(name) portable_##name
 #define TARGET
 #include "base/lanes.inc"
@@ -62,6 +82,44 @@ TARGET static ALWAYS_INLINE bool avx2_lower(const vp_lane_graph *graph, uint16_t
   memcpy(own + (rest > 0 ? 16 : 0), &best_rest, (size_t)(rest > 0 ? rest : 0) * sizeof *own);
   return !_mm256_testz_si256(_mm256_or_si256(_mm256_xor_si256(old, best), _mm256_xor_si256(old_rest, best_rest)),
                              steps);
+}
+
+TARGET static ALWAYS_INLINE __m256i way_to(int32_t goal, const int16_t *places) {
+  return _mm256_sub_epi32(_mm256_set1_epi32(goal), _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)places)));
+}
+
+TARGET static ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
+  return _mm256_mullo_epi32(cells, _mm256_set1_epi32(slope));
+}
+
+TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
+                                                   size_t count) {
+  __m256i x = _mm256_abs_epi32(way_to(goal.x, places)), y = way_to(goal.y, places + count),
+          z = _mm256_abs_epi32(way_to(goal.z, places + 2 * count));
+  __m256i longer = _mm256_max_epi32(x, z), shorter = _mm256_min_epi32(x, z), most = _mm256_setzero_si256();
+  ROLLED for (uint32_t i = 0; i < slopes->count; i++) {
+    __m256i level =
+        _mm256_add_epi32(times(longer, slopes->items[i].long_side), times(shorter, slopes->items[i].short_side));
+    __m256i height = _mm256_max_epi32(times(y, slopes->items[i].up), times(y, -slopes->items[i].down));
+    most = _mm256_max_epi32(most, _mm256_add_epi32(level, height));
+  }
+  return _mm256_srai_epi32(most, VP_SLOPE_BITS);
+}
+
+TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+                                    int16_t *lanes) {
+  const __m128i passed = _mm_set1_epi16(VP_PASSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
+  __m256i steps = eight_steps_to(slopes, goal, places, count);
+  int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_TOLL;
+  for (size_t first = 0; first < VP_TOLL_LANES; first += 8) _mm_storeu_si128((void *)(lanes + first), passed);
+  for (uint32_t first = 0;; steps = eight_steps_to(slopes, goal, places + first, count)) {
+    steps = _mm256_sub_epi32(steps, _mm256_set1_epi32(base));
+    __m128i narrow = _mm_packus_epi32(_mm256_castsi256_si128(steps), _mm256_extracti128_si256(steps, 1));
+    __m128i used = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)(count - first)), order);
+    _mm_storeu_si128((void *)(lanes + first),
+                     _mm_blendv_epi8(passed, _mm_min_epu16(narrow, _mm_set1_epi16(VP_HIGHEST_ESTIMATE)), used));
+    if ((first += 8) >= count) return base;
+  }
 }
 
 #include "base/lanes.inc"

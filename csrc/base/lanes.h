@@ -16,29 +16,30 @@ typedef struct {
   uint32_t count, lanes;
 } vp_lane_graph;
 
-/* A search's costs to eight gates. A key orders a gate by cost plus estimate, and has its number in the low bits. */
-typedef struct {
-  int32_t cost[VP_LANES], half_estimate[VP_LANES], key[VP_LANES];
-  uint32_t parent[VP_LANES];
-} vp_tolls;
+/* A search keeps the cost and the estimate of each gate in lanes too, in blocks of a fixed size. */
+enum {
+  VP_TOLL_LANES = 32,
+  VP_WIDEST_TOLL = (VP_FAR >> VP_ARC_BITS) + 1, /* more than any distance */
+  VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_TOLL - 1,
+  VP_UNREACHED = 4 * VP_WIDEST_TOLL, /* a cost */
+  VP_PASSED = 8 * VP_WIDEST_TOLL     /* the estimate of a gate that is done with, and of a lane that has no gate */
+};
 
-enum { VP_KEY_GATE = 63, VP_NO_KEY = INT32_MAX };
-
-/* One way into a patch: the gates cost `cost` + `unit` * `distances`. */
+/* An estimate is the largest of a few sums, as in rules/bound.h. These count 256ths of a step for each cell. */
+enum { VP_LANE_SLOPES = 6, VP_SLOPE_BITS = 8 };
 typedef struct {
-  const uint16_t *distances;
-  int32_t cost;
-  uint32_t parent;
-  uint16_t unit;
-} vp_offer;
+  uint32_t count;
+  struct {
+    int32_t long_side, short_side, up, down;
+  } items[VP_LANE_SLOPES];
+} vp_lane_slopes;
 
 typedef struct {
   /* Lowers each node's distances to the least over its arcs, until nothing changes. */
   void (*relax)(const vp_lane_graph *graph, uint16_t *distances);
-  /* Takes the offer wherever it is cheaper, and returns the least key that changed. */
-  int32_t (*offer)(vp_tolls *tolls, uint32_t count, vp_offer offer);
-  /* A bit for each gate whose key is at most `last`; `later` gets the least of the other keys. */
-  uint64_t (*due)(const vp_tolls *tolls, uint32_t count, int32_t last, int32_t *later);
+  /* Fills one block of lanes with the steps from `count` gates to the goal, less the base that it returns. `places` has
+   * every x, then every y, then every z, and may be read a vector past its end. */
+  int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count, int16_t *lanes);
 } vp_lane_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

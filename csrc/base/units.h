@@ -7,8 +7,9 @@
 #include "voxelpath.h"
 
 enum {
-  VP_ONE = 10000, /* the cost of one walked cell, and the factor that changes nothing */
-  VP_NOTCHES = 16 /* heights to a cell */
+  VP_ONE = 10000,        /* the cost of one walked cell, and the factor that changes nothing */
+  VP_STEP = VP_ONE / 12, /* a patch's: quarters and halves are whole steps, and a diagonal very nearly */
+  VP_NOTCHES = 16        /* heights to a cell */
 };
 #define VP_COST_CEILING ((uint32_t)VP_MAX_PATH_COST * VP_ONE)
 

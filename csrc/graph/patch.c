@@ -4,8 +4,7 @@
 #include <string.h>
 
 enum {
-  FINEST_UNIT = VP_ONE / 12,        /* quarters and halves are whole steps, and a diagonal very nearly */
-  COARSEST_UNIT = 64 * FINEST_UNIT, /* keeps a crossing's cost, added to a path's, within 31 bits */
+  COARSEST_SHIFT = 6, /* keeps a crossing's cost, added to a path's, within 31 bits */
   MOST_EXITS = 1024,
   EXIT_TABLE = 2 * MOST_EXITS
 };
@@ -129,58 +128,82 @@ static uint32_t distance_of(uint32_t cost, uint32_t unit) {
   return (uint32_t)vp_min(VP_FAR >> VP_ARC_BITS, vp_patch_steps(cost, unit)) << VP_ARC_BITS;
 }
 
-/* One try at `patch->unit`. False if some distance does not fit. */
-static bool measure(vp_asker *asker, drawing *d, vp_patch *patch, uint32_t *arcs, uint32_t *steps) {
-  size_t count = (size_t)d->size * patch->lanes;
-  for (size_t i = 0; i < count; i++) patch->distances[i] = VP_FAR;
+/* Distances in the making, with whole vectors of lanes. */
+typedef struct {
+  uint32_t gates, lanes;
+  uint16_t *distances;
+  uint32_t *arcs, *steps;
+} survey;
+
+/* One try at a unit. False if some distance does not fit. */
+static bool measure(vp_asker *asker, const drawing *d, const survey *s, uint32_t unit) {
+  size_t count = (size_t)d->size * s->lanes;
+  for (size_t i = 0; i < count; i++) s->distances[i] = VP_FAR;
   for (uint32_t i = 0; i < d->leaving_count; i++) {
     uint32_t gate = d->exits[d->leavings[i].exit].gate;
     if (gate == UINT32_MAX) continue;
-    uint16_t *distance = &patch->distances[d->leavings[i].rank * patch->lanes + gate];
-    *distance =
-        (uint16_t)vp_min(*distance, (int32_t)(distance_of(d->leavings[i].cost, patch->unit) | d->leavings[i].place));
+    uint16_t *distance = &s->distances[d->leavings[i].rank * s->lanes + gate];
+    *distance = (uint16_t)vp_min(*distance, (int32_t)(distance_of(d->leavings[i].cost, unit) | d->leavings[i].place));
   }
   for (uint32_t i = 0; d->size > 1 && i < d->chart->arc_count; i++)
-    steps[i] = distance_of(d->chart->arcs[i].cost, patch->unit) << 16;
+    s->steps[i] = distance_of(d->chart->arcs[i].cost, unit) << 16;
   for (uint32_t i = 0; i < d->first[d->size]; i++)
-    arcs[i] = steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
+    s->arcs[i] = s->steps[d->inner[i] >> 16] | (d->inner[i] & 0xf000) << 4 | (d->inner[i] & 0xfff);
   asker->kind->world->lanes->relax(
-      &(vp_lane_graph){d->first, arcs, {d->orders, d->orders + d->size}, d->size, patch->lanes}, patch->distances);
+      &(vp_lane_graph){d->first, s->arcs, {d->orders, d->orders + d->size}, d->size, s->lanes}, s->distances);
   uint32_t far = 0;
-  for (size_t i = 0; i < count; i++) far += patch->distances[i] == VP_FAR;
-  return far == d->size * (patch->lanes - patch->gate_count);
+  for (size_t i = 0; i < count; i++) far += s->distances[i] == VP_FAR;
+  return far == d->size * (s->lanes - s->gates);
+}
+
+static bool leads_its_gate(const vp_exit *chosen, uint32_t i) { return !i || chosen[i].gate != chosen[i - 1].gate; }
+
+static vp_patch *pack(vp_memory *memory, const drawing *d, const survey *s, const vp_exit *chosen, uint32_t count) {
+  size_t gates = s->gates, rows = d->size * gates;
+  size_t head = sizeof(vp_patch) + gates * (sizeof(uint64_t) + VP_HINTS * sizeof(int32_t));
+  size_t distances_at = head + (3 * gates + 1 + count) * sizeof(uint16_t);
+  vp_patch *patch = vp_alloc(memory, distances_at + (rows + VP_TOLL_LANES) * sizeof(uint16_t));
+  if (!patch) return NULL;
+  memset(patch, 0, head);
+  patch->distances_at = (uint32_t)distances_at;
+  patch->gate_count = (uint8_t)gates;
+  int16_t *places = vp_patch_places(patch);
+  uint16_t *starts = vp_patch_neighbour_starts(patch), *distances = vp_patch_distances(patch);
+  uint16_t end = (uint16_t)(gates + 1);
+  for (uint32_t i = 0; i < count; i++) {
+    vp_pos to = chosen[i].to;
+    uint32_t gate = chosen[i].gate;
+    if (leads_its_gate(chosen, i)) {
+      places[gate] = (int16_t)to.x, places[gates + gate] = (int16_t)to.y, places[2 * gates + gate] = (int16_t)to.z;
+      starts[gate] = end;
+    } else {
+      starts[end++] = (uint16_t)vp_index_of(to);
+    }
+  }
+  starts[gates] = end;
+  for (size_t rank = 0; rank < d->size; rank++)
+    for (size_t lane = 0; lane < s->lanes; lane += VP_LANES)
+      memcpy(distances + rank * gates + lane, s->distances + rank * s->lanes + lane, VP_LANES * sizeof *distances);
+  memset(distances + rows, 0, VP_TOLL_LANES * sizeof *distances);
+  return patch;
 }
 
 /* `chosen` are the exits sorted by gate, each gate's own cell first. */
 static vp_patch *draw(vp_asker *asker, drawing *d, const vp_exit *chosen, uint32_t chosen_count, uint32_t gates) {
-  vp_memory *memory = &asker->kind->world->memory;
-  uint32_t lanes = (gates + VP_LANES - 1) / VP_LANES * VP_LANES, neighbour_count = 0;
-  uint32_t *arcs = vp_workshop_take(asker, ((size_t)d->first[d->size] + d->chart->arc_count) * sizeof *arcs);
-  size_t distance_count = (size_t)d->size * lanes;
-  vp_patch *patch = arcs ? vp_alloc(memory, sizeof *patch + gates * sizeof(vp_gate) +
-                                                (distance_count + chosen_count - gates) * sizeof(int16_t))
-                         : NULL;
-  if (!patch) return NULL;
-  *patch = (vp_patch){gates, lanes, FINEST_UNIT, (uint16_t *)(patch->gates + gates), NULL};
-  uint16_t *neighbours = (uint16_t *)(patch->distances + distance_count);
-  patch->neighbours = neighbours;
+  survey s = {.gates = gates, .lanes = (gates + VP_LANES - 1) / VP_LANES * VP_LANES};
+  s.distances = vp_workshop_take(asker, (size_t)d->size * s.lanes * sizeof *s.distances);
+  s.arcs = vp_workshop_take(asker, ((size_t)d->first[d->size] + d->chart->arc_count) * sizeof *s.arcs);
+  if (!s.distances || !s.arcs) return NULL;
+  s.steps = s.arcs + d->first[d->size];
   for (uint32_t i = 0; i < d->exit_count; i++) d->exits[i].gate = UINT32_MAX;
-  for (uint32_t i = 0; i < chosen_count; i++) {
-    vp_gate *gate = &patch->gates[chosen[i].gate];
-    if (!i || chosen[i].gate != chosen[i - 1].gate) {
-      atomic_init(&gate->landing, 0);
-      for (int k = 0; k < VP_HINTS; k++) atomic_init(&gate->hints[k], 0);
-      gate->to = vp_target_of(chosen[i].to);
-      d->exits[*exit_slot(d, chosen[i].to) - 1].gate = chosen[i].gate;
-    } else {
-      neighbours[neighbour_count++] = (uint16_t)vp_index_of(chosen[i].to);
-    }
-    gate->neighbours_end = (uint16_t)neighbour_count;
-  }
-  for (; patch->unit <= COARSEST_UNIT; patch->unit *= 4)
-    if (measure(asker, d, patch, arcs, arcs + d->first[d->size])) return patch;
-  vp_free(memory, patch);
-  return &vp_no_patch;
+  for (uint32_t i = 0; i < chosen_count; i++)
+    if (leads_its_gate(chosen, i)) d->exits[*exit_slot(d, chosen[i].to) - 1].gate = chosen[i].gate;
+  uint8_t shift = 0;
+  while (!measure(asker, d, &s, VP_STEP << shift))
+    if ((shift += 2) > COARSEST_SHIFT) return &vp_no_patch;
+  vp_patch *patch = pack(&asker->kind->world->memory, d, &s, chosen, chosen_count);
+  if (patch) patch->shift = shift;
+  return patch;
 }
 
 static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, vp_exit *left) {

@@ -10,21 +10,45 @@
 
 enum { VP_MOST_GATES = 64, VP_HINTS = 4 };
 
-typedef struct {
-  _Atomic uint64_t landing; /* see search/crossing.c */
-  vp_target to;
-  uint16_t neighbours_end; /* its neighbours start where the previous gate's end */
-  /* Where the memory beyond it was last found, about the gate's own address. They are only ever prefetched. */
-  _Atomic int32_t hints[VP_HINTS];
-} vp_gate;
-
+/* One block, whose other parts follow the landings in the order of the functions below. */
 typedef struct vp_patch {
-  uint32_t gate_count, lanes;
-  uint32_t unit;              /* the cost of one step of distance */
-  uint16_t *distances;        /* `lanes` for each member, by rank */
-  const uint16_t *neighbours; /* cells, each in its gate's chunk */
-  vp_gate gates[];
+  uint32_t distances_at; /* in bytes */
+  uint8_t gate_count;
+  uint8_t shift;               /* its distances count 2^shift steps */
+  _Atomic uint64_t landings[]; /* see search/landing.h */
 } vp_patch;
+
+/* For each gate, where the memory beyond it was last found, about the patch's address. They are only prefetched. */
+static inline _Atomic int32_t *vp_patch_hints(const vp_patch *patch) {
+  return (_Atomic int32_t *)(void *)(((vp_patch *)patch)->landings + patch->gate_count);
+}
+
+/* Every gate's x about the chunk's corner, then every y, then every z. */
+static inline int16_t *vp_patch_places(const vp_patch *patch) {
+  return (int16_t *)(void *)(vp_patch_hints(patch) + (size_t)VP_HINTS * patch->gate_count);
+}
+
+static inline vp_pos vp_gate_pos(const vp_patch *patch, uint32_t gate) {
+  const int16_t *x = vp_patch_places(patch) + gate;
+  return vp_at(x[0], x[patch->gate_count], x[(size_t)2 * patch->gate_count]);
+}
+
+/* Where each gate's neighbours start, and where the last one's end. The neighbours follow. */
+static inline uint16_t *vp_patch_neighbour_starts(const vp_patch *patch) {
+  return (uint16_t *)vp_patch_places(patch) + (size_t)3 * patch->gate_count;
+}
+
+/* Cells of the gate's chunk. */
+static inline const uint16_t *vp_gate_neighbours(const vp_patch *patch, uint32_t gate, uint32_t *count) {
+  const uint16_t *starts = vp_patch_neighbour_starts(patch);
+  *count = starts[gate + 1] - starts[gate];
+  return starts + starts[gate];
+}
+
+/* A row for each member, by rank, with a distance for each gate. VP_TOLL_LANES more follow the last row. */
+static inline uint16_t *vp_patch_distances(const vp_patch *patch) {
+  return (uint16_t *)(void *)((char *)patch + patch->distances_at);
+}
 
 /* For a region that is searched cell by cell: one with links or too many gates. */
 extern vp_patch vp_no_patch;

@@ -57,17 +57,26 @@ static void consider_label(chooser *c, const vp_label *label) {
     vp_box box = vp_box_shift(vp_box_round_cell(label->cell, label->span), slot->corner);
     consider_from(c, label, vp_index_of(vp_box_nearest(box, c->quest->goals->items[0].pos)));
   }
-  if (!label->in_patch) return;
-  const vp_region_record *region =
-      &slot->regions->list[slot->regions->of_node[vp_node_at(slot->chart, label->cell)].region];
-  for (uint32_t i = 0; i < region->size; i++)
-    consider_from(c, label, slot->chart->cells[slot->regions->members[region->first + i]]);
 }
 
-/* The newest labels are the likeliest, and rule most of the others out. */
+static void consider_visit(chooser *c, const vp_visit *visit) {
+  const vp_slot *slot = visit->slot;
+  const vp_region_record *region = &slot->regions->list[visit->region];
+  const vp_entrance *entrances = c->quest->visits.entrances.items;
+  for (uint32_t number = visit->last_entrance; number != VP_NO_ENTRANCE; number = entrances[number].earlier) {
+    vp_label label = vp_quest_entrance_label(c->quest, visit, &entrances[number]);
+    for (uint32_t i = 0; i < region->size; i++)
+      consider_from(c, &label, slot->chart->cells[slot->regions->members[region->first + i]]);
+  }
+}
+
+/* The newest are the likeliest, and rule most of the others out. */
 static void choose(chooser *c) {
-  for (uint32_t i = c->quest->labels.count; i--;)
-    if (worth_a_look(c, c->quest->labels.items[i].slot)) consider_label(c, &c->quest->labels.items[i]);
+  const vp_quest *quest = c->quest;
+  for (uint32_t i = quest->labels.count; i--;)
+    if (worth_a_look(c, quest->labels.items[i].slot)) consider_label(c, &quest->labels.items[i]);
+  for (uint32_t i = quest->visits.list.count; i--;)
+    if (worth_a_look(c, quest->visits.list.items[i]->slot)) consider_visit(c, quest->visits.list.items[i]);
 }
 
 /* A journey that cannot grow only remembers less. */

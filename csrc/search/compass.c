@@ -54,6 +54,37 @@ static void add_short_cuts(vp_compass *compass, vp_passages *links, vp_pos start
   }
 }
 
+static int32_t in_steps(uint32_t slope) { return (int32_t)(((uint64_t)slope << VP_SLOPE_BITS) / VP_STEP); }
+
+/* A slope for going up is also a bound for going down, at no cost for the height, and the other way round. */
+static void add_lane_slope(vp_lane_slopes *slopes, vp_slope slope, bool down) {
+  int32_t long_side = in_steps(slope.long_side), short_side = in_steps(slope.short_side);
+  uint32_t i = 0;
+  while (i < slopes->count && (slopes->items[i].long_side != long_side || slopes->items[i].short_side != short_side))
+    i++;
+  if (i == slopes->count) {
+    slopes->items[slopes->count++].long_side = long_side;
+    slopes->items[i].short_side = short_side;
+    slopes->items[i].up = slopes->items[i].down = 0;
+  }
+  int32_t *vertical = down ? &slopes->items[i].down : &slopes->items[i].up;
+  *vertical = vp_max(*vertical, in_steps(slope.vertical));
+}
+
+static void set_lane_slopes(vp_compass *compass) {
+  enum { FARTHEST_GATE = 1024 };
+  uint64_t steepest = 1;
+  compass->lane_slopes.count = 0;
+  for (int i = 0; i < 2 * VP_SLOPES; i++) {
+    vp_slope slope = compass->bound.slopes[i % 2][i / 2];
+    uint64_t sum = (uint64_t)slope.long_side + slope.short_side + slope.vertical;
+    steepest = sum > steepest ? sum : steepest;
+    add_lane_slope(&compass->lane_slopes, slope, i % 2);
+  }
+  compass->lane_range =
+      compass->is_point ? (uint32_t)vp_clamp((int32_t)(INT32_MAX / steepest) - FARTHEST_GATE, 0, 1 << 20) : 0;
+}
+
 bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, vp_pos start, vp_kind *kind,
                     vp_passages *passages) {
   bool all_impossible = true;
@@ -74,6 +105,7 @@ bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, 
   compass->base = from_start > INT32_MAX / 2 + INT32_MAX / 4 ? from_start - INT32_MAX / 2 : 0;
   compass->is_point = compass->count == 1 && !compass->away && !compass->base &&
                       vp_same(compass->beacons[0].box.min, compass->beacons[0].box.max);
+  set_lane_slopes(compass);
   return true;
 }
 

@@ -62,9 +62,11 @@ typedef struct {
   vp_bound bound;
   vp_beacon beacons[VP_BEACONS + 1];
   uint32_t count;
-  const vp_aim *away; /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
-  uint64_t base;      /* taken off every estimate, so that those of a far goal fit 31 bits */
-  bool is_point;      /* it has one beacon, of one cell, and nothing is added or taken off */
+  const vp_aim *away;  /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
+  uint64_t base;       /* taken off every estimate, so that those of a far goal fit 31 bits */
+  bool is_point;       /* it has one beacon, of one cell, and nothing is added or taken off */
+  uint32_t lane_range; /* how far from that cell `lane_slopes` give the same estimate in 31 bits; or 0 */
+  vp_lane_slopes lane_slopes;
 } vp_compass;
 
 /* `passages` is scratch. False without memory. */
@@ -84,6 +86,15 @@ static inline uint32_t vp_compass_read(const vp_compass *compass, vp_pos pos) {
     cost = cost > compass->base ? cost - compass->base : 0;
   }
   return cost > INT32_MAX ? INT32_MAX : (uint32_t)cost;
+}
+
+/* Whether `lane_slopes` will do for the gates of the chunk with this corner. */
+static inline bool vp_compass_lanes_serve(const vp_compass *compass, vp_pos corner) {
+  vp_pos goal = compass->beacons[0].box.min;
+  uint32_t range = compass->lane_range;
+  return ((uint32_t)goal.x - (uint32_t)corner.x + range < 2 * range) &
+         ((uint32_t)goal.y - (uint32_t)corner.y + range < 2 * range) &
+         ((uint32_t)goal.z - (uint32_t)corner.z + range < 2 * range);
 }
 
 /* The fewest cells between a box and any beacon, along the axis where they are farthest apart. */

@@ -6,7 +6,8 @@ enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11 };
 
 void vp_quest_begin(vp_quest *quest) {
   vp_arena_reset(&quest->arena);
-  quest->labels.count = quest->visits.count = 0;
+  quest->labels.count = 0;
+  vp_visits_reset(&quest->visits);
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
 
@@ -20,13 +21,14 @@ void vp_quest_free(vp_memory *memory, vp_quest *quest) {
   vp_shelf_free(memory, &quest->shelf);
   vp_arena_free(memory, &quest->arena);
   VP_DISCARD(memory, quest->labels);
-  VP_DISCARD(memory, quest->visits);
+  VP_DISCARD(memory, quest->chain);
+  vp_visits_free(memory, &quest->visits);
   vp_queue_free(memory, &quest->queue);
 }
 
 size_t vp_quest_size(const vp_quest *quest) {
   return quest->arena.size + quest->shelf.arena.size + vp_block_size(quest->labels.items) +
-         vp_queue_size(&quest->queue);
+         vp_visits_size(&quest->visits) + vp_queue_size(&quest->queue);
 }
 
 vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
@@ -35,7 +37,7 @@ vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
   slot->states = NULL;
   slot->cleared = 0;
-  slot->visits = NULL;
+
   slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
   slot->by_cells = !slot->inside || vp_boxes_touch(tactics->by_cells, chunk);
   if (slot->chart->levels) {
@@ -87,7 +89,7 @@ vp_status vp_quest_seed(vp_quest *quest, vp_pos pos) {
 
 static bool is_stale(const vp_quest *quest, uint64_t item) {
   uint32_t number = vp_item_number(item);
-  return item & 1 ? (uint32_t)quest->visits.items[number]->key << 1 != item >> 32 : quest->labels.items[number].closed;
+  return item & 1 ? quest->visits.tickets.items[number]->ticket != number : quest->labels.items[number].closed;
 }
 
 vp_status vp_quest_run(vp_quest *quest, uint64_t until) {
@@ -100,7 +102,8 @@ vp_status vp_quest_run(vp_quest *quest, uint64_t until) {
       quest->current = item;
     }
     uint32_t number = vp_item_number(quest->current);
-    VP_TRY(quest->current & 1 ? vp_quest_cross(quest, quest->visits.items[number]) : vp_quest_step(quest, number));
+    VP_TRY(quest->current & 1 ? vp_quest_cross(quest, quest->visits.tickets.items[number])
+                              : vp_quest_step(quest, number));
     quest->current = 0;
   }
   return VP_OK;

@@ -7,9 +7,10 @@
 #define VP_SEARCH_QUEST_H
 
 #include "base/queue.h"
-#include "graph/patch.h"
+
 #include "path/path.h"
 #include "search/goals.h"
+#include "search/visit.h"
 
 #define VP_NO_LABEL UINT32_MAX
 enum { VP_MOST_BANS = 24, VP_FACINGS = 7 };
@@ -18,7 +19,7 @@ typedef enum {
   VP_BY_START,
   VP_BY_ARC,  /* `via` is the arc in the parent's chart, perhaps repeated */
   VP_BY_JUMP, /* `via` is the jump in the parent's chart */
-  VP_BY_GATE, /* `via` is the gate of the patch that the parent entered */
+  VP_BY_GATE, /* `parent` is a visit, and `via` its gate */
   VP_BY_STRAY /* a neighbour of such a gate that lies in another region */
 } vp_arrival;
 
@@ -29,7 +30,7 @@ typedef struct {
   uint32_t blocks; /* placed so far */
   uint16_t cell;
   uint8_t arrival; /* a vp_arrival */
-  bool closed : 1, in_patch : 1;
+  bool closed;
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
   uint16_t span;      /* of the box that it stands for */
 } vp_label;
@@ -38,16 +39,6 @@ typedef struct {
 typedef struct vp_state {
   uint32_t best, label;
 } vp_state;
-
-typedef struct vp_visit {
-  const vp_patch *patch;
-  vp_slot *slot;
-  uint32_t region, number;
-  int32_t key; /* the least of its gates' keys, which is what the queue holds */
-  uint32_t groups;
-  uint32_t entry_cost, entry_cell; /* the cheapest way in so far */
-  vp_tolls tolls[];
-} vp_visit;
 
 /* How one pass searches. */
 typedef struct {
@@ -77,12 +68,12 @@ typedef struct {
 
   vp_shelf shelf;
   vp_arena arena;
-  VP_ARRAY(vp_label) labels;
-  VP_ARRAY(vp_visit *) visits;
+  VP_ARRAY(vp_label) labels, chain; /* the second is scratch for tracing */
+  vp_visits visits;
 
   uint32_t pass;
-  uint32_t entries_bettered; /* grows whenever a patch's cheapest entry is replaced */
-  uint64_t current;          /* the item taken from the queue and not finished, or 0 */
+
+  uint64_t current; /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
 
   uint32_t arrived, goal; /* the label that met a goal */
@@ -92,6 +83,8 @@ typedef struct {
 } vp_quest;
 
 static inline vp_pos vp_label_pos(const vp_label *label) { return vp_add(label->slot->corner, vp_local(label->cell)); }
+
+static inline bool vp_label_left_a_patch(const vp_label *label) { return label->arrival >= VP_BY_GATE; }
 
 /* ---- quest.c ---- */
 
@@ -120,6 +113,14 @@ vp_status vp_quest_step(vp_quest *quest, uint32_t number);
 vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node);
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing);
 
+/* ---- visit.c ---- */
+
+/* Gives the pass's visit to a region, which is started if need be. */
+vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_visit **visit);
+vp_label vp_quest_entrance_label(const vp_quest *quest, const vp_visit *visit, const vp_entrance *entrance);
+/* The label that the way to this one comes from. */
+vp_label vp_quest_label_before(const vp_quest *quest, const vp_label *label);
+
 /* ---- crossing.c ---- */
 
 /* Offers a way to a member of a region, to its patch if it is to be crossed by one. */
@@ -142,8 +143,8 @@ bool vp_footprints_bar(const vp_footprints *footprints, const vp_rules *rules, v
 
 /* ---- trace.c, straighten.c, closest.c ---- */
 
-/* Writes the steps that lead to a label, and says whether any of them edits. */
-vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, bool *edits);
+/* Writes the steps that lead to a label, and says whether only a replay can complete them. */
+vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, bool *needs_replay);
 vp_status vp_quest_trace_route(vp_quest *quest, uint32_t label, vp_waypoints *steps);
 /* Replaces stretches of a path by straight lines where those are cheaper. */
 vp_status vp_quest_straighten(vp_quest *quest, vp_waypoints *steps);

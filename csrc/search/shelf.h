@@ -31,11 +31,11 @@ typedef struct vp_slot {
   /* The owner's, for the pass that it has numbered so. */
   uint32_t pass, goal_count;
   bool by_cells, inside, far_from_goals;
-  struct vp_visit **visits; /* for each region */
-  struct vp_state *states;  /* for each node */
-  uint64_t cleared;         /* a bit for each 64 nodes whose states are ready */
-  uint8_t *marks;           /* for each region */
-  uint32_t *goals;          /* those that a cell here might meet */
+
+  struct vp_state *states; /* for each node */
+  uint64_t cleared;        /* a bit for each 64 nodes whose states are ready */
+  uint8_t *marks;          /* for each region */
+  uint32_t *goals;         /* those that a cell here might meet */
 
   struct vp_slot *near[27];
 } vp_slot;
@@ -78,6 +78,12 @@ static inline vp_status vp_slot_regions(vp_runner *runner, vp_slot *slot) {
   if (slot->regions) return VP_OK;
   slot->regions = vp_regions_of(&runner->asker, slot->chart);
   return slot->regions ? vp_runner_check(runner) : VP_NO_MEMORY;
+}
+
+/* The slot must have its regions. */
+static inline uint32_t vp_region_of_cell(const vp_slot *slot, uint32_t cell) {
+  uint32_t node = vp_node_at(slot->chart, cell);
+  return node == VP_NO_NODE ? VP_NO_NODE : slot->regions->of_node[node].region;
 }
 
 /* Whether every chart on the shelf is still the kind's own for its chunk. */

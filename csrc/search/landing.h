@@ -1,0 +1,46 @@
+/* What lies beyond a gate. A patch cannot know, since it is made from one chunk alone, so the first search to go
+ * through works it out and leaves it in the gate's landing. Every search that looks into the same chart would work out
+ * the same, so no lock is needed.
+ *
+ * A landing is the name of the visit that the gate leads to, with the rank of the member and these flags in its low
+ * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold. */
+#ifndef VP_SEARCH_LANDING_H
+#define VP_SEARCH_LANDING_H
+
+#include "search/quest.h"
+
+enum {
+  VP_LANDING_RANK = VP_CHUNK_CELLS - 1,
+  VP_LANDING_ODD = VP_CHUNK_CELLS,          /* the gate's own cell is no member, or some of its neighbours stray */
+  VP_LANDING_DEAD_END = 2 * VP_CHUNK_CELLS, /* a small region that leads nowhere but back */
+  VP_HINT_GRAIN = 16
+};
+
+static inline uint64_t vp_landing_known(const vp_patch *patch, uint32_t gate) {
+  return atomic_load_explicit(&((vp_patch *)patch)->landings[gate], memory_order_relaxed);
+}
+
+static inline uintptr_t vp_hinted(const vp_patch *patch, uint32_t gate, int which) {
+  intptr_t offset = atomic_load_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + which], memory_order_relaxed);
+  return (uintptr_t)patch + (uintptr_t)(offset * VP_HINT_GRAIN);
+}
+
+/* Asks at once for all the memory that entering a new patch would wait for in turn. */
+static ALWAYS_INLINE void vp_landing_prefetch(const vp_quest *quest, const vp_visit *visit, uint32_t gate) {
+  const vp_patch *patch = visit->patch;
+  /* NOLINTBEGIN(performance-no-int-to-ptr): the addresses may be stale, so pointer arithmetic cannot make them */
+  VP_PREFETCH((const void *)vp_hinted(patch, gate, 0));
+  VP_PREFETCH((const void *)vp_hinted(patch, gate, 1));
+  VP_PREFETCH((const void *)vp_hinted(patch, gate, 3));
+  for (uintptr_t line = 0; line < 3; line++) VP_PREFETCH((const void *)(vp_hinted(patch, gate, 2) + 64 * line));
+  /* NOLINTEND(performance-no-int-to-ptr) */
+  vp_chart_prefetch(quest->kind, vp_chunk_of(vp_add(visit->slot->corner, vp_gate_pos(patch, gate))));
+}
+
+/* Sets the gate's landing, and gives the visit that it leads to, which is started if need be. There is none for a dead
+ * end, or for a gate that is odd in this pass. */
+vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing, vp_visit **beyond);
+/* Offers the gate's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
+vp_status vp_quest_pass_by_label(vp_quest *quest, const vp_visit *visit, uint32_t gate);
+
+#endif
