@@ -25,6 +25,13 @@ static int field_move(lua_State *L) {
   return vpl_push_status(L, field.world, status);
 }
 
+/* The same for one position, with nothing left for the collector. */
+static int field_move_to(lua_State *L) {
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vp_goal goal = {.kind = VP_GOAL_CELL, .pos = vpl_check_cell(L, 2, &field.units, "goal")};
+  return vpl_push_status(L, field.world, vp_field_move(field.object, &goal, 1, lua_toboolean(L, 3)));
+}
+
 static int push_no_move(lua_State *L, const vpl_ref *field, vp_status status) {
   vp_limit limit = vp_field_limit(field->object);
   vpl_push_failure(L, field->world, status);
@@ -62,6 +69,10 @@ static int field_pending(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg vpl_field_functions[] = {{"field", field_create},          {"field_move", field_move},
-                                        {"field_next", field_next},       {"field_cost", field_cost},
-                                        {"field_pending", field_pending}, {NULL, NULL}};
+const luaL_Reg vpl_field_functions[] = {{"field", field_create},
+                                        {"field_move", field_move},
+                                        {"field_move_to", field_move_to},
+                                        {"field_next", field_next},
+                                        {"field_cost", field_cost},
+                                        {"field_pending", field_pending},
+                                        {NULL, NULL}};

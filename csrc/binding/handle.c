@@ -33,9 +33,9 @@ static const char *const kind_names[VPL_KINDS] = {"world", "agent", "path", "sea
 static uintptr_t seal_of(const void *block, const void *salt) { return ~((uintptr_t)block * 31U + (uintptr_t)salt); }
 
 static void *to_sealed(lua_State *L, int index, size_t size, const void *salt) {
-  if (lua_type(L, index) != LUA_TUSERDATA || lua_rawlen(L, index) != size) return NULL;
   uintptr_t *block = lua_touserdata(L, index);
-  return *block == seal_of(block, salt) ? block : NULL;
+  /* A light userdata has no length. */
+  return block && lua_rawlen(L, index) == size && *block == seal_of(block, salt) ? block : NULL;
 }
 
 static host *to_host(lua_State *L, int index) { return to_sealed(L, index, sizeof(host), &host_key); }

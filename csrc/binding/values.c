@@ -80,35 +80,40 @@ const char *vpl_check_name(lua_State *L, int index, const char *what) {
   return name;
 }
 
-static double pop_coordinate(lua_State *L, const char *what, char axis) {
-  if (lua_type(L, -1) != LUA_TNUMBER)
+static inline double coordinate_at(lua_State *L, int index, int type, const char *what, char axis) {
+  if (type != LUA_TNUMBER)
     vpl_raise(L, "%s must be a position, {x, y, z} or {x=, y=, z=}, but its %c is %s", what, axis,
-              luaL_typename(L, -1));
-  double value = lua_tonumber(L, -1);
+              lua_typename(L, type));
+  double value = lua_tonumber(L, index);
   if (!isfinite(value)) vpl_raise(L, "the %c of %s must be finite, got %s", axis, what, isnan(value) ? "NaN" : "inf");
-  lua_pop(L, 1);
   return value;
 }
 
-vp_point vpl_check_position(lua_State *L, int index, const char *what) {
+/* Every call into Lua counts here, since nearly every function reads a position. */
+static inline vp_point position_at(lua_State *L, int index, const char *what) {
   if (!lua_istable(L, index))
     vpl_raise(L, "%s must be a position, {x, y, z} or {x=, y=, z=}, got %s", what, luaL_typename(L, index));
   if (index < 0) index += lua_gettop(L) + 1;
   lua_rawgeti(L, index, 1);
-  bool listed = !lua_isnil(L, -1);
-  lua_pop(L, 1);
-  double value[3];
-  for (int axis = 0; axis < 3; axis++) {
-    if (listed) {
-      lua_rawgeti(L, index, axis + 1);
-    } else {
+  int first = lua_type(L, -1);
+  bool listed = first != LUA_TNIL;
+  if (listed) {
+    lua_rawgeti(L, index, 2);
+    lua_rawgeti(L, index, 3);
+  } else {
+    for (int axis = 0; axis < 3; axis++) {
       lua_pushvalue(L, lua_upvalueindex(VPL_UP_X + axis));
       lua_rawget(L, index);
     }
-    value[axis] = pop_coordinate(L, what, "xyz"[axis]);
+    first = lua_type(L, -3);
   }
-  return (vp_point){value[0], value[1], value[2]};
+  double x = coordinate_at(L, -3, first, what, 'x'), y = coordinate_at(L, -2, lua_type(L, -2), what, 'y');
+  double z = coordinate_at(L, -1, lua_type(L, -1), what, 'z');
+  lua_pop(L, listed ? 3 : 4);
+  return (vp_point){x, y, z};
 }
+
+vp_point vpl_check_position(lua_State *L, int index, const char *what) { return position_at(L, index, what); }
 
 static double in_cells(lua_State *L, double value, int axis, const vpl_units *units, const char *what) {
   double cells = units->plain ? value : (value - units->origin[axis]) / units->size;
@@ -139,7 +144,7 @@ vp_point vpl_check_point(lua_State *L, int index, const vpl_units *units, const 
 }
 
 vp_pos vpl_check_cell(lua_State *L, int index, const vpl_units *units, const char *what) {
-  return vpl_cell_of(L, vpl_check_position(L, index, what), units, what);
+  return vpl_cell_of(L, position_at(L, index, what), units, what);
 }
 
 static void order(int32_t *low, int32_t *high) {

@@ -2,6 +2,7 @@
  *
  * With a drift, goals that have moved a little get only a halo: a small flood that reaches as far as the old goals.
  * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal.
+ * A halo that has grown large gets one of its own in the same way.
  */
 #include "search/search.h"
 
@@ -10,23 +11,29 @@ enum {
   LARGEST_GOAL_RADIUS = 64,
   MOST_GOAL_CELLS = 1 << 22,
   HALO_MARGIN = 2,
+  MOST_HALOS = 2,
   SMALL_FIELD = 1 << 15
 };
+
+typedef struct {
+  vp_search *search;
+  double drift; /* the dearest way from a goal of the search that it refines to one of its own */
+} halo;
 
 struct vp_field {
   vp_owned owned;
   vp_agent *agent;
   vp_query query; /* owns its goals, which are the newest that it was given */
   vp_search *serving, *coming;
-  vp_search *halo; /* or NULL */
-  double drifted;  /* the dearest way from a goal of the serving search to one of the halo's */
-  bool halo_due;   /* the goals have moved, and a halo is to be tried first */
-  bool hurried;    /* that move asked for the new goals at once */
-  bool outdated;   /* neither search is for the newest goals */
-  bool urgent;     /* the next read must wait for them */
-  bool elastic;    /* it was given no max_cost */
-  bool is_small;   /* it is elastic, and the serving search holds few enough places to go farther */
-  bool in_doubt;   /* the serving search ran into unloaded cells */
+  halo halos[MOST_HALOS]; /* the widest first */
+  uint32_t halo_count;
+  bool halo_due; /* the goals have moved, and a halo is to be tried first */
+  bool hurried;  /* that move asked for the new goals at once */
+  bool outdated; /* neither search is for the newest goals */
+  bool urgent;   /* the next read must wait for them */
+  bool elastic;  /* it was given no max_cost */
+  bool is_small; /* it is elastic, and the serving search holds few enough places to go farther */
+  bool in_doubt; /* the serving search ran into unloaded cells */
   uint64_t checked_at;
   vp_limit limit;
 };
@@ -56,13 +63,17 @@ static vp_status set_goals(vp_field *field, const vp_goal *goals, uint32_t count
   return VP_OK;
 }
 
+static void keep_halos(vp_field *field, uint32_t count) {
+  while (field->halo_count > count) vp_search_destroy(field->halos[--field->halo_count].search);
+}
+
 void vp_field_destroy(vp_field *field) {
   if (!field) return;
   vp_agent *agent = field->agent;
   vp_world_disown(&field->owned);
   vp_search_destroy(field->serving);
   vp_search_destroy(field->coming);
-  vp_search_destroy(field->halo);
+  keep_halos(field, 0);
   vp_free(&agent->world->memory, (void *)field->query.goals);
   vp_free(&agent->world->memory, field);
   vp_agent_destroy(agent);
@@ -111,9 +122,7 @@ static void take_over(vp_field *field) {
   vp_search_destroy(field->serving);
   field->serving = field->coming;
   field->coming = NULL;
-  vp_search_destroy(field->halo);
-  field->halo = NULL;
-  field->drifted = 0;
+  keep_halos(field, 0);
   field->in_doubt = ran_into_doubt(field->serving);
   field->is_small =
       field->elastic && field->serving->desk && vp_flood_count(&field->serving->desk->flood) < SMALL_FIELD;
@@ -147,40 +156,53 @@ static bool still_holds(const vp_field *field, vp_search *search) {
 }
 
 static bool is_current(vp_field *field) {
-  if (!still_holds(field, field->serving) || (field->halo && !still_holds(field, field->halo))) return false;
+  if (!still_holds(field, field->serving)) return false;
+  for (uint32_t i = 0; i < field->halo_count; i++)
+    if (!still_holds(field, field->halos[i].search)) return false;
   field->checked_at = field->agent->world->changes;
   return true;
 }
 
-/* The dearest way from a goal of the serving search to one of the halo's; HUGE_VAL if the halo misses one. */
-static double drift_of(const vp_flood *serving, const vp_flood *halo) {
-  double drift = serving->sources.count ? 0 : HUGE_VAL;
-  for (uint32_t i = 0; i < serving->sources.count; i++) {
-    const vp_mark *mark = vp_flood_mark(halo, serving->sources.items[i], &(const vp_basin *){NULL});
+/* The dearest way from a goal of the old flood to one of the new; HUGE_VAL if the new misses one. */
+static double drift_of(const vp_flood *old, const vp_flood *fresh) {
+  double drift = old->sources.count ? 0 : HUGE_VAL;
+  for (uint32_t i = 0; i < old->sources.count; i++) {
+    const vp_mark *mark = vp_flood_mark(fresh, old->sources.items[i], &(const vp_basin *){NULL});
     drift = fmax(drift, mark ? (double)mark->cost / VP_ONE : HUGE_VAL);
   }
   return drift;
 }
 
-/* Keeps a halo of this reach if it takes in all the old goals. */
-static vp_status try_halo(vp_field *field, double reach) {
+/* Of the halos from this one on. */
+static double drift_from(const vp_field *field, uint32_t first) {
+  double drift = 0;
+  for (uint32_t i = first; i < field->halo_count; i++) drift += field->halos[i].drift;
+  return drift;
+}
+
+/* Puts a halo of this reach in a place, and drops any after it, if it takes in all the goals of the search before. */
+static vp_status try_halo(vp_field *field, uint32_t place, double reach) {
+  const vp_search *refined = place ? field->halos[place - 1].search : field->serving;
   vp_query query = field->query;
-  vp_search *halo;
-  query.max_cost = fmin(reach, field->query.drift);
-  VP_TRY(vp_search_make(field->agent, &query, true, &halo));
-  vp_status status = vp_search_finish(halo);
-  double drift = status == VP_OK && halo->desk ? drift_of(&field->serving->desk->flood, &halo->desk->flood) : HUGE_VAL;
-  bool kept = drift <= query.max_cost;
-  vp_search_destroy(kept ? field->halo : halo);
-  if (kept) field->halo = halo, field->drifted = drift, field->outdated = false;
-  return status;
+  vp_search *search;
+  query.max_cost = reach;
+  VP_TRY(vp_search_make(field->agent, &query, true, &search));
+  vp_status status = vp_search_finish(search);
+  double drift = status == VP_OK && search->desk ? drift_of(&refined->desk->flood, &search->desk->flood) : HUGE_VAL;
+  if (drift > reach) return vp_search_destroy(search), status;
+  keep_halos(field, place);
+  field->halos[field->halo_count++] = (halo){search, drift};
+  field->outdated = false;
+  return VP_OK;
 }
 
 static vp_status follow_drift(vp_field *field) {
-  double likely = field->drifted + HALO_MARGIN;
+  double most = field->query.drift, inner = drift_from(field, 1) + HALO_MARGIN,
+         outer = drift_from(field, 0) + HALO_MARGIN;
   if (is_current(field)) {
-    VP_TRY(try_halo(field, likely));
-    if (field->outdated && likely < field->query.drift) VP_TRY(try_halo(field, field->query.drift));
+    if (field->halo_count && 2 * inner <= field->halos[0].drift && outer <= most) VP_TRY(try_halo(field, 1, inner));
+    if (field->outdated) VP_TRY(try_halo(field, 0, fmin(outer, most)));
+    if (field->outdated && outer < most) VP_TRY(try_halo(field, 0, most));
   }
   field->halo_due = false;
   field->urgent |= field->outdated && field->hurried;
@@ -220,14 +242,16 @@ static vp_status why_not(vp_field *field) {
 typedef struct {
   const vp_mark *mark; /* NULL where the field does not reach */
   const vp_basin *basin;
-  const vp_search *search;
+  const vp_flood *flood;
+  uint32_t finer; /* the first halo that is finer than it */
 } reading;
 
 static inline reading read_at(const vp_field *field, vp_pos pos) {
-  reading r = {.search = field->halo};
-  if (r.search) r.mark = vp_flood_mark(&r.search->desk->flood, pos, &r.basin);
-  if (!r.mark) r.mark = vp_flood_mark(&(r.search = field->serving)->desk->flood, pos, &r.basin);
-  return r;
+  for (reading r = {.finer = field->halo_count};; r.finer--) {
+    r.flood = &(r.finer ? field->halos[r.finer - 1].search : field->serving)->desk->flood;
+    r.mark = vp_flood_mark(r.flood, pos, &r.basin);
+    if (r.mark || !r.finer) return r;
+  }
 }
 
 /* A field with no max_cost reaches farther for a reader that it misses, while that is cheap. */
@@ -243,7 +267,7 @@ static vp_status stretch(vp_field *field) {
 }
 
 static bool stays_there(reading r) {
-  const vp_rules *rules = &r.search->kind->rules;
+  const vp_rules *rules = &r.flood->kind->rules;
   return !rules->edits || vp_node_stays(rules, r.basin->slot->chart, (uint32_t)(r.mark - r.basin->marks));
 }
 
@@ -261,9 +285,9 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
     VP_TRY(vp_field_refresh(field));
   reading r = read_at(field, pos);
   if (!r.mark || !stays_there(r)) VP_TRY(read_near(field, &pos, &r));
-  *remaining = (double)r.mark->cost / VP_ONE + (r.search == field->halo ? 0 : field->drifted);
+  *remaining = (double)r.mark->cost / VP_ONE + drift_from(field, r.finer);
   if (!r.mark->cost) return VP_ARRIVED;
-  const vp_flood_move *next = &r.search->desk->flood.moves.items[r.mark->move];
+  const vp_flood_move *next = &r.flood->moves.items[r.mark->move];
   *move = (vp_move){next->is_link ? next->to : vp_add(pos, next->to), vp_symbol_name(&world->symbols, next->action),
                     (double)next->cost / VP_ONE};
   return VP_OK;

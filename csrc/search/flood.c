@@ -37,50 +37,61 @@ void vp_flood_begin(vp_flood *flood, vp_kind *kind, vp_shelf *shelf, uint32_t ma
 
 /* ---- Basins ---- */
 
-static bool list_moves(vp_flood *flood, const vp_slot *slot) {
-  const vp_chart *chart = slot->chart;
-  if (!VP_RESERVE(memory_of(flood), flood->moves, (size_t)flood->moves.count + chart->arc_count + chart->jump_count))
-    return false;
-  for (uint32_t i = 0; i < chart->arc_count; i++) {
-    const vp_arc *arc = &chart->arcs[i];
-    flood->moves.items[flood->moves.count++] = (vp_flood_move){vp_at(-arc->dx, -arc->dy, -arc->dz), arc->cost,
-                                                               flood->kind->rules.ways.items[arc->way].action, false};
-  }
+/* Charts have much the same arcs, and few moves stay in the readers' cache. There must be room for one more. */
+static uint32_t move_of(vp_flood *flood, const vp_arc *arc) {
+  uint32_t *known =
+      &flood->known_moves[(arc->way * 5u + (uint32_t)arc->dy + (arc->cost * 0x9E3779B1u >> 25)) % VP_KNOWN_MOVES];
+  const vp_flood_move *move = &flood->moves.items[*known < flood->moves.count ? *known : 0];
+  if (*known < flood->moves.count && move->way == arc->way && move->to.y == -arc->dy && move->cost == arc->cost &&
+      !move->is_link)
+    return *known;
+  flood->moves.items[flood->moves.count] = (vp_flood_move){
+      vp_at(-arc->dx, -arc->dy, -arc->dz), arc->cost, flood->kind->rules.ways.items[arc->way].action, arc->way, false};
+  return *known = flood->moves.count++;
+}
+
+static void list_moves(vp_flood *flood, vp_basin *basin) {
+  const vp_chart *chart = basin->slot->chart;
+  vp_hop *hops = (vp_hop *)(void *)(basin->marks + chart->node_count);
+  uint32_t *moves = (uint32_t *)(hops + chart->arc_count);
+  for (uint32_t i = 0; i < chart->arc_count; i++)
+    hops[i] = vp_hop_of(&chart->arcs[i]), moves[i] = move_of(flood, &chart->arcs[i]);
+  basin->hops = hops;
+  basin->moves = moves;
+  basin->first_jump = flood->moves.count;
   for (uint32_t i = 0; i < chart->jump_count; i++) {
     const vp_jump *jump = &chart->jumps[i];
-    flood->moves.items[flood->moves.count++] =
-        (vp_flood_move){vp_add(slot->corner, vp_local(chart->cells[jump->node])), jump->cost, jump->action, true};
+    flood->moves.items[flood->moves.count++] = (vp_flood_move){
+        vp_add(basin->slot->corner, vp_local(chart->cells[jump->node])), jump->cost, jump->action, 0, true};
   }
-  return true;
 }
 
 static vp_basin *add_basin(vp_flood *flood, vp_slot *slot) {
   vp_memory *memory = memory_of(flood);
   const vp_chart *chart = slot->chart;
   vp_pos chunk = vp_chunk_of(slot->corner);
-  uint32_t first_move = flood->moves.count;
-  vp_basin *basin =
-      vp_arena_take(memory, &flood->shelf->arena,
-                    sizeof *basin + chart->node_count * sizeof(vp_mark) + chart->arc_count * sizeof(vp_hop));
-  if (!basin || flood->basins.count == MOST_BASINS || !list_moves(flood, slot) ||
+  vp_basin *basin = vp_arena_take(memory, &flood->shelf->arena,
+                                  sizeof *basin + chart->node_count * sizeof(vp_mark) +
+                                      chart->arc_count * (sizeof(vp_hop) + sizeof(uint32_t)));
+  if (!basin || flood->basins.count == MOST_BASINS ||
+      !VP_RESERVE(memory, flood->moves, (size_t)flood->moves.count + chart->arc_count + chart->jump_count) ||
       !VP_RESERVE(memory, flood->basins, (size_t)flood->basins.count + 1))
     return NULL;
   vp_basin_entry *entry = vp_map_add(memory, &flood->by_chunk, chunk, 1);
   if (!entry) return NULL;
-  vp_hop *hops = (vp_hop *)(void *)(basin->marks + chart->node_count);
-  for (uint32_t i = 0; i < chart->arc_count; i++) hops[i] = vp_hop_of(&chart->arcs[i]);
   *basin = (vp_basin){.slot = slot,
                       .number = flood->basins.count,
-                      .first_move = first_move,
-                      .hops = hops,
                       .lists = chart->lists,
                       .pool = chart->pool,
                       .rows = chart->rows ? chart->rows : NO_ROWS,
                       .jump_count = chart->jump_count,
                       .unchecked = vp_box_holds(flood->within, vp_chunk_box(chunk)) ? flood->max_cost + 1 : 0};
+  list_moves(flood, basin);
   memset(basin->marks, 0xff, chart->node_count * sizeof(vp_mark));
   flood->chunks = vp_box_join(flood->chunks, (vp_box){chunk, chunk});
   entry->rows = basin->rows;
+  for (size_t z = 0; z < VP_CHUNK; z++)
+    entry->slices[z] = (uint8_t)((basin->rows[VP_CHUNK * z] >> 16) / VP_SLICE_GRAIN);
   return entry->basin = flood->basins.items[flood->basins.count++] = basin->near[VP_OWN_SIDE] = basin;
 }
 
@@ -175,13 +186,13 @@ static vp_status bid_for(vp_flood *flood, vp_basin *basin, vp_pos pos, uint32_t 
  * interruption is turned down. */
 static vp_status follow_all(vp_flood *flood, vp_front_cell from) {
   const vp_chart *chart = from.basin->slot->chart;
-  uint32_t node = node_of(from.spot), cost = vp_spot_cost(from.spot), first_move = from.basin->first_move;
+  uint32_t node = node_of(from.spot), cost = vp_spot_cost(from.spot);
   VP_EACH_ARC(number, chart, node) {
     vp_pos pos = vp_add(pos_of(from.basin, from.spot), vp_arc_offset(&chart->arcs[*number]));
     uint32_t side = vp_spot_side(from.spot + from.basin->hops[*number]);
     vp_basin *far = NULL, **basin = side < VP_NEAR_SIDES ? &from.basin->near[side] : &far;
     if (!*basin) VP_TRY(fetch_basin(flood, pos, basin));
-    VP_TRY(bid_for(flood, *basin, pos, cost + chart->arcs[*number].cost, first_move + *number));
+    VP_TRY(bid_for(flood, *basin, pos, cost + chart->arcs[*number].cost, from.basin->moves[*number]));
   }
   for (uint32_t i = 0; i < chart->jump_count; i++) {
     const vp_jump *jump = &chart->jumps[i];
@@ -190,7 +201,7 @@ static vp_status follow_all(vp_flood *flood, vp_front_cell from) {
     VP_TRY(fetch_basin(flood, jump->far, &basin));
     uint32_t target = vp_node_at(basin->slot->chart, vp_index_of(jump->far));
     if (target != VP_NO_NODE && vp_node_stays(&flood->kind->rules, basin->slot->chart, target))
-      VP_TRY(bid_for(flood, basin, jump->far, cost + jump->cost, first_move + chart->arc_count + i));
+      VP_TRY(bid_for(flood, basin, jump->far, cost + jump->cost, from.basin->first_jump + i));
   }
   return VP_OK;
 }
@@ -203,7 +214,7 @@ static ALWAYS_INLINE void follow_hops(vp_flood *flood, const bool counts_bits) {
     const vp_basin *home = from->basin;
     const vp_hop *hops = home->hops;
     vp_spot start = from->spot;
-    uint32_t first_move = home->first_move;
+    const uint32_t *moves = home->moves;
     const uint32_t *number = home->pool + home->lists[node_of(start)], *last = number + *number;
     if (home->jump_count || room_end - bid < last - number) break;
     vp_bid *first_bid = bid;
@@ -216,7 +227,7 @@ static ALWAYS_INLINE void follow_hops(vp_flood *flood, const bool counts_bits) {
         goto stop;
       }
       uint32_t node = vp_row_node(row, x, counts_bits);
-      *bid = (vp_bid){spot, basin, node, first_move + *number};
+      *bid = (vp_bid){spot, basin, node, moves[*number]};
       bid += vp_spot_cost(spot) < basin->marks[node].cost;
     }
   }

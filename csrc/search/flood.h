@@ -11,7 +11,7 @@
 #include "search/shelf.h"
 
 #define VP_UNMARKED UINT32_MAX
-enum { VP_FLOOD_BATCH = 64 };
+enum { VP_FLOOD_BATCH = 64, VP_KNOWN_MOVES = 128, VP_SLICE_GRAIN = 16 };
 
 typedef struct {
   uint32_t cost; /* 0 at a goal, or VP_UNMARKED */
@@ -22,6 +22,7 @@ typedef struct {
   vp_pos to; /* about the cell that it starts from; but a link's end may be too far off for that */
   uint32_t cost;
   vp_symbol action;
+  uint16_t way;
   bool is_link;
 } vp_flood_move;
 
@@ -30,7 +31,8 @@ typedef struct vp_basin {
   struct vp_basin *near[VP_SPOT_SIDES]; /* those that arcs have led to */
   vp_slot *slot;
   uint32_t number;
-  uint32_t first_move; /* its chart's arcs, and then its jumps, are the flood's moves from here on */
+  uint32_t first_jump;   /* its chart's jumps are the flood's moves from here on */
+  const uint32_t *moves; /* of each arc */
   const vp_hop *hops;
   const uint32_t *lists, *pool, *rows; /* its chart's; the rows are never NULL */
   uint32_t jump_count;
@@ -42,6 +44,7 @@ typedef struct {
   vp_entry entry;
   const uint32_t *rows;
   vp_basin *basin;
+  uint8_t slices[VP_CHUNK]; /* roughly where the marks of each z begin, so that a reader need not wait for the row */
 } vp_basin_entry;
 
 /* A marked cell whose arcs are still to be followed. The spot has its node. */
@@ -65,6 +68,7 @@ typedef struct {
   vp_box chunks;   /* round them all */
   VP_ARRAY(vp_basin *) basins;
   VP_ARRAY(vp_flood_move) moves;
+  uint32_t known_moves[VP_KNOWN_MOVES]; /* by hash; guesses, which are checked */
   VP_ARRAY(vp_pos) sources;
   vp_limit cut; /* the first limit that ruled something out */
 
@@ -101,7 +105,12 @@ static inline bool vp_flood_done(const vp_flood *flood) {
 static inline const vp_mark *vp_flood_mark(const vp_flood *flood, vp_pos pos, const vp_basin **basin) {
   vp_pos chunk = vp_chunk_of(pos);
   const vp_basin_entry *entry = vp_box_has(flood->chunks, chunk) ? vp_map_find(&flood->by_chunk, chunk) : NULL;
-  uint32_t cell = vp_index_of(pos), row = entry ? entry->rows[cell >> 4] : 0;
+  if (!entry) return NULL;
+  const char *likely = (const char *)&entry->basin->marks[(size_t)entry->slices[pos.z & 15] * VP_SLICE_GRAIN];
+  for (uintptr_t line = 0; line < 4; line++)
+    VP_PREFETCH(
+        (const char *)((uintptr_t)likely + 64 * line)); /* NOLINT(performance-no-int-to-ptr): may be past them */
+  uint32_t cell = vp_index_of(pos), row = entry->rows[cell >> 4];
   if (!(row >> (cell & 15) & 1)) return NULL;
   const vp_mark *mark = &(*basin = entry->basin)->marks[vp_row_node(row, cell & 15, false)];
   return mark->cost == VP_UNMARKED ? NULL : mark;

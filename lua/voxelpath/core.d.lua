@@ -80,6 +80,7 @@
 --- Fields
 ---@field field fun(agent: userdata, query: voxelpath.Query): userdata?, string?
 ---@field field_move fun(field: userdata, query: voxelpath.Query, now: boolean?): true?, string?
+---@field field_move_to fun(field: userdata, goal: voxelpath.Position, now: boolean?): true?, string?
 ---@field field_next fun(field: userdata, pos: voxelpath.Position): number?, number|string, number|string?, string?
 ---@field field_cost fun(field: userdata, pos: voxelpath.Position): number?, string?, string?
 ---@field field_pending fun(field: userdata): boolean

@@ -15,13 +15,30 @@ local KINDS = check.set("cell near touch")
 
 local field = { class = Field }
 
+---@param value any
+---@return boolean
+local function is_position(value)
+  return type(value) == "table" and getmetatable(value) ~= goal._class and type(value[1] or value.x) == "number"
+end
+
+--- The usual goal of a chase: a position, by itself or as the whole of a list.
+---@param goals any
+---@return voxelpath.Position?
+local function lone_position(goals)
+  if is_position(goals) then
+    return goals
+  end
+  local alone = type(goals) == "table" and next(goals) == 1 and next(goals, 1) == nil
+  return alone and is_position(goals[1]) and goals[1] or nil
+end
+
 ---@param agent voxelpath.Agent
 ---@param goals any a list of goals, or one
 ---@param options table
 ---@return voxelpath.Query
 local function read_goals(agent, goals, options)
   check.type(goals, "table", "goals")
-  local single = getmetatable(goals) == goal._class or type(goals[1] or goals.x) == "number"
+  local single = getmetatable(goals) == goal._class or is_position(goals)
   local record = query.new(agent, single and goals or goal.any(goals), "path", options)
   for _, member in ipairs(record.goals) do
     if not KINDS[member.kind or "cell"] then
@@ -67,9 +84,10 @@ end
 function Field:move(goals, options)
   check.self(self, Field)
   local now = check.flag(check.fields(options, MOVE_OPTIONS, "the options").now, "now")
-  local record = read_goals(self._agent, goals, {})
+  local position = lone_position(goals)
+  local record = position or read_goals(self._agent, goals, {})
   streaming.begin(self._agent._world)
-  check.made(core.field_move(self._handle, record, now))
+  check.made((position and core.field_move_to or core.field_move)(self._handle, record, now))
 end
 
 --- Whether moved goals are still being searched.
@@ -78,5 +96,7 @@ function Field:pending()
   check.self(self, Field)
   return core.field_pending(self._handle)
 end
+
+check.interpret(lone_position)
 
 return field

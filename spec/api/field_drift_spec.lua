@@ -32,6 +32,21 @@ describe("a field with a drift", function()
     end
   end)
 
+  it("keeps its bound while the target wanders far from the old place, and back", function()
+    local field, x, z = agent:field({ 33, 1, 2 }, { drift = 24 }), 33, 2
+    for _, leg in ipairs({ { 1, 0, 20 }, { 0, 1, 9 }, { -1, 0, 15 }, { 0, -1, 9 }, { 1, 1, 18 } }) do
+      for _ = 1, leg[3] do
+        x, z = x + leg[1], z + leg[2]
+        field:move({ { x = x, y = 1, z = z } }, { now = true })
+        for _, from in ipairs({ { 0, 1, 0 }, { 60, 1, 20 }, { 33, 1, 2 }, { x - 2, 1, z } }) do
+          local cheapest = agent:find(from, { x, 1, z }, { exact = true }).cost
+          assert.same({ { x, 1, z }, "arrived" }, { follow(field, from) })
+          assert.is_true(field:cost(from) >= cheapest - 0.001 and field:cost(from) <= cheapest + 48.001)
+        end
+      end
+    end
+  end)
+
   it("needs no job for a small move, and starts one for a large", function()
     local field = agent:field({ 40, 1, 2 }, { drift = 8 })
     field:move({ 43, 1, 2 })
