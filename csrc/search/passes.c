@@ -7,7 +7,7 @@ typedef struct {
   uint32_t near, far, far_from;
 } weighting;
 
-static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {13000, 14500, 128},
+static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {11700, 12200, 128},
                        RESHAPING = {10500, 15000, 96};
 
 /* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it.
@@ -111,7 +111,7 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones.
    */
   progress->looks_back_late =
-      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? 8192 : 0);
+      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? 32768 : 0);
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;

@@ -36,13 +36,13 @@ vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   vp_box chunk = vp_chunk_box(vp_chunk_of(slot->corner));
   VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
   slot->states = NULL;
+  slot->pages = NULL;
   slot->cleared = 0;
 
   slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
   slot->by_cells = !slot->inside || vp_boxes_touch(tactics->by_cells, chunk);
   if (slot->chart->levels) {
     slot->by_cells |= !tactics->strides || (slot->goal_count && quest->compass.away);
-    slot->far_from_goals = vp_compass_clearance(&quest->compass, chunk) >= VP_CHUNK;
   } else {
     slot->by_cells |= !tactics->patches;
   }

@@ -32,6 +32,7 @@ typedef struct {
   uint8_t arrival; /* a vp_arrival */
   bool closed;
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
+  bool resumed;       /* it is a copy, which follows the arcs that the first has put off */
   uint16_t span;      /* of the box that it stands for */
 } vp_label;
 

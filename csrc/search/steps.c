@@ -29,8 +29,8 @@ static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const
   uint32_t cost = vp_add_cost(from->cost, arc->cost), cell = vp_index_of(to);
   if (!vp_is_local(to)) VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, from->slot, to, &slot));
   uint32_t node = vp_node_at(slot->chart, cell);
-  bool is_plain = slot->pass == quest->pass && slot->inside && !quest->prunes && cost <= quest->tactics.max_cost &&
-                  (slot->by_cells || (slot->chart->levels && !slot->chart->levels[vp_level_index(cell)]));
+  bool is_plain =
+      slot->pass == quest->pass && slot->inside && !quest->prunes && cost <= quest->tactics.max_cost && slot->by_cells;
   if (!is_plain || node == VP_NO_NODE)
     return vp_quest_reach(
         quest,
@@ -97,10 +97,8 @@ vp_status vp_quest_step(vp_quest *quest, uint32_t number) {
     if (quest->goal != VP_NO_GOAL) return arrive(quest, number);
   }
   quest->labels.items[number].closed = true;
-  uint32_t corner = from.span ? vp_node_at(slot->chart, from.cell & ~from.span) : node;
-  if (!tactics->reopens && !from.since_edit) slot->states[(size_t)corner * tactics->states].best = 0;
-  bool plain =
-      (slot->by_cells || !slot->chart->levels) && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
+  bool plain = !vp_slot_has_boxes(slot) && !tactics->ban_count && !vp_rules_reshape(&quest->kind->rules);
+  if (plain && !tactics->reopens) slot->states[node].best = 0;
   VP_TRY((plain ? follow_plain_arcs : vp_quest_stride)(quest, number, &from, node));
   quest->steps++;
 

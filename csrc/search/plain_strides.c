@@ -1,0 +1,125 @@
+/* The steps from a box in the common case: an agent that edits nothing, no move banned, and no limit on the cost. */
+#include "search/boxes.h"
+
+enum { ARCS_AT_A_TIME = 32 };
+
+/* The label that is being expanded. */
+typedef struct {
+  const vp_label *from;
+  uint32_t number;
+  vp_pos at;
+} outset;
+
+/* The move that led to a label, if it swept the whole box round its ends; or else nothing. */
+static vp_pos heading_of(const vp_quest *quest, const vp_label *label) {
+  if (label->arrival != VP_BY_ARC) return vp_at(0, 0, 0);
+  const vp_label *parent = &quest->labels.items[label->parent];
+  const vp_arc *arc = &parent->slot->chart->arcs[label->via];
+  return quest->kind->rules.ways.items[arc->way].sweeps_box ? vp_arc_offset(arc) : vp_at(0, 0, 0);
+}
+
+/* Leaves out the moves that sweep a box and turn back along any axis. The two boxes then share a shorter way. */
+static inline uint32_t list_onward(const vp_way *ways, const vp_arc *arcs, vp_pos heading, const uint32_t *numbers,
+                                   uint32_t count, uint32_t *restrict onward) {
+  uint32_t listed = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_arc *arc = &arcs[numbers[i]];
+    onward[listed] = numbers[i];
+    listed += !(((arc->dx * heading.x | arc->dy * heading.y | arc->dz * heading.z) < 0) & ways[arc->way].sweeps_box);
+  }
+  return listed;
+}
+
+/* Where a stride ends, about the corner of the chunk that it starts in. */
+typedef struct {
+  int32_t x, y, z;
+  uint32_t cost, via;
+} landing;
+
+/* Lists, without a branch to mispredict, the strides that leave the chunk or may better a box of it. */
+static inline uint32_t list_promising(const outset *o, bool single, const uint32_t *numbers, uint32_t count,
+                                      landing *restrict promising) {
+  const vp_slot *slot = o->from->slot;
+  const vp_arc *arcs = slot->chart->arcs;
+  const uint16_t *spans = slot->chart->levels;
+  vp_state *const *pages = slot->pages;
+  vp_pos at = o->at, masks = vp_local(o->from->span);
+  const int32_t out[3][3] = {{(at.x & masks.x) + 1, VP_CHUNK, (~at.x & masks.x) + 1},
+                             {(at.y & masks.y) + 1, VP_CHUNK, (~at.y & masks.y) + 1},
+                             {(at.z & masks.z) + 1, VP_CHUNK, (~at.z & masks.z) + 1}};
+  uint32_t listed = 0, before = o->from->cost, split = slot->goal_count > 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_arc *arc = &arcs[numbers[i]];
+    int32_t x = arc->dx, y = arc->dy, z = arc->dz;
+    uint64_t cost = arc->cost;
+    if (!single) {
+      int32_t times = (x * x | y * y | z * z) > 1 ? vp_stride_of(at, arc, o->from->span)
+                                                  : vp_min(vp_min(out[0][x + 1], out[1][y + 1]), out[2][z + 1]);
+      x *= times, y *= times, z *= times, cost *= (uint32_t)times;
+    }
+    x += at.x, y += at.y, z += at.z;
+    uint32_t cell = (uint32_t)(x + 16 * y + 256 * z) % VP_CHUNK_CELLS, span = spans[vp_level_index(cell)],
+             corner = cell & ~span;
+    landing *next = &promising[listed];
+    next->x = x, next->y = y, next->z = z, next->cost = vp_add_cost(before, cost), next->via = numbers[i];
+    listed += ((uint32_t)(x | y | z) >= VP_CHUNK) | (split & (span > 0)) |
+              (before + cost < pages[corner / VP_PAGE_CELLS][corner % VP_PAGE_CELLS].best);
+  }
+  return listed;
+}
+
+/* Field by field: a label that is made on the stack and then copied stalls the processor. */
+static inline void write_label(vp_label *label, const outset *o, const landing *end, vp_slot *slot, uint32_t cell,
+                               uint32_t span) {
+  memset(label, 0, sizeof *label);
+  label->slot = slot;
+  label->cost = end->cost;
+  label->parent = o->number;
+  label->via = end->via;
+  label->cell = (uint16_t)cell;
+  label->arrival = VP_BY_ARC;
+  label->span = (uint16_t)span;
+}
+
+static inline vp_status land(vp_quest *quest, const outset *o, const landing *end) {
+  vp_pos to = {end->x, end->y, end->z};
+  vp_slot *slot = o->from->slot;
+  uint32_t cell = vp_index_of(to);
+  if (!vp_is_local(to)) VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, slot, to, &slot));
+  if (slot->pass != quest->pass || !slot->pages || end->cost > quest->tactics.max_cost) {
+    vp_label label;
+    write_label(&label, o, end, slot, cell, 0);
+    return vp_quest_reach(quest, &label, 0);
+  }
+  uint32_t span = vp_span_at(quest, slot, cell), corner = cell & ~span;
+  uint32_t best = slot->pages[corner / VP_PAGE_CELLS][corner % VP_PAGE_CELLS].best;
+  if (end->cost >= best) return VP_OK;
+  uint32_t key = end->cost + vp_compass_read(&quest->compass, vp_add(o->from->slot->corner, to)),
+           score = span ? key : end->cost;
+  uint32_t node = score < best ? vp_node_at(slot->chart, cell) : VP_NO_NODE;
+  if (node == VP_NO_NODE) return VP_OK;
+  VP_PREFETCH(&slot->chart->lists[node]);
+  vp_state *state = vp_box_states(quest, slot, corner);
+  vp_label *label = state ? vp_enqueue(quest, state, key) : NULL;
+  if (!label) return VP_NO_MEMORY;
+  state->best = score;
+  write_label(label, o, end, slot, cell, span);
+  return VP_OK;
+}
+
+vp_status vp_quest_plain_strides(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
+  const outset *o = &(outset){from, number, vp_local(from->cell)};
+  const uint32_t *list = vp_arcs_of(o->from->slot->chart, node);
+  const vp_way *ways = quest->kind->rules.ways.items;
+  vp_pos heading = heading_of(quest, from);
+  for (uint32_t first = 0; first < list[0]; first += ARCS_AT_A_TIME) {
+    landing promising[ARCS_AT_A_TIME];
+    uint32_t count = (uint32_t)vp_min(ARCS_AT_A_TIME, (int32_t)(list[0] - first));
+    uint32_t onward[ARCS_AT_A_TIME];
+    count = list_onward(ways, o->from->slot->chart->arcs, heading, list + 1 + first, count, onward);
+    count = o->from->span ? list_promising(o, false, onward, count, promising)
+                          : list_promising(o, true, onward, count, promising);
+    for (uint32_t i = 0; i < count; i++) VP_TRY(land(quest, o, &promising[i]));
+  }
+  return VP_OK;
+}
