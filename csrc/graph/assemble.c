@@ -25,7 +25,6 @@ static bool is_dear(const vp_draft *draft) {
 }
 
 static bool is_volume(const vp_draft *draft) {
-  if (draft->workshop->passages.count) return false;
   return vp_rules_reshape(&draft->kind->rules) || draft->node_count > DEAR_VOLUME_NODES ||
          (draft->node_count > VP_VOLUME_NODES && !is_dear(draft));
 }
@@ -71,14 +70,11 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   chart->lists = add_copy(layout, draft->lists, count * sizeof(uint32_t));
   chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = draft->mixed ? vp_layout_add(layout, count) : NULL;
-  uint16_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS * sizeof *levels) : NULL;
   if (!layout->base) return;
   number_rows(draft->nodes, rows);
   for (uint32_t node = 0; types && node < count; node++) types[node] = draft->types[draft->cells[node]];
   chart->rows = rows;
   chart->types = types;
-  if (levels) vp_find_boxes(chart, levels);
-  chart->levels = levels;
 }
 
 /* A link is taken only from where the agent can stay. */
@@ -100,6 +96,9 @@ static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
   if (draft->node_count) {
     lay_out_nodes(draft, layout, chart);
     lay_out_jumps(draft, layout, chart);
+    uint16_t *levels = is_volume(draft) ? vp_layout_add(layout, VP_LEVEL_BLOCKS * sizeof *levels) : NULL;
+    if (levels) vp_find_boxes(chart, levels);
+    chart->levels = levels;
   }
   chart->doubted_count = shop->doubted.count;
   chart->doubted = add_copy(layout, shop->doubted.items, shop->doubted.count * sizeof(vp_pos));

@@ -58,6 +58,8 @@ void vp_find_boxes(const vp_chart *chart, uint16_t levels[VP_LEVEL_BLOCKS]) {
     levels[i] = span_of_block(&blocks[i]);
     owners[i] = firsts[i] = (uint16_t)i;
   }
+  /* A link is taken only from its own cell, which therefore stands alone. */
+  for (uint32_t i = 0; i < chart->jump_count; i++) levels[vp_level_index(chart->cells[chart->jumps[i].node])] = 0;
   for (uint32_t edge = 2; edge < VP_CHUNK; edge *= 2)
     for (uint32_t bit = edge; bit < VP_CHUNK_CELLS; bit *= VP_CHUNK)
       count = join(blocks, levels, owners, firsts, count, bit);

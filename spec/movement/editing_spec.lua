@@ -161,6 +161,18 @@ describe("building", function()
     end
   end)
 
+  scene("counts its blocks in a chunk where a link starts", function(s)
+    s:fill(0, 0, 2, 60, 0, 12, "rock")
+    s:fill(0, 1, 2, 60, 2, 12, "air")
+    s:fill(22, 0, 2, 27, 0, 11, "air")
+    s:set(24, 0, 12, "air")
+    s.twin:link(s:at(20, 1, 3), s:at(19, 1, 5), { cost = 9 })
+    s.twin:zone(s:at(0, 1, 9), s:at(60, 1, 12), { cost = 8 })
+    s.start, s.goal = s:at(1, 1, 2), s:at(59, 1, 2)
+    assert.are.equal(6, #s:finds(BUILDER):edits())
+    assert.are.equal(1, #s:finds(BUILDER, nil, nil, { blocks = 1 }):edits())
+  end)
+
   scene("pillars upward, but never from within a liquid", function(s)
     s:side(".. .G .# .# .# S# ##")
     assert.are.equal("2 place 0,1,0; 3 place 0,2,0; 4 place 0,3,0", s:edits(s:finds(BUILDER)))

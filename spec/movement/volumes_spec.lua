@@ -135,6 +135,21 @@ describe("flying", function()
     s:fails("fly")
   end)
 
+  scene("finds a hole in a flat wall, and the start of a link in the open, wherever they are", function(s)
+    s:fill(0, 0, 0, 50, 33, 33, "air")
+    s:fill(24, 0, 0, 24, 33, 33, "rock")
+    s.start, s.goal = s:at(2, 2, 2), s:at(48, 2, 2)
+    for i = 1, 8 do
+      local y, z = 7 * i % 33, 12 * i % 33
+      s:set(24, y, z, "air")
+      s:finds(BIRD)
+      s:set(24, y, z, "rock")
+      local remove = s.twin:link(s:at(2 * i + 3, y, z), s:at(40, z, y), { cost = 1 })
+      s:finds(BIRD)
+      remove()
+    end
+  end)
+
   scene("enters water only with a way to move in it", function(s)
     s:side("S..#..G ##~#~## ##~~~## #######")
     s:fails(BIRD)
