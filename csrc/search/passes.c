@@ -20,9 +20,8 @@ static const uint32_t SURCHARGES[] = {0, 4 * VP_ONE, 256 * VP_ONE};
 enum { MOST_PRESSURE = sizeof SURCHARGES / sizeof *SURCHARGES - 1 };
 
 /* The product of the factors below 1 wherever zones overlap most, or just the least one. */
-static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
+static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
   uint32_t least = VP_ONE, compared = 0;
-  vp_lock(world);
   for (const vp_feature *zone = world->zones.items; zone && zone < world->zones.items + world->zones.count; zone++) {
     uint32_t factor = zone->cost;
     /* With too many pairs to compare, no estimate at all is the one that is sure to be true. */
@@ -33,6 +32,14 @@ static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
         factor = (uint32_t)((uint64_t)factor * other->cost / VP_ONE);
     least = factor < least ? factor : least;
   }
+  return least;
+}
+
+static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
+  vp_lock(world);
+  uint32_t *known = &world->cheapest_zones[overlapping]; /* + 1 */
+  if (!*known) *known = least_zone_factor(world, overlapping) + 1;
+  uint32_t least = *known - 1;
   vp_unlock(world);
   return least;
 }

@@ -108,6 +108,7 @@ struct vp_world {
 
   vp_features zones, links, obstacles;
   vp_id last_id;
+  uint32_t cheapest_zones[2]; /* the searches' cache, under the lock; zeroed when the zones change */
 
   vp_map declined; /* chunk -> the round in which its load was declined */
   uint32_t round;
