@@ -31,14 +31,20 @@ static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos way) {
   return most >> VP_SLOPE_BITS;
 }
 
+static ALWAYS_INLINE void pass_all(vp_tolls *tolls, uint32_t count) {
+  for (int lane = 0; lane < VP_TOLL_LANES; lane++) tolls[0].estimate[lane] = VP_PASSED;
+  for (int lane = 0; count > VP_TOLL_LANES && lane < VP_TOLL_LANES; lane++) tolls[1].estimate[lane] = VP_PASSED;
+}
+
 static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
-                                 int16_t *lanes) {
+                                 vp_tolls *tolls) {
   int32_t base =
       steps_to(slopes, vp_sub(goal, vp_at(places[0], places[count], places[(size_t)2 * count]))) - VP_WIDEST_TOLL;
-  for (uint32_t lane = 0; lane < VP_TOLL_LANES; lane++) lanes[lane] = VP_PASSED;
+  pass_all(tolls, count);
   for (uint32_t lane = 0; lane < count; lane++) {
     vp_pos gate = vp_at(places[lane], places[count + lane], places[2 * count + lane]);
-    lanes[lane] = (int16_t)vp_clamp(steps_to(slopes, vp_sub(goal, gate)) - base, 0, VP_HIGHEST_ESTIMATE);
+    tolls[lane / VP_TOLL_LANES].estimate[lane % VP_TOLL_LANES] =
+        (int16_t)vp_clamp(steps_to(slopes, vp_sub(goal, gate)) - base, 0, VP_HIGHEST_ESTIMATE);
   }
   return base;
 }
@@ -107,16 +113,16 @@ TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes,
 }
 
 TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
-                                    int16_t *lanes) {
+                                    vp_tolls *tolls) {
   const __m128i passed = _mm_set1_epi16(VP_PASSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
   __m256i steps = eight_steps_to(slopes, goal, places, count);
   int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_TOLL;
-  for (size_t first = 0; first < VP_TOLL_LANES; first += 8) _mm_storeu_si128((void *)(lanes + first), passed);
+  pass_all(tolls, count);
   for (uint32_t first = 0;; steps = eight_steps_to(slopes, goal, places + first, count)) {
     steps = _mm256_sub_epi32(steps, _mm256_set1_epi32(base));
     __m128i narrow = _mm_packus_epi32(_mm256_castsi256_si128(steps), _mm256_extracti128_si256(steps, 1));
     __m128i used = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)(count - first)), order);
-    _mm_storeu_si128((void *)(lanes + first),
+    _mm_storeu_si128((void *)(tolls[first / VP_TOLL_LANES].estimate + first % VP_TOLL_LANES),
                      _mm_blendv_epi8(passed, _mm_min_epu16(narrow, _mm_set1_epi16(VP_HIGHEST_ESTIMATE)), used));
     if ((first += 8) >= count) return base;
   }

@@ -25,6 +25,10 @@ enum {
   VP_PASSED = 8 * VP_WIDEST_TOLL     /* the estimate of a gate that is done with, and of a lane that has no gate */
 };
 
+typedef struct {
+  int16_t cost[VP_TOLL_LANES], estimate[VP_TOLL_LANES];
+} vp_tolls;
+
 /* An estimate is the largest of a few sums, as in rules/bound.h. These count 256ths of a step for each cell. */
 enum { VP_LANE_SLOPES = 6, VP_SLOPE_BITS = 8 };
 typedef struct {
@@ -37,9 +41,10 @@ typedef struct {
 typedef struct {
   /* Lowers each node's distances to the least over its arcs, until nothing changes. */
   void (*relax)(const vp_lane_graph *graph, uint16_t *distances);
-  /* Fills one block of lanes with the steps from `count` gates to the goal, less the base that it returns. `places` has
-   * every x, then every y, then every z, and may be read a vector past its end. */
-  int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count, int16_t *lanes);
+  /* Fills the estimates of one block, or two if need be, with the steps from `count` gates to the goal, less the base
+   * that it returns. `places` has every x, then every y, then every z, and may be read a vector past its end. */
+  int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+                      vp_tolls *tolls);
 } vp_lane_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

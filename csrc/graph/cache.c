@@ -131,6 +131,10 @@ static bool drop_if_reached(void *entry, void *context) {
       !(change->kind->traits->any_flags & (1u << VP_TRAIT_SPECIAL | 1u << VP_TRAIT_PRICED)))
     return false;
   change->reached |= cached->entry.value == VP_SOUND;
+  vp_pos corner = vp_corner_of(cached->entry.key);
+  if (cached->entry.value == VP_SOUND)
+    *vp_plot_disturbed_at(change->kind, corner.x >> VP_PLOT_BITS, corner.z >> VP_PLOT_BITS) =
+        change->kind->invalidations + 1;
   cached->entry.value = VP_SUSPECT;
   if (change->how != VP_CHANGED_BOX) return false;
   vp_cached_release(&change->kind->world->memory, cached);

@@ -6,7 +6,7 @@
 #include "rules/bound.h"
 #include "rules/sieve.h"
 
-enum { VP_SHARED_CHARTS = 16 };
+enum { VP_SHARED_CHARTS = 16, VP_PLOTS = 16, VP_PLOT_BITS = 5 };
 
 /* A suspect chart is not served: an edit has come near it. It is kept because the chart that is built in its place is
  * often the same, and then its regions and patches, and the gates that lead into it, are good as they are. */
@@ -40,9 +40,16 @@ typedef struct vp_kind {
   vp_chart *empty, *shared[VP_SHARED_CHARTS];
   uint64_t invalidations; /* grows whenever a change may have mattered to its charts */
 
-  struct vp_atlas *atlas; /* the host's thread alone uses these two */
+  struct vp_atlas *atlas; /* the host's thread alone uses these three */
   uint64_t atlas_debt;
+  /* What `invalidations` became when a chart in a plot, a column of 32 by 32 cells, last ceased to be sound. The plots
+   * repeat across the world. */
+  uint64_t disturbed_at[VP_PLOTS * VP_PLOTS];
 } vp_kind;
+
+static inline uint64_t *vp_plot_disturbed_at(vp_kind *kind, int32_t plot_x, int32_t plot_z) {
+  return &kind->disturbed_at[(plot_x & (VP_PLOTS - 1)) + VP_PLOTS * (plot_z & (VP_PLOTS - 1))];
+}
 
 struct vp_agent {
   vp_owned owned;
@@ -119,6 +126,11 @@ vp_status vp_defer_wants(vp_asker *asker, vp_status status, vp_wants *lacking);
 vp_status vp_ask_deferred(vp_asker *asker, vp_status status, vp_wants *lacking);
 /* Gives it only if it is cached, or NULL. Whether it lacks chunks is not checked. */
 vp_chart *vp_chart_peek(vp_kind *kind, vp_pos chunk, bool backward);
+/* With the lock held: the chart that is cached and sound, or NULL. It is not retained. */
+static inline const vp_chart *vp_chart_sound(const vp_kind *kind, vp_pos chunk, bool backward) {
+  const vp_cached *cached = vp_map_find(&kind->charts[backward], chunk);
+  return cached && cached->entry.value == VP_SOUND ? cached->chart : NULL;
+}
 /* With threads the table may not be touched without the lock. */
 static inline void vp_chart_prefetch(const vp_kind *kind, vp_pos chunk) {
   const vp_map *charts = &kind->charts[0];

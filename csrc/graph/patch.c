@@ -156,25 +156,42 @@ static bool measure(vp_asker *asker, const drawing *d, const survey *s, uint32_t
   return far == d->size * (s->lanes - s->gates);
 }
 
+/* Places are read a vector past their end, which must not touch what other threads write. */
+static size_t landings_at(size_t gates) {
+  return (sizeof(vp_patch) + (3 * gates + VP_LANES - 1) * sizeof(int16_t) + 7) / 8 * 8;
+}
+
+size_t vp_patch_head_size(size_t gates) {
+  return landings_at(gates) + gates * (sizeof(uint64_t) + VP_HINTS * sizeof(int32_t));
+}
+
+void vp_patch_start(vp_patch *patch, size_t gates, size_t distances_at) {
+  memset(patch, 0, vp_patch_head_size(gates));
+  patch->distances_at = (uint32_t)distances_at;
+  patch->landings_at = (uint16_t)landings_at(gates);
+  patch->gate_count = (uint8_t)gates;
+}
+
+void vp_gate_place(vp_patch *patch, uint32_t gate, vp_pos pos) {
+  int16_t *x = patch->places + gate;
+  x[0] = (int16_t)pos.x, x[patch->gate_count] = (int16_t)pos.y, x[(size_t)2 * patch->gate_count] = (int16_t)pos.z;
+}
+
 static bool leads_its_gate(const vp_exit *chosen, uint32_t i) { return !i || chosen[i].gate != chosen[i - 1].gate; }
 
 static vp_patch *pack(vp_memory *memory, const drawing *d, const survey *s, const vp_exit *chosen, uint32_t count) {
   size_t gates = s->gates, rows = d->size * gates;
-  size_t head = sizeof(vp_patch) + gates * (sizeof(uint64_t) + VP_HINTS * sizeof(int32_t));
-  size_t distances_at = head + (3 * gates + 1 + count) * sizeof(uint16_t);
+  size_t distances_at = vp_patch_head_size(gates) + (1 + count) * sizeof(uint16_t);
   vp_patch *patch = vp_alloc(memory, distances_at + (rows + VP_TOLL_LANES) * sizeof(uint16_t));
   if (!patch) return NULL;
-  memset(patch, 0, head);
-  patch->distances_at = (uint32_t)distances_at;
-  patch->gate_count = (uint8_t)gates;
-  int16_t *places = vp_patch_places(patch);
+  vp_patch_start(patch, gates, distances_at);
   uint16_t *starts = vp_patch_neighbour_starts(patch), *distances = vp_patch_distances(patch);
   uint16_t end = (uint16_t)(gates + 1);
   for (uint32_t i = 0; i < count; i++) {
     vp_pos to = chosen[i].to;
     uint32_t gate = chosen[i].gate;
     if (leads_its_gate(chosen, i)) {
-      places[gate] = (int16_t)to.x, places[gates + gate] = (int16_t)to.y, places[2 * gates + gate] = (int16_t)to.z;
+      vp_gate_place(patch, gate, to);
       starts[gate] = end;
     } else {
       starts[end++] = (uint16_t)vp_index_of(to);

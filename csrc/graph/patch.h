@@ -10,32 +10,36 @@
 
 enum { VP_MOST_GATES = 64, VP_HINTS = 4 };
 
-/* One block, whose other parts follow the landings in the order of the functions below. */
+/* One block, whose other parts follow in the order of the functions below. */
 typedef struct vp_patch {
+  /* Under the world's lock: the district that it was last a member of, and the one before, since many edits are undone.
+   */
+  struct vp_district *districts[2];
   uint32_t distances_at; /* in bytes */
+  uint16_t landings_at;
   uint8_t gate_count;
-  uint8_t shift;               /* its distances count 2^shift steps */
-  _Atomic uint64_t landings[]; /* see search/landing.h */
+  uint8_t shift;    /* its distances count 2^shift steps */
+  int16_t places[]; /* every gate's x about the chunk's corner, then every y, then every z */
 } vp_patch;
+
+static inline vp_pos vp_gate_pos(const vp_patch *patch, uint32_t gate) {
+  const int16_t *x = patch->places + gate;
+  return vp_at(x[0], x[patch->gate_count], x[(size_t)2 * patch->gate_count]);
+}
+
+/* See search/landing.h. */
+static inline _Atomic uint64_t *vp_patch_landings(const vp_patch *patch) {
+  return (_Atomic uint64_t *)(void *)((char *)patch + patch->landings_at);
+}
 
 /* For each gate, where the memory beyond it was last found, about the patch's address. They are only prefetched. */
 static inline _Atomic int32_t *vp_patch_hints(const vp_patch *patch) {
-  return (_Atomic int32_t *)(void *)(((vp_patch *)patch)->landings + patch->gate_count);
-}
-
-/* Every gate's x about the chunk's corner, then every y, then every z. */
-static inline int16_t *vp_patch_places(const vp_patch *patch) {
-  return (int16_t *)(void *)(vp_patch_hints(patch) + (size_t)VP_HINTS * patch->gate_count);
-}
-
-static inline vp_pos vp_gate_pos(const vp_patch *patch, uint32_t gate) {
-  const int16_t *x = vp_patch_places(patch) + gate;
-  return vp_at(x[0], x[patch->gate_count], x[(size_t)2 * patch->gate_count]);
+  return (_Atomic int32_t *)(void *)(vp_patch_landings(patch) + patch->gate_count);
 }
 
 /* Where each gate's neighbours start, and where the last one's end. The neighbours follow. */
 static inline uint16_t *vp_patch_neighbour_starts(const vp_patch *patch) {
-  return (uint16_t *)vp_patch_places(patch) + (size_t)3 * patch->gate_count;
+  return (uint16_t *)(void *)(vp_patch_hints(patch) + (size_t)VP_HINTS * patch->gate_count);
 }
 
 /* Cells of the gate's chunk. */
@@ -49,6 +53,24 @@ static inline const uint16_t *vp_gate_neighbours(const vp_patch *patch, uint32_t
 static inline uint16_t *vp_patch_distances(const vp_patch *patch) {
   return (uint16_t *)(void *)((char *)patch + patch->distances_at);
 }
+
+/* The bytes up to the end of the hints. */
+size_t vp_patch_head_size(size_t gates);
+/* Sets up those bytes. */
+void vp_patch_start(vp_patch *patch, size_t gates, size_t distances_at);
+void vp_gate_place(vp_patch *patch, uint32_t gate, vp_pos pos);
+
+/* Goes through the neighbours of a gate that lie in other regions than it does, in the chart that it leads into. That
+ * must have its regions, unless it is a volume, where every neighbour counts. */
+typedef struct {
+  const vp_chart *chart;
+  const uint16_t *next;
+  uint32_t left, gate_cell, own_region, last_region;
+  uint32_t cell, detour; /* The way to it is not known, so it is costed as a roundabout one, of so many more cells. */
+} vp_strays;
+
+vp_strays vp_strays_of(const vp_patch *patch, uint32_t gate, const vp_chart *chart);
+bool vp_next_stray(vp_strays *strays);
 
 /* For a region that is searched cell by cell: one with links or too many gates. */
 extern vp_patch vp_no_patch;

@@ -3,7 +3,7 @@
 
 #include "base/components.h"
 #include "graph/clumps.h"
-#include "graph/patch.h"
+#include "graph/district.h"
 
 /* The clumps, and the spans that stay in the chunk and in their type. */
 static bool join_clumps(vp_asker *asker, const vp_chart *chart, const vp_clumps *clumps, vp_digraph *graph) {
@@ -88,7 +88,11 @@ static vp_patch *own_patch(vp_region_record *region) {
 void vp_regions_free(vp_memory *memory, vp_regions *regions) {
   if (!regions) return;
   atomic_fetch_sub_explicit(regions->total, regions->count, memory_order_relaxed);
-  for (uint32_t i = 0; i < regions->count; i++) vp_free(memory, own_patch(&regions->list[i]));
+  for (uint32_t i = 0; i < regions->count; i++) {
+    vp_patch *patch = own_patch(&regions->list[i]);
+    for (int age = 0; patch && age < 2; age++) vp_district_release(memory, patch->districts[age]);
+    vp_free(memory, patch);
+  }
   vp_free(memory, regions);
 }
 

@@ -64,7 +64,12 @@ static void consider_visit(chooser *c, const vp_visit *visit) {
   const vp_region_record *region = &slot->regions->list[visit->region];
   const vp_entrance *entrances = c->quest->visits.entrances.items;
   for (uint32_t number = visit->last_entrance; number != VP_NO_ENTRANCE; number = entrances[number].earlier) {
-    vp_label label = vp_quest_entrance_label(c->quest, visit, &entrances[number]);
+    const vp_entrance *entrance = &entrances[number];
+    vp_label label = {.slot = visit->slot, .cost = (uint32_t)entrance->cost * VP_STEP};
+    label.cell =
+        entrance->by_gate
+            ? (uint16_t)vp_index_of(vp_visit_gate_pos(c->quest->visits.list.items[entrance->from], entrance->gate))
+            : c->quest->labels.items[entrance->from].cell;
     for (uint32_t i = 0; i < region->size; i++)
       consider_from(c, &label, slot->chart->cells[slot->regions->members[region->first + i]]);
   }

@@ -24,9 +24,8 @@ static ALWAYS_INLINE void enter(vp_visits *visits, vp_visit *visit, vp_entrance 
   visit->bar = vp_min(visit->bar, way.cost + (OUTDONE_BY << visit->shift));
   /* Rounded up, so that a gate costs more than any way in that it was made from. */
   int16_t lane = (int16_t) - ((visit->base - way.cost) >> visit->shift);
-  const uint16_t *row = visit->distances + (size_t)way.rank * visit->gate_count;
-  vp_tolls_lower(visit->tolls, row, lane);
-  if (vp_visit_is_wide(visit)) vp_tolls_lower(visit->tolls + 1, row + VP_TOLL_LANES, lane);
+  vp_tolls_lower(visit->tolls, way.row, lane);
+  if (vp_visit_is_wide(visit)) vp_tolls_lower(visit->tolls + 1, way.row + VP_TOLL_LANES, lane);
 }
 
 /* Gives the visit a new place in the queue, if its best gate is now better than `least`. There must be room for one
@@ -49,10 +48,12 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   vp_visit *visit;
   VP_TRY(vp_quest_visit(quest, label->slot, member.region, &visit));
   if (!visit->patch) return vp_quest_reach_cell(quest, label, vp_node_at(label->slot->chart, label->cell), 0);
-  vp_entrance way = {.from = quest->labels.count, .cost = (int32_t)(label->cost / VP_STEP), .rank = member.rank};
+  vp_entrance way = {.from = quest->labels.count, .cost = (int32_t)(label->cost / VP_STEP)};
   if (way.cost >= visit->bar) return VP_OK;
   if ((quest->prunes || label->cost > quest->tactics.max_cost) && vp_quest_over_limits(quest, label)) return VP_OK;
-  if (!has_room(quest, VP_MOST_GATES + 1) || !VP_PUSH(quest->memory, quest->labels, *label)) return VP_NO_MEMORY;
+  way.row = visit->district ? vp_quest_district_row(quest, visit, label, member) : vp_visit_row(visit, member.rank);
+  if (!way.row || !has_room(quest, VP_MOST_GATES + 1) || !VP_PUSH(quest->memory, quest->labels, *label))
+    return VP_NO_MEMORY;
   enter(&quest->visits, visit, way);
   return requeue(quest, visit) ? VP_OK : VP_NO_MEMORY;
 }
@@ -70,7 +71,7 @@ static inline uint64_t due_gates(const vp_visit *visit) {
 
 static ALWAYS_INLINE void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, uint64_t gates) {
   for (uint64_t last = 0; gates; gates &= gates - 1) {
-    uint64_t name = vp_landing_known(visit->patch, vp_lowest_bit(gates)) >> 16;
+    uint64_t name = vp_landing_known(vp_patch_landings(visit->patch), vp_lowest_bit(gates)) >> 16;
     if (name != last) vp_landing_prefetch(quest, visit, vp_lowest_bit(gates));
     last = name;
   }
@@ -79,19 +80,19 @@ static ALWAYS_INLINE void prefetch_beyond(const vp_quest *quest, const vp_visit 
 /* Gates that lead into the same patch come together, and it is queued once for them all. Whether a landing is known
  * already may break such a run, but a visit's newest ticket comes out the same. */
 vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
-  const vp_patch *patch = visit->patch;
+  _Atomic uint64_t *landings = vp_patch_landings(visit->patch);
   const int32_t affordable = quest->prunes ? -1 : (int32_t)(quest->tactics.max_cost / VP_STEP);
   bool prefetched = false;
   if (!has_room(quest, VP_MOST_GATES + 1)) return VP_NO_MEMORY;
   for (uint64_t due = due_gates(visit); due;) {
     uint32_t gate = vp_lowest_bit(due);
     int32_t cost = vp_visit_cost(visit, gate);
-    uint64_t landing = vp_landing_known(patch, gate);
+    uint64_t landing = vp_landing_known(landings, gate);
     vp_visit *beyond = *vp_visit_place(&quest->visits, landing & ~(uint64_t)VP_LANDING_RANK);
     if (!beyond) {
       if (!prefetched) prefetch_beyond(quest, visit, due);
       prefetched = true;
-      VP_TRY(vp_quest_land(quest, visit, gate, &landing, &beyond));
+      VP_TRY((visit->district ? vp_quest_land_portal : vp_quest_land)(quest, visit, gate, &landing, &beyond));
     }
     if (!beyond || !beyond->patch || cost > affordable) {
       if (beyond || landing & VP_LANDING_ODD) VP_TRY(vp_quest_pass_by_label(quest, visit, gate));
@@ -103,12 +104,13 @@ vp_status vp_quest_cross(vp_quest *quest, vp_visit *visit) {
     do {
       if (cost < beyond->bar)
         enter(&quest->visits, beyond,
-              (vp_entrance){visit->number, 0, cost, landing & VP_LANDING_RANK, (uint8_t)gate, true});
+              (vp_entrance){vp_visit_row(beyond, landing & VP_LANDING_RANK), visit->number, 0, cost, (uint8_t)gate,
+                            true});
       close_gate(quest, visit, gate);
       if (!(due &= due - 1)) break;
       gate = vp_lowest_bit(due);
       cost = vp_visit_cost(visit, gate);
-      landing = vp_landing_known(patch, gate);
+      landing = vp_landing_known(landings, gate);
     } while ((landing & ~(uint64_t)VP_LANDING_RANK) == beyond->name && cost <= affordable);
     if (beyond->last_entrance != last_entrance && !requeue(quest, beyond)) return VP_NO_MEMORY;
   }

@@ -16,9 +16,17 @@ enum {
   VP_HINT_GRAIN = 16
 };
 
-static inline uint64_t vp_landing_known(const vp_patch *patch, uint32_t gate) {
-  return atomic_load_explicit(&((vp_patch *)patch)->landings[gate], memory_order_relaxed);
+/* A portal's landing has the number of a row where a gate's has a rank, and the row must be seen as written. */
+static inline uint64_t vp_landing_known(_Atomic uint64_t *landings, uint32_t gate) {
+  return atomic_load_explicit(&landings[gate], memory_order_acquire);
 }
+
+static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64_t landing) {
+  atomic_store_explicit(&vp_patch_landings(patch)[gate], landing, memory_order_release);
+}
+
+/* The third place is the start of what is entered, of which several lines are needed. */
+void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const void *const places[VP_HINTS]);
 
 static inline uintptr_t vp_hinted(const vp_patch *patch, uint32_t gate, int which) {
   intptr_t offset = atomic_load_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + which], memory_order_relaxed);
@@ -32,14 +40,17 @@ static ALWAYS_INLINE void vp_landing_prefetch(const vp_quest *quest, const vp_vi
   VP_PREFETCH((const void *)vp_hinted(patch, gate, 0));
   VP_PREFETCH((const void *)vp_hinted(patch, gate, 1));
   VP_PREFETCH((const void *)vp_hinted(patch, gate, 3));
-  for (uintptr_t line = 0; line < 3; line++) VP_PREFETCH((const void *)(vp_hinted(patch, gate, 2) + 64 * line));
+  for (uintptr_t line = 0; line < 5; line++) VP_PREFETCH((const void *)(vp_hinted(patch, gate, 2) + 64 * line));
   /* NOLINTEND(performance-no-int-to-ptr) */
-  vp_chart_prefetch(quest->kind, vp_chunk_of(vp_add(visit->slot->corner, vp_gate_pos(patch, gate))));
+  if (!visit->district) vp_chart_prefetch(quest->kind, vp_chunk_of(vp_visit_gate_pos(visit, gate)));
 }
 
 /* Sets the gate's landing, and gives the visit that it leads to, which is started if need be. There is none for a dead
  * end, or for a gate that is odd in this pass. */
 vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing, vp_visit **beyond);
+/* districts.c: the same for a district's portal. */
+vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing,
+                               vp_visit **beyond);
 /* Offers the gate's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
 vp_status vp_quest_pass_by_label(vp_quest *quest, const vp_visit *visit, uint32_t gate);
 

@@ -13,6 +13,10 @@ static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {11700, 122
 /* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it.
  */
 enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
+/* Districts take in about three times the chunks that patches do on the way straight to a goal. So they are for trips
+ * that are long enough to repay that, but not so long that a budget might not hold it, and for any search that has
+ * visited far more patches than it has come chunks nearer. */
+enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_PATCHES = 32, PATCHES_A_CHUNK = 6 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
 /* What a placed block costs extra in each further pass, when the last has used too many. */
@@ -91,6 +95,33 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->by_cells = vp_no_box();
 }
 
+/* Districts keep no account of what lies between their portals. */
+static bool may_use_districts(const vp_search *search) {
+  enum { MOST_GOALS = 16 };
+  const vp_query *query = &search->query;
+  return search->desk->quest.tactics.patches && !query->partial && !query->has_within && !query->has_max_cost &&
+         !query->max_work && search->goals.count <= MOST_GOALS;
+}
+
+static int64_t cells_from(const vp_quest *quest, vp_pos pos) {
+  return vp_compass_clearance(&quest->compass, (vp_box){pos, pos});
+}
+
+bool vp_search_try_districts(vp_search *search) {
+  const vp_quest *quest = &search->desk->quest;
+  uint32_t visits = quest->visits.list.count;
+  if (search->progress.by_districts || visits < FLOOD_OF_PATCHES) return false;
+  int64_t nearer =
+      cells_from(quest, search->progress.start) - cells_from(quest, quest->visits.list.items[visits - 1]->corner);
+  return search->progress.by_districts =
+             visits >= FLOOD_OF_PATCHES + PATCHES_A_CHUNK * nearer / VP_CHUNK && may_use_districts(search);
+}
+
+static bool world_stands_still(const vp_search *search) {
+  const vp_world *world = search->world;
+  return !search->submitted && !world->loads && !world->budget && !world->stored_count;
+}
+
 static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   vp_desk *desk = search->desk;
@@ -110,6 +141,9 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
                                         search->kind, &desk->passages)))
     return VP_NO_MEMORY;
   uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
+  progress->by_districts |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_districts(search);
+  quest->tactics.districts = progress->by_districts && quest->tactics.patches;
+  quest->still_at = world_stands_still(search) ? search->invalidations_at_start + 1 : 0;
   if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
   if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
     quest->tactics.by_cells =

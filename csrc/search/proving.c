@@ -81,7 +81,7 @@ static bool proof_out_of_work(const vp_search *search, const vp_proof *proof) {
   uint64_t work = proof->sides[0].reached.count + proof->sides[1].reached.count + (uint64_t)VP_WORK_OF_SLOT * slots;
   if (limit_outranks(search)) return slots >= SLOTS_AFTER_LIMIT;
   /* A pass that has run out has shown the start's side to be finite, and the proof may go as far. */
-  if (vp_search_asks_for_a_path(search) && slots <= 2 * search->desk->quest.shelf.list.count + VP_USUAL_SLOTS / 64)
+  if (vp_search_asks_for_a_path(search) && slots <= 2 * vp_search_chunks_taken(search) + VP_USUAL_SLOTS / 64)
     return false;
   return vp_search_out_of_work(search, work, slots, proof->sides[0].shelf.held + proof->sides[1].shelf.held);
 }

@@ -5,9 +5,9 @@
 enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11 };
 
 void vp_quest_begin(vp_quest *quest) {
+  vp_visits_reset(quest->memory, &quest->visits);
   vp_arena_reset(&quest->arena);
   quest->labels.count = 0;
-  vp_visits_reset(&quest->visits);
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
 
@@ -21,7 +21,8 @@ void vp_quest_free(vp_memory *memory, vp_quest *quest) {
   vp_shelf_free(memory, &quest->shelf);
   vp_arena_free(memory, &quest->arena);
   VP_DISCARD(memory, quest->labels);
-  VP_DISCARD(memory, quest->chain);
+  VP_DISCARD(memory, quest->stops);
+  VP_DISCARD(memory, quest->way_back);
   vp_visits_free(memory, &quest->visits);
   vp_queue_free(memory, &quest->queue);
 }
@@ -46,6 +47,7 @@ vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   } else {
     slot->by_cells |= !tactics->patches;
   }
+  quest->breadth += slot->by_cells || slot->chart->levels;
   slot->pass = quest->pass;
   return VP_OK;
 }

@@ -41,9 +41,19 @@ typedef struct vp_state {
   uint32_t best, label;
 } vp_state;
 
+/* A cell on the way that was found, and how it was reached from the one before. */
+typedef struct {
+  const vp_chart *chart;
+  const vp_visit *crossed; /* or NULL */
+  const vp_patch *patch;   /* whose gate `via` is */
+  vp_pos pos;
+  uint32_t cost, blocks, via;
+  uint8_t arrival;
+} vp_stop;
+
 /* How one pass searches. */
 typedef struct {
-  bool patches, strides;
+  bool patches, districts, strides;
   bool reopens; /* a closed cell is searched again if a cheaper way turns up */
   /* States for each cell. With 2, a way that has just dug or built does not shut out one that has not, which its own
    * edits cannot hinder. With VP_FACINGS, there is also one for each direction of arrival. */
@@ -66,16 +76,21 @@ typedef struct {
   vp_tactics tactics;
   vp_compass compass, true_compass; /* the second, which never overestimates, is set only under a max_cost */
   bool prunes;
+  /* If nothing can change or be evicted until the search ends, one more than the kind's `invalidations`; or 0. */
+  uint64_t still_at;
 
   vp_shelf shelf;
   vp_arena arena;
-  VP_ARRAY(vp_label) labels, chain; /* the second is scratch for tracing */
+  VP_ARRAY(vp_label) labels;
+  VP_ARRAY(vp_stop) stops, way_back;
   vp_visits visits;
 
   uint32_t pass;
 
   uint64_t current; /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
+  /* About how many chunks it has taken up. Among districts, how many are on the shelf depends on what was cached. */
+  uint32_t breadth;
 
   uint32_t arrived, goal; /* the label that met a goal */
   vp_limit cut;           /* the first limit that ruled something out */
@@ -118,9 +133,16 @@ vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t n
 
 /* Gives the pass's visit to a region, which is started if need be. */
 vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_visit **visit);
-vp_label vp_quest_entrance_label(const vp_quest *quest, const vp_visit *visit, const vp_entrance *entrance);
-/* The label that the way to this one comes from. */
-vp_label vp_quest_label_before(const vp_quest *quest, const vp_label *label);
+/* NULL without memory. */
+vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner);
+
+/* ---- districts.c ---- */
+
+/* Gives the visit to the district that a region is a member of, or NULL if it is to be crossed by its own patch. */
+vp_status vp_quest_visit_district(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_visit **visit);
+/* The distances from a label's cell to the district's portals. NULL without memory. */
+const uint16_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
+                                      vp_membership member);
 
 /* ---- crossing.c ---- */
 
@@ -142,7 +164,10 @@ void vp_footprints_of(const vp_quest *quest, uint32_t label, vp_footprints *foot
 /* Whether they rule out an arc: it needs a floor that was dug, or room where a block was placed. */
 bool vp_footprints_bar(const vp_footprints *footprints, const vp_rules *rules, vp_pos from, const vp_arc *arc);
 
-/* ---- trace.c, straighten.c, closest.c ---- */
+/* ---- stops.c, trace.c, straighten.c, closest.c ---- */
+
+/* Fills `stops`, from the start to a label. False without memory. */
+bool vp_quest_list_stops(vp_quest *quest, uint32_t label);
 
 /* Writes the steps that lead to a label, and says whether only a replay can complete them. */
 vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, bool *needs_replay);

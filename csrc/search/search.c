@@ -17,7 +17,7 @@ bool vp_search_take_desk(vp_search *search) {
   if (!search->desk) return false;
   vp_view_open(&search->desk->view, world, search->round, false);
   search->goals.view = &search->desk->view;
-  search->desk->quest.steps = search->desk->quest.labels.count = 0;
+  search->desk->quest.steps = search->desk->quest.breadth = search->desk->quest.labels.count = 0;
   search->desk->quest.shelf.backward = search->floods;
   return true;
 }
@@ -39,6 +39,7 @@ void vp_search_return_desk(vp_search *search) {
   search->traits = NULL;
   search->desk = NULL;
   if (!desk) return;
+  vp_visits_reset(&world->memory, &desk->quest.visits);
   vp_shelf_empty(&world->memory, &desk->quest.shelf);
   if (search->progress.proof_begun)
     vp_proof_end(&world->memory, &desk->proof), vp_proof_end(&world->memory, &desk->way_back);

@@ -43,7 +43,7 @@ typedef struct {
   vp_aim last_stop; /* that end */
   uint32_t tries;   /* passes that have been started */
   bool aimed;       /* the pass has begun, and is being seeded */
-  bool exact, by_cells;
+  bool exact, by_cells, by_districts;
   uint32_t block_pressure, replays_failed;
   uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
   uint32_t sources;         /* of a flood, that have been seeded */

@@ -25,10 +25,9 @@ vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_sl
 bool vp_shelf_current(const vp_shelf *shelf, vp_kind *kind) {
   bool current = true;
   vp_lock(kind->world);
-  for (uint32_t i = 0; current && i < shelf->list.count; i++) {
-    const vp_cached *cached = vp_map_find(&kind->charts[shelf->backward], vp_chunk_of(shelf->list.items[i]->corner));
-    current = cached && cached->entry.value == VP_SOUND && cached->chart == shelf->list.items[i]->chart;
-  }
+  for (uint32_t i = 0; current && i < shelf->list.count; i++)
+    current =
+        vp_chart_sound(kind, vp_chunk_of(shelf->list.items[i]->corner), shelf->backward) == shelf->list.items[i]->chart;
   vp_unlock(kind->world);
   return current;
 }

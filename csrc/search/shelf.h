@@ -30,12 +30,12 @@ typedef struct vp_slot {
 
   /* The owner's, for the pass that it has numbered so. */
   uint32_t pass, goal_count;
-  bool by_cells, inside;
-  struct vp_state *states;  /* for each node */
-  uint64_t cleared;         /* a bit for each 64 nodes whose states are ready */
-  struct vp_state **pages;  /* in their place where it has boxes: for each 64 cells, or NULL */
-  uint8_t *marks;           /* for each region */
-  uint32_t *goals;          /* those that a cell here might meet */
+  bool by_cells, inside, has_visits;
+  struct vp_state *states; /* for each node */
+  uint64_t cleared;        /* a bit for each 64 nodes whose states are ready */
+  struct vp_state **pages; /* in their place where it has boxes: for each 64 cells, or NULL */
+  uint8_t *marks;          /* for each region */
+  uint32_t *goals;         /* those that a cell here might meet */
 
   struct vp_slot *near[27];
 } vp_slot;

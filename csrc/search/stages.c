@@ -63,12 +63,13 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
   /* The batch is fixed when it starts, so that a pause cannot move the point where the work runs out. */
   if (!quest->current && quest->steps >= progress->batch_end) {
     if (!vp_queue_empty(&quest->queue) &&
-        vp_search_out_of_work(search, work, quest->shelf.list.count, vp_quest_size(quest) + quest->shelf.held))
+        vp_search_out_of_work(search, work, vp_search_chunks_taken(search), vp_quest_size(quest) + quest->shelf.held))
       return vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK), VP_OK;
     VP_TRY(vp_search_look_back(search, runner));
     bool limited = search->query.has_max_cost || search->query.has_within || search->query.has_blocks;
     if (progress->proven != VP_OK && !search->query.partial && !(progress->proven == VP_UNLOADED && limited))
       return vp_search_end(search, progress->proven, VP_LIMIT_NONE), VP_OK;
+    if (vp_search_try_districts(search)) return progress->stage = VP_AIMING, VP_OK;
     progress->batch_end = quest->steps + batch;
   }
   vp_status status = vp_quest_run(quest, progress->batch_end);

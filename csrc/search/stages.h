@@ -12,8 +12,12 @@ enum {
 
 static inline bool vp_search_asks_for_a_path(const vp_search *search) { return search->query.question <= VP_ASK_ROUTE; }
 
+static inline uint32_t vp_search_chunks_taken(const vp_search *search) {
+  return search->progress.by_districts ? search->desk->quest.breadth : search->desk->quest.shelf.list.count;
+}
+
 static inline uint64_t vp_search_work_done(const vp_search *search) {
-  return search->desk->quest.steps + (uint64_t)VP_WORK_OF_SLOT * search->desk->quest.shelf.list.count;
+  return search->desk->quest.steps + (uint64_t)VP_WORK_OF_SLOT * vp_search_chunks_taken(search);
 }
 
 /* ---- stages.c ---- */
@@ -31,6 +35,8 @@ vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host);
 
 vp_status vp_search_aim(vp_search *search, vp_runner *runner);
 vp_status vp_search_trace(vp_search *search, vp_runner *runner);
+/* Chooses to start again among districts, if the pass has flooded many patches. */
+bool vp_search_try_districts(vp_search *search);
 /* Chooses another pass, if one might find what the last has missed. */
 bool vp_search_try_harder(vp_search *search);
 

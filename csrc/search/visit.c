@@ -1,11 +1,14 @@
-/* Starts a pass's visits to patches, and finds its way back through them. */
+/* Starts a pass's visits. */
 #include <string.h>
 
 #include "search/quest.h"
 
 enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
 
-void vp_visits_reset(vp_visits *visits) {
+void vp_visits_reset(vp_memory *memory, vp_visits *visits) {
+  for (uint32_t i = 0; visits->holds_districts && i < visits->list.count; i++)
+    vp_district_release(memory, visits->list.items[i]->district);
+  visits->holds_districts = false;
   visits->list.count = visits->tickets.count = visits->entrances.count = 0;
   visits->table = NULL;
 }
@@ -44,10 +47,10 @@ static bool grow_table(vp_quest *quest) {
 static void estimate_gates(const vp_quest *quest, vp_visit *visit) {
   const vp_patch *patch = visit->patch;
   const vp_compass *compass = &quest->compass;
-  vp_pos corner = visit->slot->corner, goal = compass->beacons[0].box.min;
-  if (vp_compass_lanes_serve(compass, corner) && !patch->shift && !vp_visit_is_wide(visit)) {
-    visit->estimate_base = quest->kind->world->lanes->estimate(
-        &compass->lane_slopes, vp_sub(goal, corner), vp_patch_places(patch), patch->gate_count, visit->tolls->estimate);
+  vp_pos corner = visit->corner, goal = compass->beacons[0].box.min;
+  if (vp_compass_lanes_serve(compass, corner) && !patch->shift) {
+    visit->estimate_base = quest->kind->world->lanes->estimate(&compass->lane_slopes, vp_sub(goal, corner),
+                                                               patch->places, patch->gate_count, visit->tolls);
     return;
   }
   visit->estimate_base = (int32_t)(vp_compass_read(compass, corner) / VP_STEP) - (VP_WIDEST_TOLL << patch->shift);
@@ -61,61 +64,55 @@ static void estimate_gates(const vp_quest *quest, vp_visit *visit) {
   }
 }
 
-static vp_visit *start_visit(vp_quest *quest, vp_slot *slot, uint32_t region, const vp_patch *patch) {
+static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corner, const vp_patch *patch) {
   vp_visits *visits = &quest->visits;
-  uint32_t gates = patch ? patch->gate_count : 0, blocks = gates > VP_TOLL_LANES ? 2 : 1;
+  uint8_t gates = patch ? patch->gate_count : 0;
   if ((!visits->table || visits->list.count * TABLE_SLACK > UINT64_MAX >> visits->table_shift) && !grow_table(quest))
     return NULL;
-  vp_visit *visit = vp_arena_take(quest->memory, &quest->arena, sizeof *visit + blocks * sizeof(vp_tolls));
+  vp_visit *visit =
+      vp_arena_take(quest->memory, &quest->arena, sizeof *visit + (gates > VP_TOLL_LANES ? 2 : 1) * sizeof(vp_tolls));
   if (!visit || !VP_PUSH(quest->memory, visits->list, visit)) return NULL;
-  *visit = (vp_visit){.name = vp_visit_name(slot->serial, region),
+  *visit = (vp_visit){.name = name,
                       .distances = patch ? vp_patch_distances(patch) : NULL,
                       .base = INT32_MAX,
                       .least = VP_PASSED,
                       .bar = INT32_MAX,
-                      .gate_count = (uint8_t)gates,
-                      .shift = patch ? patch->shift : 0,
-                      .region = (uint16_t)region,
                       .number = visits->list.count - 1,
                       .last_entrance = VP_NO_ENTRANCE,
-                      .patch = patch,
-                      .slot = slot};
+                      .gate_count = gates,
+                      .stride = gates,
+                      .shift = patch ? patch->shift : 0,
+                      .corner = corner,
+                      .patch = patch};
   if (patch) estimate_gates(quest, visit);
-  return *vp_visit_place(visits, visit->name) = visit;
+  return *vp_visit_place(visits, name) = visit;
+}
+
+vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner) {
+  vp_visit *visit = start_visit(quest, vp_visit_name(district->serial, 0), corner, district->gates);
+  if (!visit) return NULL;
+  vp_retain(&(visit->district = district)->refs);
+  visit->stride = (uint8_t)vp_district_stride(district);
+  quest->visits.holds_districts = true;
+  quest->breadth += VP_BLOCK_WIDTH * VP_BLOCK_WIDTH / (VP_CHUNK * VP_CHUNK);
+  return visit;
 }
 
 vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_visit **visit) {
-  if ((*visit = vp_visit_named(&quest->visits, vp_visit_name(slot->serial, region)))) return VP_OK;
-  const vp_patch *patch = holds_a_goal(quest, slot, region)
-                              ? &vp_no_patch
-                              : vp_patch_of(&quest->runner->asker, slot->chart, slot->regions, region);
-  if (patch) *visit = start_visit(quest, slot, region, patch == &vp_no_patch ? NULL : patch);
-  return *visit ? vp_runner_check(quest->runner) : VP_NO_MEMORY;
-}
-
-vp_label vp_quest_entrance_label(const vp_quest *quest, const vp_visit *visit, const vp_entrance *entrance) {
-  if (!entrance->by_gate) return quest->labels.items[entrance->from];
-  return (vp_label){
-      .slot = visit->slot,
-      .cost = (uint32_t)entrance->cost * VP_STEP,
-      .parent = entrance->from,
-      .via = entrance->gate,
-      .cell = (uint16_t)vp_index_of(vp_gate_pos(quest->visits.list.items[entrance->from]->patch, entrance->gate)),
-      .arrival = VP_BY_GATE};
-}
-
-/* The best way in may be newer than the one that the gate was passed with. It must cost less than the label does, so
- * that going back never goes round. */
-vp_label vp_quest_label_before(const vp_quest *quest, const vp_label *label) {
-  if (!vp_label_left_a_patch(label)) return quest->labels.items[label->parent];
-  const vp_visit *visit = quest->visits.list.items[label->parent];
-  const vp_entrance *entrances = quest->visits.entrances.items, *best = entrances + visit->last_entrance;
-  int32_t least = INT32_MAX, own = (int32_t)(label->cost / VP_STEP);
-  for (uint32_t number = visit->last_entrance; number != VP_NO_ENTRANCE; number = entrances[number].earlier) {
-    const vp_entrance *entrance = &entrances[number];
-    int32_t cost =
-        entrance->cost + (vp_visit_distance(visit, entrance->rank, label->via) >> VP_ARC_BITS << visit->shift);
-    if (cost <= least && entrance->cost < own) least = cost, best = entrance;
+  uint64_t name = vp_visit_name(slot->serial, region);
+  if ((*visit = vp_visit_named(&quest->visits, name))) return VP_OK;
+  vp_patch *patch = holds_a_goal(quest, slot, region)
+                        ? &vp_no_patch
+                        : vp_patch_of(&quest->runner->asker, slot->chart, slot->regions, region);
+  if (!patch) return VP_NO_MEMORY;
+  if (quest->tactics.districts && patch != &vp_no_patch)
+    VP_TRY(vp_quest_visit_district(quest, slot, region, patch, visit));
+  if (!*visit) {
+    if (!(*visit = start_visit(quest, name, slot->corner, patch == &vp_no_patch ? NULL : patch))) return VP_NO_MEMORY;
+    (*visit)->slot = slot;
+    (*visit)->region = (uint16_t)region;
+    quest->breadth += !slot->has_visits;
+    slot->has_visits = true;
   }
-  return vp_quest_entrance_label(quest, visit, best);
+  return vp_runner_check(quest->runner);
 }

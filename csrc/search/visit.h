@@ -1,4 +1,5 @@
-/* A visit is what one pass knows of one patch: the ways into it so far, and the best cost to each of its gates.
+/* A visit is what one pass knows of one patch or district: the ways into it so far, and the best cost to each of its
+ * gates.
  *
  * Costs here are in steps, the unit of the finest patch. A visit keeps them as 16-bit lanes about a base of its own,
  * in fixed blocks, so that the loops below have no branches and the compiler widens them. */
@@ -6,14 +7,10 @@
 #define VP_SEARCH_VISIT_H
 
 #include "base/vectors.h"
-#include "graph/patch.h"
+#include "graph/district.h"
 #include "search/shelf.h"
 
 #define VP_NO_ENTRANCE UINT32_MAX
-
-typedef struct {
-  int16_t cost[VP_TOLL_LANES], estimate[VP_TOLL_LANES];
-} vp_tolls;
 
 typedef struct vp_visit {
   uint64_t name; /* see vp_visit_name() */
@@ -22,19 +19,21 @@ typedef struct vp_visit {
   int32_t least;               /* of the lanes' costs plus estimates, as it was last queued */
   int32_t bar;                 /* a way in that costs this much is taken to be no use */
   uint32_t number, ticket, last_entrance;
+  uint8_t gate_count, stride, shift;
   uint16_t region;
-  uint8_t gate_count, shift; /* the patch's */
-  const vp_patch *patch;     /* NULL for a region that is searched cell by cell */
+  vp_pos corner;         /* that its gates' places are about */
+  const vp_patch *patch; /* NULL for a region that is searched cell by cell */
+  vp_district *district; /* held; or NULL, and then it has a region and a slot */
   vp_slot *slot;
   vp_tolls tolls[];
 } vp_visit;
 
 /* One way into a patch. */
 typedef struct {
-  uint32_t from; /* the visit whose gate it came through, or else its label */
+  const uint16_t *row; /* of distances from there */
+  uint32_t from;       /* the visit whose gate it came through, or else its label */
   uint32_t earlier;
   int32_t cost;
-  uint16_t rank;
   uint8_t gate;
   bool by_gate;
 } vp_entrance;
@@ -45,9 +44,10 @@ typedef struct {
   VP_ARRAY(vp_entrance) entrances;
   vp_visit **table; /* by name, in the pass's arena; NULL until the first visit */
   uint32_t table_shift;
+  bool holds_districts;
 } vp_visits;
 
-void vp_visits_reset(vp_visits *visits);
+void vp_visits_reset(vp_memory *memory, vp_visits *visits);
 void vp_visits_free(vp_memory *memory, vp_visits *visits);
 size_t vp_visits_size(const vp_visits *visits);
 
@@ -70,8 +70,12 @@ static inline int32_t vp_visit_cost(const vp_visit *visit, uint32_t gate) {
   return visit->base + (visit->tolls[gate / VP_TOLL_LANES].cost[gate % VP_TOLL_LANES] << visit->shift);
 }
 
-static inline uint16_t vp_visit_distance(const vp_visit *visit, uint32_t rank, uint32_t gate) {
-  return visit->distances[rank * visit->gate_count + gate];
+static inline const uint16_t *vp_visit_row(const vp_visit *visit, uint32_t rank) {
+  return visit->distances + (size_t)rank * visit->stride;
+}
+
+static inline vp_pos vp_visit_gate_pos(const vp_visit *visit, uint32_t gate) {
+  return vp_add(visit->corner, vp_gate_pos(visit->patch, gate));
 }
 
 /* A row is read past its last gate, into lanes that count as passed. */

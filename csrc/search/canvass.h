@@ -1,0 +1,43 @@
+/* Finding what belongs to a district. canvass.c follows every gate from one member, and planning.c keeps what is of
+ * use, in an order that is the same from whichever member it started. */
+#ifndef VP_SEARCH_CANVASS_H
+#define VP_SEARCH_CANVASS_H
+
+#include "graph/district.h"
+#include "search/shelf.h"
+
+typedef struct {
+  vp_slot *slot;
+  vp_patch *patch;
+  uint16_t region, first_lead, lead_end;
+  bool is_broad;
+} vp_found_piece;
+
+typedef struct {
+  vp_slot *slot;
+  uint16_t cell, from, to; /* `to` is a piece, or has VP_TO_PORTAL */
+  vp_membership member;    /* not in a volume */
+  uint8_t gate, detour;
+} vp_found_lead;
+
+typedef struct {
+  vp_box block;
+  bool overflowed;
+  uint32_t piece_count, lead_count;
+  vp_found_piece found_pieces[VP_MOST_PIECES]; /* the first is where it started */
+  vp_found_lead found_leads[VP_MOST_LEADS];
+
+  vp_district_plan plan;
+  vp_source sources[VP_MOST_SOURCES];
+  vp_piece pieces[VP_MOST_PIECES];
+  vp_lead leads[VP_MOST_LEADS];
+  vp_portal portals[VP_MOST_GATES];
+} vp_canvass;
+
+/* Starts over if it is interrupted. The region must be broad, and have a patch. */
+vp_status vp_canvass_from(vp_canvass *canvass, vp_shelf *shelf, vp_runner *runner, vp_slot *slot, uint32_t region,
+                          vp_patch *patch);
+/* Completes the plan, which has no pieces if there is too much for one district. */
+void vp_canvass_plan(vp_canvass *canvass);
+
+#endif
