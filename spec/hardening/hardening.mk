@@ -2,32 +2,21 @@
 
 HARDENING := $(CORE_BUILD)/hardening
 RIG_OBJECTS := $(patsubst spec/hardening/%.c,$(HARDENING)/%.o,$(wildcard spec/hardening/rig/*.c))
-FUZZERS := calls rules save chunk
-
-FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
-ifeq ($(FLAVOUR),fuzz)
-CC := clang
-endif
 
 # The sizes of CI's short passes. Raise them on the command line for a long one.
 ALLOCATION_GAMES ?= 20 6 10
 SOAK_ACTS ?= 20000
-FUZZ_FLAGS ?= -seed=1 -max_total_time=5
 KILLS ?= 60
 
-.PHONY: test-allocations test-lua-allocations test-soak test-fuzz test-limits test-disk test-golden golden coverage
+.PHONY: test-allocations test-lua-allocations test-soak test-limits test-disk test-golden golden coverage
 .PRECIOUS: $(HARDENING)/%.o
 
-# Only the core guides a fuzzer.
-$(HARDENING)/%.o: spec/hardening/%.c $(wildcard spec/hardening/rig/*.h) csrc/voxelpath.h
+$(HARDENING)/%.o: spec/hardening/%.c
 	@mkdir -p $(@D)
-	$(CC) $(filter-out -fsanitize=fuzzer-no-link -fno-sanitize-coverage=%,$(VP_CFLAGS)) -Wno-missing-field-initializers -MMD -MP -c -o $@ $<
+	$(CC) $(VP_CFLAGS) -Wno-missing-field-initializers -MMD -MP -c -o $@ $<
 
 $(HARDENING)/allocations $(HARDENING)/soak: %: %.o $(RIG_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(VP_LDFLAGS) -o $@ $^ -lm
-
-$(FUZZERS:%=$(HARDENING)/fuzz/%): %: %.o $(RIG_OBJECTS) $(CORE_OBJECTS)
-	$(CC) $(VP_LDFLAGS) -fsanitize=fuzzer -o $@ $^ -lm
 
 test-allocations: $(HARDENING)/allocations
 	@ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=8 $< $(ALLOCATION_GAMES)
@@ -41,18 +30,6 @@ test-lua-allocations: all
 test-soak: $(HARDENING)/soak
 	@$< 42 $$(($(SOAK_ACTS) / 4)) 2 2000
 	@$< 20 $(SOAK_ACTS) 2
-
-test-fuzz:
-	@$(NEED) compiler clang
-	@$(MAKE) -s FLAVOUR=fuzz $(FUZZERS:%=fuzz-%)
-
-# The corpus and any input that fails are kept in build/fuzz.
-fuzz-%: $(HARDENING)/fuzz/%
-	@mkdir -p build/fuzz/$*
-	@UBSAN_OPTIONS=print_stacktrace=1 $< $(FUZZ_FLAGS) -len_control=0 -max_len=$(if $(filter save,$*),8192,200) \
-	  -timeout=60 -artifact_prefix=build/fuzz/$*- build/fuzz/$* $(wildcard spec/hardening/fuzz/cases/$*) \
-	  >build/fuzz/$*.log 2>&1 || { tail -n 60 build/fuzz/$*.log; exit 1; }
-	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"
 
 test-limits: all
 	@$(RUN_LUA) spec/hardening/limits.lua $(CASES)
@@ -107,4 +84,5 @@ report-lua-coverage:
 	@lua5.4 spec/hardening/coverage/report.lua $(COVERAGE)/lines $(COVERAGE)/lua.txt \
 	  $$(find lua -name '*.lua' ! -name '*.d.lua' ! -path 'lua/voxelpath/luanti/*' | sort)
 
--include $(wildcard $(HARDENING)/*/*.d)
+include spec/hardening/fuzz/fuzz.mk
+-include $(wildcard $(HARDENING)/*.d $(HARDENING)/*/*.d)

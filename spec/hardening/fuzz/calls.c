@@ -1,14 +1,11 @@
 /* Sequences of calls, in worlds with and without a loader and a budget. */
-#include "../rig/rig.h"
+#include "game.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  static const vp_pos corners[] = {
-      {-9, -2, -7}, {0, 0, 0}, {VP_MAX_COORDINATE - 20, -VP_MAX_COORDINATE, -VP_MAX_COORDINATE + 7}};
   dice d = {.bytes = bytes, .left = size};
-  rig_options options = {.corner = PICK(&d, corners), .size = {20, 9, 18}, .sampling = 1};
-  options.terrain = roll(&d, 256);
+  rig_options options = roll_ground(&d);
   /* Nothing can be loaded past the limit, so there a world that loads would differ from the fresh one. */
-  options.world.loads = one_in(&d, 2) && options.corner.x <= 0;
+  options.world.loads = one_in(&d, 2) && options.corner.y != -VP_MAX_COORDINATE;
   options.world.memory = one_in(&d, 4);
   options.world.portable = one_in(&d, 4);
   rig rig;
@@ -16,6 +13,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   while (d.left) play(&rig, roll_act(&d), &d);
   play(&rig, finish_jobs, &d);
   audit_cells(&rig);
-  rig_close(&rig);
+  close_and_count(&rig);
   return 0;
 }

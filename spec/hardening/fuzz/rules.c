@@ -1,7 +1,7 @@
 /* Random agents, sound or not. What the compiler takes must then answer as the reference does. */
 #include <math.h>
 
-#include "../rig/rig.h"
+#include "game.h"
 
 enum { MOST_TYPES = 3, MOST_MOVES = 4, MOST_OPERANDS = 3, MOST_CONDITIONS = 96 };
 
@@ -108,13 +108,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   dice d = {.bytes = bytes, .left = size};
   draft r = {.d = &d};
   rig rig;
-  rig_open(&rig, (rig_options){.corner = {-4, 0, 0}, .size = {9, 8, 7}, .terrain = roll(&d, 256), .sampling = 1});
+  rig_open(&rig, roll_ground(&d));
   roll_agent(&r);
-  vp_status status = VP_OK;
-  for (int i = 0; i < AGENTS && status == VP_OK; i++)
-    if ((status = vp_agent_redefine(rig.live.agents[i], &r.agent)) == VP_OK) rig.agent_defs[i] = &r.agent;
+  for (int i = 0; i < AGENTS; i++) rig.agent_defs[i] = &r.agent;
+  vp_status status = make_agent(&rig.live, 0);
   EXPECT(status == VP_OK || (status == VP_INVALID && *vp_world_error(rig.live.world)), "compiling gives %d", status);
   for (uint32_t i = 0; status == VP_OK && i < COUNT(acts); i++) play(&rig, acts[i], &d);
-  rig_close(&rig);
+  close_and_count(&rig);
   return 0;
 }

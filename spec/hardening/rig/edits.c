@@ -54,6 +54,7 @@ vp_status redefine_material(rig *rig, dice *d) {
 vp_status redefine_agent(rig *rig, dice *d) {
   uint32_t agent = roll(d, AGENTS);
   const vp_agent_def *def = stock_agent(roll(d, AGENT_DEFS));
+  TRY(make_agent(&rig->live, agent));
   TRY(vp_agent_redefine(rig->live.agents[agent], def));
   rig->agent_defs[agent] = def;
   return changed(rig);
@@ -92,7 +93,7 @@ static vp_status open_save(site *next, blob saved) {
   size_t progress = 0;
   vp_status status = (next->world = make_live_world(next->rig)) ? VP_PENDING : VP_NO_MEMORY;
   while (status == VP_PENDING) status = vp_deserialize(next->world, (vp_bytes){saved.bytes, saved.size}, &progress);
-  return status == VP_OK ? make_agents(next) : status;
+  return status;
 }
 
 /* Goes on in a world that is opened from this one's save. */

@@ -37,6 +37,7 @@ vp_status submit_job(rig *rig, dice *d) {
   vp_query query = query_of(&t);
   vp_search *search;
   if (rig->jobs[slot].search) return VP_OK;
+  TRY(make_agent(&rig->live, t.agent));
   vp_world_next_round(rig->live.world);
   TRY(vp_search_create(rig->live.agents[t.agent], &query, &search));
   vp_status status = vp_search_submit(search, roll_between(d, -1, 1), slot + 1);
@@ -109,6 +110,7 @@ vp_status move_field(rig *rig, dice *d) {
   vp_query query = query_of(&t);
   if (one_in(d, 4)) vp_field_destroy(*field), *field = NULL;
   if (*field) t.agent = rig->fields[slot].trip.agent;
+  TRY(make_agent(&rig->live, t.agent));
   TRY(*field ? vp_field_move(*field, t.goals, 1, one_in(d, 3))
              : vp_field_create(rig->live.agents[t.agent], &query, field));
   rig->fields[slot].trip = t;

@@ -1,7 +1,7 @@
 /* Acts that only ask. Each question is put to the live world and to the fresh one. */
 #include "rig.h"
 
-typedef vp_status question(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
+typedef vp_status asker(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
 
 static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
   vp_move moves[32];
@@ -73,29 +73,32 @@ static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, dice *d, uint6
   return digest_number(digest, allowed), digest_text(digest, text), VP_OK;
 }
 
-static vp_status compare(rig *rig, dice *d, question *const *questions, uint32_t count) {
-  uint32_t which = roll(d, count), agent = roll(d, AGENTS);
-  vp_pos pos = roll_spot(rig, d);
+static asker *const ASKERS[] = {ask_moves, ask_region, ask_prepared_places, ask_place, ask_cast, ask_spots, ask_why};
+enum { ABOUT_PLACES = 4 }; /* the first so many */
+
+vp_status reply_on(site *site, question asked, dice *d, uint64_t *digest) {
+  TRY(make_agent(site, asked.agent));
+  return ASKERS[asked.kind](site, site->agents[asked.agent], asked.pos, d, digest);
+}
+
+static vp_status compare(rig *rig, dice *d, uint32_t kind) {
+  question asked = {kind, roll(d, AGENTS)};
+  asked.pos = roll_spot(rig, d);
   dice again = *d;
   uint64_t got = 0, want = 0;
-  vp_status fresh =
-      sampled(rig) ? questions[which](&rig->fresh, fresh_site(rig)->agents[agent], pos, &again, &want) : VP_OK;
-  vp_status live = questions[which](&rig->live, rig->live.agents[agent], pos, d, &got);
+  vp_status live = reply_on(&rig->live, asked, d, &got);
   if (live == VP_NO_MEMORY || !sampled(rig)) return live;
-  EXPECT(live == fresh && got == want, "act %llu: question %u of %u at %d %d %d gives %d, and in a fresh world %d",
-         (unsigned long long)rig->counts.acts, which, count, pos.x, pos.y, pos.z, live, fresh);
+  vp_status fresh = fresh_reply(rig, asked, &again, &want);
+  EXPECT(live == fresh && got == want, "act %llu: question %u at %d %d %d gives %d, and in a fresh world %d",
+         (unsigned long long)rig->counts.acts, kind, asked.pos.x, asked.pos.y, asked.pos.z, live, fresh);
   rig->counts.compared++;
   return live;
 }
 
-vp_status ask_about_places(rig *rig, dice *d) {
-  static question *const questions[] = {ask_moves, ask_region, ask_prepared_places, ask_place};
-  return compare(rig, d, questions, COUNT(questions));
-}
+vp_status ask_about_places(rig *rig, dice *d) { return compare(rig, d, roll(d, ABOUT_PLACES)); }
 
 vp_status ask_about_sight(rig *rig, dice *d) {
-  static question *const questions[] = {ask_cast, ask_spots, ask_why};
-  return compare(rig, d, questions, COUNT(questions));
+  return compare(rig, d, ABOUT_PLACES + roll(d, COUNT(ASKERS) - ABOUT_PLACES));
 }
 
 static vp_status smooth(site *site, vp_path *path) {

@@ -48,7 +48,7 @@ static bool meets(const vp_goal *goal, vp_pos pos) {
 }
 
 static double flood(rig *rig, const trip *t, frontier *f) {
-  vp_agent *agent = fresh_site(rig)->agents[t->agent];
+  vp_agent *agent = fresh_agent(rig, t->agent);
   vp_move moves[MOST_MOVES];
   uint32_t count;
   for (push(f, (entry){0, t->query.from}); f->count;) {
@@ -86,7 +86,7 @@ double reference_cost(rig *rig, const trip *t) {
 uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path) {
   vp_move moves[MOST_MOVES];
   for (uint32_t step = 1, count; step < vp_path_length(path); step++) {
-    vp_agent_moves(fresh_site(rig)->agents[agent], vp_path_step(path, step - 1).pos, moves, MOST_MOVES, &count);
+    vp_agent_moves(fresh_agent(rig, agent), vp_path_step(path, step - 1).pos, moves, MOST_MOVES, &count);
     bool listed = count > MOST_MOVES;
     while (!listed && count--) listed = same_pos(moves[count].to, vp_path_step(path, step).pos);
     if (!listed) return step;

@@ -1,4 +1,4 @@
-/* The live world and the fresh one: made from the model, and destroyed. */
+/* The live world: made from the model, audited and destroyed. */
 #include "rig.h"
 
 static void *allocate(void *context, void *block, size_t old_size, size_t new_size) {
@@ -20,12 +20,11 @@ vp_world *make_live_world(rig *rig) {
   return vp_world_create(&def);
 }
 
-vp_status make_agents(site *site) {
-  for (int i = 0; i < AGENTS; i++) TRY(vp_agent_create(site->world, site->rig->agent_defs[i], &site->agents[i]));
-  return VP_OK;
+vp_status make_agent(site *site, uint32_t index) {
+  return site->agents[index] ? VP_OK : vp_agent_create(site->world, site->rig->agent_defs[index], &site->agents[index]);
 }
 
-static void furnish(site *site, bool loads) {
+void furnish(site *site, bool loads) {
   rig *rig = site->rig;
   for (uint32_t material = ROCK; material < MATERIALS; material++)
     MUST(define_material(site->world, material, rig->material_styles[material]));
@@ -36,7 +35,6 @@ static void furnish(site *site, bool loads) {
   for (int kind = ZONE; kind <= OBSTACLE; kind++)
     for (uint32_t i = 0; i < rig->feature_counts[kind]; i++)
       MUST(add_feature(site->world, kind, rig->features[kind][i]));
-  MUST(make_agents(site));
 }
 
 static size_t store_size(const rig *rig) {
@@ -46,7 +44,7 @@ static size_t store_size(const rig *rig) {
 
 void rig_open(rig *r, rig_options options) {
   vp_pos min = options.corner, size = options.size;
-  *r = (rig){.options = options, .live.rig = r, .fresh.rig = r, .spared = true, .version = 1};
+  *r = (rig){.options = options, .live.rig = r, .spared = true, .version = 1};
   r->box = (vp_box){min, {min.x + size.x - 1, min.y + size.y - 1, min.z + size.z - 1}};
   r->focus = (vp_pos){min.x + size.x / 2, min.y, min.z + size.z / 2};
   r->cells = calloc(box_cells(r->box), sizeof *r->cells);
@@ -69,19 +67,10 @@ void replace_live_site(rig *rig, site next) {
 
 void rig_close(rig *rig) {
   vp_world_destroy(rig->live.world);
-  vp_world_destroy(rig->fresh.world);
+  fresh_close(rig);
   EXPECT(!rig->bytes_held, "%zu bytes have leaked", (size_t)rig->bytes_held);
   for (size_t i = 0; i < store_size(rig); i++) free(rig->store[i].bytes);
   free(rig->store), free(rig->cells), free(rig->generated);
-}
-
-site *fresh_site(rig *rig) {
-  if (rig->fresh_version == rig->version) return &rig->fresh;
-  vp_world_destroy(rig->fresh.world);
-  rig->fresh.world = vp_world_create(&(vp_world_def){0});
-  rig->fresh_version = rig->version;
-  furnish(&rig->fresh, false);
-  return &rig->fresh;
 }
 
 bool sampled(const rig *rig) { return scrambled(rig->counts.acts) % rig->options.sampling == 0; }

@@ -48,7 +48,7 @@ typedef struct rig rig;
 typedef struct {
   rig *rig;
   vp_world *world;
-  vp_agent *agents[AGENTS];
+  vp_agent *agents[AGENTS]; /* see make_agent() */
 } site;
 
 typedef struct {
@@ -61,6 +61,11 @@ typedef struct {
   vp_query query; /* its goals are below; see query_of() */
   vp_goal goals[GOALS];
 } trip;
+
+typedef struct {
+  uint32_t kind, agent;
+  vp_pos pos;
+} question;
 
 typedef struct {
   uint8_t *bytes;
@@ -117,10 +122,11 @@ void rig_open(rig *rig, rig_options options);
 /* Checks that nothing has leaked. */
 void rig_close(rig *rig);
 vp_world *make_live_world(rig *rig);
-vp_status make_agents(site *site);
+void furnish(site *site, bool loads);
+/* Makes the agent unless the site has it. Compiling one takes longer than most acts, so none is made in advance. */
+vp_status make_agent(site *site, uint32_t index);
 /* Destroys the live world, with all that was held of it. */
 void replace_live_site(rig *rig, site next);
-site *fresh_site(rig *rig);
 /* Whether this answer is among those that are checked. */
 bool sampled(const rig *rig);
 void audit_cells(rig *rig);
@@ -160,7 +166,7 @@ enum { AGENT_DEFS = 10 };
 const vp_agent_def *stock_agent(uint32_t index);
 bool agent_edits(const vp_agent_def *def);
 
-/* ---- trips.c, reference.c ---- */
+/* ---- trips.c ---- */
 
 typedef struct {
   vp_status status;
@@ -189,6 +195,13 @@ answer search_on(site *site, const trip *t, vp_path **path);
 /* With `recent`, the world has not changed since the trip was asked for. */
 void check_answer(rig *rig, const trip *t, answer got, bool recent);
 
+/* ---- fresh.c, reference.c: the oracle. hardening.mk names what the other files may call. ---- */
+
+vp_agent *fresh_agent(rig *rig, uint32_t index);
+answer fresh_answer(rig *rig, const trip *t);
+vp_status fresh_reply(rig *rig, question asked, dice *d, uint64_t *digest);
+void fresh_close(rig *rig);
+
 #define NO_WAY 1e30
 /* The least cost, or NO_WAY; below 0 if the reference cannot tell. */
 double reference_cost(rig *rig, const trip *t);
@@ -204,6 +217,7 @@ act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent,
 act ask_trip, ask_about_places, ask_about_sight;
 act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field;
 
+vp_status reply_on(site *site, question asked, dice *d, uint64_t *digest);
 void play(rig *rig, act *what, dice *d);
 act *roll_act(dice *d);
 

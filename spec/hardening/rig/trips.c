@@ -76,8 +76,9 @@ answer take_answer(vp_search *search, vp_path **path) {
 answer search_on(site *site, const trip *t, vp_path **path) {
   vp_query query = query_of(t);
   vp_search *search = NULL;
-  answer got = {.status = vp_search_create(site->agents[t->agent], &query, &search)};
+  answer got = {.status = make_agent(site, t->agent)};
   *path = NULL;
+  if (got.status == VP_OK) got.status = vp_search_create(site->agents[t->agent], &query, &search);
   if (got.status == VP_OK) got.status = SERVED(site, vp_search_run(search));
   EXPECT(got.status != VP_INVALID, "%s", vp_world_error(site->world));
   if (got.status != VP_NO_MEMORY) got = take_answer(search, path);
@@ -109,9 +110,7 @@ void check_answer(rig *rig, const trip *t, answer got, bool recent) {
   if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) return;
   check_by_reference(rig, t, got, recent);
   if (!recent) return;
-  vp_path *path;
-  answer want = search_on(fresh_site(rig), t, &path);
-  vp_path_destroy(path);
+  answer want = fresh_answer(rig, t);
   /* What a world has learnt may prove at once what a fresh one only meets as a limit. */
   bool same_status = got.status == want.status || (got.status != VP_OK && want.status != VP_OK &&
                                                    (got.status == VP_LIMIT || want.status == VP_LIMIT));
