@@ -43,34 +43,59 @@ local limits = core.limits
 
 local TYPE_FIELDS = check.set("requires where moves edit")
 local MOVE_FIELDS = check.set("by cost turns from into when finish action rise rise_cost sweep lift edit")
+local POSITIONS = check.set("by at")
 local EDITS = check.set("dig place open")
 local SWEEPS = check.set("over box")
 
 local region_type = {}
 
---- A deep copy that keeps shared tables shared, and turns masks into lists.
----@generic T
----@param value T
----@param copies table?
----@param depth integer?
----@return T
-function region_type.copy(value, copies, depth)
+--- A game's vector may carry more than its coordinates: an owner, say, and through that the whole game.
+---@param position table
+---@return table
+local function coordinates(position)
+  local kept = {}
+  for _, axis in ipairs(rawget(position, 1) ~= nil and { 1, 2, 3 } or { "x", "y", "z" }) do
+    kept[axis] = rawget(position, axis)
+  end
+  return kept
+end
+
+---@param value any
+---@param positions table<string, true> the keys that hold one
+---@param copies table
+---@param depth integer
+---@return any
+local function copy(value, positions, copies, depth)
   if type(value) ~= "table" then
     return value
   elseif getmetatable(value) == mask.class then
     return mask.list(value, "the mask")
-  end
-  copies, depth = copies or {}, depth or 0
-  if depth > 4 * limits.nesting then
+  elseif depth > 4 * limits.nesting then
     check.fail("the definition is past the limit of %d on nesting", limits.nesting)
   end
   if not copies[value] then
     copies[value] = {}
     for key, item in next, value do
-      copies[value][key] = region_type.copy(item, copies, depth + 1)
+      local is_position = positions[key] and type(item) == "table"
+      copies[value][key] = is_position and coordinates(item) or copy(item, positions, copies, depth + 1)
     end
   end
   return copies[value]
+end
+
+--- A deep copy that keeps shared tables shared, and turns masks into lists.
+---@generic T
+---@param value T
+---@return T
+function region_type.copy(value)
+  return copy(value, {}, {}, 0)
+end
+
+--- The same for a region type from a script. Once it has compiled, the copy holds only what the rules read.
+---@param def any
+---@return any
+function region_type.take(def)
+  return copy(def, POSITIONS, {}, 0)
 end
 
 ---@param value any
@@ -202,6 +227,6 @@ function region_type.check_names(records, known)
   end
 end
 
-check.interpret(region_type.copy)
+check.interpret(copy)
 
 return region_type

@@ -57,6 +57,18 @@ describe("a saved world", function()
     assert.same({ moves = { { by = { 1, 0, 0 }, cost = 0.1 + 0.2 } } }, again:region_type("odd"))
   end)
 
+  it("opens again when a position leads to a deep web of the game's own tables", function()
+    local mobs = {}
+    for i = 1, 200 do
+      mobs[i] = { follows = mobs[i - 1] }
+    end
+    local world, by = vp.world(), { x = 1, y = 0, z = 0, owner = mobs, [5] = 5 }
+    world:region_type("odd", { moves = { { by = by, cost = 1, when = { cell = "open", at = by } } } })
+    local move = reopened(world):region_type("odd").moves[1]
+    assert.same({ { x = 1, y = 0, z = 0 }, { x = 1, y = 0, z = 0 } }, { move.by, move.when.at })
+    assert.is_string(require("voxelpath.formats.pack").encode(world))
+  end)
+
   it("says so when an agent needs a type that was a function", function()
     local world = sample.world()
     local bare = reopened(reopened(world))

@@ -18,22 +18,9 @@ local function number_text(number)
   return ("n%.0fp%d;"):format(number == 0 and 0 or number, exponent)
 end
 
---- A position may carry fields that no rule reads, and those need not be data.
----@param value any
----@param open table<table, true> the tables that it is inside
----@return boolean
-local function is_data(value, open)
-  local kind = type(value)
-  if kind == "number" then
-    return value - value == 0
-  end
-  return kind == "string" or kind == "boolean" or (kind == "table" and not open[value])
-end
-
 ---@param value any
 ---@param parts string[]
----@param open table<table, true>
-local function write(value, parts, open)
+local function write(value, parts)
   if type(value) == "string" then
     parts[#parts + 1] = ("s%d:"):format(#value) .. value
   elseif type(value) == "number" then
@@ -41,30 +28,27 @@ local function write(value, parts, open)
   elseif type(value) == "boolean" then
     parts[#parts + 1] = value and "t" or "f"
   else
-    open[value], parts[#parts + 1] = true, "{"
-    local index, named = 1, {}
-    while is_data(value[index], open) do
-      write(value[index], parts, open)
-      index = index + 1
+    local named = {}
+    parts[#parts + 1] = "{"
+    for _, item in ipairs(value) do
+      write(item, parts)
     end
-    for key, item in next, value do
-      if type(key) == "string" and is_data(item, open) then
-        named[key] = true
-      end
+    for key in next, value do
+      named[key] = type(key) == "string" or nil
     end
     for _, key in ipairs(check.sorted_keys(named)) do
       parts[#parts + 1] = ("k%d:"):format(#key) .. key
-      write(value[key], parts, open)
+      write(value[key], parts)
     end
-    open[value], parts[#parts + 1] = nil, "}"
+    parts[#parts + 1] = "}"
   end
 end
 
----@param value table
+---@param value table of strings, finite numbers, booleans and such tables, with no cycle
 ---@return string
 function values.encode(value)
   local parts = {}
-  write(value, parts, {})
+  write(value, parts)
   return table.concat(parts)
 end
 
@@ -136,5 +120,7 @@ function values.decode(text, at)
   expect(type(value) == "table" and after == #text + 1, after)
   return value
 end
+
+check.interpret(write)
 
 return values
