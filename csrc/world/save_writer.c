@@ -7,6 +7,7 @@
 typedef struct {
   vp_pos position;
   vp_bytes stored; /* its record, if the chunk is not held */
+  const vp_load *load; /* if it is in mid-load */
 } listed_chunk;
 
 typedef VP_ARRAY(listed_chunk) chunk_list;
@@ -16,13 +17,14 @@ static int compare_chunks(const void *a, const void *b) {
   return vp_before(second, first) - vp_before(first, second);
 }
 
-/* A chunk in mid-load is left out, since the loader has yet to finish it. */
+/* The loader has yet to finish a chunk in mid-load, so of that only the edits that awaited it are kept. */
 static vp_status list_chunks(vp_world *world, chunk_list *list) {
   uint32_t cursor = 0;
   if (!VP_RESERVE(&world->memory, *list, (size_t)world->chunks.count + 1)) return VP_NO_MEMORY;
-  for (const vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));)
-    if (!vp_chunk_loading(world, chunk->entry.key))
-      list->items[list->count++] = (listed_chunk){.position = chunk->entry.key};
+  for (const vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) {
+    const vp_load *load = vp_chunk_loading(world, chunk->entry.key);
+    if (!load || load->awaited) list->items[list->count++] = (listed_chunk){.position = chunk->entry.key, .load = load};
+  }
   qsort(list->items, list->count, sizeof *list->items, compare_chunks);
   return VP_OK;
 }
@@ -115,10 +117,19 @@ static void write_obstacles(vp_writer *writer, const vp_world *world) {
   }
 }
 
+static void write_awaiting_edits(vp_writer *writer, const vp_load *load) {
+  vp_chunk edits = {.entry = {load->chunk, VP_CHUNK_KNOWN | VP_CHUNK_EDITED | VP_CHUNK_AWAITED},
+                    .cells = load->edits.cells,
+                    .uniform = load->edits.uniform};
+  vp_write_chunk(writer, &edits);
+}
+
 static void write_chunks(vp_writer *writer, const vp_world *world, const chunk_list *list) {
   for (const listed_chunk *listed = list->items; listed < list->items + list->count; listed++)
     if (listed->stored.size)
       vp_write_bytes(writer, listed->stored.data, listed->stored.size);
+    else if (listed->load)
+      write_awaiting_edits(writer, listed->load);
     else
       vp_write_chunk(writer, vp_map_find(&world->chunks, listed->position));
 }

@@ -11,6 +11,7 @@ describe("an edit to a chunk whose load is declined", function()
       if min.y == 0 then
         world:fill(min, { max.x, 0, max.z }, "rock")
       end
+      state.saved = state.saves and min.x == 0 and min.y == 0 and min.z == 0 and world:serialize() or state.saved
       assert(not state.broken, "disk on fire")
     end
   end
@@ -50,6 +51,14 @@ describe("an edit to a chunk whose load is declined", function()
     end, "disk on fire")
     state.broken = false
     assert_loaded_under_edits(world)
+  end)
+
+  it("is in a save that is made while its chunk loads", function()
+    local world = edited_world()
+    state.ready, state.saves = true, true
+    assert_loaded_under_edits(world)
+    state.saves = false
+    assert_loaded_under_edits(assert(vp.deserialize(state.saved, { load = load })))
   end)
 
   it("outlasts saving", function()
