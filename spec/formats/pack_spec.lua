@@ -123,6 +123,13 @@ describe("a rule pack", function()
 
   it("refuses what is over its limits", function()
     refused("json_depth", decode('{"agents": ' .. ("["):rep(100000)))
+    local many = {}
+    for i = 1, formats.limits.definitions + 1 do
+      many[i] = ('"t%d": {}'):format(i)
+    end
+    for _, section in ipairs({ "region_types", "agents" }) do
+      refused("(definitions)", decode(('{"%s": {%s}}'):format(section, table.concat(many, ","))))
+    end
     refused("json_bytes", decode((" "):rep(formats.limits.json_bytes + 1)))
   end)
 

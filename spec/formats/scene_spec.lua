@@ -112,6 +112,14 @@ describe("a scene", function()
     end
   end)
 
+  it("refuses more region types than the limit", function()
+    local lines = { "voxelpath scene 1", "side 0", "." }
+    for i = 1, require("voxelpath.formats").limits.definitions + 1 do
+      lines[#lines + 1] = ("region_type t%d {}"):format(i)
+    end
+    support.refused("(definitions)", scene.decode(table.concat(lines, "\n")))
+  end)
+
   it("refuses a box over the limit before reading it", function()
     local world, far = vp.world({ materials = { rock = {} } }), 2 ^ 30
     refused("the world is empty", scene.encode(world))

@@ -133,7 +133,9 @@ local function add_rules(world, scene)
   for _, capability in ipairs(scene.capabilities) do
     fault.with_data(capability.place, world.capability, world, capability.name)
   end
-  for _, name in ipairs(fault.sorted_keys(scene.region_types)) do
+  local names = fault.sorted_keys(scene.region_types)
+  fault.limit(scene.name, "the number of region types", #names, "definitions")
+  for _, name in ipairs(names) do
     fault.with_data(scene.region_types[name].place, world.region_type, world, name, scene.region_types[name].def)
   end
   for _, feature in ipairs(scene.features) do

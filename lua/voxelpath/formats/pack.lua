@@ -19,7 +19,11 @@ local function check_definitions(definitions, section, name)
   if not json.is_object(definitions) then
     fault.refuse(name .. ": " .. section, 'must be an object of definitions by name, {"name": {...}}')
   end
-  for _, key in ipairs(fault.sorted_keys(definitions)) do
+  local keys = fault.sorted_keys(definitions)
+  if section ~= "materials" then
+    fault.limit(name .. ": " .. section, "their number", #keys, "definitions")
+  end
+  for _, key in ipairs(keys) do
     if not json.is_object(definitions[key]) then
       fault.refuse(name .. ": " .. json.path(section, key), "must be an object of fields, {...}")
     end

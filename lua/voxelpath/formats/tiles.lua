@@ -109,8 +109,9 @@ local function sample(map, options, base, tile_size)
       low, high = math.min(low, cells), math.max(high, cells)
     end
   end
+  high = map._has_water and math.max(high, 0) or high
   if (high - low) * map.width * map.depth > limits.tile_cells then
-    fault.misuse("the tiles times their range of heights are over the limit of %d (tile_cells)", limits.tile_cells)
+    fault.misuse("the tiles times their range of heights and water are over the limit of %d (tile_cells)", limits.tile_cells)
   end
   return math.floor(low)
 end
@@ -131,25 +132,31 @@ local function value_at(map, tile, y)
   return map._has_water and y < 0 and WATER or map._surface[tile] % NOTCHES
 end
 
--- Writes the tiles of a rectangle, and returns the lowest y that it wrote.
+local function write_cells(map, min, max)
+  local world, values, count = map.world, {}, 0
+  for z = min[3], max[3] do
+    for y = min[2], max[2] do
+      for x = min[1], max[1] do
+        count = count + 1
+        values[count] = value_at(map, 1 + x + map.width * z, y)
+      end
+    end
+  end
+  world:set_area(grid.position(world, min), grid.position(world, max), values, PALETTE)
+end
+
+-- Writes the tiles of a rectangle, a chunk at a time, and returns the lowest y that it wrote.
 local function write_tiles(map, x1, z1, x2, z2)
-  local low, high, values, count = math.huge, -math.huge, {}, 0
+  local low, high = math.huge, -math.huge
   for z = z1, z2 do
     for x = x1, x2 do
       local lowest, highest = span(map, 1 + x + map.width * z)
       low, high = math.min(low, lowest), math.max(high, highest)
     end
   end
-  for z = z1, z2 do
-    for y = low, high do
-      for x = x1, x2 do
-        count = count + 1
-        values[count] = value_at(map, 1 + x + map.width * z, y)
-      end
-    end
+  for min, max in grid.pieces({ x1, low, z1 }, { x2, high, z2 }) do
+    write_cells(map, min, max)
   end
-  local world = map.world
-  world:set_area(grid.position(world, { x1, low, z1 }), grid.position(world, { x2, high, z2 }), values, PALETTE)
   return low
 end
 
