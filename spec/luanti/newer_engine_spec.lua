@@ -37,6 +37,43 @@ describe("the Luanti mod, on an engine with register_on_mapblocks_changed", func
     assert.same({ false, false }, open_ways())
   end)
 
+  it("is told of a change to a box of any size", function()
+    for i, far in ipairs({ 20, 31000, math.huge }) do
+      local blocked = i % 2 == 1
+      engine.write(middle, { name = blocked and "game:stone" or "air" })
+      api.changed({ x = -far, y = -far, z = -far }, { x = far, y = far, z = far })
+      assert.same({ not blocked, not blocked }, open_ways())
+    end
+    api.changed({ x = 1e300, y = 0, z = 0 / 0 })
+  end)
+
+  it("gives other mods the follower", function()
+    assert.equal("moving", (api.follower(walker:find(from, to)):update(-3, 0.5, -5, 0.1)))
+  end)
+
+  it("lets a driver's callback remove its entity", function()
+    local gone = false
+    local object = setmetatable({}, {
+      __index = function(_, method)
+        return function()
+          local properties = { collisionbox = { -0.3, 0, -0.3, 0.3, 1.7, 0.3 } }
+          return not gone and (method == "get_properties" and properties or { x = from.x, y = 0.5, z = from.z }) or nil
+        end
+      end,
+    })
+    engine.core.dir_to_yaw = function() end
+    local driver = api.driver(object, walker, {
+      on_move = function()
+        gone = true
+      end,
+    })
+    driver:go(to)
+    repeat
+      engine.step()
+    until driver:step(0.1) ~= "planning"
+    assert.same({ "failed", "removed" }, { driver:step(0.1) })
+  end)
+
   it("rebuilds nothing for light, metadata or a block of the same kind", function()
     open_ways() -- a query that comes again builds a little more
     local before = api.stats()

@@ -6,6 +6,7 @@ local cells = require("voxelpath.luanti.cells")
 local vp = require("voxelpath")
 
 local BLOCK = 16
+local MAP_EDGE = 32000
 local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's cells take
 
 ---@class voxelpath.luanti.Reader
@@ -41,7 +42,7 @@ end
 
 -- Positions are 16-bit in the engine, and would wrap round.
 local function is_on_map(min)
-  return math.max(math.abs(min.x), math.abs(min.y), math.abs(min.z)) < 32000
+  return math.max(math.abs(min.x), math.abs(min.y), math.abs(min.z)) < MAP_EDGE
 end
 
 local data = {}
@@ -154,12 +155,32 @@ function Mirror:block_changed(key)
   end
 end
 
+-- The block that holds a coordinate, or the nearest one beside the map.
+local function block_along(coordinate)
+  return math.floor(math.max(-MAP_EDGE, math.min(coordinate, MAP_EDGE)) / BLOCK)
+end
+
+function Mirror:_seen_blocks_changed(min, max)
+  for i = self.seen.first, self.seen.first + self.seen.count - 1 do
+    local low, high = corners(self.seen.keys[i])
+    if high.x >= min.x and high.y >= min.y and high.z >= min.z and low.x <= max.x and low.y <= max.y and low.z <= max.z then
+      self:block_changed(self.seen.keys[i])
+    end
+  end
+end
+
+--- Goes through the blocks of the box or those that it has read, whichever are fewer.
 ---@param min table
 ---@param max table
 function Mirror:area_changed(min, max)
-  for z = math.floor(min.z / BLOCK), math.floor(max.z / BLOCK) do
-    for y = math.floor(min.y / BLOCK), math.floor(max.y / BLOCK) do
-      for x = math.floor(min.x / BLOCK), math.floor(max.x / BLOCK) do
+  local x1, y1, z1 = block_along(min.x), block_along(min.y), block_along(min.z)
+  local x2, y2, z2 = block_along(max.x), block_along(max.y), block_along(max.z)
+  if (x2 - x1 + 1) * (y2 - y1 + 1) * (z2 - z1 + 1) > self.seen.count then
+    return self:_seen_blocks_changed(min, max)
+  end
+  for z = z1, z2 do
+    for y = y1, y2 do
+      for x = x1, x2 do
         self:block_changed(block_key(x, y, z))
       end
     end

@@ -6,6 +6,7 @@ local agents = require("voxelpath.luanti.agents")
 local changes = require("voxelpath.luanti.changes")
 local commands = require("voxelpath.luanti.commands")
 local find_path = require("voxelpath.luanti.find_path")
+local merged = require("voxelpath._merged")
 local mobs = require("voxelpath.luanti.mobs")
 local protection = require("voxelpath.luanti.protection")
 local settings = require("voxelpath.luanti.settings")
@@ -107,11 +108,9 @@ end
 --- Call once, while mods load.
 ---@return table api everything in `require("voxelpath")`, and the calls of docs/luanti.md
 function mod.start()
-  local options, catalog, api = settings.read(), Catalog.new(), {}
+  local options, catalog, api = settings.read(), Catalog.new(), merged(vp)
   local memory, drivers = options.memory * 2 ^ 20, setmetatable({}, { __mode = "k" })
-  for key, value in pairs(vp) do
-    api[key] = value
-  end
+  api.follower = vp.follower -- loaded on first use, so not among the keys
 
   local mirrors = {
     map = Mirror.new(catalog, { memory = memory, threads = options.threads }),

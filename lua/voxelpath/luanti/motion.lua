@@ -59,7 +59,11 @@ end
 
 ---@param vy number? nil leaves it to gravity
 function Motion:_set(vx, vy, vz, falls)
-  self.object:set_velocity(vector.new(vx, vy or self.object:get_velocity().y, vz))
+  local velocity = self.object:get_velocity()
+  if not velocity then
+    return -- a callback has removed the entity in this step
+  end
+  self.object:set_velocity(vector.new(vx, vy or velocity.y, vz))
   if falls ~= self.falls then
     self.falls = falls
     self.object:set_acceleration(vector.new(0, falls and -self.gravity or 0, 0))
