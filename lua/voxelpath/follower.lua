@@ -1,6 +1,7 @@
 -- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
 local Course = require("voxelpath._course")
 local check = require("voxelpath.check")
+local merged = require("voxelpath._merged")
 
 ---@class voxelpath.FollowerOptions
 ---@field goal? table what later searches aim for
@@ -44,14 +45,6 @@ local SAME_PLACE = 2
 local RESCUE_RADIUS = 3
 local CLEARANCE = 1 / 32 -- keeps feet that rest on a cell's top out of that cell
 
-local function copy(fields)
-  local result = {}
-  for key, value in pairs(fields or {}) do
-    result[key] = value
-  end
-  return result
-end
-
 local function check_path(path)
   if type(path) ~= "userdata" or not path.repair then
     check.fail("expected a path from agent:find, got %s", check.show(path))
@@ -61,7 +54,7 @@ end
 local function read_options(given, unit)
   given = check.fields(given, OPTIONS, "the follower's options")
   return {
-    search = copy(check.optional(check.type, given.search, "table", "search")),
+    search = merged(check.optional(check.type, given.search, "table", "search")),
     jobs = check.flag(given.jobs, "jobs"),
     smooth = check.flag(given.smooth, "smooth"),
     reach = check.optional(check.positive, given.reach, "reach", math.huge) or REACH * unit,
@@ -120,7 +113,7 @@ local function take_result(self, path, reason)
 end
 
 local function search(self, start)
-  local path, options = self._course.path, copy(self._options.search)
+  local path, options = self._course.path, merged(self._options.search)
   local goal = self._goal
   if not goal then
     local x, y, z = path:step(#path)

@@ -3,6 +3,7 @@ local arguments = require("voxelpath.cli._arguments")
 local console = require("voxelpath.cli._console")
 local fault = require("voxelpath.formats._fault")
 local formats = require("voxelpath.formats")
+local merged = require("voxelpath._merged")
 local pack = require("voxelpath.formats.pack")
 
 ---@class voxelpath.cli.Input
@@ -31,10 +32,7 @@ end
 ---@param base table
 ---@return any agent
 function Input:agent_like(base)
-  local fields = {}
-  for key, value in pairs(base) do
-    fields[key] = value
-  end
+  local fields = merged(base)
   fields.can = self.args.can or fields.can
   for _, key in ipairs(arguments.BODY) do
     fields[key] = self.args[key] or fields[key]

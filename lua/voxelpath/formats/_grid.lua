@@ -1,5 +1,6 @@
 -- A world as the formats see it: in whole cells, whatever units the game gave it. A cell is `{x, y, z}`.
 local fault = require("voxelpath.formats._fault")
+local merged = require("voxelpath._merged")
 local vp = require("voxelpath")
 
 local grid = {}
@@ -20,8 +21,8 @@ end
 ---@param use fun(world: voxelpath.World): T
 ---@return voxelpath.World, T
 function grid.build(own, given, use)
-  local options = grid.merged(own, given)
-  options.materials = grid.merged(own.materials, given and given.materials)
+  local options = merged(own, given)
+  options.materials = merged(own.materials, given and given.materials)
   local world = vp.world(options)
   local ok, result = pcall(use, world)
   if not ok then
@@ -39,19 +40,6 @@ function grid.scratch(use)
   local world, result = grid.build({}, nil, use)
   world:close()
   return result
-end
-
----@param below table|nil
----@param above table|nil
----@return table
-function grid.merged(below, above)
-  local merged = {}
-  for _, fields in ipairs({ below or {}, above or {} }) do
-    for key, value in pairs(fields) do
-      merged[key] = value
-    end
-  end
-  return merged
 end
 
 ---@param world voxelpath.World
@@ -127,7 +115,7 @@ end
 local function trim(world, min, max, axis, inwards, background)
   local face = inwards == 1 and min or max
   for _ = 1, math.min(CHUNK - 1, max[axis] - min[axis]) do
-    local low, high = grid.merged(min), grid.merged(max)
+    local low, high = merged(min), merged(max)
     low[axis], high[axis] = face[axis], face[axis]
     if not only_holds(world, low, high, background) then
       return

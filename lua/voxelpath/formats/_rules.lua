@@ -1,5 +1,5 @@
 -- Which of a world's definitions belong in a file: those that a new world would not have anyway.
-local grid = require("voxelpath.formats._grid")
+local merged = require("voxelpath._merged")
 local vp = require("voxelpath")
 
 local rules = {}
@@ -9,7 +9,7 @@ local rules = {}
 ---@param types table<string, table>
 ---@return string[]
 function rules.capabilities(world, types)
-  local implied, rest = grid.merged(vp.region_types), {}
+  local implied, rest = merged(vp.region_types), {}
   for name, def in pairs(types) do
     for _, capability in ipairs(type(def.requires) == "table" and def.requires or { def.requires or name }) do
       implied[capability] = true

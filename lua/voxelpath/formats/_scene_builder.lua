@@ -1,6 +1,7 @@
 -- From a parsed scene to a world.
 local fault = require("voxelpath.formats._fault")
 local grid = require("voxelpath.formats._grid")
+local merged = require("voxelpath._merged")
 local syntax = require("voxelpath.formats._scene_syntax")
 
 local function check_slice(scene, slice, height, length)
@@ -77,7 +78,7 @@ end
 
 -- A world takes its materials all at once, so each is tried alone first, to name the line of a mistake.
 local function world_options(scene, given)
-  local materials, named = {}, grid.merged(scene.keys, { scene.background })
+  local materials, named = {}, merged(scene.keys, { scene.background })
   for _, entry in pairs(named) do
     if entry.place then
       use_material(scene, entry.name)
@@ -105,7 +106,7 @@ local function position_of(world, cell, place)
 end
 
 local function add_feature(world, feature)
-  local fields, ends = grid.merged(feature.def), {}
+  local fields, ends = merged(feature.def), {}
   for i, key in ipairs(syntax.FEATURES[feature.kind].ends) do
     if type(fields[key]) ~= "table" or #fields[key] ~= 3 then
       fault.refuse(feature.place, '"%s" must be [x, y, z]', key)
@@ -123,7 +124,7 @@ end
 local function set_cells(world, scene, min, max, palette)
   local axis = scene.view == "layer" and 2 or 3
   for _, slice in ipairs(scene.slices) do
-    local low, high, place = grid.merged(min), grid.merged(max), (scene.min or slice).place
+    local low, high, place = merged(min), merged(max), (scene.min or slice).place
     low[axis], high[axis] = slice.at, slice.at
     world:set_area(position_of(world, low, place), position_of(world, high, place), slice.values, palette)
   end

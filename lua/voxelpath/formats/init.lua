@@ -2,6 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local grid = require("voxelpath.formats._grid")
+local merged = require("voxelpath._merged")
 local movingai = require("voxelpath.formats.movingai")
 local scene = require("voxelpath.formats.scene")
 local text = require("voxelpath.formats._text")
@@ -24,7 +25,7 @@ local vp = require("voxelpath")
 ---@class voxelpath.SaveOptions: voxelpath.SceneOptions
 ---@field format? voxelpath.Format
 
-local formats = { limits = grid.merged(require("voxelpath.formats._limits")) }
+local formats = { limits = merged(require("voxelpath.formats._limits")) }
 
 local TEXT_FORMATS = {
   scene = { decode = scene.decode, encode = scene.encode },

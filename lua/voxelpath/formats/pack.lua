@@ -3,6 +3,7 @@ local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local grid = require("voxelpath.formats._grid")
 local json = require("voxelpath.formats._json")
+local merged = require("voxelpath._merged")
 local rules = require("voxelpath.formats._rules")
 local writer = require("voxelpath.formats._json_writer")
 
@@ -73,7 +74,7 @@ local function rehearse(world, data, name)
     for key, def in pairs(world:materials()) do
       copy:material(key, def)
     end
-    for key, def in pairs(grid.merged(rules.region_types(world))) do
+    for key, def in pairs(merged(rules.region_types(world))) do
       -- It fails only for a tag that came from an agent, which the copy does not have.
       pcall(copy.region_type, copy, key, def)
     end

@@ -1,18 +1,11 @@
 -- Agents for the map, which may carry a tool, and how long each takes to dig a node.
+local merged = require("voxelpath._merged")
 local nodes = require("voxelpath.luanti.nodes")
 local tools = require("voxelpath.luanti.tools")
 
 local agents = {}
 
 local STANDARD_TAGS = { "climb", "diggable", "door", "hazard", "liquid", "loose", "solid" }
-
-local function copy_of(fields)
-  local copy = {}
-  for key, value in pairs(fields or {}) do
-    copy[key] = value
-  end
-  return copy
-end
 
 -- The `dig` that an agent's overrides give a material: by standard tag, then by its own tags, then by name.
 local function overridden_dig(overrides, name, material)
@@ -40,12 +33,12 @@ end
 ---@param tool string
 ---@return table
 function agents.with_tool(catalog, given, tool)
-  local overrides = copy_of(given)
+  local overrides = merged(given)
   for name, def in pairs(core.registered_nodes) do
     local material = catalog.defined[name]
     local by_groups = material and material.dig and catalog:fields_of(def).dig == nil
     if by_groups and overridden_dig(given or {}, name, material) == nil then
-      overrides[name] = copy_of(overrides[name])
+      overrides[name] = merged(overrides[name])
       overrides[name].dig = nodes.dig_cost(tools.seconds_with(def.groups or {}, tool)) or false
     end
   end
@@ -58,7 +51,7 @@ end
 ---@param def table
 ---@return voxelpath.Agent
 function agents.new(catalog, world, def)
-  local plain = copy_of(def)
+  local plain = merged(def)
   plain.tool, plain.active = nil, nil
   if def.tool ~= nil then
     if not core.registered_items[def.tool] then

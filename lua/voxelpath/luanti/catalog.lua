@@ -4,6 +4,7 @@
 -- node's boxes makes a variant when it is first seen: a material of its own, with the node's name as a tag.
 local cells = require("voxelpath.luanti.cells")
 local doors = require("voxelpath.luanti.doors")
+local merged = require("voxelpath._merged")
 local nodes = require("voxelpath.luanti.nodes")
 local tools = require("voxelpath.luanti.tools")
 local vp = require("voxelpath")
@@ -70,16 +71,10 @@ end
 ---@param def table
 ---@return table
 function Catalog:fields_of(def)
-  local fields = {}
-  local function take(more)
-    for key, value in pairs(more) do
-      fields[key] = value
-    end
-  end
-  take(def._voxelpath or {})
+  local fields = merged(def._voxelpath)
   for _, override in ipairs(self.overrides) do
     if override.name == def.name or (override.group and ((def.groups or {})[override.group] or 0) ~= 0) then
-      take(override.fields)
+      fields = merged(fields, override.fields)
     end
   end
   return fields
@@ -161,11 +156,7 @@ function Catalog:override(target, fields)
   if not valid then
     return nil, tostring(problem)
   end
-  local copy = {}
-  for key, value in pairs(fields) do
-    copy[key] = value
-  end
-  self.overrides[#self.overrides + 1] = { group = group, name = def and def.name, fields = copy }
+  self.overrides[#self.overrides + 1] = { group = group, name = def and def.name, fields = merged(fields) }
   return true
 end
 

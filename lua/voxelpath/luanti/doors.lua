@@ -4,7 +4,10 @@ local doors = {}
 --- The node over every door. It takes its shape and state from the node under it.
 doors.TOP = "doors:hidden"
 
-local function is_door(def)
+--- Whether the node and the `TOP` over it are one door, as a gate is not.
+---@param def table
+---@return boolean
+function doors.is_tall(def)
   return type(def.door) == "table" and def.name:find("_[abcd]$") ~= nil
 end
 
@@ -12,20 +15,13 @@ end
 ---@param def table
 ---@return boolean
 function doors.is_any(def)
-  return is_door(def) or def._gate ~= nil
+  return doors.is_tall(def) or def._gate ~= nil
 end
 
 ---@param def table
 ---@return boolean
 function doors.is_shut(def)
-  return def.name:find(is_door(def) and "_[ab]$" or "_closed$") ~= nil and doors.is_any(def)
-end
-
---- Whether the node and the `TOP` over it are one door.
----@param def table
----@return boolean
-function doors.is_tall(def)
-  return is_door(def)
+  return def.name:find(doors.is_tall(def) and "_[ab]$" or "_closed$") ~= nil and doors.is_any(def)
 end
 
 --- The node that is the door: this one, or the one under it.

@@ -1,6 +1,7 @@
 -- Takes an ordinary entity to a goal: it searches as a job, follows the path, and makes the path's edits.
 local Motion = require("voxelpath.luanti.motion")
 local edits = require("voxelpath.luanti.edits")
+local merged = require("voxelpath._merged")
 local protection = require("voxelpath.luanti.protection")
 local vp = require("voxelpath")
 
@@ -106,10 +107,7 @@ function Driver:go(goal, options)
     return self:_end("failed", "removed")
   end
   -- An entity may stand on the very edge of a block, with its middle over nothing.
-  local search = { snap = 1.5 }
-  for key, value in pairs(options or {}) do
-    search[key] = value
-  end
+  local search = merged({ snap = 1.5 }, options)
   local job = self._agent:request(self:_cell(), goal, search)
   self:_end("planning")
   self._job, self._goal, self._search, self._detours = job, goal, search, 0

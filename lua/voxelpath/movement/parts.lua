@@ -1,4 +1,6 @@
 -- Tests, conditions and moves that the standard types share.
+local merged = require("voxelpath._merged")
+
 local parts = {}
 
 --- The smallest difference in height.
@@ -45,12 +47,8 @@ end
 ---@param shared table
 ---@param own table
 function parts.add(moves, shared, own)
-  local move = { by = parts.AHEAD }
-  for _, fields in ipairs({ shared, own }) do
-    for key, value in pairs(fields) do
-      move[key] = value
-    end
-  end
+  local move = merged(shared, own)
+  move.by = move.by or parts.AHEAD
   move.turns = move.by[1] ~= 0 or move.by[3] ~= 0
   moves[#moves + 1] = move
 end

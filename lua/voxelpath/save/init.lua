@@ -5,6 +5,7 @@ local disk = require("voxelpath.save._disk")
 local eviction = require("voxelpath.eviction")
 local host = require("voxelpath.save._host")
 local material = require("voxelpath.material")
+local merged = require("voxelpath._merged")
 local setup = require("voxelpath.setup")
 local streaming = require("voxelpath.streaming")
 
@@ -129,12 +130,10 @@ local function restore(bytes, options)
   if not decoded then
     return nil, damage(saved)
   end
-  local merged = { cell_size = saved.cell_size, origin = saved.origin }
-  for key, value in next, options == nil and {} or check.type(options, "table", "options") do
-    merged[key] = value
-  end
-  local world = setup.empty(merged)
-  local ran, failure = pcall(fill, world, bytes, saved, merged)
+  local units = { cell_size = saved.cell_size, origin = saved.origin }
+  options = merged(units, options ~= nil and check.type(options, "table", "options") or nil)
+  local world = setup.empty(options)
+  local ran, failure = pcall(fill, world, bytes, saved, options)
   if ran and not failure then
     return world
   end
