@@ -6,7 +6,7 @@
 
 typedef struct {
   vp_pos position;
-  vp_bytes stored; /* its record, if the chunk is not held */
+  vp_bytes stored;     /* its record, if the chunk is not held */
   const vp_load *load; /* if it is in mid-load */
 } listed_chunk;
 

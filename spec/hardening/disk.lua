@@ -89,17 +89,40 @@ function roles.writer(folder, part, moments)
   end
 end
 
--- Runs under a limit on the size of files, which a chunk is past.
-function roles.squeezed(folder)
+-- Every write to the disk fails, for this cause. Gives the world.
+local function lose_nothing(folder, cause)
   local world = new_world(vp.directory_store(folder .. "/store"))
   assert(not write_round(world, 5), "the store took what the disk cannot")
   local trimmed, reason, message = world:trim()
-  assert(not trimmed and reason == "over_budget" and message:find("store:put failed"), message)
+  assert(not trimmed and reason == "over_budget" and message:find("store:put failed.*" .. cause), message)
   local saved, problem = world:save(folder .. "/world")
-  assert(not saved and problem:find("cannot write"), problem)
+  assert(not saved and problem:find("cannot write.*" .. cause), problem)
   check_round(world, 5)
   assert(world:stats().stored_chunks == 0)
   check_round(assert(vp.deserialize(world:serialize())), 5)
+  return world
+end
+
+-- Runs under a limit on the size of files, which a chunk is past.
+function roles.squeezed(folder)
+  lose_nothing(folder, "too large")
+end
+
+-- Has a small file system to itself, which it fills and then frees.
+function roles.crowded(folder)
+  assert(lfs.mkdir(folder .. "/store"))
+  local before = new_world()
+  write_round(before, 4)
+  assert(before:save(folder .. "/world"))
+  local ballast = assert(io.open(folder .. "/ballast", "wb"))
+  repeat
+  until not (ballast:write(("x"):rep(1024)) and ballast:flush())
+  ballast:close()
+  local world = lose_nothing(folder, "No space left")
+  check_round(assert(vp.open(folder .. "/world")), 4)
+  assert(os.remove(folder .. "/ballast"))
+  assert(world:trim() and world:stats().stored_chunks == CHUNKS and world:save(folder .. "/world"))
+  check_round(assert(vp.open(folder .. "/world")), 5)
 end
 
 if roles[arg[1]] then
@@ -166,12 +189,22 @@ end
 program.output({ "sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", program.LUA, arg[0], "squeezed", folder })
 check_round(assert(vp.open(folder .. "/world")), saved_round)
 assert(check_store(folder, whole) == 0 and not lfs.attributes(folder .. "/world.saving"), "a failed write left a draft")
+
+-- The mount is in a namespace of its own, which not every system lets a user make.
+local function on_small_disk(...)
+  return { "unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=1m none "$0" && exec "$@"', folder, ... }
+end
+local can_mount = program.run(on_small_disk("true")) == 0
+if can_mount then
+  program.output(on_small_disk(program.LUA, arg[0], "crowded", folder))
+end
 program.remove_folder(folder)
 assert(in_saves > 0 and in_puts > 0, "no kill fell within a write")
 print(
-  ("%d kills survived, %d amid a save's file and %d amid a chunk's; a full disk lost nothing"):format(
+  ("%d kills survived, %d amid a save's file and %d amid a chunk's; %s lost nothing"):format(
     kills,
     in_saves,
-    in_puts
+    in_puts,
+    can_mount and "a full file system" or "a limit on file size (no tmpfs can be mounted here)"
   )
 )

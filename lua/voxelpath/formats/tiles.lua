@@ -111,7 +111,10 @@ local function sample(map, options, base, tile_size)
   end
   high = map._has_water and math.max(high, 0) or high
   if (high - low) * map.width * map.depth > limits.tile_cells then
-    fault.misuse("the tiles times their range of heights and water are over the limit of %d (tile_cells)", limits.tile_cells)
+    fault.misuse(
+      "the tiles times their range of heights and water are over the limit of %d (tile_cells)",
+      limits.tile_cells
+    )
   end
   return math.floor(low)
 end

@@ -163,7 +163,14 @@ end
 function Mirror:_seen_blocks_changed(min, max)
   for i = self.seen.first, self.seen.first + self.seen.count - 1 do
     local low, high = corners(self.seen.keys[i])
-    if high.x >= min.x and high.y >= min.y and high.z >= min.z and low.x <= max.x and low.y <= max.y and low.z <= max.z then
+    if
+      high.x >= min.x
+      and high.y >= min.y
+      and high.z >= min.z
+      and low.x <= max.x
+      and low.y <= max.y
+      and low.z <= max.z
+    then
       self:block_changed(self.seen.keys[i])
     end
   end

@@ -1,5 +1,6 @@
 /* Readers that are written in Lua. FUZZ_SCRIPT, in the environment, names a file that returns a function of the input,
- * which raises for a fault, and a list of sound inputs. The Lua lines that run guide the fuzzer, as branches of C do. */
+ * which raises for a fault, and a list of sound inputs. The Lua lines that run guide the fuzzer, as branches of C do.
+ */
 #include <lauxlib.h>
 #include <lualib.h>
 
@@ -15,7 +16,8 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t edge
 
 __attribute__((no_sanitize("address"))) static void note_line(lua_State *L, lua_Debug *event) {
   lua_getinfo(L, "S", event);
-  uint32_t line = (uint32_t)scrambled(event->srclen << 32 ^ (size_t)event->linedefined << 16 ^ (size_t)event->currentline);
+  uint32_t line =
+      (uint32_t)scrambled(event->srclen << 32 ^ (size_t)event->linedefined << 16 ^ (size_t)event->currentline);
   edges[(line ^ previous_line >> 1) % sizeof edges]++;
   previous_line = line;
 }
