@@ -1,16 +1,43 @@
 /* Places that meet a condition, in shells outward from a point, so that a near find costs little in a wide radius. */
-#include <stdlib.h>
-
 #include "search/ends.h"
 #include "search/proof.h"
 #include "sense/cast.h"
 
 enum { SHELL = 4, DETOUR = 32 /* cells past the radius */ };
 
-typedef struct {
-  uint32_t distance2;
-  vp_pos pos;
-} candidate;
+/* A place as a number that sorts by distance from the centre, and then as vp_before() does. */
+typedef uint64_t candidate;
+typedef VP_ARRAY(candidate) candidates;
+enum { AXIS_BITS = 9, AXIS_MASK = (1 << AXIS_BITS) - 1, DIGIT_BITS = 9, CANDIDATE_BITS = 3 * AXIS_BITS + 18 };
+_Static_assert(2 * VP_MAX_SPOT_RADIUS <= AXIS_MASK, "an offset must fit its bits");
+
+static candidate candidate_of(vp_pos offset, uint64_t distance2) {
+  vp_pos above = vp_add(offset, vp_at(VP_MAX_SPOT_RADIUS, VP_MAX_SPOT_RADIUS, VP_MAX_SPOT_RADIUS));
+  return distance2 << 3 * AXIS_BITS | (uint64_t)(above.y << 2 * AXIS_BITS | above.z << AXIS_BITS | above.x);
+}
+
+static vp_pos offset_of(candidate c) {
+  vp_pos above =
+      vp_at((int32_t)(c & AXIS_MASK), (int32_t)(c >> 2 * AXIS_BITS & AXIS_MASK), (int32_t)(c >> AXIS_BITS & AXIS_MASK));
+  return vp_sub(above, vp_at(VP_MAX_SPOT_RADIUS, VP_MAX_SPOT_RADIUS, VP_MAX_SPOT_RADIUS));
+}
+
+/* By digits, since a flyer's outer shell has most of a million places. */
+static bool sort_candidates(vp_memory *memory, candidates *list, candidates *spare) {
+  if (list->count < 2) return true;
+  if (!VP_RESERVE(memory, *spare, list->count)) return false;
+  spare->count = list->count;
+  for (int shift = 0; shift < CANDIDATE_BITS; shift += DIGIT_BITS) {
+    uint32_t next[(1 << DIGIT_BITS) + 1] = {0}, mask = (1 << DIGIT_BITS) - 1;
+    for (uint32_t i = 0; i < list->count; i++) next[(list->items[i] >> shift & mask) + 1]++;
+    for (uint32_t digit = 1; digit <= mask; digit++) next[digit] += next[digit - 1];
+    for (uint32_t i = 0; i < list->count; i++) spare->items[next[list->items[i] >> shift & mask]++] = list->items[i];
+    candidates sorted = *spare;
+    *spare = *list;
+    *list = sorted;
+  }
+  return true;
+}
 
 typedef struct {
   vp_agent *agent;
@@ -19,7 +46,7 @@ typedef struct {
   vp_rules rules; /* the agent's, borrowed, but with the condition and its tags in place of their own */
   vp_traits *traits;
   uint32_t where;
-  VP_ARRAY(candidate) shell;
+  candidates shell, spare;
   vp_runner runner;
   vp_closure reached;
 } finder;
@@ -31,12 +58,6 @@ static vp_status read_condition(finder *f) {
   VP_TRY(vp_rules_add_condition(world, &f->rules, f->query->where, false, &f->rules.place_reach, &f->where));
   if (f->query->where) f->traits = vp_traits_make(world, &f->rules, NULL);
   return f->query->where && !f->traits ? VP_NO_MEMORY : VP_OK;
-}
-
-static int compare_candidates(const void *a, const void *b) {
-  const candidate *first = a, *second = b;
-  if (first->distance2 != second->distance2) return first->distance2 < second->distance2 ? -1 : 1;
-  return vp_before(second->pos, first->pos) - vp_before(first->pos, second->pos);
 }
 
 /* Squared distances, both included. */
@@ -63,7 +84,7 @@ static vp_status gather_chunk(finder *f, vp_pos chunk, band b) {
     vp_pos pos = vp_add(vp_corner_of(chunk), vp_local(cells[i]));
     uint64_t distance2 = vp_distance2(pos, f->query->center);
     if (distance2 < b.least || distance2 > b.most || !vp_in_range(pos)) continue;
-    if (!VP_PUSH(&world->memory, f->shell, (candidate){(uint32_t)distance2, pos})) return VP_NO_MEMORY;
+    if (!VP_PUSH(&world->memory, f->shell, candidate_of(vp_sub(pos, f->query->center), distance2))) return VP_NO_MEMORY;
   }
   return VP_OK;
 }
@@ -75,8 +96,7 @@ static vp_status gather(finder *f, int32_t radius, band b) {
     if (vp_in_range(vp_corner_of(chunk)) && chunk_in_band(f->query->center, chunk, b))
       VP_TRY(gather_chunk(f, chunk, b));
   }
-  if (f->shell.count) qsort(f->shell.items, f->shell.count, sizeof *f->shell.items, compare_candidates);
-  return VP_OK;
+  return sort_candidates(&f->agent->world->memory, &f->shell, &f->spare) ? VP_OK : VP_NO_MEMORY;
 }
 
 static bool in_sight(finder *f, vp_point point) {
@@ -144,9 +164,10 @@ static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *cou
     VP_TRY(gather(f, radius, b));
     VP_TRY(vp_view_status(&f->hearing.view));
     for (uint32_t i = 0; i < f->shell.count && *count < capacity; i++) {
+      vp_pos pos = vp_add(f->query->center, offset_of(f->shell.items[i]));
       bool good;
-      VP_TRY(examine(f, f->shell.items[i].pos, &good));
-      if (good) spots[(*count)++] = f->shell.items[i].pos;
+      VP_TRY(examine(f, pos, &good));
+      if (good) spots[(*count)++] = pos;
     }
   }
   return VP_OK;
@@ -176,6 +197,7 @@ vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *sp
   VP_DISCARD(memory, f.rules.rules);
   VP_DISCARD(memory, f.rules.atoms);
   VP_DISCARD(memory, f.shell);
+  VP_DISCARD(memory, f.spare);
   vp_closure_free(memory, &f.reached);
   return vp_hearing_close(&f.hearing, status);
 }
