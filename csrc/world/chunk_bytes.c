@@ -104,7 +104,7 @@ vp_status vp_read_exported(vp_world *world, vp_reader *reader, vp_chunk_record *
 
 static vp_chunk *find_held(vp_world *world, vp_pos cell) {
   vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(cell));
-  return chunk && !(chunk->entry.value & VP_CHUNK_STORED) && !vp_chunk_loading(world, chunk->entry.key) ? chunk : NULL;
+  return chunk && !vp_chunk_is(chunk, VP_CHUNK_STORED) && !vp_chunk_loading(world, chunk->entry.key) ? chunk : NULL;
 }
 
 /* Returns the checksum. */
@@ -146,7 +146,7 @@ vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, 
 /* With the lock held. */
 static vp_status restore(vp_world *world, vp_pos position, vp_reader reader) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  if (!chunk || !(chunk->entry.value & VP_CHUNK_STORED)) return VP_NOT_FOUND;
+  if (!vp_chunk_is(chunk, VP_CHUNK_STORED)) return VP_NOT_FOUND;
   vp_chunk_record record;
   uint32_t checksum;
   vp_block block;

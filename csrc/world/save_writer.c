@@ -37,7 +37,7 @@ static vp_status take_stored(vp_world *world, chunk_list *list, vp_bytes stored)
     listed_chunk key = {.position = record.position};
     listed_chunk *listed = bsearch(&key, list->items, list->count, sizeof key, compare_chunks);
     const vp_chunk *chunk = vp_map_find(&world->chunks, record.position);
-    if (listed && chunk->entry.value & VP_CHUNK_STORED && chunk->checksum == checksum) listed->stored = record.whole;
+    if (listed && vp_chunk_is(chunk, VP_CHUNK_STORED) && chunk->checksum == checksum) listed->stored = record.whole;
   }
   return VP_OK;
 }
@@ -118,9 +118,9 @@ static void write_obstacles(vp_writer *writer, const vp_world *world) {
 }
 
 static void write_awaiting_edits(vp_writer *writer, const vp_load *load) {
-  vp_chunk edits = {.entry = {load->chunk, VP_CHUNK_KNOWN | VP_CHUNK_EDITED | VP_CHUNK_AWAITED},
-                    .cells = load->edits.cells,
-                    .uniform = load->edits.uniform};
+  vp_chunk edits = {.entry = {load->chunk, VP_CHUNK_KNOWN | VP_CHUNK_EDITED | VP_CHUNK_AWAITED}};
+  edits.cells = load->edits.cells;
+  edits.uniform = load->edits.uniform;
   vp_write_chunk(writer, &edits);
 }
 

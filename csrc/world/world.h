@@ -191,6 +191,8 @@ bool vp_chunk_drop(void *chunk, void *world);
 /* Whether the host is to be asked for a chunk, by a query that began in `round`. `chunk` is its entry, or NULL. */
 bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round);
 vp_load *vp_chunk_loading(vp_world *world, vp_pos position);
+
+/* eviction.c, all with the lock held */
 /* Drops the least recently used chunks that a load can give again, until memory is down to `target`. */
 void vp_drop_reloadable(vp_world *world, size_t target);
 uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity);
