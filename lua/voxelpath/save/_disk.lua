@@ -17,6 +17,8 @@ local function try(action, ...)
   end
   return nil, tostring(ran and problem or result)
 end
+-- When a write fails in compiled code, LuaJIT makes it again, and reports only how the second one went.
+check.interpret(try)
 
 ---@param handle file*
 ---@param most integer
