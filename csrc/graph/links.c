@@ -38,7 +38,7 @@ bool vp_find_links(vp_asker *asker, const vp_chart *chart, vp_clumps *clumps, co
     vp_span_arc span = sorted[i];
     vp_pos end = vp_add(vp_local(chart->cells[span.from]), vp_arc_offset(&chart->arcs[span.arc]));
     uint32_t x = (uint32_t)(end.x + MARGIN), y = (uint32_t)(end.y + MARGIN), z = (uint32_t)(end.z + MARGIN);
-    size_t place = (x < SIDE) & (y < SIDE) & (z < SIDE) ? x + SIDE * (y + SIDE * z) : far;
+    size_t place = ((x < SIDE) & (y < SIDE) & (z < SIDE)) ? x + SIDE * (y + SIDE * z) : far;
     place = span.to == VP_NOWHERE ? place : NEAR_CELLS + (size_t)region_of[span.to];
     uint16_t mark = (uint16_t)(region_of[span.from] + 1);
     targets[written] = vp_target_of(end);
