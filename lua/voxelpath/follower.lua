@@ -273,6 +273,7 @@ end
 
 --- Reports that the edit last asked for is made.
 function Follower:edited()
+  check.self(self, Follower)
   local edit = self._course:edit()
   if not edit then
     check.fail('no edit is due; call edited() once after each edit that the state "editing" asks for')
@@ -284,6 +285,7 @@ end
 
 --- Searches again at the next update.
 function Follower:replan()
+  check.self(self, Follower)
   cancel_job(self)
   finish(self, nil)
   self._search_due, self._setbacks = 0, 0
@@ -293,6 +295,7 @@ end
 ---@param path voxelpath.Path
 ---@param goal? table what later searches aim for
 function Follower:follow(path, goal)
+  check.self(self, Follower)
   check_path(path)
   check.optional(check.type, goal, "table", "goal")
   cancel_job(self)
@@ -303,11 +306,13 @@ end
 
 ---@return voxelpath.Path path, integer step the one that the NPC is heading for
 function Follower:path()
+  check.self(self, Follower)
   return self._course.path, self._course.to
 end
 
 ---@return { repairs: integer, searches: integer }
 function Follower:stats()
+  check.self(self, Follower)
   return { repairs = self._repairs, searches = self._searches }
 end
 

@@ -338,5 +338,8 @@ describe("a follower", function()
     raises("x must be a number", follower.update, follower, { 1, 1, 1 }, 0.05)
     raises("y must be a number", follower.update, follower, 1, 0 / 0, 1, 0.05)
     raises("no edit is due", follower.edited, follower)
+    for _, method in ipairs({ "edited", "replan", "follow", "path", "stats" }) do
+      raises("with a colon", follower[method], path)
+    end
   end)
 end)
