@@ -160,7 +160,7 @@ VP_API const vp_material_def *vp_material_get(const vp_world *world, uint32_t ma
 
 /* Get sees beneath obstacles and never asks for a load; it asks only for a stored chunk. An edit to part of a
  * chunk that could be loaded, or is stored, asks for it first; if the load is declined it starts from the background,
- * and is laid over what a later load brings. */
+ * and, if that is VP_UNKNOWN, is laid over what a later load brings. */
 VP_API vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material);
 VP_API vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material);
 VP_API vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material);
