@@ -51,13 +51,13 @@ static void add_functions(lua_State *L, const luaL_Reg *functions) {
   }
 }
 
-static void add_metatable(lua_State *L, int number, const char *field) {
+/* Leaves it on the stack. */
+static void add_metatable(lua_State *L, int number) {
   lua_newtable(L);
   lua_getfield(L, MODULE, "free");
   lua_setfield(L, -2, "__gc");
   lua_pushvalue(L, -1);
   lua_rawseti(L, VPL_UP_METATABLES, number);
-  lua_setfield(L, MODULE, field);
 }
 
 static void add_limits(lua_State *L) {
@@ -85,8 +85,10 @@ int luaopen_voxelpath_core(lua_State *L) {
   lua_pushliteral(L, "z");
   lua_newtable(L);
   for (size_t i = 0; files[i]; i++) add_functions(L, files[i]);
-  add_metatable(L, 1, "handle_metatable");
-  add_metatable(L, 2, "path_metatable");
+  add_metatable(L, 1);
+  lua_pop(L, 1);
+  add_metatable(L, 2);
+  lua_setfield(L, MODULE, "path_metatable");
   add_limits(L);
   lua_pushliteral(L, VP_VERSION);
   lua_setfield(L, MODULE, "version");

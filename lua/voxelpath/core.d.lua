@@ -5,7 +5,6 @@
 ---@class voxelpath.core
 ---@field version string
 ---@field limits table<string, integer>
----@field handle_metatable table
 ---@field path_metatable table
 --- Objects and errors
 ---@field free fun(handle: any) frees any object now, unless it is a pinned world

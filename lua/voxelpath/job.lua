@@ -43,7 +43,7 @@ for ask in pairs(ASKS) do
   OPTIONS[ask] = check.set(query.OPTIONS[ask] .. " ask priority on_done")
 end
 
-local job = { class = Job }
+local job = {}
 
 ---@return voxelpath.Jobs
 function job.new_list()

@@ -13,7 +13,7 @@ local query = require("voxelpath.query")
 ---@field package _entries voxelpath.Path the start, the cell where each region is entered, and the end
 local Route = check.class("route")
 
-local route = { class = Route }
+local route = {}
 
 --- Takes the results of a search, and returns them with a route in the place of the path.
 ---@param entries voxelpath.Path?
