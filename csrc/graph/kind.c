@@ -6,6 +6,7 @@ enum { IDLE_KINDS_KEPT = 8 };
 
 static void free_kind(vp_kind *kind) {
   vp_memory *memory = &kind->world->memory;
+  if (kind->plain) kind->plain->users--;
   vp_kind_forget_charts(kind);
   vp_chart_release(memory, kind->empty);
   vp_traits_release(memory, kind->traits);
@@ -35,7 +36,7 @@ void vp_kind_release(vp_kind *kind) {
   vp_drop_idle_kinds(kind->world, IDLE_KINDS_KEPT);
 }
 
-vp_status vp_kind_sync(vp_kind *kind) {
+static vp_status sync_traits(vp_kind *kind) {
   vp_world *world = kind->world;
   if (vp_traits_current(kind->traits, world)) return VP_OK;
   vp_traits *old = kind->traits, *traits = vp_traits_make(world, &kind->rules, old);
@@ -48,6 +49,11 @@ vp_status vp_kind_sync(vp_kind *kind) {
   vp_unlock(world);
   vp_traits_release(&world->memory, old);
   return VP_OK;
+}
+
+vp_status vp_kind_sync(vp_kind *kind) {
+  VP_TRY(sync_traits(kind));
+  return kind->plain ? sync_traits(kind->plain) : VP_OK;
 }
 
 static vp_status compile(vp_kind *kind) {
@@ -66,18 +72,31 @@ static vp_kind *find_equal(const vp_graph *graph, const vp_rules *rules) {
   return NULL;
 }
 
-static vp_status kind_for(vp_world *world, const vp_agent_def *def, vp_kind **found) {
+static vp_status find_or_make(vp_world *world, const vp_agent_def *def, bool reshapes, vp_kind **found) {
   vp_kind *kind = vp_alloc_zero(&world->memory, sizeof *kind);
   if (!kind) return VP_NO_MEMORY;
   kind->world = world;
   kind->charts[0] = kind->charts[1] = VP_MAP_OF(vp_cached);
-  vp_status status = vp_rules_read(world, def, &kind->rules);
+  vp_status status = vp_rules_read(world, def, reshapes, &kind->rules);
   *found = status == VP_OK ? find_equal(world->graph, &kind->rules) : NULL;
   if (status == VP_OK && !*found && (status = compile(kind)) == VP_OK)
     *found = kind;
   else
     free_kind(kind);
   if (*found) (*found)->users++;
+  return status;
+}
+
+static vp_status kind_for(vp_world *world, const vp_agent_def *def, vp_kind **found) {
+  VP_TRY(find_or_make(world, def, true, found));
+  vp_kind *kind = *found, *plain;
+  if (kind->plain || !vp_rules_reshape(&kind->rules)) return VP_OK;
+  /* A kind that is left without one stays idle, so no search sees it so. */
+  vp_status status = find_or_make(world, def, false, &plain);
+  if (status == VP_OK)
+    kind->plain = plain;
+  else
+    vp_kind_release(kind);
   return status;
 }
 

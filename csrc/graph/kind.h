@@ -31,7 +31,8 @@ typedef struct vp_kind {
   uint64_t id;
   vp_rules rules;
   vp_program program;
-  vp_bound bounds[2]; /* among cubes, among shapes */
+  struct vp_kind *plain; /* or NULL: the same agent without its digging and building, of which this is a user */
+  vp_bound bounds[2];    /* among cubes, among shapes */
 
   /* Under the world's lock; only the host's thread replaces the traits. */
   vp_traits *traits;

@@ -136,20 +136,25 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
   return VP_OK;
 }
 
+static bool is_left_out(vp_edit_kind edit, bool reshapes) {
+  return !reshapes && (edit == VP_EDIT_DIG || edit == VP_EDIT_PLACE);
+}
+
 /* Types are read before any move, since a move may name a later one. */
-static vp_status read_types(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
+static vp_status read_types(vp_world *world, const vp_agent_def *def, bool reshapes, vp_rules *rules) {
   const vp_type_def *had[VP_MAX_TYPES] = {0};
   for (uint32_t i = 0; i < def->type_count; i++) {
     vp_symbol_list needs = {0};
     VP_TRY(read_names(world, def->types[i].needs, &needs));
-    if (!vp_list_holds(rules->can, needs)) continue;
+    if (!vp_list_holds(rules->can, needs) || is_left_out(def->types[i].edit, reshapes)) continue;
     VP_TRY(read_type(world, &def->types[i], needs, rules));
     had[rules->types.count - 1] = &def->types[i];
   }
   uint32_t move_count = 0;
   for (uint32_t type = 0; type < VP_MAX_TYPES && had[type]; type++)
     for (uint32_t i = 0; i < had[type]->move_count; i++)
-      VP_TRY(read_move(world, &had[type]->moves[i], type, rules, &move_count));
+      if (!is_left_out(had[type]->moves[i].edit, reshapes))
+        VP_TRY(read_move(world, &had[type]->moves[i], type, rules, &move_count));
   rules->end_reach = vp_box_join(rules->end_reach, rules->place_reach);
   return VP_OK;
 }
@@ -191,7 +196,7 @@ static bool take_fingerprint(vp_memory *memory, vp_rules *r) {
   return ok;
 }
 
-vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
+vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool reshapes, vp_rules *rules) {
   if ((def->type_count && !def->types) || (def->override_count && !def->overrides) ||
       def->override_count > VP_MAX_MATERIALS)
     return vp_refuse(world, "an agent's lists are malformed, or it is past the limit of %d overrides",
@@ -201,7 +206,7 @@ vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, vp_rules *rule
   for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++)
     if (!VP_PUSH(&world->memory, rules->atoms, tag)) return VP_NO_MEMORY;
   for (uint32_t i = 0; i < def->override_count; i++) VP_TRY(read_override(world, &def->overrides[i], rules));
-  VP_TRY(read_types(world, def, rules));
+  VP_TRY(read_types(world, def, reshapes, rules));
   return take_fingerprint(&world->memory, rules) ? VP_OK : VP_NO_MEMORY;
 }
 

@@ -72,8 +72,9 @@ typedef struct {
   VP_ARRAY(uint32_t) fingerprint; /* equal for equal definitions */
 } vp_rules;
 
-/* Fills zeroed rules, which must be freed whatever the result. */
-vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, vp_rules *rules);
+/* Fills zeroed rules, which must be freed whatever the result. Without `reshapes`, the types and moves that dig or
+ * place are left out. */
+vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool reshapes, vp_rules *rules);
 void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
 

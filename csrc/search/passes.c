@@ -17,6 +17,8 @@ enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
  * that are long enough to repay that, but not so long that a budget might not hold it, and for any search that has
  * visited far more patches than it has come chunks nearer. */
 enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_PATCHES = 32, PATCHES_A_CHUNK = 6 };
+/* A search for a short cut has few steps to spend, and a path to fall back on. */
+enum { CUTTING_WEIGHT = 16000 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
 /* What a placed block costs extra in each further pass, when the last has used too many. */
@@ -51,7 +53,7 @@ static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
 /* A true bound allows for stairs and for every discount at once. */
 static vp_bound bound_for(const vp_search *search, bool is_true) {
   const vp_traits *traits = search->traits;
-  vp_bound bound = search->kind->bounds[is_true && traits->any_flags >> VP_TRAIT_SHAPED & 1];
+  vp_bound bound = search->desk->quest.kind->bounds[is_true && traits->any_flags >> VP_TRAIT_SHAPED & 1];
   bound = vp_bound_scaled(vp_bound_scaled(bound, traits->cheapest_cell), traits->cheapest_floor);
   return vp_bound_scaled(bound, cheapest_zones(search->world, is_true));
 }
@@ -60,9 +62,10 @@ static vp_bound bound_for(const vp_search *search, bool is_true) {
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
   if (search->progress.exact || search->sought.count > 1) return VP_ONE;
-  const weighting *w = vp_rules_reshape(&search->kind->rules) ? &RESHAPING
-                       : start->chart->levels                 ? &IN_VOLUME
-                                                              : &ON_SURFACE;
+  if (search->path) return CUTTING_WEIGHT;
+  const weighting *w = vp_rules_reshape(&search->desk->quest.kind->rules) ? &RESHAPING
+                       : start->chart->levels                             ? &IN_VOLUME
+                                                                          : &ON_SURFACE;
   double distance = vp_goals_distance(&search->sought, (vp_box){search->progress.start, search->progress.start});
   return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
 }
@@ -77,7 +80,7 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
   progress->exact |= query->exact || (query->partial && query->has_max_cost);
   if (!progress->tries++) tactics->ban_count = 0;
-  tactics->states = !vp_rules_reshape(&search->kind->rules)              ? 1
+  tactics->states = !vp_rules_reshape(&search->desk->quest.kind->rules)  ? 1
                     : progress->replays_failed < REPLAYS_WITHOUT_FACINGS ? 2
                                                                          : VP_FACINGS;
   tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
@@ -93,6 +96,12 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->max_cost =
       progress->exact ? cost_limit(search) : vp_capped((uint64_t)cost_limit(search) * 4 / 3 + 4 * VP_ONE);
   tactics->by_cells = vp_no_box();
+  tactics->reluctance = search->path ? VP_ONE : 0;
+  if (!search->path) return;
+  /* There is a way already, and another is of use only if it is clearly cheaper. */
+  tactics->max_cost = search->path->steps.items[search->path->steps.count - 1].cost / 20 * 19;
+  tactics->states = 1;
+  tactics->blocks = query->has_blocks ? query->blocks : UINT32_MAX;
 }
 
 /* Districts keep no account of what lies between their portals. */
@@ -122,6 +131,14 @@ static bool world_stands_still(const vp_search *search) {
   return !search->submitted && !world->loads && !world->budget && !world->stored_count;
 }
 
+static uint64_t invalidations_of(const vp_search *search, const vp_kind *kind) {
+  if (kind == search->kind) return search->invalidations_at_start;
+  vp_lock(search->world);
+  uint64_t count = kind->invalidations;
+  vp_unlock(search->world);
+  return count;
+}
+
 static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   vp_desk *desk = search->desk;
@@ -130,12 +147,12 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   VP_TRY(vp_shelf_fetch(&quest->shelf, runner, vp_chunk_of(progress->start), &start));
   search->sought = search->goals;
   if (progress->closing_in) search->sought.items = &progress->last_stop, search->sought.count = 1;
-  quest->kind = search->kind;
+  quest->kind = runner->asker.kind;
   quest->memory = &search->world->memory;
   quest->goals = &search->sought;
   choose_tactics(search, &quest->tactics);
   vp_bound bound = vp_bound_scaled(bound_for(search, progress->exact), weight_for(search, start));
-  quest->prunes = search->query.has_max_cost && (!search->query.partial || progress->closing_in);
+  quest->prunes = search->path || (search->query.has_max_cost && (!search->query.partial || progress->closing_in));
   if (!vp_compass_set(&quest->compass, bound, quest->goals, progress->start, search->kind, &desk->passages) ||
       (quest->prunes && !vp_compass_set(&quest->true_compass, bound_for(search, true), quest->goals, progress->start,
                                         search->kind, &desk->passages)))
@@ -143,7 +160,7 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
   progress->by_districts |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_districts(search);
   quest->tactics.districts = progress->by_districts && quest->tactics.patches;
-  quest->still_at = world_stands_still(search) ? search->invalidations_at_start + 1 : 0;
+  quest->still_at = world_stands_still(search) ? invalidations_of(search, quest->kind) + 1 : 0;
   if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
   if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
     quest->tactics.by_cells =
@@ -158,13 +175,18 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   return VP_OK;
 }
 
-vp_status vp_search_aim(vp_search *search, vp_runner *runner) {
+vp_status vp_search_start_pass(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   if (!progress->aimed) VP_TRY(begin_pass(search, runner));
   progress->aimed = true;
   VP_TRY(vp_quest_seed(&search->desk->quest, progress->start));
   progress->aimed = false;
-  progress->stage = VP_SEEKING;
+  return VP_OK;
+}
+
+vp_status vp_search_aim(vp_search *search, vp_runner *runner) {
+  VP_TRY(vp_search_start_pass(search, runner));
+  search->progress.stage = VP_SEEKING;
   return VP_OK;
 }
 
@@ -186,7 +208,7 @@ static uint32_t blocks_placed(const vp_path *path) {
   return count;
 }
 
-static vp_status write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken) {
+vp_status vp_search_write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken) {
   vp_quest *quest = &search->desk->quest;
   const vp_chart *first = quest->labels.items[0].slot->chart;
   vp_judge judge = vp_search_judge(search);
@@ -194,10 +216,10 @@ static vp_status write_steps(vp_search *search, vp_runner *runner, vp_path *path
   *broken = UINT32_MAX;
   if (search->query.question == VP_ASK_ROUTE) return vp_quest_trace_route(quest, quest->arrived, &path->steps);
   VP_TRY(vp_quest_trace(quest, quest->arrived, &path->steps, &edits));
-  if (!search->progress.exact && !vp_rules_reshape(judge.rules) && !quest->tactics.ban_count)
+  if (!search->progress.exact && !vp_rules_reshape(&quest->kind->rules) && !quest->tactics.ban_count)
     VP_TRY((quest->strode || first->levels ? vp_quest_straighten : vp_quest_straighten_flats)(quest, &path->steps));
   vp_view_set_asking(judge.view, true);
-  if (edits || !vp_node_stays(judge.rules, first, vp_node_at(first, quest->labels.items[0].cell)))
+  if (edits || !vp_node_stays(&quest->kind->rules, first, vp_node_at(first, quest->labels.items[0].cell)))
     *broken = vp_path_replay(&judge, path);
   else
     path->steps.items[0].feet = (uint8_t)vp_judge_feet(&judge, search->progress.start);
@@ -205,21 +227,25 @@ static vp_status write_steps(vp_search *search, vp_runner *runner, vp_path *path
   return vp_view_settle(judge.view, runner->asker.wanted);
 }
 
+bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
+  vp_tactics *tactics = &search->desk->quest.tactics;
+  search->progress.replays_failed++;
+  if (tactics->ban_count == VP_MOST_BANS) return false;
+  tactics->bans[tactics->ban_count].from = path->steps.items[broken - 1].pos;
+  tactics->bans[tactics->ban_count++].to = path->steps.items[broken].pos;
+  return true;
+}
+
 /* Whether the path will do. If not, the search is set up for another pass, or given up. */
 static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
   vp_progress *progress = &search->progress;
   vp_quest *quest = &search->desk->quest;
-  vp_tactics *tactics = &quest->tactics;
   uint32_t blocks =
       search->query.question == VP_ASK_ROUTE ? quest->labels.items[quest->arrived].blocks : blocks_placed(path);
   vp_limit limit = VP_LIMIT_NONE;
   bool again = false;
   if (broken < path->steps.count) {
-    limit = VP_LIMIT_OWN_EDITS, again = tactics->ban_count < VP_MOST_BANS;
-    if (again)
-      tactics->bans[tactics->ban_count].from = path->steps.items[broken - 1].pos,
-      tactics->bans[tactics->ban_count++].to = path->steps.items[broken].pos;
-    progress->replays_failed++;
+    limit = VP_LIMIT_OWN_EDITS, again = vp_search_ban_step(search, path, broken);
   } else if (search->query.has_blocks && blocks > search->query.blocks) {
     limit = VP_LIMIT_BLOCKS, again = progress->block_pressure < MOST_PRESSURE;
     progress->block_pressure += again;
@@ -233,17 +259,8 @@ static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
   return !limit;
 }
 
-vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
+void vp_search_deliver(vp_search *search, vp_path *path) {
   vp_progress *progress = &search->progress;
-  vp_path *path = vp_path_create(search->world, search->kind);
-  uint32_t broken;
-  vp_status status = path ? write_steps(search, runner, path, &broken) : VP_NO_MEMORY;
-  if (status != VP_OK || !accept(search, path, broken)) {
-    vp_path_free(&search->world->memory, path);
-    /* A stray that is too dear for a patch to measure. */
-    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_AIMING;
-    return status == VP_NOT_FOUND ? VP_OK : status;
-  }
   path->partial = progress->closing_in;
   path->goal = progress->closing_in ? 0 : search->desk->quest.goal;
   path->valid_for = search->kind->id;
@@ -251,5 +268,19 @@ vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
   search->path = path;
   if (!progress->closing_in) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
   progress->stage = VP_ENDED;
+}
+
+vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
+  vp_progress *progress = &search->progress;
+  vp_path *path = vp_path_create(search->world, search->kind);
+  uint32_t broken;
+  vp_status status = path ? vp_search_write_steps(search, runner, path, &broken) : VP_NO_MEMORY;
+  if (status != VP_OK || !accept(search, path, broken)) {
+    vp_path_free(&search->world->memory, path);
+    /* A stray that is too dear for a patch to measure. */
+    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_AIMING;
+    return status == VP_NOT_FOUND ? VP_OK : status;
+  }
+  vp_search_deliver(search, path);
   return VP_OK;
 }

@@ -32,10 +32,13 @@ vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
     /* What would be evicted at once is not worth building. */
     if (world->budget && vp_memory_used(&world->memory) > world->budget + world->budget / 8 && !world->loads)
       return VP_OK;
-    VP_TRY(vp_chart_get(&runner.asker, vp_box_nth(chunks, *progress), false, &chart));
-    bool prepared = prepare_parts(&runner.asker, chart);
-    vp_chart_release(&world->memory, chart);
-    if (!prepared) return VP_NO_MEMORY;
+    for (vp_kind *kind = agent->kind; kind; kind = kind->plain) {
+      runner.asker.kind = kind;
+      VP_TRY(vp_chart_get(&runner.asker, vp_box_nth(chunks, *progress), false, &chart));
+      bool prepared = prepare_parts(&runner.asker, chart);
+      vp_chart_release(&world->memory, chart);
+      if (!prepared) return VP_NO_MEMORY;
+    }
   }
   /* Many small boxes in a row pay for the atlas together. */
   if (runner.asker.builds || !agent->kind->atlas) vp_atlas_charge(agent->kind, (uint64_t)(64 * vp_box_volume(chunks)));

@@ -67,6 +67,7 @@ vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host) {
   /* A job's answer is confirmed against the charts that it holds, and the atlas would leave it with none. */
   if (possible && on_host && !search->floods && vp_goals_one_cell(&search->goals)) consult_atlas(search);
   progress->stage = search->floods ? VP_FLOODING : vp_search_asks_for_a_path(search) ? VP_AIMING : VP_PROVING;
+  if (vp_search_may_scout(search)) progress->stage = VP_SCOUTING;
   if (progress->proven != VP_OK && !search->query.partial) vp_search_end(search, progress->proven, VP_LIMIT_NONE);
   if (progress->known_reachable && !vp_search_asks_for_a_path(search)) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
   return VP_OK;

@@ -30,9 +30,10 @@ typedef struct {
   uint32_t blocks; /* placed so far */
   uint16_t cell;
   uint8_t arrival; /* a vp_arrival */
-  bool closed;
+  bool closed : 1;
+  bool resumed : 1;   /* it is a copy, which makes the edits that the first has put off */
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
-  bool resumed;       /* it is a copy, which follows the arcs that the first has put off */
+  uint8_t depth;      /* grows with each step in a row that digs or places, and most with one that leads no nearer */
   uint16_t span;      /* of the box that it stands for */
 } vp_label;
 
@@ -61,6 +62,7 @@ typedef struct {
   bool dead_ends; /* are entered too: a partial path may end in one */
   bool has_within;
   uint32_t max_cost, blocks, surcharge; /* the surcharge is added for each placed block */
+  uint32_t reluctance;                  /* added to the estimate for each step of a label's depth */
   vp_box within, by_cells;
   struct {
     vp_pos from, to;

@@ -19,6 +19,8 @@ typedef struct vp_desk {
 
 typedef enum {
   VP_PLACING,
+  VP_SCOUTING,
+  VP_CUTTING,
   VP_AIMING,
   VP_SEEKING,
   VP_TRACING,
@@ -44,6 +46,8 @@ typedef struct {
   uint32_t tries;   /* passes that have been started */
   bool aimed;       /* the pass has begun, and is being seeded */
   bool exact, by_cells, by_districts;
+  bool seeded;           /* a pass of scout.c is under way */
+  uint64_t scouting_end; /* the step at which it is given up */
   uint32_t block_pressure, replays_failed;
   uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
   uint32_t sources;         /* of a flood, that have been seeded */

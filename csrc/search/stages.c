@@ -82,6 +82,8 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
 static vp_status advance(vp_search *search, vp_runner *runner, bool on_host) {
   switch (search->progress.stage) {
   case VP_PLACING: return vp_search_place(search, runner, on_host);
+  case VP_SCOUTING: return vp_search_scout(search, runner);
+  case VP_CUTTING: return vp_search_cut(search, runner);
   case VP_AIMING: return vp_search_aim(search, runner);
   case VP_SEEKING: return seek(search, runner);
   case VP_TRACING: return vp_search_trace(search, runner);

@@ -31,8 +31,23 @@ void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
 
 vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host);
 
+/* ---- scout.c ---- */
+
+bool vp_search_may_scout(const vp_search *search);
+vp_status vp_search_scout(vp_search *search, vp_runner *runner);
+/* Looks for a cheaper way than the search's path, which makes no edits. */
+vp_status vp_search_cut(vp_search *search, vp_runner *runner);
+
 /* ---- passes.c ---- */
 
+/* Sets up a pass as the runner's kind, and seeds it. */
+vp_status vp_search_start_pass(vp_search *search, vp_runner *runner);
+/* Fills a path from a pass that has arrived. `broken` is the first step that its own edits rule out, if it has one. */
+vp_status vp_search_write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken);
+/* Keeps later passes from taking that step. False if too many are banned already. */
+bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
+/* Ends the search with this path. */
+void vp_search_deliver(vp_search *search, vp_path *path);
 vp_status vp_search_aim(vp_search *search, vp_runner *runner);
 vp_status vp_search_trace(vp_search *search, vp_runner *runner);
 /* Chooses to start again among districts, if the pass has flooded many patches. */

@@ -3,7 +3,8 @@
 
 enum {
   EDITS_RECALLED = 12,
-  DUE_WITHIN = VP_ONE /* arcs this near the queue's best are not worth putting off */
+  ASTRAY = 10,        /* the depth that an edit adds if it leads no nearer */
+  DUE_WITHIN = VP_ONE /* edits this near the queue's best are not worth putting off */
 };
 
 /* A label that is being expanded. */
@@ -11,15 +12,15 @@ typedef struct {
   vp_label from;
   uint32_t number;
   vp_pos at;
-  uint32_t due, later; /* arcs whose keys are over the first are put off; the least of those keys */
+  uint32_t due, later; /* edits whose keys are over the first are put off; the least of those keys */
 } outset;
 
 static inline vp_pos stride_end(vp_pos at, const vp_arc *arc, int32_t times) {
   return vp_add(at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz));
 }
 
-static inline uint32_t key_at(const vp_quest *quest, const outset *o, vp_pos to, uint32_t cost) {
-  return cost + vp_compass_read(&quest->compass, vp_add(o->from.slot->corner, to));
+static inline uint32_t estimate_at(const vp_quest *quest, const outset *o, vp_pos local) {
+  return vp_compass_read(&quest->compass, vp_add(o->from.slot->corner, local));
 }
 
 static inline bool puts_off(outset *o, uint32_t key) {
@@ -36,6 +37,7 @@ static vp_status follow_arcs(vp_quest *quest, outset *o, uint32_t node) {
   const vp_label *from = &o->from;
   const vp_chart *chart = from->slot->chart;
   vp_pos pos = vp_label_pos(from);
+  uint32_t left_before = estimate_at(quest, o, o->at);
   vp_footprints footprints;
   if (from->since_edit) vp_footprints_of(quest, o->number, &footprints);
   VP_EACH_ARC(via, chart, node) {
@@ -45,7 +47,11 @@ static vp_status follow_arcs(vp_quest *quest, outset *o, uint32_t node) {
     bool places = arc->edit == VP_EDIT_PLACE, reshapes = places || arc->edit == VP_EDIT_DIG;
     vp_label label = {.parent = o->number, .via = *via, .cell = (uint16_t)vp_index_of(to), .arrival = VP_BY_ARC};
     label.cost = vp_add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? quest->tactics.surcharge : 0)));
-    if ((reshapes || !vp_is_local(to)) && puts_off(o, key_at(quest, o, to, label.cost))) continue;
+    if (reshapes) {
+      uint32_t left = estimate_at(quest, o, to);
+      label.depth = (uint8_t)vp_min(from->depth + times * (left < left_before ? 1 : ASTRAY), UINT8_MAX);
+      if (puts_off(o, label.cost + left + label.depth * quest->tactics.reluctance)) continue;
+    }
     if ((from->since_edit && vp_footprints_bar(&footprints, &quest->kind->rules, pos, arc)) ||
         vp_is_banned(&quest->tactics, pos, vp_add(pos, vp_arc_offset(arc)))) {
       quest->shunned = true;
@@ -59,7 +65,7 @@ static vp_status follow_arcs(vp_quest *quest, outset *o, uint32_t node) {
   return VP_OK;
 }
 
-/* Queues a copy of the label, to follow the arcs that were put off once their turn comes. */
+/* Queues a copy of the label, to make the edits that were put off once their turn comes. */
 static vp_status come_back(vp_quest *quest, const outset *o) {
   vp_label *copy = vp_enqueue(quest, &(vp_state){.label = VP_NO_LABEL}, o->later);
   if (!copy) return VP_NO_MEMORY;

@@ -40,6 +40,30 @@ describe("digging", function()
     assert.are.equal(0, #s:agent(slow):find(s.start, s.goal):edits())
   end)
 
+  scene("cuts through a wall, or bridges a trench, however long or short the way round it is", function(s)
+    for _, length in ipairs({ 14, 20, 40, 90 }) do
+      s:reset()
+      s:fill(0, 0, 0, 50, 0, length + 2, "rock")
+      s:fill(0, 1, 0, 50, 2, length + 2, "air")
+      s:fill(25, 1, 0, 25, 2, length, "dirt")
+      s.start, s.goal = s:at(2, 1, 0), s:at(48, 1, 0)
+      assert.are.equal(2, #s:agent(DIGGER):find(s.start, s.goal):edits())
+      s:fill(25, 0, 0, 25, 2, length, "air")
+      assert.are.equal(1, #s:agent(BUILDER):find(s.start, s.goal):edits())
+      assert.are.equal(0, #s:agent(BUILDER):find(s.start, s.goal, { blocks = 0 }):edits())
+    end
+  end)
+
+  scene("digs to a link that is a short cut", function(s)
+    s:fill(0, 0, 0, 80, 0, 2, "rock")
+    s:fill(0, 1, 0, 80, 2, 0, "air")
+    s:fill(0, 1, 1, 0, 2, 1, "dirt")
+    s:fill(0, 1, 2, 0, 2, 2, "air")
+    s.twin:link(s:at(0, 1, 2), s:at(79, 1, 0), { cost = 1 })
+    s.start, s.goal = s:at(0, 1, 0), s:at(80, 1, 0)
+    s:finds(DIGGER, 6, "dig walk link walk")
+  end)
+
   scene("never opens a way for a liquid, a hazard, a loose block or the unknown", function(s)
     for _, above in ipairs({ "sand", "water", "lava", "fire", "magma", "unloaded" }) do
       s:side("### .d. SdG ###")
