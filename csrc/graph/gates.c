@@ -5,7 +5,7 @@
 
 /* Closer gates give straighter paths, for more memory and a slower search. An opening with more exits than
  * an edge can have is an area, such as the surface of a pond. */
-enum { SPACING = 4, WIDEST_EDGE = 28, AREA_SPACING = 8, VERTICAL_SPACING = 8 };
+enum { MOST_LEVEL_MOVES = 3, SPACING = 4, WIDEST_EDGE = 28, AREA_SPACING = 8, VERTICAL_SPACING = 8 };
 
 static bool adjoin(vp_pos a, vp_pos b) { return vp_abs(a.x - b.x) + vp_abs(a.z - b.z) <= 1 && vp_abs(a.y - b.y) <= 1; }
 
@@ -48,7 +48,8 @@ static uint32_t divide_opening(vp_exit *exits, uint32_t size, vp_exit *sorted, u
     exits[i].gate = part_of(to.x, box.min.x, box.max.x, spacing, &off_centre) |
                     part_of(to.z, box.min.z, box.max.z, spacing, &off_centre) << 4;
     exits[i].gate |= part_of(to.y, box.min.y, box.max.y, VERTICAL_SPACING, &(int32_t){0}) << 8;
-    exits[i].side = (uint32_t)off_centre;
+    /* The gate goes where the ground is level and open, as paths do; and then near the middle of its part. */
+    exits[i].side = (uint32_t)vp_max(0, MOST_LEVEL_MOVES - (int32_t)exits[i].level_moves) << 24 | (uint32_t)off_centre;
   }
   for (uint32_t left = size; left; gates++) {
     uint32_t part = exits[0].gate, head = written, kept = 0;

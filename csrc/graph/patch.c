@@ -50,6 +50,7 @@ static bool note_leaving(drawing *d, uint32_t rank, uint32_t place, const vp_arc
     d->exits[d->exit_count++] = (vp_exit){.to = to, .side = side};
     *slot = (uint16_t)d->exit_count;
   }
+  d->exits[*slot - 1].level_moves += !arc->dy;
   if (!d->exits[*slot - 1].factor) d->exits[*slot - 1].factor = factor_of(d->rules, arc);
   d->leavings[d->leaving_count++] = (leaving){rank, arc->cost, *slot - 1u, place};
   return true;

@@ -97,6 +97,7 @@ typedef struct {
   vp_pos to;
   uint32_t side; /* equal for cells of one other chunk, or of one other region of this chunk */
   uint32_t gate;
+  uint32_t level_moves; /* how many of the moves to it stay at one height */
   uint32_t factor; /* what the cost of a move to it is multiplied by, in sixteenths + 1; or 0 if that is not known */
 } vp_exit;
 

@@ -7,7 +7,7 @@ typedef struct {
   uint32_t near, far, far_from;
 } weighting;
 
-static const weighting ON_SURFACE = {11300, 13000, 384}, IN_VOLUME = {11700, 12200, 128},
+static const weighting ON_SURFACE = {12300, 13700, 384}, IN_VOLUME = {11700, 12200, 128},
                        RESHAPING = {10500, 15000, 96};
 
 /* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it.
