@@ -49,6 +49,8 @@ static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, cons
   return base;
 }
 
+enum { portable_has_avx2 = false, avx2_has_avx2 = true };
+
 #define KERNEL(name) portable_##name
 #define TARGET
 #include "base/lanes.inc"
@@ -57,7 +59,7 @@ static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, cons
 
 #ifdef VP_HAS_AVX2
 #define KERNEL(name) avx2_##name
-#define TARGET __attribute__((target("avx2")))
+#define TARGET VP_WITH_AVX2
 #include <immintrin.h>
 
 /* Eight lanes are loaded twice over, so that one loop serves every width. */
@@ -131,7 +133,8 @@ TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, c
 #include "base/lanes.inc"
 
 const vp_lane_kernels *vp_choose_lane_kernels(bool portable) {
-  return !portable && __builtin_cpu_supports("avx2") ? &avx2_kernels : &portable_kernels;
+  return !portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &avx2_kernels
+                                                                                       : &portable_kernels;
 }
 #else
 const vp_lane_kernels *vp_choose_lane_kernels(bool portable) {

@@ -22,7 +22,7 @@ enum {
   VP_WIDEST_TOLL = (VP_FAR >> VP_ARC_BITS) + 1, /* more than any distance */
   VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_TOLL - 1,
   VP_UNREACHED = 4 * VP_WIDEST_TOLL, /* a cost */
-  VP_PASSED = 8 * VP_WIDEST_TOLL     /* the estimate of a gate that is done with, and of a lane that has no gate */
+  VP_PASSED = 8 * VP_WIDEST_TOLL /* a bit in the estimate of a gate that is done with, and of a lane that has no gate */
 };
 
 typedef struct {
@@ -45,6 +45,7 @@ typedef struct {
    * that it returns. `places` has every x, then every y, then every z, and may be read a vector past its end. */
   int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                       vp_tolls *tolls);
+  bool has_avx2; /* and the bit instructions that come with it */
 } vp_lane_kernels;
 
 /* The widest kernels that this processor runs, or the plain ones. All give the same results. */

@@ -20,4 +20,4 @@ TARGET static void KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances
   if (graph->lanes - lane == VP_LANES) KERNEL(sweep)(graph, distances + lane, VP_LANES);
 }
 
-static const vp_lane_kernels KERNEL(kernels) = {KERNEL(relax), KERNEL(estimate)};
+static const vp_lane_kernels KERNEL(kernels) = {KERNEL(relax), KERNEL(estimate), KERNEL(has_avx2)};

@@ -26,6 +26,12 @@ static inline uint32_t vp_bits_in_row(uint32_t row) {
   return (uint32_t)vp_bits_in_byte[row & 255] + vp_bits_in_byte[row >> 8 & 255];
 }
 
+static inline uint32_t vp_bits_in_word(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555u;
+  bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+  return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
+
 /* The cells with indices 64 * word and up. Compilers make this one load where bytes are little-endian. */
 static inline uint64_t vp_plane_word(const vp_plane *plane, size_t word) {
   const uint16_t *rows = plane->rows + 4 * word;

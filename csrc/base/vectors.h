@@ -17,6 +17,8 @@
 /* GCC does not align the stack for 256-bit spills on Windows. */
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
 #define VP_HAS_AVX2
+/* For a function that is only called if the lane kernels say `has_avx2`. */
+#define VP_WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #endif
 
 #endif

@@ -67,7 +67,7 @@ static void consider_visit(chooser *c, const vp_visit *visit) {
     const vp_entrance *entrance = &entrances[number];
     vp_label label = {.slot = visit->slot, .cost = (uint32_t)entrance->cost * VP_STEP};
     label.cell =
-        entrance->by_gate
+        entrance->gate != VP_NO_GATE
             ? (uint16_t)vp_index_of(vp_visit_gate_pos(c->quest->visits.list.items[entrance->from], entrance->gate))
             : c->quest->labels.items[entrance->from].cell;
     for (uint32_t i = 0; i < region->size; i++)

@@ -180,19 +180,18 @@ static vp_status visit_beyond(vp_quest *quest, const vp_portal *portal, vp_pos e
   return vp_runner_check(quest->runner);
 }
 
-vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing,
-                               vp_visit **beyond) {
+vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
   const vp_portal *portal = &visit->district->plan.portals[gate];
   vp_visit *found = NULL;
   VP_TRY(visit_beyond(quest, portal, vp_add(visit->corner, vp_target_pos(portal->end)), &found));
-  if (found && found->name == (*landing & ~(uint64_t)VP_LANDING_RANK)) return *beyond = found, VP_OK;
-  *landing = VP_LANDING_ODD;
+  if (found && found->name == (landed->landing & ~(uint64_t)VP_LANDING_RANK)) return landed->visit = found, VP_OK;
+  landed->landing = VP_LANDING_ODD;
   if (!found) return VP_OK;
   const vp_piece *piece = vp_district_piece(found->district, portal->chart, portal->member.region);
   uint32_t row = vp_district_keep_row(quest->kind->world, found->district, piece, portal->member.rank);
   if (row == VP_NO_NODE) return VP_OK;
-  *beyond = found;
-  vp_landing_leave(visit->patch, gate, *landing = found->name | row);
+  landed->visit = found;
+  vp_landing_leave(visit->patch, gate, landed->landing = found->name | row);
   vp_landing_leave_hints(
       visit->patch, gate,
       (const void *[VP_HINTS]){(const void *)portal->patch, piece->patch, found->district, vp_visit_row(found, row)});

@@ -30,28 +30,32 @@ void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const void *co
                           (int32_t)(((intptr_t)places[i] - (intptr_t)patch) / VP_HINT_GRAIN), memory_order_relaxed);
 }
 
-static inline vp_status slot_beyond(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_slot **slot) {
-  VP_TRY(visit->slot ? vp_shelf_near(&quest->shelf, quest->runner, visit->slot, vp_gate_pos(visit->patch, gate), slot)
-                     : vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(vp_visit_gate_pos(visit, gate)), slot));
+static ALWAYS_INLINE vp_status slot_beyond(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_slot **slot) {
+  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(vp_visit_gate_pos(visit, gate)), slot));
   if ((*slot)->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, *slot));
-  return (*slot)->chart->levels ? VP_OK : vp_slot_regions(quest->runner, *slot);
+  return (*slot)->regions || (*slot)->chart->levels ? VP_OK : vp_slot_regions(quest->runner, *slot);
 }
 
-vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing, vp_visit **beyond) {
+vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
   vp_slot *slot;
-  uint64_t known = *landing;
+  vp_visit *beyond;
+  uint64_t landing = landed->landing;
   VP_TRY(slot_beyond(quest, visit, gate, &slot));
-  if (slot->by_cells || slot->chart->levels) return *landing = VP_LANDING_ODD, VP_OK;
-  if (known >> 32 != slot->serial) vp_landing_leave(visit->patch, gate, *landing = find_landing(visit, gate, slot));
-  if (*landing & VP_LANDING_ODD || (*landing & VP_LANDING_DEAD_END && !slot->goal_count && !quest->tactics.dead_ends))
-    return VP_OK;
-  uint32_t region = (uint32_t)*landing >> 16;
-  VP_TRY(vp_quest_visit(quest, slot, region, beyond));
-  if ((*beyond)->district) return *beyond = NULL, *landing = VP_LANDING_ODD, VP_OK;
-  if (*landing != known && (*beyond)->patch)
+  landed->landing = VP_LANDING_ODD;
+  if (slot->by_cells || slot->chart->levels) return VP_OK;
+  bool is_new = landing >> 32 != slot->serial;
+  if (is_new) vp_landing_leave(visit->patch, gate, landing = find_landing(visit, gate, slot));
+  if (landing & VP_LANDING_ODD) return VP_OK;
+  if (landing & VP_LANDING_DEAD_END && !slot->goal_count && !quest->tactics.dead_ends)
+    return landed->landing = landing, VP_OK;
+  uint32_t region = (uint32_t)landing >> 16;
+  VP_TRY(vp_quest_visit(quest, slot, region, &beyond));
+  if (beyond->district) return VP_OK;
+  *landed = (vp_landed){landing, beyond};
+  if (is_new && beyond->patch)
     vp_landing_leave_hints(visit->patch, gate,
-                           (const void *[VP_HINTS]){slot->chart, &slot->regions->list[region], (*beyond)->patch,
-                                                    vp_visit_row(*beyond, *landing & VP_LANDING_RANK)});
+                           (const void *[VP_HINTS]){slot->chart, &slot->regions->list[region], beyond->patch,
+                                                    vp_visit_row(beyond, landing & VP_LANDING_RANK)});
   return VP_OK;
 }
 

@@ -17,8 +17,8 @@ enum {
 };
 
 /* A portal's landing has the number of a row where a gate's has a rank, and the row must be seen as written. */
-static inline uint64_t vp_landing_known(_Atomic uint64_t *landings, uint32_t gate) {
-  return atomic_load_explicit(&landings[gate], memory_order_acquire);
+static inline uint64_t vp_landing_known(const _Atomic uint64_t *landings, uint32_t gate) {
+  return atomic_load_explicit((_Atomic uint64_t *)&landings[gate], memory_order_acquire);
 }
 
 static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64_t landing) {
@@ -45,12 +45,16 @@ static ALWAYS_INLINE void vp_landing_prefetch(const vp_quest *quest, const vp_vi
   if (!visit->district) vp_chart_prefetch(quest->kind, vp_chunk_of(vp_visit_gate_pos(visit, gate)));
 }
 
+typedef struct {
+  uint64_t landing;
+  vp_visit *visit;
+} vp_landed;
+
 /* Sets the gate's landing, and gives the visit that it leads to, which is started if need be. There is none for a dead
  * end, or for a gate that is odd in this pass. */
-vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing, vp_visit **beyond);
+vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed);
 /* districts.c: the same for a district's portal. */
-vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, uint64_t *landing,
-                               vp_visit **beyond);
+vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed);
 /* Offers the gate's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
 vp_status vp_quest_pass_by_label(vp_quest *quest, const vp_visit *visit, uint32_t gate);
 

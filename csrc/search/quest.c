@@ -10,6 +10,12 @@ void vp_quest_begin(vp_quest *quest) {
   quest->labels.count = 0;
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
+  quest->affordable_steps = quest->prunes ? -1 : (int32_t)(quest->tactics.max_cost / VP_STEP);
+  quest->goal_corners = vp_no_box();
+  for (uint32_t i = 0; i < quest->goals->count; i++) {
+    vp_box box = quest->goals->items[i].box;
+    quest->goal_corners = vp_box_join(quest->goal_corners, (vp_box){vp_corner_of(vp_chunk_of(box.min)), box.max});
+  }
 
   quest->current = 0;
   quest->arrived = VP_NO_LABEL;
@@ -35,13 +41,16 @@ size_t vp_quest_size(const vp_quest *quest) {
 vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   const vp_tactics *tactics = &quest->tactics;
   vp_box chunk = vp_chunk_box(vp_chunk_of(slot->corner));
-  VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
+  slot->goal_count = 0;
+  if (vp_box_has(quest->goal_corners, slot->corner))
+    VP_TRY(vp_goals_list(quest->goals, quest->memory, &quest->arena, slot));
   slot->states = NULL;
   slot->pages = NULL;
   slot->cleared = 0;
 
   slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
-  slot->by_cells = !slot->inside || vp_boxes_touch(tactics->by_cells, chunk);
+  slot->by_cells =
+      !slot->inside || (chunk.min.x <= tactics->by_cells.max.x && vp_boxes_touch(tactics->by_cells, chunk));
   if (slot->chart->levels) {
     slot->by_cells |= !tactics->strides || (slot->goal_count && quest->compass.away);
   } else {

@@ -78,6 +78,8 @@ typedef struct {
   vp_tactics tactics;
   vp_compass compass, true_compass; /* the second, which never overestimates, is set only under a max_cost */
   bool prunes;
+  int32_t affordable_steps; /* a gate that costs no more is within the limits */
+  vp_box goal_corners;      /* holds the corner of every chunk that may hold a goal */
   /* If nothing can change or be evicted until the search ends, one more than the kind's `invalidations`; or 0. */
   uint64_t still_at;
 

@@ -27,6 +27,7 @@ typedef struct vp_slot {
   uint32_t serial; /* the chart's, which is often all that is needed of it */
   vp_chart *chart;
   vp_regions *regions; /* NULL until asked for */
+  uint32_t place;      /* in the shelf's table */
 
   /* The owner's, for the pass that it has numbered so. */
   uint32_t pass, goal_count;
@@ -42,24 +43,33 @@ typedef struct vp_slot {
 
 static inline bool vp_slot_has_boxes(const vp_slot *slot) { return !slot->by_cells && slot->chart->levels; }
 
-typedef struct {
-  vp_entry entry;
-  vp_slot *slot;
-} vp_shelved;
-
 /* All zero at first; it keeps its buffers from one search to the next. */
 typedef struct {
-  vp_map slots;             /* of vp_shelved */
+  vp_slot **table; /* by corner, with open addressing; or NULL */
+  uint32_t mask;
   VP_ARRAY(vp_slot *) list; /* in the order of first use */
   vp_arena arena;
   size_t held; /* bytes of charts */
   bool backward;
 } vp_shelf;
 
-vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_slot **slot);
+static inline vp_slot **vp_shelf_place(const vp_shelf *shelf, vp_pos corner) {
+  uint32_t mixed =
+      (uint32_t)corner.x * 0x09E3779Bu + (uint32_t)corner.y * 0x085EBCA7u + (uint32_t)corner.z * 0x0C2B2AE3u;
+  uint32_t place = (uint32_t)((uint64_t)mixed * (shelf->mask + 1) >> 32);
+  while (shelf->table[place] && !vp_same(shelf->table[place]->corner, corner)) place = (place + 1) & shelf->mask;
+  return &shelf->table[place];
+}
+
 static inline vp_slot *vp_shelf_find(const vp_shelf *shelf, vp_pos chunk) {
-  const vp_shelved *shelved = vp_map_find(&shelf->slots, chunk);
-  return shelved ? shelved->slot : NULL;
+  return shelf->table ? *vp_shelf_place(shelf, vp_corner_of(chunk)) : NULL;
+}
+
+/* For a chunk that is not on the shelf. */
+vp_status vp_shelf_add(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_slot **slot);
+static inline vp_status vp_shelf_fetch(vp_shelf *shelf, vp_runner *runner, vp_pos chunk, vp_slot **slot) {
+  *slot = vp_shelf_find(shelf, chunk);
+  return *slot ? VP_OK : vp_shelf_add(shelf, runner, chunk, slot);
 }
 
 /* The slot of the cell at `local` about another slot's corner, if the shelf has it. */
@@ -73,7 +83,7 @@ static inline vp_slot *vp_shelf_known_near(const vp_shelf *shelf, vp_slot *from,
 
 static inline vp_status vp_shelf_near(vp_shelf *shelf, vp_runner *runner, vp_slot *from, vp_pos local, vp_slot **slot) {
   *slot = vp_shelf_known_near(shelf, from, local);
-  return *slot ? VP_OK : vp_shelf_fetch(shelf, runner, vp_chunk_of(vp_add(from->corner, local)), slot);
+  return *slot ? VP_OK : vp_shelf_add(shelf, runner, vp_chunk_of(vp_add(from->corner, local)), slot);
 }
 
 static inline vp_status vp_slot_regions(vp_runner *runner, vp_slot *slot) {

@@ -22,16 +22,17 @@ static inline uint32_t list_promising(const vp_label *from, uint32_t own, const 
   return listed;
 }
 
-static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t via) {
+static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t own_region,
+                                         uint32_t via) {
   vp_slot *slot = from->slot;
   const vp_arc *arc = &slot->chart->arcs[via];
   vp_pos to = vp_add(vp_local(from->cell), vp_arc_offset(arc));
   uint32_t cost = vp_add_cost(from->cost, arc->cost), cell = vp_index_of(to);
   if (!vp_is_local(to)) VP_TRY(vp_shelf_near(&quest->shelf, quest->runner, from->slot, to, &slot));
   uint32_t node = vp_node_at(slot->chart, cell);
-  bool is_plain =
-      slot->pass == quest->pass && slot->inside && !quest->prunes && cost <= quest->tactics.max_cost && slot->by_cells;
-  if (!is_plain || node == VP_NO_NODE)
+  if (node == VP_NO_NODE) return VP_OK;
+  bool goes_by_cells = slot->by_cells || (slot == from->slot && slot->regions->of_node[node].region == own_region);
+  if (!goes_by_cells || slot->pass != quest->pass || !slot->inside || quest->prunes || cost > quest->tactics.max_cost)
     return vp_quest_reach(
         quest,
         &(vp_label){
@@ -52,11 +53,12 @@ static inline vp_status follow_plain_arc(vp_quest *quest, uint32_t number, const
 /* The same for the common case: a single cell, and an agent that edits nothing. */
 static vp_status follow_plain_arcs(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node) {
   const uint32_t *list = vp_arcs_of(from->slot->chart, node);
+  uint32_t region = from->slot->by_cells ? 0 : from->slot->regions->of_node[node].region;
   for (uint32_t first = 0; first < list[0]; first += ARCS_AT_A_TIME) {
     uint32_t promising[ARCS_AT_A_TIME];
     uint32_t count = list_promising(from, node, list + 1 + first,
                                     (uint32_t)vp_min(ARCS_AT_A_TIME, (int32_t)(list[0] - first)), promising);
-    for (uint32_t i = 0; i < count; i++) VP_TRY(follow_plain_arc(quest, number, from, promising[i]));
+    for (uint32_t i = 0; i < count; i++) VP_TRY(follow_plain_arc(quest, number, from, region, promising[i]));
   }
   return VP_OK;
 }

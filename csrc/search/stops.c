@@ -43,7 +43,7 @@ static bool list_backwards(vp_quest *quest, uint32_t last) {
     if (!VP_PUSH(quest->memory, quest->way_back, stop)) return false;
     if (stop.arrival == VP_BY_START) return true;
     const vp_entrance *entrance = stop.crossed ? best_entrance(quest, &stop) : NULL;
-    if (entrance && entrance->by_gate) {
+    if (entrance && entrance->gate != VP_NO_GATE) {
       stop = stop_at_gate(quest, stop.crossed, entrance);
     } else {
       label = &quest->labels.items[entrance ? entrance->from : label->parent];

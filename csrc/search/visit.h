@@ -11,6 +11,7 @@
 #include "search/shelf.h"
 
 #define VP_NO_ENTRANCE UINT32_MAX
+#define VP_NO_GATE UINT32_MAX
 
 typedef struct vp_visit {
   uint64_t name; /* see vp_visit_name() */
@@ -34,8 +35,7 @@ typedef struct {
   uint32_t from;       /* the visit whose gate it came through, or else its label */
   uint32_t earlier;
   int32_t cost;
-  uint8_t gate;
-  bool by_gate;
+  uint32_t gate; /* or VP_NO_GATE */
 } vp_entrance;
 
 /* The visits of one pass. All zero at first. */
@@ -79,34 +79,45 @@ static inline vp_pos vp_visit_gate_pos(const vp_visit *visit, uint32_t gate) {
 }
 
 /* A row is read past its last gate, into lanes that count as passed. */
-static inline void vp_tolls_lower(vp_tolls *restrict tolls, const uint16_t *restrict row, int16_t cost) {
+static ALWAYS_INLINE void vp_tolls_lower(vp_tolls *restrict tolls, const uint16_t *restrict row, int16_t cost) {
   for (int lane = 0; lane < VP_TOLL_LANES; lane++) {
     int16_t through = (int16_t)((row[lane] >> VP_ARC_BITS) + cost);
     tolls->cost[lane] = (int16_t)(through < tolls->cost[lane] ? through : tolls->cost[lane]);
   }
 }
 
-static inline int32_t vp_tolls_least(const vp_tolls *tolls) {
-  int16_t least = INT16_MAX;
-  for (int lane = 0; lane < VP_TOLL_LANES; lane++) {
-    int16_t key = (int16_t)(tolls->cost[lane] + tolls->estimate[lane]);
-    least = (int16_t)(key < least ? key : least);
+static ALWAYS_INLINE int32_t vp_tolls_least(const vp_tolls *tolls) {
+  uint16_t least = UINT16_MAX;
+  ROLLED for (int lane = 0; lane < 16; lane++) {
+    uint16_t low = (uint16_t)(tolls->cost[lane] + tolls->estimate[lane]),
+             high = (uint16_t)(tolls->cost[lane + 16] + tolls->estimate[lane + 16]);
+    low = high < low ? high : low;
+    least = low < least ? low : least;
   }
   return least;
 }
 
+static const uint16_t VP_LANE_BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
 /* A bit for each lane whose cost plus estimate is at most `last`. */
-static inline uint32_t vp_tolls_due(const vp_tolls *tolls, int16_t last) {
-  static const uint16_t BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+static ALWAYS_INLINE uint32_t vp_tolls_due(const vp_tolls *tolls, int16_t last) {
   uint16_t low = 0, high = 0;
   ROLLED for (int lane = 0; lane < 16; lane++) {
-    low |= (uint16_t)(-((int16_t)(tolls->cost[lane] + tolls->estimate[lane]) <= last) & BITS[lane]);
-    high |= (uint16_t)(-((int16_t)(tolls->cost[lane + 16] + tolls->estimate[lane + 16]) <= last) & BITS[lane]);
+    low |= (uint16_t)(-((int16_t)(tolls->cost[lane] + tolls->estimate[lane]) <= last) & VP_LANE_BITS[lane]);
+    high |= (uint16_t)(-((int16_t)(tolls->cost[lane + 16] + tolls->estimate[lane + 16]) <= last) & VP_LANE_BITS[lane]);
   }
   return low | (uint32_t)high << 16;
 }
 
-static inline int32_t vp_visit_least(const vp_visit *visit) {
+static ALWAYS_INLINE void vp_tolls_close(vp_tolls *tolls, uint32_t gates) {
+  uint16_t low = (uint16_t)gates, high = (uint16_t)(gates >> 16);
+  ROLLED for (int lane = 0; lane < 16; lane++) {
+    tolls->estimate[lane] |= (int16_t)(low & VP_LANE_BITS[lane] ? VP_PASSED : 0);
+    tolls->estimate[lane + 16] |= (int16_t)(high & VP_LANE_BITS[lane] ? VP_PASSED : 0);
+  }
+}
+
+static ALWAYS_INLINE int32_t vp_visit_least(const vp_visit *visit) {
   int32_t least = vp_tolls_least(visit->tolls);
   return vp_visit_is_wide(visit) ? vp_min(least, vp_tolls_least(visit->tolls + 1)) : least;
 }
