@@ -4,23 +4,37 @@
 
 #include "base/vectors.h"
 
-/* Lowers `width` lanes of one node, and says whether any changed. `width` is a constant at each call. */
-static ALWAYS_INLINE bool portable_lower(const vp_lane_graph *graph, uint16_t *distances, const int width,
-                                         uint32_t node) {
-  size_t lanes = graph->lanes;
-  uint16_t *own = distances + node * lanes, best[4 * VP_LANES];
-  ROLLED for (int lane = 0; lane < width; lane++) best[lane] = own[lane];
-  for (uint32_t arc = graph->first[node]; arc < graph->first[node + 1]; arc++) {
-    const uint16_t *beyond = distances + (graph->arcs[arc] & 0xffff) * lanes;
-    uint16_t cost = (uint16_t)(graph->arcs[arc] >> 16);
-    ROLLED for (int lane = 0; lane < width; lane++) {
-      uint16_t through = (uint16_t)((beyond[lane] & ~VP_ARC_MASK) + cost);
-      best[lane] = (uint16_t)(through < best[lane] ? through : best[lane]);
-    }
+typedef struct {
+  uint16_t lanes[VP_LANES];
+} plain_vector;
+
+static ALWAYS_INLINE plain_vector portable_load(const uint16_t *lanes) {
+  plain_vector loaded;
+  memcpy(loaded.lanes, lanes, sizeof loaded.lanes);
+  return loaded;
+}
+
+static ALWAYS_INLINE void portable_store(uint16_t *lanes, plain_vector a) { memcpy(lanes, a.lanes, sizeof a.lanes); }
+
+#define LANE_BY_LANE(name, value, ...)                                                                                 \
+  static ALWAYS_INLINE plain_vector portable_##name(__VA_ARGS__) {                                                     \
+    plain_vector result;                                                                                               \
+    ROLLED for (int i = 0; i < VP_LANES; i++) result.lanes[i] = (uint16_t)(value);                                     \
+    return result;                                                                                                     \
   }
-  uint16_t lowered = 0;
-  ROLLED for (int lane = 0; lane < width; lane++) lowered |= (uint16_t)(own[lane] ^ best[lane]), own[lane] = best[lane];
-  return lowered > VP_ARC_MASK;
+LANE_BY_LANE(spread, twice, uint32_t twice)
+LANE_BY_LANE(add, a.lanes[i] + b.lanes[i], plain_vector a, plain_vector b)
+LANE_BY_LANE(less, a.lanes[i] - b.lanes[i], plain_vector a, plain_vector b)
+LANE_BY_LANE(either, a.lanes[i] | b.lanes[i], plain_vector a, plain_vector b)
+LANE_BY_LANE(min, a.lanes[i] < b.lanes[i] ? a.lanes[i] : b.lanes[i], plain_vector a, plain_vector b)
+LANE_BY_LANE(where_equal, a.lanes[i] == b.lanes[i] ? yes.lanes[i] : no.lanes[i], plain_vector a, plain_vector b,
+             plain_vector yes, plain_vector no)
+#undef LANE_BY_LANE
+
+static ALWAYS_INLINE bool portable_any(plain_vector a) {
+  uint16_t some = 0;
+  for (int i = 0; i < VP_LANES; i++) some |= a.lanes[i];
+  return some;
 }
 
 static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos way) {
@@ -52,9 +66,11 @@ static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, cons
 enum { portable_has_avx2 = false, avx2_has_avx2 = true };
 
 #define KERNEL(name) portable_##name
+#define VECTOR plain_vector
 #define TARGET
 #include "base/lanes.inc"
 #undef KERNEL
+#undef VECTOR
 #undef TARGET
 
 #ifdef VP_HAS_AVX2
@@ -62,35 +78,16 @@ enum { portable_has_avx2 = false, avx2_has_avx2 = true };
 #define TARGET VP_WITH_AVX2
 #include <immintrin.h>
 
-/* Eight lanes are loaded twice over, so that one loop serves every width. */
-TARGET static ALWAYS_INLINE __m256i load_lanes(const uint16_t *lanes, const int width) {
-  return width == VP_LANES ? _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lanes))
-                           : _mm256_loadu_si256((const void *)lanes);
-}
-
-/* Compilers do not keep the running minimum in registers, and this loop is a fifth of all building. */
-TARGET static ALWAYS_INLINE bool avx2_lower(const vp_lane_graph *graph, uint16_t *distances, const int width,
-                                            uint32_t node) {
-  const __m256i steps = _mm256_set1_epi16(~VP_ARC_MASK);
-  const int rest = width - 2 * VP_LANES;
-  size_t lanes = graph->lanes;
-  uint16_t *own = distances + node * lanes;
-  __m256i old = load_lanes(own, width), old_rest = rest > 0 ? load_lanes(own + 16, rest) : old, best = old,
-          best_rest = old_rest;
-  for (const uint32_t *arc = graph->arcs + graph->first[node], *end = graph->arcs + graph->first[node + 1]; arc < end;
-       arc++) {
-    const uint16_t *beyond = distances + (*arc & 0xffff) * lanes;
-    __m256i cost = _mm256_set1_epi16((int16_t)(*arc >> 16));
-    best = _mm256_min_epu16(best, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond, width), steps), cost));
-    if (rest > 0)
-      best_rest =
-          _mm256_min_epu16(best_rest, _mm256_add_epi16(_mm256_and_si256(load_lanes(beyond + 16, rest), steps), cost));
-  }
-  memcpy(own, &best, (size_t)(rest > 0 ? 16 : width) * sizeof *own);
-  memcpy(own + (rest > 0 ? 16 : 0), &best_rest, (size_t)(rest > 0 ? rest : 0) * sizeof *own);
-  return !_mm256_testz_si256(_mm256_or_si256(_mm256_xor_si256(old, best), _mm256_xor_si256(old_rest, best_rest)),
-                             steps);
-}
+#define VECTOR __m256i
+#define avx2_load(lanes) _mm256_loadu_si256((const void *)(lanes))
+#define avx2_store(lanes, a) _mm256_storeu_si256((void *)(lanes), a)
+#define avx2_spread(twice) _mm256_set1_epi32((int32_t)(twice))
+#define avx2_add _mm256_add_epi16
+#define avx2_less _mm256_sub_epi16
+#define avx2_either _mm256_or_si256
+#define avx2_min _mm256_min_epu16
+#define avx2_where_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi16(a, b))
+#define avx2_any(a) (!_mm256_testz_si256(a, a))
 
 TARGET static ALWAYS_INLINE __m256i way_to(int32_t goal, const int16_t *places) {
   return _mm256_sub_epi32(_mm256_set1_epi32(goal), _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)places)));

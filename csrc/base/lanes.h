@@ -4,14 +4,26 @@
 
 #include "base/geometry.h"
 
-/* A distance has its steps in the upper bits. The lowest say which of the node's arcs it was made from, so that
- * a way is followed without trying the others. Twice "no way" still fits a lane. */
-enum { VP_LANES = 8, VP_ARC_BITS = 4, VP_ARC_MASK = (1 << VP_ARC_BITS) - 1, VP_FAR = 0x7ff0 };
+/* Twice "no way" still fits a lane. */
+enum { VP_LANES = 16, VP_ARCS_AT_A_TIME = 8, VP_FAR = 0x7fff };
 
-/* A graph whose nodes each hold `lanes` distances, a multiple of VP_LANES. */
+static inline uint32_t vp_whole_lanes(uint32_t count) { return (count + VP_LANES - 1) / VP_LANES * VP_LANES; }
+static inline uint32_t vp_padded_arcs(uint32_t count) {
+  return (count + VP_ARCS_AT_A_TIME - 1) / VP_ARCS_AT_A_TIME * VP_ARCS_AT_A_TIME;
+}
+/* A number in both halves of a word, from which it is loaded into every lane at once. */
+static inline uint32_t vp_twice(uint32_t number) { return number | number << 16; }
+
 typedef struct {
-  const uint32_t *first;     /* count + 1 offsets into `arcs` */
-  const uint32_t *arcs;      /* its own distance << 16 | its target */
+  uint32_t target; /* where its distances start */
+  uint32_t steps;  /* twice */
+} vp_lane_arc;
+
+/* A graph whose nodes each hold `lanes` distances, a multiple of VP_LANES. Each node's arcs are padded with ones of
+ * VP_FAR steps, so that on a surface all have equally many, and no branch is mispredicted. */
+typedef struct {
+  const uint32_t *first; /* count + 1 offsets into `arcs` */
+  const vp_lane_arc *arcs;
   const uint16_t *orders[2]; /* all the nodes, row by row; and again with each row reversed */
   uint32_t count, lanes;
 } vp_lane_graph;
@@ -19,7 +31,7 @@ typedef struct {
 /* A search keeps the cost and the estimate of each gate in lanes too, in blocks of a fixed size. */
 enum {
   VP_TOLL_LANES = 32,
-  VP_WIDEST_TOLL = (VP_FAR >> VP_ARC_BITS) + 1, /* more than any distance */
+  VP_WIDEST_TOLL = 2048, /* more than any distance in lanes */
   VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_TOLL - 1,
   VP_UNREACHED = 4 * VP_WIDEST_TOLL, /* a cost */
   VP_PASSED = 8 * VP_WIDEST_TOLL /* a bit in the estimate of a gate that is done with, and of a lane that has no gate */
@@ -41,8 +53,10 @@ typedef struct {
 typedef struct {
   /* Lowers each node's distances to the least over its arcs, until nothing changes. */
   void (*relax)(const vp_lane_graph *graph, uint16_t *distances);
+  /* For each distance, gives the code of the node's first arc that it can have been made from. `codes` are twice. */
+  void (*choose)(const vp_lane_graph *graph, const uint16_t *distances, const uint32_t *codes, uint16_t *choices);
   /* Fills the estimates of one block, or two if need be, with the steps from `count` gates to the goal, less the base
-   * that it returns. `places` has every x, then every y, then every z, and may be read a vector past its end. */
+   * that it returns. `places` has every x, then every y, then every z, and may be read up to seven past its end. */
   int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                       vp_tolls *tolls);
   bool has_avx2; /* and the bit instructions that come with it */

@@ -3,24 +3,23 @@
 
 #include <string.h>
 
-enum { COARSEST_SHIFT = 7, LONGEST = VP_FAR >> VP_ARC_BITS, SPARE_ROWS = 8 };
+enum { COARSEST_SHIFT = 2, SPARE_ROWS = 8 };
 
-static const uint16_t *row_of(const vp_piece *piece, uint32_t rank) {
+static const uint8_t *row_of(const vp_piece *piece, uint32_t rank) {
   return vp_patch_distances(piece->patch) + (size_t)rank * piece->patch->gate_count;
 }
 
-/* From a cell of a piece, whose row is given, to the end of a lead. It is at least 1, so no way goes round for nothing.
- */
-static uint32_t lead_steps(const vp_piece *piece, const uint16_t *row, const vp_lead *lead, uint32_t shift) {
-  uint32_t steps =
-      (uint32_t)(row[lead->gate] >> VP_ARC_BITS << piece->patch->shift) + lead->detour * (VP_ONE / VP_STEP);
+/* From a cell of a piece, whose row is given, to the end of a lead. It is never 0, so no way goes round for nothing. */
+static uint32_t lead_steps(const vp_piece *piece, const uint8_t *row, const vp_lead *lead, uint32_t shift) {
+  uint32_t steps = row[lead->gate] * vp_patch_unit(piece->patch) + lead->detour * (VP_ONE / VP_STEP);
   return (steps + (1u << shift) - 1) >> shift;
 }
 
 typedef struct {
   const vp_district_plan *plan;
-  uint32_t lanes, shift;
-  uint32_t *first, *arcs;
+  uint32_t lanes, shift, longest;
+  uint32_t *first;
+  vp_lane_arc *arcs;
   uint16_t *order, *distances;
 } measuring;
 
@@ -33,43 +32,45 @@ static uint32_t join_leads(const measuring *m) {
     m->first[i] = count;
     if (lead->to & VP_TO_PORTAL) continue;
     const vp_piece *piece = &plan->pieces[lead->to];
-    const uint16_t *row = row_of(piece, lead->rank);
+    const uint8_t *row = row_of(piece, lead->rank);
     for (uint32_t next = piece->first_lead; next < (uint32_t)piece->first_lead + piece->lead_count; next++) {
       uint32_t steps = lead_steps(piece, row, &plan->leads[next], m->shift);
       longest = steps > longest ? steps : longest;
-      m->arcs[count++] = steps << VP_ARC_BITS << 16 | next;
+      m->arcs[count++] = (vp_lane_arc){next * m->lanes, vp_twice(steps)};
     }
+    while (count < vp_padded_arcs(count)) m->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
   }
   m->first[plan->lead_count] = count;
   return longest;
 }
 
 /* One try at a unit. A distance that does not fit passes for no way at all, but only after one that nearly did not. */
-static bool measure(const vp_world *world, const measuring *m) {
+static bool measure(const vp_world *world, measuring *m) {
   const vp_district_plan *plan = m->plan;
   size_t count = (size_t)plan->lead_count * m->lanes;
-  uint32_t longest_arc = join_leads(m);
-  uint16_t longest = 0;
-  if (longest_arc >= LONGEST) return false;
+  uint32_t longest_arc = join_leads(m), inner = 0;
+  int16_t longest = 0;
+  if (longest_arc >= VP_FAR) return false;
   for (size_t i = 0; i < count; i++) m->distances[i] = VP_FAR;
-  for (uint32_t i = 0; i < plan->lead_count; i++) {
-    m->order[i] = (uint16_t)i;
-    if (plan->leads[i].to & VP_TO_PORTAL) m->distances[i * m->lanes + plan->leads[i].to - VP_TO_PORTAL] = 0;
-  }
-  world->lanes->relax(&(vp_lane_graph){m->first, m->arcs, {m->order, m->order}, plan->lead_count, m->lanes},
-                      m->distances);
+  for (uint32_t i = 0; i < plan->lead_count; i++)
+    if (plan->leads[i].to & VP_TO_PORTAL)
+      m->distances[i * m->lanes + plan->leads[i].to - VP_TO_PORTAL] = 0;
+    else
+      m->order[inner++] = (uint16_t)i;
+  world->lanes->relax(&(vp_lane_graph){m->first, m->arcs, {m->order, m->order}, inner, m->lanes}, m->distances);
   for (size_t i = 0; i < count; i++) {
-    uint16_t distance = m->distances[i] == VP_FAR ? 0 : m->distances[i];
-    longest = distance > longest ? distance : longest;
+    int16_t distance = (int16_t)(m->distances[i] == VP_FAR ? 0 : m->distances[i]);
+    longest = (int16_t)(distance > longest ? distance : longest);
   }
-  return (longest >> VP_ARC_BITS) + longest_arc < LONGEST;
+  m->longest = (uint32_t)longest;
+  return m->longest + longest_arc < VP_FAR;
 }
 
 static bool take_scratch(vp_asker *asker, measuring *m) {
   const vp_district_plan *plan = m->plan;
   size_t arcs = 0;
   for (uint32_t i = 0; i < plan->lead_count; i++)
-    arcs += plan->leads[i].to & VP_TO_PORTAL ? 0 : plan->pieces[plan->leads[i].to].lead_count;
+    arcs += plan->leads[i].to & VP_TO_PORTAL ? 0 : vp_padded_arcs(plan->pieces[plan->leads[i].to].lead_count);
   vp_workshop_reset(asker);
   m->first = vp_workshop_take(asker, (plan->lead_count + 1u) * sizeof *m->first);
   m->arcs = vp_workshop_take(asker, arcs * sizeof *m->arcs);
@@ -90,7 +91,7 @@ static void lay_out(vp_layout *layout, vp_district *district, const vp_district_
   district->row_capacity = (uint16_t)(portals + portals / 4 + SPARE_ROWS);
   if (plan->piece_count) {
     size_t rows = (size_t)district->row_capacity * vp_district_stride(district);
-    district->gates = vp_layout_add(layout, vp_patch_head_size(portals) + rows * sizeof(uint16_t));
+    district->gates = vp_layout_add(layout, vp_patch_head_size(portals) + rows);
     district->row_keys = vp_layout_add(layout, district->row_capacity * sizeof *district->row_keys);
     district->table = vp_layout_add(layout, portals * plan->lead_count * sizeof *district->table);
   }
@@ -103,17 +104,24 @@ static void lay_out(vp_layout *layout, vp_district *district, const vp_district_
 static void fill(vp_district *district, const measuring *m) {
   const vp_district_plan *plan = m->plan;
   vp_patch_start(district->gates, plan->portal_count, vp_patch_head_size(plan->portal_count));
-  district->gates->shift = (uint8_t)m->shift;
+  district->table_shift = (uint8_t)m->shift;
+  /* A way in crosses a member first. Few rows are longer than this, and those only seem a little nearer than they are.
+   */
+  uint32_t widest = 0;
+  for (uint32_t i = 0; i < plan->member_count; i++)
+    widest = (uint32_t)vp_max((int32_t)widest, (int32_t)vp_patch_unit(plan->pieces[i].patch) * UINT8_MAX);
+  vp_patch_set_unit(district->gates,
+                    (uint32_t)vp_max((int32_t)widest, (int32_t)((m->longest << m->shift) + widest / 2)));
   for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
     vp_gate_place(district->gates, portal, vp_target_pos(plan->portals[portal].end));
     for (size_t lead = 0; lead < plan->lead_count; lead++)
-      district->table[(size_t)portal * plan->lead_count + lead] = m->distances[lead * m->lanes + portal] >> VP_ARC_BITS;
+      district->table[(size_t)portal * plan->lead_count + lead] = m->distances[lead * m->lanes + portal];
   }
 }
 
 vp_district *vp_district_build(vp_asker *asker, const vp_district_plan *plan) {
   vp_world *world = asker->kind->world;
-  measuring m = {.plan = plan, .lanes = (plan->portal_count + VP_LANES - 1u) / VP_LANES * VP_LANES};
+  measuring m = {.plan = plan, .lanes = vp_whole_lanes(plan->portal_count)};
   vp_district_plan refused = {.sources = plan->sources, .source_count = plan->source_count};
   asker->builds++;
   if (!take_scratch(asker, &m)) return NULL;
@@ -142,32 +150,35 @@ const vp_piece *vp_district_piece(const vp_district *district, const vp_chart *c
 const vp_lead *vp_district_best_lead(const vp_district *district, const vp_piece *piece, uint32_t rank, uint32_t portal,
                                      uint32_t *steps) {
   const vp_lead *leads = district->plan.leads + piece->first_lead;
-  const uint16_t *row = row_of(piece, rank),
-                 *beyond = district->table + (size_t)portal * district->plan.lead_count + piece->first_lead;
+  const uint8_t *row = row_of(piece, rank);
+  const uint16_t *beyond = district->table + (size_t)portal * district->plan.lead_count + piece->first_lead;
   uint64_t least = UINT64_MAX;
   for (uint32_t i = 0; i < piece->lead_count; i++) {
     uint64_t whole =
-        beyond[i] == LONGEST ? UINT32_MAX : beyond[i] + lead_steps(piece, row, &leads[i], district->gates->shift);
+        beyond[i] == VP_FAR ? UINT32_MAX : beyond[i] + lead_steps(piece, row, &leads[i], district->table_shift);
     least = (whole << 32 | i) < least ? whole << 32 | i : least;
   }
   *steps = lead_steps(piece, row, &leads[(uint32_t)least], 0);
   return &leads[(uint32_t)least];
 }
 
-void vp_district_write_row(const vp_district *district, const vp_piece *piece, uint32_t rank, uint16_t *row) {
-  const uint16_t *own = row_of(piece, rank), *beyond = district->table + piece->first_lead;
-  int16_t steps[VP_MOST_LEADS];
+void vp_district_write_row(const vp_district *district, const vp_piece *piece, uint32_t rank, uint8_t *row) {
+  const uint16_t *beyond = district->table + piece->first_lead;
+  const uint8_t *own = row_of(piece, rank);
+  uint32_t unit = vp_patch_unit(district->gates);
+  uint16_t steps[VP_MOST_LEADS];
   for (uint32_t i = 0; i < piece->lead_count; i++)
-    steps[i] = (int16_t)vp_min(
-        LONGEST, (int32_t)lead_steps(piece, own, &district->plan.leads[piece->first_lead + i], district->gates->shift));
-  memset(row, 0, vp_district_stride(district) * sizeof *row);
+    steps[i] = (uint16_t)vp_min(
+        VP_FAR, (int32_t)lead_steps(piece, own, &district->plan.leads[piece->first_lead + i], district->table_shift));
+  memset(row, 0, vp_district_stride(district));
   for (uint32_t portal = 0; portal < district->plan.portal_count; portal++, beyond += district->plan.lead_count) {
-    int16_t least = LONGEST;
+    uint16_t least = UINT16_MAX;
     for (uint32_t i = 0; i < piece->lead_count; i++) {
-      int16_t whole = (int16_t)(steps[i] + beyond[i]);
-      least = (int16_t)(whole < least ? whole : least);
+      uint16_t whole = (uint16_t)(steps[i] + beyond[i]);
+      least = whole < least ? whole : least;
     }
-    row[portal] = (uint16_t)(least << VP_ARC_BITS);
+    row[portal] =
+        (uint8_t)vp_clamp((int32_t)((((uint32_t)least << district->table_shift) + unit / 2) / unit), 1, UINT8_MAX);
   }
 }
 

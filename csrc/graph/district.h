@@ -75,8 +75,9 @@ typedef struct vp_district {
   /* Its portals as the gates of a patch, whose rows are those of the ways in that have been used; or NULL if it has
    * too much in it, and its members are crossed one by one. */
   vp_patch *gates;
-  uint16_t *table;    /* for each portal, the distance from the end of every lead */
-  uint32_t *row_keys; /* these two under the world's lock */
+  uint16_t *table;     /* for each portal, the distance from the end of every lead, */
+  uint8_t table_shift; /* which counts 2^table_shift steps */
+  uint32_t *row_keys;  /* these two under the world's lock */
   uint16_t row_count, row_capacity;
 } vp_district;
 
@@ -98,7 +99,7 @@ const vp_piece *vp_district_piece(const vp_district *district, const vp_chart *c
 const vp_lead *vp_district_best_lead(const vp_district *district, const vp_piece *piece, uint32_t rank, uint32_t portal,
                                      uint32_t *steps);
 /* Writes the distances from a cell of a member to every portal. */
-void vp_district_write_row(const vp_district *district, const vp_piece *piece, uint32_t rank, uint16_t *row);
+void vp_district_write_row(const vp_district *district, const vp_piece *piece, uint32_t rank, uint8_t *row);
 /* The number of that row among the district's own, where it is kept if there is room; or VP_NO_NODE. */
 uint32_t vp_district_keep_row(vp_world *world, vp_district *district, const vp_piece *piece, uint32_t rank);
 

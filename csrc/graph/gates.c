@@ -1,7 +1,7 @@
 /* Chooses a patch's gates: exits that adjoin form an opening, and each opening gets a gate every few cells. */
 #include <string.h>
 
-#include "graph/patch.h"
+#include "graph/drawing.h"
 
 /* Closer gates give straighter paths, for more memory and a slower search. An opening with more exits than
  * an edge can have is an area, such as the surface of a pond. */
@@ -69,40 +69,23 @@ static uint32_t divide_opening(vp_exit *exits, uint32_t size, vp_exit *sorted, u
   return gates;
 }
 
-uint32_t vp_choose_gates(vp_exit *exits, uint32_t count, vp_exit *scratch) {
+static void sort_by_side(const vp_exit *exits, uint32_t count, vp_exit *sorted, vp_exit *left) {
+  memcpy(left, exits, count * sizeof *left);
+  while (count) {
+    uint32_t side = left[0].side, kept = 0;
+    for (uint32_t i = 0; i < count; i++) *(left[i].side == side ? sorted++ : &left[kept++]) = left[i];
+    count = kept;
+  }
+}
+
+uint32_t vp_choose_gates(const vp_exit *exits, uint32_t count, vp_exit *chosen, vp_exit *scratch) {
   uint32_t gates = 0;
+  sort_by_side(exits, count, scratch, chosen);
   for (uint32_t start = 0, side_end = 0; start < count;) {
-    while (side_end < count && (side_end == start || exits[side_end].side == exits[start].side)) side_end++;
-    uint32_t size = gather_opening(exits + start, side_end - start);
-    gates += divide_opening(exits + start, size, scratch + start, gates);
+    while (side_end < count && (side_end == start || scratch[side_end].side == scratch[start].side)) side_end++;
+    uint32_t size = gather_opening(scratch + start, side_end - start);
+    gates += divide_opening(scratch + start, size, chosen + start, gates);
     start += size;
   }
-  memcpy(exits, scratch, count * sizeof *exits);
   return gates;
-}
-
-static uint32_t region_for_strays(const vp_chart *chart, uint32_t cell) {
-  if (chart->levels) return cell;
-  return vp_node_at(chart, cell) == VP_NO_NODE ? VP_NO_NODE : vp_member_at(chart, cell).region;
-}
-
-vp_strays vp_strays_of(const vp_patch *patch, uint32_t gate, const vp_chart *chart) {
-  vp_strays strays = {.chart = chart, .gate_cell = vp_index_of(vp_gate_pos(patch, gate))};
-  strays.next = vp_gate_neighbours(patch, gate, &strays.left);
-  strays.own_region = strays.last_region = region_for_strays(chart, strays.gate_cell);
-  return strays;
-}
-
-bool vp_next_stray(vp_strays *strays) {
-  while (strays->left) {
-    strays->left--;
-    uint32_t cell = *strays->next++, region = region_for_strays(strays->chart, cell);
-    if (region == strays->own_region || region == strays->last_region) continue;
-    vp_pos apart = vp_sub(vp_local(cell), vp_local(strays->gate_cell));
-    strays->last_region = region;
-    strays->cell = cell;
-    strays->detour = (uint32_t)(vp_abs(apart.x) + vp_abs(apart.y) + vp_abs(apart.z) + 1);
-    return true;
-  }
-  return false;
 }

@@ -1,4 +1,5 @@
-/* A patch lets a search cross a region of surface in one step: it has gates, and every member's distance to each.
+/* A patch lets a search cross a region of surface in one step: it has gates, every member's distance to each,
+ * and signposts, which give the move to make towards each.
  *
  * A gate is a cell outside the region that one move leads to. It stands for its neighbours, the other such cells
  * nearby, which nearly always lie in the same region as it does. The patch cannot know that, since it is made from
@@ -10,16 +11,29 @@
 
 enum { VP_MOST_GATES = 64, VP_HINTS = 4 };
 
+/* Each gate has `count` signposts, together, so that following them touches little memory. They go by the members'
+ * ranks, or if there is a `width` by their columns, which needs nothing of the chart. */
+typedef struct {
+  uint32_t at; /* in bytes */
+  uint16_t count;
+  uint8_t width, first;
+} vp_signposts;
+
+static inline uint32_t vp_signpost_of(vp_signposts posts, uint32_t cell) {
+  return (cell & 15) + (cell >> 8) * posts.width - posts.first;
+}
+
 /* One block, whose other parts follow in the order of the functions below. */
 typedef struct vp_patch {
   /* Under the world's lock: the district that it was last a member of, and the one before, since many edits are undone.
    */
   struct vp_district *districts[2];
-  uint32_t distances_at; /* in bytes */
-  uint16_t landings_at;
+  vp_signposts signposts;
+  uint16_t distances_at, landings_at; /* in bytes */
+  uint16_t code_count;
   uint8_t gate_count;
-  uint8_t shift;    /* its distances count 2^shift steps */
-  int16_t places[]; /* every gate's x about the chunk's corner, then every y, then every z */
+  uint8_t scale, shift; /* its distances count `scale` << `shift` steps; a visit's lanes, 1 << `shift` */
+  int16_t places[];     /* every gate's x about the chunk's corner, then every y, then every z */
 } vp_patch;
 
 static inline vp_pos vp_gate_pos(const vp_patch *patch, uint32_t gate) {
@@ -49,10 +63,22 @@ static inline const uint16_t *vp_gate_neighbours(const vp_patch *patch, uint32_t
   return starts + starts[gate];
 }
 
-/* A row for each member, by rank, with a distance for each gate. VP_TOLL_LANES more follow the last row. */
-static inline uint16_t *vp_patch_distances(const vp_patch *patch) {
-  return (uint16_t *)(void *)((char *)patch + patch->distances_at);
+/* A row for each member, by rank, with a distance for each gate, which is never 0. VP_TOLL_LANES more follow the last
+ * row. */
+static inline uint8_t *vp_patch_distances(const vp_patch *patch) { return (uint8_t *)patch + patch->distances_at; }
+
+/* The numbers in the chart of the arcs that its signposts have codes for. */
+static inline uint16_t *vp_patch_coded_arcs(const vp_patch *patch) {
+  return (uint16_t *)(void *)((char *)patch + patch->signposts.at) - patch->code_count;
 }
+
+static inline uint8_t *vp_patch_signposts(const vp_patch *patch, uint32_t gate) {
+  return (uint8_t *)patch + patch->signposts.at + (size_t)gate * patch->signposts.count;
+}
+
+static inline uint32_t vp_patch_unit(const vp_patch *patch) { return (uint32_t)patch->scale << patch->shift; }
+/* Chooses, and gives, the finest unit in which a distance of so many steps fits a byte. */
+uint32_t vp_patch_set_unit(vp_patch *patch, uint32_t longest);
 
 /* The bytes up to the end of the hints. */
 size_t vp_patch_head_size(size_t gates);
@@ -84,25 +110,5 @@ static inline vp_patch *vp_patch_of(vp_asker *asker, const vp_chart *chart, vp_r
 /* A patch with the one gate `to`, about the chunk's corner, that the caller frees. */
 vp_patch *vp_patch_towards(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region,
                            vp_pos to);
-
-/* An arc's cost in a patch's unit. */
-static inline int32_t vp_patch_steps(uint32_t cost, uint32_t unit) {
-  return cost < unit ? 1 : (int32_t)((cost + unit / 2) / unit);
-}
-
-/* ---- gates.c ---- */
-
-/* A cell that a move out of the region ends in. */
-typedef struct {
-  vp_pos to;
-  uint32_t side; /* equal for cells of one other chunk, or of one other region of this chunk */
-  uint32_t gate;
-  uint32_t level_moves; /* how many of the moves to it stay at one height */
-  uint32_t factor; /* what the cost of a move to it is multiplied by, in sixteenths + 1; or 0 if that is not known */
-} vp_exit;
-
-/* Sorts the exits by gate, each gate's own cell first, and returns the number of gates. They must come sorted by side.
- */
-uint32_t vp_choose_gates(vp_exit *exits, uint32_t count, vp_exit *scratch);
 
 #endif

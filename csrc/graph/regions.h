@@ -49,10 +49,13 @@ static inline vp_regions *vp_regions_of(vp_asker *asker, vp_chart *chart) {
   vp_regions *regions = atomic_load_explicit(&chart->regions, memory_order_acquire);
   return regions ? regions : vp_regions_build(asker, chart);
 }
-/* The cell must be a node, and the chart must have its regions. */
+/* For a chart whose regions have been built. */
+static inline vp_regions *vp_known_regions(const vp_chart *chart) {
+  return atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire);
+}
+/* Likewise, and the cell must be a node. */
 static inline vp_membership vp_member_at(const vp_chart *chart, uint32_t cell) {
-  return atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire)
-      ->of_node[vp_nodes_before(chart, cell)];
+  return vp_known_regions(chart)->of_node[vp_nodes_before(chart, cell)];
 }
 void vp_regions_free(vp_memory *memory, vp_regions *regions);
 size_t vp_regions_size(vp_regions *regions);

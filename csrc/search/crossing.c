@@ -17,13 +17,13 @@ static ALWAYS_INLINE void rebase(vp_visit *visit, int32_t cost) {
 }
 
 /* The cost must be below the bar. */
-static ALWAYS_INLINE void lower_tolls(vp_visit *visit, const uint16_t *row, int32_t cost) {
+static ALWAYS_INLINE void lower_tolls(vp_visit *visit, const uint8_t *row, int32_t cost) {
   if (cost < visit->base) rebase(visit, cost);
   visit->bar = vp_min(visit->bar, cost + (OUTDONE_BY << visit->shift));
   /* Rounded up, so that a gate costs more than any way in that it was made from. */
   int16_t lane = (int16_t)(0 - ((visit->base - cost) >> visit->shift));
-  vp_tolls_lower(visit->tolls, row, lane);
-  if (vp_visit_is_wide(visit)) vp_tolls_lower(visit->tolls + 1, row + VP_TOLL_LANES, lane);
+  vp_tolls_lower(visit->tolls, row, visit->scale, lane);
+  if (vp_visit_is_wide(visit)) vp_tolls_lower(visit->tolls + 1, row + VP_TOLL_LANES, visit->scale, lane);
 }
 
 /* Gives the visit a new place in the queue, if its best gate is now better than `least`. There must be room for one
@@ -51,7 +51,7 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
   int32_t cost = (int32_t)(label->cost / VP_STEP);
   if (cost >= visit->bar) return VP_OK;
   if ((quest->prunes || label->cost > quest->tactics.max_cost) && vp_quest_over_limits(quest, label)) return VP_OK;
-  const uint16_t *row =
+  const uint8_t *row =
       visit->district ? vp_quest_district_row(quest, visit, label, member) : vp_visit_row(visit, member.rank);
   if (!row || !has_room(quest) || !VP_PUSH(quest->memory, quest->labels, *label)) return VP_NO_MEMORY;
   visits->entrances.items[visits->entrances.count] =
@@ -87,7 +87,7 @@ static ALWAYS_INLINE bool pass_run(vp_quest *quest, const vp_visit *visit, passi
   uint32_t count = quest->visits.entrances.count, last = beyond->last_entrance;
   do {
     if (p->cost < beyond->bar) {
-      const uint16_t *row = vp_visit_row(beyond, p->landing & VP_LANDING_RANK);
+      const uint8_t *row = vp_visit_row(beyond, p->landing & VP_LANDING_RANK);
       entrances[count] = (vp_entrance){row, visit->number, last, p->cost, p->gate};
       last = count++;
       lower_tolls(beyond, row, p->cost);

@@ -170,11 +170,9 @@ static vp_status visit_beyond(vp_quest *quest, const vp_portal *portal, vp_pos e
   if (!in_detail) VP_TRY(needs_detail(quest, end, &in_detail));
   if (in_detail) return VP_OK;
   vp_patch *patch = atomic_load_explicit(portal->patch, memory_order_acquire);
-  if (!patch) {
-    vp_regions *regions = atomic_load_explicit(&((vp_chart *)portal->chart)->regions, memory_order_acquire);
-    if (!(patch = vp_patch_of(&quest->runner->asker, portal->chart, regions, portal->member.region)))
-      return VP_NO_MEMORY;
-  }
+  if (!patch)
+    patch = vp_patch_of(&quest->runner->asker, portal->chart, vp_known_regions(portal->chart), portal->member.region);
+  if (!patch) return VP_NO_MEMORY;
   if (patch == &vp_no_patch) return VP_OK;
   VP_TRY(visit_district_of(quest, &(inquiry){.patch = patch, .pos = end, .region = portal->member.region}, beyond));
   return vp_runner_check(quest->runner);
@@ -198,14 +196,14 @@ vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t 
   return VP_OK;
 }
 
-const uint16_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
-                                      vp_membership member) {
+const uint8_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
+                                     vp_membership member) {
   const vp_piece *piece = vp_district_piece(visit->district, label->slot->chart, member.region);
   uint32_t kept = label->arrival == VP_BY_GATE
                       ? vp_district_keep_row(quest->kind->world, visit->district, piece, member.rank)
                       : VP_NO_NODE;
   if (kept != VP_NO_NODE) return vp_visit_row(visit, kept);
-  uint16_t *row = vp_arena_take(quest->memory, &quest->arena, visit->stride * sizeof *row);
+  uint8_t *row = vp_arena_take(quest->memory, &quest->arena, visit->stride * sizeof *row);
   if (row) vp_district_write_row(visit->district, piece, member.rank, row);
   return row;
 }

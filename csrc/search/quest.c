@@ -29,6 +29,7 @@ void vp_quest_free(vp_memory *memory, vp_quest *quest) {
   VP_DISCARD(memory, quest->labels);
   VP_DISCARD(memory, quest->stops);
   VP_DISCARD(memory, quest->way_back);
+  VP_DISCARD(memory, quest->written);
   vp_visits_free(memory, &quest->visits);
   vp_queue_free(memory, &quest->queue);
 }

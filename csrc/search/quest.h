@@ -86,7 +86,8 @@ typedef struct {
   vp_shelf shelf;
   vp_arena arena;
   VP_ARRAY(vp_label) labels;
-  VP_ARRAY(vp_stop) stops, way_back;
+  VP_ARRAY(vp_stop) stops, way_back; /* these and the next are for tracing */
+  vp_waypoints written;
   vp_visits visits;
 
   uint32_t pass;
@@ -145,8 +146,8 @@ vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos
 /* Gives the visit to the district that a region is a member of, or NULL if it is to be crossed by its own patch. */
 vp_status vp_quest_visit_district(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_visit **visit);
 /* The distances from a label's cell to the district's portals. NULL without memory. */
-const uint16_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
-                                      vp_membership member);
+const uint8_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
+                                     vp_membership member);
 
 /* ---- crossing.c ---- */
 

@@ -19,7 +19,7 @@ static const vp_entrance *best_entrance(const vp_quest *quest, const vp_stop *st
   int32_t least = INT32_MAX, own = (int32_t)(stop->cost / VP_STEP);
   for (uint32_t number = visit->last_entrance; number != VP_NO_ENTRANCE; number = entrances[number].earlier) {
     const vp_entrance *entrance = &entrances[number];
-    int32_t cost = entrance->cost + (entrance->row[stop->via] >> VP_ARC_BITS << visit->shift);
+    int32_t cost = entrance->cost + (entrance->row[stop->via] * visit->scale << visit->shift);
     if (cost <= least && entrance->cost < own) least = cost, best = entrance;
   }
   return best;

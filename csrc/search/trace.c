@@ -1,109 +1,114 @@
-/* Turns the stops on the way that was found into steps. */
-#include "search/descent.h"
+/* Turns the stops on the way that was found into steps. A patch is crossed by following its signposts. */
+#include "search/quest.h"
 
+/* The steps are written to the quest's own buffer, since how many they are is only known afterwards. */
 typedef struct {
-  vp_quest *quest;
-  vp_waypoints *steps;
-  bool needs_replay; /* for its edits, or for the height of its feet after a link */
+  const vp_way *ways;
+  vp_waypoint *next;
+  vp_pos pos;
+  uint64_t cost;
+  uint32_t edits;
 } tracer;
 
-/* Adds the steps of `count` arcs of a chart. */
-static bool add_steps(tracer *t, const vp_chart *chart, const uint16_t *numbers, uint32_t count) {
-  if (!VP_RESERVE(t->quest->memory, *t->steps, (size_t)t->steps->count + count)) return false;
-  const vp_way *ways = t->quest->kind->rules.ways.items;
-  vp_waypoint *step = t->steps->items + t->steps->count;
-  vp_pos pos = step[-1].pos;
-  uint64_t cost = step[-1].cost;
-  uint32_t edits = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const vp_arc *arc = &chart->arcs[numbers[i]];
-    pos = vp_add(pos, vp_arc_offset(arc));
-    cost += arc->cost;
-    edits |= arc->edit;
-    step[i] = (vp_waypoint){pos, vp_capped(cost), ways[arc->way].action, arc->feet, false};
+static inline void add_step(tracer *t, const vp_arc *arc) {
+  t->pos = vp_add(t->pos, vp_arc_offset(arc));
+  t->cost += arc->cost;
+  t->edits |= arc->edit;
+  *t->next++ = (vp_waypoint){t->pos, (uint32_t)t->cost, t->ways[arc->way].action, arc->feet, false};
+}
+
+static inline bool is_at(const tracer *t, vp_pos end) {
+  return !((t->pos.x ^ end.x) | (t->pos.y ^ end.y) | (t->pos.z ^ end.z));
+}
+
+/* Distances fall at every step, so the gate comes before any member does twice. */
+static inline void follow_signposts(tracer *t, const vp_chart *chart, const vp_patch *patch, uint32_t gate,
+                                    vp_pos end) {
+  const uint8_t *codes = vp_patch_signposts(patch, gate);
+  const uint16_t *numbers = vp_patch_coded_arcs(patch);
+  const vp_arc *arcs = chart->arcs;
+  int32_t width = patch->signposts.width;
+  if (width) {
+    int32_t post = (int32_t)vp_signpost_of(patch->signposts, vp_index_of(t->pos));
+    do {
+      const vp_arc *arc = &arcs[numbers[codes[post]]];
+      post += arc->dx + arc->dz * width;
+      add_step(t, arc);
+    } while (!is_at(t, end));
+  } else {
+    do add_step(t, &arcs[numbers[codes[vp_member_at(chart, vp_index_of(t->pos)).rank]]]);
+    while (!is_at(t, end));
   }
-  t->steps->count += count;
-  t->needs_replay |= edits != VP_EDIT_NONE;
-  return true;
 }
 
-static inline bool add_step(tracer *t, const vp_arc *arc) {
-  if (!VP_RESERVE(t->quest->memory, *t->steps, (size_t)t->steps->count + 1)) return false;
-  vp_waypoint *step = &t->steps->items[t->steps->count++];
-  *step = (vp_waypoint){vp_add(step[-1].pos, vp_arc_offset(arc)), vp_capped((uint64_t)step[-1].cost + arc->cost),
-                        t->quest->kind->rules.ways.items[arc->way].action, arc->feet, false};
-  t->needs_replay |= arc->edit != VP_EDIT_NONE;
-  return true;
+/* No patch has the way to a stray, so one is made for it. */
+static vp_patch *patch_to_stray(vp_quest *quest, const vp_stop *from, const vp_stop *to) {
+  return vp_patch_towards(&quest->runner->asker, from->chart, vp_known_regions(from->chart),
+                          vp_member_at(from->chart, vp_index_of(from->pos)).region,
+                          vp_sub(to->pos, vp_corner_of(vp_chunk_of(from->pos))));
 }
 
-static vp_pos last_pos(const tracer *t) { return t->steps->items[t->steps->count - 1].pos; }
-
-static bool add_jump(tracer *t, const vp_jump *jump) {
-  const vp_waypoint *last = &t->steps->items[t->steps->count - 1];
-  vp_waypoint step = {jump->far, vp_capped((uint64_t)last->cost + jump->cost), jump->action, 0, true};
-  t->needs_replay = true;
-  return VP_PUSH(t->quest->memory, *t->steps, step);
+/* Asks for the memory that all the crossings will need, so that it is waited for once. */
+static void prefetch_signposts(const vp_stop *stops, uint32_t count) {
+  for (const vp_stop *stop = stops + 1; stop < stops + count; stop++) {
+    if (!stop->patch) continue;
+    const uint8_t *codes = vp_patch_signposts(stop->patch, stop->via);
+    uint32_t last = (uint32_t)vp_min(stop->patch->signposts.count, 256) - 1;
+    for (uint32_t part = 0; part <= 4; part++) VP_PREFETCH(codes + last * part / 4);
+    VP_PREFETCH(vp_patch_coded_arcs(stop->patch));
+    VP_PREFETCH(&stop[-1].chart->arcs);
+  }
 }
 
-static vp_regions *regions_at(const vp_stop *stop) {
-  return atomic_load_explicit(&((vp_chart *)stop->chart)->regions, memory_order_acquire);
-}
-
-/* No patch has the distances to a stray, so one is made for it. */
-static vp_status descend_to_stray(vp_quest *quest, const vp_stop *from, const vp_stop *to, vp_descent *descent) {
-  vp_patch *patch = vp_patch_towards(&quest->runner->asker, from->chart, regions_at(from),
-                                     vp_member_at(from->chart, vp_index_of(from->pos)).region,
-                                     vp_sub(to->pos, vp_corner_of(vp_chunk_of(from->pos))));
-  if (!patch || patch == &vp_no_patch) return patch ? VP_NOT_FOUND : VP_NO_MEMORY;
-  vp_descent_aim(descent, patch, 0);
-  vp_descend(&descent, 1);
-  vp_free(quest->memory, patch);
+static vp_status add_steps_to(vp_quest *quest, tracer *t, const vp_stop *to) {
+  const vp_chart *chart = to[-1].chart;
+  if (to->arrival == VP_BY_GATE) {
+    follow_signposts(t, chart, to->patch, to->via, to->pos);
+  } else if (to->arrival == VP_BY_ARC) {
+    while (!is_at(t, to->pos)) add_step(t, &chart->arcs[to->via]);
+  } else if (to->arrival == VP_BY_JUMP) {
+    const vp_jump *jump = &chart->jumps[to->via];
+    t->pos = jump->far, t->cost += jump->cost;
+    t->edits = true; /* only a replay finds the height of its feet */
+    *t->next++ = (vp_waypoint){t->pos, (uint32_t)t->cost, jump->action, 0, true};
+  } else {
+    vp_patch *patch = patch_to_stray(quest, to - 1, to);
+    if (!patch || patch == &vp_no_patch) return patch ? VP_NOT_FOUND : VP_NO_MEMORY;
+    follow_signposts(t, chart, patch, 0, to->pos);
+    vp_free(quest->memory, patch);
+  }
   return VP_OK;
 }
 
-/* Works out the crossing to each stop that has one, at its own place in `descents`. */
-static vp_status descend_all(vp_quest *quest, vp_descent *descents) {
-  const vp_stop *stops = quest->stops.items;
-  vp_descent **together = vp_arena_take(quest->memory, &quest->arena, quest->stops.count * sizeof(vp_descent *));
-  uint32_t count = 0;
-  if (!together) return VP_NO_MEMORY;
-  for (uint32_t i = 1; i < quest->stops.count; i++) {
-    if (!stops[i].patch) continue;
-    const vp_chart *chart = stops[i - 1].chart;
-    uint16_t *arcs = vp_arena_take(quest->memory, &quest->arena, chart->node_count * sizeof *arcs);
-    if (!arcs) return VP_NO_MEMORY;
-    vp_descent_start(&descents[i], chart, regions_at(&stops[i - 1]), vp_index_of(stops[i - 1].pos), arcs);
-    if (stops[i].arrival == VP_BY_STRAY)
-      VP_TRY(descend_to_stray(quest, &stops[i - 1], &stops[i], &descents[i]));
-    else
-      vp_descent_aim(together[count++] = &descents[i], stops[i].patch, stops[i].via);
-  }
-  vp_descend(together, count);
-  return VP_OK;
+/* A sum that has passed the ceiling, and may have gone round, stays at the ceiling. */
+static void cap_costs(vp_waypoints *steps) {
+  for (uint32_t i = 1; i < steps->count; i++)
+    steps->items[i].cost =
+        steps->items[i - 1].cost == VP_COST_CEILING ? VP_COST_CEILING : vp_capped(steps->items[i].cost);
 }
 
 vp_status vp_quest_trace(vp_quest *quest, uint32_t label, vp_waypoints *steps, bool *needs_replay) {
-  tracer t = {quest, steps, false};
-  if (!vp_quest_list_stops(quest, label)) return VP_NO_MEMORY;
+  vp_waypoints *written = &quest->written;
+  if (!vp_quest_list_stops(quest, label) || !VP_RESERVE(quest->memory, *written, 1)) return VP_NO_MEMORY;
   const vp_stop *stops = quest->stops.items;
-  vp_descent *descents = vp_arena_take(quest->memory, &quest->arena, quest->stops.count * sizeof *descents);
-  VP_TRY(descents ? descend_all(quest, descents) : VP_NO_MEMORY);
-  size_t likely = 0;
-  for (uint32_t i = 0; i < quest->stops.count; i++) likely += stops[i].patch ? descents[i].count : 1;
-  steps->count = 0;
-  if (!VP_RESERVE(quest->memory, *steps, likely)) return VP_NO_MEMORY;
-  steps->items[steps->count++] = (vp_waypoint){.pos = stops[0].pos, .action = VP_WORD_START};
-  for (uint32_t i = 1; i < quest->stops.count; i++) {
-    const vp_chart *chart = stops[i - 1].chart;
-    bool traced = true;
-    if (stops[i].patch) traced = add_steps(&t, chart, descents[i].arcs, descents[i].count);
-    if (stops[i].arrival == VP_BY_JUMP) traced = add_jump(&t, &chart->jumps[stops[i].via]);
-    while (stops[i].arrival == VP_BY_ARC && traced && !vp_same(last_pos(&t), stops[i].pos))
-      traced = add_step(&t, &chart->arcs[stops[i].via]);
-    if (!traced) return VP_NO_MEMORY;
+  prefetch_signposts(stops, quest->stops.count);
+  tracer t = {.ways = quest->kind->rules.ways.items, .pos = stops->pos};
+  written->items[0] = (vp_waypoint){.pos = stops->pos, .action = VP_WORD_START};
+  written->count = 1;
+  for (const vp_stop *to = stops + 1; to < stops + quest->stops.count; to++) {
+    if (!VP_RESERVE(quest->memory, *written,
+                    (size_t)written->count + (to->patch ? to[-1].chart->node_count : VP_CHUNK)))
+      return VP_NO_MEMORY;
+    t.next = written->items + written->count;
+    VP_TRY(add_steps_to(quest, &t, to));
+    written->count = (uint32_t)(t.next - written->items);
   }
-  *needs_replay = t.needs_replay;
-  return VP_OK;
+  if (t.cost > VP_COST_CEILING) cap_costs(written);
+  vp_free(quest->memory, steps->items);
+  steps->items = vp_alloc_copy(quest->memory, written->items, written->count * sizeof *steps->items);
+  steps->count = steps->capacity = steps->items ? written->count : 0;
+  *needs_replay = t.edits;
+  return steps->items ? VP_OK : VP_NO_MEMORY;
 }
 
 vp_status vp_quest_trace_route(vp_quest *quest, uint32_t label, vp_waypoints *steps) {

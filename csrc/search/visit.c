@@ -81,6 +81,7 @@ static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corne
                       .last_entrance = VP_NO_ENTRANCE,
                       .gate_count = gates,
                       .stride = gates,
+                      .scale = patch ? patch->scale : 0,
                       .shift = patch ? patch->shift : 0,
                       .corner = corner,
                       .patch = patch};

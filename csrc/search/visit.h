@@ -15,12 +15,12 @@
 
 typedef struct vp_visit {
   uint64_t name; /* see vp_visit_name() */
-  const uint16_t *distances;
+  const uint8_t *distances;
   int32_t base, estimate_base; /* what a lane of 0 stands for */
   int32_t least;               /* of the lanes' costs plus estimates, as it was last queued */
   int32_t bar;                 /* a way in that costs this much is taken to be no use */
   uint32_t number, ticket, last_entrance;
-  uint8_t gate_count, stride, shift;
+  uint8_t gate_count, stride, scale, shift;
   uint16_t region;
   vp_pos corner;         /* that its gates' places are about */
   const vp_patch *patch; /* NULL for a region that is searched cell by cell */
@@ -31,8 +31,8 @@ typedef struct vp_visit {
 
 /* One way into a patch. */
 typedef struct {
-  const uint16_t *row; /* of distances from there */
-  uint32_t from;       /* the visit whose gate it came through, or else its label */
+  const uint8_t *row; /* of distances from there */
+  uint32_t from;      /* the visit whose gate it came through, or else its label */
   uint32_t earlier;
   int32_t cost;
   uint32_t gate; /* or VP_NO_GATE */
@@ -70,7 +70,7 @@ static inline int32_t vp_visit_cost(const vp_visit *visit, uint32_t gate) {
   return visit->base + (visit->tolls[gate / VP_TOLL_LANES].cost[gate % VP_TOLL_LANES] << visit->shift);
 }
 
-static inline const uint16_t *vp_visit_row(const vp_visit *visit, uint32_t rank) {
+static inline const uint8_t *vp_visit_row(const vp_visit *visit, uint32_t rank) {
   return visit->distances + (size_t)rank * visit->stride;
 }
 
@@ -79,9 +79,10 @@ static inline vp_pos vp_visit_gate_pos(const vp_visit *visit, uint32_t gate) {
 }
 
 /* A row is read past its last gate, into lanes that count as passed. */
-static ALWAYS_INLINE void vp_tolls_lower(vp_tolls *restrict tolls, const uint16_t *restrict row, int16_t cost) {
+static ALWAYS_INLINE void vp_tolls_lower(vp_tolls *restrict tolls, const uint8_t *restrict row, int16_t scale,
+                                         int16_t cost) {
   for (int lane = 0; lane < VP_TOLL_LANES; lane++) {
-    int16_t through = (int16_t)((row[lane] >> VP_ARC_BITS) + cost);
+    int16_t through = (int16_t)(row[lane] * scale + cost);
     tolls->cost[lane] = (int16_t)(through < tolls->cost[lane] ? through : tolls->cost[lane]);
   }
 }

@@ -1,0 +1,52 @@
+/* A patch in the making. drawing.c sorts a region's arcs into those that stay and those that leave, gates.c chooses the
+ * gates, and patch.c measures the ways to them. It all lies in the workshop's scratch. */
+#ifndef VP_GRAPH_DRAWING_H
+#define VP_GRAPH_DRAWING_H
+
+#include "graph/patch.h"
+
+enum { VP_MOST_EXITS = 1024, VP_MOST_CODES = 256 };
+
+/* A cell that a move out of the region ends in. */
+typedef struct {
+  vp_pos to;
+  uint32_t side; /* equal for cells of one other chunk, or of one other region of this chunk */
+  uint32_t gate;
+  uint32_t level_moves; /* how many of the moves to it stay at one height */
+  uint32_t factor; /* what the cost of a move to it is multiplied by, in sixteenths + 1; or 0 if that is not known */
+} vp_exit;
+
+/* An arc that leaves the region. */
+typedef struct {
+  uint16_t rank, code, exit;
+} vp_leaving;
+
+typedef struct {
+  const vp_rules *rules;
+  const vp_chart *chart;
+  const vp_regions *regions;
+  const uint16_t *members;
+  uint32_t region, size;
+  uint32_t *first;  /* for each member, and one more: where its arcs that stay start, padded as in a vp_lane_graph */
+  uint32_t *inner;  /* their code << 16 | their target's rank; or UINT32_MAX for padding */
+  uint16_t *orders; /* as in a vp_lane_graph */
+  vp_leaving *leavings;
+  uint32_t leaving_count, exit_count, code_count;
+  uint16_t *code_of;             /* for each arc of the chart: its code + 1, or 0 */
+  uint16_t coded[VP_MOST_CODES]; /* the arcs that the region uses, by their codes */
+  vp_exit exits[VP_MOST_EXITS];
+  uint32_t table_mask;
+  uint16_t table[2 * VP_MOST_EXITS]; /* exit + 1, by hash */
+} vp_drawing;
+
+/* NULL without memory. */
+vp_drawing *vp_drawing_start(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region);
+/* False if the region has too many exits, or too many kinds of arc. */
+bool vp_drawing_sort_arcs(vp_drawing *drawing);
+/* The cell must be an exit. */
+vp_exit *vp_drawing_exit(vp_drawing *drawing, vp_pos to);
+
+/* Writes the exits to `chosen` gate by gate, each gate's own cell first, and returns the number of gates. */
+uint32_t vp_choose_gates(const vp_exit *exits, uint32_t count, vp_exit *chosen, vp_exit *scratch);
+
+#endif
