@@ -58,14 +58,6 @@ void vp_map_remove(vp_map *map, void *entry) {
   map->count--;
 }
 
-void *vp_map_next(const vp_map *map, uint32_t *cursor) {
-  while (*cursor < map->capacity) {
-    vp_entry *entry = vp_map_slot(map, (*cursor)++);
-    if (entry->value) return entry;
-  }
-  return NULL;
-}
-
 void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context) {
   if (!map->count) return;
   if (vp_box_volume(keys) <= map->capacity) {

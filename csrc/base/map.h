@@ -49,7 +49,13 @@ static inline uint32_t vp_map_value(const vp_map *map, vp_pos key) {
 }
 void vp_map_remove(vp_map *map, void *entry);
 /* The next entry from *cursor, which starts at 0; NULL at the end. */
-void *vp_map_next(const vp_map *map, uint32_t *cursor);
+static inline void *vp_map_next(const vp_map *map, uint32_t *cursor) {
+  while (*cursor < map->capacity) {
+    vp_entry *entry = vp_map_slot(map, (*cursor)++);
+    if (entry->value) return entry;
+  }
+  return NULL;
+}
 /* Removes the entries within `keys` for which `drop` is true, by look-ups or by a scan, whichever is less. */
 void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context);
 /* Gives back the room of a map that is mostly free. */

@@ -73,31 +73,24 @@ struct vp_arena_page {
   char bytes[];
 };
 
-static bool turn_page(vp_memory *memory, vp_arena *arena, size_t size) {
+void *vp_arena_turn_page(vp_memory *memory, vp_arena *arena, size_t size) {
   struct vp_arena_page **link = arena->current ? &arena->current->next : &arena->first;
   if (!*link || (*link)->size < size) {
     size_t usual = arena->size < FIRST_PAGE ? FIRST_PAGE : arena->size > LARGEST_PAGE ? LARGEST_PAGE : arena->size;
-    if (size < usual) size = usual;
-    struct vp_arena_page *page = vp_alloc(memory, sizeof *page + size);
-    if (!page) return false;
+    size_t room = size < usual ? usual : size;
+    struct vp_arena_page *page = vp_alloc(memory, sizeof *page + room + VP_ARENA_GRAIN);
+    if (!page) return NULL;
     page->next = *link;
-    page->size = size;
-    arena->size += size;
+    page->size = room;
+    arena->size += room;
     *link = page;
   }
   arena->current = *link;
-  arena->offset = 0;
-  return true;
+  char *start = arena->current->bytes + -(uintptr_t)arena->current->bytes % VP_ARENA_GRAIN;
+  arena->next = start + size;
+  arena->left = arena->current->size - size;
+  return start;
 }
-
-void *vp_arena_take(vp_memory *memory, vp_arena *arena, size_t size) {
-  size = (size + 15) & ~(size_t)15;
-  if ((!arena->current || arena->offset + size > arena->current->size) && !turn_page(memory, arena, size)) return NULL;
-  arena->offset += size;
-  return arena->current->bytes + arena->offset - size;
-}
-
-void vp_arena_reset(vp_arena *arena) { arena->current = NULL; }
 
 void vp_arena_free(vp_memory *memory, vp_arena *arena) {
   while (arena->first) {

@@ -53,12 +53,23 @@ bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t ne
 /* Memory that is given back all at once; all zero is empty. */
 typedef struct {
   struct vp_arena_page *first, *current;
-  size_t offset, size;
+  char *next;
+  size_t left, size; /* in the current page; of all */
 } vp_arena;
 
-void *vp_arena_take(vp_memory *memory, vp_arena *arena, size_t size);
+/* What an arena gives is aligned for the widest vectors. */
+enum { VP_ARENA_GRAIN = 32 };
+
+void *vp_arena_turn_page(vp_memory *memory, vp_arena *arena, size_t size);
+static inline void *vp_arena_take(vp_memory *memory, vp_arena *arena, size_t size) {
+  size = (size + VP_ARENA_GRAIN - 1) & ~(size_t)(VP_ARENA_GRAIN - 1);
+  if (size >= arena->left) return vp_arena_turn_page(memory, arena, size);
+  arena->left -= size;
+  arena->next += size;
+  return arena->next - size;
+}
 /* Keeps the pages for the next use. */
-void vp_arena_reset(vp_arena *arena);
+static inline void vp_arena_reset(vp_arena *arena) { arena->current = NULL, arena->left = 0; }
 void vp_arena_free(vp_memory *memory, vp_arena *arena);
 
 /* Lays out several arrays in one allocation: run once with a NULL base to learn the size, then with the block. */

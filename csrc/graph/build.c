@@ -5,6 +5,7 @@
 
 /* A declined chunk that holds a known background matters wherever it was read. */
 static bool list_doubted(vp_workshop *shop, bool *saw_absent) {
+  if (!shop->view.remarked) return true;
   uint32_t cursor = 0;
   for (const vp_sight *sight; (sight = vp_map_next(&shop->view.sights, &cursor));) {
     *saw_absent |= sight->absent;

@@ -35,7 +35,7 @@ void vp_draft_doubt(vp_draft *draft, vp_box local, vp_box reach) {
   VP_EACH(chunk, chunks) {
     vp_sight *sight = vp_view_chunk(view, chunk);
     if (sight->doubted || !block_may_hold(draft, sight->block, is_unloaded)) continue;
-    sight->doubted = true;
+    sight->doubted = view->remarked = true;
     vp_view_want(view, sight);
   }
 }
@@ -144,7 +144,7 @@ static void judge_special_nodes(vp_draft *draft, const vp_plane *special) {
   draft->nodes = draft->judge.view->world->kernels->settle(nodes);
 }
 
-/* Calls `found` for each move whose gate is open. */
+/* Calls `found` for each move that some cell has. A way is followed down only while its gate is open. */
 static void sift_moves(vp_draft *draft, vp_sieve *sieve,
                        void (*found)(vp_draft *, vp_sieve *, uint32_t index, const vp_plane *)) {
   const vp_kind *kind = draft->kind;
@@ -155,8 +155,9 @@ static void sift_moves(vp_draft *draft, vp_sieve *sieve,
     /* One more than the depth reached, since a shape there would have let the move end a cell lower. */
     if (move->dy < -1) draft->reach = vp_box_join(draft->reach, vp_draft_move_reach(draft, way, move->dy - 1));
     uint32_t wanted = sieve->view->wanted.count;
-    bool open = vp_sift(sieve, move->gate) != &vp_no_cells;
-    if (open) found(draft, sieve, index, vp_sift(sieve, move->term));
+    const vp_plane *cells = vp_sift(sieve, move->term);
+    if (cells != &vp_no_cells) found(draft, sieve, index, cells);
+    bool open = cells != &vp_no_cells || (index + 1 < move->way_end && vp_sift(sieve, move->gate) != &vp_no_cells);
     index = open && (sieve->view->wanted.count == wanted || !vp_way_sounds(way, move->dy)) ? index + 1 : move->way_end;
   }
 }

@@ -8,13 +8,11 @@ void vp_block_release(vp_memory *memory, vp_block block) {
   if (block.cells && vp_release(&block.cells->refs)) vp_free(memory, block.cells);
 }
 
-static size_t size_of(uint32_t bits) {
-  return sizeof(vp_cells) + bits * sizeof(vp_plane) + (sizeof(vp_material) << bits);
-}
-
 vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
-  vp_cells *cells = vp_alloc(memory, size_of(bits));
+  size_t head = (sizeof(vp_cells) + (sizeof(vp_material) << bits) + 15) & ~(size_t)15;
+  vp_cells *cells = vp_alloc(memory, head + bits * sizeof(vp_plane));
   if (!cells) return NULL;
+  cells->planes = (vp_plane *)(void *)((char *)cells + head);
   atomic_init(&cells->refs, 1);
   cells->bits = (uint16_t)bits;
   cells->count = (uint16_t)count;

@@ -9,7 +9,8 @@
 typedef struct {
   vp_refs refs;
   uint16_t bits, count; /* the palette has room for 2^bits, and may list materials that no cell has any more */
-  vp_plane planes[];    /* the palette follows them */
+  vp_plane *planes;     /* they follow the palette, which is often all that is read */
+  vp_material palette[];
 } vp_cells;
 
 /* A uniform chunk has no cells, only its material. */
@@ -18,7 +19,7 @@ typedef struct {
   vp_material uniform;
 } vp_block;
 
-static inline vp_material *vp_palette(const vp_cells *cells) { return (vp_material *)(cells->planes + cells->bits); }
+static inline vp_material *vp_palette(const vp_cells *cells) { return (vp_material *)cells->palette; }
 static inline vp_block vp_uniform(vp_material material) { return (vp_block){NULL, material}; }
 
 static inline vp_material vp_block_get(vp_block block, uint32_t index) {

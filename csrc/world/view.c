@@ -6,7 +6,7 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->world = world;
   view->round = round;
   view->asks = asks;
-  view->failed = false;
+  view->failed = view->remarked = false;
   view->wanted.count = 0;
   view->sights.stride = sizeof(vp_sight);
   vp_lock(world);
@@ -17,9 +17,8 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
 
 void vp_view_close(vp_view *view) {
   if (!view->world) return;
-  uint32_t cursor = 0;
-  for (vp_sight *sight; view->sights.count && (sight = vp_map_next(&view->sights, &cursor));)
-    vp_block_release(&view->world->memory, sight->block);
+  while (view->held.count)
+    vp_block_release(&view->world->memory, (vp_block){.cells = view->held.items[--view->held.count]});
   vp_map_clear(&view->world->memory, &view->sights);
   view->last = NULL;
   view->zones.count = 0;
@@ -31,6 +30,7 @@ void vp_view_free(vp_view *view) {
   vp_memory *memory = &view->world->memory;
   vp_view_close(view);
   vp_map_free(memory, &view->sights);
+  VP_DISCARD(memory, view->held);
   VP_DISCARD(memory, view->zones);
   VP_DISCARD(memory, view->wanted);
   VP_DISCARD(memory, view->dense);
@@ -65,6 +65,7 @@ static bool look(vp_view *view, vp_sight *sight) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
   sight->stored = chunk && chunk->entry.value & VP_CHUNK_STORED;
   sight->absent = chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
+  view->remarked |= sight->absent;
   sight->askable = vp_chunk_askable(world, position, chunk, view->round);
   sight->block = vp_uniform(VP_UNKNOWN);
   if (sight->askable) return true;
@@ -72,7 +73,8 @@ static bool look(vp_view *view, vp_sight *sight) {
   vp_block block = chunk ? vp_chunk_block(chunk) : vp_uniform(world->background);
   bool dropped_under_cover = sight->absent && vp_map_find(&world->covered, position);
   if (dropped_under_cover) vp_map_sweep(&world->covered, (vp_box){position, position}, vp_chunk_drop, world);
-  if (!vp_cover(world, position, &block)) return false;
+  if (!vp_cover(world, position, &block) || (block.cells && !VP_PUSH(&world->memory, view->held, block.cells)))
+    return false;
   sight->block = vp_block_retain(block);
   return copy_zones(view, sight);
 }

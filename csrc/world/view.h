@@ -29,9 +29,11 @@ typedef struct {
   uint64_t since; /* the world's `changes` when the view opened */
   bool asks;      /* every askable chunk that is read is wanted */
   bool has_zones; /* the world had some when the view opened */
+  bool remarked;  /* some sight is absent or doubted */
   bool failed;    /* memory ran out: what was read is not to be trusted */
   vp_map sights;
   vp_sight *last, blank;
+  VP_ARRAY(vp_cells *) held; /* the sights' cells */
   VP_ARRAY(vp_zone) zones;
   vp_wants wanted;
   vp_box dense_box; /* unpacked cells, for a reader that goes over the same ones many times */
