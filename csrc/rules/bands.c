@@ -179,7 +179,7 @@ static uint32_t stride_of(const vp_sieve *sieve) { return 16 * (uint32_t)sieve->
 static uint16_t *rows_of_part(vp_sieve *sieve, band *b, int32_t y, int32_t z, depth d) {
   size_t slices = (size_t)(sieve->reach.max.z - sieve->reach.min.z) + 16;
   if (!b->rows) b->rows = vp_sieve_take(sieve, slices * stride_of(sieve) * sizeof *b->rows);
-  size_t slice = (size_t)(16 * (sieve->first.z + z) - sieve->reach.min.z + (int32_t)d.first);
+  size_t slice = (uint32_t)(16 * (sieve->first.z + z) + (int32_t)d.first - sieve->reach.min.z);
   return b->rows ? b->rows + slice * stride_of(sieve) + (size_t)16 * (size_t)y : NULL;
 }
 

@@ -55,9 +55,9 @@ static vp_slices join(vp_sieve *sieve, bool every, const vp_slices *operands, ui
 
 static vp_slices sift_literal(vp_sieve *sieve, const vp_term *term) {
   uint32_t sheet = sieve->traits->sheets->same_as[term->sheet];
-  if (sheet <= VP_ALWAYS) return vp_slices_of(sheet ? &vp_all_cells : &vp_no_cells);
-  if (!sieve->view->has_zones && sieve->program->sheets.items[sheet].kind == VP_SHEET_ZONE)
-    return vp_slices_of(&vp_all_cells);
+  const vp_sheet *own = &sieve->program->sheets.items[term->sheet];
+  if (own->of != VP_OF_CELLS) return vp_slices_of(sheet == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
+  if (own->kind == VP_SHEET_ZONE && !sieve->view->has_zones) return vp_slices_of(&vp_all_cells);
   vp_slices cells = vp_bands_read(sieve, sheet, term->at);
   /* Every move asks about the cells of its start, and most of that is true of any place where the agent can be. */
   bool often_settled = sieve->care != &vp_all_cells && !term->at.x && !term->at.z;
