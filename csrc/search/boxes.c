@@ -34,8 +34,7 @@ vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t n
   if (!unhindered) return VP_NO_MEMORY;
   vp_state *state = unhindered + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1);
   if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
-  uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)) +
-                      label->depth * quest->tactics.reluctance,
+  uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)) + label->depth * VP_ONE,
            score = span ? estimate : label->cost;
   if (score >= state->best || score >= unhindered->best || vp_quest_over_limits(quest, label)) return VP_OK;
   if (state->label != VP_NO_LABEL && quest->labels.items[state->label].closed && !quest->tactics.reopens) return VP_OK;

@@ -96,8 +96,8 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->max_cost =
       progress->exact ? cost_limit(search) : vp_capped((uint64_t)cost_limit(search) * 4 / 3 + 4 * VP_ONE);
   tactics->by_cells = vp_no_box();
-  tactics->reluctance = search->path ? VP_ONE : 0;
-  if (!search->path) return;
+  tactics->cutting = search->path != NULL;
+  if (!tactics->cutting) return;
   /* There is a way already, and another is of use only if it is clearly cheaper. */
   tactics->max_cost = search->path->steps.items[search->path->steps.count - 1].cost / 20 * 19;
   tactics->states = 1;

@@ -33,7 +33,7 @@ typedef struct {
   bool closed : 1;
   bool resumed : 1;   /* it is a copy, which makes the edits that the first has put off */
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
-  uint8_t depth;      /* grows with each step in a row that digs or places, and most with one that leads no nearer */
+  uint8_t depth;      /* cells added to its estimate for the edits that it has just made in a row */
   uint16_t span;      /* of the box that it stands for */
 } vp_label;
 
@@ -61,8 +61,8 @@ typedef struct {
   uint32_t states;
   bool dead_ends; /* are entered too: a partial path may end in one */
   bool has_within;
+  bool cutting; /* it looks for a short cut to a path that is known, and is slow to go deep into edits */
   uint32_t max_cost, blocks, surcharge; /* the surcharge is added for each placed block */
-  uint32_t reluctance;                  /* added to the estimate for each step of a label's depth */
   vp_box within, by_cells;
   struct {
     vp_pos from, to;

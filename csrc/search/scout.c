@@ -70,7 +70,7 @@ static bool makes_detour(const vp_search *search, const vp_path *path, uint64_t 
   uint64_t legs = 0, slack = (uint64_t)2 * VP_ONE;
   for (uint32_t i = 0; i < last; i += LEG)
     legs += least_cost(search, steps[i].pos, steps[i + LEG < last ? i + LEG : last].pos);
-  return legs > direct * 112 / 100 + slack || cost_of(path) > direct * 3 / 2 + slack;
+  return legs > direct * 113 / 100 + slack || cost_of(path) > direct * 3 / 2 + slack;
 }
 
 /* The steps that a search for a short cut is worth: enough to follow a straight line, and for a long detour about as
