@@ -35,6 +35,10 @@ static inline uint32_t vp_spot_row(vp_spot spot) { return ((uint32_t)spot & 0xf0
 static inline uint32_t vp_spot_side(vp_spot spot) {
   return ((uint32_t)spot & 3 * VP_SPOT_HOME) * (9u << 22 | 1u << 16 | 3u << 10) >> 26;
 }
+/* About the corner of its own chunk. */
+static inline vp_pos vp_spot_pos(vp_spot spot) {
+  return vp_at((int32_t)(spot >> 6 & 63) - 16, (int32_t)(spot & 63) - 16, (int32_t)(spot >> 12 & 63) - 16);
+}
 static inline uint32_t vp_spot_cell(vp_spot spot) { return vp_spot_row(spot) << 4 | vp_spot_x(spot); }
 
 /* The nodes before `x` in a chart's row. With `counts_bits`, which is a constant, by the processor's instruction. */

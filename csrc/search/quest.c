@@ -17,6 +17,7 @@ void vp_quest_begin(vp_quest *quest) {
     quest->goal_corners = vp_box_join(quest->goal_corners, (vp_box){vp_corner_of(vp_chunk_of(box.min)), box.max});
   }
 
+  vp_swathes_reset(&quest->swathes);
   quest->current = 0;
   quest->arrived = VP_NO_LABEL;
   quest->cut = VP_LIMIT_NONE;
@@ -48,6 +49,7 @@ vp_status vp_quest_enter_slot(vp_quest *quest, vp_slot *slot) {
   slot->states = NULL;
   slot->pages = NULL;
   slot->cleared = 0;
+  slot->yard = NULL;
 
   slot->inside = !tactics->has_within || vp_box_holds(tactics->within, chunk);
   slot->by_cells =
@@ -106,6 +108,7 @@ static bool is_stale(const vp_quest *quest, uint64_t item) {
 
 vp_status vp_quest_run(vp_quest *quest, uint64_t until) {
   while (quest->arrived == VP_NO_LABEL) {
+    if (!quest->current && vp_quest_mows(quest)) VP_TRY(vp_quest_mow(quest, until));
     if (!quest->current) {
       if (vp_queue_empty(&quest->queue)) return VP_NOT_FOUND;
       if (quest->steps >= until) return VP_PENDING;

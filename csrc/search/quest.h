@@ -13,7 +13,7 @@
 #include "search/visit.h"
 
 #define VP_NO_LABEL UINT32_MAX
-enum { VP_MOST_BANS = 24, VP_FACINGS = 7 };
+enum { VP_MOST_BANS = 24, VP_FACINGS = 7, VP_WIDEST_SWATHE = 16 };
 
 typedef enum {
   VP_BY_START,
@@ -70,6 +70,20 @@ typedef struct {
   uint32_t ban_count;
 } vp_tactics;
 
+/* What swathes.c keeps through a pass. */
+typedef struct {
+  struct vp_yard *last_yard;
+  uint32_t level;       /* the estimates up to this are being taken */
+  uint64_t level_since; /* the step at which that began */
+  uint32_t left_count;
+  uint64_t left[VP_WIDEST_SWATHE]; /* items that are out of the queue and need vp_quest_step(), the last one first */
+} vp_swathes;
+
+static inline void vp_swathes_reset(vp_swathes *swathes) {
+  swathes->last_yard = NULL;
+  swathes->level_since = swathes->level = swathes->left_count = 0;
+}
+
 typedef struct {
   vp_kind *kind;
   vp_memory *memory;
@@ -100,6 +114,7 @@ typedef struct {
   uint32_t arrived, goal; /* the label that met a goal */
   vp_limit cut;           /* the first limit that ruled something out */
   bool strode, shunned;   /* some cell may have been missed for a stride; for the path's own edits */
+  vp_swathes swathes;
   vp_queue queue;
 } vp_quest;
 
@@ -133,6 +148,14 @@ vp_status vp_quest_step(vp_quest *quest, uint32_t number);
 /* Follows any arc, from any cell or box. */
 vp_status vp_quest_stride(vp_quest *quest, uint32_t number, const vp_label *from, uint32_t node);
 vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing);
+
+/* ---- swathes.c ---- */
+
+static inline bool vp_quest_mows(const vp_quest *quest) {
+  return quest->tactics.reopens && !quest->tactics.ban_count && !vp_rules_reshape(&quest->kind->rules);
+}
+/* Takes steps until `steps` reaches `until`, the queue is empty, or one is left in `current` for vp_quest_step(). */
+vp_status vp_quest_mow(vp_quest *quest, uint64_t until);
 
 /* ---- visit.c ---- */
 

@@ -35,6 +35,7 @@ typedef struct vp_slot {
   struct vp_state *states; /* for each node */
   uint64_t cleared;        /* a bit for each 64 nodes whose states are ready */
   struct vp_state **pages; /* in their place where it has boxes: for each 64 cells, or NULL */
+  struct vp_yard *yard;    /* or NULL; see swathes.c */
   uint8_t *marks;          /* for each region */
   uint32_t *goals;         /* those that a cell here might meet */
 
