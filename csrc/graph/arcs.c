@@ -2,7 +2,7 @@
  * lists are only worked out for the "varied" cells, where a plane or a price changes. */
 #include <string.h>
 
-#include "graph/draft.h"
+#include "graph/grades.h"
 
 /* What the arcs of one move plane have in common. */
 typedef struct {
@@ -13,8 +13,17 @@ typedef struct {
   uint32_t dug_count;
   struct {
     uint32_t cost, number;
-  } recent[8]; /* arcs of other costs, by hash */
+  } recent[8];     /* arcs of other costs, by hash */
+  uint64_t graded; /* the bits of those cells in a node's grades */
 } pattern;
+
+/* What was made of some grades: a pattern's arc, or the list of some moves. */
+typedef struct {
+  uint64_t grades, moves;
+  uint32_t made; /* + 1 */
+} precedent;
+
+enum { PRECEDENT_BITS = 10 };
 
 typedef struct {
   vp_draft *draft;
@@ -23,6 +32,8 @@ typedef struct {
   pattern *patterns;
   bool factored, digs; /* whether costs vary with the ground or with zones; with what is dug */
   bool failed;
+  vp_grading grading;
+  precedent *precedents; /* of arcs, then of lists; NULL unless grades alone decide the prices */
 } lister;
 
 static uint32_t intern_arc(lister *l, vp_arc arc) {
@@ -99,7 +110,45 @@ static uint32_t priced_arc(lister *l, pattern *p, vp_pos pos) {
   return p->recent[place].number;
 }
 
+static void grade_cells(lister *l) {
+  vp_draft *draft = l->draft;
+  vp_draft_unpack(draft);
+  for (pattern *p = l->patterns; p < l->patterns + draft->move_count; p++)
+    for (uint32_t i = 0; i < p->dug_count; i++) {
+      uint64_t bits = vp_grading_add(&l->grading, draft, p->dug[i]);
+      if (!bits) return;
+      p->graded |= bits;
+    }
+  size_t size = sizeof(precedent) * 2 << PRECEDENT_BITS;
+  if (l->grading.count && vp_grading_finish(&l->grading, draft)) l->precedents = vp_sieve_take(&draft->sieve, size);
+  if (l->precedents) memset(l->precedents, 0, size);
+}
+
+static inline precedent *precedent_for(precedent *table, uint64_t grades, uint64_t moves) {
+  precedent *p = &table[(grades + moves * 0xC2B2AE3D27D4EB4Fu) * 0x9E3779B97F4A7C15u >> (64 - PRECEDENT_BITS)];
+  if (p->grades != grades || p->moves != moves) *p = (precedent){grades, moves, 0};
+  return p;
+}
+
+static uint32_t list_from_grades(lister *l, uint32_t cell, uint64_t moves) {
+  uint64_t grades = vp_grades_round(&l->grading, cell);
+  precedent *whole = precedent_for(l->precedents + (1 << PRECEDENT_BITS), grades, moves);
+  if (whole->made) return whole->made - 1;
+  uint32_t *list = open_list(l, l->draft->move_count), count = 0;
+  if (!list) return 0;
+  for (; moves; moves &= moves - 1) {
+    pattern *p = &l->patterns[vp_lowest_bit(moves)];
+    precedent *arc = precedent_for(l->precedents, grades & p->graded, vp_lowest_bit(moves));
+    if (!arc->made) arc->made = priced_arc(l, p, vp_add(l->draft->corner, vp_local(cell))) + 1;
+    list[++count] = arc->made - 1;
+  }
+  list[0] = count;
+  whole->made = intern_list(l, list) + 1;
+  return whole->made - 1;
+}
+
 static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask, uint32_t words) {
+  if (l->precedents) return list_from_grades(l, cell, *mask);
   uint32_t *list = open_list(l, l->draft->move_count), count = 0;
   if (!list) return 0;
   vp_pos pos = vp_add(l->draft->corner, vp_local(cell));
@@ -174,7 +223,10 @@ static void find_varied(const lister *l, vp_plane *varied) {
   mark_changes(varied, draft->nodes);
   mark_changes(varied, draft->special);
   for (uint32_t i = 0; i < draft->move_count; i++) mark_changes(varied, draft->moves[i].cells);
-  if (l->factored || l->digs) mark_prices(l, varied);
+  if (l->precedents)
+    vp_grading_mark_changes(&l->grading, varied);
+  else if (l->factored || l->digs)
+    mark_prices(l, varied);
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) varied->rows[row] &= draft->nodes->rows[row];
 }
 
@@ -317,6 +369,8 @@ void vp_list_arcs(vp_draft *draft) {
   vp_index_clear(l.memory, &l.shop->arc_index);
   vp_index_clear(l.memory, &l.shop->list_index);
   make_patterns(&l);
+  if (view->failed) return;
+  if (l.digs && !l.factored && draft->move_count <= 64) grade_cells(&l);
   if (view->failed) return;
   find_varied(&l, &varied);
   if (draft->special != &vp_no_cells) vp_draft_unpack(draft);

@@ -12,6 +12,32 @@ describe("digging", function()
     s:fails({ can = DIGGER, materials = { ore = { dig = false } } })
   end)
 
+  scene("prices every move among few kinds of rock and among many", function(s)
+    for _, kinds in ipairs({ 3, 12 }) do
+      s:reset()
+      for i = 1, kinds do
+        s.twin:material("seam" .. i, { solid = true, dig = i / 4 })
+      end
+      for i = 0, 9 * 6 * 9 - 1 do
+        s:set(i % 9, math.floor(i / 9) % 6, math.floor(i / 54), "seam" .. (i * i + math.floor(i / 7)) % kinds + 1)
+      end
+      local function time(x, y, z)
+        return tonumber(s.world:get(s:at(x, y, z)):match("%d+")) / 4
+      end
+      local agent, checked = s:agent(DIGGER), 0
+      for i = 0, 7 * 3 * 7 - 1 do
+        local x, y, z = 1 + i % 7, 1 + math.floor(i / 7) % 3, 1 + math.floor(i / 21)
+        for _, move in ipairs(agent:moves(s:at(x, y, z))) do
+          if s:text(move) == ("%d,%d,%d"):format(x + 1, y, z) then
+            assert.are.equal(1 + time(x + 1, y, z) + time(x + 1, y + 1, z), move.cost)
+            checked = checked + 1
+          end
+        end
+      end
+      assert.are.equal(7 * 3 * 7, checked)
+    end
+  end)
+
   scene("takes only what the body passes through", function(s)
     s:side("ddd .d. S.G ###")
     assert.are.equal("2 dig 1,2,0", s:edits(s:finds(DIGGER, 3)))
