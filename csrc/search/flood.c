@@ -89,6 +89,7 @@ static vp_basin *add_basin(vp_flood *flood, vp_slot *slot) {
                       .rows = chart->rows ? chart->rows : NO_ROWS,
                       .jump_count = chart->jump_count,
                       .unchecked = vp_box_holds(flood->within, vp_chunk_box(chunk)) ? flood->max_cost + 1 : 0};
+  for (uint32_t node = 0; node < chart->node_count; node += 16) VP_PREFETCH(chart->lists + node);
   list_moves(flood, basin);
   memset(basin->marks, 0xff, chart->node_count * sizeof(vp_mark));
   flood->chunks = vp_box_join(flood->chunks, (vp_box){chunk, chunk});
@@ -213,13 +214,16 @@ static vp_status follow_all(vp_flood *flood, vp_front_cell from) {
 static ALWAYS_INLINE void follow_hops(vp_flood *flood, const bool counts_bits) {
   vp_bid *bid = flood->bids.items + flood->bids.count, *room_end = flood->bids.items + flood->bids.capacity;
   const vp_front_cell *from = flood->batch + flood->batch_done, *end = flood->batch + flood->batch_count;
+  const uint32_t *lists[VP_FLOOD_BATCH], **list = lists;
+  for (const vp_front_cell *cell = from; cell < end; cell++)
+    VP_PREFETCH(lists[cell - from] = cell->basin->pool + cell->basin->lists[node_of(cell->spot)]);
   for (; from < end; from++) {
     const vp_basin *home = from->basin;
     const vp_hop *hops = home->hops;
     vp_spot start = from->spot;
     const uint32_t *moves = home->moves;
-    const uint32_t *number = home->pool + home->lists[node_of(start)], *last = number + *number;
-    if (home->jump_count || room_end - bid < last - number) break;
+    const uint32_t *number = *list++, *last = number + *number;
+    if (home->jump_count || (char *)room_end - (char *)bid < (ptrdiff_t)(*number * sizeof *bid)) break;
     vp_bid *first_bid = bid;
     while (number++ < last) {
       vp_spot spot = start + hops[*number];
@@ -266,6 +270,11 @@ static bool sift(vp_flood *flood, uint32_t most) {
   uint32_t round_end = flood->round_end;
   for (; cell < end; cell++) {
     uint32_t cost = vp_spot_cost(cell->spot), stands = cost == cell->basin->marks[node_of(cell->spot)].cost;
+    VP_PREFETCH(cell->basin->lists + node_of(cell->spot));
+    const uint32_t *rows = cell->basin->rows, row = vp_spot_row(cell->spot);
+    VP_PREFETCH(rows + row);
+    VP_PREFETCH(rows + (uint8_t)(row + 16));
+    VP_PREFETCH(rows + (uint8_t)(row - 16));
     *due = *later = *cell;
     due += stands & (cost < round_end);
     later += stands & (cost >= round_end);
