@@ -167,7 +167,8 @@ static bool accept_bids(vp_flood *flood) {
     uint32_t better = cost < old.cost;
     *later = front_cell(bid->basin, bid->spot, bid->node);
     later += better;
-    least = cost < least ? cost : least;
+    /* Which useless bids are made depends on the room for them, so they must not move the next round. */
+    least = (cost | (better - 1)) < least ? cost : least;
     *mark = (vp_mark){cost < old.cost ? cost : old.cost, old.move ^ ((old.move ^ bid->move) & -better)};
   }
   flood->later.count = (uint32_t)(later - flood->later.items);

@@ -58,6 +58,22 @@ describe("a field's flood", function()
     end
   end)
 
+  it("gives the same moves whatever buffers earlier floods have left", function()
+    local world, agent = badlands()
+    world:zone({ 0, 0, 0 }, { 70, 8, 50 }, { cost = 0.3 })
+    local function moves()
+      local field, all = agent:field({ FROM, TO, { 20, 1, 70 } }, { max_cost = 200 }), {}
+      for i, place in ipairs(agent:places({ 0, 1, 0 }, { 70, 8, 70 })) do
+        all[i] = { field:next(place) }
+      end
+      return all
+    end
+    local first = moves()
+    collectgarbage()
+    collectgarbage()
+    assert.same(first, moves())
+  end)
+
   it("crosses a link between the far corners of the world", function()
     local far = 2 ^ 30 + 1000
     local world = support.world()
