@@ -17,9 +17,15 @@ const uint8_t vp_bits_in_byte[256] = {COUNT6(0), COUNT6(1), COUNT6(1), COUNT6(2)
 uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices) {
   uint32_t count = 0;
   if (plane == &vp_no_cells) return 0;
-  for (uint32_t word = 0; word < 64; word++)
-    for (uint64_t bits = vp_plane_word(plane, word); bits; bits &= bits - 1)
-      indices[count++] = (uint16_t)(word * 64 + vp_lowest_bit(bits));
+  for (uint32_t word = 0; word < 64; word++) {
+    uint64_t bits = vp_plane_word(plane, word);
+    if (bits == UINT64_MAX) {
+      for (size_t i = 0; i < 64; i++) indices[count + i] = (uint16_t)(word * 64 + (uint32_t)i);
+      count += 64;
+      continue;
+    }
+    for (; bits; bits &= bits - 1) indices[count++] = (uint16_t)(word * 64 + vp_lowest_bit(bits));
+  }
   return count;
 }
 

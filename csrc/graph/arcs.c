@@ -30,6 +30,11 @@ typedef struct {
   vp_workshop *shop;
   vp_memory *memory;
   pattern *patterns;
+  struct known_mask {
+    const uint64_t *mask;
+    uint32_t list;
+  } * known; /* by hash, where a list follows from its mask alone; else NULL */
+  uint32_t known_count;
   bool factored, digs; /* whether costs vary with the ground or with zones; with what is dug */
   bool failed;
   vp_grading grading;
@@ -161,6 +166,33 @@ static uint32_t list_from_planes(lister *l, uint32_t cell, const uint64_t *mask,
   return intern_list(l, list);
 }
 
+static void expect_masks(lister *l, uint32_t count) {
+  for (l->known_count = 2; l->known_count <= count + count / 4;) l->known_count *= 2;
+  l->known = vp_sieve_take(&l->draft->sieve, l->known_count * sizeof *l->known);
+  if (l->known) memset(l->known, 0, l->known_count * sizeof *l->known);
+}
+
+/* With neither prices nor shapes, lists are equal just if their masks are. */
+static uint32_t list_from_mask(lister *l, const uint64_t *mask, uint32_t words) {
+  uint64_t hash = 0;
+  for (uint32_t word = 0; word < words; word++) hash = (hash ^ hash >> 29 ^ mask[word]) * 0x9E3779B97F4A7C15u;
+  struct known_mask *known;
+  for (uint32_t i = (uint32_t)(hash >> 48); (known = &l->known[i & (l->known_count - 1)])->mask; i++) {
+    uint32_t same = 0;
+    while (same < words && known->mask[same] == mask[same]) same++;
+    if (same == words) return known->list;
+  }
+  uint32_t *list = open_list(l, l->draft->move_count), count = 0;
+  if (!list) return 0;
+  for (uint32_t word = 0; word < words; word++)
+    for (uint64_t bits = mask[word]; bits; bits &= bits - 1)
+      list[++count] = l->patterns[64 * word + vp_lowest_bit(bits)].number;
+  list[0] = count;
+  *known = (struct known_mask){mask, l->shop->pool.count};
+  l->shop->pool.count += count + 1;
+  return known->list;
+}
+
 /* Marks the cells that differ from their predecessor: the one before in x, or else in y, or else in z. */
 static void mark_changes(vp_plane *restrict varied, const vp_plane *restrict plane) {
   if (plane == &vp_all_cells || plane == &vp_no_cells) return;
@@ -230,42 +262,13 @@ static void find_varied(const lister *l, vp_plane *varied) {
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) varied->rows[row] &= draft->nodes->rows[row];
 }
 
-/* Where the transposed planes have the byte of a cell. */
-static uint16_t byte_of(uint32_t cell) {
-  const uint16_t probe = 0x100;
-  return (uint16_t)((cell & 7) * sizeof(vp_plane) + 2 * (cell >> 4) + ((cell >> 3 & 1) ^ *(const uint8_t *)&probe));
-}
-
-uint64_t *vp_draft_masks(vp_draft *draft, const vp_plane *const *planes, uint32_t plane_count, const uint16_t *cells,
-                         uint32_t count) {
-  size_t words = plane_count ? (plane_count + 63) / 64 : 1;
-  uint64_t *masks = vp_sieve_take(&draft->sieve, count * (words * sizeof *masks + sizeof(uint16_t)));
-  if (!masks) return NULL;
-  uint16_t *places = (uint16_t *)(masks + count * words);
-  memset(masks, 0, count * words * sizeof *masks);
-  for (size_t i = 0; i < count; i++) places[i] = byte_of(cells[i]);
-  for (uint32_t first = 0; first < plane_count; first += 8) {
-    const vp_plane *eight[8];
-    bool some = false;
-    for (uint32_t i = 0; i < 8; i++) {
-      eight[i] = first + i < plane_count && planes[first + i] ? planes[first + i] : &vp_no_cells;
-      some |= eight[i] != &vp_no_cells;
-    }
-    if (!some) continue;
-    _Alignas(32) vp_plane turned[8];
-    draft->sieve.kernels->transpose(turned, eight);
-    uint64_t *mask = masks + first / 64, weight = (uint64_t)1 << first % 64;
-    for (size_t i = 0; i < count; i++) mask[i * words] |= ((const uint8_t *)turned)[places[i]] * weight;
-  }
-  return masks;
-}
-
-static const uint64_t *masks_of_varied(vp_draft *draft, const vp_plane *varied) {
+static const uint64_t *masks_of_varied(vp_draft *draft, const vp_plane *varied, uint32_t *count) {
   const vp_plane **planes = vp_sieve_take(&draft->sieve, draft->move_count * sizeof(vp_plane *));
   uint16_t *cells = vp_sieve_take(&draft->sieve, draft->node_count * sizeof *cells);
   if (!planes || !cells) return NULL;
   for (uint32_t i = 0; i < draft->move_count; i++) planes[i] = draft->moves[i].cells;
-  return vp_draft_masks(draft, planes, draft->move_count, cells, vp_plane_list(varied, cells));
+  *count = vp_plane_list(varied, cells);
+  return vp_draft_masks(draft, planes, draft->move_count, cells, *count);
 }
 
 /* ---- Among shapes ---- */
@@ -343,21 +346,29 @@ static bool suits_catalogue(const lister *l) {
          !vp_rules_reshape(&kind->rules) && kind->program.moves[l->draft->backward].count <= VP_CATALOGUE_MOVES;
 }
 
+static uint32_t list_of_varied(lister *l, uint32_t cell, const uint64_t *mask, uint32_t words) {
+  if (l->known) return list_from_mask(l, mask, words);
+  return vp_plane_has(l->draft->special, cell) ? list_from_judge(l, cell) : list_from_planes(l, cell, mask, words);
+}
+
 static void list_nodes(lister *l, const vp_plane *varied, const uint64_t *masks) {
   vp_draft *draft = l->draft;
-  uint32_t words = (draft->move_count + 63) / 64, list = 0, row_start = 0, slice_start = 0;
-  for (uint32_t node = 0; node < draft->node_count; node++) {
-    uint32_t cell = draft->cells[node];
-    if (vp_plane_has(varied, cell)) {
-      list = vp_plane_has(draft->special, cell) ? list_from_judge(l, cell) : list_from_planes(l, cell, masks, words);
-      masks += words;
-      if (l->failed || draft->judge.view->failed) return;
-    } else if (!(cell & 15)) {
-      list = cell & 255 ? row_start : slice_start;
+  uint32_t words = (draft->move_count + 63) / 64, row_start = 0, slice_start = 0, *lists = draft->lists;
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS && !l->failed && !draft->judge.view->failed; row++) {
+    uint32_t nodes = draft->nodes->rows[row], changes = varied->rows[row], list = row & 15 ? row_start : slice_start;
+    const uint32_t *first = lists;
+    if (nodes == 0xffff && !changes) {
+      for (size_t x = 0; x < 16; x++) lists[x] = list;
+      lists += 16;
+    } else {
+      for (uint32_t left = nodes; left; left &= left - 1) {
+        if (changes & left & -left)
+          list = list_of_varied(l, 16 * row + vp_lowest_bit(left), masks, words), masks += words;
+        *lists++ = list;
+      }
     }
-    if (!(cell & 15)) row_start = list;
-    if (!(cell & 255)) slice_start = list;
-    draft->lists[node] = list;
+    if (nodes & 1) row_start = *first;
+    if (!(row & 15)) slice_start = row_start;
   }
 }
 
@@ -374,7 +385,9 @@ void vp_list_arcs(vp_draft *draft) {
   if (view->failed) return;
   find_varied(&l, &varied);
   if (draft->special != &vp_no_cells) vp_draft_unpack(draft);
-  const uint64_t *masks = masks_of_varied(draft, &varied);
+  uint32_t count = 0;
+  const uint64_t *masks = masks_of_varied(draft, &varied, &count);
+  if (!l.factored && !l.digs && draft->special == &vp_no_cells) expect_masks(&l, count);
   if (!view->failed) list_nodes(&l, &varied, masks);
   view->failed |= l.failed;
 }

@@ -43,7 +43,8 @@ bool vp_list_from_catalogue(vp_draft *draft);
 /* The finished chart, which may be one that the kind shares among chunks, or NULL for want of memory. */
 vp_chart *vp_draft_pack(vp_kind *kind, const vp_draft *draft, bool saw_absent);
 
-/* For each of some cells, a bit for each plane that has it, in whole words. A plane may be NULL. NULL without memory.
+/* masks.c: for each of some cells, a bit for each plane that has it, in whole words. A plane may be NULL. NULL without
+ * memory.
  */
 uint64_t *vp_draft_masks(vp_draft *draft, const vp_plane *const *planes, uint32_t plane_count, const uint16_t *cells,
                          uint32_t count);

@@ -89,10 +89,9 @@ struct vp_world {
   const vp_kernels *kernels;
   const vp_lane_kernels *lanes;
   const vp_packing_kernels *packing;
-  bool portable;
   vp_monitor *monitor; /* NULL without threads */
   size_t budget;
-  bool loads;
+  bool portable, loads;
   vp_material background;
 
   vp_symbols symbols;
