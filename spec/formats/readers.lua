@@ -70,8 +70,10 @@ readers.MESSAGES = {
 --- Whether the reader accepts these bytes. Raises unless it does, or refuses them with a message.
 function readers.accepts(reader, bytes)
   local ok, result, problem = pcall(reader[3], bytes)
-  -- A message about Lua's own values is a slip of ours that was caught along with the API's complaints.
-  if not ok or not (result or type(problem) == "string" and not problem:find("attempt to")) then
+  -- A message about Lua's own values is a slip of ours that was caught along with the API's complaints, unless
+  -- it quotes the input.
+  local refused = type(problem) == "string" and (not problem:find("attempt to") or bytes:find("ttempt", 1, true))
+  if not (ok and (result or refused)) then
     error(("%s\nfor %q"):format(tostring(ok and problem or result), bytes))
   end
   return result ~= nil
