@@ -13,7 +13,9 @@ enum { LARGEST_SPELT_OUT = 12, MOST_JOINED_SHEETS = 256, LARGE_PROGRAM = 1 << 16
 
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program) {
   *terms = (vp_terms){.memory = memory, .program = program};
-  terms->no_memory = !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_OR}) ||
+  /* An empty group still points into the operands. */
+  terms->no_memory = !VP_RESERVE(memory, program->operands, 1) ||
+                     !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_OR}) ||
                      !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_AND}) ||
                      !VP_PUSH(memory, program->sheets, (vp_sheet){.kind = VP_SHEET_BLANK}) ||
                      !VP_PUSH(memory, program->sheets, (vp_sheet){.kind = VP_SHEET_BLANK, .negated = true}) ||
