@@ -5,9 +5,8 @@
 #include "base/geometry.h"
 
 /* Twice "no way" still fits a lane. */
-enum { VP_LANES = 16, VP_ARCS_AT_A_TIME = 8, VP_FAR = 0x7fff };
+enum { VP_LANES = 16, VP_SHEET_LANES = 2 * VP_LANES, VP_ARCS_AT_A_TIME = 8, VP_FAR = 0x7fff };
 
-static inline uint32_t vp_whole_lanes(uint32_t count) { return (count + VP_LANES - 1) / VP_LANES * VP_LANES; }
 static inline uint32_t vp_padded_arcs(uint32_t count) {
   return (count + VP_ARCS_AT_A_TIME - 1) / VP_ARCS_AT_A_TIME * VP_ARCS_AT_A_TIME;
 }
@@ -15,18 +14,26 @@ static inline uint32_t vp_padded_arcs(uint32_t count) {
 static inline uint32_t vp_twice(uint32_t number) { return number | number << 16; }
 
 typedef struct {
-  uint32_t target; /* where its distances start */
+  uint32_t target; /* its node times VP_SHEET_LANES */
   uint32_t steps;  /* twice */
 } vp_lane_arc;
 
-/* A graph whose nodes each hold `lanes` distances, a multiple of VP_LANES. Each node's arcs are padded with ones of
- * VP_FAR steps, so that on a surface all have equally many, and no branch is mispredicted. */
+/* A graph whose nodes each hold `lanes` distances. They lie in sheets, each with VP_SHEET_LANES of them for every node.
+ * Each node's arcs are padded with ones of VP_FAR steps, so that on a surface all have equally many, and no branch is
+ * mispredicted. */
 typedef struct {
   const uint32_t *first; /* count + 1 offsets into `arcs` */
   const vp_lane_arc *arcs;
-  const uint16_t *orders[2]; /* all the nodes, row by row; and again with each row reversed */
-  uint32_t count, lanes;
+  const uint16_t *orders[2]; /* the nodes that have arcs, row by row; and again with each row reversed */
+  uint32_t count, order_count, lanes;
 } vp_lane_graph;
+
+static inline size_t vp_lane_place(const vp_lane_graph *graph, size_t node, size_t lane) {
+  return (lane / VP_SHEET_LANES * graph->count + node) * VP_SHEET_LANES + lane % VP_SHEET_LANES;
+}
+static inline size_t vp_lane_places(const vp_lane_graph *graph) {
+  return (size_t)(graph->lanes + VP_SHEET_LANES - 1) / VP_SHEET_LANES * graph->count * VP_SHEET_LANES;
+}
 
 /* A search keeps the cost and the estimate of each gate in lanes too, in blocks of a fixed size. */
 enum {
@@ -51,10 +58,15 @@ typedef struct {
 } vp_lane_slopes;
 
 typedef struct {
-  /* Lowers each node's distances to the least over its arcs, until nothing changes. */
-  void (*relax)(const vp_lane_graph *graph, uint16_t *distances);
+  /* Sets every distance to VP_FAR. */
+  void (*clear)(const vp_lane_graph *graph, uint16_t *distances);
+  /* Lowers each node's distances to the least over its arcs, until nothing changes. Gives the longest below VP_FAR. */
+  uint32_t (*relax)(const vp_lane_graph *graph, uint16_t *distances);
   /* For each distance, gives the code of the node's first arc that it can have been made from. `codes` are twice. */
   void (*choose)(const vp_lane_graph *graph, const uint16_t *distances, const uint32_t *codes, uint16_t *choices);
+  /* Writes a row of `lanes` bytes for each node, and up to VP_SHEET_LANES bytes more: its distances to the nearest
+   * `unit`, but never 0. They must be below 32,000 and fit. */
+  void (*narrow)(const vp_lane_graph *graph, const uint16_t *distances, uint32_t unit, uint8_t *rows);
   /* Fills the estimates of one block, or two if need be, with the steps from `count` gates to the goal, less the base
    * that it returns. `places` has every x, then every y, then every z, and may be read up to seven past its end. */
   int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,

@@ -5,12 +5,15 @@
 /* A short loop that is unrolled first is no longer widened. */
 #if defined(__clang__)
 #define ROLLED
+#define UNROLLED
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #elif defined(__GNUC__)
 #define ROLLED _Pragma("GCC unroll 1")
+#define UNROLLED _Pragma("GCC unroll 8")
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define ROLLED
+#define UNROLLED
 #define ALWAYS_INLINE inline
 #endif
 

@@ -17,7 +17,8 @@ static uint32_t lead_steps(const vp_piece *piece, const uint8_t *row, const vp_l
 
 typedef struct {
   const vp_district_plan *plan;
-  uint32_t lanes, shift, longest;
+  uint32_t shift, longest;
+  vp_lane_graph graph;
   uint32_t *first;
   vp_lane_arc *arcs;
   uint16_t *order, *distances;
@@ -36,7 +37,7 @@ static uint32_t join_leads(const measuring *m) {
     for (uint32_t next = piece->first_lead; next < (uint32_t)piece->first_lead + piece->lead_count; next++) {
       uint32_t steps = lead_steps(piece, row, &plan->leads[next], m->shift);
       longest = steps > longest ? steps : longest;
-      m->arcs[count++] = (vp_lane_arc){next * m->lanes, vp_twice(steps)};
+      m->arcs[count++] = (vp_lane_arc){next * VP_SHEET_LANES, vp_twice(steps)};
     }
     while (count < vp_padded_arcs(count)) m->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
   }
@@ -47,22 +48,16 @@ static uint32_t join_leads(const measuring *m) {
 /* One try at a unit. A distance that does not fit passes for no way at all, but only after one that nearly did not. */
 static bool measure(const vp_world *world, measuring *m) {
   const vp_district_plan *plan = m->plan;
-  size_t count = (size_t)plan->lead_count * m->lanes;
-  uint32_t longest_arc = join_leads(m), inner = 0;
-  int16_t longest = 0;
+  uint32_t longest_arc = join_leads(m);
   if (longest_arc >= VP_FAR) return false;
-  for (size_t i = 0; i < count; i++) m->distances[i] = VP_FAR;
+  world->lanes->clear(&m->graph, m->distances);
+  m->graph.order_count = 0;
   for (uint32_t i = 0; i < plan->lead_count; i++)
     if (plan->leads[i].to & VP_TO_PORTAL)
-      m->distances[i * m->lanes + plan->leads[i].to - VP_TO_PORTAL] = 0;
+      m->distances[vp_lane_place(&m->graph, i, plan->leads[i].to - VP_TO_PORTAL)] = 0;
     else
-      m->order[inner++] = (uint16_t)i;
-  world->lanes->relax(&(vp_lane_graph){m->first, m->arcs, {m->order, m->order}, inner, m->lanes}, m->distances);
-  for (size_t i = 0; i < count; i++) {
-    int16_t distance = (int16_t)(m->distances[i] == VP_FAR ? 0 : m->distances[i]);
-    longest = (int16_t)(distance > longest ? distance : longest);
-  }
-  m->longest = (uint32_t)longest;
+      m->order[m->graph.order_count++] = (uint16_t)i;
+  m->longest = world->lanes->relax(&m->graph, m->distances);
   return m->longest + longest_arc < VP_FAR;
 }
 
@@ -75,7 +70,8 @@ static bool take_scratch(vp_asker *asker, measuring *m) {
   m->first = vp_workshop_take(asker, (plan->lead_count + 1u) * sizeof *m->first);
   m->arcs = vp_workshop_take(asker, arcs * sizeof *m->arcs);
   m->order = vp_workshop_take(asker, plan->lead_count * sizeof *m->order);
-  m->distances = vp_workshop_take(asker, (size_t)plan->lead_count * m->lanes * sizeof *m->distances);
+  m->graph = (vp_lane_graph){m->first, m->arcs, {m->order, m->order}, plan->lead_count, 0, plan->portal_count};
+  m->distances = vp_workshop_take(asker, vp_lane_places(&m->graph) * sizeof *m->distances);
   return m->first && m->arcs && m->order && m->distances;
 }
 
@@ -114,14 +110,15 @@ static void fill(vp_district *district, const measuring *m) {
                     (uint32_t)vp_max((int32_t)widest, (int32_t)((m->longest << m->shift) + widest / 2)));
   for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
     vp_gate_place(district->gates, portal, vp_target_pos(plan->portals[portal].end));
+    const uint16_t *column = m->distances + vp_lane_place(&m->graph, 0, portal);
     for (size_t lead = 0; lead < plan->lead_count; lead++)
-      district->table[(size_t)portal * plan->lead_count + lead] = m->distances[lead * m->lanes + portal];
+      district->table[(size_t)portal * plan->lead_count + lead] = column[lead * VP_SHEET_LANES];
   }
 }
 
 vp_district *vp_district_build(vp_asker *asker, const vp_district_plan *plan) {
   vp_world *world = asker->kind->world;
-  measuring m = {.plan = plan, .lanes = vp_whole_lanes(plan->portal_count)};
+  measuring m = {.plan = plan};
   vp_district_plan refused = {.sources = plan->sources, .source_count = plan->source_count};
   asker->builds++;
   if (!take_scratch(asker, &m)) return NULL;

@@ -27,13 +27,16 @@ typedef struct {
   const vp_regions *regions;
   const uint16_t *members;
   uint32_t region, size;
-  uint32_t *first;  /* for each member, and one more: where its arcs that stay start, padded as in a vp_lane_graph */
-  uint32_t *inner;  /* their code << 16 | their target's rank; or UINT32_MAX for padding */
-  uint16_t *orders; /* as in a vp_lane_graph */
+  uint32_t *first;   /* the arcs that stay, as in a vp_lane_graph, */
+  vp_lane_arc *arcs; /* in steps, */
+  uint32_t *codes;   /* and the code of each, twice */
+  uint16_t *orders;  /* as in a vp_lane_graph */
   vp_leaving *leavings;
   uint32_t leaving_count, exit_count, code_count;
-  uint16_t *code_of;             /* for each arc of the chart: its code + 1, or 0 */
-  uint16_t coded[VP_MOST_CODES]; /* the arcs that the region uses, by their codes */
+  struct vp_coded_arc *coded_arcs; /* for each arc of the chart */
+  uint16_t steps[VP_MOST_CODES];
+  uint16_t coded[VP_MOST_CODES];    /* the arcs that the region uses, by their codes */
+  uint16_t rank_at[VP_CHUNK_CELLS]; /* or UINT16_MAX for a cell that is no member */
   vp_exit exits[VP_MOST_EXITS];
   uint32_t table_mask;
   uint16_t table[2 * VP_MOST_EXITS]; /* exit + 1, by hash */
@@ -43,6 +46,8 @@ typedef struct {
 vp_drawing *vp_drawing_start(vp_asker *asker, const vp_chart *chart, const vp_regions *regions, uint32_t region);
 /* False if the region has too many exits, or too many kinds of arc. */
 bool vp_drawing_sort_arcs(vp_drawing *drawing);
+/* Changes the steps of every arc, so that they count 2^shift. */
+void vp_drawing_coarsen(vp_drawing *drawing, uint32_t shift);
 /* The cell must be an exit. */
 vp_exit *vp_drawing_exit(vp_drawing *drawing, vp_pos to);
 

@@ -40,7 +40,24 @@ static ALWAYS_INLINE bool requeue(vp_quest *quest, vp_visit *visit) {
 static ALWAYS_INLINE bool has_room(vp_quest *quest) {
   vp_visits *visits = &quest->visits;
   return VP_RESERVE(quest->memory, visits->entrances, (size_t)visits->entrances.count + VP_MOST_GATES + 1) &&
-         VP_RESERVE(quest->memory, visits->tickets, (size_t)visits->tickets.count + VP_MOST_GATES + 2);
+         VP_RESERVE(quest->memory, visits->tickets,
+                    (size_t)visits->tickets.count + visits->list.count + VP_MOST_GATES + 1);
+}
+
+static ALWAYS_INLINE void note_entered(vp_visits *visits, vp_visit *visit) {
+  if (visit->next_entered) return;
+  visit->next_entered = visits->entered ? visits->entered : visit;
+  visits->entered = visit;
+}
+
+static ALWAYS_INLINE bool requeue_entered(vp_quest *quest) {
+  for (vp_visit *visit = quest->visits.entered, *next; visit; visit = next == visit ? NULL : next) {
+    next = visit->next_entered;
+    visit->next_entered = NULL;
+    if (!requeue(quest, visit)) return false;
+  }
+  quest->visits.entered = NULL;
+  return true;
 }
 
 vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membership member) {
@@ -58,7 +75,8 @@ vp_status vp_quest_reach_member(vp_quest *quest, const vp_label *label, vp_membe
       (vp_entrance){row, quest->labels.count - 1, visit->last_entrance, cost, VP_NO_GATE};
   visit->last_entrance = visits->entrances.count++;
   lower_tolls(visit, row, cost);
-  return requeue(quest, visit) ? VP_OK : VP_NO_MEMORY;
+  note_entered(visits, visit);
+  return vp_label_left_a_patch(label) || requeue_entered(quest) ? VP_OK : VP_NO_MEMORY;
 }
 
 /* The gates of one visit that are being passed. */
@@ -80,9 +98,8 @@ static ALWAYS_INLINE bool take_next(passing *p, const vp_visit *visit) {
   return true;
 }
 
-/* Passes the gates from the first on that lead into one visit, and gives it one ticket for them all. Whether a landing
- * is known already may break such a run, but the visit's newest ticket comes out the same. */
-static ALWAYS_INLINE bool pass_run(vp_quest *quest, const vp_visit *visit, passing *p, vp_visit *beyond) {
+/* Passes the gates from the first on that lead into one visit. */
+static ALWAYS_INLINE void pass_run(vp_quest *quest, const vp_visit *visit, passing *p, vp_visit *beyond) {
   vp_entrance *entrances = quest->visits.entrances.items;
   uint32_t count = quest->visits.entrances.count, last = beyond->last_entrance;
   do {
@@ -94,10 +111,10 @@ static ALWAYS_INLINE bool pass_run(vp_quest *quest, const vp_visit *visit, passi
     }
     p->left &= p->left - 1;
   } while (take_next(p, visit) && (p->landing ^ beyond->name) <= VP_LANDING_RANK && p->cost <= p->affordable);
-  if (last == beyond->last_entrance) return true;
+  if (last == beyond->last_entrance) return;
   beyond->last_entrance = last;
   quest->visits.entrances.count = count;
-  return requeue(quest, beyond);
+  note_entered(&quest->visits, beyond);
 }
 
 static ALWAYS_INLINE void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, const passing *p) {
@@ -121,7 +138,7 @@ static ALWAYS_INLINE vp_status pass_gates(vp_quest *quest, const vp_visit *visit
       p->landing = landed.landing, beyond = landed.visit;
     }
     if (beyond && beyond->patch && p->cost <= p->affordable) {
-      if (!pass_run(quest, visit, p, beyond)) return VP_NO_MEMORY;
+      pass_run(quest, visit, p, beyond);
       continue;
     }
     if (beyond || p->landing & VP_LANDING_ODD) VP_TRY(vp_quest_pass_by_label(quest, visit, p->gate));
@@ -143,7 +160,7 @@ static ALWAYS_INLINE vp_status cross(vp_quest *quest, vp_visit *visit) {
   if (vp_visit_is_wide(visit)) vp_tolls_close(visit->tolls + 1, (uint32_t)(passed >> VP_TOLL_LANES));
   VP_TRY(status);
   visit->least = VP_PASSED;
-  if (!requeue(quest, visit)) return VP_NO_MEMORY;
+  if (!requeue(quest, visit) || !requeue_entered(quest)) return VP_NO_MEMORY;
   visit->bar = visit->least == VP_PASSED ? 0 : visit->bar;
   return VP_OK;
 }

@@ -16,7 +16,7 @@ enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
 /* Districts take in about three times the chunks that patches do on the way straight to a goal. So they are for trips
  * that are long enough to repay that, but not so long that a budget might not hold it, and for any search that has
  * visited far more patches than it has come chunks nearer. */
-enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_PATCHES = 32, PATCHES_A_CHUNK = 6 };
+enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_PATCHES = 24, PATCHES_A_CHUNK = 6 };
 /* A search for a short cut has few steps to spend, and a path to fall back on. */
 enum { CUTTING_WEIGHT = 16000 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };

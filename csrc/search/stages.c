@@ -10,7 +10,8 @@ enum {
   PARTIAL_STEPS = 250000,
   PARTIAL_SLOTS = 2048,
   USUAL_BYTES = 1 << 28, /* a digger in endless rock would take a gigabyte before either of those */
-  STEPS_AT_A_TIME = 256
+  STEPS_AT_A_TIME = 256,
+  FIRST_STEPS_AT_A_TIME = 64 /* so that a flood of patches is noticed early */
 };
 
 bool vp_search_out_of_work(const vp_search *search, uint64_t work, uint32_t slots, size_t held) {
@@ -57,9 +58,10 @@ static vp_status seek(vp_search *search, vp_runner *runner) {
   vp_progress *progress = &search->progress;
   vp_quest *quest = &search->desk->quest;
   uint64_t work = vp_search_work_done(search),
-           batch = search->query.max_work > work && search->query.max_work - work < STEPS_AT_A_TIME
+           usual = quest->steps < STEPS_AT_A_TIME && quest->tactics.patches ? FIRST_STEPS_AT_A_TIME : STEPS_AT_A_TIME,
+           batch = search->query.max_work > work && search->query.max_work - work < usual
                        ? search->query.max_work - work
-                       : STEPS_AT_A_TIME;
+                       : usual;
   /* The batch is fixed when it starts, so that a pause cannot move the point where the work runs out. */
   if (!quest->current && quest->steps >= progress->batch_end) {
     if (!vp_queue_empty(&quest->queue) &&

@@ -26,6 +26,7 @@ typedef struct vp_visit {
   const vp_patch *patch; /* NULL for a region that is searched cell by cell */
   vp_district *district; /* held; or NULL, and then it has a region and a slot */
   vp_slot *slot;
+  struct vp_visit *next_entered; /* in that list, the last of which names itself; or NULL */
   vp_tolls tolls[];
 } vp_visit;
 
@@ -45,6 +46,8 @@ typedef struct {
   vp_visit **table; /* by name, in the pass's arena; NULL until the first visit */
   uint32_t table_shift;
   bool holds_districts;
+  /* Those that the crossing under way has entered. They get their tickets at its end, by when their rows have come. */
+  vp_visit *entered;
 } vp_visits;
 
 void vp_visits_reset(vp_memory *memory, vp_visits *visits);
