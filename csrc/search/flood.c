@@ -216,8 +216,10 @@ static ALWAYS_INLINE void follow_hops(vp_flood *flood, const bool counts_bits) {
   vp_bid *bid = flood->bids.items + flood->bids.count, *room_end = flood->bids.items + flood->bids.capacity;
   const vp_front_cell *from = flood->batch + flood->batch_done, *end = flood->batch + flood->batch_count;
   const uint32_t *lists[VP_FLOOD_BATCH], **list = lists;
-  for (const vp_front_cell *cell = from; cell < end; cell++)
-    VP_PREFETCH(lists[cell - from] = cell->basin->pool + cell->basin->lists[node_of(cell->spot)]);
+  for (const vp_front_cell *cell = from; cell < end; cell++) {
+    lists[cell - from] = cell->basin->pool + cell->basin->lists[node_of(cell->spot)];
+    VP_PREFETCH(lists[cell - from]);
+  }
   for (; from < end; from++) {
     const vp_basin *home = from->basin;
     const vp_hop *hops = home->hops;

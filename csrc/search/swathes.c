@@ -32,7 +32,8 @@ typedef struct {
   uint64_t item;
   yard *yard;
   vp_spot spot;
-  const uint32_t *list; /* at first, its place in the chart's lists */
+  uint32_t node;
+  const uint32_t *list;
 } taken_cell;
 
 /* Charts often share their arcs. */
@@ -130,7 +131,7 @@ static ALWAYS_INLINE uint32_t take_cells(vp_quest *quest, taken_cell *taken, uin
     }
     uint32_t node = vp_row_node(home->rows[label->cell >> 4], label->cell & 15, counts_bits);
     label->closed = true;
-    taken[count++] = (taken_cell){item, home, vp_spot_at(label->cell, label->cost), home->lists + node};
+    taken[count++] = (taken_cell){item, home, vp_spot_at(label->cell, label->cost), node, NULL};
     VP_PREFETCH(home->lists + node);
     VP_PREFETCH(home->states + node);
     VP_PREFETCH(home->rows + ((label->cell >> 4) + 16) % VP_CHUNK_ROWS);
@@ -138,7 +139,10 @@ static ALWAYS_INLINE uint32_t take_cells(vp_quest *quest, taken_cell *taken, uin
     if (!width) width = width_at(quest, (uint32_t)(item >> 32), until);
     if (count == width || item >> 32 > quest->swathes.level) break;
   }
-  for (uint32_t i = 0; i < count; i++) VP_PREFETCH(taken[i].list = taken[i].yard->pool + *taken[i].list);
+  for (uint32_t i = 0; i < count; i++) {
+    taken[i].list = taken[i].yard->pool + taken[i].yard->lists[taken[i].node];
+    VP_PREFETCH(taken[i].list);
+  }
   return count;
 }
 
