@@ -334,7 +334,8 @@ static bool has_factor(const vp_trait *trait) { return trait->cost != VP_ONE; }
 
 static bool costs_vary(vp_draft *draft) {
   const vp_view *view = draft->judge.view;
-  if (draft->judge.traits->any_flags >> VP_TRAIT_PRICED & 1 && vp_draft_may_hold(draft, has_factor)) return true;
+  if (draft->judge.traits->any_flags >> VP_TRAIT_PRICED & 1 && vp_draft_may_hold(draft, draft->nodes, has_factor))
+    return true;
   for (uint32_t i = 0; i < view->zones.count; i++)
     if (view->zones.items[i].cost != VP_ONE) return true;
   return false;

@@ -54,8 +54,8 @@ vp_box vp_draft_move_reach(const vp_draft *draft, const vp_way *way, int32_t dy)
 void vp_draft_doubt(vp_draft *draft, vp_box local, vp_box reach);
 /* Unpacks the cells nearest the chunk for the judge, once. */
 void vp_draft_unpack(vp_draft *draft);
-/* Whether any chunk within the draft's reach may hold a material for which `test` is true. */
-bool vp_draft_may_hold(vp_draft *draft, bool (*test)(const vp_trait *));
+/* Whether any chunk within the draft's reach of these cells may hold a material for which `test` is true. */
+bool vp_draft_may_hold(vp_draft *draft, const vp_plane *cells, bool (*test)(const vp_trait *));
 
 static inline vp_pos vp_draft_offset(const vp_draft *draft, const vp_way *way, int32_t dy) {
   return draft->backward ? vp_sub(vp_at(0, 0, 0), vp_way_offset(way, dy)) : vp_way_offset(way, dy);

@@ -21,9 +21,18 @@ static vp_box chunks_in_reach(const vp_draft *draft) {
   return vp_box_chunks(vp_box_grow(vp_chunk_box(draft->chunk), draft->reach));
 }
 
-bool vp_draft_may_hold(vp_draft *draft, bool (*test)(const vp_trait *)) {
+static bool bears_on(const vp_draft *draft, vp_pos chunk, const vp_plane *cells) {
+  if (cells == &vp_all_cells) return true;
+  vp_box readers = vp_box_grow(vp_chunk_box(vp_sub(chunk, draft->chunk)), vp_box_mirror(draft->reach));
+  return draft->sieve.kernels->touches(cells, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))));
+}
+
+bool vp_draft_may_hold(vp_draft *draft, const vp_plane *cells, bool (*test)(const vp_trait *)) {
   vp_box chunks = chunks_in_reach(draft);
-  VP_EACH(chunk, chunks) if (block_may_hold(draft, vp_view_chunk(draft->judge.view, chunk)->block, test)) return true;
+  VP_EACH(chunk, chunks) {
+    if (bears_on(draft, chunk, cells) && block_may_hold(draft, vp_view_chunk(draft->judge.view, chunk)->block, test))
+      return true;
+  }
   return false;
 }
 
@@ -102,15 +111,16 @@ static void paint_near_special(vp_draft *draft, vp_pos chunk, vp_plane *near) {
     }
 }
 
-static const vp_plane *find_special(vp_draft *draft) {
-  if (!(draft->judge.traits->any_flags >> VP_TRAIT_SPECIAL & 1) || !vp_draft_may_hold(draft, is_special))
+/* Those of `cells` that have a special cell within reach. */
+static const vp_plane *find_special(vp_draft *draft, const vp_plane *cells) {
+  if (!(draft->judge.traits->any_flags >> VP_TRAIT_SPECIAL & 1) || !vp_draft_may_hold(draft, cells, is_special))
     return &vp_no_cells;
   vp_plane *near = vp_sieve_plane(&draft->sieve);
   if (!near) return &vp_no_cells;
   memset(near, 0, sizeof *near);
   vp_box chunks = chunks_in_reach(draft);
   VP_EACH(chunk, chunks) paint_near_special(draft, chunk, near);
-  return draft->judge.view->world->kernels->settle(near);
+  return draft->sieve.kernels->both(near, near, cells);
 }
 
 static vp_verdict judge_types(vp_draft *draft, uint32_t cell) {
@@ -237,12 +247,12 @@ void vp_survey(vp_draft *draft) {
   if (view->wanted.count) return;
   vp_sieve_start(&draft->sieve);
   draft->nodes = sift_types(draft, &draft->sieve, true);
-  const vp_plane *special = find_special(draft);
+  const vp_plane *special = find_special(draft, &vp_all_cells);
   if (draft->nodes != &vp_no_cells || special != &vp_no_cells) survey_moves(draft, special);
   judge_special_nodes(draft, special);
   if (draft->sieve.saw_unknown) survey_doubts(draft, special);
   if (!draft->moves || vp_view_status(view) != VP_OK) return;
-  draft->special = vp_sieve_both(&draft->sieve, find_special(draft), draft->nodes);
+  draft->special = find_special(draft, draft->nodes);
   drop_outdone_moves(draft);
   draft->node_count = vp_plane_list(draft->nodes, draft->cells);
   settle_types(draft);
