@@ -191,8 +191,8 @@ vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t 
   landed->visit = found;
   vp_landing_leave(visit->patch, gate, landed->landing = found->name | row);
   vp_landing_leave_hints(
-      visit->patch, gate,
-      (const void *[VP_HINTS]){(const void *)portal->patch, piece->patch, found->district, vp_visit_row(found, row)});
+      visit->patch, gate, found,
+      (const void *[VP_HINTS]){vp_visit_row(found, row), found->district, (const void *)portal->patch, piece->patch});
   return VP_OK;
 }
 

@@ -24,10 +24,13 @@ static uint64_t find_landing(const vp_visit *visit, uint32_t gate, const vp_slot
          (is_dead_end(visit, slot, member.region) ? VP_LANDING_DEAD_END : 0);
 }
 
-void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const void *const places[VP_HINTS]) {
-  for (int i = 0; i < VP_HINTS; i++)
-    atomic_store_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + i],
-                          (int32_t)(((intptr_t)places[i] - (intptr_t)patch) / VP_HINT_GRAIN), memory_order_relaxed);
+void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_visit *beyond,
+                            const void *const places[VP_HINTS]) {
+  for (int i = 0; i < VP_HINTS; i++) {
+    int32_t hint = (int32_t)(((intptr_t)places[i] - (intptr_t)patch) / VP_HINT_GRAIN);
+    if (i == VP_HINT_HEAD) hint = (hint & ~1) | (vp_patch_head_size(beyond->gate_count) > (size_t)64 * VP_SHORT_HEAD);
+    atomic_store_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + i], hint, memory_order_relaxed);
+  }
 }
 
 static ALWAYS_INLINE vp_status slot_beyond(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_slot **slot) {
@@ -53,9 +56,9 @@ vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, v
   if (beyond->district) return VP_OK;
   *landed = (vp_landed){landing, beyond};
   if (is_new && beyond->patch)
-    vp_landing_leave_hints(visit->patch, gate,
-                           (const void *[VP_HINTS]){slot->chart, &slot->regions->list[region], beyond->patch,
-                                                    vp_visit_row(beyond, landing & VP_LANDING_RANK)});
+    vp_landing_leave_hints(visit->patch, gate, beyond,
+                           (const void *[VP_HINTS]){vp_visit_row(beyond, landing & VP_LANDING_RANK), beyond->patch,
+                                                    &slot->regions->list[region].patch, &slot->chart->serial});
   return VP_OK;
 }
 

@@ -13,7 +13,9 @@ enum {
   VP_LANDING_RANK = VP_CHUNK_CELLS - 1,
   VP_LANDING_ODD = VP_CHUNK_CELLS,          /* the gate's own cell is no member, or some of its neighbours stray */
   VP_LANDING_DEAD_END = 2 * VP_CHUNK_CELLS, /* a small region that leads nowhere but back */
-  VP_HINT_GRAIN = 16
+  VP_HINT_GRAIN = 8,                        /* bytes */
+  VP_SHORT_HEAD = 3,                        /* cache lines; the hint to a head that is longer is odd */
+  VP_LONG_HEAD = 10
 };
 
 /* A portal's landing has the number of a row where a gate's has a rank, and the row must be seen as written. */
@@ -25,24 +27,33 @@ static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64
   atomic_store_explicit(&vp_patch_landings(patch)[gate], landing, memory_order_release);
 }
 
-/* The third place is the start of what is entered, of which several lines are needed. */
-void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const void *const places[VP_HINTS]);
+/* What entering a new visit would otherwise wait for, each in turn. The head is that of its patch or district. */
+typedef enum { VP_HINT_ROW, VP_HINT_HEAD, VP_HINT_RECORD, VP_HINT_CHART } vp_hint;
 
-static inline uintptr_t vp_hinted(const vp_patch *patch, uint32_t gate, int which) {
-  intptr_t offset = atomic_load_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + which], memory_order_relaxed);
-  return (uintptr_t)patch + (uintptr_t)(offset * VP_HINT_GRAIN);
+void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_visit *beyond,
+                            const void *const places[VP_HINTS]);
+
+static inline int32_t vp_hint_of(const _Atomic int32_t *hints, uint32_t gate, vp_hint which) {
+  return atomic_load_explicit((_Atomic int32_t *)&hints[gate * VP_HINTS + which], memory_order_relaxed);
 }
 
-/* Asks at once for all the memory that entering a new patch would wait for in turn. */
-static ALWAYS_INLINE void vp_landing_prefetch(const vp_quest *quest, const vp_visit *visit, uint32_t gate) {
+static ALWAYS_INLINE void vp_prefetch_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be stale, so pointer arithmetic cannot make it */
+  VP_PREFETCH((const void *)((uintptr_t)patch + (uintptr_t)((intptr_t)hint * VP_HINT_GRAIN) + 64 * line));
+}
+
+static ALWAYS_INLINE void vp_prefetch_beyond(const vp_quest *quest, const vp_visit *visit, uint32_t gate) {
   const vp_patch *patch = visit->patch;
-  /* NOLINTBEGIN(performance-no-int-to-ptr): the addresses may be stale, so pointer arithmetic cannot make them */
-  VP_PREFETCH((const void *)vp_hinted(patch, gate, 0));
-  VP_PREFETCH((const void *)vp_hinted(patch, gate, 1));
-  VP_PREFETCH((const void *)vp_hinted(patch, gate, 3));
-  for (uintptr_t line = 0; line < 5; line++) VP_PREFETCH((const void *)(vp_hinted(patch, gate, 2) + 64 * line));
-  /* NOLINTEND(performance-no-int-to-ptr) */
-  if (!visit->district) vp_chart_prefetch(quest->kind, vp_chunk_of(vp_visit_gate_pos(visit, gate)));
+  const _Atomic int32_t *hints = vp_patch_hints(patch);
+  int32_t head = vp_hint_of(hints, gate, VP_HINT_HEAD);
+  for (uintptr_t line = 0; line < VP_SHORT_HEAD; line++) vp_prefetch_hinted(patch, head, line);
+  for (uintptr_t line = VP_SHORT_HEAD; head & 1 && line < VP_LONG_HEAD; line++) vp_prefetch_hinted(patch, head, line);
+  vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_RECORD), 0);
+  vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_CHART), 0);
+  if (visit->district)
+    VP_PREFETCH(&visit->district->plan.portals[gate]);
+  else
+    vp_chart_prefetch(quest->kind, vp_chunk_of(vp_visit_gate_pos(visit, gate)));
 }
 
 typedef struct {

@@ -4,17 +4,28 @@
 
 enum { SNAPPING_CHUNKS = 1 << 19 }; /* the most that are scanned for the ends of one query */
 
+/* The search will end by going from cell to cell here. */
+static void prefetch_nodes(const vp_chart *chart) {
+  enum { MOST_NODES = 512 };
+  const vp_regions *regions = vp_known_regions(chart);
+  if (!regions || chart->node_count > MOST_NODES) return;
+  vp_prefetch_all(chart->rows, VP_CHUNK_ROWS * sizeof *chart->rows);
+  vp_prefetch_all(chart->lists, chart->node_count * sizeof *chart->lists);
+  vp_prefetch_all(regions->of_node, chart->node_count * sizeof *regions->of_node);
+}
+
 /* The usual end is a place as it is given, which its chart tells at once if that is there. */
-static bool stays_as_given(vp_search *search, vp_pos pos) {
+static bool stays_as_given(vp_search *search, bool is_goal, vp_pos pos) {
   vp_chart *chart = vp_chart_peek(search->kind, vp_chunk_of(pos), false);
   uint32_t node = chart ? vp_node_at(chart, vp_index_of(pos)) : VP_NO_NODE;
   bool stays = node != VP_NO_NODE && vp_node_stays(&search->kind->rules, chart, node);
+  if (stays && vp_search_asks_for_a_path(search) && is_goal && vp_goals_one_cell(&search->goals)) prefetch_nodes(chart);
   vp_chart_release(&search->world->memory, chart);
   return stays;
 }
 
 static vp_status place_end(vp_search *search, vp_runner *runner, bool is_goal, vp_pos *pos) {
-  if (!search->progress.hunt.begun && stays_as_given(search, *pos)) return VP_OK;
+  if (!search->progress.hunt.begun && stays_as_given(search, is_goal, *pos)) return VP_OK;
   vp_judge judge = vp_search_judge(search);
   vp_pos moved = *pos;
   vp_view_set_asking(judge.view, true);
@@ -49,6 +60,7 @@ vp_status vp_search_place(vp_search *search, vp_runner *runner, bool on_host) {
   if (!progress->placed) {
     for (uint32_t i = 0; i < search->goals.count; i++) search->goals.items[i].pos = search->given[i];
     progress->start = search->query.from;
+    if (search->goals.count) vp_chart_prefetch(search->kind, vp_chunk_of(search->given[0]));
     if (search->floods) vp_search_begin_flood(search);
     vp_status status = search->floods ? VP_OK : place_end(search, runner, false, &progress->start);
     if (status == VP_NOT_FOUND || status == VP_UNLOADED)

@@ -58,6 +58,13 @@ static void prefetch_signposts(const vp_stop *stops, uint32_t count) {
     VP_PREFETCH(vp_patch_coded_arcs(stop->patch));
     VP_PREFETCH(&stop[-1].chart->arcs);
   }
+  for (const vp_stop *stop = stops + 1; stop < stops + count; stop++) {
+    const vp_chart *chart = stop[-1].chart;
+    if (!stop->patch || stop->patch->signposts.width || stop->patch->signposts.count < 64) continue;
+    vp_prefetch_all(chart->rows, VP_CHUNK_ROWS * sizeof *chart->rows);
+    vp_prefetch_all(vp_known_regions(chart)->of_node,
+                    (size_t)vp_min((int32_t)chart->node_count, 512) * sizeof(vp_membership));
+  }
 }
 
 static vp_status add_steps_to(vp_quest *quest, tracer *t, const vp_stop *to) {

@@ -86,8 +86,6 @@ static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corne
                       .shift = patch ? patch->shift : 0,
                       .corner = corner,
                       .patch = patch};
-  for (size_t line = 0; line < (size_t)gates * VP_HINTS * sizeof(int32_t); line += 64)
-    VP_PREFETCH((const char *)vp_patch_hints(patch) + line);
   if (patch) estimate_gates(quest, visit);
   return *vp_visit_place(visits, name) = visit;
 }
