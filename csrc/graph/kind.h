@@ -52,6 +52,15 @@ static inline uint64_t *vp_plot_disturbed_at(vp_kind *kind, int32_t plot_x, int3
   return &kind->disturbed_at[(plot_x & (VP_PLOTS - 1)) + VP_PLOTS * (plot_z & (VP_PLOTS - 1))];
 }
 
+/* Whether every chart that touches the box, and was sound when `invalidations` were one less than `since`, still is.
+ * Eviction aside. */
+static inline bool vp_undisturbed(vp_kind *kind, vp_box cells, uint64_t since) {
+  for (int32_t z = cells.min.z >> VP_PLOT_BITS; z <= cells.max.z >> VP_PLOT_BITS; z++)
+    for (int32_t x = cells.min.x >> VP_PLOT_BITS; x <= cells.max.x >> VP_PLOT_BITS; x++)
+      if (*vp_plot_disturbed_at(kind, x, z) >= since) return false;
+  return true;
+}
+
 struct vp_agent {
   vp_owned owned;
   uint32_t users; /* the host, and its paths, searches and fields */

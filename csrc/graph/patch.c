@@ -133,6 +133,7 @@ static vp_patch *pack(vp_world *world, const survey *s, const vp_exit *chosen, u
   vp_patch *patch = vp_alloc(&world->memory, posts.at + gates * posts.count);
   if (!patch) return NULL;
   vp_patch_start(patch, gates, distances_at);
+  patch->chart = d->chart;
   patch->signposts = posts;
   patch->code_count = (uint16_t)d->code_count;
   write_gates(patch, chosen, count);

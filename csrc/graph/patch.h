@@ -28,6 +28,8 @@ typedef struct vp_patch {
   /* Under the world's lock: the district that it was last a member of, and the one before, since many edits are undone.
    */
   struct vp_district *districts[2];
+  const vp_chart *chart;
+  uint64_t trusted, trusted_at; /* see search/landing.h */
   vp_signposts signposts;
   uint16_t distances_at, landings_at; /* in bytes */
   uint16_t code_count;

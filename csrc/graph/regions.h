@@ -53,6 +53,11 @@ static inline vp_regions *vp_regions_of(vp_asker *asker, vp_chart *chart) {
 static inline vp_regions *vp_known_regions(const vp_chart *chart) {
   return atomic_load_explicit(&((vp_chart *)chart)->regions, memory_order_acquire);
 }
+/* Likewise. VP_NO_NODE for a cell that is no node. */
+static inline uint32_t vp_region_at(const vp_chart *chart, uint32_t cell) {
+  uint32_t node = vp_node_at(chart, cell);
+  return node == VP_NO_NODE ? VP_NO_NODE : vp_known_regions(chart)->of_node[node].region;
+}
 /* Likewise, and the cell must be a node. */
 static inline vp_membership vp_member_at(const vp_chart *chart, uint32_t cell) {
   return vp_known_regions(chart)->of_node[vp_nodes_before(chart, cell)];

@@ -2,8 +2,7 @@
 #include "graph/patch.h"
 
 static uint32_t region_for_strays(const vp_chart *chart, uint32_t cell) {
-  if (chart->levels) return cell;
-  return vp_node_at(chart, cell) == VP_NO_NODE ? VP_NO_NODE : vp_member_at(chart, cell).region;
+  return chart->levels ? cell : vp_region_at(chart, cell);
 }
 
 vp_strays vp_strays_of(const vp_patch *patch, uint32_t gate, const vp_chart *chart) {

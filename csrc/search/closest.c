@@ -60,12 +60,13 @@ static void consider_label(chooser *c, const vp_label *label) {
 }
 
 static void consider_visit(chooser *c, const vp_visit *visit) {
-  const vp_slot *slot = visit->slot;
+  vp_slot *slot = vp_shelf_find(&c->quest->shelf, vp_chunk_of(visit->corner));
+  if (!worth_a_look(c, slot)) return;
   const vp_region_record *region = &slot->regions->list[visit->region];
   const vp_entrance *entrances = c->quest->visits.entrances.items;
   for (uint32_t number = visit->last_entrance; number != VP_NO_ENTRANCE; number = entrances[number].earlier) {
     const vp_entrance *entrance = &entrances[number];
-    vp_label label = {.slot = visit->slot, .cost = (uint32_t)entrance->cost * VP_STEP};
+    vp_label label = {.slot = slot, .cost = (uint32_t)entrance->cost * VP_STEP};
     label.cell =
         entrance->gate != VP_NO_GATE
             ? (uint16_t)vp_index_of(vp_visit_gate_pos(c->quest->visits.list.items[entrance->from], entrance->gate))
@@ -80,8 +81,7 @@ static void choose(chooser *c) {
   const vp_quest *quest = c->quest;
   for (uint32_t i = quest->labels.count; i--;)
     if (worth_a_look(c, quest->labels.items[i].slot)) consider_label(c, &quest->labels.items[i]);
-  for (uint32_t i = quest->visits.list.count; i--;)
-    if (worth_a_look(c, quest->visits.list.items[i]->slot)) consider_visit(c, quest->visits.list.items[i]);
+  for (uint32_t i = quest->visits.list.count; i--;) consider_visit(c, quest->visits.list.items[i]);
 }
 
 /* A journey that cannot grow only remembers less. */

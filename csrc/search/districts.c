@@ -10,7 +10,7 @@ static vp_status may_lie_in_a_scrap(vp_quest *quest, const vp_aim *aim, bool *ma
   VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(aim->pos), &slot));
   if (slot->chart->levels) return VP_OK;
   VP_TRY(vp_slot_regions(quest->runner, slot));
-  uint32_t region = vp_region_of_cell(slot, vp_index_of(aim->pos));
+  uint32_t region = vp_region_at(slot->chart, vp_index_of(aim->pos));
   *may = region != VP_NO_NODE && slot->regions->list[region].size < VP_BROAD_REGION;
   return VP_OK;
 }
@@ -25,18 +25,13 @@ static vp_status needs_detail(vp_quest *quest, vp_pos pos, bool *needs) {
   return VP_OK;
 }
 
-static bool is_undisturbed(vp_kind *kind, const vp_district *district, vp_pos corner) {
-  vp_box sources = vp_box_grow(vp_block_outskirts(vp_block_round(corner)), kind->rules.move_reach);
-  uint64_t last = 0;
-  for (int32_t z = sources.min.z >> VP_PLOT_BITS; z <= sources.max.z >> VP_PLOT_BITS; z++)
-    for (int32_t x = sources.min.x >> VP_PLOT_BITS; x <= sources.max.x >> VP_PLOT_BITS; x++)
-      last = *vp_plot_disturbed_at(kind, x, z) > last ? *vp_plot_disturbed_at(kind, x, z) : last;
-  return last < district->checked_at;
-}
-
 /* In a world that stands still, a district that nothing has come near needs no look at its sources. */
 static bool surely_holds(const vp_quest *quest, vp_district *district, vp_pos corner) {
-  if (!quest->still_at || (district->checked_at != quest->still_at && !is_undisturbed(quest->kind, district, corner)))
+  if (!quest->still_at) return false;
+  if (district->checked_at != quest->still_at &&
+      !vp_undisturbed(quest->kind,
+                      vp_box_grow(vp_block_outskirts(vp_block_round(corner)), quest->kind->rules.move_reach),
+                      district->checked_at))
     return false;
   district->checked_at = quest->still_at;
   return true;

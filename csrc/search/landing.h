@@ -3,7 +3,11 @@
  * the same, so no lock is needed.
  *
  * A landing is the name of the visit that the gate leads to, with the rank of the member and these flags in its low
- * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold. */
+ * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold.
+ *
+ * In a world that stands still and has no threads, a search need not hold charts. There a gate is trusted, and has its
+ * bit in the patch's `trusted`, while its landing and the hint to its head are known to be right. It is passed without
+ * a look at the chunk beyond. Trust lasts until a chart nearby is disturbed after `trusted_at`. */
 #ifndef VP_SEARCH_LANDING_H
 #define VP_SEARCH_LANDING_H
 
@@ -37,9 +41,13 @@ static inline int32_t vp_hint_of(const _Atomic int32_t *hints, uint32_t gate, vp
   return atomic_load_explicit((_Atomic int32_t *)&hints[gate * VP_HINTS + which], memory_order_relaxed);
 }
 
-static ALWAYS_INLINE void vp_prefetch_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
+static ALWAYS_INLINE const void *vp_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be stale, so pointer arithmetic cannot make it */
-  VP_PREFETCH((const void *)((uintptr_t)patch + (uintptr_t)((intptr_t)hint * VP_HINT_GRAIN) + 64 * line));
+  return (const void *)((uintptr_t)patch + (uintptr_t)((intptr_t)hint * VP_HINT_GRAIN) + 64 * line);
+}
+
+static ALWAYS_INLINE void vp_prefetch_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
+  VP_PREFETCH(vp_hinted(patch, hint, line));
 }
 
 static ALWAYS_INLINE void vp_prefetch_beyond(const vp_quest *quest, const vp_visit *visit, uint32_t gate) {
@@ -48,6 +56,7 @@ static ALWAYS_INLINE void vp_prefetch_beyond(const vp_quest *quest, const vp_vis
   int32_t head = vp_hint_of(hints, gate, VP_HINT_HEAD);
   for (uintptr_t line = 0; line < VP_SHORT_HEAD; line++) vp_prefetch_hinted(patch, head, line);
   for (uintptr_t line = VP_SHORT_HEAD; head & 1 && line < VP_LONG_HEAD; line++) vp_prefetch_hinted(patch, head, line);
+  if (quest->trusts && patch->trusted >> gate & 1) return;
   vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_RECORD), 0);
   vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_CHART), 0);
   if (visit->district)

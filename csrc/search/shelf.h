@@ -93,12 +93,6 @@ static inline vp_status vp_slot_regions(vp_runner *runner, vp_slot *slot) {
   return slot->regions ? vp_runner_check(runner) : VP_NO_MEMORY;
 }
 
-/* The slot must have its regions. */
-static inline uint32_t vp_region_of_cell(const vp_slot *slot, uint32_t cell) {
-  uint32_t node = vp_node_at(slot->chart, cell);
-  return node == VP_NO_NODE ? VP_NO_NODE : slot->regions->of_node[node].region;
-}
-
 /* Whether every chart on the shelf is still the kind's own for its chunk. */
 bool vp_shelf_current(const vp_shelf *shelf, vp_kind *kind);
 void vp_shelf_empty(vp_memory *memory, vp_shelf *shelf);

@@ -28,7 +28,7 @@ static const vp_entrance *best_entrance(const vp_quest *quest, const vp_stop *st
 /* A gate enters only a patch directly, and a portal only a district. */
 static vp_stop stop_at_gate(const vp_quest *quest, const vp_visit *entered, const vp_entrance *entrance) {
   const vp_visit *from = quest->visits.list.items[entrance->from];
-  return (vp_stop){.chart = from->district ? from->district->plan.portals[entrance->gate].chart : entered->slot->chart,
+  return (vp_stop){.chart = from->district ? from->district->plan.portals[entrance->gate].chart : entered->patch->chart,
                    .crossed = from,
                    .pos = vp_visit_gate_pos(from, entrance->gate),
                    .cost = (uint32_t)entrance->cost * VP_STEP,

@@ -89,11 +89,15 @@ static vp_status pull_windows(vp_quest *quest, vp_waypoints *steps, uint32_t win
 
 /* On open level ground, the side-step to a gate is plain to see. */
 vp_status vp_quest_straighten_flats(vp_quest *quest, vp_waypoints *steps) {
-  for (uint32_t first = 0, last = 0; first < steps->count; first = ++last) {
-    while (last + 1 < steps->count && last - first < LONGEST_WINDOW &&
-           steps->items[last + 1].pos.y == steps->items[first].pos.y)
+  for (uint32_t first = 0, last; first + SHORTEST_FLAT < steps->count; first = last + 1) {
+    const vp_waypoint *items = steps->items;
+    /* From the far end back, which on rough ground soon shows that no stretch starts before that. */
+    for (last = first + SHORTEST_FLAT - 1; last > first && items[last].pos.y == items[last + 1].pos.y;) last--;
+    if (items[last].pos.y != items[last + 1].pos.y) continue;
+    for (last = first + SHORTEST_FLAT;
+         last + 1 < steps->count && last - first < LONGEST_WINDOW && items[last + 1].pos.y == items[first].pos.y;)
       last++;
-    if (last - first >= SHORTEST_FLAT) VP_TRY(pull(quest, steps, first, &last));
+    VP_TRY(pull(quest, steps, first, &last));
   }
   return VP_OK;
 }

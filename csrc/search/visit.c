@@ -27,7 +27,7 @@ size_t vp_visits_size(const vp_visits *visits) {
 static bool holds_a_goal(const vp_quest *quest, const vp_slot *slot, uint32_t region) {
   for (uint32_t i = 0; i < slot->goal_count; i++) {
     const vp_aim *aim = &quest->goals->items[slot->goals[i]];
-    if (aim->kind != VP_GOAL_CELL || vp_region_of_cell(slot, vp_index_of(aim->pos)) == region) return true;
+    if (aim->kind != VP_GOAL_CELL || vp_region_at(slot->chart, vp_index_of(aim->pos)) == region) return true;
   }
   return false;
 }
@@ -90,6 +90,12 @@ static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corne
   return *vp_visit_place(visits, name) = visit;
 }
 
+vp_visit *vp_quest_start_trusted(vp_quest *quest, uint64_t name, vp_pos corner, const vp_patch *patch) {
+  vp_visit *visit = start_visit(quest, name, corner, patch);
+  if (visit) visit->region = (uint16_t)(name >> 16);
+  return visit;
+}
+
 vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner) {
   vp_visit *visit = start_visit(quest, vp_visit_name(district->serial, 0), corner, district->gates);
   if (!visit) return NULL;
@@ -111,7 +117,7 @@ vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_vis
     VP_TRY(vp_quest_visit_district(quest, slot, region, patch, visit));
   if (!*visit) {
     if (!(*visit = start_visit(quest, name, slot->corner, patch == &vp_no_patch ? NULL : patch))) return VP_NO_MEMORY;
-    (*visit)->slot = slot;
+
     (*visit)->region = (uint16_t)region;
     quest->breadth += !slot->has_visits;
     slot->has_visits = true;

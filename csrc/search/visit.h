@@ -22,10 +22,9 @@ typedef struct vp_visit {
   uint32_t number, ticket, last_entrance;
   uint8_t gate_count, stride, scale, shift;
   uint16_t region;
-  vp_pos corner;         /* that its gates' places are about */
-  const vp_patch *patch; /* NULL for a region that is searched cell by cell */
-  vp_district *district; /* held; or NULL, and then it has a region and a slot */
-  vp_slot *slot;
+  vp_pos corner;                 /* that its gates' places are about */
+  const vp_patch *patch;         /* NULL for a region that is searched cell by cell */
+  vp_district *district;         /* held; or NULL, and then it has a region */
   struct vp_visit *next_entered; /* in that list, the last of which names itself; or NULL */
   vp_tolls tolls[];
 } vp_visit;
