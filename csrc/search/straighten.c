@@ -5,6 +5,7 @@
 #include "search/quest.h"
 
 enum { LONGEST_WINDOW = 256, SHORTEST_FLAT = 12, WORTH_TRYING = VP_ONE / 8 };
+enum { MOST_ROUNDS = 3, STEPS_FOR_A_ROUND = 320 };
 
 static const vp_arc *plain_arc(const vp_chart *chart, uint32_t cell, vp_pos by) {
   uint32_t node = vp_node_at(chart, cell);
@@ -105,5 +106,11 @@ vp_status vp_quest_straighten_flats(vp_quest *quest, vp_waypoints *steps) {
 vp_status vp_quest_straighten(vp_quest *quest, vp_waypoints *steps) {
   static const uint32_t WINDOWS[] = {8, 24, 64, LONGEST_WINDOW, 96, 36, 12};
   for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS; i++) VP_TRY(pull_windows(quest, steps, WINDOWS[i]));
+  /* A path that was hard to find winds round much, and a little more time hardly shows. Each round has other windows,
+   * so that the bends get other ends to be pulled from. */
+  for (uint32_t round = 0; round < MOST_ROUNDS && quest->steps >= (uint64_t)STEPS_FOR_A_ROUND << round; round++)
+    for (uint32_t window = 5 + round; window < LONGEST_WINDOW && window < 2 * steps->count;
+         window += window / (3 + round) + 1)
+      VP_TRY(pull_windows(quest, steps, window));
   return VP_OK;
 }
