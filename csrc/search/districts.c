@@ -67,13 +67,12 @@ static bool is_named_by_all(const vp_district *district, const vp_patch *first) 
   return named;
 }
 
-/* Has all its members name a district whose sources are on the shelf, so that a search cannot meet two that are alike.
- * It fails if another thread has had `first` name something other than `before` meanwhile, or if edits have overtaken
- * the search, which would then replace what others are using. */
-static bool publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_patch *first, const vp_district *before) {
+/* Has all its members name a district whose sources are on the shelf, unless edits or loads have overtaken the search,
+ * which would then replace a district that is newer. */
+static void publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_patch *first) {
   const vp_district_plan *plan = &district->plan;
   vp_lock(quest->kind->world);
-  bool is_named = is_named_by_all(district, first), may_be = !is_named && first->districts[0] == before;
+  bool is_named = is_named_by_all(district, first), may_be = !is_named;
   for (uint32_t i = 0; may_be && i < plan->source_count; i++) {
     const vp_chart *chart = vp_chart_sound(quest->kind, chunk_of_source(district, corner, i), false);
     may_be = chart && chart->serial == plan->sources[i].serial;
@@ -82,7 +81,6 @@ static bool publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_pa
   for (uint32_t i = 0; may_be && i < plan->member_count; i++) name_in(quest->memory, plan->pieces[i].patch, district);
   vp_unlock(quest->kind->world);
   if ((is_named || may_be) && quest->still_at) district->checked_at = quest->still_at;
-  return is_named || may_be;
 }
 
 static vp_status build(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_district **district) {
@@ -107,7 +105,7 @@ typedef struct {
   vp_district *candidates[3];
 } inquiry;
 
-/* Gives the candidate that holds, which may have to be built first; or NULL if it cannot be published. */
+/* Gives the candidate that holds, which may have to be built first. */
 static vp_status choose(vp_quest *quest, inquiry *in, vp_pos corner, vp_district **chosen) {
   if (in->candidates[0] && surely_holds(quest, in->candidates[0], corner)) return *chosen = in->candidates[0], VP_OK;
   bool holds = false;
@@ -122,33 +120,33 @@ static vp_status choose(vp_quest *quest, inquiry *in, vp_pos corner, vp_district
     VP_TRY(vp_slot_regions(quest->runner, slot));
     VP_TRY(build(quest, slot, in->region, in->patch, &in->candidates[age]));
   }
-  *chosen = publish(quest, in->candidates[age], corner, in->patch, in->candidates[0]) ? in->candidates[age] : NULL;
+  publish(quest, *chosen = in->candidates[age], corner, in->patch);
   return VP_OK;
 }
 
-/* Gives the visit to the district that a patch names, if there is one; or else holds what it names as candidates. */
-static vp_visit *take_candidates(vp_quest *quest, inquiry *in) {
-  vp_lock(quest->kind->world);
-  vp_district *const *named = in->patch->districts;
-  vp_visit *visit = named[0] ? vp_visit_named(&quest->visits, vp_visit_name(named[0]->serial, 0)) : NULL;
-  for (int age = 0; age < 2; age++)
-    if ((in->candidates[age] = visit ? NULL : named[age])) vp_retain(&named[age]->refs);
-  in->candidates[2] = NULL;
-  vp_unlock(quest->kind->world);
-  return visit;
+/* The pass's visit to a district that has this member. What the patch names is no sure guide to it: that may have been
+ * replaced meanwhile, and a second visit to the same ground would make the path depend on when. */
+static vp_visit *visit_with_member(const vp_visits *visits, vp_pos corner, const vp_patch *patch) {
+  for (uint32_t number = vp_map_value(&visits->blocks, corner); number;
+       number = visits->list.items[number - 1]->same_block) {
+    const vp_district_plan *plan = &visits->list.items[number - 1]->district->plan;
+    for (uint32_t i = 0; i < plan->member_count; i++)
+      if (plan->pieces[i].patch == patch) return visits->list.items[number - 1];
+  }
+  return NULL;
 }
 
-/* A second try finds what another thread has published. If that fails too, the region is crossed by its own patch. */
 static vp_status visit_district_of(vp_quest *quest, inquiry *in, vp_visit **visit) {
   vp_pos corner = vp_block_round(in->pos).min;
   vp_district *chosen = NULL;
-  vp_status status = VP_OK;
-  for (int tries = 0; tries < 2 && !chosen && status == VP_OK; tries++) {
-    if ((*visit = take_candidates(quest, in))) return VP_OK;
-    status = choose(quest, in, corner, &chosen);
-    if (chosen && chosen->gates && !(*visit = vp_quest_start_district(quest, chosen, corner))) status = VP_NO_MEMORY;
-    for (int age = 0; age < 3; age++) vp_district_release(quest->memory, in->candidates[age]);
-  }
+  if ((*visit = visit_with_member(&quest->visits, corner, in->patch))) return VP_OK;
+  vp_lock(quest->kind->world);
+  for (int age = 0; age < 2; age++)
+    if ((in->candidates[age] = in->patch->districts[age])) vp_retain(&in->candidates[age]->refs);
+  vp_unlock(quest->kind->world);
+  vp_status status = choose(quest, in, corner, &chosen);
+  if (chosen && chosen->gates && !(*visit = vp_quest_start_district(quest, chosen, corner))) status = VP_NO_MEMORY;
+  for (int age = 0; age < 3; age++) vp_district_release(quest->memory, in->candidates[age]);
   return status;
 }
 

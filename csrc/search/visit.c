@@ -6,15 +6,16 @@
 enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
 
 void vp_visits_reset(vp_memory *memory, vp_visits *visits) {
-  for (uint32_t i = 0; visits->holds_districts && i < visits->list.count; i++)
+  for (uint32_t i = 0; visits->blocks.count && i < visits->list.count; i++)
     vp_district_release(memory, visits->list.items[i]->district);
-  visits->holds_districts = false;
+  if (visits->blocks.count) vp_map_clear(memory, &visits->blocks);
   visits->list.count = visits->tickets.count = visits->entrances.count = 0;
   visits->table = NULL;
   visits->entered = NULL;
 }
 
 void vp_visits_free(vp_memory *memory, vp_visits *visits) {
+  vp_map_free(memory, &visits->blocks);
   VP_DISCARD(memory, visits->list);
   VP_DISCARD(memory, visits->tickets);
   VP_DISCARD(memory, visits->entrances);
@@ -99,9 +100,12 @@ vp_visit *vp_quest_start_trusted(vp_quest *quest, uint64_t name, vp_pos corner, 
 vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner) {
   vp_visit *visit = start_visit(quest, vp_visit_name(district->serial, 0), corner, district->gates);
   if (!visit) return NULL;
+  quest->visits.blocks.stride = sizeof(vp_entry);
+  visit->same_block = vp_map_value(&quest->visits.blocks, corner);
+  if (!vp_map_put(quest->memory, &quest->visits.blocks, corner, visit->number + 1)) return NULL;
   vp_retain(&(visit->district = district)->refs);
   visit->stride = (uint8_t)vp_district_stride(district);
-  quest->visits.holds_districts = true;
+
   quest->breadth += VP_BLOCK_WIDTH * VP_BLOCK_WIDTH / (VP_CHUNK * VP_CHUNK);
   return visit;
 }

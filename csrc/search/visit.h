@@ -20,6 +20,7 @@ typedef struct vp_visit {
   int32_t least;               /* of the lanes' costs plus estimates, as it was last queued */
   int32_t bar;                 /* a way in that costs this much is taken to be no use */
   uint32_t number, ticket, last_entrance;
+  uint32_t same_block; /* for a district: the number + 1 of the visit to its block before it, or 0 */
   uint8_t gate_count, stride, scale, shift;
   uint16_t region;
   vp_pos corner;                 /* that its gates' places are about */
@@ -44,7 +45,7 @@ typedef struct {
   VP_ARRAY(vp_entrance) entrances;
   vp_visit **table; /* by name, in the pass's arena; NULL until the first visit */
   uint32_t table_shift;
-  bool holds_districts;
+  vp_map blocks; /* the corner of a block -> the number + 1 of the newest visit to a district in it */
   /* Those that the crossing under way has entered. They get their tickets at its end, by when their rows have come. */
   vp_visit *entered;
 } vp_visits;

@@ -1,0 +1,217 @@
+-- Trips that are long enough to be searched among districts, and what those and trusted gates must survive.
+local new_random = require("spec.formats.random")
+local support = require("spec.api.support")
+local vp = require("voxelpath")
+
+local LENGTH, WIDTH, BOTTOM, TOP = 240, 80, -24, 23
+local MIN, MAX = { -120, BOTTOM, -40 }, { LENGTH - 121, TOP, WIDTH - 41 }
+local PALETTE = { [0] = "air", "rock" }
+
+--- Hills that cross the borders of chunks and blocks, with ledges, pits, posts and roofs that cut off many scraps.
+local function rugged(seed)
+  local random, heights, roofs, rows = new_random(seed), {}, {}, {}
+  for i = 0, LENGTH * WIDTH - 1 do
+    local x, z = i % LENGTH, math.floor(i / LENGTH)
+    local bump = ({ 1, 1, -1, -1, 2, -2, -3, 6 })[random(1, 40)] or 0
+    heights[i] = math.floor(-8 + 7 * math.sin(x / 19 + seed) + 5 * math.sin(z / 13 + x / 31)) + bump
+    roofs[i] = x % 23 < 3 and z % 17 < 9 and heights[i] - bump + 3
+  end
+  for z = 0, WIDTH - 1 do
+    for y = BOTTOM, TOP do
+      local row = {}
+      for i = z * LENGTH, (z + 1) * LENGTH - 1 do
+        row[#row + 1] = (y <= heights[i] or y == roofs[i]) and "\1" or "\0"
+      end
+      rows[#rows + 1] = table.concat(row)
+    end
+  end
+  return table.concat(rows)
+end
+
+local function outline(path, reason)
+  local words = { reason }
+  for i = 1, path and #path or 0 do
+    words[i] = table.concat({ path:step(i) }, " ")
+  end
+  return table.concat(words, ", ")
+end
+
+local function assert_followable(agent, path, from, to)
+  local points, cost = path:points(), 0
+  assert.same({ from.x, from.y, from.z, to.x, to.y, to.z }, {
+    points[1].x,
+    points[1].y,
+    points[1].z,
+    points[#points].x,
+    points[#points].y,
+    points[#points].z,
+  })
+  for i = 2, #points do
+    local step, taken = points[i], nil
+    for _, move in ipairs(agent:moves(points[i - 1])) do
+      taken = move.x == step.x and move.y == step.y and move.z == step.z and move or taken
+    end
+    assert(taken, "step " .. i .. " is no move")
+    cost = cost + taken.cost
+  end
+  assert.near(cost, path.cost, 0.01)
+end
+
+describe("a long trip", function()
+  local cells, trips
+
+  local function land(options)
+    options = options or {}
+    options.background = "void"
+    local world = support.world(options)
+    world:set_area(MIN, MAX, cells, PALETTE)
+    return world, world:agent()
+  end
+
+  setup(function()
+    cells, trips = rugged(1), {}
+    local world, agent = land()
+    local random = new_random(2)
+    while #trips < 24 do
+      local half = #trips % 3 == 0 and random(20, 60) or random(85, 115)
+      local side = #trips % 2 == 0 and 1 or -1
+      local from = agent:nearest({ -side * half, -8, random(-36, 36) }, 16)
+      local to = agent:nearest({ side * half, -8, random(-36, 36) }, 16)
+      trips[#trips + 1] = agent:reachable(from, to) and { from, to } or nil
+    end
+    world:close()
+  end)
+
+  local function outlines(agent)
+    local all = {}
+    for i, trip in ipairs(trips) do
+      all[i] = outline(agent:find(trip[1], trip[2]))
+    end
+    return all
+  end
+
+  it("can be followed, and is nearly the cheapest", function()
+    local _, agent = land()
+    local cost, cheapest = 0, 0
+    for _, trip in ipairs(trips) do
+      local path = agent:find(trip[1], trip[2])
+      assert_followable(agent, path, trip[1], trip[2])
+      assert.near(path.cost, agent:estimate(trip[1], trip[2]), 0.05 * path.cost)
+      cost, cheapest = cost + path.cost, cheapest + agent:find(trip[1], trip[2], { exact = true }).cost
+    end
+    assert.is_true(cost >= cheapest and cost < 1.05 * cheapest)
+  end)
+
+  it("is the same whatever was asked before, in plain C, with a loader, under a budget and as a job", function()
+    local source, agent = land()
+    local expected = outlines(agent)
+    assert.same(expected, outlines(agent))
+    local _, backwards = land({ portable = true })
+    for i = #trips, 1, -1 do
+      assert.equal(expected[i], outline(backwards:find(trips[i][1], trips[i][2])))
+    end
+    local function load(world, min, max)
+      world:set_area(min, max, source:get_area(min, max))
+    end
+    assert.same(expected, outlines(support.world({ load = load, memory = 2 ^ 19 }):agent()))
+    for threads = 0, 2, 2 do
+      local world, worker = land({ threads = threads })
+      local jobs = {}
+      for i, trip in ipairs(trips) do
+        jobs[i] = worker:request(trip[1], trip[2])
+      end
+      support.finish(world)
+      for i, job in ipairs(jobs) do
+        assert.equal(expected[i], outline(job:result()))
+      end
+      world:close()
+    end
+  end)
+
+  it("is that of a fresh world after edits on and beside it, and after they are undone", function()
+    local random = new_random(3)
+    for threads = 0, 2, 2 do
+      local world, agent = land({ threads = threads })
+      local before, undo = outlines(agent), {}
+      for round = 1, 3 do
+        for _, trip in ipairs(trips) do
+          local path = agent:find(trip[1], trip[2])
+          local x, y, z = path:step(random(5, #path - 5))
+          local spot = { x, y - random(0, 1), z + (round - 1) * random(-9, 9) }
+          agent:request(trip[2], trip[1])
+          world:update(0.05)
+          undo[#undo + 1] = { spot, world:get(spot) }
+          world:set(spot, world:get(spot) == "air" and "rock" or "air")
+        end
+        support.finish(world)
+        local copy = support.world({ background = "void" })
+        copy:set_area(MIN, MAX, world:get_area(MIN, MAX))
+        assert.same(outlines(copy:agent()), outlines(agent))
+        copy:close()
+      end
+      assert.not_same(before, outlines(agent))
+      for i = #undo, 1, -1 do
+        world:set(undo[i][1], undo[i][2])
+      end
+      assert.same(before, outlines(agent))
+      world:close()
+    end
+  end)
+
+  it("ends in any scrap on the border of a block that can be reached", function()
+    local _, agent = land()
+    local from, scraps = trips[3][1], 0
+    for _, x in ipairs({ 95, 96 }) do
+      for z = MIN[3], MAX[3] do
+        for y = BOTTOM, 12 do
+          local to = { x = x, y = y, z = z }
+          local region = #(agent:moves(to) or {}) > 0 and agent:region_at(to)
+          if region and region.size < 32 and agent:reachable(from, to) then
+            assert_followable(agent, assert(agent:find(from, to)), from, to)
+            scraps = scraps + 1
+          end
+        end
+      end
+    end
+    assert.is_true(from.x < -80 and scraps >= 5)
+  end)
+
+  it("reaches the nearer of several goals, of any kind", function()
+    local _, agent = land()
+    local from, far, farther = trips[3][1], { 85, -8, 20 }, { 115, -8, -20 }
+    local goals = { vp.goal.near(farther, 12), vp.goal.near(far, 12) }
+    local path, exact = agent:find(from, vp.goal.any(goals)), agent:find(from, vp.goal.any(goals), { exact = true })
+    assert.same({ 2, 2 }, { path.goal, exact.goal })
+    assert.is_true(path.cost < 1.06 * exact.cost)
+  end)
+
+  it("is found over ground of any price, and takes a link on the way", function()
+    for _, cost in ipairs({ 1, 12, 90, 300 }) do
+      local world, agent = support.meadow(200, 40)
+      world:zone({ 64, 0, 0 }, { 130, 4, 40 }, { cost = cost })
+      support.wall(world, 100, 0, 37)
+      local from, to = { x = 1, y = 1, z = 3 }, { x = 199, y = 1, z = 5 }
+      local path = agent:find(from, to)
+      assert_followable(agent, path, from, to)
+      assert.is_true(path.cost < 1.05 * agent:find(from, to, { exact = true }).cost)
+      world:link({ 60, 1, 3 }, { 140, 1, 5 }, { cost = 1 })
+      assert.is_true(agent:find(from, to).cost < 125)
+    end
+  end)
+
+  it("crosses a block with more ways out than a district can have", function()
+    local world = support.world({ background = "void" })
+    world:fill({ 0, 0, 0 }, { 200, 40, 95 }, "air")
+    for floor = 0, 30, 3 do
+      world:fill({ 0, floor, 0 }, { 200, floor, 95 }, "rock")
+    end
+    for floor = 0, 27, 3 do -- a flight of stairs to the next floor, in the middle block
+      local x = 98 + floor % 6 * 3
+      world:fill({ x, floor + 3, 40 }, { x + 2, floor + 3, 40 }, "air")
+      world:set({ x + 1, floor + 1, 40 }, "rock")
+      world:fill({ x + 2, floor + 1, 40 }, { x + 2, floor + 2, 40 }, "rock")
+    end
+    local agent, from, to = world:agent(), { x = 1, y = 1, z = 45 }, { x = 199, y = 31, z = 45 }
+    assert_followable(agent, assert(agent:find(from, to)), from, to)
+  end)
+end)
