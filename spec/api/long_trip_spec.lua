@@ -161,7 +161,7 @@ describe("a long trip", function()
   it("ends in any scrap on the border of a block that can be reached", function()
     local _, agent = land()
     local from, scraps = trips[3][1], 0
-    for _, x in ipairs({ 95, 96 }) do
+    for _, x in ipairs({ 63, 64, 95, 96 }) do
       for z = MIN[3], MAX[3] do
         for y = BOTTOM, 12 do
           local to = { x = x, y = y, z = z }
@@ -173,7 +173,7 @@ describe("a long trip", function()
         end
       end
     end
-    assert.is_true(from.x < -80 and scraps >= 5)
+    assert(from.x <= -100 and scraps >= 5, scraps .. " scraps, from x = " .. from.x)
   end)
 
   it("reaches the nearer of several goals, of any kind", function()
