@@ -6,6 +6,7 @@
 #include "graph/chart.h"
 
 #define NO_LIST UINT32_MAX
+enum { HALF_A_CHUNK = 0x777 }; /* as a span */
 
 /* The lists of 2x2x2 cells, x fastest. */
 typedef struct {
@@ -41,7 +42,7 @@ static uint32_t join(const block *blocks, uint16_t *levels, uint16_t *owners, ui
     if (owners[first] != first) continue;
     firsts[kept++] = (uint16_t)first;
     if (first == second || !(levels[first] & bit >> 1) || owners[second] != second || levels[second] != levels[first] ||
-        memcmp(&blocks[first], &blocks[second], sizeof *blocks))
+        memcmp(&blocks[first], &blocks[second], sizeof *blocks) != 0)
       continue;
     levels[first] |= (uint16_t)bit;
     owners[second] = (uint16_t)first;
@@ -63,5 +64,8 @@ void vp_find_boxes(const vp_chart *chart, uint16_t levels[VP_LEVEL_BLOCKS]) {
   for (uint32_t edge = 2; edge < VP_CHUNK; edge *= 2)
     for (uint32_t bit = edge; bit < VP_CHUNK_CELLS; bit *= VP_CHUNK)
       count = join(blocks, levels, owners, firsts, count, bit);
-  for (uint32_t i = 0; i < VP_LEVEL_BLOCKS; i++) levels[i] = levels[owners[i]];
+  /* One way through a box is kept, which near an obstacle may be far from the best. So only a chunk that is all alike
+   * has a box as long as itself. */
+  uint16_t most = levels[0] == VP_CHUNK_CELLS - 1 ? levels[0] : HALF_A_CHUNK;
+  for (uint32_t i = 0; i < VP_LEVEL_BLOCKS; i++) levels[i] = levels[owners[i]] & most;
 }

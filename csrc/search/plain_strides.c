@@ -50,7 +50,8 @@ static inline uint32_t list_promising(const outset *o, bool single, const uint32
   uint32_t listed = 0, before = o->from->cost, split = slot->goal_count > 0;
   for (uint32_t i = 0; i < count; i++) {
     const vp_arc *arc = &arcs[numbers[i]];
-    int32_t x = arc->dx, y = arc->dy, z = arc->dz;
+    vp_pos by = vp_arc_offset(arc);
+    int32_t x = by.x, y = by.y, z = by.z;
     uint64_t cost = arc->cost;
     if (!single) {
       int32_t times = (x * x | y * y | z * z) > 1 ? vp_stride_of(at, arc, o->from->span)
@@ -62,8 +63,9 @@ static inline uint32_t list_promising(const outset *o, bool single, const uint32
              corner = cell & ~span;
     landing *next = &promising[listed];
     next->x = x, next->y = y, next->z = z, next->cost = vp_add_cost(before, cost), next->via = numbers[i];
-    listed += ((uint32_t)(x | y | z) >= VP_CHUNK) | (split & (span > 0)) |
-              (before + cost < pages[corner / VP_PAGE_CELLS][corner % VP_PAGE_CELLS].best);
+    bool may_better = ((uint32_t)(x | y | z) >= VP_CHUNK) | (split & (span > 0)) |
+                      (before + cost < pages[corner / VP_PAGE_CELLS][corner % VP_PAGE_CELLS].best);
+    listed += may_better;
   }
   return listed;
 }
@@ -119,7 +121,7 @@ vp_status vp_quest_plain_strides(vp_quest *quest, uint32_t number, const vp_labe
     count = list_onward(ways, o->from->slot->chart->arcs, heading, list + 1 + first, count, onward);
     count = o->from->span ? list_promising(o, false, onward, count, promising)
                           : list_promising(o, true, onward, count, promising);
-    for (uint32_t i = 0; i < count; i++) VP_TRY(land(quest, o, &promising[i]));
+    for (const landing *end = promising; end < promising + count; end++) VP_TRY(land(quest, o, end));
   }
   return VP_OK;
 }
