@@ -6,7 +6,7 @@
 enum {
   /* A way out by a scrap, or to a stray, is left out if a portal into the same region is this near. Every member can
    * get to that one, so nothing becomes unreachable. */
-  NEAR_PORTAL = 4,
+  NEAR_PORTAL = 3,
   DROPPED = VP_TO_PORTAL - 1
 };
 

@@ -199,19 +199,21 @@ describe("a long trip", function()
     end
   end)
 
-  it("crosses a block with more ways out than a district can have", function()
-    local world = support.world({ background = "void" })
-    world:fill({ 0, 0, 0 }, { 200, 40, 95 }, "air")
-    for floor = 0, 30, 3 do
-      world:fill({ 0, floor, 0 }, { 200, floor, 95 }, "rock")
+  it("crosses a block with more portals, or more gates, than a district can have", function()
+    for _, top in ipairs({ 9, 42 }) do
+      local world = support.world({ background = "void" })
+      world:fill({ 0, 0, 0 }, { 200, 46, 95 }, "air")
+      for floor = 0, top, 3 do
+        world:fill({ 0, floor, 0 }, { 200, floor, 95 }, "rock")
+      end
+      for floor = 0, top - 3, 3 do -- stairs to the next floor, all in one block
+        local x = 98 + floor % 6 * 3
+        world:fill({ x, floor + 3, 40 }, { x + 2, floor + 3, 40 }, "air")
+        world:set({ x + 1, floor + 1, 40 }, "rock")
+        world:fill({ x + 2, floor + 1, 40 }, { x + 2, floor + 2, 40 }, "rock")
+      end
+      local agent, from, to = world:agent(), { x = 1, y = 1, z = 45 }, { x = 199, y = top + 1, z = 45 }
+      assert_followable(agent, assert(agent:find(from, to)), from, to)
     end
-    for floor = 0, 27, 3 do -- a flight of stairs to the next floor, in the middle block
-      local x = 98 + floor % 6 * 3
-      world:fill({ x, floor + 3, 40 }, { x + 2, floor + 3, 40 }, "air")
-      world:set({ x + 1, floor + 1, 40 }, "rock")
-      world:fill({ x + 2, floor + 1, 40 }, { x + 2, floor + 2, 40 }, "rock")
-    end
-    local agent, from, to = world:agent(), { x = 1, y = 1, z = 45 }, { x = 199, y = 31, z = 45 }
-    assert_followable(agent, assert(agent:find(from, to)), from, to)
   end)
 end)
