@@ -3,7 +3,7 @@ return {
   text_bytes = 64 * 1024 * 1024,
   json_bytes = 16 * 1024 * 1024,
   json_depth = 100,
-  definitions = 4096,
+  definitions = 16384,
   map_side = 8192,
   map_cells = 1024 * 1024 * 1024,
   scene_cells = 16 * 1024 * 1024,
