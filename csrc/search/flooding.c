@@ -10,12 +10,15 @@ void vp_search_begin_flood(vp_search *search) {
                  query->has_within ? query->within : vp_box_around(vp_at(0, 0, 0), INT32_MAX));
 }
 
+/* It goes on from the cell where it was interrupted, or a wide goal would be scanned again after every load. */
 static vp_status seed(vp_search *search, vp_runner *runner) {
-  for (; search->progress.sources < search->goals.count; search->progress.sources++) {
-    const vp_aim *aim = &search->goals.items[search->progress.sources];
-    vp_box cells = aim->impossible ? vp_no_box() : aim->box;
-    VP_EACH(pos, cells)
-    if (vp_aim_met(&search->goals, aim, pos)) VP_TRY(vp_flood_seed(&search->desk->flood, runner, pos));
+  vp_progress *progress = &search->progress;
+  for (; progress->sources < search->goals.count; progress->sources++, progress->source_cells = 0) {
+    const vp_aim *aim = &search->goals.items[progress->sources];
+    if (aim->impossible || vp_box_empty(aim->box)) continue;
+    for (vp_pos pos = vp_box_nth(aim->box, progress->source_cells); pos.z <= aim->box.max.z;
+         vp_box_advance(&aim->box, &pos), progress->source_cells++)
+      if (vp_aim_met(&search->goals, aim, pos)) VP_TRY(vp_flood_seed(&search->desk->flood, runner, pos));
   }
   return VP_OK;
 }

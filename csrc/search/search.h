@@ -50,7 +50,8 @@ typedef struct {
   uint64_t scouting_end; /* the step at which it is given up */
   uint32_t block_pressure, replays_failed;
   uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
-  uint32_t sources;         /* of a flood, that have been seeded */
+  uint32_t sources;         /* of a flood, that have been seeded, */
+  uint64_t source_cells;    /* and how many cells of the next */
 } vp_progress;
 
 struct vp_search {
