@@ -7,7 +7,7 @@ enum {
   STEPS_AT_A_TIME = 256,
   LEAST_SCOUTING = 16384, /* steps */
   SCOUTING_FOR_A_CELL = 32,
-  LEAST_CUTTING = 64,
+  LEAST_CUTTING = 192,
   LEG = 8 /* steps of a path, within which it only goes round what is too small to cut through */
 };
 
@@ -83,7 +83,7 @@ static uint64_t worth_of_cutting(const vp_search *search, const vp_path *path) {
   else if (!makes_detour(search, path, direct))
     return 0;
   uint64_t cost = cost_of(path) / VP_ONE, excess = cost > direct / VP_ONE ? cost - direct / VP_ONE : 0;
-  return LEAST_CUTTING + 3 * cost + 4 * excess + excess * excess * (cost + 192) / 256;
+  return LEAST_CUTTING + 9 * cost + 12 * excess + 3 * excess * excess * (cost + 192) / 256;
 }
 
 vp_status vp_search_scout(vp_search *search, vp_runner *runner) {
