@@ -4,13 +4,17 @@ max_line_length = 120
 exclude_files = { "build" }
 read_globals = { "jit", "unpack", "loadstring", "setfenv", "getfenv", "newproxy", table = { fields = { "unpack" } } }
 
+-- The library walks keys through voxelpath._keys, except in Luanti, where none of it is compiled.
+files["lua"] = { not_globals = { "next", "pairs" } }
+files["lua/voxelpath/_keys.lua"] = { read_globals = { "next", "pairs" } }
+
 files["spec"] = { std = "max+busted" }
 files["bench"] = { std = "luajit" }
 files["examples/aquarium"] = { std = "luajit+love" }
 
 -- Luanti runs LuaJIT, and its mods share their globals.
 local luanti = { "vector", "ItemStack", "VoxelManip", "VoxelArea", "PcgRandom", "voxelpath", "doors", "mobs" }
-files["lua/voxelpath/luanti"] = { globals = { "core" }, read_globals = { "vector", "ItemStack", "VoxelManip" } }
+files["lua/voxelpath/luanti"] = { globals = { "core" }, read_globals = { "next", "pairs", "vector", "ItemStack", "VoxelManip" } }
 files["examples/village"] =
   { std = "luajit", globals = { "village" }, read_globals = { "core", "vector", "voxelpath", "doors" } }
 files["spec/luanti/mods"] = {

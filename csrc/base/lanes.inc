@@ -83,9 +83,8 @@ TARGET static void KERNEL(narrow)(const vp_lane_graph *given, const uint16_t *di
   volatile uint16_t opaque = (uint16_t)(0x8000 / unit); /* or the compiler multiplies in 32 bits */
   uint16_t reciprocal = opaque;
   for (size_t node = 0; node < graph.count; node++)
-    for (size_t lane = 0; lane < graph.lanes; lane += VP_SHEET_LANES)
-      KERNEL(narrow_sheet)
-      (distances + vp_lane_place(&graph, node, lane), (uint16_t)unit, reciprocal, rows + node * graph.lanes + lane);
+    for (size_t lane = 0; lane < graph.lanes; lane += VP_SHEET_LANES) KERNEL(narrow_sheet)
+  (distances + vp_lane_place(&graph, node, lane), (uint16_t)unit, reciprocal, rows + node * graph.lanes + lane);
 }
 
 static const vp_lane_kernels KERNEL(kernels) = {KERNEL(clear),  KERNEL(relax),    KERNEL(choose),

@@ -52,7 +52,7 @@ vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes) {
     }
   bound.is_flat = true;
   for (int down = 0; down < 2; down++) {
-        vp_slope *slopes = bound.slopes[down];
+    vp_slope *slopes = bound.slopes[down];
     /* What the division for the height has left over is no slope. */
     if (slopes[2].long_side < VP_ONE / 1000) slopes[2].long_side = slopes[2].short_side = 0;
     bound.is_flat &= slopes[0].short_side == slopes[1].short_side && slopes[0].vertical == slopes[1].vertical &&

@@ -116,8 +116,8 @@ static ALWAYS_INLINE uint32_t vp_tolls_due(const vp_tolls *tolls, int16_t last) 
 static ALWAYS_INLINE void vp_tolls_close(vp_tolls *tolls, uint32_t gates) {
   uint16_t low = (uint16_t)gates, high = (uint16_t)(gates >> 16);
   ROLLED for (int lane = 0; lane < 16; lane++) {
-    tolls->estimate[lane] |= (int16_t)(low & VP_LANE_BITS[lane] ? VP_PASSED : 0);
-    tolls->estimate[lane + 16] |= (int16_t)(high & VP_LANE_BITS[lane] ? VP_PASSED : 0);
+    tolls->estimate[lane] = (int16_t)(tolls->estimate[lane] | (low & VP_LANE_BITS[lane] ? VP_PASSED : 0));
+    tolls->estimate[lane + 16] = (int16_t)(tolls->estimate[lane + 16] | (high & VP_LANE_BITS[lane] ? VP_PASSED : 0));
   }
 }
 

@@ -1,4 +1,4 @@
-local check = require("voxelpath.check")
+local pairs = require("voxelpath._keys").pairs
 
 --- A new table with the fields of one table, and over them those of another.
 ---@param below table?
@@ -13,7 +13,5 @@ local function merged(below, above)
   end
   return result
 end
-
-check.interpret(merged)
 
 return merged

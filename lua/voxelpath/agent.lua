@@ -12,6 +12,7 @@ local route = require("voxelpath.route")
 local rules = require("voxelpath.rules")
 local streaming = require("voxelpath.streaming")
 require("voxelpath.path")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.AgentDef
 ---@field can voxelpath.Capabilities? default {"walk", "fall"}
@@ -285,7 +286,5 @@ function Agent:places(min, max)
   end
   return places
 end
-
-check.interpret(read_def, rounded)
 
 return Agent

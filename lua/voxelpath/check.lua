@@ -1,5 +1,6 @@
 -- Checks of what callers pass in. Each raises at the caller's line, and names the field and the remedy.
 local core = require("voxelpath.core")
+local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
 
 core.mark_library()
 
@@ -7,15 +8,6 @@ local check = {}
 
 local MAX_NAME, MAX_NAMES = core.limits.name, core.limits.tags
 local MOST_LISTED = 16
-
---- Keeps functions that walk a table's keys from being compiled. A LuaJIT of March 2022, which Debian 12 ships, has
---- been seen to give such a loop a key that was not in its table.
----@param ... function
-function check.interpret(...)
-  for _, walker in ipairs(jit and jit.off and { ... } or {}) do
-    jit.off(walker)
-  end
-end
 
 --- Raises at the line that called the library.
 ---@param format string
@@ -318,7 +310,5 @@ function check.made(result, reason)
   end
   return result
 end
-
-check.interpret(check.sorted_keys, closest, check.fields, check.list)
 
 return check

@@ -2,6 +2,7 @@
 local check = require("voxelpath.check")
 local core = require("voxelpath.core")
 local material = require("voxelpath.material")
+local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
 
 --- A tag, a list of tests of which any must pass, or a condition on one cell.
 ---@alias voxelpath.Test string|voxelpath.Condition|(string|table)[]
@@ -202,7 +203,5 @@ end
 function condition.compile(def, what, shared, in_move)
   return compile(def, { shared = shared, shift = { 0, 0, 0 }, in_move = in_move == true, in_test = false }, what, 1)
 end
-
-check.interpret(check_placing)
 
 return condition

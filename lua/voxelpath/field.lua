@@ -4,6 +4,7 @@ local core = require("voxelpath.core")
 local goal = require("voxelpath.goal")
 local query = require("voxelpath.query")
 local streaming = require("voxelpath.streaming")
+local next = require("voxelpath._keys").next
 
 ---@class voxelpath.Field
 ---@field package _handle userdata
@@ -96,7 +97,5 @@ function Field:pending()
   check.self(self, Field)
   return core.field_pending(self._handle)
 end
-
-check.interpret(lone_position)
 
 return field

@@ -6,6 +6,7 @@ local save = require("voxelpath.save")
 local setup = require("voxelpath.setup")
 local standard = require("voxelpath.movement")
 require("voxelpath.sense")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath
 ---@field follower fun(path: voxelpath.Path, options: table?): voxelpath.Follower steers an NPC along a path

@@ -6,6 +6,7 @@ local loader = require("voxelpath.loader")
 local query = require("voxelpath.query")
 local route = require("voxelpath.route")
 local streaming = require("voxelpath.streaming")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.RequestOptions: voxelpath.FindOptions, voxelpath.ReachOptions
 ---@field ask "path"|"route"|"reachable"? default "path"

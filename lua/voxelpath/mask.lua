@@ -1,6 +1,7 @@
 -- Sets of capabilities, as values.
 local check = require("voxelpath.check")
 local core = require("voxelpath.core")
+local pairs = require("voxelpath._keys").pairs
 
 ---@alias voxelpath.Capabilities string|string[]|voxelpath.Mask
 
@@ -91,7 +92,5 @@ function Mask:names()
   check.self(self, Mask)
   return check.sorted_keys(self._set)
 end
-
-check.interpret(combine)
 
 return mask

@@ -1,6 +1,7 @@
 -- A world's materials and tags: checking definitions, and turning names into the core's numbers and back.
 local check = require("voxelpath.check")
 local core = require("voxelpath.core")
+local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
 
 ---@class voxelpath.Override
 ---@field solid boolean?
@@ -193,7 +194,5 @@ function material.overrides(world, given)
   end
   return overrides
 end
-
-check.interpret(read_fields, definition, material.all, material.overrides)
 
 return material

@@ -5,6 +5,7 @@ local eviction = require("voxelpath.eviction")
 local goal = require("voxelpath.goal")
 local material = require("voxelpath.material")
 local streaming = require("voxelpath.streaming")
+local pairs = require("voxelpath._keys").pairs
 
 ---@alias voxelpath.Reason
 ---| "unreachable" # proven
@@ -180,7 +181,5 @@ function query.ask(record, from, action, to)
   eviction.trim(world)
   return query.results(result, reason, detail)
 end
-
-check.interpret(query.with)
 
 return query

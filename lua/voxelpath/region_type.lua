@@ -3,6 +3,7 @@ local check = require("voxelpath.check")
 local condition = require("voxelpath.condition")
 local core = require("voxelpath.core")
 local mask = require("voxelpath.mask")
+local next = require("voxelpath._keys").next
 
 ---@alias voxelpath.EditAction "dig"|"place"|"open"
 
@@ -226,7 +227,5 @@ function region_type.check_names(records, known)
     end
   end
 end
-
-check.interpret(copy)
 
 return region_type

@@ -3,6 +3,7 @@ local check = require("voxelpath.check")
 local core = require("voxelpath.core")
 local region_type = require("voxelpath.region_type")
 local standard = require("voxelpath.movement")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.TypeEntry
 ---@field name string
@@ -203,7 +204,5 @@ function rules.kind(world, fields, extras)
   world._kinds[key] = usable(other) and other or kind
   return world._kinds[key]
 end
-
-check.interpret(redefine, rules.define, key_of)
 
 return rules

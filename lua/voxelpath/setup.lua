@@ -6,6 +6,7 @@ local job = require("voxelpath.job")
 local material = require("voxelpath.material")
 local rules = require("voxelpath.rules")
 local watch = require("voxelpath.watch")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.WorldOptions
 ---@field materials table<string, voxelpath.Material>?
@@ -133,7 +134,5 @@ function setup.world(options)
   end
   return world
 end
-
-check.interpret(define_all)
 
 return setup

@@ -1,6 +1,6 @@
 -- Tells which held paths an edit has broken. Watching a path does not keep it alive.
-local check = require("voxelpath.check")
 local core = require("voxelpath.core")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.Watches
 ---@field paths table<integer, voxelpath.Path> weak, by a number that grows
@@ -79,7 +79,5 @@ function watch.broken(world)
   watches.changes = count == watches.count and changes or nil
   return broken
 end
-
-check.interpret(watch.broken)
 
 return watch

@@ -11,6 +11,7 @@ local region_type = require("voxelpath.region_type")
 local rules = require("voxelpath.rules")
 local streaming = require("voxelpath.streaming")
 local watch = require("voxelpath.watch")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.Point
 ---@field x number
@@ -363,7 +364,5 @@ function World:close()
     check.fail("this world is shared, and cannot be closed")
   end
 end
-
-check.interpret(World.region_types, World.get_area)
 
 return World

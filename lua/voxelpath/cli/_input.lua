@@ -5,6 +5,7 @@ local fault = require("voxelpath.formats._fault")
 local formats = require("voxelpath.formats")
 local merged = require("voxelpath._merged")
 local pack = require("voxelpath.formats.pack")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath.cli.Input
 ---@field args table

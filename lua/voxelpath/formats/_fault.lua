@@ -2,6 +2,7 @@
 -- thrown from any depth, and `guard` turns it into `nil, message` at the edge of each public module.
 local check = require("voxelpath.check")
 local limits = require("voxelpath.formats._limits")
+local pairs = require("voxelpath._keys").pairs
 
 local fault = { misuse = check.fail, sorted_keys = check.sorted_keys }
 

@@ -6,6 +6,7 @@ local json = require("voxelpath.formats._json")
 local merged = require("voxelpath._merged")
 local rules = require("voxelpath.formats._rules")
 local writer = require("voxelpath.formats._json_writer")
+local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
 
 ---@class voxelpath.PackOptions
 ---@field agents? table<string, voxelpath.Agent>

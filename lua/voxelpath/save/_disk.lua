@@ -18,7 +18,9 @@ local function try(action, ...)
   return nil, tostring(ran and problem or result)
 end
 -- When a write fails in compiled code, LuaJIT makes it again, and reports only how the second one went.
-check.interpret(try)
+if jit and jit.off then
+  jit.off(try)
+end
 
 ---@param handle file*
 ---@param most integer

@@ -4,6 +4,7 @@ local material = require("voxelpath.material")
 local rules = require("voxelpath.rules")
 local standard = require("voxelpath.movement")
 local values = require("voxelpath.save._values")
+local pairs = require("voxelpath._keys").pairs
 
 ---@class voxelpath._SavedRules
 ---@field cell_size number?

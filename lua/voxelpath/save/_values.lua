@@ -2,6 +2,7 @@
 -- docs/save-format.md gives the grammar.
 local check = require("voxelpath.check")
 local core = require("voxelpath.core")
+local next = require("voxelpath._keys").next
 
 local MAX_DEPTH = 4 * core.limits.nesting + 8
 local LEAST_EXPONENT = -1074
@@ -120,7 +121,5 @@ function values.decode(text, at)
   expect(type(value) == "table" and after == #text + 1, after)
   return value
 end
-
-check.interpret(write)
 
 return values

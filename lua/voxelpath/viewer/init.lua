@@ -6,6 +6,7 @@ local files = require("voxelpath.formats._file")
 local page = require("voxelpath.viewer._page")
 local survey = require("voxelpath.viewer._survey")
 local terrain = require("voxelpath.viewer._terrain")
+local pairs = require("voxelpath._keys").pairs
 
 local viewer = {}
 
