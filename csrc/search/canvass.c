@@ -1,5 +1,7 @@
 #include "search/canvass.h"
 
+#include "search/landing.h"
+
 typedef struct {
   vp_canvass *canvass;
   vp_shelf *shelf;
@@ -31,11 +33,9 @@ static uint16_t piece_for(vp_canvass *c, vp_slot *slot, uint32_t region, vp_patc
 static vp_status add_lead(const canvasser *who, vp_found_lead lead) {
   vp_canvass *c = who->canvass;
   vp_slot *slot = lead.slot;
-  uint32_t node = vp_node_at(slot->chart, lead.cell);
-  if (node == VP_NO_NODE) return VP_OK;
   lead.to = VP_TO_PORTAL;
   if (!slot->chart->levels) {
-    lead.member = slot->regions->of_node[node];
+
     bool is_broad = slot->regions->list[lead.member.region].size >= VP_BROAD_REGION;
     if (vp_box_has(is_broad ? c->block : vp_block_outskirts(c->block), slot->corner)) {
       vp_patch *patch = vp_patch_of(&who->runner->asker, slot->chart, slot->regions, lead.member.region);
@@ -49,17 +49,30 @@ static vp_status add_lead(const canvasser *who, vp_found_lead lead) {
   return VP_OK;
 }
 
+static vp_status add_lead_to_cell(const canvasser *who, vp_found_lead lead) {
+  uint32_t node = vp_node_at(lead.slot->chart, lead.cell);
+  if (node == VP_NO_NODE) return VP_OK;
+  if (!lead.slot->chart->levels) lead.member = lead.slot->regions->of_node[node];
+  return add_lead(who, lead);
+}
+
 static vp_status follow_gate(const canvasser *who, uint32_t from, uint32_t gate) {
   const vp_found_piece *piece = &who->canvass->found_pieces[from];
   vp_pos end = vp_gate_pos(piece->patch, gate);
   vp_found_lead lead = {.cell = (uint16_t)vp_index_of(end), .from = (uint16_t)from, .gate = (uint8_t)gate};
   VP_TRY(vp_shelf_near(who->shelf, who->runner, piece->slot, end, &lead.slot));
   if (!lead.slot->chart->levels) VP_TRY(vp_slot_regions(who->runner, lead.slot));
-  note_source(who->canvass, lead.slot);
-  VP_TRY(add_lead(who, lead));
+  const vp_canvass *c = who->canvass;
+  if (!c->lead_count || c->found_leads[c->lead_count - 1].slot != lead.slot) note_source(who->canvass, lead.slot);
+  uint64_t landing = vp_landing_known(vp_patch_landings(piece->patch), gate);
+  if (vp_landing_is_whole(landing, lead.slot->serial)) {
+    lead.member = (vp_membership){(uint16_t)(landing >> 16), landing & VP_LANDING_RANK};
+    return add_lead(who, lead);
+  }
+  VP_TRY(add_lead_to_cell(who, lead));
   for (vp_strays strays = vp_strays_of(piece->patch, gate, lead.slot->chart); vp_next_stray(&strays);) {
     lead.cell = (uint16_t)strays.cell, lead.detour = (uint8_t)strays.detour;
-    VP_TRY(add_lead(who, lead));
+    VP_TRY(add_lead_to_cell(who, lead));
   }
   return VP_OK;
 }

@@ -44,12 +44,23 @@ static vp_pos chunk_of_source(const vp_district *district, vp_pos corner, uint32
 /* Taking its sources onto the shelf also keeps them from being freed under the search. */
 static vp_status check_sources(vp_quest *quest, const vp_district *district, vp_pos corner, bool *holds) {
   *holds = true;
+  for (uint32_t i = 0; i < district->plan.source_count; i++)
+    vp_chart_prefetch(quest->kind, chunk_of_source(district, corner, i));
   for (uint32_t i = 0; *holds && i < district->plan.source_count; i++) {
     vp_slot *slot;
     VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, chunk_of_source(district, corner, i), &slot));
     *holds = slot->serial == district->plan.sources[i].serial;
   }
   return VP_OK;
+}
+
+/* With the lock held. */
+static bool sources_are_sound(const vp_kind *kind, const vp_district *district, vp_pos corner) {
+  for (uint32_t i = 0; i < district->plan.source_count; i++) {
+    const vp_chart *chart = vp_chart_sound(kind, chunk_of_source(district, corner, i), false);
+    if (!chart || chart->serial != district->plan.sources[i].serial) return false;
+  }
+  return true;
 }
 
 static void name_in(vp_memory *memory, vp_patch *patch, vp_district *district) {
@@ -72,11 +83,8 @@ static bool is_named_by_all(const vp_district *district, const vp_patch *first) 
 static void publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_patch *first) {
   const vp_district_plan *plan = &district->plan;
   vp_lock(quest->kind->world);
-  bool is_named = is_named_by_all(district, first), may_be = !is_named;
-  for (uint32_t i = 0; may_be && i < plan->source_count; i++) {
-    const vp_chart *chart = vp_chart_sound(quest->kind, chunk_of_source(district, corner, i), false);
-    may_be = chart && chart->serial == plan->sources[i].serial;
-  }
+  bool is_named = is_named_by_all(district, first),
+       may_be = !is_named && sources_are_sound(quest->kind, district, corner);
   if (may_be) name_in(quest->memory, first, district);
   for (uint32_t i = 0; may_be && i < plan->member_count; i++) name_in(quest->memory, plan->pieces[i].patch, district);
   vp_unlock(quest->kind->world);
@@ -184,7 +192,7 @@ vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t 
   landed->visit = found;
   vp_landing_leave(visit->patch, gate, landed->landing = found->name | row);
   vp_landing_leave_hints(
-      visit->patch, gate, found,
+      visit->patch, gate, found->patch,
       (const void *[VP_HINTS]){vp_visit_row(found, row), found->district, (const void *)portal->patch, piece->patch});
   return VP_OK;
 }

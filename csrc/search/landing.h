@@ -27,6 +27,11 @@ static inline uint64_t vp_landing_known(const _Atomic uint64_t *landings, uint32
   return atomic_load_explicit((_Atomic uint64_t *)&landings[gate], memory_order_acquire);
 }
 
+/* Whether it says that a gate and all its neighbours lie in one region of that chart. */
+static inline bool vp_landing_is_whole(uint64_t landing, uint32_t serial) {
+  return landing >> 32 == serial && !(landing & VP_LANDING_ODD);
+}
+
 static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64_t landing) {
   atomic_store_explicit(&vp_patch_landings(patch)[gate], landing, memory_order_release);
 }
@@ -34,7 +39,7 @@ static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64
 /* What entering a new visit would otherwise wait for, each in turn. The head is that of its patch or district. */
 typedef enum { VP_HINT_ROW, VP_HINT_HEAD, VP_HINT_RECORD, VP_HINT_CHART } vp_hint;
 
-void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_visit *beyond,
+void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_patch *beyond,
                             const void *const places[VP_HINTS]);
 
 static inline int32_t vp_hint_of(const _Atomic int32_t *hints, uint32_t gate, vp_hint which) {
@@ -73,7 +78,9 @@ typedef struct {
 /* Sets the gate's landing, and gives the visit that it leads to, which is started if need be. There is none for a dead
  * end, or for a gate that is odd in this pass. */
 vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed);
-/* districts.c: the same for a district's portal. */
+/* On the host's thread: works out the landings of a chunk's patches, as far as what they lead into is built. */
+void vp_prepare_landings(vp_kind *kind, vp_pos chunk);
+/* districts.c: as vp_quest_land(), for a district's portal. */
 vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed);
 /* Offers the gate's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
 vp_status vp_quest_pass_by_label(vp_quest *quest, const vp_visit *visit, uint32_t gate);

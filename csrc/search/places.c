@@ -1,6 +1,7 @@
 /* Questions about places that need no path: preparing, regions, single moves, the nearest place and a random one. */
 
 #include "graph/atlas.h"
+#include "search/landing.h"
 #include "search/search.h"
 
 /* Most tiny regions are never visited, and a patch for one takes under a microsecond when it is. */
@@ -40,6 +41,7 @@ vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
       if (!prepared) return VP_NO_MEMORY;
     }
   }
+  for (vp_kind *kind = agent->kind; kind; kind = kind->plain) VP_EACH(chunk, chunks) vp_prepare_landings(kind, chunk);
   /* Many small boxes in a row pay for the atlas together. */
   if (runner.asker.builds || !agent->kind->atlas) vp_atlas_charge(agent->kind, (uint64_t)(64 * vp_box_volume(chunks)));
   return VP_OK;
