@@ -53,10 +53,36 @@ static void play_game(uint64_t seed, int acts) {
   rig_close(&rig);
 }
 
+/* Districts are only built for a long trip. */
+static vp_status cross_the_world(rig *rig, dice *d) {
+  trip t = {.query = {.from = roll_spot_near(rig, d, rig->box.min, 4),
+                      .goal_count = 1,
+                      .snap = VP_SNAP_NEAREST,
+                      .snap_radius = 8},
+            .goals = {{.pos = roll_spot_near(rig, d, rig->box.max, 4)}}};
+  vp_path *path;
+  answer got = search_on(&rig->live, &t, &path);
+  vp_path_destroy(path);
+  if (got.status == VP_NO_MEMORY) return VP_NO_MEMORY;
+  EXPECT(got.status == VP_OK, "the long game's world has no way across");
+  check_answer(rig, &t, got, true);
+  return VP_OK;
+}
+
+static void play_long_game(void) {
+  rig rig;
+  dice d = {.state = 1};
+  rig_open(&rig, (rig_options){{0}, {-9, 0, -7}, {180, 9, 24}, 40, 1, denies, .roams = true});
+  play_or_end_child(&rig, cross_the_world, &d);
+  rig.spared = true;
+  rig_close(&rig);
+}
+
 int main(int count, char **arguments) {
   EXPECT(count == 4, "usage: allocations FIRST_SEED SEEDS ACTS");
   int first = atoi(arguments[1]);
   for (int seed = first; seed < first + atoi(arguments[2]); seed++) play_game((uint64_t)seed, atoi(arguments[3]));
+  play_long_game();
   printf("%llu allocations failed, %llu faults\n", (unsigned long long)failed, (unsigned long long)faults);
   return faults || !failed;
 }

@@ -16,6 +16,7 @@ local LANDS = {
   { { 72, 24, 72 }, generate.CUBES, trips = 30 },
   { { 40, 16, 40 }, generate.PRICED, trips = 12 },
   { { 20, 12, 20 }, generate.SHAPES, trips = 12 },
+  { { 280, 16, 40 }, generate.CUBES, trips = 16, agents = 3 },
 }
 
 local flags = {}
@@ -72,8 +73,8 @@ for seed, land in ipairs(LANDS) do
   local twin = generate.landscape(random, land[1], land[2])
   twin.options.portable, twin.options.threads = flags.portable, flags.threads and 2
   local world = twin:fresh()
-  for _, def in ipairs(AGENTS) do
-    digest_trips(world, world:agent(def), random, twin.box, land.trips)
+  for i = 1, land.agents or #AGENTS do
+    digest_trips(world, world:agent(AGENTS[i]), random, twin.box, land.trips)
   end
   world:close()
 end

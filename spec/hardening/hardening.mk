@@ -6,16 +6,17 @@ RIG_OBJECTS := $(patsubst spec/hardening/%.c,$(HARDENING)/%.o,$(wildcard spec/ha
 # The sizes of CI's short passes. Raise them on the command line for a long one.
 ALLOCATION_GAMES ?= 20 6 10
 SOAK_ACTS ?= 20000
+ROAM_ACTS ?= 400
 KILLS ?= 60
 
-.PHONY: test-allocations test-lua-allocations test-soak test-limits test-disk test-golden golden coverage
+.PHONY: test-allocations test-lua-allocations test-soak test-roam test-limits test-disk test-golden golden coverage
 .PRECIOUS: $(HARDENING)/%.o
 
 $(HARDENING)/%.o: spec/hardening/%.c
 	@mkdir -p $(@D)
 	$(CC) $(VP_CFLAGS) -Wno-missing-field-initializers -MMD -MP -c -o $@ $<
 
-$(HARDENING)/allocations $(HARDENING)/soak: %: %.o $(RIG_OBJECTS) $(CORE_OBJECTS)
+$(HARDENING)/allocations $(HARDENING)/soak $(HARDENING)/roam: %: %.o $(RIG_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(VP_LDFLAGS) -o $@ $^ -lm
 
 test-allocations: $(HARDENING)/allocations
@@ -30,6 +31,9 @@ test-lua-allocations: all
 test-soak: $(HARDENING)/soak
 	@$< 42 $$(($(SOAK_ACTS) / 4)) 2 2000
 	@$< 20 $(SOAK_ACTS) 2
+
+test-roam: $(HARDENING)/roam
+	@$< 2 $(ROAM_ACTS)
 
 test-limits: all
 	@$(RUN_LUA) spec/hardening/limits.lua $(CASES)

@@ -78,6 +78,7 @@ typedef struct {
   uint64_t terrain;      /* a seed */
   uint32_t sampling;     /* one answer in this many is checked */
   bool (*denies)(rig *); /* asked at each allocation by the live world; may be NULL */
+  bool roams;            /* trips go anywhere in the box, which is long enough for districts */
 } rig_options;
 
 struct rig {

@@ -14,7 +14,10 @@ void digest_text(uint64_t *digest, const char *text) {
 }
 
 static vp_goal roll_goal(const rig *rig, dice *d, vp_pos from) {
-  vp_goal goal = {.pos = roll_spot_near(rig, d, from, 24)};
+  vp_pos near = from;
+  if (rig->options.roams)
+    near.x = one_in(d, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(d, rig->box.min.x, rig->box.max.x);
+  vp_goal goal = {.pos = roll_spot_near(rig, d, near, 24)};
   if (!one_in(d, 3)) return goal;
   goal.kind = (vp_goal_kind)roll(d, VP_GOAL_MATERIAL + 1);
   goal.radius = roll(d, 16) / 2.0;
