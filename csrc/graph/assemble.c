@@ -3,7 +3,7 @@
 
 #include "graph/draft.h"
 
-/* Past VP_VOLUME_NODES a chunk is searched by its octree: gates do not suit borders that are whole faces. A search
+/* Past VP_VOLUME_NODES a chunk is searched by boxes: gates do not suit borders that are whole faces. A search
  * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
  * more, as shallow water does a walker who also dives, and so that keeps its patches for longer. */
 enum { DEAR_VOLUME_NODES = 2560 };

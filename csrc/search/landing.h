@@ -1,6 +1,6 @@
 /* What lies beyond a gate. A patch cannot know, since it is made from one chunk alone, so the first search to go
- * through works it out and leaves it in the gate's landing. Every search that looks into the same chart would work out
- * the same, so no lock is needed.
+ * through works it out and leaves it in the gate's landing. So does `prepare`. Whoever looks into the same chart would
+ * work out the same, so no lock is needed.
  *
  * A landing is the name of the visit that the gate leads to, with the rank of the member and these flags in its low
  * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold.

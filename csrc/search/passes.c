@@ -1,4 +1,4 @@
-/* How each pass of a search is set up, what becomes of the path that it finds, and what to try when it finds none. */
+/* How each pass of a search is set up, and what to try when it finds no way. */
 #include "search/stages.h"
 
 /* How far the estimate is raised: from `near` at the goal to `far` at a distance of `far_from` cells. A short trip is
@@ -22,8 +22,7 @@ enum { CUTTING_WEIGHT = 16000 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
 /* What a placed block costs extra in each further pass, when the last has used too many. */
-static const uint32_t SURCHARGES[] = {0, 4 * VP_ONE, 256 * VP_ONE};
-enum { MOST_PRESSURE = sizeof SURCHARGES / sizeof *SURCHARGES - 1 };
+static const uint32_t SURCHARGES[VP_MOST_PRESSURE + 1] = {0, 4 * VP_ONE, 256 * VP_ONE};
 
 /* The product of the factors below 1 wherever zones overlap most, or just the least one. */
 static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
@@ -70,10 +69,6 @@ static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
   return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
 }
 
-static uint32_t cost_limit(const vp_search *search) {
-  return search->query.has_max_cost ? vp_fixed(fmin(search->query.max_cost, VP_MAX_PATH_COST)) : VP_COST_CEILING;
-}
-
 static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   const vp_query *query = &search->query;
   vp_progress *progress = &search->progress;
@@ -93,8 +88,8 @@ static void choose_tactics(vp_search *search, vp_tactics *tactics) {
   tactics->blocks =
       query->has_blocks && (progress->block_pressure || !query->blocks || query->partial) ? query->blocks : UINT32_MAX;
   /* A quick pass may overshoot, and is then repeated exactly. */
-  tactics->max_cost =
-      progress->exact ? cost_limit(search) : vp_capped((uint64_t)cost_limit(search) * 4 / 3 + 4 * VP_ONE);
+  tactics->max_cost = progress->exact ? vp_search_cost_limit(search)
+                                      : vp_capped((uint64_t)vp_search_cost_limit(search) * 4 / 3 + 4 * VP_ONE);
   tactics->by_cells = vp_no_box();
   tactics->cutting = search->path != NULL;
   if (!tactics->cutting) return;
@@ -195,93 +190,10 @@ bool vp_search_try_harder(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_quest *quest = &search->desk->quest;
   if (quest->cut == VP_LIMIT_MAX_COST && !quest->shunned) return false;
-  if (quest->cut == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < MOST_PRESSURE)
+  if (quest->cut == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < VP_MOST_PRESSURE)
     return ++progress->block_pressure;
   if (quest->strode && !progress->by_cells) return progress->by_cells = true;
   if (!quest->shunned || quest->tactics.states != 2) return false;
   progress->replays_failed = REPLAYS_WITHOUT_FACINGS;
   return true;
-}
-
-static uint32_t blocks_placed(const vp_path *path) {
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < path->edits.count; i++) count += path->edits.items[i].kind == VP_EDIT_PLACE;
-  return count;
-}
-
-vp_status vp_search_write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken) {
-  vp_quest *quest = &search->desk->quest;
-  const vp_chart *first = quest->labels.items[0].slot->chart;
-  vp_judge judge = vp_search_judge(search);
-  bool edits = false;
-  *broken = UINT32_MAX;
-  if (search->query.question == VP_ASK_ROUTE) return vp_quest_trace_route(quest, quest->arrived, &path->steps);
-  VP_TRY(vp_quest_trace(quest, quest->arrived, &path->steps, &edits));
-  if (!search->progress.exact && !vp_rules_reshape(&quest->kind->rules) && !quest->tactics.ban_count)
-    VP_TRY((quest->strode || first->levels ? vp_quest_straighten : vp_quest_straighten_flats)(quest, &path->steps));
-  vp_view_set_asking(judge.view, true);
-  if (edits || !vp_node_stays(&quest->kind->rules, first, vp_node_at(first, quest->labels.items[0].cell)))
-    *broken = vp_path_replay(&judge, path);
-  else
-    path->steps.items[0].feet = (uint8_t)vp_judge_feet(&judge, search->progress.start);
-  vp_view_set_asking(judge.view, false);
-  return vp_view_settle(judge.view, runner->asker.wanted);
-}
-
-bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
-  vp_tactics *tactics = &search->desk->quest.tactics;
-  search->progress.replays_failed++;
-  if (tactics->ban_count == VP_MOST_BANS) return false;
-  tactics->bans[tactics->ban_count].from = path->steps.items[broken - 1].pos;
-  tactics->bans[tactics->ban_count++].to = path->steps.items[broken].pos;
-  return true;
-}
-
-/* Whether the path will do. If not, the search is set up for another pass, or given up. */
-static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
-  vp_progress *progress = &search->progress;
-  vp_quest *quest = &search->desk->quest;
-  uint32_t blocks =
-      search->query.question == VP_ASK_ROUTE ? quest->labels.items[quest->arrived].blocks : blocks_placed(path);
-  vp_limit limit = VP_LIMIT_NONE;
-  bool again = false;
-  if (broken < path->steps.count) {
-    limit = VP_LIMIT_OWN_EDITS, again = vp_search_ban_step(search, path, broken);
-  } else if (search->query.has_blocks && blocks > search->query.blocks) {
-    limit = VP_LIMIT_BLOCKS, again = progress->block_pressure < MOST_PRESSURE;
-    progress->block_pressure += again;
-  } else if (path->steps.items[path->steps.count - 1].cost > cost_limit(search)) {
-    limit = VP_LIMIT_MAX_COST, again = !progress->exact;
-    progress->exact = true;
-  }
-  progress->known_reachable = true;
-  if (again) progress->stage = VP_AIMING;
-  if (limit && !again) vp_search_give_up(search, VP_LIMIT, limit);
-  return !limit;
-}
-
-void vp_search_deliver(vp_search *search, vp_path *path) {
-  vp_progress *progress = &search->progress;
-  path->partial = progress->closing_in;
-  path->goal = progress->closing_in ? 0 : search->desk->quest.goal;
-  path->valid_for = search->kind->id;
-  path->valid_at = search->changes_at_start;
-  search->path = path;
-  if (!progress->closing_in) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
-  progress->stage = VP_ENDED;
-}
-
-vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
-  vp_progress *progress = &search->progress;
-  vp_path *path = vp_path_create(search->world, search->kind);
-  uint32_t broken;
-  vp_status status = path ? vp_search_write_steps(search, runner, path, &broken) : VP_NO_MEMORY;
-  if (status != VP_OK || !accept(search, path, broken)) {
-    vp_path_free(&search->world->memory, path);
-    /* A stray that is too dear for a patch to measure. */
-    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_AIMING;
-    return status == VP_NOT_FOUND ? VP_OK : status;
-  }
-  vp_search_deliver(search, path);
-  return VP_OK;
 }

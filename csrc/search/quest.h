@@ -1,13 +1,12 @@
 /* One A* search over three kinds of node in one queue:
- * - a cell, wherever detail matters: near a goal, in a tiny region, and everywhere in an exact search;
- * - a patch, a region of surface that is crossed from any cell to each of its gates in one step;
- * - a box of an octree, which each arc crosses in one stride.
+ * - a cell, wherever detail matters: near a goal, and everywhere in an exact search;
+ * - a patch or a district of surface, which is crossed from any cell to each of its gates in one step;
+ * - a box of a volume, which each arc crosses in one stride.
  * Every step can be interrupted, for a chunk or for time, and repeated with the same result. */
 #ifndef VP_SEARCH_QUEST_H
 #define VP_SEARCH_QUEST_H
 
 #include "base/queue.h"
-
 #include "path/path.h"
 #include "search/goals.h"
 #include "search/visit.h"
@@ -91,7 +90,8 @@ typedef struct {
   const vp_goals *goals;
   vp_tactics tactics;
   vp_compass compass, true_compass; /* the second, which never overestimates, is set only under a max_cost */
-  bool prunes, counts_work;
+  bool prunes;
+  bool counts_work;         /* the query has a max_work, so every chunk must be counted */
   bool trusts;              /* see landing.h */
   int32_t affordable_steps; /* a gate that costs no more is within the limits */
   vp_box goal_corners;      /* holds the corner of every chunk that may hold a goal */
@@ -106,7 +106,6 @@ typedef struct {
   vp_visits visits;
 
   uint32_t pass;
-
   uint64_t current; /* the item taken from the queue and not finished, or 0 */
   uint64_t steps;
   /* About how many chunks it has taken up. Among districts, how many are on the shelf depends on what was cached. */

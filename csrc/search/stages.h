@@ -12,6 +12,12 @@ enum {
 
 static inline bool vp_search_asks_for_a_path(const vp_search *search) { return search->query.question <= VP_ASK_ROUTE; }
 
+enum { VP_MOST_PRESSURE = 2 }; /* further passes for a path that places fewer blocks */
+
+static inline uint32_t vp_search_cost_limit(const vp_search *search) {
+  return search->query.has_max_cost ? vp_fixed(fmin(search->query.max_cost, VP_MAX_PATH_COST)) : VP_COST_CEILING;
+}
+
 static inline uint32_t vp_search_chunks_taken(const vp_search *search) {
   return search->progress.by_districts ? search->desk->quest.breadth : search->desk->quest.shelf.list.count;
 }
@@ -42,18 +48,21 @@ vp_status vp_search_cut(vp_search *search, vp_runner *runner);
 
 /* Sets up a pass as the runner's kind, and seeds it. */
 vp_status vp_search_start_pass(vp_search *search, vp_runner *runner);
+vp_status vp_search_aim(vp_search *search, vp_runner *runner);
+/* Chooses to start again among districts, if the pass has flooded many patches. */
+bool vp_search_try_districts(vp_search *search);
+/* Chooses another pass, if one might find what the last has missed. */
+bool vp_search_try_harder(vp_search *search);
+
+/* ---- delivery.c ---- */
+
 /* Fills a path from a pass that has arrived. `broken` is the first step that its own edits rule out, if it has one. */
 vp_status vp_search_write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken);
 /* Keeps later passes from taking that step. False if too many are banned already. */
 bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
 /* Ends the search with this path. */
 void vp_search_deliver(vp_search *search, vp_path *path);
-vp_status vp_search_aim(vp_search *search, vp_runner *runner);
 vp_status vp_search_trace(vp_search *search, vp_runner *runner);
-/* Chooses to start again among districts, if the pass has flooded many patches. */
-bool vp_search_try_districts(vp_search *search);
-/* Chooses another pass, if one might find what the last has missed. */
-bool vp_search_try_harder(vp_search *search);
 
 /* ---- flooding.c ---- */
 

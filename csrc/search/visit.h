@@ -26,7 +26,7 @@ typedef struct vp_visit {
   vp_pos corner;                 /* that its gates' places are about */
   const vp_patch *patch;         /* NULL for a region that is searched cell by cell */
   vp_district *district;         /* held; or NULL, and then it has a region */
-  struct vp_visit *next_entered; /* in that list, the last of which names itself; or NULL */
+  struct vp_visit *next_entered; /* in the list `entered`, the last of which names itself; or NULL */
   vp_tolls tolls[];
 } vp_visit;
 

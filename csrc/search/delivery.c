@@ -1,0 +1,85 @@
+/* What becomes of the way that a pass has found: it is written out, held to the query's limits, and delivered. */
+#include "search/stages.h"
+
+static uint32_t blocks_placed(const vp_path *path) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < path->edits.count; i++) count += path->edits.items[i].kind == VP_EDIT_PLACE;
+  return count;
+}
+
+vp_status vp_search_write_steps(vp_search *search, vp_runner *runner, vp_path *path, uint32_t *broken) {
+  vp_quest *quest = &search->desk->quest;
+  const vp_chart *first = quest->labels.items[0].slot->chart;
+  vp_judge judge = vp_search_judge(search);
+  bool edits = false;
+  *broken = UINT32_MAX;
+  if (search->query.question == VP_ASK_ROUTE) return vp_quest_trace_route(quest, quest->arrived, &path->steps);
+  VP_TRY(vp_quest_trace(quest, quest->arrived, &path->steps, &edits));
+  if (!search->progress.exact && !vp_rules_reshape(&quest->kind->rules) && !quest->tactics.ban_count)
+    VP_TRY((quest->strode || first->levels ? vp_quest_straighten : vp_quest_straighten_flats)(quest, &path->steps));
+  vp_view_set_asking(judge.view, true);
+  if (edits || !vp_node_stays(&quest->kind->rules, first, vp_node_at(first, quest->labels.items[0].cell)))
+    *broken = vp_path_replay(&judge, path);
+  else
+    path->steps.items[0].feet = (uint8_t)vp_judge_feet(&judge, search->progress.start);
+  vp_view_set_asking(judge.view, false);
+  return vp_view_settle(judge.view, runner->asker.wanted);
+}
+
+bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
+  vp_tactics *tactics = &search->desk->quest.tactics;
+  search->progress.replays_failed++;
+  if (tactics->ban_count == VP_MOST_BANS) return false;
+  tactics->bans[tactics->ban_count].from = path->steps.items[broken - 1].pos;
+  tactics->bans[tactics->ban_count++].to = path->steps.items[broken].pos;
+  return true;
+}
+
+/* Whether the path will do. If not, the search is set up for another pass, or given up. */
+static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
+  vp_progress *progress = &search->progress;
+  vp_quest *quest = &search->desk->quest;
+  uint32_t blocks =
+      search->query.question == VP_ASK_ROUTE ? quest->labels.items[quest->arrived].blocks : blocks_placed(path);
+  vp_limit limit = VP_LIMIT_NONE;
+  bool again = false;
+  if (broken < path->steps.count) {
+    limit = VP_LIMIT_OWN_EDITS, again = vp_search_ban_step(search, path, broken);
+  } else if (search->query.has_blocks && blocks > search->query.blocks) {
+    limit = VP_LIMIT_BLOCKS, again = progress->block_pressure < VP_MOST_PRESSURE;
+    progress->block_pressure += again;
+  } else if (path->steps.items[path->steps.count - 1].cost > vp_search_cost_limit(search)) {
+    limit = VP_LIMIT_MAX_COST, again = !progress->exact;
+    progress->exact = true;
+  }
+  progress->known_reachable = true;
+  if (again) progress->stage = VP_AIMING;
+  if (limit && !again) vp_search_give_up(search, VP_LIMIT, limit);
+  return !limit;
+}
+
+void vp_search_deliver(vp_search *search, vp_path *path) {
+  vp_progress *progress = &search->progress;
+  path->partial = progress->closing_in;
+  path->goal = progress->closing_in ? 0 : search->desk->quest.goal;
+  path->valid_for = search->kind->id;
+  path->valid_at = search->changes_at_start;
+  search->path = path;
+  if (!progress->closing_in) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+  progress->stage = VP_ENDED;
+}
+
+vp_status vp_search_trace(vp_search *search, vp_runner *runner) {
+  vp_progress *progress = &search->progress;
+  vp_path *path = vp_path_create(search->world, search->kind);
+  uint32_t broken;
+  vp_status status = path ? vp_search_write_steps(search, runner, path, &broken) : VP_NO_MEMORY;
+  if (status != VP_OK || !accept(search, path, broken)) {
+    vp_path_free(&search->world->memory, path);
+    /* A stray that is too dear for a patch to measure. */
+    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_AIMING;
+    return status == VP_NOT_FOUND ? VP_OK : status;
+  }
+  vp_search_deliver(search, path);
+  return VP_OK;
+}
