@@ -162,10 +162,11 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
     quest->tactics.by_cells =
         vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
   if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
-  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones.
-   */
+  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones. A
+   * search that has little work to spend must not wait for all of it to be gone. */
+  uint64_t in_a_volume = search->query.partial || search->query.max_work ? 8192 : 32768;
   progress->looks_back_late =
-      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? 32768 : 0);
+      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? in_a_volume : 0);
   progress->batch_end = 0;
   vp_quest_begin(quest);
   return VP_OK;
