@@ -22,6 +22,15 @@ static bool prepare_parts(vp_asker *asker, vp_chart *chart) {
   return regions != NULL;
 }
 
+static vp_status prepare_chunk(vp_asker *asker, vp_kind *kind, vp_pos chunk) {
+  vp_chart *chart;
+  asker->kind = kind;
+  VP_TRY(vp_chart_get(asker, chunk, false, &chart));
+  bool prepared = prepare_parts(asker, chart);
+  vp_chart_release(&kind->world->memory, chart);
+  return prepared ? VP_OK : VP_NO_MEMORY;
+}
+
 vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
   vp_world *world = agent->world;
   vp_runner runner;
@@ -29,19 +38,14 @@ vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
   VP_TRY(start_asking(agent, box.min, &runner));
   vp_box chunks = vp_box_chunks(box);
   for (; (double)*progress < vp_box_volume(chunks); ++*progress) {
-    vp_chart *chart;
     /* What would be evicted at once is not worth building. */
     if (world->budget && vp_memory_used(&world->memory) > world->budget + world->budget / 8 && !world->loads)
       return VP_OK;
-    for (vp_kind *kind = agent->kind; kind; kind = kind->plain) {
-      runner.asker.kind = kind;
-      VP_TRY(vp_chart_get(&runner.asker, vp_box_nth(chunks, *progress), false, &chart));
-      bool prepared = prepare_parts(&runner.asker, chart);
-      vp_chart_release(&world->memory, chart);
-      if (!prepared) return VP_NO_MEMORY;
-    }
+    VP_TRY(prepare_chunk(&runner.asker, agent->kind, vp_box_nth(chunks, *progress)));
+    if (agent->kind->plain) VP_TRY(prepare_chunk(&runner.asker, agent->kind->plain, vp_box_nth(chunks, *progress)));
   }
-  for (vp_kind *kind = agent->kind; kind; kind = kind->plain) VP_EACH(chunk, chunks) vp_prepare_landings(kind, chunk);
+  /* A kind that digs or builds has no patches, but its plain kind has. */
+  VP_EACH(chunk, chunks) vp_prepare_landings(agent->kind->plain ? agent->kind->plain : agent->kind, chunk);
   /* Many small boxes in a row pay for the atlas together. */
   if (runner.asker.builds || !agent->kind->atlas) vp_atlas_charge(agent->kind, (uint64_t)(64 * vp_box_volume(chunks)));
   return VP_OK;
