@@ -83,7 +83,7 @@ static uint64_t worth_of_cutting(const vp_search *search, const vp_path *path) {
   else if (!makes_detour(search, path, direct))
     return 0;
   uint64_t cost = cost_of(path) / VP_ONE, excess = cost > direct / VP_ONE ? cost - direct / VP_ONE : 0;
-  return LEAST_CUTTING + 9 * cost + 12 * excess + 3 * excess * excess * (cost + 192) / 256;
+  return LEAST_CUTTING + 9 * cost + 12 * excess + excess * excess * (cost + 576) / 256;
 }
 
 vp_status vp_search_scout(vp_search *search, vp_runner *runner) {
