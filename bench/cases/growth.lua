@@ -5,6 +5,7 @@ local terrain = require("bench.terrain")
 
 -- The mainland touches both ends of this piece along z, so mirror images of it join into one land.
 local MIN, LENGTH, COPIES = { -256, -48, -144 }, 400, 10
+local TRIPS = 60
 local SAME = { at_most = 1.3 }
 
 local function large_world(land)
@@ -74,7 +75,7 @@ local function run()
     unblock()
     find(trip)
   end)
-  local short, long = crossing_time(land, large, 1, 60), crossing_time(land, large, COPIES, 20)
+  local short, long = crossing_time(land, large, 1, TRIPS), crossing_time(land, large, COPIES, TRIPS)
   report.figure("4,000 cells: microseconds", 1e6 * long)
   report.figure("4,000 cells: time over that of 400 cells", long / short, { at_most = 15 })
 end
