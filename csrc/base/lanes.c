@@ -128,14 +128,8 @@ TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, c
 }
 
 #include "base/lanes.inc"
+#endif
 
 const vp_lane_kernels *vp_choose_lane_kernels(bool portable) {
-  return !portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &avx2_kernels
-                                                                                       : &portable_kernels;
+  return VP_WIDEST_KERNELS(portable, __builtin_cpu_supports("bmi2"));
 }
-#else
-const vp_lane_kernels *vp_choose_lane_kernels(bool portable) {
-  (void)portable;
-  return &portable_kernels;
-}
-#endif

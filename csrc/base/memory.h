@@ -3,6 +3,7 @@
 #define VP_BASE_MEMORY_H
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "voxelpath.h"
 
@@ -82,6 +83,10 @@ static inline void *vp_layout_add(vp_layout *layout, size_t size) {
   void *part = layout->base ? layout->base + layout->size : NULL;
   layout->size += (size + 7) & ~(size_t)7;
   return part;
+}
+static inline void *vp_layout_copy(vp_layout *layout, const void *source, size_t size) {
+  void *part = vp_layout_add(layout, size);
+  return part && size ? memcpy(part, source, size) : part;
 }
 
 #endif

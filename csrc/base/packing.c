@@ -38,13 +38,6 @@ TARGET static void avx2_slice(vp_plane *out, const uint8_t labels[VP_CHUNK_CELLS
 }
 
 #include "base/packing.inc"
-
-const vp_packing_kernels *vp_choose_packing_kernels(bool portable) {
-  return !portable && __builtin_cpu_supports("avx2") ? &avx2_kernels : &portable_kernels;
-}
-#else
-const vp_packing_kernels *vp_choose_packing_kernels(bool portable) {
-  (void)portable;
-  return &portable_kernels;
-}
 #endif
+
+const vp_packing_kernels *vp_choose_packing_kernels(bool portable) { return VP_WIDEST_KERNELS(portable, true); }

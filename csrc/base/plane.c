@@ -71,13 +71,6 @@ static const uint16_t WINDOW[48] = {[16] = FULL16};
 #include "base/slice_avx2.inc"
 
 #include "base/kernels.inc"
-
-const vp_kernels *vp_choose_kernels(bool portable) {
-  return !portable && __builtin_cpu_supports("avx2") ? &avx2_kernels : &portable_kernels;
-}
-#else
-const vp_kernels *vp_choose_kernels(bool portable) {
-  (void)portable;
-  return &portable_kernels;
-}
 #endif
+
+const vp_kernels *vp_choose_kernels(bool portable) { return VP_WIDEST_KERNELS(portable, true); }

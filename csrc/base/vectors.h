@@ -22,6 +22,11 @@
 #define VP_HAS_AVX2
 /* For a function that is only called if the lane kernels say `has_avx2`. */
 #define VP_WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+/* Chooses between a file's two tables of kernels. `also` is what the wide ones need besides AVX2. */
+#define VP_WIDEST_KERNELS(portable, also)                                                                              \
+  (!(portable) && __builtin_cpu_supports("avx2") && (also) ? &avx2_kernels : &portable_kernels)
+#else
+#define VP_WIDEST_KERNELS(portable, also) ((void)(portable), &portable_kernels)
 #endif
 
 #endif

@@ -29,11 +29,6 @@ static bool is_volume(const vp_draft *draft) {
          (draft->node_count > VP_VOLUME_NODES && !is_dear(draft));
 }
 
-static void *add_copy(vp_layout *layout, const void *source, size_t size) {
-  void *part = vp_layout_add(layout, size);
-  return part && size ? memcpy(part, source, size) : part;
-}
-
 /* Counts the bits of four rows at a time, and sums them with a multiplication. */
 static void number_rows(const vp_plane *nodes, uint32_t *restrict rows) {
   uint16_t before[VP_CHUNK_ROWS];
@@ -56,8 +51,8 @@ static void lay_out_arcs(const vp_draft *draft, vp_layout *layout, vp_chart *cha
   vp_edition *edition = chart->edition = draft->edition;
   chart->arc_count = edition ? draft->kind->program.moves[draft->backward].count : shop->arcs.count;
   chart->pool_count = shop->pool.count;
-  chart->arcs = edition ? edition->arcs : add_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
-  chart->pool = edition ? edition->pool : add_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
+  chart->arcs = edition ? edition->arcs : vp_layout_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
+  chart->pool = edition ? edition->pool : vp_layout_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
   if (edition && layout->base) vp_retain(&edition->refs);
 }
 
@@ -67,8 +62,8 @@ static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *ch
   lay_out_arcs(draft, layout, chart);
   /* The rows are the slack after the last list. */
   uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows);
-  chart->lists = add_copy(layout, draft->lists, count * sizeof(uint32_t));
-  chart->cells = add_copy(layout, draft->cells, count * sizeof(uint16_t));
+  chart->lists = vp_layout_copy(layout, draft->lists, count * sizeof(uint32_t));
+  chart->cells = vp_layout_copy(layout, draft->cells, count * sizeof(uint16_t));
   uint8_t *types = draft->mixed ? vp_layout_add(layout, count) : NULL;
   if (!layout->base) return;
   number_rows(draft->nodes, rows);
@@ -101,9 +96,9 @@ static void lay_out(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
     chart->levels = levels;
   }
   chart->doubted_count = shop->doubted.count;
-  chart->doubted = add_copy(layout, shop->doubted.items, shop->doubted.count * sizeof(vp_pos));
+  chart->doubted = vp_layout_copy(layout, shop->doubted.items, shop->doubted.count * sizeof(vp_pos));
   if (shop->doubted.count && shop->view.world->kernels->settle(&draft->doubts) != &vp_no_cells)
-    chart->doubts = add_copy(layout, &draft->doubts, sizeof draft->doubts);
+    chart->doubts = vp_layout_copy(layout, &draft->doubts, sizeof draft->doubts);
 }
 
 static vp_chart *pack(const vp_draft *draft, bool saw_absent) {

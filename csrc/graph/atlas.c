@@ -153,13 +153,9 @@ static void add_jumps(binder *b, const page *own, uint32_t region, uint32_t *las
   }
 }
 
-static const vp_regions *regions_on(const page *own) {
-  return atomic_load_explicit(&own->chart->regions, memory_order_relaxed);
-}
-
 static bool link_page(binder *b, const page *own) {
   const vp_chart *chart = own->chart;
-  const vp_regions *regions = regions_on(own);
+  const vp_regions *regions = vp_known_regions(own->chart);
   const uint32_t *first = regions->links.first, count = first[regions->count];
   if (!VP_RESERVE(b->memory, b->landings, (size_t)count + 1) ||
       !VP_RESERVE(b->memory, b->targets, (size_t)b->targets.count + count + chart->jump_count))
@@ -177,7 +173,7 @@ static bool link_page(binder *b, const page *own) {
 }
 
 static void prefetch_links(const page *own) {
-  const vp_regions *regions = regions_on(own);
+  const vp_regions *regions = vp_known_regions(own->chart);
   VP_PREFETCH(regions->links.first);
   for (size_t line = 0; line < 4; line++) {
     VP_PREFETCH((const char *)regions->list + 64 * line);

@@ -75,11 +75,6 @@ static bool take_scratch(vp_asker *asker, measuring *m) {
   return m->first && m->arcs && m->order && m->distances;
 }
 
-static void *add_copy(vp_layout *layout, const void *source, size_t size) {
-  void *part = vp_layout_add(layout, size);
-  return part && size ? memcpy(part, source, size) : part;
-}
-
 /* What every search reads comes first. */
 static void lay_out(vp_layout *layout, vp_district *district, const vp_district_plan *plan) {
   size_t portals = plan->portal_count;
@@ -91,10 +86,10 @@ static void lay_out(vp_layout *layout, vp_district *district, const vp_district_
     district->row_keys = vp_layout_add(layout, district->row_capacity * sizeof *district->row_keys);
     district->table = vp_layout_add(layout, portals * plan->lead_count * sizeof *district->table);
   }
-  district->plan.portals = add_copy(layout, plan->portals, portals * sizeof *plan->portals);
-  district->plan.pieces = add_copy(layout, plan->pieces, plan->piece_count * sizeof *plan->pieces);
-  district->plan.leads = add_copy(layout, plan->leads, plan->lead_count * sizeof *plan->leads);
-  district->plan.sources = add_copy(layout, plan->sources, plan->source_count * sizeof *plan->sources);
+  district->plan.portals = vp_layout_copy(layout, plan->portals, portals * sizeof *plan->portals);
+  district->plan.pieces = vp_layout_copy(layout, plan->pieces, plan->piece_count * sizeof *plan->pieces);
+  district->plan.leads = vp_layout_copy(layout, plan->leads, plan->lead_count * sizeof *plan->leads);
+  district->plan.sources = vp_layout_copy(layout, plan->sources, plan->source_count * sizeof *plan->sources);
 }
 
 static void fill(vp_district *district, const measuring *m) {
@@ -132,7 +127,7 @@ vp_district *vp_district_build(vp_asker *asker, const vp_district_plan *plan) {
   memset(district, 0, sizeof *district);
   atomic_init(&district->refs, 1);
 
-  district->serial = atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
+  district->serial = vp_next_serial(world);
   lay_out(&(vp_layout){(char *)district, sizeof *district}, district, plan);
   if (district->gates) fill(district, &m);
   return district;
