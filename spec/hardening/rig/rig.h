@@ -196,7 +196,7 @@ answer search_on(site *site, const trip *t, vp_path **path);
 /* With `recent`, the world has not changed since the trip was asked for. */
 void check_answer(rig *rig, const trip *t, answer got, bool recent);
 
-/* ---- fresh.c, reference.c: the oracle. hardening.mk names what the other files may call. ---- */
+/* ---- fresh.c, reference.c: the oracle. fuzz/fuzz.mk names what the other files may call. ---- */
 
 vp_agent *fresh_agent(rig *rig, uint32_t index);
 answer fresh_answer(rig *rig, const trip *t);
