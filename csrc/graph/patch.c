@@ -48,9 +48,7 @@ static void choose_moves(const vp_world *world, const survey *s) {
 /* Places are read up to seven past their end, which must not touch what other threads write. */
 static size_t landings_at(size_t gates) { return (sizeof(vp_patch) + (3 * gates + 7) * sizeof(int16_t) + 7) / 8 * 8; }
 
-size_t vp_patch_head_size(size_t gates) {
-  return landings_at(gates) + gates * (sizeof(uint64_t) + VP_HINTS * sizeof(int32_t));
-}
+size_t vp_patch_head_size(size_t gates) { return landings_at(gates) + gates * sizeof(uint64_t); }
 
 void vp_patch_start(vp_patch *patch, size_t gates, size_t distances_at) {
   memset(patch, 0, vp_patch_head_size(gates));

@@ -9,7 +9,7 @@
 
 #include "graph/regions.h"
 
-enum { VP_MOST_GATES = 64, VP_HINTS = 4 };
+enum { VP_MOST_GATES = 64 };
 
 /* Each gate has `count` signposts, together, so that following them touches little memory. They go by the members'
  * ranks, or if there is a `width` by their columns, which needs nothing of the chart. */
@@ -29,7 +29,6 @@ typedef struct vp_patch {
    */
   struct vp_district *districts[2];
   const vp_chart *chart;
-  uint64_t trusted, trusted_at; /* see search/landing.h */
   vp_signposts signposts;
   uint16_t distances_at, landings_at; /* in bytes */
   uint16_t code_count;
@@ -48,14 +47,9 @@ static inline _Atomic uint64_t *vp_patch_landings(const vp_patch *patch) {
   return (_Atomic uint64_t *)(void *)((char *)patch + patch->landings_at);
 }
 
-/* For each gate, where the memory beyond it was last found, about the patch's address. They are only prefetched. */
-static inline _Atomic int32_t *vp_patch_hints(const vp_patch *patch) {
-  return (_Atomic int32_t *)(void *)(vp_patch_landings(patch) + patch->gate_count);
-}
-
 /* Where each gate's neighbours start, and where the last one's end. The neighbours follow. */
 static inline uint16_t *vp_patch_neighbour_starts(const vp_patch *patch) {
-  return (uint16_t *)(void *)(vp_patch_hints(patch) + (size_t)VP_HINTS * patch->gate_count);
+  return (uint16_t *)(void *)(vp_patch_landings(patch) + patch->gate_count);
 }
 
 /* Cells of the gate's chunk. */
@@ -82,7 +76,7 @@ static inline uint32_t vp_patch_unit(const vp_patch *patch) { return (uint32_t)p
 /* Chooses, and gives, the finest unit in which a distance of so many steps fits a byte. */
 uint32_t vp_patch_set_unit(vp_patch *patch, uint32_t longest);
 
-/* The bytes up to the end of the hints. */
+/* The bytes up to the end of the landings. */
 size_t vp_patch_head_size(size_t gates);
 /* Sets up those bytes. */
 void vp_patch_start(vp_patch *patch, size_t gates, size_t distances_at);

@@ -117,19 +117,12 @@ static ALWAYS_INLINE void pass_run(vp_quest *quest, const vp_visit *visit, passi
   note_entered(&quest->visits, beyond);
 }
 
-static ALWAYS_INLINE void prefetch_rows(const vp_visit *visit, uint64_t gates) {
-  const _Atomic int32_t *hints = vp_patch_hints(visit->patch);
-  for (; gates; gates &= gates - 1)
-    vp_prefetch_hinted(visit->patch, vp_hint_of(hints, vp_lowest_bit(gates), VP_HINT_ROW), 0);
-}
-
 static ALWAYS_INLINE void prefetch_beyond(const vp_quest *quest, const vp_visit *visit, const passing *p) {
   for (uint64_t left = p->left, last = 0; left; left &= left - 1) {
     uint64_t name = vp_landing_known(p->landings, vp_lowest_bit(left)) >> 16;
     if (name != last) vp_prefetch_beyond(quest, visit, vp_lowest_bit(left));
     last = name;
   }
-  prefetch_rows(visit, p->left);
 }
 
 /* Leaves in `p` the gates that it has not passed, if it is interrupted. */

@@ -191,9 +191,6 @@ vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t 
   if (row == VP_NO_NODE) return VP_OK;
   landed->visit = found;
   vp_landing_leave(visit->patch, gate, landed->landing = found->name | row);
-  vp_landing_leave_hints(
-      visit->patch, gate, found->patch,
-      (const void *[VP_HINTS]){vp_visit_row(found, row), found->district, (const void *)portal->patch, piece->patch});
   return VP_OK;
 }
 

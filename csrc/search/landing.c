@@ -1,7 +1,6 @@
 #include "search/landing.h"
 
-/* Chunks that are passed on trust are not counted among those that a search takes up, so they must be few. */
-enum { LARGEST_DEAD_END = 64, MOST_VISITS_ON_TRUST = 256 };
+enum { LARGEST_DEAD_END = 64 };
 
 /* A gate of one region's patch, and the chart that it leads into, which has its regions. */
 typedef struct {
@@ -35,58 +34,21 @@ static uint64_t find_landing(border b) {
          (is_dead_end(b, member.region) ? VP_LANDING_DEAD_END : 0);
 }
 
-void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_patch *beyond,
-                            const void *const places[VP_HINTS]) {
-  for (int i = 0; i < VP_HINTS; i++) {
-    int32_t hint = (int32_t)(((intptr_t)places[i] - (intptr_t)patch) / VP_HINT_GRAIN);
-    if (i == VP_HINT_HEAD) hint = (hint & ~1) | (vp_patch_head_size(beyond->gate_count) > (size_t)64 * VP_SHORT_HEAD);
-    atomic_store_explicit(&vp_patch_hints(patch)[gate * VP_HINTS + i], hint, memory_order_relaxed);
-  }
-}
-
 static ALWAYS_INLINE vp_status slot_beyond(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_slot **slot) {
   VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(vp_visit_gate_pos(visit, gate)), slot));
   if ((*slot)->pass != quest->pass) VP_TRY(vp_quest_enter_slot(quest, *slot));
   return (*slot)->regions || (*slot)->chart->levels ? VP_OK : vp_slot_regions(quest->runner, *slot);
 }
 
-static const vp_patch *patch_beyond(const vp_patch *patch, uint32_t gate) {
-  return vp_hinted(patch, vp_hint_of(vp_patch_hints(patch), gate, VP_HINT_HEAD) & ~1, 0);
-}
-
-static void renew_trust(vp_kind *kind, vp_patch *patch, vp_pos corner, uint64_t now) {
-  if (patch->trusted_at == now) return;
-  if (!vp_undisturbed(kind, vp_box_grow(vp_chunk_box(vp_chunk_of(corner)), kind->rules.move_reach), patch->trusted_at))
-    patch->trusted = 0;
-  patch->trusted_at = now;
-}
-
 /* Brings a gate's landing up to date. */
-static uint64_t settle(const vp_world *world, border b, uint64_t known) {
+static uint64_t settle(border b, uint64_t known) {
   if (known >> 32 == b.beyond->serial) return known;
   uint64_t landing = find_landing(b);
   vp_landing_leave(b.patch, b.gate, landing);
-  if (!world->monitor) ((vp_patch *)b.patch)->trusted &= ~((uint64_t)1 << b.gate);
   return landing;
 }
 
-/* Leaves the hints for a landing that is not odd, and with `trusts` trusts it, as far as that can be done yet. */
-static void pave(border b, uint64_t landing, bool is_new, bool trusts) {
-  vp_region_record *record = &vp_known_regions(b.beyond)->list[(uint32_t)landing >> 16];
-  const vp_patch *beyond = atomic_load_explicit(&record->patch, memory_order_acquire);
-  if (!(landing & VP_LANDING_DEAD_END)) {
-    if (!beyond || beyond == &vp_no_patch) return;
-    if (is_new || beyond != patch_beyond(b.patch, b.gate))
-      vp_landing_leave_hints(
-          b.patch, b.gate, beyond,
-          (const void *[VP_HINTS]){vp_patch_distances(beyond) + (landing & VP_LANDING_RANK) * beyond->gate_count,
-                                   beyond, &record->patch, &b.beyond->serial});
-    trusts = trusts && beyond == patch_beyond(b.patch, b.gate);
-  }
-  if (trusts) ((vp_patch *)b.patch)->trusted |= (uint64_t)1 << b.gate;
-}
-
-static vp_status look_beyond(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
+vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
   vp_slot *slot;
   vp_visit *beyond = NULL;
   uint64_t known = landed->landing;
@@ -94,36 +56,19 @@ static vp_status look_beyond(vp_quest *quest, const vp_visit *visit, uint32_t ga
   landed->landing = VP_LANDING_ODD;
   if (slot->by_cells || slot->chart->levels) return VP_OK;
   border b = {visit->patch, visit->region, gate, slot->chart};
-  uint64_t landing = settle(quest->kind->world, b, known);
+  uint64_t landing = settle(b, known);
   if (landing & VP_LANDING_ODD) return VP_OK;
   if (!(landing & VP_LANDING_DEAD_END) || slot->goal_count || quest->tactics.dead_ends)
     VP_TRY(vp_quest_visit(quest, slot, (uint32_t)landing >> 16, &beyond));
-  /* A chart that could not be cached has raised the kind's `invalidations`. */
-  pave(b, landing, landing != known, quest->trusts && quest->kind->invalidations + 1 == quest->still_at);
   if (!beyond || !beyond->district) *landed = (vp_landed){landing, beyond};
   return VP_OK;
 }
 
-vp_status vp_quest_land(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
-  vp_pos corner = vp_corner_of(vp_chunk_of(vp_visit_gate_pos(visit, gate)));
-  if (quest->trusts) renew_trust(quest->kind, (vp_patch *)visit->patch, visit->corner, quest->still_at);
-  if (!quest->trusts || !(visit->patch->trusted >> gate & 1) || vp_box_has(quest->goal_corners, corner) ||
-      quest->visits.list.count > MOST_VISITS_ON_TRUST)
-    return look_beyond(quest, visit, gate, landed);
-  if (landed->landing & VP_LANDING_DEAD_END) return VP_OK;
-  landed->visit = vp_quest_start_trusted(quest, landed->landing & ~(uint64_t)VP_LANDING_RANK, corner,
-                                         patch_beyond(visit->patch, gate));
-  return landed->visit ? VP_OK : VP_NO_MEMORY;
-}
-
 static void prepare_gates(vp_kind *kind, vp_pos corner, border b) {
-  bool trusts = !kind->world->monitor;
-  if (trusts) renew_trust(kind, (vp_patch *)b.patch, corner, kind->invalidations + 1);
   for (b.gate = 0; b.gate < b.patch->gate_count; b.gate++) {
     b.beyond = vp_chart_sound(kind, vp_chunk_of(vp_add(corner, vp_gate_pos(b.patch, b.gate))), false);
     if (!b.beyond || b.beyond->levels || !vp_known_regions(b.beyond)) continue;
-    uint64_t known = vp_landing_known(vp_patch_landings(b.patch), b.gate), landing = settle(kind->world, b, known);
-    if (!(landing & VP_LANDING_ODD)) pave(b, landing, landing != known, trusts);
+    settle(b, vp_landing_known(vp_patch_landings(b.patch), b.gate));
   }
 }
 

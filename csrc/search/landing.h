@@ -3,11 +3,7 @@
  * work out the same, so no lock is needed.
  *
  * A landing is the name of the visit that the gate leads to, with the rank of the member and these flags in its low
- * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold.
- *
- * In a world that stands still and has no threads, a search need not hold charts. There a gate is trusted, and has its
- * bit in the patch's `trusted`, while its landing and the hint to its head are known to be right. It is passed without
- * a look at the chunk beyond. Trust lasts until a chart nearby is disturbed after `trusted_at`. */
+ * bits. So a landing with a flag names no visit, and nor does one into a chart that the search does not hold. */
 #ifndef VP_SEARCH_LANDING_H
 #define VP_SEARCH_LANDING_H
 
@@ -15,11 +11,8 @@
 
 enum {
   VP_LANDING_RANK = VP_CHUNK_CELLS - 1,
-  VP_LANDING_ODD = VP_CHUNK_CELLS,          /* the gate's own cell is no member, or some of its neighbours stray */
-  VP_LANDING_DEAD_END = 2 * VP_CHUNK_CELLS, /* a small region that leads nowhere but back */
-  VP_HINT_GRAIN = 8,                        /* bytes */
-  VP_SHORT_HEAD = 3,                        /* cache lines; the hint to a head that is longer is odd */
-  VP_LONG_HEAD = 10
+  VP_LANDING_ODD = VP_CHUNK_CELLS,         /* the gate's own cell is no member, or some of its neighbours stray */
+  VP_LANDING_DEAD_END = 2 * VP_CHUNK_CELLS /* a small region that leads nowhere but back */
 };
 
 /* A portal's landing has the number of a row where a gate's has a rank, and the row must be seen as written. */
@@ -36,34 +29,7 @@ static inline void vp_landing_leave(const vp_patch *patch, uint32_t gate, uint64
   atomic_store_explicit(&vp_patch_landings(patch)[gate], landing, memory_order_release);
 }
 
-/* What entering a new visit would otherwise wait for, each in turn. The head is that of its patch or district. */
-typedef enum { VP_HINT_ROW, VP_HINT_HEAD, VP_HINT_RECORD, VP_HINT_CHART } vp_hint;
-
-void vp_landing_leave_hints(const vp_patch *patch, uint32_t gate, const vp_patch *beyond,
-                            const void *const places[VP_HINTS]);
-
-static inline int32_t vp_hint_of(const _Atomic int32_t *hints, uint32_t gate, vp_hint which) {
-  return atomic_load_explicit((_Atomic int32_t *)&hints[gate * VP_HINTS + which], memory_order_relaxed);
-}
-
-static ALWAYS_INLINE const void *vp_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be stale, so pointer arithmetic cannot make it */
-  return (const void *)((uintptr_t)patch + (uintptr_t)((intptr_t)hint * VP_HINT_GRAIN) + 64 * line);
-}
-
-static ALWAYS_INLINE void vp_prefetch_hinted(const vp_patch *patch, int32_t hint, uintptr_t line) {
-  VP_PREFETCH(vp_hinted(patch, hint, line));
-}
-
 static ALWAYS_INLINE void vp_prefetch_beyond(const vp_quest *quest, const vp_visit *visit, uint32_t gate) {
-  const vp_patch *patch = visit->patch;
-  const _Atomic int32_t *hints = vp_patch_hints(patch);
-  int32_t head = vp_hint_of(hints, gate, VP_HINT_HEAD);
-  for (uintptr_t line = 0; line < VP_SHORT_HEAD; line++) vp_prefetch_hinted(patch, head, line);
-  for (uintptr_t line = VP_SHORT_HEAD; head & 1 && line < VP_LONG_HEAD; line++) vp_prefetch_hinted(patch, head, line);
-  if (quest->trusts && patch->trusted >> gate & 1) return;
-  vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_RECORD), 0);
-  vp_prefetch_hinted(patch, vp_hint_of(hints, gate, VP_HINT_CHART), 0);
   if (visit->district)
     VP_PREFETCH(&visit->district->plan.portals[gate]);
   else

@@ -155,7 +155,6 @@ static vp_status begin_pass(vp_search *search, vp_runner *runner) {
   uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
   progress->by_districts |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_districts(search);
   quest->tactics.districts = progress->by_districts && quest->tactics.patches;
-  quest->counts_work = search->query.max_work;
   quest->still_at = world_stands_still(search) ? invalidations_of(search, quest->kind) + 1 : 0;
   if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
   if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))

@@ -11,9 +11,6 @@ void vp_quest_begin(vp_quest *quest) {
   vp_queue_reset(&quest->queue, quest->tactics.reopens ? EXACT_GRAIN : QUICK_GRAIN);
   quest->pass++;
   quest->affordable_steps = quest->prunes ? -1 : (int32_t)(quest->tactics.max_cost / VP_STEP);
-  quest->trusts = quest->still_at && !quest->kind->world->monitor && !quest->tactics.districts &&
-                  !quest->tactics.dead_ends && !quest->tactics.has_within && vp_box_empty(quest->tactics.by_cells) &&
-                  !quest->counts_work;
   quest->goal_corners = vp_no_box();
   for (uint32_t i = 0; i < quest->goals->count; i++) {
     vp_box box = quest->goals->items[i].box;

@@ -91,8 +91,6 @@ typedef struct {
   vp_tactics tactics;
   vp_compass compass, true_compass; /* the second, which never overestimates, is set only under a max_cost */
   bool prunes;
-  bool counts_work;         /* the query has a max_work, so every chunk must be counted */
-  bool trusts;              /* see landing.h */
   int32_t affordable_steps; /* a gate that costs no more is within the limits */
   vp_box goal_corners;      /* holds the corner of every chunk that may hold a goal */
   /* If nothing can change or be evicted until the search ends, one more than the kind's `invalidations`; or 0. */
@@ -161,8 +159,7 @@ vp_status vp_quest_mow(vp_quest *quest, uint64_t until);
 
 /* Gives the pass's visit to a region, which is started if need be. */
 vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_visit **visit);
-/* These give NULL without memory. */
-vp_visit *vp_quest_start_trusted(vp_quest *quest, uint64_t name, vp_pos corner, const vp_patch *patch);
+/* NULL without memory. */
 vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner);
 
 /* ---- districts.c ---- */

@@ -91,12 +91,6 @@ static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corne
   return *vp_visit_place(visits, name) = visit;
 }
 
-vp_visit *vp_quest_start_trusted(vp_quest *quest, uint64_t name, vp_pos corner, const vp_patch *patch) {
-  vp_visit *visit = start_visit(quest, name, corner, patch);
-  if (visit) visit->region = (uint16_t)(name >> 16);
-  return visit;
-}
-
 vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner) {
   vp_visit *visit = start_visit(quest, vp_visit_name(district->serial, 0), corner, district->gates);
   if (!visit) return NULL;
