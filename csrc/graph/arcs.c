@@ -142,12 +142,6 @@ static bool costs_vary(vp_draft *draft) {
   return false;
 }
 
-static bool suits_catalogue(const vp_lister *l) {
-  const vp_kind *kind = l->draft->kind;
-  return !l->factored && l->draft->special == &vp_no_cells && l->draft->node_count <= VP_VOLUME_NODES &&
-         !vp_rules_reshape(&kind->rules) && kind->program.moves[l->draft->backward].count <= VP_CATALOGUE_MOVES;
-}
-
 static uint32_t list_of_varied(vp_lister *l, uint32_t cell, const uint64_t *mask, uint32_t words) {
   if (l->known) return list_from_mask(l, mask, words);
   return vp_plane_has(l->draft->special, cell) ? vp_list_from_judge(l, cell) : list_from_planes(l, cell, mask, words);
@@ -178,7 +172,6 @@ void vp_list_arcs(vp_draft *draft) {
   vp_view *view = draft->judge.view;
   vp_lister l = {
       .draft = draft, .shop = draft->workshop, .memory = &view->world->memory, .factored = costs_vary(draft)};
-  if (suits_catalogue(&l) && vp_list_from_catalogue(draft)) return;
   vp_plane varied;
   vp_index_clear(l.memory, &l.shop->arc_index);
   vp_index_clear(l.memory, &l.shop->list_index);

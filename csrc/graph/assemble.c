@@ -48,12 +48,10 @@ static void number_rows(const vp_plane *nodes, uint32_t *restrict rows) {
 
 static void lay_out_arcs(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {
   const vp_workshop *shop = draft->workshop;
-  vp_edition *edition = chart->edition = draft->edition;
-  chart->arc_count = edition ? draft->kind->program.moves[draft->backward].count : shop->arcs.count;
+  chart->arc_count = shop->arcs.count;
   chart->pool_count = shop->pool.count;
-  chart->arcs = edition ? edition->arcs : vp_layout_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
-  chart->pool = edition ? edition->pool : vp_layout_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
-  if (edition && layout->base) vp_retain(&edition->refs);
+  chart->arcs = vp_layout_copy(layout, shop->arcs.items, shop->arcs.count * sizeof(vp_arc));
+  chart->pool = vp_layout_copy(layout, shop->pool.items, shop->pool.count * sizeof(uint32_t));
 }
 
 static void lay_out_nodes(const vp_draft *draft, vp_layout *layout, vp_chart *chart) {

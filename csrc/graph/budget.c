@@ -52,13 +52,6 @@ static void drop_spares(vp_world *world) {
   if (world->drop_spares) world->drop_spares(world);
 }
 
-static void drop_tools(vp_world *world) {
-  vp_graph *graph = world->graph;
-  vp_workshop_free(&world->memory, &graph->workshop);
-  for (uint32_t owner = 0; owner < 2 * graph->kinds.count; owner++)
-    vp_catalogue_free(&world->memory, &graph->kinds.items[owner / 2]->catalogues[owner % 2]);
-}
-
 uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (!vp_world_over_budget(world)) return 0;
   size_t target = world->budget - world->budget / SLACK_SHARE;
@@ -67,7 +60,7 @@ uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (world->loads) drop_charts(world, target, world->budget / WORKING_SHARE);
   if (vp_memory_used(&world->memory) > target) vp_drop_reloadable(world, target);
   drop_charts(world, target, 0);
-  if (vp_memory_used(&world->memory) > target) drop_tools(world);
+  if (vp_memory_used(&world->memory) > target) vp_workshop_free(&world->memory, &world->graph->workshop);
   uint32_t listed = vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;
   vp_unlock(world);
   return listed;

@@ -63,7 +63,5 @@ static vp_status draw_up(vp_kind *kind, vp_draft *draft, vp_chart **chart) {
 vp_status vp_chart_build(vp_asker *asker, const vp_traits *traits, vp_pos chunk, bool backward, vp_chart **chart) {
   vp_draft *draft = open_draft(asker, traits, chunk, backward);
   if (!draft) return VP_NO_MEMORY;
-  vp_status status = draw_up(asker->kind, draft, chart);
-  vp_edition_release(&asker->kind->world->memory, draft->edition);
-  return status;
+  return draw_up(asker->kind, draft, chart);
 }

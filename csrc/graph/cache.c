@@ -175,7 +175,6 @@ void vp_kind_forget_charts(vp_kind *kind) {
     for (vp_cached *cached; (cached = vp_map_next(&kind->charts[backward], &cursor));)
       vp_cached_release(memory, cached);
     vp_map_free(memory, &kind->charts[backward]);
-    vp_catalogue_free(memory, &kind->catalogues[backward]);
   }
   for (int i = 0; i < VP_SHARED_CHARTS; i++) vp_chart_release(memory, kind->shared[i]), kind->shared[i] = NULL;
   note_invalidation(kind);

@@ -12,10 +12,8 @@ bool vp_charts_equal(const vp_chart *a, const vp_chart *b) {
   if (a->jump_count || b->jump_count || a->doubted_count || b->doubted_count || a->shared != b->shared ||
       a->saw_absent < b->saw_absent)
     return false;
-  bool same_arcs = a->edition && b->edition
-                       ? a->edition->series == b->edition->series
-                       : !a->edition && !b->edition && same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
-                             same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs);
+  bool same_arcs = same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
+                   same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs);
   return same_arcs && !a->levels == !b->levels && same_part(&a->reach, &b->reach, sizeof a->reach) &&
          same_part(a->rows, b->rows, VP_CHUNK_ROWS * sizeof *a->rows) &&
          same_part(a->lists, b->lists, a->node_count * sizeof *a->lists) &&
@@ -25,7 +23,6 @@ bool vp_charts_equal(const vp_chart *a, const vp_chart *b) {
 void vp_chart_release(vp_memory *memory, vp_chart *chart) {
   if (!chart || !vp_release(&chart->refs)) return;
   vp_regions_free(memory, atomic_load_explicit(&chart->regions, memory_order_acquire));
-  vp_edition_release(memory, chart->edition);
   vp_free(memory, chart);
 }
 

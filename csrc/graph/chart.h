@@ -41,8 +41,7 @@ typedef struct vp_chart {
   const uint32_t *lists;  /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
   const uint32_t *pool;   /* a list is its length, then its arcs' numbers */
   const vp_arc *arcs;
-  struct vp_edition *edition; /* or NULL: holds the pool and the arcs, for many charts; `pool_count` is then 0 */
-  const uint8_t *types;       /* of each node, or NULL if all are of `type` */
+  const uint8_t *types; /* of each node, or NULL if all are of `type` */
   const vp_jump *jumps;
   const vp_plane *doubts; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *doubted;  /* the chunks that would tell */

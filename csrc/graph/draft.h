@@ -27,7 +27,6 @@ typedef struct {
   vp_plane doubts;
   vp_move_plane *moves;
   uint32_t move_count, node_count;
-  vp_edition *edition; /* retained, if the lists are the catalogue's; else they are in the workshop's pool */
   bool mixed;
   uint8_t type; /* of every node, unless they are mixed */
   uint16_t cells[VP_CHUNK_CELLS];
@@ -38,8 +37,6 @@ typedef struct {
 /* Whether either has succeeded is for the workshop's view to say. */
 void vp_survey(vp_draft *draft);
 void vp_list_arcs(vp_draft *draft);
-/* catalogue.c: the same, for plain cubes and few moves. False if the catalogue is full, or the view has failed. */
-bool vp_list_from_catalogue(vp_draft *draft);
 /* The finished chart, which may be one that the kind shares among chunks, or NULL for want of memory. */
 vp_chart *vp_draft_pack(vp_kind *kind, const vp_draft *draft, bool saw_absent);
 

@@ -2,7 +2,7 @@
 #ifndef VP_GRAPH_KIND_H
 #define VP_GRAPH_KIND_H
 
-#include "graph/catalogue.h"
+#include "graph/chart.h"
 #include "rules/bound.h"
 #include "rules/sieve.h"
 
@@ -37,7 +37,6 @@ typedef struct vp_kind {
   /* Under the world's lock; only the host's thread replaces the traits. */
   vp_traits *traits;
   vp_map charts[2]; /* of vp_cached: forward, backward */
-  vp_catalogue catalogues[2];
   vp_chart *empty, *shared[VP_SHARED_CHARTS];
   uint64_t invalidations; /* grows whenever a change may have mattered to its charts */
 

@@ -54,13 +54,10 @@ static void list_moves(vp_flood *flood, vp_basin *basin) {
   const vp_chart *chart = basin->slot->chart;
   vp_hop *hops = (vp_hop *)(void *)(basin->marks + chart->node_count);
   uint32_t *moves = (uint32_t *)(hops + chart->arc_count);
-  /* Charts often share their arcs. */
-  const vp_basin *last = basin->number ? flood->basins.items[basin->number - 1] : NULL;
-  bool shares = last && last->slot->chart->arcs == chart->arcs;
-  for (uint32_t i = 0; !shares && i < chart->arc_count; i++)
+  for (uint32_t i = 0; i < chart->arc_count; i++)
     hops[i] = vp_hop_of(&chart->arcs[i]), moves[i] = move_of(flood, &chart->arcs[i]);
-  basin->hops = shares ? last->hops : hops;
-  basin->moves = shares ? last->moves : moves;
+  basin->hops = hops;
+  basin->moves = moves;
   basin->first_jump = flood->moves.count;
   for (uint32_t i = 0; i < chart->jump_count; i++) {
     const vp_jump *jump = &chart->jumps[i];

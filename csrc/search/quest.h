@@ -71,7 +71,6 @@ typedef struct {
 
 /* What swathes.c keeps through a pass. */
 typedef struct {
-  struct vp_yard *last_yard;
   uint32_t level;       /* the estimates up to this are being taken */
   uint64_t level_since; /* the step at which that began */
   uint32_t left_count;
@@ -79,7 +78,6 @@ typedef struct {
 } vp_swathes;
 
 static inline void vp_swathes_reset(vp_swathes *swathes) {
-  swathes->last_yard = NULL;
   swathes->level_since = swathes->level = swathes->left_count = 0;
 }
 

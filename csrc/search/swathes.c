@@ -36,10 +36,7 @@ typedef struct {
   const uint32_t *list;
 } taken_cell;
 
-/* Charts often share their arcs. */
 static const vp_hop *hops_of(vp_quest *quest, const vp_chart *chart) {
-  const yard *last = quest->swathes.last_yard;
-  if (last && last->slot->chart->arcs == chart->arcs) return last->hops;
   vp_hop *hops = vp_arena_take(quest->memory, &quest->arena, chart->arc_count * sizeof *hops);
   for (uint32_t i = 0; hops && i < chart->arc_count; i++) hops[i] = vp_hop_of(&chart->arcs[i]);
   return hops;
@@ -63,7 +60,7 @@ static bool open_yard(vp_quest *quest, vp_slot *slot) {
                  slot->goal_count || chart->jump_count,
                  slot->inside && !quest->prunes ? quest->tactics.max_cost + 1 : 0,
                  {NULL}};
-  slot->yard = quest->swathes.last_yard = made->near[VP_OWN_SIDE] = made;
+  slot->yard = made->near[VP_OWN_SIDE] = made;
   return true;
 }
 
