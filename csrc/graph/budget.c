@@ -1,4 +1,6 @@
 /* Keeps a world within its memory budget. */
+#include "graph/budget.h"
+
 #include "graph/atlas.h"
 
 /* Trimming goes an eighth below the budget, so that it is not needed again at once. The derived data used last, up to
@@ -49,19 +51,14 @@ static void drop_charts(vp_world *world, size_t target, size_t keep) {
 static void drop_spares(vp_world *world) {
   vp_drop_idle_kinds(world, 0);
   for (uint32_t i = 0; i < world->graph->kinds.count; i++) vp_atlas_drop(world->graph->kinds.items[i]);
-  if (world->drop_spares) world->drop_spares(world);
 }
 
-uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  if (!vp_world_over_budget(world)) return 0;
+uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   size_t target = world->budget - world->budget / SLACK_SHARE;
-  vp_lock(world);
   drop_spares(world);
   if (world->loads) drop_charts(world, target, world->budget / WORKING_SHARE);
   if (vp_memory_used(&world->memory) > target) vp_drop_reloadable(world, target);
   drop_charts(world, target, 0);
   if (vp_memory_used(&world->memory) > target) vp_workshop_free(&world->memory, &world->graph->workshop);
-  uint32_t listed = vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;
-  vp_unlock(world);
-  return listed;
+  return vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;
 }

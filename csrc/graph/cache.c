@@ -1,5 +1,5 @@
 /* Each kind's charts: built on first use, and dropped when a change reaches what they were made from. */
-#include "graph/atlas.h"
+#include "graph/kind.h"
 
 vp_asker vp_host_asker(vp_kind *kind) {
   vp_world *world = kind->world;
@@ -143,7 +143,7 @@ static bool drop_if_reached(void *entry, void *context) {
 
 static void note_invalidation(vp_kind *kind) {
   kind->invalidations++;
-  vp_atlas_drop(kind);
+  kind->world->graph->hooks->drop_atlas(kind);
 }
 
 /* The cells, about a chart's own, that can matter to it. Among cubes those are only what its program reads, and the

@@ -1,5 +1,5 @@
 /* Agents, and the kinds that they share. */
-#include "graph/atlas.h"
+#include "graph/kind.h"
 
 /* A script may make the same agent anew for each query, and should find its charts still there. */
 enum { IDLE_KINDS_KEPT = 8 };
@@ -162,10 +162,12 @@ void vp_workshop_free(vp_memory *memory, vp_workshop *workshop) {
   vp_index_free(memory, &workshop->list_index);
 }
 
-bool vp_graph_create(vp_world *world) {
+bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
   world->graph = vp_alloc_zero(&world->memory, sizeof *world->graph);
+  if (!world->graph) return false;
+  world->graph->hooks = hooks;
   world->observer = vp_graph_observe;
-  return world->graph != NULL;
+  return true;
 }
 
 void vp_graph_destroy(vp_world *world) {

@@ -80,7 +80,17 @@ typedef struct {
 
 void vp_workshop_free(vp_memory *memory, vp_workshop *workshop);
 
+struct vp_patch;
+
+/* The hierarchy hangs its data on charts and kinds. These let this layer free that without calling upward. */
+typedef struct {
+  void (*free_patch)(vp_memory *memory, struct vp_patch *patch); /* these two take NULL too */
+  size_t (*patch_size)(const struct vp_patch *patch);
+  void (*drop_atlas)(vp_kind *kind);
+} vp_hierarchy_hooks;
+
 typedef struct vp_graph {
+  const vp_hierarchy_hooks *hooks;
   VP_ARRAY(vp_kind *) kinds;
   vp_workshop workshop; /* the host's thread's */
   uint64_t last_kind_id, builds;
@@ -92,7 +102,7 @@ static inline uint32_t vp_next_serial(vp_world *world) {
   return atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
 }
 
-bool vp_graph_create(vp_world *world);
+bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks);
 void vp_graph_destroy(vp_world *world);
 
 /* ---- kind.c: on the host's thread ---- */

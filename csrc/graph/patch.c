@@ -2,12 +2,21 @@
 #include <string.h>
 
 #include "base/vectors.h"
+#include "graph/district.h"
 #include "graph/drawing.h"
 
 /* Distances are measured in steps, or if they do not fit a lane then in four times that. */
 enum { COARSE_SHIFT = 2, LONGEST = 32000 };
 
 vp_patch vp_no_patch;
+
+void vp_patch_free(vp_memory *memory, vp_patch *patch) {
+  if (!patch || patch == &vp_no_patch) return;
+  for (int age = 0; age < 2; age++) vp_district_release(memory, patch->districts[age]);
+  vp_free(memory, patch);
+}
+
+size_t vp_patch_size(const vp_patch *patch) { return patch == &vp_no_patch ? 0 : vp_block_size(patch); }
 
 typedef struct {
   vp_drawing *drawing;

@@ -97,6 +97,9 @@ bool vp_next_stray(vp_strays *strays);
 /* For a region that is searched cell by cell: one with links or too many gates. */
 extern vp_patch vp_no_patch;
 
+void vp_patch_free(vp_memory *memory, vp_patch *patch);
+size_t vp_patch_size(const vp_patch *patch);
+
 /* These give NULL without memory. */
 vp_patch *vp_patch_build(vp_asker *asker, const vp_chart *chart, vp_regions *regions, uint32_t region);
 static inline vp_patch *vp_patch_of(vp_asker *asker, const vp_chart *chart, vp_regions *regions, uint32_t region) {

@@ -3,7 +3,6 @@
 
 #include "base/components.h"
 #include "graph/clumps.h"
-#include "graph/district.h"
 
 /* The clumps, and the spans that stay in the chunk and in their type. */
 static bool join_clumps(vp_asker *asker, const vp_chart *chart, const vp_clumps *clumps, vp_digraph *graph) {
@@ -74,31 +73,24 @@ vp_regions *vp_regions_build(vp_asker *asker, vp_chart *chart) {
   asker->builds += 1 + chart->node_count / 1024;
   vp_regions *regions = make(asker, chart), *first;
   if (!regions) return NULL;
-  regions->total = &asker->kind->world->graph->region_count;
+  regions->graph = asker->kind->world->graph;
   regions = VP_PUBLISH(memory, &chart->regions, regions, first);
-  if (!first) atomic_fetch_add_explicit(regions->total, regions->count, memory_order_relaxed);
+  if (!first) atomic_fetch_add_explicit(&regions->graph->region_count, regions->count, memory_order_relaxed);
   return regions;
-}
-
-static vp_patch *own_patch(vp_region_record *region) {
-  vp_patch *patch = atomic_load_explicit(&region->patch, memory_order_acquire);
-  return patch == &vp_no_patch ? NULL : patch;
 }
 
 void vp_regions_free(vp_memory *memory, vp_regions *regions) {
   if (!regions) return;
-  atomic_fetch_sub_explicit(regions->total, regions->count, memory_order_relaxed);
-  for (uint32_t i = 0; i < regions->count; i++) {
-    vp_patch *patch = own_patch(&regions->list[i]);
-    for (int age = 0; patch && age < 2; age++) vp_district_release(memory, patch->districts[age]);
-    vp_free(memory, patch);
-  }
+  atomic_fetch_sub_explicit(&regions->graph->region_count, regions->count, memory_order_relaxed);
+  for (uint32_t i = 0; i < regions->count; i++)
+    regions->graph->hooks->free_patch(memory, atomic_load_explicit(&regions->list[i].patch, memory_order_acquire));
   vp_free(memory, regions);
 }
 
 size_t vp_regions_size(vp_regions *regions) {
   if (!regions) return 0;
   size_t size = vp_block_size(regions);
-  for (uint32_t i = 0; i < regions->count; i++) size += vp_block_size(own_patch(&regions->list[i]));
+  for (uint32_t i = 0; i < regions->count; i++)
+    size += regions->graph->hooks->patch_size(atomic_load_explicit(&regions->list[i].patch, memory_order_acquire));
   return size;
 }

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct vp_regions {
   uint32_t count;
-  atomic_size_t *total; /* the world's count of regions, which includes these */
+  vp_graph *graph; /* whose count of regions includes these */
   vp_links links;
   const vp_membership *of_node;
   const uint16_t *members; /* nodes, region by region, ascending */

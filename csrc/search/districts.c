@@ -91,10 +91,19 @@ static void publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_pa
   if ((is_named || may_be) && quest->still_at) district->checked_at = quest->still_at;
 }
 
+static vp_status provide_chart(void *user, vp_pos chunk, vp_chart **chart) {
+  vp_quest *quest = user;
+  vp_slot *slot;
+  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, chunk, &slot));
+  *chart = slot->chart;
+  return slot->chart->levels ? VP_OK : vp_slot_regions(quest->runner, slot);
+}
+
 static vp_status build(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_district **district) {
   vp_canvass *canvass = vp_alloc(quest->memory, sizeof *canvass);
-  vp_status status =
-      canvass ? vp_canvass_from(canvass, &quest->shelf, quest->runner, slot, region, patch) : VP_NO_MEMORY;
+  vp_status status = canvass ? vp_canvass_from(canvass, (vp_chart_provider){provide_chart, quest}, quest->runner,
+                                               (vp_placed_chart){slot->corner, slot->chart}, region, patch)
+                             : VP_NO_MEMORY;
   if (status == VP_OK) {
     vp_canvass_plan(canvass);
     *district = vp_district_build(&quest->runner->asker, &canvass->plan);

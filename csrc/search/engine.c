@@ -1,20 +1,29 @@
 /* A world with all its layers: made, counted and destroyed. */
+#include "graph/atlas.h"
+#include "graph/budget.h"
 #include "search/search.h"
 
-static void drop_spares(vp_world *world) {
+static const vp_hierarchy_hooks HIERARCHY_HOOKS = {vp_patch_free, vp_patch_size, vp_atlas_drop};
+
+uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
+  if (!vp_world_over_budget(world)) return 0;
+  vp_lock(world);
   vp_free_spare_desks(world);
   vp_free_idle_workshops(world);
+  uint32_t listed = vp_trim_to_budget(world, to_store, capacity);
+  vp_unlock(world);
+  return listed;
 }
 
 vp_world *vp_world_create(const vp_world_def *def) {
   vp_memory memory;
   vp_memory_init(&memory, def->allocate, def->allocator_context);
-  vp_world *world = def->threads <= VP_MAX_THREADS ? vp_alloc_zero(&memory, sizeof *world) : NULL;
+  vp_world *world = def->threads <= VP_MAX_THREADS ? vp_alloc_zero(&memory, sizeof(vp_engine)) : NULL;
   if (!world) return NULL;
   vp_memory_init(&world->memory, def->allocate, def->allocator_context);
   atomic_store(&world->memory.used, vp_memory_used(&memory));
-  world->drop_spares = drop_spares;
-  if (vp_world_init(world, def) && vp_graph_create(world) && vp_jobs_create(world, def->threads)) return world;
+  if (vp_world_init(world, def) && vp_graph_create(world, &HIERARCHY_HOOKS) && vp_jobs_create(world, def->threads))
+    return world;
   vp_world_destroy(world);
   return NULL;
 }

@@ -70,7 +70,7 @@ static void set_state(vp_jobs *jobs, vp_search *job, vp_job_state state) {
 }
 
 static void admit(vp_world *world) {
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   if (!jobs->waiting.count) return;
   vp_search *best = jobs->waiting.items[0];
   bool urgent = jobs->active < MOST_ACTIVE,
@@ -82,7 +82,7 @@ static void admit(vp_world *world) {
 }
 
 static vp_search *take_turn(vp_world *world) {
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   admit(world);
   vp_search *best = jobs->queues[VP_READY].first;
   if (!best) return NULL;
@@ -99,7 +99,7 @@ static void run_turn(vp_search *job, vp_workshop *workshop, double deadline) {
   vp_unlock(world);
   vp_status status = vp_search_work(job, &runner, false);
   vp_lock(world);
-  set_state(world->jobs, job,
+  set_state(vp_engine_of(world)->jobs, job,
             status == VP_OK || job->job.cancelled ? VP_FINISHED
             : status == VP_PENDING                ? VP_READY
                                                   : VP_LACKING);
@@ -108,7 +108,7 @@ static void run_turn(vp_search *job, vp_workshop *workshop, double deadline) {
 static void work(void *argument) {
   worker *self = argument;
   vp_world *world = self->world;
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   vp_lock(world);
   while (!jobs->stopping) {
     vp_search *job = take_turn(world);
@@ -127,12 +127,12 @@ static void work(void *argument) {
 }
 
 static void wake_workers(vp_world *world) {
-  if (world->jobs->idle_workers) vp_monitor_wake(world->monitor, VP_WORK_WAITS);
+  if (vp_engine_of(world)->jobs->idle_workers) vp_monitor_wake(world->monitor, VP_WORK_WAITS);
 }
 
 vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket) {
   vp_world *world = search->world;
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   if (search->submitted || search->desk || search->confirmed)
     return vp_refuse(world, "only a new search can become a job");
   vp_lock(world);
@@ -154,9 +154,9 @@ bool vp_jobs_withdraw(vp_search *search) {
   vp_world *world = search->world;
   vp_lock(world);
   bool running = search->job.state == VP_RUNNING;
-  world->jobs->undelivered -= !search->confirmed && !search->job.cancelled;
+  vp_engine_of(world)->jobs->undelivered -= !search->confirmed && !search->job.cancelled;
   search->job.cancelled = true;
-  if (!running) set_state(world->jobs, search, VP_UNSUBMITTED);
+  if (!running) set_state(vp_engine_of(world)->jobs, search, VP_UNSUBMITTED);
   wake_workers(world);
   vp_unlock(world);
   if (running) vp_world_disown(&search->owned);
@@ -167,7 +167,7 @@ bool vp_jobs_withdraw(vp_search *search) {
 static vp_status deliver(vp_search *job) {
   vp_world *world = job->world;
   bool cancelled = job->job.cancelled;
-  if (cancelled) set_state(world->jobs, job, VP_UNSUBMITTED);
+  if (cancelled) set_state(vp_engine_of(world)->jobs, job, VP_UNSUBMITTED);
   vp_unlock(world);
   if (cancelled) vp_search_free(job);
   vp_status status = cancelled                            ? VP_OK
@@ -176,15 +176,18 @@ static vp_status deliver(vp_search *job) {
   if (!cancelled && status == VP_PENDING && job->restarts >= RESTARTS_IN_TURNS) status = vp_search_finish(job);
   vp_lock(world);
   if (cancelled || status == VP_NEEDS_CHUNKS) return status;
-  world->jobs->undelivered -= status == VP_OK;
-  set_state(world->jobs, job, status == VP_PENDING ? VP_READY : job->floods ? VP_UNSUBMITTED : VP_DELIVERED);
+  vp_engine_of(world)->jobs->undelivered -= status == VP_OK;
+  set_state(vp_engine_of(world)->jobs, job,
+            status == VP_PENDING ? VP_READY
+            : job->floods        ? VP_UNSUBMITTED
+                                 : VP_DELIVERED);
   if (status == VP_PENDING) wake_workers(world);
   return VP_OK;
 }
 
 /* Asks for what the longest-waiting job still lacks, and lets those go on that lack nothing. */
 static vp_status serve(vp_world *world) {
-  for (vp_search *job; (job = world->jobs->queues[VP_LACKING].first);) {
+  for (vp_search *job; (job = vp_engine_of(world)->jobs->queues[VP_LACKING].first);) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < job->wanted.count; i++) {
       vp_pos chunk = vp_chunk_of(job->wanted.items[i].chunk);
@@ -195,7 +198,7 @@ static vp_status serve(vp_world *world) {
     job->wanted.count = kept;
     if (!kept) VP_TRY(vp_goals_learn_materials(job->kind, &job->goals));
     /* It goes to the back, so that a chunk that keeps failing holds up no other job. */
-    set_state(world->jobs, job, kept ? VP_LACKING : VP_READY);
+    set_state(vp_engine_of(world)->jobs, job, kept ? VP_LACKING : VP_READY);
     if (kept) return vp_world_ask(world, &job->wanted);
     wake_workers(world);
   }
@@ -204,7 +207,7 @@ static vp_status serve(vp_world *world) {
 
 /* Does at least one piece of work, however late it is. Called with the lock held. */
 static vp_status update(vp_world *world, double deadline) {
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   for (bool worked = false;; worked = true) {
     for (uint32_t delivered = 1; jobs->queues[VP_FINISHED].first; delivered++) {
       bool is_quick = jobs->queues[VP_FINISHED].first->edits_at_start == world->edits;
@@ -238,21 +241,22 @@ vp_status vp_world_update(vp_world *world, double deadline) {
 
 bool vp_world_next_delivered(vp_world *world, uint64_t *ticket) {
   vp_lock(world);
-  vp_search *job = world->jobs->queues[VP_DELIVERED].first;
-  if (job) *ticket = job->job.ticket, set_state(world->jobs, job, VP_UNSUBMITTED);
+  vp_search *job = vp_engine_of(world)->jobs->queues[VP_DELIVERED].first;
+  if (job) *ticket = job->job.ticket, set_state(vp_engine_of(world)->jobs, job, VP_UNSUBMITTED);
   vp_unlock(world);
   return job != NULL;
 }
 
 void vp_free_idle_workshops(vp_world *world) {
-  for (worker *each = world->jobs->workers; each < world->jobs->workers + world->jobs->worker_count; each++)
+  for (worker *each = vp_engine_of(world)->jobs->workers;
+       each < vp_engine_of(world)->jobs->workers + vp_engine_of(world)->jobs->worker_count; each++)
     if (!each->busy) vp_workshop_free(&world->memory, &each->workshop);
 }
 
-uint32_t vp_jobs_count(const vp_world *world) { return world->jobs->undelivered; }
+uint32_t vp_jobs_count(const vp_world *world) { return vp_engine_of(world)->jobs->undelivered; }
 
 bool vp_jobs_create(vp_world *world, uint32_t threads) {
-  vp_jobs *jobs = world->jobs = vp_alloc_zero(&world->memory, sizeof *jobs);
+  vp_jobs *jobs = vp_engine_of(world)->jobs = vp_alloc_zero(&world->memory, sizeof *jobs);
   for (uint32_t i = 0; jobs && i < threads; i++) {
     jobs->workers[i].world = world;
     jobs->workers[i].thread = vp_thread_start(&world->memory, work, &jobs->workers[i]);
@@ -265,7 +269,7 @@ bool vp_jobs_create(vp_world *world, uint32_t threads) {
 }
 
 void vp_jobs_stop(vp_world *world) {
-  vp_jobs *jobs = world->jobs;
+  vp_jobs *jobs = vp_engine_of(world)->jobs;
   if (!jobs) return;
   vp_lock(world);
   jobs->stopping = true;
@@ -282,6 +286,6 @@ void vp_jobs_stop(vp_world *world) {
 }
 
 void vp_jobs_destroy(vp_world *world) {
-  if (world->jobs) VP_DISCARD(&world->memory, world->jobs->waiting);
-  vp_free(&world->memory, world->jobs);
+  if (vp_engine_of(world)->jobs) VP_DISCARD(&world->memory, vp_engine_of(world)->jobs->waiting);
+  vp_free(&world->memory, vp_engine_of(world)->jobs);
 }

@@ -42,9 +42,10 @@ static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
 
 static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
   vp_lock(world);
-  uint32_t *known = &world->cheapest_zones[overlapping]; /* + 1 */
-  if (!*known) *known = least_zone_factor(world, overlapping) + 1;
-  uint32_t least = *known - 1;
+  struct vp_cheapest_zones *cached = &vp_engine_of(world)->cheapest_zones[overlapping];
+  if (!cached->known || cached->zone_changes != world->zone_changes)
+    *cached = (struct vp_cheapest_zones){true, world->zone_changes, least_zone_factor(world, overlapping)};
+  uint32_t least = cached->factor;
   vp_unlock(world);
   return least;
 }

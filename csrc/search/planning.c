@@ -21,13 +21,13 @@ typedef struct {
        (lead)++)
 
 static vp_target end_of(const vp_canvass *c, const vp_found_lead *lead) {
-  return vp_target_of(vp_add(vp_sub(lead->slot->corner, c->block.min), vp_local(lead->cell)));
+  return vp_target_of(vp_add(vp_sub(lead->at.corner, c->block.min), vp_local(lead->cell)));
 }
 
 static bool comes_before(const planner *p, uint32_t first, uint32_t second) {
   const vp_found_piece *a = &p->canvass->found_pieces[first], *b = &p->canvass->found_pieces[second];
   if (p->is_member[first] != p->is_member[second]) return p->is_member[first];
-  return a->slot != b->slot ? vp_before(a->slot->corner, b->slot->corner) : a->region < b->region;
+  return !vp_same(a->at.corner, b->at.corner) ? vp_before(a->at.corner, b->at.corner) : a->region < b->region;
 }
 
 static void sort_pieces(planner *p) {
@@ -40,9 +40,9 @@ static void sort_pieces(planner *p) {
 
 /* False if there are too many portals. */
 static bool choose_portal(vp_canvass *c, vp_found_lead *lead, bool is_direct) {
-  vp_slot *slot = lead->slot;
-  vp_region_record *region = slot->chart->levels ? NULL : &slot->regions->list[lead->member.region];
-  vp_portal own = {slot->chart, region ? &region->patch : NULL, end_of(c, lead), lead->member,
+  vp_placed_chart at = lead->at;
+  vp_region_record *region = at.chart->levels ? NULL : &vp_known_regions(at.chart)->list[lead->member.region];
+  vp_portal own = {at.chart, region ? &region->patch : NULL, end_of(c, lead), lead->member,
                    region && region->size >= VP_BROAD_REGION};
   bool has_neighbour = false;
   for (uint32_t i = 0; i < c->plan.portal_count; i++) {
@@ -129,7 +129,7 @@ static void write_piece(const planner *p, uint32_t index) {
                   lead->gate, lead->detour};
   }
   plan->pieces[plan->piece_count++] =
-      (vp_piece){found->slot->chart, found->patch, found->region, first, (uint16_t)(plan->lead_count - first)};
+      (vp_piece){found->at.chart, found->patch, found->region, first, (uint16_t)(plan->lead_count - first)};
 }
 
 void vp_canvass_plan(vp_canvass *c) {

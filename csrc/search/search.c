@@ -6,8 +6,8 @@ enum { SPARE_DESKS = 4, LARGEST_SPARE = 1 << 23, MOST_RESTARTS = 8 };
 bool vp_search_take_desk(vp_search *search) {
   vp_world *world = search->world;
   vp_lock(world);
-  search->desk = world->spare_desks;
-  if (search->desk) world->spare_desks = search->desk->next, world->spare_desk_count--;
+  search->desk = vp_engine_of(world)->spare_desks;
+  if (search->desk) vp_engine_of(world)->spare_desks = search->desk->next, vp_engine_of(world)->spare_desk_count--;
   vp_retain(&(search->traits = search->kind->traits)->refs);
   search->edits_at_start = world->edits;
   search->changes_at_start = world->changes;
@@ -47,19 +47,21 @@ void vp_search_return_desk(vp_search *search) {
   size_t size = vp_quest_size(&desk->quest) + vp_flood_size(&desk->flood) + desk->proof.sides[0].shelf.arena.size +
                 desk->proof.sides[1].shelf.arena.size;
   vp_lock(world);
-  bool kept = world->spare_desk_count < SPARE_DESKS && size <= LARGEST_SPARE;
-  if (kept) desk->next = world->spare_desks, world->spare_desks = desk, world->spare_desk_count++;
+  bool kept = vp_engine_of(world)->spare_desk_count < SPARE_DESKS && size <= LARGEST_SPARE;
+  if (kept)
+    desk->next = vp_engine_of(world)->spare_desks, vp_engine_of(world)->spare_desks = desk,
+    vp_engine_of(world)->spare_desk_count++;
   vp_unlock(world);
   if (!kept) free_desk(&world->memory, desk);
 }
 
 void vp_free_spare_desks(vp_world *world) {
-  while (world->spare_desks) {
-    vp_desk *desk = world->spare_desks;
-    world->spare_desks = desk->next;
+  while (vp_engine_of(world)->spare_desks) {
+    vp_desk *desk = vp_engine_of(world)->spare_desks;
+    vp_engine_of(world)->spare_desks = desk->next;
     free_desk(&world->memory, desk);
   }
-  world->spare_desk_count = 0;
+  vp_engine_of(world)->spare_desk_count = 0;
 }
 
 static vp_status check_query(vp_world *world, vp_query *query) {

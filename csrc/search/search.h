@@ -86,6 +86,21 @@ struct vp_search {
   } job;
 };
 
+/* A world, with what its queries share. Every vp_world is the first member of one. All is under the world's lock. */
+typedef struct {
+  vp_world world;
+  struct vp_jobs *jobs;
+  vp_desk *spare_desks;
+  uint32_t spare_desk_count;
+  struct vp_cheapest_zones {
+    bool known;
+    uint64_t zone_changes; /* the world's, when `factor` was worked out */
+    uint32_t factor;
+  } cheapest_zones[2]; /* of single zones; of overlapping ones */
+} vp_engine;
+
+static inline vp_engine *vp_engine_of(const vp_world *world) { return (vp_engine *)world; }
+
 static inline vp_judge vp_search_judge(vp_search *search) {
   return (vp_judge){.rules = &search->kind->rules, .traits = search->traits, .view = &search->desk->view};
 }

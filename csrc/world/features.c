@@ -20,7 +20,7 @@ static void free_feature(vp_world *world, const vp_features *list, vp_feature *f
 }
 
 static void announce(vp_world *world, const vp_features *list, vp_box box) {
-  if (list == &world->zones) memset(world->cheapest_zones, 0, sizeof world->cheapest_zones);
+  if (list == &world->zones) world->zone_changes++;
   if (list == &world->links) vp_world_announce_box(world, (vp_box){box.min, box.min});
   vp_world_announce_box(world, list == &world->links ? (vp_box){box.max, box.max} : box);
 }

@@ -107,7 +107,7 @@ struct vp_world {
 
   vp_features zones, links, obstacles;
   vp_id last_id;
-  uint32_t cheapest_zones[2]; /* the searches' cache, under the lock; zeroed when the zones change */
+  uint64_t zone_changes; /* how often a zone has been added or removed */
 
   vp_map declined; /* chunk -> the round in which its load was declined */
   uint32_t round;
@@ -119,13 +119,9 @@ struct vp_world {
   uint64_t changes, stamps[VP_STAMPS], stamp_of_all;
   uint64_t edits;                                             /* the changes that were not loads */
   void (*observer)(vp_world *world, const vp_change *change); /* called with the lock held */
-  void (*drop_spares)(vp_world *world);                       /* likewise, to free what the searches keep for reuse */
 
   vp_owned owned;
   struct vp_graph *graph;
-  struct vp_jobs *jobs;
-  struct vp_desk *spare_desks;
-  uint32_t spare_desk_count;
   char error[256];
 };
 
