@@ -10,7 +10,7 @@
 #define XOR KERNEL(xor)
 
 /* `some` has the cells of any slice, and `lacking` those that any slice lacks. */
-TARGET static ALWAYS_INLINE const vp_plane *KERNEL(verdict)(const vp_plane *plane, SLICE some, SLICE lacking) {
+TARGET static ALWAYS_INLINE const vp_plane *KERNEL(answer)(const vp_plane *plane, SLICE some, SLICE lacking) {
   return KERNEL(is_empty)(some) ? &vp_no_cells : KERNEL(is_empty)(lacking) ? &vp_all_cells : plane;
 }
 
@@ -18,7 +18,7 @@ TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
   SLICE some = REPEAT(0), every = REPEAT(0xffff);
   for (size_t row = 0; row < VP_CHUNK_ROWS; row += 16)
     some = OR(some, LOAD(plane->rows + row)), every = AND(every, LOAD(plane->rows + row));
-  return KERNEL(verdict)(plane, some, XOR(every, REPEAT(0xffff)));
+  return KERNEL(answer)(plane, some, XOR(every, REPEAT(0xffff)));
 }
 
 #define COMBINE(name, result)                                                                                          \
@@ -29,7 +29,7 @@ TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
       STORE(out->rows + row, cells);                                                                                   \
       some = OR(some, cells), every = AND(every, cells);                                                               \
     }                                                                                                                  \
-    return KERNEL(verdict)(out, some, XOR(every, REPEAT(0xffff)));                                                     \
+    return KERNEL(answer)(out, some, XOR(every, REPEAT(0xffff)));                                                      \
   }
 COMBINE(both, AND(a, b))
 COMBINE(either, OR(a, b))
@@ -54,7 +54,7 @@ TARGET static ALWAYS_INLINE const vp_plane *KERNEL(join)(vp_plane *out, const vp
       some = OR(some, found), lacking = OR(lacking, XOR(found, asked));
     }
   }
-  return KERNEL(verdict)(out, some, lacking);
+  return KERNEL(answer)(out, some, lacking);
 }
 
 TARGET static const vp_plane *KERNEL(all_of)(vp_plane *out, const vp_slices *operands, uint32_t count,

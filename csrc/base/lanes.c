@@ -37,28 +37,29 @@ static ALWAYS_INLINE bool portable_any(plain_vector a) {
   return some;
 }
 
-static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos way) {
-  int32_t x = vp_abs(way.x), z = vp_abs(way.z), most = 0;
+static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos directed_move) {
+  int32_t x = vp_abs(directed_move.x), z = vp_abs(directed_move.z), most = 0;
   for (uint32_t i = 0; i < slopes->count; i++)
     most = vp_max(most, slopes->items[i].long_side * vp_max(x, z) + slopes->items[i].short_side * vp_min(x, z) +
-                            vp_max(slopes->items[i].up * way.y, slopes->items[i].down * -way.y));
+                            vp_max(slopes->items[i].up * directed_move.y, slopes->items[i].down * -directed_move.y));
   return most >> VP_SLOPE_BITS;
 }
 
-static ALWAYS_INLINE void pass_all(vp_tolls *tolls, uint32_t count) {
-  for (int lane = 0; lane < VP_TOLL_LANES; lane++) tolls[0].estimate[lane] = VP_PASSED;
-  for (int lane = 0; count > VP_TOLL_LANES && lane < VP_TOLL_LANES; lane++) tolls[1].estimate[lane] = VP_PASSED;
+static ALWAYS_INLINE void pass_all(vp_portal_costs *portal_costs, uint32_t count) {
+  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) portal_costs[0].estimate[lane] = VP_PASSED;
+  for (int lane = 0; count > VP_PORTAL_LANES && lane < VP_PORTAL_LANES; lane++)
+    portal_costs[1].estimate[lane] = VP_PASSED;
 }
 
 static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
-                                 vp_tolls *tolls) {
+                                 vp_portal_costs *portal_costs) {
   int32_t base =
-      steps_to(slopes, vp_sub(goal, vp_at(places[0], places[count], places[(size_t)2 * count]))) - VP_WIDEST_TOLL;
-  pass_all(tolls, count);
+      steps_to(slopes, vp_sub(goal, vp_at(places[0], places[count], places[(size_t)2 * count]))) - VP_WIDEST_DISTANCE;
+  pass_all(portal_costs, count);
   for (uint32_t lane = 0; lane < count; lane++) {
-    vp_pos gate = vp_at(places[lane], places[count + lane], places[2 * count + lane]);
-    tolls[lane / VP_TOLL_LANES].estimate[lane % VP_TOLL_LANES] =
-        (int16_t)vp_clamp(steps_to(slopes, vp_sub(goal, gate)) - base, 0, VP_HIGHEST_ESTIMATE);
+    vp_pos portal = vp_at(places[lane], places[count + lane], places[2 * count + lane]);
+    portal_costs[lane / VP_PORTAL_LANES].estimate[lane % VP_PORTAL_LANES] =
+        (int16_t)vp_clamp(steps_to(slopes, vp_sub(goal, portal)) - base, 0, VP_HIGHEST_ESTIMATE);
   }
   return base;
 }
@@ -89,7 +90,7 @@ enum { portable_has_avx2 = false, avx2_has_avx2 = true };
 #define avx2_where_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi16(a, b))
 #define avx2_any(a) (!_mm256_testz_si256(a, a))
 
-TARGET static ALWAYS_INLINE __m256i way_to(int32_t goal, const int16_t *places) {
+TARGET static ALWAYS_INLINE __m256i directed_move_to(int32_t goal, const int16_t *places) {
   return _mm256_sub_epi32(_mm256_set1_epi32(goal), _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)places)));
 }
 
@@ -99,8 +100,8 @@ TARGET static ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
 
 TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
                                                    size_t count) {
-  __m256i x = _mm256_abs_epi32(way_to(goal.x, places)), y = way_to(goal.y, places + count),
-          z = _mm256_abs_epi32(way_to(goal.z, places + 2 * count));
+  __m256i x = _mm256_abs_epi32(directed_move_to(goal.x, places)), y = directed_move_to(goal.y, places + count),
+          z = _mm256_abs_epi32(directed_move_to(goal.z, places + 2 * count));
   __m256i longer = _mm256_max_epi32(x, z), shorter = _mm256_min_epi32(x, z), most = _mm256_setzero_si256();
   ROLLED for (uint32_t i = 0; i < slopes->count; i++) {
     __m256i level =
@@ -112,16 +113,16 @@ TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes,
 }
 
 TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
-                                    vp_tolls *tolls) {
+                                    vp_portal_costs *portal_costs) {
   const __m128i passed = _mm_set1_epi16(VP_PASSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
   __m256i steps = eight_steps_to(slopes, goal, places, count);
-  int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_TOLL;
-  pass_all(tolls, count);
+  int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_DISTANCE;
+  pass_all(portal_costs, count);
   for (uint32_t first = 0;; steps = eight_steps_to(slopes, goal, places + first, count)) {
     steps = _mm256_sub_epi32(steps, _mm256_set1_epi32(base));
     __m128i narrow = _mm_packus_epi32(_mm256_castsi256_si128(steps), _mm256_extracti128_si256(steps, 1));
     __m128i used = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)(count - first)), order);
-    _mm_storeu_si128((void *)(tolls[first / VP_TOLL_LANES].estimate + first % VP_TOLL_LANES),
+    _mm_storeu_si128((void *)(portal_costs[first / VP_PORTAL_LANES].estimate + first % VP_PORTAL_LANES),
                      _mm_blendv_epi8(passed, _mm_min_epu16(narrow, _mm_set1_epi16(VP_HIGHEST_ESTIMATE)), used));
     if ((first += 8) >= count) return base;
   }

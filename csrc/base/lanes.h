@@ -1,11 +1,11 @@
-/* The vector kernels that work on rows of distances, a lane for each gate. */
+/* The vector kernels that work on rows of distances, a lane for each portal. */
 #ifndef VP_BASE_LANES_H
 #define VP_BASE_LANES_H
 
 #include "base/geometry.h"
 
 /* Twice "no way" still fits a lane. */
-enum { VP_LANES = 16, VP_SHEET_LANES = 2 * VP_LANES, VP_ARCS_AT_A_TIME = 8, VP_FAR = 0x7fff };
+enum { VP_LANES = 16, VP_GROUP_LANES = 2 * VP_LANES, VP_ARCS_AT_A_TIME = 8, VP_FAR = 0x7fff };
 
 static inline uint32_t vp_padded_arcs(uint32_t count) {
   return (count + VP_ARCS_AT_A_TIME - 1) / VP_ARCS_AT_A_TIME * VP_ARCS_AT_A_TIME;
@@ -14,11 +14,11 @@ static inline uint32_t vp_padded_arcs(uint32_t count) {
 static inline uint32_t vp_twice(uint32_t number) { return number | number << 16; }
 
 typedef struct {
-  uint32_t target; /* its node times VP_SHEET_LANES */
-  uint32_t steps;  /* twice */
+  uint32_t target; /* its node times VP_GROUP_LANES */
+  uint32_t cost;   /* twice */
 } vp_lane_arc;
 
-/* A graph whose nodes each hold `lanes` distances. They lie in sheets, each with VP_SHEET_LANES of them for every node.
+/* A graph whose nodes each hold `lanes` distances. They lie in sheets, each with VP_GROUP_LANES of them for every node.
  * Each node's arcs are padded with ones of VP_FAR steps, so that on a surface all have equally many, and no branch is
  * mispredicted. */
 typedef struct {
@@ -29,24 +29,25 @@ typedef struct {
 } vp_lane_graph;
 
 static inline size_t vp_lane_place(const vp_lane_graph *graph, size_t node, size_t lane) {
-  return (lane / VP_SHEET_LANES * graph->count + node) * VP_SHEET_LANES + lane % VP_SHEET_LANES;
+  return (lane / VP_GROUP_LANES * graph->count + node) * VP_GROUP_LANES + lane % VP_GROUP_LANES;
 }
 static inline size_t vp_lane_places(const vp_lane_graph *graph) {
-  return (size_t)(graph->lanes + VP_SHEET_LANES - 1) / VP_SHEET_LANES * graph->count * VP_SHEET_LANES;
+  return (size_t)(graph->lanes + VP_GROUP_LANES - 1) / VP_GROUP_LANES * graph->count * VP_GROUP_LANES;
 }
 
-/* A search keeps the cost and the estimate of each gate in lanes too, in blocks of a fixed size. */
+/* A search keeps the cost and the estimate of each portal in lanes too, in blocks of a fixed size. */
 enum {
-  VP_TOLL_LANES = 32,
-  VP_WIDEST_TOLL = 2048, /* more than any distance in lanes */
-  VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_TOLL - 1,
-  VP_UNREACHED = 4 * VP_WIDEST_TOLL, /* a cost */
-  VP_PASSED = 8 * VP_WIDEST_TOLL /* a bit in the estimate of a gate that is done with, and of a lane that has no gate */
+  VP_PORTAL_LANES = 32,
+  VP_WIDEST_DISTANCE = 2048, /* more than any distance in lanes */
+  VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_DISTANCE - 1,
+  VP_UNREACHED = 4 * VP_WIDEST_DISTANCE, /* a cost */
+  VP_PASSED =
+      8 * VP_WIDEST_DISTANCE /* a bit in the estimate of a portal that is done with, and of a lane that has no portal */
 };
 
 typedef struct {
-  int16_t cost[VP_TOLL_LANES], estimate[VP_TOLL_LANES];
-} vp_tolls;
+  int16_t cost[VP_PORTAL_LANES], estimate[VP_PORTAL_LANES];
+} vp_portal_costs;
 
 /* An estimate is the largest of a few sums, as in rules/bound.h. These count 256ths of a step for each cell. */
 enum { VP_LANE_SLOPES = 6, VP_SLOPE_BITS = 8 };
@@ -64,13 +65,13 @@ typedef struct {
   uint32_t (*relax)(const vp_lane_graph *graph, uint16_t *distances);
   /* For each distance, gives the code of the node's first arc that it can have been made from. `codes` are twice. */
   void (*choose)(const vp_lane_graph *graph, const uint16_t *distances, const uint32_t *codes, uint16_t *choices);
-  /* Writes a row of `lanes` bytes for each node, and up to VP_SHEET_LANES bytes more: its distances to the nearest
+  /* Writes a row of `lanes` bytes for each node, and up to VP_GROUP_LANES bytes more: its distances to the nearest
    * `unit`, but never 0. They must be below 32,000 and fit. */
   void (*narrow)(const vp_lane_graph *graph, const uint16_t *distances, uint32_t unit, uint8_t *rows);
-  /* Fills the estimates of one block, or two if need be, with the steps from `count` gates to the goal, less the base
+  /* Fills the estimates of one block, or two if need be, with the steps from `count` portals to the goal, less the base
    * that it returns. `places` has every x, then every y, then every z, and may be read up to seven past its end. */
   int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
-                      vp_tolls *tolls);
+                      vp_portal_costs *portal_costs);
   bool has_avx2; /* and the bit instructions that come with it */
 } vp_lane_kernels;
 

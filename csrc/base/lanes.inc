@@ -2,14 +2,14 @@
  * TARGET, the type VECTOR of VP_LANES lanes, and its operations defined. */
 
 TARGET static ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *distances, const vp_lane_arc *arc) {
-  return KERNEL(add)(KERNEL(load)(distances + arc->target), KERNEL(spread)(arc->steps));
+  return KERNEL(add)(KERNEL(load)(distances + arc->target), KERNEL(spread)(arc->cost));
 }
 
 /* Lowers one or two vectors of a node, and adds to `lowered` the bits that changed. `two` is a constant at each call.
  */
 TARGET static ALWAYS_INLINE void KERNEL(lower)(const vp_lane_graph *graph, uint16_t *distances, const bool two,
                                                uint32_t node, VECTOR *lowered) {
-  uint16_t *own = distances + (size_t)node * VP_SHEET_LANES, *rest = two ? own + VP_LANES : own;
+  uint16_t *own = distances + (size_t)node * VP_GROUP_LANES, *rest = two ? own + VP_LANES : own;
   VECTOR old = KERNEL(load)(own), old_rest = KERNEL(load)(rest), best = old, best_rest = old_rest;
   for (const vp_lane_arc *arc = graph->arcs + graph->first[node], *end = graph->arcs + graph->first[node + 1];
        arc < end; arc += VP_ARCS_AT_A_TIME)
@@ -41,7 +41,7 @@ TARGET static void KERNEL(clear)(const vp_lane_graph *graph, uint16_t *distances
 
 TARGET static uint32_t KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances) {
   int16_t longest = 0;
-  for (uint32_t lane = 0; graph->order_count && lane < graph->lanes; lane += VP_SHEET_LANES)
+  for (uint32_t lane = 0; graph->order_count && lane < graph->lanes; lane += VP_GROUP_LANES)
     if (graph->lanes - lane > VP_LANES)
       KERNEL(sweep)(*graph, distances + vp_lane_place(graph, 0, lane), true);
     else
@@ -59,12 +59,12 @@ TARGET static void KERNEL(choose)(const vp_lane_graph *given, const uint16_t *di
   for (size_t lane = 0; lane < graph.lanes; lane += VP_LANES) {
     const uint16_t *sheet = distances + vp_lane_place(&graph, 0, lane);
     for (size_t node = 0; node < graph.count; node++) {
-      VECTOR own = KERNEL(load)(sheet + node * VP_SHEET_LANES), choice = KERNEL(spread)(0);
+      VECTOR own = KERNEL(load)(sheet + node * VP_GROUP_LANES), choice = KERNEL(spread)(0);
       for (size_t end = graph.first[node + 1]; end > graph.first[node]; end -= VP_ARCS_AT_A_TIME)
         for (size_t i = 1; i <= VP_ARCS_AT_A_TIME; i++)
           choice = KERNEL(where_equal)(own, KERNEL(through)(sheet, &graph.arcs[end - i]),
                                        KERNEL(spread)(codes[end - i]), choice);
-      KERNEL(store)(choices + (sheet - distances) + node * VP_SHEET_LANES, choice);
+      KERNEL(store)(choices + (sheet - distances) + node * VP_GROUP_LANES, choice);
     }
   }
 }
@@ -72,7 +72,7 @@ TARGET static void KERNEL(choose)(const vp_lane_graph *given, const uint16_t *di
 /* It divides by twice the unit, whose reciprocal fits a lane; rounding that down keeps the longest within a byte. */
 TARGET static ALWAYS_INLINE void KERNEL(narrow_sheet)(const uint16_t *restrict distances, uint16_t unit,
                                                       uint16_t reciprocal, uint8_t *restrict row) {
-  ROLLED for (int lane = 0; lane < VP_SHEET_LANES; lane++) {
+  ROLLED for (int lane = 0; lane < VP_GROUP_LANES; lane++) {
     uint16_t twice = (uint16_t)(2 * distances[lane] + unit), units = (uint16_t)((uint32_t)twice * reciprocal >> 16);
     row[lane] = (uint8_t)(units > 1 ? units : 1);
   }
@@ -83,7 +83,7 @@ TARGET static void KERNEL(narrow)(const vp_lane_graph *given, const uint16_t *di
   volatile uint16_t opaque = (uint16_t)(0x8000 / unit); /* or the compiler multiplies in 32 bits */
   uint16_t reciprocal = opaque;
   for (size_t node = 0; node < graph.count; node++)
-    for (size_t lane = 0; lane < graph.lanes; lane += VP_SHEET_LANES) KERNEL(narrow_sheet)
+    for (size_t lane = 0; lane < graph.lanes; lane += VP_GROUP_LANES) KERNEL(narrow_sheet)
   (distances + vp_lane_place(&graph, node, lane), (uint16_t)unit, reciprocal, rows + node * graph.lanes + lane);
 }
 

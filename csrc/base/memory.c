@@ -19,7 +19,7 @@ void vp_memory_init(vp_memory *memory, vp_allocator allocate, void *context) {
   atomic_init(&memory->used, 0);
 }
 
-size_t vp_block_size(const void *block) {
+size_t vp_alloc_size(const void *block) {
   size_t size = 0;
   if (block) memcpy(&size, (const char *)block - HEADER, sizeof size);
   return size;
@@ -27,7 +27,7 @@ size_t vp_block_size(const void *block) {
 
 static void *resize(vp_memory *memory, void *block, size_t size) {
   if (size > SIZE_MAX / 2) return NULL;
-  size_t old_size = vp_block_size(block), new_size = size + HEADER;
+  size_t old_size = vp_alloc_size(block), new_size = size + HEADER;
   char *start = memory->allocate(memory->context, block ? (char *)block - HEADER : NULL, old_size, new_size);
   if (!start) return NULL;
   memcpy(start, &new_size, sizeof new_size);
@@ -49,7 +49,7 @@ void *vp_alloc_copy(vp_memory *memory, const void *source, size_t size) {
 
 void vp_free(vp_memory *memory, void *block) {
   if (!block) return;
-  size_t size = vp_block_size(block);
+  size_t size = vp_alloc_size(block);
   atomic_fetch_sub_explicit(&memory->used, size, memory_order_relaxed);
   memory->allocate(memory->context, (char *)block - HEADER, size, 0);
 }

@@ -18,7 +18,7 @@ void *vp_alloc(vp_memory *memory, size_t size);
 void *vp_alloc_zero(vp_memory *memory, size_t size);
 void *vp_alloc_copy(vp_memory *memory, const void *source, size_t size);
 void vp_free(vp_memory *memory, void *block);
-size_t vp_block_size(const void *block);
+size_t vp_alloc_size(const void *block);
 static inline size_t vp_memory_used(const vp_memory *memory) {
   return atomic_load_explicit(&memory->used, memory_order_relaxed);
 }

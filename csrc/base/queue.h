@@ -93,7 +93,7 @@ static inline bool vp_queue_defer(vp_memory *memory, vp_queue *queue, uint64_t i
 }
 
 static inline size_t vp_queue_size(const vp_queue *queue) {
-  return vp_block_size(queue->entries.items) + vp_block_size(queue->outside.items);
+  return vp_alloc_size(queue->entries.items) + vp_alloc_size(queue->outside.items);
 }
 
 static inline void vp_queue_free(vp_memory *memory, vp_queue *queue) {

@@ -7,9 +7,9 @@
 #include "voxelpath.h"
 
 enum {
-  VP_ONE = 10000,        /* the cost of one walked cell, and the factor that changes nothing */
-  VP_STEP = VP_ONE / 12, /* a patch's: quarters and halves are whole steps, and a diagonal very nearly */
-  VP_NOTCHES = 16        /* heights to a cell */
+  VP_ONE = 10000,               /* the cost of one walked cell, and the factor that changes nothing */
+  VP_COARSE_COST = VP_ONE / 12, /* a cluster's: quarters and halves are whole steps, and a diagonal very nearly */
+  VP_SIXTEENTHS = 16            /* heights to a cell */
 };
 #define VP_COST_CEILING ((uint32_t)VP_MAX_PATH_COST * VP_ONE)
 
@@ -26,8 +26,8 @@ static inline uint32_t vp_scaled(uint32_t cost, uint32_t factor) {
 }
 
 /* The slack absorbs the error of decimal fractions. */
-static inline int32_t vp_notches_up(double cells) { return (int32_t)ceil(cells * VP_NOTCHES - 1e-6); }
-static inline int32_t vp_notches_down(double cells) { return (int32_t)floor(cells * VP_NOTCHES + 1e-6); }
+static inline int32_t vp_sixteenths_up(double cells) { return (int32_t)ceil(cells * VP_SIXTEENTHS - 1e-6); }
+static inline int32_t vp_sixteenths_down(double cells) { return (int32_t)floor(cells * VP_SIXTEENTHS + 1e-6); }
 
 /* The largest squared distance between cells that is within `radius`. */
 static inline uint64_t vp_within2(double radius) { return (uint64_t)(radius * radius + 1e-9); }

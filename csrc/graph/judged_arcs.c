@@ -2,58 +2,64 @@
 #include "graph/lister.h"
 
 /* Keeps the cheapest arc between two cells, as drop_outdone_moves() does. */
-static void offer_arc(vp_lister *l, vp_arc arc) {
-  vp_arc *own = l->shop->own_arcs.items;
-  for (uint32_t i = 0; i < l->shop->own_arcs.count; i++) {
+static void offer_arc(vp_arc_builder *arc_builder, vp_arc arc) {
+  vp_arc *own = arc_builder->scratch->own_arcs.items;
+  for (uint32_t i = 0; i < arc_builder->scratch->own_arcs.count; i++) {
     if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) ||
         (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE))
       continue;
     if (arc.cost < own[i].cost) own[i] = arc;
     return;
   }
-  l->failed |= !VP_PUSH(l->memory, l->shop->own_arcs, arc);
+  arc_builder->failed |= !VP_PUSH(arc_builder->memory, arc_builder->scratch->own_arcs, arc);
 }
 
 /* Whether nothing lower is worth trying: the ground, or something unknown, is in the way. */
-static bool sounded_out(vp_draft *draft, const vp_way *way, uint32_t cell, int32_t dy) {
-  vp_pos pos = vp_add(draft->corner, vp_local(cell));
-  vp_pos passed = draft->backward ? vp_raised(pos, -dy - 1) : vp_add(pos, vp_way_offset(way, dy));
-  return vp_way_sounds(way, dy) && vp_judge_stops(&draft->judge, passed);
+static bool drop_scan_ends(vp_tile_builder *builder, const vp_directed_move *directed_move, uint32_t cell, int32_t dy) {
+  vp_pos pos = vp_add(builder->corner, vp_local(cell));
+  vp_pos passed = builder->backward ? vp_raised(pos, -dy - 1) : vp_add(pos, vp_directed_move_offset(directed_move, dy));
+  return vp_directed_move_scans_down(directed_move, dy) && vp_cell_eval_stops(&builder->cell_eval, passed);
 }
 
 /* Whether the rise could be in the way's range: a body leaves and enters a cell no higher than it stands there. */
-static bool may_fit(vp_judge *judge, const vp_way *way, vp_pos start, vp_pos end) {
-  int32_t rise = (end.y - start.y) * VP_NOTCHES;
-  return !way->rises ||
-         (rise + vp_judge_feet(judge, end) >= way->min_rise && rise - vp_judge_feet(judge, start) <= way->max_rise);
+static bool may_fit(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos start, vp_pos end) {
+  int32_t rise = (end.y - start.y) * VP_SIXTEENTHS;
+  return !directed_move->rises || (rise + vp_cell_eval_feet(cell_eval, end) >= directed_move->min_rise &&
+                                   rise - vp_cell_eval_feet(cell_eval, start) <= directed_move->max_rise);
 }
 
-static void judge_way(vp_lister *l, uint32_t way_index, uint32_t cell) {
-  vp_draft *draft = l->draft;
-  const vp_way *way = &draft->kind->rules.ways.items[way_index];
-  vp_pos pos = vp_add(draft->corner, vp_local(cell));
-  if (!vp_judge_may_move(&draft->judge, way, pos, draft->backward)) return;
-  for (int32_t dy = way->max_dy; dy >= way->min_dy; dy--) {
-    if (dy < -1) draft->reach = vp_box_join(draft->reach, vp_draft_move_reach(draft, way, dy));
-    if (sounded_out(draft, way, cell, dy)) return;
-    vp_pos other = vp_add(pos, vp_draft_offset(draft, way, dy)), start = draft->backward ? other : pos,
-           end = draft->backward ? pos : other;
-    if (!may_fit(&draft->judge, way, start, end) || !vp_judge_place(&draft->judge, other, VP_AFTER_ANY_EDIT)) continue;
-    vp_ruling ruling = vp_judge_move(&draft->judge, way, start, dy);
-    if (ruling.verdict == VP_YES) offer_arc(l, vp_draft_arc(draft, way_index, dy, ruling.cost, ruling.feet));
-    if (ruling.verdict != VP_MAYBE) continue;
-    vp_plane_set(&draft->doubts, cell);
-    vp_draft_doubt(draft, (vp_box){vp_local(cell), vp_local(cell)}, vp_draft_move_reach(draft, way, dy));
-    if (draft->judge.view->wanted.count) return;
+static void cell_eval_directed_move(vp_arc_builder *arc_builder, uint32_t directed_move_index, uint32_t cell) {
+  vp_tile_builder *builder = arc_builder->builder;
+  const vp_directed_move *directed_move = &builder->profile->rules.directed_moves.items[directed_move_index];
+  vp_pos pos = vp_add(builder->corner, vp_local(cell));
+  if (!vp_cell_eval_may_move(&builder->cell_eval, directed_move, pos, builder->backward)) return;
+  for (int32_t dy = directed_move->max_dy; dy >= directed_move->min_dy; dy--) {
+    if (dy < -1) builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, dy));
+    if (drop_scan_ends(builder, directed_move, cell, dy)) return;
+    vp_pos other = vp_add(pos, vp_tile_builder_offset(builder, directed_move, dy)),
+           start = builder->backward ? other : pos, end = builder->backward ? pos : other;
+    if (!may_fit(&builder->cell_eval, directed_move, start, end) ||
+        !vp_cell_eval_place(&builder->cell_eval, other, VP_AFTER_ANY_EDIT))
+      continue;
+    vp_move_result move_result = vp_cell_eval_move(&builder->cell_eval, directed_move, start, dy);
+    if (move_result.answer == VP_YES)
+      offer_arc(arc_builder, vp_tile_builder_arc(builder, directed_move_index, dy, move_result.cost, move_result.feet));
+    if (move_result.answer != VP_MAYBE) continue;
+    vp_plane_set(&builder->unknown_cells, cell);
+    vp_tile_builder_note_unknown(builder, (vp_box){vp_local(cell), vp_local(cell)},
+                                 vp_tile_builder_move_reach(builder, directed_move, dy));
+    if (builder->cell_eval.view->wanted.count) return;
   }
 }
 
-uint32_t vp_list_from_judge(vp_lister *l, uint32_t cell) {
-  l->shop->own_arcs.count = 0;
-  for (uint32_t way = 0; way < l->draft->kind->rules.ways.count; way++) judge_way(l, way, cell);
-  uint32_t *list = vp_open_list(l, l->shop->own_arcs.count);
+uint32_t vp_list_from_cell_eval(vp_arc_builder *arc_builder, uint32_t cell) {
+  arc_builder->scratch->own_arcs.count = 0;
+  for (uint32_t directed_move = 0; directed_move < arc_builder->builder->profile->rules.directed_moves.count;
+       directed_move++)
+    cell_eval_directed_move(arc_builder, directed_move, cell);
+  uint32_t *list = vp_open_list(arc_builder, arc_builder->scratch->own_arcs.count);
   if (!list) return 0;
-  while (list[0] < l->shop->own_arcs.count)
-    list[list[0] + 1] = vp_keep_arc(l, l->shop->own_arcs.items[list[0]]), list[0]++;
-  return vp_keep_list(l, list);
+  while (list[0] < arc_builder->scratch->own_arcs.count)
+    list[list[0] + 1] = vp_keep_arc(arc_builder, arc_builder->scratch->own_arcs.items[list[0]]), list[0]++;
+  return vp_keep_list(arc_builder, list);
 }

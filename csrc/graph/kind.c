@@ -1,133 +1,134 @@
 /* Agents, and the kinds that they share. */
 #include "graph/kind.h"
 
-/* A script may make the same agent anew for each query, and should find its charts still there. */
-enum { IDLE_KINDS_KEPT = 8 };
+/* A script may make the same agent anew for each query, and should find its tiles still there. */
+enum { IDLE_PROFILES_KEPT = 8 };
 
-static void free_kind(vp_kind *kind) {
-  vp_memory *memory = &kind->world->memory;
-  if (kind->plain) kind->plain->users--;
-  vp_kind_forget_charts(kind);
-  vp_chart_release(memory, kind->empty);
-  vp_traits_release(memory, kind->traits);
-  vp_program_free(memory, &kind->program);
-  vp_rules_free(memory, &kind->rules);
-  vp_free(memory, kind);
+static void free_profile(vp_profile *profile) {
+  vp_memory *memory = &profile->world->memory;
+  if (profile->walk_only) profile->walk_only->users--;
+  vp_profile_forget_tiles(profile);
+  vp_tile_release(memory, profile->empty);
+  vp_traits_release(memory, profile->traits);
+  vp_program_free(memory, &profile->program);
+  vp_rules_free(memory, &profile->rules);
+  vp_free(memory, profile);
 }
 
-void vp_drop_idle_kinds(vp_world *world, uint32_t keep) {
+void vp_drop_idle_profiles(vp_world *world, uint32_t keep) {
   vp_graph *graph = world->graph;
   for (;;) {
     uint32_t idle = 0, oldest = 0;
-    for (uint32_t i = 0; i < graph->kinds.count; i++) {
-      const vp_kind *kind = graph->kinds.items[i];
-      if (!kind->users && (!idle++ || (int32_t)(kind->last_use - graph->kinds.items[oldest]->last_use) < 0)) oldest = i;
+    for (uint32_t i = 0; i < graph->profiles.count; i++) {
+      const vp_profile *profile = graph->profiles.items[i];
+      if (!profile->users && (!idle++ || (int32_t)(profile->last_use - graph->profiles.items[oldest]->last_use) < 0))
+        oldest = i;
     }
     if (idle <= keep) return;
-    vp_kind *kind = graph->kinds.items[oldest];
-    graph->kinds.items[oldest] = graph->kinds.items[--graph->kinds.count];
-    free_kind(kind);
+    vp_profile *profile = graph->profiles.items[oldest];
+    graph->profiles.items[oldest] = graph->profiles.items[--graph->profiles.count];
+    free_profile(profile);
   }
 }
 
-void vp_kind_release(vp_kind *kind) {
-  if (--kind->users) return;
-  kind->last_use = (uint32_t)++kind->world->graph->last_kind_id;
-  vp_drop_idle_kinds(kind->world, IDLE_KINDS_KEPT);
+void vp_profile_release(vp_profile *profile) {
+  if (--profile->users) return;
+  profile->last_use = (uint32_t)++profile->world->graph->last_profile_id;
+  vp_drop_idle_profiles(profile->world, IDLE_PROFILES_KEPT);
 }
 
-static vp_status sync_traits(vp_kind *kind) {
-  vp_world *world = kind->world;
-  if (vp_traits_current(kind->traits, world)) return VP_OK;
-  vp_traits *old = kind->traits, *traits = vp_traits_make(world, &kind->rules, old);
-  if (!traits || !vp_sheets_tabulate(&world->memory, &kind->program, traits, old)) {
+static vp_status sync_traits(vp_profile *profile) {
+  vp_world *world = profile->world;
+  if (vp_traits_current(profile->traits, world)) return VP_OK;
+  vp_traits *old = profile->traits, *traits = vp_traits_make(world, &profile->rules, old);
+  if (!traits || !vp_predicates_tabulate(&world->memory, &profile->program, traits, old)) {
     vp_traits_release(&world->memory, traits);
     return VP_NO_MEMORY;
   }
   vp_lock(world);
-  kind->traits = traits;
+  profile->traits = traits;
   vp_unlock(world);
   vp_traits_release(&world->memory, old);
   return VP_OK;
 }
 
-vp_status vp_kind_sync(vp_kind *kind) {
-  VP_TRY(sync_traits(kind));
-  return kind->plain ? sync_traits(kind->plain) : VP_OK;
+vp_status vp_profile_sync(vp_profile *profile) {
+  VP_TRY(sync_traits(profile));
+  return profile->walk_only ? sync_traits(profile->walk_only) : VP_OK;
 }
 
-static vp_status compile(vp_kind *kind) {
-  vp_world *world = kind->world;
-  VP_TRY(vp_program_compile(world, &kind->rules, &kind->program));
-  VP_TRY(vp_kind_sync(kind));
-  kind->bounds[0] = vp_bound_of(&kind->rules, false);
-  kind->bounds[1] = vp_bound_of(&kind->rules, true);
-  kind->id = ++world->graph->last_kind_id;
-  return VP_PUSH(&world->memory, world->graph->kinds, kind) ? VP_OK : VP_NO_MEMORY;
+static vp_status compile(vp_profile *profile) {
+  vp_world *world = profile->world;
+  VP_TRY(vp_program_compile(world, &profile->rules, &profile->program));
+  VP_TRY(vp_profile_sync(profile));
+  profile->bounds[0] = vp_bound_of(&profile->rules, false);
+  profile->bounds[1] = vp_bound_of(&profile->rules, true);
+  profile->id = ++world->graph->last_profile_id;
+  return VP_PUSH(&world->memory, world->graph->profiles, profile) ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_kind *find_equal(const vp_graph *graph, const vp_rules *rules) {
-  for (uint32_t i = 0; i < graph->kinds.count; i++)
-    if (vp_rules_equal(&graph->kinds.items[i]->rules, rules)) return graph->kinds.items[i];
+static vp_profile *find_equal(const vp_graph *graph, const vp_rules *rules) {
+  for (uint32_t i = 0; i < graph->profiles.count; i++)
+    if (vp_rules_equal(&graph->profiles.items[i]->rules, rules)) return graph->profiles.items[i];
   return NULL;
 }
 
-static vp_status find_or_make(vp_world *world, const vp_agent_def *def, bool reshapes, vp_kind **found) {
-  vp_kind *kind = vp_alloc_zero(&world->memory, sizeof *kind);
-  if (!kind) return VP_NO_MEMORY;
-  kind->world = world;
-  kind->charts[0] = kind->charts[1] = VP_MAP_OF(vp_cached);
-  vp_status status = vp_rules_read(world, def, reshapes, &kind->rules);
-  *found = status == VP_OK ? find_equal(world->graph, &kind->rules) : NULL;
-  if (status == VP_OK && !*found && (status = compile(kind)) == VP_OK)
-    *found = kind;
+static vp_status find_or_make(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_profile **found) {
+  vp_profile *profile = vp_alloc_zero(&world->memory, sizeof *profile);
+  if (!profile) return VP_NO_MEMORY;
+  profile->world = world;
+  profile->tiles[0] = profile->tiles[1] = VP_MAP_OF(vp_cached);
+  vp_status status = vp_rules_read(world, def, edits_terrain, &profile->rules);
+  *found = status == VP_OK ? find_equal(world->graph, &profile->rules) : NULL;
+  if (status == VP_OK && !*found && (status = compile(profile)) == VP_OK)
+    *found = profile;
   else
-    free_kind(kind);
+    free_profile(profile);
   if (*found) (*found)->users++;
   return status;
 }
 
-static vp_status kind_for(vp_world *world, const vp_agent_def *def, vp_kind **found) {
+static vp_status profile_for(vp_world *world, const vp_agent_def *def, vp_profile **found) {
   VP_TRY(find_or_make(world, def, true, found));
-  vp_kind *kind = *found, *plain;
-  if (kind->plain || !vp_rules_reshape(&kind->rules)) return VP_OK;
+  vp_profile *profile = *found, *walk_only;
+  if (profile->walk_only || !vp_rules_edit_terrain(&profile->rules)) return VP_OK;
   /* A kind that is left without one stays idle, so no search sees it so. */
-  vp_status status = find_or_make(world, def, false, &plain);
+  vp_status status = find_or_make(world, def, false, &walk_only);
   if (status == VP_OK)
-    kind->plain = plain;
+    profile->walk_only = walk_only;
   else
-    vp_kind_release(kind);
+    vp_profile_release(profile);
   return status;
 }
 
 static void free_agent(vp_owned *owned) {
   vp_agent *agent = (vp_agent *)owned;
   vp_world_disown(owned);
-  vp_kind_release(agent->kind);
+  vp_profile_release(agent->profile);
   vp_free(&agent->world->memory, agent);
 }
 
 vp_status vp_agent_create(vp_world *world, const vp_agent_def *def, vp_agent **agent) {
-  vp_kind *kind;
-  VP_TRY(kind_for(world, def, &kind));
+  vp_profile *profile;
+  VP_TRY(profile_for(world, def, &profile));
   *agent = vp_alloc(&world->memory, sizeof **agent);
   if (!*agent) {
-    vp_kind_release(kind);
+    vp_profile_release(profile);
     return VP_NO_MEMORY;
   }
-  **agent = (vp_agent){.users = 1, .world = world, .kind = kind};
+  **agent = (vp_agent){.users = 1, .world = world, .profile = profile};
   vp_world_own(world, &(*agent)->owned, free_agent);
   return VP_OK;
 }
 
 vp_status vp_agent_redefine(vp_agent *agent, const vp_agent_def *def) {
-  vp_kind *kind, *old = agent->kind;
-  VP_TRY(kind_for(agent->world, def, &kind));
-  agent->kind = kind;
+  vp_profile *profile, *old = agent->profile;
+  VP_TRY(profile_for(agent->world, def, &profile));
+  agent->profile = profile;
   vp_lock(agent->world);
-  agent->world->changes += kind != old;
+  agent->world->changes += profile != old;
   vp_unlock(agent->world);
-  vp_kind_release(old);
+  vp_profile_release(old);
   return VP_OK;
 }
 
@@ -135,31 +136,31 @@ void vp_agent_destroy(vp_agent *agent) {
   if (agent && !--agent->users) free_agent(&agent->owned);
 }
 
-vp_status vp_hearing_open(vp_hearing *hearing, vp_agent *agent) {
-  VP_TRY(vp_kind_sync(agent->kind));
-  *hearing =
-      (vp_hearing){.judge = {.rules = &agent->kind->rules, .traits = agent->kind->traits, .view = &hearing->view}};
-  vp_view_open(&hearing->view, agent->world, agent->world->round, true);
+vp_status vp_eval_session_open(vp_eval_session *eval_session, vp_agent *agent) {
+  VP_TRY(vp_profile_sync(agent->profile));
+  *eval_session = (vp_eval_session){
+      .cell_eval = {.rules = &agent->profile->rules, .traits = agent->profile->traits, .view = &eval_session->view}};
+  vp_view_open(&eval_session->view, agent->world, agent->world->round, true);
   return VP_OK;
 }
 
-vp_status vp_hearing_close(vp_hearing *hearing, vp_status status) {
-  vp_view *view = &hearing->view;
+vp_status vp_eval_session_close(vp_eval_session *eval_session, vp_status status) {
+  vp_view *view = &eval_session->view;
   if (vp_view_status(view) != VP_OK) status = view->failed ? VP_NO_MEMORY : vp_world_ask(view->world, &view->wanted);
   vp_view_free(view);
   return status;
 }
 
-void vp_workshop_free(vp_memory *memory, vp_workshop *workshop) {
-  vp_view_free(&workshop->view);
-  vp_sieve_scratch_free(memory, &workshop->scratch);
-  VP_DISCARD(memory, workshop->arcs);
-  VP_DISCARD(memory, workshop->own_arcs);
-  VP_DISCARD(memory, workshop->pool);
-  VP_DISCARD(memory, workshop->passages);
-  VP_DISCARD(memory, workshop->doubted);
-  vp_index_free(memory, &workshop->arc_index);
-  vp_index_free(memory, &workshop->list_index);
+void vp_build_scratch_free(vp_memory *memory, vp_build_scratch *scratch) {
+  vp_view_free(&scratch->view);
+  vp_plane_scratch_free(memory, &scratch->planes);
+  VP_DISCARD(memory, scratch->arcs);
+  VP_DISCARD(memory, scratch->own_arcs);
+  VP_DISCARD(memory, scratch->pool);
+  VP_DISCARD(memory, scratch->directed_links);
+  VP_DISCARD(memory, scratch->unknown_chunks);
+  vp_index_free(memory, &scratch->arc_index);
+  vp_index_free(memory, &scratch->list_index);
 }
 
 bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
@@ -173,8 +174,8 @@ bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
 void vp_graph_destroy(vp_world *world) {
   vp_graph *graph = world->graph;
   if (!graph) return;
-  vp_drop_idle_kinds(world, 0);
-  VP_DISCARD(&world->memory, graph->kinds);
-  vp_workshop_free(&world->memory, &graph->workshop);
+  vp_drop_idle_profiles(world, 0);
+  VP_DISCARD(&world->memory, graph->profiles);
+  vp_build_scratch_free(&world->memory, &graph->scratch);
   vp_free(&world->memory, graph);
 }

@@ -9,10 +9,10 @@ static uint16_t byte_of(uint32_t cell) {
   return (uint16_t)((cell & 7) * sizeof(vp_plane) + 2 * (cell >> 4) + ((cell >> 3 & 1) ^ *(const uint8_t *)&probe));
 }
 
-uint64_t *vp_draft_masks(vp_draft *draft, const vp_plane *const *planes, uint32_t plane_count, const uint16_t *cells,
-                         uint32_t count) {
+uint64_t *vp_tile_builder_masks(vp_tile_builder *builder, const vp_plane *const *planes, uint32_t plane_count,
+                                const uint16_t *cells, uint32_t count) {
   size_t words = plane_count ? (plane_count + 63) / 64 : 1;
-  uint64_t *masks = vp_sieve_take(&draft->sieve, count * (words * sizeof *masks + sizeof(uint16_t)));
+  uint64_t *masks = vp_plane_eval_take(&builder->plane_eval, count * (words * sizeof *masks + sizeof(uint16_t)));
   if (!masks) return NULL;
   uint16_t *places = (uint16_t *)(masks + count * words);
   memset(masks, 0, count * words * sizeof *masks);
@@ -26,7 +26,7 @@ uint64_t *vp_draft_masks(vp_draft *draft, const vp_plane *const *planes, uint32_
     }
     if (!some) continue;
     _Alignas(32) vp_plane turned[8];
-    draft->sieve.kernels->transpose(turned, eight);
+    builder->plane_eval.kernels->transpose(turned, eight);
     uint64_t *mask = masks + first / 64, weight = (uint64_t)1 << first % 64;
     for (size_t i = 0; i < count; i++) mask[i * words] |= ((const uint8_t *)turned)[places[i]] * weight;
   }

@@ -1,26 +1,26 @@
-/* Finds the neighbours of a gate that it does not stand for after all. */
+/* Finds the neighbours of a portal that it does not stand for after all. */
 #include "graph/patch.h"
 
-static uint32_t region_for_strays(const vp_chart *chart, uint32_t cell) {
-  return chart->levels ? cell : vp_region_at(chart, cell);
+static uint32_t region_for_side_exits(const vp_tile *tile, uint32_t cell) {
+  return tile->box_masks ? cell : vp_region_at(tile, cell);
 }
 
-vp_strays vp_strays_of(const vp_patch *patch, uint32_t gate, const vp_chart *chart) {
-  vp_strays strays = {.chart = chart, .gate_cell = vp_index_of(vp_gate_pos(patch, gate))};
-  strays.next = vp_gate_neighbours(patch, gate, &strays.left);
-  strays.own_region = strays.last_region = region_for_strays(chart, strays.gate_cell);
-  return strays;
+vp_side_exits vp_side_exits_of(const vp_cluster *cluster, uint32_t portal, const vp_tile *tile) {
+  vp_side_exits side_exits = {.tile = tile, .portal_cell = vp_index_of(vp_portal_pos(cluster, portal))};
+  side_exits.next = vp_portal_neighbours(cluster, portal, &side_exits.left);
+  side_exits.own_region = side_exits.last_region = region_for_side_exits(tile, side_exits.portal_cell);
+  return side_exits;
 }
 
-bool vp_next_stray(vp_strays *strays) {
-  while (strays->left) {
-    strays->left--;
-    uint32_t cell = *strays->next++, region = region_for_strays(strays->chart, cell);
-    if (region == strays->own_region || region == strays->last_region) continue;
-    vp_pos apart = vp_sub(vp_local(cell), vp_local(strays->gate_cell));
-    strays->last_region = region;
-    strays->cell = cell;
-    strays->detour = (uint32_t)(vp_abs(apart.x) + vp_abs(apart.y) + vp_abs(apart.z) + 1);
+bool vp_next_side_exit(vp_side_exits *side_exits) {
+  while (side_exits->left) {
+    side_exits->left--;
+    uint32_t cell = *side_exits->next++, region = region_for_side_exits(side_exits->tile, cell);
+    if (region == side_exits->own_region || region == side_exits->last_region) continue;
+    vp_pos apart = vp_sub(vp_local(cell), vp_local(side_exits->portal_cell));
+    side_exits->last_region = region;
+    side_exits->cell = cell;
+    side_exits->detour = (uint32_t)(vp_abs(apart.x) + vp_abs(apart.y) + vp_abs(apart.z) + 1);
     return true;
   }
   return false;

@@ -1,8 +1,8 @@
 #include "path/path.h"
 
-vp_path *vp_path_create(vp_world *world, const vp_kind *kind) {
+vp_path *vp_path_create(vp_world *world, const vp_profile *profile) {
   vp_path *path = vp_alloc_zero(&world->memory, sizeof *path);
-  if (path) path->even_width = kind->rules.body.max.x != -kind->rules.body.min.x;
+  if (path) path->even_width = profile->rules.body.max.x != -profile->rules.body.min.x;
   return path;
 }
 
@@ -38,7 +38,7 @@ uint32_t vp_path_goal(const vp_path *path) { return path->goal; }
 vp_step vp_path_step(const vp_path *path, uint32_t index) {
   const vp_waypoint *step = &path->steps.items[index];
   double aside = path->even_width ? 0.5 : 0;
-  vp_point feet = {step->pos.x + aside, step->pos.y - 0.5 + (double)step->feet / VP_NOTCHES, step->pos.z + aside};
+  vp_point feet = {step->pos.x + aside, step->pos.y - 0.5 + (double)step->feet / VP_SIXTEENTHS, step->pos.z + aside};
   return (vp_step){step->pos, vp_symbol_name(&path->agent->world->symbols, step->action), (double)step->cost / VP_ONE,
                    feet};
 }
@@ -69,31 +69,31 @@ static bool append(vp_memory *memory, vp_waypoints *steps, const vp_path *from, 
 }
 
 static vp_status replay(vp_agent *agent, vp_path *path) {
-  vp_hearing hearing;
-  VP_TRY(vp_hearing_open(&hearing, agent));
-  vp_path_replay(&hearing.judge, path);
-  return vp_hearing_close(&hearing, VP_OK);
+  vp_eval_session eval_session;
+  VP_TRY(vp_eval_session_open(&eval_session, agent));
+  vp_path_replay(&eval_session.cell_eval, path);
+  return vp_eval_session_close(&eval_session, VP_OK);
 }
 
-vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *patch,
+vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *cluster,
                          vp_path **spliced) {
   vp_world *world = path->agent->world;
-  uint32_t length = path->steps.count, patch_length = patch->steps.count;
+  uint32_t length = path->steps.count, cluster_length = cluster->steps.count;
   if (keep_from > first || first > last || first >= length || last > length ||
-      !vp_same(patch->steps.items[0].pos, path->steps.items[first].pos) ||
-      (last < length && !vp_same(patch->steps.items[patch_length - 1].pos, path->steps.items[last].pos)))
+      !vp_same(cluster->steps.items[0].pos, path->steps.items[first].pos) ||
+      (last < length && !vp_same(cluster->steps.items[cluster_length - 1].pos, path->steps.items[last].pos)))
     return vp_refuse(world, "the patch does not fit between those steps");
-  vp_path *joined = vp_path_create(world, path->agent->kind);
+  vp_path *joined = vp_path_create(world, path->agent->profile);
   bool made = joined && append(&world->memory, &joined->steps, path, keep_from, first + 1) &&
-              append(&world->memory, &joined->steps, patch, 1, patch_length) &&
+              append(&world->memory, &joined->steps, cluster, 1, cluster_length) &&
               append(&world->memory, &joined->steps, path, last + 1, length);
   vp_status status = made ? replay(path->agent, joined) : VP_NO_MEMORY;
   if (status != VP_OK) {
     vp_path_free(&world->memory, joined);
     return status;
   }
-  joined->goal = last < length ? path->goal : patch->goal;
-  joined->partial = last < length ? path->partial : patch->partial;
+  joined->goal = last < length ? path->goal : cluster->goal;
+  joined->partial = last < length ? path->partial : cluster->partial;
   vp_path_hand_over(*spliced = joined, path->agent);
   return VP_OK;
 }

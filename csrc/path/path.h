@@ -8,7 +8,7 @@ typedef struct {
   vp_pos pos;
   uint32_t cost; /* from the start */
   vp_symbol action;
-  uint8_t feet; /* notches above the bottom of its cell */
+  uint8_t feet; /* sixteenths above the bottom of its cell */
   bool is_link;
 } vp_waypoint;
 
@@ -28,7 +28,7 @@ struct vp_path {
 };
 
 /* An empty path that the host does not hold yet; any thread may make one. NULL without memory. */
-vp_path *vp_path_create(vp_world *world, const vp_kind *kind);
+vp_path *vp_path_create(vp_world *world, const vp_profile *profile);
 void vp_path_free(vp_memory *memory, vp_path *path);
 /* On the host's thread: gives the path to the host. */
 void vp_path_hand_over(vp_path *path, vp_agent *agent);
@@ -38,8 +38,8 @@ void vp_path_hand_over(vp_path *path, vp_agent *agent);
 /* Follows the steps on the world as their own edits leave it, and sets each one's action, cost and feet, and the
  * edits, from the cheapest move there is. Gives the first step that no move leads to, or the path's length; from
  * there on the steps keep their actions and the costs of their moves. Whether to trust it is for the view to say. */
-uint32_t vp_path_replay(vp_judge *judge, vp_path *path);
-/* Adds an edit to a map for vp_judge's `edited`. False without memory. */
-bool vp_apply_edit(vp_judge *judge, vp_map *edited, vp_edit edit);
+uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path);
+/* Adds an edit to a map for vp_cell_eval's `edited`. False without memory. */
+bool vp_apply_edit(vp_cell_eval *cell_eval, vp_map *edited, vp_edit edit);
 
 #endif

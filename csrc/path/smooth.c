@@ -12,7 +12,7 @@
 enum { MOST_STEPS_IN_A_LINE = 4096, MISSES_IN_A_ROW = 2 };
 
 typedef struct {
-  vp_judge *judge;
+  vp_cell_eval *cell_eval;
   const vp_path *path;
   vp_map edited;
 } smoother;
@@ -29,58 +29,63 @@ typedef struct {
 static double length_of(vp_pos by) { return sqrt((double)vp_distance2(by, vp_at(0, 0, 0))); }
 
 /* Whether the body keeps to the box round the move's ends, as it does on a line, and changes nothing. */
-static bool goes_straight(const vp_way *way, vp_pos by) {
-  return !way->edit && !way->lift && (!by.y || (!way->rises && (way->sweeps_box || (!by.x && !by.z))));
+static bool goes_straight(const vp_directed_move *directed_move, vp_pos by) {
+  return !directed_move->edit && !directed_move->lift &&
+         (!by.y || (!directed_move->rises && (directed_move->sweeps_box || (!by.x && !by.z))));
 }
 
-static bool leads(const vp_way *way, vp_symbol action, vp_pos by) {
-  return way->action == action && way->by.x == by.x && way->by.z == by.z && by.y >= way->min_dy && by.y <= way->max_dy;
+static bool leads(const vp_directed_move *directed_move, vp_symbol action, vp_pos by) {
+  return directed_move->action == action && directed_move->by.x == by.x && directed_move->by.z == by.z &&
+         by.y >= directed_move->min_dy && by.y <= directed_move->max_dy;
 }
 
-static bool allowed(const vp_ruling *ruling) { return ruling->verdict == VP_YES && !ruling->assumed; }
+static bool allowed(const vp_move_result *move_result) {
+  return move_result->answer == VP_YES && !move_result->assumed;
+}
 
 /* The cost for each cell of length of the line's cheapest move by this offset. */
-static double rate_of_move(vp_judge *judge, const line *l, vp_pos from, vp_pos by) {
+static double rate_of_move(vp_cell_eval *cell_eval, const line *l, vp_pos from, vp_pos by) {
   double cheapest = BARRED;
-  for (uint32_t i = 0; i < judge->rules->ways.count; i++) {
-    const vp_way *way = &judge->rules->ways.items[i];
-    if (!leads(way, l->action, by) || !goes_straight(way, by)) continue;
-    vp_ruling ruling = vp_judge_move(judge, way, from, by.y);
-    if (!allowed(&ruling) || ruling.feet != l->feet || ruling.rise != by.y * VP_NOTCHES) continue;
-    cheapest = fmin(cheapest, ruling.cost);
-    if (ruling.cost <= way->cost) break;
+  for (uint32_t i = 0; i < cell_eval->rules->directed_moves.count; i++) {
+    const vp_directed_move *directed_move = &cell_eval->rules->directed_moves.items[i];
+    if (!leads(directed_move, l->action, by) || !goes_straight(directed_move, by)) continue;
+    vp_move_result move_result = vp_cell_eval_move(cell_eval, directed_move, from, by.y);
+    if (!allowed(&move_result) || move_result.feet != l->feet || move_result.rise != by.y * VP_SIXTEENTHS) continue;
+    cheapest = fmin(cheapest, move_result.cost);
+    if (move_result.cost <= directed_move->cost) break;
   }
   return cheapest / length_of(by);
 }
 
 /* That of the dearest move from a corner, the longest first since it is the likeliest to be barred. */
-static double rate_of_corners(vp_judge *judge, const line *l, vp_pos corner) {
+static double rate_of_corners(vp_cell_eval *cell_eval, const line *l, vp_pos corner) {
   int axes = (l->heading.x != 0) | (l->heading.y != 0) << 1 | (l->heading.z != 0) << 2;
   double dearest = 0;
   for (int some = axes; some && dearest < BARRED; some = (some - 1) & axes) {
     vp_pos by = vp_at(some & 1 ? l->heading.x : 0, some & 2 ? l->heading.y : 0, some & 4 ? l->heading.z : 0);
-    dearest = fmax(dearest, rate_of_move(judge, l, corner, by));
+    dearest = fmax(dearest, rate_of_move(cell_eval, l, corner, by));
   }
   return dearest;
 }
 
 /* Whether all the cells that decide the moves from a corner are of one material, with no zone or edit among them. */
 static bool in_uniform_space(smoother *s, const line *l, vp_pos corner, vp_material *material) {
-  vp_box chunks = vp_box_chunks(vp_box_grow(vp_box_of(corner, vp_add(corner, l->heading)), s->judge->rules->end_reach));
-  const vp_sight *own = vp_view_chunk(s->judge->view, vp_chunk_of(corner));
-  *material = own->block.uniform;
-  if (own->block.cells || s->edited.count) return false;
+  vp_box chunks =
+      vp_box_chunks(vp_box_grow(vp_box_of(corner, vp_add(corner, l->heading)), s->cell_eval->rules->end_reach));
+  const vp_view_chunk *own = vp_view_chunk_at(s->cell_eval->view, vp_chunk_of(corner));
+  *material = own->data.uniform;
+  if (own->data.cells || s->edited.count) return false;
   VP_EACH(chunk, chunks) {
-    const vp_sight *sight = vp_view_chunk(s->judge->view, chunk);
-    if (sight->block.cells || sight->block.uniform != *material || sight->zone_count) return false;
+    const vp_view_chunk *view_chunk = vp_view_chunk_at(s->cell_eval->view, chunk);
+    if (view_chunk->data.cells || view_chunk->data.uniform != *material || view_chunk->zone_count) return false;
   }
   return true;
 }
 
 static double rate_at(smoother *s, line *l, vp_pos corner) {
   vp_material material;
-  if (!in_uniform_space(s, l, corner, &material)) return rate_of_corners(s->judge, l, corner);
-  if (l->open_rate == 0 || l->open_material != material) l->open_rate = rate_of_corners(s->judge, l, corner);
+  if (!in_uniform_space(s, l, corner, &material)) return rate_of_corners(s->cell_eval, l, corner);
+  if (l->open_rate == 0 || l->open_material != material) l->open_rate = rate_of_corners(s->cell_eval, l, corner);
   l->open_material = material;
   return l->open_rate;
 }
@@ -130,21 +135,21 @@ static bool line_holds(smoother *s, uint32_t from, uint32_t to) {
 
 /* Whether a line may take the place of the move that ends at this step: it is no link, leap, jump or fall. */
 static bool may_skip(smoother *s, const vp_waypoint *step) {
-  const vp_rules *rules = s->judge->rules;
+  const vp_rules *rules = s->cell_eval->rules;
   if (step->is_link || !vp_box_has(vp_box_around(step[-1].pos, 1), step->pos)) return false;
   vp_pos by = vp_sub(step->pos, step[-1].pos);
-  for (uint32_t i = 0; i < rules->ways.count; i++) {
-    const vp_way *way = &rules->ways.items[i];
-    if (!leads(way, step->action, by) || !goes_straight(way, by)) continue;
-    vp_ruling ruling = vp_judge_move(s->judge, way, step[-1].pos, by.y);
-    if (allowed(&ruling) && (!way->rises || vp_abs(ruling.rise) <= rules->step)) return true;
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
+    if (!leads(directed_move, step->action, by) || !goes_straight(directed_move, by)) continue;
+    vp_move_result move_result = vp_cell_eval_move(s->cell_eval, directed_move, step[-1].pos, by.y);
+    if (allowed(&move_result) && (!directed_move->rises || vp_abs(move_result.rise) <= rules->step)) return true;
   }
   return false;
 }
 
 /* A far step that a line from `from` reaches. One that is hidden may have visible ones behind it, so the search
  * tries the end first, and does not stop at its first miss. */
-static uint32_t far_in_sight(smoother *s, uint32_t from, uint32_t end) {
+static uint32_t far_in_view_chunk(smoother *s, uint32_t from, uint32_t end) {
   uint32_t seen = from + 1, hidden = end;
   if (end == seen || line_holds(s, from, end)) return end;
   for (uint32_t ahead = 2, misses = 0; from + ahead < end && misses < MISSES_IN_A_ROW; ahead *= 2) {
@@ -164,7 +169,7 @@ static uint32_t far_in_sight(smoother *s, uint32_t from, uint32_t end) {
 static void smooth_stretch(smoother *s, uint32_t end, uint32_t *steps, uint32_t *count) {
   uint32_t fixed = *count;
   while (steps[*count - 1] < end) {
-    uint32_t next = far_in_sight(s, steps[*count - 1], end);
+    uint32_t next = far_in_view_chunk(s, steps[*count - 1], end);
     while (*count > fixed && line_holds(s, steps[*count - 2], next)) --*count;
     steps[(*count)++] = next;
   }
@@ -177,7 +182,7 @@ static void smooth(smoother *s, uint32_t *steps, uint32_t *count) {
   *count = 1;
   for (uint32_t at = 0; at + 1 < path->steps.count; at = steps[*count - 1]) {
     for (; edit < path->edits.count && path->edits.items[edit].step <= at; edit++)
-      s->judge->view->failed |= !vp_apply_edit(s->judge, &s->edited, path->edits.items[edit]);
+      s->cell_eval->view->failed |= !vp_apply_edit(s->cell_eval, &s->edited, path->edits.items[edit]);
     uint32_t stop = edit < path->edits.count ? path->edits.items[edit].step : path->steps.count, end = at;
     while (end + 1 < stop && end - at < MOST_STEPS_IN_A_LINE && may_skip(s, &path->steps.items[end + 1])) end++;
     smooth_stretch(s, end > at ? end : at + 1, steps, count);
@@ -185,11 +190,11 @@ static void smooth(smoother *s, uint32_t *steps, uint32_t *count) {
 }
 
 vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count) {
-  vp_hearing hearing;
-  VP_TRY(vp_hearing_open(&hearing, path->agent));
-  smoother s = {&hearing.judge, path, VP_MAP_OF(vp_entry)};
-  if (path->edits.count) hearing.judge.edited = &s.edited;
+  vp_eval_session eval_session;
+  VP_TRY(vp_eval_session_open(&eval_session, path->agent));
+  smoother s = {&eval_session.cell_eval, path, VP_MAP_OF(vp_entry)};
+  if (path->edits.count) eval_session.cell_eval.edited = &s.edited;
   smooth(&s, steps, count);
   vp_map_free(&path->agent->world->memory, &s.edited);
-  return vp_hearing_close(&hearing, VP_OK);
+  return vp_eval_session_close(&eval_session, VP_OK);
 }

@@ -5,19 +5,20 @@
 enum { LONG, SHORT, VERTICAL, STEEPEST = 1000 * VP_ONE /* for a direction in which no move goes */ };
 
 /* The least that a way to `dy` can cost, or 0 if there is no such move. */
-static uint32_t least_cost(const vp_way *way, int32_t dy, bool among_shapes) {
-  int32_t slack = among_shapes ? VP_NOTCHES : 0, low = dy * VP_NOTCHES - slack, high = dy * VP_NOTCHES + slack;
-  if (way->rises) low = vp_max(low, way->min_rise), high = vp_min(high, way->max_rise);
-  return low > high ? 0 : vp_way_cost(way, vp_clamp(0, low, high));
+static uint32_t least_cost(const vp_directed_move *directed_move, int32_t dy, bool among_shapes) {
+  int32_t slack = among_shapes ? VP_SIXTEENTHS : 0, low = dy * VP_SIXTEENTHS - slack, high = dy * VP_SIXTEENTHS + slack;
+  if (directed_move->rises) low = vp_max(low, directed_move->min_rise), high = vp_min(high, directed_move->max_rise);
+  return low > high ? 0 : vp_directed_move_cost(directed_move, vp_clamp(0, low, high));
 }
 
 static int64_t largest(const vp_rules *rules, bool among_shapes, int sign, const int64_t chosen[3], int axis) {
   int64_t most = axis == SHORT ? chosen[LONG] : STEEPEST;
-  for (uint32_t i = 0; i < rules->ways.count; i++) {
-    const vp_way *way = &rules->ways.items[i];
-    int32_t x = vp_abs(way->by.x), z = vp_abs(way->by.z);
-    for (int32_t dy = way->min_dy; dy <= way->max_dy; dy++) {
-      int64_t extent[3] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)}, left = least_cost(way, dy, among_shapes);
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
+    int32_t x = vp_abs(directed_move->by.x), z = vp_abs(directed_move->by.z);
+    for (int32_t dy = directed_move->min_dy; dy <= directed_move->max_dy; dy++) {
+      int64_t extent[3] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)},
+              left = least_cost(directed_move, dy, among_shapes);
       if (!left || !extent[axis]) continue;
       for (int other = 0; other < 3; other++) left -= chosen[other] * extent[other];
       if (left / extent[axis] < most) most = left / extent[axis];
@@ -28,12 +29,12 @@ static int64_t largest(const vp_rules *rules, bool among_shapes, int sign, const
 
 static uint32_t least_radial(const vp_rules *rules, bool among_shapes) {
   double least = STEEPEST;
-  for (uint32_t i = 0; i < rules->ways.count; i++) {
-    const vp_way *way = &rules->ways.items[i];
-    for (int32_t dy = way->min_dy; dy <= way->max_dy; dy++) {
-      uint64_t length2 = vp_distance2(vp_way_offset(way, dy), vp_at(0, 0, 0));
-      if (length2 && least_cost(way, dy, among_shapes))
-        least = fmin(least, least_cost(way, dy, among_shapes) / sqrt((double)length2));
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
+    for (int32_t dy = directed_move->min_dy; dy <= directed_move->max_dy; dy++) {
+      uint64_t length2 = vp_distance2(vp_directed_move_offset(directed_move, dy), vp_at(0, 0, 0));
+      if (length2 && least_cost(directed_move, dy, among_shapes))
+        least = fmin(least, least_cost(directed_move, dy, among_shapes) / sqrt((double)length2));
     }
   }
   return (uint32_t)least;

@@ -63,7 +63,7 @@ static vp_status read_into(const reader *r, const vp_condition *condition, setti
   } else if (rule.kind == VP_IF_LEVEL) {
     if (!vp_between(condition->level, 0, VP_MAX_RISE))
       return vp_refuse(r->world, "level must be from 0 to %d", VP_MAX_RISE);
-    rule.value = (uint32_t)vp_notches_down(condition->level);
+    rule.value = (uint32_t)vp_sixteenths_down(condition->level);
   } else {
     rule.first = rules->rules.count;
     rule.count = condition->operand_count;

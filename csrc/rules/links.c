@@ -10,18 +10,20 @@ static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos 
   return false;
 }
 
-bool vp_list_passages(vp_world *world, const vp_rules *rules, vp_box box, bool ending, vp_passages *list) {
+bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, bool ending, vp_directed_links *list) {
   bool listed = true;
   list->count = 0;
   vp_lock(world);
   for (uint32_t i = 0; listed && i < world->links.count; i++) {
     const vp_feature *link = &world->links.items[i];
     for (int back = 0; listed && back <= link->link.both_ways; back++) {
-      vp_passage passage = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max, link->cost,
-                            link->action};
-      if (!vp_box_has(box, ending ? passage.to : passage.from) || vp_same(passage.from, passage.to)) continue;
-      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, passage.to))
-        listed = VP_PUSH(&world->memory, *list, passage);
+      vp_directed_link directed_link = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max,
+                                        link->cost, link->action};
+      if (!vp_box_has(box, ending ? directed_link.to : directed_link.from) ||
+          vp_same(directed_link.from, directed_link.to))
+        continue;
+      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, directed_link.to))
+        listed = VP_PUSH(&world->memory, *list, directed_link);
     }
   }
   vp_unlock(world);

@@ -6,7 +6,7 @@
 
 /* One way to one y, with the cell that the term is about at the origin. */
 typedef struct {
-  const vp_way *way;
+  const vp_directed_move *directed_move;
   int32_t dy;
   vp_pos start, end;
   vp_swept swept;
@@ -33,22 +33,22 @@ static uint32_t listed_type(vp_translator *t, vp_type_list list, vp_pos pos, boo
 }
 
 /* No full cell from the end's own up to the layer below the start. */
-static uint32_t sounding(vp_translator *t, const placed_move *m) {
-  if (!vp_way_sounds(m->way, m->dy)) return VP_ALWAYS;
-  vp_demand hollow = {.kind = VP_HAS, .rule = VP_TRAIT_STOPS, .negated = true, .every = true};
+static uint32_t drop_scan(vp_translator *t, const placed_move *m) {
+  if (!vp_directed_move_scans_down(m->directed_move, m->dy)) return VP_ALWAYS;
+  vp_box_test hollow = {.kind = VP_HAS, .rule = VP_TRAIT_STOPS, .negated = true, .every = true};
   return vp_translate_cells(t, hollow, (vp_box){m->end, vp_raised(m->end, -m->dy - 1)});
 }
 
 static uint32_t edit_possible(vp_translator *t, const placed_move *m) {
-  const vp_way *way = m->way;
-  if (!way->edit) return VP_ALWAYS;
-  if (way->edit == VP_EDIT_PLACE) {
+  const vp_directed_move *directed_move = m->directed_move;
+  if (!directed_move->edit) return VP_ALWAYS;
+  if (directed_move->edit == VP_EDIT_PLACE) {
     vp_pos under = vp_raised(m->end, -1);
-    uint32_t open = vp_translate_cells(t, (vp_demand){.kind = VP_HAS, .rule = VP_TAG_OPEN}, (vp_box){under, under});
-    return vp_term_pair(&t->terms, true, open, vp_translate_allowed(t, way->owner, under));
+    uint32_t open = vp_translate_cells(t, (vp_box_test){.kind = VP_HAS, .rule = VP_TAG_OPEN}, (vp_box){under, under});
+    return vp_term_pair(&t->terms, true, open, vp_translate_allowed(t, directed_move->owner, under));
   }
-  vp_demand needed = {.kind = VP_HAS, .rule = vp_edit_tag(way->edit)};
-  vp_demand allowed = {.kind = VP_EDITABLE, .rule = way->owner, .edit = way->edit, .every = true};
+  vp_box_test needed = {.kind = VP_HAS, .rule = vp_edit_tag(directed_move->edit)};
+  vp_box_test allowed = {.kind = VP_EDITABLE, .rule = directed_move->owner, .edit = directed_move->edit, .every = true};
   uint32_t some = vp_translate_swept(t, needed, m->start, &m->swept, true);
   return vp_term_pair(&t->terms, true, some, vp_translate_swept(t, allowed, m->start, &m->swept, true));
 }
@@ -58,45 +58,46 @@ static uint32_t edit_possible(vp_translator *t, const placed_move *m) {
 static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t edited, bool backward,
                                 uint32_t *outset) {
   vp_terms *terms = &t->terms;
-  const vp_way *way = m->way;
+  const vp_directed_move *directed_move = m->directed_move;
   uint32_t there = edited ? vp_translate_type(t, edited - 1, m->start) : VP_ALWAYS;
   if (edited) there = vp_term_pair(terms, true, there, vp_translate_no_stay(t, m->start));
-  uint32_t ends_somewhere = edited ? any_type(t, m->end, vp_way_may_end_after(way)) : VP_ALWAYS;
+  uint32_t ends_somewhere = edited ? any_type(t, m->end, vp_directed_move_may_end_after(directed_move)) : VP_ALWAYS;
   t->assumed = edited ? t->rules->types.items[edited - 1].edit : VP_EDIT_NONE;
   t->assumed_at = m->start;
-  *outset = vp_term_pair(terms, true, there, listed_type(t, way->from, m->start, true, edited));
-  *outset = vp_term_pair(terms, true, *outset, vp_translate_rule(t, way->when, m->start, way->turn, NULL));
+  *outset = vp_term_pair(terms, true, there, listed_type(t, directed_move->from, m->start, true, edited));
+  *outset = vp_term_pair(terms, true, *outset,
+                         vp_translate_rule(t, directed_move->when, m->start, directed_move->turn, NULL));
   vp_group group = vp_group_open(terms, true);
   if (!backward || *outset == VP_NEVER) vp_group_add(terms, &group, *outset);
   if (!group.settled) {
-    vp_group_add(terms, &group, listed_type(t, way->into, m->end, false, 0));
-    vp_group_add(terms, &group, vp_translate_rule(t, way->finish, m->end, way->turn, NULL));
-    vp_group_add(terms, &group, sounding(t, m));
+    vp_group_add(terms, &group, listed_type(t, directed_move->into, m->end, false, 0));
+    vp_group_add(terms, &group, vp_translate_rule(t, directed_move->finish, m->end, directed_move->turn, NULL));
+    vp_group_add(terms, &group, drop_scan(t, m));
     vp_group_add(terms, &group, *outset);
-    vp_group_add(terms, &group, vp_translate_rule(t, way->when, m->start, way->turn, &m->swept));
+    vp_group_add(terms, &group, vp_translate_rule(t, directed_move->when, m->start, directed_move->turn, &m->swept));
     vp_group_add(terms, &group, edit_possible(t, m));
     vp_group_add(terms, &group, ends_somewhere);
-    vp_group_add(terms, &group, vp_translate_allowed(t, way->owner, m->end));
+    vp_group_add(terms, &group, vp_translate_allowed(t, directed_move->owner, m->end));
   }
   t->assumed = VP_EDIT_NONE;
   return vp_group_close(terms, &group);
 }
 
 /* What must hold at the origin for this move, and for every lower one of its way. */
-static uint32_t compile_gate(vp_translator *t, const placed_move *m, bool backward, uint32_t outsets) {
-  if (!vp_way_sounds(m->way, m->dy)) return VP_ALWAYS;
+static uint32_t compile_guard(vp_translator *t, const placed_move *m, bool backward, uint32_t outsets) {
+  if (!vp_directed_move_scans_down(m->directed_move, m->dy)) return VP_ALWAYS;
   uint32_t near = outsets;
   if (backward)
-    near = t->rules->edits ? any_type(t, m->end, vp_way_may_end_after(m->way))
-                           : listed_type(t, m->way->into, m->end, false, 0);
-  return vp_term_pair(&t->terms, true, near, sounding(t, m));
+    near = t->rules->edits ? any_type(t, m->end, vp_directed_move_may_end_after(m->directed_move))
+                           : listed_type(t, m->directed_move->into, m->end, false, 0);
+  return vp_term_pair(&t->terms, true, near, drop_scan(t, m));
 }
 
-static vp_compiled_move compile_move(vp_translator *t, uint32_t way_index, int32_t dy, bool backward) {
-  const vp_way *way = &t->rules->ways.items[way_index];
-  vp_pos by = vp_way_offset(way, dy), origin = vp_at(0, 0, 0);
-  placed_move m = {way, dy, backward ? vp_sub(origin, by) : origin, backward ? origin : by,
-                   vp_swept_by(t->rules, way, dy, 0, 0)};
+static vp_compiled_move compile_move(vp_translator *t, uint32_t directed_move_index, int32_t dy, bool backward) {
+  const vp_directed_move *directed_move = &t->rules->directed_moves.items[directed_move_index];
+  vp_pos by = vp_directed_move_offset(directed_move, dy), origin = vp_at(0, 0, 0);
+  placed_move m = {directed_move, dy, backward ? vp_sub(origin, by) : origin, backward ? origin : by,
+                   vp_swept_by(t->rules, directed_move, dy, 0, 0)};
   uint32_t term = VP_NEVER, outsets = VP_NEVER;
   for (uint32_t edited = 0; edited <= t->rules->types.count; edited++) {
     if (edited && !t->rules->types.items[edited - 1].edit) continue;
@@ -104,31 +105,37 @@ static vp_compiled_move compile_move(vp_translator *t, uint32_t way_index, int32
     term = vp_term_pair(&t->terms, false, term, variant);
     outsets = vp_term_pair(&t->terms, false, outsets, outset);
   }
-  return (vp_compiled_move){
-      way_index, dy, vp_way_cost(way, dy * VP_NOTCHES), term, compile_gate(t, &m, backward, outsets), 0, VP_NO_RULE};
+  return (vp_compiled_move){directed_move_index,
+                            dy,
+                            vp_directed_move_cost(directed_move, dy * VP_SIXTEENTHS),
+                            term,
+                            compile_guard(t, &m, backward, outsets),
+                            0,
+                            VP_NO_RULE};
 }
 
-static bool possible_among_cubes(const vp_way *way, int32_t dy) {
-  return !way->rises ||
-         (dy * VP_NOTCHES >= way->min_rise && dy * VP_NOTCHES <= way->max_rise && (dy || way->by.x || way->by.z));
+static bool possible_among_cubes(const vp_directed_move *directed_move, int32_t dy) {
+  return !directed_move->rises ||
+         (dy * VP_SIXTEENTHS >= directed_move->min_rise && dy * VP_SIXTEENTHS <= directed_move->max_rise &&
+          (dy || directed_move->by.x || directed_move->by.z));
 }
 
 static void compile_moves(vp_translator *t, vp_program *program, bool backward) {
   vp_memory *memory = t->terms.memory;
   vp_map last_with_offset = VP_MAP_OF(vp_entry);
-  for (uint32_t index = 0; index < t->rules->ways.count; index++) {
-    const vp_way *way = &t->rules->ways.items[index];
+  for (uint32_t index = 0; index < t->rules->directed_moves.count; index++) {
+    const vp_directed_move *directed_move = &t->rules->directed_moves.items[index];
     uint32_t first = program->moves[backward].count;
-    for (int32_t dy = way->max_dy; dy >= way->min_dy && !vp_terms_failed(&t->terms); dy--) {
-      if (!possible_among_cubes(way, dy)) continue;
+    for (int32_t dy = directed_move->max_dy; dy >= directed_move->min_dy && !vp_terms_failed(&t->terms); dy--) {
+      if (!possible_among_cubes(directed_move, dy)) continue;
       vp_compiled_move move = compile_move(t, index, dy, backward);
-      move.same_ends = vp_map_value(&last_with_offset, vp_way_offset(way, dy)) - 1;
-      t->terms.no_memory |=
-          !VP_PUSH(memory, program->moves[backward], move) ||
-          !vp_map_put(memory, &last_with_offset, vp_way_offset(way, dy), program->moves[backward].count);
+      move.same_ends = vp_map_value(&last_with_offset, vp_directed_move_offset(directed_move, dy)) - 1;
+      t->terms.no_memory |= !VP_PUSH(memory, program->moves[backward], move) ||
+                            !vp_map_put(memory, &last_with_offset, vp_directed_move_offset(directed_move, dy),
+                                        program->moves[backward].count);
     }
     for (; first < program->moves[backward].count; first++)
-      program->moves[backward].items[first].way_end = program->moves[backward].count;
+      program->moves[backward].items[first].directed_move_end = program->moves[backward].count;
   }
   vp_map_free(memory, &last_with_offset);
 }
@@ -160,7 +167,7 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
 }
 
 void vp_program_free(vp_memory *memory, vp_program *program) {
-  VP_DISCARD(memory, program->sheets);
+  VP_DISCARD(memory, program->predicates);
   VP_DISCARD(memory, program->terms);
   VP_DISCARD(memory, program->operands);
   VP_DISCARD(memory, program->moves[0]);

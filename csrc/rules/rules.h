@@ -1,5 +1,5 @@
 /* One agent's region types, checked and copied out of a vp_agent_def. Nothing here changes after it is made.
- * Heights are in notches, costs in units of VP_ONE. */
+ * Heights are in sixteenths, costs in units of VP_ONE. */
 #ifndef VP_RULES_RULES_H
 #define VP_RULES_RULES_H
 
@@ -40,13 +40,13 @@ typedef struct {
   vp_symbol action;
   vp_edit_kind edit;
   uint32_t owner; /* the type that defines it, whose capabilities a zone may forbid */
-} vp_way;
+} vp_directed_move;
 
 typedef struct {
   vp_symbol tag;
   uint32_t set, clear, dig, cost;
   vp_symbol_list tags;
-} vp_amendment;
+} vp_material_override;
 
 typedef struct {
   int32_t height, step, fall;
@@ -60,8 +60,8 @@ typedef struct {
   VP_ARRAY(vp_type) types;
   VP_ARRAY(vp_symbol_list) needs; /* of each type */
   VP_ARRAY(uint32_t) type_lists;
-  VP_ARRAY(vp_way) ways;
-  VP_ARRAY(vp_amendment) amendments;
+  VP_ARRAY(vp_directed_move) directed_moves;
+  VP_ARRAY(vp_material_override) material_overrides;
   VP_ARRAY(vp_symbol) atoms; /* the tags that it tests; the standard ones keep their own numbers */
   uint32_t standard_atoms_used;
 
@@ -74,29 +74,31 @@ typedef struct {
 
 /* Fills zeroed rules, which must be freed whatever the result. Without `reshapes`, the types and moves that dig or
  * place are left out. */
-vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool reshapes, vp_rules *rules);
+vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules);
 void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
 
 /* Whether its paths can get in their own way. */
-static inline bool vp_rules_reshape(const vp_rules *rules) {
+static inline bool vp_rules_edit_terrain(const vp_rules *rules) {
   return rules->edits & (1u << VP_EDIT_DIG | 1u << VP_EDIT_PLACE);
 }
-static inline vp_pos vp_way_offset(const vp_way *way, int32_t dy) { return vp_at(way->by.x, dy, way->by.z); }
-static inline uint32_t vp_way_cost(const vp_way *way, int32_t rise) {
-  return vp_capped(way->cost + (uint64_t)way->rise_cost * (uint32_t)vp_abs(rise) / VP_NOTCHES);
+static inline vp_pos vp_directed_move_offset(const vp_directed_move *directed_move, int32_t dy) {
+  return vp_at(directed_move->by.x, dy, directed_move->by.z);
+}
+static inline uint32_t vp_directed_move_cost(const vp_directed_move *directed_move, int32_t rise) {
+  return vp_capped(directed_move->cost + (uint64_t)directed_move->rise_cost * (uint32_t)vp_abs(rise) / VP_SIXTEENTHS);
 }
 /* Whether the move to `dy` looks down, and is stopped by the first full cell. */
-static inline bool vp_way_sounds(const vp_way *way, int32_t dy) {
-  return way->rises && dy < 0 && way->edit != VP_EDIT_DIG && way->edit != VP_EDIT_OPEN;
+static inline bool vp_directed_move_scans_down(const vp_directed_move *directed_move, int32_t dy) {
+  return directed_move->rises && dy < 0 && directed_move->edit != VP_EDIT_DIG && directed_move->edit != VP_EDIT_OPEN;
 }
 static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
   return forbid_all || vp_lists_meet(forbid, needs);
 }
 /* The edits, a bit for each, that the end of a move from an edited cell may need. A wide body can walk on from a placed
  * block to where another would be taken as placed, so only a move that places may end there. */
-static inline uint32_t vp_way_may_end_after(const vp_way *way) {
-  return 1u << VP_EDIT_NONE | 1u << VP_EDIT_DIG | 1u << VP_EDIT_OPEN | 1u << way->edit;
+static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *directed_move) {
+  return 1u << VP_EDIT_NONE | 1u << VP_EDIT_DIG | 1u << VP_EDIT_OPEN | 1u << directed_move->edit;
 }
 /* The standard tag of the cells that an edit takes away. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) { return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR; }

@@ -3,135 +3,137 @@
 /* The operands of a group that go through the kernel together. */
 enum { BATCH = 16 };
 
-void *vp_sieve_take(vp_sieve *sieve, size_t size) {
-  void *taken = vp_arena_take(&sieve->view->world->memory, &sieve->scratch->arena, size);
-  sieve->view->failed |= !taken;
+void *vp_plane_eval_take(vp_plane_eval *plane_eval, size_t size) {
+  void *taken = vp_arena_take(&plane_eval->view->world->memory, &plane_eval->scratch->arena, size);
+  plane_eval->view->failed |= !taken;
   return taken;
 }
 
-vp_plane *vp_sieve_plane(vp_sieve *sieve) {
-  vp_plane *plane = sieve->spare;
-  sieve->spare = NULL;
-  return plane ? plane : vp_sieve_take(sieve, sizeof *plane);
+vp_plane *vp_plane_eval_plane(vp_plane_eval *plane_eval) {
+  vp_plane *plane = plane_eval->spare;
+  plane_eval->spare = NULL;
+  return plane ? plane : vp_plane_eval_take(plane_eval, sizeof *plane);
 }
 
 /* A plane that turned out uniform is used again. */
-static const vp_plane *keep(vp_sieve *sieve, vp_plane *out, const vp_plane *result) {
-  if (result != out) sieve->spare = out;
+static const vp_plane *keep(vp_plane_eval *plane_eval, vp_plane *out, const vp_plane *result) {
+  if (result != out) plane_eval->spare = out;
   return result;
 }
 
 typedef const vp_plane *(*combiner)(vp_plane *, const vp_plane *, const vp_plane *);
 
-static const vp_plane *combine(vp_sieve *sieve, combiner kernel, const vp_plane *a, const vp_plane *b) {
-  vp_plane *out = vp_sieve_plane(sieve);
-  return out ? keep(sieve, out, kernel(out, a, b)) : &vp_no_cells;
+static const vp_plane *combine(vp_plane_eval *plane_eval, combiner kernel, const vp_plane *a, const vp_plane *b) {
+  vp_plane *out = vp_plane_eval_plane(plane_eval);
+  return out ? keep(plane_eval, out, kernel(out, a, b)) : &vp_no_cells;
 }
 
-const vp_plane *vp_sieve_both(vp_sieve *sieve, const vp_plane *a, const vp_plane *b) {
+const vp_plane *vp_plane_eval_both(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
   if (a == &vp_no_cells || b == &vp_all_cells || a == b) return a;
-  return b == &vp_no_cells || a == &vp_all_cells ? b : combine(sieve, sieve->kernels->both, a, b);
+  return b == &vp_no_cells || a == &vp_all_cells ? b : combine(plane_eval, plane_eval->kernels->both, a, b);
 }
 
-const vp_plane *vp_sieve_either(vp_sieve *sieve, const vp_plane *a, const vp_plane *b) {
+const vp_plane *vp_plane_eval_either(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
   if (a == &vp_all_cells || b == &vp_no_cells || a == b) return a;
-  return b == &vp_all_cells || a == &vp_no_cells ? b : combine(sieve, sieve->kernels->either, a, b);
+  return b == &vp_all_cells || a == &vp_no_cells ? b : combine(plane_eval, plane_eval->kernels->either, a, b);
 }
 
-const vp_plane *vp_sieve_without(vp_sieve *sieve, const vp_plane *a, const vp_plane *b) {
+const vp_plane *vp_plane_eval_without(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
   if (a == &vp_no_cells || b == &vp_no_cells) return a;
-  return b == &vp_all_cells || a == b ? &vp_no_cells : combine(sieve, sieve->kernels->without, a, b);
+  return b == &vp_all_cells || a == b ? &vp_no_cells : combine(plane_eval, plane_eval->kernels->without, a, b);
 }
 
 static const vp_plane *plane_of(vp_slices slices) { return (const vp_plane *)(const void *)slices.rows; }
 
 /* A result that has every cell asked about is vp_all_cells, so that it drops out of an "and" and settles an "or". */
-static vp_slices join(vp_sieve *sieve, bool every, const vp_slices *operands, uint32_t count) {
-  vp_plane *out = vp_sieve_plane(sieve);
+static vp_slices join(vp_plane_eval *plane_eval, bool every, const vp_slices *operands, uint32_t count) {
+  vp_plane *out = vp_plane_eval_plane(plane_eval);
   if (!out) return vp_slices_of(&vp_no_cells);
-  return vp_slices_of(
-      keep(sieve, out, (every ? sieve->kernels->all_of : sieve->kernels->any_of)(out, operands, count, sieve->care)));
+  return vp_slices_of(keep(
+      plane_eval, out,
+      (every ? plane_eval->kernels->all_of : plane_eval->kernels->any_of)(out, operands, count, plane_eval->care)));
 }
 
-static vp_slices sift_literal(vp_sieve *sieve, const vp_term *term) {
-  uint32_t sheet = sieve->traits->sheets->same_as[term->sheet];
-  const vp_sheet *own = &sieve->program->sheets.items[term->sheet];
-  if (own->of != VP_OF_CELLS) return vp_slices_of(sheet == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
-  if (own->kind == VP_SHEET_ZONE && !sieve->view->has_zones) return vp_slices_of(&vp_all_cells);
-  vp_slices cells = vp_bands_read(sieve, sheet, term->at);
+static vp_slices sift_literal(vp_plane_eval *plane_eval, const vp_term *term) {
+  uint32_t predicate = plane_eval->traits->predicates->same_as[term->predicate];
+  const vp_predicate *own = &plane_eval->program->predicates.items[term->predicate];
+  if (own->of != VP_OF_CELLS) return vp_slices_of(predicate == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
+  if (own->kind == VP_PREDICATE_ZONE && !plane_eval->view->has_zones) return vp_slices_of(&vp_all_cells);
+  vp_slices cells = vp_shifted_planes_read(plane_eval, predicate, term->at);
   /* Every move asks about the cells of its start, and most of that is true of any place where the agent can be. */
-  bool often_settled = sieve->care != &vp_all_cells && !term->at.x && !term->at.z;
+  bool often_settled = plane_eval->care != &vp_all_cells && !term->at.x && !term->at.z;
   return often_settled && cells.rows != vp_no_cells.rows && cells.rows != vp_all_cells.rows
-             ? join(sieve, true, &cells, 1)
+             ? join(plane_eval, true, &cells, 1)
              : cells;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): terms are as deep as the rules, plus the halving of a box */
-static vp_slices sift_group(vp_sieve *sieve, const uint32_t *operands, uint32_t count, bool every) {
+static vp_slices sift_group(vp_plane_eval *plane_eval, const uint32_t *operands, uint32_t count, bool every) {
   const vp_plane *neutral = every ? &vp_all_cells : &vp_no_cells, *settled = every ? &vp_no_cells : &vp_all_cells;
-  vp_sifted *known = sieve->scratch->terms.items;
-  uint32_t epoch = sieve->scratch->epoch, waiting = 0;
+  vp_term_plane *known = plane_eval->scratch->terms.items;
+  uint32_t epoch = plane_eval->scratch->epoch, waiting = 0;
   vp_slices batch[BATCH];
   for (uint32_t i = 0; i < count; i++) {
-    vp_sifted *operand = &known[operands[i]];
-    const vp_term *term = &sieve->program->terms.items[operands[i]];
+    vp_term_plane *operand = &known[operands[i]];
+    const vp_term *term = &plane_eval->program->terms.items[operands[i]];
     /* What has come so far may spare the work of a whole group. */
     if (waiting == BATCH || (operand->epoch != epoch && term->kind != VP_TERM_LITERAL && waiting > 1)) {
-      batch[0] = join(sieve, every, batch, waiting);
+      batch[0] = join(plane_eval, every, batch, waiting);
       if (batch[0].rows == settled->rows) return batch[0];
       waiting = batch[0].rows != neutral->rows;
     }
     if (operand->epoch != epoch)
-      *operand =
-          (vp_sifted){term->kind == VP_TERM_LITERAL ? sift_literal(sieve, term)
-                                                    : sift_group(sieve, sieve->program->operands.items + term->first,
-                                                                 term->count, term->kind == VP_TERM_AND),
-                      epoch};
+      *operand = (vp_term_plane){term->kind == VP_TERM_LITERAL
+                                     ? sift_literal(plane_eval, term)
+                                     : sift_group(plane_eval, plane_eval->program->operands.items + term->first,
+                                                  term->count, term->kind == VP_TERM_AND),
+                                 epoch};
     if (operand->cells.rows == settled->rows) return operand->cells;
     batch[waiting] = operand->cells;
     waiting += operand->cells.rows != neutral->rows;
   }
-  return waiting ? join(sieve, every, batch, waiting) : vp_slices_of(neutral);
+  return waiting ? join(plane_eval, every, batch, waiting) : vp_slices_of(neutral);
 }
 /* NOLINTEND(misc-no-recursion) */
 
-const vp_plane *vp_sift(vp_sieve *sieve, uint32_t term) {
-  if (sieve->view->failed) return &vp_no_cells;
-  const vp_term *own = &sieve->program->terms.items[term];
-  vp_sifted *sifted = &sieve->scratch->terms.items[term];
-  if (own->kind != VP_TERM_LITERAL && sifted->epoch != sieve->scratch->epoch)
-    *sifted = (vp_sifted){
-        sift_group(sieve, sieve->program->operands.items + own->first, own->count, own->kind == VP_TERM_AND),
-        sieve->scratch->epoch};
-  const vp_plane *cells = plane_of(own->kind == VP_TERM_LITERAL ? sift_group(sieve, &term, 1, true) : sifted->cells);
-  return cells == &vp_all_cells ? sieve->care : cells;
+const vp_plane *vp_plane_eval_term(vp_plane_eval *plane_eval, uint32_t term) {
+  if (plane_eval->view->failed) return &vp_no_cells;
+  const vp_term *own = &plane_eval->program->terms.items[term];
+  vp_term_plane *sifted = &plane_eval->scratch->terms.items[term];
+  if (own->kind != VP_TERM_LITERAL && sifted->epoch != plane_eval->scratch->epoch)
+    *sifted = (vp_term_plane){
+        sift_group(plane_eval, plane_eval->program->operands.items + own->first, own->count, own->kind == VP_TERM_AND),
+        plane_eval->scratch->epoch};
+  const vp_plane *cells =
+      plane_of(own->kind == VP_TERM_LITERAL ? sift_group(plane_eval, &term, 1, true) : sifted->cells);
+  return cells == &vp_all_cells ? plane_eval->care : cells;
 }
 
-static void forget_terms(vp_sieve_scratch *scratch) {
+static void forget_terms(vp_plane_scratch *scratch) {
   if (++scratch->epoch) return;
   for (uint32_t i = 0; i < scratch->terms.count; i++) scratch->terms.items[i].epoch = 0;
   scratch->epoch = 1;
 }
 
-void vp_sieve_start(vp_sieve *sieve) {
-  vp_sieve_scratch *scratch = sieve->scratch;
-  uint32_t count = sieve->program->terms.count;
-  sieve->spare = NULL;
-  sieve->saw_unknown = false;
-  sieve->care = &vp_all_cells;
+void vp_plane_eval_start(vp_plane_eval *plane_eval) {
+  vp_plane_scratch *scratch = plane_eval->scratch;
+  uint32_t count = plane_eval->program->terms.count;
+  plane_eval->spare = NULL;
+  plane_eval->saw_unknown = false;
+  plane_eval->care = &vp_all_cells;
   forget_terms(scratch);
-  sieve->view->failed |= !VP_RESERVE(&sieve->view->world->memory, scratch->terms, count);
-  if (sieve->view->failed) return;
+  plane_eval->view->failed |= !VP_RESERVE(&plane_eval->view->world->memory, scratch->terms, count);
+  if (plane_eval->view->failed) return;
   for (; scratch->terms.count < count; scratch->terms.count++) scratch->terms.items[scratch->terms.count].epoch = 0;
-  vp_bands_start(sieve);
+  vp_shifted_planes_start(plane_eval);
 }
 
-void vp_sieve_narrow(vp_sieve *sieve, const vp_plane *care) {
-  sieve->care = care;
-  if (care != &vp_all_cells) forget_terms(sieve->scratch);
+void vp_plane_eval_narrow(vp_plane_eval *plane_eval, const vp_plane *care) {
+  plane_eval->care = care;
+  if (care != &vp_all_cells) forget_terms(plane_eval->scratch);
 }
 
-void vp_sieve_scratch_free(vp_memory *memory, vp_sieve_scratch *scratch) {
+void vp_plane_scratch_free(vp_memory *memory, vp_plane_scratch *scratch) {
   VP_DISCARD(memory, scratch->terms);
   vp_arena_free(memory, &scratch->arena);
 }

@@ -1,5 +1,6 @@
 /* The space that a body passes through in one move, column by column. Positions are about the move's start, and
- * heights are notches above the bottom of its cell. The compiler uses this for cubes, and the judge for shapes. */
+ * heights are sixteenths above the bottom of its cell. The compiler uses this for cubes, and the cell eval for shapes.
+ */
 #ifndef VP_RULES_SWEEP_H
 #define VP_RULES_SWEEP_H
 
@@ -30,17 +31,17 @@ static inline vp_swept vp_swept_between(const vp_rules *rules, vp_pos by, int32_
                     .start_feet = start_feet,
                     .height = rules->height};
   swept.columns = vp_box_join(swept.start, swept.end);
-  swept.end_feet = by.y * VP_NOTCHES + end_feet;
+  swept.end_feet = by.y * VP_SIXTEENTHS + end_feet;
   swept.crossing = vp_max(swept.start_feet, swept.end_feet);
   return swept;
 }
 
-static inline vp_swept vp_swept_by(const vp_rules *rules, const vp_way *way, int32_t dy, int32_t start_feet,
-                                   int32_t end_feet) {
-  vp_swept swept = vp_swept_between(rules, vp_way_offset(way, dy), start_feet, end_feet);
-  swept.lift = way->lift;
+static inline vp_swept vp_swept_by(const vp_rules *rules, const vp_directed_move *directed_move, int32_t dy,
+                                   int32_t start_feet, int32_t end_feet) {
+  vp_swept swept = vp_swept_between(rules, vp_directed_move_offset(directed_move, dy), start_feet, end_feet);
+  swept.lift = directed_move->lift;
   /* Within one layer of cells, a box sweep must clear the low block under either end. */
-  swept.whole_box = way->sweeps_box && dy;
+  swept.whole_box = directed_move->sweeps_box && dy;
   return swept;
 }
 
@@ -67,7 +68,7 @@ static inline vp_box vp_swept_cells(const vp_swept *swept) {
 
 /* Whether the body at either end is in this cell. */
 static inline bool vp_swept_at_ends(const vp_swept *swept, vp_pos cell) {
-  vp_span own = {cell.y * VP_NOTCHES, (cell.y + 1) * VP_NOTCHES};
+  vp_span own = {cell.y * VP_SIXTEENTHS, (cell.y + 1) * VP_SIXTEENTHS};
   return (vp_has_column(swept->start, cell.x, cell.z) &&
           vp_spans_meet(own, (vp_span){swept->start_feet, swept->start_feet + swept->height})) ||
          (vp_has_column(swept->end, cell.x, cell.z) &&

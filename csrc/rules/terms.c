@@ -7,19 +7,21 @@
 
 /* These bound the time to compile, and the scratch memory to run, whatever a script defines. */
 enum { MOST_TERMS = 1 << 20, MOST_EFFORT = 1 << 26, SCANNED_FOR_REPEATS = 64 };
-/* A small group within one of its own kind is spelt out there, and literals of one cell become one: the sieve's cost is
- * in the number of terms. Both stop in a program that has grown large, so that they bring none to the limits. */
-enum { LARGEST_SPELT_OUT = 12, MOST_JOINED_SHEETS = 256, LARGE_PROGRAM = 1 << 16 };
+/* A small group within one of its own kind is spelt out there, and literals of one cell become one: the plane eval's
+ * cost is in the number of terms. Both stop in a program that has grown large, so that they bring none to the limits.
+ */
+enum { LARGEST_SPELT_OUT = 12, MOST_JOINED_PREDICATES = 256, LARGE_PROGRAM = 1 << 16 };
 
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program) {
   *terms = (vp_terms){.memory = memory, .program = program};
   /* An empty group still points into the operands. */
-  terms->no_memory = !VP_RESERVE(memory, program->operands, 1) ||
-                     !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_OR}) ||
-                     !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_AND}) ||
-                     !VP_PUSH(memory, program->sheets, (vp_sheet){.kind = VP_SHEET_BLANK}) ||
-                     !VP_PUSH(memory, program->sheets, (vp_sheet){.kind = VP_SHEET_BLANK, .negated = true}) ||
-                     !VP_PUSH(memory, program->sheets, (vp_sheet){.kind = VP_SHEET_FLAG, .value = VP_TRAIT_SPECIAL});
+  terms->no_memory =
+      !VP_RESERVE(memory, program->operands, 1) || !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_OR}) ||
+      !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_AND}) ||
+      !VP_PUSH(memory, program->predicates, (vp_predicate){.kind = VP_PREDICATE_BLANK}) ||
+      !VP_PUSH(memory, program->predicates, (vp_predicate){.kind = VP_PREDICATE_BLANK, .negated = true}) ||
+      !VP_PUSH(memory, program->predicates,
+               (vp_predicate){.kind = VP_PREDICATE_FLAG, .value = VP_TRAIT_NEEDS_CELL_EVAL});
 }
 
 void vp_terms_end(vp_terms *terms) {
@@ -28,7 +30,7 @@ void vp_terms_end(vp_terms *terms) {
 }
 
 static bool same_term(const vp_program *program, const vp_term *known, const vp_term *term, const uint32_t *operands) {
-  return known->kind == term->kind && known->sheet == term->sheet && vp_same(known->at, term->at) &&
+  return known->kind == term->kind && known->predicate == term->predicate && vp_same(known->at, term->at) &&
          known->count == term->count &&
          (!term->count || !memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands));
 }
@@ -36,7 +38,7 @@ static bool same_term(const vp_program *program, const vp_term *known, const vp_
 static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) {
   vp_program *program = terms->program;
   uint32_t hash = (uint32_t)vp_hash_bytes(operands, term.count * sizeof *operands, term.kind) + vp_hash_pos(term.at) +
-                  term.sheet * 0x9E3779B1u;
+                  term.predicate * 0x9E3779B1u;
   VP_CANDIDATES(known, &terms->index, hash)
   if (same_term(program, &program->terms.items[known], &term, operands)) return known;
   term.first = program->operands.count;
@@ -49,29 +51,30 @@ static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) 
   return program->terms.count - 1;
 }
 
-/* The number of the sheet, or the count of sheets if it is new. */
-static uint32_t find_sheet(const vp_program *program, vp_sheet sheet) {
+/* The number of the predicate, or the count of predicates if it is new. */
+static uint32_t find_predicate(const vp_program *program, vp_predicate predicate) {
   uint32_t index = 0;
-  for (; index < program->sheets.count; index++) {
-    vp_sheet known = program->sheets.items[index];
-    if (known.kind == sheet.kind && known.of == sheet.of && known.value == sheet.value &&
-        known.negated == sheet.negated && known.other == sheet.other)
+  for (; index < program->predicates.count; index++) {
+    vp_predicate known = program->predicates.items[index];
+    if (known.kind == predicate.kind && known.of == predicate.of && known.value == predicate.value &&
+        known.negated == predicate.negated && known.other == predicate.other)
       break;
   }
   return index;
 }
 
-static uint32_t literal_of(vp_terms *terms, vp_sheet sheet, uint32_t index, vp_pos at) {
-  if (index == terms->program->sheets.count) terms->no_memory |= !VP_PUSH(terms->memory, terms->program->sheets, sheet);
+static uint32_t literal_of(vp_terms *terms, vp_predicate predicate, uint32_t index, vp_pos at) {
+  if (index == terms->program->predicates.count)
+    terms->no_memory |= !VP_PUSH(terms->memory, terms->program->predicates, predicate);
   return vp_terms_failed(terms) ? VP_NEVER
-                                : intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .sheet = index, .at = at}, NULL);
+                                : intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .predicate = index, .at = at}, NULL);
 }
 
-uint32_t vp_term_literal(vp_terms *terms, vp_sheet sheet, vp_pos at) {
-  uint32_t index = find_sheet(terms->program, sheet);
-  terms->effort += index > terms->joined_sheets ? (index - terms->joined_sheets) / 16 : 0;
+uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at) {
+  uint32_t index = find_predicate(terms->program, predicate);
+  terms->effort += index > terms->joined_predicates ? (index - terms->joined_predicates) / 16 : 0;
   terms->program->reach = vp_box_join(terms->program->reach, (vp_box){at, at});
-  return literal_of(terms, sheet, index, at);
+  return literal_of(terms, predicate, index, at);
 }
 
 static bool is_small(const vp_terms *terms) {
@@ -80,13 +83,13 @@ static bool is_small(const vp_terms *terms) {
 }
 
 static bool is_of_materials(const vp_program *program, const vp_term *term) {
-  return term->kind == VP_TERM_LITERAL && program->sheets.items[term->sheet].kind != VP_SHEET_ZONE;
+  return term->kind == VP_TERM_LITERAL && program->predicates.items[term->predicate].kind != VP_PREDICATE_ZONE;
 }
 
-/* Whether a sheet is `part`, or was made of it and others by joins of this kind. */
-static bool takes_in(const vp_program *program, uint32_t whole, uint32_t part, vp_sheet_kind kind) {
-  for (; whole != part && program->sheets.items[whole].kind == kind; whole = program->sheets.items[whole].value)
-    if (program->sheets.items[whole].other == part) return true;
+/* Whether a predicate is `part`, or was made of it and others by joins of this kind. */
+static bool takes_in(const vp_program *program, uint32_t whole, uint32_t part, vp_predicate_kind kind) {
+  for (; whole != part && program->predicates.items[whole].kind == kind; whole = program->predicates.items[whole].value)
+    if (program->predicates.items[whole].other == part) return true;
   return whole == part;
 }
 
@@ -95,11 +98,12 @@ static bool join_literals(vp_terms *terms, bool every, uint32_t *place, vp_term 
   const vp_program *program = terms->program;
   vp_term own = program->terms.items[*place];
   if (!vp_same(own.at, added.at) || !is_of_materials(program, &own)) return false;
-  vp_sheet joined = {.kind = every ? VP_SHEET_BOTH : VP_SHEET_EITHER, .value = own.sheet, .other = added.sheet};
-  if (takes_in(program, own.sheet, added.sheet, joined.kind)) return true;
-  uint32_t index = find_sheet(program, joined);
-  if (index == program->sheets.count && terms->joined_sheets == MOST_JOINED_SHEETS) return false;
-  terms->joined_sheets += index == program->sheets.count;
+  vp_predicate joined = {
+      .kind = every ? VP_PREDICATE_BOTH : VP_PREDICATE_EITHER, .value = own.predicate, .other = added.predicate};
+  if (takes_in(program, own.predicate, added.predicate, joined.kind)) return true;
+  uint32_t index = find_predicate(program, joined);
+  if (index == program->predicates.count && terms->joined_predicates == MOST_JOINED_PREDICATES) return false;
+  terms->joined_predicates += index == program->predicates.count;
   *place = literal_of(terms, joined, index, own.at);
   return true;
 }

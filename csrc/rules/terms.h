@@ -11,7 +11,7 @@ typedef struct {
   vp_index index;
   VP_ARRAY(uint32_t) pending; /* the operands of the groups that are open */
   uint64_t effort;
-  uint32_t joined_sheets;
+  uint32_t joined_predicates;
   bool no_memory, too_large;
 } vp_terms;
 
@@ -25,7 +25,7 @@ void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program);
 void vp_terms_end(vp_terms *terms);
 static inline bool vp_terms_failed(const vp_terms *terms) { return terms->no_memory || terms->too_large; }
 
-uint32_t vp_term_literal(vp_terms *terms, vp_sheet sheet, vp_pos at);
+uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at);
 static inline vp_group vp_group_open(const vp_terms *terms, bool every) {
   return (vp_group){terms->pending.count, every, vp_terms_failed(terms)};
 }

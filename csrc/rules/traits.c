@@ -4,20 +4,21 @@
 
 _Static_assert(sizeof(vp_trait) == 3 * sizeof(uint32_t) + sizeof(vp_shape) + 1, "traits are compared as bytes");
 
-static bool applies(const vp_amendment *amendment, const vp_material_record *record, vp_material material) {
+static bool applies(const vp_material_override *material_override, const vp_material_record *record,
+                    vp_material material) {
   return material != VP_VOID && material != VP_UNKNOWN && material != VP_PLACED &&
-         vp_material_has_tag(record, record->def.flags, amendment->tag);
+         vp_material_has_tag(record, record->def.flags, material_override->tag);
 }
 
 static vp_trait amended(const vp_rules *rules, const vp_material_record *record, vp_material material) {
   vp_trait trait = {
       .flags = record->def.flags, .cost = vp_fixed_factor(record->def.cost), .dig = vp_fixed(record->def.dig)};
-  for (uint32_t i = 0; i < rules->amendments.count; i++) {
-    const vp_amendment *amendment = &rules->amendments.items[i];
-    if (!applies(amendment, record, material)) continue;
-    trait.flags = (trait.flags & ~amendment->clear) | amendment->set;
-    if (amendment->set & VP_DIGGABLE) trait.dig = amendment->dig;
-    if (amendment->cost) trait.cost = amendment->cost;
+  for (uint32_t i = 0; i < rules->material_overrides.count; i++) {
+    const vp_material_override *material_override = &rules->material_overrides.items[i];
+    if (!applies(material_override, record, material)) continue;
+    trait.flags = (trait.flags & ~material_override->clear) | material_override->set;
+    if (material_override->set & VP_DIGGABLE) trait.dig = material_override->dig;
+    if (material_override->cost) trait.cost = material_override->cost;
   }
   if (material == VP_AIR) trait.flags &= ~(uint32_t)VP_SOLID;
   return trait;
@@ -26,8 +27,9 @@ static vp_trait amended(const vp_rules *rules, const vp_material_record *record,
 static bool has_tag(const vp_rules *rules, const vp_material_record *record, vp_material material, uint32_t flags,
                     vp_symbol tag) {
   if (vp_material_has_tag(record, flags, tag)) return true;
-  for (uint32_t i = 0; tag >= VP_STANDARD_TAGS && i < rules->amendments.count; i++)
-    if (vp_list_has(rules->amendments.items[i].tags, tag) && applies(&rules->amendments.items[i], record, material))
+  for (uint32_t i = 0; tag >= VP_STANDARD_TAGS && i < rules->material_overrides.count; i++)
+    if (vp_list_has(rules->material_overrides.items[i].tags, tag) &&
+        applies(&rules->material_overrides.items[i], record, material))
       return true;
   return false;
 }
@@ -72,7 +74,7 @@ static vp_trait derive(const vp_rules *rules, const vp_material_record *record, 
   if (flags & VP_SOLID) trait.shape = shape_for(rules, record, flags);
   bool cube = vp_shape_is_cube(&trait.shape), shaped = flags & VP_SOLID && !cube;
   trait.flags |= (uint32_t)(cube || material == VP_VOID) << VP_TRAIT_STOPS | (uint32_t)shaped << VP_TRAIT_SHAPED;
-  trait.flags |= (uint32_t)(shaped || (rules->margin && flags & VP_HAZARD)) << VP_TRAIT_SPECIAL;
+  trait.flags |= (uint32_t)(shaped || (rules->margin && flags & VP_HAZARD)) << VP_TRAIT_NEEDS_CELL_EVAL;
   trait.flags |= (uint32_t)(trait.cost != VP_ONE || trait.dig) << VP_TRAIT_PRICED;
   return trait;
 }
@@ -110,7 +112,7 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
 
 void vp_traits_release(vp_memory *memory, vp_traits *traits) {
   if (!traits || !vp_release(&traits->refs)) return;
-  vp_free(memory, traits->sheets);
+  vp_free(memory, traits->predicates);
   vp_free(memory, traits);
 }
 

@@ -9,8 +9,8 @@
 enum {
   VP_TRAIT_STOPS = VP_STANDARD_TAGS, /* a full solid, or void: a move that looks down ends above it */
   VP_TRAIT_SHAPED,
-  VP_TRAIT_SPECIAL, /* cells near it cannot be judged on bit planes */
-  VP_TRAIT_PRICED   /* it changes the cost of a move */
+  VP_TRAIT_NEEDS_CELL_EVAL, /* cells near it cannot be judged on bit planes */
+  VP_TRAIT_PRICED           /* it changes the cost of a move */
 };
 
 /* Two materials that no rule can tell apart have the same bytes here. */
@@ -26,8 +26,8 @@ typedef struct {
   uint64_t redefinitions; /* the world's, when this was made */
   uint32_t any_flags;     /* of all its materials together */
   uint32_t cheapest_cell, cheapest_floor;
-  uint64_t *own_tags;            /* `words` for each material: the atoms past the standard tags */
-  struct vp_sheet_table *sheets; /* in those of a kind */
+  uint64_t *own_tags;                    /* `words` for each material: the atoms past the standard tags */
+  struct vp_predicate_table *predicates; /* in those of a kind */
   vp_trait items[];
 } vp_traits;
 

@@ -24,19 +24,20 @@ typedef enum {
   VP_PASSES,   /* the operands of `rule` */
   VP_HAS,      /* the standard tag or trait flag `rule` */
   VP_EDITABLE, /* an edit of kind `edit`, by the type `rule`, is allowed here or not needed */
-} vp_demand_kind;
+} vp_box_test_kind;
 
 typedef struct {
-  vp_demand_kind kind;
+  vp_box_test_kind kind;
   uint32_t rule;
   vp_edit_kind edit;
   int turn;
   bool negated, every;
-} vp_demand;
+} vp_box_test;
 
-uint32_t vp_translate_cells(vp_translator *t, vp_demand demand, vp_box cells);
+uint32_t vp_translate_cells(vp_translator *t, vp_box_test box_test, vp_box cells);
 /* The cells of a sweep from `start`, with or without the body at its ends. */
-uint32_t vp_translate_swept(vp_translator *t, vp_demand demand, vp_pos start, const vp_swept *swept, bool with_ends);
+uint32_t vp_translate_swept(vp_translator *t, vp_box_test box_test, vp_pos start, const vp_swept *swept,
+                            bool with_ends);
 /* With no `swept`, the keys about a move hold, so that the result is true wherever the rule can be. */
 uint32_t vp_translate_rule(vp_translator *t, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
 uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos);

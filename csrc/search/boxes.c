@@ -4,44 +4,46 @@
 enum { PAGES = VP_CHUNK_CELLS / VP_PAGE_CELLS };
 
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
-const vp_state vp_blank_page[VP_PAGE_CELLS] = {FOUR(FOUR(FOUR({UINT32_MAX, VP_NO_LABEL})))};
+const vp_node_state vp_blank_page[VP_PAGE_CELLS] = {FOUR(FOUR(FOUR({UINT32_MAX, VP_NO_LABEL})))};
 
-vp_state *vp_add_page(vp_quest *quest, vp_slot *slot, uint32_t cell) {
-  size_t size = sizeof(vp_state) * VP_PAGE_CELLS * quest->tactics.states;
-  if (!slot->pages) {
-    slot->pages = vp_arena_take(quest->memory, &quest->arena, PAGES * sizeof(vp_state *));
-    if (!slot->pages) return NULL;
-    for (uint32_t i = 0; i < PAGES; i++) slot->pages[i] = (vp_state *)vp_blank_page;
+vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_t cell) {
+  size_t size = sizeof(vp_node_state) * VP_PAGE_CELLS * astar->options.states;
+  if (!search_tile->pages) {
+    search_tile->pages = vp_arena_take(astar->memory, &astar->arena, PAGES * sizeof(vp_node_state *));
+    if (!search_tile->pages) return NULL;
+    for (uint32_t i = 0; i < PAGES; i++) search_tile->pages[i] = (vp_node_state *)vp_blank_page;
   }
-  vp_state *page = vp_arena_take(quest->memory, &quest->arena, size);
-  return page ? slot->pages[cell / VP_PAGE_CELLS] = memset(page, 0xff, size) : NULL;
+  vp_node_state *page = vp_arena_take(astar->memory, &astar->arena, size);
+  return page ? search_tile->pages[cell / VP_PAGE_CELLS] = memset(page, 0xff, size) : NULL;
 }
 
-static bool touches_a_goal(const vp_quest *quest, const vp_slot *slot, uint32_t cell, uint32_t span) {
-  return !vp_compass_clearance(&quest->compass, vp_box_shift(vp_box_round_cell(cell, span), slot->corner));
+static bool touches_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
+  return !vp_heuristic_clearance(&astar->heuristic,
+                                 vp_box_shift(vp_box_around_cell(cell, box_mask), search_tile->corner));
 }
 
-uint32_t vp_split_at_goals(const vp_quest *quest, const vp_slot *slot, uint32_t cell, uint32_t span) {
-  for (uint32_t edge = VP_CHUNK / 2; span && touches_a_goal(quest, slot, cell, span); edge /= 2)
-    span &= (edge - 1) * 0x111;
-  return span;
+uint32_t vp_split_at_goals(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
+  for (uint32_t edge = VP_CHUNK / 2; box_mask && touches_a_goal(astar, search_tile, cell, box_mask); edge /= 2)
+    box_mask &= (edge - 1) * 0x111;
+  return box_mask;
 }
 
-vp_status vp_quest_reach_cell(vp_quest *quest, const vp_label *label, uint32_t node, uint32_t facing) {
-  vp_slot *slot = label->slot;
-  uint32_t span = vp_slot_has_boxes(slot) ? vp_span_at(quest, slot, label->cell) : 0, states = quest->tactics.states;
-  vp_state *unhindered = vp_states_of(quest, slot, label->cell & ~span, node);
+vp_status vp_relax_cell(vp_astar *astar, const vp_label *label, uint32_t node, uint32_t facing) {
+  vp_search_tile *search_tile = label->search_tile;
+  uint32_t box_mask = vp_search_tile_has_boxes(search_tile) ? vp_box_mask_at(astar, search_tile, label->cell) : 0,
+           states = astar->options.states;
+  vp_node_state *unhindered = vp_states_of(astar, search_tile, label->cell & ~box_mask, node);
   if (!unhindered) return VP_NO_MEMORY;
-  vp_state *state = unhindered + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1);
+  vp_node_state *state = unhindered + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1);
   if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
-  uint32_t estimate = label->cost + vp_compass_read(&quest->compass, vp_label_pos(label)) + label->depth * VP_ONE,
-           score = span ? estimate : label->cost;
-  if (score >= state->best || score >= unhindered->best || vp_quest_over_limits(quest, label)) return VP_OK;
-  if (state->label != VP_NO_LABEL && quest->labels.items[state->label].closed && !quest->tactics.reopens) return VP_OK;
+  uint32_t estimate = label->cost + vp_heuristic_read(&astar->heuristic, vp_label_pos(label)) + label->depth * VP_ONE,
+           score = box_mask ? estimate : label->cost;
+  if (score >= state->best || score >= unhindered->best || vp_astar_over_limits(astar, label)) return VP_OK;
+  if (state->label != VP_NO_LABEL && astar->labels.items[state->label].closed && !astar->options.reopens) return VP_OK;
   state->best = score;
-  vp_label *queued = vp_enqueue(quest, state, estimate);
+  vp_label *queued = vp_enqueue(astar, state, estimate);
   if (!queued) return VP_NO_MEMORY;
   *queued = *label;
-  queued->span = (uint16_t)span;
+  queued->box_mask = (uint16_t)box_mask;
   return VP_OK;
 }

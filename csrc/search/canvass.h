@@ -1,55 +1,55 @@
-/* Finding what belongs to a district. canvass.c follows every gate from one member, and planning.c keeps what is of
- * use, in an order that is the same from whichever member it started. */
+/* Finding what belongs to a supercluster. canvass.c follows every portal from one member, and planning.c keeps what is
+ * of use, in an order that is the same from whichever member it started. */
 #ifndef VP_SEARCH_CANVASS_H
 #define VP_SEARCH_CANVASS_H
 
 #include "graph/district.h"
 #include "search/shelf.h"
 
-/* A chart and where it is. Unless it is a volume, its regions are built. */
+/* A tile and where it is. Unless it is a volume, its regions are built. */
 typedef struct {
   vp_pos corner;
-  vp_chart *chart;
-} vp_placed_chart;
+  vp_tile *tile;
+} vp_placed_tile;
 
-/* Gives a chunk's chart, with its regions unless it is a volume, and keeps it alive for as long as the plan is used. */
+/* Gives a chunk's tile, with its regions unless it is a volume, and keeps it alive for as long as the plan is used. */
 typedef struct {
-  vp_status (*fetch)(void *user, vp_pos chunk, vp_chart **chart);
+  vp_status (*fetch)(void *user, vp_pos chunk, vp_tile **tile);
   void *user;
-} vp_chart_provider;
+} vp_tile_provider;
 
 typedef struct {
-  vp_placed_chart at;
-  vp_patch *patch;
-  uint16_t region, first_lead, lead_end;
-  bool is_broad;
-} vp_found_piece;
+  vp_placed_tile at;
+  vp_cluster *cluster;
+  uint16_t region, first_child_edge, child_edge_end;
+  bool is_large;
+} vp_found_child;
 
 typedef struct {
-  vp_placed_chart at;
-  uint16_t cell, from, to; /* `to` is a piece, or has VP_TO_PORTAL */
+  vp_placed_tile at;
+  uint16_t cell, from, to; /* `to` is a child, or has VP_TO_PORTAL */
   vp_membership member;    /* not in a volume */
-  uint8_t gate, detour;
-} vp_found_lead;
+  uint8_t portal, detour;
+} vp_found_child_edge;
 
 typedef struct {
-  vp_box block;
+  vp_box sector;
   bool overflowed;
-  uint32_t piece_count, lead_count;
-  vp_found_piece found_pieces[VP_MOST_PIECES]; /* the first is where it started */
-  vp_found_lead found_leads[VP_MOST_LEADS];
+  uint32_t child_count, child_edge_count;
+  vp_found_child found_children[VP_MOST_CHILDREN]; /* the first is where it started */
+  vp_found_child_edge found_child_edges[VP_MOST_CHILD_EDGES];
 
-  vp_district_plan plan;
-  vp_source sources[VP_MOST_SOURCES];
-  vp_piece pieces[VP_MOST_PIECES];
-  vp_lead leads[VP_MOST_LEADS];
-  vp_portal portals[VP_MOST_GATES];
-} vp_canvass;
+  vp_supercluster_plan plan;
+  vp_tile_ref tile_refs[VP_MOST_TILE_REFS];
+  vp_child children[VP_MOST_CHILDREN];
+  vp_child_edge child_edges[VP_MOST_CHILD_EDGES];
+  vp_super_portal portals[VP_MOST_PORTALS];
+} vp_supercluster_scan;
 
-/* Starts over if it is interrupted. The region must be broad, and have a patch. */
-vp_status vp_canvass_from(vp_canvass *canvass, vp_chart_provider provider, vp_runner *runner, vp_placed_chart start,
-                          uint32_t region, vp_patch *patch);
-/* Completes the plan, which has no pieces if there is too much for one district. */
-void vp_canvass_plan(vp_canvass *canvass);
+/* Starts over if it is interrupted. The region must be large, and have a cluster. */
+vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider provider, vp_run_context *run_context,
+                                    vp_placed_tile start, uint32_t region, vp_cluster *cluster);
+/* Completes the plan, which has no children if there is too much for one supercluster. */
+void vp_supercluster_scan_plan(vp_supercluster_scan *scan);
 
 #endif

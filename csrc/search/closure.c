@@ -5,84 +5,85 @@
 /* Effort is counted in about the time of one step of the search for a path. */
 enum { EFFORT_OF_REGION = 8, EFFORT_OF_BUILD = 512 };
 
-void vp_closure_begin(vp_memory *memory, vp_closure *closure, bool backward, vp_box toward) {
-  vp_shelf_empty(memory, &closure->shelf);
-  closure->shelf.backward = backward;
-  closure->reached.count = closure->queue.count = closure->current = 0;
-  closure->toward = toward;
-  closure->bounds = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
-  closure->in_doubt = false;
-  closure->effort = 0;
+void vp_reach_set_begin(vp_memory *memory, vp_reach_set *reach_set, bool backward, vp_box toward) {
+  vp_tile_set_empty(memory, &reach_set->tile_set);
+  reach_set->tile_set.backward = backward;
+  reach_set->reached.count = reach_set->queue.count = reach_set->current = 0;
+  reach_set->toward = toward;
+  reach_set->bounds = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
+  reach_set->unknown = false;
+  reach_set->effort = 0;
 }
 
-void vp_closure_free(vp_memory *memory, vp_closure *closure) {
-  vp_shelf_free(memory, &closure->shelf);
-  VP_DISCARD(memory, closure->reached);
-  VP_DISCARD(memory, closure->queue);
+void vp_reach_set_free(vp_memory *memory, vp_reach_set *reach_set) {
+  vp_tile_set_free(memory, &reach_set->tile_set);
+  VP_DISCARD(memory, reach_set->reached);
+  VP_DISCARD(memory, reach_set->queue);
 }
 
-static vp_status add_cell(vp_closure *closure, vp_runner *runner, vp_slot *slot, uint32_t cell, bool must_stay) {
-  vp_memory *memory = &runner->asker.kind->world->memory;
-  uint32_t node = vp_node_at(slot->chart, cell);
+static vp_status add_cell(vp_reach_set *reach_set, vp_run_context *run_context, vp_search_tile *search_tile,
+                          uint32_t cell, bool must_stay) {
+  vp_memory *memory = &run_context->build.profile->world->memory;
+  uint32_t node = vp_node_at(search_tile->tile, cell);
   if (node == VP_NO_NODE) {
-    closure->in_doubt |= slot->chart->doubts && vp_plane_has(slot->chart->doubts, cell);
+    reach_set->unknown |= search_tile->tile->unknown_cells && vp_plane_has(search_tile->tile->unknown_cells, cell);
     return VP_OK;
   }
-  if (must_stay && !vp_node_stays(&runner->asker.kind->rules, slot->chart, node)) return VP_OK;
-  VP_TRY(vp_slot_regions(runner, slot));
-  if (!slot->marks) {
-    slot->marks = vp_arena_take(memory, &closure->shelf.arena, slot->regions->count);
-    if (!slot->marks) return VP_NO_MEMORY;
-    memset(slot->marks, 0, slot->regions->count);
+  if (must_stay && !vp_node_stays(&run_context->build.profile->rules, search_tile->tile, node)) return VP_OK;
+  VP_TRY(vp_search_tile_regions(run_context, search_tile));
+  if (!search_tile->reached) {
+    search_tile->reached = vp_arena_take(memory, &reach_set->tile_set.arena, search_tile->regions->count);
+    if (!search_tile->reached) return VP_NO_MEMORY;
+    memset(search_tile->reached, 0, search_tile->regions->count);
   }
-  uint32_t region = slot->regions->of_node[node].region;
-  if (slot->marks[region]) return VP_OK;
-  slot->marks[region] = 1;
-  closure->in_doubt |= slot->regions->list[region].in_doubt;
-  vp_pos pos = vp_add(slot->corner, vp_local(cell));
-  uint64_t distance = (uint64_t)sqrt((double)vp_distance2(vp_box_nearest(closure->toward, pos), pos));
-  bool added = VP_PUSH(memory, closure->reached, (vp_reached){slot, region}) &&
-               vp_heap_push(memory, &closure->queue, distance << 32 | closure->reached.count);
+  uint32_t region = search_tile->regions->of_node[node].region;
+  if (search_tile->reached[region]) return VP_OK;
+  search_tile->reached[region] = 1;
+  reach_set->unknown |= search_tile->regions->list[region].unknown;
+  vp_pos pos = vp_add(search_tile->corner, vp_local(cell));
+  uint64_t distance = (uint64_t)sqrt((double)vp_distance2(vp_box_nearest(reach_set->toward, pos), pos));
+  bool added = VP_PUSH(memory, reach_set->reached, (vp_reached){search_tile, region}) &&
+               vp_heap_push(memory, &reach_set->queue, distance << 32 | reach_set->reached.count);
   return added ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_status add_far(vp_closure *closure, vp_runner *runner, vp_pos pos, bool must_stay) {
-  vp_slot *slot;
-  if (!vp_box_has(closure->bounds, vp_chunk_of(pos))) return VP_OK;
-  VP_TRY(vp_shelf_fetch(&closure->shelf, runner, vp_chunk_of(pos), &slot));
-  return add_cell(closure, runner, slot, vp_index_of(pos), must_stay);
+static vp_status add_far(vp_reach_set *reach_set, vp_run_context *run_context, vp_pos pos, bool must_stay) {
+  vp_search_tile *search_tile;
+  if (!vp_box_has(reach_set->bounds, vp_chunk_of(pos))) return VP_OK;
+  VP_TRY(vp_tile_set_fetch(&reach_set->tile_set, run_context, vp_chunk_of(pos), &search_tile));
+  return add_cell(reach_set, run_context, search_tile, vp_index_of(pos), must_stay);
 }
 
-vp_status vp_closure_add(vp_closure *closure, vp_runner *runner, vp_pos pos) {
-  return add_far(closure, runner, pos, false);
+vp_status vp_reach_set_add(vp_reach_set *reach_set, vp_run_context *run_context, vp_pos pos) {
+  return add_far(reach_set, run_context, pos, false);
 }
 
-vp_reached vp_closure_next(vp_closure *closure) {
-  if (!closure->current) closure->current = (uint32_t)vp_heap_pop(&closure->queue);
-  return closure->reached.items[closure->current - 1];
+vp_reached vp_reach_set_next(vp_reach_set *reach_set) {
+  if (!reach_set->current) reach_set->current = (uint32_t)vp_heap_pop(&reach_set->queue);
+  return reach_set->reached.items[reach_set->current - 1];
 }
 
-static vp_status follow_links(vp_closure *closure, vp_runner *runner, vp_reached from) {
-  vp_slot *slot = from.slot, *beyond;
-  const vp_chart *chart = slot->chart;
-  const vp_links *links = &slot->regions->links;
-  for (uint32_t i = links->first[from.region]; i < links->first[from.region + 1]; i++) {
-    vp_pos to = vp_target_pos(links->targets[i]);
-    if (!vp_box_has(closure->bounds, vp_chunk_of(vp_add(slot->corner, to)))) continue;
-    VP_TRY(vp_shelf_near(&closure->shelf, runner, slot, to, &beyond));
-    VP_TRY(add_cell(closure, runner, beyond, vp_index_of(to), false));
+static vp_status follow_links(vp_reach_set *reach_set, vp_run_context *run_context, vp_reached from) {
+  vp_search_tile *search_tile = from.search_tile, *beyond;
+  const vp_tile *tile = search_tile->tile;
+  const vp_region_edges *edges = &search_tile->regions->edges;
+  for (uint32_t i = edges->first[from.region]; i < edges->first[from.region + 1]; i++) {
+    vp_pos to = vp_target_pos(edges->targets[i]);
+    if (!vp_box_has(reach_set->bounds, vp_chunk_of(vp_add(search_tile->corner, to)))) continue;
+    VP_TRY(vp_tile_set_near(&reach_set->tile_set, run_context, search_tile, to, &beyond));
+    VP_TRY(add_cell(reach_set, run_context, beyond, vp_index_of(to), false));
   }
-  for (uint32_t i = 0; slot->regions->list[from.region].has_jumps && i < chart->jump_count; i++)
-    if (slot->regions->of_node[chart->jumps[i].node].region == from.region)
-      VP_TRY(add_far(closure, runner, chart->jumps[i].far, true));
-  closure->effort += EFFORT_OF_REGION + (links->first[from.region + 1] - links->first[from.region]) / 4;
+  for (uint32_t i = 0; search_tile->regions->list[from.region].has_links && i < tile->link_count; i++)
+    if (search_tile->regions->of_node[tile->links[i].node].region == from.region)
+      VP_TRY(add_far(reach_set, run_context, tile->links[i].far, true));
+  reach_set->effort += EFFORT_OF_REGION + (edges->first[from.region + 1] - edges->first[from.region]) / 4;
   return VP_OK;
 }
 
-vp_status vp_closure_spread(vp_closure *closure, vp_runner *runner) {
-  uint32_t builds = runner->asker.builds;
-  vp_status status = follow_links(closure, runner, vp_closure_next(closure));
-  closure->effort += (uint64_t)EFFORT_OF_BUILD * (runner->asker.builds - builds);
-  if (status == VP_OK) closure->current = 0;
+vp_status vp_reach_set_spread(vp_reach_set *reach_set, vp_run_context *run_context) {
+  uint32_t builds = run_context->build.builds;
+  vp_status status = follow_links(reach_set, run_context, vp_reach_set_next(reach_set));
+  reach_set->effort += (uint64_t)EFFORT_OF_BUILD * (run_context->build.builds - builds);
+  if (status == VP_OK) reach_set->current = 0;
   return status;
 }

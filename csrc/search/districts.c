@@ -1,216 +1,236 @@
-/* A pass's visits to districts: where it may use one, whether the one that a patch names still holds, and building
- * another if not. */
+/* A pass's cluster states to superclusters: where it may use one, whether the one that a cluster names still holds, and
+ * building another if not. */
 #include "search/canvass.h"
 #include "search/landing.h"
 
-/* Whether a goal in the block's outskirts might lie in a scrap, which a district would pass over. */
-static vp_status may_lie_in_a_scrap(vp_quest *quest, const vp_aim *aim, bool *may) {
-  vp_slot *slot;
-  if ((*may = aim->kind != VP_GOAL_CELL)) return VP_OK;
-  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(aim->pos), &slot));
-  if (slot->chart->levels) return VP_OK;
-  VP_TRY(vp_slot_regions(quest->runner, slot));
-  uint32_t region = vp_region_at(slot->chart, vp_index_of(aim->pos));
-  *may = region != VP_NO_NODE && slot->regions->list[region].size < VP_BROAD_REGION;
+/* Whether a goal in the block's outskirts might lie in a small region, which a supercluster would pass over. */
+static vp_status may_lie_in_a_small_region(vp_astar *astar, const vp_resolved_goal *resolved, bool *may) {
+  vp_search_tile *search_tile;
+  if ((*may = resolved->kind != VP_GOAL_CELL)) return VP_OK;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(resolved->pos), &search_tile));
+  if (search_tile->tile->box_masks) return VP_OK;
+  VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
+  uint32_t region = vp_region_at(search_tile->tile, vp_index_of(resolved->pos));
+  *may = region != VP_NO_NODE && search_tile->regions->list[region].size < VP_LARGE_REGION;
   return VP_OK;
 }
 
-static vp_status needs_detail(vp_quest *quest, vp_pos pos, bool *needs) {
-  vp_box block = vp_block_round(pos);
-  *needs = vp_boxes_touch(block, quest->tactics.by_cells);
-  for (const vp_aim *aim = quest->goals->items; !*needs && aim < quest->goals->items + quest->goals->count; aim++) {
-    if (aim->impossible || !vp_boxes_touch(vp_block_outskirts(block), aim->box)) continue;
-    if (!(*needs = vp_boxes_touch(block, aim->box))) VP_TRY(may_lie_in_a_scrap(quest, aim, needs));
+static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
+  vp_box block = vp_sector_around(pos);
+  *needs = vp_boxes_touch(block, astar->options.by_cells);
+  for (const vp_resolved_goal *resolved = astar->goals->items;
+       !*needs && resolved < astar->goals->items + astar->goals->count; resolved++) {
+    if (resolved->impossible || !vp_boxes_touch(vp_sector_margin(block), resolved->box)) continue;
+    if (!(*needs = vp_boxes_touch(block, resolved->box))) VP_TRY(may_lie_in_a_small_region(astar, resolved, needs));
   }
   return VP_OK;
 }
 
-/* In a world that stands still, a district that nothing has come near needs no look at its sources. */
-static bool surely_holds(const vp_quest *quest, vp_district *district, vp_pos corner) {
-  if (!quest->still_at) return false;
-  if (district->checked_at != quest->still_at &&
-      !vp_undisturbed(quest->kind,
-                      vp_box_grow(vp_block_outskirts(vp_block_round(corner)), quest->kind->rules.move_reach),
-                      district->checked_at))
+/* In a world that stands still, a supercluster that nothing has come near needs no look at its tile refs. */
+static bool surely_holds(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
+  if (!astar->still_at) return false;
+  if (supercluster->checked_at != astar->still_at &&
+      !vp_undisturbed(astar->profile,
+                      vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach),
+                      supercluster->checked_at))
     return false;
-  district->checked_at = quest->still_at;
+  supercluster->checked_at = astar->still_at;
   return true;
 }
 
-static vp_pos chunk_of_source(const vp_district *district, vp_pos corner, uint32_t i) {
-  return vp_chunk_of(vp_add(corner, vp_target_pos(district->plan.sources[i].corner)));
+static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corner, uint32_t i) {
+  return vp_chunk_of(vp_add(corner, vp_target_pos(supercluster->plan.tile_refs[i].corner)));
 }
 
-/* Taking its sources onto the shelf also keeps them from being freed under the search. */
-static vp_status check_sources(vp_quest *quest, const vp_district *district, vp_pos corner, bool *holds) {
+/* Taking its tile refs onto the tile set also keeps them from being freed under the search. */
+static vp_status check_tile_refs(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, bool *holds) {
   *holds = true;
-  for (uint32_t i = 0; i < district->plan.source_count; i++)
-    vp_chart_prefetch(quest->kind, chunk_of_source(district, corner, i));
-  for (uint32_t i = 0; *holds && i < district->plan.source_count; i++) {
-    vp_slot *slot;
-    VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, chunk_of_source(district, corner, i), &slot));
-    *holds = slot->serial == district->plan.sources[i].serial;
+  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++)
+    vp_tile_prefetch(astar->profile, chunk_of_tile_ref(supercluster, corner, i));
+  for (uint32_t i = 0; *holds && i < supercluster->plan.tile_ref_count; i++) {
+    vp_search_tile *search_tile;
+    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk_of_tile_ref(supercluster, corner, i),
+                             &search_tile));
+    *holds = search_tile->serial == supercluster->plan.tile_refs[i].serial;
   }
   return VP_OK;
 }
 
 /* With the lock held. */
-static bool sources_are_sound(const vp_kind *kind, const vp_district *district, vp_pos corner) {
-  for (uint32_t i = 0; i < district->plan.source_count; i++) {
-    const vp_chart *chart = vp_chart_sound(kind, chunk_of_source(district, corner, i), false);
-    if (!chart || chart->serial != district->plan.sources[i].serial) return false;
+static bool tile_refs_are_sound(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
+  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
+    const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
+    if (!tile || tile->serial != supercluster->plan.tile_refs[i].serial) return false;
   }
   return true;
 }
 
-static void name_in(vp_memory *memory, vp_patch *patch, vp_district *district) {
-  if (patch->districts[0] == district) return;
-  vp_retain(&district->refs);
-  vp_district_release(memory, patch->districts[1]);
-  patch->districts[1] = patch->districts[0];
-  patch->districts[0] = district;
+static void name_in(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
+  if (cluster->superclusters[0] == supercluster) return;
+  vp_retain(&supercluster->refs);
+  vp_supercluster_release(memory, cluster->superclusters[1]);
+  cluster->superclusters[1] = cluster->superclusters[0];
+  cluster->superclusters[0] = supercluster;
 }
 
-static bool is_named_by_all(const vp_district *district, const vp_patch *first) {
-  const vp_district_plan *plan = &district->plan;
-  bool named = first->districts[0] == district;
-  for (uint32_t i = 0; named && i < plan->member_count; i++) named = plan->pieces[i].patch->districts[0] == district;
+static bool is_named_by_all(const vp_supercluster *supercluster, const vp_cluster *first) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  bool named = first->superclusters[0] == supercluster;
+  for (uint32_t i = 0; named && i < plan->member_count; i++)
+    named = plan->children[i].cluster->superclusters[0] == supercluster;
   return named;
 }
 
-/* Has all its members name a district whose sources are on the shelf, unless edits or loads have overtaken the search,
- * which would then replace a district that is newer. */
-static void publish(vp_quest *quest, vp_district *district, vp_pos corner, vp_patch *first) {
-  const vp_district_plan *plan = &district->plan;
-  vp_lock(quest->kind->world);
-  bool is_named = is_named_by_all(district, first),
-       may_be = !is_named && sources_are_sound(quest->kind, district, corner);
-  if (may_be) name_in(quest->memory, first, district);
-  for (uint32_t i = 0; may_be && i < plan->member_count; i++) name_in(quest->memory, plan->pieces[i].patch, district);
-  vp_unlock(quest->kind->world);
-  if ((is_named || may_be) && quest->still_at) district->checked_at = quest->still_at;
+/* Has all its members name a supercluster whose tile refs are on the tile set, unless edits or loads have overtaken the
+ * search, which would then replace a supercluster that is newer. */
+static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  vp_lock(astar->profile->world);
+  bool is_named = is_named_by_all(supercluster, first),
+       may_be = !is_named && tile_refs_are_sound(astar->profile, supercluster, corner);
+  if (may_be) name_in(astar->memory, first, supercluster);
+  for (uint32_t i = 0; may_be && i < plan->member_count; i++)
+    name_in(astar->memory, plan->children[i].cluster, supercluster);
+  vp_unlock(astar->profile->world);
+  if ((is_named || may_be) && astar->still_at) supercluster->checked_at = astar->still_at;
 }
 
-static vp_status provide_chart(void *user, vp_pos chunk, vp_chart **chart) {
-  vp_quest *quest = user;
-  vp_slot *slot;
-  VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, chunk, &slot));
-  *chart = slot->chart;
-  return slot->chart->levels ? VP_OK : vp_slot_regions(quest->runner, slot);
+static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
+  vp_astar *astar = user;
+  vp_search_tile *search_tile;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
+  *tile = search_tile->tile;
+  return search_tile->tile->box_masks ? VP_OK : vp_search_tile_regions(astar->run_context, search_tile);
 }
 
-static vp_status build(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_district **district) {
-  vp_canvass *canvass = vp_alloc(quest->memory, sizeof *canvass);
-  vp_status status = canvass ? vp_canvass_from(canvass, (vp_chart_provider){provide_chart, quest}, quest->runner,
-                                               (vp_placed_chart){slot->corner, slot->chart}, region, patch)
-                             : VP_NO_MEMORY;
+static vp_status build(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
+                       vp_supercluster **supercluster) {
+  vp_supercluster_scan *scan = vp_alloc(astar->memory, sizeof *scan);
+  vp_status status =
+      scan ? vp_supercluster_scan_from(scan, (vp_tile_provider){provide_tile, astar}, astar->run_context,
+                                       (vp_placed_tile){search_tile->corner, search_tile->tile}, region, cluster)
+           : VP_NO_MEMORY;
   if (status == VP_OK) {
-    vp_canvass_plan(canvass);
-    *district = vp_district_build(&quest->runner->asker, &canvass->plan);
-    status = *district ? VP_OK : VP_NO_MEMORY;
+    vp_supercluster_scan_plan(scan);
+    *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->plan);
+    status = *supercluster ? VP_OK : VP_NO_MEMORY;
   }
-  vp_free(quest->memory, canvass);
+  vp_free(astar->memory, scan);
   return status;
 }
 
-/* The region whose district is sought. */
+/* The region whose supercluster is sought. */
 typedef struct {
-  vp_patch *patch;
+  vp_cluster *cluster;
   vp_pos pos; /* of a cell in its chunk */
   uint32_t region;
-  /* What its patch named, the one before that, and one that has just been built. Each is held, or NULL. */
-  vp_district *candidates[3];
-} inquiry;
+  /* What its cluster named, the one before that, and one that has just been built. Each is held, or NULL. */
+  vp_supercluster *candidates[3];
+} supercluster_lookup;
 
 /* Gives the candidate that holds, which may have to be built first. */
-static vp_status choose(vp_quest *quest, inquiry *in, vp_pos corner, vp_district **chosen) {
-  if (in->candidates[0] && surely_holds(quest, in->candidates[0], corner)) return *chosen = in->candidates[0], VP_OK;
+static vp_status choose(vp_astar *astar, supercluster_lookup *in, vp_pos corner, vp_supercluster **chosen) {
+  if (in->candidates[0] && surely_holds(astar, in->candidates[0], corner)) return *chosen = in->candidates[0], VP_OK;
   bool holds = false;
   uint32_t age = 0;
   for (; age < 2; age++) {
-    if (in->candidates[age]) VP_TRY(check_sources(quest, in->candidates[age], corner, &holds));
+    if (in->candidates[age]) VP_TRY(check_tile_refs(astar, in->candidates[age], corner, &holds));
     if (holds) break;
   }
   if (!holds) {
-    vp_slot *slot;
-    VP_TRY(vp_shelf_fetch(&quest->shelf, quest->runner, vp_chunk_of(in->pos), &slot));
-    VP_TRY(vp_slot_regions(quest->runner, slot));
-    VP_TRY(build(quest, slot, in->region, in->patch, &in->candidates[age]));
+    vp_search_tile *search_tile;
+    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(in->pos), &search_tile));
+    VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
+    VP_TRY(build(astar, search_tile, in->region, in->cluster, &in->candidates[age]));
   }
-  publish(quest, *chosen = in->candidates[age], corner, in->patch);
+  publish(astar, *chosen = in->candidates[age], corner, in->cluster);
   return VP_OK;
 }
 
-/* The pass's visit to a district that has this member. What the patch names is no sure guide to it: that may have been
- * replaced meanwhile, and a second visit to the same ground would make the path depend on when. */
-static vp_visit *visit_with_member(const vp_visits *visits, vp_pos corner, const vp_patch *patch) {
-  for (uint32_t number = vp_map_value(&visits->blocks, corner); number;
-       number = visits->list.items[number - 1]->same_block) {
-    const vp_district_plan *plan = &visits->list.items[number - 1]->district->plan;
+/* The pass's cluster state to a supercluster that has this member. What the cluster names is no sure guide to it: that
+ * may have been replaced meanwhile, and a second cluster state to the same ground would make the path depend on when.
+ */
+static vp_cluster_state *cluster_state_with_member(const vp_cluster_states *cluster_states, vp_pos corner,
+                                                   const vp_cluster *cluster) {
+  for (uint32_t number = vp_map_value(&cluster_states->sectors, corner); number;
+       number = cluster_states->list.items[number - 1]->same_sector) {
+    const vp_supercluster_plan *plan = &cluster_states->list.items[number - 1]->supercluster->plan;
     for (uint32_t i = 0; i < plan->member_count; i++)
-      if (plan->pieces[i].patch == patch) return visits->list.items[number - 1];
+      if (plan->children[i].cluster == cluster) return cluster_states->list.items[number - 1];
   }
   return NULL;
 }
 
-static vp_status visit_district_of(vp_quest *quest, inquiry *in, vp_visit **visit) {
-  vp_pos corner = vp_block_round(in->pos).min;
-  vp_district *chosen = NULL;
-  if ((*visit = visit_with_member(&quest->visits, corner, in->patch))) return VP_OK;
-  vp_lock(quest->kind->world);
+static vp_status cluster_state_supercluster_of(vp_astar *astar, supercluster_lookup *in,
+                                               vp_cluster_state **cluster_state) {
+  vp_pos corner = vp_sector_around(in->pos).min;
+  vp_supercluster *chosen = NULL;
+  if ((*cluster_state = cluster_state_with_member(&astar->cluster_states, corner, in->cluster))) return VP_OK;
+  vp_lock(astar->profile->world);
   for (int age = 0; age < 2; age++)
-    if ((in->candidates[age] = in->patch->districts[age])) vp_retain(&in->candidates[age]->refs);
-  vp_unlock(quest->kind->world);
-  vp_status status = choose(quest, in, corner, &chosen);
-  if (chosen && chosen->gates && !(*visit = vp_quest_start_district(quest, chosen, corner))) status = VP_NO_MEMORY;
-  for (int age = 0; age < 3; age++) vp_district_release(quest->memory, in->candidates[age]);
+    if ((in->candidates[age] = in->cluster->superclusters[age])) vp_retain(&in->candidates[age]->refs);
+  vp_unlock(astar->profile->world);
+  vp_status status = choose(astar, in, corner, &chosen);
+  if (chosen && chosen->as_cluster && !(*cluster_state = vp_start_supercluster_state(astar, chosen, corner)))
+    status = VP_NO_MEMORY;
+  for (int age = 0; age < 3; age++) vp_supercluster_release(astar->memory, in->candidates[age]);
   return status;
 }
 
-vp_status vp_quest_visit_district(vp_quest *quest, vp_slot *slot, uint32_t region, vp_patch *patch, vp_visit **visit) {
-  bool in_detail = slot->regions->list[region].size < VP_BROAD_REGION;
-  if (!in_detail) VP_TRY(needs_detail(quest, slot->corner, &in_detail));
-  return in_detail ? VP_OK
-                   : visit_district_of(quest, &(inquiry){.patch = patch, .pos = slot->corner, .region = region}, visit);
+vp_status vp_lookup_supercluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
+                                 vp_cluster_state **cluster_state) {
+  bool in_detail = search_tile->regions->list[region].size < VP_LARGE_REGION;
+  if (!in_detail) VP_TRY(needs_detail(astar, search_tile->corner, &in_detail));
+  return in_detail
+             ? VP_OK
+             : cluster_state_supercluster_of(
+                   astar, &(supercluster_lookup){.cluster = cluster, .pos = search_tile->corner, .region = region},
+                   cluster_state);
 }
 
-/* The district that a portal leads into, if it does. Where that is built already, its chunk is not needed. */
-static vp_status visit_beyond(vp_quest *quest, const vp_portal *portal, vp_pos end, vp_visit **beyond) {
-  bool in_detail = !portal->is_broad;
-  if (!in_detail) VP_TRY(needs_detail(quest, end, &in_detail));
+/* The supercluster that a portal leads into, if it does. Where that is built already, its chunk is not needed. */
+static vp_status cluster_state_beyond(vp_astar *astar, const vp_super_portal *super_portal, vp_pos end,
+                                      vp_cluster_state **beyond) {
+  bool in_detail = !super_portal->is_large;
+  if (!in_detail) VP_TRY(needs_detail(astar, end, &in_detail));
   if (in_detail) return VP_OK;
-  vp_patch *patch = atomic_load_explicit(portal->patch, memory_order_acquire);
-  if (!patch)
-    patch = vp_patch_of(&quest->runner->asker, portal->chart, vp_known_regions(portal->chart), portal->member.region);
-  if (!patch) return VP_NO_MEMORY;
-  if (patch == &vp_no_patch) return VP_OK;
-  VP_TRY(visit_district_of(quest, &(inquiry){.patch = patch, .pos = end, .region = portal->member.region}, beyond));
-  return vp_runner_check(quest->runner);
+  vp_cluster *cluster = atomic_load_explicit(super_portal->cluster, memory_order_acquire);
+  if (!cluster)
+    cluster = vp_cluster_of(&astar->run_context->build, super_portal->tile, vp_known_regions(super_portal->tile),
+                            super_portal->member.region);
+  if (!cluster) return VP_NO_MEMORY;
+  if (cluster == &vp_no_cluster) return VP_OK;
+  VP_TRY(cluster_state_supercluster_of(
+      astar, &(supercluster_lookup){.cluster = cluster, .pos = end, .region = super_portal->member.region}, beyond));
+  return vp_run_context_check(astar->run_context);
 }
 
-vp_status vp_quest_land_portal(vp_quest *quest, const vp_visit *visit, uint32_t gate, vp_landed *landed) {
-  const vp_portal *portal = &visit->district->plan.portals[gate];
-  vp_visit *found = NULL;
-  VP_TRY(visit_beyond(quest, portal, vp_add(visit->corner, vp_target_pos(portal->end)), &found));
-  if (found && found->name == (landed->landing & ~(uint64_t)VP_LANDING_RANK)) return landed->visit = found, VP_OK;
-  landed->landing = VP_LANDING_ODD;
+vp_status vp_lookup_super_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal,
+                                 vp_portal_lookup *landed) {
+  const vp_super_portal *super_portal = &cluster_state->supercluster->plan.portals[portal];
+  vp_cluster_state *found = NULL;
+  VP_TRY(cluster_state_beyond(astar, super_portal, vp_add(cluster_state->corner, vp_target_pos(super_portal->end)),
+                              &found));
+  if (found && found->id == (landed->portal_target & ~(uint64_t)VP_PORTAL_TARGET_RANK))
+    return landed->cluster_state = found, VP_OK;
+  landed->portal_target = VP_PORTAL_TARGET_IRREGULAR;
   if (!found) return VP_OK;
-  const vp_piece *piece = vp_district_piece(found->district, portal->chart, portal->member.region);
-  uint32_t row = vp_district_keep_row(quest->kind->world, found->district, piece, portal->member.rank);
+  const vp_child *child = vp_supercluster_child(found->supercluster, super_portal->tile, super_portal->member.region);
+  uint32_t row = vp_supercluster_keep_row(astar->profile->world, found->supercluster, child, super_portal->member.rank);
   if (row == VP_NO_NODE) return VP_OK;
-  landed->visit = found;
-  vp_landing_leave(visit->patch, gate, landed->landing = found->name | row);
+  landed->cluster_state = found;
+  vp_portal_target_store(cluster_state->cluster, portal, landed->portal_target = found->id | row);
   return VP_OK;
 }
 
-const uint8_t *vp_quest_district_row(vp_quest *quest, const vp_visit *visit, const vp_label *label,
-                                     vp_membership member) {
-  const vp_piece *piece = vp_district_piece(visit->district, label->slot->chart, member.region);
-  uint32_t kept = label->arrival == VP_BY_GATE
-                      ? vp_district_keep_row(quest->kind->world, visit->district, piece, member.rank)
+const uint8_t *vp_supercluster_entry_row(vp_astar *astar, const vp_cluster_state *cluster_state, const vp_label *label,
+                                         vp_membership member) {
+  const vp_child *child = vp_supercluster_child(cluster_state->supercluster, label->search_tile->tile, member.region);
+  uint32_t kept = label->arrival == VP_BY_PORTAL
+                      ? vp_supercluster_keep_row(astar->profile->world, cluster_state->supercluster, child, member.rank)
                       : VP_NO_NODE;
-  if (kept != VP_NO_NODE) return vp_visit_row(visit, kept);
-  uint8_t *row = vp_arena_take(quest->memory, &quest->arena, visit->stride * sizeof *row);
-  if (row) vp_district_write_row(visit->district, piece, member.rank, row);
+  if (kept != VP_NO_NODE) return vp_cluster_state_row(cluster_state, kept);
+  uint8_t *row = vp_arena_take(astar->memory, &astar->arena, cluster_state->stride * sizeof *row);
+  if (row) vp_supercluster_write_row(cluster_state->supercluster, child, member.rank, row);
   return row;
 }

@@ -3,13 +3,13 @@
 #include "graph/budget.h"
 #include "search/search.h"
 
-static const vp_hierarchy_hooks HIERARCHY_HOOKS = {vp_patch_free, vp_patch_size, vp_atlas_drop};
+static const vp_hierarchy_hooks HIERARCHY_HOOKS = {vp_cluster_free, vp_cluster_size, vp_reach_index_drop};
 
 uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (!vp_world_over_budget(world)) return 0;
   vp_lock(world);
-  vp_free_spare_desks(world);
-  vp_free_idle_workshops(world);
+  vp_free_spare_workspaces(world);
+  vp_free_idle_build_scratchs(world);
   uint32_t listed = vp_trim_to_budget(world, to_store, capacity);
   vp_unlock(world);
   return listed;
@@ -34,7 +34,7 @@ void vp_world_destroy(vp_world *world) {
   /* The newest come first, so agents and journeys outlive what was made from them. */
   while (world->owned.next != &world->owned) world->owned.next->destroy(world->owned.next);
   vp_jobs_destroy(world);
-  vp_free_spare_desks(world);
+  vp_free_spare_workspaces(world);
   vp_graph_destroy(world);
   vp_world_free_contents(world);
   vp_memory memory;

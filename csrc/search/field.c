@@ -1,8 +1,8 @@
 /* A field is a flood from its goals that is kept.
  *
- * With a drift, goals that have moved a little get only a halo: a small flood that reaches as far as the old goals.
- * Whoever follows the old field comes into the halo before arriving, and the halo's costs fall all the way to a goal.
- * A halo that has grown large gets one of its own in the same way.
+ * With a drift, goals that have moved a little get only a local field: a small flood that reaches as far as the old
+ * goals. Whoever follows the old field comes into the local field before arriving, and the local field's costs fall all
+ * the way to a goal. A local field that has grown large gets one of its own in the same way.
  */
 #include "search/search.h"
 
@@ -10,30 +10,30 @@ enum {
   USUAL_MAX_COST = 128,
   LARGEST_GOAL_RADIUS = 64,
   MOST_GOAL_CELLS = 1 << 22,
-  HALO_MARGIN = 2,
-  MOST_HALOS = 2,
+  LOCAL_FIELD_MARGIN = 2,
+  MOST_LOCAL_FIELDS = 2,
   SMALL_FIELD = 1 << 15
 };
 
 typedef struct {
   vp_search *search;
   double drift; /* the dearest way from a goal of the search that it refines to one of its own */
-} halo;
+} local_field;
 
 struct vp_field {
   vp_owned owned;
   vp_agent *agent;
   vp_query query; /* owns its goals, which are the newest that it was given */
   vp_search *serving, *coming;
-  halo halos[MOST_HALOS]; /* the widest first */
-  uint32_t halo_count;
-  bool halo_due; /* the goals have moved, and a halo is to be tried first */
-  bool hurried;  /* that move asked for the new goals at once */
-  bool outdated; /* neither search is for the newest goals */
-  bool urgent;   /* the next read must wait for them */
-  bool elastic;  /* it was given no max_cost */
-  bool is_small; /* it is elastic, and the serving search holds few enough places to go farther */
-  bool in_doubt; /* the serving search ran into unloaded cells */
+  local_field local_fields[MOST_LOCAL_FIELDS]; /* the widest first */
+  uint32_t local_field_count;
+  bool local_field_due; /* the goals have moved, and a local field is to be tried first */
+  bool hurried;         /* that move asked for the new goals at once */
+  bool outdated;        /* neither search is for the newest goals */
+  bool urgent;          /* the next read must wait for them */
+  bool elastic;         /* it was given no max_cost */
+  bool is_small;        /* it is elastic, and the serving search holds few enough places to go farther */
+  bool unknown;         /* the serving search ran into unloaded cells */
   uint64_t checked_at;
   vp_limit limit;
 };
@@ -63,8 +63,8 @@ static vp_status set_goals(vp_field *field, const vp_goal *goals, uint32_t count
   return VP_OK;
 }
 
-static void keep_halos(vp_field *field, uint32_t count) {
-  while (field->halo_count > count) vp_search_destroy(field->halos[--field->halo_count].search);
+static void keep_local_fields(vp_field *field, uint32_t count) {
+  while (field->local_field_count > count) vp_search_destroy(field->local_fields[--field->local_field_count].search);
 }
 
 void vp_field_destroy(vp_field *field) {
@@ -73,7 +73,7 @@ void vp_field_destroy(vp_field *field) {
   vp_world_disown(&field->owned);
   vp_search_destroy(field->serving);
   vp_search_destroy(field->coming);
-  keep_halos(field, 0);
+  keep_local_fields(field, 0);
   vp_free(&agent->world->memory, (void *)field->query.goals);
   vp_free(&agent->world->memory, field);
   vp_agent_destroy(agent);
@@ -114,7 +114,7 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **mad
 }
 
 static bool ran_into_doubt(const vp_search *search) {
-  return search->progress.doubtful_goals || (search->desk && vp_flood_in_doubt(&search->desk->flood));
+  return search->progress.unknown_goals || (search->workspace && vp_flood_met_unknown(&search->workspace->flood));
 }
 
 static void take_over(vp_field *field) {
@@ -122,17 +122,17 @@ static void take_over(vp_field *field) {
   vp_search_destroy(field->serving);
   field->serving = field->coming;
   field->coming = NULL;
-  keep_halos(field, 0);
-  field->in_doubt = ran_into_doubt(field->serving);
+  keep_local_fields(field, 0);
+  field->unknown = ran_into_doubt(field->serving);
   field->is_small =
-      field->elastic && field->serving->desk && vp_flood_count(&field->serving->desk->flood) < SMALL_FIELD;
+      field->elastic && field->serving->workspace && vp_flood_count(&field->serving->workspace->flood) < SMALL_FIELD;
   field->checked_at = field->serving->changes_at_start;
 }
 
 /* A job that is under way is left to finish, or goals that move every tick would never be served. */
 static vp_status submit_newest(vp_field *field) {
   take_over(field);
-  if (!field->outdated || field->coming || field->urgent || field->halo_due) return VP_OK;
+  if (!field->outdated || field->coming || field->urgent || field->local_field_due) return VP_OK;
   VP_TRY(start_search(field));
   vp_status status = vp_search_submit(field->coming, 0, 0);
   field->urgent = status != VP_OK;
@@ -142,23 +142,23 @@ static vp_status submit_newest(vp_field *field) {
 vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
   VP_TRY(set_goals(field, goals, goal_count));
   take_over(field);
-  field->halo_due = field->query.drift > 0 && !field->urgent && !field->coming;
+  field->local_field_due = field->query.drift > 0 && !field->urgent && !field->coming;
   field->hurried = now;
-  field->urgent |= now && !field->halo_due;
+  field->urgent |= now && !field->local_field_due;
   return submit_newest(field);
 }
 
 static bool still_holds(const vp_field *field, vp_search *search) {
-  if (!search || !search->desk || search->kind != field->agent->kind) return false;
+  if (!search || !search->workspace || search->profile != field->agent->profile) return false;
   /* A load matters only to a field that ran into unloaded cells. */
-  bool may_differ = search->world->edits != search->edits_at_start || field->in_doubt;
+  bool may_differ = search->world->edits != search->edits_at_start || field->unknown;
   return search->world->changes == field->checked_at || !may_differ || vp_search_current(search);
 }
 
 static bool is_current(vp_field *field) {
   if (!still_holds(field, field->serving)) return false;
-  for (uint32_t i = 0; i < field->halo_count; i++)
-    if (!still_holds(field, field->halos[i].search)) return false;
+  for (uint32_t i = 0; i < field->local_field_count; i++)
+    if (!still_holds(field, field->local_fields[i].search)) return false;
   field->checked_at = field->agent->world->changes;
   return true;
 }
@@ -167,50 +167,53 @@ static bool is_current(vp_field *field) {
 static double drift_of(const vp_flood *old, const vp_flood *fresh) {
   double drift = old->sources.count ? 0 : HUGE_VAL;
   for (uint32_t i = 0; i < old->sources.count; i++) {
-    const vp_mark *mark = vp_flood_mark(fresh, old->sources.items[i], &(const vp_basin *){NULL});
-    drift = fmax(drift, mark ? (double)mark->cost / VP_ONE : HUGE_VAL);
+    const vp_field_cell *field_cell = vp_flood_cell(fresh, old->sources.items[i], &(const vp_dense_tile *){NULL});
+    drift = fmax(drift, field_cell ? (double)field_cell->cost / VP_ONE : HUGE_VAL);
   }
   return drift;
 }
 
-/* Of the halos from this one on. */
+/* Of the local fields from this one on. */
 static double drift_from(const vp_field *field, uint32_t first) {
   double drift = 0;
-  for (uint32_t i = first; i < field->halo_count; i++) drift += field->halos[i].drift;
+  for (uint32_t i = first; i < field->local_field_count; i++) drift += field->local_fields[i].drift;
   return drift;
 }
 
-/* Puts a halo of this reach in a place, and drops any after it, if it takes in all the goals of the search before. */
-static vp_status try_halo(vp_field *field, uint32_t place, double reach) {
-  const vp_search *refined = place ? field->halos[place - 1].search : field->serving;
+/* Puts a local field of this reach in a place, and drops any after it, if it takes in all the goals of the search
+ * before. */
+static vp_status try_local_field(vp_field *field, uint32_t place, double reach) {
+  const vp_search *refined = place ? field->local_fields[place - 1].search : field->serving;
   vp_query query = field->query;
   vp_search *search;
   query.max_cost = reach;
   VP_TRY(vp_search_make(field->agent, &query, true, &search));
   vp_status status = vp_search_finish(search);
-  double drift = status == VP_OK && search->desk ? drift_of(&refined->desk->flood, &search->desk->flood) : HUGE_VAL;
+  double drift =
+      status == VP_OK && search->workspace ? drift_of(&refined->workspace->flood, &search->workspace->flood) : HUGE_VAL;
   if (drift > reach) return vp_search_destroy(search), status;
-  keep_halos(field, place);
-  field->halos[field->halo_count++] = (halo){search, drift};
+  keep_local_fields(field, place);
+  field->local_fields[field->local_field_count++] = (local_field){search, drift};
   field->outdated = false;
   return VP_OK;
 }
 
 static vp_status follow_drift(vp_field *field) {
-  double most = field->query.drift, inner = drift_from(field, 1) + HALO_MARGIN,
-         outer = drift_from(field, 0) + HALO_MARGIN;
+  double most = field->query.drift, inner = drift_from(field, 1) + LOCAL_FIELD_MARGIN,
+         outer = drift_from(field, 0) + LOCAL_FIELD_MARGIN;
   if (is_current(field)) {
-    if (field->halo_count && 2 * inner <= field->halos[0].drift && outer <= most) VP_TRY(try_halo(field, 1, inner));
-    if (field->outdated) VP_TRY(try_halo(field, 0, fmin(outer, most)));
-    if (field->outdated && outer < most) VP_TRY(try_halo(field, 0, most));
+    if (field->local_field_count && 2 * inner <= field->local_fields[0].drift && outer <= most)
+      VP_TRY(try_local_field(field, 1, inner));
+    if (field->outdated) VP_TRY(try_local_field(field, 0, fmin(outer, most)));
+    if (field->outdated && outer < most) VP_TRY(try_local_field(field, 0, most));
   }
-  field->halo_due = false;
+  field->local_field_due = false;
   field->urgent |= field->outdated && field->hurried;
   return VP_OK;
 }
 
 vp_status vp_field_refresh(vp_field *field) {
-  if (field->halo_due) VP_TRY(follow_drift(field));
+  if (field->local_field_due) VP_TRY(follow_drift(field));
   VP_TRY(submit_newest(field));
   if (!field->urgent && is_current(field)) return VP_OK;
   field->urgent = true;
@@ -219,16 +222,16 @@ vp_status vp_field_refresh(vp_field *field) {
   take_over(field);
   field->urgent = false;
   field->checked_at = field->agent->world->changes;
-  return field->serving->desk ? VP_OK : VP_NO_MEMORY;
+  return field->serving->workspace ? VP_OK : VP_NO_MEMORY;
 }
 
 static vp_status snap(vp_field *field, vp_pos *pos) {
-  vp_hearing hearing;
-  VP_TRY(vp_hearing_open(&hearing, field->agent));
-  vp_runner runner = {.asker = vp_host_asker(field->agent->kind)};
-  vp_status status = vp_snap_end(&hearing.judge, &runner,
+  vp_eval_session eval_session;
+  VP_TRY(vp_eval_session_open(&eval_session, field->agent));
+  vp_run_context run_context = {.build = vp_host_build_context(field->agent->profile)};
+  vp_status status = vp_snap_end(&eval_session.cell_eval, &run_context,
                                  (vp_snapping){field->query.snap, field->query.snap_radius, false, NULL}, pos);
-  return vp_hearing_close(&hearing, status == VP_NOT_FOUND ? VP_BAD_START : status);
+  return vp_eval_session_close(&eval_session, status == VP_NOT_FOUND ? VP_BAD_START : status);
 }
 
 static vp_status why_not(vp_field *field) {
@@ -236,21 +239,21 @@ static vp_status why_not(vp_field *field) {
   field->limit = search->outcome.limit;
   if (search->outcome.status != VP_OK) return search->outcome.status;
   if (field->limit) return VP_LIMIT;
-  return field->in_doubt ? VP_UNLOADED : search->desk->flood.sources.count ? VP_UNREACHABLE : VP_BAD_GOAL;
+  return field->unknown ? VP_UNLOADED : search->workspace->flood.sources.count ? VP_UNREACHABLE : VP_BAD_GOAL;
 }
 
 typedef struct {
-  const vp_mark *mark; /* NULL where the field does not reach */
-  const vp_basin *basin;
+  const vp_field_cell *field_cell; /* NULL where the field does not reach */
+  const vp_dense_tile *dense_tile;
   const vp_flood *flood;
-  uint32_t finer; /* the first halo that is finer than it */
+  uint32_t finer; /* the first local field that is finer than it */
 } reading;
 
 static inline reading read_at(const vp_field *field, vp_pos pos) {
-  for (reading r = {.finer = field->halo_count};; r.finer--) {
-    r.flood = &(r.finer ? field->halos[r.finer - 1].search : field->serving)->desk->flood;
-    r.mark = vp_flood_mark(r.flood, pos, &r.basin);
-    if (r.mark || !r.finer) return r;
+  for (reading r = {.finer = field->local_field_count};; r.finer--) {
+    r.flood = &(r.finer ? field->local_fields[r.finer - 1].search : field->serving)->workspace->flood;
+    r.field_cell = vp_flood_cell(r.flood, pos, &r.dense_tile);
+    if (r.field_cell || !r.finer) return r;
   }
 }
 
@@ -267,27 +270,30 @@ static vp_status stretch(vp_field *field) {
 }
 
 static bool stays_there(reading r) {
-  const vp_rules *rules = &r.flood->kind->rules;
-  return !rules->edits || vp_node_stays(rules, r.basin->slot->chart, (uint32_t)(r.mark - r.basin->marks));
+  const vp_rules *rules = &r.flood->profile->rules;
+  return !rules->edits ||
+         vp_node_stays(rules, r.dense_tile->search_tile->tile, (uint32_t)(r.field_cell - r.dense_tile->field_cells));
 }
 
 /* For a position that is no place to stay, or that the field misses. */
 static vp_status read_near(vp_field *field, vp_pos *pos, reading *r) {
   VP_TRY(snap(field, pos));
-  for (*r = read_at(field, *pos); !r->mark && may_stretch(field); *r = read_at(field, *pos)) VP_TRY(stretch(field));
-  return r->mark ? VP_OK : why_not(field);
+  for (*r = read_at(field, *pos); !r->field_cell && may_stretch(field); *r = read_at(field, *pos))
+    VP_TRY(stretch(field));
+  return r->field_cell ? VP_OK : why_not(field);
 }
 
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
   if (!vp_in_range(pos)) return vp_check_pos(world, pos);
-  if (field->urgent || field->halo_due || field->coming || world->changes != field->checked_at || !field->serving->desk)
+  if (field->urgent || field->local_field_due || field->coming || world->changes != field->checked_at ||
+      !field->serving->workspace)
     VP_TRY(vp_field_refresh(field));
   reading r = read_at(field, pos);
-  if (!r.mark || !stays_there(r)) VP_TRY(read_near(field, &pos, &r));
-  *remaining = (double)r.mark->cost / VP_ONE + drift_from(field, r.finer);
-  if (!r.mark->cost) return VP_ARRIVED;
-  const vp_flood_move *next = &r.flood->moves.items[r.mark->move];
+  if (!r.field_cell || !stays_there(r)) VP_TRY(read_near(field, &pos, &r));
+  *remaining = (double)r.field_cell->cost / VP_ONE + drift_from(field, r.finer);
+  if (!r.field_cell->cost) return VP_ARRIVED;
+  const vp_flood_move *next = &r.flood->moves.items[r.field_cell->move];
   *move = (vp_move){next->is_link ? next->to : vp_add(pos, next->to), vp_symbol_name(&world->symbols, next->action),
                     (double)next->cost / VP_ONE};
   return VP_OK;
@@ -297,5 +303,5 @@ vp_limit vp_field_limit(const vp_field *field) { return field->limit; }
 bool vp_field_pending(vp_field *field) {
   /* If that fails, the next read does the work. */
   if (submit_newest(field) != VP_OK) field->urgent = true;
-  return !field->urgent && !field->halo_due && (field->outdated || field->coming);
+  return !field->urgent && !field->local_field_due && (field->outdated || field->coming);
 }

@@ -15,89 +15,93 @@ typedef struct {
   vp_symbol tag;
   uint8_t *materials;      /* a bit for each material with the tag, owned */
   uint32_t material_count; /* of bits in `materials`; here, since copies of the goals share their aims */
-} vp_aim;
+} vp_resolved_goal;
 
 typedef struct {
-  vp_aim *items;
+  vp_resolved_goal *items;
   uint32_t count, material_count;
   const vp_rules *rules;
   vp_view *view; /* for material goals; it asks for nothing by itself */
 } vp_goals;
 
 /* On the host's thread. Fills `goals->items`, which has room for them all, zeroed. */
-vp_status vp_goals_read(vp_kind *kind, const vp_goal *given, vp_goals *goals);
+vp_status vp_goals_read(vp_profile *profile, const vp_goal *given, vp_goals *goals);
 /* Likewise, whenever a search goes on: its loader may have defined materials. */
-vp_status vp_goals_learn_materials(vp_kind *kind, vp_goals *goals);
+vp_status vp_goals_learn_materials(vp_profile *profile, vp_goals *goals);
 void vp_goals_free(vp_memory *memory, vp_goals *goals);
 /* Sets each goal's box, once its cell is snapped and the start is known. */
 void vp_goals_settle(vp_goals *goals, vp_pos start);
-static inline vp_aim vp_aim_at(vp_pos pos) { return (vp_aim){.kind = VP_GOAL_CELL, .pos = pos, .box = {pos, pos}}; }
+static inline vp_resolved_goal vp_resolved_goal_at(vp_pos pos) {
+  return (vp_resolved_goal){.kind = VP_GOAL_CELL, .pos = pos, .box = {pos, pos}};
+}
 static inline bool vp_goals_one_cell(const vp_goals *goals) {
   return goals->count == 1 && goals->items[0].kind == VP_GOAL_CELL;
 }
-static inline bool vp_aim_bounded(const vp_aim *aim) {
-  return aim->kind != VP_GOAL_COLUMN && aim->kind != VP_GOAL_LEVEL && aim->kind != VP_GOAL_AWAY;
+static inline bool vp_resolved_goal_bounded(const vp_resolved_goal *resolved) {
+  return resolved->kind != VP_GOAL_COLUMN && resolved->kind != VP_GOAL_LEVEL && resolved->kind != VP_GOAL_AWAY;
 }
 
-bool vp_aim_met(const vp_goals *goals, const vp_aim *aim, vp_pos pos);
-/* Lists in the slot the goals that a cell of it might meet. */
-vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_slot *slot);
-/* The first of the slot's goals that the position meets, or VP_NO_GOAL. */
-vp_status vp_goals_met(const vp_goals *goals, vp_runner *runner, const vp_slot *slot, vp_pos pos, uint32_t *goal);
+bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *resolved, vp_pos pos);
+/* Lists in the search tile the goals that a cell of it might meet. */
+vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_search_tile *search_tile);
+/* The first of the search tile's goals that the position meets, or VP_NO_GOAL. */
+vp_status vp_goals_met(const vp_goals *goals, vp_run_context *run_context, const vp_search_tile *search_tile,
+                       vp_pos pos, uint32_t *goal);
 /* How far the nearest goal is, in a straight line, from anywhere in the box. */
 double vp_goals_distance(const vp_goals *goals, vp_box box);
 
 /* ---- compass.c ---- */
 
-enum { VP_BEACONS = 8 };
+enum { VP_HEURISTIC_TARGETS = 8 };
 
 /* From inside the box, a goal costs at least `extra`. */
 typedef struct {
   vp_box box;
   uint64_t extra;
-} vp_beacon;
+} vp_heuristic_target;
 
-/* Estimates the cost to the nearest goal. Beacons stand for the goals, and for the links that are short cuts. */
+/* Estimates the cost to the nearest goal. Heuristic targets stand for the goals, and for the links that are short cuts.
+ */
 typedef struct {
   vp_bound bound;
-  vp_beacon beacons[VP_BEACONS + 1];
+  vp_heuristic_target heuristic_targets[VP_HEURISTIC_TARGETS + 1];
   uint32_t count;
-  const vp_aim *away;  /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
-  uint64_t base;       /* taken off every estimate, so that those of a far goal fit 31 bits */
-  bool is_point;       /* it has one beacon, of one cell, and nothing is added or taken off */
-  uint32_t lane_range; /* how far from that cell `lane_slopes` give the same estimate in 31 bits; or 0 */
+  const vp_resolved_goal *away; /* the goal of getting away, if it is the only such; more of them make the estimate 0 */
+  uint64_t base;                /* taken off every estimate, so that those of a far goal fit 31 bits */
+  bool is_point;                /* it has one heuristic target, of one cell, and nothing is added or taken off */
+  uint32_t lane_range;          /* how far from that cell `lane_slopes` give the same estimate in 31 bits; or 0 */
   vp_lane_slopes lane_slopes;
-} vp_compass;
+} vp_heuristic;
 
 /* `passages` is scratch. False without memory. */
-bool vp_compass_set(vp_compass *compass, vp_bound bound, const vp_goals *goals, vp_pos start, vp_kind *kind,
-                    vp_passages *passages);
-uint64_t vp_compass_full(const vp_compass *compass, vp_pos pos);
+bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *goals, vp_pos start, vp_profile *profile,
+                      vp_directed_links *directed_links);
+uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos);
 
-static inline uint32_t vp_compass_read(const vp_compass *compass, vp_pos pos) {
+static inline uint32_t vp_heuristic_read(const vp_heuristic *heuristic, vp_pos pos) {
   uint64_t cost;
-  if (compass->is_point) {
-    vp_pos goal = compass->beacons[0].box.min;
+  if (heuristic->is_point) {
+    vp_pos goal = heuristic->heuristic_targets[0].box.min;
     int64_t x = (int64_t)goal.x - pos.x, z = (int64_t)goal.z - pos.z;
-    cost =
-        vp_bound_cost(&compass->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z), (int64_t)goal.y - pos.y);
+    cost = vp_bound_cost(&heuristic->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z),
+                         (int64_t)goal.y - pos.y);
   } else {
-    cost = compass->count || compass->away ? vp_compass_full(compass, pos) : 0;
-    cost = cost > compass->base ? cost - compass->base : 0;
+    cost = heuristic->count || heuristic->away ? vp_heuristic_full(heuristic, pos) : 0;
+    cost = cost > heuristic->base ? cost - heuristic->base : 0;
   }
   return cost > INT32_MAX ? INT32_MAX : (uint32_t)cost;
 }
 
-/* Whether `lane_slopes` will do for the gates of the chunk with this corner. */
-static inline bool vp_compass_lanes_serve(const vp_compass *compass, vp_pos corner) {
-  vp_pos goal = compass->beacons[0].box.min;
-  uint32_t range = compass->lane_range;
+/* Whether `lane_slopes` will do for the portals of the chunk with this corner. */
+static inline bool vp_heuristic_lanes_serve(const vp_heuristic *heuristic, vp_pos corner) {
+  vp_pos goal = heuristic->heuristic_targets[0].box.min;
+  uint32_t range = heuristic->lane_range;
   return ((uint32_t)goal.x - (uint32_t)corner.x + range < 2 * range) &
          ((uint32_t)goal.y - (uint32_t)corner.y + range < 2 * range) &
          ((uint32_t)goal.z - (uint32_t)corner.z + range < 2 * range);
 }
 
-/* The fewest cells between a box and any beacon, along the axis where they are farthest apart. */
-uint32_t vp_compass_clearance(const vp_compass *compass, vp_box box);
+/* The fewest cells between a box and any heuristic target, along the axis where they are farthest apart. */
+uint32_t vp_heuristic_clearance(const vp_heuristic *heuristic, vp_box box);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   vp_world *world;
   vp_thread *thread;
-  vp_workshop workshop;
+  vp_build_scratch scratch;
   bool busy;
 } worker;
 
@@ -93,11 +93,11 @@ static vp_search *take_turn(vp_world *world) {
 }
 
 /* Called with the lock held, which it lets go meanwhile. */
-static void run_turn(vp_search *job, vp_workshop *workshop, double deadline) {
+static void run_turn(vp_search *job, vp_build_scratch *scratch, double deadline) {
   vp_world *world = job->world;
-  vp_runner runner = {.asker = {job->kind, workshop, job->round, &job->wanted, 0}, .deadline = deadline};
+  vp_run_context run_context = {.build = {job->profile, scratch, job->round, &job->wanted, 0}, .deadline = deadline};
   vp_unlock(world);
-  vp_status status = vp_search_work(job, &runner, false);
+  vp_status status = vp_search_work(job, &run_context, false);
   vp_lock(world);
   set_state(vp_engine_of(world)->jobs, job,
             status == VP_OK || job->job.cancelled ? VP_FINISHED
@@ -113,7 +113,7 @@ static void work(void *argument) {
   while (!jobs->stopping) {
     vp_search *job = take_turn(world);
     self->busy = job != NULL;
-    if (job) run_turn(job, &self->workshop, vp_clock() + WORKER_TURN_SECONDS);
+    if (job) run_turn(job, &self->scratch, vp_clock() + WORKER_TURN_SECONDS);
     self->busy = false;
     /* The host is woken only for what cannot wait for the end of its nap. */
     if (jobs->host_waits && (jobs->queues[VP_LACKING].first || !(jobs->active + jobs->waiting.count)))
@@ -133,7 +133,7 @@ static void wake_workers(vp_world *world) {
 vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket) {
   vp_world *world = search->world;
   vp_jobs *jobs = vp_engine_of(world)->jobs;
-  if (search->submitted || search->desk || search->confirmed)
+  if (search->submitted || search->workspace || search->confirmed)
     return vp_refuse(world, "only a new search can become a job");
   vp_lock(world);
   search->submitted = VP_PUSH(&world->memory, jobs->waiting, search);
@@ -196,7 +196,7 @@ static vp_status serve(vp_world *world) {
         job->wanted.items[kept++] = (vp_want){vp_corner_of(chunk), vp_chunk_is(held, VP_CHUNK_STORED)};
     }
     job->wanted.count = kept;
-    if (!kept) VP_TRY(vp_goals_learn_materials(job->kind, &job->goals));
+    if (!kept) VP_TRY(vp_goals_learn_materials(job->profile, &job->goals));
     /* It goes to the back, so that a chunk that keeps failing holds up no other job. */
     set_state(vp_engine_of(world)->jobs, job, kept ? VP_LACKING : VP_READY);
     if (kept) return vp_world_ask(world, &job->wanted);
@@ -205,7 +205,7 @@ static vp_status serve(vp_world *world) {
   return VP_OK;
 }
 
-/* Does at least one piece of work, however late it is. Called with the lock held. */
+/* Does at least one child of work, however late it is. Called with the lock held. */
 static vp_status update(vp_world *world, double deadline) {
   vp_jobs *jobs = vp_engine_of(world)->jobs;
   for (bool worked = false;; worked = true) {
@@ -226,13 +226,13 @@ static vp_status update(vp_world *world, double deadline) {
       continue;
     }
     vp_search *job = take_turn(world);
-    if (job) run_turn(job, &world->graph->workshop, fmax(now, fmin(deadline, now + TURN_SECONDS)));
+    if (job) run_turn(job, &world->graph->scratch, fmax(now, fmin(deadline, now + TURN_SECONDS)));
   }
 }
 
 vp_status vp_world_update(vp_world *world, double deadline) {
   if (!(deadline > 0)) deadline = 0;
-  for (uint32_t i = 0; i < world->graph->kinds.count; i++) VP_TRY(vp_kind_sync(world->graph->kinds.items[i]));
+  for (uint32_t i = 0; i < world->graph->profiles.count; i++) VP_TRY(vp_profile_sync(world->graph->profiles.items[i]));
   vp_lock(world);
   vp_status status = update(world, deadline);
   vp_unlock(world);
@@ -247,10 +247,10 @@ bool vp_world_next_delivered(vp_world *world, uint64_t *ticket) {
   return job != NULL;
 }
 
-void vp_free_idle_workshops(vp_world *world) {
+void vp_free_idle_build_scratchs(vp_world *world) {
   for (worker *each = vp_engine_of(world)->jobs->workers;
        each < vp_engine_of(world)->jobs->workers + vp_engine_of(world)->jobs->worker_count; each++)
-    if (!each->busy) vp_workshop_free(&world->memory, &each->workshop);
+    if (!each->busy) vp_build_scratch_free(&world->memory, &each->scratch);
 }
 
 uint32_t vp_jobs_count(const vp_world *world) { return vp_engine_of(world)->jobs->undelivered; }
@@ -277,7 +277,7 @@ void vp_jobs_stop(vp_world *world) {
   vp_unlock(world);
   for (uint32_t i = 0; i < jobs->worker_count; i++) {
     vp_thread_join(&world->memory, jobs->workers[i].thread);
-    vp_workshop_free(&world->memory, &jobs->workers[i].workshop);
+    vp_build_scratch_free(&world->memory, &jobs->workers[i].scratch);
   }
   for (vp_search *job = jobs->queues[VP_FINISHED].first, *next; job; job = next) {
     next = job->job.next;

@@ -10,19 +10,20 @@ typedef struct {
 static const weighting ON_SURFACE = {12300, 13700, 384}, IN_VOLUME = {11700, 12200, 128},
                        RESHAPING = {10500, 15000, 96};
 
-/* A trip this short is searched by cells, in the chunks this near its ends, since a gate's detour would be much of it.
+/* A trip this short is searched by cells, in the chunks this near its ends, since a portal's detour would be much of
+ * it.
  */
 enum { SHORT_TRIP = 20, SHORT_TRIP_MARGIN = 2 };
-/* Districts take in about three times the chunks that patches do on the way straight to a goal. So they are for trips
- * that are long enough to repay that, but not so long that a budget might not hold it, and for any search that has
- * visited far more patches than it has come chunks nearer. */
-enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_PATCHES = 24, PATCHES_A_CHUNK = 6 };
+/* Superclusters take in about three times the chunks that clusters do on the way straight to a goal. So they are for
+ * trips that are long enough to repay that, but not so long that a budget might not hold it, and for any search that
+ * has visited far more clusters than it has come chunks nearer. */
+enum { LONG_TRIP = 160, VERY_LONG_TRIP = 640, FLOOD_OF_CLUSTERS = 24, CLUSTERS_A_CHUNK = 6 };
 /* A search for a short cut has few steps to spend, and a path to fall back on. */
 enum { CUTTING_WEIGHT = 16000 };
 enum { REPLAYS_WITH_STRIDES = 2, REPLAYS_WITHOUT_FACINGS = 8 };
 
 /* What a placed block costs extra in each further pass, when the last has used too many. */
-static const uint32_t SURCHARGES[VP_MOST_PRESSURE + 1] = {0, 4 * VP_ONE, 256 * VP_ONE};
+static const uint32_t BLOCK_PENALTYS[VP_MOST_PRESSURE + 1] = {0, 4 * VP_ONE, 256 * VP_ONE};
 
 /* The product of the factors below 1 wherever zones overlap most, or just the least one. */
 static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
@@ -53,73 +54,74 @@ static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
 /* A true bound allows for stairs and for every discount at once. */
 static vp_bound bound_for(const vp_search *search, bool is_true) {
   const vp_traits *traits = search->traits;
-  vp_bound bound = search->desk->quest.kind->bounds[is_true && traits->any_flags >> VP_TRAIT_SHAPED & 1];
+  vp_bound bound = search->workspace->astar.profile->bounds[is_true && traits->any_flags >> VP_TRAIT_SHAPED & 1];
   bound = vp_bound_scaled(vp_bound_scaled(bound, traits->cheapest_cell), traits->cheapest_floor);
   return vp_bound_scaled(bound, cheapest_zones(search->world, is_true));
 }
 
 /* An estimate that is a little too high searches far less for a path that is hardly dearer. With several goals it
  * could pick the wrong one. */
-static uint32_t weight_for(const vp_search *search, const vp_slot *start) {
+static uint32_t weight_for(const vp_search *search, const vp_search_tile *start) {
   if (search->progress.exact || search->sought.count > 1) return VP_ONE;
   if (search->path) return CUTTING_WEIGHT;
-  const weighting *w = vp_rules_reshape(&search->desk->quest.kind->rules) ? &RESHAPING
-                       : start->chart->levels                             ? &IN_VOLUME
-                                                                          : &ON_SURFACE;
+  const weighting *w = vp_rules_edit_terrain(&search->workspace->astar.profile->rules) ? &RESHAPING
+                       : start->tile->box_masks                                        ? &IN_VOLUME
+                                                                                       : &ON_SURFACE;
   double distance = vp_goals_distance(&search->sought, (vp_box){search->progress.start, search->progress.start});
   return w->near + (w->far - w->near) * (uint32_t)fmax(0, fmin(distance, w->far_from)) / w->far_from;
 }
 
-static void choose_tactics(vp_search *search, vp_tactics *tactics) {
+static void choose_options(vp_search *search, vp_astar_options *options) {
   const vp_query *query = &search->query;
   vp_progress *progress = &search->progress;
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
   progress->exact |= query->exact || (query->partial && query->has_max_cost);
-  if (!progress->tries++) tactics->ban_count = 0;
-  tactics->states = !vp_rules_reshape(&search->desk->quest.kind->rules)  ? 1
-                    : progress->replays_failed < REPLAYS_WITHOUT_FACINGS ? 2
-                                                                         : VP_FACINGS;
-  tactics->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
-  tactics->patches = !progress->exact && !progress->by_cells && !tactics->ban_count;
-  tactics->reopens = progress->exact;
-  tactics->dead_ends = query->partial;
-  tactics->has_within = query->has_within;
-  tactics->within = query->within;
-  tactics->surcharge = SURCHARGES[progress->block_pressure];
-  tactics->blocks =
+  if (!progress->tries++) options->ban_count = 0;
+  options->states = !vp_rules_edit_terrain(&search->workspace->astar.profile->rules) ? 1
+                    : progress->replays_failed < REPLAYS_WITHOUT_FACINGS             ? 2
+                                                                                     : VP_FACINGS;
+  options->strides = !progress->exact && !progress->by_cells && progress->replays_failed < REPLAYS_WITH_STRIDES;
+  options->clusters = !progress->exact && !progress->by_cells && !options->ban_count;
+  options->reopens = progress->exact;
+  options->dead_ends = query->partial;
+  options->has_within = query->has_within;
+  options->within = query->within;
+  options->block_penalty = BLOCK_PENALTYS[progress->block_pressure];
+  options->blocks =
       query->has_blocks && (progress->block_pressure || !query->blocks || query->partial) ? query->blocks : UINT32_MAX;
   /* A quick pass may overshoot, and is then repeated exactly. */
-  tactics->max_cost = progress->exact ? vp_search_cost_limit(search)
+  options->max_cost = progress->exact ? vp_search_cost_limit(search)
                                       : vp_capped((uint64_t)vp_search_cost_limit(search) * 4 / 3 + 4 * VP_ONE);
-  tactics->by_cells = vp_no_box();
-  tactics->cutting = search->path != NULL;
-  if (!tactics->cutting) return;
+  options->by_cells = vp_no_box();
+  options->seeks_short_cut = search->path != NULL;
+  if (!options->seeks_short_cut) return;
   /* There is a way already, and another is of use only if it is clearly cheaper. */
-  tactics->max_cost = search->path->steps.items[search->path->steps.count - 1].cost / 20 * 19;
-  tactics->states = 1;
-  tactics->blocks = query->has_blocks ? query->blocks : UINT32_MAX;
+  options->max_cost = search->path->steps.items[search->path->steps.count - 1].cost / 20 * 19;
+  options->states = 1;
+  options->blocks = query->has_blocks ? query->blocks : UINT32_MAX;
 }
 
-/* Districts keep no account of what lies between their portals. */
-static bool may_use_districts(const vp_search *search) {
+/* Superclusters keep no account of what lies between their portals. */
+static bool may_use_superclusters(const vp_search *search) {
   enum { MOST_GOALS = 16 };
   const vp_query *query = &search->query;
-  return search->desk->quest.tactics.patches && !query->partial && !query->has_within && !query->has_max_cost &&
+  return search->workspace->astar.options.clusters && !query->partial && !query->has_within && !query->has_max_cost &&
          !query->max_work && search->goals.count <= MOST_GOALS;
 }
 
-static int64_t cells_from(const vp_quest *quest, vp_pos pos) {
-  return vp_compass_clearance(&quest->compass, (vp_box){pos, pos});
+static int64_t cells_from(const vp_astar *astar, vp_pos pos) {
+  return vp_heuristic_clearance(&astar->heuristic, (vp_box){pos, pos});
 }
 
-bool vp_search_try_districts(vp_search *search) {
-  const vp_quest *quest = &search->desk->quest;
-  uint32_t visits = quest->visits.list.count;
-  if (search->progress.by_districts || visits < FLOOD_OF_PATCHES) return false;
-  int64_t nearer =
-      cells_from(quest, search->progress.start) - cells_from(quest, quest->visits.list.items[visits - 1]->corner);
-  return search->progress.by_districts =
-             visits >= FLOOD_OF_PATCHES + PATCHES_A_CHUNK * nearer / VP_CHUNK && may_use_districts(search);
+bool vp_search_try_superclusters(vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  uint32_t cluster_states = astar->cluster_states.list.count;
+  if (search->progress.by_superclusters || cluster_states < FLOOD_OF_CLUSTERS) return false;
+  int64_t nearer = cells_from(astar, search->progress.start) -
+                   cells_from(astar, astar->cluster_states.list.items[cluster_states - 1]->corner);
+  return search->progress.by_superclusters =
+             cluster_states >= FLOOD_OF_CLUSTERS + CLUSTERS_A_CHUNK * nearer / VP_CHUNK &&
+             may_use_superclusters(search);
 }
 
 static bool world_stands_still(const vp_search *search) {
@@ -127,74 +129,75 @@ static bool world_stands_still(const vp_search *search) {
   return !search->submitted && !world->loads && !world->budget && !world->stored_count;
 }
 
-static uint64_t invalidations_of(const vp_search *search, const vp_kind *kind) {
-  if (kind == search->kind) return search->invalidations_at_start;
+static uint64_t invalidations_of(const vp_search *search, const vp_profile *profile) {
+  if (profile == search->profile) return search->invalidations_at_start;
   vp_lock(search->world);
-  uint64_t count = kind->invalidations;
+  uint64_t count = profile->invalidations;
   vp_unlock(search->world);
   return count;
 }
 
-static vp_status begin_pass(vp_search *search, vp_runner *runner) {
+static vp_status begin_pass(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
-  vp_desk *desk = search->desk;
-  vp_quest *quest = &desk->quest;
-  vp_slot *start;
-  VP_TRY(vp_shelf_fetch(&quest->shelf, runner, vp_chunk_of(progress->start), &start));
+  vp_workspace *workspace = search->workspace;
+  vp_astar *astar = &workspace->astar;
+  vp_search_tile *start;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, run_context, vp_chunk_of(progress->start), &start));
   search->sought = search->goals;
   if (progress->closing_in) search->sought.items = &progress->last_stop, search->sought.count = 1;
-  quest->kind = runner->asker.kind;
-  quest->memory = &search->world->memory;
-  quest->goals = &search->sought;
-  choose_tactics(search, &quest->tactics);
+  astar->profile = run_context->build.profile;
+  astar->memory = &search->world->memory;
+  astar->goals = &search->sought;
+  choose_options(search, &astar->options);
   vp_bound bound = vp_bound_scaled(bound_for(search, progress->exact), weight_for(search, start));
-  quest->prunes = search->path || (search->query.has_max_cost && (!search->query.partial || progress->closing_in));
-  if (!vp_compass_set(&quest->compass, bound, quest->goals, progress->start, search->kind, &desk->passages) ||
-      (quest->prunes && !vp_compass_set(&quest->true_compass, bound_for(search, true), quest->goals, progress->start,
-                                        search->kind, &desk->passages)))
+  astar->prunes = search->path || (search->query.has_max_cost && (!search->query.partial || progress->closing_in));
+  if (!vp_heuristic_set(&astar->heuristic, bound, astar->goals, progress->start, search->profile,
+                        &workspace->directed_links) ||
+      (astar->prunes && !vp_heuristic_set(&astar->true_heuristic, bound_for(search, true), astar->goals,
+                                          progress->start, search->profile, &workspace->directed_links)))
     return VP_NO_MEMORY;
-  uint32_t distance = vp_compass_clearance(&quest->compass, (vp_box){progress->start, progress->start});
-  progress->by_districts |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_districts(search);
-  quest->tactics.districts = progress->by_districts && quest->tactics.patches;
-  quest->still_at = world_stands_still(search) ? invalidations_of(search, quest->kind) + 1 : 0;
-  if (distance <= SHORT_TRIP) quest->tactics.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
-  if (distance <= SHORT_TRIP && vp_goals_one_cell(quest->goals))
-    quest->tactics.by_cells =
-        vp_box_join(quest->tactics.by_cells, vp_box_around(quest->goals->items[0].pos, SHORT_TRIP_MARGIN));
-  if (search->sought.count > 1) quest->tactics.by_cells = vp_box_around(progress->start, VP_CHUNK);
-  /* Looking back is nearly free where it has been done before. Elsewhere it builds charts, and in a volume dear ones. A
+  uint32_t distance = vp_heuristic_clearance(&astar->heuristic, (vp_box){progress->start, progress->start});
+  progress->by_superclusters |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_superclusters(search);
+  astar->options.superclusters = progress->by_superclusters && astar->options.clusters;
+  astar->still_at = world_stands_still(search) ? invalidations_of(search, astar->profile) + 1 : 0;
+  if (distance <= SHORT_TRIP) astar->options.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
+  if (distance <= SHORT_TRIP && vp_goals_one_cell(astar->goals))
+    astar->options.by_cells =
+        vp_box_join(astar->options.by_cells, vp_box_around(astar->goals->items[0].pos, SHORT_TRIP_MARGIN));
+  if (search->sought.count > 1) astar->options.by_cells = vp_box_around(progress->start, VP_CHUNK);
+  /* Looking back is nearly free where it has been done before. Elsewhere it builds tiles, and in a volume dear ones. A
    * search that has little work to spend must not wait for all of it to be gone. */
   uint64_t in_a_volume = search->query.partial || search->query.max_work ? 8192 : 32768;
   progress->looks_back_late =
-      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->chart->levels ? in_a_volume : 0);
+      1024 + 32 * (uint64_t)(distance < 4096 ? distance : 4096) + (start->tile->box_masks ? in_a_volume : 0);
   progress->batch_end = 0;
-  vp_quest_begin(quest);
+  vp_astar_begin(astar);
   return VP_OK;
 }
 
-vp_status vp_search_start_pass(vp_search *search, vp_runner *runner) {
+vp_status vp_search_start_pass(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
-  if (!progress->aimed) VP_TRY(begin_pass(search, runner));
+  if (!progress->aimed) VP_TRY(begin_pass(search, run_context));
   progress->aimed = true;
-  VP_TRY(vp_quest_seed(&search->desk->quest, progress->start));
+  VP_TRY(vp_astar_seed(&search->workspace->astar, progress->start));
   progress->aimed = false;
   return VP_OK;
 }
 
-vp_status vp_search_aim(vp_search *search, vp_runner *runner) {
-  VP_TRY(vp_search_start_pass(search, runner));
-  search->progress.stage = VP_SEEKING;
+vp_status vp_search_aim(vp_search *search, vp_run_context *run_context) {
+  VP_TRY(vp_search_start_pass(search, run_context));
+  search->progress.stage = VP_STAGE_EXPAND;
   return VP_OK;
 }
 
 bool vp_search_try_harder(vp_search *search) {
   vp_progress *progress = &search->progress;
-  const vp_quest *quest = &search->desk->quest;
-  if (quest->cut == VP_LIMIT_MAX_COST && !quest->shunned) return false;
-  if (quest->cut == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < VP_MOST_PRESSURE)
+  const vp_astar *astar = &search->workspace->astar;
+  if (astar->limit_hit == VP_LIMIT_MAX_COST && !astar->blocked_by_own_edits) return false;
+  if (astar->limit_hit == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < VP_MOST_PRESSURE)
     return ++progress->block_pressure;
-  if (quest->strode && !progress->by_cells) return progress->by_cells = true;
-  if (!quest->shunned || quest->tactics.states != 2) return false;
+  if (astar->skipped_cells && !progress->by_cells) return progress->by_cells = true;
+  if (!astar->blocked_by_own_edits || astar->options.states != 2) return false;
   progress->replays_failed = REPLAYS_WITHOUT_FACINGS;
   return true;
 }

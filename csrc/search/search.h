@@ -8,26 +8,26 @@
 #include "search/quest.h"
 
 /* The working memory of one search. A few are kept for the next. */
-typedef struct vp_desk {
-  struct vp_desk *next;
-  vp_quest quest;
-  vp_proof proof, way_back;
+typedef struct vp_workspace {
+  struct vp_workspace *next;
+  vp_astar astar;
+  vp_proof proof, return_proof;
   vp_view view;
-  vp_passages passages;
-  vp_flood flood; /* on the quest's shelf, and counted in its steps */
-} vp_desk;
+  vp_directed_links directed_links;
+  vp_flood flood; /* on the A* search's tile set, and counted in its steps */
+} vp_workspace;
 
 typedef enum {
-  VP_PLACING,
-  VP_SCOUTING,
-  VP_CUTTING,
-  VP_AIMING,
-  VP_SEEKING,
-  VP_TRACING,
-  VP_PROVING,
-  VP_RETURNING,
-  VP_FLOODING,
-  VP_ENDED
+  VP_STAGE_SNAP_ENDS,
+  VP_STAGE_WALK_ONLY,
+  VP_STAGE_WITH_EDITS,
+  VP_STAGE_START_ATTEMPT,
+  VP_STAGE_EXPAND,
+  VP_STAGE_BUILD_PATH,
+  VP_STAGE_PROVE,
+  VP_STAGE_PROVE_RETURN,
+  VP_STAGE_FLOOD,
+  VP_STAGE_ENDED
 } vp_stage;
 typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_FINISHED, VP_DELIVERED } vp_job_state;
 
@@ -35,17 +35,17 @@ typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_
 typedef struct {
   vp_stage stage;
   uint32_t placed; /* ends that have been snapped: the start, then the goals */
-  vp_hunt hunt;
+  vp_snap_scan snap_scan;
   vp_pos start;
-  bool doubtful_goals, doubtful_return, proof_begun;
+  bool unknown_goals, unknown_return, proof_begun;
   uint64_t batch_end; /* the step at which the search next looks up from its work */
   bool known_reachable, proof_idle;
-  vp_status proven; /* why there is no way, if that is known already; VP_OK if not */
-  bool closing_in;  /* the goal is given up, and the search is for the partial path's end */
-  vp_aim last_stop; /* that end */
-  uint32_t tries;   /* passes that have been started */
-  bool aimed;       /* the pass has begun, and is being seeded */
-  bool exact, by_cells, by_districts;
+  vp_status proven;           /* why there is no way, if that is known already; VP_OK if not */
+  bool closing_in;            /* the goal is given up, and the search is for the partial path's end */
+  vp_resolved_goal last_stop; /* that end */
+  uint32_t tries;             /* passes that have been started */
+  bool aimed;                 /* the pass has begun, and is being seeded */
+  bool exact, by_cells, by_superclusters;
   bool seeded;           /* a pass of scout.c is under way */
   uint64_t scouting_end; /* the step at which it is given up */
   uint32_t block_pressure, replays_failed;
@@ -58,7 +58,7 @@ struct vp_search {
   vp_owned owned;
   vp_world *world;
   vp_agent *agent;
-  vp_kind *kind;
+  vp_profile *profile;
   vp_query query;         /* with no goals: those are below */
   bool floods;            /* for a field: backward from the goals, to every cell within max_cost */
   vp_goals goals, sought; /* as asked; as searched for just now */
@@ -67,7 +67,7 @@ struct vp_search {
   uint32_t round, restarts;
   uint64_t edits_at_start, changes_at_start, invalidations_at_start;
   vp_progress progress;
-  vp_desk *desk;
+  vp_workspace *workspace;
   vp_traits *traits;
   vp_wants wanted;
   bool counted_running, submitted, confirmed; /* the host's thread alone uses these */
@@ -90,8 +90,8 @@ struct vp_search {
 typedef struct {
   vp_world world;
   struct vp_jobs *jobs;
-  vp_desk *spare_desks;
-  uint32_t spare_desk_count;
+  vp_workspace *spare_workspaces;
+  uint32_t spare_workspace_count;
   struct vp_cheapest_zones {
     bool known;
     uint64_t zone_changes; /* the world's, when `factor` was worked out */
@@ -101,30 +101,30 @@ typedef struct {
 
 static inline vp_engine *vp_engine_of(const vp_world *world) { return (vp_engine *)world; }
 
-static inline vp_judge vp_search_judge(vp_search *search) {
-  return (vp_judge){.rules = &search->kind->rules, .traits = search->traits, .view = &search->desk->view};
+static inline vp_cell_eval vp_search_cell_eval(vp_search *search) {
+  return (vp_cell_eval){.rules = &search->profile->rules, .traits = search->traits, .view = &search->workspace->view};
 }
 
-/* ---- search.c: on the host's thread, but for the desk ---- */
+/* ---- search.c: on the host's thread, but for the workspace ---- */
 
 vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool floods, vp_search **search);
 void vp_search_free(vp_search *search);
 /* Whether an ended search's answer holds for the world as it is. If not, it is made ready to start again and
  * VP_PENDING is returned. */
 vp_status vp_search_confirm(vp_search *search);
-/* Whether all that an ended search looked at is unchanged. It must still have its desk. */
+/* Whether all that an ended search looked at is unchanged. It must still have its workspace. */
 bool vp_search_current(vp_search *search);
 /* Runs and confirms it here and now: VP_OK once it has its outcome, or VP_NEEDS_CHUNKS. */
 vp_status vp_search_finish(vp_search *search);
-bool vp_search_take_desk(vp_search *search);
-void vp_search_return_desk(vp_search *search);
+bool vp_search_take_workspace(vp_search *search);
+void vp_search_return_workspace(vp_search *search);
 /* With the lock held. */
-void vp_free_spare_desks(vp_world *world);
+void vp_free_spare_workspaces(vp_world *world);
 
 /* ---- stages.c ---- */
 
-/* Works until the search has ended (VP_OK), the runner's time is up (VP_PENDING) or chunks are wanted. */
-vp_status vp_search_work(vp_search *search, vp_runner *runner, bool on_host);
+/* Works until the search has ended (VP_OK), the run context's time is up (VP_PENDING) or chunks are wanted. */
+vp_status vp_search_work(vp_search *search, vp_run_context *run_context, bool on_host);
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
 
 /* ---- jobs.c ---- */
@@ -136,7 +136,7 @@ void vp_jobs_destroy(vp_world *world);
 /* True if the search may be freed now; otherwise a worker has it, and a later update frees it. */
 bool vp_jobs_withdraw(vp_search *search);
 /* With the lock held. */
-void vp_free_idle_workshops(vp_world *world);
+void vp_free_idle_build_scratchs(vp_world *world);
 uint32_t vp_jobs_count(const vp_world *world);
 
 #endif

@@ -2,192 +2,196 @@
  *
  * One cell after another, each step waits for memory and for the step before it. But such a search takes every cell
  * whose estimate is below the answer, and takes again any that it has taken too soon, so the first few in the queue
- * can be taken together. Whatever is unusual is left to vp_quest_step(). */
+ * can be taken together. Whatever is unusual is left to vp_expand_cell(). */
 #include "search/hops.h"
 #include "search/states.h"
 
-enum { MOST_BIDS = 64, LEVEL_DEPTH = VP_ONE / 2 };
+enum { MOST_CANDIDATES = 64, LEVEL_DEPTH = VP_ONE / 2 };
 
-/* A slot as a swathe needs it, with all of its states ready. */
-typedef struct vp_yard {
+/* A search tile as a batch needs it, with all of its states ready. */
+typedef struct vp_dense_tile {
   const uint32_t *rows, *lists, *pool;
-  const vp_hop *hops;
-  vp_state *states;
-  vp_slot *slot;
+  const vp_packed_arc *packed_arcs;
+  vp_node_state *states;
+  vp_search_tile *search_tile;
   vp_pos corner;
-  bool is_unusual;    /* it has goals or jumps */
+  bool is_unusual;    /* it has goals or links */
   uint32_t unchecked; /* a cell that costs less than this is within all limits */
-  struct vp_yard *near[VP_SPOT_SIDES];
-} yard;
+  struct vp_dense_tile *near[VP_PACKED_SIDES];
+} dense_tile;
 
 /* A way to a cell. */
 typedef struct {
-  vp_spot spot;
-  yard *yard;
-  vp_state *state;
+  vp_packed_node packed_node;
+  dense_tile *dense_tile;
+  vp_node_state *state;
   uint32_t parent, via;
-} bid;
+} candidate;
 
 typedef struct {
   uint64_t item;
-  yard *yard;
-  vp_spot spot;
+  dense_tile *dense_tile;
+  vp_packed_node packed_node;
   uint32_t node;
   const uint32_t *list;
 } taken_cell;
 
-static const vp_hop *hops_of(vp_quest *quest, const vp_chart *chart) {
-  vp_hop *hops = vp_arena_take(quest->memory, &quest->arena, chart->arc_count * sizeof *hops);
-  for (uint32_t i = 0; hops && i < chart->arc_count; i++) hops[i] = vp_hop_of(&chart->arcs[i]);
-  return hops;
+static const vp_packed_arc *packed_arcs_of(vp_astar *astar, const vp_tile *tile) {
+  vp_packed_arc *packed_arcs = vp_arena_take(astar->memory, &astar->arena, tile->arc_count * sizeof *packed_arcs);
+  for (uint32_t i = 0; packed_arcs && i < tile->arc_count; i++) packed_arcs[i] = vp_packed_arc_of(&tile->arcs[i]);
+  return packed_arcs;
 }
 
-/* The slot must have nodes, and have been entered. */
-static bool open_yard(vp_quest *quest, vp_slot *slot) {
-  const vp_chart *chart = slot->chart;
-  for (uint32_t node = 0; node < chart->node_count; node += 64)
-    if (!vp_ready_states(quest, slot, node)) return false;
-  const vp_hop *hops = hops_of(quest, chart);
-  yard *made = hops ? vp_arena_take(quest->memory, &quest->arena, sizeof *made) : NULL;
+/* The search tile must have nodes, and have been entered. */
+static bool open_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
+  const vp_tile *tile = search_tile->tile;
+  for (uint32_t node = 0; node < tile->node_count; node += 64)
+    if (!vp_ready_states(astar, search_tile, node)) return false;
+  const vp_packed_arc *packed_arcs = packed_arcs_of(astar, tile);
+  dense_tile *made = packed_arcs ? vp_arena_take(astar->memory, &astar->arena, sizeof *made) : NULL;
   if (!made) return false;
-  *made = (yard){chart->rows,
-                 chart->lists,
-                 chart->pool,
-                 hops,
-                 slot->states,
-                 slot,
-                 slot->corner,
-                 slot->goal_count || chart->jump_count,
-                 slot->inside && !quest->prunes ? quest->tactics.max_cost + 1 : 0,
-                 {NULL}};
-  slot->yard = made->near[VP_OWN_SIDE] = made;
+  *made = (dense_tile){tile->rows,
+                       tile->lists,
+                       tile->pool,
+                       packed_arcs,
+                       search_tile->states,
+                       search_tile,
+                       search_tile->corner,
+                       search_tile->goal_count || tile->link_count,
+                       search_tile->inside && !astar->prunes ? astar->options.max_cost + 1 : 0,
+                       {NULL}};
+  search_tile->dense_tile = made->near[VP_OWN_SIDE] = made;
   return true;
 }
 
 /* NULL if the search has not been there yet, or without memory. */
-static yard *link_yard(vp_quest *quest, yard *from, vp_spot spot) {
-  if (vp_spot_side(spot) >= VP_NEAR_SIDES) return NULL;
-  vp_slot *slot = vp_shelf_find(&quest->shelf, vp_chunk_of(vp_add(from->corner, vp_spot_pos(spot))));
-  if (!slot || slot->pass != quest->pass || !slot->chart->rows || (!slot->yard && !open_yard(quest, slot))) return NULL;
-  return from->near[vp_spot_side(spot)] = slot->yard;
+static dense_tile *link_dense_tile(vp_astar *astar, dense_tile *from, vp_packed_node packed_node) {
+  if (vp_packed_node_side(packed_node) >= VP_NEAR_SIDES) return NULL;
+  vp_search_tile *search_tile =
+      vp_tile_set_find(&astar->tile_set, vp_chunk_of(vp_add(from->corner, vp_packed_node_pos(packed_node))));
+  if (!search_tile || search_tile->attempt != astar->attempt || !search_tile->tile->rows ||
+      (!search_tile->dense_tile && !open_dense_tile(astar, search_tile)))
+    return NULL;
+  return from->near[vp_packed_node_side(packed_node)] = search_tile->dense_tile;
 }
 
-static bool is_over_limits(vp_quest *quest, const bid *b) {
-  return vp_quest_over_limits(quest, &(vp_label){.slot = b->yard->slot,
-                                                 .cost = vp_spot_cost(b->spot),
-                                                 .cell = (uint16_t)vp_spot_cell(b->spot),
+static bool is_over_limits(vp_astar *astar, const candidate *b) {
+  return vp_astar_over_limits(astar, &(vp_label){.search_tile = b->dense_tile->search_tile,
+                                                 .cost = vp_packed_node_cost(b->packed_node),
+                                                 .cell = (uint16_t)vp_packed_node_cell(b->packed_node),
                                                  .arrival = VP_BY_ARC});
 }
 
-static ALWAYS_INLINE bool accept_bids(vp_quest *quest, const bid *bids, uint64_t chosen) {
-  if (!VP_RESERVE(quest->memory, quest->labels, (size_t)quest->labels.count + MOST_BIDS)) return false;
-  vp_label *labels = quest->labels.items;
+static ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate *candidates, uint64_t chosen) {
+  if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + MOST_CANDIDATES)) return false;
+  vp_label *labels = astar->labels.items;
   for (; chosen; chosen &= chosen - 1) {
-    const bid *b = &bids[vp_lowest_bit(chosen)];
-    uint32_t cost = vp_spot_cost(b->spot), cell = vp_spot_cell(b->spot), fresh = quest->labels.count;
-    if (cost >= b->state->best || (cost >= b->yard->unchecked && is_over_limits(quest, b))) continue;
+    const candidate *b = &candidates[vp_lowest_bit(chosen)];
+    uint32_t cost = vp_packed_node_cost(b->packed_node), cell = vp_packed_node_cell(b->packed_node),
+             fresh = astar->labels.count;
+    if (cost >= b->state->best || (cost >= b->dense_tile->unchecked && is_over_limits(astar, b))) continue;
     /* As vp_enqueue(), with no branch to mispredict. */
     labels[fresh].closed = true;
     uint32_t number = b->state->label < fresh ? b->state->label : fresh, is_spent = labels[number].closed;
     number ^= (number ^ fresh) & -is_spent;
-    quest->labels.count = fresh + is_spent;
-    *b->state = (vp_state){cost, number};
-    VP_PREFETCH(b->yard->lists + (b->state - b->yard->states));
-    labels[number] = (vp_label){.slot = b->yard->slot,
+    astar->labels.count = fresh + is_spent;
+    *b->state = (vp_node_state){cost, number};
+    VP_PREFETCH(b->dense_tile->lists + (b->state - b->dense_tile->states));
+    labels[number] = (vp_label){.search_tile = b->dense_tile->search_tile,
                                 .cost = cost,
                                 .parent = b->parent,
                                 .via = b->via,
                                 .cell = (uint16_t)cell,
                                 .arrival = VP_BY_ARC};
-    uint32_t estimate = cost + vp_compass_read(&quest->compass, vp_add(b->yard->corner, vp_local(cell)));
-    if (!vp_queue_push(quest->memory, &quest->queue, vp_queue_item(estimate, number, false))) return false;
+    uint32_t estimate = cost + vp_heuristic_read(&astar->heuristic, vp_add(b->dense_tile->corner, vp_local(cell)));
+    if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) return false;
   }
   return true;
 }
 
 /* Among the cells whose estimate is the answer, one way should be followed to its end, and the others left. Which those
  * are is not known, so a level goes cell by cell once it has taken a fair share of all the work. */
-static uint32_t width_at(vp_quest *quest, uint32_t estimate, uint64_t until) {
-  vp_swathes *swathes = &quest->swathes;
-  if (estimate > swathes->level) swathes->level = estimate + LEVEL_DEPTH, swathes->level_since = quest->steps;
-  if (quest->steps - swathes->level_since >= swathes->level_since / 4) return 1;
-  return until - quest->steps < VP_WIDEST_SWATHE ? (uint32_t)(until - quest->steps) : VP_WIDEST_SWATHE;
+static uint32_t width_at(vp_astar *astar, uint32_t estimate, uint64_t until) {
+  vp_batches *batches = &astar->batches;
+  if (estimate > batches->level) batches->level = estimate + LEVEL_DEPTH, batches->level_since = astar->expansions;
+  if (astar->expansions - batches->level_since >= batches->level_since / 4) return 1;
+  return until - astar->expansions < VP_WIDEST_BATCH ? (uint32_t)(until - astar->expansions) : VP_WIDEST_BATCH;
 }
 
 /* Takes cells from the queue, up to one that is unusual. */
-static ALWAYS_INLINE uint32_t take_cells(vp_quest *quest, taken_cell *taken, uint64_t until, const bool counts_bits) {
+static ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uint64_t until, const bool counts_bits) {
   uint32_t count = 0, width = 0;
-  while (!vp_queue_empty(&quest->queue)) {
-    uint64_t item = vp_queue_pop(&quest->queue);
-    vp_label *label = &quest->labels.items[vp_item_number(item)];
+  while (!vp_queue_empty(&astar->queue)) {
+    uint64_t item = vp_queue_pop(&astar->queue);
+    vp_label *label = &astar->labels.items[vp_item_number(item)];
     if (label->closed) continue;
-    yard *home = label->slot->yard;
+    dense_tile *home = label->search_tile->dense_tile;
     if (!home || home->is_unusual) {
-      quest->swathes.left[quest->swathes.left_count++] = item;
+      astar->batches.left[astar->batches.left_count++] = item;
       break;
     }
     uint32_t node = vp_row_node(home->rows[label->cell >> 4], label->cell & 15, counts_bits);
     label->closed = true;
-    taken[count++] = (taken_cell){item, home, vp_spot_at(label->cell, label->cost), node, NULL};
+    taken[count++] = (taken_cell){item, home, vp_packed_node_at(label->cell, label->cost), node, NULL};
     VP_PREFETCH(home->lists + node);
     VP_PREFETCH(home->states + node);
     VP_PREFETCH(home->rows + ((label->cell >> 4) + 16) % VP_CHUNK_ROWS);
     VP_PREFETCH(home->rows + ((label->cell >> 4) - 16u) % VP_CHUNK_ROWS);
-    if (!width) width = width_at(quest, (uint32_t)(item >> 32), until);
-    if (count == width || item >> 32 > quest->swathes.level) break;
+    if (!width) width = width_at(astar, (uint32_t)(item >> 32), until);
+    if (count == width || item >> 32 > astar->batches.level) break;
   }
   for (uint32_t i = 0; i < count; i++) {
-    taken[i].list = taken[i].yard->pool + taken[i].yard->lists[taken[i].node];
+    taken[i].list = taken[i].dense_tile->pool + taken[i].dense_tile->lists[taken[i].node];
     VP_PREFETCH(taken[i].list);
   }
   return count;
 }
 
-static ALWAYS_INLINE bool follow_cells(vp_quest *quest, const taken_cell *taken, uint32_t count,
+static ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken, uint32_t count,
                                        const bool counts_bits) {
-  bid bids[MOST_BIDS], *next = bids;
+  candidate candidates[MOST_CANDIDATES], *next = candidates;
   uint64_t cheaper = 0, bit = 1;
   for (const taken_cell *from = taken; from < taken + count; from++) {
-    yard *home = from->yard;
+    dense_tile *home = from->dense_tile;
     uint32_t parent = vp_item_number(from->item);
     for (const uint32_t *number = from->list, *last = number + *number; number++ < last;) {
-      vp_spot spot = from->spot + home->hops[*number];
-      yard *to = home->near[vp_spot_side(spot)];
-      if (!to && !(to = link_yard(quest, home, spot))) {
-        quest->swathes.left[quest->swathes.left_count++] = from->item;
-        quest->steps--;
+      vp_packed_node packed_node = from->packed_node + home->packed_arcs[*number];
+      dense_tile *to = home->near[vp_packed_node_side(packed_node)];
+      if (!to && !(to = link_dense_tile(astar, home, packed_node))) {
+        astar->batches.left[astar->batches.left_count++] = from->item;
+        astar->expansions--;
         break;
       }
-      uint32_t row = to->rows[vp_spot_row(spot)], x = vp_spot_x(spot);
+      uint32_t row = to->rows[vp_packed_node_row(packed_node)], x = vp_packed_node_x(packed_node);
       if (!(row >> x & 1)) continue;
-      vp_state *state = &to->states[vp_row_node(row, x, counts_bits)];
-      *next++ = (bid){spot, to, state, parent, *number};
-      cheaper |= bit & -(uint64_t)(vp_spot_cost(spot) < state->best);
+      vp_node_state *state = &to->states[vp_row_node(row, x, counts_bits)];
+      *next++ = (candidate){packed_node, to, state, parent, *number};
+      cheaper |= bit & -(uint64_t)(vp_packed_node_cost(packed_node) < state->best);
       if (bit *= 2) continue;
-      if (!accept_bids(quest, bids, cheaper)) return false;
-      next = bids, cheaper = 0, bit = 1;
+      if (!accept_candidates(astar, candidates, cheaper)) return false;
+      next = candidates, cheaper = 0, bit = 1;
     }
   }
-  return accept_bids(quest, bids, cheaper);
+  return accept_candidates(astar, candidates, cheaper);
 }
 
-static ALWAYS_INLINE vp_status mow(vp_quest *quest, uint64_t until, const bool counts_bits) {
-  vp_swathes *swathes = &quest->swathes;
-  while (!swathes->left_count) {
-    if (quest->steps >= until || vp_queue_empty(&quest->queue)) return VP_OK;
-    taken_cell taken[VP_WIDEST_SWATHE];
-    uint32_t count = take_cells(quest, taken, until, counts_bits);
-    quest->steps += count;
-    if (!follow_cells(quest, taken, count, counts_bits)) return VP_NO_MEMORY;
+static ALWAYS_INLINE vp_status mow(vp_astar *astar, uint64_t until, const bool counts_bits) {
+  vp_batches *batches = &astar->batches;
+  while (!batches->left_count) {
+    if (astar->expansions >= until || vp_queue_empty(&astar->queue)) return VP_OK;
+    taken_cell taken[VP_WIDEST_BATCH];
+    uint32_t count = take_cells(astar, taken, until, counts_bits);
+    astar->expansions += count;
+    if (!follow_cells(astar, taken, count, counts_bits)) return VP_NO_MEMORY;
   }
-  quest->current = swathes->left[--swathes->left_count];
-  vp_slot *slot = quest->labels.items[vp_item_number(quest->current)].slot;
-  return slot->yard || open_yard(quest, slot) ? VP_OK : VP_NO_MEMORY;
+  astar->current = batches->left[--batches->left_count];
+  vp_search_tile *search_tile = astar->labels.items[vp_item_number(astar->current)].search_tile;
+  return search_tile->dense_tile || open_dense_tile(astar, search_tile) ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_status mow_portably(vp_quest *quest, uint64_t until) { return mow(quest, until, false); }
-VP_COUNTING_BITS static vp_status mow_counting_bits(vp_quest *quest, uint64_t until) { return mow(quest, until, true); }
+static vp_status mow_portably(vp_astar *astar, uint64_t until) { return mow(astar, until, false); }
+VP_COUNTING_BITS static vp_status mow_counting_bits(vp_astar *astar, uint64_t until) { return mow(astar, until, true); }
 
-vp_status vp_quest_mow(vp_quest *quest, uint64_t until) {
-  return (vp_counts_bits(quest->kind->world) ? mow_counting_bits : mow_portably)(quest, until);
+vp_status vp_expand_batch(vp_astar *astar, uint64_t until) {
+  return (vp_counts_bits(astar->profile->world) ? mow_counting_bits : mow_portably)(astar, until);
 }

@@ -25,12 +25,12 @@ void vp_search_note_unloaded(vp_search *search, vp_pos corner) {
 
 void vp_search_list_unloaded(vp_search *search, const vp_proof *proof) {
   for (int side = 0; side < 2; side++)
-    for (uint32_t i = 0; i < proof->sides[side].shelf.list.count; i++) {
-      const vp_slot *slot = proof->sides[side].shelf.list.items[i];
-      bool matters = slot->chart->doubts && !slot->marks;
-      for (uint32_t region = 0; slot->marks && region < slot->regions->count; region++)
-        matters |= slot->marks[region] && slot->regions->list[region].in_doubt;
-      for (uint32_t k = 0; matters && k < slot->chart->doubted_count; k++)
-        vp_search_note_unloaded(search, vp_corner_of(slot->chart->doubted[k]));
+    for (uint32_t i = 0; i < proof->sides[side].tile_set.list.count; i++) {
+      const vp_search_tile *search_tile = proof->sides[side].tile_set.list.items[i];
+      bool matters = search_tile->tile->unknown_cells && !search_tile->reached;
+      for (uint32_t region = 0; search_tile->reached && region < search_tile->regions->count; region++)
+        matters |= search_tile->reached[region] && search_tile->regions->list[region].unknown;
+      for (uint32_t k = 0; matters && k < search_tile->tile->unknown_chunk_count; k++)
+        vp_search_note_unloaded(search, vp_corner_of(search_tile->tile->unknown_chunks[k]));
     }
 }

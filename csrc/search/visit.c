@@ -1,124 +1,138 @@
-/* Starts a pass's visits. */
+/* Starts a pass's cluster states. */
 #include <string.h>
 
 #include "search/quest.h"
 
 enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
 
-void vp_visits_reset(vp_memory *memory, vp_visits *visits) {
-  for (uint32_t i = 0; visits->blocks.count && i < visits->list.count; i++)
-    vp_district_release(memory, visits->list.items[i]->district);
-  if (visits->blocks.count) vp_map_clear(memory, &visits->blocks);
-  visits->list.count = visits->tickets.count = visits->entrances.count = 0;
-  visits->table = NULL;
-  visits->entered = NULL;
+void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *cluster_states) {
+  for (uint32_t i = 0; cluster_states->sectors.count && i < cluster_states->list.count; i++)
+    vp_supercluster_release(memory, cluster_states->list.items[i]->supercluster);
+  if (cluster_states->sectors.count) vp_map_clear(memory, &cluster_states->sectors);
+  cluster_states->list.count = cluster_states->queue_handles.count = cluster_states->cluster_entrys.count = 0;
+  cluster_states->table = NULL;
+  cluster_states->entered = NULL;
 }
 
-void vp_visits_free(vp_memory *memory, vp_visits *visits) {
-  vp_map_free(memory, &visits->blocks);
-  VP_DISCARD(memory, visits->list);
-  VP_DISCARD(memory, visits->tickets);
-  VP_DISCARD(memory, visits->entrances);
+void vp_cluster_states_free(vp_memory *memory, vp_cluster_states *cluster_states) {
+  vp_map_free(memory, &cluster_states->sectors);
+  VP_DISCARD(memory, cluster_states->list);
+  VP_DISCARD(memory, cluster_states->queue_handles);
+  VP_DISCARD(memory, cluster_states->cluster_entrys);
 }
 
-size_t vp_visits_size(const vp_visits *visits) {
-  return vp_block_size((void *)visits->tickets.items) + vp_block_size(visits->entrances.items);
+size_t vp_cluster_states_size(const vp_cluster_states *cluster_states) {
+  return vp_alloc_size((void *)cluster_states->queue_handles.items) +
+         vp_alloc_size(cluster_states->cluster_entrys.items);
 }
 
-static bool holds_a_goal(const vp_quest *quest, const vp_slot *slot, uint32_t region) {
-  for (uint32_t i = 0; i < slot->goal_count; i++) {
-    const vp_aim *aim = &quest->goals->items[slot->goals[i]];
-    if (aim->kind != VP_GOAL_CELL || vp_region_at(slot->chart, vp_index_of(aim->pos)) == region) return true;
+static bool holds_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t region) {
+  for (uint32_t i = 0; i < search_tile->goal_count; i++) {
+    const vp_resolved_goal *resolved = &astar->goals->items[search_tile->goals[i]];
+    if (resolved->kind != VP_GOAL_CELL || vp_region_at(search_tile->tile, vp_index_of(resolved->pos)) == region)
+      return true;
   }
   return false;
 }
 
-static bool grow_table(vp_quest *quest) {
-  vp_visits *visits = &quest->visits;
-  uint32_t bits = visits->table ? 64 - visits->table_shift + 2 : FIRST_TABLE_BITS;
-  size_t size = sizeof(vp_visit *) << bits;
-  vp_visit **table = vp_arena_take(quest->memory, &quest->arena, size);
+static bool grow_table(vp_astar *astar) {
+  vp_cluster_states *cluster_states = &astar->cluster_states;
+  uint32_t bits = cluster_states->table ? 64 - cluster_states->table_shift + 2 : FIRST_TABLE_BITS;
+  size_t size = sizeof(vp_cluster_state *) << bits;
+  vp_cluster_state **table = vp_arena_take(astar->memory, &astar->arena, size);
   if (!table) return false;
-  visits->table = memset((void *)table, 0, size);
-  visits->table_shift = 64 - bits;
-  for (uint32_t i = 0; i < visits->list.count; i++)
-    *vp_visit_place(visits, visits->list.items[i]->name) = visits->list.items[i];
+  cluster_states->table = memset((void *)table, 0, size);
+  cluster_states->table_shift = 64 - bits;
+  for (uint32_t i = 0; i < cluster_states->list.count; i++)
+    *vp_cluster_state_place(cluster_states, cluster_states->list.items[i]->id) = cluster_states->list.items[i];
   return true;
 }
 
-static void estimate_gates(const vp_quest *quest, vp_visit *visit) {
-  const vp_patch *patch = visit->patch;
-  const vp_compass *compass = &quest->compass;
-  vp_pos corner = visit->corner, goal = compass->beacons[0].box.min;
-  if (vp_compass_lanes_serve(compass, corner) && !patch->shift) {
-    visit->estimate_base = quest->kind->world->lanes->estimate(&compass->lane_slopes, vp_sub(goal, corner),
-                                                               patch->places, patch->gate_count, visit->tolls);
+static void estimate_portals(const vp_astar *astar, vp_cluster_state *cluster_state) {
+  const vp_cluster *cluster = cluster_state->cluster;
+  const vp_heuristic *heuristic = &astar->heuristic;
+  vp_pos corner = cluster_state->corner, goal = heuristic->heuristic_targets[0].box.min;
+  if (vp_heuristic_lanes_serve(heuristic, corner) && !cluster->shift) {
+    cluster_state->estimate_base =
+        astar->profile->world->lanes->estimate(&heuristic->lane_slopes, vp_sub(goal, corner), cluster->places,
+                                               cluster->portal_count, cluster_state->portal_costs);
     return;
   }
-  visit->estimate_base = (int32_t)(vp_compass_read(compass, corner) / VP_STEP) - (VP_WIDEST_TOLL << patch->shift);
-  for (uint32_t gate = 0; gate < (vp_visit_is_wide(visit) ? 2 : 1) * VP_TOLL_LANES; gate++) {
+  cluster_state->estimate_base =
+      (int32_t)(vp_heuristic_read(heuristic, corner) / VP_COARSE_COST) - (VP_WIDEST_DISTANCE << cluster->shift);
+  for (uint32_t portal = 0; portal < (vp_cluster_state_is_wide(cluster_state) ? 2 : 1) * VP_PORTAL_LANES; portal++) {
     int32_t lane = VP_PASSED;
-    if (gate < patch->gate_count) {
-      int32_t steps = (int32_t)(vp_compass_read(compass, vp_add(corner, vp_gate_pos(patch, gate))) / VP_STEP);
-      lane = vp_clamp((steps - visit->estimate_base) >> patch->shift, 0, VP_HIGHEST_ESTIMATE);
+    if (portal < cluster->portal_count) {
+      int32_t steps =
+          (int32_t)(vp_heuristic_read(heuristic, vp_add(corner, vp_portal_pos(cluster, portal))) / VP_COARSE_COST);
+      lane = vp_clamp((steps - cluster_state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
     }
-    visit->tolls[gate / VP_TOLL_LANES].estimate[gate % VP_TOLL_LANES] = (int16_t)lane;
+    cluster_state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
   }
 }
 
-static inline vp_visit *start_visit(vp_quest *quest, uint64_t name, vp_pos corner, const vp_patch *patch) {
-  vp_visits *visits = &quest->visits;
-  uint8_t gates = patch ? patch->gate_count : 0;
-  if ((!visits->table || visits->list.count * TABLE_SLACK > UINT64_MAX >> visits->table_shift) && !grow_table(quest))
+static inline vp_cluster_state *start_cluster_state(vp_astar *astar, uint64_t name, vp_pos corner,
+                                                    const vp_cluster *cluster) {
+  vp_cluster_states *cluster_states = &astar->cluster_states;
+  uint8_t portals = cluster ? cluster->portal_count : 0;
+  if ((!cluster_states->table ||
+       cluster_states->list.count * TABLE_SLACK > UINT64_MAX >> cluster_states->table_shift) &&
+      !grow_table(astar))
     return NULL;
-  vp_visit *visit =
-      vp_arena_take(quest->memory, &quest->arena, sizeof *visit + (gates > VP_TOLL_LANES ? 2 : 1) * sizeof(vp_tolls));
-  if (!visit || !VP_PUSH(quest->memory, visits->list, visit)) return NULL;
-  *visit = (vp_visit){.name = name,
-                      .distances = patch ? vp_patch_distances(patch) : NULL,
-                      .base = INT32_MAX,
-                      .least = VP_PASSED,
-                      .bar = INT32_MAX,
-                      .number = visits->list.count - 1,
-                      .last_entrance = VP_NO_ENTRANCE,
-                      .gate_count = gates,
-                      .stride = gates,
-                      .scale = patch ? patch->scale : 0,
-                      .shift = patch ? patch->shift : 0,
-                      .corner = corner,
-                      .patch = patch};
-  if (patch) estimate_gates(quest, visit);
-  return *vp_visit_place(visits, name) = visit;
+  vp_cluster_state *cluster_state =
+      vp_arena_take(astar->memory, &astar->arena,
+                    sizeof *cluster_state + (portals > VP_PORTAL_LANES ? 2 : 1) * sizeof(vp_portal_costs));
+  if (!cluster_state || !VP_PUSH(astar->memory, cluster_states->list, cluster_state)) return NULL;
+  *cluster_state = (vp_cluster_state){.id = name,
+                                      .distances = cluster ? vp_cluster_distances(cluster) : NULL,
+                                      .base = INT32_MAX,
+                                      .least = VP_PASSED,
+                                      .cutoff = INT32_MAX,
+                                      .number = cluster_states->list.count - 1,
+                                      .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
+                                      .portal_count = portals,
+                                      .stride = portals,
+                                      .scale = cluster ? cluster->scale : 0,
+                                      .shift = cluster ? cluster->shift : 0,
+                                      .corner = corner,
+                                      .cluster = cluster};
+  if (cluster) estimate_portals(astar, cluster_state);
+  return *vp_cluster_state_place(cluster_states, name) = cluster_state;
 }
 
-vp_visit *vp_quest_start_district(vp_quest *quest, vp_district *district, vp_pos corner) {
-  vp_visit *visit = start_visit(quest, vp_visit_name(district->serial, 0), corner, district->gates);
-  if (!visit) return NULL;
-  quest->visits.blocks.stride = sizeof(vp_entry);
-  visit->same_block = vp_map_value(&quest->visits.blocks, corner);
-  if (!vp_map_put(quest->memory, &quest->visits.blocks, corner, visit->number + 1)) return NULL;
-  vp_retain(&(visit->district = district)->refs);
-  visit->stride = (uint8_t)vp_district_stride(district);
+vp_cluster_state *vp_start_supercluster_state(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
+  vp_cluster_state *cluster_state =
+      start_cluster_state(astar, vp_cluster_id(supercluster->serial, 0), corner, supercluster->as_cluster);
+  if (!cluster_state) return NULL;
+  astar->cluster_states.sectors.stride = sizeof(vp_entry);
+  cluster_state->same_sector = vp_map_value(&astar->cluster_states.sectors, corner);
+  if (!vp_map_put(astar->memory, &astar->cluster_states.sectors, corner, cluster_state->number + 1)) return NULL;
+  vp_retain(&(cluster_state->supercluster = supercluster)->refs);
+  cluster_state->stride = (uint8_t)vp_supercluster_stride(supercluster);
 
-  quest->breadth += VP_BLOCK_WIDTH * VP_BLOCK_WIDTH / (VP_CHUNK * VP_CHUNK);
-  return visit;
+  astar->chunks_touched += VP_SECTOR_WIDTH * VP_SECTOR_WIDTH / (VP_CHUNK * VP_CHUNK);
+  return cluster_state;
 }
 
-vp_status vp_quest_visit(vp_quest *quest, vp_slot *slot, uint32_t region, vp_visit **visit) {
-  uint64_t name = vp_visit_name(slot->serial, region);
-  if ((*visit = vp_visit_named(&quest->visits, name))) return VP_OK;
-  vp_patch *patch = holds_a_goal(quest, slot, region)
-                        ? &vp_no_patch
-                        : vp_patch_of(&quest->runner->asker, slot->chart, slot->regions, region);
-  if (!patch) return VP_NO_MEMORY;
-  if (quest->tactics.districts && patch != &vp_no_patch)
-    VP_TRY(vp_quest_visit_district(quest, slot, region, patch, visit));
-  if (!*visit) {
-    if (!(*visit = start_visit(quest, name, slot->corner, patch == &vp_no_patch ? NULL : patch))) return VP_NO_MEMORY;
+vp_status vp_lookup_cluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region,
+                            vp_cluster_state **cluster_state) {
+  uint64_t name = vp_cluster_id(search_tile->serial, region);
+  if ((*cluster_state = vp_cluster_state_find(&astar->cluster_states, name))) return VP_OK;
+  vp_cluster *cluster =
+      holds_a_goal(astar, search_tile, region)
+          ? &vp_no_cluster
+          : vp_cluster_of(&astar->run_context->build, search_tile->tile, search_tile->regions, region);
+  if (!cluster) return VP_NO_MEMORY;
+  if (astar->options.superclusters && cluster != &vp_no_cluster)
+    VP_TRY(vp_lookup_supercluster(astar, search_tile, region, cluster, cluster_state));
+  if (!*cluster_state) {
+    if (!(*cluster_state =
+              start_cluster_state(astar, name, search_tile->corner, cluster == &vp_no_cluster ? NULL : cluster)))
+      return VP_NO_MEMORY;
 
-    (*visit)->region = (uint16_t)region;
-    quest->breadth += !slot->has_visits;
-    slot->has_visits = true;
+    (*cluster_state)->region = (uint16_t)region;
+    astar->chunks_touched += !search_tile->has_cluster_states;
+    search_tile->has_cluster_states = true;
   }
-  return vp_runner_check(quest->runner);
+  return vp_run_context_check(astar->run_context);
 }

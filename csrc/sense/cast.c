@@ -29,9 +29,9 @@ static bool stops(const vp_cast *cast, vp_material material) {
 }
 
 /* How far the boxes that a block may hold reach past their cells; below 0 if nothing in it stops the cast. */
-static double overhang_of(const vp_cast *cast, vp_block block) {
+static double overhang_of(const vp_cast *cast, vp_chunk_data data) {
   uint32_t count;
-  const vp_material *palette = vp_block_palette(&block, &count);
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
   double overhang = -1;
   for (uint32_t i = 0; i < count; i++) {
     if (!stops(cast, palette[i])) continue;
@@ -98,14 +98,14 @@ static vp_box cells_near(const flight *f, double from, double to, double overhan
 
 /* The way has `steps` steps of at most a cell; this takes those from `first` to before `end`. */
 static void cross_chunk(flight *f, vp_pos chunk, int32_t first, int32_t end, double steps) {
-  vp_block block = vp_view_chunk(f->cast->view, chunk)->block;
-  double overhang = overhang_of(f->cast, block);
+  vp_chunk_data data = vp_view_chunk_at(f->cast->view, chunk)->data;
+  double overhang = overhang_of(f->cast, data);
   vp_box tried = vp_no_box();
   for (int32_t step = first; overhang >= 0 && step < end && step / steps <= f->best; step++) {
     vp_box cells = vp_box_meet(cells_near(f, step / steps, (step + 1) / steps, overhang), vp_chunk_box(chunk));
     VP_EACH(cell, cells) {
       if (vp_box_has(tried, cell)) continue;
-      vp_material material = vp_block_get(block, vp_index_of(cell));
+      vp_material material = vp_chunk_data_get(data, vp_index_of(cell));
       if (stops(f->cast, material)) try_cell(f, cell, material);
     }
     tried = cells;
@@ -162,18 +162,19 @@ vp_status vp_world_raycast(vp_world *world, vp_point from, vp_point to, vp_names
   vp_symbol symbols[VP_MAX_TAGS];
   symbols[0] = VP_TAG_SOLID;
   for (uint32_t i = 0; i < tags.count; i++) symbols[i] = vp_symbol_find(&world->symbols, tags.names[i]);
-  vp_hearing hearing = {0};
-  vp_view_open(&hearing.view, world, world->round, true);
-  vp_cast ray = {&hearing.view, from, to, .tags = {symbols, tags.count ? tags.count : 1}, .stops_at_edges = true};
-  return vp_hearing_close(&hearing, vp_cast_strikes(&ray, hit) ? VP_OK : VP_NOT_FOUND);
+  vp_eval_session eval_session = {0};
+  vp_view_open(&eval_session.view, world, world->round, true);
+  vp_cast ray = {&eval_session.view, from, to, .tags = {symbols, tags.count ? tags.count : 1}, .stops_at_edges = true};
+  return vp_eval_session_close(&eval_session, vp_cast_strikes(&ray, hit) ? VP_OK : VP_NOT_FOUND);
 }
 
 vp_status vp_agent_sweep(vp_agent *agent, vp_point from, vp_point to, double width, double height, vp_hit *hit) {
   VP_TRY(vp_check_cast(agent->world, from, to));
   if (!(width > 0 && width <= VP_MAX_BODY && height > 0 && height <= VP_MAX_BODY))
     return vp_refuse(agent->world, "height and width must be above 0 and within the limit of %d", VP_MAX_BODY);
-  vp_hearing hearing;
-  VP_TRY(vp_hearing_open(&hearing, agent));
-  vp_cast body = {&hearing.view, from, to, width, height, .traits = hearing.judge.traits, .stops_at_edges = true};
-  return vp_hearing_close(&hearing, vp_cast_strikes(&body, hit) ? VP_OK : VP_NOT_FOUND);
+  vp_eval_session eval_session;
+  VP_TRY(vp_eval_session_open(&eval_session, agent));
+  vp_cast body = {&eval_session.view,    from, to, width, height, .traits = eval_session.cell_eval.traits,
+                  .stops_at_edges = true};
+  return vp_eval_session_close(&eval_session, vp_cast_strikes(&body, hit) ? VP_OK : VP_NOT_FOUND);
 }

@@ -42,13 +42,13 @@ static bool sort_candidates(vp_memory *memory, candidates *list, candidates *spa
 typedef struct {
   vp_agent *agent;
   const vp_spot_query *query;
-  vp_hearing hearing;
+  vp_eval_session eval_session;
   vp_rules rules; /* the agent's, borrowed, but with the condition and its tags in place of their own */
   vp_traits *traits;
   uint32_t where;
   candidates shell, spare;
-  vp_runner runner;
-  vp_closure reached;
+  vp_run_context run_context;
+  vp_reach_set reached;
 } finder;
 
 static vp_status read_condition(finder *f) {
@@ -77,8 +77,8 @@ static vp_status gather_chunk(finder *f, vp_pos chunk, band b) {
   vp_plane places;
   vp_status status = vp_agent_places(f->agent, vp_corner_of(chunk), places.rows);
   for (uint32_t i = 0; status == VP_NEEDS_CHUNKS && i < world->wanted.count; i++)
-    vp_view_chunk(&f->hearing.view, vp_chunk_of(world->wanted.items[i].chunk));
-  if (status != VP_OK) return status == VP_NEEDS_CHUNKS && f->hearing.view.wanted.count ? VP_OK : status;
+    vp_view_chunk_at(&f->eval_session.view, vp_chunk_of(world->wanted.items[i].chunk));
+  if (status != VP_OK) return status == VP_NEEDS_CHUNKS && f->eval_session.view.wanted.count ? VP_OK : status;
   uint16_t cells[VP_CHUNK_CELLS];
   for (uint32_t i = 0, count = vp_plane_list(&places, cells); i < count; i++) {
     vp_pos pos = vp_add(vp_corner_of(chunk), vp_local(cells[i]));
@@ -99,25 +99,27 @@ static vp_status gather(finder *f, int32_t radius, band b) {
   return sort_candidates(&f->agent->world->memory, &f->shell, &f->spare) ? VP_OK : VP_NO_MEMORY;
 }
 
-static bool in_sight(finder *f, vp_point point) {
-  vp_cast ray = {&f->hearing.view, f->query->watcher, point, .traits = f->hearing.judge.traits};
+static bool in_view_chunk(finder *f, vp_point point) {
+  vp_cast ray = {&f->eval_session.view, f->query->watcher, point, .traits = f->eval_session.cell_eval.traits};
   return !vp_cast_strikes(&ray, &(vp_hit){0});
 }
 
 /* Looks at the body's axis in each of its layers, and then at its corners. */
 static bool is_hidden(finder *f, vp_pos pos) {
-  const double inset = 0.25 / VP_NOTCHES;
+  const double inset = 0.25 / VP_SIXTEENTHS;
   vp_box body = vp_box_shift(f->rules.body, pos);
-  double feet = pos.y - 0.5 + (double)vp_judge_feet(&f->hearing.judge, pos) / VP_NOTCHES,
-         height = (double)f->rules.height / VP_NOTCHES;
+  double feet = pos.y - 0.5 + (double)vp_cell_eval_feet(&f->eval_session.cell_eval, pos) / VP_SIXTEENTHS,
+         height = (double)f->rules.height / VP_SIXTEENTHS;
   vp_point low = {body.min.x - 0.5 + inset, feet + inset, body.min.z - 0.5 + inset};
   vp_point high = {body.max.x + 0.5 - inset, feet + height - inset, body.max.z + 0.5 - inset};
   int32_t layers = body.max.y - body.min.y + 1;
   for (int32_t layer = layers - 1; layer >= 0; layer--)
-    if (in_sight(f, (vp_point){(low.x + high.x) / 2, feet + height * (layer + 0.5) / layers, (low.z + high.z) / 2}))
+    if (in_view_chunk(f,
+                      (vp_point){(low.x + high.x) / 2, feet + height * (layer + 0.5) / layers, (low.z + high.z) / 2}))
       return false;
   for (int corner = 0; corner < 8; corner++)
-    if (in_sight(f, (vp_point){corner & 1 ? low.x : high.x, corner & 4 ? low.y : high.y, corner & 2 ? low.z : high.z}))
+    if (in_view_chunk(
+            f, (vp_point){corner & 1 ? low.x : high.x, corner & 4 ? low.y : high.y, corner & 2 ? low.z : high.z}))
       return false;
   return true;
 }
@@ -125,33 +127,35 @@ static bool is_hidden(finder *f, vp_pos pos) {
 /* The way is bounded, since in an endless world nothing else could rule a place out. */
 static vp_status start_spreading(finder *f) {
   vp_pos start = f->query->center;
-  vp_status status = vp_snap_end(&f->hearing.judge, &f->runner, (vp_snapping){0}, &start);
+  vp_status status = vp_snap_end(&f->eval_session.cell_eval, &f->run_context, (vp_snapping){0}, &start);
   VP_TRY(status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status);
-  VP_TRY(vp_view_status(&f->hearing.view));
-  vp_closure_begin(&f->agent->world->memory, &f->reached, false, (vp_box){start, start});
+  VP_TRY(vp_view_status(&f->eval_session.view));
+  vp_reach_set_begin(&f->agent->world->memory, &f->reached, false, (vp_box){start, start});
   vp_box near = vp_box_around(f->query->center, (int32_t)f->query->radius + DETOUR);
   f->reached.bounds = vp_box_chunks(vp_box_join(near, (vp_box){start, start}));
-  return vp_closure_add(&f->reached, &f->runner, start);
+  return vp_reach_set_add(&f->reached, &f->run_context, start);
 }
 
-static bool has_reached(const vp_closure *closure, vp_pos pos) {
-  const vp_slot *slot = vp_shelf_find(&closure->shelf, vp_chunk_of(pos));
-  uint32_t node = slot && slot->marks ? vp_node_at(slot->chart, vp_index_of(pos)) : VP_NO_NODE;
-  return node != VP_NO_NODE && slot->marks[slot->regions->of_node[node].region];
+static bool has_reached(const vp_reach_set *reach_set, vp_pos pos) {
+  const vp_search_tile *search_tile = vp_tile_set_find(&reach_set->tile_set, vp_chunk_of(pos));
+  uint32_t node = search_tile && search_tile->reached ? vp_node_at(search_tile->tile, vp_index_of(pos)) : VP_NO_NODE;
+  return node != VP_NO_NODE && search_tile->reached[search_tile->regions->of_node[node].region];
 }
 
 /* Spreads over regions only as far as this place needs; the next one goes on from there. */
 static vp_status is_reached(finder *f, vp_pos pos, bool *reached) {
-  while (!(*reached = has_reached(&f->reached, pos)) && !vp_closure_spent(&f->reached))
-    VP_TRY(vp_closure_spread(&f->reached, &f->runner));
+  while (!(*reached = has_reached(&f->reached, pos)) && !vp_reach_set_spent(&f->reached))
+    VP_TRY(vp_reach_set_spread(&f->reached, &f->run_context));
   return VP_OK;
 }
 
 static vp_status examine(finder *f, vp_pos pos, bool *good) {
-  vp_judge judge = {.rules = &f->rules, .traits = f->traits, .view = &f->hearing.view};
-  *good = vp_judge_rule(&judge, f->where, pos, 0, NULL) == VP_YES &&
-          vp_judge_place(&f->hearing.judge, pos, VP_AS_IT_IS) == VP_YES && (!f->query->hidden || is_hidden(f, pos));
-  return *good && f->query->reachable && vp_view_status(&f->hearing.view) == VP_OK ? is_reached(f, pos, good) : VP_OK;
+  vp_cell_eval cell_eval = {.rules = &f->rules, .traits = f->traits, .view = &f->eval_session.view};
+  *good = vp_cell_eval_rule(&cell_eval, f->where, pos, 0, NULL) == VP_YES &&
+          vp_cell_eval_place(&f->eval_session.cell_eval, pos, VP_AS_IT_IS) == VP_YES &&
+          (!f->query->hidden || is_hidden(f, pos));
+  return *good && f->query->reachable && vp_view_status(&f->eval_session.view) == VP_OK ? is_reached(f, pos, good)
+                                                                                        : VP_OK;
 }
 
 static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *count) {
@@ -162,7 +166,7 @@ static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *cou
   for (int32_t radius = SHELL; b.least <= within && *count < capacity; radius += SHELL, b.least = b.most + 1) {
     b.most = vp_within2(fmin(radius, f->query->radius));
     VP_TRY(gather(f, radius, b));
-    VP_TRY(vp_view_status(&f->hearing.view));
+    VP_TRY(vp_view_status(&f->eval_session.view));
     for (uint32_t i = 0; i < f->shell.count && *count < capacity; i++) {
       vp_pos pos = vp_add(f->query->center, offset_of(f->shell.items[i]));
       bool good;
@@ -185,19 +189,21 @@ static vp_status check_query(vp_world *world, const vp_spot_query *query) {
 vp_status vp_agent_spots(vp_agent *agent, const vp_spot_query *query, vp_pos *spots, uint32_t capacity,
                          uint32_t *count) {
   vp_memory *memory = &agent->world->memory;
-  finder f = {
-      .agent = agent, .query = query, .rules = agent->kind->rules, .runner = {.asker = vp_host_asker(agent->kind)}};
+  finder f = {.agent = agent,
+              .query = query,
+              .rules = agent->profile->rules,
+              .run_context = {.build = vp_host_build_context(agent->profile)}};
   f.rules.rules.items = NULL, f.rules.rules.count = f.rules.rules.capacity = 0;
   f.rules.atoms.items = NULL, f.rules.atoms.count = f.rules.atoms.capacity = 0;
   *count = 0;
   VP_TRY(check_query(agent->world, query));
-  VP_TRY(vp_hearing_open(&f.hearing, agent));
+  VP_TRY(vp_eval_session_open(&f.eval_session, agent));
   vp_status status = find(&f, spots, capacity, count);
   vp_traits_release(memory, f.traits);
   VP_DISCARD(memory, f.rules.rules);
   VP_DISCARD(memory, f.rules.atoms);
   VP_DISCARD(memory, f.shell);
   VP_DISCARD(memory, f.spare);
-  vp_closure_free(memory, &f.reached);
-  return vp_hearing_close(&f.hearing, status);
+  vp_reach_set_free(memory, &f.reached);
+  return vp_eval_session_close(&f.eval_session, status);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_REASONS = 3, NOTCH = VP_ONE / VP_NOTCHES };
+enum { MOST_REASONS = 3, SIXTEENTH = VP_ONE / VP_SIXTEENTHS };
 
 void vp_say(vp_speaker *s, const char *words) {
   size_t length = strlen(words), room = VP_MAX_EXPLANATION - 1 - s->length;
@@ -14,7 +14,7 @@ void vp_say(vp_speaker *s, const char *words) {
 }
 
 static const char *name_of(const vp_speaker *s, vp_symbol name) {
-  return vp_symbol_name(&s->judge->view->world->symbols, name);
+  return vp_symbol_name(&s->cell_eval->view->world->symbols, name);
 }
 void vp_say_name(vp_speaker *s, vp_symbol name) { vp_say(s, name_of(s, name)); }
 
@@ -35,16 +35,17 @@ void vp_say_decimal(vp_speaker *s, int64_t value) {
   vp_say(s, words);
 }
 
-void vp_say_height(vp_speaker *s, int32_t notches) { vp_say_decimal(s, (int64_t)notches * NOTCH); }
+void vp_say_height(vp_speaker *s, int32_t sixteenths) { vp_say_decimal(s, (int64_t)sixteenths * SIXTEENTH); }
 
-/* A body's height was rounded up to a notch, most likely from a tenth. */
-static void say_needed(vp_speaker *s, int32_t notches) {
-  int32_t exact = notches * NOTCH, tenths = exact - exact % (VP_ONE / 10);
-  vp_say_decimal(s, notches % (VP_NOTCHES / 4) && exact - tenths < NOTCH ? tenths : exact);
+/* A body's height was rounded up to a sixteenth, most likely from a tenth. */
+static void say_needed(vp_speaker *s, int32_t sixteenths) {
+  int32_t exact = sixteenths * SIXTEENTH, tenths = exact - exact % (VP_ONE / 10);
+  vp_say_decimal(s, sixteenths % (VP_SIXTEENTHS / 4) && exact - tenths < SIXTEENTH ? tenths : exact);
 }
 
 static const vp_material_record *record_at(const vp_speaker *s, vp_pos cell) {
-  return s->judge->view->world->materials.items[vp_judge_cell(s->judge, cell) - s->judge->traits->items];
+  return s->cell_eval->view->world->materials
+      .items[vp_cell_eval_cell(s->cell_eval, cell) - s->cell_eval->traits->items];
 }
 
 void vp_say_cell(vp_speaker *s, vp_pos cell) {
@@ -64,7 +65,7 @@ typedef struct {
 } claim;
 
 static bool holds(const vp_speaker *s, uint32_t rule, const claim *c) {
-  return vp_judge_rule(s->judge, rule, c->pos, c->turn, c->swept) == VP_YES;
+  return vp_cell_eval_rule(s->cell_eval, rule, c->pos, c->turn, c->swept) == VP_YES;
 }
 
 static bool any_operand_holds(const vp_speaker *s, const vp_rule *rule, const claim *c) {
@@ -75,7 +76,7 @@ static bool any_operand_holds(const vp_speaker *s, const vp_rule *rule, const cl
 
 static void say_tag(vp_speaker *s, const vp_rule *rule, const claim *c) {
   static const char AND[] = ", and ";
-  vp_symbol tag = s->judge->rules->atoms.items[rule->value];
+  vp_symbol tag = s->cell_eval->rules->atoms.items[rule->value];
   const vp_material_record *record = record_at(s, c->pos);
   bool goes_on = s->subject_end && s->length == s->subject_end + strlen(AND) && vp_same(s->subject, c->pos);
   if (!goes_on) vp_say_cell(s, c->pos);
@@ -96,8 +97,8 @@ static void say_operands(vp_speaker *s, const vp_rule *rule, claim c, uint32_t m
   uint32_t said = 0;
   for (uint32_t i = rule->first; i < rule->first + rule->count && said < most && s->length + 1 < VP_MAX_EXPLANATION;
        i++) {
-    vp_verdict verdict = vp_judge_rule(s->judge, i, c.pos, c.turn, c.swept);
-    if (verdict == (c.holds ? VP_NO : VP_YES)) continue;
+    vp_tribool answer = vp_cell_eval_rule(s->cell_eval, i, c.pos, c.turn, c.swept);
+    if (answer == (c.holds ? VP_NO : VP_YES)) continue;
     vp_say(s, said++ ? ", and " : "");
     say_why(s, i, c);
   }
@@ -106,14 +107,14 @@ static void say_operands(vp_speaker *s, const vp_rule *rule, claim c, uint32_t m
 
 /* Whether a key puts its test to the material of this cell. */
 static bool is_tested(const vp_speaker *s, vp_condition_kind kind, vp_pos pos, const vp_swept *swept, vp_pos offset) {
-  const vp_trait *trait = vp_judge_cell(s->judge, vp_add(pos, offset));
+  const vp_trait *trait = vp_cell_eval_cell(s->cell_eval, vp_add(pos, offset));
   bool shaped = vp_trait_is(trait, VP_TRAIT_SHAPED);
   if (kind == VP_IF_FLOOR || kind == VP_IF_TOUCH) return offset.y == (trait->shape.low ? 0 : -1);
   if ((kind == VP_IF_FEET || kind == VP_IF_FOOTPRINT) && offset.y) return false;
   if (kind == VP_IF_SWEPT && !shaped && vp_swept_at_ends(swept, offset)) return false;
   if (kind == VP_IF_SWEPT_TOP && offset.y != vp_div16(vp_swept_column(swept, offset.x, offset.z).high - 1))
     return false;
-  return vp_judge_seen(s->judge, pos, swept, offset) == trait;
+  return vp_cell_eval_seen(s->cell_eval, pos, swept, offset) == trait;
 }
 
 /* The lowest cell of a key whose test has the claim's verdict. */
@@ -131,9 +132,9 @@ static bool find_witness(const vp_speaker *s, const vp_rule *rule, const claim *
 
 /* If a solid is in the way only of the body's upper part, says how much room there is under it. */
 static bool say_headroom(vp_speaker *s, vp_pos pos, const vp_swept *swept, vp_pos offset) {
-  const vp_shape *shape = &vp_judge_cell(s->judge, vp_add(pos, offset))->shape;
+  const vp_shape *shape = &vp_cell_eval_cell(s->cell_eval, vp_add(pos, offset))->shape;
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
-  int32_t room = offset.y * VP_NOTCHES + shape->bottom - column.low;
+  int32_t room = offset.y * VP_SIXTEENTHS + shape->bottom - column.low;
   if (!shape->top || room <= 0) return false;
   vp_say(s, "headroom ");
   vp_say_height(s, room);
@@ -149,7 +150,7 @@ static void say_key(vp_speaker *s, const vp_rule *rule, claim c) {
       [VP_IF_BODY] = "in the body", [VP_IF_PART] = "in the body",      [VP_IF_FLOOR] = "under the feet",
       [VP_IF_FEET] = "at the feet", [VP_IF_FOOTPRINT] = "at the feet", [VP_IF_TOUCH] = "beside the body",
       [VP_IF_SWEPT] = "on the way", [VP_IF_SWEPT_TOP] = "on the way"};
-  vp_swept swept = rule->kind >= VP_IF_SWEPT && c.swept ? *c.swept : vp_judge_body(s->judge, c.pos);
+  vp_swept swept = rule->kind >= VP_IF_SWEPT && c.swept ? *c.swept : vp_cell_eval_body(s->cell_eval, c.pos);
   vp_pos offset;
   if (!find_witness(s, rule, &c, &swept, &offset)) {
     vp_say(s, c.holds ? "something " : "nothing ");
@@ -160,8 +161,8 @@ static void say_key(vp_speaker *s, const vp_rule *rule, claim c) {
     return;
   }
   bool needs_room = !c.holds && (rule->kind == VP_IF_BODY || rule->kind == VP_IF_SWEPT);
-  bool cleared_by_edit = s->judge->rules->edits >> VP_EDIT_DIG & 1 &&
-                         vp_trait_is(vp_judge_cell(s->judge, vp_add(c.pos, offset)), VP_TAG_DIGGABLE);
+  bool cleared_by_edit = s->cell_eval->rules->edits >> VP_EDIT_DIG & 1 &&
+                         vp_trait_is(vp_cell_eval_cell(s->cell_eval, vp_add(c.pos, offset)), VP_TAG_DIGGABLE);
   if (needs_room && (!cleared_by_edit || rule->count == 1) && say_headroom(s, c.pos, &swept, offset)) return;
   vp_say(s, rule->kind == VP_IF_TOUCH && !c.holds ? "nothing beside the body will do, and " : "");
   vp_say(s, PLACES[rule->kind == VP_IF_TOUCH ? VP_IF_FLOOR : rule->kind]);
@@ -170,7 +171,7 @@ static void say_key(vp_speaker *s, const vp_rule *rule, claim c) {
 }
 
 static void say_why(vp_speaker *s, uint32_t index, claim c) {
-  const vp_rule *rule = &s->judge->rules->rules.items[index];
+  const vp_rule *rule = &s->cell_eval->rules->rules.items[index];
   c.pos = vp_add(c.pos, vp_turned(rule->at, c.turn));
   if (rule->kind == VP_IF_CELL) {
     say_tag(s, rule, &c);

@@ -4,8 +4,8 @@
 
 enum { ROW_BYTES = 16 * sizeof(vp_material), RECENT = 256 };
 
-void vp_block_release(vp_memory *memory, vp_block block) {
-  if (block.cells && vp_release(&block.cells->refs)) vp_free(memory, block.cells);
+void vp_chunk_data_release(vp_memory *memory, vp_chunk_data data) {
+  if (data.cells && vp_release(&data.cells->refs)) vp_free(memory, data.cells);
 }
 
 vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count) {
@@ -64,7 +64,7 @@ static uint16_t slice_row(const uint64_t quads[4], uint32_t bit) {
   return (uint16_t)(lanes * 0x0001000200040008u >> 48);
 }
 
-bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block) {
+bool vp_chunk_data_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_chunk_data *data) {
   census c;
   take_census(&c, cells);
   uint32_t bits = bits_for(c.count);
@@ -82,7 +82,7 @@ bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], v
     }
     for (uint32_t bit = 0; bit < bits; bit++) packed->planes[bit].rows[row] = slice_row(quads, bit);
   }
-  *block = (vp_block){packed, cells[0]};
+  *data = (vp_chunk_data){packed, cells[0]};
   return true;
 }
 
@@ -103,7 +103,8 @@ static uint32_t label_bytes(const vp_packing_kernels *kernels, const uint8_t *by
   return count;
 }
 
-bool vp_block_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from, vp_block *block) {
+bool vp_chunk_data_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from,
+                              vp_chunk_data *data) {
   _Alignas(32) uint8_t bytes[VP_CHUNK_CELLS], labels[VP_CHUNK_CELLS];
   vp_material palette[256];
   bool uniform = kernels->gather(bytes, from.bytes, from.row_stride, from.slice_stride);
@@ -111,57 +112,57 @@ bool vp_block_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, v
   vp_cells *packed = bits ? vp_cells_create(memory, bits, palette, count) : NULL;
   if (bits && !packed) return false;
   for (uint32_t bit = 0; bit < bits; bit++) kernels->slice(&packed->planes[bit], labels, bit);
-  *block = (vp_block){packed, (vp_material)from.materials[bytes[0]]};
+  *data = (vp_chunk_data){packed, (vp_material)from.materials[bytes[0]]};
   return true;
 }
 
-void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]) {
-  if (!block.cells) {
-    for (int x = 0; x < 16; x++) cells[x] = block.uniform;
+void vp_chunk_data_unpack_row(vp_chunk_data data, uint32_t row, vp_material cells[16]) {
+  if (!data.cells) {
+    for (int x = 0; x < 16; x++) cells[x] = data.uniform;
     return;
   }
   uint64_t quads[4] = {0};
-  for (uint32_t bit = 0; bit < block.cells->bits; bit++) {
-    uint64_t bits = block.cells->planes[bit].rows[row];
+  for (uint32_t bit = 0; bit < data.cells->bits; bit++) {
+    uint64_t bits = data.cells->planes[bit].rows[row];
     for (uint32_t quad = 0; quad < 4; quad++)
       quads[quad] |= ((bits >> 4 * quad & 15) * 0x0000200040008001u & 0x0001000100010001u) << bit;
   }
-  const vp_material *palette = vp_palette(block.cells);
+  const vp_material *palette = vp_palette(data.cells);
   for (int x = 0; x < 16; x++) cells[x] = palette[quads[x / 4] >> 16 * (x % 4) & 0xffff];
 }
 
-void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]) {
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) vp_block_unpack_row(block, row, cells + (size_t)16 * row);
+void vp_chunk_data_unpack(vp_chunk_data data, vp_material cells[VP_CHUNK_CELLS]) {
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) vp_chunk_data_unpack_row(data, row, cells + (size_t)16 * row);
 }
 
 /* Packing anew also forgets the palette's unused entries. */
-static bool repack_with(vp_memory *memory, vp_block *block, uint32_t index, vp_material material) {
+static bool repack_with(vp_memory *memory, vp_chunk_data *data, uint32_t index, vp_material material) {
   vp_material cells[VP_CHUNK_CELLS];
-  vp_block old = *block;
-  vp_block_unpack(old, cells);
+  vp_chunk_data old = *data;
+  vp_chunk_data_unpack(old, cells);
   cells[index] = material;
-  if (!vp_block_pack(memory, cells, block)) return false;
-  vp_block_release(memory, old);
+  if (!vp_chunk_data_pack(memory, cells, data)) return false;
+  vp_chunk_data_release(memory, old);
   return true;
 }
 
-static bool make_private(vp_memory *memory, vp_block *block) {
-  const vp_cells *old = block->cells;
-  if (!vp_shared(&block->cells->refs)) return true;
+static bool make_private(vp_memory *memory, vp_chunk_data *data) {
+  const vp_cells *old = data->cells;
+  if (!vp_shared(&data->cells->refs)) return true;
   vp_cells *copy = vp_cells_create(memory, old->bits, vp_palette(old), old->count);
   if (!copy) return false;
   memcpy(copy->planes, old->planes, old->bits * sizeof(vp_plane));
-  vp_block_release(memory, *block);
-  block->cells = copy;
+  vp_chunk_data_release(memory, *data);
+  data->cells = copy;
   return true;
 }
 
-bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material) {
-  if (!block->cells) return repack_with(memory, block, index, material);
-  uint32_t entry = find_entry(vp_palette(block->cells), block->cells->count, material);
-  if (entry == 1u << block->cells->bits) return repack_with(memory, block, index, material);
-  if (!make_private(memory, block)) return false;
-  vp_cells *cells = block->cells;
+bool vp_chunk_data_set(vp_memory *memory, vp_chunk_data *data, uint32_t index, vp_material material) {
+  if (!data->cells) return repack_with(memory, data, index, material);
+  uint32_t entry = find_entry(vp_palette(data->cells), data->cells->count, material);
+  if (entry == 1u << data->cells->bits) return repack_with(memory, data, index, material);
+  if (!make_private(memory, data)) return false;
+  vp_cells *cells = data->cells;
   if (entry == cells->count) vp_palette(cells)[cells->count++] = material;
   for (uint32_t bit = 0; bit < cells->bits; bit++)
     (entry >> bit & 1 ? vp_plane_set : vp_plane_clear)(&cells->planes[bit], index);

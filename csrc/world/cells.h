@@ -17,36 +17,36 @@ typedef struct {
 typedef struct {
   vp_cells *cells;
   vp_material uniform;
-} vp_block;
+} vp_chunk_data;
 
 static inline vp_material *vp_palette(const vp_cells *cells) { return (vp_material *)cells->palette; }
-static inline vp_block vp_uniform(vp_material material) { return (vp_block){NULL, material}; }
+static inline vp_chunk_data vp_uniform(vp_material material) { return (vp_chunk_data){NULL, material}; }
 
-static inline vp_material vp_block_get(vp_block block, uint32_t index) {
-  if (!block.cells) return block.uniform;
+static inline vp_material vp_chunk_data_get(vp_chunk_data data, uint32_t index) {
+  if (!data.cells) return data.uniform;
   uint32_t entry = 0;
-  for (uint32_t bit = 0; bit < block.cells->bits; bit++)
-    entry |= (uint32_t)vp_plane_has(&block.cells->planes[bit], index) << bit;
-  return vp_palette(block.cells)[entry];
+  for (uint32_t bit = 0; bit < data.cells->bits; bit++)
+    entry |= (uint32_t)vp_plane_has(&data.cells->planes[bit], index) << bit;
+  return vp_palette(data.cells)[entry];
 }
 
 /* The materials that a block may hold. */
-static inline const vp_material *vp_block_palette(const vp_block *block, uint32_t *count) {
-  *count = block->cells ? block->cells->count : 1;
-  return block->cells ? vp_palette(block->cells) : &block->uniform;
+static inline const vp_material *vp_chunk_data_palette(const vp_chunk_data *data, uint32_t *count) {
+  *count = data->cells ? data->cells->count : 1;
+  return data->cells ? vp_palette(data->cells) : &data->uniform;
 }
 
-static inline vp_block vp_block_retain(vp_block block) {
-  if (block.cells) vp_retain(&block.cells->refs);
-  return block;
+static inline vp_chunk_data vp_chunk_data_retain(vp_chunk_data data) {
+  if (data.cells) vp_retain(&data.cells->refs);
+  return data;
 }
 
 /* The planes are left for the caller to fill. NULL without memory. */
 vp_cells *vp_cells_create(vp_memory *memory, uint32_t bits, const vp_material *palette, uint32_t count);
-void vp_block_release(vp_memory *memory, vp_block block);
+void vp_chunk_data_release(vp_memory *memory, vp_chunk_data data);
 /* These two return false without memory, and then change nothing. */
-bool vp_block_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_block *block);
-bool vp_block_set(vp_memory *memory, vp_block *block, uint32_t index, vp_material material);
+bool vp_chunk_data_pack(vp_memory *memory, const vp_material cells[VP_CHUNK_CELLS], vp_chunk_data *data);
+bool vp_chunk_data_set(vp_memory *memory, vp_chunk_data *data, uint32_t index, vp_material material);
 /* A chunk within a larger array of bytes. */
 typedef struct {
   const uint8_t *bytes;
@@ -54,9 +54,10 @@ typedef struct {
   const int32_t *materials; /* of each value of a byte */
 } vp_byte_chunk;
 
-/* As vp_block_pack(). */
-bool vp_block_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from, vp_block *block);
-void vp_block_unpack(vp_block block, vp_material cells[VP_CHUNK_CELLS]);
-void vp_block_unpack_row(vp_block block, uint32_t row, vp_material cells[16]);
+/* As vp_chunk_data_pack(). */
+bool vp_chunk_data_pack_bytes(vp_memory *memory, const vp_packing_kernels *kernels, vp_byte_chunk from,
+                              vp_chunk_data *data);
+void vp_chunk_data_unpack(vp_chunk_data data, vp_material cells[VP_CHUNK_CELLS]);
+void vp_chunk_data_unpack_row(vp_chunk_data data, uint32_t row, vp_material cells[16]);
 
 #endif

@@ -17,16 +17,16 @@ static uint16_t word_at(const uint8_t *bytes, size_t index) {
 }
 
 void vp_write_chunk(vp_writer *writer, const vp_chunk *chunk) {
-  vp_block block = vp_chunk_block(chunk);
+  vp_chunk_data data = vp_chunk_data_of(chunk);
   uint32_t count;
-  const vp_material *palette = vp_block_palette(&block, &count);
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
   vp_write_pos(writer, vp_corner_of(chunk->entry.key));
   vp_write_number(
       writer, (vp_chunk_is(chunk, VP_CHUNK_EDITED) ? EDITED : 0) | (vp_chunk_is(chunk, VP_CHUNK_AWAITED) ? AWAITED : 0),
       2);
   vp_write_number(writer, count, 2);
   write_words(writer, palette, count);
-  for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, block.cells->planes[bit].rows, VP_CHUNK_ROWS);
+  for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, data.cells->planes[bit].rows, VP_CHUNK_ROWS);
 }
 
 vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *record) {
@@ -72,19 +72,19 @@ static bool within_palette(const vp_cells *cells) {
   return !any_above;
 }
 
-vp_status vp_record_block(vp_world *world, const vp_chunk_record *record, vp_block *block) {
+vp_status vp_record_data(vp_world *world, const vp_chunk_record *record, vp_chunk_data *data) {
   VP_TRY(check_palette(world, record));
-  *block = vp_uniform(word_at(record->palette, 0));
+  *data = vp_uniform(word_at(record->palette, 0));
   if (!record->bits) return VP_OK;
   vp_material palette[VP_CHUNK_CELLS];
   for (uint32_t i = 0; i < record->count; i++) palette[i] = word_at(record->palette, i);
-  vp_cells *cells = block->cells = vp_cells_create(&world->memory, record->bits, palette, record->count);
+  vp_cells *cells = data->cells = vp_cells_create(&world->memory, record->bits, palette, record->count);
   if (!cells) return VP_NO_MEMORY;
   for (size_t bit = 0; bit < record->bits; bit++)
     for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
       cells->planes[bit].rows[row] = word_at(record->planes + PLANE_BYTES * bit, row);
   if (within_palette(cells)) return VP_OK;
-  vp_block_release(&world->memory, *block);
+  vp_chunk_data_release(&world->memory, *data);
   return vp_refuse(world, "a chunk has a cell that its palette lacks");
 }
 
@@ -149,18 +149,18 @@ static vp_status restore(vp_world *world, vp_pos position, vp_reader reader) {
   if (!vp_chunk_is(chunk, VP_CHUNK_STORED)) return VP_NOT_FOUND;
   vp_chunk_record record;
   uint32_t checksum;
-  vp_block block;
+  vp_chunk_data data;
   VP_TRY(vp_read_exported(world, &reader, &record, &checksum));
   if (reader.left) return vp_refuse(world, "more bytes follow the chunk");
   if (!vp_same(record.position, position)) return vp_refuse(world, "they belong to another chunk");
   if (checksum != chunk->checksum)
     return vp_refuse(world, "they are not what was last put; does another world share the store?");
-  VP_TRY(vp_record_block(world, &record, &block));
+  VP_TRY(vp_record_data(world, &record, &data));
   *chunk =
-      (vp_chunk){.entry = chunk->entry, .cells = block.cells, .uniform = block.uniform, .last_use = ++world->use_clock};
+      (vp_chunk){.entry = chunk->entry, .cells = data.cells, .uniform = data.uniform, .last_use = ++world->use_clock};
   chunk->entry.value &= ~(uint32_t)VP_CHUNK_STORED;
   world->stored_count--;
-  vp_world_announce(world, &(vp_change){VP_CHANGED_LOADED, vp_chunk_box(position), vp_uniform(VP_UNKNOWN), block});
+  vp_world_announce(world, &(vp_change){VP_CHANGED_LOADED, vp_chunk_box(position), vp_uniform(VP_UNKNOWN), data});
   return VP_OK;
 }
 

@@ -20,6 +20,6 @@ vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *rec
 /* Reads what vp_chunk_export() wrote, and checks its checksum. */
 vp_status vp_read_exported(vp_world *world, vp_reader *reader, vp_chunk_record *record, uint32_t *checksum);
 /* Checks the cells and makes them a block, which the caller owns. */
-vp_status vp_record_block(vp_world *world, const vp_chunk_record *record, vp_block *block);
+vp_status vp_record_data(vp_world *world, const vp_chunk_record *record, vp_chunk_data *data);
 
 #endif

@@ -15,12 +15,12 @@ typedef struct {
 } source;
 
 bool vp_chunk_drop(void *chunk, void *world) {
-  vp_block_release(&((vp_world *)world)->memory, vp_chunk_block(chunk));
+  vp_chunk_data_release(&((vp_world *)world)->memory, vp_chunk_data_of(chunk));
   return true;
 }
 
-static vp_block block_at(const vp_world *world, const vp_chunk *chunk) {
-  return chunk ? vp_chunk_block(chunk) : vp_uniform(world->background);
+static vp_chunk_data block_at(const vp_world *world, const vp_chunk *chunk) {
+  return chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background);
 }
 
 /* Notes a write, and says what kind of change it is. */
@@ -38,20 +38,20 @@ static bool is_held(const vp_world *world, const vp_chunk *chunk) {
   return chunk ? !(chunk->entry.value & VP_CHUNK_STORED) : !world->loads;
 }
 
-bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block) {
+bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  vp_change change = {.box = vp_chunk_box(position), .before = block_at(world, chunk), .after = block};
+  vp_change change = {.box = vp_chunk_box(position), .before = block_at(world, chunk), .after = data};
   bool was_held = is_held(world, chunk);
   if (!chunk) chunk = vp_map_add(&world->memory, &world->chunks, position, VP_CHUNK_KNOWN);
   if (!chunk) {
-    vp_block_release(&world->memory, block);
+    vp_chunk_data_release(&world->memory, data);
     return false;
   }
-  chunk->cells = block.cells;
-  chunk->uniform = block.uniform;
+  chunk->cells = data.cells;
+  chunk->uniform = data.uniform;
   change.kind = note_write(world, chunk, was_held);
   vp_world_announce(world, &change);
-  vp_block_release(&world->memory, change.before);
+  vp_chunk_data_release(&world->memory, change.before);
   return true;
 }
 
@@ -87,31 +87,31 @@ static vp_status ask_for(vp_world *world, vp_box box, bool reading) {
   return failed ? VP_NO_MEMORY : world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
-static vp_block hold_block(vp_world *world, vp_pos position) {
+static vp_chunk_data hold_block(vp_world *world, vp_pos position) {
   vp_lock(world);
-  vp_block block = vp_block_retain(block_at(world, vp_map_find(&world->chunks, position)));
+  vp_chunk_data data = vp_chunk_data_retain(block_at(world, vp_map_find(&world->chunks, position)));
   vp_unlock(world);
-  return block;
+  return data;
 }
 
 vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material) {
   VP_TRY(vp_check_pos(world, pos));
   VP_TRY(ask_for(world, (vp_box){pos, pos}, true));
   vp_lock(world);
-  *material = vp_block_get(block_at(world, vp_map_find(&world->chunks, vp_chunk_of(pos))), vp_index_of(pos));
+  *material = vp_chunk_data_get(block_at(world, vp_map_find(&world->chunks, vp_chunk_of(pos))), vp_index_of(pos));
   vp_unlock(world);
   return VP_OK;
 }
 
 static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
   vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
-  vp_block block = block_at(world, chunk);
-  vp_material old = vp_block_get(block, vp_index_of(pos));
+  vp_chunk_data data = block_at(world, chunk);
+  vp_material old = vp_chunk_data_get(data, vp_index_of(pos));
   if (chunk && old == material) return true;
-  if (!vp_block_set(&world->memory, &block, vp_index_of(pos), material)) return false;
-  if (!chunk) return vp_chunk_put(world, vp_chunk_of(pos), block);
-  chunk->cells = block.cells;
-  chunk->uniform = block.uniform;
+  if (!vp_chunk_data_set(&world->memory, &data, vp_index_of(pos), material)) return false;
+  if (!chunk) return vp_chunk_put(world, vp_chunk_of(pos), data);
+  chunk->cells = data.cells;
+  chunk->uniform = data.uniform;
   vp_world_announce(world,
                     &(vp_change){note_write(world, chunk, true), {pos, pos}, vp_uniform(old), vp_uniform(material)});
   return true;
@@ -142,39 +142,40 @@ static void copy_row(const source *from, vp_pos start, size_t count, vp_material
   for (size_t x = 0; x < count; x++) row[x] = bytes ? (vp_material)from->palette[bytes[x]] : from->fill;
 }
 
-static bool compose(vp_world *world, vp_pos position, const source *from, vp_block *block) {
+static bool compose(vp_world *world, vp_pos position, const source *from, vp_chunk_data *data) {
   vp_box part = vp_box_meet(from->box, vp_chunk_box(position));
   bool whole = vp_box_holds(part, vp_chunk_box(position));
-  *block = vp_uniform(from->fill);
+  *data = vp_uniform(from->fill);
   if (whole && !from->cells && !from->bytes) return true;
   if (whole && from->bytes) {
     size_t first = offset_in(from->box, part.min);
     size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first,
            slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
-    return vp_block_pack_bytes(&world->memory, world->packing,
-                               (vp_byte_chunk){from->bytes + first, row_stride, slice_stride, from->palette}, block);
+    return vp_chunk_data_pack_bytes(&world->memory, world->packing,
+                                    (vp_byte_chunk){from->bytes + first, row_stride, slice_stride, from->palette},
+                                    data);
   }
   vp_material cells[VP_CHUNK_CELLS];
   if (!whole) {
-    vp_block old = hold_block(world, position);
-    vp_block_unpack(old, cells);
-    vp_block_release(&world->memory, old);
+    vp_chunk_data old = hold_block(world, position);
+    vp_chunk_data_unpack(old, cells);
+    vp_chunk_data_release(&world->memory, old);
   }
   for (vp_pos row = part.min; row.z <= part.max.z; row.z++)
     for (row.y = part.min.y; row.y <= part.max.y; row.y++)
       copy_row(from, row, (size_t)(part.max.x - part.min.x) + 1, cells + vp_index_of(row));
-  return vp_block_pack(&world->memory, cells, block);
+  return vp_chunk_data_pack(&world->memory, cells, data);
 }
 
 static vp_status write_box(vp_world *world, const source *from) {
   VP_TRY(ask_for(world, from->box, false));
   vp_box chunks = vp_box_chunks(from->box);
   VP_EACH(position, chunks) {
-    vp_block block;
-    if (!compose(world, position, from, &block)) return VP_NO_MEMORY;
+    vp_chunk_data data;
+    if (!compose(world, position, from, &data)) return VP_NO_MEMORY;
     vp_lock(world);
     bool awaited = !vp_box_holds(from->box, vp_chunk_box(position)) && will_be_awaited(world, position);
-    bool done = vp_chunk_put(world, position, block);
+    bool done = vp_chunk_put(world, position, data);
     if (done && awaited) vp_chunk_await(world, position);
     vp_unlock(world);
     if (!done) return VP_NO_MEMORY;
@@ -237,15 +238,15 @@ vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
   vp_box chunks = vp_box_chunks(box);
   VP_EACH(position, chunks) {
     vp_box part = vp_box_meet(box, vp_chunk_box(position));
-    vp_block block = hold_block(world, position);
+    vp_chunk_data data = hold_block(world, position);
     for (vp_pos start = part.min; start.z <= part.max.z; start.z++)
       for (start.y = part.min.y; start.y <= part.max.y; start.y++) {
         vp_material row[16];
-        vp_block_unpack_row(block, vp_index_of(start) >> 4, row);
+        vp_chunk_data_unpack_row(data, vp_index_of(start) >> 4, row);
         memcpy(cells + offset_in(box, start), row + (start.x & 15),
                ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
       }
-    vp_block_release(&world->memory, block);
+    vp_chunk_data_release(&world->memory, data);
   }
   return VP_OK;
 }

@@ -32,7 +32,7 @@ void vp_drop_reloadable(vp_world *world, size_t target) {
   if (!world->loads) return;
   uint32_t count;
   vp_aged *list = list_evictable(world, &count);
-  target += vp_block_size(list);
+  target += vp_alloc_size(list);
   for (uint32_t i = 0; i < count && vp_memory_used(&world->memory) > target; i++) {
     vp_chunk *chunk = vp_map_find(&world->chunks, list[i].key);
     if (vp_chunk_is(chunk, VP_CHUNK_EDITED)) continue;
@@ -50,7 +50,7 @@ uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint
   for (uint32_t i = 0; i < count && listed < capacity && used > target; i++) {
     const vp_chunk *chunk = vp_map_find(&world->chunks, list[i].key);
     if (!chunk->cells) continue;
-    used -= vp_block_size(chunk->cells);
+    used -= vp_alloc_size(chunk->cells);
     to_store[listed++] = vp_corner_of(list[i].key);
   }
   vp_free(&world->memory, list);

@@ -152,31 +152,30 @@ const vp_obstacle_def *vp_obstacle_at(const vp_world *world, uint32_t index, vp_
   return feature ? &feature->obstacle : NULL;
 }
 
-static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_block *block) {
+static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_chunk_data *data) {
   vp_material cells[VP_CHUNK_CELLS];
-  vp_block_unpack(*block, cells);
+  vp_chunk_data_unpack(*data, cells);
   for (uint32_t i = first; i < world->obstacles.count; i++) {
     const vp_obstacle_def *obstacle = &world->obstacles.items[i].obstacle;
     vp_box part = vp_box_meet(obstacle->box, vp_chunk_box(chunk));
     VP_EACH(pos, part) cells[vp_index_of(pos)] = obstacle->material;
   }
-  if (!vp_block_pack(&world->memory, cells, block)) return false;
+  if (!vp_chunk_data_pack(&world->memory, cells, data)) return false;
   vp_chunk *covered = vp_map_add(&world->memory, &world->covered, chunk, VP_CHUNK_KNOWN);
   if (!covered) {
-    vp_block_release(&world->memory, *block);
+    vp_chunk_data_release(&world->memory, *data);
     return false;
   }
-  covered->cells = block->cells;
-  covered->uniform = block->uniform;
+  covered->cells = data->cells;
+  covered->uniform = data->uniform;
   return true;
 }
 
-bool vp_cover(vp_world *world, vp_pos chunk, vp_block *block) {
+bool vp_cover(vp_world *world, vp_pos chunk, vp_chunk_data *data) {
   const vp_chunk *covered = vp_map_find(&world->covered, chunk);
-  if (covered) *block = vp_chunk_block(covered);
+  if (covered) *data = vp_chunk_data_of(covered);
   for (uint32_t i = 0; !covered && i < world->obstacles.count; i++)
-    if (vp_boxes_touch(world->obstacles.items[i].box, vp_chunk_box(chunk)))
-      return lay_obstacles(world, chunk, i, block);
+    if (vp_boxes_touch(world->obstacles.items[i].box, vp_chunk_box(chunk))) return lay_obstacles(world, chunk, i, data);
   return true;
 }
 

@@ -90,12 +90,12 @@ static vp_status read_obstacle(vp_world *world, vp_reader *reader) {
 
 static vp_status read_chunk(vp_world *world, vp_reader *reader) {
   vp_chunk_record record;
-  vp_block block;
+  vp_chunk_data data;
   VP_TRY(vp_read_chunk(world, reader, &record));
   if (vp_chunk_known(world, vp_corner_of(record.position))) return vp_refuse(world, "it holds a chunk twice");
-  VP_TRY(vp_record_block(world, &record, &block));
+  VP_TRY(vp_record_data(world, &record, &data));
   vp_lock(world);
-  bool put = vp_chunk_put(world, record.position, block);
+  bool put = vp_chunk_put(world, record.position, data);
   if (put && record.awaited) vp_chunk_await(world, record.position);
   if (put && !record.edited) ((vp_chunk *)vp_map_find(&world->chunks, record.position))->entry.value = VP_CHUNK_KNOWN;
   vp_unlock(world);

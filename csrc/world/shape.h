@@ -1,4 +1,4 @@
-/* A material's collision boxes, reduced to what movement needs. Heights are notches above the cell's bottom. */
+/* A material's collision boxes, reduced to what movement needs. Heights are sixteenths above the cell's bottom. */
 #ifndef VP_WORLD_SHAPE_H
 #define VP_WORLD_SHAPE_H
 

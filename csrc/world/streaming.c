@@ -39,10 +39,10 @@ vp_status vp_chunk_begin_load(vp_world *world, vp_pos chunk) {
   const vp_chunk *held = vp_map_find(&world->chunks, position);
   bool awaited = vp_chunk_is(held, VP_CHUNK_AWAITED) && !vp_chunk_is(held, VP_CHUNK_STORED);
   vp_load load = {
-      .chunk = position, .awaited = awaited, .edits = awaited ? vp_chunk_block(held) : vp_uniform(VP_UNKNOWN)};
+      .chunk = position, .awaited = awaited, .edits = awaited ? vp_chunk_data_of(held) : vp_uniform(VP_UNKNOWN)};
   if ((!held || awaited) && !vp_chunk_loading(world, position))
     status = VP_PUSH(&world->memory, world->loading, load) ? VP_OK : VP_NO_MEMORY;
-  if (status == VP_OK) vp_block_retain(load.edits);
+  if (status == VP_OK) vp_chunk_data_retain(load.edits);
   vp_unlock(world);
   return status;
 }
@@ -59,11 +59,11 @@ static void unload(vp_world *world, vp_box chunks) {
 
 static bool lay_edits_over(vp_world *world, const vp_load *load, const vp_chunk *loaded) {
   vp_material cells[VP_CHUNK_CELLS], edits[VP_CHUNK_CELLS];
-  vp_block block;
-  vp_block_unpack(vp_chunk_block(loaded), cells);
-  vp_block_unpack(load->edits, edits);
+  vp_chunk_data data;
+  vp_chunk_data_unpack(vp_chunk_data_of(loaded), cells);
+  vp_chunk_data_unpack(load->edits, edits);
   for (uint32_t i = 0; i < VP_CHUNK_CELLS; i++) cells[i] = edits[i] == VP_UNKNOWN ? cells[i] : edits[i];
-  return vp_block_pack(&world->memory, cells, &block) && vp_chunk_put(world, load->chunk, block);
+  return vp_chunk_data_pack(&world->memory, cells, &data) && vp_chunk_put(world, load->chunk, data);
 }
 
 /* If the load cannot be kept, an awaited chunk is again what it was. Its entry is there, so that needs no memory. */
@@ -72,7 +72,7 @@ static bool end_awaited_load(vp_world *world, const vp_load *load, bool keep) {
   if (!load->written || !loaded || vp_chunk_is(loaded, VP_CHUNK_STORED) ||
       (keep && lay_edits_over(world, load, loaded)))
     return true;
-  vp_chunk_put(world, load->chunk, vp_block_retain(load->edits));
+  vp_chunk_put(world, load->chunk, vp_chunk_data_retain(load->edits));
   vp_chunk_await(world, load->chunk);
   return !keep;
 }
@@ -84,7 +84,7 @@ vp_status vp_chunk_end_load(vp_world *world, vp_pos chunk, bool keep) {
   vp_lock(world);
   bool ended = !load->awaited || end_awaited_load(world, load, keep);
   if (!load->awaited && load->written && !keep) unload(world, (vp_box){position, position});
-  vp_block_release(&world->memory, load->edits);
+  vp_chunk_data_release(&world->memory, load->edits);
   *load = world->loading.items[--world->loading.count];
   const vp_chunk *held = vp_map_find(&world->chunks, position);
   if (!held || vp_chunk_is(held, VP_CHUNK_AWAITED))

@@ -15,24 +15,24 @@ typedef struct {
 /* One chunk as it was seen. */
 typedef struct {
   vp_entry entry;
-  vp_block block;
+  vp_chunk_data data;
   bool absent;  /* not held: the block is the background, or unloaded while it is askable */
   bool askable; /* the host may yet give it */
   bool stored, wanted;
-  bool doubted; /* free for the reader: its unloaded cells mattered */
+  bool unknown; /* free for the reader: its unloaded cells mattered */
   uint32_t first_zone, zone_count;
-} vp_sight;
+} vp_view_chunk;
 
 typedef struct {
   vp_world *world;
   uint32_t round;
-  uint64_t since; /* the world's `changes` when the view opened */
-  bool asks;      /* every askable chunk that is read is wanted */
-  bool has_zones; /* the world had some when the view opened */
-  bool remarked;  /* some sight is absent or doubted */
-  bool failed;    /* memory ran out: what was read is not to be trusted */
-  vp_map sights;
-  vp_sight *last, blank;
+  uint64_t since;   /* the world's `changes` when the view opened */
+  bool asks;        /* every askable chunk that is read is wanted */
+  bool has_zones;   /* the world had some when the view opened */
+  bool has_unknown; /* some sight is absent or doubted */
+  bool failed;      /* memory ran out: what was read is not to be trusted */
+  vp_map view_chunks;
+  vp_view_chunk *last, blank;
   VP_ARRAY(vp_cells *) held; /* the sights' cells */
   VP_ARRAY(vp_zone) zones;
   vp_wants wanted;
@@ -54,8 +54,8 @@ static inline void vp_view_set_asking(vp_view *view, bool asks) {
 }
 
 /* The result lasts until another chunk is looked at. */
-vp_sight *vp_view_fetch(vp_view *view, vp_pos chunk);
-static inline vp_sight *vp_view_chunk(vp_view *view, vp_pos chunk) {
+vp_view_chunk *vp_view_fetch(vp_view *view, vp_pos chunk);
+static inline vp_view_chunk *vp_view_chunk_at(vp_view *view, vp_pos chunk) {
   return view->last && vp_same(view->last->entry.key, chunk) ? view->last : vp_view_fetch(view, chunk);
 }
 
@@ -65,11 +65,11 @@ static inline vp_material vp_view_material(vp_view *view, vp_pos pos) {
   vp_pos size = view->dense_size;
   if (x < (uint32_t)size.x && y < (uint32_t)size.y && z < (uint32_t)size.z)
     return view->dense.items[x + (uint32_t)size.x * (y + (uint32_t)size.y * z)];
-  return vp_block_get(vp_view_chunk(view, vp_chunk_of(pos))->block, vp_index_of(pos));
+  return vp_chunk_data_get(vp_view_chunk_at(view, vp_chunk_of(pos))->data, vp_index_of(pos));
 }
 
 void vp_view_unpack(vp_view *view, vp_box box);
-void vp_view_want(vp_view *view, vp_sight *sight);
+void vp_view_want(vp_view *view, vp_view_chunk *view_chunk);
 /* With the lock held: whether none of the chunks seen has changed since the view opened. */
 bool vp_view_current(const vp_view *view);
 /* VP_NO_MEMORY, VP_NEEDS_CHUNKS, or VP_OK if what was read can be trusted. */

@@ -34,7 +34,7 @@ void vp_world_free_contents(vp_world *world) {
   vp_materials_free(world);
   vp_symbols_free(memory, &world->symbols);
   vp_map_free(memory, &world->declined);
-  for (uint32_t i = 0; i < world->loading.count; i++) vp_block_release(memory, world->loading.items[i].edits);
+  for (uint32_t i = 0; i < world->loading.count; i++) vp_chunk_data_release(memory, world->loading.items[i].edits);
   VP_DISCARD(memory, world->loading);
   VP_DISCARD(memory, world->wanted);
   vp_monitor_destroy(memory, world->monitor);

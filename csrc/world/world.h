@@ -37,7 +37,9 @@ typedef struct {
   };
 } vp_chunk;
 
-static inline vp_block vp_chunk_block(const vp_chunk *chunk) { return (vp_block){chunk->cells, chunk->uniform}; }
+static inline vp_chunk_data vp_chunk_data_of(const vp_chunk *chunk) {
+  return (vp_chunk_data){chunk->cells, chunk->uniform};
+}
 
 static inline bool vp_chunk_is(const vp_chunk *chunk, uint32_t flag) { return chunk && chunk->entry.value & flag; }
 
@@ -68,7 +70,7 @@ typedef enum {
 typedef struct {
   vp_change_kind kind;
   vp_box box;
-  vp_block before, after;
+  vp_chunk_data before, after;
 } vp_change;
 
 /* An object that the host holds; the world destroys what is left. */
@@ -81,7 +83,7 @@ typedef struct {
   vp_pos chunk;
   bool written;
   bool awaited;
-  vp_block edits; /* of an awaited chunk: what it held before, retained */
+  vp_chunk_data edits; /* of an awaited chunk: what it held before, retained */
 } vp_load;
 
 struct vp_world {
@@ -172,11 +174,11 @@ bool vp_material_has_tag(const vp_material_record *record, uint32_t flags, vp_sy
 /* features.c */
 void vp_features_free(vp_world *world);
 /* With the lock held: lays the obstacles over a chunk's block. The result is borrowed. False without memory. */
-bool vp_cover(vp_world *world, vp_pos chunk, vp_block *block);
+bool vp_cover(vp_world *world, vp_pos chunk, vp_chunk_data *data);
 
 /* chunks.c, all with the lock held */
 /* Makes `block` the chunk's contents, and takes it over even on failure. Announces the change. */
-bool vp_chunk_put(vp_world *world, vp_pos position, vp_block block);
+bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data);
 /* Marks a chunk that is held as awaited. */
 void vp_chunk_await(vp_world *world, vp_pos position);
 /* Frees the cells of an entry that is about to be removed from a map of vp_chunk. Always true. */
