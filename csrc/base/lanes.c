@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/vectors.h"
+#include "base/platform.h"
 
 typedef struct {
   uint16_t lanes[VP_LANES];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/vectors.h"
+#include "base/platform.h"
 
 /* Gathers one bit of each of eight bytes with a multiplication. */
 static uint32_t bit_of_each(const uint8_t b[8], uint32_t bit) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/vectors.h"
+#include "base/platform.h"
 
 #define TIMES4(x) x, x, x, x
 #define COUNT2(n) (n), (n) + 1, (n) + 1, (n) + 2

@@ -2,7 +2,7 @@
 #ifndef VP_PATH_PATH_H
 #define VP_PATH_PATH_H
 
-#include "graph/kind.h"
+#include "tile/profile.h"
 
 typedef struct {
   vp_pos pos;

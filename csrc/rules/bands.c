@@ -3,7 +3,7 @@
  * is filled a chunk at a time. */
 #include <string.h>
 
-#include "rules/sieve.h"
+#include "rules/plane_eval.h"
 
 enum { REMEMBERED = 4, ENTRIES_AT_ONCE = 64 };
 

@@ -1,6 +1,6 @@
 /* Chooses where a partial path ends: closest to the goal or, on a journey, at the edge of the loaded world that
  * was seen longest ago. Going to what is freshest in memory is what would make an NPC shuttle in a dead end. */
-#include "search/quest.h"
+#include "search/astar_state.h"
 
 enum { PROBE = 2, MOST_REMEMBERED = 1 << 18 };
 

@@ -7,8 +7,8 @@
 #define VP_SEARCH_FLOOD_H
 
 #include "base/heap.h"
-#include "search/hops.h"
-#include "search/shelf.h"
+#include "search/dense_tile.h"
+#include "search/tile_set.h"
 
 #define VP_NOT_REACHED UINT32_MAX
 enum { VP_FLOOD_BATCH = 64, VP_KNOWN_MOVES = 128, VP_SLICE_GRAIN = 16 };

@@ -2,7 +2,7 @@
 #ifndef VP_SEARCH_GOALS_H
 #define VP_SEARCH_GOALS_H
 
-#include "search/shelf.h"
+#include "search/tile_set.h"
 
 #define VP_NO_GOAL UINT32_MAX
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "search/quest.h"
+#include "search/astar_state.h"
 
 /* A search touches few of a volume's 4,096 nodes, so their states are cleared when first used. */
 static inline bool vp_clear_states(vp_astar *astar, vp_search_tile *search_tile, uint32_t node) {

@@ -2,7 +2,7 @@
  * straight line between their ends wherever that can be followed and costs less. */
 #include <string.h>
 
-#include "search/quest.h"
+#include "search/astar_state.h"
 
 enum { LONGEST_WINDOW = 256, SHORTEST_FLAT = 12, WORTH_TRYING = VP_ONE / 8 };
 enum { MOST_ROUNDS = 3, STEPS_FOR_A_ROUND = 320 };

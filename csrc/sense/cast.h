@@ -2,7 +2,7 @@
 #ifndef VP_SENSE_CAST_H
 #define VP_SENSE_CAST_H
 
-#include "graph/kind.h"
+#include "tile/profile.h"
 
 typedef struct {
   vp_view *view;

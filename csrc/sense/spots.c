@@ -1,6 +1,6 @@
 /* Places that meet a condition, in shells outward from a point, so that a near find costs little in a wide radius. */
-#include "search/ends.h"
 #include "search/proof.h"
+#include "search/snap.h"
 #include "sense/cast.h"
 
 enum { SHELL = 4, DETOUR = 32 /* cells past the radius */ };

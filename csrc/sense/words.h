@@ -4,7 +4,7 @@
 #ifndef VP_SENSE_WORDS_H
 #define VP_SENSE_WORDS_H
 
-#include "graph/kind.h"
+#include "tile/profile.h"
 
 /* Text past VP_MAX_EXPLANATION is dropped. */
 typedef struct {

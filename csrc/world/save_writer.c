@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "world/save.h"
+#include "world/save_format.h"
 
 typedef struct {
   vp_pos position;

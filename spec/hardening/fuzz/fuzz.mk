@@ -32,7 +32,7 @@ $(PLAIN)/oracle.o: $(patsubst %.c,$(PLAIN)/%.o,$(wildcard spec/hardening/rig/*.c
 FUZZ_RIG := $(filter-out %/fresh.o %/reference.o,$(RIG_OBJECTS)) $(PLAIN)/oracle.o
 
 # The rule compiler sees only the stock agents, unless the input writes the rules.
-RULE_COMPILER := $(filter %/program.c %/translate.c %/terms.c,$(CORE_SOURCES))
+RULE_COMPILER := $(filter %/compile.c %/translate.c %/terms.c,$(CORE_SOURCES))
 STOCK_CORE := $(filter-out $(RULE_COMPILER:csrc/%.c=$(CORE_BUILD)/%.o),$(CORE_OBJECTS)) $(RULE_COMPILER:%.c=$(PLAIN)/%.o)
 
 $(HARDENING)/fuzz/calls $(HARDENING)/fuzz/save $(HARDENING)/fuzz/chunk: $(FUZZ_RIG) $(STOCK_CORE)

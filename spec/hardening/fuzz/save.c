@@ -1,5 +1,5 @@
 /* Saves. The input is the sections; the frame and the checksum are put round them, so that the reader is reached. */
-#include "world/save.h"
+#include "world/save_format.h"
 #include "../rig/rig.h"
 #include "base/bytes.h"
 

@@ -1,0 +1,30 @@
+/* The first steps towards a tile's regions and links. Nodes that two-way arcs join are put together in contracted
+ * nodes, each of which lies within one region. Only the few arcs that leave a contracted node, its spans, need be
+ * looked at again. */
+#ifndef VP_GRAPH_CLUMPS_H
+#define VP_GRAPH_CLUMPS_H
+
+#include "tile/regions.h"
+
+enum { VP_NOWHERE = VP_CHUNK_CELLS };
+
+typedef struct {
+  uint32_t arc;
+  uint16_t from, to; /* nodes; `to` is VP_NOWHERE if the arc ends in no node of this tile */
+} vp_cross_arc;
+
+/* All in the build scratch's scratch. */
+typedef struct {
+  uint16_t *of_node;        /* numbered in the order of their lowest nodes */
+  vp_cross_arc *cross_arcs; /* in the order of the tile's nodes and arcs */
+  uint32_t count, cross_arc_count;
+} vp_contraction;
+
+/* clumps.c. False without memory. */
+bool vp_contract_nodes(vp_build_context *context, const vp_tile *tile, vp_contraction *contraction);
+
+/* links.c: the links of `count` regions, in the build scratch's scratch. False without memory. */
+bool vp_find_region_edges(vp_build_context *context, const vp_tile *tile, vp_contraction *contraction,
+                          const uint16_t *region_of, uint32_t count, vp_region_edges *edges);
+
+#endif
