@@ -10,7 +10,7 @@
 #define XOR KERNEL(xor)
 
 /* `some` has the cells of any slice, and `lacking` those that any slice lacks. */
-TARGET static ALWAYS_INLINE const vp_plane *KERNEL(answer)(const vp_plane *plane, SLICE some, SLICE lacking) {
+TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(answer)(const vp_plane *plane, SLICE some, SLICE lacking) {
   return KERNEL(is_empty)(some) ? &vp_no_cells : KERNEL(is_empty)(lacking) ? &vp_all_cells : plane;
 }
 
@@ -37,8 +37,8 @@ COMBINE(without, XOR(a, AND(a, b)))
 #undef COMBINE
 
 /* Half a plane stays in registers while the operands pass. */
-TARGET static ALWAYS_INLINE const vp_plane *KERNEL(join)(vp_plane *out, const vp_slices *operands, uint32_t count,
-                                                         const vp_plane *care, const bool every) {
+TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(join)(vp_plane *out, const vp_slices *operands, uint32_t count,
+                                                            const vp_plane *care, const bool every) {
   SLICE some = REPEAT(0), lacking = REPEAT(0);
   for (size_t half = 0; half < 16; half += 8) {
     SLICE cells[8];
@@ -75,8 +75,9 @@ TARGET static bool KERNEL(touches)(const vp_plane *plane, vp_box local) {
 }
 
 /* `bit_count` is a constant wherever it is small. */
-TARGET static ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits,
-                                                    const uint32_t bit_count, uint32_t value, size_t z, size_t count) {
+TARGET static VP_ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits,
+                                                       const uint32_t bit_count, uint32_t value, size_t z,
+                                                       size_t count) {
   SLICE flips[16];
   for (uint32_t bit = 0; bit < bit_count; bit++) flips[bit] = REPEAT((uint16_t)((value >> bit & 1) - 1));
   for (size_t row = 16 * z; row < 16 * (z + count); row += 16) {
@@ -114,7 +115,7 @@ TARGET static void KERNEL(fill)(uint16_t *out, size_t stride, uint32_t count, ui
 }
 
 /* Exchanges the bits of `a` that lie `by` above those in `mask` with the bits of `b` in it. */
-TARGET static ALWAYS_INLINE void KERNEL(exchange)(SLICE *a, SLICE *b, const uint32_t by, const uint16_t mask) {
+TARGET static VP_ALWAYS_INLINE void KERNEL(exchange)(SLICE *a, SLICE *b, const uint32_t by, const uint16_t mask) {
   SLICE differs = AND(XOR(KERNEL(down)(*a, by), *b), REPEAT(mask));
   *b = XOR(*b, differs);
   *a = XOR(*a, KERNEL(up)(differs, by));

@@ -8,18 +8,18 @@ typedef struct {
   uint16_t lanes[VP_LANES];
 } plain_vector;
 
-static ALWAYS_INLINE plain_vector portable_load(const uint16_t *lanes) {
+static VP_ALWAYS_INLINE plain_vector portable_load(const uint16_t *lanes) {
   plain_vector loaded;
   memcpy(loaded.lanes, lanes, sizeof loaded.lanes);
   return loaded;
 }
 
-static ALWAYS_INLINE void portable_store(uint16_t *lanes, plain_vector a) { memcpy(lanes, a.lanes, sizeof a.lanes); }
+static VP_ALWAYS_INLINE void portable_store(uint16_t *lanes, plain_vector a) { memcpy(lanes, a.lanes, sizeof a.lanes); }
 
 #define LANE_BY_LANE(name, value, ...)                                                                                 \
-  static ALWAYS_INLINE plain_vector portable_##name(__VA_ARGS__) {                                                     \
+  static VP_ALWAYS_INLINE plain_vector portable_##name(__VA_ARGS__) {                                                  \
     plain_vector result;                                                                                               \
-    ROLLED for (int i = 0; i < VP_LANES; i++) result.lanes[i] = (uint16_t)(value);                                     \
+    VP_ROLLED for (int i = 0; i < VP_LANES; i++) result.lanes[i] = (uint16_t)(value);                                  \
     return result;                                                                                                     \
   }
 LANE_BY_LANE(spread, twice, uint32_t twice)
@@ -31,7 +31,7 @@ LANE_BY_LANE(where_equal, a.lanes[i] == b.lanes[i] ? yes.lanes[i] : no.lanes[i],
              plain_vector yes, plain_vector no)
 #undef LANE_BY_LANE
 
-static ALWAYS_INLINE bool portable_any(plain_vector a) {
+static VP_ALWAYS_INLINE bool portable_any(plain_vector a) {
   uint16_t some = 0;
   for (int i = 0; i < VP_LANES; i++) some |= a.lanes[i];
   return some;
@@ -45,10 +45,10 @@ static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos directed_move) {
   return most >> VP_SLOPE_BITS;
 }
 
-static ALWAYS_INLINE void pass_all(vp_portal_costs *portal_costs, uint32_t count) {
-  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) portal_costs[0].estimate[lane] = VP_PASSED;
+static VP_ALWAYS_INLINE void pass_all(vp_portal_costs *portal_costs, uint32_t count) {
+  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) portal_costs[0].estimate[lane] = VP_CLOSED;
   for (int lane = 0; count > VP_PORTAL_LANES && lane < VP_PORTAL_LANES; lane++)
-    portal_costs[1].estimate[lane] = VP_PASSED;
+    portal_costs[1].estimate[lane] = VP_CLOSED;
 }
 
 static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
@@ -90,20 +90,20 @@ enum { portable_has_avx2 = false, avx2_has_avx2 = true };
 #define avx2_where_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi16(a, b))
 #define avx2_any(a) (!_mm256_testz_si256(a, a))
 
-TARGET static ALWAYS_INLINE __m256i directed_move_to(int32_t goal, const int16_t *places) {
+TARGET static VP_ALWAYS_INLINE __m256i directed_move_to(int32_t goal, const int16_t *places) {
   return _mm256_sub_epi32(_mm256_set1_epi32(goal), _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)places)));
 }
 
-TARGET static ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
+TARGET static VP_ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
   return _mm256_mullo_epi32(cells, _mm256_set1_epi32(slope));
 }
 
-TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
-                                                   size_t count) {
+TARGET static VP_ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
+                                                      size_t count) {
   __m256i x = _mm256_abs_epi32(directed_move_to(goal.x, places)), y = directed_move_to(goal.y, places + count),
           z = _mm256_abs_epi32(directed_move_to(goal.z, places + 2 * count));
   __m256i longer = _mm256_max_epi32(x, z), shorter = _mm256_min_epi32(x, z), most = _mm256_setzero_si256();
-  ROLLED for (uint32_t i = 0; i < slopes->count; i++) {
+  VP_ROLLED for (uint32_t i = 0; i < slopes->count; i++) {
     __m256i level =
         _mm256_add_epi32(times(longer, slopes->items[i].long_side), times(shorter, slopes->items[i].short_side));
     __m256i height = _mm256_max_epi32(times(y, slopes->items[i].up), times(y, -slopes->items[i].down));
@@ -114,7 +114,7 @@ TARGET static ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes,
 
 TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                                     vp_portal_costs *portal_costs) {
-  const __m128i passed = _mm_set1_epi16(VP_PASSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
+  const __m128i passed = _mm_set1_epi16(VP_CLOSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
   __m256i steps = eight_steps_to(slopes, goal, places, count);
   int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_DISTANCE;
   pass_all(portal_costs, count);

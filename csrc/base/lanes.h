@@ -41,7 +41,7 @@ enum {
   VP_WIDEST_DISTANCE = 2048, /* more than any distance in lanes */
   VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_DISTANCE - 1,
   VP_UNREACHED = 4 * VP_WIDEST_DISTANCE, /* a cost */
-  VP_PASSED =
+  VP_CLOSED =
       8 * VP_WIDEST_DISTANCE /* a bit in the estimate of a portal that is done with, and of a lane that has no portal */
 };
 

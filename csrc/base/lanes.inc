@@ -1,14 +1,14 @@
 /* The kernels of lanes.h that work on a graph. lanes.c includes this once for each instruction set, with KERNEL(name),
  * TARGET, the type VECTOR of VP_LANES lanes, and its operations defined. */
 
-TARGET static ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *distances, const vp_lane_arc *arc) {
+TARGET static VP_ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *distances, const vp_lane_arc *arc) {
   return KERNEL(add)(KERNEL(load)(distances + arc->target), KERNEL(spread)(arc->cost));
 }
 
 /* Lowers one or two vectors of a node, and adds to `lowered` the bits that changed. `two` is a constant at each call.
  */
-TARGET static ALWAYS_INLINE void KERNEL(lower)(const vp_lane_graph *graph, uint16_t *distances, const bool two,
-                                               uint32_t node, VECTOR *lowered) {
+TARGET static VP_ALWAYS_INLINE void KERNEL(lower)(const vp_lane_graph *graph, uint16_t *distances, const bool two,
+                                                  uint32_t node, VECTOR *lowered) {
   uint16_t *own = distances + (size_t)node * VP_GROUP_LANES, *rest = two ? own + VP_LANES : own;
   VECTOR old = KERNEL(load)(own), old_rest = KERNEL(load)(rest), best = old, best_rest = old_rest;
   for (const vp_lane_arc *arc = graph->arcs + graph->first[node], *end = graph->arcs + graph->first[node + 1];
@@ -23,7 +23,7 @@ TARGET static ALWAYS_INLINE void KERNEL(lower)(const vp_lane_graph *graph, uint1
 }
 
 /* Sweeps the nodes in each of four diagonal directions in turn, until a sweep changes nothing. */
-TARGET static ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t *distances, const bool two) {
+TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t *distances, const bool two) {
   for (uint32_t round = 0;; round++) {
     const uint16_t *order = graph.orders[round / 2 % 2] + (round % 2 ? graph.order_count - 1 : 0);
     ptrdiff_t onward = round % 2 ? -1 : 1;
@@ -70,9 +70,9 @@ TARGET static void KERNEL(choose)(const vp_lane_graph *given, const uint16_t *di
 }
 
 /* It divides by twice the unit, whose reciprocal fits a lane; rounding that down keeps the longest within a byte. */
-TARGET static ALWAYS_INLINE void KERNEL(narrow_sheet)(const uint16_t *restrict distances, uint16_t unit,
-                                                      uint16_t reciprocal, uint8_t *restrict row) {
-  ROLLED for (int lane = 0; lane < VP_GROUP_LANES; lane++) {
+TARGET static VP_ALWAYS_INLINE void KERNEL(narrow_sheet)(const uint16_t *restrict distances, uint16_t unit,
+                                                         uint16_t reciprocal, uint8_t *restrict row) {
+  VP_ROLLED for (int lane = 0; lane < VP_GROUP_LANES; lane++) {
     uint16_t twice = (uint16_t)(2 * distances[lane] + unit), units = (uint16_t)((uint32_t)twice * reciprocal >> 16);
     row[lane] = (uint8_t)(units > 1 ? units : 1);
   }

@@ -48,16 +48,6 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
 #endif
 }
 
-#ifdef __GNUC__
-#define VP_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define VP_PREFETCH(address) ((void)(address))
-#endif
-
-static inline void vp_prefetch_all(const void *bytes, size_t size) {
-  for (size_t at = 0; at < size; at += 64) VP_PREFETCH((const char *)bytes + at);
-}
-
 /* Writes the indices of the plane's cells in ascending order, and returns how many. */
 uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices);
 /* The box round a plane's cells; empty if it has none. */

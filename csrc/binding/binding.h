@@ -21,8 +21,6 @@
 /* Every function of the module has these upvalues. */
 enum { VPL_UP_HOST = 1, VPL_UP_METATABLES, VPL_UP_X, VPL_UP_Y, VPL_UP_Z, VPL_UPVALUES = VPL_UP_Z };
 
-/* ---- handle.c: objects and their lifetimes ---- */
-
 typedef enum { VPL_WORLD, VPL_AGENT, VPL_PATH, VPL_SEARCH, VPL_FIELD, VPL_JOURNEY, VPL_KINDS } vpl_kind;
 
 /* A game's own units: the centre of cell n is at origin + n * size. */
@@ -60,8 +58,6 @@ vpl_handle *vpl_new(lua_State *L, vpl_kind kind);
 void vpl_adopt(lua_State *L, vpl_handle *handle, const vpl_ref *parent, void *object, size_t weight);
 /* Makes a world for an empty handle. Returns NULL, or the reason why it could not. */
 const char *vpl_open_world(lua_State *L, vpl_handle *handle, const vp_world_def *def, const vpl_units *units);
-
-/* ---- values.c: arguments and results ---- */
 
 /* Raises at the line of the nearest caller outside the library. Takes the formats of lua_pushfstring. */
 _Noreturn void vpl_raise(lua_State *L, const char *format, ...);
@@ -102,8 +98,6 @@ int vpl_push_status(lua_State *L, const vp_world *world, vp_status status);
 int vpl_push_damage(lua_State *L, const vp_world *world, vp_status status);
 void vpl_push_limit(lua_State *L, vp_limit limit);
 
-/* ---- record.c: definitions, as the Lua side lays them out ---- */
-
 /* Memory that lasts while the table that vpl_push_arena() pushed stays on the stack. */
 typedef struct {
   lua_State *L;
@@ -133,17 +127,11 @@ typedef struct {
 } vpl_list;
 void *vpl_field_list(vpl_arena *arena, int table, const vpl_list *list, void *context, uint32_t *count);
 
-/* ---- rules.c ---- */
-
 /* A condition as voxelpath.condition compiles it, or NULL. */
 const vp_condition *vpl_field_condition(vpl_arena *arena, int table, const char *key);
 
-/* ---- query.c ---- */
-
 /* All but the start; `owner` is the index of a handle of its world. The journey is good until the next allocation. */
 vp_query vpl_read_query(vpl_arena *arena, int table, int owner, vpl_kind owner_kind);
-
-/* ---- path.c ---- */
 
 /* Pushes an empty path, which keeps the table at `origin` alive. */
 vpl_handle *vpl_new_path(lua_State *L, int origin);

@@ -2,6 +2,8 @@
 #include "hierarchy/budget.h"
 
 #include "hierarchy/reach_index.h"
+#include "tile/agent.h"
+#include "world/eviction.h"
 
 /* Trimming goes an eighth below the budget, so that it is not needed again at once. The derived data used last, up to
  * a quarter of the budget, outlasts cells that a load can give again: searches run on it without any cells. */

@@ -4,10 +4,10 @@
  * A portal is a cell outside the region that one move leads to. It stands for its neighbours, the other such cells
  * nearby, which nearly always lie in the same region as it does. The cluster cannot know that, since it is made from
  * one chunk alone; the search checks it when it first goes through, and the portal remembers. */
-#ifndef VP_GRAPH_PATCH_H
-#define VP_GRAPH_PATCH_H
+#ifndef VP_HIERARCHY_CLUSTER_H
+#define VP_HIERARCHY_CLUSTER_H
 
-#include "tile/regions.h"
+#include "tile/tile.h"
 
 enum { VP_MOST_PORTALS = 64 };
 
@@ -99,19 +99,5 @@ bool vp_next_side_exit(vp_side_exits *side_exits);
 
 /* For a region that is searched cell by cell: one with links or too many portals. */
 extern vp_cluster vp_no_cluster;
-
-void vp_cluster_free(vp_memory *memory, vp_cluster *cluster);
-size_t vp_cluster_size(const vp_cluster *cluster);
-
-/* These give NULL without memory. */
-vp_cluster *vp_cluster_build(vp_build_context *context, const vp_tile *tile, vp_regions *regions, uint32_t region);
-static inline vp_cluster *vp_cluster_of(vp_build_context *context, const vp_tile *tile, vp_regions *regions,
-                                        uint32_t region) {
-  vp_cluster *cluster = atomic_load_explicit(&regions->list[region].cluster, memory_order_acquire);
-  return cluster ? cluster : vp_cluster_build(context, tile, regions, region);
-}
-/* A cluster with the one portal `to`, about the chunk's corner, that the caller frees. */
-vp_cluster *vp_cluster_towards(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
-                               uint32_t region, vp_pos to);
 
 #endif

@@ -1,14 +1,14 @@
 /* Builds a cluster. The distances to all its portals are found together, a vector lane for each portal. */
+#include "hierarchy/cluster_build.h"
+
 #include <string.h>
 
 #include "base/platform.h"
-#include "hierarchy/cluster_builder.h"
+#include "hierarchy/portals.h"
 #include "hierarchy/supercluster.h"
 
 /* Distances are measured in steps, or if they do not fit a lane then in four times that. */
 enum { COARSE_SHIFT = 2, LONGEST = 32000 };
-
-vp_cluster vp_no_cluster;
 
 void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {
   if (!cluster || cluster == &vp_no_cluster) return;
@@ -54,33 +54,6 @@ static void choose_moves(const vp_world *world, const survey *s) {
     const uint16_t *distance = lane_of(s, s->distances, exit_arc);
     if (distance && *distance == builder->steps[exit_arc->code]) *lane_of(s, s->choices, exit_arc) = exit_arc->code;
   }
-}
-
-/* Places are read up to seven past their end, which must not touch what other threads write. */
-static size_t portal_targets_at(size_t portals) {
-  return (sizeof(vp_cluster) + (3 * portals + 7) * sizeof(int16_t) + 7) / 8 * 8;
-}
-
-size_t vp_cluster_head_size(size_t portals) { return portal_targets_at(portals) + portals * sizeof(uint64_t); }
-
-void vp_cluster_start(vp_cluster *cluster, size_t portals, size_t distances_at) {
-  memset(cluster, 0, vp_cluster_head_size(portals));
-  cluster->distances_at = (uint16_t)distances_at;
-  cluster->portal_targets_at = (uint16_t)portal_targets_at(portals);
-  cluster->portal_count = (uint8_t)portals;
-}
-
-void vp_portal_place(vp_cluster *cluster, uint32_t portal, vp_pos pos) {
-  int16_t *x = cluster->places + portal;
-  x[0] = (int16_t)pos.x, x[cluster->portal_count] = (int16_t)pos.y,
-  x[(size_t)2 * cluster->portal_count] = (int16_t)pos.z;
-}
-
-uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest) {
-  uint32_t steps = longest / UINT8_MAX + 1;
-  for (cluster->shift = 0; steps > (uint32_t)VP_WIDEST_DISTANCE / 256 << cluster->shift;) cluster->shift++;
-  cluster->scale = (uint8_t)((steps + (1u << cluster->shift) - 1) >> cluster->shift);
-  return vp_cluster_unit(cluster);
 }
 
 /* By columns, unless one holds two members or most of those round the region hold none. */
@@ -133,7 +106,7 @@ static void write_first_moves(vp_cluster *cluster, const survey *s) {
     for (size_t rank = 0, size = builder->size; rank < size; rank++, choices += VP_GROUP_LANES) {
       uint8_t *restrict code =
           codes + (table.width ? vp_first_move_of(table, builder->tile->cells[builder->members[rank]]) : rank);
-      UNROLLED for (size_t lane = 0; lane < lanes; lane++) code[lane * table.count] = (uint8_t)choices[lane];
+      VP_UNROLLED for (size_t lane = 0; lane < lanes; lane++) code[lane * table.count] = (uint8_t)choices[lane];
     }
   }
   memcpy(vp_cluster_coded_arcs(cluster), builder->coded, builder->code_count * sizeof *builder->coded);

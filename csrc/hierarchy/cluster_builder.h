@@ -1,9 +1,9 @@
 /* A cluster in the making. drawing.c sorts a region's arcs into those that stay and those that leave, gates.c chooses
  * the portals, and patch.c measures the ways to them. It all lies in the build scratch's scratch. */
-#ifndef VP_GRAPH_DRAWING_H
-#define VP_GRAPH_DRAWING_H
+#ifndef VP_HIERARCHY_CLUSTER_BUILDER_H
+#define VP_HIERARCHY_CLUSTER_BUILDER_H
 
-#include "hierarchy/cluster.h"
+#include "tile/regions.h"
 
 enum { VP_MOST_EXITS = 1024, VP_MOST_CODES = 256 };
 
@@ -51,8 +51,5 @@ bool vp_cluster_builder_sort_arcs(vp_cluster_builder *builder);
 void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift);
 /* The cell must be an exit. */
 vp_exit *vp_cluster_builder_exit(vp_cluster_builder *builder, vp_pos to);
-
-/* Writes the exits to `chosen` portal by portal, each portal's own cell first, and returns the number of portals. */
-uint32_t vp_choose_portals(const vp_exit *exits, uint32_t count, vp_exit *chosen, vp_exit *scratch);
 
 #endif

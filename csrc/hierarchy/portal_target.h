@@ -5,10 +5,13 @@
  * A portal target is the name of the cluster state that the portal leads to, with the rank of the member and these
  * flags in its low bits. So a portal target with a flag names no cluster state, and nor does one into a tile that the
  * search does not hold. */
-#ifndef VP_SEARCH_LANDING_H
-#define VP_SEARCH_LANDING_H
+#ifndef VP_HIERARCHY_PORTAL_TARGET_H
+#define VP_HIERARCHY_PORTAL_TARGET_H
 
-#include "search/astar_state.h"
+#include "hierarchy/cluster.h"
+#include "tile/profile.h"
+
+static inline uint64_t vp_cluster_id(uint32_t serial, uint32_t region) { return (uint64_t)serial << 32 | region << 16; }
 
 enum {
   VP_PORTAL_TARGET_RANK = VP_CHUNK_CELLS - 1,
@@ -31,29 +34,16 @@ static inline void vp_portal_target_store(const vp_cluster *cluster, uint32_t po
   atomic_store_explicit(&vp_cluster_portal_targets(cluster)[portal], portal_target, memory_order_release);
 }
 
-static ALWAYS_INLINE void vp_prefetch_beyond(const vp_astar *astar, const vp_cluster_state *cluster_state,
-                                             uint32_t portal) {
-  if (cluster_state->supercluster)
-    VP_PREFETCH(&cluster_state->supercluster->plan.portals[portal]);
-  else
-    vp_tile_prefetch(astar->profile, vp_chunk_of(vp_cluster_state_portal_pos(cluster_state, portal)));
-}
-
-typedef struct {
-  uint64_t portal_target;
-  vp_cluster_state *cluster_state;
-} vp_portal_lookup;
-
-/* Sets the portal's portal target, and gives the cluster state that it leads to, which is started if need be. There is
- * none for a dead end, or for a portal that is odd in this pass. */
-vp_status vp_lookup_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal,
-                           vp_portal_lookup *landed);
 /* On the host's thread: works out the portal targets of a chunk's clusters, as far as what they lead into is built. */
 void vp_prepare_portal_targets(vp_profile *profile, vp_pos chunk);
-/* districts.c: as vp_lookup_portal(), for a supercluster's portal. */
-vp_status vp_lookup_super_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal,
-                                 vp_portal_lookup *landed);
-/* Offers the portal's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
-vp_status vp_relax_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal);
+
+/* A portal of one region's cluster, and the tile that it leads into, which has its regions. */
+typedef struct {
+  const vp_cluster *cluster;
+  uint32_t region, portal;
+  const vp_tile *beyond;
+} vp_border;
+
+uint64_t vp_portal_target_refresh(vp_border b, uint64_t known);
 
 #endif

@@ -1,7 +1,7 @@
 /* Chooses a cluster's portals: exits that adjoin form an opening, and each opening gets a portal every few cells. */
-#include <string.h>
+#include "hierarchy/portals.h"
 
-#include "hierarchy/cluster_builder.h"
+#include <string.h>
 
 /* Closer portals give straighter paths, for more memory and a slower search. An opening with more exits than
  * an edge can have is an area, such as the surface of a pond. */

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "base/components.h"
+#include "base/platform.h"
+#include "tile/regions.h"
 
 enum { DEBT_PER_TILE = 16 };
 
@@ -119,11 +121,11 @@ static landing landing_at(const vp_reach_index *reach_index, vp_pos pos) {
 static uint32_t region_of(landing at) { return at.page->first + at.page->of_node[at.node].region; }
 
 /* Each stage starts fetching, for all of a page's links, what the next one reads. */
-static void find_edge_ends(const vp_reach_index *reach_index, const page *own, const vp_target *targets, uint32_t count,
-                           landing *landings) {
+static void find_edge_ends(const vp_reach_index *reach_index, const page *own, const vp_short_pos *targets,
+                           uint32_t count, landing *landings) {
   const page *near[27] = {0};
   for (uint32_t i = 0; i < count; i++) {
-    vp_pos to = vp_target_pos(targets[i]), chunk = vp_chunk_of(to);
+    vp_pos to = vp_pos_of_short(targets[i]), chunk = vp_chunk_of(to);
     uint32_t x = (uint32_t)chunk.x + 1, y = (uint32_t)chunk.y + 1, z = (uint32_t)chunk.z + 1;
     const page *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &near[x + 3 * y + 9 * z] : &far;
     if (!*known) *known = page_of(reach_index, vp_add(own->chunk, chunk));
@@ -273,7 +275,7 @@ static void mark_from(vp_reach_index *reach_index, uint32_t start) {
   }
 }
 
-vp_tribool vp_reach_index_ask(vp_profile *profile, vp_pos from, vp_pos to) {
+vp_tribool vp_reach_index_query(vp_profile *profile, vp_pos from, vp_pos to) {
   vp_reach_index *reach_index = profile->reach_index;
   if (!reach_index || reach_index->mark == UINT32_MAX) return VP_MAYBE;
   landing first = landing_at(reach_index, from), last = landing_at(reach_index, to);

@@ -7,10 +7,11 @@
  *
  * Unlike a cluster, it is made from many tiles. It holds none of them: it lists them as its sources, and none of its
  * pointers may be followed unless those are still the kind's own. */
-#ifndef VP_GRAPH_DISTRICT_H
-#define VP_GRAPH_DISTRICT_H
+#ifndef VP_HIERARCHY_SUPERCLUSTER_H
+#define VP_HIERARCHY_SUPERCLUSTER_H
 
 #include "hierarchy/cluster.h"
+#include "tile/regions.h"
 
 enum {
   VP_LARGE_REGION = 32, /* cells; a smaller one is a small region */
@@ -42,7 +43,7 @@ typedef struct {
 } vp_child;
 
 typedef struct {
-  vp_target end;
+  vp_short_pos end;
   uint16_t to, rank; /* a child and its member; or VP_TO_PORTAL and a portal's number */
   uint8_t portal;    /* of its own child */
   uint8_t detour;    /* in cells, if it ends at a side exit neighbour of that portal */
@@ -51,13 +52,13 @@ typedef struct {
 typedef struct {
   const vp_tile *tile;
   _Atomic(vp_cluster *) *cluster; /* in the record of its region; NULL in a volume */
-  vp_target end;
+  vp_short_pos end;
   vp_membership member;
   bool is_large;
 } vp_super_portal;
 
 typedef struct {
-  vp_target corner;
+  vp_short_pos corner;
   uint32_t serial;
 } vp_tile_ref;
 

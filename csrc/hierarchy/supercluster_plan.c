@@ -1,7 +1,7 @@
 /* Makes a supercluster's plan from what a supercluster scan has found. */
-#include <string.h>
+#include "hierarchy/supercluster_plan.h"
 
-#include "hierarchy/supercluster_scan.h"
+#include <string.h>
 
 enum {
   /* A way out by a small region, or to a side exit, is left out if a portal into the same region is this near. Every
@@ -20,8 +20,8 @@ typedef struct {
   for (vp_found_child_edge * (child_edge) = (c)->found_child_edges + (child)->first_child_edge;                        \
        (child_edge) < (c)->found_child_edges + (child)->child_edge_end; (child_edge)++)
 
-static vp_target end_of(const vp_supercluster_scan *scan, const vp_found_child_edge *child_edge) {
-  return vp_target_of(vp_add(vp_sub(child_edge->at.corner, scan->sector.min), vp_local(child_edge->cell)));
+static vp_short_pos end_of(const vp_supercluster_scan *scan, const vp_found_child_edge *child_edge) {
+  return vp_short_pos_of(vp_add(vp_sub(child_edge->at.corner, scan->sector.min), vp_local(child_edge->cell)));
 }
 
 static bool comes_before(const planner *p, uint32_t first, uint32_t second) {
@@ -47,7 +47,7 @@ static bool choose_portal(vp_supercluster_scan *scan, vp_found_child_edge *child
   bool has_neighbour = false;
   for (uint32_t i = 0; i < scan->plan.portal_count; i++) {
     if (scan->portals[i].cluster != own.cluster) continue;
-    uint64_t apart = vp_distance2(vp_target_pos(scan->portals[i].end), vp_target_pos(own.end));
+    uint64_t apart = vp_distance2(vp_pos_of_short(scan->portals[i].end), vp_pos_of_short(own.end));
     if (!apart) return child_edge->to = (uint16_t)(VP_TO_PORTAL | i), true;
     has_neighbour |= region && apart <= (uint64_t)NEAR_PORTAL * NEAR_PORTAL;
   }
@@ -140,7 +140,7 @@ static void write_child(const planner *p, uint32_t index) {
       (vp_child){found->at.tile, found->cluster, found->region, first, (uint16_t)(plan->child_edge_count - first)};
 }
 
-void vp_supercluster_scan_plan(vp_supercluster_scan *scan) {
+void vp_plan_supercluster(vp_supercluster_scan *scan) {
   planner p = {.scan = scan, .is_member = {true}};
   if (scan->overflowed) return;
   mark_back(scan, p.is_member, false);

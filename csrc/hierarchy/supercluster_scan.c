@@ -1,5 +1,7 @@
 #include "hierarchy/supercluster_scan.h"
 
+#include "base/status.h"
+#include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_target.h"
 
 typedef struct {
@@ -9,9 +11,9 @@ typedef struct {
 } canvasser;
 
 static void note_tile_ref(vp_supercluster_scan *scan, vp_placed_tile at) {
-  vp_target corner = vp_target_of(vp_sub(at.corner, scan->sector.min));
+  vp_short_pos corner = vp_short_pos_of(vp_sub(at.corner, scan->sector.min));
   uint32_t i = scan->plan.tile_ref_count;
-  while (i && !vp_same(vp_target_pos(scan->tile_refs[i - 1].corner), vp_target_pos(corner))) i--;
+  while (i && !vp_same(vp_pos_of_short(scan->tile_refs[i - 1].corner), vp_pos_of_short(corner))) i--;
   if (i) return;
   scan->overflowed |= scan->plan.tile_ref_count == VP_MOST_TILE_REFS;
   if (!scan->overflowed) scan->tile_refs[scan->plan.tile_ref_count++] = (vp_tile_ref){corner, at.tile->serial};
@@ -41,7 +43,7 @@ static vp_status add_child_edge(const canvasser *who, vp_found_child_edge child_
       vp_cluster *cluster =
           vp_cluster_of(&who->run_context->build, at.tile, vp_known_regions(at.tile), child_edge.member.region);
       if (!cluster) return VP_NO_MEMORY;
-      VP_TRY(vp_run_context_check(who->run_context));
+      VP_TRY(vp_check_time(who->run_context));
       if (cluster != &vp_no_cluster) child_edge.to = child_for(scan, at, child_edge.member.region, cluster);
     }
   }

@@ -1,10 +1,9 @@
 /* Finding what belongs to a supercluster. canvass.c follows every portal from one member, and planning.c keeps what is
  * of use, in an order that is the same from whichever member it started. */
-#ifndef VP_SEARCH_CANVASS_H
-#define VP_SEARCH_CANVASS_H
+#ifndef VP_HIERARCHY_SUPERCLUSTER_SCAN_H
+#define VP_HIERARCHY_SUPERCLUSTER_SCAN_H
 
 #include "hierarchy/supercluster.h"
-#include "search/tile_set.h"
 
 /* A tile and where it is. Unless it is a volume, its regions are built. */
 typedef struct {
@@ -49,7 +48,5 @@ typedef struct {
 /* Starts over if it is interrupted. The region must be large, and have a cluster. */
 vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider provider, vp_run_context *run_context,
                                     vp_placed_tile start, uint32_t region, vp_cluster *cluster);
-/* Completes the plan, which has no children if there is too much for one supercluster. */
-void vp_supercluster_scan_plan(vp_supercluster_scan *scan);
 
 #endif

@@ -1,5 +1,9 @@
 #include "path/path.h"
 
+#include "base/status.h"
+#include "path/replay.h"
+#include "tile/agent.h"
+
 vp_path *vp_path_create(vp_world *world, const vp_profile *profile) {
   vp_path *path = vp_alloc_zero(&world->memory, sizeof *path);
   if (path) path->even_width = profile->rules.body.max.x != -profile->rules.body.min.x;

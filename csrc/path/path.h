@@ -2,6 +2,7 @@
 #ifndef VP_PATH_PATH_H
 #define VP_PATH_PATH_H
 
+#include "rules/move_eval.h"
 #include "tile/profile.h"
 
 typedef struct {
@@ -32,14 +33,5 @@ vp_path *vp_path_create(vp_world *world, const vp_profile *profile);
 void vp_path_free(vp_memory *memory, vp_path *path);
 /* On the host's thread: gives the path to the host. */
 void vp_path_hand_over(vp_path *path, vp_agent *agent);
-
-/* ---- replay.c ---- */
-
-/* Follows the steps on the world as their own edits leave it, and sets each one's action, cost and feet, and the
- * edits, from the cheapest move there is. Gives the first step that no move leads to, or the path's length; from
- * there on the steps keep their actions and the costs of their moves. Whether to trust it is for the view to say. */
-uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path);
-/* Adds an edit to a map for vp_cell_eval's `edited`. False without memory. */
-bool vp_apply_edit(vp_cell_eval *cell_eval, vp_map *edited, vp_edit edit);
 
 #endif

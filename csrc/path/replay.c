@@ -1,5 +1,9 @@
 /* Follows a path on the world as its own edits leave it: to work those edits out, or to check them. */
+#include "path/replay.h"
+
+#include "base/status.h"
 #include "path/path.h"
+#include "tile/agent.h"
 
 typedef struct {
   vp_cell_eval *cell_eval;
@@ -19,7 +23,7 @@ typedef struct {
 } choice;
 
 bool vp_apply_edit(vp_cell_eval *cell_eval, vp_map *edited, vp_edit edit) {
-  const vp_trait *now = vp_cell_eval_cell(cell_eval, edit.pos);
+  const vp_trait *now = vp_eval_cell(cell_eval, edit.pos);
   if (!vp_trait_is(now, edit.kind == VP_EDIT_PLACE ? VP_TAG_OPEN : vp_edit_tag(edit.kind))) return true;
   return vp_map_put(&cell_eval->view->world->memory, edited, edit.pos,
                     (edit.kind == VP_EDIT_PLACE ? VP_PLACED : VP_AIR) + 1u);
@@ -44,7 +48,7 @@ static bool edits_fit(follower *f, const vp_directed_move *directed_move, vp_pos
                       const vp_move_result *move_result) {
   if (!f->checking || !directed_move->edit) return true;
   f->trial.count = 0;
-  f->cell_eval->view->failed |= !vp_cell_eval_edits(f->cell_eval, directed_move, from, dy, move_result, 0, &f->trial);
+  f->cell_eval->view->failed |= !vp_eval_edits(f->cell_eval, directed_move, from, dy, move_result, 0, &f->trial);
   return all_allowed(f, &f->trial);
 }
 
@@ -55,10 +59,9 @@ static void consider_links(follower *f, vp_pos from, vp_pos to, choice *best) {
   for (uint32_t i = 0; i < f->directed_links.count; i++) {
     const vp_directed_link *link = &f->directed_links.items[i];
     if (!vp_same(link->to, to) || (best->move_result.answer && best->move_result.cost <= link->cost) ||
-        vp_cell_eval_place(cell_eval, to, VP_AS_IT_IS) != VP_YES)
+        vp_eval_place(cell_eval, to, VP_AS_IT_IS) != VP_YES)
       continue;
-    *best =
-        (choice){NULL, {.answer = VP_YES, .cost = link->cost, .feet = vp_cell_eval_feet(cell_eval, to)}, link->action};
+    *best = (choice){NULL, {.answer = VP_YES, .cost = link->cost, .feet = vp_eval_feet(cell_eval, to)}, link->action};
   }
 }
 
@@ -74,7 +77,7 @@ static choice choose(follower *f, vp_pos from, const vp_waypoint *to) {
     if (directed_move->by.x != dx || directed_move->by.z != dz || dy < directed_move->min_dy ||
         dy > directed_move->max_dy)
       continue;
-    vp_move_result move_result = vp_cell_eval_move(f->cell_eval, directed_move, from, (int32_t)dy);
+    vp_move_result move_result = vp_eval_move(f->cell_eval, directed_move, from, (int32_t)dy);
     if (move_result.answer != VP_YES || move_result.assumed ||
         (best.directed_move && best.move_result.cost <= move_result.cost))
       continue;
@@ -102,11 +105,11 @@ static void stop_following(follower *f) {
 /* A body that starts in a shut door opens it before its first move. */
 static void open_doors_at_start(follower *f, vp_path *path) {
   vp_pos start = path->steps.items[0].pos;
-  if (path->steps.count < 2 || vp_cell_eval_place(f->cell_eval, start, VP_AS_IT_IS) ||
-      !vp_cell_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN))
+  if (path->steps.count < 2 || vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) ||
+      !vp_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN))
     return;
-  vp_swept body = vp_cell_eval_body(f->cell_eval, start);
-  f->cell_eval->view->failed |= !vp_cell_eval_cleared(f->cell_eval, VP_EDIT_OPEN, start, &body, 1, &path->edits);
+  vp_swept body = vp_eval_body(f->cell_eval, start);
+  f->cell_eval->view->failed |= !vp_eval_cleared(f->cell_eval, VP_EDIT_OPEN, start, &body, 1, &path->edits);
   apply(f, path->edits.items, path->edits.count);
 }
 
@@ -118,9 +121,8 @@ static bool replay_step(follower *f, vp_path *path, uint32_t index) {
                         (uint8_t)move.move_result.feet, !move.directed_move};
   uint32_t first = path->edits.count;
   if (move.directed_move)
-    f->cell_eval->view->failed |=
-        !vp_cell_eval_edits(f->cell_eval, move.directed_move, step[-1].pos, step->pos.y - step[-1].pos.y,
-                            &move.move_result, index, &path->edits);
+    f->cell_eval->view->failed |= !vp_eval_edits(f->cell_eval, move.directed_move, step[-1].pos,
+                                                 step->pos.y - step[-1].pos.y, &move.move_result, index, &path->edits);
   if (path->edits.count > first) apply(f, path->edits.items + first, path->edits.count - first);
   return true;
 }
@@ -132,7 +134,7 @@ uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path) {
   cell_eval->edited = &f.edited;
   path->edits.count = 0;
   open_doors_at_start(&f, path);
-  steps[0].feet = (uint8_t)vp_cell_eval_feet(cell_eval, steps[0].pos);
+  steps[0].feet = (uint8_t)vp_eval_feet(cell_eval, steps[0].pos);
   for (uint32_t i = 1; i < path->steps.count; i++) {
     uint32_t own = steps[i].cost - cost_before;
     cost_before = steps[i].cost;
@@ -147,12 +149,12 @@ uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path) {
 /* The edits of the first step that is still to be made are taken as made only if they open the door it stands in. */
 static bool holds_at_start(follower *f, const vp_path *path, uint32_t from, const vp_edit *next, uint32_t left) {
   vp_pos start = path->steps.items[from].pos;
-  if (vp_cell_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES) return true;
-  if (!from && path->steps.count == 1) return vp_cell_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN) == VP_YES;
+  if (vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES) return true;
+  if (!from && path->steps.count == 1) return vp_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN) == VP_YES;
   for (uint32_t i = 0; !from && i < left && next[i].step == 1; i++)
     if (next[i].kind == VP_EDIT_OPEN && vp_box_has(vp_box_shift(f->cell_eval->rules->place_reach, start), next[i].pos))
       apply(f, next + i, 1);
-  return vp_cell_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES;
+  return vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES;
 }
 
 static uint32_t first_broken(vp_cell_eval *cell_eval, const vp_path *path, uint32_t from) {

@@ -3,7 +3,10 @@
  * A body between positions overlaps the bodies at the corners of the edge, square or cube of positions that it is in.
  * So a line is sound if, in each of those that it passes, the agent has a move from the first corner to every other.
  * The rules decide, then: what has no diagonal move never cuts across, and whatever bars a move bars a line. */
+#include "base/status.h"
 #include "path/path.h"
+#include "path/replay.h"
+#include "tile/agent.h"
 
 /* Costs are rounded, and the square root of two with them. */
 #define ROUNDING 1.001
@@ -49,7 +52,7 @@ static double rate_of_move(vp_cell_eval *cell_eval, const line *l, vp_pos from, 
   for (uint32_t i = 0; i < cell_eval->rules->directed_moves.count; i++) {
     const vp_directed_move *directed_move = &cell_eval->rules->directed_moves.items[i];
     if (!leads(directed_move, l->action, by) || !goes_straight(directed_move, by)) continue;
-    vp_move_result move_result = vp_cell_eval_move(cell_eval, directed_move, from, by.y);
+    vp_move_result move_result = vp_eval_move(cell_eval, directed_move, from, by.y);
     if (!allowed(&move_result) || move_result.feet != l->feet || move_result.rise != by.y * VP_SIXTEENTHS) continue;
     cheapest = fmin(cheapest, move_result.cost);
     if (move_result.cost <= directed_move->cost) break;
@@ -141,7 +144,7 @@ static bool may_skip(smoother *s, const vp_waypoint *step) {
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *directed_move = &rules->directed_moves.items[i];
     if (!leads(directed_move, step->action, by) || !goes_straight(directed_move, by)) continue;
-    vp_move_result move_result = vp_cell_eval_move(s->cell_eval, directed_move, step[-1].pos, by.y);
+    vp_move_result move_result = vp_eval_move(s->cell_eval, directed_move, step[-1].pos, by.y);
     if (allowed(&move_result) && (!directed_move->rises || vp_abs(move_result.rise) <= rules->step)) return true;
   }
   return false;

@@ -1,5 +1,9 @@
 /* What becomes of the way that a pass has found: it is written out, held to the query's limits, and delivered. */
+#include "base/status.h"
+#include "path/replay.h"
 #include "query/stages.h"
+#include "search/extract.h"
+#include "search/straighten.h"
 
 static uint32_t blocks_placed(const vp_path *path) {
   uint32_t count = 0;
@@ -13,18 +17,17 @@ vp_status vp_search_write_steps(vp_search *search, vp_run_context *run_context, 
   vp_cell_eval cell_eval = vp_search_cell_eval(search);
   bool edits = false;
   *broken = UINT32_MAX;
-  if (search->query.question == VP_ASK_ROUTE) return vp_astar_trace_route(astar, astar->arrived, &path->steps);
-  VP_TRY(vp_astar_trace(astar, astar->arrived, &path->steps, &edits));
+  if (search->query.question == VP_ASK_ROUTE) return vp_extract_route(astar, astar->arrived, &path->steps);
+  VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &edits));
   if (!search->progress.exact && !vp_rules_edit_terrain(&astar->profile->rules) && !astar->options.ban_count)
-    VP_TRY((astar->skipped_cells || first->box_masks ? vp_astar_straighten : vp_astar_straighten_flats)(astar,
-                                                                                                        &path->steps));
+    VP_TRY((astar->skipped_cells || first->box_masks ? vp_straighten : vp_straighten_flats)(astar, &path->steps));
   vp_view_set_asking(cell_eval.view, true);
   if (edits || !vp_node_stays(&astar->profile->rules, first, vp_node_at(first, astar->labels.items[0].cell)))
     *broken = vp_path_replay(&cell_eval, path);
   else
-    path->steps.items[0].feet = (uint8_t)vp_cell_eval_feet(&cell_eval, search->progress.start);
+    path->steps.items[0].feet = (uint8_t)vp_eval_feet(&cell_eval, search->progress.start);
   vp_view_set_asking(cell_eval.view, false);
-  return vp_view_settle(cell_eval.view, run_context->build.wanted);
+  return vp_view_report(cell_eval.view, run_context->build.wanted);
 }
 
 bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {

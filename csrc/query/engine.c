@@ -1,7 +1,48 @@
 /* A world with all its layers: made, counted and destroyed. */
 #include "hierarchy/budget.h"
+#include "hierarchy/cluster_build.h"
 #include "hierarchy/reach_index.h"
 #include "query/search.h"
+#include "tile/agent.h"
+#include "world/features.h"
+#include "world/materials.h"
+
+static bool init_world(vp_world *world, const vp_world_def *def) {
+  world->kernels = vp_choose_kernels(def->portable);
+  world->packing = vp_choose_packing_kernels(def->portable);
+  world->lanes = vp_choose_lane_kernels(def->portable);
+  world->portable = def->portable;
+  world->budget = def->memory;
+  world->loads = def->loads;
+  world->background = def->loads ? VP_UNKNOWN : VP_AIR;
+  world->chunks = world->covered = VP_MAP_OF(vp_chunk);
+  world->declined = VP_MAP_OF(vp_entry);
+  world->round = 1;
+  world->owned.previous = world->owned.next = &world->owned;
+  if (def->threads) world->monitor = vp_monitor_create(&world->memory);
+  return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) &&
+         vp_materials_init(world);
+}
+
+static void free_chunks(vp_world *world, vp_map *chunks) {
+  uint32_t cursor = 0;
+  for (vp_chunk *chunk; (chunk = vp_map_next(chunks, &cursor));) vp_chunk_drop(chunk, world);
+  vp_map_free(&world->memory, chunks);
+}
+
+static void free_world_contents(vp_world *world) {
+  vp_memory *memory = &world->memory;
+  free_chunks(world, &world->chunks);
+  free_chunks(world, &world->covered);
+  vp_features_free(world);
+  vp_materials_free(world);
+  vp_symbols_free(memory, &world->symbols);
+  vp_map_free(memory, &world->declined);
+  for (uint32_t i = 0; i < world->loading.count; i++) vp_chunk_data_release(memory, world->loading.items[i].edits);
+  VP_DISCARD(memory, world->loading);
+  VP_DISCARD(memory, world->wanted);
+  vp_monitor_destroy(memory, world->monitor);
+}
 
 static const vp_hierarchy_hooks HIERARCHY_HOOKS = {vp_cluster_free, vp_cluster_size, vp_reach_index_drop};
 
@@ -9,7 +50,7 @@ uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (!vp_world_over_budget(world)) return 0;
   vp_lock(world);
   vp_free_spare_workspaces(world);
-  vp_free_idle_build_scratchs(world);
+  vp_free_idle_scratch(world);
   uint32_t listed = vp_trim_to_budget(world, to_store, capacity);
   vp_unlock(world);
   return listed;
@@ -22,7 +63,7 @@ vp_world *vp_world_create(const vp_world_def *def) {
   if (!world) return NULL;
   vp_memory_init(&world->memory, def->allocate, def->allocator_context);
   atomic_store(&world->memory.used, vp_memory_used(&memory));
-  if (vp_world_init(world, def) && vp_graph_create(world, &HIERARCHY_HOOKS) && vp_jobs_create(world, def->threads))
+  if (init_world(world, def) && vp_graph_create(world, &HIERARCHY_HOOKS) && vp_jobs_create(world, def->threads))
     return world;
   vp_world_destroy(world);
   return NULL;
@@ -36,7 +77,7 @@ void vp_world_destroy(vp_world *world) {
   vp_jobs_destroy(world);
   vp_free_spare_workspaces(world);
   vp_graph_destroy(world);
-  vp_world_free_contents(world);
+  free_world_contents(world);
   vp_memory memory;
   vp_memory_init(&memory, world->memory.allocate, world->memory.context);
   vp_free(&memory, world);

@@ -4,7 +4,9 @@
  * goals. Whoever follows the old field comes into the local field before arriving, and the local field's costs fall all
  * the way to a goal. A local field that has grown large gets one of its own in the same way.
  */
+#include "base/status.h"
 #include "query/search.h"
+#include "tile/agent.h"
 
 enum {
   USUAL_MAX_COST = 128,

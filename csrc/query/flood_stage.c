@@ -1,4 +1,5 @@
 /* The one stage of a field's search after its goals are placed. */
+#include "base/status.h"
 #include "query/stages.h"
 
 enum { BATCHES_AT_A_TIME = 16 };
@@ -37,7 +38,7 @@ vp_status vp_search_flood(vp_search *search, vp_run_context *run_context) {
         vp_search_out_of_work(search, work, astar->tile_set.list.count,
                               astar->tile_set.arena.size + astar->tile_set.held + vp_flood_size(flood)))
       return vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK), VP_OK;
-    VP_TRY(vp_flood_spread(flood, run_context, left < VP_FLOOD_BATCH ? (uint32_t)left : VP_FLOOD_BATCH,
+    VP_TRY(vp_flood_expand(flood, run_context, left < VP_FLOOD_BATCH ? (uint32_t)left : VP_FLOOD_BATCH,
                            &astar->expansions));
   }
   return VP_OK;

@@ -2,7 +2,10 @@
  *
  * A job waits until there is room among the active ones, whose number bounds the memory in use. In both queues three
  * turns in four go by priority and the fourth to whichever has waited longest, so none starves. */
+#include "base/status.h"
 #include "query/search.h"
+#include "tile/agent.h"
+#include "world/chunks.h"
 
 enum { USUAL_ACTIVE = 16, MOST_ACTIVE = 48, FAIR_TURN = 4, RESTARTS_IN_TURNS = 3 };
 static const double TURN_SECONDS = 0.00025, WORKER_TURN_SECONDS = 0.001, LONGEST_NAP = 0.002;
@@ -247,7 +250,7 @@ bool vp_world_next_delivered(vp_world *world, uint64_t *ticket) {
   return job != NULL;
 }
 
-void vp_free_idle_build_scratchs(vp_world *world) {
+void vp_free_idle_scratch(vp_world *world) {
   for (worker *each = vp_engine_of(world)->jobs->workers;
        each < vp_engine_of(world)->jobs->workers + vp_engine_of(world)->jobs->worker_count; each++)
     if (!each->busy) vp_build_scratch_free(&world->memory, &each->scratch);

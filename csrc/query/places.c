@@ -1,8 +1,13 @@
 /* Questions about places that need no path: preparing, regions, single moves, the nearest place and a random one. */
 
+#include "base/status.h"
+#include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_target.h"
 #include "hierarchy/reach_index.h"
-#include "query/search.h"
+#include "search/reach_set.h"
+#include "search/snap.h"
+#include "tile/agent.h"
+#include "tile/cache.h"
 
 /* Most tiny regions are never visited, and a cluster for one takes under a microsecond when it is. */
 enum { TINY_REGION = 8 };
@@ -143,8 +148,8 @@ static vp_status spread_round(vp_reach_set *reach_set, vp_run_context *run_conte
   VP_TRY(vp_reach_set_add(reach_set, run_context, start));
   vp_wants lacking = {0};
   vp_status status = VP_OK;
-  while (status == VP_OK && !vp_reach_set_spent(reach_set) && reach_set->tile_set.list.count < RANDOM_CHUNKS) {
-    status = vp_defer_wants(&run_context->build, vp_reach_set_spread(reach_set, run_context), &lacking);
+  while (status == VP_OK && !vp_reach_set_exhausted(reach_set) && reach_set->tile_set.list.count < RANDOM_CHUNKS) {
+    status = vp_defer_wants(&run_context->build, vp_reach_set_expand(reach_set, run_context), &lacking);
     reach_set->current = 0;
   }
   return vp_ask_deferred(&run_context->build, status, &lacking);

@@ -1,5 +1,7 @@
 /* How each pass of a search is set up, and what to try when it finds no way. */
+#include "base/status.h"
 #include "query/stages.h"
+#include "search/astar.h"
 
 /* How far the estimate is raised: from `near` at the goal to `far` at a distance of `far_from` cells. A short trip is
  * quick anyway, and a detour on it is seen. */
@@ -159,7 +161,7 @@ static vp_status begin_pass(vp_search *search, vp_run_context *run_context) {
   uint32_t distance = vp_heuristic_clearance(&astar->heuristic, (vp_box){progress->start, progress->start});
   progress->by_superclusters |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_superclusters(search);
   astar->options.superclusters = progress->by_superclusters && astar->options.clusters;
-  astar->still_at = world_stands_still(search) ? invalidations_of(search, astar->profile) + 1 : 0;
+  astar->static_stamp = world_stands_still(search) ? invalidations_of(search, astar->profile) + 1 : 0;
   if (distance <= SHORT_TRIP) astar->options.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
   if (distance <= SHORT_TRIP && vp_goals_one_cell(astar->goals))
     astar->options.by_cells =

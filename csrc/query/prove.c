@@ -1,5 +1,6 @@
 /* When a search runs its proof, and what it makes of the verdict. proof.c has the proof itself. */
 #include "query/stages.h"
+#include "tile/cache.h"
 
 enum {
   SEARCH_TILES_AFTER_LIMIT = 64, /* for the proof that a search which met a limit had no way anyhow */
@@ -44,7 +45,7 @@ vp_status vp_search_look_back(vp_search *search, vp_run_context *run_context) {
   vp_proof *proof = proof_of(search);
   vp_status status = VP_PENDING;
   while (status == VP_PENDING && vp_proof_effort(proof) <= (is_early ? EFFORT_OF_A_GLANCE : work / BACKWARD_SHARE) &&
-         !vp_run_context_late(run_context))
+         !vp_out_of_time(run_context))
     status = vp_proof_step(proof, run_context, true, false);
   if (is_answer(status)) note_answer(search, proof, status);
   progress->known_reachable = status == VP_OK;
@@ -78,7 +79,7 @@ static void settle(vp_search *search, vp_status answer) {
 }
 
 static bool proof_out_of_work(const vp_search *search, const vp_proof *proof) {
-  uint32_t search_tiles = vp_proof_search_tiles(proof);
+  uint32_t search_tiles = vp_proof_tile_count(proof);
   uint64_t work =
       proof->sides[0].reached.count + proof->sides[1].reached.count + (uint64_t)VP_WORK_OF_SEARCH_TILE * search_tiles;
   if (limit_outranks(search)) return search_tiles >= SEARCH_TILES_AFTER_LIMIT;

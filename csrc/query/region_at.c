@@ -1,6 +1,10 @@
 /* Describes the region at a cell. Beside the regions that searches use, it names the one-way runs: a line of
  * single-cell regions such as a current, and the air that a fall passes through. */
 
+#include "base/status.h"
+#include "rules/move_eval.h"
+#include "tile/agent.h"
+#include "tile/cache.h"
 #include "tile/regions.h"
 
 enum { FIRST_FALL = VP_CHUNK_CELLS };
@@ -77,13 +81,12 @@ static vp_status describe_node(vp_build_context *context, vp_tile *tile, uint32_
 static bool find_fall(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos pos, int32_t *top,
                       int32_t *landing) {
   bool found = false;
-  for (int32_t above = 0; above < -directed_move->min_dy && !vp_cell_eval_stops(cell_eval, vp_raised(pos, above));
-       above++) {
+  for (int32_t above = 0; above < -directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above)); above++) {
     vp_pos start = vp_sub(vp_raised(pos, above), directed_move->by);
-    if (!vp_cell_eval_may_move(cell_eval, directed_move, start, false)) continue;
+    if (!vp_eval_may_move(cell_eval, directed_move, start, false)) continue;
     for (int32_t dy = vp_min(-above - 1, directed_move->max_dy);
-         dy >= directed_move->min_dy && !vp_cell_eval_stops(cell_eval, vp_raised(pos, above + dy)); dy--) {
-      if (vp_cell_eval_move(cell_eval, directed_move, start, dy).answer != VP_YES) continue;
+         dy >= directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above + dy)); dy--) {
+      if (vp_eval_move(cell_eval, directed_move, start, dy).answer != VP_YES) continue;
       *top = vp_max(*top, start.y), *landing = start.y + dy, found = true;
       break;
     }

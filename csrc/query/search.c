@@ -1,6 +1,11 @@
 /* A search as the host sees it: made, run, confirmed against later edits, and freed. */
 #include "query/search.h"
 
+#include "base/status.h"
+#include "search/astar.h"
+#include "search/journey.h"
+#include "tile/agent.h"
+
 enum { SPARE_WORKSPACES = 4, LARGEST_SPARE = 1 << 23, MOST_RESTARTS = 8 };
 
 bool vp_search_take_workspace(vp_search *search) {

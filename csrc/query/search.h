@@ -1,6 +1,6 @@
 /* A query from start to finish, as a state machine that any thread can take up where another left it. */
-#ifndef VP_SEARCH_SEARCH_H
-#define VP_SEARCH_SEARCH_H
+#ifndef VP_QUERY_SEARCH_H
+#define VP_QUERY_SEARCH_H
 
 #include "search/astar_state.h"
 #include "search/flood.h"
@@ -105,8 +105,6 @@ static inline vp_cell_eval vp_search_cell_eval(vp_search *search) {
   return (vp_cell_eval){.rules = &search->profile->rules, .traits = search->traits, .view = &search->workspace->view};
 }
 
-/* ---- search.c: on the host's thread, but for the workspace ---- */
-
 vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool floods, vp_search **search);
 void vp_search_free(vp_search *search);
 /* Whether an ended search's answer holds for the world as it is. If not, it is made ready to start again and
@@ -121,13 +119,9 @@ void vp_search_return_workspace(vp_search *search);
 /* With the lock held. */
 void vp_free_spare_workspaces(vp_world *world);
 
-/* ---- stages.c ---- */
-
 /* Works until the search has ended (VP_OK), the run context's time is up (VP_PENDING) or chunks are wanted. */
 vp_status vp_search_work(vp_search *search, vp_run_context *run_context, bool on_host);
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
-
-/* ---- jobs.c ---- */
 
 bool vp_jobs_create(vp_world *world, uint32_t threads);
 /* Stops the workers; the jobs themselves are still the host's. */
@@ -136,7 +130,7 @@ void vp_jobs_destroy(vp_world *world);
 /* True if the search may be freed now; otherwise a worker has it, and a later update frees it. */
 bool vp_jobs_withdraw(vp_search *search);
 /* With the lock held. */
-void vp_free_idle_build_scratchs(vp_world *world);
+void vp_free_idle_scratch(vp_world *world);
 uint32_t vp_jobs_count(const vp_world *world);
 
 #endif

@@ -1,6 +1,8 @@
 /* The first stage of a search: snaps its ends, and ends it at once if they or the reach index settle the matter. */
+#include "base/status.h"
 #include "hierarchy/reach_index.h"
 #include "query/stages.h"
+#include "tile/cache.h"
 
 enum { SNAPPING_CHUNKS = 1 << 19 }; /* the most that are scanned for the ends of one query */
 
@@ -48,9 +50,9 @@ static vp_status place_goal(vp_search *search, vp_run_context *run_context, uint
 static void consult_reach_index(vp_search *search) {
   vp_progress *progress = &search->progress;
   vp_pos goal = search->goals.items[0].pos;
-  vp_tribool answer = vp_reach_index_ask(search->profile, progress->start, goal);
+  vp_tribool answer = vp_reach_index_query(search->profile, progress->start, goal);
   if (answer && search->query.question == VP_ASK_ROUND_TRIP)
-    answer = vp_both(answer, vp_reach_index_ask(search->profile, goal, progress->start));
+    answer = vp_both(answer, vp_reach_index_query(search->profile, goal, progress->start));
   progress->known_reachable = answer == VP_YES;
   if (answer == VP_NO) progress->proven = VP_UNREACHABLE;
 }
@@ -72,7 +74,7 @@ vp_status vp_search_place(vp_search *search, vp_run_context *run_context, bool o
     if (progress->snap_scan.scanned > SNAPPING_CHUNKS) return vp_search_end(search, VP_LIMIT, VP_LIMIT_MAX_WORK), VP_OK;
     VP_TRY(place_goal(search, run_context, progress->placed - 1));
   }
-  vp_goals_settle(&search->goals, progress->start);
+  vp_goals_set_boxes(&search->goals, progress->start);
   uint32_t possible = 0;
   for (uint32_t i = 0; i < search->goals.count; i++) possible += !search->goals.items[i].impossible;
   if (!possible) progress->proven = progress->unknown_goals ? VP_UNLOADED : VP_BAD_GOAL;

@@ -1,7 +1,11 @@
 /* Takes a search from stage to stage, and ends it when it has an answer or its work runs out. */
 #include "query/stages.h"
 
+#include "base/status.h"
 #include "hierarchy/reach_index.h"
+#include "search/astar.h"
+#include "search/closest.h"
+#include "tile/cache.h"
 
 enum {
   /* Without a max_work, these and VP_USUAL_SEARCH_TILES keep a query in an endless world from hanging. */
@@ -48,7 +52,7 @@ void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit) {
   if (!search->query.partial || !search->workspace->astar.labels.count) return;
   vp_astar *astar = &search->workspace->astar;
   progress->last_stop =
-      vp_resolved_goal_at(vp_astar_closest(astar, status == VP_UNLOADED ? search->query.journey : NULL));
+      vp_resolved_goal_at(vp_closest_reached(astar, status == VP_UNLOADED ? search->query.journey : NULL));
   progress->closing_in = progress->known_reachable = true;
   progress->stage = VP_STAGE_START_ATTEMPT;
   progress->tries = progress->replays_failed = 0;
@@ -111,8 +115,7 @@ vp_status vp_search_work(vp_search *search, vp_run_context *run_context, bool on
   }
   while (status == VP_OK && search->progress.stage != VP_STAGE_ENDED) {
     status = advance(search, run_context, on_host);
-    if (status == VP_OK && search->progress.stage != VP_STAGE_ENDED && vp_run_context_late(run_context))
-      status = VP_PENDING;
+    if (status == VP_OK && search->progress.stage != VP_STAGE_ENDED && vp_out_of_time(run_context)) status = VP_PENDING;
   }
   if (status == VP_PENDING || status == VP_NEEDS_CHUNKS) return status;
   if (status != VP_OK) {

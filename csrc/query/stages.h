@@ -1,7 +1,7 @@
 /* What the stages of a search share. A stage does some of its work and may set the next stage. Any result but VP_OK
  * stops vp_search_work(), and the stage is called again when that is. */
-#ifndef VP_SEARCH_STAGES_H
-#define VP_SEARCH_STAGES_H
+#ifndef VP_QUERY_STAGES_H
+#define VP_QUERY_STAGES_H
 
 #include "query/search.h"
 
@@ -27,25 +27,17 @@ static inline uint64_t vp_search_work_done(const vp_search *search) {
   return search->workspace->astar.expansions + (uint64_t)VP_WORK_OF_SEARCH_TILE * vp_search_chunks_taken(search);
 }
 
-/* ---- stages.c ---- */
-
 /* Under a budget, `held`, the bytes of the search's own state and of the tiles that it holds, must fit too. */
 bool vp_search_out_of_work(const vp_search *search, uint64_t work, uint32_t search_tiles, size_t held);
 /* Ends with this reason or, if a partial path is asked for, goes on to find it. */
 void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
 
-/* ---- placing.c ---- */
-
 vp_status vp_search_place(vp_search *search, vp_run_context *run_context, bool on_host);
-
-/* ---- scout.c ---- */
 
 bool vp_search_may_scout(const vp_search *search);
 vp_status vp_search_scout(vp_search *search, vp_run_context *run_context);
 /* Looks for a cheaper way than the search's path, which makes no edits. */
 vp_status vp_search_cut(vp_search *search, vp_run_context *run_context);
-
-/* ---- passes.c ---- */
 
 /* Sets up a pass as the run context's kind, and seeds it. */
 vp_status vp_search_start_pass(vp_search *search, vp_run_context *run_context);
@@ -55,8 +47,6 @@ bool vp_search_try_superclusters(vp_search *search);
 /* Chooses another pass, if one might find what the last has missed. */
 bool vp_search_try_harder(vp_search *search);
 
-/* ---- delivery.c ---- */
-
 /* Fills a path from a pass that has arrived. `broken` is the first step that its own edits rule out, if it has one. */
 vp_status vp_search_write_steps(vp_search *search, vp_run_context *run_context, vp_path *path, uint32_t *broken);
 /* Keeps later passes from taking that step. False if too many are banned already. */
@@ -65,18 +55,12 @@ bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken)
 void vp_search_deliver(vp_search *search, vp_path *path);
 vp_status vp_search_trace(vp_search *search, vp_run_context *run_context);
 
-/* ---- flooding.c ---- */
-
 void vp_search_begin_flood(vp_search *search);
 vp_status vp_search_flood(vp_search *search, vp_run_context *run_context);
-
-/* ---- proving.c ---- */
 
 vp_status vp_search_look_back(vp_search *search, vp_run_context *run_context);
 vp_status vp_search_prove(vp_search *search, vp_run_context *run_context);
 vp_status vp_search_prove_return(vp_search *search, vp_run_context *run_context);
-
-/* ---- unloaded.c ---- */
 
 void vp_search_note_unloaded(vp_search *search, vp_pos corner);
 /* Notes the chunks that left either side of the proof in doubt. */

@@ -1,7 +1,9 @@
 /* An agent that digs or builds mostly just walks. So it first looks for a way without edits, as its plain kind, whose
  * tiles are far cheaper to build and to cross. Edits are weighed only if that way makes a detour, and only for as long
  * as the detour is worth. Where no such way turns up soon, the search starts afresh with every move. */
+#include "base/status.h"
 #include "query/stages.h"
+#include "search/astar.h"
 
 enum {
   STEPS_AT_A_TIME = 256,

@@ -40,17 +40,17 @@ static const vp_trait *after_assumed_edit(const vp_cell_eval *cell_eval, vp_pos 
   return gone ? &cell_eval->traits->items[VP_AIR] : trait;
 }
 
-const vp_trait *vp_cell_eval_cell(vp_cell_eval *cell_eval, vp_pos cell) {
+const vp_trait *vp_eval_cell(vp_cell_eval *cell_eval, vp_pos cell) {
   uint32_t edited = cell_eval->edited ? vp_map_value(cell_eval->edited, cell) : 0;
   const vp_trait *trait =
       vp_trait_of(cell_eval->traits, edited ? (vp_material)(edited - 1) : vp_view_material(cell_eval->view, cell));
   return cell_eval->assumed.edit ? after_assumed_edit(cell_eval, cell, trait) : trait;
 }
 
-const vp_trait *vp_cell_eval_seen(vp_cell_eval *cell_eval, vp_pos origin, const vp_swept *swept, vp_pos offset) {
+const vp_trait *vp_eval_seen(vp_cell_eval *cell_eval, vp_pos origin, const vp_swept *swept, vp_pos offset) {
   bool inside = in_layers(swept, offset);
   if (!inside && !any_shapes(cell_eval)) return NULL;
-  const vp_trait *trait = vp_cell_eval_cell(cell_eval, vp_add(origin, offset));
+  const vp_trait *trait = vp_eval_cell(cell_eval, vp_add(origin, offset));
   if (vp_trait_is(trait, VP_TRAIT_SHAPED)) {
     if (touches_shape(&trait->shape, swept, offset)) return trait;
     trait = &cell_eval->traits->items[VP_AIR];
@@ -65,7 +65,7 @@ static vp_eval_memo *eval_memo_at(const vp_cell_eval *cell_eval, vp_pos pos) {
   return &cell_eval->eval_memo[pos.x + view->dense_size.x * (pos.y + view->dense_size.y * pos.z)];
 }
 
-int32_t vp_cell_eval_feet(vp_cell_eval *cell_eval, vp_pos pos) {
+int32_t vp_eval_feet(vp_cell_eval *cell_eval, vp_pos pos) {
   if (!any_shapes(cell_eval)) return 0;
   vp_eval_memo *eval_memo = eval_memo_at(cell_eval, pos);
   if (eval_memo && eval_memo->feet) return eval_memo->feet - 1;
@@ -73,8 +73,8 @@ int32_t vp_cell_eval_feet(vp_cell_eval *cell_eval, vp_pos pos) {
   footprint.max.y = pos.y;
   int32_t feet = 0;
   VP_EACH(cell, footprint) {
-    const vp_shape *here = &vp_cell_eval_cell(cell_eval, cell)->shape,
-                   *below = &vp_cell_eval_cell(cell_eval, vp_raised(cell, -1))->shape;
+    const vp_shape *here = &vp_eval_cell(cell_eval, cell)->shape,
+                   *below = &vp_eval_cell(cell_eval, vp_raised(cell, -1))->shape;
     feet = vp_max(feet, vp_max(here->low ? here->top : 0, below->top - VP_SIXTEENTHS));
   }
   if (eval_memo) eval_memo->feet = (uint8_t)(feet + 1);
@@ -140,7 +140,7 @@ static bool test_column(const question *q, const vp_rule *rule, const vp_swept *
   for (offset.y = highest; offset.y >= lowest; offset.y--) {
     bool at_ends = rule->kind == VP_IF_SWEPT && vp_swept_at_ends(swept, offset);
     if (at_ends && !any_shapes(q->cell_eval)) continue;
-    const vp_trait *seen = vp_cell_eval_seen(q->cell_eval, q->pos, swept, offset);
+    const vp_trait *seen = vp_eval_seen(q->cell_eval, q->pos, swept, offset);
     if (at_ends && !vp_trait_is(seen, VP_TRAIT_SHAPED)) continue;
     if (!seen && lowest == highest)
       seen = &q->cell_eval->traits->items[VP_AIR]; /* feet on a stair are above their cell */
@@ -150,7 +150,7 @@ static bool test_column(const question *q, const vp_rule *rule, const vp_swept *
 }
 
 static const vp_trait *carrier(vp_cell_eval *cell_eval, vp_pos cell, int32_t layer, int32_t feet) {
-  const vp_trait *trait = vp_cell_eval_cell(cell_eval, cell);
+  const vp_trait *trait = vp_eval_cell(cell_eval, cell);
   if (!vp_trait_is(trait, VP_TRAIT_SHAPED)) return layer < 0 && !feet ? trait : NULL;
   return trait->shape.top && trait->shape.low == (layer == 0) && trait->shape.top + layer * VP_SIXTEENTHS == feet
              ? trait
@@ -173,7 +173,7 @@ static void test_touch(const question *q, const vp_rule *rule, const vp_swept *b
   VP_EACH(offset, round) {
     int outside =
         (offset.y > top) + !vp_has_column(body->columns, offset.x, 0) + !vp_has_column(body->columns, 0, offset.z);
-    if (outside == 1 && test_cell(q, rule, offset, vp_cell_eval_cell(q->cell_eval, vp_add(q->pos, offset)), t)) return;
+    if (outside == 1 && test_cell(q, rule, offset, vp_eval_cell(q->cell_eval, vp_add(q->pos, offset)), t)) return;
   }
 }
 
@@ -182,10 +182,10 @@ static vp_tribool ask_cells(const question *q, const vp_rule *rule) {
       rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
   tally t = start_tally(some == q->negated);
   if (rule->kind == VP_IF_FLOOR) {
-    test_floor(q, rule, vp_cell_eval_feet(q->cell_eval, q->pos), &t);
+    test_floor(q, rule, vp_eval_feet(q->cell_eval, q->pos), &t);
     return t.value;
   }
-  vp_swept swept = rule->kind >= VP_IF_SWEPT ? *q->swept : vp_cell_eval_body(q->cell_eval, q->pos);
+  vp_swept swept = rule->kind >= VP_IF_SWEPT ? *q->swept : vp_eval_body(q->cell_eval, q->pos);
   if (rule->kind == VP_IF_TOUCH)
     test_touch(q, rule, &swept, &t);
   else
@@ -197,7 +197,7 @@ static bool is_level(const question *q, int32_t within) {
   vp_box rectangle = vp_box_of(q->pos, vp_add(q->pos, vp_sub(q->swept->end.min, q->swept->start.min)));
   int32_t lowest = VP_SIXTEENTHS, highest = 0;
   VP_EACH(pos, rectangle) {
-    int32_t feet = vp_cell_eval_feet(q->cell_eval, pos);
+    int32_t feet = vp_eval_feet(q->cell_eval, pos);
     lowest = vp_min(lowest, feet);
     highest = vp_max(highest, feet);
   }
@@ -212,7 +212,7 @@ static vp_tribool ask(question q, const vp_rule *rule) {
   if (rule->kind >= VP_IF_SWEPT && !q.swept) return VP_YES;
   switch (rule->kind) {
   case VP_IF_CELL:
-    return has_atom(q.cell_eval, q.seen ? q.seen : vp_cell_eval_cell(q.cell_eval, q.pos), rule->value, q.negated);
+    return has_atom(q.cell_eval, q.seen ? q.seen : vp_eval_cell(q.cell_eval, q.pos), rule->value, q.negated);
   case VP_IF_ALL: return ask_operands(&q, rule, true);
   case VP_IF_ANY: return ask_operands(&q, rule, false);
   case VP_IF_NONE: q.negated = !q.negated; return ask_operands(&q, rule, false);
@@ -222,7 +222,7 @@ static vp_tribool ask(question q, const vp_rule *rule) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
-vp_tribool vp_cell_eval_rule(vp_cell_eval *cell_eval, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept) {
+vp_tribool vp_eval_rule(vp_cell_eval *cell_eval, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept) {
   if (rule == VP_NO_RULE) return VP_YES;
   return ask((question){.cell_eval = cell_eval, .pos = pos, .swept = swept, .turn = turn},
              &cell_eval->rules->rules.items[rule]);
@@ -231,27 +231,27 @@ vp_tribool vp_cell_eval_rule(vp_cell_eval *cell_eval, uint32_t rule, vp_pos pos,
 static vp_tribool out_of_void(vp_cell_eval *cell_eval, vp_pos pos) {
   vp_box body = vp_box_shift(cell_eval->rules->body, pos);
   vp_tribool answer = VP_YES;
-  body.max.y = pos.y + vp_div16(vp_cell_eval_feet(cell_eval, pos) + cell_eval->rules->height - 1);
+  body.max.y = pos.y + vp_div16(vp_eval_feet(cell_eval, pos) + cell_eval->rules->height - 1);
   VP_EACH(cell, body)
-  answer = vp_both(answer, has_atom(cell_eval, vp_cell_eval_cell(cell_eval, cell), VP_TAG_VOID, true));
+  answer = vp_both(answer, has_atom(cell_eval, vp_eval_cell(cell_eval, cell), VP_TAG_VOID, true));
   return answer;
 }
 
-vp_tribool vp_cell_eval_type(vp_cell_eval *cell_eval, uint32_t type, vp_pos pos) {
+vp_tribool vp_eval_type(vp_cell_eval *cell_eval, uint32_t type, vp_pos pos) {
   const vp_type *t = &cell_eval->rules->types.items[type];
   if (t->where == VP_NO_RULE) return VP_NO;
   vp_eval_memo *eval_memo = type < TYPES_RECALLED ? eval_memo_at(cell_eval, pos) : NULL;
   if (eval_memo && eval_memo->answers >> 2 * type & 3) return (vp_tribool)((eval_memo->answers >> 2 * type & 3) - 1);
-  vp_tribool answer = vp_cell_eval_rule(cell_eval, t->where, pos, 0, NULL);
+  vp_tribool answer = vp_eval_rule(cell_eval, t->where, pos, 0, NULL);
   if (answer && !t->keeps_out_of_void) answer = vp_both(answer, out_of_void(cell_eval, pos));
   if (eval_memo) eval_memo->answers |= ((uint32_t)answer + 1) << 2 * type;
   return answer;
 }
 
-vp_tribool vp_cell_eval_place(vp_cell_eval *cell_eval, vp_pos pos, uint32_t edits) {
+vp_tribool vp_eval_place(vp_cell_eval *cell_eval, vp_pos pos, uint32_t edits) {
   vp_tribool answer = VP_NO;
   for (uint32_t type = 0; type < cell_eval->rules->types.count && answer != VP_YES; type++)
     if (edits >> cell_eval->rules->types.items[type].edit & 1)
-      answer = vp_either(answer, vp_cell_eval_type(cell_eval, type, pos));
+      answer = vp_either(answer, vp_eval_type(cell_eval, type, pos));
   return answer;
 }

@@ -1,5 +1,5 @@
 /* Compiles an agent's moves. It mirrors judge_move.c, which the specs hold to the same answers. */
-#include "rules/program.h"
+#include "rules/compile.h"
 
 #include "rules/traits.h"
 #include "rules/translate.h"

@@ -1,5 +1,8 @@
 /* Checks a tree of conditions and copies it into an agent's rules. The depth is bounded, so cycles are refused too. */
-#include "rules/rules.h"
+#include "rules/conditions.h"
+
+#include "base/status.h"
+#include "world/world.h"
 
 typedef struct {
   vp_world *world;

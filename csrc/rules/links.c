@@ -1,5 +1,7 @@
 /* The world's links, as far as one agent may take them. Whether their ends are places is for the caller to see. */
-#include "rules/cell_eval.h"
+#include "rules/links.h"
+
+#include "world/world.h"
 
 static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos end) {
   for (uint32_t i = 0; i < world->zones.count; i++) {

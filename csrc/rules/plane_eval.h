@@ -1,9 +1,10 @@
 /* Runs a program's terms on one chunk, 4,096 cells at a time. Terms and the chunks that they read are worked out
  * when first needed, so an "and" that is already empty reads nothing more. */
-#ifndef VP_RULES_SIEVE_H
-#define VP_RULES_SIEVE_H
+#ifndef VP_RULES_PLANE_EVAL_H
+#define VP_RULES_PLANE_EVAL_H
 
-#include "rules/predicates.h"
+#include "rules/program.h"
+#include "rules/traits.h"
 #include "world/view.h"
 
 typedef struct {
@@ -36,8 +37,6 @@ typedef struct {
   struct vp_shifted_plane **shifted_planes;
 } vp_plane_eval;
 
-/* ---- sieve.c ---- */
-
 /* Starts a run, about all the chunk's cells, with the fields above `saw_unknown` set. Planes last until the scratch's
  * arena is reset. If memory runs out, here or later, the view has failed and the planes are empty. */
 void vp_plane_eval_start(vp_plane_eval *plane_eval);
@@ -52,8 +51,6 @@ const vp_plane *vp_plane_eval_both(vp_plane_eval *plane_eval, const vp_plane *a,
 const vp_plane *vp_plane_eval_either(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b);
 const vp_plane *vp_plane_eval_without(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b);
 void vp_plane_scratch_free(vp_memory *memory, vp_plane_scratch *scratch);
-
-/* ---- bands.c ---- */
 
 void vp_shifted_planes_start(vp_plane_eval *plane_eval);
 /* A predicate at an offset. Where it is the same for all cells asked about, the rows may be those of a uniform plane.

@@ -1,7 +1,7 @@
 /* A program's predicates, worked out for each material. Most differ in words alone: where nothing is a hazard, "solid
  * and no hazard" has the cells of "solid". Predicates that no material tells apart go by the number of the first. */
-#ifndef VP_RULES_SHEETS_H
-#define VP_RULES_SHEETS_H
+#ifndef VP_RULES_PREDICATES_H
+#define VP_RULES_PREDICATES_H
 
 #include "rules/program.h"
 #include "rules/traits.h"

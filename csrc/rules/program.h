@@ -3,7 +3,7 @@
 #ifndef VP_RULES_PROGRAM_H
 #define VP_RULES_PROGRAM_H
 
-#include "rules/rules.h"
+#include "base/memory.h"
 
 enum { VP_NEVER, VP_ALWAYS }; /* the first two terms, and the first two predicates */
 enum { VP_CELL_EVAL_PREDICATE = 2 };
@@ -54,9 +54,5 @@ typedef struct {
   VP_ARRAY(vp_compiled_move) moves[2]; /* forward, backward */
   vp_box reaches[2], reach;            /* of the literals of each direction, and of all */
 } vp_program;
-
-/* Fills a zeroed program, which must be freed whatever the result. */
-vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program *program);
-void vp_program_free(vp_memory *memory, vp_program *program);
 
 #endif

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "base/status.h"
+#include "rules/conditions.h"
+#include "world/world.h"
+
 static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
   if (!(def->height > 0 && def->height <= VP_MAX_BODY && def->width > 0 && def->width <= VP_MAX_BODY))
     return vp_refuse(world, "height and width must be above 0 and within the limit of %d", VP_MAX_BODY);

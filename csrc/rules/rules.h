@@ -3,7 +3,9 @@
 #ifndef VP_RULES_RULES_H
 #define VP_RULES_RULES_H
 
-#include "world/world.h"
+#include "base/geometry.h"
+#include "base/units.h"
+#include "world/symbols.h"
 
 #define VP_NO_RULE UINT32_MAX
 enum { VP_MAX_ATOMS = 1024 };
@@ -102,10 +104,5 @@ static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *di
 }
 /* The standard tag of the cells that an edit takes away. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) { return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR; }
-
-/* conditions.c: copies a condition, and grows `reach` by the cells that it reads. */
-vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_condition *condition, bool of_move,
-                                 vp_box *reach, uint32_t *index);
-bool vp_rule_keeps_out_of_void(const vp_rules *rules, uint32_t index);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/map.h"
 #include "rules/traits.h"
 
 /* These bound the time to compile, and the scratch memory to run, whatever a script defines. */

@@ -3,6 +3,7 @@
 #ifndef VP_RULES_TERMS_H
 #define VP_RULES_TERMS_H
 
+#include "base/index.h"
 #include "rules/program.h"
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "world/materials.h"
+
 _Static_assert(sizeof(vp_trait) == 3 * sizeof(uint32_t) + sizeof(vp_shape) + 1, "traits are compared as bytes");
 
 static bool applies(const vp_material_override *material_override, const vp_material_record *record,

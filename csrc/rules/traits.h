@@ -4,6 +4,7 @@
 #define VP_RULES_TRAITS_H
 
 #include "rules/rules.h"
+#include "world/world.h"
 
 /* Atoms that no rule names, after the standard tags' bits in a trait's flags. */
 enum {

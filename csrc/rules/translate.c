@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "rules/traits.h"
 
 typedef struct {
   vp_pos pos;

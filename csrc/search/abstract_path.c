@@ -1,6 +1,6 @@
 /* Finds the way back from a label to the start, and opens out each supercluster on it into the clusters that it
  * crosses. */
-#include "search/astar_state.h"
+#include "search/abstract_path.h"
 
 static vp_abstract_node stop_at(const vp_astar *astar, const vp_label *label) {
   return (vp_abstract_node){.tile = label->search_tile->tile,
@@ -69,7 +69,7 @@ static bool open_out(vp_astar *astar, const vp_abstract_node *to) {
     const vp_child *next = child_edge->to & VP_TO_PORTAL ? NULL : &supercluster->plan.children[child_edge->to];
     abstract_node = (vp_abstract_node){.tile = next ? next->tile : to->tile,
                                        .cluster = child->cluster,
-                                       .pos = vp_add(to->crossed->corner, vp_target_pos(child_edge->end)),
+                                       .pos = vp_add(to->crossed->corner, vp_pos_of_short(child_edge->end)),
                                        .cost = next ? vp_capped(abstract_node.cost + (uint64_t)steps * VP_COARSE_COST)
                                                     : (uint32_t)vp_max((int32_t)to->cost, (int32_t)abstract_node.cost),
                                        .via = child_edge->portal,
@@ -80,7 +80,7 @@ static bool open_out(vp_astar *astar, const vp_abstract_node *to) {
   return true;
 }
 
-bool vp_astar_abstract_path(vp_astar *astar, uint32_t label) {
+bool vp_list_abstract_path(vp_astar *astar, uint32_t label) {
   if (!list_backwards(astar, label)) return false;
   astar->abstract_path.count = 0;
   for (uint32_t i = astar->reversed_path.count; i--;) {

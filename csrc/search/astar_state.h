@@ -3,13 +3,13 @@
  * - a cluster or a supercluster of surface, which is crossed from any cell to each of its portals in one step;
  * - a box of a volume, which each arc crosses in one stride.
  * Every step can be interrupted, for a chunk or for time, and repeated with the same result. */
-#ifndef VP_SEARCH_QUEST_H
-#define VP_SEARCH_QUEST_H
+#ifndef VP_SEARCH_ASTAR_STATE_H
+#define VP_SEARCH_ASTAR_STATE_H
 
 #include "base/queue.h"
 #include "path/path.h"
 #include "search/cluster_state.h"
-#include "search/goals.h"
+#include "search/heuristic.h"
 
 #define VP_NO_LABEL UINT32_MAX
 enum { VP_MOST_BANS = 24, VP_FACINGS = 7, VP_WIDEST_BATCH = 16 };
@@ -92,7 +92,7 @@ typedef struct {
   int32_t affordable_coarse_cost; /* a portal that costs no more is within the limits */
   vp_box goal_corners;            /* holds the corner of every chunk that may hold a goal */
   /* If nothing can change or be evicted until the search ends, one more than the kind's `invalidations`; or 0. */
-  uint64_t still_at;
+  uint64_t static_stamp;
 
   vp_tile_set tile_set;
   vp_arena arena;
@@ -121,99 +121,9 @@ static inline vp_pos vp_label_pos(const vp_label *label) {
 
 static inline bool vp_label_came_by_portal(const vp_label *label) { return label->arrival >= VP_BY_PORTAL; }
 
-/* ---- quest.c ---- */
-
-/* Starts a pass with the fields above `tile set` set. The tile set is kept. */
-void vp_astar_begin(vp_astar *astar);
-vp_status vp_astar_seed(vp_astar *astar, vp_pos pos);
-/* VP_OK on arrival, VP_NOT_FOUND when nothing is left, VP_PENDING once `steps` has reached `until`. */
-vp_status vp_astar_run(vp_astar *astar, uint64_t until);
-vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile);
-/* Offers a way to a cell. */
-vp_status vp_relax(vp_astar *astar, const vp_label *label, uint32_t facing);
-bool vp_astar_over_limits(vp_astar *astar, const vp_label *label);
-void vp_astar_free(vp_memory *memory, vp_astar *astar);
-size_t vp_astar_size(const vp_astar *astar);
-
 static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is_cluster_state) {
   return (uint64_t)estimate << 32 | ~number << 1 | is_cluster_state;
 }
 static inline uint32_t vp_item_number(uint64_t item) { return ~(uint32_t)item >> 1; }
-
-/* ---- steps.c, strides.c ---- */
-
-/* Expands a label that the queue has given. */
-vp_status vp_expand_cell(vp_astar *astar, uint32_t number);
-/* Follows any arc, from any cell or box. */
-vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node);
-vp_status vp_relax_cell(vp_astar *astar, const vp_label *label, uint32_t node, uint32_t facing);
-
-/* ---- swathes.c ---- */
-
-static inline bool vp_astar_batches(const vp_astar *astar) {
-  return astar->options.reopens && !astar->options.ban_count && !vp_rules_edit_terrain(&astar->profile->rules);
-}
-/* Takes steps until `steps` reaches `until`, the queue is empty, or one is left in `current` for vp_expand_cell(). */
-vp_status vp_expand_batch(vp_astar *astar, uint64_t until);
-
-/* ---- visit.c ---- */
-
-/* Gives the pass's cluster state to a region, which is started if need be. */
-vp_status vp_lookup_cluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region,
-                            vp_cluster_state **cluster_state);
-/* NULL without memory. */
-vp_cluster_state *vp_start_supercluster_state(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner);
-
-/* ---- districts.c ---- */
-
-/* Gives the cluster state to the supercluster that a region is a member of, or NULL if it is to be crossed by its own
- * cluster. */
-vp_status vp_lookup_supercluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
-                                 vp_cluster_state **cluster_state);
-/* The distances from a label's cell to the supercluster's portals. NULL without memory. */
-const uint8_t *vp_supercluster_entry_row(vp_astar *astar, const vp_cluster_state *cluster_state, const vp_label *label,
-                                         vp_membership member);
-
-/* ---- crossing.c ---- */
-
-/* Offers a way to a member of a region, to its cluster if it is to be crossed by one. */
-vp_status vp_relax_member(vp_astar *astar, const vp_label *label, vp_membership member);
-/* Goes through the cluster state's next portals. */
-vp_status vp_expand_cluster(vp_astar *astar, vp_cluster_state *cluster_state);
-
-/* ---- footprints.c ---- */
-
-/* What the last steps of a path have dug and placed near its end. */
-typedef struct {
-  vp_box cleared[24];
-  vp_pos placed[12];
-  uint32_t cleared_count, placed_count;
-} vp_recent_edits;
-
-void vp_recent_edits_of(const vp_astar *astar, uint32_t label, vp_recent_edits *recent_edits);
-/* Whether they rule out an arc: it needs a floor that was dug, or room where a block was placed. */
-bool vp_recent_edits_block(const vp_recent_edits *recent_edits, const vp_rules *rules, vp_pos from, const vp_arc *arc);
-
-/* ---- stops.c, trace.c, straighten.c, closest.c ---- */
-
-/* Fills `stops`, from the start to a label. False without memory. */
-bool vp_astar_abstract_path(vp_astar *astar, uint32_t label);
-
-/* Writes the steps that lead to a label, and says whether only a replay can complete them. */
-vp_status vp_astar_trace(vp_astar *astar, uint32_t label, vp_waypoints *steps, bool *needs_replay);
-vp_status vp_astar_trace_route(vp_astar *astar, uint32_t label, vp_waypoints *steps);
-/* Replaces stretches of a path by straight lines where those are cheaper. */
-vp_status vp_astar_straighten(vp_astar *astar, vp_waypoints *steps);
-/* The same, for its level stretches alone, which is all that pays on a surface. */
-vp_status vp_astar_straighten_flats(vp_astar *astar, vp_waypoints *steps);
-/* Where a partial path should end, among all that the pass has reached. */
-vp_pos vp_astar_closest(vp_astar *astar, vp_journey *journey);
-
-struct vp_journey {
-  vp_owned owned;
-  vp_world *world;
-  uint32_t users, clock;
-  vp_map seen; /* chunk -> the clock when a search last reached it; under the world's lock */
-};
 
 #endif

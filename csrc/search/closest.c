@@ -1,6 +1,8 @@
 /* Chooses where a partial path ends: closest to the goal or, on a journey, at the edge of the loaded world that
  * was seen longest ago. Going to what is freshest in memory is what would make an NPC shuttle in a dead end. */
-#include "search/astar_state.h"
+#include "search/closest.h"
+
+#include "search/journey.h"
 
 enum { PROBE = 2, MOST_REMEMBERED = 1 << 18 };
 
@@ -99,7 +101,7 @@ static void remember(vp_astar *astar, vp_journey *journey) {
   }
 }
 
-vp_pos vp_astar_closest(vp_astar *astar, vp_journey *journey) {
+vp_pos vp_closest_reached(vp_astar *astar, vp_journey *journey) {
   chooser c = {.astar = astar, .journey = journey};
   if (journey) {
     vp_lock(journey->world);
@@ -110,23 +112,4 @@ vp_pos vp_astar_closest(vp_astar *astar, vp_journey *journey) {
   c.journey = NULL;
   if (!c.found) choose(&c);
   return c.pos;
-}
-
-static void free_journey(vp_owned *owned) {
-  vp_journey *journey = (vp_journey *)owned;
-  vp_world_disown(owned);
-  vp_map_free(&journey->world->memory, &journey->seen);
-  vp_free(&journey->world->memory, journey);
-}
-
-vp_status vp_journey_create(vp_world *world, vp_journey **journey) {
-  *journey = vp_alloc(&world->memory, sizeof **journey);
-  if (!*journey) return VP_NO_MEMORY;
-  **journey = (vp_journey){.world = world, .users = 1, .seen = VP_MAP_OF(vp_entry)};
-  vp_world_own(world, &(*journey)->owned, free_journey);
-  return VP_OK;
-}
-
-void vp_journey_destroy(vp_journey *journey) {
-  if (journey && !--journey->users) free_journey(&journey->owned);
 }

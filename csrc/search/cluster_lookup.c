@@ -1,7 +1,92 @@
 /* A pass's cluster states to superclusters: where it may use one, whether the one that a cluster names still holds, and
  * building another if not. */
+#include "search/cluster_lookup.h"
+
+#include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_target.h"
-#include "hierarchy/supercluster_scan.h"
+#include "hierarchy/supercluster_plan.h"
+#include "tile/cache.h"
+
+enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
+
+static bool grow_table(vp_astar *astar) {
+  vp_cluster_states *cluster_states = &astar->cluster_states;
+  uint32_t bits = cluster_states->table ? 64 - cluster_states->table_shift + 2 : FIRST_TABLE_BITS;
+  size_t size = sizeof(vp_cluster_state *) << bits;
+  vp_cluster_state **table = vp_arena_take(astar->memory, &astar->arena, size);
+  if (!table) return false;
+  cluster_states->table = memset((void *)table, 0, size);
+  cluster_states->table_shift = 64 - bits;
+  for (uint32_t i = 0; i < cluster_states->list.count; i++)
+    *vp_cluster_state_place(cluster_states, cluster_states->list.items[i]->id) = cluster_states->list.items[i];
+  return true;
+}
+
+static void estimate_portals(const vp_astar *astar, vp_cluster_state *cluster_state) {
+  const vp_cluster *cluster = cluster_state->cluster;
+  const vp_heuristic *heuristic = &astar->heuristic;
+  vp_pos corner = cluster_state->corner, goal = heuristic->heuristic_targets[0].box.min;
+  if (vp_heuristic_lanes_serve(heuristic, corner) && !cluster->shift) {
+    cluster_state->estimate_base =
+        astar->profile->world->lanes->estimate(&heuristic->lane_slopes, vp_sub(goal, corner), cluster->places,
+                                               cluster->portal_count, cluster_state->portal_costs);
+    return;
+  }
+  cluster_state->estimate_base =
+      (int32_t)(vp_heuristic_read(heuristic, corner) / VP_COARSE_COST) - (VP_WIDEST_DISTANCE << cluster->shift);
+  for (uint32_t portal = 0; portal < (vp_cluster_state_is_wide(cluster_state) ? 2 : 1) * VP_PORTAL_LANES; portal++) {
+    int32_t lane = VP_CLOSED;
+    if (portal < cluster->portal_count) {
+      int32_t steps =
+          (int32_t)(vp_heuristic_read(heuristic, vp_add(corner, vp_portal_pos(cluster, portal))) / VP_COARSE_COST);
+      lane = vp_clamp((steps - cluster_state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
+    }
+    cluster_state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
+  }
+}
+
+static inline vp_cluster_state *start_cluster_state(vp_astar *astar, uint64_t name, vp_pos corner,
+                                                    const vp_cluster *cluster) {
+  vp_cluster_states *cluster_states = &astar->cluster_states;
+  uint8_t portals = cluster ? cluster->portal_count : 0;
+  if ((!cluster_states->table ||
+       cluster_states->list.count * TABLE_SLACK > UINT64_MAX >> cluster_states->table_shift) &&
+      !grow_table(astar))
+    return NULL;
+  vp_cluster_state *cluster_state =
+      vp_arena_take(astar->memory, &astar->arena,
+                    sizeof *cluster_state + (portals > VP_PORTAL_LANES ? 2 : 1) * sizeof(vp_portal_costs));
+  if (!cluster_state || !VP_PUSH(astar->memory, cluster_states->list, cluster_state)) return NULL;
+  *cluster_state = (vp_cluster_state){.id = name,
+                                      .distances = cluster ? vp_cluster_distances(cluster) : NULL,
+                                      .base = INT32_MAX,
+                                      .least = VP_CLOSED,
+                                      .cutoff = INT32_MAX,
+                                      .number = cluster_states->list.count - 1,
+                                      .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
+                                      .portal_count = portals,
+                                      .stride = portals,
+                                      .scale = cluster ? cluster->scale : 0,
+                                      .shift = cluster ? cluster->shift : 0,
+                                      .corner = corner,
+                                      .cluster = cluster};
+  if (cluster) estimate_portals(astar, cluster_state);
+  return *vp_cluster_state_place(cluster_states, name) = cluster_state;
+}
+
+static vp_cluster_state *start_supercluster_state(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
+  vp_cluster_state *cluster_state =
+      start_cluster_state(astar, vp_cluster_id(supercluster->serial, 0), corner, supercluster->as_cluster);
+  if (!cluster_state) return NULL;
+  astar->cluster_states.sectors.stride = sizeof(vp_entry);
+  cluster_state->same_sector = vp_map_value(&astar->cluster_states.sectors, corner);
+  if (!vp_map_put(astar->memory, &astar->cluster_states.sectors, corner, cluster_state->number + 1)) return NULL;
+  vp_retain(&(cluster_state->supercluster = supercluster)->refs);
+  cluster_state->stride = (uint8_t)vp_supercluster_stride(supercluster);
+
+  astar->chunks_touched += VP_SECTOR_WIDTH * VP_SECTOR_WIDTH / (VP_CHUNK * VP_CHUNK);
+  return cluster_state;
+}
 
 /* Whether a goal in the block's outskirts might lie in a small region, which a supercluster would pass over. */
 static vp_status may_lie_in_a_small_region(vp_astar *astar, const vp_resolved_goal *resolved, bool *may) {
@@ -28,18 +113,18 @@ static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
 
 /* In a world that stands still, a supercluster that nothing has come near needs no look at its tile refs. */
 static bool surely_holds(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  if (!astar->still_at) return false;
-  if (supercluster->checked_at != astar->still_at &&
-      !vp_undisturbed(astar->profile,
-                      vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach),
-                      supercluster->checked_at))
+  if (!astar->static_stamp) return false;
+  if (supercluster->checked_at != astar->static_stamp &&
+      !vp_columns_unchanged(astar->profile,
+                            vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach),
+                            supercluster->checked_at))
     return false;
-  supercluster->checked_at = astar->still_at;
+  supercluster->checked_at = astar->static_stamp;
   return true;
 }
 
 static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corner, uint32_t i) {
-  return vp_chunk_of(vp_add(corner, vp_target_pos(supercluster->plan.tile_refs[i].corner)));
+  return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->plan.tile_refs[i].corner)));
 }
 
 /* Taking its tile refs onto the tile set also keeps them from being freed under the search. */
@@ -92,7 +177,7 @@ static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corne
   for (uint32_t i = 0; may_be && i < plan->member_count; i++)
     name_in(astar->memory, plan->children[i].cluster, supercluster);
   vp_unlock(astar->profile->world);
-  if ((is_named || may_be) && astar->still_at) supercluster->checked_at = astar->still_at;
+  if ((is_named || may_be) && astar->static_stamp) supercluster->checked_at = astar->static_stamp;
 }
 
 static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
@@ -111,7 +196,7 @@ static vp_status build(vp_astar *astar, vp_search_tile *search_tile, uint32_t re
                                        (vp_placed_tile){search_tile->corner, search_tile->tile}, region, cluster)
            : VP_NO_MEMORY;
   if (status == VP_OK) {
-    vp_supercluster_scan_plan(scan);
+    vp_plan_supercluster(scan);
     *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->plan);
     status = *supercluster ? VP_OK : VP_NO_MEMORY;
   }
@@ -171,14 +256,16 @@ static vp_status cluster_state_supercluster_of(vp_astar *astar, supercluster_loo
     if ((in->candidates[age] = in->cluster->superclusters[age])) vp_retain(&in->candidates[age]->refs);
   vp_unlock(astar->profile->world);
   vp_status status = choose(astar, in, corner, &chosen);
-  if (chosen && chosen->as_cluster && !(*cluster_state = vp_start_supercluster_state(astar, chosen, corner)))
+  if (chosen && chosen->as_cluster && !(*cluster_state = start_supercluster_state(astar, chosen, corner)))
     status = VP_NO_MEMORY;
   for (int age = 0; age < 3; age++) vp_supercluster_release(astar->memory, in->candidates[age]);
   return status;
 }
 
-vp_status vp_lookup_supercluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
-                                 vp_cluster_state **cluster_state) {
+/* Gives the state of the supercluster that a region is a member of, or NULL if it is to be crossed by its own cluster.
+ */
+static vp_status lookup_supercluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
+                                     vp_cluster_state **cluster_state) {
   bool in_detail = search_tile->regions->list[region].size < VP_LARGE_REGION;
   if (!in_detail) VP_TRY(needs_detail(astar, search_tile->corner, &in_detail));
   return in_detail
@@ -202,14 +289,14 @@ static vp_status cluster_state_beyond(vp_astar *astar, const vp_super_portal *su
   if (cluster == &vp_no_cluster) return VP_OK;
   VP_TRY(cluster_state_supercluster_of(
       astar, &(supercluster_lookup){.cluster = cluster, .pos = end, .region = super_portal->member.region}, beyond));
-  return vp_run_context_check(astar->run_context);
+  return vp_check_time(astar->run_context);
 }
 
 vp_status vp_lookup_super_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal,
                                  vp_portal_lookup *landed) {
   const vp_super_portal *super_portal = &cluster_state->supercluster->plan.portals[portal];
   vp_cluster_state *found = NULL;
-  VP_TRY(cluster_state_beyond(astar, super_portal, vp_add(cluster_state->corner, vp_target_pos(super_portal->end)),
+  VP_TRY(cluster_state_beyond(astar, super_portal, vp_add(cluster_state->corner, vp_pos_of_short(super_portal->end)),
                               &found));
   if (found && found->id == (landed->portal_target & ~(uint64_t)VP_PORTAL_TARGET_RANK))
     return landed->cluster_state = found, VP_OK;
@@ -233,4 +320,53 @@ const uint8_t *vp_supercluster_entry_row(vp_astar *astar, const vp_cluster_state
   uint8_t *row = vp_arena_take(astar->memory, &astar->arena, cluster_state->stride * sizeof *row);
   if (row) vp_supercluster_write_row(cluster_state->supercluster, child, member.rank, row);
   return row;
+}
+
+static bool holds_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t region) {
+  for (uint32_t i = 0; i < search_tile->goal_count; i++) {
+    const vp_resolved_goal *resolved = &astar->goals->items[search_tile->goals[i]];
+    if (resolved->kind != VP_GOAL_CELL || vp_region_at(search_tile->tile, vp_index_of(resolved->pos)) == region)
+      return true;
+  }
+  return false;
+}
+
+vp_status vp_lookup_cluster(vp_astar *astar, vp_search_tile *search_tile, uint32_t region,
+                            vp_cluster_state **cluster_state) {
+  uint64_t name = vp_cluster_id(search_tile->serial, region);
+  if ((*cluster_state = vp_cluster_state_find(&astar->cluster_states, name))) return VP_OK;
+  vp_cluster *cluster =
+      holds_a_goal(astar, search_tile, region)
+          ? &vp_no_cluster
+          : vp_cluster_of(&astar->run_context->build, search_tile->tile, search_tile->regions, region);
+  if (!cluster) return VP_NO_MEMORY;
+  if (astar->options.superclusters && cluster != &vp_no_cluster)
+    VP_TRY(lookup_supercluster(astar, search_tile, region, cluster, cluster_state));
+  if (!*cluster_state) {
+    if (!(*cluster_state =
+              start_cluster_state(astar, name, search_tile->corner, cluster == &vp_no_cluster ? NULL : cluster)))
+      return VP_NO_MEMORY;
+
+    (*cluster_state)->region = (uint16_t)region;
+    astar->chunks_touched += !search_tile->has_cluster_states;
+    search_tile->has_cluster_states = true;
+  }
+  return vp_check_time(astar->run_context);
+}
+
+vp_status vp_lookup_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal,
+                           vp_portal_lookup *landed) {
+  vp_search_tile *search_tile;
+  vp_cluster_state *beyond = NULL;
+  uint64_t known = landed->portal_target;
+  VP_TRY(vp_tile_beyond(astar, cluster_state, portal, &search_tile));
+  landed->portal_target = VP_PORTAL_TARGET_IRREGULAR;
+  if (search_tile->by_cells || search_tile->tile->box_masks) return VP_OK;
+  vp_border b = {cluster_state->cluster, cluster_state->region, portal, search_tile->tile};
+  uint64_t portal_target = vp_portal_target_refresh(b, known);
+  if (portal_target & VP_PORTAL_TARGET_IRREGULAR) return VP_OK;
+  if (!(portal_target & VP_PORTAL_TARGET_DEAD_END) || search_tile->goal_count || astar->options.dead_ends)
+    VP_TRY(vp_lookup_cluster(astar, search_tile, (uint32_t)portal_target >> 16, &beyond));
+  if (!beyond || !beyond->supercluster) *landed = (vp_portal_lookup){portal_target, beyond};
+  return VP_OK;
 }

@@ -3,12 +3,11 @@
  *
  * Costs here are in steps, the unit of the finest cluster. A cluster state keeps them as 16-bit lanes about a base of
  * its own, in fixed blocks, so that the loops below have no branches and the compiler widens them. */
-#ifndef VP_SEARCH_VISIT_H
-#define VP_SEARCH_VISIT_H
+#ifndef VP_SEARCH_CLUSTER_STATE_H
+#define VP_SEARCH_CLUSTER_STATE_H
 
 #include "base/platform.h"
 #include "hierarchy/supercluster.h"
-#include "search/tile_set.h"
 
 #define VP_NO_CLUSTER_ENTRY UINT32_MAX
 #define VP_NO_PORTAL UINT32_MAX
@@ -55,8 +54,6 @@ void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *cluster_state
 void vp_cluster_states_free(vp_memory *memory, vp_cluster_states *cluster_states);
 size_t vp_cluster_states_size(const vp_cluster_states *cluster_states);
 
-static inline uint64_t vp_cluster_id(uint32_t serial, uint32_t region) { return (uint64_t)serial << 32 | region << 16; }
-
 static inline vp_cluster_state **vp_cluster_state_place(const vp_cluster_states *cluster_states, uint64_t name) {
   uint64_t place = name * 0x9E3779B97F4A7C15u >> cluster_states->table_shift;
   while (cluster_states->table[place] && cluster_states->table[place]->id != name)
@@ -86,17 +83,17 @@ static inline vp_pos vp_cluster_state_portal_pos(const vp_cluster_state *cluster
 }
 
 /* A row is read past its last portal, into lanes that count as passed. */
-static ALWAYS_INLINE void vp_portal_costs_lower(vp_portal_costs *restrict portal_costs, const uint8_t *restrict row,
-                                                int16_t scale, int16_t cost) {
+static VP_ALWAYS_INLINE void vp_portal_costs_lower(vp_portal_costs *restrict portal_costs, const uint8_t *restrict row,
+                                                   int16_t scale, int16_t cost) {
   for (int lane = 0; lane < VP_PORTAL_LANES; lane++) {
     int16_t through = (int16_t)(row[lane] * scale + cost);
     portal_costs->cost[lane] = (int16_t)(through < portal_costs->cost[lane] ? through : portal_costs->cost[lane]);
   }
 }
 
-static ALWAYS_INLINE int32_t vp_portal_costs_least(const vp_portal_costs *portal_costs) {
+static VP_ALWAYS_INLINE int32_t vp_portal_costs_least(const vp_portal_costs *portal_costs) {
   uint16_t least = UINT16_MAX;
-  ROLLED for (int lane = 0; lane < 16; lane++) {
+  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
     uint16_t low = (uint16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]),
              high = (uint16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]);
     low = high < low ? high : low;
@@ -108,9 +105,9 @@ static ALWAYS_INLINE int32_t vp_portal_costs_least(const vp_portal_costs *portal
 static const uint16_t VP_LANE_BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 
 /* A bit for each lane whose cost plus estimate is at most `last`. */
-static ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *portal_costs, int16_t last) {
+static VP_ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *portal_costs, int16_t last) {
   uint16_t low = 0, high = 0;
-  ROLLED for (int lane = 0; lane < 16; lane++) {
+  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
     low |=
         (uint16_t)(-((int16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]) <= last) & VP_LANE_BITS[lane]);
     high |= (uint16_t)(-((int16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]) <= last) &
@@ -119,16 +116,16 @@ static ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *portal_
   return low | (uint32_t)high << 16;
 }
 
-static ALWAYS_INLINE void vp_portal_costs_close(vp_portal_costs *portal_costs, uint32_t portals) {
+static VP_ALWAYS_INLINE void vp_portal_costs_close(vp_portal_costs *portal_costs, uint32_t portals) {
   uint16_t low = (uint16_t)portals, high = (uint16_t)(portals >> 16);
-  ROLLED for (int lane = 0; lane < 16; lane++) {
-    portal_costs->estimate[lane] = (int16_t)(portal_costs->estimate[lane] | (low & VP_LANE_BITS[lane] ? VP_PASSED : 0));
+  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
+    portal_costs->estimate[lane] = (int16_t)(portal_costs->estimate[lane] | (low & VP_LANE_BITS[lane] ? VP_CLOSED : 0));
     portal_costs->estimate[lane + 16] =
-        (int16_t)(portal_costs->estimate[lane + 16] | (high & VP_LANE_BITS[lane] ? VP_PASSED : 0));
+        (int16_t)(portal_costs->estimate[lane + 16] | (high & VP_LANE_BITS[lane] ? VP_CLOSED : 0));
   }
 }
 
-static ALWAYS_INLINE int32_t vp_cluster_state_least(const vp_cluster_state *cluster_state) {
+static VP_ALWAYS_INLINE int32_t vp_cluster_state_least(const vp_cluster_state *cluster_state) {
   int32_t least = vp_portal_costs_least(cluster_state->portal_costs);
   return vp_cluster_state_is_wide(cluster_state) ? vp_min(least, vp_portal_costs_least(cluster_state->portal_costs + 1))
                                                  : least;

@@ -3,11 +3,12 @@
  * A packed node is a cost in the upper half of a word, and in the lower a cell of one chunk or of those round it: six
  * bits each of y, x and z, from the corner of the lowest of them. A packed arc is an arc that one addition takes a
  * packed node along. */
-#ifndef VP_SEARCH_HOPS_H
-#define VP_SEARCH_HOPS_H
+#ifndef VP_SEARCH_DENSE_TILE_H
+#define VP_SEARCH_DENSE_TILE_H
 
 #include "base/platform.h"
 #include "tile/tile.h"
+#include "world/world.h"
 
 typedef uint64_t vp_packed_node, vp_packed_arc;
 
@@ -48,7 +49,7 @@ static inline uint32_t vp_packed_node_cell(vp_packed_node packed_node) {
 }
 
 /* The nodes before `x` in a tile's row. With `counts_bits`, which is a constant, by the processor's instruction. */
-static ALWAYS_INLINE uint32_t vp_row_node(uint32_t row, uint32_t x, const bool counts_bits) {
+static VP_ALWAYS_INLINE uint32_t vp_row_node(uint32_t row, uint32_t x, const bool counts_bits) {
   uint32_t before = row & ((1u << x) - 1);
 #ifdef VP_HAS_AVX2
   if (counts_bits) return (row >> 16) + (uint32_t)__builtin_popcount(before);

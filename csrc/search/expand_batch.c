@@ -3,8 +3,10 @@
  * One cell after another, each step waits for memory and for the step before it. But such a search takes every cell
  * whose estimate is below the answer, and takes again any that it has taken too soon, so the first few in the queue
  * can be taken together. Whatever is unusual is left to vp_expand_cell(). */
+#include "search/expand_batch.h"
+
 #include "search/dense_tile.h"
-#include "search/states.h"
+#include "search/nodes.h"
 
 enum { MOST_CANDIDATES = 64, LEVEL_DEPTH = VP_ONE / 2 };
 
@@ -82,7 +84,7 @@ static bool is_over_limits(vp_astar *astar, const candidate *b) {
                                                  .arrival = VP_BY_ARC});
 }
 
-static ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate *candidates, uint64_t chosen) {
+static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate *candidates, uint64_t chosen) {
   if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + MOST_CANDIDATES)) return false;
   vp_label *labels = astar->labels.items;
   for (; chosen; chosen &= chosen - 1) {
@@ -119,7 +121,8 @@ static uint32_t width_at(vp_astar *astar, uint32_t estimate, uint64_t until) {
 }
 
 /* Takes cells from the queue, up to one that is unusual. */
-static ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uint64_t until, const bool counts_bits) {
+static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uint64_t until,
+                                            const bool counts_bits) {
   uint32_t count = 0, width = 0;
   while (!vp_queue_empty(&astar->queue)) {
     uint64_t item = vp_queue_pop(&astar->queue);
@@ -147,8 +150,8 @@ static ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uin
   return count;
 }
 
-static ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken, uint32_t count,
-                                       const bool counts_bits) {
+static VP_ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken, uint32_t count,
+                                          const bool counts_bits) {
   candidate candidates[MOST_CANDIDATES], *next = candidates;
   uint64_t cheaper = 0, bit = 1;
   for (const taken_cell *from = taken; from < taken + count; from++) {
@@ -175,7 +178,7 @@ static ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken,
   return accept_candidates(astar, candidates, cheaper);
 }
 
-static ALWAYS_INLINE vp_status mow(vp_astar *astar, uint64_t until, const bool counts_bits) {
+static VP_ALWAYS_INLINE vp_status mow(vp_astar *astar, uint64_t until, const bool counts_bits) {
   vp_batches *batches = &astar->batches;
   while (!batches->left_count) {
     if (astar->expansions >= until || vp_queue_empty(&astar->queue)) return VP_OK;

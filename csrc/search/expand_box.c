@@ -1,5 +1,9 @@
 /* The steps from a box in the common case: an agent that edits nothing, no move banned, and no limit on the cost. */
+#include "search/expand_box.h"
+
+#include "base/status.h"
 #include "search/nodes.h"
+#include "search/relax.h"
 
 enum { ARCS_AT_A_TIME = 32 };
 

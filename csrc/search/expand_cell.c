@@ -1,5 +1,10 @@
 /* The search's steps from a single cell. */
-#include "search/states.h"
+#include "search/expand_cell.h"
+
+#include "base/status.h"
+#include "search/expand_edits.h"
+#include "search/nodes.h"
+#include "search/relax.h"
 
 enum { ARCS_AT_A_TIME = 32 };
 

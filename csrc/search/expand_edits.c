@@ -1,5 +1,11 @@
 /* The search's steps from a box of a volume, and from any cell for an agent that edits. */
+#include "search/expand_edits.h"
+
+#include "base/status.h"
+#include "search/expand_box.h"
 #include "search/nodes.h"
+#include "search/recent_edits.h"
+#include "search/relax.h"
 
 enum {
   EDITS_RECALLED = 12,

@@ -1,5 +1,9 @@
 /* Turns the stops on the way that was found into steps. A cluster is crossed by following its first moves. */
-#include "search/astar_state.h"
+#include "search/extract.h"
+
+#include "base/status.h"
+#include "hierarchy/cluster_build.h"
+#include "search/abstract_path.h"
 
 /* The steps are written to the A* search's own buffer, since how many they are is only known afterwards. */
 typedef struct {
@@ -98,9 +102,9 @@ static void cap_costs(vp_waypoints *steps) {
         steps->items[i - 1].cost == VP_COST_CEILING ? VP_COST_CEILING : vp_capped(steps->items[i].cost);
 }
 
-vp_status vp_astar_trace(vp_astar *astar, uint32_t label, vp_waypoints *steps, bool *needs_replay) {
+vp_status vp_extract_path(vp_astar *astar, uint32_t label, vp_waypoints *steps, bool *needs_replay) {
   vp_waypoints *written = &astar->written;
-  if (!vp_astar_abstract_path(astar, label) || !VP_RESERVE(astar->memory, *written, 1)) return VP_NO_MEMORY;
+  if (!vp_list_abstract_path(astar, label) || !VP_RESERVE(astar->memory, *written, 1)) return VP_NO_MEMORY;
   const vp_abstract_node *abstract_nodes = astar->abstract_path.items;
   prefetch_first_moves(abstract_nodes, astar->abstract_path.count);
   tracer t = {.directed_moves = astar->profile->rules.directed_moves.items, .pos = abstract_nodes->pos};
@@ -122,15 +126,15 @@ vp_status vp_astar_trace(vp_astar *astar, uint32_t label, vp_waypoints *steps, b
   return steps->items ? VP_OK : VP_NO_MEMORY;
 }
 
-vp_status vp_astar_trace_route(vp_astar *astar, uint32_t label, vp_waypoints *steps) {
-  if (!vp_astar_abstract_path(astar, label)) return VP_NO_MEMORY;
+vp_status vp_extract_route(vp_astar *astar, uint32_t label, vp_waypoints *steps) {
+  if (!vp_list_abstract_path(astar, label)) return VP_NO_MEMORY;
   steps->count = 0;
   for (uint32_t i = 0, region = 0, before = 0; i < astar->abstract_path.count; i++, before = region) {
     const vp_abstract_node *at = &astar->abstract_path.items[i];
     uint32_t cell = vp_index_of(at->pos), type = vp_node_type(at->tile, vp_node_at(at->tile, cell));
     /* A volume's regions are dear to find, and there a change of type tells nearly as much. */
     if (!at->tile->box_masks && !vp_regions_of(&astar->run_context->build, (vp_tile *)at->tile)) return VP_NO_MEMORY;
-    VP_TRY(vp_run_context_check(astar->run_context));
+    VP_TRY(vp_check_time(astar->run_context));
     region = at->tile->box_masks ? type : vp_member_at(at->tile, cell).region;
     if (i && i + 1 < astar->abstract_path.count && vp_same(vp_chunk_of(at->pos), vp_chunk_of(at[-1].pos)) &&
         region == before)

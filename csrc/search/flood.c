@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/status.h"
+
 enum {
   ROUNDS_AHEAD = 8, /* a cell that is dearer than so many rounds waits in the heap */
   NODE_BITS = 12,
@@ -220,7 +222,7 @@ static vp_status follow_all(vp_flood *flood, vp_front_cell from) {
 }
 
 /* Goes through the batch as far as the first cell that needs follow_all(). */
-static ALWAYS_INLINE void follow_packed_arcs(vp_flood *flood, const bool counts_bits) {
+static VP_ALWAYS_INLINE void follow_packed_arcs(vp_flood *flood, const bool counts_bits) {
   vp_candidate *candidate = flood->candidates.items + flood->candidates.count,
                *room_end = flood->candidates.items + flood->candidates.capacity;
   const vp_front_cell *from = flood->batch + flood->batch_done, *end = flood->batch + flood->batch_count;
@@ -318,7 +320,7 @@ static bool choose_batch(vp_flood *flood, uint32_t most) {
   return true;
 }
 
-vp_status vp_flood_spread(vp_flood *flood, vp_run_context *run_context, uint32_t most, uint64_t *steps) {
+vp_status vp_flood_expand(vp_flood *flood, vp_run_context *run_context, uint32_t most, uint64_t *steps) {
   flood->run_context = run_context;
   if (!VP_RESERVE(memory_of(flood), flood->candidates, (size_t)VP_FLOOD_BATCH) ||
       (!flood->batch_count && !choose_batch(flood, most)))

@@ -90,7 +90,7 @@ typedef struct {
 void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within);
 vp_status vp_flood_seed(vp_flood *flood, vp_run_context *run_context, vp_pos pos);
 /* Takes a batch of at most `most` cells, or finishes one that was interrupted, and adds them to `steps`. */
-vp_status vp_flood_spread(vp_flood *flood, vp_run_context *run_context, uint32_t most, uint64_t *steps);
+vp_status vp_flood_expand(vp_flood *flood, vp_run_context *run_context, uint32_t most, uint64_t *steps);
 uint32_t vp_flood_count(const vp_flood *flood);
 /* Whether a marked cell might have more arcs if more were loaded. */
 bool vp_flood_met_unknown(const vp_flood *flood);

@@ -1,5 +1,7 @@
 #include "search/goals.h"
 
+#include "base/status.h"
+
 vp_status vp_goals_learn_materials(vp_profile *profile, vp_goals *goals) {
   vp_world *world = profile->world;
   if (goals->material_count == world->materials.count) return VP_OK;
@@ -48,7 +50,7 @@ void vp_goals_free(vp_memory *memory, vp_goals *goals) {
 
 static vp_box beside_body(const vp_rules *rules) { return vp_box_grow(rules->body, vp_box_around(vp_at(0, 0, 0), 1)); }
 
-void vp_goals_settle(vp_goals *goals, vp_pos start) {
+void vp_goals_set_boxes(vp_goals *goals, vp_pos start) {
   for (vp_resolved_goal *resolved = goals->items; resolved < goals->items + goals->count; resolved++) {
     if (resolved->kind == VP_GOAL_MATERIAL) resolved->pos = start;
     resolved->box = vp_resolved_goal_bounded(resolved) ? vp_box_around(resolved->pos, (int32_t)resolved->radius)
@@ -137,7 +139,7 @@ vp_status vp_goals_met(const vp_goals *goals, vp_run_context *run_context, const
   *goal = VP_NO_GOAL;
   for (uint32_t i = 0; i < search_tile->goal_count && *goal == VP_NO_GOAL; i++)
     if (vp_resolved_goal_met(goals, &goals->items[search_tile->goals[i]], pos)) *goal = search_tile->goals[i];
-  return vp_view_settle(goals->view, run_context->build.wanted);
+  return vp_view_report(goals->view, run_context->build.wanted);
 }
 
 static double distance_of(const vp_resolved_goal *resolved, vp_box box) {

@@ -1,5 +1,5 @@
 /* The estimate that steers a search. It never exceeds the true cost, by the bound that it is given. */
-#include "search/goals.h"
+#include "search/heuristic.h"
 
 /* Past this many useful links, the rest share one heuristic target without being ranked. */
 enum { MOST_LINKS_RANKED = 64 };

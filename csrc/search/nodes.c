@@ -1,6 +1,8 @@
 /* Keeps the best way to each box, and to each cell that the plain steps do not settle by themselves. */
 #include "search/nodes.h"
 
+#include "base/status.h"
+
 enum { PAGES = VP_CHUNK_CELLS / VP_PAGE_CELLS };
 
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
@@ -28,22 +30,48 @@ uint32_t vp_split_at_goals(const vp_astar *astar, const vp_search_tile *search_t
   return box_mask;
 }
 
-vp_status vp_relax_cell(vp_astar *astar, const vp_label *label, uint32_t node, uint32_t facing) {
-  vp_search_tile *search_tile = label->search_tile;
-  uint32_t box_mask = vp_search_tile_has_boxes(search_tile) ? vp_box_mask_at(astar, search_tile, label->cell) : 0,
-           states = astar->options.states;
-  vp_node_state *unhindered = vp_states_of(astar, search_tile, label->cell & ~box_mask, node);
-  if (!unhindered) return VP_NO_MEMORY;
-  vp_node_state *state = unhindered + (!label->since_edit || states == 1 ? 0 : states == VP_FACINGS ? 1 + facing : 1);
-  if (label->cost >= state->best || label->cost >= unhindered->best) return VP_OK;
-  uint32_t estimate = label->cost + vp_heuristic_read(&astar->heuristic, vp_label_pos(label)) + label->depth * VP_ONE,
-           score = box_mask ? estimate : label->cost;
-  if (score >= state->best || score >= unhindered->best || vp_astar_over_limits(astar, label)) return VP_OK;
-  if (state->label != VP_NO_LABEL && astar->labels.items[state->label].closed && !astar->options.reopens) return VP_OK;
-  state->best = score;
-  vp_label *queued = vp_enqueue(astar, state, estimate);
-  if (!queued) return VP_NO_MEMORY;
-  *queued = *label;
-  queued->box_mask = (uint16_t)box_mask;
+vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile) {
+  const vp_astar_options *options = &astar->options;
+  vp_box chunk = vp_chunk_box(vp_chunk_of(search_tile->corner));
+  search_tile->goal_count = 0;
+  if (vp_box_has(astar->goal_corners, search_tile->corner))
+    VP_TRY(vp_goals_list(astar->goals, astar->memory, &astar->arena, search_tile));
+  search_tile->states = NULL;
+  search_tile->pages = NULL;
+  search_tile->cleared = 0;
+  search_tile->dense_tile = NULL;
+
+  search_tile->inside = !options->has_within || vp_box_holds(options->within, chunk);
+  search_tile->by_cells =
+      !search_tile->inside || (chunk.min.x <= options->by_cells.max.x && vp_boxes_touch(options->by_cells, chunk));
+  if (search_tile->tile->box_masks) {
+    search_tile->by_cells |= !options->strides || (search_tile->goal_count && astar->heuristic.away);
+  } else {
+    search_tile->by_cells |= !options->clusters;
+  }
+  astar->chunks_touched += search_tile->by_cells || search_tile->tile->box_masks;
+  search_tile->attempt = astar->attempt;
   return VP_OK;
+}
+
+static void note_cut(vp_astar *astar, vp_limit limit) {
+  if (!astar->limit_hit) astar->limit_hit = limit;
+}
+
+bool vp_astar_over_limits(vp_astar *astar, const vp_label *label) {
+  const vp_astar_options *options = &astar->options;
+  vp_pos pos = vp_label_pos(label);
+  vp_limit limit = VP_LIMIT_NONE;
+  if (!label->search_tile->inside && !vp_box_has(options->within, pos) && label->arrival != VP_BY_START)
+    limit = VP_LIMIT_WITHIN;
+  else if (label->blocks > options->blocks)
+    limit = VP_LIMIT_BLOCKS;
+  else if (label->cost > VP_COST_CEILING ||
+           (label->arrival != VP_BY_START &&
+            label->cost - label->blocks * options->block_penalty +
+                    (astar->prunes ? vp_heuristic_full(&astar->true_heuristic, pos) : 0) >
+                options->max_cost))
+    limit = VP_LIMIT_MAX_COST;
+  note_cut(astar, limit);
+  return limit != VP_LIMIT_NONE;
 }

@@ -1,5 +1,7 @@
 #include "search/proof.h"
 
+#include "base/status.h"
+
 /* Once one side has run out among unloaded cells there is no way through what is loaded. The other side gets this
  * many more chunks to prove that there is none at all. */
 enum { SEARCH_TILES_AFTER_DOUBT = 128, EFFORT_OF_SCAN = 64 };
@@ -69,7 +71,7 @@ static vp_status step_forward(vp_proof *proof, vp_run_context *run_context) {
   proof->paused_at_goal |= found == VP_OK;
   proof->goal_exists |= found == VP_OK;
   if (found != VP_NOT_FOUND) return found;
-  VP_TRY(vp_reach_set_spread(side, run_context));
+  VP_TRY(vp_reach_set_expand(side, run_context));
   proof->paused_at_goal = false;
   return VP_PENDING;
 }
@@ -107,7 +109,7 @@ static vp_status seed_next(vp_proof *proof, vp_run_context *run_context) {
 static vp_status step_backward(vp_proof *proof, vp_run_context *run_context, bool each_goal) {
   if (proof->seeded < proof->goals->count) return seed_next(proof, run_context);
   if (!has_cell(vp_reach_set_next(&proof->sides[1]), proof->start)) {
-    VP_TRY(vp_reach_set_spread(&proof->sides[1], run_context));
+    VP_TRY(vp_reach_set_expand(&proof->sides[1], run_context));
     return VP_PENDING;
   }
   proof->one_sided = true;
@@ -120,18 +122,18 @@ static vp_status conclude(vp_proof *proof, bool forward_spent, bool backward_spe
   if (backward_spent && !backward->unknown) return proof->goal_exists ? VP_UNREACHABLE : VP_BAD_GOAL;
   if (forward_spent && !forward->unknown) return proof->goal_exists || backward_spent ? VP_UNREACHABLE : VP_PENDING;
   if (!forward_spent && !backward_spent) return VP_PENDING;
-  if (!proof->search_tiles_when_spent) proof->search_tiles_when_spent = vp_proof_search_tiles(proof) + 1;
+  if (!proof->search_tiles_when_spent) proof->search_tiles_when_spent = vp_proof_tile_count(proof) + 1;
   bool both = forward_spent && (backward_spent || proof->one_sided);
-  return both || vp_proof_search_tiles(proof) > proof->search_tiles_when_spent + SEARCH_TILES_AFTER_DOUBT ? VP_UNLOADED
-                                                                                                          : VP_PENDING;
+  return both || vp_proof_tile_count(proof) > proof->search_tiles_when_spent + SEARCH_TILES_AFTER_DOUBT ? VP_UNLOADED
+                                                                                                        : VP_PENDING;
 }
 
 vp_status vp_proof_step(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal) {
   vp_reach_set *forward = &proof->sides[0], *backward = &proof->sides[1];
   if (!proof->started) VP_TRY(vp_reach_set_add(forward, run_context, proof->start));
   proof->started = true;
-  bool forward_spent = vp_reach_set_spent(forward);
-  bool backward_spent = !proof->one_sided && proof->seeded == proof->goals->count && vp_reach_set_spent(backward);
+  bool forward_spent = vp_reach_set_exhausted(forward);
+  bool backward_spent = !proof->one_sided && proof->seeded == proof->goals->count && vp_reach_set_exhausted(backward);
   vp_status answer = conclude(proof, forward_spent, backward_spent);
   if (answer != VP_PENDING) return answer;
   if (backward_only && proof->one_sided) return VP_NOT_FOUND;

@@ -1,6 +1,8 @@
+#include "search/reach_set.h"
+
 #include <string.h>
 
-#include "search/proof.h"
+#include "base/status.h"
 
 /* Effort is counted in about the time of one step of the search for a path. */
 enum { EFFORT_OF_REGION = 8, EFFORT_OF_BUILD = 512 };
@@ -68,7 +70,7 @@ static vp_status follow_links(vp_reach_set *reach_set, vp_run_context *run_conte
   const vp_tile *tile = search_tile->tile;
   const vp_region_edges *edges = &search_tile->regions->edges;
   for (uint32_t i = edges->first[from.region]; i < edges->first[from.region + 1]; i++) {
-    vp_pos to = vp_target_pos(edges->targets[i]);
+    vp_pos to = vp_pos_of_short(edges->targets[i]);
     if (!vp_box_has(reach_set->bounds, vp_chunk_of(vp_add(search_tile->corner, to)))) continue;
     VP_TRY(vp_tile_set_near(&reach_set->tile_set, run_context, search_tile, to, &beyond));
     VP_TRY(add_cell(reach_set, run_context, beyond, vp_index_of(to), false));
@@ -80,7 +82,7 @@ static vp_status follow_links(vp_reach_set *reach_set, vp_run_context *run_conte
   return VP_OK;
 }
 
-vp_status vp_reach_set_spread(vp_reach_set *reach_set, vp_run_context *run_context) {
+vp_status vp_reach_set_expand(vp_reach_set *reach_set, vp_run_context *run_context) {
   uint32_t builds = run_context->build.builds;
   vp_status status = follow_links(reach_set, run_context, vp_reach_set_next(reach_set));
   reach_set->effort += (uint64_t)EFFORT_OF_BUILD * (run_context->build.builds - builds);

@@ -1,6 +1,6 @@
 /* Keeps a digger or builder from undoing its own last steps. It is a quick test on geometry alone; the finished path
  * is replayed on the real cells, which catches the rest. */
-#include "search/astar_state.h"
+#include "search/recent_edits.h"
 
 enum { STEPS_RECALLED = 12 };
 

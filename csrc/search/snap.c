@@ -1,5 +1,8 @@
 #include "search/snap.h"
 
+#include "base/status.h"
+#include "tile/cache.h"
+
 static void scan_tile(vp_snap_scan *scan, const vp_rules *rules, const vp_tile *tile, vp_pos corner) {
   for (uint32_t node = 0; node < tile->node_count; node++) {
     vp_pos pos = vp_add(corner, vp_local(tile->cells[node]));
@@ -26,7 +29,7 @@ static vp_status scan_shell(vp_snap_scan *scan, vp_run_context *run_context, vp_
     if (vp_box_has(inner, chunk) ||
         vp_distance2(vp_box_nearest(vp_chunk_box(chunk), scan->centre), scan->centre) > scan->distance2)
       continue;
-    VP_TRY(vp_run_context_check(run_context));
+    VP_TRY(vp_check_time(run_context));
     vp_tile *tile;
     vp_status status = vp_tile_get(&run_context->build, chunk, false, &tile);
     VP_TRY(lacking ? vp_defer_wants(&run_context->build, status, lacking) : status);
@@ -55,13 +58,13 @@ vp_status vp_nearest_place(vp_run_context *run_context, double radius, vp_snap_s
 }
 
 static bool is_free(vp_cell_eval *cell_eval, vp_pos cell) {
-  const vp_trait *trait = vp_cell_eval_cell(cell_eval, cell);
+  const vp_trait *trait = vp_eval_cell(cell_eval, cell);
   return !vp_trait_is(trait, VP_TRAIT_STOPS) && (!trait->shape.top || trait->shape.bottom);
 }
 
 /* Tries one position, and notes where a doubt arose. */
 static bool try_place(vp_cell_eval *cell_eval, vp_pos pos, uint32_t edits, vp_snap_scan *scan) {
-  vp_tribool answer = vp_cell_eval_place(cell_eval, pos, edits);
+  vp_tribool answer = vp_eval_place(cell_eval, pos, edits);
   if (answer == VP_MAYBE && !scan->unknown) scan->unknown = true, scan->doubted = pos;
   scan->found = answer == VP_YES;
   scan->best = pos;
@@ -74,7 +77,7 @@ static bool sink_or_rise(vp_cell_eval *cell_eval, vp_pos pos, vp_snap_scan *scan
   for (int32_t down = 1; down <= depth + 1 && is_free(cell_eval, vp_raised(pos, 1 - down)) && !scan->unknown; down++) {
     vp_pos below = vp_raised(pos, -down);
     if (down > depth &&
-        down * VP_SIXTEENTHS - vp_cell_eval_feet(cell_eval, below) > vp_max(cell_eval->rules->fall, VP_SIXTEENTHS / 2))
+        down * VP_SIXTEENTHS - vp_eval_feet(cell_eval, below) > vp_max(cell_eval->rules->fall, VP_SIXTEENTHS / 2))
       break;
     if (try_place(cell_eval, below, VP_AS_IT_IS, scan)) return true;
   }
@@ -83,8 +86,8 @@ static bool sink_or_rise(vp_cell_eval *cell_eval, vp_pos pos, vp_snap_scan *scan
 
 static vp_pos unloaded_chunk_near(vp_cell_eval *cell_eval, vp_pos pos) {
   vp_box near = vp_box_shift(cell_eval->rules->place_reach, pos);
-  if (!vp_trait_is(vp_cell_eval_cell(cell_eval, pos), VP_TAG_UNLOADED)) VP_EACH(cell, near)
-  if (vp_trait_is(vp_cell_eval_cell(cell_eval, cell), VP_TAG_UNLOADED)) return vp_corner_of(vp_chunk_of(cell));
+  if (!vp_trait_is(vp_eval_cell(cell_eval, pos), VP_TAG_UNLOADED)) VP_EACH(cell, near)
+  if (vp_trait_is(vp_eval_cell(cell_eval, cell), VP_TAG_UNLOADED)) return vp_corner_of(vp_chunk_of(cell));
   return vp_corner_of(vp_chunk_of(pos));
 }
 
@@ -95,7 +98,7 @@ vp_status vp_snap_end(vp_cell_eval *cell_eval, vp_run_context *run_context, vp_s
   if (!try_place(cell_eval, *pos, edits, &scan) && !scan.unknown && how.snap == VP_SNAP_SINK)
     sink_or_rise(cell_eval, *pos, &scan);
   if (scan.unknown) scan.doubted = unloaded_chunk_near(cell_eval, scan.doubted);
-  VP_TRY(vp_view_settle(cell_eval->view, run_context->build.wanted));
+  VP_TRY(vp_view_report(cell_eval->view, run_context->build.wanted));
   if (!scan.found && how.snap == VP_SNAP_NEAREST) return vp_nearest_place(run_context, how.radius, how.snap_scan, pos);
   if (scan.found || scan.unknown) *pos = scan.found ? scan.best : scan.doubted;
   return scan.found ? VP_OK : scan.unknown ? VP_UNLOADED : VP_NOT_FOUND;

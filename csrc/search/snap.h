@@ -1,8 +1,9 @@
 /* Moves the ends of a query to places where the agent can be. */
-#ifndef VP_SEARCH_ENDS_H
-#define VP_SEARCH_ENDS_H
+#ifndef VP_SEARCH_SNAP_H
+#define VP_SEARCH_SNAP_H
 
-#include "search/tile_set.h"
+#include "rules/cell_eval.h"
+#include "tile/build_context.h"
 
 /* How far a look for the nearest place has come. All zero at first. */
 typedef struct {

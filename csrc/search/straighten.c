@@ -1,8 +1,11 @@
 /* Takes the slack out of a path: windows of steps, short ones first, are replaced by the
  * straight line between their ends wherever that can be followed and costs less. */
+#include "search/straighten.h"
+
 #include <string.h>
 
-#include "search/astar_state.h"
+#include "base/status.h"
+#include "search/nodes.h"
 
 enum { LONGEST_WINDOW = 256, SHORTEST_FLAT = 12, WORTH_TRYING = VP_ONE / 8 };
 enum { MOST_ROUNDS = 3, STEPS_FOR_A_ROUND = 320 };
@@ -92,7 +95,7 @@ static vp_status pull_windows(vp_astar *astar, vp_waypoints *steps, uint32_t win
 }
 
 /* On open level ground, the side-step to a portal is plain to see. */
-vp_status vp_astar_straighten_flats(vp_astar *astar, vp_waypoints *steps) {
+vp_status vp_straighten_flats(vp_astar *astar, vp_waypoints *steps) {
   for (uint32_t first = 0, last; first + SHORTEST_FLAT < steps->count; first = last + 1) {
     const vp_waypoint *items = steps->items;
     /* From the far end back, which on rough ground soon shows that no stretch starts before that. */
@@ -106,7 +109,7 @@ vp_status vp_astar_straighten_flats(vp_astar *astar, vp_waypoints *steps) {
   return VP_OK;
 }
 
-vp_status vp_astar_straighten(vp_astar *astar, vp_waypoints *steps) {
+vp_status vp_straighten(vp_astar *astar, vp_waypoints *steps) {
   static const uint32_t WINDOWS[] = {8, 24, 64, LONGEST_WINDOW, 96, 36, 12};
   for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS; i++) VP_TRY(pull_windows(astar, steps, WINDOWS[i]));
   /* A path that was hard to find winds round much, and a little more time hardly shows. Each round has other windows,

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/status.h"
+#include "tile/cache.h"
+
 enum { FEWEST_PLACES = 128, MOST_PLACES_KEPT = 1 << 12 };
 
 static bool grow_table(vp_memory *memory, vp_tile_set *tile_set) {
@@ -43,7 +46,7 @@ vp_status vp_tile_set_add(vp_tile_set *tile_set, vp_run_context *run_context, vp
   /* Regions and clusters come to about three times their tile. */
   if (run_context->build.profile->world->budget && !tile->shared)
     tile_set->held += vp_alloc_size(tile) * (tile->box_masks ? 1 : 4);
-  return vp_run_context_check(run_context);
+  return vp_check_time(run_context);
 }
 
 bool vp_tile_set_current(const vp_tile_set *tile_set, vp_profile *profile) {

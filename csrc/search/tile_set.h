@@ -1,27 +1,8 @@
 /* The tiles that one search holds, in one direction. They do not change under it and are not evicted. */
-#ifndef VP_SEARCH_SHELF_H
-#define VP_SEARCH_SHELF_H
+#ifndef VP_SEARCH_TILE_SET_H
+#define VP_SEARCH_TILE_SET_H
 
 #include "tile/regions.h"
-
-/* Whoever is running a search just now: the host or a worker. */
-typedef struct {
-  vp_build_context build;
-  double deadline; /* 0 for none */
-  uint32_t builds_timed;
-} vp_run_context;
-
-static inline bool vp_run_context_late(const vp_run_context *run_context) {
-  return run_context->deadline > 0 && vp_clock() >= run_context->deadline;
-}
-
-/* VP_PENDING once building has used up the run context's time. Whatever called it is repeated later, and finds it
- * built. */
-static inline vp_status vp_run_context_check(vp_run_context *run_context) {
-  if (run_context->builds_timed == run_context->build.builds) return VP_OK;
-  run_context->builds_timed = run_context->build.builds;
-  return vp_run_context_late(run_context) ? VP_PENDING : VP_OK;
-}
 
 typedef struct vp_search_tile {
   vp_pos corner;
@@ -98,7 +79,7 @@ static inline vp_status vp_tile_set_near(vp_tile_set *tile_set, vp_run_context *
 static inline vp_status vp_search_tile_regions(vp_run_context *run_context, vp_search_tile *search_tile) {
   if (search_tile->regions) return VP_OK;
   search_tile->regions = vp_regions_of(&run_context->build, search_tile->tile);
-  return search_tile->regions ? vp_run_context_check(run_context) : VP_NO_MEMORY;
+  return search_tile->regions ? vp_check_time(run_context) : VP_NO_MEMORY;
 }
 
 /* Whether every tile on the tile set is still the kind's own for its chunk. */

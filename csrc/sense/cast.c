@@ -2,6 +2,10 @@
  * All sums are about the start's cell, so they are as exact at the world's edge as at its middle. */
 #include "sense/cast.h"
 
+#include "base/status.h"
+#include "tile/agent.h"
+#include "world/materials.h"
+
 /* A box that only touches, as feet do a floor, must not strike; and a game's units round. */
 #define SKIN 1e-6
 #define SEAM 1e-9

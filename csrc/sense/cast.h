@@ -2,7 +2,8 @@
 #ifndef VP_SENSE_CAST_H
 #define VP_SENSE_CAST_H
 
-#include "tile/profile.h"
+#include "rules/traits.h"
+#include "world/view.h"
 
 typedef struct {
   vp_view *view;

@@ -1,19 +1,22 @@
 /* Why an agent can or cannot be at a place, or make one move. Of the moves that are refused, it tells of the one that
  * came nearest to being allowed. */
+#include "base/status.h"
+#include "rules/move_eval.h"
 #include "sense/words.h"
+#include "tile/agent.h"
 
 static void say_type_refused(vp_speaker *s, uint32_t index, vp_pos pos) {
   const vp_type *type = &s->cell_eval->rules->types.items[index];
   vp_say_name(s, type->name);
   vp_say(s, ": ");
-  if (vp_cell_eval_rule(s->cell_eval, type->where, pos, 0, NULL) == VP_YES)
+  if (vp_eval_rule(s->cell_eval, type->where, pos, 0, NULL) == VP_YES)
     vp_say(s, "the body would be in void or unloaded cells");
   else
     vp_say_why_not(s, type->where, pos, 0, NULL);
 }
 
 static bool is_place(vp_speaker *s, vp_pos pos) {
-  return vp_cell_eval_place(s->cell_eval, pos, VP_AFTER_ANY_EDIT) == VP_YES;
+  return vp_eval_place(s->cell_eval, pos, VP_AFTER_ANY_EDIT) == VP_YES;
 }
 
 static bool explain_place(vp_speaker *s, vp_pos pos) {
@@ -28,7 +31,7 @@ static bool explain_place(vp_speaker *s, vp_pos pos) {
   vp_say(s, allowed ? " is a place for " : " is no place to be; ");
   for (uint32_t i = 0; i < rules->types.count; i++) {
     const vp_type *type = &rules->types.items[i];
-    if (type->where == VP_NO_RULE || (allowed && vp_cell_eval_type(s->cell_eval, i, pos) != VP_YES)) continue;
+    if (type->where == VP_NO_RULE || (allowed && vp_eval_type(s->cell_eval, i, pos) != VP_YES)) continue;
     vp_say(s, !said++ ? "" : allowed ? ", " : "; ");
     if (allowed)
       vp_say_name(s, type->name), vp_say(s, EDITS[type->edit]);
@@ -41,7 +44,7 @@ static bool explain_place(vp_speaker *s, vp_pos pos) {
 
 static bool any_type_holds(vp_cell_eval *cell_eval, vp_type_list list, vp_pos pos) {
   for (uint32_t i = 0; i < list.count; i++)
-    if (vp_cell_eval_type(cell_eval, cell_eval->rules->type_lists.items[list.first + i], pos) == VP_YES) return true;
+    if (vp_eval_type(cell_eval, cell_eval->rules->type_lists.items[list.first + i], pos) == VP_YES) return true;
   return false;
 }
 
@@ -55,13 +58,12 @@ static vp_move_result try_directed_move(vp_cell_eval *cell_eval, const vp_direct
                                         vp_pos to) {
   int32_t dy = to.y - from.y;
   if (dy >= directed_move->min_dy && dy <= directed_move->max_dy)
-    return vp_cell_eval_move(cell_eval, directed_move, from, dy);
+    return vp_eval_move(cell_eval, directed_move, from, dy);
   vp_refusal refusal = !any_type_holds(cell_eval, directed_move->from, from) ? VP_REFUSED_FROM
                        : !any_type_holds(cell_eval, directed_move->into, to) ? VP_REFUSED_INTO
                                                                              : VP_REFUSED_RISE;
   return (vp_move_result){.refusal = refusal,
-                          .rise = dy * VP_SIXTEENTHS + vp_cell_eval_feet(cell_eval, to) -
-                                  vp_cell_eval_feet(cell_eval, from)};
+                          .rise = dy * VP_SIXTEENTHS + vp_eval_feet(cell_eval, to) - vp_eval_feet(cell_eval, from)};
 }
 
 static int32_t shortfall(const attempt *a) {
@@ -96,7 +98,7 @@ static void say_wrong_types(vp_speaker *s, const char *end, vp_type_list list, v
   vp_say(s, end);
   for (uint32_t i = 0; i < list.count; i++) {
     uint32_t type = s->cell_eval->rules->type_lists.items[list.first + i];
-    if (vp_cell_eval_type(s->cell_eval, type, pos) == VP_YES) continue;
+    if (vp_eval_type(s->cell_eval, type, pos) == VP_YES) continue;
     vp_say(s, "; ");
     say_type_refused(s, type, pos);
   }
@@ -116,7 +118,7 @@ static bool find_struck(vp_cell_eval *cell_eval, vp_pos from, const vp_swept *sw
                         vp_pos *cell) {
   vp_box cells = vp_swept_cells(swept);
   VP_EACH(offset, cells) {
-    const vp_trait *seen = vp_cell_eval_seen(cell_eval, from, swept, offset);
+    const vp_trait *seen = vp_eval_seen(cell_eval, from, swept, offset);
     *cell = vp_add(from, offset);
     if (seen && (seen->flags & mask) == flags) return true;
   }
@@ -125,15 +127,14 @@ static bool find_struck(vp_cell_eval *cell_eval, vp_pos from, const vp_swept *sw
 
 static void say_directed_move_barred(vp_speaker *s, const attempt *a, vp_pos from, vp_pos to) {
   const vp_directed_move *directed_move = a->directed_move;
-  if (vp_cell_eval_rule(s->cell_eval, directed_move->when, from, directed_move->turn, &a->move_result.swept) !=
-      VP_YES) {
+  if (vp_eval_rule(s->cell_eval, directed_move->when, from, directed_move->turn, &a->move_result.swept) != VP_YES) {
     vp_say_why_not(s, directed_move->when, from, directed_move->turn, &a->move_result.swept);
     return;
   }
   vp_pos cell;
   if (directed_move->when != VP_NO_RULE ||
       !find_struck(s->cell_eval, from, &a->move_result.swept, 1u << VP_TRAIT_SHAPED, 1u << VP_TRAIT_SHAPED, &cell))
-    for (cell = vp_at(to.x, from.y - 1, to.z); cell.y > to.y && !vp_cell_eval_stops(s->cell_eval, cell);) cell.y--;
+    for (cell = vp_at(to.x, from.y - 1, to.z); cell.y > to.y && !vp_eval_stops(s->cell_eval, cell);) cell.y--;
   vp_say(s, "on the way, ");
   vp_say_cell(s, cell);
 }
@@ -171,7 +172,7 @@ static void say_zone(vp_speaker *s, const vp_directed_move *directed_move, vp_po
 static void say_refusal(vp_speaker *s, const attempt *a, vp_pos from, vp_pos to) {
   vp_say_name(s, a->directed_move->action);
   vp_say(s, ": ");
-  vp_cell_eval_assume(s->cell_eval, a->move_result.assumed, from);
+  vp_eval_assume(s->cell_eval, a->move_result.assumed, from);
   switch (a->move_result.refusal) {
   case VP_REFUSED_FROM: say_wrong_types(s, "it cannot start there", a->directed_move->from, from); break;
   case VP_REFUSED_INTO: say_wrong_types(s, "it cannot end there", a->directed_move->into, to); break;
@@ -194,7 +195,7 @@ static bool find_link(vp_cell_eval *cell_eval, vp_pos from, vp_pos to, vp_direct
     if (vp_same(directed_links.items[i].to, to) && (!found || directed_links.items[i].cost < best->cost))
       *best = directed_links.items[i], found = true;
   VP_DISCARD(&cell_eval->view->world->memory, directed_links);
-  return found && vp_cell_eval_place(cell_eval, to, VP_AS_IT_IS) == VP_YES;
+  return found && vp_eval_place(cell_eval, to, VP_AS_IT_IS) == VP_YES;
 }
 
 static bool is_linked(const vp_world *world, vp_pos from, vp_pos to) {

@@ -1,7 +1,10 @@
 /* Places that meet a condition, in shells outward from a point, so that a near find costs little in a wide radius. */
-#include "search/proof.h"
+#include "base/status.h"
+#include "rules/conditions.h"
+#include "search/reach_set.h"
 #include "search/snap.h"
 #include "sense/cast.h"
+#include "tile/agent.h"
 
 enum { SHELL = 4, DETOUR = 32 /* cells past the radius */ };
 
@@ -108,7 +111,7 @@ static bool in_view_chunk(finder *f, vp_point point) {
 static bool is_hidden(finder *f, vp_pos pos) {
   const double inset = 0.25 / VP_SIXTEENTHS;
   vp_box body = vp_box_shift(f->rules.body, pos);
-  double feet = pos.y - 0.5 + (double)vp_cell_eval_feet(&f->eval_session.cell_eval, pos) / VP_SIXTEENTHS,
+  double feet = pos.y - 0.5 + (double)vp_eval_feet(&f->eval_session.cell_eval, pos) / VP_SIXTEENTHS,
          height = (double)f->rules.height / VP_SIXTEENTHS;
   vp_point low = {body.min.x - 0.5 + inset, feet + inset, body.min.z - 0.5 + inset};
   vp_point high = {body.max.x + 0.5 - inset, feet + height - inset, body.max.z + 0.5 - inset};
@@ -144,15 +147,15 @@ static bool has_reached(const vp_reach_set *reach_set, vp_pos pos) {
 
 /* Spreads over regions only as far as this place needs; the next one goes on from there. */
 static vp_status is_reached(finder *f, vp_pos pos, bool *reached) {
-  while (!(*reached = has_reached(&f->reached, pos)) && !vp_reach_set_spent(&f->reached))
-    VP_TRY(vp_reach_set_spread(&f->reached, &f->run_context));
+  while (!(*reached = has_reached(&f->reached, pos)) && !vp_reach_set_exhausted(&f->reached))
+    VP_TRY(vp_reach_set_expand(&f->reached, &f->run_context));
   return VP_OK;
 }
 
 static vp_status examine(finder *f, vp_pos pos, bool *good) {
   vp_cell_eval cell_eval = {.rules = &f->rules, .traits = f->traits, .view = &f->eval_session.view};
-  *good = vp_cell_eval_rule(&cell_eval, f->where, pos, 0, NULL) == VP_YES &&
-          vp_cell_eval_place(&f->eval_session.cell_eval, pos, VP_AS_IT_IS) == VP_YES &&
+  *good = vp_eval_rule(&cell_eval, f->where, pos, 0, NULL) == VP_YES &&
+          vp_eval_place(&f->eval_session.cell_eval, pos, VP_AS_IT_IS) == VP_YES &&
           (!f->query->hidden || is_hidden(f, pos));
   return *good && f->query->reachable && vp_view_status(&f->eval_session.view) == VP_OK ? is_reached(f, pos, good)
                                                                                         : VP_OK;

@@ -44,8 +44,7 @@ static void say_needed(vp_speaker *s, int32_t sixteenths) {
 }
 
 static const vp_material_record *record_at(const vp_speaker *s, vp_pos cell) {
-  return s->cell_eval->view->world->materials
-      .items[vp_cell_eval_cell(s->cell_eval, cell) - s->cell_eval->traits->items];
+  return s->cell_eval->view->world->materials.items[vp_eval_cell(s->cell_eval, cell) - s->cell_eval->traits->items];
 }
 
 void vp_say_cell(vp_speaker *s, vp_pos cell) {
@@ -65,7 +64,7 @@ typedef struct {
 } claim;
 
 static bool holds(const vp_speaker *s, uint32_t rule, const claim *c) {
-  return vp_cell_eval_rule(s->cell_eval, rule, c->pos, c->turn, c->swept) == VP_YES;
+  return vp_eval_rule(s->cell_eval, rule, c->pos, c->turn, c->swept) == VP_YES;
 }
 
 static bool any_operand_holds(const vp_speaker *s, const vp_rule *rule, const claim *c) {
@@ -97,7 +96,7 @@ static void say_operands(vp_speaker *s, const vp_rule *rule, claim c, uint32_t m
   uint32_t said = 0;
   for (uint32_t i = rule->first; i < rule->first + rule->count && said < most && s->length + 1 < VP_MAX_EXPLANATION;
        i++) {
-    vp_tribool answer = vp_cell_eval_rule(s->cell_eval, i, c.pos, c.turn, c.swept);
+    vp_tribool answer = vp_eval_rule(s->cell_eval, i, c.pos, c.turn, c.swept);
     if (answer == (c.holds ? VP_NO : VP_YES)) continue;
     vp_say(s, said++ ? ", and " : "");
     say_why(s, i, c);
@@ -107,14 +106,14 @@ static void say_operands(vp_speaker *s, const vp_rule *rule, claim c, uint32_t m
 
 /* Whether a key puts its test to the material of this cell. */
 static bool is_tested(const vp_speaker *s, vp_condition_kind kind, vp_pos pos, const vp_swept *swept, vp_pos offset) {
-  const vp_trait *trait = vp_cell_eval_cell(s->cell_eval, vp_add(pos, offset));
+  const vp_trait *trait = vp_eval_cell(s->cell_eval, vp_add(pos, offset));
   bool shaped = vp_trait_is(trait, VP_TRAIT_SHAPED);
   if (kind == VP_IF_FLOOR || kind == VP_IF_TOUCH) return offset.y == (trait->shape.low ? 0 : -1);
   if ((kind == VP_IF_FEET || kind == VP_IF_FOOTPRINT) && offset.y) return false;
   if (kind == VP_IF_SWEPT && !shaped && vp_swept_at_ends(swept, offset)) return false;
   if (kind == VP_IF_SWEPT_TOP && offset.y != vp_div16(vp_swept_column(swept, offset.x, offset.z).high - 1))
     return false;
-  return vp_cell_eval_seen(s->cell_eval, pos, swept, offset) == trait;
+  return vp_eval_seen(s->cell_eval, pos, swept, offset) == trait;
 }
 
 /* The lowest cell of a key whose test has the claim's verdict. */
@@ -132,7 +131,7 @@ static bool find_witness(const vp_speaker *s, const vp_rule *rule, const claim *
 
 /* If a solid is in the way only of the body's upper part, says how much room there is under it. */
 static bool say_headroom(vp_speaker *s, vp_pos pos, const vp_swept *swept, vp_pos offset) {
-  const vp_shape *shape = &vp_cell_eval_cell(s->cell_eval, vp_add(pos, offset))->shape;
+  const vp_shape *shape = &vp_eval_cell(s->cell_eval, vp_add(pos, offset))->shape;
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
   int32_t room = offset.y * VP_SIXTEENTHS + shape->bottom - column.low;
   if (!shape->top || room <= 0) return false;
@@ -150,7 +149,7 @@ static void say_key(vp_speaker *s, const vp_rule *rule, claim c) {
       [VP_IF_BODY] = "in the body", [VP_IF_PART] = "in the body",      [VP_IF_FLOOR] = "under the feet",
       [VP_IF_FEET] = "at the feet", [VP_IF_FOOTPRINT] = "at the feet", [VP_IF_TOUCH] = "beside the body",
       [VP_IF_SWEPT] = "on the way", [VP_IF_SWEPT_TOP] = "on the way"};
-  vp_swept swept = rule->kind >= VP_IF_SWEPT && c.swept ? *c.swept : vp_cell_eval_body(s->cell_eval, c.pos);
+  vp_swept swept = rule->kind >= VP_IF_SWEPT && c.swept ? *c.swept : vp_eval_body(s->cell_eval, c.pos);
   vp_pos offset;
   if (!find_witness(s, rule, &c, &swept, &offset)) {
     vp_say(s, c.holds ? "something " : "nothing ");
@@ -162,7 +161,7 @@ static void say_key(vp_speaker *s, const vp_rule *rule, claim c) {
   }
   bool needs_room = !c.holds && (rule->kind == VP_IF_BODY || rule->kind == VP_IF_SWEPT);
   bool cleared_by_edit = s->cell_eval->rules->edits >> VP_EDIT_DIG & 1 &&
-                         vp_trait_is(vp_cell_eval_cell(s->cell_eval, vp_add(c.pos, offset)), VP_TAG_DIGGABLE);
+                         vp_trait_is(vp_eval_cell(s->cell_eval, vp_add(c.pos, offset)), VP_TAG_DIGGABLE);
   if (needs_room && (!cleared_by_edit || rule->count == 1) && say_headroom(s, c.pos, &swept, offset)) return;
   vp_say(s, rule->kind == VP_IF_TOUCH && !c.holds ? "nothing beside the body will do, and " : "");
   vp_say(s, PLACES[rule->kind == VP_IF_TOUCH ? VP_IF_FLOOR : rule->kind]);

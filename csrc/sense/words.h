@@ -4,7 +4,7 @@
 #ifndef VP_SENSE_WORDS_H
 #define VP_SENSE_WORDS_H
 
-#include "tile/profile.h"
+#include "rules/cell_eval.h"
 
 /* Text past VP_MAX_EXPLANATION is dropped. */
 typedef struct {
@@ -23,7 +23,7 @@ void vp_say_decimal(vp_speaker *speaker, int64_t value);
 void vp_say_height(vp_speaker *speaker, int32_t sixteenths);
 /* As "(1, 2, 3) is 'stone'". */
 void vp_say_cell(vp_speaker *speaker, vp_pos cell);
-/* For a rule that does not hold. The arguments are those of vp_cell_eval_rule(). */
+/* For a rule that does not hold. The arguments are those of vp_eval_rule(). */
 void vp_say_why_not(vp_speaker *speaker, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
 
 #endif

@@ -1,5 +1,10 @@
 /* Agents, and the kinds that they share. */
-#include "tile/profile.h"
+#include "tile/agent.h"
+
+#include "base/status.h"
+#include "rules/compile.h"
+#include "rules/predicates.h"
+#include "tile/cache.h"
 
 /* A script may make the same agent anew for each query, and should find its tiles still there. */
 enum { IDLE_PROFILES_KEPT = 8 };
@@ -149,18 +154,6 @@ vp_status vp_eval_session_close(vp_eval_session *eval_session, vp_status status)
   if (vp_view_status(view) != VP_OK) status = view->failed ? VP_NO_MEMORY : vp_world_ask(view->world, &view->wanted);
   vp_view_free(view);
   return status;
-}
-
-void vp_build_scratch_free(vp_memory *memory, vp_build_scratch *scratch) {
-  vp_view_free(&scratch->view);
-  vp_plane_scratch_free(memory, &scratch->planes);
-  VP_DISCARD(memory, scratch->arcs);
-  VP_DISCARD(memory, scratch->own_arcs);
-  VP_DISCARD(memory, scratch->pool);
-  VP_DISCARD(memory, scratch->directed_links);
-  VP_DISCARD(memory, scratch->unknown_chunks);
-  vp_index_free(memory, &scratch->arc_index);
-  vp_index_free(memory, &scratch->list_index);
 }
 
 bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {

@@ -1,6 +1,6 @@
 /* What the files that give a tile builder's nodes their lists of arcs share. */
-#ifndef VP_GRAPH_LISTER_H
-#define VP_GRAPH_LISTER_H
+#ifndef VP_TILE_ARC_BUILDER_H
+#define VP_TILE_ARC_BUILDER_H
 
 #include <string.h>
 
@@ -74,10 +74,5 @@ static inline uint32_t vp_keep_list(vp_arc_builder *arc_builder, const uint32_t 
   arc_builder->scratch->pool.count += length;
   return place;
 }
-
-/* varied.c */
-void vp_find_run_starts(const vp_arc_builder *arc_builder, vp_plane *run_starts);
-/* judged_arcs.c */
-uint32_t vp_list_from_cell_eval(vp_arc_builder *arc_builder, uint32_t cell);
 
 #endif

@@ -1,5 +1,9 @@
 /* Gives each node its list of arcs: among cubes from the move planes, and only where a cell is varied. */
-#include "tile/arc_builder.h"
+#include "tile/arcs.h"
+
+#include "rules/move_eval.h"
+#include "tile/run_starts.h"
+#include "tile/shape_arcs.h"
 
 enum { ARC_MEMO_BITS = 10 };
 
@@ -39,7 +43,7 @@ static uint32_t priced_arc(vp_arc_builder *arc_builder, vp_arc_template *arc_tem
   vp_cell_eval *cell_eval = &arc_builder->builder->cell_eval;
   vp_arc arc = arc_template->arc;
   uint64_t cost =
-      arc_builder->factored ? vp_cell_eval_factored(cell_eval, vp_add(pos, arc_template->end), 0, arc.cost) : arc.cost;
+      arc_builder->factored ? vp_eval_factored_cost(cell_eval, vp_add(pos, arc_template->end), 0, arc.cost) : arc.cost;
   for (uint32_t i = 0; i < arc_template->dug_count; i++)
     cost += vp_trait_of(cell_eval->traits, vp_view_material(cell_eval->view, vp_add(pos, arc_template->dug[i])))->dig;
   if (cost == arc.cost) return arc_template->number;

@@ -1,9 +1,9 @@
 /* The boxes of a volume. In a box, every cell has the same arcs at the same costs: no rule tells them apart. Each edge
  * is a power of two by itself, so the cells along a flat wall or floor are sheets, and those along a corner are rods.
  */
-#include <string.h>
+#include "tile/boxes.h"
 
-#include "tile/tile.h"
+#include <string.h>
 
 #define NO_LIST UINT32_MAX
 enum { HALF_A_CHUNK = 0x777 }; /* as a span */

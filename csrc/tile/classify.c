@@ -1,61 +1,7 @@
 /* Finds a chunk's nodes and the cells of each move as bit planes, and what of that is in doubt. */
+#include "tile/classify.h"
+
 #include <string.h>
-
-#include "tile/tile_builder.h"
-
-enum { UNPACKED_MARGIN = 6 };
-
-vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *directed_move, int32_t dy) {
-  return vp_box_grow(vp_box_of(vp_at(0, 0, 0), vp_tile_builder_offset(builder, directed_move, dy)),
-                     builder->profile->rules.end_reach);
-}
-
-static bool block_may_hold(const vp_tile_builder *builder, vp_chunk_data data, bool (*test)(const vp_trait *)) {
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&data, &count);
-  for (uint32_t i = 0; i < count; i++)
-    if (test(vp_trait_of(builder->cell_eval.traits, palette[i]))) return true;
-  return false;
-}
-
-static vp_box chunks_in_reach(const vp_tile_builder *builder) {
-  return vp_box_chunks(vp_box_grow(vp_chunk_box(builder->chunk), builder->reach));
-}
-
-static bool bears_on(const vp_tile_builder *builder, vp_pos chunk, const vp_plane *cells) {
-  if (cells == &vp_all_cells) return true;
-  vp_box readers = vp_box_grow(vp_chunk_box(vp_sub(chunk, builder->chunk)), vp_box_mirror(builder->reach));
-  return builder->plane_eval.kernels->touches(cells, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))));
-}
-
-bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *)) {
-  vp_box chunks = chunks_in_reach(builder);
-  VP_EACH(chunk, chunks) {
-    if (bears_on(builder, chunk, cells) &&
-        block_may_hold(builder, vp_view_chunk_at(builder->cell_eval.view, chunk)->data, test))
-      return true;
-  }
-  return false;
-}
-
-static bool is_unloaded(const vp_trait *trait) { return vp_trait_is(trait, VP_TAG_UNLOADED); }
-
-void vp_tile_builder_note_unknown(vp_tile_builder *builder, vp_box local, vp_box reach) {
-  vp_view *view = builder->cell_eval.view;
-  vp_box chunks = vp_box_chunks(vp_box_grow(vp_box_shift(local, builder->corner), reach));
-  VP_EACH(chunk, chunks) {
-    vp_view_chunk *view_chunk = vp_view_chunk_at(view, chunk);
-    if (view_chunk->unknown || !block_may_hold(builder, view_chunk->data, is_unloaded)) continue;
-    view_chunk->unknown = view->has_unknown = true;
-    vp_view_want(view, view_chunk);
-  }
-}
-
-void vp_tile_builder_unpack(vp_tile_builder *builder) {
-  vp_box near = vp_box_meet(builder->reach, vp_box_around(vp_at(0, 0, 0), UNPACKED_MARGIN));
-  if (!builder->cell_eval.view->dense_size.x)
-    vp_view_unpack(builder->cell_eval.view, vp_box_grow(vp_chunk_box(builder->chunk), near));
-}
 
 static void doubt_cells(vp_tile_builder *builder, const vp_plane *cells, vp_box reach) {
   if (cells == &vp_no_cells) return;
@@ -122,7 +68,7 @@ static const vp_plane *find_special(vp_tile_builder *builder, const vp_plane *ce
   vp_plane *near = vp_plane_eval_plane(&builder->plane_eval);
   if (!near) return &vp_no_cells;
   memset(near, 0, sizeof *near);
-  vp_box chunks = chunks_in_reach(builder);
+  vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH(chunk, chunks) paint_near_special(builder, chunk, near);
   return builder->plane_eval.kernels->both(near, near, cells);
 }
@@ -133,7 +79,7 @@ static vp_tribool cell_eval_types(vp_tile_builder *builder, uint32_t cell) {
   for (int edited = 0; edited < 2; edited++)
     for (uint32_t type = 0; type < rules->types.count && best != VP_YES; type++) {
       if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) continue;
-      best = vp_either(best, vp_cell_eval_type(&builder->cell_eval, type, vp_add(builder->corner, vp_local(cell))));
+      best = vp_either(best, vp_eval_type(&builder->cell_eval, type, vp_add(builder->corner, vp_local(cell))));
       set_type(builder, cell, type);
     }
   return best;

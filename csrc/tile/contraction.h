@@ -1,10 +1,10 @@
 /* The first steps towards a tile's regions and links. Nodes that two-way arcs join are put together in contracted
  * nodes, each of which lies within one region. Only the few arcs that leave a contracted node, its spans, need be
  * looked at again. */
-#ifndef VP_GRAPH_CLUMPS_H
-#define VP_GRAPH_CLUMPS_H
+#ifndef VP_TILE_CONTRACTION_H
+#define VP_TILE_CONTRACTION_H
 
-#include "tile/regions.h"
+#include "tile/build_context.h"
 
 enum { VP_NOWHERE = VP_CHUNK_CELLS };
 
@@ -22,9 +22,5 @@ typedef struct {
 
 /* clumps.c. False without memory. */
 bool vp_contract_nodes(vp_build_context *context, const vp_tile *tile, vp_contraction *contraction);
-
-/* links.c: the links of `count` regions, in the build scratch's scratch. False without memory. */
-bool vp_find_region_edges(vp_build_context *context, const vp_tile *tile, vp_contraction *contraction,
-                          const uint16_t *region_of, uint32_t count, vp_region_edges *edges);
 
 #endif

@@ -1,7 +1,7 @@
 /* The times that it takes to dig the cells round a node, packed into one number. Nodes with the same number and the
  * same moves have the same arcs, and in ragged ground that spares pricing most of them. */
-#ifndef VP_GRAPH_GRADES_H
-#define VP_GRAPH_GRADES_H
+#ifndef VP_TILE_DIG_CLASSES_H
+#define VP_TILE_DIG_CLASSES_H
 
 #include "tile/tile_builder.h"
 

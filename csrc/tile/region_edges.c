@@ -1,7 +1,7 @@
 /* Links regions: the same moves lead to another region of the chunk and across its border. */
-#include <string.h>
+#include "tile/region_edges.h"
 
-#include "tile/contraction.h"
+#include <string.h>
 
 /* Targets within this margin of the chunk are listed once for each region; farther ones may repeat. */
 enum { MARGIN = 2, SIDE = 16 + 2 * MARGIN, NEAR_CELLS = SIDE * SIDE * SIDE };
@@ -29,7 +29,7 @@ bool vp_find_region_edges(vp_build_context *context, const vp_tile *tile, vp_con
   uint16_t *seen = vp_scratch_take(context, (far + 1) * sizeof *seen);
   uint32_t *first = vp_scratch_take(context, (count + 1) * sizeof *first), written = 0;
   vp_cross_arc *sorted = vp_scratch_take(context, contraction->cross_arc_count * sizeof *sorted);
-  vp_target *targets = vp_scratch_take(context, contraction->cross_arc_count * sizeof *targets);
+  vp_short_pos *targets = vp_scratch_take(context, contraction->cross_arc_count * sizeof *targets);
   if (!seen || !first || !sorted || !targets) return false;
   uint32_t exit_arcs = sort_exit_arcs(contraction, region_of, count, first, sorted);
   memset(seen, 0, (far + 1) * sizeof *seen);
@@ -41,7 +41,7 @@ bool vp_find_region_edges(vp_build_context *context, const vp_tile *tile, vp_con
     size_t place = ((x < SIDE) & (y < SIDE) & (z < SIDE)) ? x + SIDE * (y + SIDE * z) : far;
     place = cross_arc.to == VP_NOWHERE ? place : NEAR_CELLS + (size_t)region_of[cross_arc.to];
     uint16_t mark = (uint16_t)(region_of[cross_arc.from] + 1);
-    targets[written] = vp_target_of(end);
+    targets[written] = vp_short_pos_of(end);
     written += ((seen[place] != mark) | (place == far)) & ((cross_arc.to != VP_NOWHERE) | !vp_is_local(end));
     seen[place] = mark;
     first[mark] = written;

@@ -1,8 +1,10 @@
 /* Finds the regions of a tile. */
+#include "tile/regions.h"
+
 #include <string.h>
 
 #include "base/components.h"
-#include "tile/contraction.h"
+#include "tile/region_edges.h"
 
 /* The contracted nodes, and the spans that stay in the chunk and in their type. */
 static bool join_contracted_nodes(vp_build_context *context, const vp_tile *tile, const vp_contraction *contraction,

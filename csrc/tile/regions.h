@@ -3,10 +3,10 @@
  * A region is a largest set of nodes of one type that can all reach each other without leaving it. The regions with
  * their links, and each cluster, are built when first needed and then never change. Of two threads that build the same
  * part, one keeps its work. */
-#ifndef VP_GRAPH_REGIONS_H
-#define VP_GRAPH_REGIONS_H
+#ifndef VP_TILE_REGIONS_H
+#define VP_TILE_REGIONS_H
 
-#include "tile/profile.h"
+#include "tile/build_context.h"
 
 typedef struct {
   uint16_t first, size; /* in `members` */
@@ -23,14 +23,16 @@ typedef struct {
 /* Where a move out of a region ends. */
 typedef struct {
   int16_t x, y, z; /* about the chunk's corner */
-} vp_target;
+} vp_short_pos;
 
-static inline vp_pos vp_target_pos(vp_target target) { return vp_at(target.x, target.y, target.z); }
-static inline vp_target vp_target_of(vp_pos pos) { return (vp_target){(int16_t)pos.x, (int16_t)pos.y, (int16_t)pos.z}; }
+static inline vp_pos vp_pos_of_short(vp_short_pos target) { return vp_at(target.x, target.y, target.z); }
+static inline vp_short_pos vp_short_pos_of(vp_pos pos) {
+  return (vp_short_pos){(int16_t)pos.x, (int16_t)pos.y, (int16_t)pos.z};
+}
 
 /* For each region, a cell of every other region that one move leads to. Links of the world are the tile's links. */
 typedef struct {
-  const vp_target *targets;
+  const vp_short_pos *targets;
   const uint32_t *first; /* one more than there are regions */
 } vp_region_edges;
 
@@ -64,12 +66,6 @@ static inline vp_membership vp_member_at(const vp_tile *tile, uint32_t cell) {
 }
 void vp_regions_free(vp_memory *memory, vp_regions *regions);
 size_t vp_regions_size(vp_regions *regions);
-
-/* Scratch for building one part; it is given back by the next vp_scratch_reset(). */
-static inline void vp_scratch_reset(vp_build_context *context) { vp_arena_reset(&context->scratch->planes.arena); }
-static inline void *vp_scratch_take(vp_build_context *context, size_t size) {
-  return vp_arena_take(&context->profile->world->memory, &context->scratch->planes.arena, size);
-}
 
 /* Stores `made` in an atomic pointer that was NULL, or frees it and takes what another thread stored first. */
 #define VP_PUBLISH(memory, place, made, first)                                                                         \

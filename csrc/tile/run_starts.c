@@ -1,6 +1,6 @@
 /* Most cells of a volume or a plain have the same list of arcs as the cell before them. This finds the others, the
  * "varied" cells, where a plane or a price changes. */
-#include "tile/arc_builder.h"
+#include "tile/run_starts.h"
 
 /* Marks the cells that differ from their predecessor: the one before in x, or else in y, or else in z. */
 static void mark_changes(vp_plane *restrict run_starts, const vp_plane *restrict plane) {

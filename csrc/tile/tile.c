@@ -1,4 +1,6 @@
 /* Compares, measures and frees finished tiles. */
+#include "tile/tile.h"
+
 #include <string.h>
 
 #include "tile/regions.h"

@@ -3,10 +3,11 @@
  * It is a function of the cells around the chunk alone, and names targets by cell, so that rebuilding one chunk
  * leaves nothing dangling in another. It never changes, but for parts that are added once, atomically, when first
  * needed. A backward tile has the same nodes and regions, and each arc leads to where a move starts. */
-#ifndef VP_GRAPH_CHART_H
-#define VP_GRAPH_CHART_H
+#ifndef VP_TILE_TILE_H
+#define VP_TILE_TILE_H
 
-#include "rules/cell_eval.h"
+#include "base/plane.h"
+#include "rules/rules.h"
 
 #define VP_NO_NODE UINT32_MAX
 /* So many numbers past the end of any list may be read, to copy it in whole vectors. */
@@ -89,8 +90,6 @@ enum { VP_BOX_MASKS = 512 };
 static inline vp_box vp_box_around_cell(uint32_t cell, uint32_t box_mask) {
   return (vp_box){vp_local(cell & ~box_mask), vp_local(cell | box_mask)};
 }
-/* boxes.c: merges cells whose list is the same into boxes. */
-void vp_find_boxes(const vp_tile *tile, uint16_t box_masks[VP_BOX_MASKS]);
 
 /* False may only mean that they are not simple to compare. */
 bool vp_tiles_equal(const vp_tile *a, const vp_tile *b);

@@ -1,7 +1,12 @@
 /* Builds one chunk's tile: opens a tile builder, and takes it through the steps that draft.h names. */
+#include "tile/tile_build.h"
+
 #include <string.h>
 
-#include "tile/tile_builder.h"
+#include "base/status.h"
+#include "tile/arcs.h"
+#include "tile/classify.h"
+#include "tile/tile_pack.h"
 
 /* A declined chunk that holds a known background matters wherever it was read. */
 static bool list_doubted(vp_build_scratch *scratch, bool *saw_absent) {
@@ -59,7 +64,7 @@ static vp_status draw_up(vp_profile *profile, vp_tile_builder *builder, vp_tile 
     builder->reach = profile->rules.place_reach;
   }
   if (!list_doubted(scratch, &saw_absent)) return VP_NO_MEMORY;
-  *tile = vp_tile_builder_pack(profile, builder, saw_absent);
+  *tile = vp_tile_pack(profile, builder, saw_absent);
   return *tile ? VP_OK : VP_NO_MEMORY;
 }
 

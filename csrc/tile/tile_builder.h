@@ -1,8 +1,9 @@
 /* A tile in the making. survey.c finds its nodes and moves as bit planes, arcs.c turns those into each node's list
  * of arcs, and assemble.c packs the result. */
-#ifndef VP_GRAPH_DRAFT_H
-#define VP_GRAPH_DRAFT_H
+#ifndef VP_TILE_TILE_BUILDER_H
+#define VP_TILE_TILE_BUILDER_H
 
+#include "rules/cell_eval.h"
 #include "tile/profile.h"
 
 /* With no more nodes than this, a tile is a volume only for an agent that digs or builds. */
@@ -33,12 +34,6 @@ typedef struct {
   uint32_t lists[VP_CHUNK_CELLS]; /* by node */
   uint8_t types[VP_CHUNK_CELLS];  /* by cell, if they are mixed */
 } vp_tile_builder;
-
-/* Whether either has succeeded is for the build scratch's view to say. */
-void vp_classify(vp_tile_builder *builder);
-void vp_list_arcs(vp_tile_builder *builder);
-/* The finished tile, which may be one that the kind shares among chunks, or NULL for want of memory. */
-vp_tile *vp_tile_builder_pack(vp_profile *profile, const vp_tile_builder *builder, bool saw_absent);
 
 /* masks.c: for each of some cells, a bit for each plane that has it, in whole words. A plane may be NULL. NULL without
  * memory.
@@ -71,6 +66,10 @@ static inline vp_arc vp_tile_builder_arc(const vp_tile_builder *builder, uint32_
                   (uint16_t)directed_move_index,
                   (uint8_t)feet,
                   (uint8_t)directed_move->edit};
+}
+
+static inline vp_box vp_tile_builder_chunks(const vp_tile_builder *builder) {
+  return vp_box_chunks(vp_box_grow(vp_chunk_box(builder->chunk), builder->reach));
 }
 
 #endif

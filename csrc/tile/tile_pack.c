@@ -1,7 +1,9 @@
 /* Packs a tile builder into a tile: one allocation. */
+#include "tile/tile_pack.h"
+
 #include <string.h>
 
-#include "tile/tile_builder.h"
+#include "tile/boxes.h"
 
 /* Past VP_VOLUME_NODES a chunk is searched by boxes: portals do not suit borders that are whole faces. A search
  * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
@@ -150,7 +152,7 @@ static vp_tile *pack_shared(vp_profile *profile, const vp_tile_builder *builder)
   return tile ? tile : pack(builder, true);
 }
 
-vp_tile *vp_tile_builder_pack(vp_profile *profile, const vp_tile_builder *builder, bool saw_absent) {
+vp_tile *vp_tile_pack(vp_profile *profile, const vp_tile_builder *builder, bool saw_absent) {
   bool shareable = !builder->scratch->unknown_chunks.count && (!builder->node_count || is_one_box(builder));
   return shareable ? pack_shared(profile, builder) : pack(builder, saw_absent);
 }

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#include "base/status.h"
+#include "world/chunks.h"
+#include "world/materials.h"
+
 enum { EDITED = 1, AWAITED = 2, PLANE_BYTES = 2 * VP_CHUNK_ROWS };
 static const uint8_t MAGIC[4] = {'V', 'P', 'C', 1};
 

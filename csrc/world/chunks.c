@@ -1,7 +1,25 @@
 /* Reading and editing cells. Bulk edits take the lock for one chunk at a time, so that workers go on. */
+#include "world/chunks.h"
+
 #include <string.h>
 
-#include "world/world.h"
+#include "base/status.h"
+#include "world/materials.h"
+
+vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
+  for (uint32_t i = 0; i < world->loading.count; i++)
+    if (vp_same(world->loading.items[i].chunk, position)) return &world->loading.items[i];
+  return NULL;
+}
+
+/* A chunk in mid-load counts as declined, so that the loader's own calls never ask for it. */
+bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round) {
+  if (vp_chunk_is(chunk, VP_CHUNK_STORED)) return true;
+  if (chunk && !vp_chunk_is(chunk, VP_CHUNK_AWAITED)) return false;
+  if (!world->loads || !vp_in_range(vp_corner_of(position))) return false;
+  uint32_t declined = vp_map_value(&world->declined, position);
+  return (!declined || (int32_t)(declined - round) < 0) && !vp_chunk_loading((vp_world *)world, position);
+}
 
 enum { MOST_WANTED = 256, CHECKED_AT_ONCE = 4096 };
 
@@ -13,11 +31,6 @@ typedef struct {
   const uint8_t *bytes;
   const int32_t *palette;
 } source;
-
-bool vp_chunk_drop(void *chunk, void *world) {
-  vp_chunk_data_release(&((vp_world *)world)->memory, vp_chunk_data_of(chunk));
-  return true;
-}
 
 static vp_chunk_data block_at(const vp_world *world, const vp_chunk *chunk) {
   return chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background);
@@ -260,3 +273,14 @@ vp_status vp_world_bounds(vp_world *world, vp_box *bounds) {
   vp_unlock(world);
   return vp_box_empty(*bounds) ? VP_NOT_FOUND : VP_OK;
 }
+
+vp_status vp_world_set_background(vp_world *world, vp_material material) {
+  VP_TRY(vp_check_material(world, material));
+  vp_lock(world);
+  world->background = material;
+  vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_ALL});
+  vp_unlock(world);
+  return VP_OK;
+}
+
+vp_material vp_world_background(const vp_world *world) { return world->background; }

@@ -1,7 +1,9 @@
 /* The cells that a memory budget lets go: those that a load can give again, and those that a store must take. */
+#include "world/eviction.h"
+
 #include <stdlib.h>
 
-#include "world/world.h"
+#include "world/chunks.h"
 
 /* A running search must find the chunks that it has just asked for still there, however small the budget. */
 enum { SPARED_FOR_SEARCHES = 256 };

@@ -1,7 +1,11 @@
 /* Zones, links and obstacles: three lists in the order of their ids. */
+#include "world/features.h"
+
 #include <string.h>
 
-#include "world/world.h"
+#include "base/status.h"
+#include "base/units.h"
+#include "world/materials.h"
 
 static const char **name_of(const vp_world *world, const vp_features *list, vp_feature *feature) {
   return list == &world->zones   ? &feature->zone.name
@@ -171,7 +175,7 @@ static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_chun
   return true;
 }
 
-bool vp_cover(vp_world *world, vp_pos chunk, vp_chunk_data *data) {
+bool vp_overlay_obstacles(vp_world *world, vp_pos chunk, vp_chunk_data *data) {
   const vp_chunk *covered = vp_map_find(&world->covered, chunk);
   if (covered) *data = vp_chunk_data_of(covered);
   for (uint32_t i = 0; !covered && i < world->obstacles.count; i++)

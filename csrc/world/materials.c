@@ -1,7 +1,10 @@
 /* The table of materials. A material keeps its number for the life of the world. */
+#include "world/materials.h"
+
 #include <string.h>
 
-#include "world/world.h"
+#include "base/status.h"
+#include "base/units.h"
 
 enum { ALL_FLAGS = (VP_DIGGABLE << 1) - 1 };
 
@@ -129,4 +132,8 @@ void vp_materials_free(vp_world *world) {
   for (uint32_t i = 0; i < world->materials.count; i++) free_record(world, world->materials.items[i]);
   VP_DISCARD(&world->memory, world->materials);
   vp_index_free(&world->memory, &world->material_index);
+}
+
+vp_status vp_check_material(vp_world *world, uint32_t material) {
+  return vp_material_get(world, material) ? VP_OK : vp_refuse(world, "there is no material number %u", material);
 }

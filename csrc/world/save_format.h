@@ -1,9 +1,9 @@
 /* What the writer and the reader of saves agree on. docs/save-format.md gives the layout, which never changes within
  * a version. */
-#ifndef VP_WORLD_SAVE_H
-#define VP_WORLD_SAVE_H
+#ifndef VP_WORLD_SAVE_FORMAT_H
+#define VP_WORLD_SAVE_FORMAT_H
 
-#include "world/chunk_bytes.h"
+#include "voxelpath.h"
 
 /* As in PNG, these bytes show a transfer that changed line ends or dropped the high bit. */
 #define VP_SAVE_MAGIC "\x89VXP\r\n\x1a\n"

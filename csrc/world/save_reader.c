@@ -2,6 +2,9 @@
  * same checks as a host's call, so the work and the memory are bounded by the bytes that are really there. */
 #include <string.h>
 
+#include "base/status.h"
+#include "world/chunk_bytes.h"
+#include "world/chunks.h"
 #include "world/save_format.h"
 
 enum { MOST_SECTIONS = 256, CHUNKS_BETWEEN_TRIMS = 128 };

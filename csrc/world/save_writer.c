@@ -2,6 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/status.h"
+#include "world/chunk_bytes.h"
+#include "world/chunks.h"
 #include "world/save_format.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "world/shape.h"
 
 #include "base/geometry.h"
+#include "base/units.h"
 
 enum { PANEL_THICKNESS = VP_SIXTEENTHS / 4, PANEL_GAP = 1, EDGE_DEPTH = 2 };
 

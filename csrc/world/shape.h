@@ -2,7 +2,7 @@
 #ifndef VP_WORLD_SHAPE_H
 #define VP_WORLD_SHAPE_H
 
-#include "base/units.h"
+#include "voxelpath.h"
 
 /* In the order of vp_turned(); the opposite of a side is side ^ 2. */
 enum { VP_EAST /* +x */, VP_NORTH /* +z */, VP_WEST, VP_SOUTH, VP_SIDES };

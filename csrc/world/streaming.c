@@ -1,5 +1,6 @@
 /* Chunks coming and going: loads, declined loads and unloading. */
-#include "world/world.h"
+#include "base/status.h"
+#include "world/chunks.h"
 
 enum { MOST_DECLINED = 1 << 16 };
 
@@ -14,21 +15,6 @@ void vp_world_next_round(vp_world *world) {
   if (!world->searches_running || world->declined.count > MOST_DECLINED) vp_map_clear(&world->memory, &world->declined);
   if (!++world->round) world->round = 1;
   vp_unlock(world);
-}
-
-vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
-  for (uint32_t i = 0; i < world->loading.count; i++)
-    if (vp_same(world->loading.items[i].chunk, position)) return &world->loading.items[i];
-  return NULL;
-}
-
-/* A chunk in mid-load counts as declined, so that the loader's own calls never ask for it. */
-bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round) {
-  if (vp_chunk_is(chunk, VP_CHUNK_STORED)) return true;
-  if (chunk && !vp_chunk_is(chunk, VP_CHUNK_AWAITED)) return false;
-  if (!world->loads || !vp_in_range(vp_corner_of(position))) return false;
-  uint32_t declined = vp_map_value(&world->declined, position);
-  return (!declined || (int32_t)(declined - round) < 0) && !vp_chunk_loading((vp_world *)world, position);
 }
 
 vp_status vp_chunk_begin_load(vp_world *world, vp_pos chunk) {

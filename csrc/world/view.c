@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "world/chunks.h"
+#include "world/features.h"
+
 void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->world = world;
   view->round = round;
@@ -73,7 +76,7 @@ static bool look(vp_view *view, vp_view_chunk *view_chunk) {
   vp_chunk_data data = chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background);
   bool dropped_under_cover = view_chunk->absent && vp_map_find(&world->covered, position);
   if (dropped_under_cover) vp_map_sweep(&world->covered, (vp_box){position, position}, vp_chunk_drop, world);
-  if (!vp_cover(world, position, &data) || (data.cells && !VP_PUSH(&world->memory, view->held, data.cells)))
+  if (!vp_overlay_obstacles(world, position, &data) || (data.cells && !VP_PUSH(&world->memory, view->held, data.cells)))
     return false;
   view_chunk->data = vp_chunk_data_retain(data);
   return copy_zones(view, view_chunk);

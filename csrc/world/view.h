@@ -79,7 +79,7 @@ static inline vp_status vp_view_status(const vp_view *view) {
 /* Both return VP_NEEDS_CHUNKS or VP_NO_MEMORY. The second, on the host's thread, sets what vp_world_wanted() gives. */
 vp_status vp_wants_copy(vp_memory *memory, vp_wants *to, const vp_wants *from);
 /* The view's status, with what it wants copied to `wanted`. */
-static inline vp_status vp_view_settle(const vp_view *view, vp_wants *wanted) {
+static inline vp_status vp_view_report(const vp_view *view, vp_wants *wanted) {
   return vp_view_status(view) == VP_NEEDS_CHUNKS ? vp_wants_copy(&view->world->memory, wanted, &view->wanted)
                                                  : vp_view_status(view);
 }

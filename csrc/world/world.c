@@ -3,41 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool vp_world_init(vp_world *world, const vp_world_def *def) {
-  world->kernels = vp_choose_kernels(def->portable);
-  world->packing = vp_choose_packing_kernels(def->portable);
-  world->lanes = vp_choose_lane_kernels(def->portable);
-  world->portable = def->portable;
-  world->budget = def->memory;
-  world->loads = def->loads;
-  world->background = def->loads ? VP_UNKNOWN : VP_AIR;
-  world->chunks = world->covered = VP_MAP_OF(vp_chunk);
-  world->declined = VP_MAP_OF(vp_entry);
-  world->round = 1;
-  world->owned.previous = world->owned.next = &world->owned;
-  if (def->threads) world->monitor = vp_monitor_create(&world->memory);
-  return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) &&
-         vp_materials_init(world);
-}
+#include "base/status.h"
+#include "base/units.h"
 
-static void free_chunks(vp_world *world, vp_map *chunks) {
-  uint32_t cursor = 0;
-  for (vp_chunk *chunk; (chunk = vp_map_next(chunks, &cursor));) vp_chunk_drop(chunk, world);
-  vp_map_free(&world->memory, chunks);
-}
-
-void vp_world_free_contents(vp_world *world) {
-  vp_memory *memory = &world->memory;
-  free_chunks(world, &world->chunks);
-  free_chunks(world, &world->covered);
-  vp_features_free(world);
-  vp_materials_free(world);
-  vp_symbols_free(memory, &world->symbols);
-  vp_map_free(memory, &world->declined);
-  for (uint32_t i = 0; i < world->loading.count; i++) vp_chunk_data_release(memory, world->loading.items[i].edits);
-  VP_DISCARD(memory, world->loading);
-  VP_DISCARD(memory, world->wanted);
-  vp_monitor_destroy(memory, world->monitor);
+bool vp_chunk_drop(void *chunk, void *world) {
+  vp_chunk_data_release(&((vp_world *)world)->memory, vp_chunk_data_of(chunk));
+  return true;
 }
 
 void vp_world_own(vp_world *world, vp_owned *object, void (*destroy)(vp_owned *)) {
@@ -75,10 +46,6 @@ vp_status vp_check_box(vp_world *world, vp_box *box, uint32_t most_chunks) {
   return vp_refuse(world, "the box touches %.0f chunks, past the limit of %u; use smaller boxes", chunks, most_chunks);
 }
 
-vp_status vp_check_material(vp_world *world, uint32_t material) {
-  return vp_material_get(world, material) ? VP_OK : vp_refuse(world, "there is no material number %u", material);
-}
-
 vp_status vp_check_radius(vp_world *world, double radius) {
   return vp_between(radius, 0, VP_MAX_RADIUS)
              ? VP_OK
@@ -102,14 +69,3 @@ void vp_world_announce(vp_world *world, const vp_change *change) {
 void vp_world_announce_box(vp_world *world, vp_box box) {
   vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_BOX, .box = box});
 }
-
-vp_status vp_world_set_background(vp_world *world, vp_material material) {
-  VP_TRY(vp_check_material(world, material));
-  vp_lock(world);
-  world->background = material;
-  vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_ALL});
-  vp_unlock(world);
-  return VP_OK;
-}
-
-vp_material vp_world_background(const vp_world *world) { return world->background; }

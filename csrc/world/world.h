@@ -137,9 +137,6 @@ static inline void vp_unlock(vp_world *world) {
 
 static inline uint32_t vp_stamp_of(vp_pos chunk) { return vp_hash_pos(chunk) % VP_STAMPS; }
 
-/* Sets up a zeroed world whose memory is ready. After a failure it can still be freed. */
-bool vp_world_init(vp_world *world, const vp_world_def *def);
-void vp_world_free_contents(vp_world *world);
 void vp_world_own(vp_world *world, vp_owned *object, void (*destroy)(vp_owned *));
 void vp_world_disown(vp_owned *object);
 
@@ -152,53 +149,13 @@ vp_refuse(vp_world *world, const char *format, ...);
 vp_status vp_check_pos(vp_world *world, vp_pos pos);
 /* Orders the corners, and checks the coordinates and, unless `most_chunks` is 0, the size. */
 vp_status vp_check_box(vp_world *world, vp_box *box, uint32_t most_chunks);
-vp_status vp_check_material(vp_world *world, uint32_t material);
 vp_status vp_check_radius(vp_world *world, double radius);
 
 /* With the lock held: stamps the change and tells the observer. */
 void vp_world_announce(vp_world *world, const vp_change *change);
 void vp_world_announce_box(vp_world *world, vp_box box);
 
-/* Returns early from a function that gives a vp_status. */
-#define VP_TRY(call)                                                                                                   \
-  do {                                                                                                                 \
-    vp_status tried_ = (call);                                                                                         \
-    if (tried_ != VP_OK) return tried_;                                                                                \
-  } while (0)
-
-/* materials.c */
-bool vp_materials_init(vp_world *world);
-void vp_materials_free(vp_world *world);
-bool vp_material_has_tag(const vp_material_record *record, uint32_t flags, vp_symbol tag);
-
-/* features.c */
-void vp_features_free(vp_world *world);
-/* With the lock held: lays the obstacles over a chunk's block. The result is borrowed. False without memory. */
-bool vp_cover(vp_world *world, vp_pos chunk, vp_chunk_data *data);
-
-/* chunks.c, all with the lock held */
-/* Makes `block` the chunk's contents, and takes it over even on failure. Announces the change. */
-bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data);
-/* Marks a chunk that is held as awaited. */
-void vp_chunk_await(vp_world *world, vp_pos position);
 /* Frees the cells of an entry that is about to be removed from a map of vp_chunk. Always true. */
 bool vp_chunk_drop(void *chunk, void *world);
-
-/* streaming.c, all with the lock held */
-/* Whether the host is to be asked for a chunk, by a query that began in `round`. `chunk` is its entry, or NULL. */
-bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round);
-vp_load *vp_chunk_loading(vp_world *world, vp_pos position);
-
-/* eviction.c, all with the lock held */
-/* Drops the least recently used chunks that a load can give again, until memory is down to `target`. */
-void vp_drop_reloadable(vp_world *world, size_t target);
-uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity);
-
-/* A candidate for eviction. */
-typedef struct {
-  vp_pos key;
-  uint32_t age, owner;
-} vp_aged;
-void vp_sort_oldest_first(vp_aged *list, uint32_t count);
 
 #endif
