@@ -17,7 +17,9 @@ static const vp_move_def step_aside = {.by = {1, 0, 0}, .turns = true, .cost = 1
 static const vp_type_def walk = {.name = "walk", .where = &standing, .moves = &step_aside, .move_count = 1};
 
 static void check(vp_world *world, vp_status status) {
-  if (status == VP_OK) return;
+  if (status == VP_OK) {
+    return;
+  }
   (void)fprintf(stderr, "status %d: %s\n", (int)status, status == VP_INVALID ? vp_world_error(world) : "no path");
   vp_world_destroy(world);
   exit(EXIT_FAILURE);
@@ -25,7 +27,9 @@ static void check(vp_world *world, vp_status status) {
 
 int main(void) {
   vp_world *world = vp_world_create(&(vp_world_def){0});
-  if (!world) return EXIT_FAILURE;
+  if (!world) {
+    return EXIT_FAILURE;
+  }
 
   vp_material stone;
   check(world, vp_material_define(world, &(vp_material_def){.name = "stone", .flags = VP_SOLID}, &stone));

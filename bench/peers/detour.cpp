@@ -17,19 +17,27 @@ struct Peer {
   int sx, sy, sz;
   dtNavMesh mesh;
   dtNavMeshQuery query;
-  uint8_t kind(int x, int y, int z) const { return y < sy ? kinds[x + size_t(sx) * (y + size_t(sy) * z)] : OPEN; }
+  uint8_t kind(int x, int y, int z) const {
+    return y < sy ? kinds[x + size_t(sx) * (y + size_t(sy) * z)] : OPEN;
+  }
 };
 
 void add_spans(const Peer &p, rcContext &ctx, rcHeightfield &field, int x0, int z0) {
-  for (int z = std::max(z0, 0); z < std::min(z0 + SPAN, p.sz); z++)
-    for (int x = std::max(x0, 0); x < std::min(x0 + SPAN, p.sx); x++)
+  for (int z = std::max(z0, 0); z < std::min(z0 + SPAN, p.sz); z++) {
+    for (int x = std::max(x0, 0); x < std::min(x0 + SPAN, p.sx); x++) {
       for (int y = 0; y < p.sy; y++) {
-        if (p.kind(x, y, z) == OPEN) continue;
+        if (p.kind(x, y, z) == OPEN) {
+          continue;
+        }
         int bottom = y;
-        while (p.kind(x, y, z) != OPEN) y++;
+        while (p.kind(x, y, z) != OPEN) {
+          y++;
+        }
         bool floor = y + 1 < p.sy && p.kind(x, y - 1, z) == SOLID && p.kind(x, y + 1, z) == OPEN;
         rcAddSpan(&ctx, field, x - x0, z - z0, bottom, y, floor ? RC_WALKABLE_AREA : RC_NULL_AREA, 0);
       }
+    }
+  }
 }
 
 void add_tile(Peer &p, rcPolyMesh &polys, int tx, int tz) {
@@ -42,7 +50,9 @@ void add_tile(Peer &p, rcPolyMesh &polys, int tx, int tz) {
   rcVcopy(tile.bmin, polys.bmin), rcVcopy(tile.bmax, polys.bmax);
   unsigned char *data;
   int size;
-  if (dtCreateNavMeshData(&tile, &data, &size)) p.mesh.addTile(data, size, DT_TILE_FREE_DATA, 0, nullptr);
+  if (dtCreateNavMeshData(&tile, &data, &size)) {
+    p.mesh.addTile(data, size, DT_TILE_FREE_DATA, 0, nullptr);
+  }
 }
 } // namespace
 
@@ -60,8 +70,9 @@ extern "C" void detour_rebuild(Peer *p, int x, int z) {
   if (rcBuildCompactHeightfield(&ctx, HEIGHT, CLIMB, *field, *compact) && compact->spanCount &&
       rcBuildDistanceField(&ctx, *compact) && rcBuildRegions(&ctx, *compact, BORDER, 0, 400) &&
       rcBuildContours(&ctx, *compact, 1.3f, 0, *contours) && rcBuildPolyMesh(&ctx, *contours, 6, *polys) &&
-      polys->npolys)
+      polys->npolys) {
     add_tile(*p, *polys, tx, tz);
+  }
   rcFreeHeightField(field), rcFreeCompactHeightfield(compact), rcFreeContourSet(contours), rcFreePolyMesh(polys);
 }
 
@@ -72,8 +83,11 @@ extern "C" Peer *detour_build(const uint8_t *kinds, int sx, int sy, int sz) {
   params.maxTiles = (sx / TILE) * (sz / TILE);
   params.maxPolys = (1 << 22) / params.maxTiles;
   p->mesh.init(&params);
-  for (int z = 0; z < sz; z += TILE)
-    for (int x = 0; x < sx; x += TILE) detour_rebuild(p, x, z);
+  for (int z = 0; z < sz; z += TILE) {
+    for (int x = 0; x < sx; x += TILE) {
+      detour_rebuild(p, x, z);
+    }
+  }
   p->query.init(&p->mesh, 65535);
   return p;
 }
@@ -89,8 +103,12 @@ extern "C" bool detour_search(Peer *p, int x1, int y1, int z1, int x2, int y2, i
   int count = 0, corners = 0;
   p->query.findNearestPoly(a, reach, &filter, &first, from);
   p->query.findNearestPoly(b, reach, &filter, &last, to);
-  if (!first || !last) return false;
+  if (!first || !last) {
+    return false;
+  }
   p->query.findPath(first, last, from, to, &filter, path, &count, MAX_PATH);
-  if (count) p->query.findStraightPath(from, to, path, count, points, nullptr, nullptr, &corners, MAX_PATH);
+  if (count) {
+    p->query.findStraightPath(from, to, path, count, points, nullptr, nullptr, &corners, MAX_PATH);
+  }
   return count && path[count - 1] == last;
 }

@@ -17,23 +17,31 @@ static void enter(walk *w, const vp_digraph *graph, uint32_t node) {
 }
 
 static void leave(walk *w, uint32_t node) {
-  if (w->low[node] != w->order[--w->depth]) return;
-  do w->low[w->open[--w->open_count]] = DONE | w->found;
-  while (w->open[w->open_count] != node);
+  if (w->low[node] != w->order[--w->depth]) {
+    return;
+  }
+  do {
+    w->low[w->open[--w->open_count]] = DONE | w->found;
+  } while (w->open[w->open_count] != node);
   w->found++;
 }
 
 static void explore(walk *w, const vp_digraph *graph) {
   while (w->depth) {
-    uint32_t node = w->trail[w->depth - 1], arc = w->cursor[w->depth - 1], end = graph->first[node + 1],
-             low = w->low[node];
-    for (uint32_t beyond; arc < end && (beyond = w->low[graph->targets[arc]]); arc++) low = beyond < low ? beyond : low;
+    uint32_t node = w->trail[w->depth - 1];
+    uint32_t arc = w->cursor[w->depth - 1];
+    uint32_t end = graph->first[node + 1];
+    uint32_t low = w->low[node];
+    for (uint32_t beyond; arc < end && (beyond = w->low[graph->targets[arc]]); arc++) {
+      low = beyond < low ? beyond : low;
+    }
     w->low[node] = low;
     w->cursor[w->depth - 1] = arc;
-    if (arc < end)
+    if (arc < end) {
       enter(w, graph, graph->targets[arc]);
-    else
+    } else {
       leave(w, node);
+    }
   }
 }
 
@@ -42,14 +50,19 @@ uint32_t vp_find_components(vp_digraph graph, uint32_t *component, uint32_t *scr
   walk w = {component, scratch, scratch + count, scratch + 2 * count, scratch + 3 * count, 0, 0, 0, 0};
   memset(component, 0, count * sizeof *component);
   for (uint32_t node = 0; node < count; node++) {
-    if (component[node]) continue;
+    if (component[node]) {
+      continue;
+    }
     enter(&w, &graph, node);
     explore(&w, &graph);
   }
-  uint32_t *number = memset(scratch, 0, w.found * sizeof *scratch), numbered = 0;
+  uint32_t *number = memset(scratch, 0, w.found * sizeof *scratch);
+  uint32_t numbered = 0;
   for (uint32_t node = 0; node < count; node++) {
     uint32_t *own = &number[component[node] & ~DONE];
-    if (!*own) *own = ++numbered;
+    if (!*own) {
+      *own = ++numbered;
+    }
     component[node] = *own - 1;
   }
   return numbered;

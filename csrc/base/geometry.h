@@ -6,18 +6,38 @@
 
 enum { VP_CHUNK_CELLS = 4096, VP_CHUNK_ROWS = 256 };
 
-static inline int32_t vp_min(int32_t a, int32_t b) { return a < b ? a : b; }
-static inline int32_t vp_max(int32_t a, int32_t b) { return a > b ? a : b; }
-static inline int32_t vp_abs(int32_t a) { return a < 0 ? -a : a; }
-static inline int32_t vp_clamp(int32_t a, int32_t low, int32_t high) { return vp_min(vp_max(a, low), high); }
+static inline int32_t vp_min(int32_t a, int32_t b) {
+  return a < b ? a : b;
+}
+static inline int32_t vp_max(int32_t a, int32_t b) {
+  return a > b ? a : b;
+}
+static inline int32_t vp_abs(int32_t a) {
+  return a < 0 ? -a : a;
+}
+static inline int32_t vp_clamp(int32_t a, int32_t low, int32_t high) {
+  return vp_min(vp_max(a, low), high);
+}
 /* Rounds down, also below zero. Every supported compiler shifts signed numbers arithmetically. */
-static inline int32_t vp_div16(int32_t a) { return a >> 4; }
+static inline int32_t vp_div16(int32_t a) {
+  return a >> 4;
+}
 
-static inline vp_pos vp_at(int32_t x, int32_t y, int32_t z) { return (vp_pos){x, y, z}; }
-static inline vp_pos vp_add(vp_pos a, vp_pos b) { return vp_at(a.x + b.x, a.y + b.y, a.z + b.z); }
-static inline vp_pos vp_sub(vp_pos a, vp_pos b) { return vp_at(a.x - b.x, a.y - b.y, a.z - b.z); }
-static inline vp_pos vp_raised(vp_pos a, int32_t dy) { return vp_at(a.x, a.y + dy, a.z); }
-static inline bool vp_same(vp_pos a, vp_pos b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+static inline vp_pos vp_at(int32_t x, int32_t y, int32_t z) {
+  return (vp_pos){x, y, z};
+}
+static inline vp_pos vp_add(vp_pos a, vp_pos b) {
+  return vp_at(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+static inline vp_pos vp_sub(vp_pos a, vp_pos b) {
+  return vp_at(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+static inline vp_pos vp_raised(vp_pos a, int32_t dy) {
+  return vp_at(a.x, a.y + dy, a.z);
+}
+static inline bool vp_same(vp_pos a, vp_pos b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
 static inline vp_pos vp_lower(vp_pos a, vp_pos b) {
   return vp_at(vp_min(a.x, b.x), vp_min(a.y, b.y), vp_min(a.z, b.z));
 }
@@ -27,7 +47,9 @@ static inline vp_pos vp_upper(vp_pos a, vp_pos b) {
 
 /* A quarter turn takes +x to +z. */
 static inline vp_pos vp_turned(vp_pos a, int turns) {
-  for (; turns > 0; turns--) a = vp_at(-a.z, a.y, a.x);
+  for (; turns > 0; turns--) {
+    a = vp_at(-a.z, a.y, a.x);
+  }
   return a;
 }
 
@@ -38,30 +60,46 @@ static inline bool vp_in_range(vp_pos a) {
 
 /* Three squares of 2^31 and a bit still fit. */
 static inline uint64_t vp_distance2(vp_pos a, vp_pos b) {
-  int64_t x = (int64_t)a.x - b.x, y = (int64_t)a.y - b.y, z = (int64_t)a.z - b.z;
+  int64_t x = (int64_t)a.x - b.x;
+  int64_t y = (int64_t)a.y - b.y;
+  int64_t z = (int64_t)a.z - b.z;
   return (uint64_t)(x * x) + (uint64_t)(y * y) + (uint64_t)(z * z);
 }
 
 /* A total order, for ties that must not depend on the order of discovery. */
-static inline bool vp_before(vp_pos a, vp_pos b) { return a.y != b.y ? a.y < b.y : a.z != b.z ? a.z < b.z : a.x < b.x; }
+static inline bool vp_before(vp_pos a, vp_pos b) {
+  return a.y != b.y ? a.y < b.y : a.z != b.z ? a.z < b.z : a.x < b.x;
+}
 
-static inline vp_pos vp_chunk_of(vp_pos a) { return vp_at(vp_div16(a.x), vp_div16(a.y), vp_div16(a.z)); }
-static inline vp_pos vp_corner_of(vp_pos chunk) { return vp_at(chunk.x * 16, chunk.y * 16, chunk.z * 16); }
+static inline vp_pos vp_chunk_of(vp_pos a) {
+  return vp_at(vp_div16(a.x), vp_div16(a.y), vp_div16(a.z));
+}
+static inline vp_pos vp_corner_of(vp_pos chunk) {
+  return vp_at(chunk.x * 16, chunk.y * 16, chunk.z * 16);
+}
 /* A cell's index within its chunk: x fastest, then y, then z. */
-static inline uint32_t vp_index_of(vp_pos a) { return (uint32_t)((a.x & 15) | (a.y & 15) << 4 | (a.z & 15) << 8); }
+static inline uint32_t vp_index_of(vp_pos a) {
+  return (uint32_t)((a.x & 15) | (a.y & 15) << 4 | (a.z & 15) << 8);
+}
 static inline vp_pos vp_local(uint32_t index) {
   return vp_at((int32_t)(index & 15), (int32_t)(index >> 4 & 15), (int32_t)(index >> 8));
 }
-static inline bool vp_is_local(vp_pos a) { return (uint32_t)(a.x | a.y | a.z) < 16; }
+static inline bool vp_is_local(vp_pos a) {
+  return (uint32_t)(a.x | a.y | a.z) < 16;
+}
 
-static inline vp_box vp_box_of(vp_pos a, vp_pos b) { return (vp_box){vp_lower(a, b), vp_upper(a, b)}; }
+static inline vp_box vp_box_of(vp_pos a, vp_pos b) {
+  return (vp_box){vp_lower(a, b), vp_upper(a, b)};
+}
 static inline vp_box vp_box_join(vp_box a, vp_box b) {
   return (vp_box){vp_lower(a.min, b.min), vp_upper(a.max, b.max)};
 }
 static inline vp_box vp_box_meet(vp_box a, vp_box b) {
   return (vp_box){vp_upper(a.min, b.min), vp_lower(a.max, b.max)};
 }
-static inline vp_box vp_box_shift(vp_box a, vp_pos by) { return (vp_box){vp_add(a.min, by), vp_add(a.max, by)}; }
+static inline vp_box vp_box_shift(vp_box a, vp_pos by) {
+  return (vp_box){vp_add(a.min, by), vp_add(a.max, by)};
+}
 /* Every cell that an offset in `reach` leads to from a cell in `a`. */
 static inline vp_box vp_box_grow(vp_box a, vp_box reach) {
   return (vp_box){vp_add(a.min, reach.min), vp_add(a.max, reach.max)};
@@ -72,14 +110,24 @@ static inline vp_box vp_box_around(vp_pos a, int32_t r) {
 static inline vp_box vp_box_mirror(vp_box a) {
   return (vp_box){vp_sub(vp_at(0, 0, 0), a.max), vp_sub(vp_at(0, 0, 0), a.min)};
 }
-static inline bool vp_box_empty(vp_box a) { return a.min.x > a.max.x || a.min.y > a.max.y || a.min.z > a.max.z; }
-static inline bool vp_boxes_touch(vp_box a, vp_box b) { return !vp_box_empty(vp_box_meet(a, b)); }
-static inline vp_pos vp_box_nearest(vp_box a, vp_pos p) { return vp_lower(vp_upper(p, a.min), a.max); }
+static inline bool vp_box_empty(vp_box a) {
+  return a.min.x > a.max.x || a.min.y > a.max.y || a.min.z > a.max.z;
+}
+static inline bool vp_boxes_touch(vp_box a, vp_box b) {
+  return !vp_box_empty(vp_box_meet(a, b));
+}
+static inline vp_pos vp_box_nearest(vp_box a, vp_pos p) {
+  return vp_lower(vp_upper(p, a.min), a.max);
+}
 static inline bool vp_box_has(vp_box a, vp_pos p) {
   return p.x >= a.min.x && p.x <= a.max.x && p.y >= a.min.y && p.y <= a.max.y && p.z >= a.min.z && p.z <= a.max.z;
 }
-static inline bool vp_box_holds(vp_box a, vp_box b) { return vp_box_has(a, b.min) && vp_box_has(a, b.max); }
-static inline vp_box vp_box_chunks(vp_box a) { return (vp_box){vp_chunk_of(a.min), vp_chunk_of(a.max)}; }
+static inline bool vp_box_holds(vp_box a, vp_box b) {
+  return vp_box_has(a, b.min) && vp_box_has(a, b.max);
+}
+static inline vp_box vp_box_chunks(vp_box a) {
+  return (vp_box){vp_chunk_of(a.min), vp_chunk_of(a.max)};
+}
 static inline vp_box vp_chunk_box(vp_pos chunk) {
   return (vp_box){vp_corner_of(chunk), vp_add(vp_corner_of(chunk), vp_at(15, 15, 15))};
 }
@@ -93,14 +141,19 @@ static inline double vp_box_volume(vp_box a) {
 }
 /* The n-th position of a box, in the order of VP_EACH. */
 static inline vp_pos vp_box_nth(vp_box a, uint64_t n) {
-  uint64_t wide = (uint64_t)((int64_t)a.max.x - a.min.x + 1), high = (uint64_t)((int64_t)a.max.y - a.min.y + 1);
+  uint64_t wide = (uint64_t)((int64_t)a.max.x - a.min.x + 1);
+  uint64_t high = (uint64_t)((int64_t)a.max.y - a.min.y + 1);
   return vp_add(a.min, vp_at((int32_t)(n % wide), (int32_t)(n / wide % high), (int32_t)(n / wide / high)));
 }
 
 static inline void vp_box_advance(const vp_box *a, vp_pos *p) {
-  if (++p->x <= a->max.x) return;
+  if (++p->x <= a->max.x) {
+    return;
+  }
   p->x = a->min.x;
-  if (++p->y <= a->max.y) return;
+  if (++p->y <= a->max.y) {
+    return;
+  }
   p->y = a->min.y;
   p->z++;
 }

@@ -17,7 +17,9 @@ typedef struct {
 static inline uint32_t vp_index_next(const vp_index *index, uint32_t hash, uint32_t *probe) {
   while (index->count) {
     struct vp_index_slot slot = index->slots[(hash + (*probe)++) & (index->capacity - 1)];
-    if (!slot.item || slot.hash == hash) return slot.item - 1;
+    if (!slot.item || slot.hash == hash) {
+      return slot.item - 1;
+    }
   }
   return VP_NO_ITEM;
 }

@@ -14,7 +14,9 @@ static VP_ALWAYS_INLINE plain_vector portable_load(const uint16_t *lanes) {
   return loaded;
 }
 
-static VP_ALWAYS_INLINE void portable_store(uint16_t *lanes, plain_vector a) { memcpy(lanes, a.lanes, sizeof a.lanes); }
+static VP_ALWAYS_INLINE void portable_store(uint16_t *lanes, plain_vector a) {
+  memcpy(lanes, a.lanes, sizeof a.lanes);
+}
 
 #define LANE_BY_LANE(name, value, ...)                                                                                 \
   static VP_ALWAYS_INLINE plain_vector portable_##name(__VA_ARGS__) {                                                  \
@@ -33,22 +35,30 @@ LANE_BY_LANE(where_equal, a.lanes[i] == b.lanes[i] ? yes.lanes[i] : no.lanes[i],
 
 static VP_ALWAYS_INLINE bool portable_any(plain_vector a) {
   uint16_t some = 0;
-  for (int i = 0; i < VP_LANES; i++) some |= a.lanes[i];
+  for (int i = 0; i < VP_LANES; i++) {
+    some |= a.lanes[i];
+  }
   return some;
 }
 
 static int32_t steps_to(const vp_lane_slopes *slopes, vp_pos directed_move) {
-  int32_t x = vp_abs(directed_move.x), z = vp_abs(directed_move.z), most = 0;
-  for (uint32_t i = 0; i < slopes->count; i++)
+  int32_t x = vp_abs(directed_move.x);
+  int32_t z = vp_abs(directed_move.z);
+  int32_t most = 0;
+  for (uint32_t i = 0; i < slopes->count; i++) {
     most = vp_max(most, slopes->items[i].long_side * vp_max(x, z) + slopes->items[i].short_side * vp_min(x, z) +
                             vp_max(slopes->items[i].up * directed_move.y, slopes->items[i].down * -directed_move.y));
+  }
   return most >> VP_SLOPE_BITS;
 }
 
 static VP_ALWAYS_INLINE void pass_all(vp_portal_costs *portal_costs, uint32_t count) {
-  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) portal_costs[0].estimate[lane] = VP_CLOSED;
-  for (int lane = 0; count > VP_PORTAL_LANES && lane < VP_PORTAL_LANES; lane++)
+  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) {
+    portal_costs[0].estimate[lane] = VP_CLOSED;
+  }
+  for (int lane = 0; count > VP_PORTAL_LANES && lane < VP_PORTAL_LANES; lane++) {
     portal_costs[1].estimate[lane] = VP_CLOSED;
+  }
 }
 
 static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
@@ -100,9 +110,12 @@ TARGET static VP_ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
 
 TARGET static VP_ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
                                                       size_t count) {
-  __m256i x = _mm256_abs_epi32(directed_move_to(goal.x, places)), y = directed_move_to(goal.y, places + count),
-          z = _mm256_abs_epi32(directed_move_to(goal.z, places + 2 * count));
-  __m256i longer = _mm256_max_epi32(x, z), shorter = _mm256_min_epi32(x, z), most = _mm256_setzero_si256();
+  __m256i x = _mm256_abs_epi32(directed_move_to(goal.x, places));
+  __m256i y = directed_move_to(goal.y, places + count);
+  __m256i z = _mm256_abs_epi32(directed_move_to(goal.z, places + 2 * count));
+  __m256i longer = _mm256_max_epi32(x, z);
+  __m256i shorter = _mm256_min_epi32(x, z);
+  __m256i most = _mm256_setzero_si256();
   VP_ROLLED for (uint32_t i = 0; i < slopes->count; i++) {
     __m256i level =
         _mm256_add_epi32(times(longer, slopes->items[i].long_side), times(shorter, slopes->items[i].short_side));
@@ -114,7 +127,8 @@ TARGET static VP_ALWAYS_INLINE __m256i eight_steps_to(const vp_lane_slopes *slop
 
 TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                                     vp_portal_costs *portal_costs) {
-  const __m128i passed = _mm_set1_epi16(VP_CLOSED), order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
+  const __m128i passed = _mm_set1_epi16(VP_CLOSED);
+  const __m128i order = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
   __m256i steps = eight_steps_to(slopes, goal, places, count);
   int32_t base = _mm256_cvtsi256_si32(steps) - VP_WIDEST_DISTANCE;
   pass_all(portal_costs, count);
@@ -124,7 +138,9 @@ TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, c
     __m128i used = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)(count - first)), order);
     _mm_storeu_si128((void *)(portal_costs[first / VP_PORTAL_LANES].estimate + first % VP_PORTAL_LANES),
                      _mm_blendv_epi8(passed, _mm_min_epu16(narrow, _mm_set1_epi16(VP_HIGHEST_ESTIMATE)), used));
-    if ((first += 8) >= count) return base;
+    if ((first += 8) >= count) {
+      return base;
+    }
   }
 }
 

@@ -11,7 +11,9 @@ static inline uint32_t vp_padded_arcs(uint32_t count) {
   return (count + VP_ARCS_AT_A_TIME - 1) / VP_ARCS_AT_A_TIME * VP_ARCS_AT_A_TIME;
 }
 /* A number in both halves of a word, from which it is loaded into every lane at once. */
-static inline uint32_t vp_twice(uint32_t number) { return number | number << 16; }
+static inline uint32_t vp_twice(uint32_t number) {
+  return number | number << 16;
+}
 
 typedef struct {
   uint32_t target; /* its node times VP_GROUP_LANES */

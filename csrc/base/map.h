@@ -29,11 +29,17 @@ static inline vp_entry *vp_map_slot(const vp_map *map, uint32_t index) {
 }
 
 static inline void *vp_map_find(const vp_map *map, vp_pos key) {
-  if (!map->count) return NULL;
+  if (!map->count) {
+    return NULL;
+  }
   for (uint32_t mask = map->capacity - 1, i = vp_hash_pos(key) & mask;; i = (i + 1) & mask) {
     vp_entry *entry = vp_map_slot(map, i);
-    if (!entry->value) return NULL;
-    if (vp_same(entry->key, key)) return entry;
+    if (!entry->value) {
+      return NULL;
+    }
+    if (vp_same(entry->key, key)) {
+      return entry;
+    }
   }
 }
 
@@ -52,7 +58,9 @@ void vp_map_remove(vp_map *map, void *entry);
 static inline void *vp_map_next(const vp_map *map, uint32_t *cursor) {
   while (*cursor < map->capacity) {
     vp_entry *entry = vp_map_slot(map, (*cursor)++);
-    if (entry->value) return entry;
+    if (entry->value) {
+      return entry;
+    }
   }
   return NULL;
 }

@@ -25,10 +25,16 @@ static inline size_t vp_memory_used(const vp_memory *memory) {
 
 /* A count of owners, shared between threads. */
 typedef atomic_uint vp_refs;
-static inline void vp_retain(vp_refs *refs) { atomic_fetch_add_explicit(refs, 1, memory_order_relaxed); }
+static inline void vp_retain(vp_refs *refs) {
+  atomic_fetch_add_explicit(refs, 1, memory_order_relaxed);
+}
 /* True for the last owner. */
-static inline bool vp_release(vp_refs *refs) { return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1; }
-static inline bool vp_shared(vp_refs *refs) { return atomic_load_explicit(refs, memory_order_acquire) > 1; }
+static inline bool vp_release(vp_refs *refs) {
+  return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
+}
+static inline bool vp_shared(vp_refs *refs) {
+  return atomic_load_explicit(refs, memory_order_acquire) > 1;
+}
 
 /* A growing array; all zero is empty. */
 #define VP_ARRAY(type)                                                                                                 \
@@ -64,13 +70,17 @@ enum { VP_ARENA_GRAIN = 32 };
 void *vp_arena_turn_page(vp_memory *memory, vp_arena *arena, size_t size);
 static inline void *vp_arena_take(vp_memory *memory, vp_arena *arena, size_t size) {
   size = (size + VP_ARENA_GRAIN - 1) & ~(size_t)(VP_ARENA_GRAIN - 1);
-  if (size >= arena->left) return vp_arena_turn_page(memory, arena, size);
+  if (size >= arena->left) {
+    return vp_arena_turn_page(memory, arena, size);
+  }
   arena->left -= size;
   arena->next += size;
   return arena->next - size;
 }
 /* Keeps the pages for the next use. */
-static inline void vp_arena_reset(vp_arena *arena) { arena->current = NULL, arena->left = 0; }
+static inline void vp_arena_reset(vp_arena *arena) {
+  arena->current = NULL, arena->left = 0;
+}
 void vp_arena_free(vp_memory *memory, vp_arena *arena);
 
 /* Lays out several arrays in one allocation: run once with a NULL base to learn the size, then with the block. */

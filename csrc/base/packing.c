@@ -12,8 +12,9 @@ static uint32_t bit_of_each(const uint8_t b[8], uint32_t bit) {
 }
 
 static void portable_slice(vp_plane *out, const uint8_t labels[VP_CHUNK_CELLS], uint32_t bit) {
-  for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row++) {
     out->rows[row] = (uint16_t)(bit_of_each(labels + 16 * row, bit) | bit_of_each(labels + 16 * row + 8, bit) << 8);
+  }
 }
 
 #define KERNEL(name) portable_##name
@@ -40,4 +41,6 @@ TARGET static void avx2_slice(vp_plane *out, const uint8_t labels[VP_CHUNK_CELLS
 #include "base/packing.inc"
 #endif
 
-const vp_packing_kernels *vp_choose_packing_kernels(bool portable) { return VP_WIDEST_KERNELS(portable, true); }
+const vp_packing_kernels *vp_choose_packing_kernels(bool portable) {
+  return VP_WIDEST_KERNELS(portable, true);
+}

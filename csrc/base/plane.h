@@ -43,7 +43,9 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
   return (uint32_t)__builtin_ctzll(bits);
 #else
   uint32_t bit = 0;
-  while (!(bits >> bit & 1)) bit++;
+  while (!(bits >> bit & 1)) {
+    bit++;
+  }
   return bit;
 #endif
 }
@@ -61,7 +63,9 @@ typedef struct {
   size_t stride;
 } vp_slices;
 
-static inline vp_slices vp_slices_of(const vp_plane *plane) { return (vp_slices){plane->rows, 16}; }
+static inline vp_slices vp_slices_of(const vp_plane *plane) {
+  return (vp_slices){plane->rows, 16};
+}
 
 /* Those that give a plane return `out`, or one of the two uniform planes. */
 typedef struct {

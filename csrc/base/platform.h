@@ -26,7 +26,9 @@
 #endif
 
 static inline void vp_prefetch_all(const void *bytes, size_t size) {
-  for (size_t at = 0; at < size; at += 64) VP_PREFETCH((const char *)bytes + at);
+  for (size_t at = 0; at < size; at += 64) {
+    VP_PREFETCH((const char *)bytes + at);
+  }
 }
 
 /* GCC does not align the stack for 256-bit spills on Windows. */

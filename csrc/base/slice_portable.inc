@@ -6,7 +6,8 @@ typedef struct {
 
 #define EACH_WORD(value)                                                                                               \
   portable_slice made;                                                                                                 \
-  for (int i = 0; i < 4; i++) made.words[i] = (value);                                                                 \
+  for (int i = 0; i < 4; i++)                                                                                          \
+    made.words[i] = (value);                                                                                           \
   return made
 
 static VP_ALWAYS_INLINE portable_slice portable_load(const uint16_t *rows) {
@@ -14,8 +15,12 @@ static VP_ALWAYS_INLINE portable_slice portable_load(const uint16_t *rows) {
   memcpy(&loaded, rows, sizeof loaded);
   return loaded;
 }
-static VP_ALWAYS_INLINE void portable_store(uint16_t *rows, portable_slice a) { memcpy(rows, &a, sizeof a); }
-static VP_ALWAYS_INLINE portable_slice portable_repeat(uint16_t row) { EACH_WORD(row * 0x0001000100010001u); }
+static VP_ALWAYS_INLINE void portable_store(uint16_t *rows, portable_slice a) {
+  memcpy(rows, &a, sizeof a);
+}
+static VP_ALWAYS_INLINE portable_slice portable_repeat(uint16_t row) {
+  EACH_WORD(row * 0x0001000100010001u);
+}
 static VP_ALWAYS_INLINE portable_slice portable_and(portable_slice a, portable_slice b) {
   EACH_WORD(a.words[i] & b.words[i]);
 }

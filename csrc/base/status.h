@@ -7,7 +7,8 @@
 #define VP_TRY(call)                                                                                                   \
   do {                                                                                                                 \
     vp_status tried_ = (call);                                                                                         \
-    if (tried_ != VP_OK) return tried_;                                                                                \
+    if (tried_ != VP_OK)                                                                                               \
+      return tried_;                                                                                                   \
   } while (0)
 
 #endif

@@ -41,12 +41,24 @@ double vp_clock(void) {
 }
 
 /* All zero is a ready lock and a ready condition variable. */
-static bool monitor_init(vp_monitor *monitor) { return monitor != NULL; }
-static void monitor_end(vp_monitor *monitor) { (void)monitor; }
-static bool try_enter(vp_monitor *monitor) { return TryAcquireSRWLockExclusive(&monitor->lock); }
-static void enter(vp_monitor *monitor) { AcquireSRWLockExclusive(&monitor->lock); }
-void vp_monitor_leave(vp_monitor *monitor) { ReleaseSRWLockExclusive(&monitor->lock); }
-void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) { WakeAllConditionVariable(&monitor->signals[signal]); }
+static bool monitor_init(vp_monitor *monitor) {
+  return monitor != NULL;
+}
+static void monitor_end(vp_monitor *monitor) {
+  (void)monitor;
+}
+static bool try_enter(vp_monitor *monitor) {
+  return TryAcquireSRWLockExclusive(&monitor->lock);
+}
+static void enter(vp_monitor *monitor) {
+  AcquireSRWLockExclusive(&monitor->lock);
+}
+void vp_monitor_leave(vp_monitor *monitor) {
+  ReleaseSRWLockExclusive(&monitor->lock);
+}
+void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) {
+  WakeAllConditionVariable(&monitor->signals[signal]);
+}
 
 void vp_monitor_wait(vp_monitor *monitor, vp_signal signal, double seconds) {
   SleepConditionVariableSRW(&monitor->signals[signal], &monitor->lock, (DWORD)(seconds * 1000), 0);
@@ -83,10 +95,18 @@ static void monitor_end(vp_monitor *monitor) {
   pthread_mutex_destroy(&monitor->lock);
 }
 
-static bool try_enter(vp_monitor *monitor) { return !pthread_mutex_trylock(&monitor->lock); }
-static void enter(vp_monitor *monitor) { pthread_mutex_lock(&monitor->lock); }
-void vp_monitor_leave(vp_monitor *monitor) { pthread_mutex_unlock(&monitor->lock); }
-void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) { pthread_cond_broadcast(&monitor->signals[signal]); }
+static bool try_enter(vp_monitor *monitor) {
+  return !pthread_mutex_trylock(&monitor->lock);
+}
+static void enter(vp_monitor *monitor) {
+  pthread_mutex_lock(&monitor->lock);
+}
+void vp_monitor_leave(vp_monitor *monitor) {
+  pthread_mutex_unlock(&monitor->lock);
+}
+void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) {
+  pthread_cond_broadcast(&monitor->signals[signal]);
+}
 
 void vp_monitor_wait(vp_monitor *monitor, vp_signal signal, double seconds) {
   struct timespec until;
@@ -102,34 +122,49 @@ static void *thread_main(void *thread) {
   return NULL;
 }
 
-static bool launch(vp_thread *thread) { return !pthread_create(&thread->handle, NULL, thread_main, thread); }
-static void join(vp_thread *thread) { pthread_join(thread->handle, NULL); }
+static bool launch(vp_thread *thread) {
+  return !pthread_create(&thread->handle, NULL, thread_main, thread);
+}
+static void join(vp_thread *thread) {
+  pthread_join(thread->handle, NULL);
+}
 #endif
 
 vp_monitor *vp_monitor_create(vp_memory *memory) {
   vp_monitor *monitor = vp_alloc_zero(memory, sizeof *monitor);
-  if (monitor && monitor_init(monitor)) return monitor;
+  if (monitor && monitor_init(monitor)) {
+    return monitor;
+  }
   vp_free(memory, monitor);
   return NULL;
 }
 
 void vp_monitor_destroy(vp_memory *memory, vp_monitor *monitor) {
-  if (monitor) monitor_end(monitor);
+  if (monitor) {
+    monitor_end(monitor);
+  }
   vp_free(memory, monitor);
 }
 
 void vp_monitor_enter(vp_monitor *monitor) {
-  for (int spin = 0; spin < SPINS; spin++)
-    if (try_enter(monitor)) return;
+  for (int spin = 0; spin < SPINS; spin++) {
+    if (try_enter(monitor)) {
+      return;
+    }
+  }
   enter(monitor);
 }
 
 vp_thread *vp_thread_start(vp_memory *memory, void (*run)(void *), void *argument) {
   vp_thread *thread = vp_alloc(memory, sizeof *thread);
-  if (!thread) return NULL;
+  if (!thread) {
+    return NULL;
+  }
   thread->run = run;
   thread->argument = argument;
-  if (launch(thread)) return thread;
+  if (launch(thread)) {
+    return thread;
+  }
   vp_free(memory, thread);
   return NULL;
 }

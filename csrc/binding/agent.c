@@ -20,7 +20,9 @@ static int agent_region_at(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   vp_region region;
   vp_status status = vp_agent_region_at(agent.object, vpl_check_cell(L, 2, &agent.units, "pos"), &region);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   vpl_push_name(L, region.type);
   lua_createtable(L, 0, 4);
   lua_insert(L, -2);
@@ -50,13 +52,19 @@ static void push_moves(lua_State *L, const vp_move *moves, uint32_t count) {
 
 static int agent_moves(lua_State *L) {
   enum { USUAL_MOVES = 64 };
-  vp_move usual[USUAL_MOVES], *moves = usual;
-  uint32_t capacity = USUAL_MOVES, count = 0;
+  vp_move usual[USUAL_MOVES];
+  vp_move *moves = usual;
+  uint32_t capacity = USUAL_MOVES;
+  uint32_t count = 0;
   for (;;) {
     vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
     vp_status status = vp_agent_moves(agent.object, vpl_check_cell(L, 2, &agent.units, "pos"), moves, capacity, &count);
-    if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
-    if (count <= capacity) break;
+    if (status != VP_OK) {
+      return vpl_push_failure(L, agent.world, status);
+    }
+    if (count <= capacity) {
+      break;
+    }
     capacity = count;
     lua_settop(L, 2);
     moves = lua_newuserdata(L, capacity * sizeof *moves);
@@ -72,45 +80,58 @@ static int agent_places(lua_State *L) {
   vp_box box = vpl_check_box(L, 2, &agent.units);
   vpl_check_table(L, ARG_LIST, "the list");
   size_t length = lua_rawlen(L, ARG_LIST);
-  if (length > VPL_MAX_AREA_CELLS) vpl_raise(L, "the list is past the limit of %d places", VPL_MAX_AREA_CELLS);
+  if (length > VPL_MAX_AREA_CELLS) {
+    vpl_raise(L, "the list is past the limit of %d places", VPL_MAX_AREA_CELLS);
+  }
   uint16_t rows[VP_CHUNK * VP_CHUNK];
   vp_status status = vp_agent_places(agent.object, box.min, rows);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
-  for (int32_t z = box.min.z; z <= box.max.z && z <= (box.min.z | LAST); z++)
-    for (int32_t y = box.min.y; y <= box.max.y && y <= (box.min.y | LAST); y++)
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
+  for (int32_t z = box.min.z; z <= box.max.z && z <= (box.min.z | LAST); z++) {
+    for (int32_t y = box.min.y; y <= box.max.y && y <= (box.min.y | LAST); y++) {
       for (int32_t x = box.min.x; x <= box.max.x && x <= (box.min.x | LAST); x++) {
-        if (!(rows[(y & LAST) + VP_CHUNK * (z & LAST)] >> (x & LAST) & 1)) continue;
+        if (!(rows[(y & LAST) + VP_CHUNK * (z & LAST)] >> (x & LAST) & 1)) {
+          continue;
+        }
         vpl_push_position(L, (vp_pos){x, y, z}, &agent.units);
         lua_rawseti(L, ARG_LIST, (int)++length);
       }
+    }
+  }
   lua_pushboolean(L, true);
   return 1;
 }
 
 static int push_place(lua_State *L, const vpl_ref *agent, vp_status status, const vp_pos *place) {
-  if (status != VP_OK) return vpl_push_failure(L, agent->world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent->world, status);
+  }
   vpl_push_position(L, *place, &agent->units);
   return 1;
 }
 
 static int agent_nearest(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  vp_pos pos = vpl_check_cell(L, 2, &agent.units, "pos"), place = pos;
+  vp_pos pos = vpl_check_cell(L, 2, &agent.units, "pos");
+  vp_pos place = pos;
   double radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_RADIUS);
   return push_place(L, &agent, vp_agent_nearest(agent.object, pos, radius, &place), &place);
 }
 
 static int agent_random(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  vp_pos from = vpl_check_cell(L, 2, &agent.units, "from"), place = from;
+  vp_pos from = vpl_check_cell(L, 2, &agent.units, "from");
+  vp_pos place = from;
   double radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_RADIUS);
   double number = vpl_check_number(L, 4, "seed", -1e300, 1e300);
   /* A whole number is the seed that C would pass; any other stands for its bits. */
   uint64_t seed = 0;
-  if (number >= 0 && number <= MAX_EXACT_INTEGER && (double)(uint64_t)number == number)
+  if (number >= 0 && number <= MAX_EXACT_INTEGER && (double)(uint64_t)number == number) {
     seed = (uint64_t)number;
-  else
+  } else {
     memcpy(&seed, &number, sizeof seed);
+  }
   return push_place(L, &agent, vp_agent_random(agent.object, from, radius, seed, &place), &place);
 }
 
@@ -121,7 +142,9 @@ static int agent_journey(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   vp_journey *journey = NULL;
   vp_status status = vp_journey_create(agent.world, &journey);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   vpl_adopt(L, handle, &agent, journey, JOURNEY_WEIGHT);
   return 1;
 }

@@ -14,7 +14,9 @@ static int cells_get(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_material material = VP_AIR;
   vp_status status = vp_world_get(world.world, vpl_check_cell(L, 2, &world.units, "pos"), &material);
-  if (status != VP_OK) return vpl_push_failure(L, world.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world.world, status);
+  }
   lua_pushinteger(L, material);
   return 1;
 }
@@ -45,7 +47,9 @@ static int cells_bounds(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_box box;
   vp_status status = vp_world_bounds(world.world, &box);
-  if (status != VP_OK) return vpl_push_failure(L, world.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world.world, status);
+  }
   vpl_push_position(L, box.min, &world.units);
   vpl_push_position(L, box.max, &world.units);
   return 2;
@@ -60,8 +64,9 @@ static double volume_of(vp_box box) {
 
 /* Room for the cells of a box. `small` spares a loader the garbage. */
 static vp_material *area_buffer(lua_State *L, double volume, vp_material small[CHUNK_CELLS]) {
-  if (volume > VPL_MAX_AREA_CELLS)
+  if (volume > VPL_MAX_AREA_CELLS) {
     vpl_raise(L, "the box has %f cells, past the limit of %d for an array; work in pieces", volume, VPL_MAX_AREA_CELLS);
+  }
   return volume <= CHUNK_CELLS ? small : lua_newuserdata(L, (size_t)volume * sizeof *small);
 }
 
@@ -89,19 +94,27 @@ static int set_from_string(lua_State *L, vp_world *world, vp_box box) {
   size_t count = 0;
   const uint8_t *bytes = (const uint8_t *)lua_tolstring(L, ARG_DATA, &count);
   int32_t palette[BYTE_VALUES];
-  for (int value = 0; value < BYTE_VALUES; value++) palette[value] = look_up(L, world, value);
+  for (int value = 0; value < BYTE_VALUES; value++) {
+    palette[value] = look_up(L, world, value);
+  }
   vp_status status = vp_world_set_bytes(world, box, bytes, palette);
-  for (size_t i = 0; status == VP_INVALID && i < count; i++)
-    if (palette[bytes[i]] < 0) return push_bad_value(L, bytes[i]);
+  for (size_t i = 0; status == VP_INVALID && i < count; i++) {
+    if (palette[bytes[i]] < 0) {
+      return push_bad_value(L, bytes[i]);
+    }
+  }
   return vpl_push_status(L, world, status);
 }
 
 /* Pops the array's item `index`, which must be a whole number. */
 static int32_t pop_value(lua_State *L, int index) {
-  if (lua_type(L, -1) != LUA_TNUMBER) vpl_raise(L, "data[%d] must be an integer, got %s", index, luaL_typename(L, -1));
+  if (lua_type(L, -1) != LUA_TNUMBER) {
+    vpl_raise(L, "data[%d] must be an integer, got %s", index, luaL_typename(L, -1));
+  }
   double value = lua_tonumber(L, -1);
-  if (!(value >= INT32_MIN && value <= INT32_MAX) || (int32_t)value != value)
+  if (!(value >= INT32_MIN && value <= INT32_MAX) || (int32_t)value != value) {
     vpl_raise(L, "data[%d] must be an integer of 32 bits, got %f", index, value);
+  }
   lua_pop(L, 1);
   return (int32_t)value;
 }
@@ -122,7 +135,9 @@ static int set_from_array(lua_State *L, vp_box box, double volume) {
     uint8_t way = (uint8_t)value;
     if (!recent[way].known || recent[way].value != value) {
       int32_t material = look_up(L, world, value);
-      if (material < 0) return push_bad_value(L, value);
+      if (material < 0) {
+        return push_bad_value(L, value);
+      }
       recent[way].value = value;
       recent[way].material = (vp_material)material;
       recent[way].known = true;
@@ -136,11 +151,15 @@ static int cells_set_area(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_box box = vpl_check_box(L, 2, &world.units);
   int type = lua_type(L, ARG_DATA);
-  if (type != LUA_TSTRING && type != LUA_TTABLE)
+  if (type != LUA_TSTRING && type != LUA_TTABLE) {
     vpl_raise(L, "data must be a string or an array of integers, got %s", lua_typename(L, type));
+  }
   vpl_check_table(L, ARG_PALETTE, "palette");
-  double volume = volume_of(box), length = (double)lua_rawlen(L, ARG_DATA);
-  if (length != volume) vpl_raise(L, "data has %f values, but the box has %f cells", length, volume);
+  double volume = volume_of(box);
+  double length = (double)lua_rawlen(L, ARG_DATA);
+  if (length != volume) {
+    vpl_raise(L, "data has %f values, but the box has %f cells", length, volume);
+  }
   return type == LUA_TSTRING ? set_from_string(L, world.world, box) : set_from_array(L, box, volume);
 }
 
@@ -153,13 +172,17 @@ static int cells_get_area(lua_State *L) {
   vp_material *cells = area_buffer(L, volume, small);
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   vp_status status = vp_world_get_area(world, box, cells);
-  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world, status);
+  }
   lua_createtable(L, (int)volume, 0);
   lua_newtable(L);
   for (int i = 0; i < (int)volume; i++) {
     lua_pushinteger(L, cells[i]);
     lua_rawseti(L, -3, i + 1);
-    if (i > 0 && cells[i] == cells[i - 1]) continue;
+    if (i > 0 && cells[i] == cells[i - 1]) {
+      continue;
+    }
     lua_pushboolean(L, true);
     lua_rawseti(L, -2, cells[i]);
   }

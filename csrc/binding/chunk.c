@@ -8,25 +8,33 @@ enum { TRIM_BATCH = 16, ARG_BYTES = 5 };
 /* Appends x, y and z to the array on top. */
 static void append_chunk(lua_State *L, vp_pos chunk, int *length) {
   vpl_push_xyz(L, chunk);
-  for (int axis = 3; axis >= 1; axis--) lua_rawseti(L, -1 - axis, *length + axis);
+  for (int axis = 3; axis >= 1; axis--) {
+    lua_rawseti(L, -1 - axis, *length + axis);
+  }
   *length += 3;
 }
 
 static vp_pos check_chunk(lua_State *L) {
   vp_pos chunk = vpl_check_xyz(L, 2);
-  if (chunk.x % VP_CHUNK || chunk.y % VP_CHUNK || chunk.z % VP_CHUNK)
+  if (chunk.x % VP_CHUNK || chunk.y % VP_CHUNK || chunk.z % VP_CHUNK) {
     vpl_raise(L, "a chunk starts at multiples of %d", VP_CHUNK);
+  }
   return chunk;
 }
 
 /* One flat array: x, y, z and whether it is stored, for each chunk. */
 static int chunk_wanted(lua_State *L) {
-  uint32_t room = 0, count = 0;
+  uint32_t room = 0;
+  uint32_t count = 0;
   vp_world_wanted(vpl_check(L, 1, VPL_WORLD).world, &room);
   vp_want *wants = lua_newuserdata(L, room * sizeof *wants);
   const vp_want *wanted = vp_world_wanted(vpl_check(L, 1, VPL_WORLD).world, &count);
-  if (count > room) count = room;
-  if (count > 0) memcpy(wants, wanted, count * sizeof *wants);
+  if (count > room) {
+    count = room;
+  }
+  if (count > 0) {
+    memcpy(wants, wanted, count * sizeof *wants);
+  }
   lua_createtable(L, 4 * (int)count, 0);
   int length = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -67,10 +75,14 @@ static int chunk_known(lua_State *L) {
 static int chunk_trim(lua_State *L) {
   vp_pos chunks[TRIM_BATCH];
   uint32_t count = vp_world_trim(vpl_check(L, 1, VPL_WORLD).world, chunks, TRIM_BATCH);
-  if (count == 0) return 0;
+  if (count == 0) {
+    return 0;
+  }
   lua_createtable(L, 3 * (int)count, 0);
   int length = 0;
-  for (uint32_t i = 0; i < count; i++) append_chunk(L, chunks[i], &length);
+  for (uint32_t i = 0; i < count; i++) {
+    append_chunk(L, chunks[i], &length);
+  }
   return 1;
 }
 
@@ -79,22 +91,30 @@ static int chunk_export(lua_State *L) {
   uint8_t bytes[VP_MAX_CHUNK_BYTES];
   size_t size = 0;
   vp_status status = vp_chunk_export(world, check_chunk(L), bytes, &size);
-  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world, status);
+  }
   lua_pushlstring(L, (const char *)bytes, size);
   return 1;
 }
 
 static int with_bytes(lua_State *L, vp_status (*use)(vp_world *, vp_pos, const uint8_t *, size_t)) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
-  if (lua_type(L, ARG_BYTES) != LUA_TSTRING) vpl_raise(L, "the bytes of a chunk must be a string");
+  if (lua_type(L, ARG_BYTES) != LUA_TSTRING) {
+    vpl_raise(L, "the bytes of a chunk must be a string");
+  }
   size_t size = 0;
   const char *bytes = lua_tolstring(L, ARG_BYTES, &size);
   return vpl_push_damage(L, world, use(world, check_chunk(L), (const uint8_t *)bytes, size));
 }
 
-static int chunk_release(lua_State *L) { return with_bytes(L, vp_chunk_release); }
+static int chunk_release(lua_State *L) {
+  return with_bytes(L, vp_chunk_release);
+}
 
-static int chunk_restore(lua_State *L) { return with_bytes(L, vp_chunk_restore); }
+static int chunk_restore(lua_State *L) {
+  return with_bytes(L, vp_chunk_restore);
+}
 
 const luaL_Reg vpl_chunk_functions[] = {{"wanted", chunk_wanted},
                                         {"next_round", chunk_next_round},

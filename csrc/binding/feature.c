@@ -5,14 +5,20 @@
 enum { ARG_RECORD = 4 };
 
 static int push_added(lua_State *L, const vp_world *world, vp_status status, const vp_id *id) {
-  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world, status);
+  }
   lua_pushnumber(L, *id);
   return 1;
 }
 
-static vp_id check_id(lua_State *L) { return (vp_id)vpl_check_integer(L, 2, "id", 1, UINT32_MAX); }
+static vp_id check_id(lua_State *L) {
+  return (vp_id)vpl_check_integer(L, 2, "id", 1, UINT32_MAX);
+}
 
-static uint32_t check_index(lua_State *L) { return (uint32_t)vpl_check_integer(L, 2, "index", 0, UINT32_MAX); }
+static uint32_t check_index(lua_State *L) {
+  return (uint32_t)vpl_check_integer(L, 2, "index", 0, UINT32_MAX);
+}
 
 static int remove_with(lua_State *L, vp_status (*remove_one)(vp_world *, vp_id)) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
@@ -43,7 +49,9 @@ static int zone_add(lua_State *L) {
   return push_added(L, world.world, vp_zone_add(world.world, &def, &id), &id);
 }
 
-static int zone_remove(lua_State *L) { return remove_with(L, vp_zone_remove); }
+static int zone_remove(lua_State *L) {
+  return remove_with(L, vp_zone_remove);
+}
 
 static const vp_zone_def *fetch_zone(lua_State *L, vp_id *id) {
   return vp_zone_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), id);
@@ -57,7 +65,9 @@ static vp_names fetch_forbidden(lua_State *L) {
 static int zone_at(lua_State *L) {
   vp_id id = 0;
   const vp_zone_def *found = fetch_zone(L, &id);
-  if (!found) return 0;
+  if (!found) {
+    return 0;
+  }
   vp_zone_def def = *found;
   push_entry(L, id, def.name, def.box.min, def.box.max);
   lua_pushnumber(L, def.cost);
@@ -83,7 +93,9 @@ static int link_add(lua_State *L) {
   return push_added(L, world.world, vp_link_add(world.world, &def, &id), &id);
 }
 
-static int link_remove(lua_State *L) { return remove_with(L, vp_link_remove); }
+static int link_remove(lua_State *L) {
+  return remove_with(L, vp_link_remove);
+}
 
 static const vp_link_def *fetch_link(lua_State *L, vp_id *id) {
   return vp_link_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), id);
@@ -97,7 +109,9 @@ static vp_names fetch_needs(lua_State *L) {
 static int link_at(lua_State *L) {
   vp_id id = 0;
   const vp_link_def *found = fetch_link(L, &id);
-  if (!found) return 0;
+  if (!found) {
+    return 0;
+  }
   vp_link_def def = *found;
   push_entry(L, id, def.name, def.from, def.to);
   lua_pushnumber(L, def.cost);
@@ -127,12 +141,16 @@ static int obstacle_move(lua_State *L) {
   return vpl_push_status(L, world.world, vp_obstacle_move(world.world, check_id(L), box));
 }
 
-static int obstacle_remove(lua_State *L) { return remove_with(L, vp_obstacle_remove); }
+static int obstacle_remove(lua_State *L) {
+  return remove_with(L, vp_obstacle_remove);
+}
 
 static int obstacle_at(lua_State *L) {
   vp_id id = 0;
   const vp_obstacle_def *found = vp_obstacle_at(vpl_check(L, 1, VPL_WORLD).world, check_index(L), &id);
-  if (!found) return 0;
+  if (!found) {
+    return 0;
+  }
   vp_obstacle_def def = *found;
   push_entry(L, id, def.name, def.box.min, def.box.max);
   lua_pushinteger(L, def.material);

@@ -11,7 +11,9 @@ static int field_create(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   vp_field *field = NULL;
   vp_status status = vp_field_create(agent.object, &query, &field);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   vpl_adopt(L, handle, &agent, field, FIELD_WEIGHT);
   return 1;
 }
@@ -35,7 +37,9 @@ static int field_move_to(lua_State *L) {
 static int push_no_move(lua_State *L, const vpl_ref *field, vp_status status) {
   vp_limit limit = vp_field_limit(field->object);
   vpl_push_failure(L, field->world, status);
-  if (status != VP_LIMIT) return 2;
+  if (status != VP_LIMIT) {
+    return 2;
+  }
   vpl_push_limit(L, limit);
   return 3;
 }
@@ -48,7 +52,9 @@ static int field_next(lua_State *L) {
   vpl_ref field = vpl_check(L, 1, VPL_FIELD);
   vp_move move;
   vp_status status = read_field(L, &field, &move, &(double){0});
-  if (status != VP_OK) return push_no_move(L, &field, status);
+  if (status != VP_OK) {
+    return push_no_move(L, &field, status);
+  }
   vpl_push_cell(L, move.to, &field.units);
   vpl_push_name(L, move.action);
   return 4;
@@ -59,7 +65,9 @@ static int field_cost(lua_State *L) {
   vp_move move;
   double remaining = 0;
   vp_status status = read_field(L, &field, &move, &remaining);
-  if (status != VP_OK && status != VP_ARRIVED) return push_no_move(L, &field, status);
+  if (status != VP_OK && status != VP_ARRIVED) {
+    return push_no_move(L, &field, status);
+  }
   lua_pushnumber(L, status == VP_OK ? remaining : 0);
   return 1;
 }

@@ -22,7 +22,9 @@ static int material_define(lua_State *L) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   vp_material material = VP_AIR;
   vp_status status = vp_material_define(world, &def, &material);
-  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world, status);
+  }
   lua_pushinteger(L, material);
   return 1;
 }
@@ -36,17 +38,22 @@ static const vp_material_def *fetch(lua_State *L) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   uint32_t number = (uint32_t)vpl_check_integer(L, 2, "material", 0, vp_material_count(world) - 1);
   const vp_material_def *def = vp_material_get(world, number);
-  if (!def) vpl_raise(L, "there is no material %d", (int)number);
+  if (!def) {
+    vpl_raise(L, "there is no material %d", (int)number);
+  }
   return def;
 }
 
-static vp_names fetch_tags(lua_State *L) { return fetch(L)->tags; }
+static vp_names fetch_tags(lua_State *L) {
+  return fetch(L)->tags;
+}
 
 /* Returns its name, flags, dig time, cost, tags and the numbers of its boxes. */
 static int material_get(lua_State *L) {
   if (!vp_material_get(vpl_check(L, 1, VPL_WORLD).world,
-                       (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS)))
+                       (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS))) {
     return 0; /* reserved */
+  }
   vp_material_def def = *fetch(L);
   vpl_push_name(L, def.name);
   lua_pushinteger(L, (lua_Integer)def.flags);

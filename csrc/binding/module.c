@@ -45,7 +45,9 @@ enum { MODULE = VPL_UPVALUES + 1 };
 
 static void add_functions(lua_State *L, const luaL_Reg *functions) {
   for (; functions->name; functions++) {
-    for (int upvalue = 1; upvalue <= VPL_UPVALUES; upvalue++) lua_pushvalue(L, upvalue);
+    for (int upvalue = 1; upvalue <= VPL_UPVALUES; upvalue++) {
+      lua_pushvalue(L, upvalue);
+    }
     lua_pushcclosure(L, functions->func, VPL_UPVALUES);
     lua_setfield(L, MODULE, functions->name);
   }
@@ -84,7 +86,9 @@ int luaopen_voxelpath_core(lua_State *L) {
   lua_pushliteral(L, "y");
   lua_pushliteral(L, "z");
   lua_newtable(L);
-  for (size_t i = 0; files[i]; i++) add_functions(L, files[i]);
+  for (size_t i = 0; files[i]; i++) {
+    add_functions(L, files[i]);
+  }
   add_metatable(L, 1);
   lua_pop(L, 1);
   add_metatable(L, 2);

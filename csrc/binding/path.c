@@ -66,7 +66,9 @@ static int path_edits(lua_State *L) {
   for (uint32_t i = 0, count = 0;; i++) {
     vpl_ref path = vpl_check(L, 1, VPL_PATH);
     const vp_edit *edits = vp_path_edits(path.object, &count);
-    if (i >= count) return 1;
+    if (i >= count) {
+      return 1;
+    }
     vp_edit edit = edits[i];
     vpl_push_position(L, edit.pos, &path.units);
     lua_pushinteger(L, (lua_Integer)edit.step + 1);
@@ -81,7 +83,9 @@ static int path_check(lua_State *L) {
   vpl_ref path = vpl_check(L, 1, VPL_PATH);
   uint32_t broken = 0;
   vp_status status = vp_path_check(path.object, lua_isnoneornil(L, 2) ? 0 : check_step(L, 2, &path), &broken);
-  if (status != VP_UNREACHABLE) return vpl_push_status(L, path.world, status);
+  if (status != VP_UNREACHABLE) {
+    return vpl_push_status(L, path.world, status);
+  }
   lua_pushboolean(L, false);
   lua_pushinteger(L, (lua_Integer)broken + 1);
   return 2;
@@ -92,21 +96,31 @@ static int path_splice(lua_State *L) {
   lua_settop(L, 5);
   path_query(L);
   vpl_handle *handle = vpl_new_path(L, lua_gettop(L));
-  vpl_ref path = vpl_check(L, 1, VPL_PATH), patch = vpl_check_beside(L, 2, VPL_PATH, &path);
-  uint32_t keep_from = check_step(L, 3, &path), first = check_step(L, 4, &path), last = check_step(L, 5, &path);
-  if (keep_from > first || first > last) vpl_raise(L, "the steps of a splice are out of order");
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  vpl_ref patch = vpl_check_beside(L, 2, VPL_PATH, &path);
+  uint32_t keep_from = check_step(L, 3, &path);
+  uint32_t first = check_step(L, 4, &path);
+  uint32_t last = check_step(L, 5, &path);
+  if (keep_from > first || first > last) {
+    vpl_raise(L, "the steps of a splice are out of order");
+  }
   vp_path *spliced = NULL;
   vp_status status = vp_path_splice(path.object, keep_from, first, last, patch.object, &spliced);
-  if (status != VP_OK) return vpl_push_failure(L, path.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, path.world, status);
+  }
   vpl_adopt_path(L, handle, &path, spliced);
   return 1;
 }
 
 /* Gives the first path the contents of the second, and the query that they answer. */
 static int path_swap(lua_State *L) {
-  vpl_ref path = vpl_check(L, 1, VPL_PATH), other = vpl_check_beside(L, 2, VPL_PATH, &path);
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  vpl_ref other = vpl_check_beside(L, 2, VPL_PATH, &path);
   vpl_check_table(L, 3, "the query");
-  if (path.object != other.object) vp_path_swap(path.object, other.object);
+  if (path.object != other.object) {
+    vp_path_swap(path.object, other.object);
+  }
   lua_settop(L, 3);
   lua_setuservalue(L, 1);
   return 0;
@@ -114,12 +128,17 @@ static int path_swap(lua_State *L) {
 
 /* The steps that path:smooth keeps. */
 static int path_smooth(lua_State *L) {
-  uint32_t room = vp_path_length(vpl_check(L, 1, VPL_PATH).object), count = 0;
+  uint32_t room = vp_path_length(vpl_check(L, 1, VPL_PATH).object);
+  uint32_t count = 0;
   uint32_t *steps = lua_newuserdata(L, room * sizeof *steps);
   vpl_ref path = vpl_check(L, 1, VPL_PATH);
-  if (vp_path_length(path.object) > room) vpl_raise(L, "the path changed while it was being smoothed");
+  if (vp_path_length(path.object) > room) {
+    vpl_raise(L, "the path changed while it was being smoothed");
+  }
   vp_status status = vp_path_smooth(path.object, steps, &count);
-  if (status != VP_OK) return vpl_push_failure(L, path.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, path.world, status);
+  }
   lua_createtable(L, (int)count, 0);
   for (uint32_t i = 0; i < count; i++) {
     lua_pushinteger(L, (lua_Integer)steps[i] + 1);

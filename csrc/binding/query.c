@@ -10,26 +10,44 @@ static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   vp_point at = vpl_check_position(L, item, "goal");
   /* The axes that a goal leaves free must not be held to the limits. */
   bool anywhere = goal->kind == VP_GOAL_MATERIAL;
-  if (anywhere || goal->kind == VP_GOAL_COLUMN) at.y = units->origin[1];
-  if (anywhere || goal->kind == VP_GOAL_LEVEL) at = (vp_point){units->origin[0], at.y, units->origin[2]};
+  if (anywhere || goal->kind == VP_GOAL_COLUMN) {
+    at.y = units->origin[1];
+  }
+  if (anywhere || goal->kind == VP_GOAL_LEVEL) {
+    at = (vp_point){units->origin[0], at.y, units->origin[2]};
+  }
   goal->pos = vpl_cell_of(L, at, units, "goal");
-  if (goal->kind == VP_GOAL_CELL) return;
-  if (vpl_push_field(L, item, "radius"))
+  if (goal->kind == VP_GOAL_CELL) {
+    return;
+  }
+  if (vpl_push_field(L, item, "radius")) {
     goal->radius = vpl_check_distance(L, -1, units, "radius", anywhere ? VP_MAX_RADIUS : VP_MAX_COORDINATE);
+  }
   goal->tag = vpl_field_name(arena, item, "tag");
-  if (anywhere && !goal->tag) vpl_raise(L, "a material goal needs a tag");
+  if (anywhere && !goal->tag) {
+    vpl_raise(L, "a material goal needs a tag");
+  }
 }
 
 static void read_limits(lua_State *L, int table, const vpl_units *units, vp_query *query) {
   query->has_max_cost = vpl_push_field(L, table, "max_cost");
-  if (query->has_max_cost) query->max_cost = vpl_check_number(L, -1, "max_cost", 0, VP_MAX_PATH_COST);
+  if (query->has_max_cost) {
+    query->max_cost = vpl_check_number(L, -1, "max_cost", 0, VP_MAX_PATH_COST);
+  }
   query->has_blocks = vpl_push_field(L, table, "blocks");
-  if (query->has_blocks) query->blocks = (uint32_t)vpl_check_integer(L, -1, "blocks", 0, INT32_MAX);
-  if (vpl_push_field(L, table, "drift")) query->drift = vpl_check_number(L, -1, "drift", 0, VP_MAX_RADIUS);
-  if (vpl_push_field(L, table, "max_work"))
+  if (query->has_blocks) {
+    query->blocks = (uint32_t)vpl_check_integer(L, -1, "blocks", 0, INT32_MAX);
+  }
+  if (vpl_push_field(L, table, "drift")) {
+    query->drift = vpl_check_number(L, -1, "drift", 0, VP_MAX_RADIUS);
+  }
+  if (vpl_push_field(L, table, "max_work")) {
     query->max_work = (uint64_t)vpl_check_integer(L, -1, "max_work", 1, VPL_MAX_WORK);
+  }
   query->has_within = vpl_push_field(L, table, "within");
-  if (!query->has_within) return;
+  if (!query->has_within) {
+    return;
+  }
   vpl_check_table(L, -1, "within");
   lua_rawgeti(L, -1, 1);
   lua_rawgeti(L, -2, 2);

@@ -13,9 +13,12 @@ vpl_arena vpl_push_arena(lua_State *L) {
 }
 
 void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
-  if (count == 0) return NULL;
-  if (count > (ARENA_MOST - arena->total) / size)
+  if (count == 0) {
+    return NULL;
+  }
+  if (count > (ARENA_MOST - arena->total) / size) {
     vpl_raise(arena->L, "the definition is past the limit of %d bytes", ARENA_MOST);
+  }
   size_t bytes = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
   arena->total += bytes;
   if (bytes > arena->left) {
@@ -33,37 +36,51 @@ bool vpl_push_field(lua_State *L, int table, const char *key) {
   vpl_check_table(L, table, "a definition");
   lua_pushstring(L, key);
   lua_rawget(L, table);
-  if (lua_toboolean(L, -1)) return true;
+  if (lua_toboolean(L, -1)) {
+    return true;
+  }
   lua_pop(L, 1);
   return false;
 }
 
 bool vpl_field_flag(lua_State *L, int table, const char *key) {
-  if (!vpl_push_field(L, table, key)) return false;
+  if (!vpl_push_field(L, table, key)) {
+    return false;
+  }
   lua_pop(L, 1);
   return true;
 }
 
 double vpl_field_number(lua_State *L, int table, const char *key) {
-  if (!vpl_push_field(L, table, key)) return 0;
+  if (!vpl_push_field(L, table, key)) {
+    return 0;
+  }
   double value = vpl_check_number(L, -1, key, -DBL_MAX, DBL_MAX);
   lua_pop(L, 1);
   return value;
 }
 
 uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t most) {
-  if (!vpl_push_field(L, table, key)) return 0;
+  if (!vpl_push_field(L, table, key)) {
+    return 0;
+  }
   uint32_t value = (uint32_t)vpl_check_integer(L, -1, key, 0, most);
   lua_pop(L, 1);
   return value;
 }
 
 int vpl_field_choice(lua_State *L, int table, const char *key, const char *const *choices) {
-  if (!vpl_push_field(L, table, key)) return 0;
+  if (!vpl_push_field(L, table, key)) {
+    return 0;
+  }
   const char *name = vpl_check_name(L, -1, key);
   int choice = 0;
-  while (choices[choice] && strcmp(choices[choice], name) != 0) choice++;
-  if (!choices[choice]) vpl_raise(L, "unknown %s '%s'", key, name);
+  while (choices[choice] && strcmp(choices[choice], name) != 0) {
+    choice++;
+  }
+  if (!choices[choice]) {
+    vpl_raise(L, "unknown %s '%s'", key, name);
+  }
   lua_pop(L, 1);
   return choice;
 }
@@ -75,7 +92,9 @@ static const char *copy_name(vpl_arena *arena, int index, const char *what) {
 }
 
 const char *vpl_field_name(vpl_arena *arena, int table, const char *key) {
-  if (!vpl_push_field(arena->L, table, key)) return NULL;
+  if (!vpl_push_field(arena->L, table, key)) {
+    return NULL;
+  }
   const char *name = copy_name(arena, -1, key);
   lua_pop(arena->L, 1);
   return name;
@@ -85,11 +104,15 @@ void *vpl_field_list(vpl_arena *arena, int table, const vpl_list *list, void *co
   lua_State *L = arena->L;
   *count = 0;
   luaL_checkstack(L, STACK_PER_LIST, NULL);
-  if (!vpl_push_field(L, table, list->key)) return NULL;
+  if (!vpl_push_field(L, table, list->key)) {
+    return NULL;
+  }
   vpl_check_table(L, -1, list->key);
   int source = lua_gettop(L);
   size_t length = lua_rawlen(L, source);
-  if (length > list->most) vpl_raise(L, "%s is past the limit of %d items", list->key, (int)list->most);
+  if (length > list->most) {
+    vpl_raise(L, "%s is past the limit of %d items", list->key, (int)list->most);
+  }
   char *items = vpl_allocate(arena, length, list->size);
   for (size_t i = 0; i < length; i++) {
     lua_rawgeti(L, source, (int)i + 1);

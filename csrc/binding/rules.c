@@ -11,7 +11,9 @@ typedef struct {
 } tally;
 
 static vp_pos field_offset(lua_State *L, int table, const char *key) {
-  if (!vpl_push_field(L, table, key)) return (vp_pos){0, 0, 0};
+  if (!vpl_push_field(L, table, key)) {
+    return (vp_pos){0, 0, 0};
+  }
   vp_pos offset = vpl_check_cell(L, -1, &(vpl_units){.size = 1, .plain = true}, key);
   lua_pop(L, 1);
   return offset;
@@ -24,21 +26,28 @@ static void read_condition(vpl_arena *arena, int item, void *into, void *context
   static const vpl_list operands = {"operands", VP_MAX_CONDITIONS, sizeof(vp_condition), read_condition};
   lua_State *L = arena->L;
   tally *seen = context;
-  if (++seen->depth > VP_MAX_NESTING) vpl_raise(L, "conditions are past the limit of %d on nesting", VP_MAX_NESTING);
-  if (++seen->conditions > VP_MAX_CONDITIONS)
+  if (++seen->depth > VP_MAX_NESTING) {
+    vpl_raise(L, "conditions are past the limit of %d on nesting", VP_MAX_NESTING);
+  }
+  if (++seen->conditions > VP_MAX_CONDITIONS) {
     vpl_raise(L, "the agent is past the limit of %d conditions", VP_MAX_CONDITIONS);
+  }
   vp_condition *condition = into;
   condition->kind = (vp_condition_kind)vpl_field_choice(L, item, "kind", kinds);
   condition->at = field_offset(L, item, "at");
   condition->tag = vpl_field_name(arena, item, "tag");
   condition->level = vpl_field_number(L, item, "level");
   condition->operands = vpl_field_list(arena, item, &operands, seen, &condition->operand_count);
-  if (condition->kind == VP_IF_CELL && !condition->tag) vpl_raise(L, "a cell's condition needs a tag");
+  if (condition->kind == VP_IF_CELL && !condition->tag) {
+    vpl_raise(L, "a cell's condition needs a tag");
+  }
   seen->depth--;
 }
 
 static const vp_condition *field_condition(vpl_arena *arena, int table, const char *key, tally *seen) {
-  if (!vpl_push_field(arena->L, table, key)) return NULL;
+  if (!vpl_push_field(arena->L, table, key)) {
+    return NULL;
+  }
   vp_condition *condition = vpl_allocate(arena, 1, sizeof *condition);
   read_condition(arena, lua_gettop(arena->L), condition, seen);
   lua_pop(arena->L, 1);
@@ -52,7 +61,9 @@ const vp_condition *vpl_field_condition(vpl_arena *arena, int table, const char 
 static void read_move(vpl_arena *arena, int item, void *into, void *context) {
   lua_State *L = arena->L;
   tally *seen = context;
-  if (++seen->moves > VP_MAX_MOVES) vpl_raise(L, "the agent is past the limit of %d moves", VP_MAX_MOVES);
+  if (++seen->moves > VP_MAX_MOVES) {
+    vpl_raise(L, "the agent is past the limit of %d moves", VP_MAX_MOVES);
+  }
   *(vp_move_def *)into = (vp_move_def){
       .by = field_offset(L, item, "by"),
       .turns = vpl_field_flag(L, item, "turns"),
@@ -76,7 +87,9 @@ static void read_type(vpl_arena *arena, int item, void *into, void *context) {
   static const vpl_list moves = {"moves", VP_MAX_MOVES, sizeof(vp_move_def), read_move};
   vp_type_def *type = into;
   type->name = vpl_field_name(arena, item, "name");
-  if (!type->name) vpl_raise(arena->L, "a region type needs a name");
+  if (!type->name) {
+    vpl_raise(arena->L, "a region type needs a name");
+  }
   type->needs = vpl_field_names(arena, item, "requires");
   type->where = field_condition(arena, item, "where", context);
   type->edit = (vp_edit_kind)vpl_field_choice(arena->L, item, "edit", edit_names);
@@ -96,7 +109,9 @@ static void read_override(vpl_arena *arena, int item, void *into, void *context)
       .tags = vpl_field_names(arena, item, "tags"),
   };
   override->adds_tags = override->tags.count > 0;
-  if (!override->tag) vpl_raise(L, "an override needs a tag");
+  if (!override->tag) {
+    vpl_raise(L, "an override needs a tag");
+  }
 }
 
 /* Leaves its memory on the stack. */
@@ -125,7 +140,9 @@ static int agent_create(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_agent *agent = NULL;
   vp_status status = vp_agent_create(world.world, &def, &agent);
-  if (status != VP_OK) return vpl_push_failure(L, world.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world.world, status);
+  }
   vpl_adopt(L, handle, &world, agent, AGENT_WEIGHT);
   return 1;
 }

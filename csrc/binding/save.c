@@ -3,7 +3,9 @@
 
 /* They last while the string stays on the stack. */
 static vp_bytes check_bytes(lua_State *L, int index) {
-  if (lua_type(L, index) != LUA_TSTRING) vpl_raise(L, "the bytes must be a string, got %s", luaL_typename(L, index));
+  if (lua_type(L, index) != LUA_TSTRING) {
+    vpl_raise(L, "the bytes must be a string, got %s", luaL_typename(L, index));
+  }
   vp_bytes bytes = {0};
   bytes.data = (const uint8_t *)lua_tolstring(L, index, &bytes.size);
   return bytes;
@@ -11,7 +13,8 @@ static vp_bytes check_bytes(lua_State *L, int index) {
 
 /* Takes a world, the host's section, and the bytes of stored chunks end to end. */
 static int save_serialize(lua_State *L) {
-  vp_bytes host = check_bytes(L, 2), stored = check_bytes(L, 3);
+  vp_bytes host = check_bytes(L, 2);
+  vp_bytes stored = check_bytes(L, 3);
   uint8_t *bytes = NULL;
   for (size_t capacity = 0, size = 0;; capacity = size) {
     vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
@@ -20,7 +23,9 @@ static int save_serialize(lua_State *L) {
       lua_pushlstring(L, (const char *)bytes, size);
       return 1;
     }
-    if (status != VP_LIMIT || size > VPL_MAX_SAVE_BYTES) return vpl_push_damage(L, world, status);
+    if (status != VP_LIMIT || size > VPL_MAX_SAVE_BYTES) {
+      return vpl_push_damage(L, world, status);
+    }
     lua_settop(L, 3);
     bytes = lua_newuserdata(L, size);
   }
@@ -46,7 +51,9 @@ static int save_deserialize(lua_State *L) {
   size_t progress = (size_t)vpl_check_integer(L, 3, "progress", 0, (double)save.size);
   vp_status status = vp_deserialize(world, save, &progress);
   int results = vpl_push_damage(L, world, status);
-  if (status != VP_PENDING) return results;
+  if (status != VP_PENDING) {
+    return results;
+  }
   lua_pushnumber(L, (lua_Number)progress);
   return results + 1;
 }

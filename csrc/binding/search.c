@@ -16,12 +16,20 @@ typedef struct {
 /* `path` is an empty handle, or NULL if the question has no path for an answer. */
 static void take_answer(lua_State *L, const vpl_ref *ref, vp_search *search, vpl_handle *path, answer *taken) {
   vp_outcome outcome = vp_search_outcome(search);
-  if (outcome.status != VP_UNLOADED) outcome.unloaded_count = 0;
-  if (outcome.unloaded_count > MOST_UNLOADED) outcome.unloaded_count = MOST_UNLOADED;
-  if (outcome.unloaded_count) memcpy(taken->unloaded, outcome.unloaded, outcome.unloaded_count * sizeof(vp_pos));
+  if (outcome.status != VP_UNLOADED) {
+    outcome.unloaded_count = 0;
+  }
+  if (outcome.unloaded_count > MOST_UNLOADED) {
+    outcome.unloaded_count = MOST_UNLOADED;
+  }
+  if (outcome.unloaded_count) {
+    memcpy(taken->unloaded, outcome.unloaded, outcome.unloaded_count * sizeof(vp_pos));
+  }
   taken->outcome = outcome;
   vp_path *found = path && outcome.status != VP_PENDING ? vp_search_take_path(search) : NULL;
-  if (found) vpl_adopt_path(L, path, ref, found);
+  if (found) {
+    vpl_adopt_path(L, path, ref, found);
+  }
 }
 
 static void push_unloaded(lua_State *L, const answer *taken, const vpl_units *units) {
@@ -42,7 +50,9 @@ static int push_answer(lua_State *L, const vpl_ref *ref, const vpl_handle *path,
   vp_status status = taken->outcome.status;
   bool has_path = path && path->object;
   if (status == VP_OK) {
-    if (!has_path) lua_pushboolean(L, true);
+    if (!has_path) {
+      lua_pushboolean(L, true);
+    }
     return 1;
   }
   vpl_push_failure(L, ref->world, status);
@@ -53,24 +63,34 @@ static int push_answer(lua_State *L, const vpl_ref *ref, const vpl_handle *path,
     lua_pushboolean(L, false);
     lua_replace(L, -3);
   }
-  if (status == VP_LIMIT) vpl_push_limit(L, taken->outcome.limit);
-  if (status == VP_UNLOADED) push_unloaded(L, taken, &ref->units);
+  if (status == VP_LIMIT) {
+    vpl_push_limit(L, taken->outcome.limit);
+  }
+  if (status == VP_UNLOADED) {
+    push_unloaded(L, taken, &ref->units);
+  }
   return status == VP_LIMIT || status == VP_UNLOADED ? 3 : 2;
 }
 
 static int answer_at_once(lua_State *L, const vpl_ref *agent, const vp_query *query, vpl_handle *path) {
   vp_search *search = NULL;
   vp_status status = vp_search_create(agent->object, query, &search);
-  if (status != VP_OK) return vpl_push_failure(L, agent->world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent->world, status);
+  }
   answer taken;
   status = vp_search_run(search);
   take_answer(L, agent, search, path, &taken);
-  if (taken.outcome.status == VP_PENDING) taken.outcome.status = status;
+  if (taken.outcome.status == VP_PENDING) {
+    taken.outcome.status = status;
+  }
   vp_search_destroy(search);
   return push_answer(L, agent, path, &taken);
 }
 
-static bool gives_path(lua_State *L, int query) { return !vpl_field_flag(L, query, "yes_or_no"); }
+static bool gives_path(lua_State *L, int query) {
+  return !vpl_field_flag(L, query, "yes_or_no");
+}
 
 static int between_cells(lua_State *L, vp_question question, vpl_handle *path) {
   vpl_ref agent = vpl_check(L, ARG_AGENT, VPL_AGENT);
@@ -87,7 +107,9 @@ static int search_find(lua_State *L) {
   return between_cells(L, VP_ASK_PATH, vpl_new_path(L, ARG_QUERY));
 }
 
-static int search_reachable(lua_State *L) { return between_cells(L, VP_ASK_REACHABLE, NULL); }
+static int search_reachable(lua_State *L) {
+  return between_cells(L, VP_ASK_REACHABLE, NULL);
+}
 
 static vp_query read_query(lua_State *L, vpl_arena *arena, vpl_ref *agent) {
   vp_query query = vpl_read_query(arena, ARG_QUERY, ARG_AGENT, VPL_AGENT);
@@ -113,14 +135,18 @@ static int search_create(lua_State *L) {
   vp_query query = read_query(L, &arena, &agent);
   vp_search *search = NULL;
   vp_status status = vp_search_create(agent.object, &query, &search);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   vpl_adopt(L, handle, &agent, search, SEARCH_WEIGHT);
   return 1;
 }
 
 static int search_run(lua_State *L) {
   vpl_ref search = vpl_check(L, 1, VPL_SEARCH);
-  if (search.handle->submitted) vpl_raise(L, "a job is run by its world");
+  if (search.handle->submitted) {
+    vpl_raise(L, "a job is run by its world");
+  }
   search.handle->started = true;
   vp_status status = vp_search_outcome(search.object).status;
   return vpl_push_status(L, search.world, status == VP_PENDING ? vp_search_run(search.object) : status);
@@ -130,7 +156,9 @@ static int search_submit(lua_State *L) {
   vpl_ref search = vpl_check(L, 1, VPL_SEARCH);
   int32_t priority = (int32_t)vpl_check_integer(L, 2, "priority", INT32_MIN, INT32_MAX);
   uint64_t ticket = (uint64_t)vpl_check_integer(L, 3, "ticket", 1, VPL_MAX_WORK);
-  if (search.handle->submitted || search.handle->started) vpl_raise(L, "only a new search can become a job");
+  if (search.handle->submitted || search.handle->started) {
+    vpl_raise(L, "only a new search can become a job");
+  }
   vp_status status = vp_search_submit(search.object, priority, ticket);
   search.handle->submitted = status == VP_OK;
   return vpl_push_status(L, search.world, status);

@@ -11,7 +11,9 @@ static void push_xyz_table(lua_State *L, int key_count) {
 
 /* The material is left as its number. */
 static int push_hit(lua_State *L, const vpl_ref *owner, vp_status status, const vp_hit *hit) {
-  if (status != VP_OK) return vpl_push_failure(L, owner->world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, owner->world, status);
+  }
   vpl_push_cell(L, hit->cell, &owner->units);
   push_xyz_table(L, 7);
   vpl_push_point(L, hit->point, &owner->units);
@@ -36,16 +38,19 @@ static int sense_raycast(lua_State *L) {
     tags = vpl_field_names(&arena, 4, "tags");
   }
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
-  vp_point from = vpl_check_point(L, 2, &world.units, "from"), to = vpl_check_point(L, 3, &world.units, "to");
+  vp_point from = vpl_check_point(L, 2, &world.units, "from");
+  vp_point to = vpl_check_point(L, 3, &world.units, "to");
   vp_hit hit;
   return push_hit(L, &world, vp_world_raycast(world.world, from, to, tags, &hit), &hit);
 }
 
 /* Takes an agent, two positions and a record with the body's `width` and `height`. */
 static int sense_sweep(lua_State *L) {
-  double width = vpl_field_number(L, 4, "width"), height = vpl_field_number(L, 4, "height");
+  double width = vpl_field_number(L, 4, "width");
+  double height = vpl_field_number(L, 4, "height");
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  vp_point from = vpl_check_point(L, 2, &agent.units, "from"), to = vpl_check_point(L, 3, &agent.units, "to");
+  vp_point from = vpl_check_point(L, 2, &agent.units, "from");
+  vp_point to = vpl_check_point(L, 3, &agent.units, "to");
   vp_hit hit;
   return push_hit(L, &agent, vp_agent_sweep(agent.object, from, to, width, height, &hit), &hit);
 }
@@ -56,15 +61,20 @@ static int sense_spots(lua_State *L) {
   vpl_arena arena = vpl_push_arena(L);
   vp_spot_query query = {.where = vpl_field_condition(&arena, 4, "where"),
                          .reachable = vpl_field_flag(L, 4, "reachable")};
-  uint32_t capacity = vpl_field_count(L, 4, "count", VPL_MAX_SPOTS), count = 0;
+  uint32_t capacity = vpl_field_count(L, 4, "count", VPL_MAX_SPOTS);
+  uint32_t count = 0;
   vp_pos *spots = lua_newuserdata(L, capacity * sizeof *spots);
   query.hidden = vpl_push_field(L, 4, "hidden_from");
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  if (query.hidden) query.watcher = vpl_check_point(L, -1, &agent.units, "hidden_from");
+  if (query.hidden) {
+    query.watcher = vpl_check_point(L, -1, &agent.units, "hidden_from");
+  }
   query.center = vpl_check_cell(L, 2, &agent.units, "pos");
   query.radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_SPOT_RADIUS);
   vp_status status = vp_agent_spots(agent.object, &query, spots, capacity, &count);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   lua_createtable(L, (int)count, 0);
   for (uint32_t i = 0; i < count; i++) {
     vpl_push_position(L, spots[i], &agent.units);
@@ -76,11 +86,13 @@ static int sense_spots(lua_State *L) {
 static int sense_explain(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   bool of_move = !lua_isnoneornil(L, 3), allowed = false;
-  vp_pos from = vpl_check_cell(L, 2, &agent.units, "from"),
-         to = of_move ? vpl_check_cell(L, 3, &agent.units, "to") : from;
+  vp_pos from = vpl_check_cell(L, 2, &agent.units, "from");
+  vp_pos to = of_move ? vpl_check_cell(L, 3, &agent.units, "to") : from;
   char text[VP_MAX_EXPLANATION];
   vp_status status = vp_agent_explain(agent.object, from, of_move ? &to : NULL, &allowed, text);
-  if (status != VP_OK) return vpl_push_failure(L, agent.world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, agent.world, status);
+  }
   lua_pushboolean(L, allowed);
   lua_pushstring(L, text);
   return 2;

@@ -18,8 +18,11 @@ static void push_caller(lua_State *L) {
   const char *library = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
   lua_Debug frame;
   int level = 1;
-  for (; lua_getstack(L, level, &frame) && lua_getinfo(L, "Sl", &frame); level++)
-    if (frame.currentline > 0 && !(library && strncmp(frame.source, library, strlen(library)) == 0)) break;
+  for (; lua_getstack(L, level, &frame) && lua_getinfo(L, "Sl", &frame); level++) {
+    if (frame.currentline > 0 && !(library && strncmp(frame.source, library, strlen(library)) == 0)) {
+      break;
+    }
+  }
   lua_pop(L, 1);
   luaL_where(L, level);
 }
@@ -36,14 +39,21 @@ _Noreturn void vpl_raise(lua_State *L, const char *format, ...) {
   abort(); /* lua_error never returns, but is not declared so */
 }
 
-static int raise_at_caller(lua_State *L) { vpl_raise(L, "%s", luaL_checkstring(L, 1)); }
+static int raise_at_caller(lua_State *L) {
+  vpl_raise(L, "%s", luaL_checkstring(L, 1));
+}
 
 /* Marks the folder of the calling file as the library's. */
 static int mark_library(lua_State *L) {
   lua_Debug frame;
-  if (!lua_getstack(L, 1, &frame) || !lua_getinfo(L, "S", &frame)) return 0;
-  size_t length = strlen(frame.source), folder = length;
-  while (folder > 0 && frame.source[folder - 1] != '/' && frame.source[folder - 1] != '\\') folder--;
+  if (!lua_getstack(L, 1, &frame) || !lua_getinfo(L, "S", &frame)) {
+    return 0;
+  }
+  size_t length = strlen(frame.source);
+  size_t folder = length;
+  while (folder > 0 && frame.source[folder - 1] != '/' && frame.source[folder - 1] != '\\') {
+    folder--;
+  }
   lua_pushlightuserdata(L, (void *)&library_key);
   lua_pushlstring(L, frame.source, folder ? folder : length);
   lua_rawset(L, LUA_REGISTRYINDEX);
@@ -53,47 +63,66 @@ static int mark_library(lua_State *L) {
 /* ---- Arguments ---- */
 
 double vpl_check_number(lua_State *L, int index, const char *what, double least, double most) {
-  if (lua_type(L, index) != LUA_TNUMBER) vpl_raise(L, "%s must be a number, got %s", what, luaL_typename(L, index));
+  if (lua_type(L, index) != LUA_TNUMBER) {
+    vpl_raise(L, "%s must be a number, got %s", what, luaL_typename(L, index));
+  }
   double value = lua_tonumber(L, index);
-  if (isnan(value)) vpl_raise(L, "%s must be a number, got NaN", what);
-  if (value < least || value > most) vpl_raise(L, "%s must be from %f to %f, got %f", what, least, most, value);
+  if (isnan(value)) {
+    vpl_raise(L, "%s must be a number, got NaN", what);
+  }
+  if (value < least || value > most) {
+    vpl_raise(L, "%s must be from %f to %f, got %f", what, least, most, value);
+  }
   return value;
 }
 
 int64_t vpl_check_integer(lua_State *L, int index, const char *what, double least, double most) {
   double value = vpl_check_number(L, index, what, least, most);
   int64_t whole = (int64_t)value;
-  if ((double)whole != value) vpl_raise(L, "%s must be a whole number, got %f", what, value);
+  if ((double)whole != value) {
+    vpl_raise(L, "%s must be a whole number, got %f", what, value);
+  }
   return whole;
 }
 
 void vpl_check_table(lua_State *L, int index, const char *what) {
-  if (!lua_istable(L, index)) vpl_raise(L, "%s must be a table, got %s", what, luaL_typename(L, index));
+  if (!lua_istable(L, index)) {
+    vpl_raise(L, "%s must be a table, got %s", what, luaL_typename(L, index));
+  }
 }
 
 const char *vpl_check_name(lua_State *L, int index, const char *what) {
-  if (lua_type(L, index) != LUA_TSTRING) vpl_raise(L, "%s must be a string, got %s", what, luaL_typename(L, index));
+  if (lua_type(L, index) != LUA_TSTRING) {
+    vpl_raise(L, "%s must be a string, got %s", what, luaL_typename(L, index));
+  }
   size_t length = 0;
   const char *name = lua_tolstring(L, index, &length);
-  if (length == 0 || length > VP_MAX_NAME || strlen(name) != length)
+  if (length == 0 || length > VP_MAX_NAME || strlen(name) != length) {
     vpl_raise(L, "%s must be 1 to %d bytes long, and none of them zero", what, VP_MAX_NAME);
+  }
   return name;
 }
 
 static inline double coordinate_at(lua_State *L, int index, int type, const char *what, char axis) {
-  if (type != LUA_TNUMBER)
+  if (type != LUA_TNUMBER) {
     vpl_raise(L, "%s must be a position, {x, y, z} or {x=, y=, z=}, but its %c is %s", what, axis,
               lua_typename(L, type));
+  }
   double value = lua_tonumber(L, index);
-  if (!isfinite(value)) vpl_raise(L, "the %c of %s must be finite, got %s", axis, what, isnan(value) ? "NaN" : "inf");
+  if (!isfinite(value)) {
+    vpl_raise(L, "the %c of %s must be finite, got %s", axis, what, isnan(value) ? "NaN" : "inf");
+  }
   return value;
 }
 
 /* Every call into Lua counts here, since nearly every function reads a position. */
 static inline vp_point position_at(lua_State *L, int index, const char *what) {
-  if (!lua_istable(L, index))
+  if (!lua_istable(L, index)) {
     vpl_raise(L, "%s must be a position, {x, y, z} or {x=, y=, z=}, got %s", what, luaL_typename(L, index));
-  if (index < 0) index += lua_gettop(L) + 1;
+  }
+  if (index < 0) {
+    index += lua_gettop(L) + 1;
+  }
   lua_rawgeti(L, index, 1);
   int first = lua_type(L, -1);
   bool listed = first != LUA_TNIL;
@@ -107,19 +136,23 @@ static inline vp_point position_at(lua_State *L, int index, const char *what) {
     }
     first = lua_type(L, -3);
   }
-  double x = coordinate_at(L, -3, first, what, 'x'), y = coordinate_at(L, -2, lua_type(L, -2), what, 'y');
+  double x = coordinate_at(L, -3, first, what, 'x');
+  double y = coordinate_at(L, -2, lua_type(L, -2), what, 'y');
   double z = coordinate_at(L, -1, lua_type(L, -1), what, 'z');
   lua_pop(L, listed ? 3 : 4);
   return (vp_point){x, y, z};
 }
 
-vp_point vpl_check_position(lua_State *L, int index, const char *what) { return position_at(L, index, what); }
+vp_point vpl_check_position(lua_State *L, int index, const char *what) {
+  return position_at(L, index, what);
+}
 
 static double in_cells(lua_State *L, double value, int axis, const vpl_units *units, const char *what) {
   double cells = units->plain ? value : (value - units->origin[axis]) / units->size;
-  if (!(cells >= -VP_MAX_COORDINATE - 0.5 && cells < VP_MAX_COORDINATE + 0.5))
+  if (!(cells >= -VP_MAX_COORDINATE - 0.5 && cells < VP_MAX_COORDINATE + 0.5)) {
     vpl_raise(L, "the %c of %s is %f, past the limit of %d cells each way for a coordinate", "xyz"[axis], what, value,
               VP_MAX_COORDINATE);
+  }
   return cells;
 }
 
@@ -148,7 +181,9 @@ vp_pos vpl_check_cell(lua_State *L, int index, const vpl_units *units, const cha
 }
 
 static void order(int32_t *low, int32_t *high) {
-  if (*low <= *high) return;
+  if (*low <= *high) {
+    return;
+  }
   int32_t was_low = *low;
   *low = *high;
   *high = was_low;
@@ -167,15 +202,18 @@ vp_box vpl_check_box(lua_State *L, int index, const vpl_units *units) {
 vp_pos vpl_check_xyz(lua_State *L, int index) {
   static const char *const axes[] = {"x", "y", "z"};
   int32_t value[3];
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < 3; axis++) {
     value[axis] = (int32_t)vpl_check_integer(L, index + axis, axes[axis], -VP_MAX_COORDINATE, VP_MAX_COORDINATE);
+  }
   return (vp_pos){value[0], value[1], value[2]};
 }
 
 double vpl_check_distance(lua_State *L, int index, const vpl_units *units, const char *what, double most) {
   double cells = vpl_check_number(L, index, what, 0, most * units->size) / units->size;
   /* Distances are inclusive, and 0.3 / 0.1 falls short of 3. */
-  if (!units->plain) cells *= 1 + 4 * DBL_EPSILON;
+  if (!units->plain) {
+    cells *= 1 + 4 * DBL_EPSILON;
+  }
   return cells < most ? cells : most;
 }
 
@@ -209,17 +247,20 @@ void vpl_push_position(lua_State *L, vp_pos cell, const vpl_units *units) {
 
 static size_t copy_text(char *into, size_t capacity, const char *text) {
   size_t length = 0;
-  for (; length + 1 < capacity && text[length]; length++) into[length] = text[length];
+  for (; length + 1 < capacity && text[length]; length++) {
+    into[length] = text[length];
+  }
   into[length] = 0;
   return length;
 }
 
 void vpl_push_name(lua_State *L, const char *name) {
   char copy[VP_MAX_NAME + 1];
-  if (name)
+  if (name) {
     lua_pushlstring(L, copy, copy_text(copy, sizeof copy, name));
-  else
+  } else {
     lua_pushnil(L);
+  }
 }
 
 void vpl_push_names(lua_State *L, vp_names (*fetch)(lua_State *L)) {
@@ -255,13 +296,17 @@ int vpl_push_failure(lua_State *L, const vp_world *world, vp_status status) {
 }
 
 int vpl_push_status(lua_State *L, const vp_world *world, vp_status status) {
-  if (status != VP_OK) return vpl_push_failure(L, world, status);
+  if (status != VP_OK) {
+    return vpl_push_failure(L, world, status);
+  }
   lua_pushboolean(L, true);
   return 1;
 }
 
 int vpl_push_damage(lua_State *L, const vp_world *world, vp_status status) {
-  if (status != VP_INVALID) return vpl_push_status(L, world, status);
+  if (status != VP_INVALID) {
+    return vpl_push_status(L, world, status);
+  }
   lua_pushnil(L);
   vpl_push_name(L, vp_world_error(world));
   lua_pushliteral(L, "damaged");

@@ -3,7 +3,9 @@
 
 static vpl_units read_units(lua_State *L, int table) {
   vpl_units units = {.size = 1};
-  if (vpl_push_field(L, table, "cell_size")) units.size = vpl_check_number(L, -1, "cell_size", 1e-9, 1e9);
+  if (vpl_push_field(L, table, "cell_size")) {
+    units.size = vpl_check_number(L, -1, "cell_size", 1e-9, 1e9);
+  }
   vp_point origin = vpl_push_field(L, table, "origin") ? vpl_check_position(L, -1, "origin") : (vp_point){0, 0, 0};
   units.origin[0] = origin.x;
   units.origin[1] = origin.y;
@@ -17,20 +19,25 @@ static int world_create(lua_State *L) {
                       .portable = vpl_field_flag(L, 1, "portable"),
                       .threads = vpl_field_count(L, 1, "threads", VP_MAX_THREADS)};
   double memory = vpl_field_number(L, 1, "memory");
-  if (memory > 0) def.memory = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
+  if (memory > 0) {
+    def.memory = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
+  }
   vpl_units units = read_units(L, 1);
   const char *failure = vpl_open_world(L, vpl_new(L, VPL_WORLD), &def, &units);
-  if (!failure) return 1;
+  if (!failure) {
+    return 1;
+  }
   lua_pushnil(L);
   lua_pushstring(L, failure);
   return 2;
 }
 
 static void set_count(lua_State *L, const char *key, uint64_t count) {
-  if (count <= INT32_MAX)
+  if (count <= INT32_MAX) {
     lua_pushinteger(L, (lua_Integer)count);
-  else
+  } else {
     lua_pushnumber(L, (lua_Number)count);
+  }
   lua_setfield(L, -2, key);
 }
 
@@ -78,7 +85,9 @@ static int world_update(lua_State *L) {
 
 static int world_next_delivered(lua_State *L) {
   uint64_t ticket = 0;
-  if (!vp_world_next_delivered(vpl_check(L, 1, VPL_WORLD).world, &ticket)) return 0;
+  if (!vp_world_next_delivered(vpl_check(L, 1, VPL_WORLD).world, &ticket)) {
+    return 0;
+  }
   lua_pushnumber(L, (lua_Number)ticket);
   return 1;
 }

@@ -10,7 +10,9 @@ static size_t portal_targets_at(size_t portals) {
   return (sizeof(vp_cluster) + (3 * portals + 7) * sizeof(int16_t) + 7) / 8 * 8;
 }
 
-size_t vp_cluster_head_size(size_t portals) { return portal_targets_at(portals) + portals * sizeof(uint64_t); }
+size_t vp_cluster_head_size(size_t portals) {
+  return portal_targets_at(portals) + portals * sizeof(uint64_t);
+}
 
 void vp_cluster_start(vp_cluster *cluster, size_t portals, size_t distances_at) {
   memset(cluster, 0, vp_cluster_head_size(portals));
@@ -27,7 +29,9 @@ void vp_portal_place(vp_cluster *cluster, uint32_t portal, vp_pos pos) {
 
 uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest) {
   uint32_t steps = longest / UINT8_MAX + 1;
-  for (cluster->shift = 0; steps > (uint32_t)VP_WIDEST_DISTANCE / 256 << cluster->shift;) cluster->shift++;
+  for (cluster->shift = 0; steps > (uint32_t)VP_WIDEST_DISTANCE / 256 << cluster->shift;) {
+    cluster->shift++;
+  }
   cluster->scale = (uint8_t)((steps + (1u << cluster->shift) - 1) >> cluster->shift);
   return vp_cluster_unit(cluster);
 }
@@ -46,8 +50,11 @@ vp_side_exits vp_side_exits_of(const vp_cluster *cluster, uint32_t portal, const
 bool vp_next_side_exit(vp_side_exits *side_exits) {
   while (side_exits->left) {
     side_exits->left--;
-    uint32_t cell = *side_exits->next++, region = region_for_side_exits(side_exits->tile, cell);
-    if (region == side_exits->own_region || region == side_exits->last_region) continue;
+    uint32_t cell = *side_exits->next++;
+    uint32_t region = region_for_side_exits(side_exits->tile, cell);
+    if (region == side_exits->own_region || region == side_exits->last_region) {
+      continue;
+    }
     vp_pos apart = vp_sub(vp_local(cell), vp_local(side_exits->portal_cell));
     side_exits->last_region = region;
     side_exits->cell = cell;

@@ -75,7 +75,9 @@ static inline uint8_t *vp_cluster_first_moves(const vp_cluster *cluster, uint32_
   return (uint8_t *)cluster + cluster->first_moves.at + (size_t)portal * cluster->first_moves.count;
 }
 
-static inline uint32_t vp_cluster_unit(const vp_cluster *cluster) { return (uint32_t)cluster->scale << cluster->shift; }
+static inline uint32_t vp_cluster_unit(const vp_cluster *cluster) {
+  return (uint32_t)cluster->scale << cluster->shift;
+}
 /* Chooses, and gives, the finest unit in which a distance of so many steps fits a byte. */
 uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest);
 

@@ -11,7 +11,9 @@
 #include "hierarchy/cluster.h"
 #include "tile/profile.h"
 
-static inline uint64_t vp_cluster_id(uint32_t serial, uint32_t region) { return (uint64_t)serial << 32 | region << 16; }
+static inline uint64_t vp_cluster_id(uint32_t serial, uint32_t region) {
+  return (uint64_t)serial << 32 | region << 16;
+}
 
 enum {
   VP_PORTAL_TARGET_RANK = VP_CHUNK_CELLS - 1,

@@ -29,11 +29,14 @@ typedef struct {
 /* Gives the longest arc. */
 static uint32_t join_child_edges(const measuring *m) {
   const vp_supercluster_plan *plan = m->plan;
-  uint32_t count = 0, longest = 0;
+  uint32_t count = 0;
+  uint32_t longest = 0;
   for (uint32_t i = 0; i < plan->child_edge_count; i++) {
     const vp_child_edge *child_edge = &plan->child_edges[i];
     m->first[i] = count;
-    if (child_edge->to & VP_TO_PORTAL) continue;
+    if (child_edge->to & VP_TO_PORTAL) {
+      continue;
+    }
     const vp_child *child = &plan->children[child_edge->to];
     const uint8_t *row = row_of(child, child_edge->rank);
     for (uint32_t next = child->first_child_edge; next < (uint32_t)child->first_child_edge + child->child_edge_count;
@@ -42,7 +45,9 @@ static uint32_t join_child_edges(const measuring *m) {
       longest = steps > longest ? steps : longest;
       m->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_twice(steps)};
     }
-    while (count < vp_padded_arcs(count)) m->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+    while (count < vp_padded_arcs(count)) {
+      m->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+    }
   }
   m->first[plan->child_edge_count] = count;
   return longest;
@@ -52,14 +57,18 @@ static uint32_t join_child_edges(const measuring *m) {
 static bool measure(const vp_world *world, measuring *m) {
   const vp_supercluster_plan *plan = m->plan;
   uint32_t longest_arc = join_child_edges(m);
-  if (longest_arc >= VP_FAR) return false;
+  if (longest_arc >= VP_FAR) {
+    return false;
+  }
   world->lanes->clear(&m->graph, m->distances);
   m->graph.order_count = 0;
-  for (uint32_t i = 0; i < plan->child_edge_count; i++)
-    if (plan->child_edges[i].to & VP_TO_PORTAL)
+  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
+    if (plan->child_edges[i].to & VP_TO_PORTAL) {
       m->distances[vp_lane_place(&m->graph, i, plan->child_edges[i].to - VP_TO_PORTAL)] = 0;
-    else
+    } else {
       m->order[m->graph.order_count++] = (uint16_t)i;
+    }
+  }
   m->longest = world->lanes->relax(&m->graph, m->distances);
   return m->longest + longest_arc < VP_FAR;
 }
@@ -67,10 +76,11 @@ static bool measure(const vp_world *world, measuring *m) {
 static bool take_scratch(vp_build_context *context, measuring *m) {
   const vp_supercluster_plan *plan = m->plan;
   size_t arcs = 0;
-  for (uint32_t i = 0; i < plan->child_edge_count; i++)
+  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
     arcs += plan->child_edges[i].to & VP_TO_PORTAL
                 ? 0
                 : vp_padded_arcs(plan->children[plan->child_edges[i].to].child_edge_count);
+  }
   vp_scratch_reset(context);
   m->first = vp_scratch_take(context, (plan->child_edge_count + 1u) * sizeof *m->first);
   m->arcs = vp_scratch_take(context, arcs * sizeof *m->arcs);
@@ -106,15 +116,17 @@ static void fill(vp_supercluster *supercluster, const measuring *m) {
   /* A way in crosses a member first. Few rows are longer than this, and those only seem a little nearer than they are.
    */
   uint32_t widest = 0;
-  for (uint32_t i = 0; i < plan->member_count; i++)
+  for (uint32_t i = 0; i < plan->member_count; i++) {
     widest = (uint32_t)vp_max((int32_t)widest, (int32_t)vp_cluster_unit(plan->children[i].cluster) * UINT8_MAX);
+  }
   vp_cluster_set_unit(supercluster->as_cluster,
                       (uint32_t)vp_max((int32_t)widest, (int32_t)((m->longest << m->shift) + widest / 2)));
   for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
     vp_portal_place(supercluster->as_cluster, portal, vp_pos_of_short(plan->portals[portal].end));
     const uint16_t *column = m->distances + vp_lane_place(&m->graph, 0, portal);
-    for (size_t child_edge = 0; child_edge < plan->child_edge_count; child_edge++)
+    for (size_t child_edge = 0; child_edge < plan->child_edge_count; child_edge++) {
       supercluster->table[(size_t)portal * plan->child_edge_count + child_edge] = column[child_edge * VP_GROUP_LANES];
+    }
   }
 }
 
@@ -123,26 +135,38 @@ vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_super
   measuring m = {.plan = plan};
   vp_supercluster_plan refused = {.tile_refs = plan->tile_refs, .tile_ref_count = plan->tile_ref_count};
   context->builds++;
-  if (!take_scratch(context, &m)) return NULL;
-  while (m.shift <= COARSEST_SHIFT && !measure(world, &m)) m.shift++;
-  if (m.shift > COARSEST_SHIFT) plan = &refused;
+  if (!take_scratch(context, &m)) {
+    return NULL;
+  }
+  while (m.shift <= COARSEST_SHIFT && !measure(world, &m)) {
+    m.shift++;
+  }
+  if (m.shift > COARSEST_SHIFT) {
+    plan = &refused;
+  }
   vp_supercluster measured = {0};
   vp_layout layout = {NULL, sizeof measured};
   lay_out(&layout, &measured, plan);
   vp_supercluster *supercluster = vp_alloc(&world->memory, layout.size);
-  if (!supercluster) return NULL;
+  if (!supercluster) {
+    return NULL;
+  }
   memset(supercluster, 0, sizeof *supercluster);
   atomic_init(&supercluster->refs, 1);
 
   supercluster->serial = vp_next_serial(world);
   lay_out(&(vp_layout){(char *)supercluster, sizeof *supercluster}, supercluster, plan);
-  if (supercluster->as_cluster) fill(supercluster, &m);
+  if (supercluster->as_cluster) {
+    fill(supercluster, &m);
+  }
   return supercluster;
 }
 
 const vp_child *vp_supercluster_child(const vp_supercluster *supercluster, const vp_tile *tile, uint32_t region) {
   const vp_child *child = supercluster->plan.children;
-  while (child->tile != tile || child->region != region) child++;
+  while (child->tile != tile || child->region != region) {
+    child++;
+  }
   return child;
 }
 
@@ -169,10 +193,11 @@ void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_chi
   const uint8_t *own = row_of(child, rank);
   uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
   uint16_t steps[VP_MOST_CHILD_EDGES];
-  for (uint32_t i = 0; i < child->child_edge_count; i++)
+  for (uint32_t i = 0; i < child->child_edge_count; i++) {
     steps[i] = (uint16_t)vp_min(
         VP_FAR, (int32_t)child_edge_steps(child, own, &supercluster->plan.child_edges[child->first_child_edge + i],
                                           supercluster->table_shift));
+  }
   memset(row, 0, vp_supercluster_stride(supercluster));
   for (uint32_t portal = 0; portal < supercluster->plan.portal_count;
        portal++, beyond += supercluster->plan.child_edge_count) {
@@ -188,9 +213,12 @@ void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_chi
 
 uint32_t vp_supercluster_keep_row(vp_world *world, vp_supercluster *supercluster, const vp_child *child,
                                   uint32_t rank) {
-  uint32_t key = (uint32_t)(child - supercluster->plan.children) << 16 | rank, number = 0;
+  uint32_t key = (uint32_t)(child - supercluster->plan.children) << 16 | rank;
+  uint32_t number = 0;
   vp_lock(world);
-  while (number < supercluster->row_count && supercluster->row_keys[number] != key) number++;
+  while (number < supercluster->row_count && supercluster->row_keys[number] != key) {
+    number++;
+  }
   if (number == supercluster->row_count && number < supercluster->row_capacity) {
     vp_supercluster_write_row(supercluster, child, rank,
                               vp_cluster_distances(supercluster->as_cluster) +

@@ -85,7 +85,9 @@ typedef struct vp_supercluster {
 } vp_supercluster;
 
 static inline void vp_supercluster_release(vp_memory *memory, vp_supercluster *supercluster) {
-  if (supercluster && vp_release(&supercluster->refs)) vp_free(memory, supercluster);
+  if (supercluster && vp_release(&supercluster->refs)) {
+    vp_free(memory, supercluster);
+  }
 }
 
 /* Rows are as wide as a cluster state's lanes, so that reading one never touches the next while it is written. */

@@ -7,7 +7,9 @@
 
 static uint32_t blocks_placed(const vp_path *path) {
   uint32_t count = 0;
-  for (uint32_t i = 0; i < path->edits.count; i++) count += path->edits.items[i].kind == VP_EDIT_PLACE;
+  for (uint32_t i = 0; i < path->edits.count; i++) {
+    count += path->edits.items[i].kind == VP_EDIT_PLACE;
+  }
   return count;
 }
 
@@ -17,15 +19,19 @@ vp_status vp_search_write_steps(vp_search *search, vp_run_context *run_context, 
   vp_cell_eval cell_eval = vp_search_cell_eval(search);
   bool edits = false;
   *broken = UINT32_MAX;
-  if (search->query.question == VP_ASK_ROUTE) return vp_extract_route(astar, astar->arrived, &path->steps);
+  if (search->query.question == VP_ASK_ROUTE) {
+    return vp_extract_route(astar, astar->arrived, &path->steps);
+  }
   VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &edits));
-  if (!search->progress.exact && !vp_rules_edit_terrain(&astar->profile->rules) && !astar->options.ban_count)
+  if (!search->progress.exact && !vp_rules_edit_terrain(&astar->profile->rules) && !astar->options.ban_count) {
     VP_TRY((astar->skipped_cells || first->box_masks ? vp_straighten : vp_straighten_flats)(astar, &path->steps));
+  }
   vp_view_set_asking(cell_eval.view, true);
-  if (edits || !vp_node_stays(&astar->profile->rules, first, vp_node_at(first, astar->labels.items[0].cell)))
+  if (edits || !vp_node_stays(&astar->profile->rules, first, vp_node_at(first, astar->labels.items[0].cell))) {
     *broken = vp_path_replay(&cell_eval, path);
-  else
+  } else {
     path->steps.items[0].feet = (uint8_t)vp_eval_feet(&cell_eval, search->progress.start);
+  }
   vp_view_set_asking(cell_eval.view, false);
   return vp_view_report(cell_eval.view, run_context->build.wanted);
 }
@@ -33,7 +39,9 @@ vp_status vp_search_write_steps(vp_search *search, vp_run_context *run_context, 
 bool vp_search_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
   vp_astar_options *options = &search->workspace->astar.options;
   search->progress.replays_failed++;
-  if (options->ban_count == VP_MOST_BANS) return false;
+  if (options->ban_count == VP_MOST_BANS) {
+    return false;
+  }
   options->bans[options->ban_count].from = path->steps.items[broken - 1].pos;
   options->bans[options->ban_count++].to = path->steps.items[broken].pos;
   return true;
@@ -57,8 +65,12 @@ static bool accept(vp_search *search, const vp_path *path, uint32_t broken) {
     progress->exact = true;
   }
   progress->known_reachable = true;
-  if (again) progress->stage = VP_STAGE_START_ATTEMPT;
-  if (limit && !again) vp_search_give_up(search, VP_LIMIT, limit);
+  if (again) {
+    progress->stage = VP_STAGE_START_ATTEMPT;
+  }
+  if (limit && !again) {
+    vp_search_give_up(search, VP_LIMIT, limit);
+  }
   return !limit;
 }
 
@@ -69,7 +81,9 @@ void vp_search_deliver(vp_search *search, vp_path *path) {
   path->valid_for = search->profile->id;
   path->valid_at = search->changes_at_start;
   search->path = path;
-  if (!progress->closing_in) vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+  if (!progress->closing_in) {
+    vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+  }
   progress->stage = VP_STAGE_ENDED;
 }
 
@@ -81,7 +95,9 @@ vp_status vp_search_trace(vp_search *search, vp_run_context *run_context) {
   if (status != VP_OK || !accept(search, path, broken)) {
     vp_path_free(&search->world->memory, path);
     /* A side exit that is too dear for a cluster to measure. */
-    if (status == VP_NOT_FOUND) progress->by_cells = true, progress->stage = VP_STAGE_START_ATTEMPT;
+    if (status == VP_NOT_FOUND) {
+      progress->by_cells = true, progress->stage = VP_STAGE_START_ATTEMPT;
+    }
     return status == VP_NOT_FOUND ? VP_OK : status;
   }
   vp_search_deliver(search, path);

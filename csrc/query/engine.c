@@ -19,14 +19,18 @@ static bool init_world(vp_world *world, const vp_world_def *def) {
   world->declined = VP_MAP_OF(vp_entry);
   world->round = 1;
   world->owned.previous = world->owned.next = &world->owned;
-  if (def->threads) world->monitor = vp_monitor_create(&world->memory);
+  if (def->threads) {
+    world->monitor = vp_monitor_create(&world->memory);
+  }
   return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) &&
          vp_materials_init(world);
 }
 
 static void free_chunks(vp_world *world, vp_map *chunks) {
   uint32_t cursor = 0;
-  for (vp_chunk *chunk; (chunk = vp_map_next(chunks, &cursor));) vp_chunk_drop(chunk, world);
+  for (vp_chunk *chunk; (chunk = vp_map_next(chunks, &cursor));) {
+    vp_chunk_drop(chunk, world);
+  }
   vp_map_free(&world->memory, chunks);
 }
 
@@ -38,7 +42,9 @@ static void free_world_contents(vp_world *world) {
   vp_materials_free(world);
   vp_symbols_free(memory, &world->symbols);
   vp_map_free(memory, &world->declined);
-  for (uint32_t i = 0; i < world->loading.count; i++) vp_chunk_data_release(memory, world->loading.items[i].edits);
+  for (uint32_t i = 0; i < world->loading.count; i++) {
+    vp_chunk_data_release(memory, world->loading.items[i].edits);
+  }
   VP_DISCARD(memory, world->loading);
   VP_DISCARD(memory, world->wanted);
   vp_monitor_destroy(memory, world->monitor);
@@ -47,7 +53,9 @@ static void free_world_contents(vp_world *world) {
 static const vp_hierarchy_hooks HIERARCHY_HOOKS = {vp_cluster_free, vp_cluster_size, vp_reach_index_drop};
 
 uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  if (!vp_world_over_budget(world)) return 0;
+  if (!vp_world_over_budget(world)) {
+    return 0;
+  }
   vp_lock(world);
   vp_free_spare_workspaces(world);
   vp_free_idle_scratch(world);
@@ -60,20 +68,27 @@ vp_world *vp_world_create(const vp_world_def *def) {
   vp_memory memory;
   vp_memory_init(&memory, def->allocate, def->allocator_context);
   vp_world *world = def->threads <= VP_MAX_THREADS ? vp_alloc_zero(&memory, sizeof(vp_engine)) : NULL;
-  if (!world) return NULL;
+  if (!world) {
+    return NULL;
+  }
   vp_memory_init(&world->memory, def->allocate, def->allocator_context);
   atomic_store(&world->memory.used, vp_memory_used(&memory));
-  if (init_world(world, def) && vp_graph_create(world, &HIERARCHY_HOOKS) && vp_jobs_create(world, def->threads))
+  if (init_world(world, def) && vp_graph_create(world, &HIERARCHY_HOOKS) && vp_jobs_create(world, def->threads)) {
     return world;
+  }
   vp_world_destroy(world);
   return NULL;
 }
 
 void vp_world_destroy(vp_world *world) {
-  if (!world) return;
+  if (!world) {
+    return;
+  }
   vp_jobs_stop(world);
   /* The newest come first, so agents and journeys outlive what was made from them. */
-  while (world->owned.next != &world->owned) world->owned.next->destroy(world->owned.next);
+  while (world->owned.next != &world->owned) {
+    world->owned.next->destroy(world->owned.next);
+  }
   vp_jobs_destroy(world);
   vp_free_spare_workspaces(world);
   vp_graph_destroy(world);

@@ -22,8 +22,11 @@ static vp_status start_asking(vp_agent *agent, vp_pos pos, vp_run_context *run_c
 
 static bool prepare_parts(vp_build_context *context, vp_tile *tile) {
   vp_regions *regions = vp_regions_of(context, tile);
-  for (uint32_t region = 0; regions && !tile->box_masks && region < regions->count; region++)
-    if (regions->list[region].size >= TINY_REGION && !vp_cluster_of(context, tile, regions, region)) return false;
+  for (uint32_t region = 0; regions && !tile->box_masks && region < regions->count; region++) {
+    if (regions->list[region].size >= TINY_REGION && !vp_cluster_of(context, tile, regions, region)) {
+      return false;
+    }
+  }
   return regions != NULL;
 }
 
@@ -44,18 +47,22 @@ vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
   vp_box chunks = vp_box_chunks(box);
   for (; (double)*progress < vp_box_volume(chunks); ++*progress) {
     /* What would be evicted at once is not worth building. */
-    if (world->budget && vp_memory_used(&world->memory) > world->budget + world->budget / 8 && !world->loads)
+    if (world->budget && vp_memory_used(&world->memory) > world->budget + world->budget / 8 && !world->loads) {
       return VP_OK;
+    }
     VP_TRY(prepare_chunk(&run_context.build, agent->profile, vp_box_nth(chunks, *progress)));
-    if (agent->profile->walk_only)
+    if (agent->profile->walk_only) {
       VP_TRY(prepare_chunk(&run_context.build, agent->profile->walk_only, vp_box_nth(chunks, *progress)));
+    }
   }
   /* A kind that digs or builds has no clusters, but its plain kind has. */
-  VP_EACH(chunk, chunks)
-  vp_prepare_portal_targets(agent->profile->walk_only ? agent->profile->walk_only : agent->profile, chunk);
+  VP_EACH (chunk, chunks) {
+    vp_prepare_portal_targets(agent->profile->walk_only ? agent->profile->walk_only : agent->profile, chunk);
+  }
   /* Many small boxes in a row pay for the reach index together. */
-  if (run_context.build.builds || !agent->profile->reach_index)
+  if (run_context.build.builds || !agent->profile->reach_index) {
     vp_reach_index_add_credit(agent->profile, (uint64_t)(64 * vp_box_volume(chunks)));
+  }
   return VP_OK;
 }
 
@@ -64,14 +71,18 @@ vp_status vp_agent_places(vp_agent *agent, vp_pos pos, uint16_t rows[256]) {
   vp_tile *tile;
   VP_TRY(start_asking(agent, pos, &run_context));
   VP_TRY(vp_tile_get(&run_context.build, vp_chunk_of(pos), false, &tile));
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) rows[row] = tile->rows ? (uint16_t)tile->rows[row] : 0;
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    rows[row] = tile->rows ? (uint16_t)tile->rows[row] : 0;
+  }
   vp_tile_release(&agent->world->memory, tile);
   return VP_OK;
 }
 
 static void list_move(const vp_world *world, vp_pos to, vp_symbol action, uint32_t cost, vp_move *moves,
                       uint32_t capacity, uint32_t *count) {
-  if (*count < capacity) moves[*count] = (vp_move){to, vp_symbol_name(&world->symbols, action), (double)cost / VP_ONE};
+  if (*count < capacity) {
+    moves[*count] = (vp_move){to, vp_symbol_name(&world->symbols, action), (double)cost / VP_ONE};
+  }
   ++*count;
 }
 
@@ -79,19 +90,24 @@ static vp_status list_moves(vp_run_context *run_context, const vp_tile *tile, vp
                             uint32_t capacity, uint32_t *count) {
   vp_profile *profile = run_context->build.profile;
   uint32_t node = vp_node_at(tile, vp_index_of(pos));
-  if (node == VP_NO_NODE) return VP_NOT_FOUND;
-  VP_EACH_ARC(number, tile, node) {
+  if (node == VP_NO_NODE) {
+    return VP_NOT_FOUND;
+  }
+  VP_EACH_ARC (number, tile, node) {
     const vp_arc *arc = &tile->arcs[*number];
     list_move(profile->world, vp_add(pos, vp_arc_offset(arc)),
               profile->rules.directed_moves.items[arc->directed_move].action, arc->cost, moves, capacity, count);
   }
   for (const vp_off_grid_link *link = tile->links; link < tile->links + tile->link_count; link++) {
-    if (link->node != node) continue;
+    if (link->node != node) {
+      continue;
+    }
     vp_tile *far;
     VP_TRY(vp_tile_get(&run_context->build, vp_chunk_of(link->far), false, &far));
     uint32_t target = vp_node_at(far, vp_index_of(link->far));
-    if (target != VP_NO_NODE && vp_node_stays(&profile->rules, far, target))
+    if (target != VP_NO_NODE && vp_node_stays(&profile->rules, far, target)) {
       list_move(profile->world, link->far, link->action, link->cost, moves, capacity, count);
+    }
     vp_tile_release(&profile->world->memory, far);
   }
   return VP_OK;
@@ -135,10 +151,14 @@ static vp_status draw_place(const vp_reach_set *reach_set, const vp_rules *rules
     for (const uint16_t *node = search_tile->regions->members + region->first, *end = node + region->size; node < end;
          node++) {
       vp_pos pos = vp_add(search_tile->corner, vp_local(search_tile->tile->cells[*node]));
-      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_stays(rules, search_tile->tile, *node)) continue;
+      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_stays(rules, search_tile->tile, *node)) {
+        continue;
+      }
       uint64_t lot = scramble(scramble(seed + 1) ^ ((uint64_t)(pos.x & 0xfffff) | (uint64_t)(pos.y & 0xfffff) << 20 |
                                                     (uint64_t)(pos.z & 0xfffff) << 40));
-      if (!found || lot < lowest) lowest = lot, *place = pos, found = true;
+      if (!found || lot < lowest) {
+        lowest = lot, *place = pos, found = true;
+      }
     }
   }
   return found ? VP_OK : VP_NOT_FOUND;
@@ -169,7 +189,9 @@ vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t 
   vp_reach_set_begin(&agent->world->memory, &reach_set, false, (vp_box){start, start});
   reach_set.bounds = vp_box_chunks(vp_box_join(vp_box_around(from, (int32_t)radius), (vp_box){start, start}));
   status = spread_round(&reach_set, &run_context, start);
-  if (status == VP_OK) status = draw_place(&reach_set, &agent->profile->rules, from, radius, seed, place);
+  if (status == VP_OK) {
+    status = draw_place(&reach_set, &agent->profile->rules, from, radius, seed, place);
+  }
   vp_reach_set_free(&agent->world->memory, &reach_set);
   return status;
 }

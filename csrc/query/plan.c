@@ -29,15 +29,20 @@ static const uint32_t BLOCK_PENALTYS[VP_MOST_PRESSURE + 1] = {0, 4 * VP_ONE, 256
 
 /* The product of the factors below 1 wherever zones overlap most, or just the least one. */
 static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
-  uint32_t least = VP_ONE, compared = 0;
+  uint32_t least = VP_ONE;
+  uint32_t compared = 0;
   for (const vp_feature *zone = world->zones.items; zone && zone < world->zones.items + world->zones.count; zone++) {
     uint32_t factor = zone->cost;
     /* With too many pairs to compare, no estimate at all is the one that is sure to be true. */
-    if (overlapping && factor < VP_ONE && (compared += world->zones.count) > 1 << 24) least = 0, overlapping = false;
+    if (overlapping && factor < VP_ONE && (compared += world->zones.count) > 1 << 24) {
+      least = 0, overlapping = false;
+    }
     for (const vp_feature *other = zone + 1;
-         overlapping && zone->cost < VP_ONE && other < world->zones.items + world->zones.count; other++)
-      if (other->cost < VP_ONE && vp_boxes_touch(zone->box, other->box))
+         overlapping && zone->cost < VP_ONE && other < world->zones.items + world->zones.count; other++) {
+      if (other->cost < VP_ONE && vp_boxes_touch(zone->box, other->box)) {
         factor = (uint32_t)((uint64_t)factor * other->cost / VP_ONE);
+      }
+    }
     least = factor < least ? factor : least;
   }
   return least;
@@ -46,8 +51,9 @@ static uint32_t least_zone_factor(const vp_world *world, bool overlapping) {
 static uint32_t cheapest_zones(vp_world *world, bool overlapping) {
   vp_lock(world);
   struct vp_cheapest_zones *cached = &vp_engine_of(world)->cheapest_zones[overlapping];
-  if (!cached->known || cached->zone_changes != world->zone_changes)
+  if (!cached->known || cached->zone_changes != world->zone_changes) {
     *cached = (struct vp_cheapest_zones){true, world->zone_changes, least_zone_factor(world, overlapping)};
+  }
   uint32_t least = cached->factor;
   vp_unlock(world);
   return least;
@@ -64,8 +70,12 @@ static vp_bound bound_for(const vp_search *search, bool is_true) {
 /* An estimate that is a little too high searches far less for a path that is hardly dearer. With several goals it
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_search_tile *start) {
-  if (search->progress.exact || search->sought.count > 1) return VP_ONE;
-  if (search->path) return CUTTING_WEIGHT;
+  if (search->progress.exact || search->sought.count > 1) {
+    return VP_ONE;
+  }
+  if (search->path) {
+    return CUTTING_WEIGHT;
+  }
   const weighting *w = vp_rules_edit_terrain(&search->workspace->astar.profile->rules) ? &RESHAPING
                        : start->tile->box_masks                                        ? &IN_VOLUME
                                                                                        : &ON_SURFACE;
@@ -78,7 +88,9 @@ static void choose_options(vp_search *search, vp_astar_options *options) {
   vp_progress *progress = &search->progress;
   /* A partial path must end at the closest cell within max_cost, which only a search by cells knows. */
   progress->exact |= query->exact || (query->partial && query->has_max_cost);
-  if (!progress->tries++) options->ban_count = 0;
+  if (!progress->tries++) {
+    options->ban_count = 0;
+  }
   options->states = !vp_rules_edit_terrain(&search->workspace->astar.profile->rules) ? 1
                     : progress->replays_failed < REPLAYS_WITHOUT_FACINGS             ? 2
                                                                                      : VP_FACINGS;
@@ -96,7 +108,9 @@ static void choose_options(vp_search *search, vp_astar_options *options) {
                                       : vp_capped((uint64_t)vp_search_cost_limit(search) * 4 / 3 + 4 * VP_ONE);
   options->by_cells = vp_no_box();
   options->seeks_short_cut = search->path != NULL;
-  if (!options->seeks_short_cut) return;
+  if (!options->seeks_short_cut) {
+    return;
+  }
   /* There is a way already, and another is of use only if it is clearly cheaper. */
   options->max_cost = search->path->steps.items[search->path->steps.count - 1].cost / 20 * 19;
   options->states = 1;
@@ -118,7 +132,9 @@ static int64_t cells_from(const vp_astar *astar, vp_pos pos) {
 bool vp_search_try_superclusters(vp_search *search) {
   const vp_astar *astar = &search->workspace->astar;
   uint32_t cluster_states = astar->cluster_states.list.count;
-  if (search->progress.by_superclusters || cluster_states < FLOOD_OF_CLUSTERS) return false;
+  if (search->progress.by_superclusters || cluster_states < FLOOD_OF_CLUSTERS) {
+    return false;
+  }
   int64_t nearer = cells_from(astar, search->progress.start) -
                    cells_from(astar, astar->cluster_states.list.items[cluster_states - 1]->corner);
   return search->progress.by_superclusters =
@@ -132,7 +148,9 @@ static bool world_stands_still(const vp_search *search) {
 }
 
 static uint64_t invalidations_of(const vp_search *search, const vp_profile *profile) {
-  if (profile == search->profile) return search->invalidations_at_start;
+  if (profile == search->profile) {
+    return search->invalidations_at_start;
+  }
   vp_lock(search->world);
   uint64_t count = profile->invalidations;
   vp_unlock(search->world);
@@ -146,7 +164,9 @@ static vp_status begin_pass(vp_search *search, vp_run_context *run_context) {
   vp_search_tile *start;
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, run_context, vp_chunk_of(progress->start), &start));
   search->sought = search->goals;
-  if (progress->closing_in) search->sought.items = &progress->last_stop, search->sought.count = 1;
+  if (progress->closing_in) {
+    search->sought.items = &progress->last_stop, search->sought.count = 1;
+  }
   astar->profile = run_context->build.profile;
   astar->memory = &search->world->memory;
   astar->goals = &search->sought;
@@ -156,17 +176,23 @@ static vp_status begin_pass(vp_search *search, vp_run_context *run_context) {
   if (!vp_heuristic_set(&astar->heuristic, bound, astar->goals, progress->start, search->profile,
                         &workspace->directed_links) ||
       (astar->prunes && !vp_heuristic_set(&astar->true_heuristic, bound_for(search, true), astar->goals,
-                                          progress->start, search->profile, &workspace->directed_links)))
+                                          progress->start, search->profile, &workspace->directed_links))) {
     return VP_NO_MEMORY;
+  }
   uint32_t distance = vp_heuristic_clearance(&astar->heuristic, (vp_box){progress->start, progress->start});
   progress->by_superclusters |= distance >= LONG_TRIP && distance <= VERY_LONG_TRIP && may_use_superclusters(search);
   astar->options.superclusters = progress->by_superclusters && astar->options.clusters;
   astar->static_stamp = world_stands_still(search) ? invalidations_of(search, astar->profile) + 1 : 0;
-  if (distance <= SHORT_TRIP) astar->options.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
-  if (distance <= SHORT_TRIP && vp_goals_one_cell(astar->goals))
+  if (distance <= SHORT_TRIP) {
+    astar->options.by_cells = vp_box_around(progress->start, SHORT_TRIP_MARGIN);
+  }
+  if (distance <= SHORT_TRIP && vp_goals_one_cell(astar->goals)) {
     astar->options.by_cells =
         vp_box_join(astar->options.by_cells, vp_box_around(astar->goals->items[0].pos, SHORT_TRIP_MARGIN));
-  if (search->sought.count > 1) astar->options.by_cells = vp_box_around(progress->start, VP_CHUNK);
+  }
+  if (search->sought.count > 1) {
+    astar->options.by_cells = vp_box_around(progress->start, VP_CHUNK);
+  }
   /* Looking back is nearly free where it has been done before. Elsewhere it builds tiles, and in a volume dear ones. A
    * search that has little work to spend must not wait for all of it to be gone. */
   uint64_t in_a_volume = search->query.partial || search->query.max_work ? 8192 : 32768;
@@ -179,7 +205,9 @@ static vp_status begin_pass(vp_search *search, vp_run_context *run_context) {
 
 vp_status vp_search_start_pass(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
-  if (!progress->aimed) VP_TRY(begin_pass(search, run_context));
+  if (!progress->aimed) {
+    VP_TRY(begin_pass(search, run_context));
+  }
   progress->aimed = true;
   VP_TRY(vp_astar_seed(&search->workspace->astar, progress->start));
   progress->aimed = false;
@@ -195,11 +223,18 @@ vp_status vp_search_aim(vp_search *search, vp_run_context *run_context) {
 bool vp_search_try_harder(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_astar *astar = &search->workspace->astar;
-  if (astar->limit_hit == VP_LIMIT_MAX_COST && !astar->blocked_by_own_edits) return false;
-  if (astar->limit_hit == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < VP_MOST_PRESSURE)
+  if (astar->limit_hit == VP_LIMIT_MAX_COST && !astar->blocked_by_own_edits) {
+    return false;
+  }
+  if (astar->limit_hit == VP_LIMIT_BLOCKS && search->query.blocks && progress->block_pressure < VP_MOST_PRESSURE) {
     return ++progress->block_pressure;
-  if (astar->skipped_cells && !progress->by_cells) return progress->by_cells = true;
-  if (!astar->blocked_by_own_edits || astar->options.states != 2) return false;
+  }
+  if (astar->skipped_cells && !progress->by_cells) {
+    return progress->by_cells = true;
+  }
+  if (!astar->blocked_by_own_edits || astar->options.states != 2) {
+    return false;
+  }
   progress->replays_failed = REPLAYS_WITHOUT_FACINGS;
   return true;
 }

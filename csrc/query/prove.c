@@ -10,9 +10,10 @@ enum {
 
 static vp_proof *proof_of(vp_search *search) {
   vp_proof *proof = &search->workspace->proof;
-  if (!search->progress.proof_begun)
+  if (!search->progress.proof_begun) {
     vp_proof_begin(&search->world->memory, proof, search->progress.start, &search->goals,
                    search->progress.unknown_goals);
+  }
   search->progress.proof_begun = true;
   return proof;
 }
@@ -23,7 +24,9 @@ static bool is_answer(vp_status status) {
 
 static void note_answer(vp_search *search, const vp_proof *proof, vp_status answer) {
   search->progress.proven = answer;
-  if (answer == VP_UNLOADED) vp_search_list_unloaded(search, proof);
+  if (answer == VP_UNLOADED) {
+    vp_search_list_unloaded(search, proof);
+  }
 }
 
 static bool has_looked_back(vp_search *search) {
@@ -38,16 +41,22 @@ vp_status vp_search_look_back(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
   uint64_t work = vp_search_work_done(search);
   if (!search->workspace->astar.expansions || progress->known_reachable || progress->proof_idle ||
-      progress->proven != VP_OK)
+      progress->proven != VP_OK) {
     return VP_OK;
+  }
   bool is_early = work < progress->looks_back_late;
-  if (is_early && (progress->proof_begun || !has_looked_back(search))) return VP_OK;
+  if (is_early && (progress->proof_begun || !has_looked_back(search))) {
+    return VP_OK;
+  }
   vp_proof *proof = proof_of(search);
   vp_status status = VP_PENDING;
   while (status == VP_PENDING && vp_proof_effort(proof) <= (is_early ? EFFORT_OF_A_GLANCE : work / BACKWARD_SHARE) &&
-         !vp_out_of_time(run_context))
+         !vp_out_of_time(run_context)) {
     status = vp_proof_step(proof, run_context, true, false);
-  if (is_answer(status)) note_answer(search, proof, status);
+  }
+  if (is_answer(status)) {
+    note_answer(search, proof, status);
+  }
   progress->known_reachable = status == VP_OK;
   progress->proof_idle = status == VP_NOT_FOUND;
   return status == VP_NEEDS_CHUNKS || status == VP_NO_MEMORY ? status : VP_OK;
@@ -82,22 +91,28 @@ static bool proof_out_of_work(const vp_search *search, const vp_proof *proof) {
   uint32_t search_tiles = vp_proof_tile_count(proof);
   uint64_t work =
       proof->sides[0].reached.count + proof->sides[1].reached.count + (uint64_t)VP_WORK_OF_SEARCH_TILE * search_tiles;
-  if (limit_outranks(search)) return search_tiles >= SEARCH_TILES_AFTER_LIMIT;
+  if (limit_outranks(search)) {
+    return search_tiles >= SEARCH_TILES_AFTER_LIMIT;
+  }
   /* A pass that has run out has shown the start's side to be finite, and the proof may go as far. */
   if (vp_search_asks_for_a_path(search) &&
-      search_tiles <= 2 * vp_search_chunks_taken(search) + VP_USUAL_SEARCH_TILES / 64)
+      search_tiles <= 2 * vp_search_chunks_taken(search) + VP_USUAL_SEARCH_TILES / 64) {
     return false;
+  }
   return vp_search_out_of_work(search, work, search_tiles,
                                proof->sides[0].tile_set.held + proof->sides[1].tile_set.held);
 }
 
 vp_status vp_search_prove(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
-  if (progress->known_reachable || progress->proven != VP_OK)
+  if (progress->known_reachable || progress->proven != VP_OK) {
     return settle(search, progress->known_reachable ? VP_OK : progress->proven), VP_OK;
+  }
   vp_proof *proof = proof_of(search);
   bool round_trip = search->query.question == VP_ASK_ROUND_TRIP;
-  if (proof_out_of_work(search, proof)) return settle(search, VP_PENDING), VP_OK;
+  if (proof_out_of_work(search, proof)) {
+    return settle(search, VP_PENDING), VP_OK;
+  }
   vp_status status = vp_proof_step(proof, run_context, false, round_trip);
   if (status == VP_OK && round_trip) {
     progress->last_stop = vp_resolved_goal_at(progress->start);
@@ -107,8 +122,12 @@ vp_status vp_search_prove(vp_search *search, vp_run_context *run_context) {
     return VP_OK;
   }
   progress->known_reachable = status == VP_OK;
-  if (status == VP_UNREACHABLE && progress->unknown_return) status = VP_UNLOADED;
-  if (is_answer(status)) note_answer(search, proof, status);
+  if (status == VP_UNREACHABLE && progress->unknown_return) {
+    status = VP_UNLOADED;
+  }
+  if (is_answer(status)) {
+    note_answer(search, proof, status);
+  }
   return status == VP_NEEDS_CHUNKS || status == VP_NO_MEMORY ? status : VP_OK;
 }
 
@@ -116,11 +135,19 @@ vp_status vp_search_prove(vp_search *search, vp_run_context *run_context) {
 vp_status vp_search_prove_return(vp_search *search, vp_run_context *run_context) {
   vp_progress *progress = &search->progress;
   vp_proof *proof = &search->workspace->return_proof;
-  if (proof_out_of_work(search, proof)) return settle(search, VP_PENDING), VP_OK;
+  if (proof_out_of_work(search, proof)) {
+    return settle(search, VP_PENDING), VP_OK;
+  }
   vp_status status = vp_proof_step(proof, run_context, false, false);
-  if (status != VP_OK && !is_answer(status)) return status == VP_PENDING ? VP_OK : status;
-  if (status == VP_UNLOADED) progress->unknown_return = true, vp_search_list_unloaded(search, proof);
+  if (status != VP_OK && !is_answer(status)) {
+    return status == VP_PENDING ? VP_OK : status;
+  }
+  if (status == VP_UNLOADED) {
+    progress->unknown_return = true, vp_search_list_unloaded(search, proof);
+  }
   progress->stage = VP_STAGE_PROVE;
-  if (status == VP_OK || vp_goals_one_cell(&search->goals)) settle(search, status);
+  if (status == VP_OK || vp_goals_one_cell(&search->goals)) {
+    settle(search, status);
+  }
   return VP_OK;
 }

@@ -10,7 +10,10 @@
 enum { FIRST_FALL = VP_CHUNK_CELLS };
 
 static vp_pos centre_of(const vp_tile *tile, const uint16_t *nodes, uint32_t count) {
-  int64_t x = 0, y = 0, z = 0, least = INT64_MAX;
+  int64_t x = 0;
+  int64_t y = 0;
+  int64_t z = 0;
+  int64_t least = INT64_MAX;
   vp_pos centre = {0, 0, 0};
   for (uint32_t i = 0; i < count; i++) {
     vp_pos pos = vp_local(tile->cells[nodes[i]]);
@@ -18,9 +21,13 @@ static vp_pos centre_of(const vp_tile *tile, const uint16_t *nodes, uint32_t cou
   }
   for (uint32_t i = 0; i < count; i++) {
     vp_pos pos = vp_local(tile->cells[nodes[i]]);
-    int64_t dx = (int64_t)pos.x * count - x, dy = (int64_t)pos.y * count - y, dz = (int64_t)pos.z * count - z,
-            distance = dx * dx + dy * dy + dz * dz;
-    if (distance < least) least = distance, centre = pos;
+    int64_t dx = (int64_t)pos.x * count - x;
+    int64_t dy = (int64_t)pos.y * count - y;
+    int64_t dz = (int64_t)pos.z * count - z;
+    int64_t distance = dx * dx + dy * dy + dz * dz;
+    if (distance < least) {
+      least = distance, centre = pos;
+    }
   }
   return centre;
 }
@@ -34,12 +41,13 @@ static bool is_single(const vp_tile *tile, const vp_regions *regions, uint32_t n
 /* The single that a move of the type's own leads to from this one, or VP_NO_NODE. */
 static uint32_t next_in_run(const vp_rules *rules, const vp_tile *tile, const vp_regions *regions, uint32_t node) {
   uint32_t type = vp_node_type(tile, node);
-  VP_EACH_ARC(number, tile, node) {
+  VP_EACH_ARC (number, tile, node) {
     vp_pos to = vp_add(vp_local(tile->cells[node]), vp_arc_offset(&tile->arcs[*number]));
     uint32_t next = vp_is_local(to) ? vp_node_at(tile, vp_index_of(to)) : VP_NO_NODE;
     if (rules->directed_moves.items[tile->arcs[*number].directed_move].owner == type &&
-        is_single(tile, regions, next, type))
+        is_single(tile, regions, next, type)) {
       return next;
+    }
   }
   return VP_NO_NODE;
 }
@@ -48,28 +56,41 @@ static uint32_t next_in_run(const vp_rules *rules, const vp_tile *tile, const vp
 static uint32_t list_run(const vp_rules *rules, const vp_tile *tile, const vp_regions *regions, uint32_t node,
                          uint16_t *run) {
   uint16_t end[VP_CHUNK_CELLS];
-  uint32_t count = 0, type = vp_node_type(tile, node);
+  uint32_t count = 0;
+  uint32_t type = vp_node_type(tile, node);
   for (uint32_t other = 0; other < tile->node_count; other++) {
     uint32_t next = is_single(tile, regions, other, type) ? next_in_run(rules, tile, regions, other) : VP_NO_NODE;
     end[other] = (uint16_t)(next == VP_NO_NODE ? other : next);
   }
-  for (uint32_t other = 0; other < tile->node_count; other++)
-    while (end[end[other]] != end[other]) end[other] = end[end[other]];
-  for (uint32_t other = 0; other < tile->node_count; other++)
-    if (end[other] == end[node]) run[count++] = (uint16_t)other;
+  for (uint32_t other = 0; other < tile->node_count; other++) {
+    while (end[end[other]] != end[other]) {
+      end[other] = end[end[other]];
+    }
+  }
+  for (uint32_t other = 0; other < tile->node_count; other++) {
+    if (end[other] == end[node]) {
+      run[count++] = (uint16_t)other;
+    }
+  }
   return count;
 }
 
 static vp_status describe_node(vp_build_context *context, vp_tile *tile, uint32_t node, vp_region *region) {
   const vp_rules *rules = &context->profile->rules;
   vp_regions *regions = vp_regions_of(context, tile);
-  if (!regions) return VP_NO_MEMORY;
+  if (!regions) {
+    return VP_NO_MEMORY;
+  }
   vp_region_record *record = &regions->list[regions->of_node[node].region];
   const uint16_t *members = regions->members + record->first;
   uint16_t run[VP_CHUNK_CELLS];
   region->size = record->size;
-  if (record->size == 1) region->size = list_run(rules, tile, regions, node, run), members = run;
-  if (!record->centre) record->centre = (uint16_t)(vp_index_of(centre_of(tile, members, region->size)) + 1);
+  if (record->size == 1) {
+    region->size = list_run(rules, tile, regions, node, run), members = run;
+  }
+  if (!record->centre) {
+    record->centre = (uint16_t)(vp_index_of(centre_of(tile, members, region->size)) + 1);
+  }
   /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a run holds at least `node` itself. */
   region->index = regions->of_node[members[0]].region;
   region->center = vp_add(region->chunk, vp_local(record->centre - 1u));
@@ -83,10 +104,14 @@ static bool find_fall(vp_cell_eval *cell_eval, const vp_directed_move *directed_
   bool found = false;
   for (int32_t above = 0; above < -directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above)); above++) {
     vp_pos start = vp_sub(vp_raised(pos, above), directed_move->by);
-    if (!vp_eval_may_move(cell_eval, directed_move, start, false)) continue;
+    if (!vp_eval_may_move(cell_eval, directed_move, start, false)) {
+      continue;
+    }
     for (int32_t dy = vp_min(-above - 1, directed_move->max_dy);
          dy >= directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above + dy)); dy--) {
-      if (vp_eval_move(cell_eval, directed_move, start, dy).answer != VP_YES) continue;
+      if (vp_eval_move(cell_eval, directed_move, start, dy).answer != VP_YES) {
+        continue;
+      }
       *top = vp_max(*top, start.y), *landing = start.y + dy, found = true;
       break;
     }
@@ -96,16 +121,21 @@ static bool find_fall(vp_cell_eval *cell_eval, const vp_directed_move *directed_
 
 static vp_status describe_fall(vp_cell_eval *cell_eval, vp_pos pos, vp_region *region) {
   const vp_rules *rules = cell_eval->rules;
-  int32_t top = pos.y, landing = pos.y;
+  int32_t top = pos.y;
+  int32_t landing = pos.y;
   const vp_type *type = NULL;
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *directed_move = &rules->directed_moves.items[i];
     if (rules->types.items[directed_move->owner].where == VP_NO_RULE && directed_move->rises &&
-        find_fall(cell_eval, directed_move, pos, &top, &landing))
+        find_fall(cell_eval, directed_move, pos, &top, &landing)) {
       type = &rules->types.items[directed_move->owner];
+    }
   }
-  if (!type) return VP_NOT_FOUND;
-  int32_t low = vp_max(landing + 1, region->chunk.y), high = vp_min(top, region->chunk.y + VP_CHUNK - 1);
+  if (!type) {
+    return VP_NOT_FOUND;
+  }
+  int32_t low = vp_max(landing + 1, region->chunk.y);
+  int32_t high = vp_min(top, region->chunk.y + VP_CHUNK - 1);
   region->index = FIRST_FALL + vp_index_of(vp_at(pos.x, low, pos.z));
   region->type = vp_symbol_name(&cell_eval->view->world->symbols, type->name);
   region->center = vp_at(pos.x, low + (high - low) / 2, pos.z);
@@ -123,7 +153,9 @@ vp_status vp_agent_region_at(vp_agent *agent, vp_pos pos, vp_region *region) {
   region->chunk = vp_corner_of(vp_chunk_of(pos));
   vp_status status = node == VP_NO_NODE ? VP_NOT_FOUND : describe_node(&context, tile, node, region);
   vp_tile_release(&agent->world->memory, tile);
-  if (status != VP_NOT_FOUND) return status;
+  if (status != VP_NOT_FOUND) {
+    return status;
+  }
   vp_eval_session eval_session;
   VP_TRY(vp_eval_session_open(&eval_session, agent));
   return vp_eval_session_close(&eval_session, describe_fall(&eval_session.cell_eval, pos, region));

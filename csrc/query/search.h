@@ -99,7 +99,9 @@ typedef struct {
   } cheapest_zones[2]; /* of single zones; of overlapping ones */
 } vp_engine;
 
-static inline vp_engine *vp_engine_of(const vp_world *world) { return (vp_engine *)world; }
+static inline vp_engine *vp_engine_of(const vp_world *world) {
+  return (vp_engine *)world;
+}
 
 static inline vp_cell_eval vp_search_cell_eval(vp_search *search) {
   return (vp_cell_eval){.rules = &search->profile->rules, .traits = search->traits, .view = &search->workspace->view};

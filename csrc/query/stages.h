@@ -10,7 +10,9 @@ enum {
   VP_USUAL_SEARCH_TILES = 16384 /* the most chunks that a search without a max_work takes up */
 };
 
-static inline bool vp_search_asks_for_a_path(const vp_search *search) { return search->query.question <= VP_ASK_ROUTE; }
+static inline bool vp_search_asks_for_a_path(const vp_search *search) {
+  return search->query.question <= VP_ASK_ROUTE;
+}
 
 enum { VP_MOST_PRESSURE = 2 }; /* further passes for a path that places fewer blocks */
 

@@ -25,7 +25,8 @@ static uint64_t least_cost(const vp_search *search, vp_pos from, vp_pos to) {
 
 /* Scouting in vain is not counted as work, so it may take only a part of a max_work. */
 static void allow_steps(vp_search *search, uint64_t steps) {
-  uint64_t end = search->workspace->astar.expansions + steps, most = search->query.max_work / 2;
+  uint64_t end = search->workspace->astar.expansions + steps;
+  uint64_t most = search->query.max_work / 2;
   search->progress.scouting_end = most && most < end ? most : end;
 }
 
@@ -36,9 +37,12 @@ static vp_status run_batch(vp_search *search) {
   if (!astar->current && astar->expansions >= progress->batch_end) {
     if (astar->expansions >= progress->scouting_end ||
         vp_search_out_of_work(search, vp_search_work_done(search), vp_search_chunks_taken(search),
-                              vp_astar_size(astar) + astar->tile_set.held))
+                              vp_astar_size(astar) + astar->tile_set.held)) {
       return astar->arrived == VP_NO_LABEL ? VP_NOT_FOUND : VP_OK;
-    if (vp_search_try_superclusters(search)) return progress->seeded = false, VP_PENDING;
+    }
+    if (vp_search_try_superclusters(search)) {
+      return progress->seeded = false, VP_PENDING;
+    }
     uint64_t left = progress->scouting_end - astar->expansions;
     progress->batch_end = astar->expansions + (left < STEPS_AT_A_TIME ? left : STEPS_AT_A_TIME);
   }
@@ -54,24 +58,32 @@ static vp_status is_place(vp_search *search, vp_run_context *run_context, vp_pos
 /* Gives a path only on VP_OK, and then `broken` is its first step that its own edits rule out, if any. */
 static vp_status run_pass(vp_search *search, vp_run_context *run_context, vp_path **path, uint32_t *broken) {
   vp_progress *progress = &search->progress;
-  if (!progress->seeded) VP_TRY(vp_search_start_pass(search, run_context));
+  if (!progress->seeded) {
+    VP_TRY(vp_search_start_pass(search, run_context));
+  }
   progress->seeded = true;
   VP_TRY(run_batch(search));
   *path = vp_path_create(search->world, search->profile);
   vp_status status = *path ? vp_search_write_steps(search, run_context, *path, broken) : VP_NO_MEMORY;
-  if (status != VP_OK) vp_path_free(&search->world->memory, *path);
+  if (status != VP_OK) {
+    vp_path_free(&search->world->memory, *path);
+  }
   return status;
 }
 
-static uint32_t cost_of(const vp_path *path) { return path->steps.items[path->steps.count - 1].cost; }
+static uint32_t cost_of(const vp_path *path) {
+  return path->steps.items[path->steps.count - 1].cost;
+}
 
 /* Rough ground makes a path dear, and no edit mends that. A detour shows in the line through the ends of its legs. */
 static bool makes_detour(const vp_search *search, const vp_path *path, uint64_t direct) {
   const vp_waypoint *steps = path->steps.items;
   uint32_t last = path->steps.count - 1;
-  uint64_t legs = 0, slack = (uint64_t)2 * VP_ONE;
-  for (uint32_t i = 0; i < last; i += LEG)
+  uint64_t legs = 0;
+  uint64_t slack = (uint64_t)2 * VP_ONE;
+  for (uint32_t i = 0; i < last; i += LEG) {
     legs += least_cost(search, steps[i].pos, steps[i + LEG < last ? i + LEG : last].pos);
+  }
   return legs > direct * 113 / 100 + slack || cost_of(path) > direct * 3 / 2 + slack;
 }
 
@@ -80,11 +92,13 @@ static bool makes_detour(const vp_search *search, const vp_path *path, uint64_t 
 static uint64_t worth_of_cutting(const vp_search *search, const vp_path *path) {
   uint64_t direct = least_cost(search, search->progress.start, search->goals.items[0].pos);
   /* A link that is a short cut may start where only an edit leads. */
-  if (search->workspace->astar.heuristic.count > 1)
+  if (search->workspace->astar.heuristic.count > 1) {
     direct = 0;
-  else if (!makes_detour(search, path, direct))
+  } else if (!makes_detour(search, path, direct)) {
     return 0;
-  uint64_t cost = cost_of(path) / VP_ONE, excess = cost > direct / VP_ONE ? cost - direct / VP_ONE : 0;
+  }
+  uint64_t cost = cost_of(path) / VP_ONE;
+  uint64_t excess = cost > direct / VP_ONE ? cost - direct / VP_ONE : 0;
   return LEAST_CUTTING + 9 * cost + 12 * excess + excess * excess * (cost + 576) / 256;
 }
 
@@ -95,22 +109,33 @@ vp_status vp_search_scout(vp_search *search, vp_run_context *run_context) {
   uint32_t broken;
   run_context->build.profile = search->profile->walk_only;
   vp_status status = progress->tries ? VP_OK : is_place(search, run_context, goal);
-  if (!progress->tries)
+  if (!progress->tries) {
     allow_steps(search, LEAST_SCOUTING + SCOUTING_FOR_A_CELL * (least_cost(search, progress->start, goal) / VP_ONE));
-  if (status == VP_OK) status = run_pass(search, run_context, &path, &broken);
+  }
+  if (status == VP_OK) {
+    status = run_pass(search, run_context, &path, &broken);
+  }
   run_context->build.profile = search->profile;
-  if (status != VP_OK && status != VP_NOT_FOUND) return status == VP_PENDING ? VP_OK : status;
+  if (status != VP_OK && status != VP_NOT_FOUND) {
+    return status == VP_PENDING ? VP_OK : status;
+  }
   vp_tile_set_empty(&search->world->memory, &search->workspace->astar.tile_set);
   search->workspace->astar.labels.count = 0;
   progress->seeded = progress->by_superclusters = false;
   progress->stage = VP_STAGE_START_ATTEMPT;
-  if (status == VP_OK && broken < path->steps.count) vp_path_free(&search->world->memory, path), status = VP_NOT_FOUND;
-  if (status != VP_OK) return search->workspace->astar.expansions = 0, VP_OK;
+  if (status == VP_OK && broken < path->steps.count) {
+    vp_path_free(&search->world->memory, path), status = VP_NOT_FOUND;
+  }
+  if (status != VP_OK) {
+    return search->workspace->astar.expansions = 0, VP_OK;
+  }
   uint64_t worth = worth_of_cutting(search, path);
   search->path = path;
   allow_steps(search, worth);
   progress->stage = VP_STAGE_WITH_EDITS;
-  if (!worth) vp_search_deliver(search, path);
+  if (!worth) {
+    vp_search_deliver(search, path);
+  }
   return VP_OK;
 }
 
@@ -118,14 +143,20 @@ vp_status vp_search_cut(vp_search *search, vp_run_context *run_context) {
   vp_path *path;
   uint32_t broken;
   vp_status status = run_pass(search, run_context, &path, &broken);
-  if (status != VP_OK && status != VP_NOT_FOUND) return status == VP_PENDING ? VP_OK : status;
+  if (status != VP_OK && status != VP_NOT_FOUND) {
+    return status == VP_PENDING ? VP_OK : status;
+  }
   if (status == VP_OK) {
     bool holds = broken >= path->steps.count, again = !holds && vp_search_ban_step(search, path, broken);
     bool better = holds && cost_of(path) < cost_of(search->path);
     vp_path_free(&search->world->memory, better ? search->path : path);
-    if (better) search->path = path;
+    if (better) {
+      search->path = path;
+    }
     search->progress.seeded = false;
-    if (again) return VP_OK;
+    if (again) {
+      return VP_OK;
+    }
   }
   vp_search_deliver(search, search->path);
   return VP_OK;

@@ -24,8 +24,10 @@ vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor);
 
 /* `across` and `along` are the distances in x and z, in either order. */
 static inline uint64_t vp_bound_cost(const vp_bound *bound, uint32_t across, uint32_t along, int64_t dy) {
-  uint64_t longer = across > along ? across : along, shorter = across > along ? along : across;
-  uint64_t height = (uint64_t)(dy < 0 ? -dy : dy), most = 0;
+  uint64_t longer = across > along ? across : along;
+  uint64_t shorter = across > along ? along : across;
+  uint64_t height = (uint64_t)(dy < 0 ? -dy : dy);
+  uint64_t most = 0;
   if (bound->is_flat) {
     const vp_slope *slopes = bound->slopes[dy < 0];
     uint64_t across_ground =

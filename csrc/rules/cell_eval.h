@@ -10,8 +10,12 @@
 /* "Maybe" means that it depends on unloaded cells. */
 typedef enum { VP_NO, VP_MAYBE, VP_YES } vp_tribool;
 
-static inline vp_tribool vp_both(vp_tribool a, vp_tribool b) { return a < b ? a : b; }
-static inline vp_tribool vp_either(vp_tribool a, vp_tribool b) { return a > b ? a : b; }
+static inline vp_tribool vp_both(vp_tribool a, vp_tribool b) {
+  return a < b ? a : b;
+}
+static inline vp_tribool vp_either(vp_tribool a, vp_tribool b) {
+  return a > b ? a : b;
+}
 
 /* What is known of a position in the view's dense box. All zero is nothing. */
 typedef struct {

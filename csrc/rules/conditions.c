@@ -20,13 +20,24 @@ typedef struct {
 
 static vp_status read_tag(const reader *r, const char *tag, uint32_t *atom) {
   vp_rules *rules = r->rules;
-  if (!vp_name_valid(tag)) return vp_refuse(r->world, "a tag must have 1 to %d bytes", VP_MAX_NAME);
+  if (!vp_name_valid(tag)) {
+    return vp_refuse(r->world, "a tag must have 1 to %d bytes", VP_MAX_NAME);
+  }
   vp_symbol symbol = vp_intern(&r->world->memory, &r->world->symbols, tag);
-  if (symbol == VP_NO_SYMBOL) return VP_NO_MEMORY;
-  if (symbol < VP_STANDARD_TAGS) rules->standard_atoms_used |= 1u << symbol;
-  for (*atom = 0; *atom < rules->atoms.count; ++*atom)
-    if (rules->atoms.items[*atom] == symbol) return VP_OK;
-  if (*atom == VP_MAX_ATOMS) return vp_refuse(r->world, "an agent's rules are past the limit of %d tags", VP_MAX_ATOMS);
+  if (symbol == VP_NO_SYMBOL) {
+    return VP_NO_MEMORY;
+  }
+  if (symbol < VP_STANDARD_TAGS) {
+    rules->standard_atoms_used |= 1u << symbol;
+  }
+  for (*atom = 0; *atom < rules->atoms.count; ++*atom) {
+    if (rules->atoms.items[*atom] == symbol) {
+      return VP_OK;
+    }
+  }
+  if (*atom == VP_MAX_ATOMS) {
+    return vp_refuse(r->world, "an agent's rules are past the limit of %d tags", VP_MAX_ATOMS);
+  }
   return VP_PUSH(&r->world->memory, rules->atoms, symbol) ? VP_OK : VP_NO_MEMORY;
 }
 
@@ -38,17 +49,28 @@ static vp_box cells_tested(const vp_rules *rules, vp_condition_kind kind) {
 
 static vp_status enter(const reader *r, const vp_condition *condition, setting *s) {
   vp_box allowed = vp_box_around(vp_at(0, 0, 0), VP_MAX_OFFSET);
-  if ((uint32_t)condition->kind > VP_IF_LEVEL) return vp_refuse(r->world, "a condition is of no known kind");
-  if (++s->depth > 2 * VP_MAX_NESTING + 2)
+  if ((uint32_t)condition->kind > VP_IF_LEVEL) {
+    return vp_refuse(r->world, "a condition is of no known kind");
+  }
+  if (++s->depth > 2 * VP_MAX_NESTING + 2) {
     return vp_refuse(r->world, "conditions are past the nesting limit of %d", VP_MAX_NESTING);
-  if (!vp_box_has(allowed, condition->at) || !vp_box_has(allowed, s->at = vp_add(s->at, condition->at)))
+  }
+  if (!vp_box_has(allowed, condition->at) || !vp_box_has(allowed, s->at = vp_add(s->at, condition->at))) {
     return vp_refuse(r->world, "a condition's 'at' adds up to more than the limit of %d cells", VP_MAX_OFFSET);
-  if (!vp_same(condition->at, vp_at(0, 0, 0))) s->of_move = false;
-  if (condition->kind <= VP_IF_NONE) return VP_OK;
-  if (s->in_test) return vp_refuse(r->world, "a test of one cell may hold only cell, all, any, none and at");
-  if (condition->kind >= VP_IF_SWEPT && !s->of_move)
+  }
+  if (!vp_same(condition->at, vp_at(0, 0, 0))) {
+    s->of_move = false;
+  }
+  if (condition->kind <= VP_IF_NONE) {
+    return VP_OK;
+  }
+  if (s->in_test) {
+    return vp_refuse(r->world, "a test of one cell may hold only cell, all, any, none and at");
+  }
+  if (condition->kind >= VP_IF_SWEPT && !s->of_move) {
     return vp_refuse(r->world,
                      "swept, swept_top and level stand only in a move's 'when', with no 'at' on or above them");
+  }
   s->in_test = true;
   s->cells = cells_tested(r->rules, condition->kind);
   return VP_OK;
@@ -61,32 +83,44 @@ static vp_status read_into(const reader *r, const vp_condition *condition, setti
   VP_TRY(enter(r, condition, &s));
   if (rule.kind == VP_IF_CELL) {
     VP_TRY(read_tag(r, condition->tag, &rule.value));
-    for (int turn = 0; turn < 4; turn++)
+    for (int turn = 0; turn < 4; turn++) {
       *r->reach = vp_box_join(*r->reach, vp_box_shift(s.cells, vp_turned(s.at, turn)));
+    }
   } else if (rule.kind == VP_IF_LEVEL) {
-    if (!vp_between(condition->level, 0, VP_MAX_RISE))
+    if (!vp_between(condition->level, 0, VP_MAX_RISE)) {
       return vp_refuse(r->world, "level must be from 0 to %d", VP_MAX_RISE);
+    }
     rule.value = (uint32_t)vp_sixteenths_down(condition->level);
   } else {
     rule.first = rules->rules.count;
     rule.count = condition->operand_count;
-    if (rule.count > VP_MAX_CONDITIONS - rule.first || (rule.count && !condition->operands))
+    if (rule.count > VP_MAX_CONDITIONS - rule.first || (rule.count && !condition->operands)) {
       return vp_refuse(r->world, "an agent's rules are past the limit of %d conditions", VP_MAX_CONDITIONS);
-    if (!VP_RESERVE(&r->world->memory, rules->rules, rule.first + rule.count)) return VP_NO_MEMORY;
+    }
+    if (!VP_RESERVE(&r->world->memory, rules->rules, rule.first + rule.count)) {
+      return VP_NO_MEMORY;
+    }
     rules->rules.count += rule.count;
   }
   rules->rules.items[index] = rule;
-  for (uint32_t i = 0; i < rule.count; i++) VP_TRY(read_into(r, &condition->operands[i], s, rule.first + i));
+  for (uint32_t i = 0; i < rule.count; i++) {
+    VP_TRY(read_into(r, &condition->operands[i], s, rule.first + i));
+  }
   return VP_OK;
 }
 
 vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_condition *condition, bool of_move,
                                  vp_box *reach, uint32_t *index) {
   *index = condition ? rules->rules.count : VP_NO_RULE;
-  if (!condition) return VP_OK;
-  if (*index >= VP_MAX_CONDITIONS)
+  if (!condition) {
+    return VP_OK;
+  }
+  if (*index >= VP_MAX_CONDITIONS) {
     return vp_refuse(world, "an agent's rules are past the limit of %d conditions", VP_MAX_CONDITIONS);
-  if (!VP_PUSH(&world->memory, rules->rules, (vp_rule){0})) return VP_NO_MEMORY;
+  }
+  if (!VP_PUSH(&world->memory, rules->rules, (vp_rule){0})) {
+    return VP_NO_MEMORY;
+  }
   return read_into(&(reader){world, rules, reach}, condition, (setting){.of_move = of_move}, *index);
 }
 
@@ -94,13 +128,22 @@ vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_cond
  * NOLINTNEXTLINE(misc-no-recursion): the depth was bounded when it was read */
 static bool fails_in_void(const vp_rules *rules, uint32_t index, bool in_body) {
   const vp_rule *rule = &rules->rules.items[index];
-  if (!vp_same(rule->at, vp_at(0, 0, 0))) return false;
-  if (rule->kind == VP_IF_CELL) return in_body && rule->value != VP_TAG_VOID && rule->value != VP_TAG_UNLOADED;
-  if (rule->kind != VP_IF_ALL && rule->kind != VP_IF_ANY && rule->kind != VP_IF_BODY) return false;
+  if (!vp_same(rule->at, vp_at(0, 0, 0))) {
+    return false;
+  }
+  if (rule->kind == VP_IF_CELL) {
+    return in_body && rule->value != VP_TAG_VOID && rule->value != VP_TAG_UNLOADED;
+  }
+  if (rule->kind != VP_IF_ALL && rule->kind != VP_IF_ANY && rule->kind != VP_IF_BODY) {
+    return false;
+  }
   uint32_t failing = 0;
-  for (uint32_t i = 0; i < rule->count; i++)
+  for (uint32_t i = 0; i < rule->count; i++) {
     failing += fails_in_void(rules, rule->first + i, in_body || rule->kind == VP_IF_BODY);
+  }
   return rule->kind == VP_IF_ALL ? failing > 0 : failing == rule->count;
 }
 
-bool vp_rule_keeps_out_of_void(const vp_rules *rules, uint32_t index) { return fails_in_void(rules, index, false); }
+bool vp_rule_keeps_out_of_void(const vp_rules *rules, uint32_t index) {
+  return fails_in_void(rules, index, false);
+}

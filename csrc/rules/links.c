@@ -6,8 +6,9 @@
 static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos end) {
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
-    if (vp_box_has(zone->box, end) && vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities))
+    if (vp_box_has(zone->box, end) && vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities)) {
       return true;
+    }
   }
   return false;
 }
@@ -22,10 +23,12 @@ bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, 
       vp_directed_link directed_link = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max,
                                         link->cost, link->action};
       if (!vp_box_has(box, ending ? directed_link.to : directed_link.from) ||
-          vp_same(directed_link.from, directed_link.to))
+          vp_same(directed_link.from, directed_link.to)) {
         continue;
-      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, directed_link.to))
+      }
+      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, directed_link.to)) {
         listed = VP_PUSH(&world->memory, *list, directed_link);
+      }
     }
   }
   vp_unlock(world);

@@ -19,7 +19,9 @@ vp_plane *vp_plane_eval_plane(vp_plane_eval *plane_eval) {
 
 /* A plane that turned out uniform is used again. */
 static const vp_plane *keep(vp_plane_eval *plane_eval, vp_plane *out, const vp_plane *result) {
-  if (result != out) plane_eval->spare = out;
+  if (result != out) {
+    plane_eval->spare = out;
+  }
   return result;
 }
 
@@ -31,26 +33,36 @@ static const vp_plane *combine(vp_plane_eval *plane_eval, combiner kernel, const
 }
 
 const vp_plane *vp_plane_eval_both(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
-  if (a == &vp_no_cells || b == &vp_all_cells || a == b) return a;
+  if (a == &vp_no_cells || b == &vp_all_cells || a == b) {
+    return a;
+  }
   return b == &vp_no_cells || a == &vp_all_cells ? b : combine(plane_eval, plane_eval->kernels->both, a, b);
 }
 
 const vp_plane *vp_plane_eval_either(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
-  if (a == &vp_all_cells || b == &vp_no_cells || a == b) return a;
+  if (a == &vp_all_cells || b == &vp_no_cells || a == b) {
+    return a;
+  }
   return b == &vp_all_cells || a == &vp_no_cells ? b : combine(plane_eval, plane_eval->kernels->either, a, b);
 }
 
 const vp_plane *vp_plane_eval_without(vp_plane_eval *plane_eval, const vp_plane *a, const vp_plane *b) {
-  if (a == &vp_no_cells || b == &vp_no_cells) return a;
+  if (a == &vp_no_cells || b == &vp_no_cells) {
+    return a;
+  }
   return b == &vp_all_cells || a == b ? &vp_no_cells : combine(plane_eval, plane_eval->kernels->without, a, b);
 }
 
-static const vp_plane *plane_of(vp_slices slices) { return (const vp_plane *)(const void *)slices.rows; }
+static const vp_plane *plane_of(vp_slices slices) {
+  return (const vp_plane *)(const void *)slices.rows;
+}
 
 /* A result that has every cell asked about is vp_all_cells, so that it drops out of an "and" and settles an "or". */
 static vp_slices join(vp_plane_eval *plane_eval, bool every, const vp_slices *operands, uint32_t count) {
   vp_plane *out = vp_plane_eval_plane(plane_eval);
-  if (!out) return vp_slices_of(&vp_no_cells);
+  if (!out) {
+    return vp_slices_of(&vp_no_cells);
+  }
   return vp_slices_of(keep(
       plane_eval, out,
       (every ? plane_eval->kernels->all_of : plane_eval->kernels->any_of)(out, operands, count, plane_eval->care)));
@@ -59,8 +71,12 @@ static vp_slices join(vp_plane_eval *plane_eval, bool every, const vp_slices *op
 static vp_slices sift_literal(vp_plane_eval *plane_eval, const vp_term *term) {
   uint32_t predicate = plane_eval->traits->predicates->same_as[term->predicate];
   const vp_predicate *own = &plane_eval->program->predicates.items[term->predicate];
-  if (own->of != VP_OF_CELLS) return vp_slices_of(predicate == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
-  if (own->kind == VP_PREDICATE_ZONE && !plane_eval->view->has_zones) return vp_slices_of(&vp_all_cells);
+  if (own->of != VP_OF_CELLS) {
+    return vp_slices_of(predicate == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
+  }
+  if (own->kind == VP_PREDICATE_ZONE && !plane_eval->view->has_zones) {
+    return vp_slices_of(&vp_all_cells);
+  }
   vp_slices cells = vp_shifted_planes_read(plane_eval, predicate, term->at);
   /* Every move asks about the cells of its start, and most of that is true of any place where the agent can be. */
   bool often_settled = plane_eval->care != &vp_all_cells && !term->at.x && !term->at.z;
@@ -71,9 +87,11 @@ static vp_slices sift_literal(vp_plane_eval *plane_eval, const vp_term *term) {
 
 /* NOLINTBEGIN(misc-no-recursion): terms are as deep as the rules, plus the halving of a box */
 static vp_slices sift_group(vp_plane_eval *plane_eval, const uint32_t *operands, uint32_t count, bool every) {
-  const vp_plane *neutral = every ? &vp_all_cells : &vp_no_cells, *settled = every ? &vp_no_cells : &vp_all_cells;
+  const vp_plane *neutral = every ? &vp_all_cells : &vp_no_cells;
+  const vp_plane *settled = every ? &vp_no_cells : &vp_all_cells;
   vp_term_plane *known = plane_eval->scratch->terms.items;
-  uint32_t epoch = plane_eval->scratch->epoch, waiting = 0;
+  uint32_t epoch = plane_eval->scratch->epoch;
+  uint32_t waiting = 0;
   vp_slices batch[BATCH];
   for (uint32_t i = 0; i < count; i++) {
     vp_term_plane *operand = &known[operands[i]];
@@ -81,16 +99,21 @@ static vp_slices sift_group(vp_plane_eval *plane_eval, const uint32_t *operands,
     /* What has come so far may spare the work of a whole group. */
     if (waiting == BATCH || (operand->epoch != epoch && term->kind != VP_TERM_LITERAL && waiting > 1)) {
       batch[0] = join(plane_eval, every, batch, waiting);
-      if (batch[0].rows == settled->rows) return batch[0];
+      if (batch[0].rows == settled->rows) {
+        return batch[0];
+      }
       waiting = batch[0].rows != neutral->rows;
     }
-    if (operand->epoch != epoch)
+    if (operand->epoch != epoch) {
       *operand = (vp_term_plane){term->kind == VP_TERM_LITERAL
                                      ? sift_literal(plane_eval, term)
                                      : sift_group(plane_eval, plane_eval->program->operands.items + term->first,
                                                   term->count, term->kind == VP_TERM_AND),
                                  epoch};
-    if (operand->cells.rows == settled->rows) return operand->cells;
+    }
+    if (operand->cells.rows == settled->rows) {
+      return operand->cells;
+    }
     batch[waiting] = operand->cells;
     waiting += operand->cells.rows != neutral->rows;
   }
@@ -99,21 +122,28 @@ static vp_slices sift_group(vp_plane_eval *plane_eval, const uint32_t *operands,
 /* NOLINTEND(misc-no-recursion) */
 
 const vp_plane *vp_plane_eval_term(vp_plane_eval *plane_eval, uint32_t term) {
-  if (plane_eval->view->failed) return &vp_no_cells;
+  if (plane_eval->view->failed) {
+    return &vp_no_cells;
+  }
   const vp_term *own = &plane_eval->program->terms.items[term];
   vp_term_plane *sifted = &plane_eval->scratch->terms.items[term];
-  if (own->kind != VP_TERM_LITERAL && sifted->epoch != plane_eval->scratch->epoch)
+  if (own->kind != VP_TERM_LITERAL && sifted->epoch != plane_eval->scratch->epoch) {
     *sifted = (vp_term_plane){
         sift_group(plane_eval, plane_eval->program->operands.items + own->first, own->count, own->kind == VP_TERM_AND),
         plane_eval->scratch->epoch};
+  }
   const vp_plane *cells =
       plane_of(own->kind == VP_TERM_LITERAL ? sift_group(plane_eval, &term, 1, true) : sifted->cells);
   return cells == &vp_all_cells ? plane_eval->care : cells;
 }
 
 static void forget_terms(vp_plane_scratch *scratch) {
-  if (++scratch->epoch) return;
-  for (uint32_t i = 0; i < scratch->terms.count; i++) scratch->terms.items[i].epoch = 0;
+  if (++scratch->epoch) {
+    return;
+  }
+  for (uint32_t i = 0; i < scratch->terms.count; i++) {
+    scratch->terms.items[i].epoch = 0;
+  }
   scratch->epoch = 1;
 }
 
@@ -125,14 +155,20 @@ void vp_plane_eval_start(vp_plane_eval *plane_eval) {
   plane_eval->care = &vp_all_cells;
   forget_terms(scratch);
   plane_eval->view->failed |= !VP_RESERVE(&plane_eval->view->world->memory, scratch->terms, count);
-  if (plane_eval->view->failed) return;
-  for (; scratch->terms.count < count; scratch->terms.count++) scratch->terms.items[scratch->terms.count].epoch = 0;
+  if (plane_eval->view->failed) {
+    return;
+  }
+  for (; scratch->terms.count < count; scratch->terms.count++) {
+    scratch->terms.items[scratch->terms.count].epoch = 0;
+  }
   vp_shifted_planes_start(plane_eval);
 }
 
 void vp_plane_eval_narrow(vp_plane_eval *plane_eval, const vp_plane *care) {
   plane_eval->care = care;
-  if (care != &vp_all_cells) forget_terms(plane_eval->scratch);
+  if (care != &vp_all_cells) {
+    forget_terms(plane_eval->scratch);
+  }
 }
 
 void vp_plane_scratch_free(vp_memory *memory, vp_plane_scratch *scratch) {
@@ -194,18 +230,20 @@ void vp_shifted_planes_start(vp_plane_eval *plane_eval) {
 static uint64_t entries_of(const vp_plane_eval *plane_eval, const vp_material *palette, uint32_t count,
                            uint32_t predicate) {
   uint64_t entries = 0;
-  for (uint32_t i = count; i--;)
+  for (uint32_t i = count; i--;) {
     entries = entries << 1 | vp_predicate_holds(plane_eval->traits->predicates,
                                                 vp_predicate_row(vp_known_material(plane_eval->traits, palette[i]),
                                                                  plane_eval->optimistic),
                                                 predicate);
+  }
   return entries;
 }
 
 static void match_entries(const vp_plane_eval *plane_eval, vp_plane *out, const vp_cells *cells, uint32_t first,
                           uint64_t entries, depth d) {
-  for (; entries; entries &= entries - 1)
+  for (; entries; entries &= entries - 1) {
     plane_eval->kernels->match(out, cells->planes, cells->bits, first + vp_lowest_bit(entries), d.first, d.count);
+  }
 }
 
 static const vp_plane *select_among_many(vp_plane_eval *plane_eval, const vp_cells *cells, uint32_t predicate,
@@ -220,7 +258,9 @@ static const vp_plane *select_among_many(vp_plane_eval *plane_eval, const vp_cel
 }
 
 static bool has_fewer_bits(uint64_t a, uint64_t b) {
-  while (a && b) a &= a - 1, b &= b - 1;
+  while (a && b) {
+    a &= a - 1, b &= b - 1;
+  }
   return b;
 }
 
@@ -228,24 +268,41 @@ static bool has_fewer_bits(uint64_t a, uint64_t b) {
 static const vp_plane *select_cells(vp_plane_eval *plane_eval, input_chunk *from, uint32_t predicate, depth d) {
   uint32_t count;
   const vp_material *palette = vp_chunk_data_palette(&from->data, &count);
-  if (count > ENTRIES_AT_ONCE) return select_among_many(plane_eval, from->data.cells, predicate, d);
-  uint64_t entries = entries_of(plane_eval, palette, count, predicate), others = ~entries & UINT64_MAX >> (64 - count);
-  if (!entries || !others) return entries ? &vp_all_cells : &vp_no_cells;
+  if (count > ENTRIES_AT_ONCE) {
+    return select_among_many(plane_eval, from->data.cells, predicate, d);
+  }
+  uint64_t entries = entries_of(plane_eval, palette, count, predicate);
+  uint64_t others = ~entries & UINT64_MAX >> (64 - count);
+  if (!entries || !others) {
+    return entries ? &vp_all_cells : &vp_no_cells;
+  }
   const vp_plane *opposite = NULL;
   for (uint32_t i = 0; i < from->remembered; i++) {
-    if (from->entries[i] == entries) return from->planes[i];
-    if (from->entries[i] == others) opposite = from->planes[i];
+    if (from->entries[i] == entries) {
+      return from->planes[i];
+    }
+    if (from->entries[i] == others) {
+      opposite = from->planes[i];
+    }
   }
   vp_plane *out = vp_plane_eval_plane(plane_eval);
-  if (!out) return &vp_no_cells;
+  if (!out) {
+    return &vp_no_cells;
+  }
   if (!opposite) {
     bool by_others = has_fewer_bits(others, entries);
     plane_eval->kernels->fill(out->rows + (size_t)16 * d.first, 16, d.count, 0);
     match_entries(plane_eval, out, from->data.cells, 0, by_others ? others : entries, d);
-    if (by_others) opposite = out;
+    if (by_others) {
+      opposite = out;
+    }
   }
-  if (opposite) plane_eval->kernels->invert(out, opposite, d.first, d.count);
-  if (from->remembered < REMEMBERED) from->entries[from->remembered] = entries, from->planes[from->remembered++] = out;
+  if (opposite) {
+    plane_eval->kernels->invert(out, opposite, d.first, d.count);
+  }
+  if (from->remembered < REMEMBERED) {
+    from->entries[from->remembered] = entries, from->planes[from->remembered++] = out;
+  }
   return out;
 }
 
@@ -255,13 +312,16 @@ const vp_plane *vp_plane_eval_select(vp_plane_eval *plane_eval, vp_chunk_data da
 
 static const vp_plane *allowed_cells(vp_plane_eval *plane_eval, const input_chunk *from, vp_pos near, uint32_t type) {
   vp_plane *out = from->zone_count ? take_zero(plane_eval, sizeof *out) : NULL;
-  if (!out) return &vp_all_cells;
+  if (!out) {
+    return &vp_all_cells;
+  }
   vp_box chunk = vp_chunk_box(vp_add(plane_eval->chunk, near));
   for (uint32_t i = 0; i < from->zone_count; i++) {
     const vp_zone *zone = &plane_eval->view->zones.items[from->first_zone + i];
     vp_box part = vp_box_meet(zone->box, chunk);
-    if (vp_zone_forbids(zone->forbid_all, zone->forbid, plane_eval->rules->needs.items[type]))
+    if (vp_zone_forbids(zone->forbid_all, zone->forbid, plane_eval->rules->needs.items[type])) {
       vp_plane_paint(out, (vp_box){vp_sub(part.min, chunk.min), vp_sub(part.max, chunk.min)});
+    }
   }
   return plane_eval->kernels->without(out, &vp_all_cells, out);
 }
@@ -269,10 +329,13 @@ static const vp_plane *allowed_cells(vp_plane_eval *plane_eval, const input_chun
 static input_chunk *open_source(vp_plane_eval *plane_eval, vp_pos near) {
   vp_box readers = vp_box_grow(vp_chunk_box(near), vp_box_mirror(plane_eval->reach));
   if (plane_eval->care != &vp_all_cells &&
-      !plane_eval->kernels->touches(plane_eval->care, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0)))))
+      !plane_eval->kernels->touches(plane_eval->care, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))))) {
     return (input_chunk *)&IRRELEVANT;
+  }
   input_chunk *opened = vp_plane_eval_take(plane_eval, sizeof *opened);
-  if (!opened) return (input_chunk *)&IRRELEVANT;
+  if (!opened) {
+    return (input_chunk *)&IRRELEVANT;
+  }
   const vp_view_chunk *view_chunk = vp_view_chunk_at(plane_eval->view, vp_add(plane_eval->chunk, near));
   opened->data = view_chunk->data;
   opened->first_zone = view_chunk->first_zone, opened->zone_count = view_chunk->zone_count;
@@ -280,23 +343,32 @@ static input_chunk *open_source(vp_plane_eval *plane_eval, vp_pos near) {
   uint32_t count;
   const vp_material *palette = vp_chunk_data_palette(&opened->data, &count);
   bool unknown = false;
-  for (uint32_t i = 0; i < count; i++) unknown |= vp_known_material(plane_eval->traits, palette[i]) == VP_UNKNOWN;
+  for (uint32_t i = 0; i < count; i++) {
+    unknown |= vp_known_material(plane_eval->traits, palette[i]) == VP_UNKNOWN;
+  }
   plane_eval->saw_unknown |= unknown;
   return opened;
 }
 
 static depth depth_at(const vp_plane_eval *plane_eval, int32_t z) {
-  int32_t first = vp_max(0, plane_eval->reach.min.z - 16 * z), last = vp_min(15, 15 + plane_eval->reach.max.z - 16 * z);
+  int32_t first = vp_max(0, plane_eval->reach.min.z - 16 * z);
+  int32_t last = vp_min(15, 15 + plane_eval->reach.max.z - 16 * z);
   return (depth){(uint32_t)first, (uint32_t)(last - first + 1)};
 }
 
 /* A predicate's cells in the chunk at `place` among those within reach, or NULL if they do not matter. */
 static const vp_plane *plane_at(vp_plane_eval *plane_eval, const shifted_plane *b, uint32_t predicate, vp_pos place) {
   size_t index = (size_t)place.x + (size_t)plane_eval->size.x * (size_t)(place.y + plane_eval->size.y * place.z);
-  if (b->planes[index]) return b->planes[index];
+  if (b->planes[index]) {
+    return b->planes[index];
+  }
   vp_pos near = vp_add(plane_eval->first, place);
-  if (!plane_eval->sources[index]) plane_eval->sources[index] = open_source(plane_eval, near);
-  if (plane_eval->sources[index] == &IRRELEVANT) return NULL;
+  if (!plane_eval->sources[index]) {
+    plane_eval->sources[index] = open_source(plane_eval, near);
+  }
+  if (plane_eval->sources[index] == &IRRELEVANT) {
+    return NULL;
+  }
   const vp_predicate *own = &plane_eval->program->predicates.items[predicate];
   return b->planes[index] =
              own->kind == VP_PREDICATE_ZONE
@@ -307,24 +379,32 @@ static const vp_plane *plane_at(vp_plane_eval *plane_eval, const shifted_plane *
 /* ---- Shifted planes ---- */
 
 static shifted_plane *open_shifted_planes(vp_plane_eval *plane_eval) {
-  size_t count = (size_t)(plane_eval->reach.max.x - plane_eval->reach.min.x) + 1,
-         parts = (size_t)plane_eval->size.y * (size_t)plane_eval->size.z;
+  size_t count = (size_t)(plane_eval->reach.max.x - plane_eval->reach.min.x) + 1;
+  size_t parts = (size_t)plane_eval->size.y * (size_t)plane_eval->size.z;
   size_t planes_size = chunk_count(plane_eval) * sizeof(vp_plane *);
   shifted_plane *shifted_planes =
       vp_plane_eval_take(plane_eval, count * (sizeof *shifted_planes + parts) + planes_size);
-  if (!shifted_planes) return NULL;
+  if (!shifted_planes) {
+    return NULL;
+  }
   const vp_plane **planes = memset(shifted_planes + count, 0, planes_size);
   uint8_t *states = memset(planes + chunk_count(plane_eval), UNSEEN | UNWRITTEN, count * parts);
-  for (size_t i = 0; i < count; i++) shifted_planes[i] = (shifted_plane){NULL, states + i * parts, planes};
+  for (size_t i = 0; i < count; i++) {
+    shifted_planes[i] = (shifted_plane){NULL, states + i * parts, planes};
+  }
   return shifted_planes;
 }
 
-static uint32_t stride_of(const vp_plane_eval *plane_eval) { return 16 * (uint32_t)plane_eval->size.y; }
+static uint32_t stride_of(const vp_plane_eval *plane_eval) {
+  return 16 * (uint32_t)plane_eval->size.y;
+}
 
 /* Where a part's first slice lies in its shifted plane, which gets its rows now if it has none. NULL without memory. */
 static uint16_t *rows_of_part(vp_plane_eval *plane_eval, shifted_plane *b, int32_t y, int32_t z, depth d) {
   size_t slices = (size_t)(plane_eval->reach.max.z - plane_eval->reach.min.z) + 16;
-  if (!b->rows) b->rows = vp_plane_eval_take(plane_eval, slices * stride_of(plane_eval) * sizeof *b->rows);
+  if (!b->rows) {
+    b->rows = vp_plane_eval_take(plane_eval, slices * stride_of(plane_eval) * sizeof *b->rows);
+  }
   size_t slice = (uint32_t)(16 * (plane_eval->first.z + z) + (int32_t)d.first - plane_eval->reach.min.z);
   return b->rows ? b->rows + slice * stride_of(plane_eval) + (size_t)16 * (size_t)y : NULL;
 }
@@ -337,56 +417,75 @@ static uint32_t contents_of(const vp_plane *plane) {
 static uint32_t see_part(vp_plane_eval *plane_eval, shifted_plane *b, uint32_t predicate, int32_t dx, int32_t y,
                          int32_t z) {
   vp_pos place = vp_at(vp_div16(dx) - plane_eval->first.x, y, z);
-  const vp_plane *low = plane_at(plane_eval, b, predicate, place),
-                 *high = dx & 15 ? plane_at(plane_eval, b, predicate, vp_add(place, vp_at(1, 0, 0))) : NULL;
+  const vp_plane *low = plane_at(plane_eval, b, predicate, place);
+  const vp_plane *high = dx & 15 ? plane_at(plane_eval, b, predicate, vp_add(place, vp_at(1, 0, 0))) : NULL;
   uint32_t contents = contents_of(low) | contents_of(high);
-  if (contents != MIXED) return contents | UNWRITTEN;
+  if (contents != MIXED) {
+    return contents | UNWRITTEN;
+  }
   depth d = depth_at(plane_eval, plane_eval->first.z + z);
   uint16_t *rows = rows_of_part(plane_eval, b, y, z, d);
   size_t skipped = (size_t)16 * d.first;
-  if (rows)
+  if (rows) {
     plane_eval->kernels->shift(rows, stride_of(plane_eval), d.count, (low ? low : &vp_no_cells)->rows + skipped,
                                (high ? high : &vp_no_cells)->rows + skipped, (uint32_t)dx & 15);
+  }
   return MIXED;
 }
 
 static void write_uniform_part(vp_plane_eval *plane_eval, shifted_plane *b, int32_t y, int32_t z, uint8_t *part) {
   depth d = depth_at(plane_eval, plane_eval->first.z + z);
   uint16_t *rows = rows_of_part(plane_eval, b, y, z, d);
-  if (rows) plane_eval->kernels->fill(rows, stride_of(plane_eval), d.count, *part & ONES ? 0xffff : 0);
+  if (rows) {
+    plane_eval->kernels->fill(rows, stride_of(plane_eval), d.count, *part & ONES ? 0xffff : 0);
+  }
   *part &= MIXED;
 }
 
 /* Makes ready the parts that a literal reads, and says what they hold. */
 static uint32_t ready_parts(vp_plane_eval *plane_eval, shifted_plane *b, uint32_t predicate, vp_pos at) {
-  int32_t low_y = vp_div16(at.y) - plane_eval->first.y, high_y = vp_div16(at.y + 15) - plane_eval->first.y;
-  int32_t low_z = vp_div16(at.z) - plane_eval->first.z, high_z = vp_div16(at.z + 15) - plane_eval->first.z;
+  int32_t low_y = vp_div16(at.y) - plane_eval->first.y;
+  int32_t high_y = vp_div16(at.y + 15) - plane_eval->first.y;
+  int32_t low_z = vp_div16(at.z) - plane_eval->first.z;
+  int32_t high_z = vp_div16(at.z + 15) - plane_eval->first.z;
   uint32_t contents = 0;
-  for (int32_t z = low_z; z <= high_z; z++)
+  for (int32_t z = low_z; z <= high_z; z++) {
     for (int32_t y = low_y; y <= high_y; y++) {
       uint8_t *part = &b->parts[y + plane_eval->size.y * z];
-      if (*part & UNSEEN) *part = (uint8_t)see_part(plane_eval, b, predicate, at.x, y, z);
+      if (*part & UNSEEN) {
+        *part = (uint8_t)see_part(plane_eval, b, predicate, at.x, y, z);
+      }
       contents |= *part;
     }
-  for (int32_t z = low_z; contents == (MIXED | UNWRITTEN) && z <= high_z; z++)
+  }
+  for (int32_t z = low_z; contents == (MIXED | UNWRITTEN) && z <= high_z; z++) {
     for (int32_t y = low_y; y <= high_y; y++) {
       uint8_t *part = &b->parts[y + plane_eval->size.y * z];
-      if (*part & UNWRITTEN) write_uniform_part(plane_eval, b, y, z, part);
+      if (*part & UNWRITTEN) {
+        write_uniform_part(plane_eval, b, y, z, part);
+      }
     }
+  }
   return contents;
 }
 
 vp_slices vp_shifted_planes_read(vp_plane_eval *plane_eval, uint32_t predicate, vp_pos at) {
   if (!plane_eval->shifted_planes[predicate] &&
-      !(plane_eval->shifted_planes[predicate] = open_shifted_planes(plane_eval)))
+      !(plane_eval->shifted_planes[predicate] = open_shifted_planes(plane_eval))) {
     return vp_slices_of(&vp_no_cells);
+  }
   shifted_plane *b = plane_eval->shifted_planes[predicate] + (at.x - plane_eval->reach.min.x);
-  int32_t y = at.y - 16 * plane_eval->first.y, z = at.z - 16 * plane_eval->first.z;
-  const uint8_t *near = b->parts + plane_eval->size.y * vp_div16(z),
-                *far = b->parts + plane_eval->size.y * vp_div16(z + 15);
+  int32_t y = at.y - 16 * plane_eval->first.y;
+  int32_t z = at.z - 16 * plane_eval->first.z;
+  const uint8_t *near = b->parts + plane_eval->size.y * vp_div16(z);
+  const uint8_t *far = b->parts + plane_eval->size.y * vp_div16(z + 15);
   uint32_t contents = near[vp_div16(y)] | near[vp_div16(y + 15)] | far[vp_div16(y)] | far[vp_div16(y + 15)];
-  if (contents >= (MIXED | UNWRITTEN)) contents = ready_parts(plane_eval, b, predicate, at);
-  if ((contents & MIXED) != MIXED || !b->rows) return vp_slices_of(contents & ONES ? &vp_all_cells : &vp_no_cells);
+  if (contents >= (MIXED | UNWRITTEN)) {
+    contents = ready_parts(plane_eval, b, predicate, at);
+  }
+  if ((contents & MIXED) != MIXED || !b->rows) {
+    return vp_slices_of(contents & ONES ? &vp_all_cells : &vp_no_cells);
+  }
   return (vp_slices){b->rows + (size_t)(at.z - plane_eval->reach.min.z) * stride_of(plane_eval) + y,
                      stride_of(plane_eval)};
 }

@@ -103,6 +103,8 @@ static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *di
   return 1u << VP_EDIT_NONE | 1u << VP_EDIT_DIG | 1u << VP_EDIT_OPEN | 1u << directed_move->edit;
 }
 /* The standard tag of the cells that an edit takes away. */
-static inline uint32_t vp_edit_tag(vp_edit_kind edit) { return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR; }
+static inline uint32_t vp_edit_tag(vp_edit_kind edit) {
+  return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR;
+}
 
 #endif

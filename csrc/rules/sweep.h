@@ -21,7 +21,9 @@ typedef struct {
 static inline bool vp_has_column(vp_box box, int32_t x, int32_t z) {
   return x >= box.min.x && x <= box.max.x && z >= box.min.z && z <= box.max.z;
 }
-static inline bool vp_spans_meet(vp_span a, vp_span b) { return vp_max(a.low, b.low) < vp_min(a.high, b.high); }
+static inline bool vp_spans_meet(vp_span a, vp_span b) {
+  return vp_max(a.low, b.low) < vp_min(a.high, b.high);
+}
 
 /* `end_feet` is above the end's own cell. */
 static inline vp_swept vp_swept_between(const vp_rules *rules, vp_pos by, int32_t start_feet, int32_t end_feet) {
@@ -47,13 +49,19 @@ static inline vp_swept vp_swept_by(const vp_rules *rules, const vp_directed_move
 
 static inline vp_span vp_swept_column(const vp_swept *swept, int32_t x, int32_t z) {
   bool at_start = vp_has_column(swept->start, x, z), at_end = vp_has_column(swept->end, x, z);
-  int32_t low = swept->crossing, top = swept->crossing + swept->lift;
-  if (swept->whole_box || (at_start && at_end))
+  int32_t low = swept->crossing;
+  int32_t top = swept->crossing + swept->lift;
+  if (swept->whole_box || (at_start && at_end)) {
     low = vp_min(swept->start_feet, swept->end_feet);
-  else if (at_start || at_end)
+  } else if (at_start || at_end) {
     low = at_start ? swept->start_feet : swept->end_feet;
-  if (at_start) top = vp_max(top, swept->start_feet);
-  if (at_end) top = vp_max(top, swept->end_feet);
+  }
+  if (at_start) {
+    top = vp_max(top, swept->start_feet);
+  }
+  if (at_end) {
+    top = vp_max(top, swept->end_feet);
+  }
   return (vp_span){low, top + swept->height};
 }
 

@@ -24,7 +24,9 @@ typedef struct {
 
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program);
 void vp_terms_end(vp_terms *terms);
-static inline bool vp_terms_failed(const vp_terms *terms) { return terms->no_memory || terms->too_large; }
+static inline bool vp_terms_failed(const vp_terms *terms) {
+  return terms->no_memory || terms->too_large;
+}
 
 uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at);
 static inline vp_group vp_group_open(const vp_terms *terms, bool every) {

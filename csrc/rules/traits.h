@@ -32,7 +32,9 @@ typedef struct {
   vp_trait items[];
 } vp_traits;
 
-static inline bool vp_trait_is(const vp_trait *trait, uint32_t flag) { return trait->flags >> flag & 1; }
+static inline bool vp_trait_is(const vp_trait *trait, uint32_t flag) {
+  return trait->flags >> flag & 1;
+}
 /* A material that is newer than the table is seen as unloaded; whoever reads one is out of date anyway. */
 static inline vp_material vp_known_material(const vp_traits *traits, vp_material material) {
   return material < traits->count ? material : VP_UNKNOWN;
@@ -42,7 +44,9 @@ static inline const vp_trait *vp_trait_of(const vp_traits *traits, vp_material m
 }
 
 static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, uint32_t atom) {
-  if (atom < VP_STANDARD_TAGS) return vp_trait_is(trait, atom);
+  if (atom < VP_STANDARD_TAGS) {
+    return vp_trait_is(trait, atom);
+  }
   atom -= VP_STANDARD_TAGS;
   return traits->own_tags[(size_t)(trait - traits->items) * traits->words + atom / 64] >> atom % 64 & 1;
 }

@@ -17,15 +17,18 @@ static vp_abstract_node stop_at(const vp_astar *astar, const vp_label *label) {
  * that going back never goes round. */
 static const vp_cluster_entry *best_cluster_entry(const vp_astar *astar, const vp_abstract_node *abstract_node) {
   const vp_cluster_state *cluster_state = abstract_node->crossed;
-  const vp_cluster_entry *cluster_entrys = astar->cluster_states.cluster_entrys.items,
-                         *best = cluster_entrys + cluster_state->last_cluster_entry;
-  int32_t least = INT32_MAX, own = (int32_t)(abstract_node->cost / VP_COARSE_COST);
+  const vp_cluster_entry *cluster_entrys = astar->cluster_states.cluster_entrys.items;
+  const vp_cluster_entry *best = cluster_entrys + cluster_state->last_cluster_entry;
+  int32_t least = INT32_MAX;
+  int32_t own = (int32_t)(abstract_node->cost / VP_COARSE_COST);
   for (uint32_t number = cluster_state->last_cluster_entry; number != VP_NO_CLUSTER_ENTRY;
        number = cluster_entrys[number].earlier) {
     const vp_cluster_entry *cluster_entry = &cluster_entrys[number];
     int32_t cost =
         cluster_entry->cost + (cluster_entry->row[abstract_node->via] * cluster_state->scale << cluster_state->shift);
-    if (cost <= least && cluster_entry->cost < own) least = cost, best = cluster_entry;
+    if (cost <= least && cluster_entry->cost < own) {
+      least = cost, best = cluster_entry;
+    }
   }
   return best;
 }
@@ -47,8 +50,12 @@ static bool list_backwards(vp_astar *astar, uint32_t last) {
   const vp_label *label = &astar->labels.items[last];
   astar->reversed_path.count = 0;
   for (vp_abstract_node abstract_node = stop_at(astar, label);;) {
-    if (!VP_PUSH(astar->memory, astar->reversed_path, abstract_node)) return false;
-    if (abstract_node.arrival == VP_BY_START) return true;
+    if (!VP_PUSH(astar->memory, astar->reversed_path, abstract_node)) {
+      return false;
+    }
+    if (abstract_node.arrival == VP_BY_START) {
+      return true;
+    }
     const vp_cluster_entry *cluster_entry = abstract_node.crossed ? best_cluster_entry(astar, &abstract_node) : NULL;
     if (cluster_entry && cluster_entry->portal != VP_NO_PORTAL) {
       abstract_node = stop_at_portal(astar, abstract_node.crossed, cluster_entry);
@@ -74,22 +81,27 @@ static bool open_out(vp_astar *astar, const vp_abstract_node *to) {
                                                     : (uint32_t)vp_max((int32_t)to->cost, (int32_t)abstract_node.cost),
                                        .via = child_edge->portal,
                                        .arrival = child_edge->detour ? VP_BY_SIDE_EXIT : VP_BY_PORTAL};
-    if (!VP_PUSH(astar->memory, astar->abstract_path, abstract_node)) return false;
+    if (!VP_PUSH(astar->memory, astar->abstract_path, abstract_node)) {
+      return false;
+    }
     child = next, rank = child_edge->rank;
   }
   return true;
 }
 
 bool vp_list_abstract_path(vp_astar *astar, uint32_t label) {
-  if (!list_backwards(astar, label)) return false;
+  if (!list_backwards(astar, label)) {
+    return false;
+  }
   astar->abstract_path.count = 0;
   for (uint32_t i = astar->reversed_path.count; i--;) {
     vp_abstract_node *abstract_node = &astar->reversed_path.items[i];
     abstract_node->cluster = abstract_node->crossed ? abstract_node->crossed->cluster : NULL;
     if (!(abstract_node->crossed && abstract_node->crossed->supercluster
               ? open_out(astar, abstract_node)
-              : VP_PUSH(astar->memory, astar->abstract_path, *abstract_node)))
+              : VP_PUSH(astar->memory, astar->abstract_path, *abstract_node))) {
       return false;
+    }
   }
   return true;
 }

@@ -60,12 +60,20 @@ static bool is_stale(const vp_astar *astar, uint64_t item) {
 
 vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
   while (astar->arrived == VP_NO_LABEL) {
-    if (!astar->current && vp_expands_in_batches(astar)) VP_TRY(vp_expand_batch(astar, until));
+    if (!astar->current && vp_expands_in_batches(astar)) {
+      VP_TRY(vp_expand_batch(astar, until));
+    }
     if (!astar->current) {
-      if (vp_queue_empty(&astar->queue)) return VP_NOT_FOUND;
-      if (astar->expansions >= until) return VP_PENDING;
+      if (vp_queue_empty(&astar->queue)) {
+        return VP_NOT_FOUND;
+      }
+      if (astar->expansions >= until) {
+        return VP_PENDING;
+      }
       uint64_t item = vp_queue_pop(&astar->queue);
-      if (is_stale(astar, item)) continue;
+      if (is_stale(astar, item)) {
+        continue;
+      }
       astar->current = item;
     }
     uint32_t number = vp_item_number(astar->current);

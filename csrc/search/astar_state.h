@@ -119,11 +119,15 @@ static inline vp_pos vp_label_pos(const vp_label *label) {
   return vp_add(label->search_tile->corner, vp_local(label->cell));
 }
 
-static inline bool vp_label_came_by_portal(const vp_label *label) { return label->arrival >= VP_BY_PORTAL; }
+static inline bool vp_label_came_by_portal(const vp_label *label) {
+  return label->arrival >= VP_BY_PORTAL;
+}
 
 static inline uint64_t vp_queue_item(uint32_t estimate, uint32_t number, bool is_cluster_state) {
   return (uint64_t)estimate << 32 | ~number << 1 | is_cluster_state;
 }
-static inline uint32_t vp_item_number(uint64_t item) { return ~(uint32_t)item >> 1; }
+static inline uint32_t vp_item_number(uint64_t item) {
+  return ~(uint32_t)item >> 1;
+}
 
 #endif

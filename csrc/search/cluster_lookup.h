@@ -22,7 +22,9 @@ static VP_ALWAYS_INLINE vp_status vp_tile_beyond(vp_astar *astar, const vp_clust
                                                  uint32_t portal, vp_search_tile **search_tile) {
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context,
                            vp_chunk_of(vp_cluster_state_portal_pos(cluster_state, portal)), search_tile));
-  if ((*search_tile)->attempt != astar->attempt) VP_TRY(vp_astar_enter_tile(astar, *search_tile));
+  if ((*search_tile)->attempt != astar->attempt) {
+    VP_TRY(vp_astar_enter_tile(astar, *search_tile));
+  }
   return (*search_tile)->regions || (*search_tile)->tile->box_masks
              ? VP_OK
              : vp_search_tile_regions(astar->run_context, *search_tile);

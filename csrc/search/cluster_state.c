@@ -4,9 +4,12 @@
 #include <string.h>
 
 void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *cluster_states) {
-  for (uint32_t i = 0; cluster_states->sectors.count && i < cluster_states->list.count; i++)
+  for (uint32_t i = 0; cluster_states->sectors.count && i < cluster_states->list.count; i++) {
     vp_supercluster_release(memory, cluster_states->list.items[i]->supercluster);
-  if (cluster_states->sectors.count) vp_map_clear(memory, &cluster_states->sectors);
+  }
+  if (cluster_states->sectors.count) {
+    vp_map_clear(memory, &cluster_states->sectors);
+  }
   cluster_states->list.count = cluster_states->queue_handles.count = cluster_states->cluster_entrys.count = 0;
   cluster_states->table = NULL;
   cluster_states->entered = NULL;

@@ -56,8 +56,9 @@ size_t vp_cluster_states_size(const vp_cluster_states *cluster_states);
 
 static inline vp_cluster_state **vp_cluster_state_place(const vp_cluster_states *cluster_states, uint64_t name) {
   uint64_t place = name * 0x9E3779B97F4A7C15u >> cluster_states->table_shift;
-  while (cluster_states->table[place] && cluster_states->table[place]->id != name)
+  while (cluster_states->table[place] && cluster_states->table[place]->id != name) {
     place = (place + 1) & UINT64_MAX >> cluster_states->table_shift;
+  }
   return &cluster_states->table[place];
 }
 
@@ -94,8 +95,8 @@ static VP_ALWAYS_INLINE void vp_portal_costs_lower(vp_portal_costs *restrict por
 static VP_ALWAYS_INLINE int32_t vp_portal_costs_least(const vp_portal_costs *portal_costs) {
   uint16_t least = UINT16_MAX;
   VP_ROLLED for (int lane = 0; lane < 16; lane++) {
-    uint16_t low = (uint16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]),
-             high = (uint16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]);
+    uint16_t low = (uint16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]);
+    uint16_t high = (uint16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]);
     low = high < low ? high : low;
     least = low < least ? low : least;
   }
@@ -106,7 +107,8 @@ static const uint16_t VP_LANE_BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512,
 
 /* A bit for each lane whose cost plus estimate is at most `last`. */
 static VP_ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *portal_costs, int16_t last) {
-  uint16_t low = 0, high = 0;
+  uint16_t low = 0;
+  uint16_t high = 0;
   VP_ROLLED for (int lane = 0; lane < 16; lane++) {
     low |=
         (uint16_t)(-((int16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]) <= last) & VP_LANE_BITS[lane]);
@@ -117,7 +119,8 @@ static VP_ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *port
 }
 
 static VP_ALWAYS_INLINE void vp_portal_costs_close(vp_portal_costs *portal_costs, uint32_t portals) {
-  uint16_t low = (uint16_t)portals, high = (uint16_t)(portals >> 16);
+  uint16_t low = (uint16_t)portals;
+  uint16_t high = (uint16_t)(portals >> 16);
   VP_ROLLED for (int lane = 0; lane < 16; lane++) {
     portal_costs->estimate[lane] = (int16_t)(portal_costs->estimate[lane] | (low & VP_LANE_BITS[lane] ? VP_CLOSED : 0));
     portal_costs->estimate[lane + 16] =

@@ -30,8 +30,12 @@ static inline vp_packed_arc vp_packed_arc_of(const vp_arc *arc) {
   return ((uint64_t)arc->cost << 32) + (uint64_t)(int64_t)(is_near ? arc->dy + arc->dx * 64 + arc->dz * 4096 : 32);
 }
 
-static inline uint32_t vp_packed_node_cost(vp_packed_node packed_node) { return (uint32_t)(packed_node >> 32); }
-static inline uint32_t vp_packed_node_x(vp_packed_node packed_node) { return (uint32_t)packed_node >> 6 & 15; }
+static inline uint32_t vp_packed_node_cost(vp_packed_node packed_node) {
+  return (uint32_t)(packed_node >> 32);
+}
+static inline uint32_t vp_packed_node_x(vp_packed_node packed_node) {
+  return (uint32_t)packed_node >> 6 & 15;
+}
 /* The multiplications gather fields at the top of the word: y + 16 z, and of the chunks x + 3 z + 9 y. */
 static inline uint32_t vp_packed_node_row(vp_packed_node packed_node) {
   return ((uint32_t)packed_node & 0xf00f) * 0x01010000u >> 24;
@@ -52,7 +56,9 @@ static inline uint32_t vp_packed_node_cell(vp_packed_node packed_node) {
 static VP_ALWAYS_INLINE uint32_t vp_row_node(uint32_t row, uint32_t x, const bool counts_bits) {
   uint32_t before = row & ((1u << x) - 1);
 #ifdef VP_HAS_AVX2
-  if (counts_bits) return (row >> 16) + (uint32_t)__builtin_popcount(before);
+  if (counts_bits) {
+    return (row >> 16) + (uint32_t)__builtin_popcount(before);
+  }
 #endif
   (void)counts_bits;
   return (row >> 16) + vp_bits_in_row(before);
@@ -67,7 +73,9 @@ static inline bool vp_counts_bits(const vp_world *world) {
 }
 #else
 #define VP_COUNTING_BITS
-static inline bool vp_counts_bits(const vp_world *world) { return (void)world, false; }
+static inline bool vp_counts_bits(const vp_world *world) {
+  return (void)world, false;
+}
 #endif
 
 #endif

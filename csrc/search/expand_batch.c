@@ -40,18 +40,25 @@ typedef struct {
 
 static const vp_packed_arc *packed_arcs_of(vp_astar *astar, const vp_tile *tile) {
   vp_packed_arc *packed_arcs = vp_arena_take(astar->memory, &astar->arena, tile->arc_count * sizeof *packed_arcs);
-  for (uint32_t i = 0; packed_arcs && i < tile->arc_count; i++) packed_arcs[i] = vp_packed_arc_of(&tile->arcs[i]);
+  for (uint32_t i = 0; packed_arcs && i < tile->arc_count; i++) {
+    packed_arcs[i] = vp_packed_arc_of(&tile->arcs[i]);
+  }
   return packed_arcs;
 }
 
 /* The search tile must have nodes, and have been entered. */
 static bool open_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
   const vp_tile *tile = search_tile->tile;
-  for (uint32_t node = 0; node < tile->node_count; node += 64)
-    if (!vp_ready_states(astar, search_tile, node)) return false;
+  for (uint32_t node = 0; node < tile->node_count; node += 64) {
+    if (!vp_ready_states(astar, search_tile, node)) {
+      return false;
+    }
+  }
   const vp_packed_arc *packed_arcs = packed_arcs_of(astar, tile);
   dense_tile *made = packed_arcs ? vp_arena_take(astar->memory, &astar->arena, sizeof *made) : NULL;
-  if (!made) return false;
+  if (!made) {
+    return false;
+  }
   *made = (dense_tile){tile->rows,
                        tile->lists,
                        tile->pool,
@@ -68,12 +75,15 @@ static bool open_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
 
 /* NULL if the search has not been there yet, or without memory. */
 static dense_tile *link_dense_tile(vp_astar *astar, dense_tile *from, vp_packed_node packed_node) {
-  if (vp_packed_node_side(packed_node) >= VP_NEAR_SIDES) return NULL;
+  if (vp_packed_node_side(packed_node) >= VP_NEAR_SIDES) {
+    return NULL;
+  }
   vp_search_tile *search_tile =
       vp_tile_set_find(&astar->tile_set, vp_chunk_of(vp_add(from->corner, vp_packed_node_pos(packed_node))));
   if (!search_tile || search_tile->attempt != astar->attempt || !search_tile->tile->rows ||
-      (!search_tile->dense_tile && !open_dense_tile(astar, search_tile)))
+      (!search_tile->dense_tile && !open_dense_tile(astar, search_tile))) {
     return NULL;
+  }
   return from->near[vp_packed_node_side(packed_node)] = search_tile->dense_tile;
 }
 
@@ -85,16 +95,22 @@ static bool is_over_limits(vp_astar *astar, const candidate *b) {
 }
 
 static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate *candidates, uint64_t chosen) {
-  if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + MOST_CANDIDATES)) return false;
+  if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + MOST_CANDIDATES)) {
+    return false;
+  }
   vp_label *labels = astar->labels.items;
   for (; chosen; chosen &= chosen - 1) {
     const candidate *b = &candidates[vp_lowest_bit(chosen)];
-    uint32_t cost = vp_packed_node_cost(b->packed_node), cell = vp_packed_node_cell(b->packed_node),
-             fresh = astar->labels.count;
-    if (cost >= b->state->best || (cost >= b->dense_tile->unchecked && is_over_limits(astar, b))) continue;
+    uint32_t cost = vp_packed_node_cost(b->packed_node);
+    uint32_t cell = vp_packed_node_cell(b->packed_node);
+    uint32_t fresh = astar->labels.count;
+    if (cost >= b->state->best || (cost >= b->dense_tile->unchecked && is_over_limits(astar, b))) {
+      continue;
+    }
     /* As vp_enqueue(), with no branch to mispredict. */
     labels[fresh].closed = true;
-    uint32_t number = b->state->label < fresh ? b->state->label : fresh, is_spent = labels[number].closed;
+    uint32_t number = b->state->label < fresh ? b->state->label : fresh;
+    uint32_t is_spent = labels[number].closed;
     number ^= (number ^ fresh) & -is_spent;
     astar->labels.count = fresh + is_spent;
     *b->state = (vp_node_state){cost, number};
@@ -106,7 +122,9 @@ static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate 
                                 .cell = (uint16_t)cell,
                                 .arrival = VP_BY_ARC};
     uint32_t estimate = cost + vp_heuristic_read(&astar->heuristic, vp_add(b->dense_tile->corner, vp_local(cell)));
-    if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) return false;
+    if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) {
+      return false;
+    }
   }
   return true;
 }
@@ -115,19 +133,26 @@ static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate 
  * are is not known, so a level goes cell by cell once it has taken a fair share of all the work. */
 static uint32_t width_at(vp_astar *astar, uint32_t estimate, uint64_t until) {
   vp_batches *batches = &astar->batches;
-  if (estimate > batches->level) batches->level = estimate + LEVEL_DEPTH, batches->level_since = astar->expansions;
-  if (astar->expansions - batches->level_since >= batches->level_since / 4) return 1;
+  if (estimate > batches->level) {
+    batches->level = estimate + LEVEL_DEPTH, batches->level_since = astar->expansions;
+  }
+  if (astar->expansions - batches->level_since >= batches->level_since / 4) {
+    return 1;
+  }
   return until - astar->expansions < VP_WIDEST_BATCH ? (uint32_t)(until - astar->expansions) : VP_WIDEST_BATCH;
 }
 
 /* Takes cells from the queue, up to one that is unusual. */
 static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uint64_t until,
                                             const bool counts_bits) {
-  uint32_t count = 0, width = 0;
+  uint32_t count = 0;
+  uint32_t width = 0;
   while (!vp_queue_empty(&astar->queue)) {
     uint64_t item = vp_queue_pop(&astar->queue);
     vp_label *label = &astar->labels.items[vp_item_number(item)];
-    if (label->closed) continue;
+    if (label->closed) {
+      continue;
+    }
     dense_tile *home = label->search_tile->dense_tile;
     if (!home || home->is_unusual) {
       astar->batches.left[astar->batches.left_count++] = item;
@@ -140,8 +165,12 @@ static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, 
     VP_PREFETCH(home->states + node);
     VP_PREFETCH(home->rows + ((label->cell >> 4) + 16) % VP_CHUNK_ROWS);
     VP_PREFETCH(home->rows + ((label->cell >> 4) - 16u) % VP_CHUNK_ROWS);
-    if (!width) width = width_at(astar, (uint32_t)(item >> 32), until);
-    if (count == width || item >> 32 > astar->batches.level) break;
+    if (!width) {
+      width = width_at(astar, (uint32_t)(item >> 32), until);
+    }
+    if (count == width || item >> 32 > astar->batches.level) {
+      break;
+    }
   }
   for (uint32_t i = 0; i < count; i++) {
     taken[i].list = taken[i].dense_tile->pool + taken[i].dense_tile->lists[taken[i].node];
@@ -152,8 +181,10 @@ static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, 
 
 static VP_ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken, uint32_t count,
                                           const bool counts_bits) {
-  candidate candidates[MOST_CANDIDATES], *next = candidates;
-  uint64_t cheaper = 0, bit = 1;
+  candidate candidates[MOST_CANDIDATES];
+  candidate *next = candidates;
+  uint64_t cheaper = 0;
+  uint64_t bit = 1;
   for (const taken_cell *from = taken; from < taken + count; from++) {
     dense_tile *home = from->dense_tile;
     uint32_t parent = vp_item_number(from->item);
@@ -165,13 +196,20 @@ static VP_ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *tak
         astar->expansions--;
         break;
       }
-      uint32_t row = to->rows[vp_packed_node_row(packed_node)], x = vp_packed_node_x(packed_node);
-      if (!(row >> x & 1)) continue;
+      uint32_t row = to->rows[vp_packed_node_row(packed_node)];
+      uint32_t x = vp_packed_node_x(packed_node);
+      if (!(row >> x & 1)) {
+        continue;
+      }
       vp_node_state *state = &to->states[vp_row_node(row, x, counts_bits)];
       *next++ = (candidate){packed_node, to, state, parent, *number};
       cheaper |= bit & -(uint64_t)(vp_packed_node_cost(packed_node) < state->best);
-      if (bit *= 2) continue;
-      if (!accept_candidates(astar, candidates, cheaper)) return false;
+      if (bit *= 2) {
+        continue;
+      }
+      if (!accept_candidates(astar, candidates, cheaper)) {
+        return false;
+      }
       next = candidates, cheaper = 0, bit = 1;
     }
   }
@@ -181,19 +219,27 @@ static VP_ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *tak
 static VP_ALWAYS_INLINE vp_status mow(vp_astar *astar, uint64_t until, const bool counts_bits) {
   vp_batches *batches = &astar->batches;
   while (!batches->left_count) {
-    if (astar->expansions >= until || vp_queue_empty(&astar->queue)) return VP_OK;
+    if (astar->expansions >= until || vp_queue_empty(&astar->queue)) {
+      return VP_OK;
+    }
     taken_cell taken[VP_WIDEST_BATCH];
     uint32_t count = take_cells(astar, taken, until, counts_bits);
     astar->expansions += count;
-    if (!follow_cells(astar, taken, count, counts_bits)) return VP_NO_MEMORY;
+    if (!follow_cells(astar, taken, count, counts_bits)) {
+      return VP_NO_MEMORY;
+    }
   }
   astar->current = batches->left[--batches->left_count];
   vp_search_tile *search_tile = astar->labels.items[vp_item_number(astar->current)].search_tile;
   return search_tile->dense_tile || open_dense_tile(astar, search_tile) ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_status mow_portably(vp_astar *astar, uint64_t until) { return mow(astar, until, false); }
-VP_COUNTING_BITS static vp_status mow_counting_bits(vp_astar *astar, uint64_t until) { return mow(astar, until, true); }
+static vp_status mow_portably(vp_astar *astar, uint64_t until) {
+  return mow(astar, until, false);
+}
+VP_COUNTING_BITS static vp_status mow_counting_bits(vp_astar *astar, uint64_t until) {
+  return mow(astar, until, true);
+}
 
 vp_status vp_expand_batch(vp_astar *astar, uint64_t until) {
   return (vp_counts_bits(astar->profile->world) ? mow_counting_bits : mow_portably)(astar, until);

@@ -32,8 +32,12 @@ static inline uint32_t estimate_at(const vp_astar *astar, const expansion *o, vp
 }
 
 static inline bool puts_off(expansion *o, uint32_t key) {
-  if (key <= o->due) return false;
-  if (key < o->later) o->later = key;
+  if (key <= o->due) {
+    return false;
+  }
+  if (key < o->later) {
+    o->later = key;
+  }
   return true;
 }
 
@@ -43,7 +47,9 @@ static uint32_t facing_of(const vp_arc *arc) {
 
 /* Whether a way to a cell of the same chunk is sure to be no better than one that is known. */
 static inline bool is_outdone(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t cost) {
-  if (!search_tile->pages || search_tile->goal_count) return false;
+  if (!search_tile->pages || search_tile->goal_count) {
+    return false;
+  }
   uint32_t corner = cell & ~search_tile->tile->box_masks[vp_box_mask_index(cell)];
   const vp_node_state *page = search_tile->pages[corner / VP_PAGE_CELLS];
   return page != vp_blank_page && cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states].best;
@@ -58,9 +64,15 @@ static inline bool is_too_dear(const vp_astar *astar, const expansion *o, vp_pos
 
 static bool is_shunned(const vp_astar *astar, expansion *o, const vp_arc *arc) {
   vp_pos pos = vp_label_pos(&o->from);
-  if (vp_is_banned(&astar->options, pos, vp_add(pos, vp_arc_offset(arc)))) return true;
-  if (!o->from.since_edit) return false;
-  if (!o->has_recent_edits) vp_recent_edits_of(astar, o->number, o->recent_edits);
+  if (vp_is_banned(&astar->options, pos, vp_add(pos, vp_arc_offset(arc)))) {
+    return true;
+  }
+  if (!o->from.since_edit) {
+    return false;
+  }
+  if (!o->has_recent_edits) {
+    vp_recent_edits_of(astar, o->number, o->recent_edits);
+  }
   o->has_recent_edits = true;
   return vp_recent_edits_block(o->recent_edits, &astar->profile->rules, pos, arc);
 }
@@ -69,24 +81,34 @@ static vp_status follow_arcs(vp_astar *astar, expansion *o, uint32_t node) {
   const vp_label *from = &o->from;
   const vp_tile *tile = from->search_tile->tile;
   uint32_t left_before = estimate_at(astar, o, o->at);
-  VP_EACH_ARC(via, tile, node) {
+  VP_EACH_ARC (via, tile, node) {
     const vp_arc *arc = &tile->arcs[*via];
     bool places = arc->edit == VP_EDIT_PLACE, edits_terrain = places || arc->edit == VP_EDIT_DIG;
-    if (from->resumed && !edits_terrain) continue;
+    if (from->resumed && !edits_terrain) {
+      continue;
+    }
     int32_t times = vp_stride_of(o->at, arc, from->box_mask);
     vp_pos to = stride_end(o->at, arc, times);
-    uint32_t cell = vp_index_of(to), depth = 0,
-             cost =
-                 vp_add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? astar->options.block_penalty : 0)));
+    uint32_t cell = vp_index_of(to);
+    uint32_t depth = 0;
+    uint32_t cost =
+        vp_add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? astar->options.block_penalty : 0)));
     /* What is put off must not depend on the states, which differ when an interrupted step is repeated. */
     bool outdone = vp_is_local(to) && is_outdone(astar, from->search_tile, cell, cost);
-    if (outdone && (!edits_terrain || from->resumed)) continue;
-    if (is_too_dear(astar, o, to, cost)) continue;
+    if (outdone && (!edits_terrain || from->resumed)) {
+      continue;
+    }
+    if (is_too_dear(astar, o, to, cost)) {
+      continue;
+    }
     if (edits_terrain) {
       uint32_t left = estimate_at(astar, o, to);
-      if (astar->options.seeks_short_cut)
+      if (astar->options.seeks_short_cut) {
         depth = (uint32_t)vp_min(from->depth + times * (left < left_before ? 1 : ASTRAY), UINT8_MAX);
-      if (puts_off(o, cost + left + depth * VP_ONE) || outdone) continue;
+      }
+      if (puts_off(o, cost + left + depth * VP_ONE) || outdone) {
+        continue;
+      }
     }
     if (is_shunned(astar, o, arc)) {
       astar->blocked_by_own_edits = true;
@@ -107,7 +129,9 @@ static vp_status follow_arcs(vp_astar *astar, expansion *o, uint32_t node) {
 /* Queues a copy of the label, to make the edits that were put off once their turn comes. */
 static vp_status come_back(vp_astar *astar, const expansion *o) {
   vp_label *copy = vp_enqueue(astar, &(vp_node_state){.label = VP_NO_LABEL}, o->later);
-  if (!copy) return VP_NO_MEMORY;
+  if (!copy) {
+    return VP_NO_MEMORY;
+  }
   *copy = o->from;
   copy->closed = false;
   copy->resumed = true;
@@ -118,16 +142,21 @@ vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from
   const vp_astar_options *options = &astar->options;
   if (!options->reopens && !from->since_edit) {
     vp_node_state *state = vp_states_of(astar, from->search_tile, from->cell & ~from->box_mask, node);
-    if (!state) return VP_NO_MEMORY;
+    if (!state) {
+      return VP_NO_MEMORY;
+    }
     state->best = 0;
   }
   astar->skipped_cells |= from->box_mask > 0;
-  if (!options->ban_count && !astar->prunes && !vp_rules_edit_terrain(&astar->profile->rules))
+  if (!options->ban_count && !astar->prunes && !vp_rules_edit_terrain(&astar->profile->rules)) {
     return vp_expand_box(astar, number, from, node);
+  }
   vp_recent_edits recent_edits;
   expansion o = {*from, number, vp_local(from->cell), UINT32_MAX, UINT32_MAX, &recent_edits, false};
   /* A step that a link interrupts is repeated, and must not leave two copies. */
-  if (!from->resumed && !from->search_tile->tile->link_count) o.due = vp_capped((astar->current >> 32) + DUE_WITHIN);
+  if (!from->resumed && !from->search_tile->tile->link_count) {
+    o.due = vp_capped((astar->current >> 32) + DUE_WITHIN);
+  }
   VP_TRY(follow_arcs(astar, &o, node));
   return o.later == UINT32_MAX ? VP_OK : come_back(astar, &o);
 }

@@ -12,13 +12,18 @@ enum {
 
 static const uint32_t NO_ROWS[VP_CHUNK_ROWS];
 
-static vp_memory *memory_of(const vp_flood *flood) { return &flood->profile->world->memory; }
+static vp_memory *memory_of(const vp_flood *flood) {
+  return &flood->profile->world->memory;
+}
 
 /* The cost of the cheapest move. One that is nearly free would leave the rounds nearly empty. */
 static uint32_t stride_of(const vp_rules *rules) {
   uint32_t least = VP_COST_CEILING;
-  for (uint32_t i = 0; i < rules->directed_moves.count; i++)
-    if (rules->directed_moves.items[i].cost < least) least = rules->directed_moves.items[i].cost;
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    if (rules->directed_moves.items[i].cost < least) {
+      least = rules->directed_moves.items[i].cost;
+    }
+  }
   return least > VP_ONE / 2 ? least : VP_ONE / 2;
 }
 
@@ -46,8 +51,9 @@ static uint32_t move_of(vp_flood *flood, const vp_arc *arc) {
                           VP_KNOWN_MOVES];
   const vp_flood_move *move = &flood->moves.items[*known < flood->moves.count ? *known : 0];
   if (*known < flood->moves.count && move->directed_move == arc->directed_move && move->to.y == -arc->dy &&
-      move->cost == arc->cost && !move->is_link)
+      move->cost == arc->cost && !move->is_link) {
     return *known;
+  }
   flood->moves.items[flood->moves.count] =
       (vp_flood_move){vp_at(-arc->dx, -arc->dy, -arc->dz), arc->cost,
                       flood->profile->rules.directed_moves.items[arc->directed_move].action, arc->directed_move, false};
@@ -58,8 +64,9 @@ static void list_moves(vp_flood *flood, vp_dense_tile *dense_tile) {
   const vp_tile *tile = dense_tile->search_tile->tile;
   vp_packed_arc *packed_arcs = (vp_packed_arc *)(void *)(dense_tile->field_cells + tile->node_count);
   uint32_t *moves = (uint32_t *)(packed_arcs + tile->arc_count);
-  for (uint32_t i = 0; i < tile->arc_count; i++)
+  for (uint32_t i = 0; i < tile->arc_count; i++) {
     packed_arcs[i] = vp_packed_arc_of(&tile->arcs[i]), moves[i] = move_of(flood, &tile->arcs[i]);
+  }
   dense_tile->packed_arcs = packed_arcs;
   dense_tile->moves = moves;
   dense_tile->first_link = flood->moves.count;
@@ -79,10 +86,13 @@ static vp_dense_tile *add_dense_tile(vp_flood *flood, vp_search_tile *search_til
                                                 tile->arc_count * (sizeof(vp_packed_arc) + sizeof(uint32_t)));
   if (!dense_tile || flood->dense_tiles.count == MOST_DENSE_TILES ||
       !VP_RESERVE(memory, flood->moves, (size_t)flood->moves.count + tile->arc_count + tile->link_count) ||
-      !VP_RESERVE(memory, flood->dense_tiles, (size_t)flood->dense_tiles.count + 1))
+      !VP_RESERVE(memory, flood->dense_tiles, (size_t)flood->dense_tiles.count + 1)) {
     return NULL;
+  }
   vp_dense_tile_entry *entry = vp_map_add(memory, &flood->by_chunk, chunk, 1);
-  if (!entry) return NULL;
+  if (!entry) {
+    return NULL;
+  }
   *dense_tile =
       (vp_dense_tile){.search_tile = search_tile,
                       .number = flood->dense_tiles.count,
@@ -91,20 +101,25 @@ static vp_dense_tile *add_dense_tile(vp_flood *flood, vp_search_tile *search_til
                       .rows = tile->rows ? tile->rows : NO_ROWS,
                       .link_count = tile->link_count,
                       .unchecked = vp_box_holds(flood->within, vp_chunk_box(chunk)) ? flood->max_cost + 1 : 0};
-  for (uint32_t node = 0; node < tile->node_count; node += 16) VP_PREFETCH(tile->lists + node);
+  for (uint32_t node = 0; node < tile->node_count; node += 16) {
+    VP_PREFETCH(tile->lists + node);
+  }
   list_moves(flood, dense_tile);
   memset(dense_tile->field_cells, 0xff, tile->node_count * sizeof(vp_field_cell));
   flood->chunks = vp_box_join(flood->chunks, (vp_box){chunk, chunk});
   entry->rows = dense_tile->rows;
-  for (size_t z = 0; z < VP_CHUNK; z++)
+  for (size_t z = 0; z < VP_CHUNK; z++) {
     entry->slices[z] = (uint8_t)((dense_tile->rows[VP_CHUNK * z] >> 16) / VP_SLICE_GRAIN);
+  }
   return entry->dense_tile = flood->dense_tiles.items[flood->dense_tiles.count++] = dense_tile->near[VP_OWN_SIDE] =
              dense_tile;
 }
 
 static vp_status fetch_dense_tile(vp_flood *flood, vp_pos pos, vp_dense_tile **dense_tile) {
   const vp_dense_tile_entry *entry = vp_map_find(&flood->by_chunk, vp_chunk_of(pos));
-  if (entry) return *dense_tile = entry->dense_tile, VP_OK;
+  if (entry) {
+    return *dense_tile = entry->dense_tile, VP_OK;
+  }
   vp_search_tile *search_tile;
   VP_TRY(vp_tile_set_fetch(flood->tile_set, flood->run_context, vp_chunk_of(pos), &search_tile));
   *dense_tile = add_dense_tile(flood, search_tile);
@@ -113,7 +128,9 @@ static vp_status fetch_dense_tile(vp_flood *flood, vp_pos pos, vp_dense_tile **d
 
 /* ---- Marking ---- */
 
-static inline uint32_t node_of(vp_packed_node packed_node) { return (uint32_t)packed_node >> VP_PACKED_NODE_SHIFT; }
+static inline uint32_t node_of(vp_packed_node packed_node) {
+  return (uint32_t)packed_node >> VP_PACKED_NODE_SHIFT;
+}
 
 static inline vp_front_cell front_cell(vp_dense_tile *dense_tile, vp_packed_node packed_node, uint32_t node) {
   return (vp_front_cell){(packed_node & ((uint64_t)UINT32_MAX << 32 | VP_PACKED_CELL)) |
@@ -129,8 +146,11 @@ vp_status vp_flood_seed(vp_flood *flood, vp_run_context *run_context, vp_pos pos
   vp_dense_tile *dense_tile;
   flood->run_context = run_context;
   VP_TRY(fetch_dense_tile(flood, pos, &dense_tile));
-  uint32_t cell = vp_index_of(pos), node = vp_node_at(dense_tile->search_tile->tile, cell);
-  if (node == VP_NO_NODE || !dense_tile->field_cells[node].cost) return VP_OK;
+  uint32_t cell = vp_index_of(pos);
+  uint32_t node = vp_node_at(dense_tile->search_tile->tile, cell);
+  if (node == VP_NO_NODE || !dense_tile->field_cells[node].cost) {
+    return VP_OK;
+  }
   dense_tile->field_cells[node].cost = 0;
   return VP_PUSH(memory_of(flood), flood->sources, pos) &&
                  VP_PUSH(memory_of(flood), flood->later, front_cell(dense_tile, vp_packed_node_at(cell, 0), node))
@@ -146,33 +166,43 @@ static bool is_allowed(vp_flood *flood, const vp_candidate *candidate) {
                    : vp_packed_node_cost(candidate->packed_node) > flood->max_cost ? VP_LIMIT_MAX_COST
                                                                                    : VP_LIMIT_NONE;
   if (!flood->limit_hit &&
-      vp_packed_node_cost(candidate->packed_node) < candidate->dense_tile->field_cells[candidate->node].cost)
+      vp_packed_node_cost(candidate->packed_node) < candidate->dense_tile->field_cells[candidate->node].cost) {
     flood->limit_hit = limit;
+  }
   return !limit;
 }
 
 static bool accept_distant(vp_flood *flood, const vp_candidate *candidate) {
   vp_field_cell *field_cell = &candidate->dense_tile->field_cells[candidate->node];
-  if (vp_packed_node_cost(candidate->packed_node) >= field_cell->cost) return true;
+  if (vp_packed_node_cost(candidate->packed_node) >= field_cell->cost) {
+    return true;
+  }
   *field_cell = (vp_field_cell){vp_packed_node_cost(candidate->packed_node), candidate->move};
   return vp_heap_push(memory_of(flood), &flood->distant,
                       (uint64_t)field_cell->cost << 32 | candidate->dense_tile->number << NODE_BITS | candidate->node);
 }
 
 static bool accept_candidates(vp_flood *flood) {
-  if (!VP_RESERVE(memory_of(flood), flood->later, (size_t)flood->later.count + flood->candidates.count)) return false;
+  if (!VP_RESERVE(memory_of(flood), flood->later, (size_t)flood->later.count + flood->candidates.count)) {
+    return false;
+  }
   vp_front_cell *later = flood->later.items + flood->later.count;
   uint64_t horizon = flood->round_end + (uint64_t)ROUNDS_AHEAD * flood->stride;
   uint32_t least = flood->least_later;
   for (const vp_candidate *candidate = flood->candidates.items, *end = candidate + flood->candidates.count;
        candidate < end; candidate++) {
     uint32_t cost = vp_packed_node_cost(candidate->packed_node);
-    if (cost >= candidate->dense_tile->unchecked && !is_allowed(flood, candidate)) continue;
-    if (cost >= horizon) {
-      if (!accept_distant(flood, candidate)) return false;
+    if (cost >= candidate->dense_tile->unchecked && !is_allowed(flood, candidate)) {
       continue;
     }
-    vp_field_cell *field_cell = &candidate->dense_tile->field_cells[candidate->node], old = *field_cell;
+    if (cost >= horizon) {
+      if (!accept_distant(flood, candidate)) {
+        return false;
+      }
+      continue;
+    }
+    vp_field_cell *field_cell = &candidate->dense_tile->field_cells[candidate->node];
+    vp_field_cell old = *field_cell;
     uint32_t better = cost < old.cost;
     *later = front_cell(candidate->dense_tile, candidate->packed_node, candidate->node);
     later += better;
@@ -190,7 +220,8 @@ static bool accept_candidates(vp_flood *flood) {
 /* ---- Following arcs ---- */
 
 static vp_status candidate_for(vp_flood *flood, vp_dense_tile *dense_tile, vp_pos pos, uint32_t cost, uint32_t move) {
-  uint32_t cell = vp_index_of(pos), node = vp_node_at(dense_tile->search_tile->tile, cell);
+  uint32_t cell = vp_index_of(pos);
+  uint32_t node = vp_node_at(dense_tile->search_tile->tile, cell);
   return node == VP_NO_NODE || VP_PUSH(memory_of(flood), flood->candidates,
                                        (vp_candidate){vp_packed_node_at(cell, cost), dense_tile, node, move})
              ? VP_OK
@@ -201,32 +232,41 @@ static vp_status candidate_for(vp_flood *flood, vp_dense_tile *dense_tile, vp_po
  * after an interruption is turned down. */
 static vp_status follow_all(vp_flood *flood, vp_front_cell from) {
   const vp_tile *tile = from.dense_tile->search_tile->tile;
-  uint32_t node = node_of(from.packed_node), cost = vp_packed_node_cost(from.packed_node);
-  VP_EACH_ARC(number, tile, node) {
+  uint32_t node = node_of(from.packed_node);
+  uint32_t cost = vp_packed_node_cost(from.packed_node);
+  VP_EACH_ARC (number, tile, node) {
     vp_pos pos = vp_add(pos_of(from.dense_tile, from.packed_node), vp_arc_offset(&tile->arcs[*number]));
     uint32_t side = vp_packed_node_side(from.packed_node + from.dense_tile->packed_arcs[*number]);
-    vp_dense_tile *far = NULL, **dense_tile = side < VP_NEAR_SIDES ? &from.dense_tile->near[side] : &far;
-    if (!*dense_tile) VP_TRY(fetch_dense_tile(flood, pos, dense_tile));
+    vp_dense_tile *far = NULL;
+    vp_dense_tile **dense_tile = side < VP_NEAR_SIDES ? &from.dense_tile->near[side] : &far;
+    if (!*dense_tile) {
+      VP_TRY(fetch_dense_tile(flood, pos, dense_tile));
+    }
     VP_TRY(candidate_for(flood, *dense_tile, pos, cost + tile->arcs[*number].cost, from.dense_tile->moves[*number]));
   }
   for (uint32_t i = 0; i < tile->link_count; i++) {
     const vp_off_grid_link *link = &tile->links[i];
     vp_dense_tile *dense_tile;
-    if (link->node != node) continue;
+    if (link->node != node) {
+      continue;
+    }
     VP_TRY(fetch_dense_tile(flood, link->far, &dense_tile));
     uint32_t target = vp_node_at(dense_tile->search_tile->tile, vp_index_of(link->far));
-    if (target != VP_NO_NODE && vp_node_stays(&flood->profile->rules, dense_tile->search_tile->tile, target))
+    if (target != VP_NO_NODE && vp_node_stays(&flood->profile->rules, dense_tile->search_tile->tile, target)) {
       VP_TRY(candidate_for(flood, dense_tile, link->far, cost + link->cost, from.dense_tile->first_link + i));
+    }
   }
   return VP_OK;
 }
 
 /* Goes through the batch as far as the first cell that needs follow_all(). */
 static VP_ALWAYS_INLINE void follow_packed_arcs(vp_flood *flood, const bool counts_bits) {
-  vp_candidate *candidate = flood->candidates.items + flood->candidates.count,
-               *room_end = flood->candidates.items + flood->candidates.capacity;
-  const vp_front_cell *from = flood->batch + flood->batch_done, *end = flood->batch + flood->batch_count;
-  const uint32_t *lists[VP_FLOOD_BATCH], **list = lists;
+  vp_candidate *candidate = flood->candidates.items + flood->candidates.count;
+  vp_candidate *room_end = flood->candidates.items + flood->candidates.capacity;
+  const vp_front_cell *from = flood->batch + flood->batch_done;
+  const vp_front_cell *end = flood->batch + flood->batch_count;
+  const uint32_t *lists[VP_FLOOD_BATCH];
+  const uint32_t **list = lists;
   for (const vp_front_cell *cell = from; cell < end; cell++) {
     lists[cell - from] = cell->dense_tile->pool + cell->dense_tile->lists[node_of(cell->packed_node)];
     VP_PREFETCH(lists[cell - from]);
@@ -236,13 +276,17 @@ static VP_ALWAYS_INLINE void follow_packed_arcs(vp_flood *flood, const bool coun
     const vp_packed_arc *packed_arcs = home->packed_arcs;
     vp_packed_node start = from->packed_node;
     const uint32_t *moves = home->moves;
-    const uint32_t *number = *list++, *last = number + *number;
-    if (home->link_count || (char *)room_end - (char *)candidate < (ptrdiff_t)(*number * sizeof *candidate)) break;
+    const uint32_t *number = *list++;
+    const uint32_t *last = number + *number;
+    if (home->link_count || (char *)room_end - (char *)candidate < (ptrdiff_t)(*number * sizeof *candidate)) {
+      break;
+    }
     vp_candidate *first_candidate = candidate;
     while (number++ < last) {
       vp_packed_node packed_node = start + packed_arcs[*number];
       vp_dense_tile *dense_tile = home->near[vp_packed_node_side(packed_node)];
-      uint32_t x = vp_packed_node_x(packed_node), row;
+      uint32_t x = vp_packed_node_x(packed_node);
+      uint32_t row;
       if (!dense_tile || !((row = dense_tile->rows[vp_packed_node_row(packed_node)]) >> x & 1)) {
         candidate = first_candidate;
         goto stop;
@@ -257,8 +301,12 @@ stop:
   flood->batch_done = (uint32_t)(from - flood->batch);
 }
 
-static void follow_packed_arcs_portably(vp_flood *flood) { follow_packed_arcs(flood, false); }
-VP_COUNTING_BITS static void follow_packed_arcs_counting_bits(vp_flood *flood) { follow_packed_arcs(flood, true); }
+static void follow_packed_arcs_portably(vp_flood *flood) {
+  follow_packed_arcs(flood, false);
+}
+VP_COUNTING_BITS static void follow_packed_arcs_counting_bits(vp_flood *flood) {
+  follow_packed_arcs(flood, true);
+}
 
 /* ---- Rounds ---- */
 
@@ -278,15 +326,20 @@ static void begin_round(vp_flood *flood) {
 
 /* Of the round's next cells, those that are due make the batch, and the others wait unless they have been improved. */
 static bool sift(vp_flood *flood, uint32_t most) {
-  if (!VP_RESERVE(memory_of(flood), flood->later, (size_t)flood->later.count + most)) return false;
-  const vp_front_cell *cell = flood->now.items + flood->sifted, *end = cell + most;
-  vp_front_cell *due = flood->batch, *later = flood->later.items + flood->later.count;
+  if (!VP_RESERVE(memory_of(flood), flood->later, (size_t)flood->later.count + most)) {
+    return false;
+  }
+  const vp_front_cell *cell = flood->now.items + flood->sifted;
+  const vp_front_cell *end = cell + most;
+  vp_front_cell *due = flood->batch;
+  vp_front_cell *later = flood->later.items + flood->later.count;
   uint32_t round_end = flood->round_end;
   for (; cell < end; cell++) {
-    uint32_t cost = vp_packed_node_cost(cell->packed_node),
-             stands = cost == cell->dense_tile->field_cells[node_of(cell->packed_node)].cost;
+    uint32_t cost = vp_packed_node_cost(cell->packed_node);
+    uint32_t stands = cost == cell->dense_tile->field_cells[node_of(cell->packed_node)].cost;
     VP_PREFETCH(cell->dense_tile->lists + node_of(cell->packed_node));
-    const uint32_t *rows = cell->dense_tile->rows, row = vp_packed_node_row(cell->packed_node);
+    const uint32_t *rows = cell->dense_tile->rows;
+    const uint32_t row = vp_packed_node_row(cell->packed_node);
     VP_PREFETCH(rows + row);
     VP_PREFETCH(rows + (uint8_t)(row + 16));
     VP_PREFETCH(rows + (uint8_t)(row - 16));
@@ -297,25 +350,33 @@ static bool sift(vp_flood *flood, uint32_t most) {
   flood->sifted += most;
   flood->batch_count = (uint32_t)(due - flood->batch);
   flood->later.count = (uint32_t)(later - flood->later.items);
-  if (flood->later.count && round_end < flood->least_later) flood->least_later = round_end;
+  if (flood->later.count && round_end < flood->least_later) {
+    flood->least_later = round_end;
+  }
   return true;
 }
 
 static void take_distant(vp_flood *flood, uint32_t most) {
   while (most-- && least_distant(flood) < flood->round_end) {
     uint64_t key = vp_heap_pop(&flood->distant);
-    uint32_t cost = (uint32_t)(key >> 32), node = (uint32_t)key % (1 << NODE_BITS);
+    uint32_t cost = (uint32_t)(key >> 32);
+    uint32_t node = (uint32_t)key % (1 << NODE_BITS);
     vp_dense_tile *dense_tile = flood->dense_tiles.items[(uint32_t)key >> NODE_BITS];
-    if (cost == dense_tile->field_cells[node].cost)
+    if (cost == dense_tile->field_cells[node].cost) {
       flood->batch[flood->batch_count++] =
           front_cell(dense_tile, vp_packed_node_at(dense_tile->search_tile->tile->cells[node], cost), node);
+    }
   }
 }
 
 static bool choose_batch(vp_flood *flood, uint32_t most) {
-  if (flood->sifted == flood->now.count && least_distant(flood) >= flood->round_end) begin_round(flood);
+  if (flood->sifted == flood->now.count && least_distant(flood) >= flood->round_end) {
+    begin_round(flood);
+  }
   uint32_t left = flood->now.count - flood->sifted;
-  if (left) return sift(flood, left < most ? left : most);
+  if (left) {
+    return sift(flood, left < most ? left : most);
+  }
   take_distant(flood, most);
   return true;
 }
@@ -323,11 +384,14 @@ static bool choose_batch(vp_flood *flood, uint32_t most) {
 vp_status vp_flood_expand(vp_flood *flood, vp_run_context *run_context, uint32_t most, uint64_t *steps) {
   flood->run_context = run_context;
   if (!VP_RESERVE(memory_of(flood), flood->candidates, (size_t)VP_FLOOD_BATCH) ||
-      (!flood->batch_count && !choose_batch(flood, most)))
+      (!flood->batch_count && !choose_batch(flood, most))) {
     return VP_NO_MEMORY;
+  }
   while (flood->batch_done < flood->batch_count) {
     (vp_counts_bits(flood->profile->world) ? follow_packed_arcs_counting_bits : follow_packed_arcs_portably)(flood);
-    if (flood->batch_done == flood->batch_count) break;
+    if (flood->batch_done == flood->batch_count) {
+      break;
+    }
     VP_TRY(follow_all(flood, flood->batch[flood->batch_done]));
     flood->batch_done++;
   }
@@ -342,8 +406,9 @@ uint32_t vp_flood_count(const vp_flood *flood) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < flood->dense_tiles.count; i++) {
     const vp_dense_tile *dense_tile = flood->dense_tiles.items[i];
-    for (uint32_t node = 0; node < dense_tile->search_tile->tile->node_count; node++)
+    for (uint32_t node = 0; node < dense_tile->search_tile->tile->node_count; node++) {
       count += dense_tile->field_cells[node].cost != VP_NOT_REACHED;
+    }
   }
   return count;
 }
@@ -352,9 +417,12 @@ bool vp_flood_met_unknown(const vp_flood *flood) {
   for (uint32_t i = 0; i < flood->dense_tiles.count; i++) {
     const vp_dense_tile *dense_tile = flood->dense_tiles.items[i];
     const vp_tile *tile = dense_tile->search_tile->tile;
-    for (uint32_t node = 0; tile->unknown_cells && node < tile->node_count; node++)
-      if (dense_tile->field_cells[node].cost != VP_NOT_REACHED && vp_plane_has(tile->unknown_cells, tile->cells[node]))
+    for (uint32_t node = 0; tile->unknown_cells && node < tile->node_count; node++) {
+      if (dense_tile->field_cells[node].cost != VP_NOT_REACHED &&
+          vp_plane_has(tile->unknown_cells, tile->cells[node])) {
         return true;
+      }
+    }
   }
   return false;
 }

@@ -105,14 +105,20 @@ static inline bool vp_flood_done(const vp_flood *flood) {
 static inline const vp_field_cell *vp_flood_cell(const vp_flood *flood, vp_pos pos, const vp_dense_tile **dense_tile) {
   vp_pos chunk = vp_chunk_of(pos);
   const vp_dense_tile_entry *entry = vp_box_has(flood->chunks, chunk) ? vp_map_find(&flood->by_chunk, chunk) : NULL;
-  if (!entry) return NULL;
+  if (!entry) {
+    return NULL;
+  }
   const char *likely =
       (const char *)&entry->dense_tile->field_cells[(size_t)entry->slices[pos.z & 15] * VP_SLICE_GRAIN];
-  for (uintptr_t line = 0; line < 4; line++)
+  for (uintptr_t line = 0; line < 4; line++) {
     VP_PREFETCH(
         (const char *)((uintptr_t)likely + 64 * line)); /* NOLINT(performance-no-int-to-ptr): may be past them */
-  uint32_t cell = vp_index_of(pos), row = entry->rows[cell >> 4];
-  if (!(row >> (cell & 15) & 1)) return NULL;
+  }
+  uint32_t cell = vp_index_of(pos);
+  uint32_t row = entry->rows[cell >> 4];
+  if (!(row >> (cell & 15) & 1)) {
+    return NULL;
+  }
   const vp_field_cell *field_cell = &(*dense_tile = entry->dense_tile)->field_cells[vp_row_node(row, cell & 15, false)];
   return field_cell->cost == VP_NOT_REACHED ? NULL : field_cell;
 }

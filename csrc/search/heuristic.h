@@ -34,7 +34,8 @@ static inline uint32_t vp_heuristic_read(const vp_heuristic *heuristic, vp_pos p
   uint64_t cost;
   if (heuristic->is_point) {
     vp_pos goal = heuristic->heuristic_targets[0].box.min;
-    int64_t x = (int64_t)goal.x - pos.x, z = (int64_t)goal.z - pos.z;
+    int64_t x = (int64_t)goal.x - pos.x;
+    int64_t z = (int64_t)goal.z - pos.z;
     cost = vp_bound_cost(&heuristic->bound, (uint32_t)(x < 0 ? -x : x), (uint32_t)(z < 0 ? -z : z),
                          (int64_t)goal.y - pos.y);
   } else {

@@ -9,12 +9,16 @@ static void free_journey(vp_owned *owned) {
 
 vp_status vp_journey_create(vp_world *world, vp_journey **journey) {
   *journey = vp_alloc(&world->memory, sizeof **journey);
-  if (!*journey) return VP_NO_MEMORY;
+  if (!*journey) {
+    return VP_NO_MEMORY;
+  }
   **journey = (vp_journey){.world = world, .users = 1, .seen = VP_MAP_OF(vp_entry)};
   vp_world_own(world, &(*journey)->owned, free_journey);
   return VP_OK;
 }
 
 void vp_journey_destroy(vp_journey *journey) {
-  if (journey && !--journey->users) free_journey(&journey->owned);
+  if (journey && !--journey->users) {
+    free_journey(&journey->owned);
+  }
 }

@@ -9,10 +9,13 @@
 /* A search touches few of a volume's 4,096 nodes, so their states are cleared when first used. */
 static inline bool vp_clear_states(vp_astar *astar, vp_search_tile *search_tile, uint32_t node) {
   size_t page = (size_t)64 * astar->options.states;
-  if (!search_tile->states)
+  if (!search_tile->states) {
     search_tile->states = vp_arena_take(astar->memory, &astar->arena,
                                         (search_tile->tile->node_count + 63) / 64 * page * sizeof *search_tile->states);
-  if (!search_tile->states) return false;
+  }
+  if (!search_tile->states) {
+    return false;
+  }
   memset(search_tile->states + node / 64 * page, 0xff, page * sizeof *search_tile->states);
   search_tile->cleared |= (uint64_t)1 << node / 64;
   return true;
@@ -25,7 +28,9 @@ static inline bool vp_ready_states(vp_astar *astar, vp_search_tile *search_tile,
 /* Gives the label to fill in, or NULL. One that has not been expanded has no children, and is used again. */
 static inline vp_label *vp_enqueue(vp_astar *astar, vp_node_state *state, uint32_t estimate) {
   if (state->label == VP_NO_LABEL || astar->labels.items[state->label].closed) {
-    if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + 1)) return NULL;
+    if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + 1)) {
+      return NULL;
+    }
     state->label = astar->labels.count++;
   }
   return vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, state->label, false))
@@ -34,8 +39,11 @@ static inline vp_label *vp_enqueue(vp_astar *astar, vp_node_state *state, uint32
 }
 
 static inline bool vp_is_banned(const vp_astar_options *options, vp_pos from, vp_pos to) {
-  for (uint32_t i = 0; i < options->ban_count; i++)
-    if (vp_same(options->bans[i].from, from) && vp_same(options->bans[i].to, to)) return true;
+  for (uint32_t i = 0; i < options->ban_count; i++) {
+    if (vp_same(options->bans[i].from, from) && vp_same(options->bans[i].to, to)) {
+      return true;
+    }
+  }
   return false;
 }
 
@@ -54,14 +62,18 @@ vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_
 static inline vp_node_state *vp_box_states(vp_astar *astar, vp_search_tile *search_tile, uint32_t corner) {
   vp_node_state *page =
       search_tile->pages ? search_tile->pages[corner / VP_PAGE_CELLS] : (vp_node_state *)vp_blank_page;
-  if (page == vp_blank_page && !(page = vp_add_page(astar, search_tile, corner))) return NULL;
+  if (page == vp_blank_page && !(page = vp_add_page(astar, search_tile, corner))) {
+    return NULL;
+  }
   return page + (size_t)(corner % VP_PAGE_CELLS) * astar->options.states;
 }
 
 /* The same for a cell or a box, in any search tile. */
 static inline vp_node_state *vp_states_of(vp_astar *astar, vp_search_tile *search_tile, uint32_t corner,
                                           uint32_t node) {
-  if (vp_search_tile_has_boxes(search_tile)) return vp_box_states(astar, search_tile, corner);
+  if (vp_search_tile_has_boxes(search_tile)) {
+    return vp_box_states(astar, search_tile, corner);
+  }
   return vp_ready_states(astar, search_tile, node) ? &search_tile->states[(size_t)node * astar->options.states] : NULL;
 }
 
@@ -80,7 +92,9 @@ static inline int32_t vp_steps_out(int32_t at, int32_t by, int32_t mask) {
 }
 
 static inline int32_t vp_stride_of(vp_pos at, const vp_arc *arc, uint32_t box_mask) {
-  if (!box_mask) return 1;
+  if (!box_mask) {
+    return 1;
+  }
   vp_pos masks = vp_local(box_mask);
   return vp_min(vp_min(vp_steps_out(at.x, arc->dx, masks.x), vp_steps_out(at.y, arc->dy, masks.y)),
                 vp_steps_out(at.z, arc->dz, masks.z));

@@ -22,27 +22,35 @@ enum {
 static VP_ALWAYS_INLINE void rebase(vp_cluster_state *cluster_state, int32_t cost) {
   cluster_state->base = cost - (VP_WIDEST_DISTANCE << cluster_state->shift);
   cluster_state->least = VP_CLOSED;
-  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) cluster_state->portal_costs[0].cost[lane] = VP_UNREACHED;
-  for (int lane = 0; vp_cluster_state_is_wide(cluster_state) && lane < VP_PORTAL_LANES; lane++)
+  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) {
+    cluster_state->portal_costs[0].cost[lane] = VP_UNREACHED;
+  }
+  for (int lane = 0; vp_cluster_state_is_wide(cluster_state) && lane < VP_PORTAL_LANES; lane++) {
     cluster_state->portal_costs[1].cost[lane] = VP_UNREACHED;
+  }
 }
 
 /* The cost must be below the bar. */
 static VP_ALWAYS_INLINE void lower_portal_costs(vp_cluster_state *cluster_state, const uint8_t *row, int32_t cost) {
-  if (cost < cluster_state->base) rebase(cluster_state, cost);
+  if (cost < cluster_state->base) {
+    rebase(cluster_state, cost);
+  }
   cluster_state->cutoff = vp_min(cluster_state->cutoff, cost + (OUTDONE_BY << cluster_state->shift));
   /* Rounded up, so that a portal costs more than any way in that it was made from. */
   int16_t lane = (int16_t)(0 - ((cluster_state->base - cost) >> cluster_state->shift));
   vp_portal_costs_lower(cluster_state->portal_costs, row, cluster_state->scale, lane);
-  if (vp_cluster_state_is_wide(cluster_state))
+  if (vp_cluster_state_is_wide(cluster_state)) {
     vp_portal_costs_lower(cluster_state->portal_costs + 1, row + VP_PORTAL_LANES, cluster_state->scale, lane);
+  }
 }
 
 /* Gives the cluster state a new place in the queue, if its best portal is now better than `least`. There must be room
  * for one more ticket. */
 static VP_ALWAYS_INLINE bool requeue(vp_astar *astar, vp_cluster_state *cluster_state) {
   int32_t least = vp_cluster_state_least(cluster_state);
-  if (least >= cluster_state->least) return true;
+  if (least >= cluster_state->least) {
+    return true;
+  }
   cluster_state->least = least;
   astar->cluster_states.queue_handles.items[cluster_state->queue_handle = astar->cluster_states.queue_handles.count++] =
       cluster_state;
@@ -60,7 +68,9 @@ static VP_ALWAYS_INLINE bool has_room(vp_astar *astar) {
 }
 
 static VP_ALWAYS_INLINE void note_entered(vp_cluster_states *cluster_states, vp_cluster_state *cluster_state) {
-  if (cluster_state->next_entered) return;
+  if (cluster_state->next_entered) {
+    return;
+  }
   cluster_state->next_entered = cluster_states->entered ? cluster_states->entered : cluster_state;
   cluster_states->entered = cluster_state;
 }
@@ -70,7 +80,9 @@ static VP_ALWAYS_INLINE bool requeue_entered(vp_astar *astar) {
        cluster_state = next == cluster_state ? NULL : next) {
     next = cluster_state->next_entered;
     cluster_state->next_entered = NULL;
-    if (!requeue(astar, cluster_state)) return false;
+    if (!requeue(astar, cluster_state)) {
+      return false;
+    }
   }
   astar->cluster_states.entered = NULL;
   return true;

@@ -12,10 +12,14 @@ enum { MOST_ROUNDS = 3, STEPS_FOR_A_ROUND = 320 };
 
 static const vp_arc *plain_arc(const vp_tile *tile, uint32_t cell, vp_pos by) {
   uint32_t node = vp_node_at(tile, cell);
-  if (node == VP_NO_NODE) return NULL;
-  VP_EACH_ARC(number, tile, node) {
+  if (node == VP_NO_NODE) {
+    return NULL;
+  }
+  VP_EACH_ARC (number, tile, node) {
     const vp_arc *arc = &tile->arcs[*number];
-    if (arc->dx == by.x && arc->dy == by.y && arc->dz == by.z && !arc->edit) return arc;
+    if (arc->dx == by.x && arc->dy == by.y && arc->dz == by.z && !arc->edit) {
+      return arc;
+    }
   }
   return NULL;
 }
@@ -39,31 +43,43 @@ static vp_status draw_line(vp_astar *astar, const vp_waypoint *from, const vp_wa
   vp_waypoint last = *from;
   vp_search_tile *search_tile;
   *count = 0;
-  if (steps > to - from) return VP_OK;
+  if (steps > to - from) {
+    return VP_OK;
+  }
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(last.pos), &search_tile));
   for (int32_t step = 1; step <= steps; step++) {
     vp_pos next = vp_add(from->pos, vp_at(along(span.x, step, steps, how), along(span.y, step, steps, how),
                                           along(span.z, step, steps, how)));
     const vp_arc *arc = plain_arc(search_tile->tile, vp_index_of(last.pos), vp_sub(next, last.pos));
-    if (!arc || (uint64_t)last.cost + arc->cost >= to->cost) return VP_OK;
+    if (!arc || (uint64_t)last.cost + arc->cost >= to->cost) {
+      return VP_OK;
+    }
     last = line[step - 1] =
         (vp_waypoint){next, last.cost + arc->cost,
                       astar->profile->rules.directed_moves.items[arc->directed_move].action, arc->feet, false};
     VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, search_tile, vp_sub(next, search_tile->corner),
                             &search_tile));
-    if (search_tile->attempt != astar->attempt) VP_TRY(vp_astar_enter_tile(astar, search_tile));
+    if (search_tile->attempt != astar->attempt) {
+      VP_TRY(vp_astar_enter_tile(astar, search_tile));
+    }
     uint32_t goal = VP_NO_GOAL; /* a path ends at its first step that meets a goal */
-    if (search_tile->goal_count && step < steps)
+    if (search_tile->goal_count && step < steps) {
       VP_TRY(vp_goals_met(astar->goals, astar->run_context, search_tile, next, &goal));
-    if (goal != VP_NO_GOAL || (astar->options.has_within && !vp_box_has(astar->options.within, next))) return VP_OK;
+    }
+    if (goal != VP_NO_GOAL || (astar->options.has_within && !vp_box_has(astar->options.within, next))) {
+      return VP_OK;
+    }
   }
   *count = (uint32_t)steps;
   return VP_OK;
 }
 
 static bool has_slack(const vp_astar *astar, const vp_waypoint *from, const vp_waypoint *to) {
-  for (const vp_waypoint *step = from + 1; step <= to; step++)
-    if (step->is_link) return false;
+  for (const vp_waypoint *step = from + 1; step <= to; step++) {
+    if (step->is_link) {
+      return false;
+    }
+  }
   return to->cost - from->cost >
          vp_bound_between(&astar->profile->bounds[0], (vp_box){from->pos, from->pos}, (vp_box){to->pos, to->pos}) +
              WORTH_TRYING;
@@ -71,18 +87,27 @@ static bool has_slack(const vp_astar *astar, const vp_waypoint *from, const vp_w
 
 /* Replaces the steps from `first` to `*last` by a line, if that can be done, and moves `*last` with them. */
 static vp_status pull(vp_astar *astar, vp_waypoints *steps, uint32_t first, uint32_t *last) {
-  vp_waypoint line[LONGEST_WINDOW], *items = steps->items;
+  vp_waypoint line[LONGEST_WINDOW];
+  vp_waypoint *items = steps->items;
   uint32_t count = 0;
-  if (!has_slack(astar, &items[first], &items[*last])) return VP_OK;
-  for (pace how = EVEN; how < PACES && !count; how++)
+  if (!has_slack(astar, &items[first], &items[*last])) {
+    return VP_OK;
+  }
+  for (pace how = EVEN; how < PACES && !count; how++) {
     VP_TRY(draw_line(astar, &items[first], &items[*last], how, line, &count));
-  if (!count) return VP_OK;
-  uint32_t saved = items[*last].cost - line[count - 1].cost, rest = steps->count - *last - 1;
+  }
+  if (!count) {
+    return VP_OK;
+  }
+  uint32_t saved = items[*last].cost - line[count - 1].cost;
+  uint32_t rest = steps->count - *last - 1;
   memcpy(items + first + 1, line, count * sizeof *line);
   memmove(items + first + 1 + count, items + *last + 1, rest * sizeof *line);
   *last = first + count;
   steps->count = *last + 1 + rest;
-  for (uint32_t i = *last + 1; i < steps->count; i++) items[i].cost -= saved;
+  for (uint32_t i = *last + 1; i < steps->count; i++) {
+    items[i].cost -= saved;
+  }
   return VP_OK;
 }
 
@@ -99,11 +124,16 @@ vp_status vp_straighten_flats(vp_astar *astar, vp_waypoints *steps) {
   for (uint32_t first = 0, last; first + SHORTEST_FLAT < steps->count; first = last + 1) {
     const vp_waypoint *items = steps->items;
     /* From the far end back, which on rough ground soon shows that no stretch starts before that. */
-    for (last = first + SHORTEST_FLAT - 1; last > first && items[last].pos.y == items[last + 1].pos.y;) last--;
-    if (items[last].pos.y != items[last + 1].pos.y) continue;
+    for (last = first + SHORTEST_FLAT - 1; last > first && items[last].pos.y == items[last + 1].pos.y;) {
+      last--;
+    }
+    if (items[last].pos.y != items[last + 1].pos.y) {
+      continue;
+    }
     for (last = first + SHORTEST_FLAT;
-         last + 1 < steps->count && last - first < LONGEST_WINDOW && items[last + 1].pos.y == items[first].pos.y;)
+         last + 1 < steps->count && last - first < LONGEST_WINDOW && items[last + 1].pos.y == items[first].pos.y;) {
       last++;
+    }
     VP_TRY(pull(astar, steps, first, &last));
   }
   return VP_OK;
@@ -111,12 +141,16 @@ vp_status vp_straighten_flats(vp_astar *astar, vp_waypoints *steps) {
 
 vp_status vp_straighten(vp_astar *astar, vp_waypoints *steps) {
   static const uint32_t WINDOWS[] = {8, 24, 64, LONGEST_WINDOW, 96, 36, 12};
-  for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS; i++) VP_TRY(pull_windows(astar, steps, WINDOWS[i]));
+  for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS; i++) {
+    VP_TRY(pull_windows(astar, steps, WINDOWS[i]));
+  }
   /* A path that was hard to find winds round much, and a little more time hardly shows. Each round has other windows,
    * so that the bends get other ends to be pulled from. */
-  for (uint32_t round = 0; round < MOST_ROUNDS && astar->expansions >= (uint64_t)STEPS_FOR_A_ROUND << round; round++)
+  for (uint32_t round = 0; round < MOST_ROUNDS && astar->expansions >= (uint64_t)STEPS_FOR_A_ROUND << round; round++) {
     for (uint32_t window = 5 + round; window < LONGEST_WINDOW && window < 2 * steps->count;
-         window += window / (3 + round) + 1)
+         window += window / (3 + round) + 1) {
       VP_TRY(pull_windows(astar, steps, window));
+    }
+  }
   return VP_OK;
 }

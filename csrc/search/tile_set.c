@@ -10,7 +10,9 @@ enum { FEWEST_PLACES = 128, MOST_PLACES_KEPT = 1 << 12 };
 static bool grow_table(vp_memory *memory, vp_tile_set *tile_set) {
   uint32_t places = tile_set->table ? 4 * (tile_set->mask + 1) : FEWEST_PLACES;
   vp_search_tile **table = vp_alloc_zero(memory, places * sizeof(vp_search_tile *));
-  if (!table) return false;
+  if (!table) {
+    return false;
+  }
   vp_free(memory, (void *)tile_set->table);
   tile_set->table = table, tile_set->mask = places - 1;
   for (uint32_t i = 0; i < tile_set->list.count; i++) {
@@ -28,8 +30,9 @@ vp_status vp_tile_set_add(vp_tile_set *tile_set, vp_run_context *run_context, vp
   vp_tile *tile;
   VP_TRY(vp_tile_get(&run_context->build, chunk, tile_set->backward, &tile));
   if ((2 * tile_set->list.count < tile_set->mask || grow_table(memory, tile_set)) &&
-      VP_RESERVE(memory, tile_set->list, (size_t)tile_set->list.count + 1))
+      VP_RESERVE(memory, tile_set->list, (size_t)tile_set->list.count + 1)) {
     fresh = vp_arena_take(memory, &tile_set->arena, sizeof *fresh);
+  }
   if (!fresh) {
     vp_tile_release(memory, tile);
     return VP_NO_MEMORY;
@@ -37,15 +40,18 @@ vp_status vp_tile_set_add(vp_tile_set *tile_set, vp_run_context *run_context, vp
   vp_search_tile **place = vp_tile_set_place(tile_set, vp_corner_of(chunk));
   /* In parts, which compilers clear with a few stores rather than a slow string instruction. */
   memset(fresh, 0, offsetof(vp_search_tile, near));
-  for (int z = 0; z < 3; z++) memset((void *)&fresh->near[(size_t)9 * z], 0, 9 * sizeof(vp_search_tile *));
+  for (int z = 0; z < 3; z++) {
+    memset((void *)&fresh->near[(size_t)9 * z], 0, 9 * sizeof(vp_search_tile *));
+  }
   fresh->corner = vp_corner_of(chunk);
   fresh->serial = tile->serial;
   fresh->tile = tile;
   fresh->place = (uint32_t)(place - tile_set->table);
   *search_tile = *place = tile_set->list.items[tile_set->list.count++] = fresh->near[13] = fresh;
   /* Regions and clusters come to about three times their tile. */
-  if (run_context->build.profile->world->budget && !tile->shared)
+  if (run_context->build.profile->world->budget && !tile->shared) {
     tile_set->held += vp_alloc_size(tile) * (tile->box_masks ? 1 : 4);
+  }
   return vp_check_time(run_context);
 }
 
@@ -70,7 +76,9 @@ void vp_tile_set_empty(vp_memory *memory, vp_tile_set *tile_set) {
     tile_set->table[tile_set->list.items[i]->place] = NULL;
     vp_tile_release(memory, tile_set->list.items[i]->tile);
   }
-  if (tile_set->mask >= MOST_PLACES_KEPT) free_table(memory, tile_set);
+  if (tile_set->mask >= MOST_PLACES_KEPT) {
+    free_table(memory, tile_set);
+  }
   tile_set->list.count = 0;
   tile_set->held = 0;
   vp_arena_reset(&tile_set->arena);

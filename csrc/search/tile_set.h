@@ -42,8 +42,9 @@ static inline vp_search_tile **vp_tile_set_place(const vp_tile_set *tile_set, vp
   uint32_t mixed =
       (uint32_t)corner.x * 0x09E3779Bu + (uint32_t)corner.y * 0x085EBCA7u + (uint32_t)corner.z * 0x0C2B2AE3u;
   uint32_t place = (uint32_t)((uint64_t)mixed * (tile_set->mask + 1) >> 32);
-  while (tile_set->table[place] && !vp_same(tile_set->table[place]->corner, corner))
+  while (tile_set->table[place] && !vp_same(tile_set->table[place]->corner, corner)) {
     place = (place + 1) & tile_set->mask;
+  }
   return &tile_set->table[place];
 }
 
@@ -62,10 +63,14 @@ static inline vp_status vp_tile_set_fetch(vp_tile_set *tile_set, vp_run_context 
 
 /* The search tile of the cell at `local` about another search tile's corner, if the tile set has it. */
 static inline vp_search_tile *vp_tile_set_known_near(const vp_tile_set *tile_set, vp_search_tile *from, vp_pos local) {
-  uint32_t x = (uint32_t)(vp_div16(local.x) + 1), y = (uint32_t)(vp_div16(local.y) + 1),
-           z = (uint32_t)(vp_div16(local.z) + 1);
-  vp_search_tile *far = NULL, **known = x < 3 && y < 3 && z < 3 ? &from->near[x + 3 * y + 9 * z] : &far;
-  if (!*known) *known = vp_tile_set_find(tile_set, vp_chunk_of(vp_add(from->corner, local)));
+  uint32_t x = (uint32_t)(vp_div16(local.x) + 1);
+  uint32_t y = (uint32_t)(vp_div16(local.y) + 1);
+  uint32_t z = (uint32_t)(vp_div16(local.z) + 1);
+  vp_search_tile *far = NULL;
+  vp_search_tile **known = x < 3 && y < 3 && z < 3 ? &from->near[x + 3 * y + 9 * z] : &far;
+  if (!*known) {
+    *known = vp_tile_set_find(tile_set, vp_chunk_of(vp_add(from->corner, local)));
+  }
   return *known;
 }
 
@@ -77,7 +82,9 @@ static inline vp_status vp_tile_set_near(vp_tile_set *tile_set, vp_run_context *
 }
 
 static inline vp_status vp_search_tile_regions(vp_run_context *run_context, vp_search_tile *search_tile) {
-  if (search_tile->regions) return VP_OK;
+  if (search_tile->regions) {
+    return VP_OK;
+  }
   search_tile->regions = vp_regions_of(&run_context->build, search_tile->tile);
   return search_tile->regions ? vp_check_time(run_context) : VP_NO_MEMORY;
 }

@@ -27,14 +27,25 @@ static vp_pos offset_of(candidate c) {
 
 /* By digits, since a flyer's outer shell has most of a million places. */
 static bool sort_candidates(vp_memory *memory, candidates *list, candidates *spare) {
-  if (list->count < 2) return true;
-  if (!VP_RESERVE(memory, *spare, list->count)) return false;
+  if (list->count < 2) {
+    return true;
+  }
+  if (!VP_RESERVE(memory, *spare, list->count)) {
+    return false;
+  }
   spare->count = list->count;
   for (int shift = 0; shift < CANDIDATE_BITS; shift += DIGIT_BITS) {
-    uint32_t next[(1 << DIGIT_BITS) + 1] = {0}, mask = (1 << DIGIT_BITS) - 1;
-    for (uint32_t i = 0; i < list->count; i++) next[(list->items[i] >> shift & mask) + 1]++;
-    for (uint32_t digit = 1; digit <= mask; digit++) next[digit] += next[digit - 1];
-    for (uint32_t i = 0; i < list->count; i++) spare->items[next[list->items[i] >> shift & mask]++] = list->items[i];
+    uint32_t next[(1 << DIGIT_BITS) + 1] = {0};
+    uint32_t mask = (1 << DIGIT_BITS) - 1;
+    for (uint32_t i = 0; i < list->count; i++) {
+      next[(list->items[i] >> shift & mask) + 1]++;
+    }
+    for (uint32_t digit = 1; digit <= mask; digit++) {
+      next[digit] += next[digit - 1];
+    }
+    for (uint32_t i = 0; i < list->count; i++) {
+      spare->items[next[list->items[i] >> shift & mask]++] = list->items[i];
+    }
     candidates sorted = *spare;
     *spare = *list;
     *list = sorted;
@@ -56,10 +67,15 @@ typedef struct {
 
 static vp_status read_condition(finder *f) {
   vp_world *world = f->agent->world;
-  for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++)
-    if (!VP_PUSH(&world->memory, f->rules.atoms, tag)) return VP_NO_MEMORY;
+  for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++) {
+    if (!VP_PUSH(&world->memory, f->rules.atoms, tag)) {
+      return VP_NO_MEMORY;
+    }
+  }
   VP_TRY(vp_rules_add_condition(world, &f->rules, f->query->where, false, &f->rules.place_reach, &f->where));
-  if (f->query->where) f->traits = vp_traits_make(world, &f->rules, NULL);
+  if (f->query->where) {
+    f->traits = vp_traits_make(world, &f->rules, NULL);
+  }
   return f->query->where && !f->traits ? VP_NO_MEMORY : VP_OK;
 }
 
@@ -79,15 +95,22 @@ static vp_status gather_chunk(finder *f, vp_pos chunk, band b) {
   vp_world *world = f->agent->world;
   vp_plane places;
   vp_status status = vp_agent_places(f->agent, vp_corner_of(chunk), places.rows);
-  for (uint32_t i = 0; status == VP_NEEDS_CHUNKS && i < world->wanted.count; i++)
+  for (uint32_t i = 0; status == VP_NEEDS_CHUNKS && i < world->wanted.count; i++) {
     vp_view_chunk_at(&f->eval_session.view, vp_chunk_of(world->wanted.items[i].chunk));
-  if (status != VP_OK) return status == VP_NEEDS_CHUNKS && f->eval_session.view.wanted.count ? VP_OK : status;
+  }
+  if (status != VP_OK) {
+    return status == VP_NEEDS_CHUNKS && f->eval_session.view.wanted.count ? VP_OK : status;
+  }
   uint16_t cells[VP_CHUNK_CELLS];
   for (uint32_t i = 0, count = vp_plane_list(&places, cells); i < count; i++) {
     vp_pos pos = vp_add(vp_corner_of(chunk), vp_local(cells[i]));
     uint64_t distance2 = vp_distance2(pos, f->query->center);
-    if (distance2 < b.least || distance2 > b.most || !vp_in_range(pos)) continue;
-    if (!VP_PUSH(&world->memory, f->shell, candidate_of(vp_sub(pos, f->query->center), distance2))) return VP_NO_MEMORY;
+    if (distance2 < b.least || distance2 > b.most || !vp_in_range(pos)) {
+      continue;
+    }
+    if (!VP_PUSH(&world->memory, f->shell, candidate_of(vp_sub(pos, f->query->center), distance2))) {
+      return VP_NO_MEMORY;
+    }
   }
   return VP_OK;
 }
@@ -95,9 +118,10 @@ static vp_status gather_chunk(finder *f, vp_pos chunk, band b) {
 static vp_status gather(finder *f, int32_t radius, band b) {
   vp_box chunks = vp_box_chunks(vp_box_around(f->query->center, radius));
   f->shell.count = 0;
-  VP_EACH(chunk, chunks) {
-    if (vp_in_range(vp_corner_of(chunk)) && chunk_in_band(f->query->center, chunk, b))
+  VP_EACH (chunk, chunks) {
+    if (vp_in_range(vp_corner_of(chunk)) && chunk_in_band(f->query->center, chunk, b)) {
       VP_TRY(gather_chunk(f, chunk, b));
+    }
   }
   return sort_candidates(&f->agent->world->memory, &f->shell, &f->spare) ? VP_OK : VP_NO_MEMORY;
 }
@@ -111,19 +135,23 @@ static bool in_view_chunk(finder *f, vp_point point) {
 static bool is_hidden(finder *f, vp_pos pos) {
   const double inset = 0.25 / VP_SIXTEENTHS;
   vp_box body = vp_box_shift(f->rules.body, pos);
-  double feet = pos.y - 0.5 + (double)vp_eval_feet(&f->eval_session.cell_eval, pos) / VP_SIXTEENTHS,
-         height = (double)f->rules.height / VP_SIXTEENTHS;
+  double feet = pos.y - 0.5 + (double)vp_eval_feet(&f->eval_session.cell_eval, pos) / VP_SIXTEENTHS;
+  double height = (double)f->rules.height / VP_SIXTEENTHS;
   vp_point low = {body.min.x - 0.5 + inset, feet + inset, body.min.z - 0.5 + inset};
   vp_point high = {body.max.x + 0.5 - inset, feet + height - inset, body.max.z + 0.5 - inset};
   int32_t layers = body.max.y - body.min.y + 1;
-  for (int32_t layer = layers - 1; layer >= 0; layer--)
+  for (int32_t layer = layers - 1; layer >= 0; layer--) {
     if (in_view_chunk(f,
-                      (vp_point){(low.x + high.x) / 2, feet + height * (layer + 0.5) / layers, (low.z + high.z) / 2}))
+                      (vp_point){(low.x + high.x) / 2, feet + height * (layer + 0.5) / layers, (low.z + high.z) / 2})) {
       return false;
-  for (int corner = 0; corner < 8; corner++)
+    }
+  }
+  for (int corner = 0; corner < 8; corner++) {
     if (in_view_chunk(
-            f, (vp_point){corner & 1 ? low.x : high.x, corner & 4 ? low.y : high.y, corner & 2 ? low.z : high.z}))
+            f, (vp_point){corner & 1 ? low.x : high.x, corner & 4 ? low.y : high.y, corner & 2 ? low.z : high.z})) {
       return false;
+    }
+  }
   return true;
 }
 
@@ -147,8 +175,9 @@ static bool has_reached(const vp_reach_set *reach_set, vp_pos pos) {
 
 /* Spreads over regions only as far as this place needs; the next one goes on from there. */
 static vp_status is_reached(finder *f, vp_pos pos, bool *reached) {
-  while (!(*reached = has_reached(&f->reached, pos)) && !vp_reach_set_exhausted(&f->reached))
+  while (!(*reached = has_reached(&f->reached, pos)) && !vp_reach_set_exhausted(&f->reached)) {
     VP_TRY(vp_reach_set_expand(&f->reached, &f->run_context));
+  }
   return VP_OK;
 }
 
@@ -163,7 +192,9 @@ static vp_status examine(finder *f, vp_pos pos, bool *good) {
 
 static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *count) {
   VP_TRY(read_condition(f));
-  if (f->query->reachable) VP_TRY(start_spreading(f));
+  if (f->query->reachable) {
+    VP_TRY(start_spreading(f));
+  }
   uint64_t within = vp_within2(f->query->radius);
   band b = {0, 0};
   for (int32_t radius = SHELL; b.least <= within && *count < capacity; radius += SHELL, b.least = b.most + 1) {
@@ -174,7 +205,9 @@ static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *cou
       vp_pos pos = vp_add(f->query->center, offset_of(f->shell.items[i]));
       bool good;
       VP_TRY(examine(f, pos, &good));
-      if (good) spots[(*count)++] = pos;
+      if (good) {
+        spots[(*count)++] = pos;
+      }
     }
   }
   return VP_OK;
@@ -182,8 +215,9 @@ static vp_status find(finder *f, vp_pos *spots, uint32_t capacity, uint32_t *cou
 
 static vp_status check_query(vp_world *world, const vp_spot_query *query) {
   VP_TRY(vp_check_pos(world, query->center));
-  if (!vp_between(query->radius, 0, VP_MAX_SPOT_RADIUS))
+  if (!vp_between(query->radius, 0, VP_MAX_SPOT_RADIUS)) {
     return vp_refuse(world, "the radius of spots must be from 0 to the limit of %d cells", VP_MAX_SPOT_RADIUS);
+  }
   return query->hidden
              ? vp_check_cast(world, query->watcher, (vp_point){query->center.x, query->center.y, query->center.z})
              : VP_OK;

@@ -11,7 +11,9 @@ enum { IDLE_PROFILES_KEPT = 8 };
 
 static void free_profile(vp_profile *profile) {
   vp_memory *memory = &profile->world->memory;
-  if (profile->walk_only) profile->walk_only->users--;
+  if (profile->walk_only) {
+    profile->walk_only->users--;
+  }
   vp_profile_forget_tiles(profile);
   vp_tile_release(memory, profile->empty);
   vp_traits_release(memory, profile->traits);
@@ -23,13 +25,17 @@ static void free_profile(vp_profile *profile) {
 void vp_drop_idle_profiles(vp_world *world, uint32_t keep) {
   vp_graph *graph = world->graph;
   for (;;) {
-    uint32_t idle = 0, oldest = 0;
+    uint32_t idle = 0;
+    uint32_t oldest = 0;
     for (uint32_t i = 0; i < graph->profiles.count; i++) {
       const vp_profile *profile = graph->profiles.items[i];
-      if (!profile->users && (!idle++ || (int32_t)(profile->last_use - graph->profiles.items[oldest]->last_use) < 0))
+      if (!profile->users && (!idle++ || (int32_t)(profile->last_use - graph->profiles.items[oldest]->last_use) < 0)) {
         oldest = i;
+      }
     }
-    if (idle <= keep) return;
+    if (idle <= keep) {
+      return;
+    }
     vp_profile *profile = graph->profiles.items[oldest];
     graph->profiles.items[oldest] = graph->profiles.items[--graph->profiles.count];
     free_profile(profile);
@@ -37,15 +43,20 @@ void vp_drop_idle_profiles(vp_world *world, uint32_t keep) {
 }
 
 void vp_profile_release(vp_profile *profile) {
-  if (--profile->users) return;
+  if (--profile->users) {
+    return;
+  }
   profile->last_use = (uint32_t)++profile->world->graph->last_profile_id;
   vp_drop_idle_profiles(profile->world, IDLE_PROFILES_KEPT);
 }
 
 static vp_status sync_traits(vp_profile *profile) {
   vp_world *world = profile->world;
-  if (vp_traits_current(profile->traits, world)) return VP_OK;
-  vp_traits *old = profile->traits, *traits = vp_traits_make(world, &profile->rules, old);
+  if (vp_traits_current(profile->traits, world)) {
+    return VP_OK;
+  }
+  vp_traits *old = profile->traits;
+  vp_traits *traits = vp_traits_make(world, &profile->rules, old);
   if (!traits || !vp_predicates_tabulate(&world->memory, &profile->program, traits, old)) {
     vp_traits_release(&world->memory, traits);
     return VP_NO_MEMORY;
@@ -73,36 +84,48 @@ static vp_status compile(vp_profile *profile) {
 }
 
 static vp_profile *find_equal(const vp_graph *graph, const vp_rules *rules) {
-  for (uint32_t i = 0; i < graph->profiles.count; i++)
-    if (vp_rules_equal(&graph->profiles.items[i]->rules, rules)) return graph->profiles.items[i];
+  for (uint32_t i = 0; i < graph->profiles.count; i++) {
+    if (vp_rules_equal(&graph->profiles.items[i]->rules, rules)) {
+      return graph->profiles.items[i];
+    }
+  }
   return NULL;
 }
 
 static vp_status find_or_make(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_profile **found) {
   vp_profile *profile = vp_alloc_zero(&world->memory, sizeof *profile);
-  if (!profile) return VP_NO_MEMORY;
+  if (!profile) {
+    return VP_NO_MEMORY;
+  }
   profile->world = world;
   profile->tiles[0] = profile->tiles[1] = VP_MAP_OF(vp_cached);
   vp_status status = vp_rules_read(world, def, edits_terrain, &profile->rules);
   *found = status == VP_OK ? find_equal(world->graph, &profile->rules) : NULL;
-  if (status == VP_OK && !*found && (status = compile(profile)) == VP_OK)
+  if (status == VP_OK && !*found && (status = compile(profile)) == VP_OK) {
     *found = profile;
-  else
+  } else {
     free_profile(profile);
-  if (*found) (*found)->users++;
+  }
+  if (*found) {
+    (*found)->users++;
+  }
   return status;
 }
 
 static vp_status profile_for(vp_world *world, const vp_agent_def *def, vp_profile **found) {
   VP_TRY(find_or_make(world, def, true, found));
-  vp_profile *profile = *found, *walk_only;
-  if (profile->walk_only || !vp_rules_edit_terrain(&profile->rules)) return VP_OK;
+  vp_profile *profile = *found;
+  vp_profile *walk_only;
+  if (profile->walk_only || !vp_rules_edit_terrain(&profile->rules)) {
+    return VP_OK;
+  }
   /* A kind that is left without one stays idle, so no search sees it so. */
   vp_status status = find_or_make(world, def, false, &walk_only);
-  if (status == VP_OK)
+  if (status == VP_OK) {
     profile->walk_only = walk_only;
-  else
+  } else {
     vp_profile_release(profile);
+  }
   return status;
 }
 
@@ -127,7 +150,8 @@ vp_status vp_agent_create(vp_world *world, const vp_agent_def *def, vp_agent **a
 }
 
 vp_status vp_agent_redefine(vp_agent *agent, const vp_agent_def *def) {
-  vp_profile *profile, *old = agent->profile;
+  vp_profile *profile;
+  vp_profile *old = agent->profile;
   VP_TRY(profile_for(agent->world, def, &profile));
   agent->profile = profile;
   vp_lock(agent->world);
@@ -138,7 +162,9 @@ vp_status vp_agent_redefine(vp_agent *agent, const vp_agent_def *def) {
 }
 
 void vp_agent_destroy(vp_agent *agent) {
-  if (agent && !--agent->users) free_agent(&agent->owned);
+  if (agent && !--agent->users) {
+    free_agent(&agent->owned);
+  }
 }
 
 vp_status vp_eval_session_open(vp_eval_session *eval_session, vp_agent *agent) {
@@ -151,14 +177,18 @@ vp_status vp_eval_session_open(vp_eval_session *eval_session, vp_agent *agent) {
 
 vp_status vp_eval_session_close(vp_eval_session *eval_session, vp_status status) {
   vp_view *view = &eval_session->view;
-  if (vp_view_status(view) != VP_OK) status = view->failed ? VP_NO_MEMORY : vp_world_ask(view->world, &view->wanted);
+  if (vp_view_status(view) != VP_OK) {
+    status = view->failed ? VP_NO_MEMORY : vp_world_ask(view->world, &view->wanted);
+  }
   vp_view_free(view);
   return status;
 }
 
 bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
   world->graph = vp_alloc_zero(&world->memory, sizeof *world->graph);
-  if (!world->graph) return false;
+  if (!world->graph) {
+    return false;
+  }
   world->graph->hooks = hooks;
   world->observer = vp_graph_observe;
   return true;
@@ -166,7 +196,9 @@ bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
 
 void vp_graph_destroy(vp_world *world) {
   vp_graph *graph = world->graph;
-  if (!graph) return;
+  if (!graph) {
+    return;
+  }
   vp_drop_idle_profiles(world, 0);
   VP_DISCARD(&world->memory, graph->profiles);
   vp_build_scratch_free(&world->memory, &graph->scratch);

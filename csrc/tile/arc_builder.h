@@ -43,8 +43,11 @@ typedef struct {
 
 static inline uint32_t vp_keep_arc(vp_arc_builder *arc_builder, vp_arc arc) {
   uint32_t hash = (uint32_t)vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
-  VP_CANDIDATES(known, &arc_builder->scratch->arc_index, hash)
-  if (!memcmp(&arc_builder->scratch->arcs.items[known], &arc, sizeof arc)) return known;
+  VP_CANDIDATES (known, &arc_builder->scratch->arc_index, hash) {
+    if (!memcmp(&arc_builder->scratch->arcs.items[known], &arc, sizeof arc)) {
+      return known;
+    }
+  }
   arc_builder->failed |=
       !VP_PUSH(arc_builder->memory, arc_builder->scratch->arcs, arc) ||
       !vp_index_add(arc_builder->memory, &arc_builder->scratch->arc_index, hash, arc_builder->scratch->arcs.count - 1);
@@ -55,20 +58,30 @@ static inline uint32_t vp_keep_arc(vp_arc_builder *arc_builder, vp_arc arc) {
 static inline uint32_t *vp_open_list(vp_arc_builder *arc_builder, uint32_t most) {
   arc_builder->failed |=
       !VP_RESERVE(arc_builder->memory, arc_builder->scratch->pool, (size_t)arc_builder->scratch->pool.count + most + 1);
-  if (arc_builder->failed) return NULL;
+  if (arc_builder->failed) {
+    return NULL;
+  }
   arc_builder->scratch->pool.items[arc_builder->scratch->pool.count] = 0;
   return arc_builder->scratch->pool.items + arc_builder->scratch->pool.count;
 }
 
 static inline uint32_t vp_keep_list(vp_arc_builder *arc_builder, const uint32_t *list) {
-  uint32_t hash = 0, length = list[0] + 1, place = arc_builder->scratch->pool.count;
-  for (uint32_t i = 0; i < length; i++) hash = hash * 33 + list[i];
+  uint32_t hash = 0;
+  uint32_t length = list[0] + 1;
+  uint32_t place = arc_builder->scratch->pool.count;
+  for (uint32_t i = 0; i < length; i++) {
+    hash = hash * 33 + list[i];
+  }
   hash = (uint32_t)(hash * 0x9E3779B97F4A7C15u >> 32);
-  VP_CANDIDATES(known, &arc_builder->scratch->list_index, hash) {
+  VP_CANDIDATES (known, &arc_builder->scratch->list_index, hash) {
     const uint32_t *other = arc_builder->scratch->pool.items + known;
     uint32_t same = 0;
-    while (same < length && other[same] == list[same]) same++;
-    if (same == length) return known;
+    while (same < length && other[same] == list[same]) {
+      same++;
+    }
+    if (same == length) {
+      return known;
+    }
   }
   arc_builder->failed |= !vp_index_add(arc_builder->memory, &arc_builder->scratch->list_index, hash, place);
   arc_builder->scratch->pool.count += length;

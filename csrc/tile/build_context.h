@@ -23,7 +23,9 @@ vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *
 vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *lacking);
 
 /* Scratch for building one part; it is given back by the next vp_scratch_reset(). */
-static inline void vp_scratch_reset(vp_build_context *context) { vp_arena_reset(&context->scratch->planes.arena); }
+static inline void vp_scratch_reset(vp_build_context *context) {
+  vp_arena_reset(&context->scratch->planes.arena);
+}
 
 static inline void *vp_scratch_take(vp_build_context *context, size_t size) {
   return vp_arena_take(&context->profile->world->memory, &context->scratch->planes.arena, size);
@@ -43,7 +45,9 @@ static inline bool vp_out_of_time(const vp_run_context *run_context) {
 /* VP_PENDING once building has used up the run context's time. Whatever called it is repeated later, and finds it
  * built. */
 static inline vp_status vp_check_time(vp_run_context *run_context) {
-  if (run_context->builds_timed == run_context->build.builds) return VP_OK;
+  if (run_context->builds_timed == run_context->build.builds) {
+    return VP_OK;
+  }
   run_context->builds_timed = run_context->build.builds;
   return vp_out_of_time(run_context) ? VP_PENDING : VP_OK;
 }

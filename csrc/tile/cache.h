@@ -19,8 +19,9 @@ static inline const vp_tile *vp_tile_if_valid(const vp_profile *profile, vp_pos 
 /* With threads the table may not be touched without the lock. */
 static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {
   const vp_map *tiles = &profile->tiles[0];
-  if (!profile->world->monitor && tiles->count)
+  if (!profile->world->monitor && tiles->count) {
     VP_PREFETCH(vp_map_slot(tiles, vp_hash_pos(chunk) & (tiles->capacity - 1)));
+  }
 }
 
 vp_traits *vp_profile_traits(vp_profile *profile);

@@ -10,7 +10,9 @@
 static uint64_t spread(vp_pos a) {
   return (uint32_t)(a.x + 256 * a.z + 65536 * a.y) | (uint64_t)(a.x + 16 * a.y + 256 * a.z) << 40;
 }
-static uint32_t cell_of(uint64_t spread) { return (uint32_t)(spread >> 40) % VP_CHUNK_CELLS; }
+static uint32_t cell_of(uint64_t spread) {
+  return (uint32_t)(spread >> 40) % VP_CHUNK_CELLS;
+}
 
 /* The 27 cells round a cell are numbered as a chunk's are, so that 26 - n lies opposite n. The first 13 are lower. */
 enum { LOWER = 13, LAST_NEIGHBOUR = 26 };
@@ -26,7 +28,9 @@ static uint32_t lower_inside(uint32_t cell) {
 #define ALONG(first, last)                                                                                             \
   { (first), ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL, (last) }
   enum { ALL = 017777 };
-  static const uint16_t X[16] = ALONG(06666, 013333), Y[16] = ALONG(010770, 017077), Z[16] = ALONG(017000, ALL);
+  static const uint16_t X[16] = ALONG(06666, 013333);
+  static const uint16_t Y[16] = ALONG(010770, 017077);
+  static const uint16_t Z[16] = ALONG(017000, ALL);
 #undef ALONG
   return X[cell & 15] & Y[cell >> 4 & 15] & Z[cell >> 8];
 }
@@ -50,17 +54,23 @@ static void lay_arcs(row r) {
   size_t at = 0;
   for (uint32_t node = 0, count = tile->node_count; node < count; node++) {
     const uint32_t *list = vp_arcs_of(tile, node);
-    size_t cell = tile->cells[node], length = list[0], i = 0;
+    size_t cell = tile->cells[node];
+    size_t length = list[0];
+    size_t i = 0;
     r.node_at[cell] = (uint16_t)(VP_NOWHERE - node);
     r.origins[node] = spread(vp_local((uint32_t)cell));
     do {
       memcpy(r.numbers + at + i, list + 1 + i, VP_LIST_SLACK * sizeof *list);
-      for (size_t k = 0; k < VP_LIST_SLACK; k++) r.from[at + i + k] = (uint16_t)node;
+      for (size_t k = 0; k < VP_LIST_SLACK; k++) {
+        r.from[at + i + k] = (uint16_t)node;
+      }
     } while ((i += VP_LIST_SLACK) < length);
     at += length;
   }
   uint32_t changes = r.changes[0] = 0;
-  for (size_t i = 0; i < r.count; i++) r.changes[i + 1] = changes ^= r.bits[r.numbers[i]];
+  for (size_t i = 0; i < r.count; i++) {
+    r.changes[i + 1] = changes ^= r.bits[r.numbers[i]];
+  }
 }
 
 /* A node joins the contracted node of the first lower neighbour that it leads to, if that leads back. Two arcs to one
@@ -70,12 +80,15 @@ static uint32_t gather_contracted_nodes(row r) {
   const uint32_t *changes = r.changes;
   uint32_t count = 0;
   for (uint32_t node = 0, nodes = tile->node_count; node < nodes; node++) {
-    uint32_t cell = tile->cells[node], length = vp_arcs_of(tile, node)[0];
+    uint32_t cell = tile->cells[node];
+    uint32_t length = vp_arcs_of(tile, node)[0];
     uint32_t leads_to = r.leads_to[node] = changes[0] ^ changes[length];
     uint32_t neighbour = vp_lowest_bit((leads_to & lower_inside(cell)) | 1u << LOWER);
     uint32_t other = VP_NOWHERE - r.node_at[(int32_t)cell + TO_LOWER[neighbour]];
     uint32_t joins = r.leads_to[other] >> (LAST_NEIGHBOUR - neighbour) & 1;
-    if (tile->types) joins = joins && tile->types[other] == tile->types[node];
+    if (tile->types) {
+      joins = joins && tile->types[other] == tile->types[node];
+    }
     r.contracted_node_of[node] = (uint16_t)(count ^ ((count ^ r.contracted_node_of[other]) & -joins));
     count += !joins;
     changes += length;
@@ -110,10 +123,14 @@ static void lay_out(row *r, vp_layout *layout) {
 bool vp_contract_nodes(vp_build_context *context, const vp_tile *tile, vp_contraction *contraction) {
   row r = {.tile = tile};
   vp_layout measured = {0};
-  for (uint32_t node = 0; node < tile->node_count; node++) r.count += vp_arcs_of(tile, node)[0];
+  for (uint32_t node = 0; node < tile->node_count; node++) {
+    r.count += vp_arcs_of(tile, node)[0];
+  }
   lay_out(&r, &measured);
   vp_layout layout = {vp_scratch_take(context, measured.size), 0};
-  if (!layout.base) return false;
+  if (!layout.base) {
+    return false;
+  }
   lay_out(&r, &layout);
   memset(r.node_at, 0, VP_CHUNK_CELLS * sizeof *r.node_at);
   memset(r.contracted_node_of, 0, tile->node_count * sizeof *r.contracted_node_of);

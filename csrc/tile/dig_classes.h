@@ -27,7 +27,9 @@ static inline uint64_t vp_dig_classes_around(const vp_dig_classes *classes, uint
   vp_pos at = vp_local(cell);
   const uint8_t *own = classes->dig_classes + (at.x + at.y * classes->row + at.z * classes->slice);
   uint64_t dig_classes = 0;
-  for (uint32_t i = classes->count; i--;) dig_classes = dig_classes << VP_DIG_CLASS_BITS | own[classes->offsets[i]];
+  for (uint32_t i = classes->count; i--;) {
+    dig_classes = dig_classes << VP_DIG_CLASS_BITS | own[classes->offsets[i]];
+  }
   return dig_classes;
 }
 

@@ -54,9 +54,13 @@ static inline uint64_t *vp_column_stamp(vp_profile *profile, int32_t plot_x, int
 /* Whether every tile that touches the box, and was sound when `invalidations` were one less than `since`, still is.
  * Eviction aside. */
 static inline bool vp_columns_unchanged(vp_profile *profile, vp_box cells, uint64_t since) {
-  for (int32_t z = cells.min.z >> VP_COLUMN_BITS; z <= cells.max.z >> VP_COLUMN_BITS; z++)
-    for (int32_t x = cells.min.x >> VP_COLUMN_BITS; x <= cells.max.x >> VP_COLUMN_BITS; x++)
-      if (*vp_column_stamp(profile, x, z) >= since) return false;
+  for (int32_t z = cells.min.z >> VP_COLUMN_BITS; z <= cells.max.z >> VP_COLUMN_BITS; z++) {
+    for (int32_t x = cells.min.x >> VP_COLUMN_BITS; x <= cells.max.x >> VP_COLUMN_BITS; x++) {
+      if (*vp_column_stamp(profile, x, z) >= since) {
+        return false;
+      }
+    }
+  }
   return true;
 }
 

@@ -25,7 +25,9 @@ typedef struct {
   int16_t x, y, z; /* about the chunk's corner */
 } vp_short_pos;
 
-static inline vp_pos vp_pos_of_short(vp_short_pos target) { return vp_at(target.x, target.y, target.z); }
+static inline vp_pos vp_pos_of_short(vp_short_pos target) {
+  return vp_at(target.x, target.y, target.z);
+}
 static inline vp_short_pos vp_short_pos_of(vp_pos pos) {
   return (vp_short_pos){(int16_t)pos.x, (int16_t)pos.y, (int16_t)pos.z};
 }

@@ -8,9 +8,12 @@ static void offer_arc(vp_arc_builder *arc_builder, vp_arc arc) {
   vp_arc *own = arc_builder->scratch->own_arcs.items;
   for (uint32_t i = 0; i < arc_builder->scratch->own_arcs.count; i++) {
     if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) ||
-        (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE))
+        (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE)) {
       continue;
-    if (arc.cost < own[i].cost) own[i] = arc;
+    }
+    if (arc.cost < own[i].cost) {
+      own[i] = arc;
+    }
     return;
   }
   arc_builder->failed |= !VP_PUSH(arc_builder->memory, arc_builder->scratch->own_arcs, arc);
@@ -34,34 +37,51 @@ static void cell_eval_directed_move(vp_arc_builder *arc_builder, uint32_t direct
   vp_tile_builder *builder = arc_builder->builder;
   const vp_directed_move *directed_move = &builder->profile->rules.directed_moves.items[directed_move_index];
   vp_pos pos = vp_add(builder->corner, vp_local(cell));
-  if (!vp_eval_may_move(&builder->cell_eval, directed_move, pos, builder->backward)) return;
+  if (!vp_eval_may_move(&builder->cell_eval, directed_move, pos, builder->backward)) {
+    return;
+  }
   for (int32_t dy = directed_move->max_dy; dy >= directed_move->min_dy; dy--) {
-    if (dy < -1) builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, dy));
-    if (drop_scan_ends(builder, directed_move, cell, dy)) return;
-    vp_pos other = vp_add(pos, vp_tile_builder_offset(builder, directed_move, dy)),
-           start = builder->backward ? other : pos, end = builder->backward ? pos : other;
+    if (dy < -1) {
+      builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, dy));
+    }
+    if (drop_scan_ends(builder, directed_move, cell, dy)) {
+      return;
+    }
+    vp_pos other = vp_add(pos, vp_tile_builder_offset(builder, directed_move, dy));
+    vp_pos start = builder->backward ? other : pos;
+    vp_pos end = builder->backward ? pos : other;
     if (!may_fit(&builder->cell_eval, directed_move, start, end) ||
-        !vp_eval_place(&builder->cell_eval, other, VP_AFTER_ANY_EDIT))
+        !vp_eval_place(&builder->cell_eval, other, VP_AFTER_ANY_EDIT)) {
       continue;
+    }
     vp_move_result move_result = vp_eval_move(&builder->cell_eval, directed_move, start, dy);
-    if (move_result.answer == VP_YES)
+    if (move_result.answer == VP_YES) {
       offer_arc(arc_builder, vp_tile_builder_arc(builder, directed_move_index, dy, move_result.cost, move_result.feet));
-    if (move_result.answer != VP_MAYBE) continue;
+    }
+    if (move_result.answer != VP_MAYBE) {
+      continue;
+    }
     vp_plane_set(&builder->unknown_cells, cell);
     vp_tile_builder_note_unknown(builder, (vp_box){vp_local(cell), vp_local(cell)},
                                  vp_tile_builder_move_reach(builder, directed_move, dy));
-    if (builder->cell_eval.view->wanted.count) return;
+    if (builder->cell_eval.view->wanted.count) {
+      return;
+    }
   }
 }
 
 uint32_t vp_list_from_cell_eval(vp_arc_builder *arc_builder, uint32_t cell) {
   arc_builder->scratch->own_arcs.count = 0;
   for (uint32_t directed_move = 0; directed_move < arc_builder->builder->profile->rules.directed_moves.count;
-       directed_move++)
+       directed_move++) {
     cell_eval_directed_move(arc_builder, directed_move, cell);
+  }
   uint32_t *list = vp_open_list(arc_builder, arc_builder->scratch->own_arcs.count);
-  if (!list) return 0;
-  while (list[0] < arc_builder->scratch->own_arcs.count)
+  if (!list) {
+    return 0;
+  }
+  while (list[0] < arc_builder->scratch->own_arcs.count) {
     list[list[0] + 1] = vp_keep_arc(arc_builder, arc_builder->scratch->own_arcs.items[list[0]]), list[0]++;
+  }
   return vp_keep_list(arc_builder, list);
 }

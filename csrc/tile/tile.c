@@ -5,15 +5,19 @@
 
 #include "tile/regions.h"
 
-static bool same_part(const void *a, const void *b, size_t size) { return a && b ? !memcmp(a, b, size) : a == b; }
+static bool same_part(const void *a, const void *b, size_t size) {
+  return a && b ? !memcmp(a, b, size) : a == b;
+}
 
 bool vp_tiles_equal(const vp_tile *a, const vp_tile *b) {
   if (a->node_count != b->node_count || a->arc_count != b->arc_count || a->pool_count != b->pool_count ||
-      a->type != b->type)
+      a->type != b->type) {
     return false;
+  }
   if (a->link_count || b->link_count || a->unknown_chunk_count || b->unknown_chunk_count || a->shared != b->shared ||
-      a->saw_absent < b->saw_absent)
+      a->saw_absent < b->saw_absent) {
     return false;
+  }
   bool same_arcs = same_part(a->pool, b->pool, a->pool_count * sizeof *a->pool) &&
                    same_part(a->arcs, b->arcs, a->arc_count * sizeof *a->arcs);
   return same_arcs && !a->box_masks == !b->box_masks && same_part(&a->reach, &b->reach, sizeof a->reach) &&
@@ -23,7 +27,9 @@ bool vp_tiles_equal(const vp_tile *a, const vp_tile *b) {
 }
 
 void vp_tile_release(vp_memory *memory, vp_tile *tile) {
-  if (!tile || !vp_release(&tile->refs)) return;
+  if (!tile || !vp_release(&tile->refs)) {
+    return;
+  }
   vp_regions_free(memory, atomic_load_explicit(&tile->regions, memory_order_acquire));
   vp_free(memory, tile);
 }

@@ -22,7 +22,9 @@ typedef struct {
   uint8_t edit;
 } vp_arc;
 
-static inline vp_pos vp_arc_offset(const vp_arc *arc) { return vp_at(arc->dx, arc->dy, arc->dz); }
+static inline vp_pos vp_arc_offset(const vp_arc *arc) {
+  return vp_at(arc->dx, arc->dy, arc->dz);
+}
 
 /* A link that starts at a node. */
 typedef struct {
@@ -67,7 +69,9 @@ static inline uint32_t vp_node_at(const vp_tile *tile, uint32_t cell) {
   return tile->rows ? vp_node_in_rows(tile->rows, cell) : VP_NO_NODE;
 }
 
-static inline const uint32_t *vp_arcs_of(const vp_tile *tile, uint32_t node) { return tile->pool + tile->lists[node]; }
+static inline const uint32_t *vp_arcs_of(const vp_tile *tile, uint32_t node) {
+  return tile->pool + tile->lists[node];
+}
 /* NOLINTBEGIN(bugprone-macro-parentheses): `number` is a name that the macro declares, not an expression. */
 #define VP_EACH_ARC(number, tile, node)                                                                                \
   for (const uint32_t *number = vp_arcs_of(tile, node) + 1, *number##_end = number + number[-1];                       \

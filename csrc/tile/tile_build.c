@@ -10,14 +10,17 @@
 
 /* A declined chunk that holds a known background matters wherever it was read. */
 static bool list_doubted(vp_build_scratch *scratch, bool *saw_absent) {
-  if (!scratch->view.has_unknown) return true;
+  if (!scratch->view.has_unknown) {
+    return true;
+  }
   uint32_t cursor = 0;
   for (const vp_view_chunk *view_chunk; (view_chunk = vp_map_next(&scratch->view.view_chunks, &cursor));) {
     *saw_absent |= view_chunk->absent;
     bool stands_in = view_chunk->absent && (view_chunk->data.cells || view_chunk->data.uniform != VP_UNKNOWN);
     if ((view_chunk->unknown || stands_in) &&
-        !VP_PUSH(&scratch->view.world->memory, scratch->unknown_chunks, view_chunk->entry.key))
+        !VP_PUSH(&scratch->view.world->memory, scratch->unknown_chunks, view_chunk->entry.key)) {
       return false;
+    }
   }
   return true;
 }
@@ -30,7 +33,9 @@ static vp_tile_builder *open_tile_builder(vp_build_context *context, const vp_tr
   vp_arena_reset(&scratch->planes.arena);
   scratch->arcs.count = scratch->pool.count = scratch->directed_links.count = scratch->unknown_chunks.count = 0;
   vp_tile_builder *builder = vp_arena_take(&profile->world->memory, &scratch->planes.arena, sizeof *builder);
-  if (!builder) return NULL;
+  if (!builder) {
+    return NULL;
+  }
   memset(builder, 0, offsetof(vp_tile_builder, cells));
   builder->profile = profile;
   builder->scratch = scratch;
@@ -58,12 +63,15 @@ static vp_status draw_up(vp_profile *profile, vp_tile_builder *builder, vp_tile 
     vp_list_arcs(builder);
     VP_TRY(vp_view_status(&scratch->view));
     if (!vp_list_directed_links(profile->world, &profile->rules, vp_chunk_box(builder->chunk), builder->backward,
-                                &scratch->directed_links))
+                                &scratch->directed_links)) {
       return VP_NO_MEMORY;
+    }
   } else {
     builder->reach = profile->rules.place_reach;
   }
-  if (!list_doubted(scratch, &saw_absent)) return VP_NO_MEMORY;
+  if (!list_doubted(scratch, &saw_absent)) {
+    return VP_NO_MEMORY;
+  }
   *tile = vp_tile_pack(profile, builder, saw_absent);
   return *tile ? VP_OK : VP_NO_MEMORY;
 }
@@ -71,6 +79,8 @@ static vp_status draw_up(vp_profile *profile, vp_tile_builder *builder, vp_tile 
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_tile **tile) {
   vp_tile_builder *builder = open_tile_builder(context, traits, chunk, backward);
-  if (!builder) return VP_NO_MEMORY;
+  if (!builder) {
+    return VP_NO_MEMORY;
+  }
   return draw_up(context->profile, builder, tile);
 }

@@ -19,14 +19,21 @@ typedef struct {
   vp_material uniform;
 } vp_chunk_data;
 
-static inline vp_material *vp_palette(const vp_cells *cells) { return (vp_material *)cells->palette; }
-static inline vp_chunk_data vp_uniform(vp_material material) { return (vp_chunk_data){NULL, material}; }
+static inline vp_material *vp_palette(const vp_cells *cells) {
+  return (vp_material *)cells->palette;
+}
+static inline vp_chunk_data vp_uniform(vp_material material) {
+  return (vp_chunk_data){NULL, material};
+}
 
 static inline vp_material vp_chunk_data_get(vp_chunk_data data, uint32_t index) {
-  if (!data.cells) return data.uniform;
+  if (!data.cells) {
+    return data.uniform;
+  }
   uint32_t entry = 0;
-  for (uint32_t bit = 0; bit < data.cells->bits; bit++)
+  for (uint32_t bit = 0; bit < data.cells->bits; bit++) {
     entry |= (uint32_t)vp_plane_has(&data.cells->planes[bit], index) << bit;
+  }
   return vp_palette(data.cells)[entry];
 }
 
@@ -37,7 +44,9 @@ static inline const vp_material *vp_chunk_data_palette(const vp_chunk_data *data
 }
 
 static inline vp_chunk_data vp_chunk_data_retain(vp_chunk_data data) {
-  if (data.cells) vp_retain(&data.cells->refs);
+  if (data.cells) {
+    vp_retain(&data.cells->refs);
+  }
   return data;
 }
 

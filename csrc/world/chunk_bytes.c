@@ -12,8 +12,9 @@ static const uint8_t MAGIC[4] = {'V', 'P', 'C', 1};
 
 static void write_words(vp_writer *writer, const uint16_t *words, size_t count) {
   uint8_t *room = vp_write_room(writer, 2 * count);
-  for (size_t i = 0; room && i < count; i++)
+  for (size_t i = 0; room && i < count; i++) {
     room[2 * i] = (uint8_t)words[i], room[2 * i + 1] = (uint8_t)(words[i] >> 8);
+  }
 }
 
 static uint16_t word_at(const uint8_t *bytes, size_t index) {
@@ -30,7 +31,9 @@ void vp_write_chunk(vp_writer *writer, const vp_chunk *chunk) {
       2);
   vp_write_number(writer, count, 2);
   write_words(writer, palette, count);
-  for (uint32_t bit = 0; 1u << bit < count; bit++) write_words(writer, data.cells->planes[bit].rows, VP_CHUNK_ROWS);
+  for (uint32_t bit = 0; 1u << bit < count; bit++) {
+    write_words(writer, data.cells->planes[bit].rows, VP_CHUNK_ROWS);
+  }
 }
 
 vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *record) {
@@ -39,14 +42,19 @@ vp_status vp_read_chunk(vp_world *world, vp_reader *reader, vp_chunk_record *rec
   uint64_t flags = vp_read_number(reader, 2);
   *record = (vp_chunk_record){.position = vp_chunk_of(corner), .edited = flags & EDITED, .awaited = flags & AWAITED};
   record->count = (uint32_t)vp_read_number(reader, 2);
-  while (1u << record->bits < record->count) record->bits++;
+  while (1u << record->bits < record->count) {
+    record->bits++;
+  }
   record->palette = vp_read_bytes(reader, 2 * (uint64_t)record->count);
   record->planes = vp_read_bytes(reader, PLANE_BYTES * (uint64_t)record->bits);
   record->whole = (vp_bytes){start.next, start.left - reader->left};
-  if (reader->cut) return vp_refuse(world, "a chunk is cut short");
+  if (reader->cut) {
+    return vp_refuse(world, "a chunk is cut short");
+  }
   if (flags > (EDITED | AWAITED) || flags == AWAITED || !record->count || record->count > VP_CHUNK_CELLS ||
-      vp_index_of(corner))
+      vp_index_of(corner)) {
     return vp_refuse(world, "a chunk has an impossible header");
+  }
   return vp_check_pos(world, corner);
 }
 
@@ -56,7 +64,9 @@ static vp_status check_palette(vp_world *world, const vp_chunk_record *record) {
   for (uint32_t i = 0; i < record->count; i++) {
     vp_material material = word_at(record->palette, i);
     VP_TRY(vp_check_material(world, material));
-    if (seen[material / 8] >> material % 8 & 1) return vp_refuse(world, "a chunk lists a material twice");
+    if (seen[material / 8] >> material % 8 & 1) {
+      return vp_refuse(world, "a chunk lists a material twice");
+    }
     seen[material / 8] |= (uint8_t)(1u << material % 8);
   }
   return VP_OK;
@@ -79,15 +89,25 @@ static bool within_palette(const vp_cells *cells) {
 vp_status vp_record_data(vp_world *world, const vp_chunk_record *record, vp_chunk_data *data) {
   VP_TRY(check_palette(world, record));
   *data = vp_uniform(word_at(record->palette, 0));
-  if (!record->bits) return VP_OK;
+  if (!record->bits) {
+    return VP_OK;
+  }
   vp_material palette[VP_CHUNK_CELLS];
-  for (uint32_t i = 0; i < record->count; i++) palette[i] = word_at(record->palette, i);
+  for (uint32_t i = 0; i < record->count; i++) {
+    palette[i] = word_at(record->palette, i);
+  }
   vp_cells *cells = data->cells = vp_cells_create(&world->memory, record->bits, palette, record->count);
-  if (!cells) return VP_NO_MEMORY;
-  for (size_t bit = 0; bit < record->bits; bit++)
-    for (size_t row = 0; row < VP_CHUNK_ROWS; row++)
+  if (!cells) {
+    return VP_NO_MEMORY;
+  }
+  for (size_t bit = 0; bit < record->bits; bit++) {
+    for (size_t row = 0; row < VP_CHUNK_ROWS; row++) {
       cells->planes[bit].rows[row] = word_at(record->planes + PLANE_BYTES * bit, row);
-  if (within_palette(cells)) return VP_OK;
+    }
+  }
+  if (within_palette(cells)) {
+    return VP_OK;
+  }
   vp_chunk_data_release(&world->memory, *data);
   return vp_refuse(world, "a chunk has a cell that its palette lacks");
 }
@@ -100,9 +120,12 @@ vp_status vp_read_exported(vp_world *world, vp_reader *reader, vp_chunk_record *
   }
   VP_TRY(vp_read_chunk(world, reader, record));
   *checksum = (uint32_t)vp_read_number(reader, 4);
-  if (reader->cut) return vp_refuse(world, "a chunk is cut short");
-  if (*checksum != vp_crc32(start, sizeof MAGIC + record->whole.size))
+  if (reader->cut) {
+    return vp_refuse(world, "a chunk is cut short");
+  }
+  if (*checksum != vp_crc32(start, sizeof MAGIC + record->whole.size)) {
     return vp_refuse(world, "a chunk's checksum does not match");
+  }
   return VP_OK;
 }
 
@@ -124,7 +147,9 @@ vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP_MAX_CH
   vp_writer writer = {bytes, VP_MAX_CHUNK_BYTES, 0};
   vp_lock(world);
   const vp_chunk *held = find_held(world, chunk);
-  if (held) write_exported(&writer, held);
+  if (held) {
+    write_exported(&writer, held);
+  }
   vp_unlock(world);
   *size = writer.size;
   return held ? VP_OK : VP_NOT_FOUND;
@@ -150,15 +175,22 @@ vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, 
 /* With the lock held. */
 static vp_status restore(vp_world *world, vp_pos position, vp_reader reader) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  if (!vp_chunk_is(chunk, VP_CHUNK_STORED)) return VP_NOT_FOUND;
+  if (!vp_chunk_is(chunk, VP_CHUNK_STORED)) {
+    return VP_NOT_FOUND;
+  }
   vp_chunk_record record;
   uint32_t checksum;
   vp_chunk_data data;
   VP_TRY(vp_read_exported(world, &reader, &record, &checksum));
-  if (reader.left) return vp_refuse(world, "more bytes follow the chunk");
-  if (!vp_same(record.position, position)) return vp_refuse(world, "they belong to another chunk");
-  if (checksum != chunk->checksum)
+  if (reader.left) {
+    return vp_refuse(world, "more bytes follow the chunk");
+  }
+  if (!vp_same(record.position, position)) {
+    return vp_refuse(world, "they belong to another chunk");
+  }
+  if (checksum != chunk->checksum) {
     return vp_refuse(world, "they are not what was last put; does another world share the store?");
+  }
   VP_TRY(vp_record_data(world, &record, &data));
   *chunk =
       (vp_chunk){.entry = chunk->entry, .cells = data.cells, .uniform = data.uniform, .last_use = ++world->use_clock};

@@ -8,10 +8,14 @@
 
 enum { ALL_FLAGS = (VP_DIGGABLE << 1) - 1 };
 
-static uint32_t hash_of(vp_symbol name) { return name * 0x9E3779B1u; }
+static uint32_t hash_of(vp_symbol name) {
+  return name * 0x9E3779B1u;
+}
 
 static void free_record(vp_world *world, vp_material_record *record) {
-  if (!record) return;
+  if (!record) {
+    return;
+  }
   vp_free(&world->memory, (void *)record->def.tags.names);
   vp_free(&world->memory, (void *)record->def.boxes);
   vp_free(&world->memory, record);
@@ -20,7 +24,9 @@ static void free_record(vp_world *world, vp_material_record *record) {
 static vp_material_record *make_record(vp_world *world, const vp_material_def *def) {
   vp_memory *memory = &world->memory;
   vp_material_record *record = vp_alloc_zero(memory, sizeof *record);
-  if (!record) return NULL;
+  if (!record) {
+    return NULL;
+  }
   record->name = vp_intern(memory, &world->symbols, def->name);
   if (record->name != VP_NO_SYMBOL && vp_intern_list(memory, &world->symbols, def->tags, &record->tags)) {
     record->def = *def;
@@ -28,8 +34,12 @@ static vp_material_record *make_record(vp_world *world, const vp_material_def *d
     record->def.tags.names = vp_list_names(memory, &world->symbols, record->tags);
     record->def.boxes = vp_alloc_copy(memory, def->boxes, sizeof(double) * 6 * def->box_count);
     record->shape = vp_shape_of(def->boxes, def->box_count);
-    if (!(def->flags & VP_DIGGABLE)) record->def.dig = 0;
-    if (record->def.tags.names && record->def.boxes) return record;
+    if (!(def->flags & VP_DIGGABLE)) {
+      record->def.dig = 0;
+    }
+    if (record->def.tags.names && record->def.boxes) {
+      return record;
+    }
   }
   free_record(world, record);
   return NULL;
@@ -53,8 +63,11 @@ static bool same_record(const vp_material_record *a, const vp_material_record *b
 }
 
 static vp_status replace(vp_world *world, vp_material material, const vp_material_def *def) {
-  vp_material_record *record = make_record(world, def), *old = world->materials.items[material];
-  if (!record) return VP_NO_MEMORY;
+  vp_material_record *record = make_record(world, def);
+  vp_material_record *old = world->materials.items[material];
+  if (!record) {
+    return VP_NO_MEMORY;
+  }
   world->materials.items[material] = record;
   if (!same_record(old, record)) {
     vp_lock(world);
@@ -67,45 +80,62 @@ static vp_status replace(vp_world *world, vp_material material, const vp_materia
 }
 
 static vp_status check_def(vp_world *world, const vp_material_def *def) {
-  if (!vp_name_valid(def->name)) return vp_refuse(world, "a material's name must have 1 to %d bytes", VP_MAX_NAME);
-  if (def->flags & ~(uint32_t)ALL_FLAGS) return vp_refuse(world, "a material has unknown flags");
-  if (!vp_between(def->cost, 0, VP_MAX_COST) || !vp_between(def->dig, 0, VP_MAX_COST))
+  if (!vp_name_valid(def->name)) {
+    return vp_refuse(world, "a material's name must have 1 to %d bytes", VP_MAX_NAME);
+  }
+  if (def->flags & ~(uint32_t)ALL_FLAGS) {
+    return vp_refuse(world, "a material has unknown flags");
+  }
+  if (!vp_between(def->cost, 0, VP_MAX_COST) || !vp_between(def->dig, 0, VP_MAX_COST)) {
     return vp_refuse(world, "a material's cost and dig must be from 0 to the limit of %d", VP_MAX_COST);
-  if (!vp_names_valid(def->tags))
+  }
+  if (!vp_names_valid(def->tags)) {
     return vp_refuse(world, "a material's tags are limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
-  if (def->box_count > VP_MAX_BOXES || (def->box_count && !def->boxes))
+  }
+  if (def->box_count > VP_MAX_BOXES || (def->box_count && !def->boxes)) {
     return vp_refuse(world, "a material's boxes are limited to %d", VP_MAX_BOXES);
-  for (uint32_t i = 0; i < 6 * def->box_count; i++)
-    if (!vp_between(def->boxes[i], -2, 2))
+  }
+  for (uint32_t i = 0; i < 6 * def->box_count; i++) {
+    if (!vp_between(def->boxes[i], -2, 2)) {
       return vp_refuse(world, "a material's boxes must lie within 2 cells of its centre");
+    }
+  }
   return VP_OK;
 }
 
 vp_status vp_material_define(vp_world *world, const vp_material_def *def, vp_material *material) {
   VP_TRY(check_def(world, def));
   if (vp_material_find(world, def->name, material) == VP_OK) {
-    if (*material == VP_VOID || *material == VP_UNKNOWN)
+    if (*material == VP_VOID || *material == VP_UNKNOWN) {
       return vp_refuse(world, "material '%s' cannot be redefined", def->name);
-    if (*material == VP_AIR && def->flags & VP_SOLID) return vp_refuse(world, "material 'air' cannot be solid");
+    }
+    if (*material == VP_AIR && def->flags & VP_SOLID) {
+      return vp_refuse(world, "material 'air' cannot be solid");
+    }
     return replace(world, *material, def);
   }
-  if (world->materials.count >= VP_MAX_MATERIALS)
+  if (world->materials.count >= VP_MAX_MATERIALS) {
     return vp_refuse(world, "the limit of %d materials is reached", VP_MAX_MATERIALS);
+  }
   *material = (vp_material)world->materials.count;
   return append(world, def);
 }
 
 vp_status vp_material_find(const vp_world *world, const char *name, vp_material *material) {
   vp_symbol symbol = vp_symbol_find(&world->symbols, name);
-  VP_CANDIDATES(candidate, &world->material_index, hash_of(symbol)) {
-    if (world->materials.items[candidate]->name != symbol) continue;
+  VP_CANDIDATES (candidate, &world->material_index, hash_of(symbol)) {
+    if (world->materials.items[candidate]->name != symbol) {
+      continue;
+    }
     *material = (vp_material)candidate;
     return VP_OK;
   }
   return VP_NOT_FOUND;
 }
 
-uint32_t vp_material_count(const vp_world *world) { return world->materials.count; }
+uint32_t vp_material_count(const vp_world *world) {
+  return world->materials.count;
+}
 
 const vp_material_def *vp_material_get(const vp_world *world, uint32_t material) {
   return material < world->materials.count && material != VP_PLACED ? &world->materials.items[material]->def : NULL;
@@ -113,23 +143,31 @@ const vp_material_def *vp_material_get(const vp_world *world, uint32_t material)
 
 /* `flags` stand in for the record's own, so that an agent's overrides count. */
 bool vp_material_has_tag(const vp_material_record *record, uint32_t flags, vp_symbol tag) {
-  if (tag < VP_TAG_OPEN) return flags >> tag & 1;
-  if (tag == VP_TAG_OPEN)
+  if (tag < VP_TAG_OPEN) {
+    return flags >> tag & 1;
+  }
+  if (tag == VP_TAG_OPEN) {
     return !(flags & (VP_SOLID | VP_LIQUID | VP_HAZARD)) && record->name != VP_TAG_VOID &&
            record->name != VP_TAG_UNLOADED;
+  }
   return tag == record->name || (tag >= VP_STANDARD_TAGS && vp_list_has(record->tags, tag));
 }
 
 bool vp_materials_init(vp_world *world) {
   static const vp_material_def FIRST[] = {
       {.name = "air"}, {.name = "void"}, {.name = "unloaded"}, {.name = "", .flags = VP_SOLID}};
-  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++)
-    if (append(world, &FIRST[i]) != VP_OK) return false;
+  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++) {
+    if (append(world, &FIRST[i]) != VP_OK) {
+      return false;
+    }
+  }
   return true;
 }
 
 void vp_materials_free(vp_world *world) {
-  for (uint32_t i = 0; i < world->materials.count; i++) free_record(world, world->materials.items[i]);
+  for (uint32_t i = 0; i < world->materials.count; i++) {
+    free_record(world, world->materials.items[i]);
+  }
   VP_DISCARD(&world->memory, world->materials);
   vp_index_free(&world->memory, &world->material_index);
 }

@@ -20,7 +20,9 @@ static const char *read_name(vp_reader *reader) {
 /* A count past the limit is kept, for the definition's own check to refuse. */
 static vp_names read_names(vp_reader *reader, const char *room[VP_MAX_TAGS]) {
   vp_names names = {room, (uint32_t)vp_read_number(reader, 2)};
-  for (uint32_t i = 0; i < names.count && i < VP_MAX_TAGS; i++) room[i] = read_name(reader);
+  for (uint32_t i = 0; i < names.count && i < VP_MAX_TAGS; i++) {
+    room[i] = read_name(reader);
+  }
   return names;
 }
 
@@ -43,7 +45,9 @@ static vp_status read_material(vp_world *world, vp_reader *reader) {
   def.cost = vp_read_double(reader);
   def.tags = read_names(reader, tags);
   def.box_count = (uint32_t)vp_read_number(reader, 2);
-  for (uint32_t i = 0; i < 6 * def.box_count && i < 6 * VP_MAX_BOXES; i++) boxes[i] = vp_read_double(reader);
+  for (uint32_t i = 0; i < 6 * def.box_count && i < 6 * VP_MAX_BOXES; i++) {
+    boxes[i] = vp_read_double(reader);
+  }
   VP_TRY(check_whole(world, reader));
   uint32_t next = world->materials.count;
   vp_material material;
@@ -95,12 +99,18 @@ static vp_status read_chunk(vp_world *world, vp_reader *reader) {
   vp_chunk_record record;
   vp_chunk_data data;
   VP_TRY(vp_read_chunk(world, reader, &record));
-  if (vp_chunk_known(world, vp_corner_of(record.position))) return vp_refuse(world, "it holds a chunk twice");
+  if (vp_chunk_known(world, vp_corner_of(record.position))) {
+    return vp_refuse(world, "it holds a chunk twice");
+  }
   VP_TRY(vp_record_data(world, &record, &data));
   vp_lock(world);
   bool put = vp_chunk_put(world, record.position, data);
-  if (put && record.awaited) vp_chunk_await(world, record.position);
-  if (put && !record.edited) ((vp_chunk *)vp_map_find(&world->chunks, record.position))->entry.value = VP_CHUNK_KNOWN;
+  if (put && record.awaited) {
+    vp_chunk_await(world, record.position);
+  }
+  if (put && !record.edited) {
+    ((vp_chunk *)vp_map_find(&world->chunks, record.position))->entry.value = VP_CHUNK_KNOWN;
+  }
   vp_unlock(world);
   return put ? VP_OK : VP_NO_MEMORY;
 }
@@ -110,7 +120,9 @@ typedef struct {
   vp_reader contents;
 } section;
 
-static bool is_named(const section *s, const char *name) { return !memcmp(s->name, name, VP_SECTION_NAME_BYTES); }
+static bool is_named(const section *s, const char *name) {
+  return !memcmp(s->name, name, VP_SECTION_NAME_BYTES);
+}
 
 /* NULL for a section that the core does not read. */
 static record_reader *reader_for(const section *s) {
@@ -119,8 +131,11 @@ static record_reader *reader_for(const section *s) {
     record_reader *read;
   } KNOWN[] = {{"MATS", read_material}, {"BACK", read_background}, {"ZONE", read_zone},
                {"LINK", read_link},     {"OBST", read_obstacle},   {"CELL", read_chunk}};
-  for (size_t i = 0; i < sizeof KNOWN / sizeof *KNOWN; i++)
-    if (is_named(s, KNOWN[i].name)) return KNOWN[i].read;
+  for (size_t i = 0; i < sizeof KNOWN / sizeof *KNOWN; i++) {
+    if (is_named(s, KNOWN[i].name)) {
+      return KNOWN[i].read;
+    }
+  }
   return NULL;
 }
 
@@ -133,7 +148,9 @@ static vp_reader sections_of(vp_bytes save) {
 
 /* False at the end, or if the section is cut. */
 static bool next_section(vp_reader *sections, section *s) {
-  if (!sections->left) return false;
+  if (!sections->left) {
+    return false;
+  }
   s->name = vp_read_bytes(sections, VP_SECTION_NAME_BYTES);
   uint64_t length = vp_read_number(sections, 8);
   s->contents = (vp_reader){.next = vp_read_bytes(sections, length), .left = (size_t)length};
@@ -141,17 +158,26 @@ static bool next_section(vp_reader *sections, section *s) {
 }
 
 static const char *check_frame(vp_bytes save) {
-  if (!save.size) return "it is empty";
+  if (!save.size) {
+    return "it is empty";
+  }
   if (memcmp(save.data, VP_SAVE_MAGIC, save.size < VP_SAVE_MAGIC_BYTES ? save.size : VP_SAVE_MAGIC_BYTES) != 0) {
     bool mangled = save.size >= 4 && !memcmp(save.data + 1, "VXP", 3);
     return mangled ? "it was changed in transfer, as if it were text" : "it is not a voxelpath save";
   }
   vp_reader header = {.next = save.data, .left = save.size};
   vp_read_bytes(&header, VP_SAVE_MAGIC_BYTES);
-  uint64_t version = vp_read_number(&header, 4), size = vp_read_number(&header, 8);
-  if (version > VP_SAVE_VERSION) return "it was saved by a newer version of voxelpath";
-  if (header.left < VP_SAVE_CHECKSUM_BYTES || size > save.size) return "it is cut short";
-  if (size < save.size) return "it is damaged: more bytes follow its end";
+  uint64_t version = vp_read_number(&header, 4);
+  uint64_t size = vp_read_number(&header, 8);
+  if (version > VP_SAVE_VERSION) {
+    return "it was saved by a newer version of voxelpath";
+  }
+  if (header.left < VP_SAVE_CHECKSUM_BYTES || size > save.size) {
+    return "it is cut short";
+  }
+  if (size < save.size) {
+    return "it is damaged: more bytes follow its end";
+  }
   size_t checked = save.size - VP_SAVE_CHECKSUM_BYTES;
   uint64_t checksum =
       vp_read_number(&(vp_reader){.next = save.data + checked, .left = VP_SAVE_CHECKSUM_BYTES}, VP_SAVE_CHECKSUM_BYTES);
@@ -161,21 +187,30 @@ static const char *check_frame(vp_bytes save) {
 const char *vp_save_inspect(vp_bytes save, vp_bytes *host) {
   const char *problem = check_frame(save);
   *host = (vp_bytes){save.data, 0};
-  if (problem) return problem;
+  if (problem) {
+    return problem;
+  }
   vp_reader sections = sections_of(save);
   section s;
   for (uint32_t count = 1; next_section(&sections, &s); count++) {
     bool optional = s.name[0] >= 'a' && s.name[0] <= 'z';
-    if (count > MOST_SECTIONS) return "it is past the limit of 256 sections";
-    if (!optional && !reader_for(&s)) return "it has a section that needs a newer version of voxelpath";
-    if (is_named(&s, "host")) *host = (vp_bytes){s.contents.next, s.contents.left};
+    if (count > MOST_SECTIONS) {
+      return "it is past the limit of 256 sections";
+    }
+    if (!optional && !reader_for(&s)) {
+      return "it has a section that needs a newer version of voxelpath";
+    }
+    if (is_named(&s, "host")) {
+      *host = (vp_bytes){s.contents.next, s.contents.left};
+    }
   }
   return sections.cut ? "it is damaged: a section runs past its end" : NULL;
 }
 
 static vp_status check_start(vp_world *world, vp_bytes save) {
-  if (world->materials.count > VP_PLACED + 1 || world->chunks.count || world->last_id)
+  if (world->materials.count > VP_PLACED + 1 || world->chunks.count || world->last_id) {
     return vp_refuse(world, "a save can be read only into a new world");
+  }
   const char *problem = vp_save_inspect(save, &(vp_bytes){0});
   return problem ? vp_refuse(world, "%s", problem) : VP_OK;
 }
@@ -184,19 +219,26 @@ static vp_status check_start(vp_world *world, vp_bytes save) {
 static vp_status read_section(vp_world *world, vp_bytes save, section *s, size_t *progress) {
   record_reader *read = reader_for(s);
   size_t start = (size_t)(s->contents.next - save.data);
-  if (*progress > start) vp_read_bytes(&s->contents, *progress - start);
+  if (*progress > start) {
+    vp_read_bytes(&s->contents, *progress - start);
+  }
   for (uint32_t count = 1; read && s->contents.left; count++) {
     VP_TRY(read(world, &s->contents));
     *progress = (size_t)(s->contents.next - save.data);
-    if (read == read_chunk && count >= CHUNKS_BETWEEN_TRIMS && vp_world_over_budget(world)) return VP_PENDING;
+    if (read == read_chunk && count >= CHUNKS_BETWEEN_TRIMS && vp_world_over_budget(world)) {
+      return VP_PENDING;
+    }
   }
   return VP_OK;
 }
 
 vp_status vp_deserialize(vp_world *world, vp_bytes save, size_t *progress) {
-  if (!*progress) VP_TRY(check_start(world, save));
+  if (!*progress) {
+    VP_TRY(check_start(world, save));
+  }
   section s;
-  for (vp_reader sections = sections_of(save); next_section(&sections, &s);)
+  for (vp_reader sections = sections_of(save); next_section(&sections, &s);) {
     VP_TRY(read_section(world, save, &s, progress));
+  }
   return VP_OK;
 }

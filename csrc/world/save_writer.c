@@ -16,17 +16,22 @@ typedef struct {
 typedef VP_ARRAY(listed_chunk) chunk_list;
 
 static int compare_chunks(const void *a, const void *b) {
-  vp_pos first = ((const listed_chunk *)a)->position, second = ((const listed_chunk *)b)->position;
+  vp_pos first = ((const listed_chunk *)a)->position;
+  vp_pos second = ((const listed_chunk *)b)->position;
   return vp_before(second, first) - vp_before(first, second);
 }
 
 /* The loader has yet to finish a chunk in mid-load, so of that only the edits that awaited it are kept. */
 static vp_status list_chunks(vp_world *world, chunk_list *list) {
   uint32_t cursor = 0;
-  if (!VP_RESERVE(&world->memory, *list, (size_t)world->chunks.count + 1)) return VP_NO_MEMORY;
+  if (!VP_RESERVE(&world->memory, *list, (size_t)world->chunks.count + 1)) {
+    return VP_NO_MEMORY;
+  }
   for (const vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) {
     const vp_load *load = vp_chunk_loading(world, chunk->entry.key);
-    if (!load || load->awaited) list->items[list->count++] = (listed_chunk){.position = chunk->entry.key, .load = load};
+    if (!load || load->awaited) {
+      list->items[list->count++] = (listed_chunk){.position = chunk->entry.key, .load = load};
+    }
   }
   qsort(list->items, list->count, sizeof *list->items, compare_chunks);
   return VP_OK;
@@ -40,7 +45,9 @@ static vp_status take_stored(vp_world *world, chunk_list *list, vp_bytes stored)
     listed_chunk key = {.position = record.position};
     listed_chunk *listed = bsearch(&key, list->items, list->count, sizeof key, compare_chunks);
     const vp_chunk *chunk = vp_map_find(&world->chunks, record.position);
-    if (listed && vp_chunk_is(chunk, VP_CHUNK_STORED) && chunk->checksum == checksum) listed->stored = record.whole;
+    if (listed && vp_chunk_is(chunk, VP_CHUNK_STORED) && chunk->checksum == checksum) {
+      listed->stored = record.whole;
+    }
   }
   return VP_OK;
 }
@@ -49,8 +56,12 @@ static vp_status ask_for_stored(vp_world *world, const chunk_list *list) {
   world->wanted.count = 0;
   for (uint32_t i = 0; world->stored_count && i < list->count; i++) {
     const listed_chunk *listed = &list->items[i];
-    if (listed->stored.size || !(vp_map_value(&world->chunks, listed->position) & VP_CHUNK_STORED)) continue;
-    if (!VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(listed->position), true})) return VP_NO_MEMORY;
+    if (listed->stored.size || !(vp_map_value(&world->chunks, listed->position) & VP_CHUNK_STORED)) {
+      continue;
+    }
+    if (!VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(listed->position), true})) {
+      return VP_NO_MEMORY;
+    }
   }
   return world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
 }
@@ -61,7 +72,9 @@ static void write_name(vp_writer *writer, const char *name) {
 
 static void write_names(vp_writer *writer, vp_names names) {
   vp_write_number(writer, names.count, 2);
-  for (uint32_t i = 0; i < names.count; i++) write_name(writer, names.names[i]);
+  for (uint32_t i = 0; i < names.count; i++) {
+    write_name(writer, names.names[i]);
+  }
 }
 
 /* Starts a record of a zone, a link or an obstacle. */
@@ -82,7 +95,9 @@ static void write_materials(vp_writer *writer, const vp_world *world) {
     vp_write_double(writer, def->cost);
     write_names(writer, def->tags);
     vp_write_number(writer, def->box_count, 2);
-    for (uint32_t i = 0; i < 6 * def->box_count; i++) vp_write_double(writer, def->boxes[i]);
+    for (uint32_t i = 0; i < 6 * def->box_count; i++) {
+      vp_write_double(writer, def->boxes[i]);
+    }
   }
 }
 
@@ -128,17 +143,21 @@ static void write_awaiting_edits(vp_writer *writer, const vp_load *load) {
 }
 
 static void write_chunks(vp_writer *writer, const vp_world *world, const chunk_list *list) {
-  for (const listed_chunk *listed = list->items; listed < list->items + list->count; listed++)
-    if (listed->stored.size)
+  for (const listed_chunk *listed = list->items; listed < list->items + list->count; listed++) {
+    if (listed->stored.size) {
       vp_write_bytes(writer, listed->stored.data, listed->stored.size);
-    else if (listed->load)
+    } else if (listed->load) {
       write_awaiting_edits(writer, listed->load);
-    else
+    } else {
       vp_write_chunk(writer, vp_map_find(&world->chunks, listed->position));
+    }
+  }
 }
 
 /* Gives a writer for a length that is known only later. */
-static vp_writer leave_length(vp_writer *writer) { return (vp_writer){vp_write_room(writer, 8), 8, 0}; }
+static vp_writer leave_length(vp_writer *writer) {
+  return (vp_writer){vp_write_room(writer, 8), 8, 0};
+}
 
 typedef struct {
   vp_writer length;
@@ -181,16 +200,24 @@ static void write_save(vp_writer *writer, const vp_world *world, vp_bytes host, 
   size_t checked = writer->size;
   vp_writer checksum = {vp_write_room(writer, VP_SAVE_CHECKSUM_BYTES), VP_SAVE_CHECKSUM_BYTES, 0};
   vp_write_number(&total, writer->size, 8);
-  if (checksum.bytes) vp_write_number(&checksum, vp_crc32(writer->bytes, checked), VP_SAVE_CHECKSUM_BYTES);
+  if (checksum.bytes) {
+    vp_write_number(&checksum, vp_crc32(writer->bytes, checked), VP_SAVE_CHECKSUM_BYTES);
+  }
 }
 
 vp_status vp_serialize(vp_world *world, vp_bytes host, vp_bytes stored, uint8_t *bytes, size_t capacity, size_t *size) {
   chunk_list chunks = {0};
   vp_writer writer = {bytes, capacity, 0};
   vp_status status = list_chunks(world, &chunks);
-  if (status == VP_OK) status = take_stored(world, &chunks, stored);
-  if (status == VP_OK) status = ask_for_stored(world, &chunks);
-  if (status == VP_OK) write_save(&writer, world, host, &chunks);
+  if (status == VP_OK) {
+    status = take_stored(world, &chunks, stored);
+  }
+  if (status == VP_OK) {
+    status = ask_for_stored(world, &chunks);
+  }
+  if (status == VP_OK) {
+    write_save(&writer, world, host, &chunks);
+  }
   VP_DISCARD(&world->memory, chunks);
   *size = writer.size;
   return status == VP_OK && writer.size > capacity ? VP_LIMIT : status;

@@ -4,22 +4,30 @@
 
 #include "base/map.h"
 
-static uint32_t hash_of(const void *bytes, size_t size) { return (uint32_t)vp_hash_bytes(bytes, size, 0); }
+static uint32_t hash_of(const void *bytes, size_t size) {
+  return (uint32_t)vp_hash_bytes(bytes, size, 0);
+}
 
 static vp_symbol find_bytes(const vp_symbols *symbols, const void *bytes, size_t size) {
   uint32_t hash = hash_of(bytes, size);
-  VP_CANDIDATES(symbol, &symbols->index, hash) {
+  VP_CANDIDATES (symbol, &symbols->index, hash) {
     vp_interned text = symbols->texts.items[symbol];
-    if (text.size == size && !memcmp(text.bytes, bytes, size)) return symbol;
+    if (text.size == size && !memcmp(text.bytes, bytes, size)) {
+      return symbol;
+    }
   }
   return VP_NO_SYMBOL;
 }
 
 static vp_symbol intern_bytes(vp_memory *memory, vp_symbols *symbols, const void *bytes, size_t size) {
   vp_symbol symbol = find_bytes(symbols, bytes, size);
-  if (symbol != VP_NO_SYMBOL) return symbol;
+  if (symbol != VP_NO_SYMBOL) {
+    return symbol;
+  }
   symbol = symbols->texts.count;
-  if (!VP_RESERVE(memory, symbols->texts, (size_t)symbol + 1)) return VP_NO_SYMBOL;
+  if (!VP_RESERVE(memory, symbols->texts, (size_t)symbol + 1)) {
+    return VP_NO_SYMBOL;
+  }
   void *copy = vp_alloc_copy(memory, bytes, size);
   if (!copy || !vp_index_add(memory, &symbols->index, hash_of(bytes, size), symbol)) {
     vp_free(memory, copy);
@@ -40,13 +48,19 @@ vp_symbol vp_intern(vp_memory *memory, vp_symbols *symbols, const char *name) {
 bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_symbol_list *list) {
   vp_symbol items[VP_MAX_TAGS];
   *list = (vp_symbol_list){0};
-  if (!names.count) return true;
+  if (!names.count) {
+    return true;
+  }
   for (uint32_t i = 0; i < names.count; i++) {
     items[i] = vp_intern(memory, symbols, names.names[i]);
-    if (items[i] == VP_NO_SYMBOL) return false;
+    if (items[i] == VP_NO_SYMBOL) {
+      return false;
+    }
   }
   vp_symbol whole = intern_bytes(memory, symbols, items, names.count * sizeof *items);
-  if (whole == VP_NO_SYMBOL) return false;
+  if (whole == VP_NO_SYMBOL) {
+    return false;
+  }
   *list = (vp_symbol_list){symbols->texts.items[whole].bytes, names.count};
   return true;
 }
@@ -54,46 +68,69 @@ bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_s
 bool vp_symbols_init(vp_memory *memory, vp_symbols *symbols) {
   static const char *const FIRST[] = {"solid",    "liquid", "hazard", "climb",    "door",  "loose",
                                       "diggable", "open",   "void",   "unloaded", "start", "any"};
-  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++)
-    if (vp_intern(memory, symbols, FIRST[i]) == VP_NO_SYMBOL) return false;
+  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++) {
+    if (vp_intern(memory, symbols, FIRST[i]) == VP_NO_SYMBOL) {
+      return false;
+    }
+  }
   return true;
 }
 
 void vp_symbols_free(vp_memory *memory, vp_symbols *symbols) {
-  for (uint32_t i = 0; i < symbols->texts.count; i++) vp_free(memory, symbols->texts.items[i].bytes);
+  for (uint32_t i = 0; i < symbols->texts.count; i++) {
+    vp_free(memory, symbols->texts.items[i].bytes);
+  }
   VP_DISCARD(memory, symbols->texts);
   vp_index_free(memory, &symbols->index);
 }
 
-bool vp_name_valid(const char *name) { return name && *name && strlen(name) <= VP_MAX_NAME; }
+bool vp_name_valid(const char *name) {
+  return name && *name && strlen(name) <= VP_MAX_NAME;
+}
 
 bool vp_names_valid(vp_names names) {
-  if (names.count > VP_MAX_TAGS || (names.count && !names.names)) return false;
-  for (uint32_t i = 0; i < names.count; i++)
-    if (!vp_name_valid(names.names[i])) return false;
+  if (names.count > VP_MAX_TAGS || (names.count && !names.names)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < names.count; i++) {
+    if (!vp_name_valid(names.names[i])) {
+      return false;
+    }
+  }
   return true;
 }
 
 const char **vp_list_names(vp_memory *memory, const vp_symbols *symbols, vp_symbol_list list) {
   const char **names = vp_alloc(memory, list.count * sizeof *names);
-  for (uint32_t i = 0; names && i < list.count; i++) names[i] = vp_symbol_name(symbols, list.items[i]);
+  for (uint32_t i = 0; names && i < list.count; i++) {
+    names[i] = vp_symbol_name(symbols, list.items[i]);
+  }
   return names;
 }
 
 bool vp_list_has(vp_symbol_list list, vp_symbol symbol) {
-  for (uint32_t i = 0; i < list.count; i++)
-    if (list.items[i] == symbol) return true;
+  for (uint32_t i = 0; i < list.count; i++) {
+    if (list.items[i] == symbol) {
+      return true;
+    }
+  }
   return false;
 }
 
 bool vp_list_holds(vp_symbol_list list, vp_symbol_list part) {
-  for (uint32_t i = 0; i < part.count; i++)
-    if (!vp_list_has(list, part.items[i])) return false;
+  for (uint32_t i = 0; i < part.count; i++) {
+    if (!vp_list_has(list, part.items[i])) {
+      return false;
+    }
+  }
   return true;
 }
 
 bool vp_lists_meet(vp_symbol_list a, vp_symbol_list b) {
-  for (uint32_t i = 0; i < b.count; i++)
-    if (vp_list_has(a, b.items[i])) return true;
+  for (uint32_t i = 0; i < b.count; i++) {
+    if (vp_list_has(a, b.items[i])) {
+      return true;
+    }
+  }
   return false;
 }

@@ -60,11 +60,13 @@ static inline vp_view_chunk *vp_view_chunk_at(vp_view *view, vp_pos chunk) {
 }
 
 static inline vp_material vp_view_material(vp_view *view, vp_pos pos) {
-  uint32_t x = (uint32_t)pos.x - (uint32_t)view->dense_box.min.x, y = (uint32_t)pos.y - (uint32_t)view->dense_box.min.y;
+  uint32_t x = (uint32_t)pos.x - (uint32_t)view->dense_box.min.x;
+  uint32_t y = (uint32_t)pos.y - (uint32_t)view->dense_box.min.y;
   uint32_t z = (uint32_t)pos.z - (uint32_t)view->dense_box.min.z;
   vp_pos size = view->dense_size;
-  if (x < (uint32_t)size.x && y < (uint32_t)size.y && z < (uint32_t)size.z)
+  if (x < (uint32_t)size.x && y < (uint32_t)size.y && z < (uint32_t)size.z) {
     return view->dense.items[x + (uint32_t)size.x * (y + (uint32_t)size.y * z)];
+  }
   return vp_chunk_data_get(vp_view_chunk_at(view, vp_chunk_of(pos))->data, vp_index_of(pos));
 }
 

@@ -17,13 +17,17 @@ void vp_world_own(vp_world *world, vp_owned *object, void (*destroy)(vp_owned *)
 }
 
 void vp_world_disown(vp_owned *object) {
-  if (!object->next) return;
+  if (!object->next) {
+    return;
+  }
   object->previous->next = object->next;
   object->next->previous = object->previous;
   object->next = object->previous = NULL;
 }
 
-const char *vp_world_error(const vp_world *world) { return world->error; }
+const char *vp_world_error(const vp_world *world) {
+  return world->error;
+}
 
 vp_status vp_refuse(vp_world *world, const char *format, ...) {
   va_list arguments;
@@ -42,7 +46,9 @@ vp_status vp_check_box(vp_world *world, vp_box *box, uint32_t most_chunks) {
   VP_TRY(vp_check_pos(world, box->min));
   VP_TRY(vp_check_pos(world, box->max));
   double chunks = vp_box_volume(vp_box_chunks(*box));
-  if (!most_chunks || chunks <= most_chunks) return VP_OK;
+  if (!most_chunks || chunks <= most_chunks) {
+    return VP_OK;
+  }
   return vp_refuse(world, "the box touches %.0f chunks, past the limit of %u; use smaller boxes", chunks, most_chunks);
 }
 
@@ -58,12 +64,17 @@ void vp_world_announce(vp_world *world, const vp_change *change) {
   world->changes++;
   world->materials_in_use = world->materials.count;
   world->edits += change->kind != VP_CHANGED_LOADED;
-  if (vp_box_volume(chunks) > VP_STAMPS)
+  if (vp_box_volume(chunks) > VP_STAMPS) {
     world->stamp_of_all = world->changes;
-  else
-    VP_EACH(chunk, chunks) world->stamps[vp_stamp_of(chunk)] = world->changes;
+  } else {
+    VP_EACH (chunk, chunks) {
+      world->stamps[vp_stamp_of(chunk)] = world->changes;
+    }
+  }
   vp_map_sweep(&world->covered, chunks, vp_chunk_drop, world);
-  if (world->observer) world->observer(world, change);
+  if (world->observer) {
+    world->observer(world, change);
+  }
 }
 
 void vp_world_announce_box(vp_world *world, vp_box box) {

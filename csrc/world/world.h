@@ -41,7 +41,9 @@ static inline vp_chunk_data vp_chunk_data_of(const vp_chunk *chunk) {
   return (vp_chunk_data){chunk->cells, chunk->uniform};
 }
 
-static inline bool vp_chunk_is(const vp_chunk *chunk, uint32_t flag) { return chunk && chunk->entry.value & flag; }
+static inline bool vp_chunk_is(const vp_chunk *chunk, uint32_t flag) {
+  return chunk && chunk->entry.value & flag;
+}
 
 /* A zone, a link or an obstacle. The definitions own their names and name arrays. */
 typedef struct {
@@ -128,14 +130,20 @@ struct vp_world {
 };
 
 static inline void vp_lock(vp_world *world) {
-  if (world->monitor) vp_monitor_enter(world->monitor);
+  if (world->monitor) {
+    vp_monitor_enter(world->monitor);
+  }
 }
 
 static inline void vp_unlock(vp_world *world) {
-  if (world->monitor) vp_monitor_leave(world->monitor);
+  if (world->monitor) {
+    vp_monitor_leave(world->monitor);
+  }
 }
 
-static inline uint32_t vp_stamp_of(vp_pos chunk) { return vp_hash_pos(chunk) % VP_STAMPS; }
+static inline uint32_t vp_stamp_of(vp_pos chunk) {
+  return vp_hash_pos(chunk) % VP_STAMPS;
+}
 
 void vp_world_own(vp_world *world, vp_owned *object, void (*destroy)(vp_owned *));
 void vp_world_disown(vp_owned *object);

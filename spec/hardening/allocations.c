@@ -12,14 +12,20 @@ static uint64_t failed, faults;
 static bool is_child;
 
 static bool denies(rig *rig) {
-  if (is_child) return failed % 2;
+  if (is_child) {
+    return failed % 2;
+  }
   failed++;
   pid_t child = fork();
   EXPECT(child >= 0, "cannot fork");
-  if (!child) return alarm(120), is_child = true;
+  if (!child) {
+    return alarm(120), is_child = true;
+  }
   int status;
   EXPECT(waitpid(child, &status, 0) == child, "cannot wait");
-  if (!status) return false;
+  if (!status) {
+    return false;
+  }
   fprintf(stderr, "^ seed %llu, act %llu, allocation %llu: status %#x\n", (unsigned long long)rig->options.terrain,
           (unsigned long long)rig->counts.acts, (unsigned long long)failed, (unsigned)status);
   EXPECT(++faults < 5, "too many faults");
@@ -29,7 +35,9 @@ static bool denies(rig *rig) {
 static void play_or_end_child(rig *rig, act *what, dice *d) {
   dice again = *d;
   play(rig, what, d);
-  if (!is_child) return;
+  if (!is_child) {
+    return;
+  }
   rig->spared = true;
   /* The same question finds whatever the failure has left half made. */
   play(rig, what == reopen ? ask_trip : what, &again);
@@ -47,8 +55,12 @@ static void play_game(uint64_t seed, int acts) {
   dice d = {.state = seed};
   vp_world_def world = {.loads = seed % 3 == 1, .memory = seed % 4 == 3 ? 1 : 0};
   rig_open(&rig, (rig_options){world, {-9, 0, -7}, {18, 9, 14}, seed, 1, denies});
-  for (uint32_t i = 0; i < COUNT(EACH_ONCE); i++) play_or_end_child(&rig, EACH_ONCE[i], &d);
-  while (acts--) play_or_end_child(&rig, roll_act(&d), &d);
+  for (uint32_t i = 0; i < COUNT(EACH_ONCE); i++) {
+    play_or_end_child(&rig, EACH_ONCE[i], &d);
+  }
+  while (acts--) {
+    play_or_end_child(&rig, roll_act(&d), &d);
+  }
   rig.spared = true;
   rig_close(&rig);
 }
@@ -63,7 +75,9 @@ static vp_status cross_the_world(rig *rig, dice *d) {
   vp_path *path;
   answer got = search_on(&rig->live, &t, &path);
   vp_path_destroy(path);
-  if (got.status == VP_NO_MEMORY) return VP_NO_MEMORY;
+  if (got.status == VP_NO_MEMORY) {
+    return VP_NO_MEMORY;
+  }
   EXPECT(got.status == VP_OK, "the long game's world has no way across");
   check_answer(rig, &t, got, true);
   return VP_OK;
@@ -81,7 +95,9 @@ static void play_long_game(void) {
 int main(int count, char **arguments) {
   EXPECT(count == 4, "usage: allocations FIRST_SEED SEEDS ACTS");
   int first = atoi(arguments[1]);
-  for (int seed = first; seed < first + atoi(arguments[2]); seed++) play_game((uint64_t)seed, atoi(arguments[3]));
+  for (int seed = first; seed < first + atoi(arguments[2]); seed++) {
+    play_game((uint64_t)seed, atoi(arguments[3]));
+  }
   play_long_game();
   printf("%llu allocations failed, %llu faults\n", (unsigned long long)failed, (unsigned long long)faults);
   return faults || !failed;

@@ -19,8 +19,8 @@ static uint64_t roam(vp_world_def world, uint64_t seed, long acts) {
 int main(int count, char **arguments) {
   EXPECT(count == 3, "usage: roam SEED ACTS");
   uint64_t seed = (uint64_t)atol(arguments[1]);
-  uint64_t still = roam((vp_world_def){0}, seed, atol(arguments[2]) / 2),
-           busy = roam((vp_world_def){.loads = true, .threads = 2}, seed + 2, atol(arguments[2]) / 2);
+  uint64_t still = roam((vp_world_def){0}, seed, atol(arguments[2]) / 2);
+  uint64_t busy = roam((vp_world_def){.loads = true, .threads = 2}, seed + 2, atol(arguments[2]) / 2);
   printf("%llu long trips held to a fresh world\n", (unsigned long long)(still + busy));
   return !still || !busy;
 }

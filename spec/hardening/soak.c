@@ -13,7 +13,9 @@ static bool denies(rig *rig) {
 
 /* Acts come in bursts, as in a game's ticks. Otherwise nearly all the time would go into rebuilding. */
 static int longest_burst(act *what) {
-  if (what == set_cell || what == check_path || what == read_field) return 200;
+  if (what == set_cell || what == check_path || what == read_field) {
+    return 200;
+  }
   return what == ask_trip || what == submit_job || what == cancel_job || what == update_jobs ? 16 : 2;
 }
 
@@ -22,14 +24,22 @@ static size_t play_part(rig *rig, dice *d, long acts) {
   while (acts > 0) {
     act *what = roll_act(d);
     /* Reopening empties the caches, whose growth is what the soak is to show. */
-    if (what == reopen) continue;
-    if (one_in(d, 32)) rig->focus = roll_near(rig, d, rig->focus, 32);
-    for (int burst = roll_between(d, 1, longest_burst(what)); burst--; acts--) play(rig, what, d);
+    if (what == reopen) {
+      continue;
+    }
+    if (one_in(d, 32)) {
+      rig->focus = roll_near(rig, d, rig->focus, 32);
+    }
+    for (int burst = roll_between(d, 1, longest_burst(what)); burst--; acts--) {
+      play(rig, what, d);
+    }
   }
   play(rig, finish_jobs, d);
   rig->spared = true;
   audit_cells(rig);
-  for (int i = 0; i < FIELDS; i++) vp_field_destroy(rig->fields[i].field), rig->fields[i].field = NULL;
+  for (int i = 0; i < FIELDS; i++) {
+    vp_field_destroy(rig->fields[i].field), rig->fields[i].field = NULL;
+  }
   trim(rig);
   rig->spared = false;
   return rig->bytes_held;
@@ -53,7 +63,9 @@ int main(int count, char **arguments) {
     size_t held = play_part(&rig, &d, atol(arguments[2]) / PARTS);
     EXPECT(held <= BUDGET, "%zu bytes are held after part %d", held, part);
     most = held > most ? held : most;
-    if (part % 5 != 2) continue;
+    if (part % 5 != 2) {
+      continue;
+    }
     /* A budget of nothing sends every edited chunk to the store, after every act. */
     reopen_with_budget(&rig, &d, 1);
     play_part(&rig, &d, atol(arguments[2]) / 200);

@@ -15,8 +15,12 @@ static FILE *output;
 
 static int file_number(const char *name) {
   static int last;
-  if (!strcmp(files[last].name, name)) return last;
-  for (last = 0; last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name);) last++;
+  if (!strcmp(files[last].name, name)) {
+    return last;
+  }
+  for (last = 0; last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name);) {
+    last++;
+  }
   snprintf(files[last].name, LONGEST_NAME, "%s", name);
   return last;
 }
@@ -25,7 +29,9 @@ static void hook(lua_State *L, lua_Debug *event) {
   lua_getinfo(L, "S", event);
   const char *name = *event->source == '@' ? strstr(event->source, "lua/voxelpath/") : NULL;
   char *seen = name && event->currentline < MOST_LINES ? &files[file_number(name)].seen[event->currentline] : NULL;
-  if (!seen || *seen) return;
+  if (!seen || *seen) {
+    return;
+  }
   *seen = 1;
   fprintf(output, "%s:%d\n", name, event->currentline);
   fflush(output);
@@ -33,7 +39,9 @@ static void hook(lua_State *L, lua_Debug *event) {
 
 int note_lines(lua_State *L) {
   output = fopen(luaL_checkstring(L, 1), "a");
-  if (!output) return luaL_error(L, "cannot write the list of lines");
+  if (!output) {
+    return luaL_error(L, "cannot write the list of lines");
+  }
   lua_sethook(L, hook, LUA_MASKLINE, 0);
   return 0;
 }

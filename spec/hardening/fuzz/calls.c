@@ -10,7 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   options.world.portable = one_in(&d, 4);
   rig rig;
   rig_open(&rig, options);
-  while (d.left) play(&rig, roll_act(&d), &d);
+  while (d.left) {
+    play(&rig, roll_act(&d), &d);
+  }
   play(&rig, finish_jobs, &d);
   audit_cells(&rig);
   close_and_count(&rig);

@@ -11,8 +11,12 @@ static const vp_pos CORNER = {16, -16, 0};
 static size_t alter(dice *d, uint8_t *bytes, size_t size) {
   while (d->left) {
     size_t at = roll(d, one_in(d, 2) ? 256 : HEAD_BYTES);
-    if (at >= HEAD_BYTES) at = (at * 256 + roll(d, 256)) % VP_MAX_CHUNK_BYTES;
-    if (one_in(d, 16)) size = at < CHECKSUM_BYTES ? CHECKSUM_BYTES : at;
+    if (at >= HEAD_BYTES) {
+      at = (at * 256 + roll(d, 256)) % VP_MAX_CHUNK_BYTES;
+    }
+    if (one_in(d, 16)) {
+      size = at < CHECKSUM_BYTES ? CHECKSUM_BYTES : at;
+    }
     bytes[at] = (uint8_t)roll(d, 256);
   }
   return size;
@@ -27,7 +31,9 @@ static vp_status restore_altered(vp_world *world, const uint8_t *bytes, size_t s
   vp_write_number(&exact, chunk->checksum = checksum, CHECKSUM_BYTES);
   vp_serialize(world, (vp_bytes){0}, (vp_bytes){exact.bytes, size}, NULL, 0, &(size_t){0});
   vp_status status = vp_chunk_restore(world, CORNER, exact.bytes, size);
-  if (status != VP_OK) chunk->checksum = true_checksum;
+  if (status != VP_OK) {
+    chunk->checksum = true_checksum;
+  }
   free(exact.bytes);
   return status;
 }
@@ -35,22 +41,28 @@ static vp_status restore_altered(vp_world *world, const uint8_t *bytes, size_t s
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
   dice d = {.bytes = input, .left = input_size};
   vp_world *world = vp_world_create(&(vp_world_def){0});
-  for (uint32_t material = ROCK; material < MATERIALS; material++) MUST(define_material(world, material, 0));
+  for (uint32_t material = ROCK; material < MATERIALS; material++) {
+    MUST(define_material(world, material, 0));
+  }
   MUST(vp_world_set(world, CORNER, VP_AIR));
-  for (int32_t i = roll_between(&d, 0, MATERIALS - ROCK); i--;)
+  for (int32_t i = roll_between(&d, 0, MATERIALS - ROCK); i--;) {
     MUST(vp_world_set(world, (vp_pos){CORNER.x + i, CORNER.y + i, 0}, (vp_material)(ROCK + i)));
-  uint8_t exported[VP_MAX_CHUNK_BYTES] = {0}, altered[VP_MAX_CHUNK_BYTES];
+  }
+  uint8_t exported[VP_MAX_CHUNK_BYTES] = {0};
+  uint8_t altered[VP_MAX_CHUNK_BYTES];
   size_t size;
   MUST(vp_chunk_export(world, CORNER, exported, &size));
   MUST(vp_chunk_release(world, CORNER, exported, size));
   memcpy(altered, exported, sizeof altered);
-  if (restore_altered(world, altered, alter(&d, altered, size)) != VP_OK)
+  if (restore_altered(world, altered, alter(&d, altered, size)) != VP_OK) {
     MUST(vp_chunk_restore(world, CORNER, exported, size));
+  }
   vp_material cells[VP_CHUNK_CELLS];
   MUST(vp_world_set(world, CORNER, PANE));
   MUST(vp_world_get_area(world, chunk_round(CORNER), cells));
-  for (size_t i = 0; i < VP_CHUNK_CELLS; i++)
+  for (size_t i = 0; i < VP_CHUNK_CELLS; i++) {
     EXPECT((i && cells[i] == cells[i - 1]) || vp_material_get(world, cells[i]), "a cell holds no material");
+  }
   vp_world_destroy(world);
   return 0;
 }

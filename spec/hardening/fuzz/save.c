@@ -1,14 +1,15 @@
 /* Saves. The input is the sections; the frame and the checksum are put round them, so that the reader is reached. */
-#include "world/save_format.h"
 #include "../rig/rig.h"
 #include "base/bytes.h"
+#include "world/save_format.h"
 
 static vp_status read_save(site *site, blob saved, size_t budget) {
   size_t progress = 0;
   vp_status status;
   site->world = vp_world_create(&(vp_world_def){.memory = budget});
-  do status = vp_deserialize(site->world, (vp_bytes){saved.bytes, saved.size}, &progress);
-  while (status == VP_PENDING);
+  do {
+    status = vp_deserialize(site->world, (vp_bytes){saved.bytes, saved.size}, &progress);
+  } while (status == VP_PENDING);
   EXPECT(status == VP_OK || (status == VP_INVALID && *vp_world_error(site->world)), "reading gives %d", status);
   return status;
 }
@@ -29,12 +30,15 @@ static void use(site *opened) {
   vp_box bounds = {0};
   trip t = {.query = {.goal_count = 1, .max_work = 200, .partial = true}};
   vp_path *path;
-  if (vp_world_bounds(opened->world, &bounds) == VP_OK) t.query.from = t.goals[0].pos = bounds.min;
+  if (vp_world_bounds(opened->world, &bounds) == VP_OK) {
+    t.query.from = t.goals[0].pos = bounds.min;
+  }
   t.query.from.y += t.query.from.y < 1000 ? 4 : 0;
   MUST(vp_agent_create(opened->world, stock_agent(1), &opened->agents[0]));
   search_on(opened, &t, &path);
   site again = {0};
-  blob first, second;
+  blob first;
+  blob second;
   MUST(save(opened, &first));
   MUST(read_save(&again, first, 0));
   MUST(save(&again, &second));
@@ -47,7 +51,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   vp_save_inspect((vp_bytes){bytes, size}, &(vp_bytes){0});
   site opened = {0};
   blob saved = framed(bytes, size);
-  if (read_save(&opened, saved, size % 2) == VP_OK) use(&opened);
+  if (read_save(&opened, saved, size % 2) == VP_OK) {
+    use(&opened);
+  }
   vp_world_destroy(opened.world);
   free(saved.bytes);
   return 0;
@@ -57,12 +63,16 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 /* Mutation alone would take long to find a whole save, so now and then it starts from a real one. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
-  if (size > 16 && seed % 512) return LLVMFuzzerMutate(bytes, size, capacity);
+  if (size > 16 && seed % 512) {
+    return LLVMFuzzerMutate(bytes, size, capacity);
+  }
   rig rig;
   dice d = {.state = seed};
   blob saved;
   rig_open(&rig, (rig_options){.size = {6, 6, 6}, .terrain = seed, .sampling = 1});
-  for (int i = 0; i < 6; i++) play(&rig, change_feature, &d);
+  for (int i = 0; i < 6; i++) {
+    play(&rig, change_feature, &d);
+  }
   MUST(save(&rig.live, &saved));
   size = saved.size - VP_SAVE_HEADER_BYTES - VP_SAVE_CHECKSUM_BYTES;
   memcpy(bytes, saved.bytes + VP_SAVE_HEADER_BYTES, size = size < capacity ? size : capacity);

@@ -45,7 +45,9 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 /* Now and then it starts from a sound input. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
-  if (seed % 64) return LLVMFuzzerMutate(bytes, size, capacity);
+  if (seed % 64) {
+    return LLVMFuzzerMutate(bytes, size, capacity);
+  }
   lua_rawgeti(state, SAMPLES, (lua_Integer)(seed / 64 % lua_rawlen(state, SAMPLES)) + 1);
   const char *sample = lua_tolstring(state, -1, &size);
   memcpy(bytes, sample, size = size < capacity ? size : capacity);

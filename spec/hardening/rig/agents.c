@@ -71,18 +71,24 @@ static const vp_agent_def agents[AGENT_DEFS] = {
           .overrides = LIST(vp_override, {"soft", .cost = 0.3}, {"water", VP_SOLID, VP_LIQUID},
                             {"lava", .adds_tags = true, .tags = NAMES("soft")}))};
 
-const vp_agent_def *stock_agent(uint32_t index) { return &agents[index]; }
+const vp_agent_def *stock_agent(uint32_t index) {
+  return &agents[index];
+}
 
 static bool has_type(const vp_agent_def *def, const vp_type_def *type) {
   bool has = !type->needs.count;
-  for (uint32_t i = 0; !has && i < def->can.count; i++) has = !strcmp(def->can.names[i], type->needs.names[0]);
+  for (uint32_t i = 0; !has && i < def->can.count; i++) {
+    has = !strcmp(def->can.names[i], type->needs.names[0]);
+  }
   return has;
 }
 
 bool agent_edits(const vp_agent_def *def) {
   bool edits = false;
-  for (const vp_type_def *type = def->types; type < def->types + def->type_count; type++)
-    for (uint32_t i = 0; has_type(def, type) && i <= type->move_count; i++)
+  for (const vp_type_def *type = def->types; type < def->types + def->type_count; type++) {
+    for (uint32_t i = 0; has_type(def, type) && i <= type->move_count; i++) {
       edits |= (i ? type->moves[i - 1].edit : type->edit) != VP_EDIT_NONE;
+    }
+  }
   return edits;
 }

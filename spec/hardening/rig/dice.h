@@ -20,7 +20,9 @@ static inline uint64_t scrambled(uint64_t value) {
 
 /* From 0 to `sides` - 1, for up to 256 sides. */
 static inline uint32_t roll(dice *d, uint32_t sides) {
-  if (d->left) return d->left--, *d->bytes++ % sides;
+  if (d->left) {
+    return d->left--, *d->bytes++ % sides;
+  }
   return (uint32_t)(scrambled(d->state += 0x9E3779B97F4A7C15u) % sides);
 }
 
@@ -29,7 +31,9 @@ static inline int32_t roll_between(dice *d, int32_t low, int32_t high) {
 }
 
 /* False for a zero byte, so that the shortest inputs are the plainest. */
-static inline bool one_in(dice *d, uint32_t sides) { return roll(d, sides) == sides - 1; }
+static inline bool one_in(dice *d, uint32_t sides) {
+  return roll(d, sides) == sides - 1;
+}
 
 #define PICK(d, array) ((array)[roll(d, COUNT(array))])
 

@@ -1,12 +1,15 @@
 /* Acts that change the live world, and then the model. */
 #include "rig.h"
 
-static vp_status changed(rig *rig) { return rig->version++, VP_OK; }
+static vp_status changed(rig *rig) {
+  return rig->version++, VP_OK;
+}
 
 vp_status set_cell(rig *rig, dice *d) {
   vp_pos pos = roll_spot(rig, d);
   /* Most edits put the terrain back, or a long run would end in noise. */
-  vp_material material = one_in(d, 8) ? roll_material(rig, d) : rig->generated[index_in(rig->box, pos)], read;
+  vp_material material = one_in(d, 8) ? roll_material(rig, d) : rig->generated[index_in(rig->box, pos)];
+  vp_material read;
   TRY(SERVED(&rig->live, vp_world_set(rig->live.world, pos, material)));
   rig->cells[index_in(rig->box, pos)] = material;
   MUST(vp_world_get(rig->live.world, pos, &read));
@@ -26,7 +29,9 @@ vp_status set_area(rig *rig, dice *d) {
   vp_box box = roll_box(rig, d, 15);
   uint8_t bytes[VP_CHUNK * VP_CHUNK * VP_CHUNK];
   int32_t palette[256];
-  for (int i = 0; i < 256; i++) palette[i] = i < MATERIALS ? i : -1;
+  for (int i = 0; i < 256; i++) {
+    palette[i] = i < MATERIALS ? i : -1;
+  }
   EACH_CELL(pos, box) bytes[index_in(box, pos)] = (uint8_t)rig->generated[index_in(rig->box, pos)];
   TRY(SERVED(&rig->live, vp_world_set_bytes(rig->live.world, box, bytes, palette)));
   EACH_CELL(pos, box) rig->cells[index_in(rig->box, pos)] = bytes[index_in(box, pos)];
@@ -38,7 +43,9 @@ vp_status unload_box(rig *rig, dice *d) {
   TRY(vp_world_unload(rig->live.world, box));
   EACH_CELL(pos, box) {
     size_t i = index_in(rig->box, pos);
-    if (box_has(rig->box, pos)) rig->cells[i] = rig->options.world.loads ? rig->generated[i] : VP_VOID;
+    if (box_has(rig->box, pos)) {
+      rig->cells[i] = rig->options.world.loads ? rig->generated[i] : VP_VOID;
+    }
   }
   return changed(rig);
 }
@@ -62,18 +69,30 @@ vp_status redefine_agent(rig *rig, dice *d) {
 
 static void remove_feature(vp_world *world, int kind, uint32_t index) {
   vp_id id = 0;
-  if (kind == ZONE) vp_zone_at(world, index, &id), MUST(vp_zone_remove(world, id));
-  if (kind == LINK) vp_link_at(world, index, &id), MUST(vp_link_remove(world, id));
-  if (kind == OBSTACLE) vp_obstacle_at(world, index, &id), MUST(vp_obstacle_remove(world, id));
+  if (kind == ZONE) {
+    vp_zone_at(world, index, &id), MUST(vp_zone_remove(world, id));
+  }
+  if (kind == LINK) {
+    vp_link_at(world, index, &id), MUST(vp_link_remove(world, id));
+  }
+  if (kind == OBSTACLE) {
+    vp_obstacle_at(world, index, &id), MUST(vp_obstacle_remove(world, id));
+  }
 }
 
 vp_status change_feature(rig *rig, dice *d) {
   int kind = (int)roll(d, 3);
-  uint32_t index = roll(d, FEATURES), *count = &rig->feature_counts[kind];
-  feature *list = rig->features[kind], next = {.box = roll_box(rig, d, 5)};
+  uint32_t index = roll(d, FEATURES);
+  uint32_t *count = &rig->feature_counts[kind];
+  feature *list = rig->features[kind];
+  feature next = {.box = roll_box(rig, d, 5)};
   next.style = roll(d, 4);
-  if (kind == OBSTACLE && next.style == 1 && !has_shapes(rig)) next.style = 0;
-  if (kind == LINK) next.box.min = roll_spot(rig, d), next.box.max = roll_spot(rig, d);
+  if (kind == OBSTACLE && next.style == 1 && !has_shapes(rig)) {
+    next.style = 0;
+  }
+  if (kind == LINK) {
+    next.box.min = roll_spot(rig, d), next.box.max = roll_spot(rig, d);
+  }
   if (index >= *count) {
     TRY(add_feature(rig->live.world, kind, next));
     list[(*count)++] = next;
@@ -92,7 +111,9 @@ vp_status change_feature(rig *rig, dice *d) {
 static vp_status open_save(site *next, blob saved) {
   size_t progress = 0;
   vp_status status = (next->world = make_live_world(next->rig)) ? VP_PENDING : VP_NO_MEMORY;
-  while (status == VP_PENDING) status = vp_deserialize(next->world, (vp_bytes){saved.bytes, saved.size}, &progress);
+  while (status == VP_PENDING) {
+    status = vp_deserialize(next->world, (vp_bytes){saved.bytes, saved.size}, &progress);
+  }
   return status;
 }
 
@@ -102,11 +123,14 @@ vp_status reopen(rig *rig, dice *d) {
   site next = {.rig = rig};
   blob saved;
   vp_status status = save(&rig->live, &saved);
-  if (status == VP_OK) status = open_save(&next, saved);
+  if (status == VP_OK) {
+    status = open_save(&next, saved);
+  }
   free(saved.bytes);
-  if (status == VP_OK)
+  if (status == VP_OK) {
     replace_live_site(rig, next);
-  else
+  } else {
     vp_world_destroy(next.world);
+  }
   return status;
 }

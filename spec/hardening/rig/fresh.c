@@ -2,7 +2,9 @@
 #include "rig.h"
 
 static site *fresh_site(rig *rig) {
-  if (rig->fresh_version == rig->version) return &rig->fresh;
+  if (rig->fresh_version == rig->version) {
+    return &rig->fresh;
+  }
   fresh_close(rig);
   rig->fresh = (site){rig, vp_world_create(&(vp_world_def){0})};
   rig->fresh_version = rig->version;
@@ -10,7 +12,9 @@ static site *fresh_site(rig *rig) {
   return &rig->fresh;
 }
 
-void fresh_close(rig *rig) { vp_world_destroy(rig->fresh.world); }
+void fresh_close(rig *rig) {
+  vp_world_destroy(rig->fresh.world);
+}
 
 vp_agent *fresh_agent(rig *rig, uint32_t index) {
   MUST(make_agent(fresh_site(rig), index));

@@ -4,21 +4,31 @@
 #include "rig.h"
 
 vp_status check_path(rig *rig, dice *d) {
-  uint32_t slot = roll(d, PATHS), agent = rig->paths[slot].agent, broken = 0;
+  uint32_t slot = roll(d, PATHS);
+  uint32_t agent = rig->paths[slot].agent;
+  uint32_t broken = 0;
   vp_path *path = rig->paths[slot].path;
-  if (!path) return VP_OK;
+  if (!path) {
+    return VP_OK;
+  }
   vp_status status = SERVED(&rig->live, vp_path_check(path, 0, &broken));
-  if (status == VP_OK && sampled(rig) && !agent_edits(rig->agent_defs[agent]))
+  if (status == VP_OK && sampled(rig) && !agent_edits(rig->agent_defs[agent])) {
     EXPECT(reference_broken_step(rig, agent, path) == vp_path_length(path), "act %llu: a broken path passes as whole",
            (unsigned long long)rig->counts.acts);
+  }
   return status;
 }
 
 vp_status mend_path(rig *rig, dice *d) {
   uint32_t slot = roll(d, PATHS);
-  vp_path *path = rig->paths[slot].path, *patch, *spliced;
-  if (!path) return VP_OK;
-  uint32_t first = roll(d, 256) % vp_path_length(path), last = first + roll(d, 256) % (vp_path_length(path) - first);
+  vp_path *path = rig->paths[slot].path;
+  vp_path *patch;
+  vp_path *spliced;
+  if (!path) {
+    return VP_OK;
+  }
+  uint32_t first = roll(d, 256) % vp_path_length(path);
+  uint32_t last = first + roll(d, 256) % (vp_path_length(path) - first);
   trip t = {rig->paths[slot].agent,
             {vp_path_step(path, first).pos, .goal_count = 1, .snap = VP_SNAP_NONE},
             {{.pos = vp_path_step(path, last).pos}}};
@@ -36,12 +46,16 @@ vp_status submit_job(rig *rig, dice *d) {
   trip t = roll_trip(rig, d);
   vp_query query = query_of(&t);
   vp_search *search;
-  if (rig->jobs[slot].search) return VP_OK;
+  if (rig->jobs[slot].search) {
+    return VP_OK;
+  }
   TRY(make_agent(&rig->live, t.agent));
   vp_world_next_round(rig->live.world);
   TRY(vp_search_create(rig->live.agents[t.agent], &query, &search));
   vp_status status = vp_search_submit(search, roll_between(d, -1, 1), slot + 1);
-  if (status != VP_OK) return vp_search_destroy(search), status;
+  if (status != VP_OK) {
+    return vp_search_destroy(search), status;
+  }
   rig->jobs[slot].search = search;
   rig->jobs[slot].trip = t;
   rig->jobs[slot].version = rig->version;
@@ -63,11 +77,14 @@ static void receive(rig *rig, uint32_t slot) {
   EXPECT(got.status != VP_PENDING && (got.status != VP_NO_MEMORY || rig->starved), "delivered with %d", got.status);
   /* A load that found no memory leaves its chunk unloaded for the jobs that were waiting. */
   bool excused = got.status == VP_NO_MEMORY || (rig->starved && rig->options.world.loads);
-  if (!excused && sampled(rig)) check_answer(rig, t, got, rig->jobs[slot].version == rig->version);
+  if (!excused && sampled(rig)) {
+    check_answer(rig, t, got, rig->jobs[slot].version == rig->version);
+  }
   if (path && t->query.question == VP_ASK_PATH && !excused) {
     uint32_t broken;
-    if (SERVED(&rig->live, vp_path_check(path, 0, &broken)) == VP_UNREACHABLE)
+    if (SERVED(&rig->live, vp_path_check(path, 0, &broken)) == VP_UNREACHABLE) {
       print_trip(rig, t), EXPECT(false, "delivered with step %u broken", broken);
+    }
   }
   vp_path_destroy(path);
   vp_search_destroy(rig->jobs[slot].search);
@@ -78,15 +95,22 @@ static void receive(rig *rig, uint32_t slot) {
 /* A deadline that has passed gives the least work, and the same each time. */
 static vp_status update(rig *rig, double deadline) {
   vp_status status = vp_world_update(rig->live.world, deadline);
-  if (status == VP_NEEDS_CHUNKS) status = serve(&rig->live) == VP_OK ? VP_PENDING : VP_NO_MEMORY;
-  for (uint64_t ticket; vp_world_next_delivered(rig->live.world, &ticket);) receive(rig, (uint32_t)ticket - 1);
+  if (status == VP_NEEDS_CHUNKS) {
+    status = serve(&rig->live) == VP_OK ? VP_PENDING : VP_NO_MEMORY;
+  }
+  for (uint64_t ticket; vp_world_next_delivered(rig->live.world, &ticket);) {
+    receive(rig, (uint32_t)ticket - 1);
+  }
   trim(rig);
   return status;
 }
 
 vp_status update_jobs(rig *rig, dice *d) {
-  for (int turns = roll_between(d, 1, 16); turns--;)
-    if (update(rig, 0) == VP_NO_MEMORY) return VP_NO_MEMORY;
+  for (int turns = roll_between(d, 1, 16); turns--;) {
+    if (update(rig, 0) == VP_NO_MEMORY) {
+      return VP_NO_MEMORY;
+    }
+  }
   return VP_OK;
 }
 
@@ -94,9 +118,12 @@ vp_status finish_jobs(rig *rig, dice *d) {
   (void)d;
   vp_status status;
   for (int turns = 0; (status = update(rig, rig->options.world.threads ? vp_clock() + 0.002 : 0)) == VP_PENDING;
-       turns++)
+       turns++) {
     EXPECT(turns < 2000000, "the jobs never end");
-  for (int i = 0; status == VP_OK && i < JOBS; i++) EXPECT(!rig->jobs[i].search, "a job is never delivered");
+  }
+  for (int i = 0; status == VP_OK && i < JOBS; i++) {
+    EXPECT(!rig->jobs[i].search, "a job is never delivered");
+  }
   return status;
 }
 
@@ -108,8 +135,12 @@ vp_status move_field(rig *rig, dice *d) {
   t.goals[0].kind = (vp_goal_kind)roll(d, VP_GOAL_TOUCH + 1);
   t.goals[0].radius = 2;
   vp_query query = query_of(&t);
-  if (one_in(d, 4)) vp_field_destroy(*field), *field = NULL;
-  if (*field) t.agent = rig->fields[slot].trip.agent;
+  if (one_in(d, 4)) {
+    vp_field_destroy(*field), *field = NULL;
+  }
+  if (*field) {
+    t.agent = rig->fields[slot].trip.agent;
+  }
   TRY(make_agent(&rig->live, t.agent));
   TRY(*field ? vp_field_move(*field, t.goals, 1, one_in(d, 3))
              : vp_field_create(rig->live.agents[t.agent], &query, field));
@@ -121,14 +152,17 @@ vp_status read_field(rig *rig, dice *d) {
   uint32_t slot = roll(d, FIELDS);
   vp_field *field = rig->fields[slot].field;
   trip t = rig->fields[slot].trip;
-  if (!field) return VP_OK;
+  if (!field) {
+    return VP_OK;
+  }
   t.query.from = roll_spot_near(rig, d, t.goals[0].pos, 6);
   vp_move move;
   double cost = NO_WAY;
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, t.query.from, &move, &cost));
   double least = status == VP_NO_MEMORY || pending || !sampled(rig) ? -1 : reference_cost(rig, &t);
-  if (least >= 0 && fabs((least > t.query.max_cost ? NO_WAY : least) - cost) > 1e-4)
+  if (least >= 0 && fabs((least > t.query.max_cost ? NO_WAY : least) - cost) > 1e-4) {
     print_trip(rig, &t), EXPECT(false, "a field says %d at %g, and the reference %g", status, cost, least);
+  }
   return status;
 }

@@ -2,7 +2,8 @@
 #include "rig.h"
 
 static blob *stored(rig *rig, vp_pos chunk) {
-  vp_pos min = rig->box.min, max = rig->box.max;
+  vp_pos min = rig->box.min;
+  vp_pos max = rig->box.max;
   vp_box chunks = {{min.x >> 4, min.y >> 4, min.z >> 4}, {max.x >> 4, max.y >> 4, max.z >> 4}};
   vp_pos key = {chunk.x >> 4, chunk.y >> 4, chunk.z >> 4};
   EXPECT(box_has(chunks, key), "a chunk of void is not worth storing");
@@ -11,9 +12,12 @@ static blob *stored(rig *rig, vp_pos chunk) {
 
 static vp_status write_generated(site *site, vp_box box) {
   const rig *rig = site->rig;
-  vp_material cells[VP_CHUNK * VP_CHUNK * VP_CHUNK], *next = cells;
+  vp_material cells[VP_CHUNK * VP_CHUNK * VP_CHUNK];
+  vp_material *next = cells;
   vp_box loadable = {chunk_round(rig->box.min).min, chunk_round(rig->box.max).max};
-  if (!box_has(loadable, box.min)) return vp_world_fill(site->world, box, VP_VOID);
+  if (!box_has(loadable, box.min)) {
+    return vp_world_fill(site->world, box, VP_VOID);
+  }
   EACH_CELL(pos, box) *next++ = box_has(rig->box, pos) ? rig->generated[index_in(rig->box, pos)] : VP_VOID;
   return vp_world_set_area(site->world, box, cells);
 }
@@ -57,10 +61,13 @@ void trim(rig *rig) {
 }
 
 vp_status save(site *site, blob *saved) {
-  vp_bytes host = {(const uint8_t *)"host", 4}, none = {0};
+  vp_bytes host = {(const uint8_t *)"host", 4};
+  vp_bytes none = {0};
   *saved = (blob){0};
   vp_status status = SERVED(site, vp_serialize(site->world, host, none, NULL, 0, &saved->size));
-  if (status != VP_LIMIT) return status;
+  if (status != VP_LIMIT) {
+    return status;
+  }
   saved->bytes = malloc(saved->size);
   return vp_serialize(site->world, host, none, saved->bytes, saved->size, &saved->size);
 }

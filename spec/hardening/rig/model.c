@@ -10,11 +10,14 @@ bool box_has(vp_box box, vp_pos pos) {
 }
 
 size_t index_in(vp_box box, vp_pos pos) {
-  int32_t wide = box.max.x - box.min.x + 1, high = box.max.y - box.min.y + 1;
+  int32_t wide = box.max.x - box.min.x + 1;
+  int32_t high = box.max.y - box.min.y + 1;
   return (size_t)(pos.x - box.min.x + wide * (pos.y - box.min.y + high * (pos.z - box.min.z)));
 }
 
-size_t box_cells(vp_box box) { return index_in(box, box.max) + 1; }
+size_t box_cells(vp_box box) {
+  return index_in(box, box.max) + 1;
+}
 
 vp_box chunk_round(vp_pos pos) {
   return (vp_box){{pos.x & ~15, pos.y & ~15, pos.z & ~15}, {pos.x | 15, pos.y | 15, pos.z | 15}};
@@ -22,8 +25,10 @@ vp_box chunk_round(vp_pos pos) {
 
 vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
   static const char *const soft[] = {"soft"};
-  static const double slab[] = {-.5, -.5, -.5, .5, 0, .5}, fence[] = {-.1, -.5, -.1, .1, 1, .1},
-                      stair[] = {-.5, -.5, -.5, .5, 0, .5, 0, 0, -.5, .5, .5, .5}, pane[] = {.4, -.5, -.5, .5, .5, .5};
+  static const double slab[] = {-.5, -.5, -.5, .5, 0, .5};
+  static const double fence[] = {-.1, -.5, -.1, .1, 1, .1};
+  static const double stair[] = {-.5, -.5, -.5, .5, 0, .5, 0, 0, -.5, .5, .5, .5};
+  static const double pane[] = {.4, -.5, -.5, .5, .5, .5};
   static const vp_material_def defs[MATERIALS] = {
       [ROCK] = {"rock", VP_SOLID},
       [DIRT] = {"dirt", VP_SOLID | VP_DIGGABLE, .dig = 1, .tags = {soft, 1}},
@@ -58,8 +63,12 @@ vp_status add_feature(vp_world *world, int kind, feature added) {
   vp_link_def link = links[added.style];
   vp_id id;
   zone.box = added.box, link.from = added.box.min, link.to = added.box.max;
-  if (kind == ZONE) return vp_zone_add(world, &zone, &id);
-  if (kind == LINK) return vp_link_add(world, &link, &id);
+  if (kind == ZONE) {
+    return vp_zone_add(world, &zone, &id);
+  }
+  if (kind == LINK) {
+    return vp_link_add(world, &link, &id);
+  }
   return vp_obstacle_add(world, &(vp_obstacle_def){added.box, materials[added.style], "cart"}, &id);
 }
 
@@ -74,12 +83,15 @@ vp_material roll_material(const rig *rig, dice *d) {
 void generate_terrain(rig *rig) {
   uint64_t seed = rig->options.terrain;
   EACH_CELL(pos, rig->box) {
-    uint64_t x = (uint64_t)(pos.x - rig->box.min.x), z = (uint64_t)(pos.z - rig->box.min.z);
+    uint64_t x = (uint64_t)(pos.x - rig->box.min.x);
+    uint64_t z = (uint64_t)(pos.z - rig->box.min.z);
     uint64_t y = (uint64_t)(pos.y - rig->box.min.y);
     uint64_t top = scrambled(seed ^ x / 7 << 20 ^ z / 6 << 40) % 3 + scrambled(~seed ^ x / 3 << 20 ^ z / 4 << 40) % 3;
     vp_material material = y <= top ? (y ? DIRT : ROCK) : y <= 1 ? WATER : VP_AIR;
     dice d = {.state = seed ^ x << 16 ^ z << 32};
-    if (y == top + 1 && one_in(&d, 10)) material = roll_material(rig, &d);
+    if (y == top + 1 && one_in(&d, 10)) {
+      material = roll_material(rig, &d);
+    }
     rig->cells[index_in(rig->box, pos)] = rig->generated[index_in(rig->box, pos)] = material;
   }
 }
@@ -97,16 +109,23 @@ vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
 
 vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
   vp_pos pos = roll_near(rig, d, centre, reach);
-  if (one_in(d, 8)) return pos;
+  if (one_in(d, 8)) {
+    return pos;
+  }
   /* The generated ground, so that an act which is played again chooses the same cells. */
-  for (pos.y = rig->box.min.y; pos.y < rig->box.max.y && rig->generated[index_in(rig->box, pos)] != VP_AIR;) pos.y++;
+  for (pos.y = rig->box.min.y; pos.y < rig->box.max.y && rig->generated[index_in(rig->box, pos)] != VP_AIR;) {
+    pos.y++;
+  }
   return pos;
 }
 
-vp_pos roll_spot(const rig *rig, dice *d) { return roll_spot_near(rig, d, rig->focus, 10); }
+vp_pos roll_spot(const rig *rig, dice *d) {
+  return roll_spot_near(rig, d, rig->focus, 10);
+}
 
 vp_box roll_box(const rig *rig, dice *d, int32_t reach) {
-  vp_pos a = roll_spot(rig, d), b = roll_near(rig, d, a, reach);
+  vp_pos a = roll_spot(rig, d);
+  vp_pos b = roll_near(rig, d, a, reach);
   return (vp_box){{a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z},
                   {a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z}};
 }

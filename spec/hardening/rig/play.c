@@ -11,7 +11,9 @@ act *roll_act(dice *d) {
               {mend_path, 4},   {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
               {finish_jobs, 3}, {read_field, 18},       {move_field, 6}};
   uint32_t i = 0;
-  for (uint32_t lot = roll(d, 256); lot >= acts[i].weight; i++) lot -= acts[i].weight;
+  for (uint32_t lot = roll(d, 256); lot >= acts[i].weight; i++) {
+    lot -= acts[i].weight;
+  }
   return acts[i].what;
 }
 
@@ -24,7 +26,9 @@ void play(rig *rig, act *what, dice *d) {
   if (status == VP_NO_MEMORY) {
     EXPECT(rig->starved, "no memory, though none was denied");
     rig->spared = true;
-    if (what != fill_box && what != set_area && sampled(rig)) audit_cells(rig);
+    if (what != fill_box && what != set_area && sampled(rig)) {
+      audit_cells(rig);
+    }
     status = what(rig, &again);
     EXPECT(status != VP_NO_MEMORY, "act %llu: no memory, though there is again", (unsigned long long)rig->counts.acts);
     rig->spared = spared;

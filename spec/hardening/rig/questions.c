@@ -5,10 +5,12 @@ typedef vp_status asker(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64
 
 static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
   vp_move moves[32];
-  uint32_t count, capacity = one_in(d, 4) ? 1 : COUNT(moves);
+  uint32_t count;
+  uint32_t capacity = one_in(d, 4) ? 1 : COUNT(moves);
   TRY(SERVED(site, vp_agent_moves(agent, pos, moves, capacity, &count)));
-  for (uint32_t i = 0; i < count && i < capacity; i++)
+  for (uint32_t i = 0; i < count && i < capacity; i++) {
     digest_pos(digest, moves[i].to), digest_number(digest, moves[i].cost);
+  }
   return VP_OK;
 }
 
@@ -26,7 +28,9 @@ static vp_status ask_prepared_places(site *site, vp_agent *agent, vp_pos pos, di
   vp_box box = {pos, roll_near(site->rig, d, pos, 20)};
   TRY(SERVED(site, vp_agent_prepare(agent, box, &progress)));
   TRY(SERVED(site, vp_agent_places(agent, pos, rows)));
-  for (uint32_t i = 0; i < COUNT(rows); i++) digest_number(digest, rows[i]);
+  for (uint32_t i = 0; i < COUNT(rows); i++) {
+    digest_number(digest, rows[i]);
+  }
   return VP_OK;
 }
 
@@ -40,7 +44,8 @@ static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
 }
 
 static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
-  vp_point from = point_of(pos), to = point_of(roll_near(site->rig, d, pos, 20));
+  vp_point from = point_of(pos);
+  vp_point to = point_of(roll_near(site->rig, d, pos, 20));
   vp_names tags = {&PICK(d, TAGS), 0};
   tags.count = roll(d, 2);
   double width = roll(d, 8) / 4.0;
@@ -61,7 +66,9 @@ static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   vp_pos spots[3];
   uint32_t count;
   TRY(SERVED(site, vp_agent_spots(agent, &query, spots, COUNT(spots), &count)));
-  while (count--) digest_pos(digest, spots[count]);
+  while (count--) {
+    digest_pos(digest, spots[count]);
+  }
   return VP_OK;
 }
 
@@ -85,9 +92,12 @@ static vp_status compare(rig *rig, dice *d, uint32_t kind) {
   question asked = {kind, roll(d, AGENTS)};
   asked.pos = roll_spot(rig, d);
   dice again = *d;
-  uint64_t got = 0, want = 0;
+  uint64_t got = 0;
+  uint64_t want = 0;
   vp_status live = reply_on(&rig->live, asked, d, &got);
-  if (live == VP_NO_MEMORY || !sampled(rig)) return live;
+  if (live == VP_NO_MEMORY || !sampled(rig)) {
+    return live;
+  }
   vp_status fresh = fresh_reply(rig, asked, &again, &want);
   EXPECT(live == fresh && got == want, "act %llu: question %u at %d %d %d gives %d, and in a fresh world %d",
          (unsigned long long)rig->counts.acts, kind, asked.pos.x, asked.pos.y, asked.pos.z, live, fresh);
@@ -95,14 +105,18 @@ static vp_status compare(rig *rig, dice *d, uint32_t kind) {
   return live;
 }
 
-vp_status ask_about_places(rig *rig, dice *d) { return compare(rig, d, roll(d, ABOUT_PLACES)); }
+vp_status ask_about_places(rig *rig, dice *d) {
+  return compare(rig, d, roll(d, ABOUT_PLACES));
+}
 
 vp_status ask_about_sight(rig *rig, dice *d) {
   return compare(rig, d, ABOUT_PLACES + roll(d, COUNT(ASKERS) - ABOUT_PLACES));
 }
 
 static vp_status smooth(site *site, vp_path *path) {
-  uint32_t length = vp_path_length(path), count, *steps = calloc(length, sizeof *steps);
+  uint32_t length = vp_path_length(path);
+  uint32_t count;
+  uint32_t *steps = calloc(length, sizeof *steps);
   vp_status status = SERVED(site, vp_path_smooth(path, steps, &count));
   EXPECT(status != VP_OK || (steps[0] == 0 && steps[count - 1] == length - 1), "a smoothed path has lost an end");
   free(steps);
@@ -115,10 +129,15 @@ vp_status ask_trip(rig *rig, dice *d) {
   bool smooths = one_in(d, 4);
   vp_path *path;
   answer got = search_on(&rig->live, &t, &path);
-  if (got.status != VP_NO_MEMORY && sampled(rig)) check_answer(rig, &t, got, true);
-  if (!path || t.query.question != VP_ASK_PATH) return vp_path_destroy(path), got.status;
-  if (sampled(rig) && !agent_edits(rig->agent_defs[t.agent]))
+  if (got.status != VP_NO_MEMORY && sampled(rig)) {
+    check_answer(rig, &t, got, true);
+  }
+  if (!path || t.query.question != VP_ASK_PATH) {
+    return vp_path_destroy(path), got.status;
+  }
+  if (sampled(rig) && !agent_edits(rig->agent_defs[t.agent])) {
     EXPECT(reference_broken_step(rig, t.agent, path) == vp_path_length(path), "a new path has a step that is no move");
+  }
   vp_path_destroy(rig->paths[slot].path);
   rig->paths[slot].path = path;
   rig->paths[slot].agent = t.agent;

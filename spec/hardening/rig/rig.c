@@ -8,7 +8,9 @@ static void *allocate(void *context, void *block, size_t old_size, size_t new_si
     return NULL;
   }
   rig->bytes_held += new_size - old_size;
-  if (new_size) return realloc(block, new_size);
+  if (new_size) {
+    return realloc(block, new_size);
+  }
   free(block);
   return NULL;
 }
@@ -26,15 +28,18 @@ vp_status make_agent(site *site, uint32_t index) {
 
 void furnish(site *site, bool loads) {
   rig *rig = site->rig;
-  for (uint32_t material = ROCK; material < MATERIALS; material++)
+  for (uint32_t material = ROCK; material < MATERIALS; material++) {
     MUST(define_material(site->world, material, rig->material_styles[material]));
+  }
   if (!loads) {
     MUST(vp_world_set_background(site->world, VP_VOID));
     MUST(vp_world_set_area(site->world, rig->box, rig->cells));
   }
-  for (int kind = ZONE; kind <= OBSTACLE; kind++)
-    for (uint32_t i = 0; i < rig->feature_counts[kind]; i++)
+  for (int kind = ZONE; kind <= OBSTACLE; kind++) {
+    for (uint32_t i = 0; i < rig->feature_counts[kind]; i++) {
       MUST(add_feature(site->world, kind, rig->features[kind][i]));
+    }
+  }
 }
 
 static size_t store_size(const rig *rig) {
@@ -43,7 +48,8 @@ static size_t store_size(const rig *rig) {
 }
 
 void rig_open(rig *r, rig_options options) {
-  vp_pos min = options.corner, size = options.size;
+  vp_pos min = options.corner;
+  vp_pos size = options.size;
   *r = (rig){.options = options, .live.rig = r, .spared = true, .version = 1};
   r->box = (vp_box){min, {min.x + size.x - 1, min.y + size.y - 1, min.z + size.z - 1}};
   r->focus = (vp_pos){min.x + size.x / 2, min.y, min.z + size.z / 2};
@@ -51,7 +57,9 @@ void rig_open(rig *r, rig_options options) {
   r->generated = calloc(box_cells(r->box), sizeof *r->generated);
   r->store = calloc(store_size(r), sizeof *r->store);
   generate_terrain(r);
-  for (uint32_t i = 0; i < AGENTS; i++) r->agent_defs[i] = stock_agent((options.terrain / 2 + i) % AGENT_DEFS);
+  for (uint32_t i = 0; i < AGENTS; i++) {
+    r->agent_defs[i] = stock_agent((options.terrain / 2 + i) % AGENT_DEFS);
+  }
   r->live.world = make_live_world(r);
   furnish(&r->live, options.world.loads);
   r->spared = false;
@@ -69,18 +77,24 @@ void rig_close(rig *rig) {
   vp_world_destroy(rig->live.world);
   fresh_close(rig);
   EXPECT(!rig->bytes_held, "%zu bytes have leaked", (size_t)rig->bytes_held);
-  for (size_t i = 0; i < store_size(rig); i++) free(rig->store[i].bytes);
+  for (size_t i = 0; i < store_size(rig); i++) {
+    free(rig->store[i].bytes);
+  }
   free(rig->store), free(rig->cells), free(rig->generated);
 }
 
-bool sampled(const rig *rig) { return scrambled(rig->counts.acts) % rig->options.sampling == 0; }
+bool sampled(const rig *rig) {
+  return scrambled(rig->counts.acts) % rig->options.sampling == 0;
+}
 
 void audit_cells(rig *rig) {
   vp_material *cells = calloc(box_cells(rig->box), sizeof *cells);
   MUST(SERVED(&rig->live, vp_world_get_area(rig->live.world, rig->box, cells)));
   EACH_CELL(pos, rig->box) {
     size_t i = index_in(rig->box, pos);
-    if (cells[i] == rig->cells[i]) continue;
+    if (cells[i] == rig->cells[i]) {
+      continue;
+    }
     bool awaits_load = rig->options.world.loads && !vp_chunk_known(rig->live.world, pos);
     EXPECT(awaits_load && rig->cells[i] == rig->generated[i], "cell %d %d %d holds %u, not %u", pos.x, pos.y, pos.z,
            cells[i], rig->cells[i]);

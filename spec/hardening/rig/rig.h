@@ -21,7 +21,8 @@
 #define TRY(call)                                                                                                      \
   do {                                                                                                                 \
     vp_status tried = (call);                                                                                          \
-    if (tried != VP_OK) return tried;                                                                                  \
+    if (tried != VP_OK)                                                                                                \
+      return tried;                                                                                                    \
   } while (0)
 
 /* Makes a call on a site as a host does: again and again, while it asks for chunks. */
@@ -143,8 +144,12 @@ vp_status save(site *site, blob *saved);
 
 extern const char *const TAGS[16];
 
-static inline bool same_pos(vp_pos a, vp_pos b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static inline vp_point point_of(vp_pos pos) { return (vp_point){pos.x, pos.y, pos.z}; }
+static inline bool same_pos(vp_pos a, vp_pos b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+static inline vp_point point_of(vp_pos pos) {
+  return (vp_point){pos.x, pos.y, pos.z};
+}
 bool box_has(vp_box box, vp_pos pos);
 size_t box_cells(vp_box box);
 size_t index_in(vp_box box, vp_pos pos);
@@ -153,7 +158,9 @@ void generate_terrain(rig *rig);
 vp_status define_material(vp_world *world, uint32_t material, uint32_t style);
 vp_status add_feature(vp_world *world, int kind, feature added);
 /* Shapes are judged cell by cell, which is slow, so only games with an odd seed are strewn with them. */
-static inline bool has_shapes(const rig *rig) { return rig->options.terrain % 2; }
+static inline bool has_shapes(const rig *rig) {
+  return rig->options.terrain % 2;
+}
 vp_material roll_material(const rig *rig, dice *d);
 /* These stay in the box. A spot is mostly on the ground. */
 vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach);

@@ -10,19 +10,26 @@ void digest_pos(uint64_t *digest, vp_pos pos) {
 }
 
 void digest_text(uint64_t *digest, const char *text) {
-  while (*text) digest_number(digest, *text++);
+  while (*text) {
+    digest_number(digest, *text++);
+  }
 }
 
 static vp_goal roll_goal(const rig *rig, dice *d, vp_pos from) {
   vp_pos near = from;
-  if (rig->options.roams)
+  if (rig->options.roams) {
     near.x = one_in(d, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(d, rig->box.min.x, rig->box.max.x);
+  }
   vp_goal goal = {.pos = roll_spot_near(rig, d, near, 24)};
-  if (!one_in(d, 3)) return goal;
+  if (!one_in(d, 3)) {
+    return goal;
+  }
   goal.kind = (vp_goal_kind)roll(d, VP_GOAL_MATERIAL + 1);
   goal.radius = roll(d, 16) / 2.0;
   goal.tag = PICK(d, TAGS);
-  if (goal.kind == VP_GOAL_AWAY) goal.pos = from;
+  if (goal.kind == VP_GOAL_AWAY) {
+    goal.pos = from;
+  }
   return goal;
 }
 
@@ -31,21 +38,35 @@ trip roll_trip(const rig *rig, dice *d) {
   vp_query *query = &t.query;
   query->from = roll_spot(rig, d);
   query->goal_count = one_in(d, 6) ? GOALS : 1;
-  for (uint32_t i = 0; i < query->goal_count; i++) t.goals[i] = roll_goal(rig, d, query->from);
+  for (uint32_t i = 0; i < query->goal_count; i++) {
+    t.goals[i] = roll_goal(rig, d, query->from);
+  }
   query->question = one_in(d, 3) ? (vp_question)roll(d, VP_ASK_ROUND_TRIP + 1) : VP_ASK_PATH;
   query->snap = one_in(d, 3) ? (vp_snap)roll(d, VP_SNAP_NEAREST + 1) : VP_SNAP_NONE;
   query->snap_radius = 3;
-  if (query->question > VP_ASK_ROUTE) return t;
+  if (query->question > VP_ASK_ROUTE) {
+    return t;
+  }
   query->exact = one_in(d, 4);
   query->partial = one_in(d, 5);
-  if ((query->has_max_cost = one_in(d, 6))) query->max_cost = roll(d, 40) + 0.03;
-  if ((query->has_blocks = one_in(d, 6))) query->blocks = roll(d, 4);
+  if ((query->has_max_cost = one_in(d, 6))) {
+    query->max_cost = roll(d, 40) + 0.03;
+  }
+  if ((query->has_blocks = one_in(d, 6))) {
+    query->blocks = roll(d, 4);
+  }
   if ((query->has_within = one_in(d, 8))) {
     int32_t reach = roll_between(d, 1, 16);
     query->within = rig->box;
-    if (query->within.min.x < query->from.x - reach) query->within.min.x = query->from.x - reach;
-    if (query->within.max.z > query->from.z + reach) query->within.max.z = query->from.z + reach;
-    if (query->within.max.y > query->from.y + 2) query->within.max.y = query->from.y + 2;
+    if (query->within.min.x < query->from.x - reach) {
+      query->within.min.x = query->from.x - reach;
+    }
+    if (query->within.max.z > query->from.z + reach) {
+      query->within.max.z = query->from.z + reach;
+    }
+    if (query->within.max.y > query->from.y + 2) {
+      query->within.max.y = query->from.y + 2;
+    }
   }
   return t;
 }
@@ -56,15 +77,18 @@ void print_trip(const rig *rig, const trip *t) {
           (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[t->agent] - stock_agent(0)), q->from.x, q->from.y,
           q->from.z, q->question, q->snap, q->exact, q->partial, q->max_cost);
   fprintf(stderr, "within %d, blocks %d\n", q->has_within, q->has_blocks ? (int)q->blocks : -1);
-  for (const vp_goal *goal = t->goals; goal < t->goals + q->goal_count; goal++)
+  for (const vp_goal *goal = t->goals; goal < t->goals + q->goal_count; goal++) {
     fprintf(stderr, "  goal of kind %d at %d %d %d, radius %g, tag %s\n", goal->kind, goal->pos.x, goal->pos.y,
             goal->pos.z, goal->radius, goal->tag ? goal->tag : "none");
+  }
 }
 
 answer take_answer(vp_search *search, vp_path **path) {
   answer got = {vp_search_outcome(search).status, vp_search_outcome(search).limit};
   *path = vp_search_take_path(search);
-  if (!*path) return got;
+  if (!*path) {
+    return got;
+  }
   got.cost = vp_path_cost(*path);
   for (uint32_t i = 0; i < vp_path_length(*path); i++) {
     vp_step step = vp_path_step(*path, i);
@@ -72,7 +96,9 @@ answer take_answer(vp_search *search, vp_path **path) {
     digest_number(&got.digest, step.cost), digest_number(&got.digest, step.feet.y);
   }
   uint32_t count;
-  for (const vp_edit *edits = vp_path_edits(*path, &count); count--;) digest_pos(&got.digest, edits[count].pos);
+  for (const vp_edit *edits = vp_path_edits(*path, &count); count--;) {
+    digest_pos(&got.digest, edits[count].pos);
+  }
   return got;
 }
 
@@ -81,10 +107,16 @@ answer search_on(site *site, const trip *t, vp_path **path) {
   vp_search *search = NULL;
   answer got = {.status = make_agent(site, t->agent)};
   *path = NULL;
-  if (got.status == VP_OK) got.status = vp_search_create(site->agents[t->agent], &query, &search);
-  if (got.status == VP_OK) got.status = SERVED(site, vp_search_run(search));
+  if (got.status == VP_OK) {
+    got.status = vp_search_create(site->agents[t->agent], &query, &search);
+  }
+  if (got.status == VP_OK) {
+    got.status = SERVED(site, vp_search_run(search));
+  }
   EXPECT(got.status != VP_INVALID, "%s", vp_world_error(site->world));
-  if (got.status != VP_NO_MEMORY) got = take_answer(search, path);
+  if (got.status != VP_NO_MEMORY) {
+    got = take_answer(search, path);
+  }
   vp_search_destroy(search);
   return got;
 }
@@ -95,8 +127,9 @@ static void check_by_reference(rig *rig, const trip *t, answer got, bool recent)
   const vp_query *query = &t->query;
   double least = reference_cost(rig, t);
   bool has_way = least < (query->has_max_cost ? query->max_cost : NO_WAY);
-  if (least < 0 || (query->question == VP_ASK_ROUND_TRIP && has_way) || fabs(least - query->max_cost) < ROUNDING)
+  if (least < 0 || (query->question == VP_ASK_ROUND_TRIP && has_way) || fabs(least - query->max_cost) < ROUNDING) {
     return;
+  }
   if (got.status != VP_OK) {
     EXPECT_OF_TRIP(!has_way, "status %d, but a way costs %g", got.status, least);
     EXPECT_OF_TRIP(least == NO_WAY || got.status == VP_LIMIT, "status %d, but only the cost is too high", got.status);
@@ -110,9 +143,13 @@ static void check_by_reference(rig *rig, const trip *t, answer got, bool recent)
 
 void check_answer(rig *rig, const trip *t, answer got, bool recent) {
   /* A budget ends a search that holds more than it allows. The fresh world has none. */
-  if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) return;
+  if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) {
+    return;
+  }
   check_by_reference(rig, t, got, recent);
-  if (!recent) return;
+  if (!recent) {
+    return;
+  }
   answer want = fresh_answer(rig, t);
   /* What a world has learnt may prove at once what a fresh one only meets as a limit. */
   bool same_status = got.status == want.status || (got.status != VP_OK && want.status != VP_OK &&
