@@ -1,19 +1,25 @@
 # `make` builds build/luajit/voxelpath/core.so. docs/contributing.md lists the other targets.
 #
 #   LUA      luajit, lua5.1, lua5.3 or lua5.4: the interpreter's command and its pkg-config name
-#   FLAVOUR  empty, or one of the FLAGS_* below; each is built in folders of its own
+#   FLAVOUR  empty for a release, or one of the FLAGS_* below; each is built in folders of its own
 
 LUA ?= luajit
-FLAVOUR ?=
+# The specs and the rig run with assertions, unless FLAVOUR says otherwise.
+ifneq ($(filter test test-allocations test-lua-allocations test-soak test-roam,$(MAKECMDGOALS)),)
+FLAVOUR ?= checked
+endif
 CFLAGS ?= -O3 -g
 LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA))
 
-FLAGS_asan := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-FLAGS_tsan := -O1 -fsanitize=thread
-FLAGS_coverage := -Og --coverage -fprofile-update=single
-FLAGS_debug := -O0
+CHECKED := -DVP_CHECKED=1
+FLAGS_checked := $(CHECKED) -O2
+FLAGS_asan := $(CHECKED) -O1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+  -fno-sanitize-recover=all
+FLAGS_tsan := $(CHECKED) -O1 -fsanitize=thread
+FLAGS_coverage := $(CHECKED) -Og --coverage -fprofile-update=single
+FLAGS_debug := $(CHECKED) -O0
 FLAGS_clang := -O3
-FLAGS_clang-debug := -O0
+FLAGS_clang-debug := $(CHECKED) -O0
 ifneq ($(filter clang%,$(FLAVOUR)),)
 CC := clang
 endif
@@ -82,7 +88,7 @@ $(BUILD)/binding/%.o: csrc/binding/%.c
 # that is not ours, such as a browser, which would inherit a sanitizer's runtime.
 test:
 	@$(NEED) compiler $(LUA) specs
-	@$(MAKE) -s all
+	@$(MAKE) -s all FLAVOUR=$(FLAVOUR)
 	@$(RUN_LUA) spec/run.lua $(SKIP_$(FLAVOUR)) $(BUSTED_FLAGS) $(SPEC)
 
 # Fetches and bundles the viewer's 3D library anew. It needs npm.

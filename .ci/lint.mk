@@ -1,9 +1,9 @@
 C_FILES = $(shell find csrc examples spec bench -name '*.[ch]' -o -name '*.inc' -o -name '*.cpp')
 LUA_FOLDERS := lua spec examples bench
-TIDY_STAMPS := $(patsubst csrc/%.c,build/tidy/%.ok,$(CORE_SOURCES) $(BINDING_SOURCES))
+TIDY_STAMPS = $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 WITH_TOOLS := PATH="$(CURDIR)/build/tools/bin:$$PATH"
 
-.PHONY: lint lint-c lint-lua format c-format-check lua-check lua-format-check lua-type-check
+.PHONY: lint lint-c lint-lua format c-format-check check-layers lua-check lua-format-check lua-type-check
 
 lint: lint-c lint-lua
 
@@ -19,11 +19,13 @@ lint-lua:
 c-format-check:
 	clang-format --dry-run --Werror $(C_FILES)
 
-build/tidy/%.ok: csrc/%.c $(wildcard csrc/*.h csrc/*/*.h csrc/*/*.inc) .clang-tidy
+build/tidy/%.ok: %.c $(wildcard csrc/*.h csrc/*/*.h csrc/*/*.inc spec/*/*/*.h) .clang-tidy .ci/plain-c.query
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- -std=c11 -Icsrc -Wall -Wextra $(patsubst -I%,-isystem %,$(LUA_CFLAGS)) 2>$@.log || \
-	  { cat $@.log; exit 1; }
+	sh .ci/lint-c-file $< -std=c11 -Icsrc -Wall -Wextra $(patsubst -I%,-isystem %,$(LUA_CFLAGS))
 	@touch $@
+
+check-layers: $(CORE_OBJECTS) $(BINDING_OBJECTS)
+	@sh .ci/check-layers $^
 
 lua-check:
 	luacheck --quiet --no-color $(LUA_FOLDERS) lua/voxelpath/cli/voxelpath

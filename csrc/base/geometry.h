@@ -2,6 +2,7 @@
 #ifndef VP_BASE_GEOMETRY_H
 #define VP_BASE_GEOMETRY_H
 
+#include "base/assert.h"
 #include "voxelpath.h"
 
 enum { VP_CHUNK_CELLS = 4096, VP_CHUNK_ROWS = 256 };
