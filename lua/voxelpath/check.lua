@@ -1,8 +1,7 @@
 -- Checks of what callers pass in. Each raises at the caller's line, and names the field and the remedy.
 local core = require("voxelpath.core")
 local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
-
-core.mark_library()
+require("voxelpath._root")
 
 local check = {}
 
