@@ -4,9 +4,9 @@ max_line_length = 120
 exclude_files = { "build" }
 read_globals = { "jit", "unpack", "loadstring", "setfenv", "getfenv", "newproxy", table = { fields = { "unpack" } } }
 
--- The library walks keys through voxelpath._keys, except in Luanti, where none of it is compiled.
+-- The library walks keys through voxelpath._internal.keys, except in Luanti, where none of it is compiled.
 files["lua"] = { not_globals = { "next", "pairs" } }
-files["lua/voxelpath/_keys.lua"] = { read_globals = { "next", "pairs" } }
+files["lua/voxelpath/_internal/keys.lua"] = { read_globals = { "next", "pairs" } }
 
 files["spec"] = { std = "max+busted" }
 files["bench"] = { std = "luajit" }

@@ -1,7 +1,7 @@
 -- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
-local Course = require("voxelpath._course")
-local check = require("voxelpath.check")
-local merged = require("voxelpath._merged")
+local Course = require("voxelpath._internal.course")
+local check = require("voxelpath._internal.check")
+local merged = require("voxelpath._internal.merged")
 
 ---@class voxelpath.FollowerOptions
 ---@field goal? table what later searches aim for

@@ -1,12 +1,12 @@
 -- voxelpath: pathfinding in chunked, editable voxel worlds.
 local core = require("voxelpath.core")
-local directory_store = require("voxelpath.save._store")
-local goal = require("voxelpath.goal")
-local save = require("voxelpath.save")
-local setup = require("voxelpath.setup")
+local directory_store = require("voxelpath._api.directory_store")
+local goal = require("voxelpath._api.goal")
+local save = require("voxelpath._api.open")
+local setup = require("voxelpath._api.setup")
 local standard = require("voxelpath.movement")
-require("voxelpath.sense")
-local pairs = require("voxelpath._keys").pairs
+require("voxelpath._internal.sense")
+local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath
 ---@field follower fun(path: voxelpath.Path, options: table?): voxelpath.Follower steers an NPC along a path

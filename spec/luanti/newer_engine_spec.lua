@@ -115,7 +115,7 @@ describe("the Luanti mod, on an engine with register_on_mapblocks_changed", func
 end)
 
 describe("the Luanti mod's settings", function()
-  local settings = require("voxelpath.luanti.settings")
+  local settings = require("voxelpath.luanti._settings")
 
   local function read(values)
     local engine = stand_in.new(values)

@@ -3,9 +3,9 @@ local arguments = require("voxelpath.cli._arguments")
 local console = require("voxelpath.cli._console")
 local fault = require("voxelpath.formats._fault")
 local formats = require("voxelpath.formats")
-local merged = require("voxelpath._merged")
+local merged = require("voxelpath._internal.merged")
 local pack = require("voxelpath.formats.pack")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.cli.Input
 ---@field args table

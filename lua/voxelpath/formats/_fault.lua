@@ -1,8 +1,8 @@
 -- The two ways to fail. Misuse raises at the caller's line, as in the rest of the API. Bad data is refused: that is
 -- thrown from any depth, and `guard` turns it into `nil, message` at the edge of each public module.
-local check = require("voxelpath.check")
+local check = require("voxelpath._internal.check")
 local limits = require("voxelpath.formats._limits")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local fault = { misuse = check.fail, sorted_keys = check.sorted_keys }
 

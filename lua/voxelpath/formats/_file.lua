@@ -1,5 +1,5 @@
 -- Files for the text formats. `io` is looked up at each call, since a host may replace it.
-local disk = require("voxelpath.save._disk")
+local disk = require("voxelpath._internal.disk")
 local fault = require("voxelpath.formats._fault")
 local limits = require("voxelpath.formats._limits")
 

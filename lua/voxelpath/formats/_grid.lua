@@ -1,6 +1,6 @@
 -- A world as the formats see it: in whole cells, whatever units the game gave it. A cell is `{x, y, z}`.
 local fault = require("voxelpath.formats._fault")
-local merged = require("voxelpath._merged")
+local merged = require("voxelpath._internal.merged")
 local vp = require("voxelpath")
 
 local grid = {}

@@ -2,7 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 local limits = require("voxelpath.formats._limits")
 local text = require("voxelpath.formats._text")
-local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
+local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath._internal.keys").pairs
 
 local json = {}
 

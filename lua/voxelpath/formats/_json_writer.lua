@@ -3,7 +3,7 @@
 local fault = require("voxelpath.formats._fault")
 local limits = require("voxelpath.formats._limits")
 local text = require("voxelpath.formats._text")
-local next = require("voxelpath._keys").next
+local next = require("voxelpath._internal.keys").next
 
 local writer = {}
 

@@ -1,7 +1,7 @@
 -- Which of a world's definitions belong in a file: those that a new world would not have anyway.
-local merged = require("voxelpath._merged")
+local merged = require("voxelpath._internal.merged")
 local vp = require("voxelpath")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local rules = {}
 

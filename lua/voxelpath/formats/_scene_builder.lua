@@ -1,9 +1,9 @@
 -- From a parsed scene to a world.
 local fault = require("voxelpath.formats._fault")
 local grid = require("voxelpath.formats._grid")
-local merged = require("voxelpath._merged")
+local merged = require("voxelpath._internal.merged")
 local syntax = require("voxelpath.formats._scene_syntax")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local function check_slice(scene, slice, height, length)
   if #slice.rows ~= height or height == 0 then

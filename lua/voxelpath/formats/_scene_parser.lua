@@ -3,7 +3,7 @@ local fault = require("voxelpath.formats._fault")
 local json = require("voxelpath.formats._json")
 local syntax = require("voxelpath.formats._scene_syntax")
 local text = require("voxelpath.formats._text")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local function fields_of(source, place)
   if source:sub(1, 1) ~= "{" then

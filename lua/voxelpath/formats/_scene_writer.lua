@@ -4,7 +4,7 @@ local grid = require("voxelpath.formats._grid")
 local rules = require("voxelpath.formats._rules")
 local syntax = require("voxelpath.formats._scene_syntax")
 local writer = require("voxelpath.formats._json_writer")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local ALPHABET = {}
 for byte = ("!"):byte(), ("~"):byte() do

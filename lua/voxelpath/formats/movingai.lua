@@ -2,7 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 local grid = require("voxelpath.formats._grid")
 local text = require("voxelpath.formats._text")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local movingai = {}
 

@@ -3,10 +3,10 @@ local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local grid = require("voxelpath.formats._grid")
 local json = require("voxelpath.formats._json")
-local merged = require("voxelpath._merged")
+local merged = require("voxelpath._internal.merged")
 local rules = require("voxelpath.formats._rules")
 local writer = require("voxelpath.formats._json_writer")
-local next, pairs = require("voxelpath._keys").next, require("voxelpath._keys").pairs
+local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.PackOptions
 ---@field agents? table<string, voxelpath.Agent>

@@ -3,7 +3,7 @@ local fault = require("voxelpath.formats._fault")
 local grid = require("voxelpath.formats._grid")
 local limits = require("voxelpath.formats._limits")
 local vp = require("voxelpath")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.TileOptions
 ---@field heights number[][]|number[]|string|fun(x: integer, z: integer): number

@@ -55,7 +55,7 @@ local function private_require(name)
     local wrapped = "local require = ...; return function(...) " .. source .. "\nend"
     local chunk = assert(loadstring(wrapped, "@" .. name:gsub("%.", "/") .. ".lua"))
     -- LuaJIT of early 2022, which Debian 12 has, miscompiles `pairs`. Only the loops over cells gain from compiling.
-    if rawget(_G, "jit") and name ~= "voxelpath.luanti.cells" then
+    if rawget(_G, "jit") and name ~= "voxelpath.luanti._cells" then
       jit.off(chunk, true)
     end
     loaded[name] = chunk(private_require)(name) or true

@@ -1,9 +1,9 @@
 -- core.find_path, with the engine's arguments, result and rules of movement.
 --
 -- The engine knows only whether a node is walkable, so this has a mirror of its own with three materials.
-local Mirror = require("voxelpath.luanti.mirror")
-local agent_cache = require("voxelpath.luanti.agent_cache")
-local round = require("voxelpath.luanti.round")
+local Mirror = require("voxelpath.luanti._mirror")
+local agent_cache = require("voxelpath.luanti._agent_cache")
+local round = require("voxelpath.luanti._round")
 
 local find_path = {}
 

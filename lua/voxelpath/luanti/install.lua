@@ -1,6 +1,6 @@
 -- Writes the Luanti mods into a mods folder. This is the only file here that runs outside the server.
 local lfs = require("lfs")
-local settings = require("voxelpath.luanti.settings")
+local settings = require("voxelpath.luanti._settings")
 local vp = require("voxelpath")
 
 local install = {}

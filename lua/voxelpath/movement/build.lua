@@ -1,5 +1,5 @@
 -- Bridges and pillars: wherever a placed block would give a floor.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PLACING = 2
 

@@ -1,5 +1,5 @@
 -- Ladders and vines: up, down, sideways, and on and off from whatever else the agent can do.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PACE = 1.5
 

@@ -1,5 +1,5 @@
 -- Over floors, walls and ceilings, never losing hold of a solid.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PACE = 1.5
 local HOLDING = {

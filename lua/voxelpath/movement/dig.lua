@@ -1,5 +1,5 @@
 -- Tunnels, stairs and shafts, dug only where nothing can flow or fall in.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local FLOWS = { "liquid", "hazard" }
 local THREATS = { { cell = "hazard" } }

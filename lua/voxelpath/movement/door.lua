@@ -1,5 +1,5 @@
 -- Into a doorway, opening it. The way out is any move that the opened door allows.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PACE = 2
 local PASSABLE = { "open", { cell = "door", none = { { cell = "hazard" } } } }

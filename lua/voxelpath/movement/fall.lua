@@ -1,5 +1,5 @@
 -- Off a ledge and straight down, in one step. The air on the way is no place to stay, so there is no `where`.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local LEDGE = {
   any = { { floor = "solid" }, parts.ON_LADDER, parts.AT_SURFACE },

@@ -1,5 +1,5 @@
 -- Through open air in 26 directions, and in and out of water.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local SPLASH_PACE = 2.25
 

@@ -1,5 +1,5 @@
 -- Straight across a gap of one or two cells.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local RUN_UP = 1
 

@@ -1,5 +1,5 @@
 -- Along the surface of a liquid of any depth.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PACE = 2
 

@@ -1,5 +1,5 @@
 -- Through a liquid one cell deep, on its floor.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 local PACE = 1.5
 

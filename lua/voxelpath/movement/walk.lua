@@ -1,5 +1,5 @@
 -- On a floor: level steps, diagonals, jumps and drops.
-local parts = require("voxelpath.movement.parts")
+local parts = require("voxelpath.movement._parts")
 
 ---@param agent voxelpath.AgentFields
 ---@return table

@@ -4,9 +4,9 @@ local describe_path = require("voxelpath.viewer._paths")
 local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local page = require("voxelpath.viewer._page")
-local survey = require("voxelpath.viewer._survey")
+local survey = require("voxelpath.viewer._regions")
 local terrain = require("voxelpath.viewer._terrain")
-local pairs = require("voxelpath._keys").pairs
+local pairs = require("voxelpath._internal.keys").pairs
 
 local viewer = {}
 

@@ -1,0 +1,290 @@
+-- A kind of mover, shared by all the NPCs of that kind, and the questions that it can ask.
+local check = require("voxelpath._internal.check")
+local core = require("voxelpath.core")
+local field = require("voxelpath._api.field")
+local goal = require("voxelpath._api.goal")
+local job = require("voxelpath._api.job")
+local mask = require("voxelpath._api.mask")
+local material = require("voxelpath._internal.material")
+local query = require("voxelpath._internal.query")
+local region_type = require("voxelpath._internal.region_type")
+local route = require("voxelpath._api.route")
+local rules = require("voxelpath._internal.rules")
+local streaming = require("voxelpath._internal.streaming")
+require("voxelpath._api.path")
+local pairs = require("voxelpath._internal.keys").pairs
+
+---@class voxelpath.AgentDef
+---@field can voxelpath.Capabilities? default {"walk", "fall"}
+---@field height number? default 2
+---@field width number? default 1
+---@field step number? default 0.6
+---@field jump number? default 1.25
+---@field fall number? default 3
+---@field plunge number? default 64
+---@field hazard_margin integer? moves that end this near a hazard cost more; default 0
+---@field hazard_cost number? how many times as much; default 4
+---@field materials table<string, voxelpath.Override>? by material or tag
+
+---@class voxelpath.Region
+---@field id string
+---@field type string
+---@field center voxelpath.Point
+---@field size integer
+
+---@class voxelpath.PossibleMove: voxelpath.Step
+---@field cost number
+
+---@class voxelpath.Agent
+---@field _world voxelpath.World
+---@field _kind voxelpath.Kind
+---@field _def voxelpath.AgentDef
+---@field package _query voxelpath.Query for searches without options
+local Agent = check.class("agent")
+
+local limits = core.limits
+local Goal = goal._class
+
+local FIELDS = check.set("can height width step jump fall plunge hazard_margin hazard_cost materials")
+local REACH = { step = 0.6, jump = 1.25, fall = 3, plunge = 64 }
+local OPTIONS = {}
+for ask, names in pairs(query.OPTIONS) do
+  OPTIONS[ask] = check.set(names)
+end
+--- Forgives the error in a size that was computed, such as 1.1 + 0.9.
+local EPSILON = 1e-6
+
+---@param world voxelpath.World
+---@param given table
+---@return table def with every default filled in
+local function read_def(world, given)
+  local def = {
+    can = check.optional(mask.list, given.can, "can", world._capabilities) or { "fall", "walk" },
+    height = check.optional(check.positive, given.height, "height", limits.body) or 2,
+    width = check.optional(check.positive, given.width, "width", limits.body) or 1,
+    hazard_margin = check.optional(check.integer, given.hazard_margin, "hazard_margin", 0, limits.margin) or 0,
+    hazard_cost = check.optional(check.number, given.hazard_cost, "hazard_cost", 1, limits.cost) or 4,
+    materials = region_type.copy(given.materials),
+  }
+  for name, default in pairs(REACH) do
+    def[name] = check.optional(check.number, given[name], name, 0, limits.rise) or default
+  end
+  return def
+end
+
+---@param def table
+---@return voxelpath.AgentFields
+local function rounded(def)
+  local fields = {
+    can = mask.read(def.can, "can"),
+    height = math.max(1, math.ceil(def.height * 16 - EPSILON)) / 16,
+    width = math.max(1, math.ceil(def.width - EPSILON)),
+  }
+  for name in pairs(REACH) do
+    fields[name] = math.floor(def[name] * 16 + EPSILON) / 16
+  end
+  return fields
+end
+
+---@param world voxelpath.World
+---@param given voxelpath.AgentDef?
+---@return voxelpath.Agent
+function Agent._new(world, given)
+  local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
+  local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
+  local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
+  local self = setmetatable({ _world = world, _def = def, _kind = rules.kind(world, rounded(def), extras) }, Agent)
+  self._query = { agent = self }
+  for _, override in ipairs(overrides) do
+    material.add_tags(world, override.tags)
+  end
+  return self
+end
+
+--- A fresh table of its fields, which world:agent takes.
+---@return voxelpath.AgentDef
+function Agent:def()
+  check.self(self, Agent)
+  return region_type.copy(self._def)
+end
+
+---@return voxelpath.World
+function Agent:world()
+  check.self(self, Agent)
+  return self._world
+end
+
+--- Calls a function of the core with this agent's handle, loading what it needs.
+---@param action function
+---@return any, any, any, any
+function Agent:_call(action, a, b, c, d)
+  check.self(self, Agent)
+  return streaming.call(self._world, action, self._kind.handle, a, b, c, d)
+end
+
+---@param self voxelpath.Agent
+---@param target any
+---@param ask "path"|"route"|"reachable"
+---@param options any
+---@param known table<string, true>?
+---@return voxelpath.Query
+local function new_query(self, target, ask, options, known)
+  check.self(self, Agent)
+  return query.new(self, target, ask, check.fields(options, known or OPTIONS[ask], "the options"))
+end
+
+--- A path; with `partial`, perhaps one that falls short, and then the reason too.
+---@param from voxelpath.Position
+---@param target voxelpath.Target
+---@param options voxelpath.FindOptions?
+---@return voxelpath.Path? path, voxelpath.Reason? reason, voxelpath.Detail? detail
+function Agent:find(from, target, options)
+  if options == nil and getmetatable(self) == Agent and getmetatable(target) ~= Goal then
+    return query.ask(self._query, from, core.find, target)
+  end
+  return query.ask(new_query(self, target, "path", options), from)
+end
+
+--- True; false and the reason; or nil and the reason why it cannot know yet.
+---@param from voxelpath.Position
+---@param target voxelpath.Target
+---@param options voxelpath.ReachOptions?
+---@return boolean? reachable, voxelpath.Reason? reason, voxelpath.Detail? detail
+function Agent:reachable(from, target, options)
+  if options == nil and getmetatable(self) == Agent and getmetatable(target) ~= Goal then
+    return query.ask(self._query, from, core.reachable, target)
+  end
+  return query.ask(new_query(self, target, "reachable", options), from)
+end
+
+--- The way over regions alone.
+---@param from voxelpath.Position
+---@param target voxelpath.Target
+---@param options voxelpath.FindOptions?
+---@return voxelpath.Route? route, voxelpath.Reason? reason, voxelpath.Detail? detail
+function Agent:route(from, target, options)
+  return route.of(query.ask(new_query(self, target, "route", options), from))
+end
+
+--- About what the trip would cost, without working out its cells.
+---@param from voxelpath.Position
+---@param target voxelpath.Target
+---@param options voxelpath.FindOptions?
+---@return number? cost, voxelpath.Reason? reason, voxelpath.Detail? detail
+function Agent:estimate(from, target, options)
+  local entries, reason, detail = query.ask(new_query(self, target, "route", options, OPTIONS.estimate), from)
+  local cost = entries and entries.cost
+  core.free(entries)
+  return query.results(cost, reason, detail)
+end
+
+--- Starts a search that world:update works on.
+---@param from voxelpath.Position
+---@param target voxelpath.Target
+---@param options voxelpath.RequestOptions?
+---@return voxelpath.Job
+function Agent:request(from, target, options)
+  check.self(self, Agent)
+  return job.new(self, from, target, options)
+end
+
+--- One search for a horde.
+---@param goals voxelpath.Target|voxelpath.Target[]
+---@param options voxelpath.FieldOptions?
+---@return voxelpath.Field
+function Agent:field(goals, options)
+  check.self(self, Agent)
+  return field.new(self, goals, options)
+end
+
+--- Memory for one NPC's trip, to pass as the option `journey`.
+---@return voxelpath.Journey
+function Agent:journey()
+  check.self(self, Agent)
+  return check.made(core.journey(self._kind.handle))
+end
+
+--- Builds now what queries would build on first use.
+---@param min voxelpath.Position
+---@param max voxelpath.Position
+---@return true? done, "no_memory"? reason
+function Agent:prepare(min, max)
+  check.self(self, Agent)
+  return streaming.prepare(self._world, self._kind.handle, min, max)
+end
+
+--- Finding nothing needs no reason.
+---@return any result, voxelpath.Reason? reason
+local function found(result, reason)
+  if result or reason == "not_found" then
+    return result
+  end
+  return nil, reason
+end
+
+---@param pos voxelpath.Position
+---@return voxelpath.Region? region, voxelpath.Reason? reason
+function Agent:region_at(pos)
+  return found(Agent._call(self, core.region_at, pos))
+end
+
+--- The moves from a position; nil where the agent cannot be.
+---@param pos voxelpath.Position
+---@return voxelpath.PossibleMove[]? moves, voxelpath.Reason? reason
+function Agent:moves(pos)
+  return found(Agent._call(self, core.moves, pos))
+end
+
+--- The nearest place where it can stay.
+---@param pos voxelpath.Position
+---@param radius number
+---@return voxelpath.Point? place, voxelpath.Reason? reason
+function Agent:nearest(pos, radius)
+  return found(Agent._call(self, core.nearest, pos, radius))
+end
+
+--- A place within the radius that it can reach. The same seed gives the same place.
+---@param from voxelpath.Position
+---@param radius number
+---@param seed number? default: from math.random
+---@return voxelpath.Point? place, voxelpath.Reason? reason
+function Agent:random(from, radius, seed)
+  return found(Agent._call(self, core.random, from, radius, seed == nil and math.random(2 ^ 30) or seed))
+end
+
+--- The lowest cell of each chunk's share of a stretch.
+---@param low integer
+---@param high integer
+---@return integer[]
+local function shares(low, high)
+  local starts = { low }
+  for start = low - low % 16 + 16, high, 16 do
+    starts[#starts + 1] = start
+  end
+  return starts
+end
+
+--- Every place in a box where it can be.
+---@param min voxelpath.Position
+---@param max voxelpath.Position
+---@return voxelpath.Point[]
+function Agent:places(min, max)
+  check.self(self, Agent)
+  local world, places = self._world, {}
+  local x1, y1, z1, x2, y2, z2 = core.cell_box(world._handle, min, max)
+  if (x2 - x1 + 16.0) * (y2 - y1 + 16.0) * (z2 - z1 + 16.0) > limits.area_cells then
+    check.fail("the box, with the chunks it touches, is past the limit of %d cells; work in pieces", limits.area_cells)
+  end
+  local corner = world:_point(x2, y2, z2)
+  for _, z in ipairs(shares(z1, z2)) do
+    for _, y in ipairs(shares(y1, y2)) do
+      for _, x in ipairs(shares(x1, x2)) do
+        local done, reason = self:_call(core.places, world:_point(x, y, z), corner, places)
+        check.made(done or reason ~= "no_memory", reason)
+      end
+    end
+  end
+  return places
+end
+
+return Agent

@@ -1,0 +1,173 @@
+-- Saves a world and opens one. The core makes and reads the bytes; files and stores are handled here.
+local check = require("voxelpath._internal.check")
+local core = require("voxelpath.core")
+local disk = require("voxelpath._internal.disk")
+local eviction = require("voxelpath._internal.eviction")
+local host = require("voxelpath._internal.save_host")
+local material = require("voxelpath._internal.material")
+local merged = require("voxelpath._internal.merged")
+local setup = require("voxelpath._api.setup")
+local streaming = require("voxelpath._internal.streaming")
+
+---@class voxelpath.World
+local World = require("voxelpath._api.world")
+
+local MAGIC = "\137VXP\r\n\26\n"
+local MOST_BYTES = core.limits.save_bytes
+--- A store that yields lets the world change meanwhile, and then some chunks are fetched again.
+local FETCH_ROUNDS = 8
+
+local save = {}
+
+--- Appends the bytes of the stored chunks that the core last asked for.
+---@param world voxelpath.World
+---@param stored string[]
+---@return string? failure
+local function fetch_wanted(world, stored)
+  local wanted = core.wanted(world._handle) --[[@as integer[] ]]
+  for i = 1, #wanted, 4 do
+    local bytes, message = eviction.fetch(world, eviction.key(wanted[i], wanted[i + 1], wanted[i + 2]))
+    if not bytes then
+      return message
+    end
+    stored[#stored + 1] = bytes
+  end
+end
+
+--- The whole world as a string, stored chunks included. They stay in the store.
+---@return string? bytes, string? message
+function World:serialize()
+  World._check(self)
+  streaming.begin(self)
+  local stored = {}
+  for _ = 1, FETCH_ROUNDS do
+    local section, failure = host.encode(self)
+    if not section then
+      return nil, failure
+    end
+    local bytes, reason, cause = core.serialize(self._handle, section, table.concat(stored))
+    if bytes then
+      return bytes
+    elseif reason == "limit" then
+      return nil, ("the save would be past the limit of %d bytes"):format(MOST_BYTES)
+    elseif reason ~= "needs_chunks" then
+      return nil, cause and "store:get gave wrong bytes: " .. cause or reason
+    end
+    failure = fetch_wanted(self, stored)
+    if failure then
+      return nil, failure
+    end
+  end
+  return nil, "store:get does not give what was last put; does another world share the store?"
+end
+
+--- Replaces the file with a save of the world, or leaves it as it was.
+---@param file string
+---@return true? done, string? message
+function World:save(file)
+  World._check(self)
+  disk.check_name(file, "file")
+  local bytes, message = self:serialize()
+  if not bytes then
+    return nil, ("cannot write %s: %s"):format(file, message)
+  end
+  return disk.replace(file, bytes)
+end
+
+--- Reads the core's part, and keeps to the budget on the way.
+---@param world voxelpath.World
+---@param bytes string
+---@return string? problem
+local function read_cells(world, bytes)
+  local done, reason, detail = core.deserialize(world._handle, bytes, 0)
+  local failure
+  while reason == "pending" do
+    failure = failure or eviction.trim(world)
+    done, reason, detail = core.deserialize(world._handle, bytes, detail --[[@as integer]])
+  end
+  if not done then
+    return detail and "it is damaged: " .. detail or reason
+  end
+  material.read_back(world)
+end
+
+--- The problem for an error that the checks of definitions raised. Its line is not the caller's fault.
+---@param failure any
+---@return string
+local function damage(failure)
+  local text = tostring(failure):gsub("^.-:%d+: ", "", 1)
+  return text:find("^not enough memory") and "no_memory" or "it is damaged: " .. text
+end
+
+--- Raises for a mistake in the options, and returns a problem with the bytes.
+---@param world voxelpath.World
+---@param bytes string
+---@param saved voxelpath._SavedRules
+---@param options voxelpath.WorldOptions
+---@return string? problem
+local function fill(world, bytes, saved, options)
+  local problem = read_cells(world, bytes)
+  if problem then
+    return problem
+  end
+  local applied, failure = pcall(host.apply, world, saved)
+  if not applied then
+    return damage(failure)
+  end
+  setup.define(world, options)
+  eviction.trim(world)
+end
+
+---@param bytes string
+---@param options voxelpath.WorldOptions?
+---@return voxelpath.World? world, string? problem
+local function restore(bytes, options)
+  local section, problem = core.inspect(bytes)
+  if not section then
+    return nil, problem
+  end
+  local decoded, saved = pcall(host.decode, section)
+  if not decoded then
+    return nil, damage(saved)
+  end
+  local units = { cell_size = saved.cell_size, origin = saved.origin }
+  options = merged(units, options ~= nil and check.type(options, "table", "options") or nil)
+  local world = setup.empty(options)
+  local ran, failure = pcall(fill, world, bytes, saved, options)
+  if ran and not failure then
+    return world
+  end
+  world:close()
+  return nil, ran and failure or error(failure, 0)
+end
+
+--- A world from what world:serialize made. The options are those of vp.world, and go on top of what was saved.
+---@param bytes string
+---@param options voxelpath.WorldOptions?
+---@return voxelpath.World? world, string? message
+function save.deserialize(bytes, options)
+  local world, problem = restore(check.type(bytes, "string", "bytes"), options)
+  if world then
+    return world
+  end
+  return nil, "cannot open the save: " .. problem
+end
+
+--- The same from a file that world:save wrote.
+---@param file string
+---@param options voxelpath.WorldOptions?
+---@return voxelpath.World? world, string? message
+function save.open(file, options)
+  disk.check_name(file, "file")
+  local bytes, message = disk.read(file, MOST_BYTES, MAGIC)
+  if not bytes then
+    return nil, "cannot open " .. message
+  end
+  local world, problem = restore(bytes, options)
+  if world then
+    return world
+  end
+  return nil, ("cannot open %s: %s"):format(file, problem)
+end
+
+return save

@@ -1,0 +1,185 @@
+-- Checks a goal and options, lays them out for the core, and asks.
+local check = require("voxelpath._internal.check")
+local core = require("voxelpath.core")
+local eviction = require("voxelpath._internal.eviction")
+local goal = require("voxelpath._api.goal")
+local material = require("voxelpath._internal.material")
+local streaming = require("voxelpath._internal.streaming")
+local pairs = require("voxelpath._internal.keys").pairs
+
+---@alias voxelpath.Reason
+---| "unreachable" # proven
+---| "unloaded" # the detail lists the {min, max} of chunks worth loading
+---| "limit" # the detail names it
+---| "bad_start"
+---| "bad_goal"
+---| "pending"
+---| "cancelled"
+---| "no_memory"
+
+---@alias voxelpath.Detail string|voxelpath.Point[][]
+
+--- One NPC's memory of a trip through a world that is still loading.
+---@class voxelpath.Journey: userdata
+
+---@class voxelpath.Bounds
+---@field snap boolean|number? true: sink or rise a little (the default); n: the nearest place within n
+---@field within voxelpath.Position[]? {min, max}
+---@field max_work integer?
+
+---@class voxelpath.ReachOptions: voxelpath.Bounds
+---@field round_trip boolean?
+
+---@class voxelpath.FieldOptions: voxelpath.Bounds
+---@field max_cost number? default 128, and more while the field is small
+---@field drift number? how far the goals may move before the whole field is searched anew; default 0
+
+---@class voxelpath.FindOptions: voxelpath.Bounds
+---@field exact boolean? the cheapest path
+---@field partial boolean? if the goal is out of reach, the path that ends closest to it
+---@field max_cost number?
+---@field blocks integer? how many it may place
+---@field journey voxelpath.Journey? partial paths explore
+
+--- A path keeps its query, for repairs; so nothing in it is shared with the caller.
+---@class voxelpath.Query
+---@field agent voxelpath.Agent
+---@field goals table[]? absent when the goal is the path's last step
+---@field owners integer[]?
+---@field ask string?
+---@field yes_or_no boolean?
+---@field exact boolean?
+---@field partial boolean?
+---@field no_snap boolean?
+---@field snap_radius number?
+---@field max_cost number?
+---@field blocks integer?
+---@field max_work integer?
+---@field drift number?
+---@field within number[][]?
+---@field journey voxelpath.Journey?
+
+local MOST_WORK, MOST_BLOCKS = 1e15, 2 ^ 31 - 1
+
+local query = {}
+
+--- The options that each question takes.
+query.OPTIONS = {
+  path = "exact partial max_cost within blocks max_work snap journey",
+  route = "partial max_cost within blocks max_work snap journey exact",
+  estimate = "max_cost within blocks max_work snap exact",
+  reachable = "round_trip within max_work snap",
+  field = "max_cost within max_work snap drift",
+}
+
+---@param value any
+---@param what string
+---@return number[][]
+local function read_box(value, what)
+  local corners = check.list(value, what, 2)
+  return { check.position(corners[1], what .. "[1]"), check.position(corners[2], what .. "[2]") }
+end
+
+--- A cap beyond the most that can be spent, such as math.huge, caps nothing.
+---@param read function check.number or check.integer
+---@param value any
+---@param what string
+---@param most number
+---@return any
+local function read_cap(read, value, what, most)
+  return check.optional(read, type(value) == "number" and value > most and most or value, what, 0, most)
+end
+
+---@param record voxelpath.Query
+---@param snap any
+local function read_snap(record, snap)
+  if type(snap) == "number" then
+    record.snap_radius = snap
+  elseif snap ~= nil and type(snap) ~= "boolean" then
+    check.fail("snap must be true, false or a distance, got %s", check.show(snap))
+  end
+  record.no_snap = snap == false
+end
+
+---@param agent voxelpath.Agent
+---@param target any
+---@param ask "path"|"route"|"reachable"
+---@param options table whose keys have been checked
+---@return voxelpath.Query
+function query.new(agent, target, ask, options)
+  local goals, owners = goal._members(target, "goal")
+  for _, member in ipairs(goals) do
+    if member.tag then
+      material.check_tag(agent._world._tags, member.tag, "the goal")
+    end
+  end
+  local record = {
+    agent = agent,
+    goals = goals,
+    owners = owners,
+    ask = check.flag(options.round_trip, "round_trip") and "round_trip" or ask,
+    yes_or_no = ask == "reachable",
+    exact = check.flag(options.exact, "exact"),
+    partial = check.flag(options.partial, "partial") or options.journey ~= nil,
+    max_cost = read_cap(check.number, options.max_cost, "max_cost", core.limits.path_cost),
+    blocks = read_cap(check.integer, options.blocks, "blocks", MOST_BLOCKS),
+    max_work = check.optional(check.integer, options.max_work, "max_work", 1, MOST_WORK),
+    drift = check.optional(check.number, options.drift, "drift", 0, core.limits.radius),
+    within = check.optional(read_box, options.within, "within"),
+    journey = options.journey,
+  }
+  if record.journey ~= nil and type(record.journey) ~= "userdata" then
+    check.fail("journey must come from agent:journey(), got %s", check.show(record.journey))
+  end
+  read_snap(record, options.snap)
+  return record
+end
+
+--- A copy with some fields changed; false removes one.
+---@param record voxelpath.Query
+---@param changes table
+---@return voxelpath.Query
+function query.with(record, changes)
+  local copy = {}
+  for key, value in pairs(record) do
+    copy[key] = value
+  end
+  for key, value in pairs(changes) do
+    copy[key] = value or nil
+  end
+  return copy
+end
+
+--- Returns no more values than there are, so that a result can be passed straight to print or assert.
+---@return any result, voxelpath.Reason? reason, voxelpath.Detail? detail
+function query.results(result, reason, detail)
+  if detail ~= nil then
+    return result, reason, detail
+  elseif reason ~= nil then
+    return result, reason
+  end
+  return result
+end
+
+--- Answers in one call to the core, unless chunks are lacking.
+---@param record voxelpath.Query
+---@param from voxelpath.Position
+---@param action function? core.find or core.reachable, for a goal that is not in the record
+---@param to voxelpath.Position? that goal
+---@return any result, voxelpath.Reason? reason, voxelpath.Detail? detail
+function query.ask(record, from, action, to)
+  local world, agent = record.agent._world, record.agent._kind.handle
+  if not world._streams then
+    return (action or core.ask)(agent, from, record, to)
+  end
+  streaming.begin(world)
+  local result, reason, detail = (action or core.ask)(agent, from, record, to)
+  if reason == "needs_chunks" then
+    record = action and query.new(record.agent, to, action == core.find and "path" or "reachable", {}) or record
+    result, reason, detail = streaming.search(world, agent, from, record)
+  end
+  eviction.trim(world)
+  return query.results(result, reason, detail)
+end
+
+return query

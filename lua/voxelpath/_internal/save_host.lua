@@ -1,0 +1,89 @@
+-- The part of a save that the core knows nothing of: units, tags, capabilities and region types.
+local check = require("voxelpath._internal.check")
+local material = require("voxelpath._internal.material")
+local rules = require("voxelpath._internal.rules")
+local standard = require("voxelpath.movement")
+local values = require("voxelpath._internal.save_values")
+local pairs = require("voxelpath._internal.keys").pairs
+
+---@class voxelpath._SavedRules
+---@field cell_size number?
+---@field origin number[]?
+---@field tags string[]? those that are not a material's name
+---@field capabilities string[]?
+---@field region_types { name: string, def: voxelpath.RegionType?, requires: string[]? }[]? in order
+
+local SIGNATURE = "voxelpath.lua\n"
+local MOST_TYPES, MOST_NAMES = 4096, 2 ^ 24
+
+local host = {}
+
+local STANDARD = {}
+for _, type in ipairs(standard) do
+  STANDARD[type.name] = type.def
+end
+
+---@param world voxelpath.World
+---@return string? bytes, string? message
+function host.encode(world)
+  local types, tags = {}, {}
+  for _, entry in ipairs(world._types) do
+    if type(entry.def) == "table" then
+      types[#types + 1] = { name = entry.name, def = entry.def }
+    elseif entry.def ~= STANDARD[entry.name] then
+      types[#types + 1] = { name = entry.name, requires = entry.requires }
+    end
+  end
+  if #types > MOST_TYPES then
+    return nil, ("the world is past the limit of %d region types for a save"):format(MOST_TYPES)
+  end
+  for tag in pairs(world._tags) do
+    tags[tag] = not world._numbers[tag] or nil
+  end
+  local saved = { cell_size = world._units.cell_size, origin = world._units.origin, region_types = types }
+  saved.tags, saved.capabilities = check.sorted_keys(tags), check.sorted_keys(world._capabilities)
+  return SIGNATURE .. values.encode(saved)
+end
+
+--- Raises if it is damaged. What a host written in C keeps here is passed over.
+---@param bytes string
+---@return voxelpath._SavedRules
+function host.decode(bytes)
+  local saved = bytes:sub(1, #SIGNATURE) == SIGNATURE and values.decode(bytes, #SIGNATURE + 1) or {}
+  check.optional(check.number, saved.cell_size, "cell_size", 1e-9, 1e9)
+  check.optional(check.position, saved.origin, "origin")
+  return saved
+end
+
+--- Keeps the place of a type that was a function, so that an agent never goes without it unnoticed.
+---@param name string
+---@param requires string[]
+---@return function
+local function stand_in(name, requires)
+  local defined = false
+  return function()
+    if defined then
+      check.fail("region type '%s' was a function, which a save cannot hold; give it again in region_types", name)
+    end
+    defined = true
+    return { requires = requires }
+  end
+end
+
+--- Raises if anything is not as a script could have defined it.
+---@param world voxelpath.World
+---@param saved voxelpath._SavedRules
+function host.apply(world, saved)
+  for _, tag in ipairs(check.list(saved.tags or {}, "tags", MOST_NAMES)) do
+    material.add_tags(world, { check.name(tag, "a tag") })
+  end
+  for _, name in ipairs(check.list(saved.capabilities or {}, "capabilities", MOST_NAMES)) do
+    world:capability(name)
+  end
+  for _, entry in ipairs(check.list(saved.region_types or {}, "region_types", MOST_TYPES)) do
+    check.type(entry, "table", "each of region_types")
+    rules.define(world, entry.name, entry.def or stand_in(entry.name, entry.requires))
+  end
+end
+
+return host
