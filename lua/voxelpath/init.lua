@@ -2,10 +2,9 @@
 local core = require("voxelpath.core")
 local directory_store = require("voxelpath._api.directory_store")
 local goal = require("voxelpath._api.goal")
-local save = require("voxelpath._api.open")
+local open = require("voxelpath._api.open")
 local setup = require("voxelpath._api.setup")
 local standard = require("voxelpath.movement")
-require("voxelpath._internal.sense")
 local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath
@@ -21,8 +20,8 @@ local vp = {
   region_types = {},
   goal = goal,
   world = setup.world,
-  open = save.open,
-  deserialize = save.deserialize,
+  open = open.file,
+  deserialize = open.deserialize,
   directory_store = directory_store,
 }
 

@@ -10,9 +10,12 @@ local query = require("voxelpath._internal.query")
 local region_type = require("voxelpath._internal.region_type")
 local route = require("voxelpath._api.route")
 local rules = require("voxelpath._internal.rules")
+local sense = require("voxelpath._internal.sense")
 local streaming = require("voxelpath._internal.streaming")
-require("voxelpath._api.path")
 local pairs = require("voxelpath._internal.keys").pairs
+
+-- The core makes paths, so nothing here names their class. Loading it gives them their methods.
+require("voxelpath._api.path")
 
 ---@class voxelpath.AgentDef
 ---@field can voxelpath.Capabilities? default {"walk", "fall"}
@@ -285,6 +288,39 @@ function Agent:places(min, max)
     end
   end
   return places
+end
+
+--- Whether the body can go in a straight line between two positions of the middle of its feet.
+---@param from voxelpath.Position
+---@param to voxelpath.Position
+---@return boolean clear, voxelpath.Hit? hit
+function Agent:sweep(from, to)
+  check.self(self, Agent)
+  local hit = sense.named_hit(self._world, self:_call(core.sweep, from, to, self._def))
+  if hit then
+    return false, hit
+  end
+  return true
+end
+
+--- The nearest places where it can stay and a condition holds, nearest first.
+---@param pos voxelpath.Position
+---@param radius number
+---@param where voxelpath.Condition?
+---@param options voxelpath.SpotOptions?
+---@return voxelpath.Point[]? spots, voxelpath.Reason? reason
+function Agent:spots(pos, radius, where, options)
+  check.self(self, Agent)
+  return sense.spots(self, pos, radius, where, options)
+end
+
+--- Whether it can be at `from` or, with `to`, make one move from there; and why, in words.
+---@param from voxelpath.Position
+---@param to voxelpath.Position?
+---@return boolean? allowed, string text or "no_memory"
+function Agent:explain(from, to)
+  local allowed, text = Agent._call(self, core.explain, from, to)
+  return allowed, text
 end
 
 return Agent

@@ -1,4 +1,4 @@
--- Saves a world and opens one. The core makes and reads the bytes; files and stores are handled here.
+-- vp.open and vp.deserialize: they make a world from a save. The core reads the cells, and the rest is defined here.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local disk = require("voxelpath._internal.disk")
@@ -7,72 +7,11 @@ local host = require("voxelpath._internal.save_host")
 local material = require("voxelpath._internal.material")
 local merged = require("voxelpath._internal.merged")
 local setup = require("voxelpath._api.setup")
-local streaming = require("voxelpath._internal.streaming")
-
----@class voxelpath.World
-local World = require("voxelpath._api.world")
 
 local MAGIC = "\137VXP\r\n\26\n"
 local MOST_BYTES = core.limits.save_bytes
---- A store that yields lets the world change meanwhile, and then some chunks are fetched again.
-local FETCH_ROUNDS = 8
 
-local save = {}
-
---- Appends the bytes of the stored chunks that the core last asked for.
----@param world voxelpath.World
----@param stored string[]
----@return string? failure
-local function fetch_wanted(world, stored)
-  local wanted = core.wanted(world._handle) --[[@as integer[] ]]
-  for i = 1, #wanted, 4 do
-    local bytes, message = eviction.fetch(world, eviction.key(wanted[i], wanted[i + 1], wanted[i + 2]))
-    if not bytes then
-      return message
-    end
-    stored[#stored + 1] = bytes
-  end
-end
-
---- The whole world as a string, stored chunks included. They stay in the store.
----@return string? bytes, string? message
-function World:serialize()
-  World._check(self)
-  streaming.begin(self)
-  local stored = {}
-  for _ = 1, FETCH_ROUNDS do
-    local section, failure = host.encode(self)
-    if not section then
-      return nil, failure
-    end
-    local bytes, reason, cause = core.serialize(self._handle, section, table.concat(stored))
-    if bytes then
-      return bytes
-    elseif reason == "limit" then
-      return nil, ("the save would be past the limit of %d bytes"):format(MOST_BYTES)
-    elseif reason ~= "needs_chunks" then
-      return nil, cause and "store:get gave wrong bytes: " .. cause or reason
-    end
-    failure = fetch_wanted(self, stored)
-    if failure then
-      return nil, failure
-    end
-  end
-  return nil, "store:get does not give what was last put; does another world share the store?"
-end
-
---- Replaces the file with a save of the world, or leaves it as it was.
----@param file string
----@return true? done, string? message
-function World:save(file)
-  World._check(self)
-  disk.check_name(file, "file")
-  local bytes, message = self:serialize()
-  if not bytes then
-    return nil, ("cannot write %s: %s"):format(file, message)
-  end
-  return disk.replace(file, bytes)
-end
+local open = {}
 
 --- Reads the core's part, and keeps to the budget on the way.
 ---@param world voxelpath.World
@@ -145,7 +84,7 @@ end
 ---@param bytes string
 ---@param options voxelpath.WorldOptions?
 ---@return voxelpath.World? world, string? message
-function save.deserialize(bytes, options)
+function open.deserialize(bytes, options)
   local world, problem = restore(check.type(bytes, "string", "bytes"), options)
   if world then
     return world
@@ -157,7 +96,7 @@ end
 ---@param file string
 ---@param options voxelpath.WorldOptions?
 ---@return voxelpath.World? world, string? message
-function save.open(file, options)
+function open.file(file, options)
   disk.check_name(file, "file")
   local bytes, message = disk.read(file, MOST_BYTES, MAGIC)
   if not bytes then
@@ -170,4 +109,4 @@ function save.open(file, options)
   return nil, ("cannot open %s: %s"):format(file, problem)
 end
 
-return save
+return open

@@ -2,6 +2,7 @@
 local Agent = require("voxelpath._api.agent")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
+local disk = require("voxelpath._internal.disk")
 local eviction = require("voxelpath._internal.eviction")
 local feature = require("voxelpath._api.feature")
 local job = require("voxelpath._api.job")
@@ -9,6 +10,8 @@ local mask = require("voxelpath._api.mask")
 local material = require("voxelpath._internal.material")
 local region_type = require("voxelpath._internal.region_type")
 local rules = require("voxelpath._internal.rules")
+local save_writer = require("voxelpath._internal.save_writer")
+local sense = require("voxelpath._internal.sense")
 local streaming = require("voxelpath._internal.streaming")
 local watch = require("voxelpath._internal.watch")
 local pairs = require("voxelpath._internal.keys").pairs
@@ -325,6 +328,16 @@ function World:obstacles()
   return feature.list(self, feature.obstacle_class)
 end
 
+--- The first solid, or whatever has one of `tags`, on a straight line. Void and unloaded cells stop it too.
+---@param from voxelpath.Position
+---@param to voxelpath.Position
+---@param options { tags: string|string[]? }?
+---@return voxelpath.Hit?
+function World:raycast(from, to, options)
+  check.self(self, World)
+  return sense.raycast(self, from, to, options)
+end
+
 --- Works on jobs for this long, and delivers those that have ended.
 ---@param ms number
 ---@return integer left, "over_budget"? reason, string? message
@@ -354,6 +367,26 @@ function World:stats()
   local stats = core.stats(self._handle)
   stats.over_budget = self._over_budget
   return stats
+end
+
+--- The whole world as a string, stored chunks included. They stay in the store.
+---@return string? bytes, string? message
+function World:serialize()
+  open(self)
+  return save_writer.serialize(self)
+end
+
+--- Replaces the file with a save of the world, or leaves it as it was.
+---@param file string
+---@return true? done, string? message
+function World:save(file)
+  open(self)
+  disk.check_name(file, "file")
+  local bytes, message = self:serialize()
+  if not bytes then
+    return nil, ("cannot write %s: %s"):format(file, message)
+  end
+  return disk.replace(file, bytes)
 end
 
 --- Frees the world and all that was made from it, and stops its threads. It may be repeated.

@@ -1,14 +1,9 @@
--- Looking about: ray casts, body sweeps, spots and explanations.
+-- Ray casts, body sweeps and searches for spots: checks their options, and translates what the core answers.
 local check = require("voxelpath._internal.check")
 local condition = require("voxelpath._internal.condition")
 local core = require("voxelpath.core")
 local material = require("voxelpath._internal.material")
 local streaming = require("voxelpath._internal.streaming")
-
----@class voxelpath.Agent
-local Agent = require("voxelpath._api.agent")
----@class voxelpath.World
-local World = require("voxelpath._api.world")
 
 --- The cell that is struck.
 ---@class voxelpath.Hit: voxelpath.Point
@@ -25,11 +20,14 @@ local World = require("voxelpath._api.world")
 local RAY_OPTIONS = check.set("tags")
 local SPOT_OPTIONS = check.set("count hidden_from reachable")
 
+local sense = {}
+
+--- The core's answer to a cast or a sweep, with the material's name in place of its number.
 ---@param world voxelpath.World
 ---@param hit table?
 ---@param reason string?
 ---@return voxelpath.Hit?
-local function named(world, hit, reason)
+function sense.named_hit(world, hit, reason)
   -- Running out of memory must not pass for a clear way.
   check.made(hit or reason == "not_found", reason)
   if hit then
@@ -38,13 +36,12 @@ local function named(world, hit, reason)
   return hit
 end
 
---- The first solid, or whatever has one of `tags`, on a straight line. Void and unloaded cells stop it too.
+---@param world voxelpath.World
 ---@param from voxelpath.Position
 ---@param to voxelpath.Position
 ---@param options { tags: string|string[]? }?
 ---@return voxelpath.Hit?
-function World:raycast(from, to, options)
-  check.self(self, World)
+function sense.raycast(world, from, to, options)
   local tags = options ~= nil
     and check.optional(check.names, check.fields(options, RAY_OPTIONS, "the options").tags, "tags")
   if tags and not tags[1] then
@@ -52,35 +49,22 @@ function World:raycast(from, to, options)
   end
   for i = 1, tags and #tags or 0 do
     ---@cast tags string[]
-    material.check_tag(self._tags, tags[i], "tags")
+    material.check_tag(world._tags, tags[i], "tags")
   end
-  return named(self, streaming.call(self, core.raycast, self._handle, from, to, tags and { tags = tags } or nil))
+  local record = tags and { tags = tags } or nil
+  return sense.named_hit(world, streaming.call(world, core.raycast, world._handle, from, to, record))
 end
 
---- Whether the body can go in a straight line between two positions of the middle of its feet.
----@param from voxelpath.Position
----@param to voxelpath.Position
----@return boolean clear, voxelpath.Hit? hit
-function Agent:sweep(from, to)
-  check.self(self, Agent)
-  local hit = named(self._world, self:_call(core.sweep, from, to, self._def))
-  if hit then
-    return false, hit
-  end
-  return true
-end
-
---- The nearest places where it can stay and a condition holds, nearest first.
+---@param agent voxelpath.Agent
 ---@param pos voxelpath.Position
 ---@param radius number
 ---@param where voxelpath.Condition?
 ---@param options voxelpath.SpotOptions?
 ---@return voxelpath.Point[]? spots, voxelpath.Reason? reason
-function Agent:spots(pos, radius, where, options)
-  check.self(self, Agent)
+function sense.spots(agent, pos, radius, where, options)
   options = check.fields(options, SPOT_OPTIONS, "the options")
-  local spots, reason = self:_call(core.spots, pos, radius, {
-    where = check.optional(condition.compile, where, "the condition", { tags = self._world._tags, count = 0 }),
+  local spots, reason = agent:_call(core.spots, pos, radius, {
+    where = check.optional(condition.compile, where, "the condition", { tags = agent._world._tags, count = 0 }),
     count = check.optional(check.integer, options.count, "count", 1, core.limits.spots) or 1,
     hidden_from = check.optional(check.position, options.hidden_from, "hidden_from"),
     reachable = check.flag(options.reachable, "reachable"),
@@ -91,11 +75,4 @@ function Agent:spots(pos, radius, where, options)
   return nil, reason
 end
 
---- Whether it can be at `from` or, with `to`, make one move from there; and why, in words.
----@param from voxelpath.Position
----@param to voxelpath.Position?
----@return boolean? allowed, string text or "no_memory"
-function Agent:explain(from, to)
-  local allowed, text = Agent._call(self, core.explain, from, to)
-  return allowed, text
-end
+return sense
