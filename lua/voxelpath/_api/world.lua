@@ -4,16 +4,18 @@ local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local disk = require("voxelpath._internal.disk")
 local eviction = require("voxelpath._internal.eviction")
-local feature = require("voxelpath._internal.feature")
 local job = require("voxelpath._api.job")
+local link = require("voxelpath._api.link")
 local mask = require("voxelpath._api.mask")
 local material = require("voxelpath._internal.material")
+local obstacle = require("voxelpath._api.obstacle")
 local region_type = require("voxelpath._internal.region_type")
 local rules = require("voxelpath._internal.rules")
 local save_writer = require("voxelpath._internal.save_writer")
 local sense = require("voxelpath._internal.sense")
 local streaming = require("voxelpath._internal.streaming")
 local watch = require("voxelpath._internal.watch")
+local zone = require("voxelpath._api.zone")
 local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.Point
@@ -286,13 +288,13 @@ end
 ---@return voxelpath.Link
 function World:link(from, to, options)
   open(self)
-  return feature.link(self, from, to, options)
+  return link.new(self, from, to, options)
 end
 
 ---@return voxelpath.Link[]
 function World:links()
   open(self)
-  return feature.list(self, feature.link_class)
+  return link.list(self)
 end
 
 --- Makes a box dearer, cheaper or forbidden.
@@ -302,13 +304,13 @@ end
 ---@return voxelpath.Zone
 function World:zone(min, max, options)
   open(self)
-  return feature.zone(self, min, max, options)
+  return zone.new(self, min, max, options)
 end
 
 ---@return voxelpath.Zone[]
 function World:zones()
   open(self)
-  return feature.list(self, feature.zone_class)
+  return zone.list(self)
 end
 
 --- Lays a box of a material over the cells.
@@ -319,13 +321,13 @@ end
 ---@return voxelpath.Obstacle
 function World:obstacle(min, max, name, options)
   open(self)
-  return feature.obstacle(self, min, max, name, options)
+  return obstacle.new(self, min, max, name, options)
 end
 
 ---@return voxelpath.Obstacle[]
 function World:obstacles()
   open(self)
-  return feature.list(self, feature.obstacle_class)
+  return obstacle.list(self)
 end
 
 --- The first solid, or whatever has one of `tags`, on a straight line. Void and unloaded cells stop it too.
