@@ -2,9 +2,9 @@
 local World = require("voxelpath._api.world")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
-local job = require("voxelpath._api.job")
 local material = require("voxelpath._internal.material")
 local rules = require("voxelpath._internal.rules")
+local scheduler = require("voxelpath._internal.scheduler")
 local watch = require("voxelpath._internal.watch")
 local pairs = require("voxelpath._internal.keys").pairs
 
@@ -78,7 +78,7 @@ function setup.empty(options)
     _type_named = {},
     _kinds = setmetatable({}, { __mode = "v" }),
     _features = {},
-    _jobs = job.new_list(),
+    _jobs = scheduler.new_list(),
     _watches = watch.new(),
     _streams = record.load ~= nil or record.memory ~= nil,
     _load = record.load,

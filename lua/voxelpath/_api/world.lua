@@ -4,7 +4,6 @@ local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local disk = require("voxelpath._internal.disk")
 local eviction = require("voxelpath._internal.eviction")
-local job = require("voxelpath._api.job")
 local link = require("voxelpath._api.link")
 local mask = require("voxelpath._api.mask")
 local material = require("voxelpath._internal.material")
@@ -12,6 +11,7 @@ local obstacle = require("voxelpath._api.obstacle")
 local region_type = require("voxelpath._internal.region_type")
 local rules = require("voxelpath._internal.rules")
 local save_writer = require("voxelpath._internal.save_writer")
+local scheduler = require("voxelpath._internal.scheduler")
 local sense = require("voxelpath._internal.sense")
 local streaming = require("voxelpath._internal.streaming")
 local watch = require("voxelpath._internal.watch")
@@ -345,7 +345,7 @@ end
 ---@return integer left, "over_budget"? reason, string? message
 function World:update(ms)
   open(self)
-  return job.update(self, ms)
+  return scheduler.update(self, ms)
 end
 
 --- The watched paths that have broken since the last call.
