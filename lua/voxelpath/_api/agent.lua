@@ -6,10 +6,10 @@ local goal = require("voxelpath._api.goal")
 local job = require("voxelpath._api.job")
 local mask = require("voxelpath._api.mask")
 local material = require("voxelpath._internal.material")
+local profiles = require("voxelpath._internal.profiles")
 local query = require("voxelpath._internal.query")
 local region_type = require("voxelpath._internal.region_type")
 local route = require("voxelpath._api.route")
-local rules = require("voxelpath._internal.rules")
 local sense = require("voxelpath._internal.sense")
 local streaming = require("voxelpath._internal.streaming")
 local pairs = require("voxelpath._internal.keys").pairs
@@ -96,7 +96,7 @@ function Agent._new(world, given)
   local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
   local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
   local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
-  local self = setmetatable({ _world = world, _def = def, _kind = rules.kind(world, rounded(def), extras) }, Agent)
+  local self = setmetatable({ _world = world, _def = def, _kind = profiles.get(world, rounded(def), extras) }, Agent)
   self._query = { agent = self }
   for _, override in ipairs(overrides) do
     material.add_tags(world, override.tags)
