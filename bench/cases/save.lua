@@ -16,7 +16,7 @@ local function on_terrain(land)
     saving, opening = math.min(saving, save_time), math.min(opening, open_time)
     local trip = land:trips(200, 1)[1]
     measure.finder(opened:agent({}))(trip)
-    land:judge(trip)
+    land:checked_cost(trip)
     world:close()
     opened:close()
   end

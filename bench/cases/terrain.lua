@@ -42,7 +42,7 @@ local function queries(land, agent, detour)
   local ratios = {}
   for _, class in ipairs(CLASSES) do
     for _, trip in ipairs(race(land, agent, detour, class)) do
-      ratios[#ratios + 1] = (land:judge(trip) or trip.best) / trip.best
+      ratios[#ratios + 1] = (land:checked_cost(trip) or trip.best) / trip.best
     end
   end
   report.figure("cost over the cheapest, mean", measure.mean(ratios), { at_most = 1.03 })
@@ -67,7 +67,7 @@ local function exact(land, agent)
   local flat = measure.each(land:flat_finder(), trips)
   report.speedup("exact at 128 cells", FLAT, flat / measure.each(measure.finder(agent, { exact = true }), trips), 1)
   for _, trip in ipairs(trips) do
-    if (land:judge(trip) or 0) > trip.best * 1.001 then
+    if (land:checked_cost(trip) or 0) > trip.best * 1.001 then
       report.trip_fault("exact is not the cheapest", trip)
     end
   end
@@ -95,7 +95,7 @@ local function first_query(land)
     local world = land:world()
     ours = ours + measure.cpu(measure.finder(world:agent({})), trip)
     flat = flat + measure.cpu(land:flat_finder(), trip)
-    land:judge(trip)
+    land:checked_cost(trip)
     world:close()
   end
   report.speedup("first query, unprepared", "a warm flat A*", flat / ours, 0.2)
@@ -120,7 +120,7 @@ local function edits(land, world, agent, detour)
     peers.detour_rebuild(detour, trip.spot[1] - land.min[1], trip.spot[3] - land.min[3])
   end, trips)
   for _, trip in ipairs(trips) do
-    land:judge(trip)
+    land:checked_cost(trip)
   end
   report.figure("edit and ask again: microseconds", 1e6 * ours / #trips)
   report.speedup("edit and ask again", "one Recast tile", tile / ours, 4)

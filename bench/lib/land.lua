@@ -150,7 +150,7 @@ function Land:block(world, spot)
 end
 
 -- The cost of a walker's trip.path, move by move; or nil, after reporting what is wrong with it.
-function Land:judge(trip)
+function Land:checked_cost(trip)
   local path = trip.path
   if not path then
     return report.trip_fault("no path: " .. tostring(trip.reason), trip)

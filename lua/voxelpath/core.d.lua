@@ -92,7 +92,7 @@
 ---@field path_query fun(path: voxelpath.Path): voxelpath.Query
 ---@field path_edits fun(path: voxelpath.Path): voxelpath.Edit[]
 ---@field path_check fun(path: voxelpath.Path, i: integer?): boolean?, integer|"no_memory"?
----@field path_splice fun(path: any, patch: any, from: integer, first: integer, last: integer): voxelpath.Path?, string?
+---@field path_splice fun(path: any, part: any, from: integer, first: integer, last: integer): voxelpath.Path?, string?
 ---@field path_swap fun(path: voxelpath.Path, other: voxelpath.Path, query: voxelpath.Query)
 ---@field path_smooth fun(path: voxelpath.Path): integer[]?, string? the steps that are kept
 --- Saves

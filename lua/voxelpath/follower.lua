@@ -10,7 +10,7 @@ local merged = require("voxelpath._internal.merged")
 ---@field smooth? boolean follow straight lines
 ---@field reach? number how near a step counts as being there
 ---@field stray? number how far from the current move counts as off course
----@field patience? number seconds without headway before it searches again
+---@field patience? number seconds without progress before it searches again
 ---@field retries? integer such searches in a row before it is stuck
 
 ---@alias voxelpath.FollowerState "moving"|"editing"|"waiting"|"arrived"|"blocked"|"stuck"
@@ -26,8 +26,8 @@ local merged = require("voxelpath._internal.merged")
 ---@field package _search_due? number seconds for which a search has waited for the NPC to land
 ---@field package _closest? number the least distance so far to the end of the move
 ---@field package _idle number seconds since that shrank
----@field package _setbacks integer in a row, at one place
----@field package _setback_at number[]
+---@field package _failures integer in a row, at one place
+---@field package _failed_at number[]
 ---@field package _placed integer
 ---@field package _repairs integer
 ---@field package _searches integer
@@ -40,9 +40,9 @@ local LARGEST = 1e100
 
 -- In cells.
 local REACH, STRAY = 0.2, 1.5
-local HEADWAY = 0.05
+local MIN_PROGRESS = 0.05
 local SAME_PLACE = 2
-local RESCUE_RADIUS = 3
+local SNAP_RADIUS = 3
 local CLEARANCE = 1 / 32 -- keeps feet that rest on a cell's top out of that cell
 
 local function check_path(path)
@@ -87,7 +87,7 @@ local function cell_of_feet(self, x, y, z)
 end
 
 -- The place that holds the NPC up: at a ledge that is not the one under its middle. Nil in mid-air.
-local function foothold(self, x, y, z)
+local function supporting_place(self, x, y, z)
   local agent, unit = self._course.path:agent(), self._unit
   local world = agent:world()
   x, y, z = cell_of_feet(self, x, y, z)
@@ -130,11 +130,11 @@ end
 
 -- A search from mid-air would start where the NPC may never land, so it waits a moment.
 local function search_once_landed(self, x, y, z, dt)
-  local start = foothold(self, x, y, z)
+  local start = supporting_place(self, x, y, z)
   self._search_due = self._search_due + dt
   if not start and self._search_due > LANDING_SECONDS then
     local feet = { cell_of_feet(self, x, y, z) }
-    start = self._course.path:agent():nearest(feet, RESCUE_RADIUS * self._unit) or feet
+    start = self._course.path:agent():nearest(feet, SNAP_RADIUS * self._unit) or feet
   end
   if start then
     search(self, start)
@@ -148,13 +148,13 @@ local function poll_job(self)
   end
 end
 
--- Setbacks are counted by the step that the NPC failed to reach, so that missing one leap for ever ends too.
-local function setback(self)
-  local course, at = self._course, self._setback_at
+-- Failures are counted by the step that the NPC failed to reach, so that missing one leap for ever ends too.
+local function count_failure(self)
+  local course, at = self._course, self._failed_at
   local again = at[1] and course:distance(at[1], at[2], at[3]) <= SAME_PLACE * self._unit
-  self._setbacks = again and self._setbacks + 1 or 1
+  self._failures = again and self._failures + 1 or 1
   at[1], at[2], at[3] = course.bx, course.by, course.bz
-  if self._setbacks > self._options.retries then
+  if self._failures > self._options.retries then
     finish(self, "stuck")
   else
     self._search_due = 0
@@ -178,7 +178,7 @@ end
 
 local function check_world(self, x, y, z)
   local course = self._course
-  local valid, broken = course.path:valid(course:anchor())
+  local valid, broken = course.path:valid(course:first_checked_step())
   if valid then
     self._search_due = not course:line_holds(x, y, z) and 0 or nil
   elseif not course.editing then
@@ -203,18 +203,18 @@ local function advance(self, x, y, z)
   end
 end
 
-local function check_headway(self, x, y, z, dt)
+local function check_progress(self, x, y, z, dt)
   local course = self._course
   local distance = course:distance(x, y, z)
   self._closest, self._idle = self._closest or distance, self._idle + dt
-  if distance < self._closest - HEADWAY * self._unit then
+  if distance < self._closest - MIN_PROGRESS * self._unit then
     self._closest, self._idle = distance, 0
   elseif course:edit() and not course:approach(x, y, z) and not course:is_pillar() then
     self._idle = 0
   end
-  local astray = course:deviation(x, y, z) > self._options.stray and foothold(self, x, y, z)
-  if astray or self._idle > self._options.patience then
-    setback(self)
+  local off_course = course:deviation(x, y, z) > self._options.stray and supporting_place(self, x, y, z)
+  if off_course or self._idle > self._options.patience then
+    count_failure(self)
   end
 end
 
@@ -257,7 +257,7 @@ function Follower:update(x, y, z, dt)
     check_world(self, x, y, z)
   end
   if is_under_way(self) then
-    check_headway(self, x, y, z, dt)
+    check_progress(self, x, y, z, dt)
   end
   if self._search_due then
     search_once_landed(self, x, y, z, dt)
@@ -288,7 +288,7 @@ function Follower:replan()
   check.self(self, Follower)
   cancel_job(self)
   finish(self, nil)
-  self._search_due, self._setbacks = 0, 0
+  self._search_due, self._failures = 0, 0
 end
 
 --- Starts on another path.
@@ -300,7 +300,7 @@ function Follower:follow(path, goal)
   check.optional(check.type, goal, "table", "goal")
   cancel_job(self)
   finish(self, nil)
-  self._goal, self._search_due, self._idle, self._setbacks, self._placed = goal, nil, 0, 0, 0
+  self._goal, self._search_due, self._idle, self._failures, self._placed = goal, nil, 0, 0, 0
   set_course(self, path)
 end
 
@@ -323,7 +323,7 @@ end
 local function new(path, options)
   check_path(path)
   local unit = path:agent():world():units()
-  local self = setmetatable({ _unit = unit, _setback_at = {}, _repairs = 0, _searches = 0 }, Follower)
+  local self = setmetatable({ _unit = unit, _failed_at = {}, _repairs = 0, _searches = 0 }, Follower)
   self._options = read_options(options, unit)
   self:follow(path, options and options.goal)
   return self

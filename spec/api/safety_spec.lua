@@ -22,7 +22,7 @@ local function objects(options)
 end
 
 local function handles(all)
-  return { all.world._handle, all.agent._kind.handle, all.path, all.job._search, all.field._handle, all.journey }
+  return { all.world._handle, all.agent._profile.handle, all.path, all.job._search, all.field._handle, all.journey }
 end
 
 --- Calls that between them reach most of the binding.
@@ -372,7 +372,7 @@ describe("the C module", function()
       local values =
         { 0, 1, 2, 16, -1, 0.5, 0 / 0, 2 ^ 53, true, false, "rock", "\0", {}, FROM, TO, io.stdout, all.path }
       for _, record in ipairs({
-        all.agent._kind.record,
+        all.agent._profile.record,
         all.job._query,
         { goals = { TO }, ask = "reachable" },
         { goals = {}, yes_or_no = true },

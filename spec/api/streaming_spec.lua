@@ -251,7 +251,7 @@ describe("a journey", function()
   it("leaves a dead end that partial paths stay in", function()
     local world = support.world({ background = "unloaded" })
     local agent = world:agent()
-    local function look_round(at)
+    local function look_around(at)
       world:unload({ -200, -16, -200 }, { 200, 15, 200 })
       local x, z = at[1] - at[1] % 16, at[3] - at[3] % 16
       world:fill({ x - 16, -16, z - 16 }, { x + 31, -1, z + 31 }, "rock")
@@ -263,7 +263,7 @@ describe("a journey", function()
     local function arrives(options)
       local at = FROM
       for _ = 1, 100 do
-        look_round(at)
+        look_around(at)
         local path = assert(agent:find(at, { 90, 0, 0 }, options))
         at = support.last(path)
         if not path.partial then
@@ -339,12 +339,12 @@ describe("a memory budget", function()
     local store = support.store()
     local world = support.world({ memory = 1, store = store })
     world:set(FROM, "dirt")
-    local bytes = store.shelf["0_0_0"]
-    store.shelf["0_0_0"] = nil
+    local bytes = store.contents["0_0_0"]
+    store.contents["0_0_0"] = nil
     raises("store:get failed for chunk 0_0_0", world.set, world, FROM, "ice")
-    store.shelf["0_0_0"] = bytes:sub(1, -2)
+    store.contents["0_0_0"] = bytes:sub(1, -2)
     raises("wrong bytes for chunk 0_0_0", world.get, world, FROM)
-    store.shelf["0_0_0"] = bytes
+    store.contents["0_0_0"] = bytes
     assert.equal("dirt", world:get(FROM))
   end)
 

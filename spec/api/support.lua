@@ -47,15 +47,15 @@ end
 
 --- A store in a table. While `failure` is set, put fails with it.
 function support.store()
-  local store = { shelf = {} }
+  local store = { contents = {} }
   function store:get(key)
-    return self.shelf[key]
+    return self.contents[key]
   end
   function store:put(key, bytes)
     if self.failure then
       return nil, self.failure
     end
-    self.shelf[key] = bytes
+    self.contents[key] = bytes
     return true
   end
   return store

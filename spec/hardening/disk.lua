@@ -128,14 +128,14 @@ if roles[arg[1]] then
   return roles[arg[1]](arg[2], arg[3], arg[4])
 end
 
--- Every file of the store is a chunk that was once put, whole. Gives how many drafts the kill left.
+-- Every file of the store is a chunk that was once put, whole. Gives how many temporary files the kill left.
 local function check_store(folder, whole)
-  local drafts = 0
+  local leftovers = 0
   for name in lfs.dir(folder .. "/store") do
     assert(not name:find("%.chunk$") or whole[program.read(folder .. "/store/" .. name)], name .. " is damaged")
-    drafts = drafts + (name:find("%.saving$") and os.remove(folder .. "/store/" .. name) and 1 or 0)
+    leftovers = leftovers + (name:find("%.saving$") and os.remove(folder .. "/store/" .. name) and 1 or 0)
   end
-  return drafts
+  return leftovers
 end
 
 local function whole_chunks()
@@ -187,7 +187,10 @@ end
 
 program.output({ "sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", program.LUA, arg[0], "squeezed", folder })
 check_round(assert(vp.open(folder .. "/world")), saved_round)
-assert(check_store(folder, whole) == 0 and not lfs.attributes(folder .. "/world.saving"), "a failed write left a draft")
+assert(
+  check_store(folder, whole) == 0 and not lfs.attributes(folder .. "/world.saving"),
+  "a failed write left a temporary file"
+)
 
 -- The mount is in a namespace of its own, which not every system lets a user make.
 local function on_small_disk(...)

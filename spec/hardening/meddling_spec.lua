@@ -80,7 +80,7 @@ local ACTS = {
 }
 
 local function start(random, threads)
-  local game, shelf = { random = random, paths = {}, jobs = {}, fields = {}, left = 0, meddled = 0 }, {}
+  local game, contents = { random = random, paths = {}, jobs = {}, fields = {}, left = 0, meddled = 0 }, {}
   function game.meddle()
     if game.left == 0 or random:chance(0.7) then
       return
@@ -109,11 +109,11 @@ local function start(random, threads)
     store = {
       get = function(_, key)
         game.meddle()
-        return shelf[key]
+        return contents[key]
       end,
       put = function(_, key, bytes)
         game.meddle()
-        shelf[key] = bytes
+        contents[key] = bytes
         return true
       end,
     },

@@ -6,7 +6,7 @@ local grid = require("spec.reference.grid")
 local moves = require("spec.reference.moves")
 local replay = require("spec.reference.replay")
 
-local SURCHARGE = 10000
+local BLOCK_PENALTY = 10000
 
 -- A flood in which one placed block is dearer than any detour.
 local function thrifty_flood(pair, from)
@@ -14,7 +14,7 @@ local function thrifty_flood(pair, from)
   return dijkstra({ x = from[1], y = from[2], z = from[3] }, function(node)
     local list = moves.from_state(view, node, node.state)
     for _, move in ipairs(list) do
-      move.cost = move.cost + #move.edits * SURCHARGE
+      move.cost = move.cost + #move.edits * BLOCK_PENALTY
     end
     return list
   end)
@@ -32,7 +32,7 @@ describe("a builder", function()
       local flood = from and thrifty_flood(pair, from)
       for _ = 1, from and 8 or 0 do
         local node = flood.at(random:pick(flood))
-        local to, fewest = { grid.xyz(node) }, math.floor(node.cost / SURCHARGE)
+        local to, fewest = { grid.xyz(node) }, math.floor(node.cost / BLOCK_PENALTY)
         local trip = ("%s from %s to %s"):format(check.show(pair.def), grid.text(from), grid.text(to))
         -- A cramped trip may fail for its own edits however many blocks there are, which is not the budget's fault.
         local cramped = select(3, pair.engine:find(from, to, { snap = false })) == "own_edits"

@@ -196,8 +196,8 @@ function Trip:check_cost(path, exact)
   local best, text = self.best, check.path_text(path)
   if path:edits()[1] or edits_on_the_way(best) then
     local plain = exact and first_meeting(self.pair, check.flood(self.pair, self.from, unedited), self.goal)
-    local dearer = plain and path.cost > plain.cost and not check.close(path.cost, plain.cost)
-    return self:expect(not dearer, "dearer than a way without edits: %s", text)
+    local costs_more = plain and path.cost > plain.cost and not check.close(path.cost, plain.cost)
+    return self:expect(not costs_more, "more expensive than a way without edits: %s", text)
   end
   local agrees = check.close(path.cost, best.cost) or not exact and path.cost > best.cost
   self:expect(agrees, "the cheapest costs %.4f: %s", best.cost, text)

@@ -122,7 +122,7 @@ function Stage:plan(picture)
   end)
 end
 
-function Stage:turn_round()
+function Stage:turn_around()
   self.start, self.goal = self.goal, self.start
 end
 

@@ -108,36 +108,36 @@ describe("a saved world", function()
     end)
 
     it("is refused if the store fails, or gives other bytes", function()
-      local old = store.shelf["16_0_0"]
+      local old = store.contents["16_0_0"]
       world:set({ 17, 0, 0 }, "rock")
-      local current = store.shelf["16_0_0"]
+      local current = store.contents["16_0_0"]
       for cause, bytes in pairs({
         ["store:get failed for chunk 16_0_0"] = false,
         ["what was last put"] = old,
         ["checksum"] = current:sub(1, 99) .. "?" .. current:sub(101),
         ["not a stored chunk"] = "rubbish",
       }) do
-        store.shelf["16_0_0"] = bytes or nil
+        store.contents["16_0_0"] = bytes or nil
         local saved, message = world:serialize()
         assert.is_nil(saved)
         assert.matches(cause, message, 1, true)
         support.raises(cause, world.get, world, { 17, 0, 0 })
       end
-      store.shelf["16_0_0"] = store.shelf["32_0_0"]
+      store.contents["16_0_0"] = store.contents["32_0_0"]
       support.raises("another chunk", world.get, world, { 17, 0, 0 })
-      store.shelf["16_0_0"] = current
+      store.contents["16_0_0"] = current
       assert.equal("rock", reopened(world):get({ 17, 0, 0 }))
     end)
 
     it("puts chunks in the store while it opens", function()
-      local first_put, shelf = nil, support.store()
-      function shelf:put(key, bytes)
-        first_put, self.shelf[key] = first_put or key, bytes
+      local first_put, recording = nil, support.store()
+      function recording:put(key, bytes)
+        first_put, self.contents[key] = first_put or key, bytes
         return true
       end
       local whole = mark(support.world(), 1500)
       local budget = whole:stats().memory / 2
-      local again = reopened(whole, { memory = budget, store = shelf })
+      local again = reopened(whole, { memory = budget, store = recording })
       assert.is_true(again:stats().memory <= budget)
       assert.equal("16_0_0", first_put)
       verify_marks(again, 1500)

@@ -40,7 +40,7 @@ require("voxelpath._api.path")
 
 ---@class voxelpath.Agent
 ---@field _world voxelpath.World
----@field _kind voxelpath.Kind
+---@field _profile voxelpath.Profile
 ---@field _def voxelpath.AgentDef
 ---@field package _query voxelpath.Query for searches without options
 local Agent = check.class("agent")
@@ -96,7 +96,7 @@ function Agent._new(world, given)
   local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
   local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
   local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
-  local self = setmetatable({ _world = world, _def = def, _kind = profiles.get(world, rounded(def), extras) }, Agent)
+  local self = setmetatable({ _world = world, _def = def, _profile = profiles.get(world, rounded(def), extras) }, Agent)
   self._query = { agent = self }
   for _, override in ipairs(overrides) do
     material.add_tags(world, override.tags)
@@ -122,7 +122,7 @@ end
 ---@return any, any, any, any
 function Agent:_call(action, a, b, c, d)
   check.self(self, Agent)
-  return streaming.call(self._world, action, self._kind.handle, a, b, c, d)
+  return streaming.call(self._world, action, self._profile.handle, a, b, c, d)
 end
 
 ---@param self voxelpath.Agent
@@ -204,7 +204,7 @@ end
 ---@return voxelpath.Journey
 function Agent:journey()
   check.self(self, Agent)
-  return check.made(core.journey(self._kind.handle))
+  return check.succeeded(core.journey(self._profile.handle))
 end
 
 --- Builds now what queries would build on first use.
@@ -213,12 +213,12 @@ end
 ---@return true? done, "no_memory"? reason
 function Agent:prepare(min, max)
   check.self(self, Agent)
-  return streaming.prepare(self._world, self._kind.handle, min, max)
+  return streaming.prepare(self._world, self._profile.handle, min, max)
 end
 
 --- Finding nothing needs no reason.
 ---@return any result, voxelpath.Reason? reason
-local function found(result, reason)
+local function optional_result(result, reason)
   if result or reason == "not_found" then
     return result
   end
@@ -228,14 +228,14 @@ end
 ---@param pos voxelpath.Position
 ---@return voxelpath.Region? region, voxelpath.Reason? reason
 function Agent:region_at(pos)
-  return found(Agent._call(self, core.region_at, pos))
+  return optional_result(Agent._call(self, core.region_at, pos))
 end
 
 --- The moves from a position; nil where the agent cannot be.
 ---@param pos voxelpath.Position
 ---@return voxelpath.PossibleMove[]? moves, voxelpath.Reason? reason
 function Agent:moves(pos)
-  return found(Agent._call(self, core.moves, pos))
+  return optional_result(Agent._call(self, core.moves, pos))
 end
 
 --- The nearest place where it can stay.
@@ -243,7 +243,7 @@ end
 ---@param radius number
 ---@return voxelpath.Point? place, voxelpath.Reason? reason
 function Agent:nearest(pos, radius)
-  return found(Agent._call(self, core.nearest, pos, radius))
+  return optional_result(Agent._call(self, core.nearest, pos, radius))
 end
 
 --- A place within the radius that it can reach. The same seed gives the same place.
@@ -252,14 +252,14 @@ end
 ---@param seed number? default: from math.random
 ---@return voxelpath.Point? place, voxelpath.Reason? reason
 function Agent:random(from, radius, seed)
-  return found(Agent._call(self, core.random, from, radius, seed == nil and math.random(2 ^ 30) or seed))
+  return optional_result(Agent._call(self, core.random, from, radius, seed == nil and math.random(2 ^ 30) or seed))
 end
 
 --- The lowest cell of each chunk's share of a stretch.
 ---@param low integer
 ---@param high integer
 ---@return integer[]
-local function shares(low, high)
+local function chunk_starts(low, high)
   local starts = { low }
   for start = low - low % 16 + 16, high, 16 do
     starts[#starts + 1] = start
@@ -279,11 +279,11 @@ function Agent:places(min, max)
     check.fail("the box, with the chunks it touches, is past the limit of %d cells; work in pieces", limits.area_cells)
   end
   local corner = world:_point(x2, y2, z2)
-  for _, z in ipairs(shares(z1, z2)) do
-    for _, y in ipairs(shares(y1, y2)) do
-      for _, x in ipairs(shares(x1, x2)) do
+  for _, z in ipairs(chunk_starts(z1, z2)) do
+    for _, y in ipairs(chunk_starts(y1, y2)) do
+      for _, x in ipairs(chunk_starts(x1, x2)) do
         local done, reason = self:_call(core.places, world:_point(x, y, z), corner, places)
-        check.made(done or reason ~= "no_memory", reason)
+        check.succeeded(done or reason ~= "no_memory", reason)
       end
     end
   end

@@ -6,7 +6,7 @@ local disk = require("voxelpath._internal.disk")
 ---@field package _path string
 local DirectoryStore = check.class("store")
 
-local MOST_BYTES = 2 ^ 20
+local MAX_BYTES = 2 ^ 20
 
 ---@param self voxelpath.DirectoryStore
 ---@param key any
@@ -22,7 +22,7 @@ end
 ---@param key string
 ---@return string? bytes, string? message
 function DirectoryStore:get(key)
-  return disk.read(file_of(self, key), MOST_BYTES)
+  return disk.read(file_of(self, key), MAX_BYTES)
 end
 
 ---@param key string

@@ -56,7 +56,7 @@ end
 function field.new(agent, goals, options)
   local record = read_goals(agent, goals, check.fields(options, OPTIONS, "the options"))
   streaming.begin(agent._world)
-  return setmetatable({ _handle = check.made(core.field(agent._kind.handle, record)), _agent = agent }, Field)
+  return setmetatable({ _handle = check.succeeded(core.field(agent._profile.handle, record)), _agent = agent }, Field)
 end
 
 --- The next step from a position; or nil and "arrived", or a reason and its detail.
@@ -88,7 +88,7 @@ function Field:move(goals, options)
   local position = lone_position(goals)
   local record = position or read_goals(self._agent, goals, {})
   streaming.begin(self._agent._world)
-  check.made((position and core.field_move_to or core.field_move)(self._handle, record, now))
+  check.succeeded((position and core.field_move_to or core.field_move)(self._handle, record, now))
 end
 
 --- Whether moved goals are still being searched.

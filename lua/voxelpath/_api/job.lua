@@ -21,12 +21,12 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _make_route function? turns the core's answer into a route, if one was asked for
 ---@field _search userdata?
 ---@field _ticket number
----@field _set_aside integer the world's count when it was submitted
+---@field _loads_set_aside integer the world's count when it was submitted
 ---@field _waiters { thread: thread? }[]
 ---@field _answer any[]? once it has ended
 local Job = check.class("job")
 
-local MOST_PRIORITY = 2 ^ 31 - 1
+local MAX_PRIORITY = 2 ^ 31 - 1
 local ASKS = check.set("path route reachable")
 local OPTIONS = {}
 for ask in pairs(ASKS) do
@@ -47,7 +47,7 @@ function job.new(agent, from, target, options)
     _world = agent._world,
     _from = check.position(from, "from"),
     _query = query.new(agent, target, ask, options),
-    _priority = check.optional(check.integer, options.priority, "priority", -MOST_PRIORITY, MOST_PRIORITY) or 0,
+    _priority = check.optional(check.integer, options.priority, "priority", -MAX_PRIORITY, MAX_PRIORITY) or 0,
     _on_done = check.optional(check.callback, options.on_done, "on_done"),
     _make_route = ask == "route" and route.of or nil,
     _ticket = 0,

@@ -39,7 +39,7 @@ function link.new(world, from, to, options)
     requires = check.optional(mask.list, options.requires, "requires", world._capabilities) or {},
     both_ways = check.flag(options.both_ways, "both_ways") == true,
   }
-  local id = check.made(streaming.call(world, core.link_add, world._handle, from, to, fields))
+  local id = check.succeeded(streaming.call(world, core.link_add, world._handle, from, to, fields))
   fields.from, fields.to = feature.corners(world, from, from), feature.corners(world, to, to)
   return feature.view(world, Link, id, fields)
 end

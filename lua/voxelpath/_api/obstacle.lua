@@ -26,7 +26,7 @@ function obstacle.new(world, min, max, name, options)
   local record = { name = check.optional(check.name, options.name, "name"), material = material.number(world, name) }
   local fields = { name = record.name, material = name }
   fields.min, fields.max = feature.corners(world, min, max)
-  local id = check.made(streaming.call(world, core.obstacle_add, world._handle, min, max, record))
+  local id = check.succeeded(streaming.call(world, core.obstacle_add, world._handle, min, max, record))
   return feature.view(world, Obstacle, id, fields)
 end
 
@@ -59,7 +59,7 @@ function Obstacle:move(min, max)
   if reason == "not_found" then
     check.fail("the obstacle has been removed; add another with world:obstacle")
   end
-  check.made(moved, reason)
+  check.succeeded(moved, reason)
   self.min, self.max = feature.corners(world, min, max)
 end
 

@@ -9,7 +9,7 @@ local merged = require("voxelpath._internal.merged")
 local setup = require("voxelpath._api.setup")
 
 local MAGIC = "\137VXP\r\n\26\n"
-local MOST_BYTES = core.limits.save_bytes
+local MAX_BYTES = core.limits.save_bytes
 
 local open = {}
 
@@ -98,7 +98,7 @@ end
 ---@return voxelpath.World? world, string? message
 function open.file(file, options)
   disk.check_name(file, "file")
-  local bytes, message = disk.read(file, MOST_BYTES, MAGIC)
+  local bytes, message = disk.read(file, MAX_BYTES, MAGIC)
   if not bytes then
     return nil, "cannot open " .. message
   end

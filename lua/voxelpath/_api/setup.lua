@@ -23,7 +23,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 
 local OPTIONS =
   check.set("materials region_types capabilities background load memory store threads cell_size origin portable")
-local MOST_MEMORY = 2 ^ 53
+local MAX_MEMORY = 2 ^ 53
 
 local setup = {}
 
@@ -51,7 +51,7 @@ local function open_handle(record)
   if reason == "threads" then
     check.fail("threads is past the limit of %d for all worlds together; close one", core.limits.state_threads)
   end
-  return check.made(handle, reason)
+  return check.succeeded(handle, reason)
 end
 
 --- A world with only the built-in materials and the standard region types.
@@ -61,7 +61,7 @@ function setup.empty(options)
   options = check.fields(options, OPTIONS, "vp.world")
   local record = {
     load = check.optional(check.callback, options.load, "load"),
-    memory = check.optional(check.number, options.memory, "memory", 1, MOST_MEMORY),
+    memory = check.optional(check.number, options.memory, "memory", 1, MAX_MEMORY),
     store = check.optional(check_store, options.store, "store"),
     threads = check.optional(check.integer, options.threads, "threads", 0, core.limits.threads),
     cell_size = check.optional(check.number, options.cell_size, "cell_size", 1e-9, 1e9) or 1,
@@ -76,7 +76,7 @@ function setup.empty(options)
     _tags = {},
     _capabilities = {},
     _type_named = {},
-    _kinds = setmetatable({}, { __mode = "v" }),
+    _profiles = setmetatable({}, { __mode = "v" }),
     _features = {},
     _jobs = scheduler.new_list(),
     _watches = watch.new(),
@@ -86,9 +86,9 @@ function setup.empty(options)
     _store = record.store,
     _puts = 0,
     _putting = {},
-    _set_aside = 0,
-    _visits = {},
-    _visiting = setmetatable({}, { __mode = "k" }),
+    _loads_set_aside = 0,
+    _host_calls = {},
+    _innermost_host_call = setmetatable({}, { __mode = "k" }),
   }, World)
   material.read_back(world)
   rules.start(world)
@@ -119,7 +119,7 @@ function setup.define(world, options)
   end
   define_all(world, options.region_types, "region_types", rules.define)
   if options.background ~= nil then
-    check.made(core.set_background(world._handle, material.number(world, options.background, "background")))
+    check.succeeded(core.set_background(world._handle, material.number(world, options.background, "background")))
   end
 end
 

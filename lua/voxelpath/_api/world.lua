@@ -45,7 +45,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _capabilities table<string, true>
 ---@field _types voxelpath.TypeEntry[] in order; replaced, never changed
 ---@field _type_named table<string, voxelpath.TypeEntry>
----@field _kinds table<string, voxelpath.Kind> weak
+---@field _profiles table<string, voxelpath.Profile> weak
 ---@field _features table<table, table<number, voxelpath.Feature>>
 ---@field _jobs voxelpath.Jobs
 ---@field _watches voxelpath.Watches
@@ -56,9 +56,9 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _over_budget string?
 ---@field _puts integer
 ---@field _putting table<string, true>
----@field _set_aside integer how many loads of suspended coroutines have been
----@field _visits voxelpath.Visit[] those that are open, innermost last
----@field _visiting table<any, voxelpath.Visit|false> weak: the innermost of each coroutine
+---@field _loads_set_aside integer how many loads of suspended coroutines have been
+---@field _host_calls voxelpath.HostCall[] those that are open, innermost last
+---@field _innermost_host_call table<any, voxelpath.HostCall|false> weak: the innermost of each coroutine
 local World = check.class("world")
 
 --- Raises unless this is an open world.
@@ -157,7 +157,7 @@ end
 ---@return string
 function World:get(pos)
   check.self(self, World)
-  return self._names[check.made(streaming.call(self, core.get, self._handle, pos))]
+  return self._names[check.succeeded(streaming.call(self, core.get, self._handle, pos))]
 end
 
 --- What an edit returns: true, or false when it was made but the world could not keep to its budget.
@@ -169,7 +169,7 @@ local function edited(done, reason, message)
   if done == false then
     return false, "over_budget", message
   end
-  return done or check.made(done, reason)
+  return done or check.succeeded(done, reason)
 end
 
 ---@param pos voxelpath.Position
@@ -215,7 +215,7 @@ end
 function World:get_area(min, max)
   check.self(self, World)
   local data, palette = streaming.call(self, core.get_area, self._handle, min, max)
-  check.made(data, palette)
+  check.succeeded(data, palette)
   for number in pairs(palette) do
     palette[number] = self._names[number]
   end
@@ -245,7 +245,7 @@ end
 ---@param max voxelpath.Position
 function World:unload(min, max)
   check.self(self, World)
-  check.made(streaming.call(self, core.unload, self._handle, min, max))
+  check.succeeded(streaming.call(self, core.unload, self._handle, min, max))
 end
 
 --- Whether the chunk at a position is held or stored.

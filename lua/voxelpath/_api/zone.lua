@@ -35,7 +35,7 @@ function zone.new(world, min, max, options)
   local fields = { name = name, cost = cost, forbid = all or forbid[1] and forbid }
   fields.min, fields.max = feature.corners(world, min, max)
   local record = { name = name, cost = cost, forbid_all = all, forbid = forbid }
-  local id = check.made(streaming.call(world, core.zone_add, world._handle, min, max, record))
+  local id = check.succeeded(streaming.call(world, core.zone_add, world._handle, min, max, record))
   return feature.view(world, Zone, id, fields)
 end
 

@@ -6,7 +6,7 @@ require("voxelpath._root")
 local check = {}
 
 local MAX_NAME, MAX_NAMES = core.limits.name, core.limits.tags
-local MOST_LISTED = 16
+local MAX_LISTED = 16
 
 --- Raises at the line that called the library.
 ---@param format string
@@ -95,21 +95,21 @@ local function closest(word, known)
 end
 
 --- Raises for a name that is not among the known ones.
----@param sort string such as "material"
+---@param noun string such as "material"
 ---@param name any
 ---@param known table<string, any>
 ---@param what string? where it stood
 ---@param remedy string? for when no known name is close; by default they are listed
-function check.unknown(sort, name, known, what, remedy)
+function check.unknown(noun, name, known, what, remedy)
   local guess = closest(name, known)
   if guess then
     remedy = ("did you mean '%s'?"):format(guess)
   elseif not remedy then
     local names = check.sorted_keys(known)
-    remedy = "use one of " .. table.concat(names, ", ", 1, math.min(#names, MOST_LISTED))
-    remedy = #names > MOST_LISTED and remedy .. ", ..." or remedy
+    remedy = "use one of " .. table.concat(names, ", ", 1, math.min(#names, MAX_LISTED))
+    remedy = #names > MAX_LISTED and remedy .. ", ..." or remedy
   end
-  fail("unknown %s %s%s; %s", sort, show(name), what and " in " .. what or "", remedy)
+  fail("unknown %s %s%s; %s", noun, show(name), what and " in " .. what or "", remedy)
 end
 
 ---@param names string separated by spaces
@@ -137,15 +137,15 @@ end
 ---@param value any
 ---@param known table<string, any>
 ---@param what string
----@param sort string? what a key is called; default "option"
+---@param noun string? what a key is called; default "option"
 ---@return table
-function check.fields(value, known, what, sort)
+function check.fields(value, known, what, noun)
   if value == nil then
     return {}
   end
   for key in next, check.type(value, "table", what) do
     if not known[key] then
-      check.unknown(sort or "option", key, known, what)
+      check.unknown(noun or "option", key, known, what)
     end
   end
   return value
@@ -303,7 +303,7 @@ end
 ---@param result T?
 ---@param reason string?
 ---@return T
-function check.made(result, reason)
+function check.succeeded(result, reason)
   if not result then
     fail("%s: the call could not be carried out; the world is still usable", tostring(reason))
   end

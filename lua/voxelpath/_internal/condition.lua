@@ -41,7 +41,7 @@ local SETS = { "body", "part", "footprint", "feet", "floor", "touch", "swept", "
 local KEYS = check.set("cell all any none at level " .. table.concat(SETS, " "))
 local TEST_KEYS = check.set("cell all any none at")
 local MOVE_KEYS = check.set("swept swept_top level")
-local MOST_NAMED = 2048
+local MAX_NAMED = 2048
 
 local condition = {}
 
@@ -102,7 +102,7 @@ end
 ---@param index integer
 ---@return string
 local function item_name(scope, what, index)
-  return scope.shared.count > MOST_NAMED and "a condition" or what .. "[" .. index .. "]"
+  return scope.shared.count > MAX_NAMED and "a condition" or what .. "[" .. index .. "]"
 end
 
 local compile
@@ -136,7 +136,7 @@ end
 ---@param def table
 ---@param scope voxelpath.Scope
 ---@param what string
-local function check_placing(def, scope, what)
+local function check_keys_allowed(def, scope, what)
   for key in pairs(def) do
     if scope.in_test and not TEST_KEYS[key] then
       check.fail("%s.%s cannot stand in a test of one cell; use cell, all, any, none and at", what, key)
@@ -190,7 +190,7 @@ function compile(def, scope, what, depth)
   check.fields(check.type(def, "table", what), KEYS, what, "key")
   local at = check.optional(condition.offset, def.at, what .. ".at")
   scope = at and shifted(scope, at, what) or scope
-  check_placing(def, scope, what)
+  check_keys_allowed(def, scope, what)
   local nodes = compile_keys(def, scope, what, depth)
   return #nodes == 1 and not at and nodes[1] or node(scope, { kind = "all", at = at, operands = nodes }, what)
 end

@@ -27,22 +27,23 @@ end
 local WALKS = { jump = true, door = true, dig = true, build = true }
 
 -- In cells.
-local LEVEL = 1 / 32 -- heights this near are the same
-local SUNK, HOPPING = 0.3, 0.55 -- how far below and above a floor counts as on it
-local BOBBING = 0.6 -- how far a swimmer floats from where its path has it
-local ELSEWHERE = 0.5 -- how near the end of the game's own move is near enough
-local LANDING = 0.7 -- within this of a leap's end, the body is over the far side
+local HEIGHT_TOLERANCE = 1 / 32 -- heights this near are the same
+local FLOOR_TOLERANCE, HOP_HEIGHT = 0.3, 0.55 -- how far below and above a floor counts as on it
+local SWIM_TOLERANCE = 0.6 -- how far a swimmer floats from where its path has it
+local CUSTOM_MOVE_TOLERANCE = 0.5 -- how near the end of the game's own move is near enough
+local LANDING_RADIUS = 0.7 -- within this of a leap's end, the body is over the far side
 local LIFT = 1 / 16 -- how far above a step to aim when rising to it
-local APEX = 1.5 -- how far a jump may rise above both ends of its move
+local JUMP_HEIGHT = 1.5 -- how far a jump may rise above both ends of its move
 
 local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
 
--- How far along the line from 0 to d the point p is, as a share of d, and how far p is from that line's nearest point.
+-- Projects the point p onto the segment from 0 to d. Returns its place as a fraction of d, and its distance from the
+-- segment.
 local function project(px, py, pz, dx, dy, dz)
   local square = dx * dx + dy * dy + dz * dz
   local along = square > 0 and (px * dx + py * dy + pz * dz) / square or 0
-  local share = min(1, max(0, along))
-  return along, sqrt((px - dx * share) ^ 2 + (py - dy * share) ^ 2 + (pz - dz * share) ^ 2)
+  local fraction = min(1, max(0, along))
+  return along, sqrt((px - dx * fraction) ^ 2 + (py - dy * fraction) ^ 2 + (pz - dz * fraction) ^ 2)
 end
 
 -- The lines of the smoothed path that skip steps, by the step where each starts.
@@ -90,7 +91,7 @@ end
 ---@return boolean
 function Course:needs_jump()
   local action = self.action
-  if self.by - self.ay <= (action == "swim" and 0 or self.step) + LEVEL * self.unit then
+  if self.by - self.ay <= (action == "swim" and 0 or self.step) + HEIGHT_TOLERANCE * self.unit then
     return action == "jump"
   elseif action == "dive" or action == "climb" then
     return self:material_at(self.from) ~= self:material_at(self.to)
@@ -125,7 +126,7 @@ end
 
 --- The step from which the path has to hold. Once a move's edits are under way, they are taken as made.
 ---@return integer
-function Course:anchor()
+function Course:first_checked_step()
   return self.editing and self.to or self.from
 end
 
@@ -153,13 +154,14 @@ end
 function Course:is_level(action, height)
   local cells = height / self.unit
   if action == "swim" then
-    return abs(cells) <= BOBBING and (not self.jumps or cells >= -LEVEL)
+    return abs(cells) <= SWIM_TOLERANCE and (not self.jumps or cells >= -HEIGHT_TOLERANCE)
   elseif MEDIUM[action] == FREE then
     return abs(height) <= self.reach
   end
   -- A plunge ends far under water, and there is no taking off or building from mid-air.
   local stops = self:stops_at_end()
-  return (cells >= -SUNK or (action == "fall" and not stops)) and cells <= (stops and SUNK or HOPPING)
+  return (cells >= -FLOOR_TOLERANCE or (action == "fall" and not stops))
+    and cells <= (stops and FLOOR_TOLERANCE or HOP_HEIGHT)
 end
 
 -- Whether the NPC is already on the line of the next move, as after overshooting. A move that turns back does not
@@ -189,7 +191,7 @@ function Course:is_ahead(x, y, z)
   local dx, dy, dz = self.cx - self.bx, self.cy - self.by, self.cz - self.bz
   local turn = abs(self.bx - self.ax - dx) + abs(self.by - self.ay - dy) + abs(self.bz - self.az - dz)
   local free = MEDIUM[self.action] == FREE and self.action ~= "swim"
-  if turn > LEVEL * self.unit or self.action ~= self.next_action or not (free or dy == 0) then
+  if turn > HEIGHT_TOLERANCE * self.unit or self.action ~= self.next_action or not (free or dy == 0) then
     return false
   end
   local _, aside = project(x - self.ax, free and y - self.ay or 0, z - self.az, 3 * dx, 3 * dy, 3 * dz)
@@ -202,7 +204,7 @@ function Course:is_done(x, y, z)
   if self:edit() then
     return false
   elseif not MEDIUM[self.action] then
-    return self:distance(x, y, z) <= max(self.reach, ELSEWHERE * self.unit)
+    return self:distance(x, y, z) <= max(self.reach, CUSTOM_MOVE_TOLERANCE * self.unit)
   end
   local near = (x - self.bx) ^ 2 + (z - self.bz) ^ 2 <= self.reach ^ 2
   return near and self:is_level(self.action, y - self.by) or self:is_beyond(x, y, z)
@@ -215,18 +217,18 @@ function Course:deviation(x, y, z)
     return 0
   end
   local _, aside = project(x - self.ax, 0, z - self.az, self.bx - self.ax, 0, self.bz - self.az)
-  local apex = MEDIUM[self.action] == GROUND and APEX * self.unit or 0
+  local apex = MEDIUM[self.action] == GROUND and JUMP_HEIGHT * self.unit or 0
   return max(aside, min(self.ay, self.by) - y, y - max(self.ay, self.by) - apex)
 end
 
 ---@return string
 function Course:action_now(x, y, z)
   local action = self.action
-  local too_low = self.jumps and self.by - LEVEL * self.unit
-    or MEDIUM[action] == GROUND and min(self.ay, self.by) - self.step - LEVEL * self.unit
+  local too_low = self.jumps and self.by - HEIGHT_TOLERANCE * self.unit
+    or MEDIUM[action] == GROUND and min(self.ay, self.by) - self.step - HEIGHT_TOLERANCE * self.unit
   if too_low and y < too_low then
     return "jump"
-  elseif action == "leap" and (x - self.bx) ^ 2 + (z - self.bz) ^ 2 < (LANDING * self.unit) ^ 2 then
+  elseif action == "leap" and (x - self.bx) ^ 2 + (z - self.bz) ^ 2 < (LANDING_RADIUS * self.unit) ^ 2 then
     return "walk"
   end
   return WALKS[action] and "walk" or action
@@ -253,7 +255,7 @@ end
 --- Where the NPC must go before it can make the next edit; nothing if it is there.
 ---@return number|nil x, number|nil y, number|nil z, string|nil action
 function Course:approach(x, y, z)
-  if (x - self.ax) ^ 2 + (z - self.az) ^ 2 > (self.reach + ELSEWHERE * self.unit) ^ 2 then
+  if (x - self.ax) ^ 2 + (z - self.az) ^ 2 > (self.reach + CUSTOM_MOVE_TOLERANCE * self.unit) ^ 2 then
     return self.ax, self.ay, self.az, "walk"
   end
   if self:is_pillar() and y < self.by then

@@ -2,7 +2,7 @@
 -- `io` and `os` are looked up at each call, since a host may replace them, or have none.
 local check = require("voxelpath._internal.check")
 
-local DRAFT, REPLACED = ".saving", ".replaced"
+local TEMPORARY, REPLACED = ".saving", ".replaced"
 
 local disk = {}
 
@@ -71,16 +71,16 @@ local function is_file(name)
 end
 
 --- On Windows a rename cannot replace a file, so there the old one steps aside first.
----@param draft string
+---@param temporary string
 ---@param name string
 ---@return true? done, string? problem
-local function swap_in(draft, name)
-  local done, problem = try(os.rename, draft, name)
+local function swap_in(temporary, name)
+  local done, problem = try(os.rename, temporary, name)
   local aside = name .. REPLACED
   if not done and is_file(name) then
     try(os.remove, aside)
     if try(os.rename, name, aside) then
-      done, problem = try(os.rename, draft, name)
+      done, problem = try(os.rename, temporary, name)
       if not done then
         try(os.rename, aside, name)
       end
@@ -96,19 +96,19 @@ end
 ---@param bytes string
 ---@return true? done, string? message
 function disk.replace(name, bytes)
-  local draft = name .. DRAFT
-  local handle, problem = try(io.open, draft, "wb")
+  local temporary = name .. TEMPORARY
+  local handle, problem = try(io.open, temporary, "wb")
   if handle then
     local written, write_problem = try(handle.write, handle, bytes)
     local closed, close_problem = try(handle.close, handle)
     problem = write_problem or close_problem
     if written and closed then
-      problem = select(2, swap_in(draft, name))
+      problem = select(2, swap_in(temporary, name))
     end
     if not problem then
       return true
     end
-    try(os.remove, draft)
+    try(os.remove, temporary)
   end
   return nil, ("cannot write %s: %s"):format(name, problem)
 end
@@ -117,12 +117,12 @@ end
 ---@param name string
 ---@return true? writable, string? problem
 function disk.probe(name)
-  local handle, problem = try(io.open, name .. DRAFT, "wb")
+  local handle, problem = try(io.open, name .. TEMPORARY, "wb")
   if not handle then
     return nil, problem
   end
   handle:close()
-  try(os.remove, name .. DRAFT)
+  try(os.remove, name .. TEMPORARY)
   return true
 end
 

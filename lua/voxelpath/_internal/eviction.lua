@@ -50,7 +50,7 @@ function eviction.restore(world, x, y, z)
   if reason == "damaged" then
     check.fail("store:get gave wrong bytes for chunk %s: %s", key, cause)
   end
-  check.made(restored or reason == "not_found", reason)
+  check.succeeded(restored or reason == "not_found", reason)
 end
 
 ---@param world voxelpath.World
@@ -103,7 +103,7 @@ end
 ---@param deadline number? when to leave the rest for later
 ---@return string? failure why cells had to stay
 function eviction.trim(world, deadline)
-  if not world._budget or (world._visits[1] and loader.settle(world)) then
+  if not world._budget or (world._host_calls[1] and loader.set_aside_suspended(world)) then
     return nil
   end
   world._over_budget = evict_all(world, deadline)

@@ -56,7 +56,7 @@ end
 function feature.remove(object, class, action)
   check.self(object, class)
   local removed, reason = streaming.call(object._world, action, object._world._handle, object._id)
-  check.made(removed or reason == "not_found", reason)
+  check.succeeded(removed or reason == "not_found", reason)
   object._world._features[class][object._id] = nil
   return removed == true
 end

@@ -20,9 +20,9 @@ local probe = { 0, 0, 0 }
 
 -- Entries 2n + 1 and 2n + 2 belong to sample n.
 local function material(self, entry)
-  local a, b, share = self.a, self.b, math.floor((entry - 1) / 2) / self.samples
-  probe[1], probe[3] = a.x + (b.x - a.x) * share, a.z + (b.z - a.z) * share
-  probe[2] = a.y + (b.y - a.y) * share + (entry % 2 - 0.75) * self.unit
+  local a, b, fraction = self.a, self.b, math.floor((entry - 1) / 2) / self.samples
+  probe[1], probe[3] = a.x + (b.x - a.x) * fraction, a.z + (b.z - a.z) * fraction
+  probe[2] = a.y + (b.y - a.y) * fraction + (entry % 2 - 0.75) * self.unit
   return self.agent:world():get(probe)
 end
 
@@ -46,10 +46,10 @@ function Line.new(agent, a, b, unit)
 end
 
 --- Whether the way ahead is as it was. It looks again only once the NPC has moved on.
----@param share number how much of the line is behind the NPC
+---@param fraction number how much of the line is behind the NPC
 ---@return boolean
-function Line:holds(share)
-  local sample = math.max(0, math.floor(share * self.samples))
+function Line:holds(fraction)
+  local sample = math.max(0, math.floor(fraction * self.samples))
   if sample == self.checked then
     return true
   end

@@ -7,50 +7,50 @@ local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 
 --- One run of the loader, for a chunk, or of the store, for none.
----@class voxelpath.Visit
+---@class voxelpath.HostCall
 ---@field x integer?
 ---@field y integer?
 ---@field z integer?
 ---@field thread thread? while it is open; nil also for Lua 5.1's main thread
----@field open boolean? whether it is in the world's stack of visits
+---@field open boolean? whether it is in the world's stack of calls
 ---@field wrote boolean?
 ---@field depth integer?
 
 local MAX_DEPTH = 32
 --- Stops a loader whose chunk was loaded by another while it was suspended.
-local OVERTAKEN = {}
-local SPOILED = "the world was used while `load` was suspended halfway; yield only before its first write"
+local ALREADY_LOADED = {}
+local USED_WHILE_SUSPENDED = "the world was used while `load` was suspended halfway; yield only before its first write"
 
 local loader = {}
 
 ---@param world voxelpath.World
 ---@param keep boolean
 local function close_top(world, keep)
-  local visit = table.remove(world._visits)
-  visit.open, visit.thread = false, nil
-  if visit.x and core.alive(world._handle) then
-    check.made(core.end_load(world._handle, visit.x, visit.y, visit.z, keep))
+  local call = table.remove(world._host_calls)
+  call.open, call.thread = false, nil
+  if call.x and core.alive(world._handle) then
+    check.succeeded(core.end_load(world._handle, call.x, call.y, call.z, keep))
   end
 end
 
 --- To searches that are under way the chunk is then declined, so they are told by a count.
 ---@param world voxelpath.World
 local function set_aside_top(world)
-  local loading = world._visits[#world._visits].x ~= nil
+  local loading = world._host_calls[#world._host_calls].x ~= nil
   close_top(world, false)
   if loading and core.alive(world._handle) then
-    world._set_aside = world._set_aside + 1
+    world._loads_set_aside = world._loads_set_aside + 1
     core.next_round(world._handle)
   end
 end
 
---- Sets aside the visits of suspended coroutines.
+--- Sets aside the calls of suspended coroutines.
 ---@param world voxelpath.World
 ---@return boolean inside whether the caller is still inside one
-function loader.settle(world)
-  local visits = world._visits
-  while visits[1] do
-    local thread = visits[#visits].thread
+function loader.set_aside_suspended(world)
+  local calls = world._host_calls
+  while calls[1] do
+    local thread = calls[#calls].thread
     local status = thread and coroutine.status(thread)
     if status ~= "suspended" and status ~= "dead" then
       return true
@@ -61,58 +61,59 @@ function loader.settle(world)
 end
 
 ---@param world voxelpath.World
----@param visit voxelpath.Visit
+---@param call voxelpath.HostCall
 ---@return boolean opened false if its chunk is no longer wanted
-local function open(world, visit)
-  loader.settle(world)
-  visit.thread = coroutine.running()
+local function open(world, call)
+  loader.set_aside_suspended(world)
+  call.thread = coroutine.running()
   -- It goes on the stack first, since that can fail and a load must not begin without an end.
-  local visits = world._visits
-  visits[#visits + 1] = visit
+  local calls = world._host_calls
+  calls[#calls + 1] = call
   local ran, begun, reason = true, true, nil ---@type boolean, any, string?
-  if visit.x then
-    ran, begun, reason = pcall(core.begin_load, world._handle, visit.x, visit.y, visit.z)
+  if call.x then
+    ran, begun, reason = pcall(core.begin_load, world._handle, call.x, call.y, call.z)
   end
-  visit.open = ran and begun
-  if not visit.open then
-    visits[#visits], visit.thread = nil, nil
+  call.open = ran and begun
+  if not call.open then
+    calls[#calls], call.thread = nil, nil
     if not ran then
       error(begun, 0)
     end
-    check.made(reason == "not_found", reason)
+    check.succeeded(reason == "not_found", reason)
   end
-  return visit.open == true
+  return call.open == true
 end
 
---- Calls `action` as pcall does, inside a visit.
+--- Calls `action` as pcall does, inside a call.
 ---@param world voxelpath.World
----@param visit voxelpath.Visit
+---@param call voxelpath.HostCall
 ---@param action function
 ---@param ... any
 ---@return boolean ran, any result, any message
-local function run(world, visit, action, ...)
+local function run(world, call, action, ...)
   local thread = coroutine.running() or world
-  local outer = world._visiting[thread]
-  visit.depth = (outer and outer.depth or 0) + 1
-  if visit.depth > MAX_DEPTH then
+  local outer = world._innermost_host_call[thread]
+  call.depth = (outer and outer.depth or 0) + 1
+  if call.depth > MAX_DEPTH then
     check.fail("calls to `load` are past the limit of %d on nesting; keep a loader to its own chunk", MAX_DEPTH)
   end
-  world._visiting[thread] = outer or false -- so that nothing is allocated between the load's begin and the pcall
-  if not open(world, visit) then
+  -- The entry is made now, so that nothing is allocated between the start of the load and the pcall.
+  world._innermost_host_call[thread] = outer or false
+  if not open(world, call) then
     return true
   end
-  world._visiting[thread] = visit
+  world._innermost_host_call[thread] = call
   local ran, result, message = pcall(action, ...)
-  world._visiting[thread] = outer
-  if visit.open then
-    while world._visits[#world._visits] ~= visit do
+  world._innermost_host_call[thread] = outer
+  if call.open then
+    while world._host_calls[#world._host_calls] ~= call do
       set_aside_top(world)
     end
     close_top(world, ran)
-  elseif ran and visit.wrote then
-    check.fail(SPOILED)
+  elseif ran and call.wrote then
+    check.fail(USED_WHILE_SUSPENDED)
   else
-    loader.settle(world)
+    loader.set_aside_suspended(world)
   end
   return ran, result, message
 end
@@ -137,7 +138,7 @@ function loader.load(world, x, y, z)
   local last = core.limits.coordinate
   local max = world:_point(math.min(x + 15, last), math.min(y + 15, last), math.min(z + 15, last))
   local ran, failure = run(world, { x = x, y = y, z = z }, world._load, world, world:_point(x, y, z), max)
-  if not ran and failure ~= OVERTAKEN then
+  if not ran and failure ~= ALREADY_LOADED then
     error(failure, 0)
   end
 end
@@ -145,19 +146,19 @@ end
 --- Comes before each write to the world, to take up a load that was set aside.
 ---@param world voxelpath.World
 function loader.before_write(world)
-  local visit = world._visiting[coroutine.running() or world]
-  if not (visit and visit.x) then
+  local call = world._innermost_host_call[coroutine.running() or world]
+  if not (call and call.x) then
     return
   end
-  if not visit.open then
-    if visit.wrote then
-      check.fail(SPOILED)
+  if not call.open then
+    if call.wrote then
+      check.fail(USED_WHILE_SUSPENDED)
     end
-    if not open(world, visit) then
-      error(OVERTAKEN)
+    if not open(world, call) then
+      error(ALREADY_LOADED)
     end
   end
-  visit.wrote = true
+  call.wrote = true
 end
 
 return loader

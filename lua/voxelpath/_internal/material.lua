@@ -108,7 +108,7 @@ function material.define(world, name, def)
   check.fields(check.type(def, "table", what), MATERIAL_FIELDS, what, "field")
   local record = read_fields(def, what)
   record.boxes = check.optional(read_boxes, def.boxes, what .. ".boxes")
-  remember(world, check.made(core.material_define(world._handle, name, record)), name, record.tags)
+  remember(world, check.succeeded(core.material_define(world._handle, name, record)), name, record.tags)
 end
 
 ---@param world voxelpath.World

@@ -6,9 +6,9 @@ local region_type = require("voxelpath._internal.region_type")
 local pairs = require("voxelpath._internal.keys").pairs
 
 --- One agent of the core, and what is needed to compile it again.
----@class voxelpath.Kind
+---@class voxelpath.Profile
 ---@field handle userdata
----@field weakly userdata[] holds the handle until the collector has doomed it
+---@field weak_handle userdata[] holds the handle until the collector has doomed it
 ---@field fields voxelpath.AgentFields
 ---@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[] }
 ---@field record table as the core last took it
@@ -30,11 +30,11 @@ end
 
 --- Everything that the core needs to know of an agent.
 ---@param world voxelpath.World
----@param kind voxelpath.Kind
+---@param profile voxelpath.Profile
 ---@param types voxelpath.TypeEntry[]
 ---@return table
-local function flatten(world, kind, types)
-  local fields, records = kind.fields, {}
+local function flatten(world, profile, types)
+  local fields, records = profile.fields, {}
   for _, entry in ipairs(types) do
     if has_type(fields, entry) then
       local record = region_type.compile(entry.name, entry.def, fields, world._tags)
@@ -44,16 +44,16 @@ local function flatten(world, kind, types)
       records[#records + 1] = record
     end
   end
-  region_type.settle_edits(records)
+  region_type.inherit_edits(records)
   return {
     height = fields.height,
     width = fields.width,
     step = fields.step,
     fall = fields.fall,
     can = check.sorted_keys(fields.can),
-    hazard_margin = kind.extras.hazard_margin,
-    hazard_cost = kind.extras.hazard_cost,
-    overrides = kind.extras.overrides,
+    hazard_margin = profile.extras.hazard_margin,
+    hazard_cost = profile.extras.hazard_cost,
+    overrides = profile.extras.overrides,
     types = records,
   }
 end
@@ -66,31 +66,31 @@ local function check_unchanged(world, types)
   end
 end
 
---- Redefines every kind or, if the core refuses one, none.
----@param records table<voxelpath.Kind, table>
+--- Redefines every profile or, if the core refuses one, none.
+---@param records table<voxelpath.Profile, table>
 local function redefine(records)
   local done = {}
-  for kind, record in pairs(records) do
-    local ran, result, reason = pcall(core.redefine, kind.handle, record)
+  for profile, record in pairs(records) do
+    local ran, result, reason = pcall(core.redefine, profile.handle, record)
     if not (ran and result) then
       for _, earlier in ipairs(done) do
         core.redefine(earlier.handle, earlier.record)
       end
-      check.made(not ran, reason)
+      check.succeeded(not ran, reason)
       error(result, 0)
     end
-    done[#done + 1] = kind
+    done[#done + 1] = profile
   end
-  for kind, record in pairs(records) do
-    kind.record, kind.checked = record, false
+  for profile, record in pairs(records) do
+    profile.record, profile.checked = record, false
   end
 end
 
---- In Lua 5.1, a dead path keeps its kind in a weak table while the kind's handle is waiting to be finalized.
----@param kind voxelpath.Kind?
+--- In Lua 5.1, a dead path keeps its profile in a weak table while the profile's handle is waiting to be finalized.
+---@param profile voxelpath.Profile?
 ---@return boolean
-local function usable(kind)
-  return kind ~= nil and kind.weakly[1] ~= nil and core.alive(kind.handle)
+local function usable(profile)
+  return profile ~= nil and profile.weak_handle[1] ~= nil and core.alive(profile.handle)
 end
 
 --- Compiles anew each profile that has this region type, or had the one that it replaces. If it raises, none changes.
@@ -99,14 +99,14 @@ end
 ---@param types voxelpath.TypeEntry[] the list that the world is going to have, with the entry in it
 function profiles.recompile(world, entry, types)
   local before, replaced, affected = world._types, world._type_named[entry.name], {}
-  for _, kind in pairs(world._kinds) do
-    if usable(kind) and (has_type(kind.fields, entry) or has_type(kind.fields, replaced)) then
-      affected[#affected + 1] = kind
+  for _, profile in pairs(world._profiles) do
+    if usable(profile) and (has_type(profile.fields, entry) or has_type(profile.fields, replaced)) then
+      affected[#affected + 1] = profile
     end
   end
   local records = {}
-  for _, kind in ipairs(affected) do
-    records[kind] = flatten(world, kind, types)
+  for _, profile in ipairs(affected) do
+    records[profile] = flatten(world, profile, types)
   end
   check_unchanged(world, before)
   redefine(records)
@@ -129,31 +129,31 @@ local function key_of(value)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
---- The kind for these fields. It is compiled only if no living agent has it.
+--- The profile for these fields. It is compiled only if no living agent has it.
 ---@param world voxelpath.World
 ---@param fields voxelpath.AgentFields
 ---@param extras table
----@return voxelpath.Kind
+---@return voxelpath.Profile
 function profiles.get(world, fields, extras)
   local key, types = key_of({ fields, extras }), world._types
-  local kind = world._kinds[key]
-  if not usable(kind) then
-    kind = { fields = fields, extras = extras } --[[@as table]]
-    kind.record = flatten(world, kind, types)
+  local profile = world._profiles[key]
+  if not usable(profile) then
+    profile = { fields = fields, extras = extras } --[[@as table]]
+    profile.record = flatten(world, profile, types)
     check_unchanged(world, types)
   end
-  if not kind.checked then
-    region_type.check_names(kind.record.types, world._type_named)
-    kind.checked = true
+  if not profile.checked then
+    region_type.check_names(profile.record.types, world._type_named)
+    profile.checked = true
   end
-  if not kind.handle then
-    kind.handle = check.made(core.agent(world._handle, kind.record))
-    kind.weakly = setmetatable({ kind.handle }, { __mode = "v" })
+  if not profile.handle then
+    profile.handle = check.succeeded(core.agent(world._handle, profile.record))
+    profile.weak_handle = setmetatable({ profile.handle }, { __mode = "v" })
   end
   -- A region type's function may have made the same agent meanwhile, and only one of the two would be redefined.
-  local other = world._kinds[key]
-  world._kinds[key] = usable(other) and other or kind
-  return world._kinds[key]
+  local other = world._profiles[key]
+  world._profiles[key] = usable(other) and other or profile
+  return world._profiles[key]
 end
 
 return profiles

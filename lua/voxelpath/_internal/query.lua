@@ -59,7 +59,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field within number[][]?
 ---@field journey voxelpath.Journey?
 
-local MOST_WORK, MOST_BLOCKS = 1e15, 2 ^ 31 - 1
+local MAX_WORK, MAX_BLOCKS = 1e15, 2 ^ 31 - 1
 
 local query = {}
 
@@ -122,8 +122,8 @@ function query.new(agent, target, ask, options)
     exact = check.flag(options.exact, "exact"),
     partial = check.flag(options.partial, "partial") or options.journey ~= nil,
     max_cost = read_cap(check.number, options.max_cost, "max_cost", core.limits.path_cost),
-    blocks = read_cap(check.integer, options.blocks, "blocks", MOST_BLOCKS),
-    max_work = check.optional(check.integer, options.max_work, "max_work", 1, MOST_WORK),
+    blocks = read_cap(check.integer, options.blocks, "blocks", MAX_BLOCKS),
+    max_work = check.optional(check.integer, options.max_work, "max_work", 1, MAX_WORK),
     drift = check.optional(check.number, options.drift, "drift", 0, core.limits.radius),
     within = check.optional(read_box, options.within, "within"),
     journey = options.journey,
@@ -168,7 +168,7 @@ end
 ---@param to voxelpath.Position? that goal
 ---@return any result, voxelpath.Reason? reason, voxelpath.Detail? detail
 function query.ask(record, from, action, to)
-  local world, agent = record.agent._world, record.agent._kind.handle
+  local world, agent = record.agent._world, record.agent._profile.handle
   if not world._streams then
     return (action or core.ask)(agent, from, record, to)
   end

@@ -95,7 +95,7 @@ end
 --- The same for a region type from a script. Once it has compiled, the copy holds only what the rules read.
 ---@param def any
 ---@return any
-function region_type.take(def)
+function region_type.copy_definition(def)
   return copy(def, POSITIONS, {}, 0)
 end
 
@@ -198,7 +198,7 @@ end
 
 --- Gives each move of an agent's types the edit of the type that it ends in, unless it has its own.
 ---@param records table[]
-function region_type.settle_edits(records)
+function region_type.inherit_edits(records)
   local edits = {}
   for _, record in ipairs(records) do
     edits[record.name] = record.edit

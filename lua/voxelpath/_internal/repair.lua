@@ -4,10 +4,10 @@ local query = require("voxelpath._internal.query")
 local streaming = require("voxelpath._internal.streaming")
 
 --- A detour leaves the path this many steps before the break, and may rejoin it at this many steps after.
-local LEAD, REJOINS = 2, 8
---- Breaks that are closer than this are mended as one.
+local STEPS_BEFORE, STEPS_AFTER = 2, 8
+--- Breaks that are closer than this are repaired as one.
 local GAP = 4
-local MOST_MENDS, LONGEST_BREAK = 8, 64
+local MAX_DETOURS, LONGEST_BREAK = 8, 64
 --- A detour may cost this many times the stretch that it replaces, and this much more.
 local DETOUR_FACTOR, DETOUR_COST = 4, 64
 
@@ -36,12 +36,12 @@ end
 ---@param path voxelpath.Path
 ---@param broken integer
 ---@return integer? first, integer? last
-local function sound_stretch(world, path, broken)
+local function rejoin_range(world, path, broken)
   local step = broken
   while step <= math.min(#path, broken + LONGEST_BREAK) do
     local stop = first_break(world, path, step) or step
     if stop > #path or stop > step + GAP then
-      return step, math.min(stop - 1, step + REJOINS)
+      return step, math.min(stop - 1, step + STEPS_AFTER)
     end
     step = math.max(stop, step + 1)
   end
@@ -52,8 +52,8 @@ end
 ---@param from integer
 ---@param broken integer
 ---@return integer
-local function departure(path, from, broken)
-  local step = math.max(from, broken - 1 - LEAD)
+local function detour_start(path, from, broken)
+  local step = math.max(from, broken - 1 - STEPS_BEFORE)
   for _, edit in ipairs(core.path_edits(path)) do
     if edit.step > from and edit.action ~= "open" then
       return math.min(step, edit.step - 1)
@@ -62,18 +62,18 @@ local function departure(path, from, broken)
   return step
 end
 
---- The path from step `from` on, with its first break mended.
+--- The path from step `from` on, with its first break repaired.
 ---@param record voxelpath.Query
 ---@param path voxelpath.Path
 ---@param from integer
 ---@param broken integer one past the end, to only drop the steps before `from`
 ---@return voxelpath.Path?
-local function mend(record, path, from, broken)
+local function repair_first_break(record, path, from, broken)
   local world, first = record.agent._world, from
   local rejoin, last = from, from ---@type integer?, integer?
   if broken <= #path then
-    first = departure(path, from, broken)
-    rejoin, last = sound_stretch(world, path, math.max(broken, from + 1))
+    first = detour_start(path, from, broken)
+    rejoin, last = rejoin_range(world, path, math.max(broken, from + 1))
   end
   if not (rejoin and last) then
     return nil
@@ -83,7 +83,7 @@ local function mend(record, path, from, broken)
     goals[#goals + 1] = position(path, step)
   end
   local stretch = select(4, core.path_cell(path, last)) - select(4, core.path_cell(path, first))
-  local patch = query.ask({
+  local detour = query.ask({
     agent = record.agent,
     goals = goals,
     no_snap = true,
@@ -93,19 +93,19 @@ local function mend(record, path, from, broken)
     max_work = record.max_work,
     max_cost = math.min(DETOUR_FACTOR * stretch + DETOUR_COST, core.limits.path_cost),
   }, position(path, first))
-  if not patch then
+  if not detour then
     return nil
   end
-  local mended = streaming.call(world, core.path_splice, path, patch, from, first, rejoin + patch.goal - 1)
-  core.free(patch)
-  return mended
+  local repaired = streaming.call(world, core.path_splice, path, detour, from, first, rejoin + detour.goal - 1)
+  core.free(detour)
+  return repaired
 end
 
 --- How many blocks a path places up to a step.
 ---@param path voxelpath.Path
 ---@param last integer
 ---@return integer
-local function placed(path, last)
+local function blocks_placed(path, last)
   local count = 0
   for _, edit in ipairs(core.path_edits(path)) do
     count = count + (edit.action == "place" and edit.step <= last and 1 or 0)
@@ -118,16 +118,16 @@ end
 ---@param from integer
 ---@param broken integer?
 ---@return voxelpath.Path?
-local function mend_all(record, path, from, broken)
-  for _ = 1, MOST_MENDS do
-    local mended = broken and mend(record, path, from, broken)
-    if not mended then
+local function repair_all_breaks(record, path, from, broken)
+  for _ = 1, MAX_DETOURS do
+    local repaired = broken and repair_first_break(record, path, from, broken)
+    if not repaired then
       return nil
     end
-    path, from, broken = mended, 1, first_break(record.agent._world, mended, 1)
+    path, from, broken = repaired, 1, first_break(record.agent._world, repaired, 1)
     if broken == #path + 1 then
       local affordable = path.cost <= (record.max_cost or math.huge)
-      return affordable and placed(path, #path) <= (record.blocks or math.huge) and path or nil
+      return affordable and blocks_placed(path, #path) <= (record.blocks or math.huge) and path or nil
     end
   end
 end
@@ -144,10 +144,10 @@ function repair.run(path, from)
   end
   record = query.with(record, {
     goals = record.goals or { position(path, #path) },
-    blocks = record.blocks and math.max(0, record.blocks - placed(path, from)),
+    blocks = record.blocks and math.max(0, record.blocks - blocks_placed(path, from)),
   })
   local start = position(path, from)
-  local result, reason, detail = mend_all(record, path, from, broken), nil, nil
+  local result, reason, detail = repair_all_breaks(record, path, from, broken), nil, nil
   if not result then
     result, reason, detail = query.ask(record, start)
   end

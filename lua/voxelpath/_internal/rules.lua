@@ -56,7 +56,7 @@ function rules.define(world, name, def)
   if check.name(name, "a region type's name") == "any" then
     check.fail("a region type cannot be named 'any', which stands for all of them in moves")
   end
-  def = region_type.take(def)
+  def = region_type.copy_definition(def)
   local requires = region_type.compile(name, def, DEFAULT_FIELDS, world._tags).requires
   local entry = { name = name, def = def, requires = requires }
   local types = with_type(world._types, entry)

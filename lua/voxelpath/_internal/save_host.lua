@@ -14,7 +14,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field region_types { name: string, def: voxelpath.RegionType?, requires: string[]? }[]? in order
 
 local SIGNATURE = "voxelpath.lua\n"
-local MOST_TYPES, MOST_NAMES = 4096, 2 ^ 24
+local MAX_TYPES, MAX_NAMES = 4096, 2 ^ 24
 
 local host = {}
 
@@ -34,8 +34,8 @@ function host.encode(world)
       types[#types + 1] = { name = entry.name, requires = entry.requires }
     end
   end
-  if #types > MOST_TYPES then
-    return nil, ("the world is past the limit of %d region types for a save"):format(MOST_TYPES)
+  if #types > MAX_TYPES then
+    return nil, ("the world is past the limit of %d region types for a save"):format(MAX_TYPES)
   end
   for tag in pairs(world._tags) do
     tags[tag] = not world._numbers[tag] or nil
@@ -59,7 +59,7 @@ end
 ---@param name string
 ---@param requires string[]
 ---@return function
-local function stand_in(name, requires)
+local function placeholder(name, requires)
   local defined = false
   return function()
     if defined then
@@ -74,15 +74,15 @@ end
 ---@param world voxelpath.World
 ---@param saved voxelpath._SavedRules
 function host.apply(world, saved)
-  for _, tag in ipairs(check.list(saved.tags or {}, "tags", MOST_NAMES)) do
+  for _, tag in ipairs(check.list(saved.tags or {}, "tags", MAX_NAMES)) do
     material.add_tags(world, { check.name(tag, "a tag") })
   end
-  for _, name in ipairs(check.list(saved.capabilities or {}, "capabilities", MOST_NAMES)) do
+  for _, name in ipairs(check.list(saved.capabilities or {}, "capabilities", MAX_NAMES)) do
     world:capability(name)
   end
-  for _, entry in ipairs(check.list(saved.region_types or {}, "region_types", MOST_TYPES)) do
+  for _, entry in ipairs(check.list(saved.region_types or {}, "region_types", MAX_TYPES)) do
     check.type(entry, "table", "each of region_types")
-    rules.define(world, entry.name, entry.def or stand_in(entry.name, entry.requires))
+    rules.define(world, entry.name, entry.def or placeholder(entry.name, entry.requires))
   end
 end
 

@@ -5,7 +5,7 @@ local core = require("voxelpath.core")
 local next = require("voxelpath._internal.keys").next
 
 local MAX_DEPTH = 4 * core.limits.nesting + 8
-local LEAST_EXPONENT = -1074
+local MIN_EXPONENT = -1074
 
 local values = {}
 
@@ -78,7 +78,7 @@ end
 local function read_number(text, at)
   local digits, power, after = text:match("^(%-?%d+)p(%-?%d+);()", at)
   local whole, exponent = tonumber(digits or ""), tonumber(power or "")
-  expect(whole and exponent and exponent <= 0 and exponent >= LEAST_EXPONENT, at)
+  expect(whole and exponent and exponent <= 0 and exponent >= MIN_EXPONENT, at)
   -- In two halves, since some C libraries give 0 for the smallest powers.
   local half = math.floor(exponent / 2)
   return exponent == 0 and whole or whole * 2 ^ half * 2 ^ (exponent - half), after

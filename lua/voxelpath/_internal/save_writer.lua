@@ -4,7 +4,7 @@ local eviction = require("voxelpath._internal.eviction")
 local host = require("voxelpath._internal.save_host")
 local streaming = require("voxelpath._internal.streaming")
 
-local MOST_BYTES = core.limits.save_bytes
+local MAX_BYTES = core.limits.save_bytes
 --- A store that yields lets the world change meanwhile, and then some chunks are fetched again.
 local FETCH_ROUNDS = 8
 
@@ -39,7 +39,7 @@ function save_writer.serialize(world)
     if bytes then
       return bytes
     elseif reason == "limit" then
-      return nil, ("the save would be past the limit of %d bytes"):format(MOST_BYTES)
+      return nil, ("the save would be past the limit of %d bytes"):format(MAX_BYTES)
     elseif reason ~= "needs_chunks" then
       return nil, cause and "store:get gave wrong bytes: " .. cause or reason
     end

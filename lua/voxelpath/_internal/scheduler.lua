@@ -70,10 +70,10 @@ end
 ---@param job voxelpath.Job
 function scheduler.submit(job)
   local jobs = job._world._jobs
-  local search, reason = core.search(job._query.agent._kind.handle, job._from, job._query)
+  local search, reason = core.search(job._query.agent._profile.handle, job._from, job._query)
   core.free(job._search)
   jobs.tickets, jobs.by_ticket[job._ticket] = jobs.tickets + 1, nil
-  job._search, job._ticket, job._set_aside = search, jobs.tickets, job._world._set_aside
+  job._search, job._ticket, job._loads_set_aside = search, jobs.tickets, job._world._loads_set_aside
   jobs.by_ticket[job._ticket], jobs.kept[job] = job, (job._on_done or job._waiters[1]) and true or nil
   if search then
     reason = select(2, core.submit(search, job._priority, job._ticket))
@@ -89,7 +89,7 @@ end
 local function deliver(job)
   local world, record = job._world, job._query
   local result, reason, detail = core.answer(job._search --[[@as userdata]], record)
-  if reason == "unloaded" and job._set_aside ~= world._set_aside then
+  if reason == "unloaded" and job._loads_set_aside ~= world._loads_set_aside then
     return scheduler.submit(job)
   elseif job._make_route then
     result = job._make_route(result)
@@ -130,7 +130,7 @@ local function work(world, deadline)
   if world._streams and not jobs.serving then
     streaming.begin(world)
   else
-    loader.settle(world)
+    loader.set_aside_suspended(world)
   end
   local late = false
   while true do

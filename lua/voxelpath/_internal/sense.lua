@@ -29,7 +29,7 @@ local sense = {}
 ---@return voxelpath.Hit?
 function sense.named_hit(world, hit, reason)
   -- Running out of memory must not pass for a clear way.
-  check.made(hit or reason == "not_found", reason)
+  check.succeeded(hit or reason == "not_found", reason)
   if hit then
     hit.material = world._names[hit.material]
   end

@@ -12,7 +12,7 @@ local streaming = {}
 --- Starts a call: unless it comes from a loader, chunks that were declined will be asked for again.
 ---@param world voxelpath.World
 function streaming.begin(world)
-  if not (world._visits[1] and loader.settle(world)) then
+  if not (world._host_calls[1] and loader.set_aside_suspended(world)) then
     core.next_round(world._handle)
   end
 end
@@ -102,7 +102,7 @@ function streaming.search(world, agent, from, query)
   local asked = {}
   local result, reason, detail
   repeat
-    local set_aside = world._set_aside
+    local set_aside = world._loads_set_aside
     local search, failure = core.search(agent, from, query)
     if not search then
       return nil, failure
@@ -113,7 +113,7 @@ function streaming.search(world, agent, from, query)
     result, reason, detail = core.answer(search, query)
     core.free(search)
   -- It took the chunk of a load that was set aside for declined, and may have gone round it.
-  until set_aside == world._set_aside
+  until set_aside == world._loads_set_aside
   return result, reason, detail
 end
 

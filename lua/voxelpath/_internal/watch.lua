@@ -4,7 +4,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.Watches
 ---@field paths table<integer, voxelpath.Path> weak, by a number that grows
----@field states table<voxelpath.Path, { number: integer, from: integer, told: boolean? }> weak
+---@field states table<voxelpath.Path, { number: integer, from: integer, reported: boolean? }> weak
 ---@field count integer
 ---@field changes number? the world's count when all were last checked
 
@@ -24,7 +24,7 @@ function watch.add(watches, path, from)
     watches.count = watches.count + 1
     state = { number = watches.count }
     watches.paths[state.number], watches.states[path], watches.changes = path, state, nil
-  elseif from < state.from or state.told then
+  elseif from < state.from or state.reported then
     watches.changes = nil
   end
   state.from = from
@@ -45,7 +45,7 @@ end
 function watch.repaired(watches, path)
   local state = watches.states[path]
   if state then
-    state.from, state.told = 1, nil
+    state.from, state.reported = 1, nil
   end
 end
 
@@ -68,13 +68,13 @@ function watch.broken(world)
     local path = watches.paths[number]
     local state = path and core.alive(path) and watches.states[path]
     if state and path:valid(state.from) then
-      state.told = nil
-    elseif state and not state.told then
+      state.reported = nil
+    elseif state and not state.reported then
       broken[#broken + 1], states[#states + 1] = path, state
     end
   end
   for _, state in ipairs(states) do
-    state.told = true
+    state.reported = true
   end
   watches.changes = count == watches.count and changes or nil
   return broken

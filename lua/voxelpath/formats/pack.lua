@@ -70,7 +70,7 @@ local function define(world, data, name)
 end
 
 -- Definitions cannot be taken back, so the whole pack is first tried on a world with the same rules and no cells.
-local function rehearse(world, data, name)
+local function dry_run(world, data, name)
   grid.scratch(function(copy)
     for key, def in pairs(world:materials()) do
       copy:material(key, def)
@@ -89,7 +89,7 @@ end
 local function apply(world, bytes, name)
   grid.expect_world(world)
   local data = parse(bytes, name)
-  rehearse(world, data, name)
+  dry_run(world, data, name)
   return define(world, data, name)
 end
 

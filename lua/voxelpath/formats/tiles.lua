@@ -18,7 +18,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 
 local tiles = {}
 
-local NOTCHES = 16 -- in a cell's height
+local SIXTEENTHS = 16 -- in a cell's height
 local STEEPEST = 64
 local HIGHEST = 2 ^ 24 -- cells from the water level
 local MAP = "table or string or function"
@@ -27,13 +27,13 @@ for name in ("width depth tile_size height_scale max_slope water_level"):gmatch(
   OPTIONS[name] = "number"
 end
 
--- Values below NOTCHES are ground of that height. Nobody stands on a hazard, so nobody climbs onto `unwalkable`.
-local GROUND, WATER, UNWALKABLE = NOTCHES, NOTCHES + 1, NOTCHES + 2
+-- Values below SIXTEENTHS are ground of that height. Nobody stands on a hazard, so nobody climbs onto `unwalkable`.
+local GROUND, WATER, UNWALKABLE = SIXTEENTHS, SIXTEENTHS + 1, SIXTEENTHS + 2
 local PALETTE = { [0] = "air", [GROUND] = "ground", [WATER] = "water", [UNWALKABLE] = "unwalkable" }
 local MATERIALS = { ground = { solid = true }, water = { liquid = true }, unwalkable = { solid = true, hazard = true } }
-for height = 1, NOTCHES - 1 do
+for height = 1, SIXTEENTHS - 1 do
   PALETTE[height] = "ground_" .. height
-  MATERIALS[PALETTE[height]] = { solid = true, boxes = { { -0.5, -0.5, -0.5, 0.5, height / NOTCHES - 0.5, 0.5 } } }
+  MATERIALS[PALETTE[height]] = { solid = true, boxes = { { -0.5, -0.5, -0.5, 0.5, height / SIXTEENTHS - 0.5, 0.5 } } }
 end
 
 ---@class voxelpath.TileMap
@@ -105,7 +105,7 @@ local function sample(map, options, base, tile_size)
         fault.misuse("heights at tile %d, %d must be a number within 2^24 tiles, not %s", x, z, fault.quote(height))
       end
       local under_water = map._has_water and cells < 0
-      map._surface[tile] = under_water and math.floor(cells) * NOTCHES or math.floor(cells * NOTCHES + 0.5)
+      map._surface[tile] = under_water and math.floor(cells) * SIXTEENTHS or math.floor(cells * SIXTEENTHS + 0.5)
       map._unwalkable[tile] = walkable and not is_walkable(walkable(x, z), x, z) or nil
       low, high = math.min(low, cells), math.max(high, cells)
     end
@@ -122,7 +122,7 @@ end
 
 -- The lowest and highest cell of a tile that is neither whole ground nor always air.
 local function span(map, tile)
-  local lowest = math.floor(map._surface[tile] / NOTCHES)
+  local lowest = math.floor(map._surface[tile] / SIXTEENTHS)
   return lowest, map._has_water and math.max(lowest, -1) or lowest
 end
 
@@ -133,7 +133,7 @@ local function value_at(map, tile, y)
   elseif map._unwalkable[tile] then
     return UNWALKABLE
   end
-  return map._has_water and y < 0 and WATER or map._surface[tile] % NOTCHES
+  return map._has_water and y < 0 and WATER or map._surface[tile] % SIXTEENTHS
 end
 
 local function write_cells(map, min, max)
@@ -174,7 +174,7 @@ end
 -- As tables, these types hold for every agent and are saved with the world. A swimmer's feet are a cell under the
 -- surface, so a bank is that much further up.
 local function set_slope(world, slope)
-  local step = math.ceil(slope * NOTCHES) / NOTCHES
+  local step = math.ceil(slope * SIXTEENTHS) / SIXTEENTHS
   for name, jump in pairs({ walk = 0, wade = step + 1, swim = step + 1, dive = step + 1 }) do
     local fields = { height = 2, width = 1, step = step, jump = jump, fall = 0, plunge = 0, can = { [name] = true } }
     world:region_type(name, vp.region_types[name](fields))

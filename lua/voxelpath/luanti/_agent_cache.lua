@@ -1,5 +1,5 @@
 -- Agents by their fields, for callers that describe a mover anew with each query.
-local MOST_AGENTS = 64
+local MAX_AGENTS = 64
 
 --- Makes a function that gives the agent with a definition. Equal definitions must have equal keys.
 ---@param world voxelpath.World
@@ -8,7 +8,7 @@ return function(world)
   local agents, count = {}, 0
   return function(key, def)
     if not agents[key] then
-      if count == MOST_AGENTS then
+      if count == MAX_AGENTS then
         agents, count = {}, 0
       end
       agents[key], count = world:agent(def), count + 1

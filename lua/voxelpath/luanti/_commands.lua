@@ -46,10 +46,10 @@ end
 
 local subcommands = {}
 
-function subcommands.stats(view)
+function subcommands.stats(context)
   local lines = {}
   for _, name in ipairs({ "map", "active_map", "find_path" }) do
-    local stats = view.stats()[name]
+    local stats = context.stats()[name]
     local line = "%s: %.1f MB, %d blocks held, %d read, %d regions, %d builds"
     lines[#lines + 1] =
       line:format(name, stats.memory / 2 ^ 20, stats.chunks, stats.reads, stats.regions, stats.chunk_builds)
@@ -57,8 +57,8 @@ function subcommands.stats(view)
   return true, table.concat(lines, "\n")
 end
 
-function subcommands.regions(view, player, here, given)
-  local centre, agent, colours, count = given[1] or here, view.agent(), {}, 0
+function subcommands.regions(context, player, here, given)
+  local centre, agent, colours, count = given[1] or here, context.agent(), {}, 0
   if not centre then
     return false, "Give a position: /voxelpath regions x,y,z"
   end
@@ -76,13 +76,13 @@ function subcommands.regions(view, player, here, given)
   return true, ("Regions within %d nodes: %d."):format(REGION_RADIUS, count)
 end
 
-function subcommands.path(view, player, here, given)
+function subcommands.path(context, player, here, given)
   local from, to = given[2] and given[1] or here, given[2] or given[1]
   if not (from and to) then
     return false, "Give the goal, or both ends: /voxelpath path x,y,z [x,y,z]"
   end
   local started = core.get_us_time()
-  local path, reason = view.agent():find(from, to, { snap = 2 })
+  local path, reason = context.agent():find(from, to, { snap = 2 })
   local milliseconds = (core.get_us_time() - started) / 1000
   if not path then
     return true, ("No path: %s (%.2f ms)."):format(reason, milliseconds)
@@ -91,12 +91,12 @@ function subcommands.path(view, player, here, given)
   return true, ("%d steps, cost %.1f (%.2f ms)."):format(#path, path.cost, milliseconds)
 end
 
-function subcommands.paths(view, player, here, given)
+function subcommands.paths(context, player, here, given)
   local centre, count = given[1] or here, 0
   if not centre then
     return false, "Give a position: /voxelpath paths x,y,z"
   end
-  for driver in pairs(view.drivers) do
+  for driver in pairs(context.drivers) do
     local path, step = driver:path()
     local pos = path and driver._object:get_pos()
     if pos and vector.distance(pos, centre) <= PATHS_RADIUS then
@@ -128,8 +128,8 @@ end
 ---@param stats fun(): table
 ---@param drivers table<voxelpath.luanti.Driver, true>
 function commands.register(map, stats, drivers)
-  local view, agent = { stats = stats, drivers = drivers }, nil
-  function view.agent()
+  local context, agent = { stats = stats, drivers = drivers }, nil
+  function context.agent()
     agent = agent or map:agent(PLAYER_LIKE)
     return agent
   end
@@ -144,7 +144,7 @@ function commands.register(map, stats, drivers)
       if not (subcommands[word] and given) then
         return false
       end
-      return subcommands[word](view, name, player and vector.offset(player:get_pos(), 0, 0.05, 0), given)
+      return subcommands[word](context, name, player and vector.offset(player:get_pos(), 0, 0.05, 0), given)
     end,
   })
 end

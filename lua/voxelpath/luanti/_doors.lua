@@ -44,8 +44,8 @@ end
 function doors.is_locked(pos, owner)
   local base, node = doors.base(pos)
   local def = core.registered_nodes[node.name]
-  local keeper = def and def.protected and core.get_meta(base):get_string("owner") or ""
-  return keeper ~= "" and keeper ~= owner
+  local lock_owner = def and def.protected and core.get_meta(base):get_string("owner") or ""
+  return lock_owner ~= "" and lock_owner ~= owner
 end
 
 --- Uses the node as a click would, with no player.

@@ -13,10 +13,10 @@ local OPTION_TYPES = {
   on_dig = "function",
   on_move = "function",
 }
-local MOST_DETOURS = 8 -- round refused edits, without an edit made in between
+local MAX_DETOURS = 8 -- round refused edits, without an edit made in between
 
 ---@class voxelpath.luanti.Driver
----@field _site voxelpath.luanti.Site
+---@field _context voxelpath.luanti.DriverContext
 ---@field _object table
 ---@field _agent voxelpath.Agent
 ---@field _options table
@@ -49,18 +49,18 @@ local function check_options(given, def)
   return options
 end
 
----@class voxelpath.luanti.Site what a driver needs of the mod
+---@class voxelpath.luanti.DriverContext what a driver needs of the mod
 ---@field catalog voxelpath.luanti.Catalog
 ---@field tool_of table<voxelpath.Agent, string>
 ---@field dig_seconds fun(agent: voxelpath.Agent, node: string): number?
 
----@param site voxelpath.luanti.Site
+---@param context voxelpath.luanti.DriverContext
 ---@param object table the entity's ObjectRef
 ---@param agent voxelpath.Agent
 ---@param given table?
 ---@return voxelpath.luanti.Driver? driver
 ---@return string? problem
-function Driver._new(site, object, agent, given)
+function Driver._new(context, object, agent, given)
   if not pcall(function()
     return assert(object:get_luaentity()) and agent:def() and next(given or {})
   end) then
@@ -71,11 +71,11 @@ function Driver._new(site, object, agent, given)
   if not options then
     return nil, problem
   end
-  options.tool = site.tool_of[agent]
+  options.tool = context.tool_of[agent]
   local box = object:get_properties().collisionbox
   local spare = (math.ceil(def.width) - math.max(box[4] - box[1], box[6] - box[3])) / 2
   local driver = setmetatable({
-    _site = site,
+    _context = context,
     _object = object,
     _agent = agent,
     _options = options,
@@ -135,9 +135,9 @@ function Driver:_follow(path, reason)
   self._follower = vp.follower(path, { goal = self._goal, search = self._search, jobs = true, reach = self._reach })
 end
 
-function Driver:_go_round()
+function Driver:_go_around()
   self._detours = self._detours + 1
-  if self._detours > MOST_DETOURS then
+  if self._detours > MAX_DETOURS then
     return self:_end("failed", "protected")
   end
   self:_follow(protection.find_for(self._options.owner, self._agent, self:_cell(), self._goal, self._search))
@@ -157,7 +157,7 @@ end
 function Driver:_has_dug(pos, dtime)
   local name, digging = core.get_node(pos).name, self._digging
   if not (digging and digging.name == name and vector.equals(digging.pos, pos)) then
-    digging = { pos = pos, name = name, left = self._site.dig_seconds(self._agent, name) }
+    digging = { pos = pos, name = name, left = self._context.dig_seconds(self._agent, name) }
     self._digging = digging
   end
   if not digging.left then
@@ -176,10 +176,10 @@ function Driver:_edit(pos, action, dtime)
     self._digging = nil
   end
   if not protection.may_edit(self._options.owner, action, pos) then
-    return self:_go_round()
+    return self:_go_around()
   end
   local follower = self._follower
-  local made = edits[action](self._site.catalog, self._options, pos)
+  local made = edits[action](self._context.catalog, self._options, pos)
   if follower ~= self._follower then
     return -- a callback has sent the entity elsewhere
   elseif not made then
@@ -203,7 +203,7 @@ end
 function Driver:_advance(feet, dtime)
   local state, x, y, z, action = self._follower:update(feet.x, feet.y, feet.z, dtime)
   if (state == "moving" or state == "editing") and not self:_path_is_allowed() then
-    self:_go_round()
+    self:_go_around()
   elseif state == "moving" then
     self:_move(x, y, z, action)
     return action

@@ -208,7 +208,7 @@ end
 --- Takes up to `count` blocks in turn, and forgets those that are no longer held or admitted.
 ---@param count integer
 ---@param compare integer? compares those that are in the server's memory with the map, and stops after this many
-function Mirror:sweep(count, compare)
+function Mirror:recheck(count, compare)
   for _ = 1, math.min(count, self.seen.count) do
     local key = self.seen:take()
     local min, max = corners(key)

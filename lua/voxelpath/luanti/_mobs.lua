@@ -3,7 +3,7 @@ local agent_cache = require("voxelpath.luanti._agent_cache")
 
 local mobs = {}
 
-local MOST_POINTS = 50 -- mobs_redo ignores a longer path
+local MAX_POINTS = 50 -- mobs_redo ignores a longer path
 local DETOUR = 24 -- cells beyond the box round both ends
 local FEARLESS_FALL = 6 -- what mobs_redo gives the engine
 local LARGEST_BODY, HIGHEST_JUMP, DEEPEST_FALL = 16, 8, 64
@@ -59,7 +59,7 @@ local function turning_points(path)
     if i == last or x - before_x ~= after_x - x or z - before_z ~= after_z - z then
       local feet_x, feet_y, feet_z = path:position(i)
       points[#points + 1] = vector.new(feet_x, feet_y + 0.5, feet_z)
-      if #points == MOST_POINTS then
+      if #points == MAX_POINTS then
         break
       end
     end
@@ -67,7 +67,7 @@ local function turning_points(path)
   return points
 end
 
-local function box_round(from, to)
+local function box_around(from, to)
   local min, max = {}, {}
   for _, axis in ipairs({ "x", "y", "z" }) do
     min[axis], max[axis] = math.min(from[axis], to[axis]) - DETOUR, math.max(from[axis], to[axis]) + DETOUR
@@ -84,7 +84,7 @@ function mobs.new(world)
     local def = mobs.agent_def(mob)
     local key = table.concat({ table.concat(def.can, " "), def.width, def.height, def.step, def.jump, def.fall }, " ")
     -- The target may be in the air, or nearer to a wall than this mob can come.
-    local path = cached(key, def):find(from, to, { snap = def.width + 1, within = box_round(from, to) })
+    local path = cached(key, def):find(from, to, { snap = def.width + 1, within = box_around(from, to) })
     return path and turning_points(path)
   end
 end

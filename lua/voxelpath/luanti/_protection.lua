@@ -3,7 +3,7 @@ local doors = require("voxelpath.luanti._doors")
 
 local protection = {}
 
-local MOST_SEARCHES = 24
+local MAX_SEARCHES = 24
 local FARTHEST_PROBE = 32
 local AXES = { "x", "y", "z" }
 local EDITING = { "dig", "build", "door" }
@@ -90,7 +90,7 @@ local function covers(ban, pos)
   return pos.x >= min.x and pos.x <= max.x and pos.y >= min.y and pos.y <= max.y and pos.z >= min.z and pos.z <= max.z
 end
 
-local function ban_round(bans, search, world, owner, edit)
+local function ban_around(bans, search, world, owner, edit)
   local earlier
   for _, ban in ipairs(bans) do
     earlier = covers(ban, edit) and ban or earlier
@@ -107,8 +107,8 @@ local function ban_round(bans, search, world, owner, edit)
   bans[#bans + 1] = { min = min, max = max, search = search, zone = zone }
 end
 
-local function search_round_bans(bans, owner, agent, from, goal, options)
-  for search = 1, MOST_SEARCHES do
+local function search_around_bans(bans, owner, agent, from, goal, options)
+  for search = 1, MAX_SEARCHES do
     local path, reason, detail = agent:find(from, goal, options)
     if not path and #bans > 0 and reason ~= "no_memory" then
       break
@@ -118,7 +118,7 @@ local function search_round_bans(bans, owner, agent, from, goal, options)
       return path, reason, detail
     end
     for _, edit in ipairs(refused) do
-      ban_round(bans, search, agent:world(), owner, edit)
+      ban_around(bans, search, agent:world(), owner, edit)
     end
   end
   return nil, "protected"
@@ -139,7 +139,7 @@ function protection.find_for(owner, agent, from, goal, options)
   end
   -- Zones bind every agent, so these last only as long as this call.
   local bans = {}
-  local done, path, reason, detail = pcall(search_round_bans, bans, owner, agent, from, goal, options)
+  local done, path, reason, detail = pcall(search_around_bans, bans, owner, agent, from, goal, options)
   for _, ban in ipairs(bans) do
     ban.zone:remove()
   end

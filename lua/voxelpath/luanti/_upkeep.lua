@@ -1,8 +1,8 @@
--- The work of each server step: path jobs under their budget, and the sweep of blocks that were read.
+-- The work of each server step: path jobs under their budget, and the recheck of blocks that were read.
 local upkeep = {}
 
 local COMPARED_EACH_STEP = 2 -- blocks of each mirror; each costs a read
-local SWEPT_EACH_STEP = 64
+local RECHECKED_EACH_STEP = 64
 local KILOBYTES_OF_A_READ = 20
 
 ---@param mirrors voxelpath.luanti.Mirror[]
@@ -21,23 +21,23 @@ end
 
 ---@param mirrors table<"map"|"active_map"|"find_path", voxelpath.luanti.Mirror>
 ---@param budget number milliseconds for jobs
----@param hears_all boolean whether the engine tells of every change
+---@param engine_reports_all boolean whether the engine tells of every change
 ---@return fun(dtime: number)
-function upkeep.new(mirrors, budget, hears_all)
-  local with_jobs, turn, reads_paid = { mirrors.map, mirrors.active_map }, 0, 0
+function upkeep.new(mirrors, budget, engine_reports_all)
+  local with_jobs, turn, reads_collected = { mirrors.map, mirrors.active_map }, 0, 0
   return function(dtime)
     local reads = 0
     for _, mirror in pairs(mirrors) do
       -- Without the engine's notice, this is what finds a write that went round the wrappers.
-      mirror:sweep(SWEPT_EACH_STEP, not hears_all and COMPARED_EACH_STEP or nil)
+      mirror:recheck(RECHECKED_EACH_STEP, not engine_reports_all and COMPARED_EACH_STEP or nil)
       reads = reads + mirror.reads
     end
     -- Every block once a second, for whether it is still active.
-    mirrors.active_map:sweep(math.ceil(mirrors.active_map:block_count() * dtime))
+    mirrors.active_map:recheck(math.ceil(mirrors.active_map:block_count() * dtime))
     -- Lua's collector does not see the memory behind a VoxelManip, and would let thousands pile up.
-    if reads > reads_paid then
-      collectgarbage("step", (reads - reads_paid) * KILOBYTES_OF_A_READ)
-      reads_paid = reads
+    if reads > reads_collected then
+      collectgarbage("step", (reads - reads_collected) * KILOBYTES_OF_A_READ)
+      reads_collected = reads
     end
     turn = turn + 1
     run_jobs(with_jobs, budget, turn)

@@ -11,7 +11,7 @@ local HIGHEST_JUMP, DEEPEST_DROP = 31, 255 -- what a region type can express
 local CAN = { "find_path" }
 local MAP_EDGE = 32000
 local ENDLESS_WORK = 1e15 -- `within` bounds every search
-local GLANCE, PROOF = { snap = false, max_work = 96 }, { snap = false, max_work = 4096 } -- about 5 and 200 blocks
+local QUICK_CHECK, PROOF = { snap = false, max_work = 96 }, { snap = false, max_work = 4096 } -- about 5 and 200 blocks
 
 local function jump_move(height)
   local path = {}
@@ -140,7 +140,7 @@ end
 -- Where the map is still to be read, the glance would double the cost of a search.
 local function is_sealed(agent, start, goal)
   return agent:world():loaded(goal)
-    and agent:reachable(goal, start, GLANCE) == false
+    and agent:reachable(goal, start, QUICK_CHECK) == false
     and agent:reachable(start, goal, PROOF) == false
 end
 

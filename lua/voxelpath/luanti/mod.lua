@@ -47,7 +47,7 @@ end
 local function add_agents_and_drivers(api, catalog, mirrors, drivers)
   local refresh, is_running = keep_catalog_fresh(catalog, mirrors)
   local tool_of = setmetatable({}, { __mode = "k" })
-  local site = { catalog = catalog, tool_of = tool_of, dig_seconds = agents.dig_timer(catalog) }
+  local context = { catalog = catalog, tool_of = tool_of, dig_seconds = agents.dig_timer(catalog) }
 
   function api.override_node(target, fields)
     local recorded, problem = catalog:override(target, fields)
@@ -74,7 +74,7 @@ local function add_agents_and_drivers(api, catalog, mirrors, drivers)
   end
 
   function api.driver(object, agent, options)
-    local driver, problem = Driver._new(site, object, agent, options)
+    local driver, problem = Driver._new(context, object, agent, options)
     drivers[driver or error(problem, 2)] = true
     return driver
   end

@@ -4,7 +4,7 @@ local merged = require("voxelpath._internal.merged")
 local parts = {}
 
 --- The smallest difference in height.
-parts.NOTCH = 1 / 16
+parts.SIXTEENTH = 1 / 16
 parts.AHEAD = { 1, 0, 0 }
 parts.UP = { 0, 1, 0 }
 parts.DOWN = { 0, -1, 0 }
@@ -62,7 +62,7 @@ function parts.add_steps(moves, shared, reach, pace)
   local step, jump = reach.step, reach.jump
   parts.add(moves, shared, { rise = { -step, step }, cost = pace })
   if jump > step then
-    local least = step + parts.NOTCH
+    local least = step + parts.SIXTEENTH
     local up, down = shared.action or "jump", shared.action or "drop"
     parts.add(moves, shared, { rise = { least, jump }, cost = pace, rise_cost = pace / 2, action = up })
     parts.add(moves, shared, { rise = { -jump, -least }, cost = pace, rise_cost = pace / 4, action = down })

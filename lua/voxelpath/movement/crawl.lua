@@ -24,7 +24,7 @@ end
 ---@param clear table condition
 ---@param other integer[] the side cell that is not ahead
 ---@return table move
-local function round_edge(clear, other)
+local function around_edge(clear, other)
   local function by_way_of(free, held)
     return { all = { { at = free, body = parts.OPEN_OR_LIQUID, all = { clear } }, { at = held, part = "solid" } } }
   end
@@ -45,11 +45,15 @@ return function(agent)
       parts.add(moves, ends, { by = by, cost = PACE, when = { swept = parts.OPEN_OR_LIQUID } })
     end
     for _, other in ipairs({ { 0, 0, 1 }, parts.UP, parts.DOWN }) do
-      parts.add(moves, ends, round_edge(clear, other))
+      parts.add(moves, ends, around_edge(clear, other))
     end
   end
   -- On and off slabs and stairs, whose cell is not beside the floor that they lead to.
-  parts.add(moves, {}, { rise = { -1 + parts.NOTCH, 1 - parts.NOTCH }, cost = diagonal, when = { swept = "open" } })
+  parts.add(
+    moves,
+    {},
+    { rise = { -1 + parts.SIXTEENTH, 1 - parts.SIXTEENTH }, cost = diagonal, when = { swept = "open" } }
+  )
   parts.add_diagonal(moves, agent, HOLDING, PACE)
   return { where = HOLDING, moves = moves }
 end

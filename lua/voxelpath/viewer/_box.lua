@@ -2,7 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 
 local CHUNK = 16
-local MOST_CELLS, LONGEST_SIDE = 2 ^ 26, 2048
+local MAX_CELLS, LONGEST_SIDE = 2 ^ 26, 2048
 
 ---@class voxelpath.viewer.Box
 ---@field world voxelpath.World
@@ -22,10 +22,10 @@ function Box.new(world, first, second)
   for axis = 1, 3 do
     min[axis], size[axis] = math.min(a[axis], b[axis]), math.abs(a[axis] - b[axis]) + 1
   end
-  if math.max(size[1], size[2], size[3]) > LONGEST_SIDE or size[1] * size[2] * size[3] > MOST_CELLS then
+  if math.max(size[1], size[2], size[3]) > LONGEST_SIDE or size[1] * size[2] * size[3] > MAX_CELLS then
     local format =
       "a box of %.0f x %.0f x %.0f cells is over the limit of %d in all or %d a side; give a smaller min and max"
-    fault.misuse(format, size[1], size[2], size[3], MOST_CELLS, LONGEST_SIDE)
+    fault.misuse(format, size[1], size[2], size[3], MAX_CELLS, LONGEST_SIDE)
   end
   return setmetatable({ world = world, min = min, size = size }, Box)
 end

@@ -3,14 +3,14 @@ local core = require("voxelpath.core")
 local fault = require("voxelpath.formats._fault")
 local runs = require("voxelpath.viewer._runs")
 
----@class voxelpath.viewer.Survey
+---@class voxelpath.viewer.RegionScan
 ---@field box voxelpath.viewer.Box
 ---@field agent voxelpath.Agent
 ---@field regions table[] type, size and centre of each
 ---@field numbers table<string, integer> places in `regions`, by id
 ---@field crossings table[] a move for each link
-local Survey = {}
-Survey.__index = Survey
+local RegionScan = {}
+RegionScan.__index = RegionScan
 
 local function expect(result, reason)
   if not result then
@@ -20,7 +20,7 @@ local function expect(result, reason)
 end
 
 --- Lists the region of one of a chunk's cells, which count from 0.
-function Survey:add_region(chunk, cell)
+function RegionScan:add_region(chunk, cell)
   local min, width, height = chunk.min, chunk.size[1], chunk.size[2]
   local x, y, z = cell % width, math.floor(cell / width) % height, math.floor(cell / (width * height))
   local region = expect(self.agent:region_at(self.box:position(min[1] + x, min[2] + y, min[3] + z)))
@@ -30,7 +30,7 @@ function Survey:add_region(chunk, cell)
 end
 
 --- Returns how many regions came before, and the cells' regions as runs, numbered on from there.
-function Survey:add_chunk(chunk)
+function RegionScan:add_chunk(chunk)
   local before, numbers = #self.regions, { [0] = 0 }
   if chunk.unloaded then
     return { before, "" }
@@ -48,7 +48,7 @@ function Survey:add_chunk(chunk)
 end
 
 --- Each is two regions, whether it is one-way, and a move's action and ends. A link both ways is listed once.
-function Survey:links()
+function RegionScan:links()
   local joined, links = {}, {}
   for _, move in ipairs(self.crossings) do
     joined[move.source .. ">" .. move.target] = true
@@ -70,11 +70,11 @@ end
 ---@param chunk_done fun()
 ---@return table
 return function(box, chunks, agent, chunk_done)
-  local survey = setmetatable({ box = box, agent = agent, regions = {}, numbers = {}, crossings = {} }, Survey)
+  local scan = setmetatable({ box = box, agent = agent, regions = {}, numbers = {}, crossings = {} }, RegionScan)
   local packed = {}
   for index, chunk in ipairs(chunks) do
-    packed[index] = survey:add_chunk(chunk)
+    packed[index] = scan:add_chunk(chunk)
     chunk_done()
   end
-  return { regions = survey.regions, chunks = packed, links = survey:links() }
+  return { regions = scan.regions, chunks = packed, links = scan:links() }
 end

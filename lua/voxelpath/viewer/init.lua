@@ -1,10 +1,10 @@
 -- Writes a box of a world as one HTML page. docs/viewer.md describes it.
 local Box = require("voxelpath.viewer._box")
 local describe_path = require("voxelpath.viewer._paths")
+local describe_regions = require("voxelpath.viewer._regions")
 local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local page = require("voxelpath.viewer._page")
-local survey = require("voxelpath.viewer._regions")
 local terrain = require("voxelpath.viewer._terrain")
 local pairs = require("voxelpath._internal.keys").pairs
 
@@ -141,7 +141,7 @@ local function describe_agents(box, chunks, agents, progress)
     return progress and progress(done / (#chunks * #agents))
   end
   for number, agent in ipairs(agents) do
-    local def, found = agent.item:def(), survey(box, chunks, agent.item, chunk_done)
+    local def, found = agent.item:def(), describe_regions(box, chunks, agent.item, chunk_done)
     found.name, found.can, found.width, found.height = agent.name, def.can, def.width, def.height
     described[number] = found
   end
