@@ -1,4 +1,4 @@
--- A terrain together with the flat graph of the standard walker, which draws trips on it and judges their paths.
+-- A terrain together with the flat graph of the standard walker, which draws trips on it and checks their paths.
 local ffi = require("ffi")
 local lfs = require("lfs")
 local measure = require("bench.lib.measure")

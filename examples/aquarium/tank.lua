@@ -56,7 +56,7 @@ function Tank:decoration_at(x, y)
   end
 end
 
--- The water beneath an obstacle is kept, and followers mend the paths that the move breaks.
+-- The water beneath an obstacle is kept, and followers repair the paths that the move breaks.
 function Tank.move(decoration, x, y)
   decoration.x = math.max(1, math.min(x, Tank.WIDTH - 1 - decoration.width))
   decoration.y = math.max(2, math.min(y, Tank.HEIGHT - 2 - decoration.height))

@@ -99,7 +99,7 @@
 ---@field serialize fun(world: userdata, host: string, stored: string): string?, string?, string?
 ---@field inspect fun(bytes: string): string?, string? the host's section, or what is wrong
 ---@field deserialize fun(world: userdata, bytes: string, progress: integer): true?, string?, string|integer?
---- Looking about
+--- Casts, sweeps, spots and explanations
 ---@field raycast fun(world: userdata, from: any, to: any, record: table?): table?, string?
 ---@field sweep fun(agent: userdata, from: any, to: any, body: table): table?, string?
 ---@field spots fun(agent: userdata, pos: any, radius: number, record: table): voxelpath.Point[]?, string?

@@ -1,4 +1,8 @@
 -- voxelpath: pathfinding in chunked, editable voxel worlds.
+--
+-- A module is private if any part of its name starts with an underscore. `_api/` holds the objects that scripts get,
+-- one class in each file, and the functions that make a world. `_internal/` holds what those are built on; of `_api/`
+-- it requires only the two value types, goals and masks. `voxelpath.core` is the C module, which is private too.
 local core = require("voxelpath.core")
 local directory_store = require("voxelpath._api.directory_store")
 local goal = require("voxelpath._api.goal")

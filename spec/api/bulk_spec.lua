@@ -109,7 +109,7 @@ for _, portable in ipairs({ false, true }) do
       assert_haunts(world, palette, { 32, 32, 32 }, data, random)
     end)
 
-    it("moves are right where there are more sets of them than charts can share", function()
+    it("moves are right where there are more sets of them than tiles can share", function()
       local random, world, palette = Random.new(3), many_materials(portable)
       local data = bytes_of(64 * 32 * 32, function()
         return random:chance(0.28) and 1 or 0

@@ -18,7 +18,7 @@ describe("a field with a drift", function()
       end
       pos = { x, y, z }
     end
-    error("the field leads round in circles")
+    error("the field leads around in circles")
   end
 
   it("leads from everywhere to where the target is now", function()

@@ -26,7 +26,7 @@ function support.world(options)
   return vp.world(all)
 end
 
---- A rock floor at y = 0 under four cells of air, from the origin to (length, width), with void all round.
+--- A rock floor at y = 0 under four cells of air, from the origin to (length, width), with void all around.
 function support.meadow(length, width, options)
   options = options or {}
   options.background = "void"

@@ -15,7 +15,7 @@ describe("the aquarium", function()
     error("no " .. kind .. " reached the food")
   end
 
-  it("has fish swim round a decoration that is moved into their way", function()
+  it("has fish swim around a decoration that is moved into their way", function()
     local tank = Tank.new()
     tank:feed("fish", 44, 2)
     tank:update(1 / 30)

@@ -53,7 +53,7 @@ describe("the example", function()
     assert.equal(points - 9, numbers(output, "late joiner, moving: (%d+) points from .* to %(60, 32%)"))
   end)
 
-  it("embed.c finds its way round the wall without Lua #external", function()
+  it("embed.c finds its way around the wall without Lua #external", function()
     local binary, library = folder .. "/embed", "build/core/libvoxelpath.a"
     program.output({ "make", "-s", "library", "FLAVOUR=" })
     local flags = "-std=c11 -Wall -Wextra -Werror -Icsrc -pthread"

@@ -166,7 +166,7 @@ function Body:tick(follower, dt)
   return state, action
 end
 
--- Runs until the follower gives a verdict, or "late" after `seconds`. `each_tick` may return the next tick's length.
+-- Runs until the follower has ended, or "late" after `seconds`. `each_tick` may return the next tick's length.
 function Body:run(follower, seconds, each_tick)
   while self.time < seconds do
     local state, reason = self:tick(follower, each_tick and each_tick() or 0.05)

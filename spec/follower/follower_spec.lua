@@ -111,7 +111,7 @@ describe("a follower", function()
     assert.equal(1, follower:stats().searches)
   end)
 
-  it("repairs its path round new lava, without touching it", function()
+  it("repairs its path around new lava, without touching it", function()
     local body, follower = meadow()
     body:run(follower, 1)
     body:fill({ 15, 1, 4 }, { 16, 1, 15 }, "lava")
@@ -122,7 +122,7 @@ describe("a follower", function()
   end)
 
   describe("on a smoothed path", function()
-    -- The line from 1, 1 to 29, 15, and a cell on it that the path's own steps go round.
+    -- The line from 1, 1 to 29, 15, and a cell on it that the path's own steps go around.
     local function slant()
       local body, _, world = meadow()
       local spot, boulder = { x = 15, z = 8 }, world:obstacle({ 14, 1, 7 }, { 16, 3, 9 }, "rock")
@@ -140,7 +140,7 @@ describe("a follower", function()
     end)
 
     for name, change in pairs({ lava = { 1, "lava" }, ["a hole"] = { 0, "air" }, ["a beam"] = { 2, "rock" } }) do
-      it("goes round " .. name .. " that only the line crosses", function()
+      it("goes around " .. name .. " that only the line crosses", function()
         local body, follower, spot, path = slant()
         body:fill({ spot.x, change[1], spot.z }, { spot.x, change[1], spot.z }, change[2])
         assert.is_true(path:valid())
@@ -180,7 +180,7 @@ describe("a follower", function()
     assert.is_true(follower:stats().searches <= 1)
   end)
 
-  it("finds the way round a wall that it was thrown behind", function()
+  it("finds the way around a wall that it was thrown behind", function()
     local body, follower = meadow()
     body:fill({ 2, 1, 5 }, { 31, 3, 5 }, "rock")
     body:run(follower, 3)

@@ -1,4 +1,4 @@
--- Each reader of the formats, with a sound input for it. Any other input must be read or refused, and never raise.
+-- Each reader of the formats, with a valid input for it. Any other input must be read or refused, and never raise.
 local movingai = require("voxelpath.formats.movingai")
 local pack = require("voxelpath.formats.pack")
 local scene = require("voxelpath.formats.scene")
@@ -52,7 +52,7 @@ end
 local POINTS, FLAT = { { 1, 2.5, -3 }, { 1e6, 0.1, 7 } }, { axes = "xz" }
 local read_map = world_reader(movingai.decode, movingai.encode_map)
 
--- Each is a name, the sound input and the function.
+-- Each is a name, the valid input and the function.
 readers.FILES = {
   { "a rule pack", support.PACK, read_pack },
   { "a scene", support.SCENE, world_reader(scene.decode, scene.encode) },

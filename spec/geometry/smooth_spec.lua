@@ -183,7 +183,7 @@ describe("path:smooth", function()
     assert.is_true(#path:smooth() > 2)
   end)
 
-  it("needs two bends at most round the end of a wall", function()
+  it("needs two bends at most around the end of a wall", function()
     local world, agent = support.meadow(40, 20)
     support.wall(world, 20, 0, 14)
     assert.is_true(#agent:find({ 0, 1, 2 }, { 40, 1, 3 }, { exact = true }):smooth() <= 4)
@@ -206,11 +206,11 @@ describe("path:smooth", function()
   end)
 
   for name, lay in pairs({
-    ["dear ground"] = function(world, min, max)
+    ["expensive ground"] = function(world, min, max)
       world:material("mud", { solid = true, cost = 1.5 })
       world:fill(min, { max[1], 0, max[3] }, "mud")
     end,
-    ["a dear zone"] = function(world, min, max)
+    ["an expensive zone"] = function(world, min, max)
       world:zone(min, max, { cost = 1.5 })
     end,
     ["a forbidden zone"] = function(world, min, max)
@@ -220,7 +220,7 @@ describe("path:smooth", function()
       world:obstacle(min, max, "rock")
     end,
   }) do
-    it("does not cut through " .. name .. " that the path went round", function()
+    it("does not cut through " .. name .. " that the path went around", function()
       local world, agent = support.meadow(30, 20)
       lay(world, { 8, 0, 7 }, { 22, 4, 13 })
       local points = agent:find({ 0, 1, 10 }, { 30, 1, 11 }, { exact = true }):smooth()

@@ -8,7 +8,7 @@ local replay = require("spec.reference.replay")
 
 local BLOCK_PENALTY = 10000
 
--- A flood in which one placed block is dearer than any detour.
+-- A flood in which one placed block costs more than any detour.
 local function thrifty_flood(pair, from)
   local view = pair.model:view()
   return dijkstra({ x = from[1], y = from[2], z = from[3] }, function(node)

@@ -55,7 +55,7 @@ describe("digging", function()
     s:finds(DIGGER, 3 * 2.25)
   end)
 
-  scene("goes through a thin wall only when that is cheaper than going round", function(s)
+  scene("goes through a thin wall only when that is cheaper than going around", function(s)
     s:fill(0, 0, 0, 40, 0, 40, "rock")
     s:fill(0, 1, 0, 40, 2, 40, "air")
     s:fill(20, 1, 0, 20, 2, 38, "dirt")
@@ -66,7 +66,7 @@ describe("digging", function()
     assert.are.equal(0, #s:agent(slow):find(s.start, s.goal):edits())
   end)
 
-  scene("cuts through a wall, or bridges a trench, however long or short the way round it is", function(s)
+  scene("cuts through a wall, or bridges a trench, however long or short the way around it is", function(s)
     for _, length in ipairs({ 14, 20, 40, 90 }) do
       s:reset()
       s:fill(0, 0, 0, 50, 0, length + 2, "rock")

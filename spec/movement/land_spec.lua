@@ -343,7 +343,7 @@ end)
 describe("crawling", function()
   local SNAIL = { can = "crawl", height = 1 }
 
-  scene("goes over a wall, round its outer edges in one step each", function(s)
+  scene("goes over a wall, around its outer edges in one step each", function(s)
     s:side("... .#. S#G ###")
     assert.are.equal(5, #s:finds(SNAIL))
     s:set(0, 3, 0, "fire")

@@ -116,7 +116,7 @@ describe("flying", function()
     s:finds({ can = "fly", width = 3, height = 3 }, 15 * SQRT3 + 5 * SQRT2 + 17)
   end)
 
-  scene("sweeps the whole box round a move", function(s)
+  scene("sweeps the whole box around a move", function(s)
     for _, block in ipairs({ "rock", "water", "fire", "void", "top_slab", "pane" }) do
       s:fill(0, 0, 0, 1, 1, 1, "air")
       s:set(1, 0, 1, block)

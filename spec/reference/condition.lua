@@ -180,7 +180,7 @@ function condition.clear_of_shapes(_, _, _, _, sweep)
   return YES
 end
 
--- `turns` is in quarter turns about y.
+-- `turns` is in quarter turns around the y axis.
 function condition.compile(def, turns, in_test)
   local function nested(item)
     return condition.compile(item, turns, in_test)

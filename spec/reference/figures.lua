@@ -75,7 +75,7 @@ function Figures:walk(x, y, z, add)
   end
 end
 
--- The box round a move is open if the body fits at each of its corners.
+-- The box around a move is open if the body fits at each of its corners.
 function Figures:fly(x, y, z, add)
   local function fits_across(nx, ny, nz)
     return self:fits(nx, ny, nz) and self:fits(x, ny, z) and self:fits(nx, ny, z) and self:fits(x, ny, nz)

@@ -59,7 +59,7 @@ function Twin:fresh()
   return world
 end
 
--- The cells round `pos`, for a failure's message: a block for each z, with x across and y up.
+-- The cells around `pos`, for a failure's message: a block for each z, with x across and y up.
 function Twin:picture(pos, radius)
   local x, y, z = grid.xyz(pos)
   local lines = { ("cells within %d of %s, z rising to the right:"):format(radius, grid.text(pos)) }

@@ -1,4 +1,4 @@
--- A kind of mover, shared by all the NPCs of that kind, and the questions that it can ask.
+-- A body and its ways of moving, which any number of NPCs share, and the queries that it can make.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local field = require("voxelpath._api.field")
@@ -54,7 +54,7 @@ local OPTIONS = {}
 for ask, names in pairs(query.OPTIONS) do
   OPTIONS[ask] = check.set(names)
 end
---- Forgives the error in a size that was computed, such as 1.1 + 0.9.
+--- Allows for the rounding error in a size that was computed, such as 1.1 + 0.9.
 local EPSILON = 1e-6
 
 ---@param world voxelpath.World
@@ -169,7 +169,7 @@ function Agent:route(from, target, options)
   return route.of(query.ask(new_query(self, target, "route", options), from))
 end
 
---- About what the trip would cost, without working out its cells.
+--- Roughly what the trip would cost, without working out its cells.
 ---@param from voxelpath.Position
 ---@param target voxelpath.Target
 ---@param options voxelpath.FindOptions?
@@ -216,7 +216,7 @@ function Agent:prepare(min, max)
   return streaming.prepare(self._world, self._profile.handle, min, max)
 end
 
---- Finding nothing needs no reason.
+--- Drops the reason "not_found", since nil alone says that.
 ---@return any result, voxelpath.Reason? reason
 local function optional_result(result, reason)
   if result or reason == "not_found" then
@@ -255,7 +255,7 @@ function Agent:random(from, radius, seed)
   return optional_result(Agent._call(self, core.random, from, radius, seed == nil and math.random(2 ^ 30) or seed))
 end
 
---- The lowest cell of each chunk's share of a stretch.
+--- Splits a range of coordinates at chunk borders, and returns where each part starts.
 ---@param low integer
 ---@param high integer
 ---@return integer[]

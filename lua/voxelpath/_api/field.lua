@@ -1,4 +1,4 @@
--- One search that any number of NPCs read.
+-- A flow field: one search from the goals, from which any number of NPCs read their next step.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local goal = require("voxelpath._api.goal")

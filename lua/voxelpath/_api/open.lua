@@ -30,7 +30,7 @@ local function read_cells(world, bytes)
   material.read_back(world)
 end
 
---- The problem for an error that the checks of definitions raised. Its line is not the caller's fault.
+--- Describes an error that a saved definition raised. The line number is dropped, since the caller is not at fault.
 ---@param failure any
 ---@return string
 local function damage(failure)

@@ -1,4 +1,4 @@
--- The methods of paths, which are userdata.
+-- A path over cells. Paths are userdata that the core makes, and this file fills in their metatable.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local query = require("voxelpath._internal.query")
@@ -111,7 +111,7 @@ function Path:valid(i)
   return valid, broken
 end
 
---- Mends the path in place. Step `i` becomes step 1.
+--- Repairs the path in place. Step `i` becomes step 1.
 ---@param i integer? default 1
 ---@return true? done, voxelpath.Reason? reason, voxelpath.Detail? detail
 function Path:repair(i)

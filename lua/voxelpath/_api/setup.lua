@@ -1,4 +1,4 @@
--- Makes a world from its options. The steps are apart so that a saved world can be read in between them.
+-- vp.world: it makes a world from its options. The two steps are separate so that a save can be read between them.
 local World = require("voxelpath._api.world")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")

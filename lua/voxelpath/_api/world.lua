@@ -45,7 +45,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _capabilities table<string, true>
 ---@field _types voxelpath.TypeEntry[] in order; replaced, never changed
 ---@field _type_named table<string, voxelpath.TypeEntry>
----@field _profiles table<string, voxelpath.Profile> weak
+---@field _profiles table<string, voxelpath.Profile> weak, by the agent's fields
 ---@field _features table<table, table<number, voxelpath.Feature>>
 ---@field _jobs voxelpath.Jobs
 ---@field _watches voxelpath.Watches
@@ -54,9 +54,9 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _budget number?
 ---@field _store voxelpath.Store?
 ---@field _over_budget string?
----@field _puts integer
----@field _putting table<string, true>
----@field _loads_set_aside integer how many loads of suspended coroutines have been
+---@field _puts integer how many calls to store:put have begun
+---@field _putting table<string, true> the keys whose store:put has not returned
+---@field _loads_set_aside integer how often the load of a suspended coroutine has been set aside
 ---@field _host_calls voxelpath.HostCall[] those that are open, innermost last
 ---@field _innermost_host_call table<any, voxelpath.HostCall|false> weak: the innermost of each coroutine
 local World = check.class("world")
@@ -222,7 +222,7 @@ function World:get_area(min, max)
   return data, palette
 end
 
---- The box round every chunk that is held or stored.
+--- The box around every chunk that is held or stored.
 ---@return voxelpath.Point? min, voxelpath.Point? max
 function World:bounds()
   check.self(self, World)
@@ -297,7 +297,7 @@ function World:links()
   return link.list(self)
 end
 
---- Makes a box dearer, cheaper or forbidden.
+--- Makes a box more expensive, cheaper or forbidden.
 ---@param min voxelpath.Position
 ---@param max voxelpath.Position
 ---@param options voxelpath.ZoneOptions?

@@ -196,7 +196,7 @@ function check.integer(value, what, least, most)
   return math.floor(value)
 end
 
---- Puts a value that may be absent to another check.
+--- Applies another check to a value, unless it is nil.
 ---@generic T
 ---@param test fun(value: any, what: string, ...): T
 ---@param value any
@@ -281,7 +281,7 @@ function check.position(value, what)
   return { core.position(value, what) }
 end
 
---- Makes the metatable of a kind of object.
+--- Makes the metatable of a class.
 ---@param name string
 ---@return table
 function check.class(name)
@@ -298,7 +298,7 @@ function check.self(object, class)
   end
 end
 
---- The result of a call to the core that defines or edits something: running out of memory there must not go unseen.
+--- Returns the result of a call to the core, or raises its reason. An edit that ran out of memory must not go unseen.
 ---@generic T
 ---@param result T?
 ---@param reason string?

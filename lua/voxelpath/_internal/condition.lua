@@ -23,7 +23,7 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@field none voxelpath.Condition[]?
 ---@field at integer[]? shifts the whole table
 
---- What the conditions of one definition share. The count stops a small table that repeats itself from running on.
+--- What the conditions of one definition share. The count bounds the work on a table that is used many times.
 ---@class voxelpath.Compilation
 ---@field tags table<string, true>
 ---@field count integer
@@ -32,7 +32,7 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@class voxelpath.Scope
 ---@field shared voxelpath.Compilation
 ---@field shift integer[] the sum of the `at`s above
----@field in_move boolean whether keys about a move may stand here
+---@field in_move boolean whether keys that describe a move may stand here
 ---@field in_test boolean
 
 local limits = core.limits

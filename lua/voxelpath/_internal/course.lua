@@ -13,7 +13,7 @@ local Line = require("voxelpath._internal.line")
 local Course = {}
 Course.__index = Course
 
--- What the game does about y in each standard action. Any other action is the game's own business.
+-- Whether each standard action follows the ground or moves freely in y. The game alone handles any other action.
 local GROUND, FREE = "ground", "free"
 local MEDIUM = {}
 for action in ("walk jump drop fall wade leap door dig build"):gmatch("%a+") do
@@ -28,7 +28,7 @@ local WALKS = { jump = true, door = true, dig = true, build = true }
 
 -- In cells.
 local HEIGHT_TOLERANCE = 1 / 32 -- heights this near are the same
-local FLOOR_TOLERANCE, HOP_HEIGHT = 0.3, 0.55 -- how far below and above a floor counts as on it
+local FLOOR_TOLERANCE, HOP_HEIGHT = 0.3, 0.55 -- how far below and above a floor still counts as on it
 local SWIM_TOLERANCE = 0.6 -- how far a swimmer floats from where its path has it
 local CUSTOM_MOVE_TOLERANCE = 0.5 -- how near the end of the game's own move is near enough
 local LANDING_RADIUS = 0.7 -- within this of a leap's end, the body is over the far side

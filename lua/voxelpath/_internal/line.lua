@@ -1,5 +1,5 @@
 -- One straight line of a smoothed path. It leaves the path's own cells, which are all that `path:valid` looks at, so it
--- keeps watch itself: for solids by a sweep, and for holes, liquids and hazards by what the cells along it held.
+-- checks itself: for solids by a sweep, and for holes, liquids and hazards by comparing the cells with what they held.
 
 ---@class voxelpath._Line
 ---@field to integer the step where it ends

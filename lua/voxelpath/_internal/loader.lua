@@ -1,12 +1,12 @@
 -- Runs the host's loader and store, which may raise, yield or call back into the world.
 --
--- The core wants loads to end in reverse order, and takes every write to a loading chunk for its contents. Coroutines
--- respect neither. So when the world is used while a loader is suspended, that load is set aside, and it begins anew
--- at the loader's first write.
+-- The core requires loads to end in reverse order, and treats every write to a loading chunk as that chunk's contents.
+-- Coroutines can break both rules. So when the world is used while a loader is suspended, that load is set aside: it is
+-- ended in the core without a result, and begins again at the loader's first write.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 
---- One run of the loader, for a chunk, or of the store, for none.
+--- One call to the host's loader or store. Only a call to the loader has a chunk, whose lowest cell is x, y, z.
 ---@class voxelpath.HostCall
 ---@field x integer?
 ---@field y integer?
@@ -33,7 +33,7 @@ local function close_top(world, keep)
   end
 end
 
---- To searches that are under way the chunk is then declined, so they are told by a count.
+--- Searches that are under way will see the chunk as declined. The count tells them that they have to run again.
 ---@param world voxelpath.World
 local function set_aside_top(world)
   local loading = world._host_calls[#world._host_calls].x ~= nil
@@ -44,7 +44,7 @@ local function set_aside_top(world)
   end
 end
 
---- Sets aside the calls of suspended coroutines.
+--- Sets aside the host calls of suspended coroutines.
 ---@param world voxelpath.World
 ---@return boolean inside whether the caller is still inside one
 function loader.set_aside_suspended(world)
@@ -84,7 +84,7 @@ local function open(world, call)
   return call.open == true
 end
 
---- Calls `action` as pcall does, inside a call.
+--- Calls `action` as pcall does, with `call` on the world's stack meanwhile.
 ---@param world voxelpath.World
 ---@param call voxelpath.HostCall
 ---@param action function
@@ -143,7 +143,7 @@ function loader.load(world, x, y, z)
   end
 end
 
---- Comes before each write to the world, to take up a load that was set aside.
+--- Must be called before each write to the world. It resumes a load that was set aside.
 ---@param world voxelpath.World
 function loader.before_write(world)
   local call = world._innermost_host_call[coroutine.running() or world]

@@ -15,7 +15,7 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@field cost number? multiplies moves that end in it or on it
 
 ---@class voxelpath.Material: voxelpath.Override
----@field boxes number[][]? collision boxes {x1, y1, z1, x2, y2, z2} about the cell's centre
+---@field boxes number[][]? collision boxes {x1, y1, z1, x2, y2, z2} relative to the cell's centre
 
 local limits = core.limits
 

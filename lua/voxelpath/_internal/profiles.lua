@@ -8,7 +8,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 --- One agent of the core, and what is needed to compile it again.
 ---@class voxelpath.Profile
 ---@field handle userdata
----@field weak_handle userdata[] holds the handle until the collector has doomed it
+---@field weak_handle userdata[] a weak table, which loses the handle once that is due to be finalized
 ---@field fields voxelpath.AgentFields
 ---@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[] }
 ---@field record table as the core last took it

@@ -1,4 +1,4 @@
--- Checks a goal and options, lays them out for the core, and asks.
+-- Checks a goal and its options, turns them into the record that the core takes, and runs the search.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local eviction = require("voxelpath._internal.eviction")

@@ -1,4 +1,4 @@
--- Mends a broken path by short searches round each break, or else by searching anew.
+-- Repairs a broken path by splicing in a short detour around each break, or else by searching for the whole path again.
 local core = require("voxelpath.core")
 local query = require("voxelpath._internal.query")
 local streaming = require("voxelpath._internal.streaming")

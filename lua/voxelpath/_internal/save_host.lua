@@ -45,7 +45,7 @@ function host.encode(world)
   return SIGNATURE .. values.encode(saved)
 end
 
---- Raises if it is damaged. What a host written in C keeps here is passed over.
+--- Raises if it is damaged. A section that a host written in C has saved is ignored.
 ---@param bytes string
 ---@return voxelpath._SavedRules
 function host.decode(bytes)

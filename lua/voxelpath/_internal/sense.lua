@@ -28,7 +28,7 @@ local sense = {}
 ---@param reason string?
 ---@return voxelpath.Hit?
 function sense.named_hit(world, hit, reason)
-  -- Running out of memory must not pass for a clear way.
+  -- Running out of memory must not be mistaken for a clear line.
   check.succeeded(hit or reason == "not_found", reason)
   if hit then
     hit.material = world._names[hit.material]

@@ -31,7 +31,8 @@ function streaming.serve(world, wanted, deadline)
   end
 end
 
---- Serves one round of a call. `asked` counts what it has asked for, since a chunk that keeps going must not hang it.
+--- Serves one round of a call. `asked` counts the requests for each chunk, so that one that is dropped again each time
+--- cannot hang the call.
 ---@param world voxelpath.World
 ---@param asked table<string, integer>
 ---@param may_trim boolean?
@@ -112,12 +113,12 @@ function streaming.search(world, agent, from, query)
     end
     result, reason, detail = core.answer(search, query)
     core.free(search)
-  -- It took the chunk of a load that was set aside for declined, and may have gone round it.
+  -- If a load was set aside meanwhile, the search saw its chunk as declined, and may have gone around it.
   until set_aside == world._loads_set_aside
   return result, reason, detail
 end
 
---- Prepares a box, trimming whenever that has moved on.
+--- Prepares a box. It trims only after progress, since a trim could otherwise drop the chunks that it is waiting for.
 ---@param world voxelpath.World
 ---@param agent userdata
 ---@param min voxelpath.Position

@@ -139,7 +139,7 @@ local function filled_box(world)
   return min, max
 end
 
---- The box that the options `min` and `max` give, or else the one round all that is not background.
+--- The box that the options `min` and `max` give, or else the one around all that is not background.
 ---@param world voxelpath.World
 ---@param options table
 ---@return integer[] min, integer[] max

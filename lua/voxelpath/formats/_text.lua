@@ -5,7 +5,7 @@ local text = {}
 
 local floor, char = math.floor, string.char
 
--- Without a mark, the zeros round a first ASCII character tell the encoding. The wider come first: they start alike.
+-- Without a mark, the zeros around a first ASCII character tell the encoding. The wider come first: they start alike.
 local ENCODINGS = {
   { mark = "\255\254\0\0", zeros = "x000", width = 4 },
   { mark = "\0\0\254\255", zeros = "000x", width = 4, big = true },

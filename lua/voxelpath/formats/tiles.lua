@@ -40,7 +40,7 @@ end
 ---@field world voxelpath.World
 ---@field width integer
 ---@field depth integer
----@field package _surface integer[] each tile's height in notches; whole cells under water
+---@field package _surface integer[] each tile's height in sixteenths of a cell; under water, a whole number of cells
 ---@field package _unwalkable table<integer, boolean>
 ---@field package _has_water boolean
 local TileMap = {}

@@ -117,7 +117,7 @@ local function check_count(count, options)
   end
 end
 
--- `before` and `after` are the bytes round the count and the points.
+-- `before` and `after` are the bytes around the count and the points.
 local function unpacked_points(message, options, before, after)
   fault.expect("the message", message, "string")
   options = fault.options(options, UNPACK_OPTIONS)

@@ -136,7 +136,7 @@ function boxes.of(def, shape, turn)
   return not (#list == 1 and fills_cell(list[1])) and list or nil
 end
 
---- The parts of these boxes that lie in the cell `layer` cells above their own, about that cell's centre.
+--- The parts of these boxes that lie in the cell `layer` cells above their own, relative to that cell's centre.
 ---@param list number[][]
 ---@param layer integer
 ---@return number[][]

@@ -1,4 +1,4 @@
--- Hears of changes to the map and passes them on to its mirrors.
+-- Detects changes to the map and passes them on to its mirrors.
 --
 -- The engine's own notice, from 5.7, comes a step late, so the functions that write are wrapped on every version.
 local doors = require("voxelpath.luanti._doors")

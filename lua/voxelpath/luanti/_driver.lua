@@ -13,7 +13,7 @@ local OPTION_TYPES = {
   on_dig = "function",
   on_move = "function",
 }
-local MAX_DETOURS = 8 -- round refused edits, without an edit made in between
+local MAX_DETOURS = 8 -- around refused edits, without an edit made in between
 
 ---@class voxelpath.luanti.Driver
 ---@field _context voxelpath.luanti.DriverContext

@@ -40,7 +40,7 @@ local function key_of(pos)
   return block_key(math.floor(pos.x / BLOCK), math.floor(pos.y / BLOCK), math.floor(pos.z / BLOCK))
 end
 
--- Positions are 16-bit in the engine, and would wrap round.
+-- Positions are 16-bit in the engine, and would wrap around.
 local function is_on_map(min)
   return math.max(math.abs(min.x), math.abs(min.y), math.abs(min.z)) < MAP_EDGE
 end

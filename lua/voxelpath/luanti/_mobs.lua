@@ -1,10 +1,10 @@
--- Paths for mobs_redo, which steers a mob straight at each point in turn and pays no heed to height.
+-- Paths for mobs_redo, which steers a mob straight at each point in turn and ignores height.
 local agent_cache = require("voxelpath.luanti._agent_cache")
 
 local mobs = {}
 
 local MAX_POINTS = 50 -- mobs_redo ignores a longer path
-local DETOUR = 24 -- cells beyond the box round both ends
+local DETOUR = 24 -- cells beyond the box around both ends
 local FEARLESS_FALL = 6 -- what mobs_redo gives the engine
 local LARGEST_BODY, HIGHEST_JUMP, DEEPEST_FALL = 16, 8, 64
 

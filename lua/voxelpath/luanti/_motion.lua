@@ -5,7 +5,7 @@ local SLOW_PACE = 0.6 -- in a liquid or on a ladder
 local SHORTEST_TICK = 0.01
 
 local ON_FOOT = { walk = true, wade = true, drop = true, fall = true, jump = true, leap = true }
--- These slide along a bank or a wall, so each axis must make its own headway.
+-- These slide along a bank or a wall, so each axis gets a speed of its own.
 local SLIDING = { swim = true, climb = true }
 
 ---@class voxelpath.luanti.Motion

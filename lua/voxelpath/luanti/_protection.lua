@@ -124,7 +124,7 @@ local function search_around_bans(bans, owner, agent, from, goal, options)
   return nil, "protected"
 end
 
---- Like `agent:find`, but the path goes round whatever its owner may not edit.
+--- Like `agent:find`, but the path goes around whatever its owner may not edit.
 ---@param owner string
 ---@param agent voxelpath.Agent
 ---@param from table

@@ -28,7 +28,7 @@ function upkeep.new(mirrors, budget, engine_reports_all)
   return function(dtime)
     local reads = 0
     for _, mirror in pairs(mirrors) do
-      -- Without the engine's notice, this is what finds a write that went round the wrappers.
+      -- Without the engine's notice, this is what finds a write that went around the wrappers.
       mirror:recheck(RECHECKED_EACH_STEP, not engine_reports_all and COMPARED_EACH_STEP or nil)
       reads = reads + mirror.reads
     end

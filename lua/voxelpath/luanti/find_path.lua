@@ -136,8 +136,8 @@ local function vectors_of(path, first, last)
   return points
 end
 
--- A search comes late to doubting its goal. One that cannot be left is most likely walled in, which is quick to prove.
--- Where the map is still to be read, the glance would double the cost of a search.
+-- A search does much work before it tests whether its goal can be reached. A goal that cannot be left is most likely
+-- walled in, which is quick to prove. Where the map is not read yet, this check would double the cost of a search.
 local function is_sealed(agent, start, goal)
   return agent:world():loaded(goal)
     and agent:reachable(goal, start, QUICK_CHECK) == false

@@ -97,7 +97,7 @@ function parts.add_banks(moves, agent, pace)
   parts.add(moves, shared, { into = "walk", rise = { 0, reach }, cost = pace, rise_cost = 0.5 })
 end
 
---- Adds straight moves in all 26 directions, each sweeping the whole box round its ends.
+--- Adds straight moves in all 26 directions, each sweeping the whole box around its ends.
 ---@param moves table[]
 ---@param shared table
 ---@param pace number

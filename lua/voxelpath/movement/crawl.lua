@@ -20,7 +20,7 @@ local function clear_of_shapes(agent)
   return { none = { { at = parts.DOWN, feet = layers } } }
 end
 
---- Round an outer edge: one side cell is free and the other is the solid that is being rounded.
+--- A move around an outer edge: one side cell is free, and the other is the solid that it goes around.
 ---@param clear table condition
 ---@param other integer[] the side cell that is not ahead
 ---@return table move

@@ -1,7 +1,7 @@
 -- Anywhere in a liquid. Its cells include those of `swim` and `wade`, which is what joins the three.
 local parts = require("voxelpath.movement._parts")
 
--- Dearer than swimming, so that an agent that can do both keeps its head above water.
+-- Diving costs more than swimming, so that an agent that can do both keeps its head above water.
 local PACE = 2.25
 
 ---@param agent voxelpath.AgentFields

@@ -11,7 +11,7 @@ function core.is_protected(pos, name)
   return is_protected(pos, name)
 end
 
-it("plans a digger's path round another player's land, and through its owner's", function()
+it("plans a digger's path around another player's land, and through its owner's", function()
   local at, fill = checks.plot(12, 20)
   fill(5, 1, 0, 7, 5, 20, "default:dirt")
   local claim = { min = at(0, -4, 0), max = at(12, 9, 15), owner = "landlord" }

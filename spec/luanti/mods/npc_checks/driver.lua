@@ -110,7 +110,7 @@ it("the driver builds a pillar, while it has blocks", function()
   assert(npc.object:get_pos().y > at(4, 4, 0).y)
 end)
 
-it("the driver checks each edit again when it makes it, and goes round", function()
+it("the driver checks each edit again when it makes it, and goes around", function()
   local at, fill = course(8, 8)
   fill(4, 1, 0, 4, 5, 8, "default:dirt")
   local claimed, dug, is_protected = false, {}, core.is_protected

@@ -29,7 +29,7 @@ local function walled_yard()
   return at, fill
 end
 
-checks.it("a mobs_redo mob gets round a wall, past a hole that it does not fit through", function()
+checks.it("a mobs_redo mob gets around a wall, past a hole that it does not fit through", function()
   local at = walled_yard()
   local bait = core.add_entity(at(11, 1, 3), "npc_checks:bait")
   local mob = core.add_entity(at(3, 0.6, 3), "npc_checks:hound"):get_luaentity()
