@@ -1,5 +1,6 @@
 /* Paths. Steps are numbered from 1 here, and from 0 in the core. */
 #include "binding.h"
+#include "path/level.h"
 
 vpl_handle *vpl_new_path(lua_State *L, int origin) {
   vpl_check_table(L, origin, "the query");
@@ -51,6 +52,12 @@ static int path_summary(lua_State *L) {
   lua_pushboolean(L, vp_path_partial(path));
   lua_pushinteger(L, (lua_Integer)vp_path_goal(path) + 1);
   return 3;
+}
+
+static int path_level(lua_State *L) {
+  static const char *const NAMES[] = {"cells", "boxes", "clusters", "superclusters"};
+  lua_pushstring(L, NAMES[vp_path_level(vpl_check(L, 1, VPL_PATH).object)]);
+  return 1;
 }
 
 static int path_query(lua_State *L) {
@@ -147,8 +154,16 @@ static int path_smooth(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg vpl_path_functions[] = {
-    {"path_length", path_length}, {"path_step", path_step},       {"path_position", path_position},
-    {"path_cell", path_cell},     {"path_summary", path_summary}, {"path_query", path_query},
-    {"path_edits", path_edits},   {"path_check", path_check},     {"path_splice", path_splice},
-    {"path_swap", path_swap},     {"path_smooth", path_smooth},   {NULL, NULL}};
+const luaL_Reg vpl_path_functions[] = {{"path_length", path_length},
+                                       {"path_step", path_step},
+                                       {"path_position", path_position},
+                                       {"path_cell", path_cell},
+                                       {"path_summary", path_summary},
+                                       {"path_query", path_query},
+                                       {"path_edits", path_edits},
+                                       {"path_check", path_check},
+                                       {"path_splice", path_splice},
+                                       {"path_swap", path_swap},
+                                       {"path_smooth", path_smooth},
+                                       {"path_level", path_level},
+                                       {NULL, NULL}};

@@ -2,6 +2,7 @@
 #ifndef VP_PATH_PATH_H
 #define VP_PATH_PATH_H
 
+#include "path/level.h"
 #include "rules/move_eval.h"
 #include "tile/profile.h"
 
@@ -21,6 +22,7 @@ struct vp_path {
   vp_waypoints steps;
   vp_edits edits; /* by step */
   uint32_t goal;
+  vp_level level;
   bool partial, even_width;
   /* It was valid from this step on, for this kind, when the world's `changes` were these. */
   uint32_t valid_from;

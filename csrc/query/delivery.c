@@ -20,9 +20,12 @@ vp_status vp_search_write_steps(vp_search *search, vp_run_context *run_context, 
   bool edits = false;
   *broken = UINT32_MAX;
   if (search->query.question == VP_ASK_ROUTE) {
-    return vp_extract_route(astar, astar->arrived, &path->steps);
+    VP_TRY(vp_extract_route(astar, astar->arrived, &path->steps));
+    path->level = astar->level;
+    return VP_OK;
   }
   VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &edits));
+  path->level = astar->level;
   if (!search->progress.exact && !vp_rules_edit_terrain(&astar->profile->rules) && !astar->options.ban_count) {
     VP_TRY((astar->skipped_cells || first->box_masks ? vp_straighten : vp_straighten_flats)(astar, &path->steps));
   }

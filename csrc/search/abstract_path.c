@@ -46,13 +46,22 @@ static vp_abstract_node stop_at_portal(const vp_astar *astar, const vp_cluster_s
                             .arrival = VP_BY_PORTAL};
 }
 
+static vp_level level_of(const vp_abstract_node *node, const vp_label *label) {
+  if (node->crossed) {
+    return node->crossed->supercluster ? VP_LEVEL_SUPERCLUSTERS : VP_LEVEL_CLUSTERS;
+  }
+  return label->box_mask ? VP_LEVEL_BOXES : VP_LEVEL_CELLS;
+}
+
 static bool list_backwards(vp_astar *astar, uint32_t last) {
   const vp_label *label = &astar->labels.items[last];
   astar->reversed_path.count = 0;
+  astar->level = VP_LEVEL_CELLS;
   for (vp_abstract_node abstract_node = stop_at(astar, label);;) {
     if (!VP_PUSH(astar->memory, astar->reversed_path, abstract_node)) {
       return false;
     }
+    astar->level = (vp_level)vp_max(astar->level, level_of(&abstract_node, label));
     if (abstract_node.arrival == VP_BY_START) {
       return true;
     }

@@ -98,6 +98,7 @@ typedef struct {
   vp_arena arena;
   VP_ARRAY(vp_label) labels;
   VP_ARRAY(vp_abstract_node) abstract_path, reversed_path; /* these and the next are for tracing */
+  vp_level level;                                          /* the highest that `abstract_path` was found on */
   vp_waypoints written;
   vp_cluster_states cluster_states;
 

@@ -89,6 +89,7 @@
 ---@field path_position fun(path: voxelpath.Path, i: integer): number, number, number
 ---@field path_cell fun(path: voxelpath.Path, i: integer): x: integer, y: integer, z: integer, cost: number
 ---@field path_summary fun(path: voxelpath.Path): cost: number, partial: boolean, goal: integer
+---@field path_level fun(path: voxelpath.Path): "cells"|"boxes"|"clusters"|"superclusters"
 ---@field path_query fun(path: voxelpath.Path): voxelpath.Query
 ---@field path_edits fun(path: voxelpath.Path): voxelpath.Edit[]
 ---@field path_check fun(path: voxelpath.Path, i: integer?): boolean?, integer|"no_memory"?

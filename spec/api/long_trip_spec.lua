@@ -1,4 +1,5 @@
--- Trips that are long enough to be searched among districts, and what those and trusted gates must survive.
+-- Trips that are long enough to be searched on superclusters, and what those must survive.
+local core = require("voxelpath.core")
 local new_random = require("spec.formats.random")
 local support = require("spec.api.support")
 local vp = require("voxelpath")
@@ -7,7 +8,7 @@ local LENGTH, WIDTH, BOTTOM, TOP = 240, 80, -24, 23
 local MIN, MAX = { -120, BOTTOM, -40 }, { LENGTH - 121, TOP, WIDTH - 41 }
 local PALETTE = { [0] = "air", "rock" }
 
---- Hills that cross the borders of chunks and blocks, with ledges, pits, posts and roofs that cut off many scraps.
+--- Hills that cross the borders of chunks and sectors, with ledges, pits, posts and roofs that make many small regions.
 local function rugged(seed)
   local random, heights, roofs, rows = new_random(seed), {}, {}, {}
   for i = 0, LENGTH * WIDTH - 1 do
@@ -29,9 +30,9 @@ local function rugged(seed)
 end
 
 local function outline(path, reason)
-  local words = { reason }
+  local words = { path and core.path_level(path) or reason }
   for i = 1, path and #path or 0 do
-    words[i] = table.concat({ path:step(i) }, " ")
+    words[i + 1] = table.concat({ path:step(i) }, " ")
   end
   return table.concat(words, ", ")
 end
@@ -85,20 +86,39 @@ describe("a long trip", function()
   local function outlines(agent)
     local all = {}
     for i, trip in ipairs(trips) do
-      all[i] = outline(agent:find(trip[1], trip[2]))
+      local path, reason = agent:find(trip[1], trip[2])
+      if path and math.abs(trip[1].x - trip[2].x) >= 170 then
+        assert.equal("superclusters", core.path_level(path))
+      end
+      all[i] = outline(path, reason)
     end
     return all
   end
 
+  it("is answered by the highest level of the hierarchy that its length repays", function()
+    local world, agent = support.meadow(200, 40)
+    local function level(who, x, options)
+      return core.path_level(who:find({ 1, 1, 20 }, { x, 1, 24 }, options))
+    end
+    assert.equal("cells", level(agent, 12))
+    assert.equal("clusters", level(agent, 90))
+    assert.equal("superclusters", level(agent, 199))
+    assert.equal("cells", level(agent, 199, { exact = true }))
+    world:fill({ 0, 1, 0 }, { 200, 15, 40 }, "air")
+    assert.equal("boxes", level(world:agent({ can = { "fly" } }), 199))
+  end)
+
   it("can be followed, and is nearly the cheapest", function()
     local _, agent = land()
-    local cost, cheapest = 0, 0
+    local cost, cheapest, on_superclusters = 0, 0, 0
     for _, trip in ipairs(trips) do
       local path = agent:find(trip[1], trip[2])
       assert_followable(agent, path, trip[1], trip[2])
+      on_superclusters = on_superclusters + (core.path_level(path) == "superclusters" and 1 or 0)
       assert.near(path.cost, agent:estimate(trip[1], trip[2]), 0.05 * path.cost)
       cost, cheapest = cost + path.cost, cheapest + agent:find(trip[1], trip[2], { exact = true }).cost
     end
+    assert.is_true(on_superclusters >= #trips / 2)
     assert.is_true(cost >= cheapest and cost < 1.05 * cheapest)
   end)
 
@@ -158,22 +178,24 @@ describe("a long trip", function()
     end
   end)
 
-  it("ends in any scrap on the border of a block that can be reached", function()
+  it("ends in any small region on the border of a sector that can be reached", function()
     local _, agent = land()
-    local from, scraps = trips[3][1], 0
+    local from, small_regions = trips[3][1], 0
     for _, x in ipairs({ 63, 64, 95, 96 }) do
       for z = MIN[3], MAX[3] do
         for y = BOTTOM, 12 do
           local to = { x = x, y = y, z = z }
           local region = #(agent:moves(to) or {}) > 0 and agent:region_at(to)
           if region and region.size < 32 and agent:reachable(from, to) then
-            assert_followable(agent, assert(agent:find(from, to)), from, to)
-            scraps = scraps + 1
+            local path = assert(agent:find(from, to))
+            assert_followable(agent, path, from, to)
+            assert.equal("superclusters", core.path_level(path))
+            small_regions = small_regions + 1
           end
         end
       end
     end
-    assert(from.x <= -100 and scraps >= 5, scraps .. " scraps, from x = " .. from.x)
+    assert(from.x <= -100 and small_regions >= 5, small_regions .. " small regions, from x = " .. from.x)
   end)
 
   it("reaches the nearer of several goals, of any kind", function()
@@ -182,6 +204,7 @@ describe("a long trip", function()
     local goals = { vp.goal.near(farther, 12), vp.goal.near(far, 12) }
     local path, exact = agent:find(from, vp.goal.any(goals)), agent:find(from, vp.goal.any(goals), { exact = true })
     assert.same({ 2, 2 }, { path.goal, exact.goal })
+    assert.equal("superclusters", core.path_level(path))
     assert.is_true(path.cost < 1.06 * exact.cost)
   end)
 
@@ -193,20 +216,21 @@ describe("a long trip", function()
       local from, to = { x = 1, y = 1, z = 3 }, { x = 199, y = 1, z = 5 }
       local path = agent:find(from, to)
       assert_followable(agent, path, from, to)
+      assert.equal("superclusters", core.path_level(path))
       assert.is_true(path.cost < 1.05 * agent:find(from, to, { exact = true }).cost)
       world:link({ 60, 1, 3 }, { 140, 1, 5 }, { cost = 1 })
       assert.is_true(agent:find(from, to).cost < 125)
     end
   end)
 
-  it("crosses a block with more portals, or more gates, than a district can have", function()
+  it("crosses a sector with more portals, or more edges, than a supercluster can have", function()
     for _, top in ipairs({ 9, 42 }) do
       local world = support.world({ background = "void" })
       world:fill({ 0, 0, 0 }, { 200, 46, 95 }, "air")
       for floor = 0, top, 3 do
         world:fill({ 0, floor, 0 }, { 200, floor, 95 }, "rock")
       end
-      for floor = 0, top - 3, 3 do -- stairs to the next floor, all in one block
+      for floor = 0, top - 3, 3 do -- stairs to the next floor, all in one sector
         local x = 98 + floor % 6 * 3
         world:fill({ x, floor + 3, 40 }, { x + 2, floor + 3, 40 }, "air")
         world:set({ x + 1, floor + 1, 40 }, "rock")
