@@ -2,7 +2,7 @@
 #include "hierarchy/budget.h"
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/reach_index.h"
-#include "query/search.h"
+#include "query/state.h"
 #include "tile/agent.h"
 #include "world/features.h"
 #include "world/materials.h"

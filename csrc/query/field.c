@@ -5,7 +5,7 @@
  * the way to a goal. A local field that has grown large gets one of its own in the same way.
  */
 #include "base/status.h"
-#include "query/search.h"
+#include "query/state.h"
 #include "tile/agent.h"
 
 enum {

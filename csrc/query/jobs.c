@@ -3,7 +3,7 @@
  * A job waits until there is room among the active ones, whose number bounds the memory in use. In both queues three
  * turns in four go by priority and the fourth to whichever has waited longest, so none starves. */
 #include "base/status.h"
-#include "query/search.h"
+#include "query/state.h"
 #include "tile/agent.h"
 #include "world/chunks.h"
 

@@ -1,5 +1,5 @@
 /* A search as the host sees it: made, run, confirmed against later edits, and freed. */
-#include "query/search.h"
+#include "query/state.h"
 
 #include "base/status.h"
 #include "search/astar.h"

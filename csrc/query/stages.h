@@ -3,7 +3,7 @@
 #ifndef VP_QUERY_STAGES_H
 #define VP_QUERY_STAGES_H
 
-#include "query/search.h"
+#include "query/state.h"
 
 enum {
   VP_WORK_OF_SEARCH_TILE = 16,  /* the steps that taking up a chunk counts for */
