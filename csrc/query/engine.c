@@ -1,12 +1,14 @@
-/* A world with all its layers: made, counted and destroyed. */
+#include "query/engine.h"
+
 #include "hierarchy/budget.h"
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/reach_index.h"
-#include "query/state.h"
+#include "query/jobs.h"
 #include "tile/agent.h"
 #include "world/features.h"
 #include "world/materials.h"
 
+/* Sets up a zeroed world whose memory is ready. After a failure it can still be freed. */
 static bool init_world(vp_world *world, const vp_world_def *def) {
   world->kernels = vp_choose_kernels(def->portable);
   world->packing = vp_choose_packing_kernels(def->portable);
@@ -15,20 +17,25 @@ static bool init_world(vp_world *world, const vp_world_def *def) {
   world->budget = def->memory;
   world->loads = def->loads;
   world->background = def->loads ? VP_UNKNOWN : VP_AIR;
-  world->chunks = world->covered = VP_MAP_OF(vp_chunk);
+  world->chunks = VP_MAP_OF(vp_chunk);
+  world->covered = VP_MAP_OF(vp_chunk);
   world->declined = VP_MAP_OF(vp_entry);
   world->round = 1;
-  world->owned.previous = world->owned.next = &world->owned;
-  if (def->threads) {
+  world->owned.previous = &world->owned;
+  world->owned.next = &world->owned;
+
+  if (def->threads > 0) {
     world->monitor = vp_monitor_create(&world->memory);
+    if (!world->monitor) {
+      return false;
+    }
   }
-  return (!def->threads || world->monitor) && vp_symbols_init(&world->memory, &world->symbols) &&
-         vp_materials_init(world);
+  return vp_symbols_init(&world->memory, &world->symbols) && vp_materials_init(world);
 }
 
 static void free_chunks(vp_world *world, vp_map *chunks) {
   uint32_t cursor = 0;
-  for (vp_chunk *chunk; (chunk = vp_map_next(chunks, &cursor));) {
+  for (vp_chunk *chunk = vp_map_next(chunks, &cursor); chunk; chunk = vp_map_next(chunks, &cursor)) {
     vp_chunk_drop(chunk, world);
   }
   vp_map_free(&world->memory, chunks);
@@ -57,17 +64,21 @@ uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
     return 0;
   }
   vp_lock(world);
-  vp_free_spare_workspaces(world);
-  vp_free_idle_scratch(world);
+  vp_workspace_pool_free(&world->memory, &vp_engine_of(world)->workspaces);
+  vp_jobs_free_idle_scratch(world);
   uint32_t listed = vp_trim_to_budget(world, to_store, capacity);
   vp_unlock(world);
   return listed;
 }
 
 vp_world *vp_world_create(const vp_world_def *def) {
+  if (def->threads > VP_MAX_THREADS) {
+    return NULL;
+  }
+  /* The world holds its own allocator, so the first allocation is counted in another, and carried over. */
   vp_memory memory;
   vp_memory_init(&memory, def->allocate, def->allocator_context);
-  vp_world *world = def->threads <= VP_MAX_THREADS ? vp_alloc_zero(&memory, sizeof(vp_engine)) : NULL;
+  vp_world *world = vp_alloc_zero(&memory, sizeof(vp_engine));
   if (!world) {
     return NULL;
   }
@@ -90,9 +101,10 @@ void vp_world_destroy(vp_world *world) {
     world->owned.next->destroy(world->owned.next);
   }
   vp_jobs_destroy(world);
-  vp_free_spare_workspaces(world);
+  vp_workspace_pool_free(&world->memory, &vp_engine_of(world)->workspaces);
   vp_graph_destroy(world);
   free_world_contents(world);
+
   vp_memory memory;
   vp_memory_init(&memory, world->memory.allocate, world->memory.context);
   vp_free(&memory, world);

@@ -1,52 +1,64 @@
-/* The one stage of a field's search after its goals are placed. */
-#include "base/status.h"
-#include "query/stages.h"
+#include "query/flood_field.h"
 
-enum { BATCHES_AT_A_TIME = 16 };
-
-void vp_search_begin_flood(vp_search *search) {
+void vp_begin_field_flood(vp_search *search) {
   const vp_query *query = &search->query;
-  vp_flood_begin(&search->workspace->flood, search->profile, &search->workspace->astar.tile_set,
-                 vp_fixed(fmin(query->max_cost, VP_MAX_PATH_COST)),
-                 query->has_within ? query->within : vp_box_around(vp_at(0, 0, 0), INT32_MAX));
+  vp_workspace *workspace = search->workspace;
+  VP_ASSERT(query->has_max_cost);
+  vp_box within = query->has_within ? query->within : vp_box_around(vp_at(0, 0, 0), INT32_MAX);
+  vp_flood_begin(&workspace->flood, search->profile, &workspace->astar.tile_set, vp_search_cost_limit(search), within);
 }
 
 /* It goes on from the cell where it was interrupted, or a wide goal would be scanned again after every load. */
-static vp_status seed(vp_search *search, vp_run_context *run_context) {
-  vp_progress *progress = &search->progress;
-  for (; progress->sources < search->goals.count; progress->sources++, progress->source_cells = 0) {
-    const vp_resolved_goal *resolved = &search->goals.items[progress->sources];
-    if (resolved->impossible || vp_box_empty(resolved->box)) {
-      continue;
+static vp_status seed_goal(vp_search *search, vp_run_context *context, const vp_resolved_goal *goal) {
+  if (goal->impossible || vp_box_empty(goal->box)) {
+    return VP_OK;
+  }
+  vp_pos pos = vp_box_nth(goal->box, search->progress.cells_seeded);
+  while (pos.z <= goal->box.max.z) {
+    if (vp_resolved_goal_met(&search->goals, goal, pos)) {
+      VP_TRY(vp_flood_seed(&search->workspace->flood, context, pos));
     }
-    for (vp_pos pos = vp_box_nth(resolved->box, progress->source_cells); pos.z <= resolved->box.max.z;
-         vp_box_advance(&resolved->box, &pos), progress->source_cells++) {
-      if (vp_resolved_goal_met(&search->goals, resolved, pos)) {
-        VP_TRY(vp_flood_seed(&search->workspace->flood, run_context, pos));
-      }
-    }
+    vp_box_advance(&goal->box, &pos);
+    search->progress.cells_seeded++;
   }
   return VP_OK;
 }
 
-vp_status vp_search_flood(vp_search *search, vp_run_context *run_context) {
+static bool out_of_work(const vp_search *search) {
+  const vp_flood *flood = &search->workspace->flood;
+  const vp_tile_set *tiles = &search->workspace->astar.tile_set;
+  /* Only between batches, so that a pause cannot move the point where the work runs out. */
+  if (flood->batch_count > 0) {
+    return false;
+  }
+  size_t bytes = tiles->arena.size + tiles->held + vp_flood_size(flood);
+  return vp_search_exceeds_limits(search, vp_search_work_done(search), tiles->list.count, bytes);
+}
+
+static uint32_t next_batch_size(const vp_search *search) {
+  uint64_t left = search->query.max_work ? search->query.max_work - vp_search_work_done(search) : UINT64_MAX;
+  return left < VP_FLOOD_BATCH ? (uint32_t)left : VP_FLOOD_BATCH;
+}
+
+vp_status vp_stage_flood(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
   vp_flood *flood = &search->workspace->flood;
-  vp_astar *astar = &search->workspace->astar;
-  VP_TRY(seed(search, run_context));
-  for (int i = 0; i < BATCHES_AT_A_TIME; i++) {
+  while (progress->goals_seeded < search->goals.count) {
+    VP_TRY(seed_goal(search, context, &search->goals.items[progress->goals_seeded]));
+    progress->goals_seeded++;
+    progress->cells_seeded = 0;
+  }
+
+  for (int i = 0; i < VP_FLOOD_BATCHES_BETWEEN_CHECKS; i++) {
     if (vp_flood_done(flood)) {
-      return vp_search_end(search, VP_OK, flood->limit_hit), VP_OK;
+      vp_search_end(search, VP_OK, flood->limit_hit);
+      return VP_OK;
     }
-    uint64_t work = vp_search_work_done(search);
-    uint64_t left = search->query.max_work ? search->query.max_work - work : UINT64_MAX;
-    /* Only between batches, so that a pause cannot move the point where the work runs out. */
-    if (!flood->batch_count &&
-        vp_search_out_of_work(search, work, astar->tile_set.list.count,
-                              astar->tile_set.arena.size + astar->tile_set.held + vp_flood_size(flood))) {
-      return vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK), VP_OK;
+    if (out_of_work(search)) {
+      vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK);
+      return VP_OK;
     }
-    VP_TRY(vp_flood_expand(flood, run_context, left < VP_FLOOD_BATCH ? (uint32_t)left : VP_FLOOD_BATCH,
-                           &astar->expansions));
+    VP_TRY(vp_flood_expand(flood, context, next_batch_size(search), &search->workspace->astar.expansions));
   }
   return VP_OK;
 }

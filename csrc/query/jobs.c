@@ -1,345 +1,354 @@
-/* Searches as jobs: shared out in short turns among the workers or, without any, run by vp_world_update().
- *
- * A job waits until there is room among the active ones, whose number bounds the memory in use. In both queues three
- * turns in four go by priority and the fourth to whichever has waited longest, so none starves. */
-#include "base/status.h"
-#include "query/state.h"
+#include "query/jobs.h"
+
+#include "query/engine.h"
+#include "query/job_queue.h"
+#include "query/search.h"
+#include "query/stages.h"
 #include "tile/agent.h"
 #include "world/chunks.h"
-
-enum { USUAL_ACTIVE = 16, MOST_ACTIVE = 48, FAIR_TURN = 4, RESTARTS_IN_TURNS = 3 };
-static const double TURN_SECONDS = 0.00025, WORKER_TURN_SECONDS = 0.001, LONGEST_NAP = 0.002;
-
-typedef struct {
-  vp_search *first, *last;
-} queue;
 
 typedef struct {
   vp_world *world;
   vp_thread *thread;
   vp_build_scratch scratch;
-  bool busy;
+  bool busy; /* it is using its scratch */
 } worker;
 
 typedef struct vp_jobs {
-  queue queues[VP_DELIVERED + 1]; /* by state, oldest first */
-  VP_ARRAY(vp_search *) waiting;  /* the same as their queue, in a heap by priority */
-  uint32_t active, undelivered;
-  uint64_t turns, admissions, submissions;
+  vp_job_queue queue;
+  uint32_t unanswered; /* jobs that are neither confirmed nor cancelled */
   worker workers[VP_MAX_THREADS];
   uint32_t worker_count, idle_workers;
-  bool stopping, host_waits;
+  bool stopping;
+  bool host_waits;
 } vp_jobs;
 
-static bool outranks(const vp_search *a, const vp_search *b) {
-  return a->job.priority != b->job.priority ? a->job.priority > b->job.priority : a->job.turn < b->job.turn;
+static vp_jobs *jobs_of(vp_world *world) {
+  return vp_engine_of(world)->jobs;
 }
 
-/* Puts a job in the heap at a hole, moving it up or down to its place. */
-static void sift(vp_jobs *jobs, vp_search *job, uint32_t hole) {
-  vp_search **heap = jobs->waiting.items;
-  for (;;) {
-    uint32_t next = 2 * hole + 1;
-    next += next + 1 < jobs->waiting.count && outranks(heap[next + 1], heap[next]);
-    if (hole && outranks(job, heap[(hole - 1) / 2])) {
-      next = (hole - 1) / 2;
-    } else if (next >= jobs->waiting.count || !outranks(heap[next], job)) {
-      break;
-    }
-    (heap[hole] = heap[next])->job.heap_index = hole;
-    hole = next;
-  }
-  (heap[hole] = job)->job.heap_index = hole;
-}
-
-static void set_state(vp_jobs *jobs, vp_search *job, vp_job_state state) {
-  queue *from = &jobs->queues[job->job.state];
-  queue *to = &jobs->queues[state];
-  if (job->job.state) {
-    *(job->job.previous ? &job->job.previous->job.next : &from->first) = job->job.next;
-    *(job->job.next ? &job->job.next->job.previous : &from->last) = job->job.previous;
-  }
-  if (job->job.state == VP_WAITING) {
-    vp_search *last = jobs->waiting.items[--jobs->waiting.count];
-    if (last != job) {
-      sift(jobs, last, job->job.heap_index);
-    }
-  }
-  bool active = state >= VP_READY && state <= VP_LACKING;
-  jobs->active += (uint32_t)active - job->job.active;
-  job->job.active = active;
-  job->job.state = state;
-  if (!state) {
-    return;
-  }
-  job->job.previous = to->last;
-  job->job.next = NULL;
-  *(to->last ? &to->last->job.next : &to->first) = job;
-  to->last = job;
-}
-
-static void admit(vp_world *world) {
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
-  if (!jobs->waiting.count) {
-    return;
-  }
-  vp_search *best = jobs->waiting.items[0];
-  bool urgent = jobs->active < MOST_ACTIVE,
-       room = jobs->active < (vp_world_over_budget(world) ? jobs->worker_count + 1 : USUAL_ACTIVE);
-  for (vp_search *job = jobs->queues[VP_READY].first; job; job = job->job.next) {
-    urgent &= best->job.priority > job->job.priority;
-  }
-  if (room && ++jobs->admissions % FAIR_TURN == 0) {
-    best = jobs->queues[VP_WAITING].first;
-  }
-  if (room || (urgent && jobs->queues[VP_READY].first)) {
-    set_state(jobs, best, VP_READY);
-  }
-}
-
-static vp_search *take_turn(vp_world *world) {
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
-  admit(world);
-  vp_search *best = jobs->queues[VP_READY].first;
-  if (!best) {
-    return NULL;
-  }
-  if (++jobs->turns % FAIR_TURN) {
-    for (vp_search *job = best; job; job = job->job.next) {
-      best = job->job.priority > best->job.priority ? job : best;
-    }
-  }
-  set_state(jobs, best, VP_RUNNING);
-  return best;
-}
-
-/* Called with the lock held, which it lets go meanwhile. */
-static void run_turn(vp_search *job, vp_build_scratch *scratch, double deadline) {
-  vp_world *world = job->world;
-  vp_run_context run_context = {.build = {job->profile, scratch, job->round, &job->wanted, 0}, .deadline = deadline};
-  vp_unlock(world);
-  vp_status status = vp_search_work(job, &run_context, false);
-  vp_lock(world);
-  set_state(vp_engine_of(world)->jobs, job,
-            status == VP_OK || job->job.cancelled ? VP_FINISHED
-            : status == VP_PENDING                ? VP_READY
-                                                  : VP_LACKING);
-}
-
-static void work(void *argument) {
-  worker *self = argument;
-  vp_world *world = self->world;
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
-  vp_lock(world);
-  while (!jobs->stopping) {
-    vp_search *job = take_turn(world);
-    self->busy = job != NULL;
-    if (job) {
-      run_turn(job, &self->scratch, vp_clock() + WORKER_TURN_SECONDS);
-    }
-    self->busy = false;
-    /* The host is woken only for what cannot wait for the end of its nap. */
-    if (jobs->host_waits && (jobs->queues[VP_LACKING].first || !(jobs->active + jobs->waiting.count))) {
-      vp_monitor_wake(world->monitor, VP_RESULTS_WAIT);
-    }
-    if (job) {
-      continue;
-    }
-    jobs->idle_workers++;
-    vp_monitor_wait(world->monitor, VP_WORK_WAITS, 60);
-    jobs->idle_workers--;
-  }
-  vp_unlock(world);
-}
+/* ---- Turns, all with the lock held ---- */
 
 static void wake_workers(vp_world *world) {
-  if (vp_engine_of(world)->jobs->idle_workers) {
+  if (jobs_of(world)->idle_workers > 0) {
     vp_monitor_wake(world->monitor, VP_WORK_WAITS);
   }
 }
 
+static vp_search *take_turn(vp_world *world) {
+  vp_jobs *jobs = jobs_of(world);
+  uint32_t room = vp_world_over_budget(world) ? jobs->worker_count + 1 : VP_USUAL_ACTIVE_JOBS;
+  return vp_job_queue_take_turn(&jobs->queue, room);
+}
+
+/* Lets go of the lock meanwhile. */
+static void run_turn(vp_search *search, vp_build_scratch *scratch, double deadline) {
+  vp_world *world = search->world;
+  vp_run_context context = {
+      .build = {.profile = search->profile, .scratch = scratch, .round = search->round, .wanted = &search->wanted},
+      .deadline = deadline};
+  vp_unlock(world);
+  vp_status status = vp_run_stages(search, &context, false);
+  vp_lock(world);
+
+  VP_ASSERT(search->job.state == VP_JOB_RUNNING);
+  vp_job_state next = VP_JOB_NEEDS_CHUNKS;
+  if (status == VP_OK || search->job.cancelled) {
+    next = VP_JOB_FINISHED;
+  } else if (status == VP_PENDING) {
+    next = VP_JOB_READY;
+  }
+  vp_job_queue_move(&jobs_of(world)->queue, search, next);
+}
+
+/* The host is woken only for what cannot wait for the end of its own wait. */
+static void wake_host(vp_world *world) {
+  const vp_jobs *jobs = jobs_of(world);
+  if (jobs->host_waits && (vp_job_queue_first(&jobs->queue, VP_JOB_NEEDS_CHUNKS) || vp_job_queue_idle(&jobs->queue))) {
+    vp_monitor_wake(world->monitor, VP_RESULTS_WAIT);
+  }
+}
+
+static void run_worker(void *argument) {
+  worker *self = argument;
+  vp_world *world = self->world;
+  vp_jobs *jobs = jobs_of(world);
+  vp_lock(world);
+  while (!jobs->stopping) {
+    vp_search *search = take_turn(world);
+    if (search) {
+      self->busy = true;
+      run_turn(search, &self->scratch, vp_clock() + VP_WORKER_TURN_SECONDS);
+      self->busy = false;
+    }
+    wake_host(world);
+    if (!search) {
+      jobs->idle_workers++;
+      vp_monitor_wait(world->monitor, VP_WORK_WAITS, VP_WORKER_WAIT_SECONDS);
+      jobs->idle_workers--;
+    }
+  }
+  vp_unlock(world);
+}
+
+/* ---- A search's life, which may be that of a job ---- */
+
+/* True if the search may be freed now. Otherwise a worker has it, and a later update frees it. */
+static bool cancel(vp_search *search) {
+  vp_world *world = search->world;
+  vp_jobs *jobs = jobs_of(world);
+  vp_lock(world);
+  if (!search->confirmed && !search->job.cancelled) {
+    VP_ASSERT(jobs->unanswered > 0);
+    jobs->unanswered--;
+  }
+  search->job.cancelled = true;
+  bool is_running = search->job.state == VP_JOB_RUNNING;
+  if (!is_running) {
+    vp_job_queue_move(&jobs->queue, search, VP_JOB_UNQUEUED);
+  }
+  wake_workers(world);
+  vp_unlock(world);
+
+  if (is_running) {
+    vp_world_disown(&search->owned);
+  }
+  return !is_running;
+}
+
+void vp_search_destroy(vp_search *search) {
+  if (!search) {
+    return;
+  }
+  bool may_free = !search->submitted || cancel(search);
+  if (may_free) {
+    vp_search_free(search);
+  }
+}
+
+static void destroy_owned(vp_owned *owned) {
+  vp_search_destroy((vp_search *)owned);
+}
+
+vp_status vp_search_create(vp_agent *agent, const vp_query *query, vp_search **search) {
+  VP_TRY(vp_search_make(agent, query, false, search));
+  vp_world_own(agent->world, &(*search)->owned, destroy_owned);
+  return VP_OK;
+}
+
 vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket) {
   vp_world *world = search->world;
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
+  vp_jobs *jobs = jobs_of(world);
   if (search->submitted || search->workspace || search->confirmed) {
     return vp_refuse(world, "only a new search can become a job");
   }
+
   vp_lock(world);
-  search->submitted = VP_PUSH(&world->memory, jobs->waiting, search);
+  search->job.priority = priority;
+  search->job.ticket = ticket;
+  search->submitted = vp_job_queue_add(&world->memory, &jobs->queue, search);
   if (search->submitted) {
-    search->job.priority = priority;
-    search->job.ticket = ticket;
-    search->job.turn = ++jobs->submissions;
-    sift(jobs, search, jobs->waiting.count - 1);
-    set_state(jobs, search, VP_WAITING);
-    jobs->undelivered++;
+    jobs->unanswered++;
     wake_workers(world);
   }
   vp_unlock(world);
   return search->submitted ? VP_OK : VP_NO_MEMORY;
 }
 
-bool vp_jobs_withdraw(vp_search *search) {
-  vp_world *world = search->world;
-  vp_lock(world);
-  bool running = search->job.state == VP_RUNNING;
-  vp_engine_of(world)->jobs->undelivered -= !search->confirmed && !search->job.cancelled;
-  search->job.cancelled = true;
-  if (!running) {
-    set_state(vp_engine_of(world)->jobs, search, VP_UNSUBMITTED);
+/* ---- The host's update, all with the lock held ---- */
+
+/* As vp_search_confirm(), but a job that edits keep overtaking is finished at one go, between two of them. */
+static vp_status confirm_job(vp_search *search) {
+  if (search->restarts < VP_RESTARTS_IN_TURNS) {
+    vp_status status = vp_search_confirm(search);
+    if (status != VP_PENDING || search->restarts < VP_RESTARTS_IN_TURNS) {
+      return status;
+    }
   }
-  wake_workers(world);
-  vp_unlock(world);
-  if (running) {
-    vp_world_disown(&search->owned);
-  }
-  return !running;
+  return vp_search_finish(search);
 }
 
-/* A job that edits keep overtaking is finished at one go, between two of them. Called with the lock held. */
-static vp_status deliver(vp_search *job) {
-  vp_world *world = job->world;
-  bool cancelled = job->job.cancelled;
-  if (cancelled) {
-    set_state(vp_engine_of(world)->jobs, job, VP_UNSUBMITTED);
+/* Takes a finished job to its next state, and lets go of the lock meanwhile. VP_OK or VP_NEEDS_CHUNKS. */
+static vp_status deliver(vp_search *search) {
+  vp_world *world = search->world;
+  vp_jobs *jobs = jobs_of(world);
+  if (search->job.cancelled) {
+    vp_job_queue_move(&jobs->queue, search, VP_JOB_UNQUEUED);
+    vp_unlock(world);
+    vp_search_free(search);
+    vp_lock(world);
+    return VP_OK;
   }
+
   vp_unlock(world);
-  if (cancelled) {
-    vp_search_free(job);
-  }
-  vp_status status = cancelled                            ? VP_OK
-                     : job->restarts >= RESTARTS_IN_TURNS ? vp_search_finish(job)
-                                                          : vp_search_confirm(job);
-  if (!cancelled && status == VP_PENDING && job->restarts >= RESTARTS_IN_TURNS) {
-    status = vp_search_finish(job);
-  }
+  vp_status status = confirm_job(search);
   vp_lock(world);
-  if (cancelled || status == VP_NEEDS_CHUNKS) {
+  if (status == VP_NEEDS_CHUNKS) {
     return status;
   }
-  vp_engine_of(world)->jobs->undelivered -= status == VP_OK;
-  set_state(vp_engine_of(world)->jobs, job,
-            status == VP_PENDING ? VP_READY
-            : job->floods        ? VP_UNSUBMITTED
-                                 : VP_DELIVERED);
   if (status == VP_PENDING) {
+    vp_job_queue_move(&jobs->queue, search, VP_JOB_READY);
     wake_workers(world);
+    return VP_OK;
   }
+  /* A field collects its own job, which has no ticket. */
+  jobs->unanswered--;
+  vp_job_queue_move(&jobs->queue, search, search->for_field ? VP_JOB_UNQUEUED : VP_JOB_DELIVERED);
   return VP_OK;
 }
 
-/* Asks for what the longest-waiting job still lacks, and lets those go on that lack nothing. */
-static vp_status serve(vp_world *world) {
-  for (vp_search *job; (job = vp_engine_of(world)->jobs->queues[VP_LACKING].first);) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < job->wanted.count; i++) {
-      vp_pos chunk = vp_chunk_of(job->wanted.items[i].chunk);
-      const vp_chunk *held = vp_map_find(&world->chunks, chunk);
-      if (vp_chunk_askable(world, chunk, held, job->round)) {
-        job->wanted.items[kept++] = (vp_want){vp_corner_of(chunk), vp_chunk_is(held, VP_CHUNK_STORED)};
-      }
-    }
-    job->wanted.count = kept;
-    if (!kept) {
-      VP_TRY(vp_goals_learn_materials(job->profile, &job->goals));
-    }
-    /* It goes to the back, so that a chunk that keeps failing holds up no other job. */
-    set_state(vp_engine_of(world)->jobs, job, kept ? VP_LACKING : VP_READY);
-    if (kept) {
-      return vp_world_ask(world, &job->wanted);
-    }
-    wake_workers(world);
-  }
-  return VP_OK;
-}
-
-/* Does at least one child of work, however late it is. Called with the lock held. */
-static vp_status update(vp_world *world, double deadline) {
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
-  for (bool worked = false;; worked = true) {
-    for (uint32_t delivered = 1; jobs->queues[VP_FINISHED].first; delivered++) {
-      bool is_quick = jobs->queues[VP_FINISHED].first->edits_at_start == world->edits;
-      VP_TRY(deliver(jobs->queues[VP_FINISHED].first));
-      if ((!is_quick || delivered % 256 == 0) && jobs->undelivered && vp_clock() >= deadline + TURN_SECONDS) {
-        return VP_PENDING;
-      }
-    }
-    double now = vp_clock();
-    if (!jobs->undelivered) {
+/* VP_PENDING if that takes until well past the deadline. */
+static vp_status deliver_finished(vp_world *world, double deadline) {
+  vp_jobs *jobs = jobs_of(world);
+  for (uint32_t count = 1;; count++) {
+    vp_search *search = vp_job_queue_first(&jobs->queue, VP_JOB_FINISHED);
+    if (!search) {
       return VP_OK;
     }
-    if (worked && now >= deadline) {
+    bool is_quick = search->edits_at_start == world->edits;
+    VP_TRY(deliver(search));
+    bool checks_clock = !is_quick || count % VP_QUICK_DELIVERIES == 0;
+    if (checks_clock && jobs->unanswered > 0 && vp_clock() >= deadline + VP_HOST_TURN_SECONDS) {
       return VP_PENDING;
     }
-    VP_TRY(serve(world));
-    if (jobs->worker_count) {
-      jobs->host_waits = true;
-      if (now < deadline) {
-        vp_monitor_wait(world->monitor, VP_RESULTS_WAIT, fmin(deadline - now, LONGEST_NAP));
-      }
-      jobs->host_waits = false;
-      continue;
+  }
+}
+
+/* Leaves in a job's list the chunks that the host may still be asked for. */
+static void drop_answered_wants(vp_world *world, vp_search *search) {
+  vp_wants *wanted = &search->wanted;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < wanted->count; i++) {
+    vp_pos position = vp_chunk_of(wanted->items[i].chunk);
+    const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+    if (vp_chunk_askable(world, position, chunk, search->round)) {
+      wanted->items[kept] = (vp_want){vp_corner_of(position), vp_chunk_is(chunk, VP_CHUNK_STORED)};
+      kept++;
     }
-    vp_search *job = take_turn(world);
-    if (job) {
-      run_turn(job, &world->graph->scratch, fmax(now, fmin(deadline, now + TURN_SECONDS)));
+  }
+  wanted->count = kept;
+}
+
+/* Lets the jobs go on whose chunks have come, and asks for those of the first that still needs some. */
+static vp_status ask_for_chunks(vp_world *world) {
+  vp_job_queue *queue = &jobs_of(world)->queue;
+  for (;;) {
+    vp_search *search = vp_job_queue_first(queue, VP_JOB_NEEDS_CHUNKS);
+    if (!search) {
+      return VP_OK;
+    }
+    drop_answered_wants(world, search);
+    if (search->wanted.count > 0) {
+      /* It goes to the back, so that a chunk that keeps failing holds up no other job. */
+      vp_job_queue_move(queue, search, VP_JOB_NEEDS_CHUNKS);
+      return vp_world_ask(world, &search->wanted);
+    }
+    VP_TRY(vp_goals_learn_materials(search->profile, &search->goals));
+    vp_job_queue_move(queue, search, VP_JOB_READY);
+    wake_workers(world);
+  }
+}
+
+static void wait_for_workers(vp_world *world, double seconds) {
+  vp_jobs *jobs = jobs_of(world);
+  jobs->host_waits = true;
+  vp_monitor_wait(world->monitor, VP_RESULTS_WAIT, fmin(seconds, VP_HOST_WAIT_SECONDS));
+  jobs->host_waits = false;
+}
+
+static void run_host_turn(vp_world *world, double now, double deadline) {
+  vp_search *search = take_turn(world);
+  if (search) {
+    /* A deadline of 0 would mean none. */
+    double turn_end = fmax(now, fmin(deadline, now + VP_HOST_TURN_SECONDS));
+    run_turn(search, &world->graph->scratch, turn_end);
+  }
+}
+
+/* Does at least one piece of work, however late it is. */
+static vp_status update(vp_world *world, double deadline) {
+  const vp_jobs *jobs = jobs_of(world);
+  for (bool has_worked = false;; has_worked = true) {
+    VP_TRY(deliver_finished(world, deadline));
+    if (jobs->unanswered == 0) {
+      return VP_OK;
+    }
+    double now = vp_clock();
+    if (has_worked && now >= deadline) {
+      return VP_PENDING;
+    }
+
+    VP_TRY(ask_for_chunks(world));
+    if (jobs->worker_count == 0) {
+      run_host_turn(world, now, deadline);
+    } else if (now < deadline) {
+      wait_for_workers(world, deadline - now);
     }
   }
 }
 
 vp_status vp_world_update(vp_world *world, double deadline) {
-  if (!(deadline > 0)) {
-    deadline = 0;
-  }
   for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
     VP_TRY(vp_profile_sync(world->graph->profiles.items[i]));
   }
   vp_lock(world);
-  vp_status status = update(world, deadline);
+  vp_status status = update(world, deadline > 0 ? deadline : 0); /* NaN is no time at all */
   vp_unlock(world);
   return status;
 }
 
 bool vp_world_next_delivered(vp_world *world, uint64_t *ticket) {
+  vp_job_queue *queue = &jobs_of(world)->queue;
   vp_lock(world);
-  vp_search *job = vp_engine_of(world)->jobs->queues[VP_DELIVERED].first;
-  if (job) {
-    *ticket = job->job.ticket, set_state(vp_engine_of(world)->jobs, job, VP_UNSUBMITTED);
+  vp_search *search = vp_job_queue_first(queue, VP_JOB_DELIVERED);
+  if (search) {
+    *ticket = search->job.ticket;
+    vp_job_queue_move(queue, search, VP_JOB_UNQUEUED);
   }
   vp_unlock(world);
-  return job != NULL;
+  return search != NULL;
 }
 
-void vp_free_idle_scratch(vp_world *world) {
-  for (worker *each = vp_engine_of(world)->jobs->workers;
-       each < vp_engine_of(world)->jobs->workers + vp_engine_of(world)->jobs->worker_count; each++) {
-    if (!each->busy) {
-      vp_build_scratch_free(&world->memory, &each->scratch);
+/* ---- The pool ---- */
+
+uint32_t vp_jobs_count(vp_world *world) {
+  return jobs_of(world)->unanswered;
+}
+
+void vp_jobs_free_idle_scratch(vp_world *world) {
+  vp_jobs *jobs = jobs_of(world);
+  for (uint32_t i = 0; i < jobs->worker_count; i++) {
+    if (!jobs->workers[i].busy) {
+      vp_build_scratch_free(&world->memory, &jobs->workers[i].scratch);
     }
   }
 }
 
-uint32_t vp_jobs_count(const vp_world *world) {
-  return vp_engine_of(world)->jobs->undelivered;
-}
-
 bool vp_jobs_create(vp_world *world, uint32_t threads) {
-  vp_jobs *jobs = vp_engine_of(world)->jobs = vp_alloc_zero(&world->memory, sizeof *jobs);
-  for (uint32_t i = 0; jobs && i < threads; i++) {
-    jobs->workers[i].world = world;
-    jobs->workers[i].thread = vp_thread_start(&world->memory, work, &jobs->workers[i]);
-    if (!jobs->workers[i].thread) {
+  VP_ASSERT(threads <= VP_MAX_THREADS);
+  vp_jobs *jobs = vp_alloc_zero(&world->memory, sizeof *jobs);
+  if (!jobs) {
+    return false;
+  }
+  vp_job_queue_init(&jobs->queue);
+  vp_engine_of(world)->jobs = jobs;
+
+  for (uint32_t i = 0; i < threads; i++) {
+    worker *added = &jobs->workers[i];
+    added->world = world;
+    added->thread = vp_thread_start(&world->memory, run_worker, added);
+    if (!added->thread) {
       return false;
     }
     vp_lock(world);
     jobs->worker_count++;
     vp_unlock(world);
   }
-  return jobs != NULL;
+  return true;
 }
 
 void vp_jobs_stop(vp_world *world) {
-  vp_jobs *jobs = vp_engine_of(world)->jobs;
+  vp_jobs *jobs = jobs_of(world);
   if (!jobs) {
     return;
   }
@@ -351,17 +360,22 @@ void vp_jobs_stop(vp_world *world) {
     vp_thread_join(&world->memory, jobs->workers[i].thread);
     vp_build_scratch_free(&world->memory, &jobs->workers[i].scratch);
   }
-  for (vp_search *job = jobs->queues[VP_FINISHED].first, *next; job; job = next) {
-    next = job->job.next;
-    if (job->job.cancelled) {
-      vp_search_destroy(job);
+
+  /* Those that were cancelled while a worker had them have no other owner. */
+  vp_search *search = vp_job_queue_first(&jobs->queue, VP_JOB_FINISHED);
+  while (search) {
+    vp_search *next = search->job.next;
+    if (search->job.cancelled) {
+      vp_search_destroy(search);
     }
+    search = next;
   }
 }
 
 void vp_jobs_destroy(vp_world *world) {
-  if (vp_engine_of(world)->jobs) {
-    VP_DISCARD(&world->memory, vp_engine_of(world)->jobs->waiting);
+  vp_jobs *jobs = jobs_of(world);
+  if (jobs) {
+    vp_job_queue_free(&world->memory, &jobs->queue);
+    vp_free(&world->memory, jobs);
   }
-  vp_free(&world->memory, vp_engine_of(world)->jobs);
 }

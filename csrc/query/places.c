@@ -1,76 +1,24 @@
-/* Questions about places that need no path: preparing, regions, single moves, the nearest place and a random one. */
-
+/* Questions about places that need no path: those of a chunk, the moves from one, the nearest one and a random one.
+ *
+ * Each is one call on the host's thread, which keeps no state: after VP_NEEDS_CHUNKS it starts over. */
 #include "base/status.h"
-#include "hierarchy/cluster_build.h"
-#include "hierarchy/portal_target.h"
-#include "hierarchy/reach_index.h"
+#include "base/tuning.h"
 #include "search/reach_set.h"
 #include "search/snap.h"
 #include "tile/agent.h"
 #include "tile/cache.h"
 
-/* Most tiny regions are never visited, and a cluster for one takes under a microsecond when it is. */
-enum { TINY_REGION = 8 };
-/* A random place is drawn from no more chunks than this, the nearest first. */
-enum { RANDOM_CHUNKS = 2048 };
-
-static vp_status start_asking(vp_agent *agent, vp_pos pos, vp_run_context *run_context) {
-  *run_context = (vp_run_context){.build = vp_host_build_context(agent->profile)};
+static vp_status start_call(vp_agent *agent, vp_pos pos, vp_run_context *context) {
+  *context = (vp_run_context){.build = vp_host_build_context(agent->profile)};
   VP_TRY(vp_check_pos(agent->world, pos));
   return vp_profile_sync(agent->profile);
 }
 
-static bool prepare_parts(vp_build_context *context, vp_tile *tile) {
-  vp_regions *regions = vp_regions_of(context, tile);
-  for (uint32_t region = 0; regions && !tile->box_masks && region < regions->count; region++) {
-    if (regions->list[region].size >= TINY_REGION && !vp_cluster_of(context, tile, regions, region)) {
-      return false;
-    }
-  }
-  return regions != NULL;
-}
-
-static vp_status prepare_chunk(vp_build_context *context, vp_profile *profile, vp_pos chunk) {
-  vp_tile *tile;
-  context->profile = profile;
-  VP_TRY(vp_tile_get(context, chunk, false, &tile));
-  bool prepared = prepare_parts(context, tile);
-  vp_tile_release(&profile->world->memory, tile);
-  return prepared ? VP_OK : VP_NO_MEMORY;
-}
-
-vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
-  vp_world *world = agent->world;
-  vp_run_context run_context;
-  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-  VP_TRY(start_asking(agent, box.min, &run_context));
-  vp_box chunks = vp_box_chunks(box);
-  for (; (double)*progress < vp_box_volume(chunks); ++*progress) {
-    /* What would be evicted at once is not worth building. */
-    if (world->budget && vp_memory_used(&world->memory) > world->budget + world->budget / 8 && !world->loads) {
-      return VP_OK;
-    }
-    VP_TRY(prepare_chunk(&run_context.build, agent->profile, vp_box_nth(chunks, *progress)));
-    if (agent->profile->walk_only) {
-      VP_TRY(prepare_chunk(&run_context.build, agent->profile->walk_only, vp_box_nth(chunks, *progress)));
-    }
-  }
-  /* A kind that digs or builds has no clusters, but its plain kind has. */
-  VP_EACH (chunk, chunks) {
-    vp_prepare_portal_targets(agent->profile->walk_only ? agent->profile->walk_only : agent->profile, chunk);
-  }
-  /* Many small boxes in a row pay for the reach index together. */
-  if (run_context.build.builds || !agent->profile->reach_index) {
-    vp_reach_index_add_credit(agent->profile, (uint64_t)(64 * vp_box_volume(chunks)));
-  }
-  return VP_OK;
-}
-
 vp_status vp_agent_places(vp_agent *agent, vp_pos pos, uint16_t rows[256]) {
-  vp_run_context run_context;
+  vp_run_context context;
   vp_tile *tile;
-  VP_TRY(start_asking(agent, pos, &run_context));
-  VP_TRY(vp_tile_get(&run_context.build, vp_chunk_of(pos), false, &tile));
+  VP_TRY(start_call(agent, pos, &context));
+  VP_TRY(vp_tile_get(&context.build, vp_chunk_of(pos), false, &tile));
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
     rows[row] = tile->rows ? (uint16_t)tile->rows[row] : 0;
   }
@@ -78,120 +26,151 @@ vp_status vp_agent_places(vp_agent *agent, vp_pos pos, uint16_t rows[256]) {
   return VP_OK;
 }
 
-static void list_move(const vp_world *world, vp_pos to, vp_symbol action, uint32_t cost, vp_move *moves,
-                      uint32_t capacity, uint32_t *count) {
-  if (*count < capacity) {
-    moves[*count] = (vp_move){to, vp_symbol_name(&world->symbols, action), (double)cost / VP_ONE};
-  }
-  ++*count;
+vp_status vp_agent_nearest(vp_agent *agent, vp_pos pos, double radius, vp_pos *place) {
+  vp_run_context context;
+  VP_TRY(vp_check_radius(agent->world, radius));
+  VP_TRY(start_call(agent, pos, &context));
+  *place = pos;
+  vp_status status = vp_nearest_place(&context, radius, NULL, place);
+  return status == VP_UNLOADED ? VP_NOT_FOUND : status;
 }
 
-static vp_status list_moves(vp_run_context *run_context, const vp_tile *tile, vp_pos pos, vp_move *moves,
-                            uint32_t capacity, uint32_t *count) {
-  vp_profile *profile = run_context->build.profile;
+/* ---- Moves ---- */
+
+/* The caller's array. `count` goes on past its capacity. */
+typedef struct {
+  const vp_world *world;
+  vp_move *items;
+  uint32_t count, capacity;
+} move_list;
+
+static void add_move(move_list *moves, vp_pos to, vp_symbol action, uint32_t cost) {
+  if (moves->count < moves->capacity) {
+    moves->items[moves->count] = (vp_move){to, vp_symbol_name(&moves->world->symbols, action), (double)cost / VP_ONE};
+  }
+  moves->count++;
+}
+
+/* A link counts only if the agent can stay at its far end. */
+static vp_status add_link(vp_build_context *context, const vp_off_grid_link *link, move_list *moves) {
+  vp_tile *far;
+  VP_TRY(vp_tile_get(context, vp_chunk_of(link->far), false, &far));
+  uint32_t node = vp_node_at(far, vp_index_of(link->far));
+  if (node != VP_NO_NODE && vp_node_stays(&context->profile->rules, far, node)) {
+    add_move(moves, link->far, link->action, link->cost);
+  }
+  vp_tile_release(&context->profile->world->memory, far);
+  return VP_OK;
+}
+
+static vp_status list_moves(vp_build_context *context, const vp_tile *tile, vp_pos pos, move_list *moves) {
   uint32_t node = vp_node_at(tile, vp_index_of(pos));
   if (node == VP_NO_NODE) {
     return VP_NOT_FOUND;
   }
   VP_EACH_ARC (number, tile, node) {
     const vp_arc *arc = &tile->arcs[*number];
-    list_move(profile->world, vp_add(pos, vp_arc_offset(arc)),
-              profile->rules.directed_moves.items[arc->directed_move].action, arc->cost, moves, capacity, count);
+    vp_symbol action = context->profile->rules.directed_moves.items[arc->directed_move].action;
+    add_move(moves, vp_add(pos, vp_arc_offset(arc)), action, arc->cost);
   }
-  for (const vp_off_grid_link *link = tile->links; link < tile->links + tile->link_count; link++) {
-    if (link->node != node) {
-      continue;
+  for (uint32_t i = 0; i < tile->link_count; i++) {
+    if (tile->links[i].node == node) {
+      VP_TRY(add_link(context, &tile->links[i], moves));
     }
-    vp_tile *far;
-    VP_TRY(vp_tile_get(&run_context->build, vp_chunk_of(link->far), false, &far));
-    uint32_t target = vp_node_at(far, vp_index_of(link->far));
-    if (target != VP_NO_NODE && vp_node_stays(&profile->rules, far, target)) {
-      list_move(profile->world, link->far, link->action, link->cost, moves, capacity, count);
-    }
-    vp_tile_release(&profile->world->memory, far);
   }
   return VP_OK;
 }
 
 vp_status vp_agent_moves(vp_agent *agent, vp_pos pos, vp_move *moves, uint32_t capacity, uint32_t *count) {
-  vp_run_context run_context;
+  vp_run_context context;
   vp_tile *tile;
   *count = 0;
-  VP_TRY(start_asking(agent, pos, &run_context));
-  VP_TRY(vp_tile_get(&run_context.build, vp_chunk_of(pos), false, &tile));
-  vp_status status = list_moves(&run_context, tile, pos, moves, capacity, count);
+  VP_TRY(start_call(agent, pos, &context));
+  VP_TRY(vp_tile_get(&context.build, vp_chunk_of(pos), false, &tile));
+  move_list list = {.world = agent->world, .items = moves, .capacity = capacity};
+  vp_status status = list_moves(&context.build, tile, pos, &list);
   vp_tile_release(&agent->world->memory, tile);
+  *count = list.count;
   return status;
 }
 
-vp_status vp_agent_nearest(vp_agent *agent, vp_pos pos, double radius, vp_pos *place) {
-  vp_run_context run_context;
-  VP_TRY(vp_check_radius(agent->world, radius));
-  VP_TRY(start_asking(agent, pos, &run_context));
-  *place = pos;
-  vp_status status = vp_nearest_place(&run_context, radius, NULL, place);
-  return status == VP_UNLOADED ? VP_NOT_FOUND : status;
-}
+/* ---- A random place ---- */
 
-static uint64_t scramble(uint64_t value) {
+/* The finaliser of SplitMix64. */
+static uint64_t mix(uint64_t value) {
   value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9u;
   value = (value ^ value >> 27) * 0x94D049BB133111EBu;
   return value ^ value >> 31;
 }
 
-/* Each candidate draws a lot from the seed and its own position, so the order in which they were found is no matter. */
-static vp_status draw_place(const vp_reach_set *reach_set, const vp_rules *rules, vp_pos centre, double radius,
-                            uint64_t seed, vp_pos *place) {
-  uint64_t lowest = 0;
-  bool found = false;
-  for (const vp_reached *at = reach_set->reached.items; at && at < reach_set->reached.items + reach_set->reached.count;
-       at++) {
-    const vp_search_tile *search_tile = at->search_tile;
-    const vp_region_record *region = &search_tile->regions->list[at->region];
-    for (const uint16_t *node = search_tile->regions->members + region->first, *end = node + region->size; node < end;
-         node++) {
-      vp_pos pos = vp_add(search_tile->corner, vp_local(search_tile->tile->cells[*node]));
-      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_stays(rules, search_tile->tile, *node)) {
+static uint64_t hash_place(uint64_t seed, vp_pos pos) {
+  enum { AXIS_BITS = 20, AXIS_MASK = (1 << AXIS_BITS) - 1 };
+  uint64_t x = (uint64_t)(pos.x & AXIS_MASK);
+  uint64_t y = (uint64_t)(pos.y & AXIS_MASK);
+  uint64_t z = (uint64_t)(pos.z & AXIS_MASK);
+  return mix(mix(seed + 1) ^ (x | y << AXIS_BITS | z << 2 * AXIS_BITS));
+}
+
+/* Takes the place with the least hash, so that the order in which the regions were reached does not matter. */
+static vp_status choose_place(const vp_reach_set *set, const vp_rules *rules, vp_pos centre, double radius,
+                              uint64_t seed, vp_pos *place) {
+  vp_status status = VP_NOT_FOUND;
+  uint64_t least = 0;
+  for (uint32_t i = 0; i < set->reached.count; i++) {
+    const vp_search_tile *held = set->reached.items[i].search_tile;
+    const vp_region_record *region = &held->regions->list[set->reached.items[i].region];
+    for (uint32_t rank = 0; rank < region->size; rank++) {
+      uint32_t node = held->regions->members[region->first + rank];
+      vp_pos pos = vp_add(held->corner, vp_local(held->tile->cells[node]));
+      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_stays(rules, held->tile, node)) {
         continue;
       }
-      uint64_t lot = scramble(scramble(seed + 1) ^ ((uint64_t)(pos.x & 0xfffff) | (uint64_t)(pos.y & 0xfffff) << 20 |
-                                                    (uint64_t)(pos.z & 0xfffff) << 40));
-      if (!found || lot < lowest) {
-        lowest = lot, *place = pos, found = true;
+      uint64_t hash = hash_place(seed, pos);
+      if (status == VP_NOT_FOUND || hash < least) {
+        least = hash;
+        *place = pos;
+        status = VP_OK;
       }
     }
   }
-  return found ? VP_OK : VP_NOT_FOUND;
+  return status;
 }
 
-static vp_status spread_round(vp_reach_set *reach_set, vp_run_context *run_context, vp_pos start) {
-  VP_TRY(vp_reach_set_add(reach_set, run_context, start));
-  vp_wants lacking = {0};
+/* A region that needs chunks is passed over, so that one call asks for all of them. */
+static vp_status fill_reach_set(vp_reach_set *set, vp_run_context *context, vp_pos start) {
+  VP_TRY(vp_reach_set_add(set, context, start));
+  vp_wants deferred = {0};
   vp_status status = VP_OK;
-  while (status == VP_OK && !vp_reach_set_exhausted(reach_set) && reach_set->tile_set.list.count < RANDOM_CHUNKS) {
-    status = vp_defer_wants(&run_context->build, vp_reach_set_expand(reach_set, run_context), &lacking);
-    reach_set->current = 0;
+  while (status == VP_OK && !vp_reach_set_exhausted(set) && set->tile_set.list.count < VP_MOST_RANDOM_CHUNKS) {
+    status = vp_defer_wants(&context->build, vp_reach_set_expand(set, context), &deferred);
+    set->current = 0;
   }
-  return vp_ask_deferred(&run_context->build, status, &lacking);
+  return vp_ask_deferred(&context->build, status, &deferred);
+}
+
+static vp_status snap_start(vp_agent *agent, vp_run_context *context, vp_pos *pos) {
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, agent));
+  vp_status status = vp_snap_end(&session.cell_eval, context, (vp_snapping){.snap = VP_SNAP_SINK}, pos);
+  status = vp_eval_session_close(&session, status);
+  return status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status;
 }
 
 vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t seed, vp_pos *place) {
-  vp_run_context run_context;
-  vp_eval_session eval_session;
+  vp_run_context context;
   vp_pos start = from;
   VP_TRY(vp_check_radius(agent->world, radius));
-  VP_TRY(start_asking(agent, from, &run_context));
-  VP_TRY(vp_eval_session_open(&eval_session, agent));
-  vp_status status = vp_eval_session_close(
-      &eval_session, vp_snap_end(&eval_session.cell_eval, &run_context, (vp_snapping){0}, &start));
-  VP_TRY(status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status);
-  vp_reach_set reach_set = {0};
-  vp_reach_set_begin(&agent->world->memory, &reach_set, false, (vp_box){start, start});
-  reach_set.bounds = vp_box_chunks(vp_box_join(vp_box_around(from, (int32_t)radius), (vp_box){start, start}));
-  status = spread_round(&reach_set, &run_context, start);
+  VP_TRY(start_call(agent, from, &context));
+  VP_TRY(snap_start(agent, &context, &start));
+
+  vp_box at_start = {start, start};
+  vp_reach_set set = {0};
+  vp_reach_set_begin(&agent->world->memory, &set, false, at_start);
+  set.bounds = vp_box_chunks(vp_box_join(vp_box_around(from, (int32_t)radius), at_start));
+  vp_status status = fill_reach_set(&set, &context, start);
   if (status == VP_OK) {
-    status = draw_place(&reach_set, &agent->profile->rules, from, radius, seed, place);
+    status = choose_place(&set, &agent->profile->rules, from, radius, seed, place);
   }
-  vp_reach_set_free(&agent->world->memory, &reach_set);
+  vp_reach_set_free(&agent->world->memory, &set);
   return status;
 }

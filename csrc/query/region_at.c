@@ -7,8 +7,10 @@
 #include "tile/cache.h"
 #include "tile/regions.h"
 
+/* The indices of falls come after those of any region. */
 enum { FIRST_FALL = VP_CHUNK_CELLS };
 
+/* The cell that is nearest to the mean of them all. */
 static vp_pos centre_of(const vp_tile *tile, const uint16_t *nodes, uint32_t count) {
   int64_t x = 0;
   int64_t y = 0;
@@ -17,7 +19,9 @@ static vp_pos centre_of(const vp_tile *tile, const uint16_t *nodes, uint32_t cou
   vp_pos centre = {0, 0, 0};
   for (uint32_t i = 0; i < count; i++) {
     vp_pos pos = vp_local(tile->cells[nodes[i]]);
-    x += pos.x, y += pos.y, z += pos.z;
+    x += pos.x;
+    y += pos.y;
+    z += pos.z;
   }
   for (uint32_t i = 0; i < count; i++) {
     vp_pos pos = vp_local(tile->cells[nodes[i]]);
@@ -26,40 +30,41 @@ static vp_pos centre_of(const vp_tile *tile, const uint16_t *nodes, uint32_t cou
     int64_t dz = (int64_t)pos.z * count - z;
     int64_t distance = dx * dx + dy * dy + dz * dz;
     if (distance < least) {
-      least = distance, centre = pos;
+      least = distance;
+      centre = pos;
     }
   }
   return centre;
 }
 
 /* Whether a node is alone in its region and of this type. */
-static bool is_single(const vp_tile *tile, const vp_regions *regions, uint32_t node, uint32_t type) {
+static bool is_lone(const vp_tile *tile, const vp_regions *regions, uint32_t node, uint32_t type) {
   return node != VP_NO_NODE && regions->list[regions->of_node[node].region].size == 1 &&
          vp_node_type(tile, node) == type;
 }
 
-/* The single that a move of the type's own leads to from this one, or VP_NO_NODE. */
+/* The lone node that a move of the type's own leads to from this one, or VP_NO_NODE. */
 static uint32_t next_in_run(const vp_rules *rules, const vp_tile *tile, const vp_regions *regions, uint32_t node) {
   uint32_t type = vp_node_type(tile, node);
   VP_EACH_ARC (number, tile, node) {
     vp_pos to = vp_add(vp_local(tile->cells[node]), vp_arc_offset(&tile->arcs[*number]));
     uint32_t next = vp_is_local(to) ? vp_node_at(tile, vp_index_of(to)) : VP_NO_NODE;
-    if (rules->directed_moves.items[tile->arcs[*number].directed_move].owner == type &&
-        is_single(tile, regions, next, type)) {
+    const vp_directed_move *move = &rules->directed_moves.items[tile->arcs[*number].directed_move];
+    if (move->owner == type && is_lone(tile, regions, next, type)) {
       return next;
     }
   }
   return VP_NO_NODE;
 }
 
-/* The singles whose runs end where this one's does. Runs have no cycles, since a cycle is a region. */
+/* The lone nodes whose runs end where this one's does. Runs have no cycles, since a cycle is a region. */
 static uint32_t list_run(const vp_rules *rules, const vp_tile *tile, const vp_regions *regions, uint32_t node,
                          uint16_t *run) {
   uint16_t end[VP_CHUNK_CELLS];
   uint32_t count = 0;
   uint32_t type = vp_node_type(tile, node);
   for (uint32_t other = 0; other < tile->node_count; other++) {
-    uint32_t next = is_single(tile, regions, other, type) ? next_in_run(rules, tile, regions, other) : VP_NO_NODE;
+    uint32_t next = is_lone(tile, regions, other, type) ? next_in_run(rules, tile, regions, other) : VP_NO_NODE;
     end[other] = (uint16_t)(next == VP_NO_NODE ? other : next);
   }
   for (uint32_t other = 0; other < tile->node_count; other++) {
@@ -86,7 +91,8 @@ static vp_status describe_node(vp_build_context *context, vp_tile *tile, uint32_
   uint16_t run[VP_CHUNK_CELLS];
   region->size = record->size;
   if (record->size == 1) {
-    region->size = list_run(rules, tile, regions, node, run), members = run;
+    region->size = list_run(rules, tile, regions, node, run);
+    members = run;
   }
   if (!record->centre) {
     record->centre = (uint16_t)(vp_index_of(centre_of(tile, members, region->size)) + 1);
@@ -98,22 +104,37 @@ static vp_status describe_node(vp_build_context *context, vp_tile *tile, uint32_
   return VP_OK;
 }
 
-/* The highest start, from `pos` up, of a move of this way that comes down through `pos`; and where it lands. */
-static bool find_fall(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos pos, int32_t *top,
-                      int32_t *landing) {
-  bool found = false;
-  for (int32_t above = 0; above < -directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above)); above++) {
-    vp_pos start = vp_sub(vp_raised(pos, above), directed_move->by);
-    if (!vp_eval_may_move(cell_eval, directed_move, start, false)) {
-      continue;
+/* The heights between which moves fall through a cell. */
+typedef struct {
+  int32_t top, landing;
+} fall_range;
+
+/* Whether a move that starts `above` cells higher than `pos` comes down through it. If so, gives where it lands. */
+static bool falls_through(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, int32_t above,
+                          fall_range *range) {
+  vp_pos start = vp_sub(vp_raised(pos, above), move->by);
+  if (!vp_eval_may_move(eval, move, start, false)) {
+    return false;
+  }
+  for (int32_t dy = vp_min(-above - 1, move->max_dy); dy >= move->min_dy; dy--) {
+    if (vp_eval_stops(eval, vp_raised(pos, above + dy))) {
+      return false;
     }
-    for (int32_t dy = vp_min(-above - 1, directed_move->max_dy);
-         dy >= directed_move->min_dy && !vp_eval_stops(cell_eval, vp_raised(pos, above + dy)); dy--) {
-      if (vp_eval_move(cell_eval, directed_move, start, dy).answer != VP_YES) {
-        continue;
-      }
-      *top = vp_max(*top, start.y), *landing = start.y + dy, found = true;
-      break;
+    if (vp_eval_move(eval, move, start, dy).answer == VP_YES) {
+      range->top = vp_max(range->top, start.y);
+      range->landing = start.y + dy;
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Tries every start from `pos` up to the first cell that would stop a fall. */
+static bool find_fall(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, fall_range *range) {
+  bool found = false;
+  for (int32_t above = 0; above < -move->min_dy && !vp_eval_stops(eval, vp_raised(pos, above)); above++) {
+    if (falls_through(eval, move, pos, above, range)) {
+      found = true;
     }
   }
   return found;
@@ -121,21 +142,21 @@ static bool find_fall(vp_cell_eval *cell_eval, const vp_directed_move *directed_
 
 static vp_status describe_fall(vp_cell_eval *cell_eval, vp_pos pos, vp_region *region) {
   const vp_rules *rules = cell_eval->rules;
-  int32_t top = pos.y;
-  int32_t landing = pos.y;
+  fall_range range = {pos.y, pos.y};
   const vp_type *type = NULL;
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
-    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
-    if (rules->types.items[directed_move->owner].where == VP_NO_RULE && directed_move->rises &&
-        find_fall(cell_eval, directed_move, pos, &top, &landing)) {
-      type = &rules->types.items[directed_move->owner];
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    const vp_type *owner = &rules->types.items[move->owner];
+    /* A type with no `where` has no cells of its own, only moves. */
+    if (owner->where == VP_NO_RULE && move->rises && find_fall(cell_eval, move, pos, &range)) {
+      type = owner;
     }
   }
   if (!type) {
     return VP_NOT_FOUND;
   }
-  int32_t low = vp_max(landing + 1, region->chunk.y);
-  int32_t high = vp_min(top, region->chunk.y + VP_CHUNK - 1);
+  int32_t low = vp_max(range.landing + 1, region->chunk.y);
+  int32_t high = vp_min(range.top, region->chunk.y + VP_CHUNK - 1);
   region->index = FIRST_FALL + vp_index_of(vp_at(pos.x, low, pos.z));
   region->type = vp_symbol_name(&cell_eval->view->world->symbols, type->name);
   region->center = vp_at(pos.x, low + (high - low) / 2, pos.z);

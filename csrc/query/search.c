@@ -1,97 +1,18 @@
-/* A search as the host sees it: made, run, confirmed against later edits, and freed. */
-#include "query/state.h"
+#include "query/search.h"
 
-#include "base/status.h"
-#include "search/astar.h"
+#include "query/stages.h"
 #include "search/journey.h"
 #include "tile/agent.h"
 
-enum { SPARE_WORKSPACES = 4, LARGEST_SPARE = 1 << 23, MOST_RESTARTS = 8 };
-
-bool vp_search_take_workspace(vp_search *search) {
-  vp_world *world = search->world;
-  vp_lock(world);
-  search->workspace = vp_engine_of(world)->spare_workspaces;
-  if (search->workspace) {
-    vp_engine_of(world)->spare_workspaces = search->workspace->next, vp_engine_of(world)->spare_workspace_count--;
-  }
-  vp_retain(&(search->traits = search->profile->traits)->refs);
-  search->edits_at_start = world->edits;
-  search->changes_at_start = world->changes;
-  search->invalidations_at_start = search->profile->invalidations;
-  vp_unlock(world);
-  if (!search->workspace) {
-    search->workspace = vp_alloc_zero(&world->memory, sizeof *search->workspace);
-  }
-  if (!search->workspace) {
-    return false;
-  }
-  vp_view_open(&search->workspace->view, world, search->round, false);
-  search->goals.view = &search->workspace->view;
-  search->workspace->astar.expansions = search->workspace->astar.chunks_touched =
-      search->workspace->astar.labels.count = 0;
-  search->workspace->astar.tile_set.backward = search->floods;
-  return true;
-}
-
-static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
-  vp_astar_free(memory, &workspace->astar);
-  vp_flood_free(memory, &workspace->flood);
-  for (int side = 0; side < 2; side++) {
-    vp_reach_set_free(memory, &workspace->proof.sides[side]),
-        vp_reach_set_free(memory, &workspace->return_proof.sides[side]);
-  }
-  vp_view_free(&workspace->view);
-  VP_DISCARD(memory, workspace->directed_links);
-  vp_free(memory, workspace);
-}
-
-void vp_search_return_workspace(vp_search *search) {
-  vp_world *world = search->world;
-  vp_workspace *workspace = search->workspace;
-  vp_traits_release(&world->memory, search->traits);
-  search->traits = NULL;
-  search->workspace = NULL;
-  if (!workspace) {
-    return;
-  }
-  vp_cluster_states_reset(&world->memory, &workspace->astar.cluster_states);
-  vp_tile_set_empty(&world->memory, &workspace->astar.tile_set);
-  if (search->progress.proof_begun) {
-    vp_proof_end(&world->memory, &workspace->proof), vp_proof_end(&world->memory, &workspace->return_proof);
-  }
-  vp_view_close(&workspace->view);
-  size_t size = vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) +
-                workspace->proof.sides[0].tile_set.arena.size + workspace->proof.sides[1].tile_set.arena.size;
-  vp_lock(world);
-  bool kept = vp_engine_of(world)->spare_workspace_count < SPARE_WORKSPACES && size <= LARGEST_SPARE;
-  if (kept) {
-    workspace->next = vp_engine_of(world)->spare_workspaces, vp_engine_of(world)->spare_workspaces = workspace,
-    vp_engine_of(world)->spare_workspace_count++;
-  }
-  vp_unlock(world);
-  if (!kept) {
-    free_workspace(&world->memory, workspace);
-  }
-}
-
-void vp_free_spare_workspaces(vp_world *world) {
-  while (vp_engine_of(world)->spare_workspaces) {
-    vp_workspace *workspace = vp_engine_of(world)->spare_workspaces;
-    vp_engine_of(world)->spare_workspaces = workspace->next;
-    free_workspace(&world->memory, workspace);
-  }
-  vp_engine_of(world)->spare_workspace_count = 0;
-}
-
+/* Also puts the query in its normal form. */
 static vp_status check_query(vp_world *world, vp_query *query) {
-  if (!query->goal_count || query->goal_count > VP_MAX_GOALS || !query->goals) {
+  if (query->goal_count == 0 || query->goal_count > VP_MAX_GOALS || !query->goals) {
     return vp_refuse(world, "a query needs from 1 to the limit of %d goals", VP_MAX_GOALS);
   }
   if ((uint32_t)query->question > VP_ASK_ROUND_TRIP || (uint32_t)query->snap > VP_SNAP_NEAREST) {
     return vp_refuse(world, "a query is of no known kind");
   }
-  if (query->has_max_cost && !(query->max_cost >= 0)) {
+  if (query->has_max_cost && !vp_between(query->max_cost, 0, HUGE_VAL)) {
     return vp_refuse(world, "max_cost must not be below 0");
   }
   if (query->journey && query->journey->world != world) {
@@ -103,21 +24,80 @@ static vp_status check_query(vp_world *world, vp_query *query) {
   if (query->has_within) {
     VP_TRY(vp_check_box(world, &query->within, 0));
   }
-  query->partial = (query->partial || query->journey) && query->question <= VP_ASK_ROUTE;
+
+  bool wants_steps = query->question == VP_ASK_PATH || query->question == VP_ASK_ROUTE;
+  query->partial = wants_steps && (query->partial || query->journey);
   return vp_check_pos(world, query->from);
 }
 
-static void count_running(vp_search *search, bool running) {
-  search->world->searches_running += (uint32_t)running - search->counted_running;
-  search->counted_running = running;
+/* The goals and their given positions follow the search in its allocation. NULL without memory. */
+static vp_search *allocate_search(vp_agent *agent, const vp_query *query) {
+  vp_world *world = agent->world;
+  size_t goal_bytes = query->goal_count * (sizeof(vp_resolved_goal) + sizeof(vp_pos));
+  vp_search *search = vp_alloc_zero(&world->memory, sizeof *search + goal_bytes);
+  if (!search) {
+    return NULL;
+  }
+
+  search->world = world;
+  search->agent = agent;
+  search->profile = agent->profile;
+  search->query = *query;
+  search->query.goals = NULL;
+  search->round = world->round;
+  search->progress = vp_progress_at_start();
+  search->outcome.status = VP_PENDING;
+  search->goals.items = (vp_resolved_goal *)(search + 1);
+  search->goals.count = query->goal_count;
+  search->given_positions = (vp_pos *)(search->goals.items + query->goal_count);
+  for (uint32_t i = 0; i < query->goal_count; i++) {
+    search->given_positions[i] = query->goals[i].pos;
+  }
+
+  agent->users++;
+  agent->profile->users++;
+  if (query->journey) {
+    query->journey->users++;
+  }
+  world->searches_running++;
+  return search;
+}
+
+vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool for_field, vp_search **search) {
+  vp_query checked = *query;
+  VP_TRY(check_query(agent->world, &checked));
+  VP_TRY(vp_profile_sync(agent->profile));
+  vp_search *made = allocate_search(agent, &checked);
+  if (!made) {
+    return VP_NO_MEMORY;
+  }
+
+  made->for_field = for_field;
+  vp_status status = vp_goals_read(made->profile, checked.goals, &made->goals);
+  if (status != VP_OK) {
+    vp_search_free(made);
+    return status;
+  }
+  *search = made;
+  return VP_OK;
+}
+
+/* A search counts as running from when it is made until it is confirmed or freed. */
+static void stop_running(vp_search *search) {
+  VP_ASSERT(!search->confirmed && search->world->searches_running > 0);
+  search->world->searches_running--;
 }
 
 void vp_search_free(vp_search *search) {
   vp_memory *memory = &search->world->memory;
+  VP_ASSERT(search->job.state == VP_JOB_UNQUEUED);
   vp_world_disown(&search->owned);
-  count_running(search, false);
+  if (!search->confirmed) {
+    stop_running(search);
+  }
+
   vp_search_return_workspace(search);
-  vp_path_free(memory, search->path);
+  vp_search_drop_paths(search);
   vp_goals_free(memory, &search->goals);
   VP_DISCARD(memory, search->wanted);
   VP_DISCARD(memory, search->unloaded);
@@ -127,106 +107,75 @@ void vp_search_free(vp_search *search) {
   vp_free(memory, search);
 }
 
-void vp_search_destroy(vp_search *search) {
-  if (search && (!search->submitted || vp_jobs_withdraw(search))) {
-    vp_search_free(search);
+/* ---- Confirming ---- */
+
+/* Brings the profile and the goals up to date with the world's materials. Without memory, ends the search. */
+static bool learn_materials(vp_search *search) {
+  if (vp_profile_sync(search->profile) == VP_OK && vp_goals_learn_materials(search->profile, &search->goals) == VP_OK) {
+    return true;
   }
+  vp_search_drop_paths(search);
+  vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
+  return false;
 }
 
-static void destroy_owned(vp_owned *owned) {
-  vp_search_destroy((vp_search *)owned);
-}
-
-vp_status vp_search_make(vp_agent *agent, const vp_query *given, bool floods, vp_search **made) {
-  vp_world *world = agent->world;
-  vp_query query = *given;
-  VP_TRY(check_query(world, &query));
-  VP_TRY(vp_profile_sync(agent->profile));
-  vp_search *search =
-      vp_alloc_zero(&world->memory, sizeof *search + query.goal_count * (sizeof(vp_resolved_goal) + sizeof(vp_pos)));
-  if (!search) {
-    return VP_NO_MEMORY;
-  }
-  search->world = world;
-  (search->agent = agent)->users++;
-  (search->profile = agent->profile)->users++;
-  if (query.journey) {
-    query.journey->users++;
-  }
-  search->query = query;
-  search->query.goals = NULL;
-  search->floods = floods;
-  search->round = world->round;
-  search->outcome.status = VP_PENDING;
-  search->goals = (vp_goals){.items = (vp_resolved_goal *)(search + 1), .count = query.goal_count};
-  search->given = (vp_pos *)(search->goals.items + query.goal_count);
-  for (uint32_t i = 0; i < query.goal_count; i++) {
-    search->given[i] = query.goals[i].pos;
-  }
-  vp_status status = vp_goals_read(search->profile, query.goals, &search->goals);
-  if (status != VP_OK) {
-    return vp_search_free(search), status;
-  }
-  count_running(search, true);
-  *made = search;
-  return VP_OK;
-}
-
-vp_status vp_search_create(vp_agent *agent, const vp_query *query, vp_search **search) {
-  VP_TRY(vp_search_make(agent, query, false, search));
-  vp_world_own(agent->world, &(*search)->owned, destroy_owned);
-  return VP_OK;
-}
-
-static vp_status restart(vp_search *search) {
+/* False without memory, which ends the search. */
+static bool restart(vp_search *search) {
   vp_search_return_workspace(search);
-  vp_path_free(&search->world->memory, search->path);
-  search->path = NULL;
-  search->progress = (vp_progress){0};
+  vp_search_drop_paths(search);
+  search->progress = vp_progress_at_start();
   search->unloaded.count = 0;
+  search->restarts++;
+
+  /* The agent and the materials may have been redefined. */
   search->agent->profile->users++;
   vp_profile_release(search->profile);
   search->profile = search->agent->profile;
   search->goals.rules = &search->profile->rules;
-  search->restarts++;
-  search->goals.material_count = 0; /* they may have been redefined */
-  if (vp_profile_sync(search->profile) == VP_OK && vp_goals_learn_materials(search->profile, &search->goals) == VP_OK) {
-    return VP_PENDING;
-  }
-  vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
-  return VP_OK;
+  search->goals.material_count = 0;
+  return learn_materials(search);
+}
+
+static bool proof_current(const vp_proof *proof, vp_profile *profile) {
+  return vp_tile_set_current(&proof->sides[0].tile_set, profile) &&
+         vp_tile_set_current(&proof->sides[1].tile_set, profile);
 }
 
 bool vp_search_current(vp_search *search) {
-  vp_workspace *workspace = search->workspace;
+  const vp_workspace *workspace = search->workspace;
+  VP_ASSERT(workspace && search->progress.stage == VP_STAGE_ENDED);
   vp_lock(search->world);
-  bool cells_current = vp_view_current(&workspace->view),
-       untouched = search->profile->invalidations == search->invalidations_at_start;
+  bool cells_current = vp_view_current(&workspace->view);
+  bool no_tile_changed = search->profile->invalidations == search->invalidations_at_start;
   vp_unlock(search->world);
-  if (untouched || !cells_current) {
-    return cells_current;
+
+  if (!cells_current) {
+    return false;
   }
-  bool current = vp_tile_set_current(&workspace->astar.tile_set, search->profile);
-  for (int side = 0; current && search->progress.proof_begun && side < 2; side++) {
-    current = vp_tile_set_current(&workspace->proof.sides[side].tile_set, search->profile) &&
-              vp_tile_set_current(&workspace->return_proof.sides[side].tile_set, search->profile);
+  if (no_tile_changed) {
+    return true;
   }
-  return current;
+  if (!vp_tile_set_current(&workspace->astar.tile_set, search->profile)) {
+    return false;
+  }
+  return search->progress.proof_state == VP_PROOF_NOT_STARTED ||
+         (proof_current(&workspace->proof, search->profile) &&
+          proof_current(&workspace->return_proof, search->profile));
 }
 
 /* A whole path need only still be valid. Any other answer rests on everything that the search looked at. */
-static vp_status still_holds(vp_search *search, bool *holds) {
+static vp_status check_answer(vp_search *search, bool *holds) {
   *holds = search->profile == search->agent->profile;
   if (!*holds || search->world->edits == search->edits_at_start || search->outcome.status == VP_NO_MEMORY) {
     return VP_OK;
   }
-  if (search->workspace) {
-    *holds =
-        vp_search_current(search) || (search->restarts >= MOST_RESTARTS && search->profile == search->agent->profile);
+  if (search->workspace && search->restarts < VP_MOST_RESTARTS) {
+    *holds = vp_search_current(search);
   }
   if (!*holds || !search->path || search->query.question != VP_ASK_PATH) {
     return VP_OK;
   }
+
   uint32_t broken;
   search->path->agent = search->agent;
   vp_status status = vp_path_check(search->path, 0, &broken);
@@ -234,44 +183,53 @@ static vp_status still_holds(vp_search *search, bool *holds) {
   return status == VP_UNREACHABLE ? VP_OK : status;
 }
 
+/* Replaces an answer that cannot be confirmed. */
+static void fail(vp_search *search, vp_status status, vp_limit limit) {
+  vp_search_drop_paths(search);
+  if (search->outcome.status != VP_NO_MEMORY) {
+    vp_search_end(search, status, limit);
+  }
+}
+
 vp_status vp_search_confirm(vp_search *search) {
+  VP_ASSERT(search->progress.stage == VP_STAGE_ENDED);
   bool holds;
-  vp_status status = still_holds(search, &holds);
+  vp_status status = check_answer(search, &holds);
   if (status == VP_NEEDS_CHUNKS) {
     return status;
   }
-  if (status == VP_OK && !holds && search->restarts < MOST_RESTARTS && restart(search) == VP_PENDING) {
+
+  if (status != VP_OK) {
+    fail(search, status, VP_LIMIT_NONE);
+  } else if (!holds && search->restarts >= VP_MOST_RESTARTS) {
+    fail(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
+  } else if (!holds && restart(search)) {
     return VP_PENDING;
   }
-  if (status != VP_OK || !holds) {
-    vp_path_free(&search->world->memory, search->path);
-    search->path = NULL;
-    /* Only a loader that keeps editing what the search relies on uses up the restarts. */
-    if (search->outcome.status != VP_NO_MEMORY) {
-      vp_search_end(search, status == VP_OK ? VP_LIMIT : status, status == VP_OK ? VP_LIMIT_MAX_WORK : VP_LIMIT_NONE);
-    }
-  }
-  if (!search->floods) {
+
+  /* A field is read from the workspace. */
+  if (!search->for_field) {
     vp_search_return_workspace(search);
   }
-  count_running(search, false);
+  stop_running(search);
   search->confirmed = true;
   return VP_OK;
 }
 
+/* ---- Running ---- */
+
 vp_status vp_search_finish(vp_search *search) {
-  vp_status status = search->confirmed ? VP_OK : VP_PENDING;
-  while (status == VP_PENDING) {
-    if (vp_profile_sync(search->profile) != VP_OK ||
-        vp_goals_learn_materials(search->profile, &search->goals) != VP_OK) {
-      vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
+  while (!search->confirmed) {
+    if (learn_materials(search)) {
+      vp_run_context context = {.build = vp_host_build_context(search->profile)};
+      context.build.round = search->round;
+      VP_TRY(vp_run_stages(search, &context, true));
     }
-    vp_run_context run_context = {.build = vp_host_build_context(search->profile)};
-    run_context.build.round = search->round;
-    VP_TRY(vp_search_work(search, &run_context, true));
-    status = vp_search_confirm(search);
+    if (vp_search_confirm(search) == VP_NEEDS_CHUNKS) {
+      return VP_NEEDS_CHUNKS;
+    }
   }
-  return status;
+  return VP_OK;
 }
 
 vp_status vp_search_run(vp_search *search) {
@@ -287,10 +245,10 @@ vp_outcome vp_search_outcome(const vp_search *search) {
 }
 
 vp_path *vp_search_take_path(vp_search *search) {
-  vp_path *path = search->confirmed ? search->path : NULL;
-  if (!path) {
+  if (!search->confirmed || !search->path) {
     return NULL;
   }
+  vp_path *path = search->path;
   search->path = NULL;
   vp_path_hand_over(path, search->agent);
   return path;

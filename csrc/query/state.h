@@ -1,21 +1,24 @@
-/* A query from start to finish, as a state machine that any thread can take up where another left it. */
-#ifndef VP_QUERY_SEARCH_H
-#define VP_QUERY_SEARCH_H
+/* The state of one query, as a state machine that any thread can take up where another left it.
+ *
+ * A stage does some of its work and may set the next stage. It returns VP_OK to go on, VP_PENDING when time is up,
+ * VP_NEEDS_CHUNKS or VP_NO_MEMORY. After the first two it is called again, and must then come to the same result as if
+ * it had not been interrupted. A plain `find` goes through the top row:
+ *
+ *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> ENDED
+ *       |           ^    ^          |           |
+ *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
+ *       |           '---------------------------'     the path breaks a limit: make another attempt
+ *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
+ *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
+ *       '-> FLOOD -> ENDED                            a field
+ */
+#ifndef VP_QUERY_STATE_H
+#define VP_QUERY_STATE_H
 
-#include "search/astar_state.h"
-#include "search/flood.h"
-#include "search/proof.h"
+#include "base/status.h"
+#include "base/tuning.h"
+#include "query/workspace.h"
 #include "search/snap.h"
-
-/* The working memory of one search. A few are kept for the next. */
-typedef struct vp_workspace {
-  struct vp_workspace *next;
-  vp_astar astar;
-  vp_proof proof, return_proof;
-  vp_view view;
-  vp_directed_links directed_links;
-  vp_flood flood; /* on the A* search's tile set, and counted in its steps */
-} vp_workspace;
 
 typedef enum {
   VP_STAGE_SNAP_ENDS,
@@ -29,110 +32,169 @@ typedef enum {
   VP_STAGE_FLOOD,
   VP_STAGE_ENDED
 } vp_stage;
-typedef enum { VP_UNSUBMITTED, VP_WAITING, VP_READY, VP_RUNNING, VP_LACKING, VP_FINISHED, VP_DELIVERED } vp_job_state;
 
-/* How far one try at a query has come. All zero at its start. */
+/* What the attempts are for. */
+typedef enum {
+  VP_FOR_GOALS,
+  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `walk_only_path` */
+  VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
+} vp_purpose;
+
+/* How finely the attempts search. It only ever gets finer. */
+typedef enum {
+  VP_USE_HIERARCHY, /* clusters and boxes, with a weighted heuristic */
+  VP_USE_CELLS,     /* cell by cell, with a weighted heuristic */
+  VP_USE_EXACT      /* cell by cell, for the cheapest path */
+} vp_precision;
+
+typedef enum { VP_ATTEMPT_NOT_STARTED, VP_ATTEMPT_SEEDING, VP_ATTEMPT_RUNNING } vp_attempt_state;
+
+/* The extra cost of a placed block, which rises each time that a path has placed too many. */
+typedef enum { VP_PENALTY_NONE, VP_PENALTY_LOW, VP_PENALTY_HIGH } vp_block_penalty_level;
+
+/* What is known of whether there is a way, limits aside. */
+typedef enum { VP_WAY_UNDECIDED, VP_WAY_EXISTS, VP_WAY_RULED_OUT } vp_reachability;
+
+typedef enum {
+  VP_PROOF_NOT_STARTED,
+  VP_PROOF_RUNNING,
+  VP_PROOF_FORWARD_ONLY /* its backward side cannot decide, so it is no longer run beside an attempt */
+} vp_proof_state;
+
+/* Bits for the parts of a query that ran into unloaded cells, after which a failure is "unloaded". */
+enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
+
+/* How far a query has come since it was last started. */
 typedef struct {
   vp_stage stage;
-  uint32_t placed; /* ends that have been snapped: the start, then the goals */
+
+  vp_pos start;          /* once it is snapped */
+  uint32_t ends_snapped; /* the start comes first, then the goals */
   vp_snap_scan snap_scan;
-  vp_pos start;
-  bool unknown_goals, unknown_return, proof_begun;
-  uint64_t batch_end; /* the step at which the search next looks up from its work */
-  bool known_reachable, proof_idle;
-  vp_status proven;           /* why there is no way, if that is known already; VP_OK if not */
-  bool closing_in;            /* the goal is given up, and the search is for the partial path's end */
-  vp_resolved_goal last_stop; /* that end */
-  uint32_t tries;             /* passes that have been started */
-  bool aimed;                 /* the pass has begun, and is being seeded */
-  bool exact, by_cells, by_superclusters;
-  bool seeded;           /* a pass of scout.c is under way */
-  uint64_t scouting_end; /* the step at which it is given up */
-  uint32_t block_pressure, replays_failed;
-  uint64_t looks_back_late; /* the work after which the backward side starts, whatever it has to build */
-  uint32_t sources;         /* of a flood, that have been seeded, */
-  uint64_t source_cells;    /* and how many cells of the next */
+
+  vp_purpose purpose;
+  vp_precision precision;
+  vp_level top_level; /* clusters or superclusters: the highest that an attempt has been allowed */
+  vp_attempt_state attempt_state;
+  uint32_t attempts; /* that have been started, for the goals or else for a partial path */
+  uint32_t failed_replays;
+  vp_block_penalty_level block_penalty_level;
+  uint64_t next_check;              /* the count of expansions at which the limits are next checked */
+  uint64_t expansion_limit;         /* the count at which VP_STAGE_WALK_ONLY or VP_STAGE_WITH_EDITS gives up */
+  vp_resolved_goal substitute_goal; /* a partial path's end, or the start for the proof of a way back */
+
+  vp_reachability reachability;
+  vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
+  vp_proof_state proof_state;
+  uint64_t work_before_proof; /* after this much, the proof runs beside the attempt, whatever it has to build */
+  uint32_t unknown_parts;
+
+  uint32_t goals_seeded; /* into a flood */
+  uint64_t cells_seeded; /* of the next goal's box */
 } vp_progress;
+
+/* A job is in the queue of its state. The three from READY on are active: they may hold a workspace. */
+typedef enum {
+  VP_JOB_UNQUEUED,
+  VP_JOB_WAITING, /* for room among the active ones */
+  VP_JOB_READY,
+  VP_JOB_RUNNING,
+  VP_JOB_NEEDS_CHUNKS,
+  VP_JOB_FINISHED, /* but not yet confirmed against later edits */
+  VP_JOB_DELIVERED,
+  VP_JOB_STATES
+} vp_job_state;
+
+/* Under the world's lock. */
+typedef struct {
+  vp_job_state state;
+  bool cancelled;
+  int32_t priority;
+  uint32_t turn;   /* orders the waiting jobs of one priority */
+  uint64_t ticket; /* the host's name for it */
+  struct vp_search *previous, *next;
+} vp_job;
 
 struct vp_search {
   vp_owned owned;
   vp_world *world;
   vp_agent *agent;
-  vp_profile *profile;
-  vp_query query;         /* with no goals: those are below */
-  bool floods;            /* for a field: backward from the goals, to every cell within max_cost */
-  vp_goals goals, sought; /* as asked; as searched for just now */
-  vp_pos *given;          /* each goal's position before snapping */
+  vp_profile *profile; /* the agent's, when the search was last started */
+  vp_query query;      /* without its goals, which are below */
+  bool for_field;      /* it floods backward from the goals, to every cell within max_cost */
+  vp_goals goals;
+  vp_pos *given_positions; /* of each goal, before snapping */
+  vp_goals sought;         /* `goals`, or the substitute goal alone */
 
-  uint32_t round, restarts;
+  uint32_t round; /* the world's round of loads, when it was made */
+  uint32_t restarts;
   uint64_t edits_at_start, changes_at_start, invalidations_at_start;
   vp_progress progress;
-  vp_workspace *workspace;
-  vp_traits *traits;
+  vp_workspace *workspace; /* NULL before it starts, and once its answer needs nothing of it */
+  vp_traits *traits;       /* held as long as the workspace is */
+  vp_path *walk_only_path; /* just while the purpose is a short cut */
   vp_wants wanted;
-  bool counted_running, submitted, confirmed; /* the host's thread alone uses these */
 
   vp_outcome outcome;
-  vp_path *path;
+  vp_path *path; /* the answer, once it has ended */
   VP_ARRAY(vp_pos) unloaded;
 
-  struct { /* under the world's lock */
-    vp_job_state state;
-    bool cancelled, active;
-    int32_t priority;
-    uint64_t ticket, turn;
-    uint32_t heap_index;
-    struct vp_search *previous, *next;
-  } job;
+  /* The host's thread alone writes these two. */
+  bool submitted; /* as a job */
+  bool confirmed; /* its answer is final */
+  vp_job job;
 };
 
-/* A world, with what its queries share. Every vp_world is the first member of one. All is under the world's lock. */
-typedef struct {
-  vp_world world;
-  struct vp_jobs *jobs;
-  vp_workspace *spare_workspaces;
-  uint32_t spare_workspace_count;
-  struct vp_cheapest_zones {
-    bool known;
-    uint64_t zone_changes; /* the world's, when `factor` was worked out */
-    uint32_t factor;
-  } cheapest_zones[2]; /* of single zones; of overlapping ones */
-} vp_engine;
+static inline vp_progress vp_progress_at_start(void) {
+  return (vp_progress){.stage = VP_STAGE_SNAP_ENDS, .top_level = VP_LEVEL_CLUSTERS};
+}
 
-static inline vp_engine *vp_engine_of(const vp_world *world) {
-  return (vp_engine *)world;
+static inline bool vp_search_wants_steps(const vp_search *search) {
+  return search->query.question == VP_ASK_PATH || search->query.question == VP_ASK_ROUTE;
+}
+
+/* The most that a path may cost. */
+static inline uint32_t vp_search_cost_limit(const vp_search *search) {
+  return search->query.has_max_cost ? vp_fixed(fmin(search->query.max_cost, VP_MAX_PATH_COST)) : VP_COST_CEILING;
+}
+
+/* With superclusters, which tiles a search holds depends on what was cached. Its limits must not. */
+static inline uint32_t vp_search_chunks_touched(const vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  return search->progress.top_level == VP_LEVEL_SUPERCLUSTERS ? astar->chunks_touched : astar->tile_set.list.count;
+}
+
+/* In the unit of max_work. */
+static inline uint64_t vp_search_work_done(const vp_search *search) {
+  return search->workspace->astar.expansions + (uint64_t)VP_WORK_OF_A_CHUNK * vp_search_chunks_touched(search);
 }
 
 static inline vp_cell_eval vp_search_cell_eval(vp_search *search) {
   return (vp_cell_eval){.rules = &search->profile->rules, .traits = search->traits, .view = &search->workspace->view};
 }
 
-vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool floods, vp_search **search);
-void vp_search_free(vp_search *search);
-/* Whether an ended search's answer holds for the world as it is. If not, it is made ready to start again and
- * VP_PENDING is returned. */
-vp_status vp_search_confirm(vp_search *search);
-/* Whether all that an ended search looked at is unchanged. It must still have its workspace. */
-bool vp_search_current(vp_search *search);
-/* Runs and confirms it here and now: VP_OK once it has its outcome, or VP_NEEDS_CHUNKS. */
-vp_status vp_search_finish(vp_search *search);
+static inline uint32_t vp_path_fixed_cost(const vp_path *path) {
+  VP_ASSERT(path->steps.count > 0);
+  return path->steps.items[path->steps.count - 1].cost;
+}
+
+/* Starts the search: notes the state of the world, and takes a workspace. False without memory. */
 bool vp_search_take_workspace(vp_search *search);
+/* Does nothing if it has none. */
 void vp_search_return_workspace(vp_search *search);
-/* With the lock held. */
-void vp_free_spare_workspaces(vp_world *world);
+void vp_search_drop_paths(vp_search *search);
 
-/* Works until the search has ended (VP_OK), the run context's time is up (VP_PENDING) or chunks are wanted. */
-vp_status vp_search_work(vp_search *search, vp_run_context *run_context, bool on_host);
+/* Whether so much work, so many chunks or so many bytes of state and tiles are more than the query may use. */
+bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t chunks, size_t bytes);
+/* The same, for what its attempts have used. */
+bool vp_search_out_of_work(const vp_search *search);
+
+/* Sends the search to VP_STAGE_START_ATTEMPT. */
+void vp_search_try_again(vp_search *search);
+void vp_search_rule_out(vp_search *search, vp_status reason);
+/* Sets the outcome, and ends the search. */
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
-
-bool vp_jobs_create(vp_world *world, uint32_t threads);
-/* Stops the workers; the jobs themselves are still the host's. */
-void vp_jobs_stop(vp_world *world);
-void vp_jobs_destroy(vp_world *world);
-/* True if the search may be freed now; otherwise a worker has it, and a later update frees it. */
-bool vp_jobs_withdraw(vp_search *search);
-/* With the lock held. */
-void vp_free_idle_scratch(vp_world *world);
-uint32_t vp_jobs_count(const vp_world *world);
+/* Ends it with this reason or, if a partial path is asked for, sets the outcome and goes on to find that path. */
+void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
 
 #endif

@@ -1,45 +1,67 @@
-/* Lists the unloaded chunks that might change a search's answer. */
-#include "query/stages.h"
+#include "query/unloaded.h"
 
-enum { MOST_UNLOADED_LISTED = 64 };
+/* The manual states this limit. */
+enum { MOST_LISTED = 64 };
 
-/* Keeps the list sorted by how far out of the way each chunk is. */
-void vp_search_note_unloaded(vp_search *search, vp_pos corner) {
-  vp_pos *list = search->unloaded.items;
-  double detour[2];
-  uint32_t at = search->unloaded.count;
+/* The length of the straight lines from the start to the chunk, and from there to a goal. */
+static double distance_through(const vp_search *search, vp_pos corner) {
+  vp_box chunk = vp_chunk_box(vp_chunk_of(corner));
+  vp_pos from = search->query.from;
+  return vp_goals_distance(&search->goals, chunk) + sqrt((double)vp_distance2(vp_box_nearest(chunk, from), from));
+}
+
+static bool comes_before(const vp_search *search, vp_pos a, vp_pos b) {
+  double through_a = distance_through(search, a);
+  double through_b = distance_through(search, b);
+  return through_a < through_b || (through_a == through_b && vp_before(a, b));
+}
+
+void vp_note_unloaded(vp_search *search, vp_pos corner) {
   for (uint32_t i = 0; i < search->unloaded.count; i++) {
-    if (vp_same(list[i], corner)) {
+    if (vp_same(search->unloaded.items[i], corner)) {
       return;
     }
   }
-  if (!VP_RESERVE(&search->world->memory, search->unloaded, MOST_UNLOADED_LISTED + 1)) {
+  /* The extra place takes the chunk that falls off the end. */
+  if (!VP_RESERVE(&search->world->memory, search->unloaded, MOST_LISTED + 1)) {
     return;
   }
-  for (list = search->unloaded.items; at; list[at] = list[at - 1], at--) {
-    for (int k = 0; k < 2; k++) {
-      vp_box chunk = vp_chunk_box(vp_chunk_of(k ? corner : list[at - 1]));
-      detour[k] = vp_goals_distance(&search->goals, chunk) +
-                  sqrt((double)vp_distance2(vp_box_nearest(chunk, search->query.from), search->query.from));
-    }
-    if (detour[0] < detour[1] || (detour[0] == detour[1] && vp_before(list[at - 1], corner))) {
-      break;
-    }
+
+  vp_pos *list = search->unloaded.items;
+  uint32_t place = search->unloaded.count;
+  while (place > 0 && !comes_before(search, list[place - 1], corner)) {
+    list[place] = list[place - 1];
+    place--;
   }
-  list[at] = corner;
-  search->unloaded.count += search->unloaded.count < MOST_UNLOADED_LISTED;
+  list[place] = corner;
+  if (search->unloaded.count < MOST_LISTED) {
+    search->unloaded.count++;
+  }
 }
 
-void vp_search_list_unloaded(vp_search *search, const vp_proof *proof) {
+/* A tile in which no region was reached was looked at for a cell that might be a place, if more were loaded. */
+static bool met_unknown_cells(const vp_search_tile *held) {
+  if (!held->reached) {
+    return held->tile->unknown_cells != NULL;
+  }
+  for (uint32_t region = 0; region < held->regions->count; region++) {
+    if (held->reached[region] && held->regions->list[region].unknown) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void vp_note_unloaded_of_proof(vp_search *search, const vp_proof *proof) {
   for (int side = 0; side < 2; side++) {
-    for (uint32_t i = 0; i < proof->sides[side].tile_set.list.count; i++) {
-      const vp_search_tile *search_tile = proof->sides[side].tile_set.list.items[i];
-      bool matters = search_tile->tile->unknown_cells && !search_tile->reached;
-      for (uint32_t region = 0; search_tile->reached && region < search_tile->regions->count; region++) {
-        matters |= search_tile->reached[region] && search_tile->regions->list[region].unknown;
+    const vp_tile_set *tiles = &proof->sides[side].tile_set;
+    for (uint32_t i = 0; i < tiles->list.count; i++) {
+      if (!met_unknown_cells(tiles->list.items[i])) {
+        continue;
       }
-      for (uint32_t k = 0; matters && k < search_tile->tile->unknown_chunk_count; k++) {
-        vp_search_note_unloaded(search, vp_corner_of(search_tile->tile->unknown_chunks[k]));
+      const vp_tile *tile = tiles->list.items[i]->tile;
+      for (uint32_t k = 0; k < tile->unknown_chunk_count; k++) {
+        vp_note_unloaded(search, vp_corner_of(tile->unknown_chunks[k]));
       }
     }
   }

@@ -1,163 +1,181 @@
-/* An agent that digs or builds mostly just walks. So it first looks for a way without edits, as its plain kind, whose
- * tiles are far cheaper to build and to cross. Edits are weighed only if that way makes a detour, and only for as long
- * as the detour is worth. Where no such way turns up soon, the search starts afresh with every move. */
-#include "base/status.h"
-#include "query/stages.h"
+#include "query/walk_first.h"
+
+#include "query/attempt.h"
+#include "query/build_path.h"
+#include "query/plan.h"
 #include "search/astar.h"
 
-enum {
-  STEPS_AT_A_TIME = 256,
-  LEAST_SCOUTING = 16384, /* steps */
-  SCOUTING_FOR_A_CELL = 32,
-  LEAST_CUTTING = 192,
-  LEG = 8 /* steps of a path, within which it only goes round what is too small to cut through */
-};
-
-bool vp_search_may_scout(const vp_search *search) {
+bool vp_may_walk_first(const vp_search *search) {
   const vp_query *query = &search->query;
-  return search->profile->walk_only && !search->floods && query->question == VP_ASK_PATH && !query->exact &&
-         !query->has_max_cost && vp_goals_one_cell(&search->goals) && !search->goals.items[0].impossible;
+  if (!search->profile->walk_only || query->question != VP_ASK_PATH || query->exact || query->has_max_cost) {
+    return false;
+  }
+  return vp_goals_one_cell(&search->goals) && !search->goals.items[0].impossible;
 }
 
 static uint64_t least_cost(const vp_search *search, vp_pos from, vp_pos to) {
   return vp_bound_between(&search->profile->bounds[0], (vp_box){from, from}, (vp_box){to, to});
 }
 
-/* Scouting in vain is not counted as work, so it may take only a part of a max_work. */
-static void allow_steps(vp_search *search, uint64_t steps) {
-  uint64_t end = search->workspace->astar.expansions + steps;
-  uint64_t most = search->query.max_work / 2;
-  search->progress.scouting_end = most && most < end ? most : end;
+static uint64_t direct_cost(const vp_search *search) {
+  return least_cost(search, search->progress.start, search->goals.items[0].pos);
 }
 
-/* VP_OK on arrival, VP_NOT_FOUND once the pass or its allowance has run out, VP_PENDING after a batch of steps. */
-static vp_status run_batch(vp_search *search) {
+/* An attempt that finds nothing here is not counted as work, so it may take only half of a max_work. */
+static void allow_expansions(vp_search *search, uint64_t count) {
+  uint64_t limit = search->workspace->astar.expansions + count;
+  uint64_t half_of_work = search->query.max_work / 2;
+  search->progress.expansion_limit = half_of_work > 0 && half_of_work < limit ? half_of_work : limit;
+}
+
+/* VP_OK on arrival, VP_NOT_FOUND once the attempt or its allowance has run out, and VP_PENDING to be called again. */
+static vp_status expand(vp_search *search) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
-  if (!astar->current && astar->expansions >= progress->batch_end) {
-    if (astar->expansions >= progress->scouting_end ||
-        vp_search_out_of_work(search, vp_search_work_done(search), vp_search_chunks_taken(search),
-                              vp_astar_size(astar) + astar->tile_set.held)) {
+  if (vp_attempt_check_due(search)) {
+    if (astar->expansions >= progress->expansion_limit || vp_search_out_of_work(search)) {
       return astar->arrived == VP_NO_LABEL ? VP_NOT_FOUND : VP_OK;
     }
-    if (vp_search_try_superclusters(search)) {
-      return progress->seeded = false, VP_PENDING;
+    if (vp_plan_superclusters(search)) {
+      progress->attempt_state = VP_ATTEMPT_NOT_STARTED;
+      return VP_PENDING;
     }
-    uint64_t left = progress->scouting_end - astar->expansions;
-    progress->batch_end = astar->expansions + (left < STEPS_AT_A_TIME ? left : STEPS_AT_A_TIME);
+    uint64_t usual = astar->expansions + VP_EXPANSIONS_BETWEEN_CHECKS;
+    progress->next_check = usual < progress->expansion_limit ? usual : progress->expansion_limit;
   }
-  return vp_astar_run(astar, progress->batch_end);
+  return vp_astar_run(astar, progress->next_check);
 }
 
-static vp_status is_place(vp_search *search, vp_run_context *run_context, vp_pos pos) {
-  vp_search_tile *search_tile;
-  VP_TRY(vp_tile_set_fetch(&search->workspace->astar.tile_set, run_context, vp_chunk_of(pos), &search_tile));
-  return vp_node_at(search_tile->tile, vp_index_of(pos)) == VP_NO_NODE ? VP_NOT_FOUND : VP_OK;
+/* The results of expand(), with those of vp_build_path() on arrival. */
+static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+  VP_TRY(vp_attempt_start(search, context));
+  VP_TRY(expand(search));
+  return vp_build_path(search, context, path, broken);
 }
 
-/* Gives a path only on VP_OK, and then `broken` is its first step that its own edits rule out, if any. */
-static vp_status run_pass(vp_search *search, vp_run_context *run_context, vp_path **path, uint32_t *broken) {
-  vp_progress *progress = &search->progress;
-  if (!progress->seeded) {
-    VP_TRY(vp_search_start_pass(search, run_context));
+/* ---- Without edits ---- */
+
+/* The context's profile is the walk-only one. */
+static vp_status run_walk_only_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+  if (search->progress.attempts == 0) {
+    vp_pos goal = search->goals.items[0].pos;
+    vp_search_tile *of_goal;
+    VP_TRY(vp_tile_set_fetch(&search->workspace->astar.tile_set, context, vp_chunk_of(goal), &of_goal));
+    if (vp_node_at(of_goal->tile, vp_index_of(goal)) == VP_NO_NODE) {
+      return VP_NOT_FOUND; /* only an edit makes it a place */
+    }
+    uint64_t cells = direct_cost(search) / VP_ONE;
+    allow_expansions(search, VP_WALK_ONLY_EXPANSIONS + VP_WALK_ONLY_EXPANSIONS_A_CELL * cells);
   }
-  progress->seeded = true;
-  VP_TRY(run_batch(search));
-  *path = vp_path_create(search->world, search->profile);
-  vp_status status = *path ? vp_search_write_steps(search, run_context, *path, broken) : VP_NO_MEMORY;
-  if (status != VP_OK) {
-    vp_path_free(&search->world->memory, *path);
-  }
-  return status;
+  return run_attempt(search, context, path, broken);
 }
 
-static uint32_t cost_of(const vp_path *path) {
-  return path->steps.items[path->steps.count - 1].cost;
-}
-
-/* Rough ground makes a path dear, and no edit mends that. A detour shows in the line through the ends of its legs. */
+/* Rough ground makes a path expensive, and no edit mends that. A detour shows in the line through its legs' ends. */
 static bool makes_detour(const vp_search *search, const vp_path *path, uint64_t direct) {
   const vp_waypoint *steps = path->steps.items;
   uint32_t last = path->steps.count - 1;
-  uint64_t legs = 0;
-  uint64_t slack = (uint64_t)2 * VP_ONE;
-  for (uint32_t i = 0; i < last; i += LEG) {
-    legs += least_cost(search, steps[i].pos, steps[i + LEG < last ? i + LEG : last].pos);
+  uint64_t along_legs = 0;
+  for (uint32_t first = 0; first < last; first += VP_DETOUR_LEG) {
+    uint32_t end = first + VP_DETOUR_LEG < last ? first + VP_DETOUR_LEG : last;
+    along_legs += least_cost(search, steps[first].pos, steps[end].pos);
   }
-  return legs > direct * 113 / 100 + slack || cost_of(path) > direct * 3 / 2 + slack;
+  return along_legs > direct * VP_DETOUR_LEGS_PERCENT / 100 + VP_DETOUR_SLACK ||
+         vp_path_fixed_cost(path) > direct * VP_DETOUR_COST_PERCENT / 100 + VP_DETOUR_SLACK;
 }
 
-/* The steps that a search for a short cut is worth: enough to follow a straight line, and for a long detour about as
- * many as there are cells that a cheaper way might pass. */
-static uint64_t worth_of_cutting(const vp_search *search, const vp_path *path) {
-  uint64_t direct = least_cost(search, search->progress.start, search->goals.items[0].pos);
-  /* A link that is a short cut may start where only an edit leads. */
-  if (search->workspace->astar.heuristic.count > 1) {
-    direct = 0;
-  } else if (!makes_detour(search, path, direct)) {
+/* The expansions that a search for a short cut is worth, or 0. */
+static uint64_t short_cut_allowance(const vp_search *search, const vp_path *path) {
+  /* A link that is a short cut may start where only an edit leads, so then any path may be a detour. */
+  bool has_useful_links = search->workspace->astar.heuristic.count > 1;
+  uint64_t direct = has_useful_links ? 0 : direct_cost(search);
+  if (!has_useful_links && !makes_detour(search, path, direct)) {
     return 0;
   }
-  uint64_t cost = cost_of(path) / VP_ONE;
-  uint64_t excess = cost > direct / VP_ONE ? cost - direct / VP_ONE : 0;
-  return LEAST_CUTTING + 9 * cost + 12 * excess + excess * excess * (cost + 576) / 256;
+
+  uint64_t cells = vp_path_fixed_cost(path) / VP_ONE;
+  uint64_t direct_cells = direct / VP_ONE;
+  uint64_t excess = cells > direct_cells ? cells - direct_cells : 0;
+  uint64_t for_line = VP_SHORT_CUT_EXPANSIONS_A_CELL * cells + VP_SHORT_CUT_EXPANSIONS_AN_EXCESS_CELL * excess;
+  uint64_t for_volume = excess * excess * (cells + VP_SHORT_CUT_VOLUME_OFFSET) / VP_SHORT_CUT_VOLUME_DIVISOR;
+  return VP_SHORT_CUT_EXPANSIONS + for_line + for_volume;
 }
 
-vp_status vp_search_scout(vp_search *search, vp_run_context *run_context) {
-  vp_progress *progress = &search->progress;
-  vp_pos goal = search->goals.items[0].pos;
-  vp_path *path;
-  uint32_t broken;
-  run_context->build.profile = search->profile->walk_only;
-  vp_status status = progress->tries ? VP_OK : is_place(search, run_context, goal);
-  if (!progress->tries) {
-    allow_steps(search, LEAST_SCOUTING + SCOUTING_FOR_A_CELL * (least_cost(search, progress->start, goal) / VP_ONE));
+/* The next attempt is for the full profile, whose tiles are others. */
+static void forget_walk_only_attempt(vp_search *search) {
+  vp_astar *astar = &search->workspace->astar;
+  vp_tile_set_empty(&search->world->memory, &astar->tile_set);
+  astar->labels.count = 0;
+  search->progress.top_level = VP_LEVEL_CLUSTERS;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+}
+
+vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context) {
+  vp_path *path = NULL;
+  uint32_t broken = 0;
+  context->build.profile = search->profile->walk_only;
+  vp_status status = run_walk_only_attempt(search, context, &path, &broken);
+  context->build.profile = search->profile;
+  if (status == VP_PENDING) {
+    return VP_OK;
   }
-  if (status == VP_OK) {
-    status = run_pass(search, run_context, &path, &broken);
-  }
-  run_context->build.profile = search->profile;
   if (status != VP_OK && status != VP_NOT_FOUND) {
-    return status == VP_PENDING ? VP_OK : status;
+    return status;
   }
-  vp_tile_set_empty(&search->world->memory, &search->workspace->astar.tile_set);
-  search->workspace->astar.labels.count = 0;
-  progress->seeded = progress->by_superclusters = false;
-  progress->stage = VP_STAGE_START_ATTEMPT;
-  if (status == VP_OK && broken < path->steps.count) {
-    vp_path_free(&search->world->memory, path), status = VP_NOT_FOUND;
+
+  forget_walk_only_attempt(search);
+  if (status == VP_NOT_FOUND || broken < path->steps.count) {
+    vp_path_free(&search->world->memory, path);
+    search->workspace->astar.expansions = 0;
+    vp_search_try_again(search);
+    return VP_OK;
   }
-  if (status != VP_OK) {
-    return search->workspace->astar.expansions = 0, VP_OK;
+
+  uint64_t allowance = short_cut_allowance(search, path);
+  if (allowance == 0) {
+    vp_answer_with_path(search, path);
+    return VP_OK;
   }
-  uint64_t worth = worth_of_cutting(search, path);
-  search->path = path;
-  allow_steps(search, worth);
-  progress->stage = VP_STAGE_WITH_EDITS;
-  if (!worth) {
-    vp_search_deliver(search, path);
-  }
+  allow_expansions(search, allowance);
+  search->walk_only_path = path;
+  search->progress.purpose = VP_FOR_SHORT_CUT;
+  search->progress.stage = VP_STAGE_WITH_EDITS;
   return VP_OK;
 }
 
-vp_status vp_search_cut(vp_search *search, vp_run_context *run_context) {
-  vp_path *path;
-  uint32_t broken;
-  vp_status status = run_pass(search, run_context, &path, &broken);
+/* ---- With edits ---- */
+
+/* `short_cut` may be NULL. */
+static void answer_with_cheaper(vp_search *search, vp_path *short_cut) {
+  vp_path *walked = search->walk_only_path;
+  search->walk_only_path = NULL;
+  search->progress.purpose = VP_FOR_GOALS;
+  bool pays = short_cut && vp_path_fixed_cost(short_cut) < vp_path_fixed_cost(walked);
+  vp_path_free(&search->world->memory, pays ? walked : short_cut);
+  vp_answer_with_path(search, pays ? short_cut : walked);
+}
+
+vp_status vp_stage_with_edits(vp_search *search, vp_run_context *context) {
+  VP_ASSERT(search->progress.purpose == VP_FOR_SHORT_CUT && search->walk_only_path);
+  vp_path *path = NULL;
+  uint32_t broken = 0;
+  vp_status status = run_attempt(search, context, &path, &broken);
+  if (status == VP_PENDING) {
+    return VP_OK;
+  }
   if (status != VP_OK && status != VP_NOT_FOUND) {
-    return status == VP_PENDING ? VP_OK : status;
+    return status;
   }
-  if (status == VP_OK) {
-    bool holds = broken >= path->steps.count, again = !holds && vp_search_ban_step(search, path, broken);
-    bool better = holds && cost_of(path) < cost_of(search->path);
-    vp_path_free(&search->world->memory, better ? search->path : path);
-    if (better) {
-      search->path = path;
-    }
-    search->progress.seeded = false;
-    if (again) {
-      return VP_OK;
-    }
+  if (status == VP_NOT_FOUND || broken >= path->steps.count) {
+    answer_with_cheaper(search, path);
+    return VP_OK;
   }
-  vp_search_deliver(search, search->path);
+
+  bool banned = vp_ban_step(search, path, broken);
+  vp_path_free(&search->world->memory, path);
+  if (banned) {
+    search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+  } else {
+    answer_with_cheaper(search, NULL);
+  }
   return VP_OK;
 }

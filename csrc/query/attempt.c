@@ -1,0 +1,135 @@
+#include "query/attempt.h"
+
+#include "query/plan.h"
+#include "query/prove.h"
+#include "search/astar.h"
+
+/* See `static_stamp` of vp_astar. Nothing is loaded, evicted or edited during a plain call in such a world. */
+static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profile) {
+  vp_world *world = search->world;
+  if (search->submitted || world->loads || world->budget || world->stored_count) {
+    return 0;
+  }
+  if (profile == search->profile) {
+    return search->invalidations_at_start + 1;
+  }
+
+  vp_lock(world);
+  uint64_t invalidations = profile->invalidations;
+  vp_unlock(world);
+  return invalidations + 1;
+}
+
+static vp_status set_up(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  vp_astar *astar = &search->workspace->astar;
+  vp_search_tile *start;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, context, vp_chunk_of(progress->start), &start));
+
+  search->sought = search->goals;
+  if (progress->purpose == VP_FOR_PARTIAL_PATH) {
+    search->sought.items = &progress->substitute_goal;
+    search->sought.count = 1;
+  }
+  astar->profile = context->build.profile;
+  astar->memory = &search->world->memory;
+  astar->goals = &search->sought;
+  astar->static_stamp = static_stamp_of(search, astar->profile);
+  if (progress->attempts == 0) {
+    astar->options.ban_count = 0;
+  }
+  progress->attempts++;
+  progress->next_check = 0;
+
+  if (!vp_plan_attempt(search, start->tile)) {
+    return VP_NO_MEMORY;
+  }
+  vp_astar_begin(astar);
+  return VP_OK;
+}
+
+vp_status vp_attempt_start(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  if (progress->attempt_state == VP_ATTEMPT_NOT_STARTED) {
+    VP_TRY(set_up(search, context));
+    progress->attempt_state = VP_ATTEMPT_SEEDING;
+  }
+  if (progress->attempt_state == VP_ATTEMPT_SEEDING) {
+    VP_TRY(vp_astar_seed(&search->workspace->astar, progress->start));
+    progress->attempt_state = VP_ATTEMPT_RUNNING;
+  }
+  return VP_OK;
+}
+
+vp_status vp_stage_start_attempt(vp_search *search, vp_run_context *context) {
+  VP_ASSERT(search->progress.attempt_state != VP_ATTEMPT_RUNNING);
+  VP_TRY(vp_attempt_start(search, context));
+  search->progress.stage = VP_STAGE_EXPAND;
+  return VP_OK;
+}
+
+static uint64_t expansions_until_check(const vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  bool is_young = astar->options.clusters && astar->expansions < VP_EXPANSIONS_BETWEEN_CHECKS;
+  uint64_t usual = is_young ? VP_EXPANSIONS_BETWEEN_FIRST_CHECKS : VP_EXPANSIONS_BETWEEN_CHECKS;
+
+  uint64_t work = vp_search_work_done(search);
+  uint64_t max_work = search->query.max_work;
+  return max_work > work && max_work - work < usual ? max_work - work : usual;
+}
+
+/* Even with no way, the attempt goes on for a partial path's end. And "unloaded" may yet give way to a limit, which
+ * tells the caller more. */
+static bool proof_ends_search(const vp_search *search) {
+  const vp_query *query = &search->query;
+  if (search->progress.reachability != VP_WAY_RULED_OUT || query->partial) {
+    return false;
+  }
+  bool has_limits = query->has_max_cost || query->has_within || query->has_blocks;
+  return !(has_limits && search->progress.no_way_reason == VP_UNLOADED);
+}
+
+/* Either moves the search to another stage, or sets when it is next checked. */
+static vp_status check_attempt(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  const vp_astar *astar = &search->workspace->astar;
+  if (!vp_queue_empty(&astar->queue) && vp_search_out_of_work(search)) {
+    vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
+    return VP_OK;
+  }
+
+  VP_TRY(vp_prove_beside_attempt(search, context));
+  if (proof_ends_search(search)) {
+    vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
+  } else if (vp_plan_superclusters(search)) {
+    vp_search_try_again(search);
+  } else {
+    progress->next_check = astar->expansions + expansions_until_check(search);
+  }
+  return VP_OK;
+}
+
+vp_status vp_stage_expand(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  VP_ASSERT(progress->attempt_state == VP_ATTEMPT_RUNNING);
+  if (vp_attempt_check_due(search)) {
+    VP_TRY(check_attempt(search, context));
+    if (progress->stage != VP_STAGE_EXPAND) {
+      return VP_OK;
+    }
+  }
+
+  vp_status status = vp_astar_run(&search->workspace->astar, progress->next_check);
+  switch (status) {
+  case VP_OK:
+    progress->stage = VP_STAGE_BUILD_PATH;
+    return VP_OK;
+  case VP_NOT_FOUND:
+    progress->stage = VP_STAGE_PROVE;
+    return VP_OK;
+  case VP_PENDING:
+    return VP_OK;
+  default:
+    return status;
+  }
+}

@@ -1,0 +1,18 @@
+/* Path refinement: the abstract path of an attempt that has arrived becomes steps. They are straightened, replayed
+ * against their own edits and held to the limits of the query. A path that fails leads to another attempt. */
+#ifndef VP_QUERY_BUILD_PATH_H
+#define VP_QUERY_BUILD_PATH_H
+
+#include "query/state.h"
+
+/* Makes the path of an attempt that has arrived, which the caller owns if the result is VP_OK. `broken` is its first
+ * step that its own edits rule out, or else past its last. VP_NOT_FOUND if the attempt's way has no steps after all. */
+vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken);
+/* Keeps later attempts from taking that step. False if too many are banned already. */
+bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
+/* Ends the search with this path, and takes it over. */
+void vp_answer_with_path(vp_search *search, vp_path *path);
+
+vp_status vp_stage_build_path(vp_search *search, vp_run_context *context);
+
+#endif

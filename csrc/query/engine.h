@@ -1,0 +1,29 @@
+/* The engine: a world with all the layers above it, and what its queries share.
+ *
+ * Every vp_world is the first member of an engine, so the lower layers need no field for a search's state. */
+#ifndef VP_QUERY_ENGINE_H
+#define VP_QUERY_ENGINE_H
+
+#include "query/workspace.h"
+
+/* The least factor by which zones multiply a cost. All zero is not known. */
+typedef struct {
+  bool known;
+  uint64_t zone_changes; /* the world's, when `factor` was worked out */
+  uint32_t factor;
+} vp_zone_discount;
+
+/* All but the world is under the world's lock. */
+typedef struct {
+  vp_world world;
+  struct vp_jobs *jobs;
+  vp_workspace_pool workspaces;
+  vp_zone_discount of_one_zone;
+  vp_zone_discount of_overlapping_zones;
+} vp_engine;
+
+static inline vp_engine *vp_engine_of(vp_world *world) {
+  return (vp_engine *)world;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The policy of an attempt: from a query and how far it has come, to the options and the heuristic of one A* search.
+ *
+ * A plan depends on the cells, the agent and the query, and never on what is cached. That is why the same question
+ * always gives the same path. */
+#ifndef VP_QUERY_PLAN_H
+#define VP_QUERY_PLAN_H
+
+#include "query/state.h"
+
+/* Sets the options and heuristics of the search's A*, whose profile and goals are set. The bans of earlier attempts are
+ * kept. False without memory. */
+bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile);
+
+/* Moves the search up to superclusters if its attempt is spreading over many clusters. It must then start another. */
+bool vp_plan_superclusters(vp_search *search);
+/* After an attempt that ran out: chooses a finer one, if that might find what it missed. */
+bool vp_plan_finer_attempt(vp_search *search);
+/* Raises the cost of placing a block. False if it is as high as it goes. */
+bool vp_plan_fewer_blocks(vp_search *search);
+
+#endif

@@ -1,0 +1,18 @@
+/* When a query runs its proof, and what it makes of the result. search/proof.h has the algorithm.
+ *
+ * An attempt that runs out does not show that there is no way: it skips cells, keeps to limits, and knows nothing of
+ * what is unloaded. So "unreachable" comes only from a proof or from the reach index. */
+#ifndef VP_QUERY_PROVE_H
+#define VP_QUERY_PROVE_H
+
+#include "query/state.h"
+
+/* Gives the backward side of the proof its share of the work. An attempt that takes long may be for a sealed goal,
+ * which in an endless world only that side can show. */
+vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context);
+
+vp_status vp_stage_prove(vp_search *search, vp_run_context *context);
+/* Whether there is a way back from the goal just found. If not, the next goal is tried. */
+vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context);
+
+#endif

@@ -1,0 +1,157 @@
+#include "query/state.h"
+
+#include "query/engine.h"
+#include "search/astar.h"
+#include "search/closest.h"
+
+bool vp_search_take_workspace(vp_search *search) {
+  vp_world *world = search->world;
+  VP_ASSERT(!search->workspace && !search->traits);
+
+  vp_lock(world);
+  vp_workspace *workspace = vp_workspace_take_spare(&vp_engine_of(world)->workspaces);
+  search->traits = search->profile->traits;
+  vp_retain(&search->traits->refs);
+  search->edits_at_start = world->edits;
+  search->changes_at_start = world->changes;
+  search->invalidations_at_start = search->profile->invalidations;
+  vp_unlock(world);
+
+  if (!workspace) {
+    workspace = vp_alloc_zero(&world->memory, sizeof *workspace);
+  }
+  if (!workspace) {
+    return false;
+  }
+
+  vp_view_open(&workspace->view, world, search->round, false);
+  workspace->astar.expansions = 0;
+  workspace->astar.chunks_touched = 0;
+  workspace->astar.labels.count = 0;
+  workspace->astar.tile_set.backward = search->for_field;
+  search->goals.view = &workspace->view;
+  search->workspace = workspace;
+  return true;
+}
+
+void vp_search_return_workspace(vp_search *search) {
+  vp_world *world = search->world;
+  vp_workspace *workspace = search->workspace;
+  vp_traits_release(&world->memory, search->traits);
+  search->traits = NULL;
+  search->workspace = NULL;
+  if (!workspace) {
+    return;
+  }
+
+  if (search->progress.proof_state != VP_PROOF_NOT_STARTED) {
+    vp_proof_end(&world->memory, &workspace->proof);
+    vp_proof_end(&world->memory, &workspace->return_proof);
+  }
+  vp_workspace_give_back(world, &vp_engine_of(world)->workspaces, workspace);
+}
+
+void vp_search_drop_paths(vp_search *search) {
+  vp_path_free(&search->world->memory, search->path);
+  vp_path_free(&search->world->memory, search->walk_only_path);
+  search->path = NULL;
+  search->walk_only_path = NULL;
+}
+
+static bool exceeds_memory(const vp_search *search, size_t bytes) {
+  size_t budget = search->world->budget;
+  if (budget && bytes > budget && bytes > VP_LEAST_SEARCH_BYTES) {
+    return true;
+  }
+  return !search->query.max_work && !search->query.exact && bytes > VP_DEFAULT_SEARCH_BYTES;
+}
+
+bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t chunks, size_t bytes) {
+  const vp_query *query = &search->query;
+  /* A partial path's end has been reached once, with all that is held, so the path to it gets work of its own. */
+  bool for_partial_path = search->progress.purpose == VP_FOR_PARTIAL_PATH;
+  if (!for_partial_path && exceeds_memory(search, bytes)) {
+    return true;
+  }
+
+  if (query->max_work) {
+    uint64_t extra = for_partial_path ? VP_DEFAULT_WORK : 0;
+    return work >= query->max_work && work - query->max_work >= extra;
+  }
+  if (query->partial && !for_partial_path) {
+    return work >= VP_DEFAULT_PARTIAL_WORK || chunks >= VP_DEFAULT_PARTIAL_CHUNKS;
+  }
+  return work >= (query->exact ? VP_DEFAULT_EXACT_WORK : VP_DEFAULT_WORK) || chunks >= VP_DEFAULT_CHUNKS;
+}
+
+bool vp_search_out_of_work(const vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  size_t bytes = vp_astar_size(astar) + astar->tile_set.held;
+  return vp_search_exceeds_limits(search, vp_search_work_done(search), vp_search_chunks_touched(search), bytes);
+}
+
+void vp_search_try_again(vp_search *search) {
+  search->progress.stage = VP_STAGE_START_ATTEMPT;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+}
+
+void vp_search_rule_out(vp_search *search, vp_status reason) {
+  VP_ASSERT(reason == VP_UNREACHABLE || reason == VP_UNLOADED || reason == VP_BAD_GOAL);
+  search->progress.reachability = VP_WAY_RULED_OUT;
+  search->progress.no_way_reason = reason;
+}
+
+void vp_search_end(vp_search *search, vp_status status, vp_limit limit) {
+  VP_ASSERT(status != VP_PENDING && status != VP_NEEDS_CHUNKS);
+  VP_ASSERT(status != VP_LIMIT || limit != VP_LIMIT_NONE);
+  uint32_t unloaded_count = status == VP_UNLOADED ? search->unloaded.count : 0;
+  uint64_t work = search->workspace ? vp_search_work_done(search) : 0;
+  search->outcome = (vp_outcome){.status = status,
+                                 .limit = limit,
+                                 .unloaded = search->unloaded.items,
+                                 .unloaded_count = unloaded_count,
+                                 .work = work};
+  search->progress.stage = VP_STAGE_ENDED;
+}
+
+/* The path's own edits keep it from the end that was chosen, so the partial path is to stay at the start. */
+static void give_up_partial_path(vp_search *search) {
+  vp_progress *progress = &search->progress;
+  if (vp_same(progress->substitute_goal.pos, progress->start)) {
+    progress->stage = VP_STAGE_ENDED;
+    return;
+  }
+  progress->substitute_goal = vp_resolved_goal_at(progress->start);
+  vp_search_try_again(search);
+}
+
+static void start_partial_path(vp_search *search) {
+  vp_progress *progress = &search->progress;
+  vp_astar *astar = &search->workspace->astar;
+  vp_journey *journey = search->outcome.status == VP_UNLOADED ? search->query.journey : NULL;
+  progress->substitute_goal = vp_resolved_goal_at(vp_closest_reached(astar, journey));
+  progress->purpose = VP_FOR_PARTIAL_PATH;
+  progress->reachability = VP_WAY_EXISTS;
+  progress->attempts = 0;
+  progress->failed_replays = 0;
+  astar->expansions = 0;
+  vp_search_try_again(search);
+}
+
+void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit) {
+  const vp_progress *progress = &search->progress;
+  VP_ASSERT(progress->purpose != VP_FOR_SHORT_CUT);
+  if (progress->purpose == VP_FOR_PARTIAL_PATH) {
+    give_up_partial_path(search);
+    return;
+  }
+
+  if (progress->reachability == VP_WAY_RULED_OUT) {
+    vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
+  } else {
+    vp_search_end(search, status, limit);
+  }
+  if (search->query.partial && search->workspace->astar.labels.count > 0) {
+    start_partial_path(search);
+  }
+}

@@ -1,0 +1,62 @@
+#include "query/workspace.h"
+
+#include "base/tuning.h"
+#include "search/astar.h"
+
+static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
+  vp_astar_free(memory, &workspace->astar);
+  vp_flood_free(memory, &workspace->flood);
+  for (int side = 0; side < 2; side++) {
+    vp_reach_set_free(memory, &workspace->proof.sides[side]);
+    vp_reach_set_free(memory, &workspace->return_proof.sides[side]);
+  }
+  vp_view_free(&workspace->view);
+  VP_DISCARD(memory, workspace->directed_links);
+  vp_free(memory, workspace);
+}
+
+static size_t buffer_size(const vp_workspace *workspace) {
+  const vp_reach_set *sides = workspace->proof.sides;
+  size_t of_proof = sides[0].tile_set.arena.size + sides[1].tile_set.arena.size;
+  return vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) + of_proof;
+}
+
+vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
+  vp_workspace *workspace = pool->first;
+  if (workspace) {
+    VP_ASSERT(pool->count > 0);
+    pool->first = workspace->next;
+    pool->count--;
+  }
+  return workspace;
+}
+
+void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace) {
+  vp_memory *memory = &world->memory;
+  vp_cluster_states_reset(memory, &workspace->astar.cluster_states);
+  vp_tile_set_empty(memory, &workspace->astar.tile_set);
+  vp_view_close(&workspace->view);
+  VP_ASSERT(vp_proof_tile_count(&workspace->proof) == 0);
+  VP_ASSERT(vp_proof_tile_count(&workspace->return_proof) == 0);
+
+  bool is_small = buffer_size(workspace) <= VP_LARGEST_SPARE_WORKSPACE;
+  vp_lock(world);
+  bool kept = is_small && pool->count < VP_SPARE_WORKSPACES;
+  if (kept) {
+    workspace->next = pool->first;
+    pool->first = workspace;
+    pool->count++;
+  }
+  vp_unlock(world);
+
+  if (!kept) {
+    free_workspace(memory, workspace);
+  }
+}
+
+void vp_workspace_pool_free(vp_memory *memory, vp_workspace_pool *pool) {
+  while (pool->first) {
+    free_workspace(memory, vp_workspace_take_spare(pool));
+  }
+  VP_ASSERT(pool->count == 0);
+}

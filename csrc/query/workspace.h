@@ -1,0 +1,34 @@
+/* The working memory of one query, and a pool of it, so that a warm query allocates little more than its path.
+ *
+ * A workspace belongs to one search at a time. In the pool it keeps its buffers, but holds no tile and no cells. */
+#ifndef VP_QUERY_WORKSPACE_H
+#define VP_QUERY_WORKSPACE_H
+
+#include "search/astar_state.h"
+#include "search/flood.h"
+#include "search/proof.h"
+
+typedef struct vp_workspace {
+  struct vp_workspace *next; /* in the pool */
+  vp_astar astar;
+  vp_proof proof;
+  vp_proof return_proof; /* from a goal back to the start, for a round trip */
+  vp_view view;
+  vp_directed_links directed_links; /* scratch for setting a heuristic */
+  vp_flood flood;                   /* it uses the tile set of `astar`, and is counted in its expansions */
+} vp_workspace;
+
+/* Under the world's lock. All zero is empty. */
+typedef struct {
+  vp_workspace *first;
+  uint32_t count;
+} vp_workspace_pool;
+
+/* With the lock held: a spare workspace, or NULL. */
+vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool);
+/* Lets go of all that the workspace holds, then keeps it in the pool or frees it. Takes the lock. */
+void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace);
+/* With the lock held. */
+void vp_workspace_pool_free(vp_memory *memory, vp_workspace_pool *pool);
+
+#endif
