@@ -1,7 +1,9 @@
-/* What an agent can tell of places, without a search. */
-#include "binding.h"
+#include "binding/agent.h"
 
 #include <string.h>
+
+#include "binding/handle.h"
+#include "binding/values.h"
 
 #define MAX_EXACT_INTEGER 9007199254740992.0
 

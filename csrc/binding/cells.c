@@ -1,7 +1,9 @@
-/* Reading and writing cells. Materials go in and out by number, except in palettes. */
-#include "binding.h"
+#include "binding/cells.h"
 
 #include <string.h>
+
+#include "binding/handle.h"
+#include "binding/values.h"
 
 enum { CHUNK_CELLS = VP_CHUNK * VP_CHUNK * VP_CHUNK, BYTE_VALUES = 256 };
 enum { ARG_DATA = 4, ARG_PALETTE };

@@ -1,7 +1,9 @@
-/* Loading, unloading and evicting chunks. A chunk is named by the x, y and z of its lowest cell. */
-#include "binding.h"
+#include "binding/chunk.h"
 
 #include <string.h>
+
+#include "binding/handle.h"
+#include "binding/values.h"
 
 enum { TRIM_BATCH = 16, ARG_BYTES = 5 };
 

@@ -1,6 +1,8 @@
-/* Zones, links and obstacles. Adding takes two positions and a record, and gives an id. Listing takes an index from
- * 0, and gives an id, the name, the two positions and then the other fields, or nothing past the end. */
-#include "binding.h"
+#include "binding/feature.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 enum { ARG_RECORD = 4 };
 

@@ -1,5 +1,9 @@
-/* Fields: one search that many NPCs read. */
-#include "binding.h"
+#include "binding/field.h"
+
+#include "binding/handle.h"
+#include "binding/query.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 enum { FIELD_WEIGHT = 256 << 10 };
 

@@ -1,8 +1,8 @@
-/* Handles name their world by a slot and a serial number, so closing a world ends them all without visiting any.
- * A userdata is known by a seal within it, which no script can write, and never by its metatable. */
-#include "binding.h"
+#include "binding/handle.h"
 
 #include <stdlib.h>
+
+#include "binding/values.h"
 
 typedef struct {
   vp_world *world; /* NULL in a free slot */

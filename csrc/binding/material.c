@@ -1,5 +1,8 @@
-/* Defining materials and reading them back. */
-#include "binding.h"
+#include "binding/material.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 enum { BOX_NUMBERS = 6 };
 

@@ -1,11 +1,25 @@
 /* The module `voxelpath.core`: one flat table of functions, private to the Lua side of the library. */
-#include "binding.h"
+#include "binding/agent.h"
+#include "binding/cells.h"
+#include "binding/chunk.h"
+#include "binding/feature.h"
+#include "binding/field.h"
+#include "binding/handle.h"
+#include "binding/material.h"
+#include "binding/path.h"
+#include "binding/region_map.h"
+#include "binding/rules.h"
+#include "binding/save.h"
+#include "binding/search.h"
+#include "binding/sense.h"
+#include "binding/values.h"
+#include "binding/world.h"
 
 static const luaL_Reg *const files[] = {
-    vpl_handle_functions,   vpl_value_functions,   vpl_world_functions,  vpl_cell_functions,
-    vpl_material_functions, vpl_feature_functions, vpl_chunk_functions,  vpl_rule_functions,
-    vpl_agent_functions,    vpl_survey_functions,  vpl_search_functions, vpl_field_functions,
-    vpl_path_functions,     vpl_save_functions,    vpl_sense_functions,  NULL,
+    vpl_handle_functions,   vpl_value_functions,      vpl_world_functions,  vpl_cell_functions,
+    vpl_material_functions, vpl_feature_functions,    vpl_chunk_functions,  vpl_rule_functions,
+    vpl_agent_functions,    vpl_region_map_functions, vpl_search_functions, vpl_field_functions,
+    vpl_path_functions,     vpl_save_functions,       vpl_sense_functions,  NULL,
 };
 
 static const struct {

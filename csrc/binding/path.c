@@ -1,5 +1,7 @@
-/* Paths. Steps are numbered from 1 here, and from 0 in the core. */
-#include "binding.h"
+#include "binding/path.h"
+
+#include "binding/handle.h"
+#include "binding/values.h"
 #include "path/level.h"
 
 vpl_handle *vpl_new_path(lua_State *L, int origin) {

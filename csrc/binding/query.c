@@ -1,5 +1,8 @@
-/* Reading a query: its goals and its options. */
-#include "binding.h"
+#include "binding/query.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   static const char *const kinds[] = {"cell", "near", "touch", "column", "level", "away", "material", NULL};

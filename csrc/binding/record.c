@@ -1,9 +1,9 @@
-/* Copies tables into C structs. The Lua side has already checked them and worded the errors; the checks here only
- * keep a script that calls the module directly from doing harm. */
-#include "binding.h"
+#include "binding/record.h"
 
 #include <float.h>
 #include <string.h>
+
+#include "binding/values.h"
 
 enum { ARENA_BLOCK = 512, ARENA_ALIGNMENT = 8, ARENA_MOST = 64 << 20, STACK_PER_LIST = 16 };
 

@@ -1,5 +1,8 @@
-/* Making an agent from its flattened rules. */
-#include "binding.h"
+#include "binding/rules.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 /* A guess at the derived data that a dropped agent would hold. */
 enum { AGENT_WEIGHT = 256 << 10 };

@@ -1,5 +1,7 @@
-/* Saves as strings. */
-#include "binding.h"
+#include "binding/save.h"
+
+#include "binding/handle.h"
+#include "binding/values.h"
 
 /* They last while the string stays on the stack. */
 static vp_bytes check_bytes(lua_State *L, int index) {

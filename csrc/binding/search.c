@@ -1,8 +1,12 @@
-/* Searches: asked and answered in one call, or held while chunks load or as a job. An answer is a path or true; a
- * partial path, the reason and its detail; or nil (false if it is proven), the reason and its detail. */
-#include "binding.h"
+#include "binding/search.h"
 
 #include <string.h>
+
+#include "binding/handle.h"
+#include "binding/path.h"
+#include "binding/query.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 enum { MOST_UNLOADED = 256, SEARCH_WEIGHT = 16 << 10 };
 enum { ARG_AGENT = 1, ARG_FROM, ARG_QUERY, ARG_TO };

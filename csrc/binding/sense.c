@@ -1,5 +1,9 @@
-/* Ray casts, sweeps, spots and explanations. */
-#include "binding.h"
+#include "binding/sense.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/rules.h"
+#include "binding/values.h"
 
 static void push_xyz_table(lua_State *L, int key_count) {
   lua_createtable(L, 0, key_count);

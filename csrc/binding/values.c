@@ -1,5 +1,4 @@
-/* Numbers, names, positions and outcomes, going in and out. */
-#include "binding.h"
+#include "binding/values.h"
 
 #include <float.h>
 #include <math.h>

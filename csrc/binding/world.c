@@ -1,5 +1,8 @@
-/* A world as a whole: making it, its units, its figures and its jobs. */
-#include "binding.h"
+#include "binding/world.h"
+
+#include "binding/handle.h"
+#include "binding/record.h"
+#include "binding/values.h"
 
 static vpl_units read_units(lua_State *L, int table) {
   vpl_units units = {.size = 1};

@@ -1,8 +1,9 @@
-/* A chunk's regions and the moves that leave them, for the viewer. A flyer has a hundred thousand moves in one chunk,
- * too many to pass through Lua. */
-#include "binding.h"
+#include "binding/region_map.h"
 
 #include <string.h>
+
+#include "binding/handle.h"
+#include "binding/values.h"
 
 enum {
   LAST = VP_CHUNK - 1,
@@ -174,4 +175,4 @@ static int agent_survey(lua_State *L) {
   }
 }
 
-const luaL_Reg vpl_survey_functions[] = {{"survey", agent_survey}, {NULL, NULL}};
+const luaL_Reg vpl_region_map_functions[] = {{"survey", agent_survey}, {NULL, NULL}};
