@@ -25,6 +25,7 @@ static int agent_region_at(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
+
   vpl_push_name(L, region.type);
   lua_createtable(L, 0, 4);
   lua_insert(L, -2);
@@ -85,19 +86,24 @@ static int agent_places(lua_State *L) {
   if (length > VPL_MAX_AREA_CELLS) {
     vpl_raise(L, "the list is past the limit of %d places", VPL_MAX_AREA_CELLS);
   }
+
   uint16_t rows[VP_CHUNK * VP_CHUNK];
   vp_status status = vp_agent_places(agent.object, box.min, rows);
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
+
   for (int32_t z = box.min.z; z <= box.max.z && z <= (box.min.z | LAST); z++) {
     for (int32_t y = box.min.y; y <= box.max.y && y <= (box.min.y | LAST); y++) {
       for (int32_t x = box.min.x; x <= box.max.x && x <= (box.min.x | LAST); x++) {
-        if (!(rows[(y & LAST) + VP_CHUNK * (z & LAST)] >> (x & LAST) & 1)) {
+        uint16_t row = rows[(y & LAST) + VP_CHUNK * (z & LAST)];
+        bool is_place = (row >> (x & LAST)) & 1;
+        if (!is_place) {
           continue;
         }
         vpl_push_position(L, (vp_pos){x, y, z}, &agent.units);
-        lua_rawseti(L, ARG_LIST, (int)++length);
+        length++;
+        lua_rawseti(L, ARG_LIST, (int)length);
       }
     }
   }
@@ -105,11 +111,11 @@ static int agent_places(lua_State *L) {
   return 1;
 }
 
-static int push_place(lua_State *L, const vpl_ref *agent, vp_status status, const vp_pos *place) {
+static int push_place(lua_State *L, const vpl_ref *agent, vp_status status, vp_pos place) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent->world, status);
   }
-  vpl_push_position(L, *place, &agent->units);
+  vpl_push_position(L, place, &agent->units);
   return 1;
 }
 
@@ -118,7 +124,8 @@ static int agent_nearest(lua_State *L) {
   vp_pos pos = vpl_check_cell(L, 2, &agent.units, "pos");
   vp_pos place = pos;
   double radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_RADIUS);
-  return push_place(L, &agent, vp_agent_nearest(agent.object, pos, radius, &place), &place);
+  vp_status status = vp_agent_nearest(agent.object, pos, radius, &place);
+  return push_place(L, &agent, status, place);
 }
 
 static int agent_random(lua_State *L) {
@@ -134,11 +141,12 @@ static int agent_random(lua_State *L) {
   } else {
     memcpy(&seed, &number, sizeof seed);
   }
-  return push_place(L, &agent, vp_agent_random(agent.object, from, radius, seed, &place), &place);
+  vp_status status = vp_agent_random(agent.object, from, radius, seed, &place);
+  return push_place(L, &agent, status, place);
 }
 
 static int agent_journey(lua_State *L) {
-  enum { JOURNEY_WEIGHT = 4 << 10 };
+  enum { JOURNEY_BYTES = 4 << 10 };
   lua_settop(L, 1);
   vpl_handle *handle = vpl_new(L, VPL_JOURNEY);
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
@@ -147,7 +155,7 @@ static int agent_journey(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
-  vpl_adopt(L, handle, &agent, journey, JOURNEY_WEIGHT);
+  vpl_adopt(L, handle, &agent, journey, JOURNEY_BYTES);
   return 1;
 }
 

@@ -5,7 +5,7 @@
 #include "binding/handle.h"
 #include "binding/values.h"
 
-enum { CHUNK_CELLS = VP_CHUNK * VP_CHUNK * VP_CHUNK, BYTE_VALUES = 256 };
+enum { CHUNK_CELLS = VP_CHUNK * VP_CHUNK * VP_CHUNK, BYTE_VALUES = 256, NO_MATERIAL = -1 };
 enum { ARG_DATA = 4, ARG_PALETTE };
 
 static vp_material check_material(lua_State *L, int index, const vp_world *world) {
@@ -72,7 +72,7 @@ static vp_material *area_buffer(lua_State *L, double volume, vp_material small[C
   return volume <= CHUNK_CELLS ? small : lua_newuserdata(L, (size_t)volume * sizeof *small);
 }
 
-/* The material of a value in the data, or -1. */
+/* The material of a value in the data, or NO_MATERIAL. */
 static int32_t look_up(lua_State *L, const vp_world *world, double value) {
   lua_pushnumber(L, value);
   lua_rawget(L, ARG_PALETTE);
@@ -81,7 +81,7 @@ static int32_t look_up(lua_State *L, const vp_world *world, double value) {
   vp_material material = VP_AIR;
   bool found = name && strlen(name) == length && vp_material_find(world, name, &material) == VP_OK;
   lua_pop(L, 1);
-  return found ? material : -1;
+  return found ? material : NO_MATERIAL;
 }
 
 /* The Lua side words this error, since it can suggest a name. */
@@ -101,7 +101,7 @@ static int set_from_string(lua_State *L, vp_world *world, vp_box box) {
   }
   vp_status status = vp_world_set_bytes(world, box, bytes, palette);
   for (size_t i = 0; status == VP_INVALID && i < count; i++) {
-    if (palette[bytes[i]] < 0) {
+    if (palette[bytes[i]] == NO_MATERIAL) {
       return push_bad_value(L, bytes[i]);
     }
   }
@@ -126,25 +126,27 @@ static int set_from_array(lua_State *L, vp_box box, double volume) {
   vp_material small[CHUNK_CELLS];
   vp_material *cells = area_buffer(L, volume, small);
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
+
+  /* A direct-mapped cache of the palette. */
   struct {
     int32_t value;
     vp_material material;
     bool known;
-  } recent[BYTE_VALUES] = {0};
+  } cache[BYTE_VALUES] = {0};
   for (int i = 0; i < (int)volume; i++) {
     lua_rawgeti(L, ARG_DATA, i + 1);
     int32_t value = pop_value(L, i + 1);
-    uint8_t way = (uint8_t)value;
-    if (!recent[way].known || recent[way].value != value) {
+    uint8_t line = (uint8_t)value;
+    if (!cache[line].known || cache[line].value != value) {
       int32_t material = look_up(L, world, value);
-      if (material < 0) {
+      if (material == NO_MATERIAL) {
         return push_bad_value(L, value);
       }
-      recent[way].value = value;
-      recent[way].material = (vp_material)material;
-      recent[way].known = true;
+      cache[line].value = value;
+      cache[line].material = (vp_material)material;
+      cache[line].known = true;
     }
-    cells[i] = recent[way].material;
+    cells[i] = cache[line].material;
   }
   return vpl_push_status(L, world, vp_world_set_area(world, box, cells));
 }
@@ -177,6 +179,7 @@ static int cells_get_area(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, world, status);
   }
+
   lua_createtable(L, (int)volume, 0);
   lua_newtable(L);
   for (int i = 0; i < (int)volume; i++) {

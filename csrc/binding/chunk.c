@@ -18,7 +18,7 @@ static void append_chunk(lua_State *L, vp_pos chunk, int *length) {
 
 static vp_pos check_chunk(lua_State *L) {
   vp_pos chunk = vpl_check_xyz(L, 2);
-  if (chunk.x % VP_CHUNK || chunk.y % VP_CHUNK || chunk.z % VP_CHUNK) {
+  if (chunk.x % VP_CHUNK != 0 || chunk.y % VP_CHUNK != 0 || chunk.z % VP_CHUNK != 0) {
     vpl_raise(L, "a chunk starts at multiples of %d", VP_CHUNK);
   }
   return chunk;
@@ -37,12 +37,14 @@ static int chunk_wanted(lua_State *L) {
   if (count > 0) {
     memcpy(wants, wanted, count * sizeof *wants);
   }
+
   lua_createtable(L, 4 * (int)count, 0);
   int length = 0;
   for (uint32_t i = 0; i < count; i++) {
     append_chunk(L, wants[i].chunk, &length);
     lua_pushboolean(L, wants[i].stored);
-    lua_rawseti(L, -2, ++length);
+    length++;
+    lua_rawseti(L, -2, length);
   }
   return 1;
 }

@@ -6,11 +6,11 @@
 
 enum { ARG_RECORD = 4 };
 
-static int push_added(lua_State *L, const vp_world *world, vp_status status, const vp_id *id) {
+static int push_added(lua_State *L, const vp_world *world, vp_status status, vp_id id) {
   if (status != VP_OK) {
     return vpl_push_failure(L, world, status);
   }
-  lua_pushnumber(L, *id);
+  lua_pushnumber(L, id);
   return 1;
 }
 
@@ -48,7 +48,8 @@ static int zone_add(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   def.box = vpl_check_box(L, 2, &world.units);
   vp_id id = 0;
-  return push_added(L, world.world, vp_zone_add(world.world, &def, &id), &id);
+  vp_status status = vp_zone_add(world.world, &def, &id);
+  return push_added(L, world.world, status, id);
 }
 
 static int zone_remove(lua_State *L) {
@@ -92,7 +93,8 @@ static int link_add(lua_State *L) {
   def.from = vpl_check_cell(L, 2, &world.units, "from");
   def.to = vpl_check_cell(L, 3, &world.units, "to");
   vp_id id = 0;
-  return push_added(L, world.world, vp_link_add(world.world, &def, &id), &id);
+  vp_status status = vp_link_add(world.world, &def, &id);
+  return push_added(L, world.world, status, id);
 }
 
 static int link_remove(lua_State *L) {
@@ -134,7 +136,8 @@ static int obstacle_add(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   def.box = vpl_check_box(L, 2, &world.units);
   vp_id id = 0;
-  return push_added(L, world.world, vp_obstacle_add(world.world, &def, &id), &id);
+  vp_status status = vp_obstacle_add(world.world, &def, &id);
+  return push_added(L, world.world, status, id);
 }
 
 static int obstacle_move(lua_State *L) {

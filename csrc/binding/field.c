@@ -5,7 +5,7 @@
 #include "binding/record.h"
 #include "binding/values.h"
 
-enum { FIELD_WEIGHT = 256 << 10 };
+enum { FIELD_BYTES = 256 << 10 };
 
 static int field_create(lua_State *L) {
   lua_settop(L, 2);
@@ -18,7 +18,7 @@ static int field_create(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
-  vpl_adopt(L, handle, &agent, field, FIELD_WEIGHT);
+  vpl_adopt(L, handle, &agent, field, FIELD_BYTES);
   return 1;
 }
 

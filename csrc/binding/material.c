@@ -12,16 +12,18 @@ static void read_number(vpl_arena *arena, int item, void *into, void *context) {
 }
 
 static int material_define(lua_State *L) {
-  static const vpl_list boxes = {"boxes", VP_MAX_BOXES * BOX_NUMBERS, sizeof(double), read_number};
+  static const vpl_list boxes = {
+      .key = "boxes", .max = VP_MAX_BOXES * BOX_NUMBERS, .size = sizeof(double), .read = read_number};
   lua_settop(L, 3);
   vpl_arena arena = vpl_push_arena(L);
   vp_material_def def = {.name = vpl_check_name(L, 2, "name"),
-                         .flags = vpl_field_count(L, 3, "flags", 2 * VP_DIGGABLE - 1),
+                         .flags = vpl_field_count(L, 3, "flags", VPL_ALL_MATERIAL_FLAGS),
                          .dig = vpl_field_number(L, 3, "dig"),
                          .cost = vpl_field_number(L, 3, "cost"),
                          .tags = vpl_field_names(&arena, 3, "tags")};
   def.boxes = vpl_field_list(&arena, 3, &boxes, NULL, &def.box_count);
   def.box_count /= BOX_NUMBERS;
+
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   vp_material material = VP_AIR;
   vp_status status = vp_material_define(world, &def, &material);
@@ -37,7 +39,7 @@ static int material_count(lua_State *L) {
   return 1;
 }
 
-static const vp_material_def *fetch(lua_State *L) {
+static const vp_material_def *fetch_material(lua_State *L) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
   uint32_t number = (uint32_t)vpl_check_integer(L, 2, "material", 0, vp_material_count(world) - 1);
   const vp_material_def *def = vp_material_get(world, number);
@@ -48,24 +50,26 @@ static const vp_material_def *fetch(lua_State *L) {
 }
 
 static vp_names fetch_tags(lua_State *L) {
-  return fetch(L)->tags;
+  return fetch_material(L)->tags;
 }
 
 /* Returns its name, flags, dig time, cost, tags and the numbers of its boxes. */
 static int material_get(lua_State *L) {
-  if (!vp_material_get(vpl_check(L, 1, VPL_WORLD).world,
-                       (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS))) {
+  vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
+  uint32_t number = (uint32_t)vpl_check_integer(L, 2, "material", 0, VP_MAX_MATERIALS);
+  if (!vp_material_get(world, number)) {
     return 0; /* reserved */
   }
-  vp_material_def def = *fetch(L);
+
+  vp_material_def def = *fetch_material(L);
   vpl_push_name(L, def.name);
   lua_pushinteger(L, (lua_Integer)def.flags);
   lua_pushnumber(L, def.dig);
   lua_pushnumber(L, def.cost);
   vpl_push_names(L, fetch_tags);
   lua_newtable(L);
-  for (uint32_t i = 0; i < fetch(L)->box_count * BOX_NUMBERS; i++) {
-    lua_pushnumber(L, fetch(L)->boxes[i]);
+  for (uint32_t i = 0; i < fetch_material(L)->box_count * BOX_NUMBERS; i++) {
+    lua_pushnumber(L, fetch_material(L)->boxes[i]);
     lua_rawseti(L, -2, (int)i + 1);
   }
   return 6;

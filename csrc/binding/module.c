@@ -15,7 +15,7 @@
 #include "binding/values.h"
 #include "binding/world.h"
 
-static const luaL_Reg *const files[] = {
+static const luaL_Reg *const function_lists[] = {
     vpl_handle_functions,   vpl_value_functions,      vpl_world_functions,  vpl_cell_functions,
     vpl_material_functions, vpl_feature_functions,    vpl_chunk_functions,  vpl_rule_functions,
     vpl_agent_functions,    vpl_region_map_functions, vpl_search_functions, vpl_field_functions,
@@ -55,6 +55,7 @@ static const struct {
     {"state_threads", VPL_MAX_STATE_THREADS},
 };
 
+/* While the module is made, the upvalues lie at the bottom of the stack, with its table above them. */
 enum { MODULE = VPL_UPVALUES + 1 };
 
 static void add_functions(lua_State *L, const luaL_Reg *functions) {
@@ -67,7 +68,7 @@ static void add_functions(lua_State *L, const luaL_Reg *functions) {
   }
 }
 
-/* Leaves it on the stack. */
+/* Leaves the metatable on the stack. */
 static void add_metatable(lua_State *L, int number) {
   lua_newtable(L);
   lua_getfield(L, MODULE, "free");
@@ -94,19 +95,23 @@ int luaopen_voxelpath_core(lua_State *L) {
   lua_newtable(L);
   lua_replace(L, LUA_ENVIRONINDEX);
 #endif
-  vpl_push_host(L);
+
+  vpl_push_world_set(L);
   lua_newtable(L);
   lua_pushliteral(L, "x");
   lua_pushliteral(L, "y");
   lua_pushliteral(L, "z");
+
   lua_newtable(L);
-  for (size_t i = 0; files[i]; i++) {
-    add_functions(L, files[i]);
+  for (size_t i = 0; function_lists[i]; i++) {
+    add_functions(L, function_lists[i]);
   }
-  add_metatable(L, 1);
+
+  add_metatable(L, VPL_PLAIN_METATABLE);
   lua_pop(L, 1);
-  add_metatable(L, 2);
+  add_metatable(L, VPL_PATH_METATABLE);
   lua_setfield(L, MODULE, "path_metatable");
+
   add_limits(L);
   lua_pushliteral(L, VP_VERSION);
   lua_setfield(L, MODULE, "version");

@@ -4,17 +4,17 @@
 #include "binding/values.h"
 #include "path/level.h"
 
-vpl_handle *vpl_new_path(lua_State *L, int origin) {
-  vpl_check_table(L, origin, "the query");
+vpl_handle *vpl_new_path(lua_State *L, int query) {
+  vpl_check_table(L, query, "the query");
   vpl_handle *handle = vpl_new(L, VPL_PATH);
-  lua_pushvalue(L, origin);
+  lua_pushvalue(L, query);
   lua_setuservalue(L, -2);
   return handle;
 }
 
 void vpl_adopt_path(lua_State *L, vpl_handle *handle, const vpl_ref *parent, vp_path *path) {
-  enum { PATH_WEIGHT = 256, STEP_WEIGHT = 32 };
-  vpl_adopt(L, handle, parent, path, PATH_WEIGHT + (size_t)STEP_WEIGHT * vp_path_length(path));
+  enum { PATH_BYTES = 256, STEP_BYTES = 32 };
+  vpl_adopt(L, handle, parent, path, PATH_BYTES + (size_t)STEP_BYTES * vp_path_length(path));
 }
 
 static uint32_t check_step(lua_State *L, int index, const vpl_ref *path) {
@@ -57,8 +57,8 @@ static int path_summary(lua_State *L) {
 }
 
 static int path_level(lua_State *L) {
-  static const char *const NAMES[] = {"cells", "boxes", "clusters", "superclusters"};
-  lua_pushstring(L, NAMES[vp_path_level(vpl_check(L, 1, VPL_PATH).object)]);
+  static const char *const names[] = {"cells", "boxes", "clusters", "superclusters"};
+  lua_pushstring(L, names[vp_path_level(vpl_check(L, 1, VPL_PATH).object)]);
   return 1;
 }
 
@@ -72,7 +72,9 @@ static int path_edits(lua_State *L) {
   static const char *const actions[] = {"none", "dig", "place", "open"};
   lua_settop(L, 1);
   lua_newtable(L);
-  for (uint32_t i = 0, count = 0;; i++) {
+  /* Each allocation may change the path, so its edits are fetched anew for each. */
+  for (uint32_t i = 0;; i++) {
+    uint32_t count = 0;
     vpl_ref path = vpl_check(L, 1, VPL_PATH);
     const vp_edit *edits = vp_path_edits(path.object, &count);
     if (i >= count) {
@@ -90,8 +92,9 @@ static int path_edits(lua_State *L) {
 
 static int path_check(lua_State *L) {
   vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  uint32_t first = lua_isnoneornil(L, 2) ? 0 : check_step(L, 2, &path);
   uint32_t broken = 0;
-  vp_status status = vp_path_check(path.object, lua_isnoneornil(L, 2) ? 0 : check_step(L, 2, &path), &broken);
+  vp_status status = vp_path_check(path.object, first, &broken);
   if (status != VP_UNREACHABLE) {
     return vpl_push_status(L, path.world, status);
   }
@@ -113,6 +116,7 @@ static int path_splice(lua_State *L) {
   if (keep_from > first || first > last) {
     vpl_raise(L, "the steps of a splice are out of order");
   }
+
   vp_path *spliced = NULL;
   vp_status status = vp_path_splice(path.object, keep_from, first, last, patch.object, &spliced);
   if (status != VP_OK) {
@@ -144,6 +148,7 @@ static int path_smooth(lua_State *L) {
   if (vp_path_length(path.object) > room) {
     vpl_raise(L, "the path changed while it was being smoothed");
   }
+
   vp_status status = vp_path_smooth(path.object, steps, &count);
   if (status != VP_OK) {
     return vpl_push_failure(L, path.world, status);

@@ -11,6 +11,7 @@ static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   vp_goal *goal = into;
   goal->kind = (vp_goal_kind)vpl_field_choice(L, item, "kind", kinds);
   vp_point at = vpl_check_position(L, item, "goal");
+
   /* The axes that a goal leaves free must not be held to the limits. */
   bool anywhere = goal->kind == VP_GOAL_MATERIAL;
   if (anywhere || goal->kind == VP_GOAL_COLUMN) {
@@ -23,6 +24,7 @@ static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   if (goal->kind == VP_GOAL_CELL) {
     return;
   }
+
   if (vpl_push_field(L, item, "radius")) {
     goal->radius = vpl_check_distance(L, -1, units, "radius", anywhere ? VP_MAX_RADIUS : VP_MAX_COORDINATE);
   }
@@ -60,10 +62,11 @@ static void read_limits(lua_State *L, int table, const vpl_units *units, vp_quer
 
 vp_query vpl_read_query(vpl_arena *arena, int table, int owner, vpl_kind owner_kind) {
   static const char *const questions[] = {"path", "route", "reachable", "round_trip", NULL};
-  static const vpl_list goals = {"goals", VP_MAX_GOALS, sizeof(vp_goal), read_goal};
+  static const vpl_list goals = {.key = "goals", .max = VP_MAX_GOALS, .size = sizeof(vp_goal), .read = read_goal};
   lua_State *L = arena->L;
   int top = lua_gettop(L);
   vpl_units units = vpl_check(L, owner, owner_kind).units;
+
   vp_query query = {.question = (vp_question)vpl_field_choice(L, table, "ask", questions),
                     .exact = vpl_field_flag(L, table, "exact"),
                     .partial = vpl_field_flag(L, table, "partial"),

@@ -3,9 +3,10 @@
 #include <float.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "binding/values.h"
 
-enum { ARENA_BLOCK = 512, ARENA_ALIGNMENT = 8, ARENA_MOST = 64 << 20, STACK_PER_LIST = 16 };
+enum { ARENA_BLOCK = 512, ARENA_ALIGNMENT = 8, ARENA_MAX_BYTES = 64 << 20, STACK_PER_LIST = 16 };
 
 vpl_arena vpl_push_arena(lua_State *L) {
   lua_newtable(L);
@@ -16,16 +17,20 @@ void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
   if (count == 0) {
     return NULL;
   }
-  if (count > (ARENA_MOST - arena->total) / size) {
-    vpl_raise(arena->L, "the definition is past the limit of %d bytes", ARENA_MOST);
+  VP_ASSERT(size > 0 && arena->total <= ARENA_MAX_BYTES);
+  if (count > (ARENA_MAX_BYTES - arena->total) / size) {
+    vpl_raise(arena->L, "the definition is past the limit of %d bytes", ARENA_MAX_BYTES);
   }
+
   size_t bytes = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
   arena->total += bytes;
   if (bytes > arena->left) {
     arena->left = bytes + arena->total / 2 + ARENA_BLOCK;
     arena->next = lua_newuserdata(arena->L, arena->left);
-    lua_rawseti(arena->L, arena->anchor, ++arena->blocks);
+    arena->blocks++;
+    lua_rawseti(arena->L, arena->anchor, arena->blocks);
   }
+
   void *block = memset(arena->next, 0, bytes);
   arena->next += bytes;
   arena->left -= bytes;
@@ -33,6 +38,7 @@ void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
 }
 
 bool vpl_push_field(lua_State *L, int table, const char *key) {
+  VP_ASSERT(table > 0);
   vpl_check_table(L, table, "a definition");
   lua_pushstring(L, key);
   lua_rawget(L, table);
@@ -60,11 +66,11 @@ double vpl_field_number(lua_State *L, int table, const char *key) {
   return value;
 }
 
-uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t most) {
+uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t max) {
   if (!vpl_push_field(L, table, key)) {
     return 0;
   }
-  uint32_t value = (uint32_t)vpl_check_integer(L, -1, key, 0, most);
+  uint32_t value = (uint32_t)vpl_check_integer(L, -1, key, 0, max);
   lua_pop(L, 1);
   return value;
 }
@@ -110,9 +116,10 @@ void *vpl_field_list(vpl_arena *arena, int table, const vpl_list *list, void *co
   vpl_check_table(L, -1, list->key);
   int source = lua_gettop(L);
   size_t length = lua_rawlen(L, source);
-  if (length > list->most) {
-    vpl_raise(L, "%s is past the limit of %d items", list->key, (int)list->most);
+  if (length > list->max) {
+    vpl_raise(L, "%s is past the limit of %d items", list->key, (int)list->max);
   }
+
   char *items = vpl_allocate(arena, length, list->size);
   for (size_t i = 0; i < length; i++) {
     lua_rawgeti(L, source, (int)i + 1);
@@ -129,7 +136,7 @@ static void read_name(vpl_arena *arena, int item, void *into, void *key) {
 }
 
 vp_names vpl_field_names(vpl_arena *arena, int table, const char *key) {
-  vpl_list list = {key, VP_MAX_TAGS, sizeof(const char *), read_name};
+  vpl_list list = {.key = key, .max = VP_MAX_TAGS, .size = sizeof(const char *), .read = read_name};
   vp_names names;
   names.names = (const char *const *)vpl_field_list(arena, table, &list, (void *)key, &names.count);
   return names;

@@ -20,18 +20,20 @@ void *vpl_allocate(vpl_arena *arena, size_t count, size_t size); /* zeroed */
 bool vpl_push_field(lua_State *L, int table, const char *key); /* pushes nothing if it is absent */
 bool vpl_field_flag(lua_State *L, int table, const char *key);
 double vpl_field_number(lua_State *L, int table, const char *key);
-uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t most);
+uint32_t vpl_field_count(lua_State *L, int table, const char *key, uint32_t max);
 int vpl_field_choice(lua_State *L, int table, const char *key, const char *const *choices);
 const char *vpl_field_name(vpl_arena *arena, int table, const char *key);
 vp_names vpl_field_names(vpl_arena *arena, int table, const char *key);
+
 /* A list, each item of which `read` is given at an absolute index, with its place in the array. */
 typedef void (*vpl_reader)(vpl_arena *arena, int item, void *into, void *context);
 typedef struct {
   const char *key;
-  uint32_t most;
+  uint32_t max;
   size_t size;
   vpl_reader read;
 } vpl_list;
+/* Returns the array, in the arena. */
 void *vpl_field_list(vpl_arena *arena, int table, const vpl_list *list, void *context, uint32_t *count);
 
 #endif

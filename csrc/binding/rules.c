@@ -5,19 +5,20 @@
 #include "binding/values.h"
 
 /* A guess at the derived data that a dropped agent would hold. */
-enum { AGENT_WEIGHT = 256 << 10 };
+enum { AGENT_BYTES = 256 << 10 };
 
 static const char *const edit_names[] = {"none", "dig", "place", "open", NULL};
 
+/* What has been read so far, to hold it to the limits. */
 typedef struct {
   uint32_t depth, conditions, moves;
-} tally;
+} rule_counts;
 
 static vp_pos field_offset(lua_State *L, int table, const char *key) {
   if (!vpl_push_field(L, table, key)) {
     return (vp_pos){0, 0, 0};
   }
-  vp_pos offset = vpl_check_cell(L, -1, &(vpl_units){.size = 1, .plain = true}, key);
+  vp_pos offset = vpl_check_cell(L, -1, &(vpl_units){.size = 1, .are_cells = true}, key);
   lua_pop(L, 1);
   return offset;
 }
@@ -26,47 +27,53 @@ static vp_pos field_offset(lua_State *L, int table, const char *key) {
 static void read_condition(vpl_arena *arena, int item, void *into, void *context) {
   static const char *const kinds[] = {"cell", "all",       "any",   "none",  "body",      "part",  "floor",
                                       "feet", "footprint", "touch", "swept", "swept_top", "level", NULL};
-  static const vpl_list operands = {"operands", VP_MAX_CONDITIONS, sizeof(vp_condition), read_condition};
+  static const vpl_list operands = {
+      .key = "operands", .max = VP_MAX_CONDITIONS, .size = sizeof(vp_condition), .read = read_condition};
   lua_State *L = arena->L;
-  tally *seen = context;
-  if (++seen->depth > VP_MAX_NESTING) {
+  rule_counts *counts = context;
+  counts->depth++;
+  if (counts->depth > VP_MAX_NESTING) {
     vpl_raise(L, "conditions are past the limit of %d on nesting", VP_MAX_NESTING);
   }
-  if (++seen->conditions > VP_MAX_CONDITIONS) {
+  counts->conditions++;
+  if (counts->conditions > VP_MAX_CONDITIONS) {
     vpl_raise(L, "the agent is past the limit of %d conditions", VP_MAX_CONDITIONS);
   }
+
   vp_condition *condition = into;
   condition->kind = (vp_condition_kind)vpl_field_choice(L, item, "kind", kinds);
   condition->at = field_offset(L, item, "at");
   condition->tag = vpl_field_name(arena, item, "tag");
   condition->level = vpl_field_number(L, item, "level");
-  condition->operands = vpl_field_list(arena, item, &operands, seen, &condition->operand_count);
+  condition->operands = vpl_field_list(arena, item, &operands, counts, &condition->operand_count);
   if (condition->kind == VP_IF_CELL && !condition->tag) {
     vpl_raise(L, "a cell's condition needs a tag");
   }
-  seen->depth--;
+  counts->depth--;
 }
 
-static const vp_condition *field_condition(vpl_arena *arena, int table, const char *key, tally *seen) {
+static const vp_condition *field_condition(vpl_arena *arena, int table, const char *key, rule_counts *counts) {
   if (!vpl_push_field(arena->L, table, key)) {
     return NULL;
   }
   vp_condition *condition = vpl_allocate(arena, 1, sizeof *condition);
-  read_condition(arena, lua_gettop(arena->L), condition, seen);
+  read_condition(arena, lua_gettop(arena->L), condition, counts);
   lua_pop(arena->L, 1);
   return condition;
 }
 
 const vp_condition *vpl_field_condition(vpl_arena *arena, int table, const char *key) {
-  return field_condition(arena, table, key, &(tally){0});
+  return field_condition(arena, table, key, &(rule_counts){0});
 }
 
 static void read_move(vpl_arena *arena, int item, void *into, void *context) {
   lua_State *L = arena->L;
-  tally *seen = context;
-  if (++seen->moves > VP_MAX_MOVES) {
+  rule_counts *counts = context;
+  counts->moves++;
+  if (counts->moves > VP_MAX_MOVES) {
     vpl_raise(L, "the agent is past the limit of %d moves", VP_MAX_MOVES);
   }
+
   *(vp_move_def *)into = (vp_move_def){
       .by = field_offset(L, item, "by"),
       .turns = vpl_field_flag(L, item, "turns"),
@@ -79,15 +86,15 @@ static void read_move(vpl_arena *arena, int item, void *into, void *context) {
       .rise_cost = vpl_field_number(L, item, "rise_cost"),
       .from = vpl_field_names(arena, item, "from"),
       .into = vpl_field_names(arena, item, "into"),
-      .when = field_condition(arena, item, "when", seen),
-      .finish = field_condition(arena, item, "finish", seen),
+      .when = field_condition(arena, item, "when", counts),
+      .finish = field_condition(arena, item, "finish", counts),
       .action = vpl_field_name(arena, item, "action"),
       .edit = (vp_edit_kind)vpl_field_choice(L, item, "edit", edit_names),
   };
 }
 
 static void read_type(vpl_arena *arena, int item, void *into, void *context) {
-  static const vpl_list moves = {"moves", VP_MAX_MOVES, sizeof(vp_move_def), read_move};
+  static const vpl_list moves = {.key = "moves", .max = VP_MAX_MOVES, .size = sizeof(vp_move_def), .read = read_move};
   vp_type_def *type = into;
   type->name = vpl_field_name(arena, item, "name");
   if (!type->name) {
@@ -105,8 +112,8 @@ static void read_override(vpl_arena *arena, int item, void *into, void *context)
   vp_override *override = into;
   *override = (vp_override){
       .tag = vpl_field_name(arena, item, "tag"),
-      .set = vpl_field_count(L, item, "flags", 2 * VP_DIGGABLE - 1),
-      .clear = vpl_field_count(L, item, "cleared", 2 * VP_DIGGABLE - 1),
+      .set = vpl_field_count(L, item, "flags", VPL_ALL_MATERIAL_FLAGS),
+      .clear = vpl_field_count(L, item, "cleared", VPL_ALL_MATERIAL_FLAGS),
       .dig = vpl_field_number(L, item, "dig"),
       .cost = vpl_field_number(L, item, "cost"),
       .tags = vpl_field_names(arena, item, "tags"),
@@ -119,8 +126,9 @@ static void read_override(vpl_arena *arena, int item, void *into, void *context)
 
 /* Leaves its memory on the stack. */
 static vp_agent_def read_agent(lua_State *L, int table) {
-  static const vpl_list types = {"types", VP_MAX_TYPES, sizeof(vp_type_def), read_type};
-  static const vpl_list overrides = {"overrides", VP_MAX_MATERIALS, sizeof(vp_override), read_override};
+  static const vpl_list types = {.key = "types", .max = VP_MAX_TYPES, .size = sizeof(vp_type_def), .read = read_type};
+  static const vpl_list overrides = {
+      .key = "overrides", .max = VP_MAX_MATERIALS, .size = sizeof(vp_override), .read = read_override};
   vpl_check_table(L, table, "a definition");
   vpl_arena arena = vpl_push_arena(L);
   vp_agent_def def = {
@@ -132,7 +140,7 @@ static vp_agent_def read_agent(lua_State *L, int table) {
       .hazard_cost = vpl_field_number(L, table, "hazard_cost"),
       .can = vpl_field_names(&arena, table, "can"),
   };
-  def.types = vpl_field_list(&arena, table, &types, &(tally){0}, &def.type_count);
+  def.types = vpl_field_list(&arena, table, &types, &(rule_counts){0}, &def.type_count);
   def.overrides = vpl_field_list(&arena, table, &overrides, NULL, &def.override_count);
   return def;
 }
@@ -146,7 +154,7 @@ static int agent_create(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, world.world, status);
   }
-  vpl_adopt(L, handle, &world, agent, AGENT_WEIGHT);
+  vpl_adopt(L, handle, &world, agent, AGENT_BYTES);
   return 1;
 }
 

@@ -4,7 +4,7 @@
 
 #include "binding/record.h"
 
-/* A condition as voxelpath.condition compiles it, or NULL. */
+/* A condition as voxelpath._internal.condition compiles it, or NULL. */
 const vp_condition *vpl_field_condition(vpl_arena *arena, int table, const char *key);
 
 extern const luaL_Reg vpl_rule_functions[];

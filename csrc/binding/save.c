@@ -18,7 +18,10 @@ static int save_serialize(lua_State *L) {
   vp_bytes host = check_bytes(L, 2);
   vp_bytes stored = check_bytes(L, 3);
   uint8_t *bytes = NULL;
-  for (size_t capacity = 0, size = 0;; capacity = size) {
+  size_t capacity = 0;
+  /* The first turn learns the size. Allocating may run a finalizer that changes the world, and with it the size. */
+  for (;;) {
+    size_t size = 0;
     vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
     vp_status status = vp_serialize(world, host, stored, bytes, capacity, &size);
     if (status == VP_OK) {
@@ -30,6 +33,7 @@ static int save_serialize(lua_State *L) {
     }
     lua_settop(L, 3);
     bytes = lua_newuserdata(L, size);
+    capacity = size;
   }
 }
 

@@ -8,13 +8,13 @@
 #include "binding/record.h"
 #include "binding/values.h"
 
-enum { MOST_UNLOADED = 256, SEARCH_WEIGHT = 16 << 10 };
+enum { MAX_UNLOADED = 256, SEARCH_BYTES = 16 << 10 };
 enum { ARG_AGENT = 1, ARG_FROM, ARG_QUERY, ARG_TO };
 
 /* An outcome that no longer depends on its search. */
 typedef struct {
   vp_outcome outcome;
-  vp_pos unloaded[MOST_UNLOADED];
+  vp_pos unloaded[MAX_UNLOADED];
 } answer;
 
 /* `path` is an empty handle, or NULL if the question has no path for an answer. */
@@ -23,13 +23,14 @@ static void take_answer(lua_State *L, const vpl_ref *ref, vp_search *search, vpl
   if (outcome.status != VP_UNLOADED) {
     outcome.unloaded_count = 0;
   }
-  if (outcome.unloaded_count > MOST_UNLOADED) {
-    outcome.unloaded_count = MOST_UNLOADED;
+  if (outcome.unloaded_count > MAX_UNLOADED) {
+    outcome.unloaded_count = MAX_UNLOADED;
   }
-  if (outcome.unloaded_count) {
+  if (outcome.unloaded_count > 0) {
     memcpy(taken->unloaded, outcome.unloaded, outcome.unloaded_count * sizeof(vp_pos));
   }
   taken->outcome = outcome;
+
   vp_path *found = path && outcome.status != VP_PENDING ? vp_search_take_path(search) : NULL;
   if (found) {
     vpl_adopt_path(L, path, ref, found);
@@ -59,6 +60,7 @@ static int push_answer(lua_State *L, const vpl_ref *ref, const vpl_handle *path,
     }
     return 1;
   }
+
   vpl_push_failure(L, ref->world, status);
   bool proven = status == VP_UNREACHABLE || status == VP_BAD_START || status == VP_BAD_GOAL;
   if (has_path) {
@@ -67,6 +69,7 @@ static int push_answer(lua_State *L, const vpl_ref *ref, const vpl_handle *path,
     lua_pushboolean(L, false);
     lua_replace(L, -3);
   }
+
   if (status == VP_LIMIT) {
     vpl_push_limit(L, taken->outcome.limit);
   }
@@ -82,6 +85,7 @@ static int answer_at_once(lua_State *L, const vpl_ref *agent, const vp_query *qu
   if (status != VP_OK) {
     return vpl_push_failure(L, agent->world, status);
   }
+
   answer taken;
   status = vp_search_run(search);
   take_answer(L, agent, search, path, &taken);
@@ -142,29 +146,34 @@ static int search_create(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
-  vpl_adopt(L, handle, &agent, search, SEARCH_WEIGHT);
+  vpl_adopt(L, handle, &agent, search, SEARCH_BYTES);
   return 1;
 }
 
 static int search_run(lua_State *L) {
   vpl_ref search = vpl_check(L, 1, VPL_SEARCH);
-  if (search.handle->submitted) {
+  if (search.handle->search_state == VPL_SEARCH_SUBMITTED) {
     vpl_raise(L, "a job is run by its world");
   }
-  search.handle->started = true;
+  search.handle->search_state = VPL_SEARCH_STARTED;
   vp_status status = vp_search_outcome(search.object).status;
-  return vpl_push_status(L, search.world, status == VP_PENDING ? vp_search_run(search.object) : status);
+  if (status == VP_PENDING) {
+    status = vp_search_run(search.object);
+  }
+  return vpl_push_status(L, search.world, status);
 }
 
 static int search_submit(lua_State *L) {
   vpl_ref search = vpl_check(L, 1, VPL_SEARCH);
   int32_t priority = (int32_t)vpl_check_integer(L, 2, "priority", INT32_MIN, INT32_MAX);
   uint64_t ticket = (uint64_t)vpl_check_integer(L, 3, "ticket", 1, VPL_MAX_WORK);
-  if (search.handle->submitted || search.handle->started) {
+  if (search.handle->search_state != VPL_SEARCH_NEW) {
     vpl_raise(L, "only a new search can become a job");
   }
   vp_status status = vp_search_submit(search.object, priority, ticket);
-  search.handle->submitted = status == VP_OK;
+  if (status == VP_OK) {
+    search.handle->search_state = VPL_SEARCH_SUBMITTED;
+  }
   return vpl_push_status(L, search.world, status);
 }
 

@@ -5,6 +5,7 @@
 #include "binding/rules.h"
 #include "binding/values.h"
 
+/* Replaces the x, y and z on top by a table of them. */
 static void push_xyz_table(lua_State *L, int key_count) {
   lua_createtable(L, 0, key_count);
   lua_insert(L, -4);
@@ -45,7 +46,8 @@ static int sense_raycast(lua_State *L) {
   vp_point from = vpl_check_point(L, 2, &world.units, "from");
   vp_point to = vpl_check_point(L, 3, &world.units, "to");
   vp_hit hit;
-  return push_hit(L, &world, vp_world_raycast(world.world, from, to, tags, &hit), &hit);
+  vp_status status = vp_world_raycast(world.world, from, to, tags, &hit);
+  return push_hit(L, &world, status, &hit);
 }
 
 /* Takes an agent, two positions and a record with the body's `width` and `height`. */
@@ -56,7 +58,8 @@ static int sense_sweep(lua_State *L) {
   vp_point from = vpl_check_point(L, 2, &agent.units, "from");
   vp_point to = vpl_check_point(L, 3, &agent.units, "to");
   vp_hit hit;
-  return push_hit(L, &agent, vp_agent_sweep(agent.object, from, to, width, height, &hit), &hit);
+  vp_status status = vp_agent_sweep(agent.object, from, to, width, height, &hit);
+  return push_hit(L, &agent, status, &hit);
 }
 
 /* Takes an agent, a position, a radius and a record with `where`, `count`, `hidden_from` and `reachable`. */
@@ -69,6 +72,7 @@ static int sense_spots(lua_State *L) {
   uint32_t count = 0;
   vp_pos *spots = lua_newuserdata(L, capacity * sizeof *spots);
   query.hidden = vpl_push_field(L, 4, "hidden_from");
+
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   if (query.hidden) {
     query.watcher = vpl_check_point(L, -1, &agent.units, "hidden_from");
@@ -79,6 +83,7 @@ static int sense_spots(lua_State *L) {
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }
+
   lua_createtable(L, (int)count, 0);
   for (uint32_t i = 0; i < count; i++) {
     vpl_push_position(L, spots[i], &agent.units);
@@ -89,9 +94,11 @@ static int sense_spots(lua_State *L) {
 
 static int sense_explain(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  bool of_move = !lua_isnoneornil(L, 3), allowed = false;
+  bool of_move = !lua_isnoneornil(L, 3);
   vp_pos from = vpl_check_cell(L, 2, &agent.units, "from");
   vp_pos to = of_move ? vpl_check_cell(L, 3, &agent.units, "to") : from;
+
+  bool allowed = false;
   char text[VP_MAX_EXPLANATION];
   vp_status status = vp_agent_explain(agent.object, from, of_move ? &to : NULL, &allowed, text);
   if (status != VP_OK) {

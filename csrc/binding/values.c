@@ -6,21 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/assert.h"
+
 /* ---- Errors ---- */
 
 /* The registry's key for how the sources of the library's own Lua files begin. */
 static const char library_key = 0;
 
+/* Pushes the file and line of the nearest Lua function that is not the library's. */
 static void push_caller(lua_State *L) {
   lua_pushlightuserdata(L, (void *)&library_key);
   lua_rawget(L, LUA_REGISTRYINDEX);
   const char *library = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+
   lua_Debug frame;
   int level = 1;
-  for (; lua_getstack(L, level, &frame) && lua_getinfo(L, "Sl", &frame); level++) {
-    if (frame.currentline > 0 && !(library && strncmp(frame.source, library, strlen(library)) == 0)) {
+  while (lua_getstack(L, level, &frame) && lua_getinfo(L, "Sl", &frame)) {
+    bool in_library = library && strncmp(frame.source, library, strlen(library)) == 0;
+    if (frame.currentline > 0 && !in_library) {
       break;
     }
+    level++;
   }
   lua_pop(L, 1);
   luaL_where(L, level);
@@ -61,7 +67,7 @@ static int mark_library(lua_State *L) {
 
 /* ---- Arguments ---- */
 
-double vpl_check_number(lua_State *L, int index, const char *what, double least, double most) {
+double vpl_check_number(lua_State *L, int index, const char *what, double min, double max) {
   if (lua_type(L, index) != LUA_TNUMBER) {
     vpl_raise(L, "%s must be a number, got %s", what, luaL_typename(L, index));
   }
@@ -69,14 +75,14 @@ double vpl_check_number(lua_State *L, int index, const char *what, double least,
   if (isnan(value)) {
     vpl_raise(L, "%s must be a number, got NaN", what);
   }
-  if (value < least || value > most) {
-    vpl_raise(L, "%s must be from %f to %f, got %f", what, least, most, value);
+  if (value < min || value > max) {
+    vpl_raise(L, "%s must be from %f to %f, got %f", what, min, max, value);
   }
   return value;
 }
 
-int64_t vpl_check_integer(lua_State *L, int index, const char *what, double least, double most) {
-  double value = vpl_check_number(L, index, what, least, most);
+int64_t vpl_check_integer(lua_State *L, int index, const char *what, double min, double max) {
+  double value = vpl_check_number(L, index, what, min, max);
   int64_t whole = (int64_t)value;
   if ((double)whole != value) {
     vpl_raise(L, "%s must be a whole number, got %f", what, value);
@@ -122,10 +128,11 @@ static inline vp_point position_at(lua_State *L, int index, const char *what) {
   if (index < 0) {
     index += lua_gettop(L) + 1;
   }
+
   lua_rawgeti(L, index, 1);
-  int first = lua_type(L, -1);
-  bool listed = first != LUA_TNIL;
-  if (listed) {
+  int x_type = lua_type(L, -1);
+  bool is_array = x_type != LUA_TNIL;
+  if (is_array) {
     lua_rawgeti(L, index, 2);
     lua_rawgeti(L, index, 3);
   } else {
@@ -133,12 +140,13 @@ static inline vp_point position_at(lua_State *L, int index, const char *what) {
       lua_pushvalue(L, lua_upvalueindex(VPL_UP_X + axis));
       lua_rawget(L, index);
     }
-    first = lua_type(L, -3);
+    x_type = lua_type(L, -3);
   }
-  double x = coordinate_at(L, -3, first, what, 'x');
+
+  double x = coordinate_at(L, -3, x_type, what, 'x');
   double y = coordinate_at(L, -2, lua_type(L, -2), what, 'y');
   double z = coordinate_at(L, -1, lua_type(L, -1), what, 'z');
-  lua_pop(L, listed ? 3 : 4);
+  lua_pop(L, is_array ? 3 : 4);
   return (vp_point){x, y, z};
 }
 
@@ -147,7 +155,7 @@ vp_point vpl_check_position(lua_State *L, int index, const char *what) {
 }
 
 static double in_cells(lua_State *L, double value, int axis, const vpl_units *units, const char *what) {
-  double cells = units->plain ? value : (value - units->origin[axis]) / units->size;
+  double cells = units->are_cells ? value : (value - units->origin[axis]) / units->size;
   if (!(cells >= -VP_MAX_COORDINATE - 0.5 && cells < VP_MAX_COORDINATE + 0.5)) {
     vpl_raise(L, "the %c of %s is %f, past the limit of %d cells each way for a coordinate", "xyz"[axis], what, value,
               VP_MAX_COORDINATE);
@@ -160,10 +168,14 @@ static vp_point point_of(lua_State *L, vp_point at, const vpl_units *units, cons
                     in_cells(L, at.z, 2, units, what)};
 }
 
-/* Adding a half first would round 0.49999999999999994 up. */
+/* Rounds halves up. Adding a half first would round 0.49999999999999994 up too. It has no branch, because the
+ * fraction of a position cannot be predicted. */
 static int32_t nearest_cell(double value) {
   int32_t whole = (int32_t)value;
-  return whole + (value - whole >= 0.5) - (value - whole < -0.5);
+  double fraction = value - whole;
+  int32_t up = fraction >= 0.5 ? 1 : 0;
+  int32_t down = fraction < -0.5 ? 1 : 0;
+  return whole + up - down;
 }
 
 vp_pos vpl_cell_of(lua_State *L, vp_point position, const vpl_units *units, const char *what) {
@@ -207,13 +219,13 @@ vp_pos vpl_check_xyz(lua_State *L, int index) {
   return (vp_pos){value[0], value[1], value[2]};
 }
 
-double vpl_check_distance(lua_State *L, int index, const vpl_units *units, const char *what, double most) {
-  double cells = vpl_check_number(L, index, what, 0, most * units->size) / units->size;
+double vpl_check_distance(lua_State *L, int index, const vpl_units *units, const char *what, double max) {
+  double cells = vpl_check_number(L, index, what, 0, max * units->size) / units->size;
   /* Distances are inclusive, and 0.3 / 0.1 falls short of 3. */
-  if (!units->plain) {
+  if (!units->are_cells) {
     cells *= 1 + 4 * DBL_EPSILON;
   }
-  return cells < most ? cells : most;
+  return cells < max ? cells : max;
 }
 
 /* ---- Results ---- */
@@ -233,7 +245,7 @@ int vpl_push_point(lua_State *L, vp_point point, const vpl_units *units) {
 }
 
 int vpl_push_cell(lua_State *L, vp_pos cell, const vpl_units *units) {
-  return units->plain ? vpl_push_xyz(L, cell) : vpl_push_point(L, (vp_point){cell.x, cell.y, cell.z}, units);
+  return units->are_cells ? vpl_push_xyz(L, cell) : vpl_push_point(L, (vp_point){cell.x, cell.y, cell.z}, units);
 }
 
 void vpl_push_position(lua_State *L, vp_pos cell, const vpl_units *units) {
@@ -244,6 +256,7 @@ void vpl_push_position(lua_State *L, vp_pos cell, const vpl_units *units) {
   lua_setfield(L, -2, "x");
 }
 
+/* The core's strings are copied before they are pushed, since the push may run a finalizer that frees them. */
 static size_t copy_text(char *into, size_t capacity, const char *text) {
   size_t length = 0;
   for (; length + 1 < capacity && text[length]; length++) {
@@ -255,11 +268,12 @@ static size_t copy_text(char *into, size_t capacity, const char *text) {
 
 void vpl_push_name(lua_State *L, const char *name) {
   char copy[VP_MAX_NAME + 1];
-  if (name) {
-    lua_pushlstring(L, copy, copy_text(copy, sizeof copy, name));
-  } else {
+  if (!name) {
     lua_pushnil(L);
+    return;
   }
+  size_t length = copy_text(copy, sizeof copy, name);
+  lua_pushlstring(L, copy, length);
 }
 
 void vpl_push_names(lua_State *L, vp_names (*fetch)(lua_State *L)) {
@@ -289,6 +303,7 @@ int vpl_push_failure(lua_State *L, const vp_world *world, vp_status status) {
     copy_text(message, sizeof message, vp_world_error(world));
     vpl_raise(L, "%s", message);
   }
+  VP_ASSERT((size_t)status < sizeof reasons / sizeof *reasons);
   lua_pushnil(L);
   lua_pushstring(L, reasons[status]);
   return 2;
@@ -318,6 +333,7 @@ void vpl_push_limit(lua_State *L, vp_limit limit) {
       [VP_LIMIT_NONE] = NULL,       [VP_LIMIT_MAX_COST] = "max_cost", [VP_LIMIT_WITHIN] = "within",
       [VP_LIMIT_BLOCKS] = "blocks", [VP_LIMIT_MAX_WORK] = "max_work", [VP_LIMIT_OWN_EDITS] = "own_edits",
   };
+  VP_ASSERT((size_t)limit < sizeof names / sizeof *names);
   vpl_push_name(L, names[limit]);
 }
 

@@ -9,11 +9,15 @@ static vpl_units read_units(lua_State *L, int table) {
   if (vpl_push_field(L, table, "cell_size")) {
     units.size = vpl_check_number(L, -1, "cell_size", 1e-9, 1e9);
   }
-  vp_point origin = vpl_push_field(L, table, "origin") ? vpl_check_position(L, -1, "origin") : (vp_point){0, 0, 0};
+  vp_point origin = {0, 0, 0};
+  if (vpl_push_field(L, table, "origin")) {
+    origin = vpl_check_position(L, -1, "origin");
+  }
+
   units.origin[0] = origin.x;
   units.origin[1] = origin.y;
   units.origin[2] = origin.z;
-  units.plain = units.size == 1 && origin.x == 0 && origin.y == 0 && origin.z == 0;
+  units.are_cells = units.size == 1 && origin.x == 0 && origin.y == 0 && origin.z == 0;
   return units;
 }
 
@@ -26,7 +30,9 @@ static int world_create(lua_State *L) {
     def.memory = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
   }
   vpl_units units = read_units(L, 1);
-  const char *failure = vpl_open_world(L, vpl_new(L, VPL_WORLD), &def, &units);
+
+  vpl_handle *handle = vpl_new(L, VPL_WORLD);
+  const char *failure = vpl_open_world(L, handle, &def, &units);
   if (!failure) {
     return 1;
   }
@@ -73,7 +79,8 @@ static int world_cell_box(lua_State *L) {
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_box box = vpl_check_box(L, 2, &world.units);
   vpl_push_xyz(L, box.min);
-  return 3 + vpl_push_xyz(L, box.max);
+  vpl_push_xyz(L, box.max);
+  return 6;
 }
 
 static int world_center(lua_State *L) {
@@ -83,7 +90,8 @@ static int world_center(lua_State *L) {
 
 static int world_update(lua_State *L) {
   vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
-  return vpl_push_status(L, world, vp_world_update(world, vpl_check_number(L, 2, "deadline", 0, vp_clock() + 1e6)));
+  double deadline = vpl_check_number(L, 2, "deadline", 0, vp_clock() + 1e6);
+  return vpl_push_status(L, world, vp_world_update(world, deadline));
 }
 
 static int world_next_delivered(lua_State *L) {
