@@ -13,22 +13,28 @@ static bool is_child;
 
 static bool denies(rig *rig) {
   if (is_child) {
-    return failed % 2;
+    return failed % 2 == 1;
   }
+
   failed++;
   pid_t child = fork();
   EXPECT(child >= 0, "cannot fork");
-  if (!child) {
-    return alarm(120), is_child = true;
+  if (child == 0) {
+    alarm(120);
+    is_child = true;
+    return true;
   }
+
   int status;
-  EXPECT(waitpid(child, &status, 0) == child, "cannot wait");
-  if (!status) {
+  pid_t ended = waitpid(child, &status, 0);
+  EXPECT(ended == child, "cannot wait");
+  if (status == 0) {
     return false;
   }
   fprintf(stderr, "^ seed %llu, act %llu, allocation %llu: status %#x\n", (unsigned long long)rig->options.terrain,
           (unsigned long long)rig->counts.acts, (unsigned long long)failed, (unsigned)status);
-  EXPECT(++faults < 5, "too many faults");
+  faults++;
+  EXPECT(faults < 5, "too many faults");
   return false;
 }
 
@@ -54,18 +60,23 @@ static void play_game(uint64_t seed, int acts) {
   rig rig;
   dice d = {.state = seed};
   vp_world_def world = {.loads = seed % 3 == 1, .memory = seed % 4 == 3 ? 1 : 0};
-  rig_open(&rig, (rig_options){world, {-9, 0, -7}, {18, 9, 14}, seed, 1, denies});
+  rig_open(&rig, (rig_options){.world = world,
+                               .corner = {-9, 0, -7},
+                               .size = {18, 9, 14},
+                               .terrain = seed,
+                               .sampling = 1,
+                               .denies = denies});
   for (uint32_t i = 0; i < COUNT(EACH_ONCE); i++) {
     play_or_end_child(&rig, EACH_ONCE[i], &d);
   }
-  while (acts--) {
+  for (int i = 0; i < acts; i++) {
     play_or_end_child(&rig, roll_act(&d), &d);
   }
   rig.spared = true;
   rig_close(&rig);
 }
 
-/* Districts are only built for a long trip. */
+/* Superclusters are only built for a long trip. */
 static vp_status cross_the_world(rig *rig, dice *d) {
   trip t = {.query = {.from = roll_spot_near(rig, d, rig->box.min, 4),
                       .goal_count = 1,
@@ -86,7 +97,10 @@ static vp_status cross_the_world(rig *rig, dice *d) {
 static void play_long_game(void) {
   rig rig;
   dice d = {.state = 1};
-  rig_open(&rig, (rig_options){{0}, {-9, 0, -7}, {180, 9, 24}, 40, 1, denies, .roams = true});
+  rig_open(
+      &rig,
+      (rig_options){
+          .corner = {-9, 0, -7}, .size = {180, 9, 24}, .terrain = 40, .sampling = 1, .denies = denies, .roams = true});
   play_or_end_child(&rig, cross_the_world, &d);
   rig.spared = true;
   rig_close(&rig);
@@ -100,5 +114,5 @@ int main(int count, char **arguments) {
   }
   play_long_game();
   printf("%llu allocations failed, %llu faults\n", (unsigned long long)failed, (unsigned long long)faults);
-  return faults || !failed;
+  return faults == 0 && failed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,15 +1,21 @@
-/* Usage: roam SEED ACTS. Long trips and edits in a long world: one that stands still between calls, where districts and
- * gates are taken on trust, and then one with threads and a loader. */
+/* Usage: roam SEED ACTS. Trips long enough for superclusters, among edits: first in a world that stands still between
+ * calls, and then in one with threads and a loader. */
 #include "rig/rig.h"
 
 static uint64_t roam(vp_world_def world, uint64_t seed, long acts) {
   static act *const USUAL[] = {ask_trip, ask_trip, ask_trip, set_cell, submit_job, update_jobs};
   rig rig;
   dice d = {.state = seed};
-  rig_open(&rig, (rig_options){world, {-110, -3, -20}, {220, 9, 40}, seed, 2, .roams = true});
-  while (acts--) {
+  rig_open(&rig, (rig_options){.world = world,
+                               .corner = {-110, -3, -20},
+                               .size = {220, 9, 40},
+                               .terrain = seed,
+                               .sampling = 2,
+                               .roams = true});
+  for (long i = 0; i < acts; i++) {
     rig.focus = roll_near(&rig, &d, rig.focus, 220);
-    play(&rig, one_in(&d, 8) ? roll_act(&d) : PICK(&d, USUAL), &d);
+    act *what = one_in(&d, 8) ? roll_act(&d) : PICK(&d, USUAL);
+    play(&rig, what, &d);
   }
   play(&rig, finish_jobs, &d);
   rig_close(&rig);
@@ -21,6 +27,7 @@ int main(int count, char **arguments) {
   uint64_t seed = (uint64_t)atol(arguments[1]);
   uint64_t still = roam((vp_world_def){0}, seed, atol(arguments[2]) / 2);
   uint64_t busy = roam((vp_world_def){.loads = true, .threads = 2}, seed + 2, atol(arguments[2]) / 2);
-  printf("%llu long trips held to a fresh world\n", (unsigned long long)(still + busy));
-  return !still || !busy;
+  unsigned long long compared = still + busy;
+  printf("%llu long trips held to a fresh world\n", compared);
+  return still > 0 && busy > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,7 +8,11 @@ static uint64_t deny_one_in;
 static bool denies(rig *rig) {
   static atomic_ullong count;
   (void)rig;
-  return deny_one_in && scrambled(++count) % deny_one_in == 0;
+  if (deny_one_in == 0) {
+    return false;
+  }
+  uint64_t number = atomic_fetch_add(&count, 1) + 1;
+  return scrambled(number) % deny_one_in == 0;
 }
 
 /* Acts come in bursts, as in a game's ticks. Otherwise nearly all the time would go into rebuilding. */
@@ -30,15 +34,19 @@ static size_t play_part(rig *rig, dice *d, long acts) {
     if (one_in(d, 32)) {
       rig->focus = roll_near(rig, d, rig->focus, 32);
     }
-    for (int burst = roll_between(d, 1, longest_burst(what)); burst--; acts--) {
+    int burst = roll_between(d, 1, longest_burst(what));
+    for (int i = 0; i < burst; i++) {
       play(rig, what, d);
     }
+    acts -= burst;
   }
+
   play(rig, finish_jobs, d);
   rig->spared = true;
   audit_cells(rig);
   for (int i = 0; i < FIELDS; i++) {
-    vp_field_destroy(rig->fields[i].field), rig->fields[i].field = NULL;
+    vp_field_destroy(rig->fields[i].field);
+    rig->fields[i].field = NULL;
   }
   trim(rig);
   rig->spared = false;
@@ -55,10 +63,16 @@ int main(int count, char **arguments) {
   uint64_t seed = (uint64_t)atol(arguments[1]);
   vp_world_def world = {.loads = true, .memory = BUDGET, .threads = (uint32_t)atoi(arguments[3])};
   deny_one_in = count > 4 ? (uint64_t)atol(arguments[4]) : 0;
+
   rig rig;
   dice d = {.state = seed};
   size_t most = 0;
-  rig_open(&rig, (rig_options){world, {-40, -3, 1000}, {96, 9, 80}, seed, 20, denies});
+  rig_open(&rig, (rig_options){.world = world,
+                               .corner = {-40, -3, 1000},
+                               .size = {96, 9, 80},
+                               .terrain = seed,
+                               .sampling = 20,
+                               .denies = denies});
   for (int part = 0; part < PARTS; part++) {
     size_t held = play_part(&rig, &d, atol(arguments[2]) / PARTS);
     EXPECT(held <= BUDGET, "%zu bytes are held after part %d", held, part);
@@ -72,11 +86,13 @@ int main(int count, char **arguments) {
     reopen_with_budget(&rig, &d, BUDGET);
   }
   rig_close(&rig);
+
   printf("%llu acts, %llu loads, %llu evictions, %llu jobs delivered and %llu cancelled; %llu answers held to a fresh "
          "world and %llu to the reference; at most %zu kB at rest\n",
          (unsigned long long)rig.counts.acts, (unsigned long long)rig.counts.loads,
          (unsigned long long)rig.counts.evictions, (unsigned long long)rig.counts.deliveries,
          (unsigned long long)rig.counts.cancels, (unsigned long long)rig.counts.compared,
          (unsigned long long)rig.counts.referenced, most >> 10);
-  return !(rig.counts.evictions && rig.counts.deliveries && rig.counts.referenced);
+  bool covered_all = rig.counts.evictions > 0 && rig.counts.deliveries > 0 && rig.counts.referenced > 0;
+  return covered_all ? EXIT_SUCCESS : EXIT_FAILURE;
 }

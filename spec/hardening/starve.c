@@ -6,7 +6,14 @@ static lua_Alloc plain;
 static lua_Integer left;
 
 static void *allocate(void *context, void *block, size_t old_size, size_t new_size) {
-  return new_size > (block ? old_size : 0) && --left <= 0 ? NULL : plain(context, block, old_size, new_size);
+  size_t held = block ? old_size : 0;
+  if (new_size > held) {
+    left--;
+    if (left <= 0) {
+      return NULL;
+    }
+  }
+  return plain(context, block, old_size, new_size);
 }
 
 int starve(lua_State *L) {

@@ -15,10 +15,11 @@ static FILE *output;
 
 static int file_number(const char *name) {
   static int last;
-  if (!strcmp(files[last].name, name)) {
+  if (strcmp(files[last].name, name) == 0) {
     return last;
   }
-  for (last = 0; last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name);) {
+  last = 0;
+  while (last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name) != 0) {
     last++;
   }
   snprintf(files[last].name, LONGEST_NAME, "%s", name);
@@ -28,8 +29,11 @@ static int file_number(const char *name) {
 static void hook(lua_State *L, lua_Debug *event) {
   lua_getinfo(L, "S", event);
   const char *name = *event->source == '@' ? strstr(event->source, "lua/voxelpath/") : NULL;
-  char *seen = name && event->currentline < MOST_LINES ? &files[file_number(name)].seen[event->currentline] : NULL;
-  if (!seen || *seen) {
+  if (!name || event->currentline >= MOST_LINES) {
+    return;
+  }
+  char *seen = &files[file_number(name)].seen[event->currentline];
+  if (*seen) {
     return;
   }
   *seen = 1;

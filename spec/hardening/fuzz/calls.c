@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   options.world.portable = one_in(&d, 4);
   rig rig;
   rig_open(&rig, options);
-  while (d.left) {
+  while (d.left > 0) {
     play(&rig, roll_act(&d), &d);
   }
   play(&rig, finish_jobs, &d);

@@ -9,7 +9,7 @@ enum { CHECKSUM_BYTES = 4, HEAD_BYTES = 48 };
 static const vp_pos CORNER = {16, -16, 0};
 
 static size_t alter(dice *d, uint8_t *bytes, size_t size) {
-  while (d->left) {
+  while (d->left > 0) {
     size_t at = roll(d, one_in(d, 2) ? 256 : HEAD_BYTES);
     if (at >= HEAD_BYTES) {
       at = (at * 256 + roll(d, 256)) % VP_MAX_CHUNK_BYTES;
@@ -28,7 +28,9 @@ static vp_status restore_altered(vp_world *world, const uint8_t *bytes, size_t s
   uint32_t true_checksum = chunk->checksum;
   vp_writer exact = {malloc(size), size, 0};
   vp_write_bytes(&exact, bytes, size - CHECKSUM_BYTES);
-  vp_write_number(&exact, chunk->checksum = checksum, CHECKSUM_BYTES);
+  vp_write_number(&exact, checksum, CHECKSUM_BYTES);
+  chunk->checksum = checksum;
+
   vp_serialize(world, (vp_bytes){0}, (vp_bytes){exact.bytes, size}, NULL, 0, &(size_t){0});
   vp_status status = vp_chunk_restore(world, CORNER, exact.bytes, size);
   if (status != VP_OK) {
@@ -45,18 +47,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
     MUST(define_material(world, material, 0));
   }
   MUST(vp_world_set(world, CORNER, VP_AIR));
-  for (int32_t i = roll_between(&d, 0, MATERIALS - ROCK); i--;) {
+  int32_t placed = roll_between(&d, 0, MATERIALS - ROCK);
+  for (int32_t i = placed - 1; i >= 0; i--) {
     MUST(vp_world_set(world, (vp_pos){CORNER.x + i, CORNER.y + i, 0}, (vp_material)(ROCK + i)));
   }
+
   uint8_t exported[VP_MAX_CHUNK_BYTES] = {0};
   uint8_t altered[VP_MAX_CHUNK_BYTES];
   size_t size;
   MUST(vp_chunk_export(world, CORNER, exported, &size));
   MUST(vp_chunk_release(world, CORNER, exported, size));
   memcpy(altered, exported, sizeof altered);
-  if (restore_altered(world, altered, alter(&d, altered, size)) != VP_OK) {
+  size_t altered_size = alter(&d, altered, size);
+  if (restore_altered(world, altered, altered_size) != VP_OK) {
     MUST(vp_chunk_restore(world, CORNER, exported, size));
   }
+
   vp_material cells[VP_CHUNK_CELLS];
   MUST(vp_world_set(world, CORNER, PANE));
   MUST(vp_world_get_area(world, chunk_round(CORNER), cells));

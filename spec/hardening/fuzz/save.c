@@ -1,4 +1,4 @@
-/* Saves. The input is the sections; the frame and the checksum are put round them, so that the reader is reached. */
+/* Saves. The input is the sections; the frame and the checksum are put around them, so that the reader is reached. */
 #include "../rig/rig.h"
 #include "base/bytes.h"
 #include "world/save_format.h"
@@ -31,19 +31,24 @@ static void use(site *opened) {
   trip t = {.query = {.goal_count = 1, .max_work = 200, .partial = true}};
   vp_path *path;
   if (vp_world_bounds(opened->world, &bounds) == VP_OK) {
-    t.query.from = t.goals[0].pos = bounds.min;
+    t.query.from = bounds.min;
+    t.goals[0].pos = bounds.min;
   }
-  t.query.from.y += t.query.from.y < 1000 ? 4 : 0;
+  if (t.query.from.y < 1000) {
+    t.query.from.y += 4;
+  }
   MUST(vp_agent_create(opened->world, stock_agent(1), &opened->agents[0]));
   search_on(opened, &t, &path);
+
   site again = {0};
   blob first;
   blob second;
   MUST(save(opened, &first));
   MUST(read_save(&again, first, 0));
   MUST(save(&again, &second));
-  EXPECT(first.size == second.size && !memcmp(first.bytes, second.bytes, first.size), "a save changes when opened");
-  free(first.bytes), free(second.bytes);
+  EXPECT(first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0, "a save changes when opened");
+  free(first.bytes);
+  free(second.bytes);
   vp_world_destroy(again.world);
 }
 
@@ -63,7 +68,7 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 /* Mutation alone would take long to find a whole save, so now and then it starts from a real one. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
-  if (size > 16 && seed % 512) {
+  if (size > 16 && seed % 512 != 0) {
     return LLVMFuzzerMutate(bytes, size, capacity);
   }
   rig rig;
@@ -75,7 +80,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
   }
   MUST(save(&rig.live, &saved));
   size = saved.size - VP_SAVE_HEADER_BYTES - VP_SAVE_CHECKSUM_BYTES;
-  memcpy(bytes, saved.bytes + VP_SAVE_HEADER_BYTES, size = size < capacity ? size : capacity);
+  if (size > capacity) {
+    size = capacity;
+  }
+  memcpy(bytes, saved.bytes + VP_SAVE_HEADER_BYTES, size);
   free(saved.bytes);
   rig_close(&rig);
   return size;

@@ -12,18 +12,23 @@ typedef struct {
   uint64_t state;
 } dice;
 
+/* The finalizer of SplitMix64. */
 static inline uint64_t scrambled(uint64_t value) {
-  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9u;
-  value = (value ^ value >> 27) * 0x94D049BB133111EBu;
-  return value ^ value >> 31;
+  value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9u;
+  value = (value ^ (value >> 27)) * 0x94D049BB133111EBu;
+  return value ^ (value >> 31);
 }
 
 /* From 0 to `sides` - 1, for up to 256 sides. */
 static inline uint32_t roll(dice *d, uint32_t sides) {
-  if (d->left) {
-    return d->left--, *d->bytes++ % sides;
+  if (d->left > 0) {
+    uint8_t byte = *d->bytes;
+    d->bytes++;
+    d->left--;
+    return byte % sides;
   }
-  return (uint32_t)(scrambled(d->state += 0x9E3779B97F4A7C15u) % sides);
+  d->state += 0x9E3779B97F4A7C15u;
+  return (uint32_t)(scrambled(d->state) % sides);
 }
 
 static inline int32_t roll_between(dice *d, int32_t low, int32_t high) {

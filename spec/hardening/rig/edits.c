@@ -2,7 +2,8 @@
 #include "rig.h"
 
 static vp_status changed(rig *rig) {
-  return rig->version++, VP_OK;
+  rig->version++;
+  return VP_OK;
 }
 
 vp_status set_cell(rig *rig, dice *d) {
@@ -21,7 +22,9 @@ vp_status fill_box(rig *rig, dice *d) {
   vp_box box = roll_box(rig, d, one_in(d, 8) ? 12 : 3);
   vp_material material = roll_material(rig, d);
   TRY(SERVED(&rig->live, vp_world_fill(rig->live.world, box, material)));
-  EACH_CELL(pos, box) rig->cells[index_in(rig->box, pos)] = material;
+  EACH_CELL(pos, box) {
+    rig->cells[index_in(rig->box, pos)] = material;
+  }
   return changed(rig);
 }
 
@@ -32,9 +35,13 @@ vp_status set_area(rig *rig, dice *d) {
   for (int i = 0; i < 256; i++) {
     palette[i] = i < MATERIALS ? i : -1;
   }
-  EACH_CELL(pos, box) bytes[index_in(box, pos)] = (uint8_t)rig->generated[index_in(rig->box, pos)];
+  EACH_CELL(pos, box) {
+    bytes[index_in(box, pos)] = (uint8_t)rig->generated[index_in(rig->box, pos)];
+  }
   TRY(SERVED(&rig->live, vp_world_set_bytes(rig->live.world, box, bytes, palette)));
-  EACH_CELL(pos, box) rig->cells[index_in(rig->box, pos)] = bytes[index_in(box, pos)];
+  EACH_CELL(pos, box) {
+    rig->cells[index_in(rig->box, pos)] = bytes[index_in(box, pos)];
+  }
   return changed(rig);
 }
 
@@ -52,7 +59,8 @@ vp_status unload_box(rig *rig, dice *d) {
 
 vp_status redefine_material(rig *rig, dice *d) {
   uint32_t material = (uint32_t)roll_between(d, LAVA, PANE);
-  uint32_t style = one_in(d, 2) ? (uint32_t)roll_between(d, ROCK, has_shapes(rig) ? PANE : LADDER) : 0;
+  int32_t last_style = has_shapes(rig) ? PANE : LADDER;
+  uint32_t style = one_in(d, 2) ? (uint32_t)roll_between(d, ROCK, last_style) : 0;
   TRY(define_material(rig->live.world, material, style));
   rig->material_styles[material] = style;
   return changed(rig);
@@ -70,18 +78,21 @@ vp_status redefine_agent(rig *rig, dice *d) {
 static void remove_feature(vp_world *world, int kind, uint32_t index) {
   vp_id id = 0;
   if (kind == ZONE) {
-    vp_zone_at(world, index, &id), MUST(vp_zone_remove(world, id));
+    vp_zone_at(world, index, &id);
+    MUST(vp_zone_remove(world, id));
   }
   if (kind == LINK) {
-    vp_link_at(world, index, &id), MUST(vp_link_remove(world, id));
+    vp_link_at(world, index, &id);
+    MUST(vp_link_remove(world, id));
   }
   if (kind == OBSTACLE) {
-    vp_obstacle_at(world, index, &id), MUST(vp_obstacle_remove(world, id));
+    vp_obstacle_at(world, index, &id);
+    MUST(vp_obstacle_remove(world, id));
   }
 }
 
 vp_status change_feature(rig *rig, dice *d) {
-  int kind = (int)roll(d, 3);
+  int kind = (int)roll(d, FEATURE_KINDS);
   uint32_t index = roll(d, FEATURES);
   uint32_t *count = &rig->feature_counts[kind];
   feature *list = rig->features[kind];
@@ -91,11 +102,14 @@ vp_status change_feature(rig *rig, dice *d) {
     next.style = 0;
   }
   if (kind == LINK) {
-    next.box.min = roll_spot(rig, d), next.box.max = roll_spot(rig, d);
+    next.box.min = roll_spot(rig, d);
+    next.box.max = roll_spot(rig, d);
   }
+
   if (index >= *count) {
     TRY(add_feature(rig->live.world, kind, next));
-    list[(*count)++] = next;
+    list[*count] = next;
+    (*count)++;
   } else if (kind == OBSTACLE && next.style) {
     vp_id id = 0;
     vp_obstacle_at(rig->live.world, index, &id);
@@ -103,14 +117,16 @@ vp_status change_feature(rig *rig, dice *d) {
     list[index].box = next.box;
   } else {
     remove_feature(rig->live.world, kind, index);
-    memmove(list + index, list + index + 1, (--*count - index) * sizeof *list);
+    (*count)--;
+    memmove(list + index, list + index + 1, (*count - index) * sizeof *list);
   }
   return changed(rig);
 }
 
 static vp_status open_save(site *next, blob saved) {
   size_t progress = 0;
-  vp_status status = (next->world = make_live_world(next->rig)) ? VP_PENDING : VP_NO_MEMORY;
+  next->world = make_live_world(next->rig);
+  vp_status status = next->world ? VP_PENDING : VP_NO_MEMORY;
   while (status == VP_PENDING) {
     status = vp_deserialize(next->world, (vp_bytes){saved.bytes, saved.size}, &progress);
   }

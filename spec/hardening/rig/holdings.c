@@ -27,11 +27,12 @@ vp_status mend_path(rig *rig, dice *d) {
   if (!path) {
     return VP_OK;
   }
+
   uint32_t first = roll(d, 256) % vp_path_length(path);
   uint32_t last = first + roll(d, 256) % (vp_path_length(path) - first);
-  trip t = {rig->paths[slot].agent,
-            {vp_path_step(path, first).pos, .goal_count = 1, .snap = VP_SNAP_NONE},
-            {{.pos = vp_path_step(path, last).pos}}};
+  trip t = {.agent = rig->paths[slot].agent,
+            .query = {.from = vp_path_step(path, first).pos, .goal_count = 1, .snap = VP_SNAP_NONE},
+            .goals = {{.pos = vp_path_step(path, last).pos}}};
   TRY(search_on(&rig->live, &t, &patch).status);
   vp_status status = SERVED(&rig->live, vp_path_splice(path, first / 2, first, last, patch, &spliced));
   vp_path_destroy(patch);
@@ -54,7 +55,8 @@ vp_status submit_job(rig *rig, dice *d) {
   TRY(vp_search_create(rig->live.agents[t.agent], &query, &search));
   vp_status status = vp_search_submit(search, roll_between(d, -1, 1), slot + 1);
   if (status != VP_OK) {
-    return vp_search_destroy(search), status;
+    vp_search_destroy(search);
+    return status;
   }
   rig->jobs[slot].search = search;
   rig->jobs[slot].trip = t;
@@ -64,7 +66,9 @@ vp_status submit_job(rig *rig, dice *d) {
 
 vp_status cancel_job(rig *rig, dice *d) {
   vp_search **search = &rig->jobs[roll(d, JOBS)].search;
-  rig->counts.cancels += *search != NULL;
+  if (*search) {
+    rig->counts.cancels++;
+  }
   vp_search_destroy(*search);
   *search = NULL;
   return VP_OK;
@@ -75,6 +79,7 @@ static void receive(rig *rig, uint32_t slot) {
   vp_path *path;
   answer got = take_answer(rig->jobs[slot].search, &path);
   EXPECT(got.status != VP_PENDING && (got.status != VP_NO_MEMORY || rig->starved), "delivered with %d", got.status);
+
   /* A load that found no memory leaves its chunk unloaded for the jobs that were waiting. */
   bool excused = got.status == VP_NO_MEMORY || (rig->starved && rig->options.world.loads);
   if (!excused && sampled(rig)) {
@@ -82,10 +87,13 @@ static void receive(rig *rig, uint32_t slot) {
   }
   if (path && t->query.question == VP_ASK_PATH && !excused) {
     uint32_t broken;
-    if (SERVED(&rig->live, vp_path_check(path, 0, &broken)) == VP_UNREACHABLE) {
-      print_trip(rig, t), EXPECT(false, "delivered with step %u broken", broken);
+    vp_status checked = SERVED(&rig->live, vp_path_check(path, 0, &broken));
+    if (checked == VP_UNREACHABLE) {
+      print_trip(rig, t);
+      FAIL("delivered with step %u broken", broken);
     }
   }
+
   vp_path_destroy(path);
   vp_search_destroy(rig->jobs[slot].search);
   rig->jobs[slot].search = NULL;
@@ -98,7 +106,8 @@ static vp_status update(rig *rig, double deadline) {
   if (status == VP_NEEDS_CHUNKS) {
     status = serve(&rig->live) == VP_OK ? VP_PENDING : VP_NO_MEMORY;
   }
-  for (uint64_t ticket; vp_world_next_delivered(rig->live.world, &ticket);) {
+  uint64_t ticket;
+  while (vp_world_next_delivered(rig->live.world, &ticket)) {
     receive(rig, (uint32_t)ticket - 1);
   }
   trim(rig);
@@ -106,7 +115,8 @@ static vp_status update(rig *rig, double deadline) {
 }
 
 vp_status update_jobs(rig *rig, dice *d) {
-  for (int turns = roll_between(d, 1, 16); turns--;) {
+  int turns = roll_between(d, 1, 16);
+  for (int turn = 0; turn < turns; turn++) {
     if (update(rig, 0) == VP_NO_MEMORY) {
       return VP_NO_MEMORY;
     }
@@ -117,8 +127,12 @@ vp_status update_jobs(rig *rig, dice *d) {
 vp_status finish_jobs(rig *rig, dice *d) {
   (void)d;
   vp_status status;
-  for (int turns = 0; (status = update(rig, rig->options.world.threads ? vp_clock() + 0.002 : 0)) == VP_PENDING;
-       turns++) {
+  for (int turns = 0;; turns++) {
+    double deadline = rig->options.world.threads > 0 ? vp_clock() + 0.002 : 0;
+    status = update(rig, deadline);
+    if (status != VP_PENDING) {
+      break;
+    }
     EXPECT(turns < 2000000, "the jobs never end");
   }
   for (int i = 0; status == VP_OK && i < JOBS; i++) {
@@ -130,20 +144,26 @@ vp_status finish_jobs(rig *rig, dice *d) {
 vp_status move_field(rig *rig, dice *d) {
   uint32_t slot = roll(d, FIELDS);
   vp_field **field = &rig->fields[slot].field;
-  trip t = {roll(d, AGENTS), {.goal_count = 1, .snap = VP_SNAP_NONE, .has_max_cost = true, .max_cost = 12.03}};
+  trip t = {.agent = roll(d, AGENTS),
+            .query = {.goal_count = 1, .snap = VP_SNAP_NONE, .has_max_cost = true, .max_cost = 12.03}};
   t.goals[0].pos = roll_spot(rig, d);
   t.goals[0].kind = (vp_goal_kind)roll(d, VP_GOAL_TOUCH + 1);
   t.goals[0].radius = 2;
   vp_query query = query_of(&t);
+
   if (one_in(d, 4)) {
-    vp_field_destroy(*field), *field = NULL;
+    vp_field_destroy(*field);
+    *field = NULL;
   }
   if (*field) {
     t.agent = rig->fields[slot].trip.agent;
   }
   TRY(make_agent(&rig->live, t.agent));
-  TRY(*field ? vp_field_move(*field, t.goals, 1, one_in(d, 3))
-             : vp_field_create(rig->live.agents[t.agent], &query, field));
+  if (*field) {
+    TRY(vp_field_move(*field, t.goals, 1, one_in(d, 3)));
+  } else {
+    TRY(vp_field_create(rig->live.agents[t.agent], &query, field));
+  }
   rig->fields[slot].trip = t;
   return VP_OK;
 }
@@ -155,14 +175,21 @@ vp_status read_field(rig *rig, dice *d) {
   if (!field) {
     return VP_OK;
   }
+
   t.query.from = roll_spot_near(rig, d, t.goals[0].pos, 6);
   vp_move move;
   double cost = NO_WAY;
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, t.query.from, &move, &cost));
-  double least = status == VP_NO_MEMORY || pending || !sampled(rig) ? -1 : reference_cost(rig, &t);
-  if (least >= 0 && fabs((least > t.query.max_cost ? NO_WAY : least) - cost) > 1e-4) {
-    print_trip(rig, &t), EXPECT(false, "a field says %d at %g, and the reference %g", status, cost, least);
+  if (status == VP_NO_MEMORY || pending || !sampled(rig)) {
+    return status;
+  }
+
+  double least = reference_cost(rig, &t);
+  double expected = least > t.query.max_cost ? NO_WAY : least;
+  if (least != UNKNOWN_COST && fabs(expected - cost) > 1e-4) {
+    print_trip(rig, &t);
+    FAIL("a field says %d at %g, and the reference %g", status, cost, least);
   }
   return status;
 }

@@ -13,12 +13,13 @@ static blob *stored(rig *rig, vp_pos chunk) {
 static vp_status write_generated(site *site, vp_box box) {
   const rig *rig = site->rig;
   vp_material cells[VP_CHUNK * VP_CHUNK * VP_CHUNK];
-  vp_material *next = cells;
   vp_box loadable = {chunk_round(rig->box.min).min, chunk_round(rig->box.max).max};
   if (!box_has(loadable, box.min)) {
     return vp_world_fill(site->world, box, VP_VOID);
   }
-  EACH_CELL(pos, box) *next++ = box_has(rig->box, pos) ? rig->generated[index_in(rig->box, pos)] : VP_VOID;
+  EACH_CELL(pos, box) {
+    cells[index_in(box, pos)] = box_has(rig->box, pos) ? rig->generated[index_in(rig->box, pos)] : VP_VOID;
+  }
   return vp_world_set_area(site->world, box, cells);
 }
 
@@ -38,8 +39,10 @@ static vp_status restore(site *site, vp_pos chunk) {
 vp_status serve(site *site) {
   uint32_t count;
   const vp_want *wanted = vp_world_wanted(site->world, &count);
-  EXPECT(count, "chunks are needed, but none is wanted");
-  vp_want *copy = memcpy(malloc(count * sizeof *copy), wanted, count * sizeof *copy);
+  EXPECT(count > 0, "chunks are needed, but none is wanted");
+  vp_want *copy = malloc(count * sizeof *copy);
+  memcpy(copy, wanted, count * sizeof *copy);
+
   vp_status status = VP_OK;
   for (uint32_t i = 0; i < count && status != VP_NO_MEMORY; i++) {
     status = copy[i].stored ? restore(site, copy[i].chunk) : load(site, copy[i].chunk);
@@ -49,14 +52,22 @@ vp_status serve(site *site) {
   return status == VP_NO_MEMORY ? status : VP_OK;
 }
 
+static void store_chunk(rig *rig, vp_pos chunk) {
+  uint8_t bytes[VP_MAX_CHUNK_BYTES];
+  blob *kept = stored(rig, chunk);
+  MUST(vp_chunk_export(rig->live.world, chunk, bytes, &kept->size));
+  free(kept->bytes);
+  kept->bytes = malloc(kept->size);
+  memcpy(kept->bytes, bytes, kept->size);
+  MUST(vp_chunk_release(rig->live.world, chunk, bytes, kept->size));
+  rig->counts.evictions++;
+}
+
 void trim(rig *rig) {
   vp_pos chunks[64];
-  uint8_t bytes[VP_MAX_CHUNK_BYTES];
-  for (uint32_t i = vp_world_trim(rig->live.world, chunks, COUNT(chunks)); i--; rig->counts.evictions++) {
-    blob *kept = stored(rig, chunks[i]);
-    MUST(vp_chunk_export(rig->live.world, chunks[i], bytes, &kept->size));
-    kept->bytes = memcpy(realloc(kept->bytes, kept->size), bytes, kept->size);
-    MUST(vp_chunk_release(rig->live.world, chunks[i], bytes, kept->size));
+  uint32_t count = vp_world_trim(rig->live.world, chunks, COUNT(chunks));
+  for (uint32_t i = count; i > 0; i--) {
+    store_chunk(rig, chunks[i - 1]);
   }
 }
 

@@ -12,7 +12,8 @@ bool box_has(vp_box box, vp_pos pos) {
 size_t index_in(vp_box box, vp_pos pos) {
   int32_t wide = box.max.x - box.min.x + 1;
   int32_t high = box.max.y - box.min.y + 1;
-  return (size_t)(pos.x - box.min.x + wide * (pos.y - box.min.y + high * (pos.z - box.min.z)));
+  int32_t index = pos.x - box.min.x + wide * (pos.y - box.min.y + high * (pos.z - box.min.z));
+  return (size_t)index;
 }
 
 size_t box_cells(vp_box box) {
@@ -20,7 +21,8 @@ size_t box_cells(vp_box box) {
 }
 
 vp_box chunk_round(vp_pos pos) {
-  return (vp_box){{pos.x & ~15, pos.y & ~15, pos.z & ~15}, {pos.x | 15, pos.y | 15, pos.z | 15}};
+  enum { LAST = VP_CHUNK - 1 };
+  return (vp_box){{pos.x & ~LAST, pos.y & ~LAST, pos.z & ~LAST}, {pos.x | LAST, pos.y | LAST, pos.z | LAST}};
 }
 
 vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
@@ -30,18 +32,18 @@ vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
   static const double stair[] = {-.5, -.5, -.5, .5, 0, .5, 0, 0, -.5, .5, .5, .5};
   static const double pane[] = {.4, -.5, -.5, .5, .5, .5};
   static const vp_material_def defs[MATERIALS] = {
-      [ROCK] = {"rock", VP_SOLID},
-      [DIRT] = {"dirt", VP_SOLID | VP_DIGGABLE, .dig = 1, .tags = {soft, 1}},
-      [WATER] = {"water", VP_LIQUID},
-      [LAVA] = {"lava", VP_LIQUID | VP_HAZARD},
-      [LADDER] = {"ladder", VP_CLIMB},
-      [DOOR] = {"door", VP_SOLID | VP_DOOR},
-      [SAND] = {"sand", VP_SOLID | VP_LOOSE | VP_DIGGABLE, .dig = 0.5, .cost = 2, .tags = {soft, 1}},
-      [ROAD] = {"road", VP_SOLID, .cost = 0.5},
-      [SLAB] = {"slab", VP_SOLID, .boxes = slab, .box_count = 1},
-      [STAIR] = {"stair", VP_SOLID, .boxes = stair, .box_count = 2},
-      [FENCE] = {"fence", VP_SOLID, .boxes = fence, .box_count = 1},
-      [PANE] = {"pane", VP_SOLID, .boxes = pane, .box_count = 1}};
+      [ROCK] = {.name = "rock", .flags = VP_SOLID},
+      [DIRT] = {.name = "dirt", .flags = VP_SOLID | VP_DIGGABLE, .dig = 1, .tags = {soft, 1}},
+      [WATER] = {.name = "water", .flags = VP_LIQUID},
+      [LAVA] = {.name = "lava", .flags = VP_LIQUID | VP_HAZARD},
+      [LADDER] = {.name = "ladder", .flags = VP_CLIMB},
+      [DOOR] = {.name = "door", .flags = VP_SOLID | VP_DOOR},
+      [SAND] = {.name = "sand", .flags = VP_SOLID | VP_LOOSE | VP_DIGGABLE, .dig = 0.5, .cost = 2, .tags = {soft, 1}},
+      [ROAD] = {.name = "road", .flags = VP_SOLID, .cost = 0.5},
+      [SLAB] = {.name = "slab", .flags = VP_SOLID, .boxes = slab, .box_count = 1},
+      [STAIR] = {.name = "stair", .flags = VP_SOLID, .boxes = stair, .box_count = 2},
+      [FENCE] = {.name = "fence", .flags = VP_SOLID, .boxes = fence, .box_count = 1},
+      [PANE] = {.name = "pane", .flags = VP_SOLID, .boxes = pane, .box_count = 1}};
   vp_material_def def = defs[style ? style : material];
   vp_material number;
   def.name = defs[material].name;
@@ -62,7 +64,9 @@ vp_status add_feature(vp_world *world, int kind, feature added) {
   vp_zone_def zone = zones[added.style];
   vp_link_def link = links[added.style];
   vp_id id;
-  zone.box = added.box, link.from = added.box.min, link.to = added.box.max;
+  zone.box = added.box;
+  link.from = added.box.min;
+  link.to = added.box.max;
   if (kind == ZONE) {
     return vp_zone_add(world, &zone, &id);
   }
@@ -76,7 +80,21 @@ vp_material roll_material(const rig *rig, dice *d) {
   static const vp_material materials[] = {VP_AIR,     VP_AIR, VP_AIR, VP_AIR, VP_AIR, ROCK, ROCK, DIRT,
                                           DIRT,       DIRT,   WATER,  LAVA,   LADDER, SAND, ROAD, VP_VOID,
                                           VP_UNKNOWN, DOOR,   SLAB,   STAIR,  FENCE,  PANE};
-  return materials[roll(d, COUNT(materials) - (has_shapes(rig) ? 0 : 5))];
+  enum { SHAPED = 5 }; /* the last so many */
+  uint32_t count = has_shapes(rig) ? COUNT(materials) : COUNT(materials) - SHAPED;
+  return materials[roll(d, count)];
+}
+
+/* From 0 to 2, and the same throughout a terrace. */
+static uint64_t terrace_height(uint64_t seed, uint64_t terrace_x, uint64_t terrace_z) {
+  return scrambled(seed ^ (terrace_x << 20) ^ (terrace_z << 40)) % 3;
+}
+
+static vp_material layer_at(uint64_t y, uint64_t top) {
+  if (y <= top) {
+    return y == 0 ? ROCK : DIRT;
+  }
+  return y <= 1 ? WATER : VP_AIR;
 }
 
 /* Terraces with ponds. Things of every material are strewn over them. */
@@ -86,18 +104,21 @@ void generate_terrain(rig *rig) {
     uint64_t x = (uint64_t)(pos.x - rig->box.min.x);
     uint64_t z = (uint64_t)(pos.z - rig->box.min.z);
     uint64_t y = (uint64_t)(pos.y - rig->box.min.y);
-    uint64_t top = scrambled(seed ^ x / 7 << 20 ^ z / 6 << 40) % 3 + scrambled(~seed ^ x / 3 << 20 ^ z / 4 << 40) % 3;
-    vp_material material = y <= top ? (y ? DIRT : ROCK) : y <= 1 ? WATER : VP_AIR;
-    dice d = {.state = seed ^ x << 16 ^ z << 32};
+    uint64_t top = terrace_height(seed, x / 7, z / 6) + terrace_height(~seed, x / 3, z / 4);
+    vp_material material = layer_at(y, top);
+    dice d = {.state = seed ^ (x << 16) ^ (z << 32)};
     if (y == top + 1 && one_in(&d, 10)) {
       material = roll_material(rig, &d);
     }
-    rig->cells[index_in(rig->box, pos)] = rig->generated[index_in(rig->box, pos)] = material;
+    rig->cells[index_in(rig->box, pos)] = material;
+    rig->generated[index_in(rig->box, pos)] = material;
   }
 }
 
 static int32_t roll_axis(dice *d, int32_t centre, int32_t reach, int32_t low, int32_t high) {
-  return roll_between(d, centre - reach < low ? low : centre - reach, centre + reach > high ? high : centre + reach);
+  int32_t min = centre - reach < low ? low : centre - reach;
+  int32_t max = centre + reach > high ? high : centre + reach;
+  return roll_between(d, min, max);
 }
 
 vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
@@ -113,7 +134,8 @@ vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
     return pos;
   }
   /* The generated ground, so that an act which is played again chooses the same cells. */
-  for (pos.y = rig->box.min.y; pos.y < rig->box.max.y && rig->generated[index_in(rig->box, pos)] != VP_AIR;) {
+  pos.y = rig->box.min.y;
+  while (pos.y < rig->box.max.y && rig->generated[index_in(rig->box, pos)] != VP_AIR) {
     pos.y++;
   }
   return pos;

@@ -11,8 +11,10 @@ act *roll_act(dice *d) {
               {mend_path, 4},   {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
               {finish_jobs, 3}, {read_field, 18},       {move_field, 6}};
   uint32_t i = 0;
-  for (uint32_t lot = roll(d, 256); lot >= acts[i].weight; i++) {
+  uint32_t lot = roll(d, 256);
+  while (lot >= acts[i].weight) {
     lot -= acts[i].weight;
+    i++;
   }
   return acts[i].what;
 }

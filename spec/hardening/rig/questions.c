@@ -1,7 +1,7 @@
 /* Acts that only ask. Each question is put to the live world and to the fresh one. */
 #include "rig.h"
 
-typedef vp_status asker(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
+typedef vp_status question_function(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
 
 static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
   vp_move moves[32];
@@ -9,7 +9,8 @@ static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   uint32_t capacity = one_in(d, 4) ? 1 : COUNT(moves);
   TRY(SERVED(site, vp_agent_moves(agent, pos, moves, capacity, &count)));
   for (uint32_t i = 0; i < count && i < capacity; i++) {
-    digest_pos(digest, moves[i].to), digest_number(digest, moves[i].cost);
+    digest_pos(digest, moves[i].to);
+    digest_number(digest, moves[i].cost);
   }
   return VP_OK;
 }
@@ -18,7 +19,9 @@ static vp_status ask_region(site *site, vp_agent *agent, vp_pos pos, dice *d, ui
   vp_region region;
   pos = roll_near(site->rig, d, pos, 1);
   TRY(SERVED(site, vp_agent_region_at(agent, pos, &region)));
-  digest_pos(digest, region.center), digest_number(digest, region.size), digest_text(digest, region.type);
+  digest_pos(digest, region.center);
+  digest_number(digest, region.size);
+  digest_text(digest, region.type);
   return VP_OK;
 }
 
@@ -38,9 +41,13 @@ static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   double radius = roll(d, 24) / 2.0;
   uint64_t seed = roll(d, 4);
   vp_pos place;
-  TRY(SERVED(site,
-             seed ? vp_agent_random(agent, pos, radius, seed, &place) : vp_agent_nearest(agent, pos, radius, &place)));
-  return digest_pos(digest, place), VP_OK;
+  if (seed != 0) {
+    TRY(SERVED(site, vp_agent_random(agent, pos, radius, seed, &place)));
+  } else {
+    TRY(SERVED(site, vp_agent_nearest(agent, pos, radius, &place)));
+  }
+  digest_pos(digest, place);
+  return VP_OK;
 }
 
 static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
@@ -50,15 +57,20 @@ static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint
   tags.count = roll(d, 2);
   double width = roll(d, 8) / 4.0;
   vp_hit hit;
-  TRY(SERVED(site, width ? vp_agent_sweep(agent, from, to, width, 1.5, &hit)
-                         : vp_world_raycast(site->world, from, to, tags, &hit)));
-  return digest_pos(digest, hit.cell), digest_number(digest, hit.distance), VP_OK;
+  if (width > 0) {
+    TRY(SERVED(site, vp_agent_sweep(agent, from, to, width, 1.5, &hit)));
+  } else {
+    TRY(SERVED(site, vp_world_raycast(site->world, from, to, tags, &hit)));
+  }
+  digest_pos(digest, hit.cell);
+  digest_number(digest, hit.distance);
+  return VP_OK;
 }
 
 static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
-  vp_condition test = {VP_IF_CELL, .tag = PICK(d, TAGS)};
-  vp_condition floor = {VP_IF_FLOOR, .operands = &test, .operand_count = 1};
-  vp_spot_query query = {pos, roll(d, 8)};
+  vp_condition test = {.kind = VP_IF_CELL, .tag = PICK(d, TAGS)};
+  vp_condition floor = {.kind = VP_IF_FLOOR, .operands = &test, .operand_count = 1};
+  vp_spot_query query = {.center = pos, .radius = roll(d, 8)};
   query.where = one_in(d, 2) ? &floor : NULL;
   query.hidden = one_in(d, 3);
   query.reachable = one_in(d, 3);
@@ -66,8 +78,8 @@ static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   vp_pos spots[3];
   uint32_t count;
   TRY(SERVED(site, vp_agent_spots(agent, &query, spots, COUNT(spots), &count)));
-  while (count--) {
-    digest_pos(digest, spots[count]);
+  for (uint32_t i = 0; i < count; i++) {
+    digest_pos(digest, spots[i]);
   }
   return VP_OK;
 }
@@ -75,21 +87,25 @@ static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
 static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
   vp_pos to = roll_near(site->rig, d, pos, 1);
   char text[VP_MAX_EXPLANATION];
-  bool allowed, of_move = !one_in(d, 3);
+  bool allowed;
+  bool of_move = !one_in(d, 3);
   TRY(SERVED(site, vp_agent_explain(agent, pos, of_move ? &to : NULL, &allowed, text)));
-  return digest_number(digest, allowed), digest_text(digest, text), VP_OK;
+  digest_number(digest, allowed);
+  digest_text(digest, text);
+  return VP_OK;
 }
 
-static asker *const ASKERS[] = {ask_moves, ask_region, ask_prepared_places, ask_place, ask_cast, ask_spots, ask_why};
+static question_function *const QUESTIONS[] = {ask_moves, ask_region, ask_prepared_places, ask_place, ask_cast,
+                                               ask_spots, ask_why};
 enum { ABOUT_PLACES = 4 }; /* the first so many */
 
 vp_status reply_on(site *site, question asked, dice *d, uint64_t *digest) {
   TRY(make_agent(site, asked.agent));
-  return ASKERS[asked.kind](site, site->agents[asked.agent], asked.pos, d, digest);
+  return QUESTIONS[asked.kind](site, site->agents[asked.agent], asked.pos, d, digest);
 }
 
 static vp_status compare(rig *rig, dice *d, uint32_t kind) {
-  question asked = {kind, roll(d, AGENTS)};
+  question asked = {.kind = kind, .agent = roll(d, AGENTS)};
   asked.pos = roll_spot(rig, d);
   dice again = *d;
   uint64_t got = 0;
@@ -110,7 +126,7 @@ vp_status ask_about_places(rig *rig, dice *d) {
 }
 
 vp_status ask_about_sight(rig *rig, dice *d) {
-  return compare(rig, d, ABOUT_PLACES + roll(d, COUNT(ASKERS) - ABOUT_PLACES));
+  return compare(rig, d, ABOUT_PLACES + roll(d, COUNT(QUESTIONS) - ABOUT_PLACES));
 }
 
 static vp_status smooth(site *site, vp_path *path) {
@@ -133,7 +149,8 @@ vp_status ask_trip(rig *rig, dice *d) {
     check_answer(rig, &t, got, true);
   }
   if (!path || t.query.question != VP_ASK_PATH) {
-    return vp_path_destroy(path), got.status;
+    vp_path_destroy(path);
+    return got.status;
   }
   if (sampled(rig) && !agent_edits(rig->agent_defs[t.agent])) {
     EXPECT(reference_broken_step(rig, t.agent, path) == vp_path_length(path), "a new path has a step that is no move");

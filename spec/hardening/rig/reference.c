@@ -1,4 +1,4 @@
-/* Dijkstra's search over the fresh world's single moves. It knows no regions, estimates or passes, and no edits. */
+/* Dijkstra's search over the fresh world's single moves. It knows no regions, heuristic or attempts, and no edits. */
 #include <math.h>
 
 #include "rig.h"
@@ -13,30 +13,44 @@ typedef struct {
 typedef struct {
   entry heap[MOST_QUEUED + MOST_MOVES];
   size_t count, pushed;
-  double *costs; /* one more than the least so far, so that 0 is unreached */
+  double *costs; /* by cell: UNREACHED, or the stored_cost() of the least so far */
 } frontier;
 
-static void push(frontier *f, entry added) {
-  size_t at = f->count++;
-  for (; at && f->heap[(at - 1) / 2].cost > added.cost; at = (at - 1) / 2) {
-    f->heap[at] = f->heap[(at - 1) / 2];
-  }
-  f->heap[at] = added;
-  f->pushed++;
+enum { UNREACHED = 0 };
+
+static double stored_cost(double cost) {
+  return cost + 1;
 }
 
-static entry pop(frontier *f) {
-  entry first = f->heap[0];
-  entry last = f->heap[--f->count];
+static void push(frontier *queue, entry added) {
+  size_t at = queue->count;
+  while (at > 0 && queue->heap[(at - 1) / 2].cost > added.cost) {
+    queue->heap[at] = queue->heap[(at - 1) / 2];
+    at = (at - 1) / 2;
+  }
+  queue->heap[at] = added;
+  queue->count++;
+  queue->pushed++;
+}
+
+static entry pop(frontier *queue) {
+  entry first = queue->heap[0];
+  queue->count--;
+  entry last = queue->heap[queue->count];
+
   size_t at = 0;
-  for (size_t child; (child = 2 * at + 1) < f->count; at = child) {
-    child += child + 1 < f->count && f->heap[child + 1].cost < f->heap[child].cost;
-    if (f->heap[child].cost >= last.cost) {
+  while (2 * at + 1 < queue->count) {
+    size_t child = 2 * at + 1;
+    if (child + 1 < queue->count && queue->heap[child + 1].cost < queue->heap[child].cost) {
+      child++;
+    }
+    if (queue->heap[child].cost >= last.cost) {
       break;
     }
-    f->heap[at] = f->heap[child];
+    queue->heap[at] = queue->heap[child];
+    at = child;
   }
-  f->heap[at] = last;
+  queue->heap[at] = last;
   return first;
 }
 
@@ -59,66 +73,99 @@ static bool meets(const vp_goal *goal, vp_pos pos) {
   }
 }
 
-static double flood(rig *rig, const trip *t, frontier *f) {
+static bool meets_any(const trip *t, vp_pos pos) {
+  for (uint32_t i = 0; i < t->query.goal_count; i++) {
+    if (meets(&t->goals[i], pos)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void relax(const rig *rig, const trip *t, frontier *queue, entry reached) {
+  EXPECT(box_has(rig->box, reached.pos), "a move leads into the void");
+  double *known = &queue->costs[index_in(rig->box, reached.pos)];
+  bool improves = *known == UNREACHED || *known > stored_cost(reached.cost);
+  bool allowed = !t->query.has_within || box_has(t->query.within, reached.pos);
+  if (improves && allowed) {
+    *known = stored_cost(reached.cost);
+    push(queue, reached);
+  }
+}
+
+static double dijkstra(rig *rig, const trip *t, frontier *queue) {
   vp_agent *agent = fresh_agent(rig, t->agent);
   vp_move moves[MOST_MOVES];
   uint32_t count;
-  for (push(f, (entry){0, t->query.from}); f->count;) {
-    entry at = pop(f);
-    if (at.cost && at.cost + 1 > f->costs[index_in(rig->box, at.pos)]) {
+
+  push(queue, (entry){0, t->query.from});
+  while (queue->count > 0) {
+    entry at = pop(queue);
+    bool is_stale = at.cost != 0 && stored_cost(at.cost) > queue->costs[index_in(rig->box, at.pos)];
+    if (is_stale) {
       continue;
     }
     if (vp_agent_moves(agent, at.pos, moves, MOST_MOVES, &count) != VP_OK) {
       continue;
     }
-    if (f->pushed > MOST_QUEUED || count > MOST_MOVES || at.cost > VP_MAX_PATH_COST / 2) {
-      return -1;
+    if (queue->pushed > MOST_QUEUED || count > MOST_MOVES || at.cost > VP_MAX_PATH_COST / 2.0) {
+      return UNKNOWN_COST;
     }
-    for (uint32_t i = 0; i < t->query.goal_count; i++) {
-      if (meets(&t->goals[i], at.pos)) {
-        return at.cost;
-      }
+    if (meets_any(t, at.pos)) {
+      return at.cost;
     }
-    for (const vp_move *move = moves; move < moves + count; move++) {
-      EXPECT(box_has(rig->box, move->to), "a move leads into the void");
-      double cost = at.cost + move->cost;
-      double *known = &f->costs[index_in(rig->box, move->to)];
-      if ((*known && *known <= cost + 1) || (t->query.has_within && !box_has(t->query.within, move->to))) {
-        continue;
-      }
-      *known = cost + 1;
-      push(f, (entry){cost, move->to});
+    for (uint32_t i = 0; i < count; i++) {
+      relax(rig, t, queue, (entry){at.cost + moves[i].cost, moves[i].to});
     }
   }
   return NO_WAY;
 }
 
-double reference_cost(rig *rig, const trip *t) {
-  bool known = t->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[t->agent]);
+static bool can_answer(const rig *rig, const trip *t) {
   for (uint32_t i = 0; i < t->query.goal_count; i++) {
-    known &= t->goals[i].kind != VP_GOAL_TOUCH && t->goals[i].kind != VP_GOAL_MATERIAL;
+    if (t->goals[i].kind == VP_GOAL_TOUCH || t->goals[i].kind == VP_GOAL_MATERIAL) {
+      return false;
+    }
   }
-  if (!known) {
-    return -1;
+  return t->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[t->agent]);
+}
+
+double reference_cost(rig *rig, const trip *t) {
+  if (!can_answer(rig, t)) {
+    return UNKNOWN_COST;
   }
-  static frontier f;
-  f.count = f.pushed = 0;
-  f.costs = calloc(box_cells(rig->box), sizeof *f.costs);
-  double cost = flood(rig, t, &f);
-  free(f.costs);
-  rig->counts.referenced += cost >= 0;
+
+  static frontier queue;
+  queue.count = 0;
+  queue.pushed = 0;
+  queue.costs = calloc(box_cells(rig->box), sizeof *queue.costs);
+  double cost = dijkstra(rig, t, &queue);
+  free(queue.costs);
+  if (cost != UNKNOWN_COST) {
+    rig->counts.referenced++;
+  }
   return cost;
 }
 
-uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path) {
+/* Also true if there are too many moves to tell. */
+static bool is_move(vp_agent *agent, vp_pos from, vp_pos to) {
   vp_move moves[MOST_MOVES];
-  for (uint32_t step = 1, count; step < vp_path_length(path); step++) {
-    vp_agent_moves(fresh_agent(rig, agent), vp_path_step(path, step - 1).pos, moves, MOST_MOVES, &count);
-    bool listed = count > MOST_MOVES;
-    while (!listed && count--) {
-      listed = same_pos(moves[count].to, vp_path_step(path, step).pos);
+  uint32_t count;
+  vp_agent_moves(agent, from, moves, MOST_MOVES, &count);
+  if (count > MOST_MOVES) {
+    return true;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    if (same_pos(moves[i].to, to)) {
+      return true;
     }
-    if (!listed) {
+  }
+  return false;
+}
+
+uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path) {
+  for (uint32_t step = 1; step < vp_path_length(path); step++) {
+    if (!is_move(fresh_agent(rig, agent), vp_path_step(path, step - 1).pos, vp_path_step(path, step).pos)) {
       return step;
     }
   }

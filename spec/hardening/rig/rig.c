@@ -23,7 +23,10 @@ vp_world *make_live_world(rig *rig) {
 }
 
 vp_status make_agent(site *site, uint32_t index) {
-  return site->agents[index] ? VP_OK : vp_agent_create(site->world, site->rig->agent_defs[index], &site->agents[index]);
+  if (site->agents[index]) {
+    return VP_OK;
+  }
+  return vp_agent_create(site->world, site->rig->agent_defs[index], &site->agents[index]);
 }
 
 void furnish(site *site, bool loads) {
@@ -44,25 +47,27 @@ void furnish(site *site, bool loads) {
 
 static size_t store_size(const rig *rig) {
   vp_pos size = rig->options.size;
-  return (size_t)((size.x / VP_CHUNK + 2) * (size.y / VP_CHUNK + 2) * (size.z / VP_CHUNK + 2));
+  return ((size_t)size.x / VP_CHUNK + 2) * ((size_t)size.y / VP_CHUNK + 2) * ((size_t)size.z / VP_CHUNK + 2);
 }
 
-void rig_open(rig *r, rig_options options) {
+void rig_open(rig *rig, rig_options options) {
   vp_pos min = options.corner;
   vp_pos size = options.size;
-  *r = (rig){.options = options, .live.rig = r, .spared = true, .version = 1};
-  r->box = (vp_box){min, {min.x + size.x - 1, min.y + size.y - 1, min.z + size.z - 1}};
-  r->focus = (vp_pos){min.x + size.x / 2, min.y, min.z + size.z / 2};
-  r->cells = calloc(box_cells(r->box), sizeof *r->cells);
-  r->generated = calloc(box_cells(r->box), sizeof *r->generated);
-  r->store = calloc(store_size(r), sizeof *r->store);
-  generate_terrain(r);
+  *rig = (struct rig){.options = options, .live.rig = rig, .spared = true, .version = 1};
+  rig->box = (vp_box){min, {min.x + size.x - 1, min.y + size.y - 1, min.z + size.z - 1}};
+  rig->focus = (vp_pos){min.x + size.x / 2, min.y, min.z + size.z / 2};
+
+  rig->cells = calloc(box_cells(rig->box), sizeof *rig->cells);
+  rig->generated = calloc(box_cells(rig->box), sizeof *rig->generated);
+  rig->store = calloc(store_size(rig), sizeof *rig->store);
+  generate_terrain(rig);
   for (uint32_t i = 0; i < AGENTS; i++) {
-    r->agent_defs[i] = stock_agent((options.terrain / 2 + i) % AGENT_DEFS);
+    rig->agent_defs[i] = stock_agent((options.terrain / 2 + i) % AGENT_DEFS);
   }
-  r->live.world = make_live_world(r);
-  furnish(&r->live, options.world.loads);
-  r->spared = false;
+
+  rig->live.world = make_live_world(rig);
+  furnish(&rig->live, options.world.loads);
+  rig->spared = false;
 }
 
 void replace_live_site(rig *rig, site next) {
@@ -76,11 +81,13 @@ void replace_live_site(rig *rig, site next) {
 void rig_close(rig *rig) {
   vp_world_destroy(rig->live.world);
   fresh_close(rig);
-  EXPECT(!rig->bytes_held, "%zu bytes have leaked", (size_t)rig->bytes_held);
+  EXPECT(rig->bytes_held == 0, "%zu bytes have leaked", (size_t)rig->bytes_held);
   for (size_t i = 0; i < store_size(rig); i++) {
     free(rig->store[i].bytes);
   }
-  free(rig->store), free(rig->cells), free(rig->generated);
+  free(rig->store);
+  free(rig->cells);
+  free(rig->generated);
 }
 
 bool sampled(const rig *rig) {

@@ -12,17 +12,33 @@
 
 #include "dice.h"
 
+#define FAIL(...)                                                                                                      \
+  do {                                                                                                                 \
+    fprintf(stderr, "%s:%d: ", __FILE__, __LINE__);                                                                    \
+    fprintf(stderr, __VA_ARGS__);                                                                                      \
+    fputc('\n', stderr);                                                                                               \
+    abort();                                                                                                           \
+  } while (0)
+
 #define EXPECT(holds, ...)                                                                                             \
-  ((holds)                                                                                                             \
-       ? (void)0                                                                                                       \
-       : (fprintf(stderr, "%s:%d: ", __FILE__, __LINE__), fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), abort()))
-#define MUST(call) EXPECT((call) == VP_OK, "failed: %s", #call)
+  do {                                                                                                                 \
+    if (!(holds)) {                                                                                                    \
+      FAIL(__VA_ARGS__);                                                                                               \
+    }                                                                                                                  \
+  } while (0)
+
+#define MUST(call)                                                                                                     \
+  do {                                                                                                                 \
+    vp_status required = (call);                                                                                       \
+    EXPECT(required == VP_OK, "failed: %s", #call);                                                                    \
+  } while (0)
 
 #define TRY(call)                                                                                                      \
   do {                                                                                                                 \
     vp_status tried = (call);                                                                                          \
-    if (tried != VP_OK)                                                                                                \
+    if (tried != VP_OK) {                                                                                              \
       return tried;                                                                                                    \
+    }                                                                                                                  \
   } while (0)
 
 /* Makes a call on a site as a host does: again and again, while it asks for chunks. */
@@ -30,22 +46,32 @@
   __extension__({                                                                                                      \
     vp_status served;                                                                                                  \
     vp_world_next_round((site)->world);                                                                                \
-    for (int tries = 0; (served = (call)) == VP_NEEDS_CHUNKS && (served = serve(site)) == VP_OK; tries++)              \
+    for (int tries = 0;; tries++) {                                                                                    \
+      served = (call);                                                                                                 \
+      if (served != VP_NEEDS_CHUNKS) {                                                                                 \
+        break;                                                                                                         \
+      }                                                                                                                \
+      served = serve(site);                                                                                            \
+      if (served != VP_OK) {                                                                                           \
+        break;                                                                                                         \
+      }                                                                                                                \
       EXPECT(tries < 100000, "never satisfied: %s", #call);                                                            \
+    }                                                                                                                  \
     served;                                                                                                            \
   })
 
 #define EACH_CELL(pos, box)                                                                                            \
-  for (vp_pos pos = (box).min; pos.z <= (box).max.z; pos.z++)                                                          \
-    for (pos.y = (box).min.y; pos.y <= (box).max.y; pos.y++)                                                           \
-      for (pos.x = (box).min.x; pos.x <= (box).max.x; pos.x++)
+  for (vp_pos pos = (box).min; (pos).z <= (box).max.z; (pos).z++)                                                      \
+    for ((pos).y = (box).min.y; (pos).y <= (box).max.y; (pos).y++)                                                     \
+      for ((pos).x = (box).min.x; (pos).x <= (box).max.x; (pos).x++)
 
 enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, GOALS = 3 };
 enum { ROCK = 4, DIRT, WATER, LAVA, LADDER, DOOR, SAND, ROAD, SLAB, STAIR, FENCE, PANE, MATERIALS };
-enum { ZONE, LINK, OBSTACLE };
+enum { ZONE, LINK, OBSTACLE, FEATURE_KINDS };
 
 typedef struct rig rig;
 
+/* A world and its agents. */
 typedef struct {
   rig *rig;
   vp_world *world;
@@ -79,22 +105,23 @@ typedef struct {
   uint64_t terrain;      /* a seed */
   uint32_t sampling;     /* one answer in this many is checked */
   bool (*denies)(rig *); /* asked at each allocation by the live world; may be NULL */
-  bool roams;            /* trips go anywhere in the box, which is long enough for districts */
+  bool roams;            /* trips go anywhere in the box, which is long enough for superclusters */
 } rig_options;
 
 struct rig {
   rig_options options;
   site live, fresh;
-  vp_pos focus; /* acts happen round this cell */
+  vp_pos focus; /* acts happen around this cell */
   atomic_size_t bytes_held;
-  atomic_bool spared, starved; /* no allocation is to be denied; one has been */
+  atomic_bool spared;  /* no allocation is to be denied */
+  atomic_bool starved; /* one has been */
 
   /* The model. */
   vp_box box;
   vp_material *cells, *generated;
   uint32_t material_styles[MATERIALS];
-  feature features[3][FEATURES];
-  uint32_t feature_counts[3];
+  feature features[FEATURE_KINDS][FEATURES];
+  uint32_t feature_counts[FEATURE_KINDS];
   const vp_agent_def *agent_defs[AGENTS];
   uint64_t version, fresh_version;
   blob *store; /* by chunk of the box */
@@ -124,6 +151,7 @@ void rig_open(rig *rig, rig_options options);
 /* Checks that nothing has leaked. */
 void rig_close(rig *rig);
 vp_world *make_live_world(rig *rig);
+/* Gives a new world the model's materials and features, and its cells unless it loads them. */
 void furnish(site *site, bool loads);
 /* Makes the agent unless the site has it. Compiling one takes longer than most acts, so none is made in advance. */
 vp_status make_agent(site *site, uint32_t index);
@@ -157,12 +185,12 @@ vp_box chunk_round(vp_pos pos);
 void generate_terrain(rig *rig);
 vp_status define_material(vp_world *world, uint32_t material, uint32_t style);
 vp_status add_feature(vp_world *world, int kind, feature added);
-/* Shapes are judged cell by cell, which is slow, so only games with an odd seed are strewn with them. */
+/* Shapes are evaluated cell by cell, which is slow, so only games with an odd seed are strewn with them. */
 static inline bool has_shapes(const rig *rig) {
-  return rig->options.terrain % 2;
+  return rig->options.terrain % 2 == 1;
 }
 vp_material roll_material(const rig *rig, dice *d);
-/* These stay in the box. A spot is mostly on the ground. */
+/* These stay in the box. The cell of roll_cell() and roll_cell_near() is mostly on the ground. */
 vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach);
 vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach);
 vp_pos roll_spot(const rig *rig, dice *d);
@@ -211,7 +239,8 @@ vp_status fresh_reply(rig *rig, question asked, dice *d, uint64_t *digest);
 void fresh_close(rig *rig);
 
 #define NO_WAY 1e30
-/* The least cost, or NO_WAY; below 0 if the reference cannot tell. */
+#define UNKNOWN_COST (-1.0)
+/* The least cost, or NO_WAY; UNKNOWN_COST if the reference cannot tell. */
 double reference_cost(rig *rig, const trip *t);
 /* The first step that is none of the fresh world's moves, or the path's length. */
 uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path);

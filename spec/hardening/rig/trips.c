@@ -6,12 +6,14 @@
 static const double ROUNDING = 1e-4;
 
 void digest_pos(uint64_t *digest, vp_pos pos) {
-  digest_number(digest, pos.x), digest_number(digest, pos.y), digest_number(digest, pos.z);
+  digest_number(digest, pos.x);
+  digest_number(digest, pos.y);
+  digest_number(digest, pos.z);
 }
 
 void digest_text(uint64_t *digest, const char *text) {
-  while (*text) {
-    digest_number(digest, *text++);
+  for (size_t i = 0; text[i]; i++) {
+    digest_number(digest, text[i]);
   }
 }
 
@@ -41,21 +43,26 @@ trip roll_trip(const rig *rig, dice *d) {
   for (uint32_t i = 0; i < query->goal_count; i++) {
     t.goals[i] = roll_goal(rig, d, query->from);
   }
+
   query->question = one_in(d, 3) ? (vp_question)roll(d, VP_ASK_ROUND_TRIP + 1) : VP_ASK_PATH;
   query->snap = one_in(d, 3) ? (vp_snap)roll(d, VP_SNAP_NEAREST + 1) : VP_SNAP_NONE;
   query->snap_radius = 3;
   if (query->question > VP_ASK_ROUTE) {
     return t;
   }
+
   query->exact = one_in(d, 4);
   query->partial = one_in(d, 5);
-  if ((query->has_max_cost = one_in(d, 6))) {
+  query->has_max_cost = one_in(d, 6);
+  if (query->has_max_cost) {
     query->max_cost = roll(d, 40) + 0.03;
   }
-  if ((query->has_blocks = one_in(d, 6))) {
+  query->has_blocks = one_in(d, 6);
+  if (query->has_blocks) {
     query->blocks = roll(d, 4);
   }
-  if ((query->has_within = one_in(d, 8))) {
+  query->has_within = one_in(d, 8);
+  if (query->has_within) {
     int32_t reach = roll_between(d, 1, 16);
     query->within = rig->box;
     if (query->within.min.x < query->from.x - reach) {
@@ -72,19 +79,19 @@ trip roll_trip(const rig *rig, dice *d) {
 }
 
 void print_trip(const rig *rig, const trip *t) {
-  const vp_query *q = &t->query;
+  const vp_query *query = &t->query;
   fprintf(stderr, "act %llu: agent %d from %d %d %d: question %d, snap %d, exact %d, partial %d, max_cost %g, ",
-          (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[t->agent] - stock_agent(0)), q->from.x, q->from.y,
-          q->from.z, q->question, q->snap, q->exact, q->partial, q->max_cost);
-  fprintf(stderr, "within %d, blocks %d\n", q->has_within, q->has_blocks ? (int)q->blocks : -1);
-  for (const vp_goal *goal = t->goals; goal < t->goals + q->goal_count; goal++) {
+          (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[t->agent] - stock_agent(0)), query->from.x,
+          query->from.y, query->from.z, query->question, query->snap, query->exact, query->partial, query->max_cost);
+  fprintf(stderr, "within %d, blocks %d\n", query->has_within, query->has_blocks ? (int)query->blocks : -1);
+  for (const vp_goal *goal = t->goals; goal < t->goals + query->goal_count; goal++) {
     fprintf(stderr, "  goal of kind %d at %d %d %d, radius %g, tag %s\n", goal->kind, goal->pos.x, goal->pos.y,
             goal->pos.z, goal->radius, goal->tag ? goal->tag : "none");
   }
 }
 
 answer take_answer(vp_search *search, vp_path **path) {
-  answer got = {vp_search_outcome(search).status, vp_search_outcome(search).limit};
+  answer got = {.status = vp_search_outcome(search).status, .limit = vp_search_outcome(search).limit};
   *path = vp_search_take_path(search);
   if (!*path) {
     return got;
@@ -92,12 +99,15 @@ answer take_answer(vp_search *search, vp_path **path) {
   got.cost = vp_path_cost(*path);
   for (uint32_t i = 0; i < vp_path_length(*path); i++) {
     vp_step step = vp_path_step(*path, i);
-    digest_pos(&got.digest, step.pos), digest_text(&got.digest, step.action);
-    digest_number(&got.digest, step.cost), digest_number(&got.digest, step.feet.y);
+    digest_pos(&got.digest, step.pos);
+    digest_text(&got.digest, step.action);
+    digest_number(&got.digest, step.cost);
+    digest_number(&got.digest, step.feet.y);
   }
   uint32_t count;
-  for (const vp_edit *edits = vp_path_edits(*path, &count); count--;) {
-    digest_pos(&got.digest, edits[count].pos);
+  const vp_edit *edits = vp_path_edits(*path, &count);
+  for (uint32_t i = 0; i < count; i++) {
+    digest_pos(&got.digest, edits[i].pos);
   }
   return got;
 }
@@ -121,23 +131,31 @@ answer search_on(site *site, const trip *t, vp_path **path) {
   return got;
 }
 
-#define EXPECT_OF_TRIP(holds, ...) ((holds) ? (void)0 : (print_trip(rig, t), EXPECT(false, __VA_ARGS__)))
+#define EXPECT_OF_TRIP(holds, ...)                                                                                     \
+  do {                                                                                                                 \
+    if (!(holds)) {                                                                                                    \
+      print_trip(rig, t);                                                                                              \
+      FAIL(__VA_ARGS__);                                                                                               \
+    }                                                                                                                  \
+  } while (0)
 
 static void check_by_reference(rig *rig, const trip *t, answer got, bool recent) {
   const vp_query *query = &t->query;
   double least = reference_cost(rig, t);
-  bool has_way = least < (query->has_max_cost ? query->max_cost : NO_WAY);
-  if (least < 0 || (query->question == VP_ASK_ROUND_TRIP && has_way) || fabs(least - query->max_cost) < ROUNDING) {
+  bool has_path = least < (query->has_max_cost ? query->max_cost : NO_WAY);
+  bool depends_on_return = query->question == VP_ASK_ROUND_TRIP && has_path;
+  bool depends_on_rounding = fabs(least - query->max_cost) < ROUNDING;
+  if (least == UNKNOWN_COST || depends_on_return || depends_on_rounding) {
     return;
   }
+
   if (got.status != VP_OK) {
-    EXPECT_OF_TRIP(!has_way, "status %d, but a way costs %g", got.status, least);
+    EXPECT_OF_TRIP(!has_path, "status %d, but a path costs %g", got.status, least);
     EXPECT_OF_TRIP(least == NO_WAY || got.status == VP_LIMIT, "status %d, but only the cost is too high", got.status);
   } else if (recent) {
-    EXPECT_OF_TRIP(has_way, "found at %g, but the least cost is %g", got.cost, least);
-    EXPECT_OF_TRIP(query->question != VP_ASK_PATH ||
-                       (got.cost > least - ROUNDING && (!query->exact || got.cost < least + ROUNDING)),
-                   "it costs %g, and the cheapest %g", got.cost, least);
+    EXPECT_OF_TRIP(has_path, "found at %g, but the least cost is %g", got.cost, least);
+    bool cost_fits = got.cost > least - ROUNDING && (!query->exact || got.cost < least + ROUNDING);
+    EXPECT_OF_TRIP(query->question != VP_ASK_PATH || cost_fits, "it costs %g, and the cheapest %g", got.cost, least);
   }
 }
 
@@ -152,8 +170,9 @@ void check_answer(rig *rig, const trip *t, answer got, bool recent) {
   }
   answer want = fresh_answer(rig, t);
   /* What a world has learnt may prove at once what a fresh one only meets as a limit. */
-  bool same_status = got.status == want.status || (got.status != VP_OK && want.status != VP_OK &&
-                                                   (got.status == VP_LIMIT || want.status == VP_LIMIT));
+  bool both_failed = got.status != VP_OK && want.status != VP_OK;
+  bool met_limit = got.status == VP_LIMIT || want.status == VP_LIMIT;
+  bool same_status = got.status == want.status || (both_failed && met_limit);
   EXPECT_OF_TRIP(same_status && got.digest == want.digest, "status %d, limit %d at %g, but in a fresh world %d at %g",
                  got.status, got.limit, got.cost, want.status, want.cost);
   rig->counts.compared++;
