@@ -38,16 +38,16 @@ static bool denies(rig *rig) {
   return false;
 }
 
-static void play_or_end_child(rig *rig, act *what, dice *d) {
-  dice again = *d;
-  play(rig, what, d);
+static void play_or_end_child(rig *rig, act *what, random_source *dice) {
+  random_source again = *dice;
+  play(rig, what, dice);
   if (!is_child) {
     return;
   }
   rig->spared = true;
   /* The same question finds whatever the failure has left half made. */
   play(rig, what == reopen ? ask_trip : what, &again);
-  play(rig, finish_jobs, d);
+  play(rig, finish_jobs, dice);
   audit_cells(rig);
   rig_close(rig);
   exit(0);
@@ -58,7 +58,7 @@ static void play_game(uint64_t seed, int acts) {
                                    move_field, submit_job,        fill_box,       finish_jobs,    read_field,
                                    set_area,   ask_about_sight,   check_path,     mend_path,      reopen};
   rig rig;
-  dice d = {.state = seed};
+  random_source dice = {.state = seed};
   vp_world_def world = {.loads = seed % 3 == 1, .memory = seed % 4 == 3 ? 1 : 0};
   rig_open(&rig, (rig_options){.world = world,
                                .corner = {-9, 0, -7},
@@ -67,41 +67,41 @@ static void play_game(uint64_t seed, int acts) {
                                .sampling = 1,
                                .denies = denies});
   for (uint32_t i = 0; i < COUNT(EACH_ONCE); i++) {
-    play_or_end_child(&rig, EACH_ONCE[i], &d);
+    play_or_end_child(&rig, EACH_ONCE[i], &dice);
   }
   for (int i = 0; i < acts; i++) {
-    play_or_end_child(&rig, roll_act(&d), &d);
+    play_or_end_child(&rig, roll_act(&dice), &dice);
   }
   rig.spared = true;
   rig_close(&rig);
 }
 
 /* Superclusters are only built for a long trip. */
-static vp_status cross_the_world(rig *rig, dice *d) {
-  trip t = {.query = {.from = roll_spot_near(rig, d, rig->box.min, 4),
-                      .goal_count = 1,
-                      .snap = VP_SNAP_NEAREST,
-                      .snap_radius = 8},
-            .goals = {{.pos = roll_spot_near(rig, d, rig->box.max, 4)}}};
+static vp_status cross_the_world(rig *rig, random_source *dice) {
+  trip_def trip = {.query = {.from = roll_cell_near(rig, dice, rig->box.min, 4),
+                             .goal_count = 1,
+                             .snap = VP_SNAP_NEAREST,
+                             .snap_radius = 8},
+                   .goals = {{.pos = roll_cell_near(rig, dice, rig->box.max, 4)}}};
   vp_path *path;
-  answer got = search_on(&rig->live, &t, &path);
+  answer got = search_on(&rig->live, &trip, &path);
   vp_path_destroy(path);
   if (got.status == VP_NO_MEMORY) {
     return VP_NO_MEMORY;
   }
   EXPECT(got.status == VP_OK, "the long game's world has no way across");
-  check_answer(rig, &t, got, true);
+  check_answer(rig, &trip, got, true);
   return VP_OK;
 }
 
 static void play_long_game(void) {
   rig rig;
-  dice d = {.state = 1};
+  random_source dice = {.state = 1};
   rig_open(
       &rig,
       (rig_options){
           .corner = {-9, 0, -7}, .size = {180, 9, 24}, .terrain = 40, .sampling = 1, .denies = denies, .roams = true});
-  play_or_end_child(&rig, cross_the_world, &d);
+  play_or_end_child(&rig, cross_the_world, &dice);
   rig.spared = true;
   rig_close(&rig);
 }

@@ -5,7 +5,7 @@
 static uint64_t roam(vp_world_def world, uint64_t seed, long acts) {
   static act *const USUAL[] = {ask_trip, ask_trip, ask_trip, set_cell, submit_job, update_jobs};
   rig rig;
-  dice d = {.state = seed};
+  random_source dice = {.state = seed};
   rig_open(&rig, (rig_options){.world = world,
                                .corner = {-110, -3, -20},
                                .size = {220, 9, 40},
@@ -13,11 +13,11 @@ static uint64_t roam(vp_world_def world, uint64_t seed, long acts) {
                                .sampling = 2,
                                .roams = true});
   for (long i = 0; i < acts; i++) {
-    rig.focus = roll_near(&rig, &d, rig.focus, 220);
-    act *what = one_in(&d, 8) ? roll_act(&d) : PICK(&d, USUAL);
-    play(&rig, what, &d);
+    rig.focus = roll_near(&rig, &dice, rig.focus, 220);
+    act *what = one_in(&dice, 8) ? roll_act(&dice) : PICK(&dice, USUAL);
+    play(&rig, what, &dice);
   }
-  play(&rig, finish_jobs, &d);
+  play(&rig, finish_jobs, &dice);
   rig_close(&rig);
   return rig.counts.compared;
 }

@@ -24,24 +24,24 @@ static int longest_burst(act *what) {
 }
 
 /* Memory is read when no job is left, since what searches hold comes and goes. */
-static size_t play_part(rig *rig, dice *d, long acts) {
+static size_t play_part(rig *rig, random_source *dice, long acts) {
   while (acts > 0) {
-    act *what = roll_act(d);
+    act *what = roll_act(dice);
     /* Reopening empties the caches, whose growth is what the soak is to show. */
     if (what == reopen) {
       continue;
     }
-    if (one_in(d, 32)) {
-      rig->focus = roll_near(rig, d, rig->focus, 32);
+    if (one_in(dice, 32)) {
+      rig->focus = roll_near(rig, dice, rig->focus, 32);
     }
-    int burst = roll_between(d, 1, longest_burst(what));
+    int burst = roll_between(dice, 1, longest_burst(what));
     for (int i = 0; i < burst; i++) {
-      play(rig, what, d);
+      play(rig, what, dice);
     }
     acts -= burst;
   }
 
-  play(rig, finish_jobs, d);
+  play(rig, finish_jobs, dice);
   rig->spared = true;
   audit_cells(rig);
   for (int i = 0; i < FIELDS; i++) {
@@ -53,9 +53,9 @@ static size_t play_part(rig *rig, dice *d, long acts) {
   return rig->bytes_held;
 }
 
-static void reopen_with_budget(rig *rig, dice *d, size_t budget) {
+static void reopen_with_budget(rig *rig, random_source *dice, size_t budget) {
   rig->options.world.memory = budget;
-  play(rig, reopen, d);
+  play(rig, reopen, dice);
 }
 
 int main(int count, char **arguments) {
@@ -65,7 +65,7 @@ int main(int count, char **arguments) {
   deny_one_in = count > 4 ? (uint64_t)atol(arguments[4]) : 0;
 
   rig rig;
-  dice d = {.state = seed};
+  random_source dice = {.state = seed};
   size_t most = 0;
   rig_open(&rig, (rig_options){.world = world,
                                .corner = {-40, -3, 1000},
@@ -74,16 +74,16 @@ int main(int count, char **arguments) {
                                .sampling = 20,
                                .denies = denies});
   for (int part = 0; part < PARTS; part++) {
-    size_t held = play_part(&rig, &d, atol(arguments[2]) / PARTS);
+    size_t held = play_part(&rig, &dice, atol(arguments[2]) / PARTS);
     EXPECT(held <= BUDGET, "%zu bytes are held after part %d", held, part);
     most = held > most ? held : most;
     if (part % 5 != 2) {
       continue;
     }
     /* A budget of nothing sends every edited chunk to the store, after every act. */
-    reopen_with_budget(&rig, &d, 1);
-    play_part(&rig, &d, atol(arguments[2]) / 200);
-    reopen_with_budget(&rig, &d, BUDGET);
+    reopen_with_budget(&rig, &dice, 1);
+    play_part(&rig, &dice, atol(arguments[2]) / 200);
+    reopen_with_budget(&rig, &dice, BUDGET);
   }
   rig_close(&rig);
 

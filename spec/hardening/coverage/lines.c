@@ -5,12 +5,12 @@
 
 #include <lauxlib.h>
 
-enum { MOST_FILES = 256, MOST_LINES = 2048, LONGEST_NAME = 128 };
+enum { MAX_FILES = 256, MAX_LINES = 2048, LONGEST_NAME = 128 };
 
 static struct {
   char name[LONGEST_NAME];
-  char seen[MOST_LINES];
-} files[MOST_FILES];
+  char seen[MAX_LINES];
+} files[MAX_FILES];
 static FILE *output;
 
 static int file_number(const char *name) {
@@ -19,7 +19,7 @@ static int file_number(const char *name) {
     return last;
   }
   last = 0;
-  while (last < MOST_FILES - 1 && *files[last].name && strcmp(files[last].name, name) != 0) {
+  while (last < MAX_FILES - 1 && *files[last].name && strcmp(files[last].name, name) != 0) {
     last++;
   }
   snprintf(files[last].name, LONGEST_NAME, "%s", name);
@@ -29,7 +29,7 @@ static int file_number(const char *name) {
 static void hook(lua_State *L, lua_Debug *event) {
   lua_getinfo(L, "S", event);
   const char *name = *event->source == '@' ? strstr(event->source, "lua/voxelpath/") : NULL;
-  if (!name || event->currentline >= MOST_LINES) {
+  if (!name || event->currentline >= MAX_LINES) {
     return;
   }
   char *seen = &files[file_number(name)].seen[event->currentline];

@@ -8,16 +8,16 @@ enum { CHECKSUM_BYTES = 4, HEAD_BYTES = 48 };
 
 static const vp_pos CORNER = {16, -16, 0};
 
-static size_t alter(dice *d, uint8_t *bytes, size_t size) {
-  while (d->left > 0) {
-    size_t at = roll(d, one_in(d, 2) ? 256 : HEAD_BYTES);
+static size_t alter(random_source *dice, uint8_t *bytes, size_t size) {
+  while (dice->left > 0) {
+    size_t at = roll(dice, one_in(dice, 2) ? 256 : HEAD_BYTES);
     if (at >= HEAD_BYTES) {
-      at = (at * 256 + roll(d, 256)) % VP_MAX_CHUNK_BYTES;
+      at = (at * 256 + roll(dice, 256)) % VP_MAX_CHUNK_BYTES;
     }
-    if (one_in(d, 16)) {
+    if (one_in(dice, 16)) {
       size = at < CHECKSUM_BYTES ? CHECKSUM_BYTES : at;
     }
-    bytes[at] = (uint8_t)roll(d, 256);
+    bytes[at] = (uint8_t)roll(dice, 256);
   }
   return size;
 }
@@ -41,13 +41,13 @@ static vp_status restore_altered(vp_world *world, const uint8_t *bytes, size_t s
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
-  dice d = {.bytes = input, .left = input_size};
+  random_source dice = {.bytes = input, .left = input_size};
   vp_world *world = vp_world_create(&(vp_world_def){0});
   for (uint32_t material = ROCK; material < MATERIALS; material++) {
     MUST(define_material(world, material, 0));
   }
   MUST(vp_world_set(world, CORNER, VP_AIR));
-  int32_t placed = roll_between(&d, 0, MATERIALS - ROCK);
+  int32_t placed = roll_between(&dice, 0, MATERIALS - ROCK);
   for (int32_t i = placed - 1; i >= 0; i--) {
     MUST(vp_world_set(world, (vp_pos){CORNER.x + i, CORNER.y + i, 0}, (vp_material)(ROCK + i)));
   }
@@ -58,14 +58,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
   MUST(vp_chunk_export(world, CORNER, exported, &size));
   MUST(vp_chunk_release(world, CORNER, exported, size));
   memcpy(altered, exported, sizeof altered);
-  size_t altered_size = alter(&d, altered, size);
+  size_t altered_size = alter(&dice, altered, size);
   if (restore_altered(world, altered, altered_size) != VP_OK) {
     MUST(vp_chunk_restore(world, CORNER, exported, size));
   }
 
   vp_material cells[VP_CHUNK_CELLS];
   MUST(vp_world_set(world, CORNER, PANE));
-  MUST(vp_world_get_area(world, chunk_round(CORNER), cells));
+  MUST(vp_world_get_area(world, chunk_around(CORNER), cells));
   for (size_t i = 0; i < VP_CHUNK_CELLS; i++) {
     EXPECT((i && cells[i] == cells[i - 1]) || vp_material_get(world, cells[i]), "a cell holds no material");
   }

@@ -8,7 +8,7 @@ static unsigned long long acts_played, answers_checked;
 
 /* An act's time goes with the chunks that it builds, so the box may lie in one, or across a face, an edge or a corner
  * of several. Those at the end lie at the limit of coordinates. */
-static rig_options roll_ground(dice *d) {
+static rig_options roll_ground(random_source *dice) {
   enum { LAST = VP_MAX_COORDINATE };
   static const struct {
     vp_pos corner, size;
@@ -21,8 +21,8 @@ static rig_options roll_ground(dice *d) {
                {{-9, -2, -7}, {20, 9, 18}},
                {{LAST - 6, -LAST, -LAST + 5}, {6, 6, 6}},
                {{LAST - 20, -LAST, -LAST + 7}, {20, 9, 18}}};
-  uint32_t box = roll(d, COUNT(boxes));
-  return (rig_options){.corner = boxes[box].corner, .size = boxes[box].size, .terrain = roll(d, 256), .sampling = 1};
+  uint32_t box = roll(dice, COUNT(boxes));
+  return (rig_options){.corner = boxes[box].corner, .size = boxes[box].size, .terrain = roll(dice, 256), .sampling = 1};
 }
 
 static void close_and_count(rig *rig) {

@@ -28,17 +28,17 @@ static blob framed(const uint8_t *sections, size_t size) {
 /* What was opened can be searched, and saved in a form that opens to the same again. */
 static void use(site *opened) {
   vp_box bounds = {0};
-  trip t = {.query = {.goal_count = 1, .max_work = 200, .partial = true}};
+  trip_def trip = {.query = {.goal_count = 1, .max_work = 200, .partial = true}};
   vp_path *path;
   if (vp_world_bounds(opened->world, &bounds) == VP_OK) {
-    t.query.from = bounds.min;
-    t.goals[0].pos = bounds.min;
+    trip.query.from = bounds.min;
+    trip.goals[0].pos = bounds.min;
   }
-  if (t.query.from.y < 1000) {
-    t.query.from.y += 4;
+  if (trip.query.from.y < 1000) {
+    trip.query.from.y += 4;
   }
   MUST(vp_agent_create(opened->world, stock_agent(1), &opened->agents[0]));
-  search_on(opened, &t, &path);
+  search_on(opened, &trip, &path);
 
   site again = {0};
   blob first;
@@ -72,11 +72,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
     return LLVMFuzzerMutate(bytes, size, capacity);
   }
   rig rig;
-  dice d = {.state = seed};
+  random_source dice = {.state = seed};
   blob saved;
   rig_open(&rig, (rig_options){.size = {6, 6, 6}, .terrain = seed, .sampling = 1});
   for (int i = 0; i < 6; i++) {
-    play(&rig, change_feature, &d);
+    play(&rig, change_feature, &dice);
   }
   MUST(save(&rig.live, &saved));
   size = saved.size - VP_SAVE_HEADER_BYTES - VP_SAVE_CHECKSUM_BYTES;

@@ -10,7 +10,7 @@ typedef struct {
   const uint8_t *bytes;
   size_t left;
   uint64_t state;
-} dice;
+} random_source;
 
 /* The finalizer of SplitMix64. */
 static inline uint64_t scrambled(uint64_t value) {
@@ -20,26 +20,26 @@ static inline uint64_t scrambled(uint64_t value) {
 }
 
 /* From 0 to `sides` - 1, for up to 256 sides. */
-static inline uint32_t roll(dice *d, uint32_t sides) {
-  if (d->left > 0) {
-    uint8_t byte = *d->bytes;
-    d->bytes++;
-    d->left--;
+static inline uint32_t roll(random_source *dice, uint32_t sides) {
+  if (dice->left > 0) {
+    uint8_t byte = *dice->bytes;
+    dice->bytes++;
+    dice->left--;
     return byte % sides;
   }
-  d->state += 0x9E3779B97F4A7C15u;
-  return (uint32_t)(scrambled(d->state) % sides);
+  dice->state += 0x9E3779B97F4A7C15u;
+  return (uint32_t)(scrambled(dice->state) % sides);
 }
 
-static inline int32_t roll_between(dice *d, int32_t low, int32_t high) {
-  return low + (int32_t)roll(d, (uint32_t)(high - low + 1));
+static inline int32_t roll_between(random_source *dice, int32_t low, int32_t high) {
+  return low + (int32_t)roll(dice, (uint32_t)(high - low + 1));
 }
 
 /* False for a zero byte, so that the shortest inputs are the plainest. */
-static inline bool one_in(dice *d, uint32_t sides) {
-  return roll(d, sides) == sides - 1;
+static inline bool one_in(random_source *dice, uint32_t sides) {
+  return roll(dice, sides) == sides - 1;
 }
 
-#define PICK(d, array) ((array)[roll(d, COUNT(array))])
+#define PICK(dice, array) ((array)[roll(dice, COUNT(array))])
 
 #endif

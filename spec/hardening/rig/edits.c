@@ -6,10 +6,10 @@ static vp_status changed(rig *rig) {
   return VP_OK;
 }
 
-vp_status set_cell(rig *rig, dice *d) {
-  vp_pos pos = roll_spot(rig, d);
+vp_status set_cell(rig *rig, random_source *dice) {
+  vp_pos pos = roll_cell(rig, dice);
   /* Most edits put the terrain back, or a long run would end in noise. */
-  vp_material material = one_in(d, 8) ? roll_material(rig, d) : rig->generated[index_in(rig->box, pos)];
+  vp_material material = one_in(dice, 8) ? roll_material(rig, dice) : rig->generated[index_in(rig->box, pos)];
   vp_material read;
   TRY(SERVED(&rig->live, vp_world_set(rig->live.world, pos, material)));
   rig->cells[index_in(rig->box, pos)] = material;
@@ -18,9 +18,9 @@ vp_status set_cell(rig *rig, dice *d) {
   return changed(rig);
 }
 
-vp_status fill_box(rig *rig, dice *d) {
-  vp_box box = roll_box(rig, d, one_in(d, 8) ? 12 : 3);
-  vp_material material = roll_material(rig, d);
+vp_status fill_box(rig *rig, random_source *dice) {
+  vp_box box = roll_box(rig, dice, one_in(dice, 8) ? 12 : 3);
+  vp_material material = roll_material(rig, dice);
   TRY(SERVED(&rig->live, vp_world_fill(rig->live.world, box, material)));
   EACH_CELL(pos, box) {
     rig->cells[index_in(rig->box, pos)] = material;
@@ -28,8 +28,8 @@ vp_status fill_box(rig *rig, dice *d) {
   return changed(rig);
 }
 
-vp_status set_area(rig *rig, dice *d) {
-  vp_box box = roll_box(rig, d, 15);
+vp_status set_area(rig *rig, random_source *dice) {
+  vp_box box = roll_box(rig, dice, 15);
   uint8_t bytes[VP_CHUNK * VP_CHUNK * VP_CHUNK];
   int32_t palette[256];
   for (int i = 0; i < 256; i++) {
@@ -45,8 +45,8 @@ vp_status set_area(rig *rig, dice *d) {
   return changed(rig);
 }
 
-vp_status unload_box(rig *rig, dice *d) {
-  vp_box box = chunk_round(roll_spot(rig, d));
+vp_status unload_box(rig *rig, random_source *dice) {
+  vp_box box = chunk_around(roll_cell(rig, dice));
   TRY(vp_world_unload(rig->live.world, box));
   EACH_CELL(pos, box) {
     size_t i = index_in(rig->box, pos);
@@ -57,18 +57,18 @@ vp_status unload_box(rig *rig, dice *d) {
   return changed(rig);
 }
 
-vp_status redefine_material(rig *rig, dice *d) {
-  uint32_t material = (uint32_t)roll_between(d, LAVA, PANE);
+vp_status redefine_material(rig *rig, random_source *dice) {
+  uint32_t material = (uint32_t)roll_between(dice, LAVA, PANE);
   int32_t last_style = has_shapes(rig) ? PANE : LADDER;
-  uint32_t style = one_in(d, 2) ? (uint32_t)roll_between(d, ROCK, last_style) : 0;
+  uint32_t style = one_in(dice, 2) ? (uint32_t)roll_between(dice, ROCK, last_style) : 0;
   TRY(define_material(rig->live.world, material, style));
   rig->material_styles[material] = style;
   return changed(rig);
 }
 
-vp_status redefine_agent(rig *rig, dice *d) {
-  uint32_t agent = roll(d, AGENTS);
-  const vp_agent_def *def = stock_agent(roll(d, AGENT_DEFS));
+vp_status redefine_agent(rig *rig, random_source *dice) {
+  uint32_t agent = roll(dice, AGENTS);
+  const vp_agent_def *def = stock_agent(roll(dice, AGENT_DEFS));
   TRY(make_agent(&rig->live, agent));
   TRY(vp_agent_redefine(rig->live.agents[agent], def));
   rig->agent_defs[agent] = def;
@@ -91,19 +91,19 @@ static void remove_feature(vp_world *world, int kind, uint32_t index) {
   }
 }
 
-vp_status change_feature(rig *rig, dice *d) {
-  int kind = (int)roll(d, FEATURE_KINDS);
-  uint32_t index = roll(d, FEATURES);
+vp_status change_feature(rig *rig, random_source *dice) {
+  int kind = (int)roll(dice, FEATURE_KINDS);
+  uint32_t index = roll(dice, FEATURES);
   uint32_t *count = &rig->feature_counts[kind];
   feature *list = rig->features[kind];
-  feature next = {.box = roll_box(rig, d, 5)};
-  next.style = roll(d, 4);
+  feature next = {.box = roll_box(rig, dice, 5)};
+  next.style = roll(dice, 4);
   if (kind == OBSTACLE && next.style == 1 && !has_shapes(rig)) {
     next.style = 0;
   }
   if (kind == LINK) {
-    next.box.min = roll_spot(rig, d);
-    next.box.max = roll_spot(rig, d);
+    next.box.min = roll_cell(rig, dice);
+    next.box.max = roll_cell(rig, dice);
   }
 
   if (index >= *count) {
@@ -134,8 +134,8 @@ static vp_status open_save(site *next, blob saved) {
 }
 
 /* Goes on in a world that is opened from this one's save. */
-vp_status reopen(rig *rig, dice *d) {
-  (void)d;
+vp_status reopen(rig *rig, random_source *dice) {
+  (void)dice;
   site next = {.rig = rig};
   blob saved;
   vp_status status = save(&rig->live, &saved);

@@ -6,9 +6,9 @@ static site *fresh_site(rig *rig) {
     return &rig->fresh;
   }
   fresh_close(rig);
-  rig->fresh = (site){rig, vp_world_create(&(vp_world_def){0})};
+  rig->fresh = (site){.rig = rig, .world = vp_world_create(&(vp_world_def){0})};
   rig->fresh_version = rig->version;
-  furnish(&rig->fresh, false);
+  populate(&rig->fresh, false);
   return &rig->fresh;
 }
 
@@ -21,13 +21,13 @@ vp_agent *fresh_agent(rig *rig, uint32_t index) {
   return rig->fresh.agents[index];
 }
 
-answer fresh_answer(rig *rig, const trip *t) {
+answer fresh_answer(rig *rig, const trip_def *trip) {
   vp_path *path;
-  answer got = search_on(fresh_site(rig), t, &path);
+  answer got = search_on(fresh_site(rig), trip, &path);
   vp_path_destroy(path);
   return got;
 }
 
-vp_status fresh_reply(rig *rig, question asked, dice *d, uint64_t *digest) {
-  return reply_on(fresh_site(rig), asked, d, digest);
+vp_status fresh_reply(rig *rig, question asked, random_source *dice, uint64_t *digest) {
+  return reply_on(fresh_site(rig), asked, dice, digest);
 }

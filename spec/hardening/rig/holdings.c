@@ -3,8 +3,8 @@
 
 #include "rig.h"
 
-vp_status check_path(rig *rig, dice *d) {
-  uint32_t slot = roll(d, PATHS);
+vp_status check_path(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, PATHS);
   uint32_t agent = rig->paths[slot].agent;
   uint32_t broken = 0;
   vp_path *path = rig->paths[slot].path;
@@ -19,8 +19,8 @@ vp_status check_path(rig *rig, dice *d) {
   return status;
 }
 
-vp_status mend_path(rig *rig, dice *d) {
-  uint32_t slot = roll(d, PATHS);
+vp_status mend_path(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, PATHS);
   vp_path *path = rig->paths[slot].path;
   vp_path *patch;
   vp_path *spliced;
@@ -28,12 +28,12 @@ vp_status mend_path(rig *rig, dice *d) {
     return VP_OK;
   }
 
-  uint32_t first = roll(d, 256) % vp_path_length(path);
-  uint32_t last = first + roll(d, 256) % (vp_path_length(path) - first);
-  trip t = {.agent = rig->paths[slot].agent,
-            .query = {.from = vp_path_step(path, first).pos, .goal_count = 1, .snap = VP_SNAP_NONE},
-            .goals = {{.pos = vp_path_step(path, last).pos}}};
-  TRY(search_on(&rig->live, &t, &patch).status);
+  uint32_t first = roll(dice, 256) % vp_path_length(path);
+  uint32_t last = first + roll(dice, 256) % (vp_path_length(path) - first);
+  trip_def trip = {.agent = rig->paths[slot].agent,
+                   .query = {.from = vp_path_step(path, first).pos, .goal_count = 1, .snap = VP_SNAP_NONE},
+                   .goals = {{.pos = vp_path_step(path, last).pos}}};
+  TRY(search_on(&rig->live, &trip, &patch).status);
   vp_status status = SERVED(&rig->live, vp_path_splice(path, first / 2, first, last, patch, &spliced));
   vp_path_destroy(patch);
   TRY(status);
@@ -42,30 +42,30 @@ vp_status mend_path(rig *rig, dice *d) {
   return VP_OK;
 }
 
-vp_status submit_job(rig *rig, dice *d) {
-  uint32_t slot = roll(d, JOBS);
-  trip t = roll_trip(rig, d);
-  vp_query query = query_of(&t);
+vp_status submit_job(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, JOBS);
+  trip_def trip = roll_trip(rig, dice);
+  vp_query query = query_of(&trip);
   vp_search *search;
   if (rig->jobs[slot].search) {
     return VP_OK;
   }
-  TRY(make_agent(&rig->live, t.agent));
+  TRY(make_agent(&rig->live, trip.agent));
   vp_world_next_round(rig->live.world);
-  TRY(vp_search_create(rig->live.agents[t.agent], &query, &search));
-  vp_status status = vp_search_submit(search, roll_between(d, -1, 1), slot + 1);
+  TRY(vp_search_create(rig->live.agents[trip.agent], &query, &search));
+  vp_status status = vp_search_submit(search, roll_between(dice, -1, 1), slot + 1);
   if (status != VP_OK) {
     vp_search_destroy(search);
     return status;
   }
   rig->jobs[slot].search = search;
-  rig->jobs[slot].trip = t;
+  rig->jobs[slot].trip = trip;
   rig->jobs[slot].version = rig->version;
   return VP_OK;
 }
 
-vp_status cancel_job(rig *rig, dice *d) {
-  vp_search **search = &rig->jobs[roll(d, JOBS)].search;
+vp_status cancel_job(rig *rig, random_source *dice) {
+  vp_search **search = &rig->jobs[roll(dice, JOBS)].search;
   if (*search) {
     rig->counts.cancels++;
   }
@@ -75,7 +75,7 @@ vp_status cancel_job(rig *rig, dice *d) {
 }
 
 static void receive(rig *rig, uint32_t slot) {
-  const trip *t = &rig->jobs[slot].trip;
+  const trip_def *trip = &rig->jobs[slot].trip;
   vp_path *path;
   answer got = take_answer(rig->jobs[slot].search, &path);
   EXPECT(got.status != VP_PENDING && (got.status != VP_NO_MEMORY || rig->starved), "delivered with %d", got.status);
@@ -83,13 +83,13 @@ static void receive(rig *rig, uint32_t slot) {
   /* A load that found no memory leaves its chunk unloaded for the jobs that were waiting. */
   bool excused = got.status == VP_NO_MEMORY || (rig->starved && rig->options.world.loads);
   if (!excused && sampled(rig)) {
-    check_answer(rig, t, got, rig->jobs[slot].version == rig->version);
+    check_answer(rig, trip, got, rig->jobs[slot].version == rig->version);
   }
-  if (path && t->query.question == VP_ASK_PATH && !excused) {
+  if (path && trip->query.question == VP_ASK_PATH && !excused) {
     uint32_t broken;
     vp_status checked = SERVED(&rig->live, vp_path_check(path, 0, &broken));
     if (checked == VP_UNREACHABLE) {
-      print_trip(rig, t);
+      print_trip(rig, trip);
       FAIL("delivered with step %u broken", broken);
     }
   }
@@ -114,8 +114,8 @@ static vp_status update(rig *rig, double deadline) {
   return status;
 }
 
-vp_status update_jobs(rig *rig, dice *d) {
-  int turns = roll_between(d, 1, 16);
+vp_status update_jobs(rig *rig, random_source *dice) {
+  int turns = roll_between(dice, 1, 16);
   for (int turn = 0; turn < turns; turn++) {
     if (update(rig, 0) == VP_NO_MEMORY) {
       return VP_NO_MEMORY;
@@ -124,8 +124,8 @@ vp_status update_jobs(rig *rig, dice *d) {
   return VP_OK;
 }
 
-vp_status finish_jobs(rig *rig, dice *d) {
-  (void)d;
+vp_status finish_jobs(rig *rig, random_source *dice) {
+  (void)dice;
   vp_status status;
   for (int turns = 0;; turns++) {
     double deadline = rig->options.world.threads > 0 ? vp_clock() + 0.002 : 0;
@@ -141,54 +141,54 @@ vp_status finish_jobs(rig *rig, dice *d) {
   return status;
 }
 
-vp_status move_field(rig *rig, dice *d) {
-  uint32_t slot = roll(d, FIELDS);
+vp_status move_field(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, FIELDS);
   vp_field **field = &rig->fields[slot].field;
-  trip t = {.agent = roll(d, AGENTS),
-            .query = {.goal_count = 1, .snap = VP_SNAP_NONE, .has_max_cost = true, .max_cost = 12.03}};
-  t.goals[0].pos = roll_spot(rig, d);
-  t.goals[0].kind = (vp_goal_kind)roll(d, VP_GOAL_TOUCH + 1);
-  t.goals[0].radius = 2;
-  vp_query query = query_of(&t);
+  trip_def trip = {.agent = roll(dice, AGENTS),
+                   .query = {.goal_count = 1, .snap = VP_SNAP_NONE, .has_max_cost = true, .max_cost = 12.03}};
+  trip.goals[0].pos = roll_cell(rig, dice);
+  trip.goals[0].kind = (vp_goal_kind)roll(dice, VP_GOAL_TOUCH + 1);
+  trip.goals[0].radius = 2;
+  vp_query query = query_of(&trip);
 
-  if (one_in(d, 4)) {
+  if (one_in(dice, 4)) {
     vp_field_destroy(*field);
     *field = NULL;
   }
   if (*field) {
-    t.agent = rig->fields[slot].trip.agent;
+    trip.agent = rig->fields[slot].trip.agent;
   }
-  TRY(make_agent(&rig->live, t.agent));
+  TRY(make_agent(&rig->live, trip.agent));
   if (*field) {
-    TRY(vp_field_move(*field, t.goals, 1, one_in(d, 3)));
+    TRY(vp_field_move(*field, trip.goals, 1, one_in(dice, 3)));
   } else {
-    TRY(vp_field_create(rig->live.agents[t.agent], &query, field));
+    TRY(vp_field_create(rig->live.agents[trip.agent], &query, field));
   }
-  rig->fields[slot].trip = t;
+  rig->fields[slot].trip = trip;
   return VP_OK;
 }
 
-vp_status read_field(rig *rig, dice *d) {
-  uint32_t slot = roll(d, FIELDS);
+vp_status read_field(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, FIELDS);
   vp_field *field = rig->fields[slot].field;
-  trip t = rig->fields[slot].trip;
+  trip_def trip = rig->fields[slot].trip;
   if (!field) {
     return VP_OK;
   }
 
-  t.query.from = roll_spot_near(rig, d, t.goals[0].pos, 6);
+  trip.query.from = roll_cell_near(rig, dice, trip.goals[0].pos, 6);
   vp_move move;
-  double cost = NO_WAY;
+  double cost = NO_PATH;
   bool pending = vp_field_pending(field);
-  vp_status status = SERVED(&rig->live, vp_field_next(field, t.query.from, &move, &cost));
+  vp_status status = SERVED(&rig->live, vp_field_next(field, trip.query.from, &move, &cost));
   if (status == VP_NO_MEMORY || pending || !sampled(rig)) {
     return status;
   }
 
-  double least = reference_cost(rig, &t);
-  double expected = least > t.query.max_cost ? NO_WAY : least;
+  double least = reference_cost(rig, &trip);
+  double expected = least > trip.query.max_cost ? NO_PATH : least;
   if (least != UNKNOWN_COST && fabs(expected - cost) > 1e-4) {
-    print_trip(rig, &t);
+    print_trip(rig, &trip);
     FAIL("a field says %d at %g, and the reference %g", status, cost, least);
   }
   return status;

@@ -13,7 +13,7 @@ static blob *stored(rig *rig, vp_pos chunk) {
 static vp_status write_generated(site *site, vp_box box) {
   const rig *rig = site->rig;
   vp_material cells[VP_CHUNK * VP_CHUNK * VP_CHUNK];
-  vp_box loadable = {chunk_round(rig->box.min).min, chunk_round(rig->box.max).max};
+  vp_box loadable = {chunk_around(rig->box.min).min, chunk_around(rig->box.max).max};
   if (!box_has(loadable, box.min)) {
     return vp_world_fill(site->world, box, VP_VOID);
   }
@@ -25,7 +25,7 @@ static vp_status write_generated(site *site, vp_box box) {
 
 static vp_status load(site *site, vp_pos chunk) {
   TRY(vp_chunk_begin_load(site->world, chunk));
-  vp_status written = write_generated(site, chunk_round(chunk));
+  vp_status written = write_generated(site, chunk_around(chunk));
   vp_status ended = vp_chunk_end_load(site->world, chunk, written == VP_OK);
   site->rig->counts.loads++;
   return written == VP_OK ? ended : written;

@@ -20,7 +20,7 @@ size_t box_cells(vp_box box) {
   return index_in(box, box.max) + 1;
 }
 
-vp_box chunk_round(vp_pos pos) {
+vp_box chunk_around(vp_pos pos) {
   enum { LAST = VP_CHUNK - 1 };
   return (vp_box){{pos.x & ~LAST, pos.y & ~LAST, pos.z & ~LAST}, {pos.x | LAST, pos.y | LAST, pos.z | LAST}};
 }
@@ -76,13 +76,13 @@ vp_status add_feature(vp_world *world, int kind, feature added) {
   return vp_obstacle_add(world, &(vp_obstacle_def){added.box, materials[added.style], "cart"}, &id);
 }
 
-vp_material roll_material(const rig *rig, dice *d) {
+vp_material roll_material(const rig *rig, random_source *dice) {
   static const vp_material materials[] = {VP_AIR,     VP_AIR, VP_AIR, VP_AIR, VP_AIR, ROCK, ROCK, DIRT,
                                           DIRT,       DIRT,   WATER,  LAVA,   LADDER, SAND, ROAD, VP_VOID,
                                           VP_UNKNOWN, DOOR,   SLAB,   STAIR,  FENCE,  PANE};
   enum { SHAPED = 5 }; /* the last so many */
   uint32_t count = has_shapes(rig) ? COUNT(materials) : COUNT(materials) - SHAPED;
-  return materials[roll(d, count)];
+  return materials[roll(dice, count)];
 }
 
 /* From 0 to 2, and the same throughout a terrace. */
@@ -106,31 +106,31 @@ void generate_terrain(rig *rig) {
     uint64_t y = (uint64_t)(pos.y - rig->box.min.y);
     uint64_t top = terrace_height(seed, x / 7, z / 6) + terrace_height(~seed, x / 3, z / 4);
     vp_material material = layer_at(y, top);
-    dice d = {.state = seed ^ (x << 16) ^ (z << 32)};
-    if (y == top + 1 && one_in(&d, 10)) {
-      material = roll_material(rig, &d);
+    random_source dice = {.state = seed ^ (x << 16) ^ (z << 32)};
+    if (y == top + 1 && one_in(&dice, 10)) {
+      material = roll_material(rig, &dice);
     }
     rig->cells[index_in(rig->box, pos)] = material;
     rig->generated[index_in(rig->box, pos)] = material;
   }
 }
 
-static int32_t roll_axis(dice *d, int32_t centre, int32_t reach, int32_t low, int32_t high) {
+static int32_t roll_axis(random_source *dice, int32_t centre, int32_t reach, int32_t low, int32_t high) {
   int32_t min = centre - reach < low ? low : centre - reach;
   int32_t max = centre + reach > high ? high : centre + reach;
-  return roll_between(d, min, max);
+  return roll_between(dice, min, max);
 }
 
-vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
-  centre.x = roll_axis(d, centre.x, reach, rig->box.min.x, rig->box.max.x);
-  centre.y = roll_axis(d, centre.y, reach, rig->box.min.y, rig->box.max.y);
-  centre.z = roll_axis(d, centre.z, reach, rig->box.min.z, rig->box.max.z);
+vp_pos roll_near(const rig *rig, random_source *dice, vp_pos centre, int32_t reach) {
+  centre.x = roll_axis(dice, centre.x, reach, rig->box.min.x, rig->box.max.x);
+  centre.y = roll_axis(dice, centre.y, reach, rig->box.min.y, rig->box.max.y);
+  centre.z = roll_axis(dice, centre.z, reach, rig->box.min.z, rig->box.max.z);
   return centre;
 }
 
-vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
-  vp_pos pos = roll_near(rig, d, centre, reach);
-  if (one_in(d, 8)) {
+vp_pos roll_cell_near(const rig *rig, random_source *dice, vp_pos centre, int32_t reach) {
+  vp_pos pos = roll_near(rig, dice, centre, reach);
+  if (one_in(dice, 8)) {
     return pos;
   }
   /* The generated ground, so that an act which is played again chooses the same cells. */
@@ -141,13 +141,13 @@ vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach) {
   return pos;
 }
 
-vp_pos roll_spot(const rig *rig, dice *d) {
-  return roll_spot_near(rig, d, rig->focus, 10);
+vp_pos roll_cell(const rig *rig, random_source *dice) {
+  return roll_cell_near(rig, dice, rig->focus, 10);
 }
 
-vp_box roll_box(const rig *rig, dice *d, int32_t reach) {
-  vp_pos a = roll_spot(rig, d);
-  vp_pos b = roll_near(rig, d, a, reach);
+vp_box roll_box(const rig *rig, random_source *dice, int32_t reach) {
+  vp_pos a = roll_cell(rig, dice);
+  vp_pos b = roll_near(rig, dice, a, reach);
   return (vp_box){{a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z},
                   {a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z}};
 }

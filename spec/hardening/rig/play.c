@@ -1,7 +1,7 @@
 /* Chooses acts and plays them. */
 #include "rig.h"
 
-act *roll_act(dice *d) {
+act *roll_act(random_source *dice) {
   static const struct {
     act *what;
     uint32_t weight; /* of 256 */
@@ -11,7 +11,7 @@ act *roll_act(dice *d) {
               {mend_path, 4},   {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
               {finish_jobs, 3}, {read_field, 18},       {move_field, 6}};
   uint32_t i = 0;
-  uint32_t lot = roll(d, 256);
+  uint32_t lot = roll(dice, 256);
   while (lot >= acts[i].weight) {
     lot -= acts[i].weight;
     i++;
@@ -20,11 +20,11 @@ act *roll_act(dice *d) {
 }
 
 /* An act that found no memory must have changed no cell, unless it is a bulk edit, and must succeed with memory. */
-void play(rig *rig, act *what, dice *d) {
-  dice again = *d;
+void play(rig *rig, act *what, random_source *dice) {
+  random_source again = *dice;
   bool spared = rig->spared;
   rig->counts.acts++;
-  vp_status status = what(rig, d);
+  vp_status status = what(rig, dice);
   if (status == VP_NO_MEMORY) {
     EXPECT(rig->starved, "no memory, though none was denied");
     rig->spared = true;
@@ -34,7 +34,7 @@ void play(rig *rig, act *what, dice *d) {
     status = what(rig, &again);
     EXPECT(status != VP_NO_MEMORY, "act %llu: no memory, though there is again", (unsigned long long)rig->counts.acts);
     rig->spared = spared;
-    *d = again;
+    *dice = again;
   }
   EXPECT(status != VP_INVALID, "refused: %s", vp_world_error(rig->live.world));
   trim(rig);

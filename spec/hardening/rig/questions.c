@@ -1,12 +1,12 @@
 /* Acts that only ask. Each question is put to the live world and to the fresh one. */
 #include "rig.h"
 
-typedef vp_status question_function(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest);
+typedef vp_status question_function(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest);
 
-static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
   vp_move moves[32];
   uint32_t count;
-  uint32_t capacity = one_in(d, 4) ? 1 : COUNT(moves);
+  uint32_t capacity = one_in(dice, 4) ? 1 : COUNT(moves);
   TRY(SERVED(site, vp_agent_moves(agent, pos, moves, capacity, &count)));
   for (uint32_t i = 0; i < count && i < capacity; i++) {
     digest_pos(digest, moves[i].to);
@@ -15,9 +15,9 @@ static vp_status ask_moves(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   return VP_OK;
 }
 
-static vp_status ask_region(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+static vp_status ask_region(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
   vp_region region;
-  pos = roll_near(site->rig, d, pos, 1);
+  pos = roll_near(site->rig, dice, pos, 1);
   TRY(SERVED(site, vp_agent_region_at(agent, pos, &region)));
   digest_pos(digest, region.center);
   digest_number(digest, region.size);
@@ -25,10 +25,10 @@ static vp_status ask_region(site *site, vp_agent *agent, vp_pos pos, dice *d, ui
   return VP_OK;
 }
 
-static vp_status ask_prepared_places(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+static vp_status ask_prepared_places(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
   uint16_t rows[256];
   uint64_t progress = 0;
-  vp_box box = {pos, roll_near(site->rig, d, pos, 20)};
+  vp_box box = {pos, roll_near(site->rig, dice, pos, 20)};
   TRY(SERVED(site, vp_agent_prepare(agent, box, &progress)));
   TRY(SERVED(site, vp_agent_places(agent, pos, rows)));
   for (uint32_t i = 0; i < COUNT(rows); i++) {
@@ -37,9 +37,9 @@ static vp_status ask_prepared_places(site *site, vp_agent *agent, vp_pos pos, di
   return VP_OK;
 }
 
-static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
-  double radius = roll(d, 24) / 2.0;
-  uint64_t seed = roll(d, 4);
+static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
+  double radius = roll(dice, 24) / 2.0;
+  uint64_t seed = roll(dice, 4);
   vp_pos place;
   if (seed != 0) {
     TRY(SERVED(site, vp_agent_random(agent, pos, radius, seed, &place)));
@@ -50,12 +50,12 @@ static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   return VP_OK;
 }
 
-static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
+static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
   vp_point from = point_of(pos);
-  vp_point to = point_of(roll_near(site->rig, d, pos, 20));
-  vp_names tags = {&PICK(d, TAGS), 0};
-  tags.count = roll(d, 2);
-  double width = roll(d, 8) / 4.0;
+  vp_point to = point_of(roll_near(site->rig, dice, pos, 20));
+  vp_names tags = {&PICK(dice, TAGS), 0};
+  tags.count = roll(dice, 2);
+  double width = roll(dice, 8) / 4.0;
   vp_hit hit;
   if (width > 0) {
     TRY(SERVED(site, vp_agent_sweep(agent, from, to, width, 1.5, &hit)));
@@ -67,14 +67,14 @@ static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, dice *d, uint
   return VP_OK;
 }
 
-static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
-  vp_condition test = {.kind = VP_IF_CELL, .tag = PICK(d, TAGS)};
+static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
+  vp_condition test = {.kind = VP_IF_CELL, .tag = PICK(dice, TAGS)};
   vp_condition floor = {.kind = VP_IF_FLOOR, .operands = &test, .operand_count = 1};
-  vp_spot_query query = {.center = pos, .radius = roll(d, 8)};
-  query.where = one_in(d, 2) ? &floor : NULL;
-  query.hidden = one_in(d, 3);
-  query.reachable = one_in(d, 3);
-  query.watcher = point_of(roll_near(site->rig, d, pos, 8));
+  vp_spot_query query = {.center = pos, .radius = roll(dice, 8)};
+  query.where = one_in(dice, 2) ? &floor : NULL;
+  query.hidden = one_in(dice, 3);
+  query.reachable = one_in(dice, 3);
+  query.watcher = point_of(roll_near(site->rig, dice, pos, 8));
   vp_pos spots[3];
   uint32_t count;
   TRY(SERVED(site, vp_agent_spots(agent, &query, spots, COUNT(spots), &count)));
@@ -84,11 +84,11 @@ static vp_status ask_spots(site *site, vp_agent *agent, vp_pos pos, dice *d, uin
   return VP_OK;
 }
 
-static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, dice *d, uint64_t *digest) {
-  vp_pos to = roll_near(site->rig, d, pos, 1);
+static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
+  vp_pos to = roll_near(site->rig, dice, pos, 1);
   char text[VP_MAX_EXPLANATION];
   bool allowed;
-  bool of_move = !one_in(d, 3);
+  bool of_move = !one_in(dice, 3);
   TRY(SERVED(site, vp_agent_explain(agent, pos, of_move ? &to : NULL, &allowed, text)));
   digest_number(digest, allowed);
   digest_text(digest, text);
@@ -99,18 +99,18 @@ static question_function *const QUESTIONS[] = {ask_moves, ask_region, ask_prepar
                                                ask_spots, ask_why};
 enum { ABOUT_PLACES = 4 }; /* the first so many */
 
-vp_status reply_on(site *site, question asked, dice *d, uint64_t *digest) {
+vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest) {
   TRY(make_agent(site, asked.agent));
-  return QUESTIONS[asked.kind](site, site->agents[asked.agent], asked.pos, d, digest);
+  return QUESTIONS[asked.kind](site, site->agents[asked.agent], asked.pos, dice, digest);
 }
 
-static vp_status compare(rig *rig, dice *d, uint32_t kind) {
-  question asked = {.kind = kind, .agent = roll(d, AGENTS)};
-  asked.pos = roll_spot(rig, d);
-  dice again = *d;
+static vp_status compare(rig *rig, random_source *dice, uint32_t kind) {
+  question asked = {.kind = kind, .agent = roll(dice, AGENTS)};
+  asked.pos = roll_cell(rig, dice);
+  random_source again = *dice;
   uint64_t got = 0;
   uint64_t want = 0;
-  vp_status live = reply_on(&rig->live, asked, d, &got);
+  vp_status live = reply_on(&rig->live, asked, dice, &got);
   if (live == VP_NO_MEMORY || !sampled(rig)) {
     return live;
   }
@@ -121,12 +121,12 @@ static vp_status compare(rig *rig, dice *d, uint32_t kind) {
   return live;
 }
 
-vp_status ask_about_places(rig *rig, dice *d) {
-  return compare(rig, d, roll(d, ABOUT_PLACES));
+vp_status ask_about_places(rig *rig, random_source *dice) {
+  return compare(rig, dice, roll(dice, ABOUT_PLACES));
 }
 
-vp_status ask_about_sight(rig *rig, dice *d) {
-  return compare(rig, d, ABOUT_PLACES + roll(d, COUNT(QUESTIONS) - ABOUT_PLACES));
+vp_status ask_about_sight(rig *rig, random_source *dice) {
+  return compare(rig, dice, ABOUT_PLACES + roll(dice, COUNT(QUESTIONS) - ABOUT_PLACES));
 }
 
 static vp_status smooth(site *site, vp_path *path) {
@@ -139,24 +139,25 @@ static vp_status smooth(site *site, vp_path *path) {
   return status;
 }
 
-vp_status ask_trip(rig *rig, dice *d) {
-  trip t = roll_trip(rig, d);
-  uint32_t slot = roll(d, PATHS);
-  bool smooths = one_in(d, 4);
+vp_status ask_trip(rig *rig, random_source *dice) {
+  trip_def trip = roll_trip(rig, dice);
+  uint32_t slot = roll(dice, PATHS);
+  bool smooths = one_in(dice, 4);
   vp_path *path;
-  answer got = search_on(&rig->live, &t, &path);
+  answer got = search_on(&rig->live, &trip, &path);
   if (got.status != VP_NO_MEMORY && sampled(rig)) {
-    check_answer(rig, &t, got, true);
+    check_answer(rig, &trip, got, true);
   }
-  if (!path || t.query.question != VP_ASK_PATH) {
+  if (!path || trip.query.question != VP_ASK_PATH) {
     vp_path_destroy(path);
     return got.status;
   }
-  if (sampled(rig) && !agent_edits(rig->agent_defs[t.agent])) {
-    EXPECT(reference_broken_step(rig, t.agent, path) == vp_path_length(path), "a new path has a step that is no move");
+  if (sampled(rig) && !agent_edits(rig->agent_defs[trip.agent])) {
+    EXPECT(reference_broken_step(rig, trip.agent, path) == vp_path_length(path),
+           "a new path has a step that is no move");
   }
   vp_path_destroy(rig->paths[slot].path);
   rig->paths[slot].path = path;
-  rig->paths[slot].agent = t.agent;
+  rig->paths[slot].agent = trip.agent;
   return smooths ? smooth(&rig->live, path) : VP_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "rig.h"
 
-enum { MOST_MOVES = 512, MOST_QUEUED = 1 << 15 };
+enum { MAX_MOVES = 512, MAX_QUEUED = 1 << 15 };
 
 typedef struct {
   double cost;
@@ -11,7 +11,7 @@ typedef struct {
 } entry;
 
 typedef struct {
-  entry heap[MOST_QUEUED + MOST_MOVES];
+  entry heap[MAX_QUEUED + MAX_MOVES];
   size_t count, pushed;
   double *costs; /* by cell: UNREACHED, or the stored_cost() of the least so far */
 } frontier;
@@ -73,65 +73,65 @@ static bool meets(const vp_goal *goal, vp_pos pos) {
   }
 }
 
-static bool meets_any(const trip *t, vp_pos pos) {
-  for (uint32_t i = 0; i < t->query.goal_count; i++) {
-    if (meets(&t->goals[i], pos)) {
+static bool meets_any(const trip_def *trip, vp_pos pos) {
+  for (uint32_t i = 0; i < trip->query.goal_count; i++) {
+    if (meets(&trip->goals[i], pos)) {
       return true;
     }
   }
   return false;
 }
 
-static void relax(const rig *rig, const trip *t, frontier *queue, entry reached) {
+static void relax(const rig *rig, const trip_def *trip, frontier *queue, entry reached) {
   EXPECT(box_has(rig->box, reached.pos), "a move leads into the void");
   double *known = &queue->costs[index_in(rig->box, reached.pos)];
   bool improves = *known == UNREACHED || *known > stored_cost(reached.cost);
-  bool allowed = !t->query.has_within || box_has(t->query.within, reached.pos);
+  bool allowed = !trip->query.has_within || box_has(trip->query.within, reached.pos);
   if (improves && allowed) {
     *known = stored_cost(reached.cost);
     push(queue, reached);
   }
 }
 
-static double dijkstra(rig *rig, const trip *t, frontier *queue) {
-  vp_agent *agent = fresh_agent(rig, t->agent);
-  vp_move moves[MOST_MOVES];
+static double dijkstra(rig *rig, const trip_def *trip, frontier *queue) {
+  vp_agent *agent = fresh_agent(rig, trip->agent);
+  vp_move moves[MAX_MOVES];
   uint32_t count;
 
-  push(queue, (entry){0, t->query.from});
+  push(queue, (entry){0, trip->query.from});
   while (queue->count > 0) {
     entry at = pop(queue);
     bool is_stale = at.cost != 0 && stored_cost(at.cost) > queue->costs[index_in(rig->box, at.pos)];
     if (is_stale) {
       continue;
     }
-    if (vp_agent_moves(agent, at.pos, moves, MOST_MOVES, &count) != VP_OK) {
+    if (vp_agent_moves(agent, at.pos, moves, MAX_MOVES, &count) != VP_OK) {
       continue;
     }
-    if (queue->pushed > MOST_QUEUED || count > MOST_MOVES || at.cost > VP_MAX_PATH_COST / 2.0) {
+    if (queue->pushed > MAX_QUEUED || count > MAX_MOVES || at.cost > VP_MAX_PATH_COST / 2.0) {
       return UNKNOWN_COST;
     }
-    if (meets_any(t, at.pos)) {
+    if (meets_any(trip, at.pos)) {
       return at.cost;
     }
     for (uint32_t i = 0; i < count; i++) {
-      relax(rig, t, queue, (entry){at.cost + moves[i].cost, moves[i].to});
+      relax(rig, trip, queue, (entry){at.cost + moves[i].cost, moves[i].to});
     }
   }
-  return NO_WAY;
+  return NO_PATH;
 }
 
-static bool can_answer(const rig *rig, const trip *t) {
-  for (uint32_t i = 0; i < t->query.goal_count; i++) {
-    if (t->goals[i].kind == VP_GOAL_TOUCH || t->goals[i].kind == VP_GOAL_MATERIAL) {
+static bool can_answer(const rig *rig, const trip_def *trip) {
+  for (uint32_t i = 0; i < trip->query.goal_count; i++) {
+    if (trip->goals[i].kind == VP_GOAL_TOUCH || trip->goals[i].kind == VP_GOAL_MATERIAL) {
       return false;
     }
   }
-  return t->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[t->agent]);
+  return trip->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[trip->agent]);
 }
 
-double reference_cost(rig *rig, const trip *t) {
-  if (!can_answer(rig, t)) {
+double reference_cost(rig *rig, const trip_def *trip) {
+  if (!can_answer(rig, trip)) {
     return UNKNOWN_COST;
   }
 
@@ -139,7 +139,7 @@ double reference_cost(rig *rig, const trip *t) {
   queue.count = 0;
   queue.pushed = 0;
   queue.costs = calloc(box_cells(rig->box), sizeof *queue.costs);
-  double cost = dijkstra(rig, t, &queue);
+  double cost = dijkstra(rig, trip, &queue);
   free(queue.costs);
   if (cost != UNKNOWN_COST) {
     rig->counts.referenced++;
@@ -149,10 +149,10 @@ double reference_cost(rig *rig, const trip *t) {
 
 /* Also true if there are too many moves to tell. */
 static bool is_move(vp_agent *agent, vp_pos from, vp_pos to) {
-  vp_move moves[MOST_MOVES];
+  vp_move moves[MAX_MOVES];
   uint32_t count;
-  vp_agent_moves(agent, from, moves, MOST_MOVES, &count);
-  if (count > MOST_MOVES) {
+  vp_agent_moves(agent, from, moves, MAX_MOVES, &count);
+  if (count > MAX_MOVES) {
     return true;
   }
   for (uint32_t i = 0; i < count; i++) {

@@ -29,7 +29,7 @@ vp_status make_agent(site *site, uint32_t index) {
   return vp_agent_create(site->world, site->rig->agent_defs[index], &site->agents[index]);
 }
 
-void furnish(site *site, bool loads) {
+void populate(site *site, bool loads) {
   rig *rig = site->rig;
   for (uint32_t material = ROCK; material < MATERIALS; material++) {
     MUST(define_material(site->world, material, rig->material_styles[material]));
@@ -66,7 +66,7 @@ void rig_open(rig *rig, rig_options options) {
   }
 
   rig->live.world = make_live_world(rig);
-  furnish(&rig->live, options.world.loads);
+  populate(&rig->live, options.world.loads);
   rig->spared = false;
 }
 

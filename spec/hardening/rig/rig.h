@@ -87,7 +87,7 @@ typedef struct {
   uint32_t agent;
   vp_query query; /* its goals are below; see query_of() */
   vp_goal goals[GOALS];
-} trip;
+} trip_def;
 
 typedef struct {
   uint32_t kind, agent;
@@ -132,12 +132,12 @@ struct rig {
   } paths[PATHS];
   struct {
     vp_search *search;
-    trip trip;
+    trip_def trip;
     uint64_t version;
   } jobs[JOBS];
   struct {
     vp_field *field;
-    trip trip;
+    trip_def trip;
   } fields[FIELDS];
 
   struct {
@@ -152,7 +152,7 @@ void rig_open(rig *rig, rig_options options);
 void rig_close(rig *rig);
 vp_world *make_live_world(rig *rig);
 /* Gives a new world the model's materials and features, and its cells unless it loads them. */
-void furnish(site *site, bool loads);
+void populate(site *site, bool loads);
 /* Makes the agent unless the site has it. Compiling one takes longer than most acts, so none is made in advance. */
 vp_status make_agent(site *site, uint32_t index);
 /* Destroys the live world, with all that was held of it. */
@@ -181,7 +181,7 @@ static inline vp_point point_of(vp_pos pos) {
 bool box_has(vp_box box, vp_pos pos);
 size_t box_cells(vp_box box);
 size_t index_in(vp_box box, vp_pos pos);
-vp_box chunk_round(vp_pos pos);
+vp_box chunk_around(vp_pos pos);
 void generate_terrain(rig *rig);
 vp_status define_material(vp_world *world, uint32_t material, uint32_t style);
 vp_status add_feature(vp_world *world, int kind, feature added);
@@ -189,12 +189,12 @@ vp_status add_feature(vp_world *world, int kind, feature added);
 static inline bool has_shapes(const rig *rig) {
   return rig->options.terrain % 2 == 1;
 }
-vp_material roll_material(const rig *rig, dice *d);
+vp_material roll_material(const rig *rig, random_source *dice);
 /* These stay in the box. The cell of roll_cell() and roll_cell_near() is mostly on the ground. */
-vp_pos roll_near(const rig *rig, dice *d, vp_pos centre, int32_t reach);
-vp_pos roll_spot_near(const rig *rig, dice *d, vp_pos centre, int32_t reach);
-vp_pos roll_spot(const rig *rig, dice *d);
-vp_box roll_box(const rig *rig, dice *d, int32_t reach);
+vp_pos roll_near(const rig *rig, random_source *dice, vp_pos centre, int32_t reach);
+vp_pos roll_cell_near(const rig *rig, random_source *dice, vp_pos centre, int32_t reach);
+vp_pos roll_cell(const rig *rig, random_source *dice);
+vp_box roll_box(const rig *rig, random_source *dice, int32_t reach);
 
 /* ---- agents.c ---- */
 
@@ -211,9 +211,9 @@ typedef struct {
   double cost;
 } answer;
 
-static inline vp_query query_of(const trip *t) {
-  vp_query query = t->query;
-  query.goals = t->goals;
+static inline vp_query query_of(const trip_def *trip) {
+  vp_query query = trip->query;
+  query.goals = trip->goals;
   return query;
 }
 
@@ -223,39 +223,39 @@ static inline void digest_number(uint64_t *digest, double number) {
 
 void digest_pos(uint64_t *digest, vp_pos pos);
 void digest_text(uint64_t *digest, const char *text);
-trip roll_trip(const rig *rig, dice *d);
-void print_trip(const rig *rig, const trip *t);
+trip_def roll_trip(const rig *rig, random_source *dice);
+void print_trip(const rig *rig, const trip_def *trip);
 /* Takes an ended search's answer. The path, which may be NULL, is the caller's. */
 answer take_answer(vp_search *search, vp_path **path);
-answer search_on(site *site, const trip *t, vp_path **path);
+answer search_on(site *site, const trip_def *trip, vp_path **path);
 /* With `recent`, the world has not changed since the trip was asked for. */
-void check_answer(rig *rig, const trip *t, answer got, bool recent);
+void check_answer(rig *rig, const trip_def *trip, answer got, bool recent);
 
 /* ---- fresh.c, reference.c: the oracle. fuzz/fuzz.mk names what the other files may call. ---- */
 
 vp_agent *fresh_agent(rig *rig, uint32_t index);
-answer fresh_answer(rig *rig, const trip *t);
-vp_status fresh_reply(rig *rig, question asked, dice *d, uint64_t *digest);
+answer fresh_answer(rig *rig, const trip_def *trip);
+vp_status fresh_reply(rig *rig, question asked, random_source *dice, uint64_t *digest);
 void fresh_close(rig *rig);
 
-#define NO_WAY 1e30
+#define NO_PATH 1e30
 #define UNKNOWN_COST (-1.0)
-/* The least cost, or NO_WAY; UNKNOWN_COST if the reference cannot tell. */
-double reference_cost(rig *rig, const trip *t);
+/* The least cost, or NO_PATH; UNKNOWN_COST if the reference cannot tell. */
+double reference_cost(rig *rig, const trip_def *trip);
 /* The first step that is none of the fresh world's moves, or the path's length. */
 uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path);
 
 /* ---- edits.c, questions.c, holdings.c, play.c ---- */
 
 /* An act gives VP_NO_MEMORY, and can then be played again, or else any other status. */
-typedef vp_status act(rig *rig, dice *d);
+typedef vp_status act(rig *rig, random_source *dice);
 
 act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent, change_feature, reopen;
 act ask_trip, ask_about_places, ask_about_sight;
 act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field;
 
-vp_status reply_on(site *site, question asked, dice *d, uint64_t *digest);
-void play(rig *rig, act *what, dice *d);
-act *roll_act(dice *d);
+vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest);
+void play(rig *rig, act *what, random_source *dice);
+act *roll_act(random_source *dice);
 
 #endif

@@ -17,53 +17,54 @@ void digest_text(uint64_t *digest, const char *text) {
   }
 }
 
-static vp_goal roll_goal(const rig *rig, dice *d, vp_pos from) {
+static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
   vp_pos near = from;
   if (rig->options.roams) {
-    near.x = one_in(d, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(d, rig->box.min.x, rig->box.max.x);
+    near.x =
+        one_in(dice, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(dice, rig->box.min.x, rig->box.max.x);
   }
-  vp_goal goal = {.pos = roll_spot_near(rig, d, near, 24)};
-  if (!one_in(d, 3)) {
+  vp_goal goal = {.pos = roll_cell_near(rig, dice, near, 24)};
+  if (!one_in(dice, 3)) {
     return goal;
   }
-  goal.kind = (vp_goal_kind)roll(d, VP_GOAL_MATERIAL + 1);
-  goal.radius = roll(d, 16) / 2.0;
-  goal.tag = PICK(d, TAGS);
+  goal.kind = (vp_goal_kind)roll(dice, VP_GOAL_MATERIAL + 1);
+  goal.radius = roll(dice, 16) / 2.0;
+  goal.tag = PICK(dice, TAGS);
   if (goal.kind == VP_GOAL_AWAY) {
     goal.pos = from;
   }
   return goal;
 }
 
-trip roll_trip(const rig *rig, dice *d) {
-  trip t = {.agent = roll(d, AGENTS)};
-  vp_query *query = &t.query;
-  query->from = roll_spot(rig, d);
-  query->goal_count = one_in(d, 6) ? GOALS : 1;
+trip_def roll_trip(const rig *rig, random_source *dice) {
+  trip_def trip = {.agent = roll(dice, AGENTS)};
+  vp_query *query = &trip.query;
+  query->from = roll_cell(rig, dice);
+  query->goal_count = one_in(dice, 6) ? GOALS : 1;
   for (uint32_t i = 0; i < query->goal_count; i++) {
-    t.goals[i] = roll_goal(rig, d, query->from);
+    trip.goals[i] = roll_goal(rig, dice, query->from);
   }
 
-  query->question = one_in(d, 3) ? (vp_question)roll(d, VP_ASK_ROUND_TRIP + 1) : VP_ASK_PATH;
-  query->snap = one_in(d, 3) ? (vp_snap)roll(d, VP_SNAP_NEAREST + 1) : VP_SNAP_NONE;
+  query->question = one_in(dice, 3) ? (vp_question)roll(dice, VP_ASK_ROUND_TRIP + 1) : VP_ASK_PATH;
+  query->snap = one_in(dice, 3) ? (vp_snap)roll(dice, VP_SNAP_NEAREST + 1) : VP_SNAP_NONE;
   query->snap_radius = 3;
   if (query->question > VP_ASK_ROUTE) {
-    return t;
+    return trip;
   }
 
-  query->exact = one_in(d, 4);
-  query->partial = one_in(d, 5);
-  query->has_max_cost = one_in(d, 6);
+  query->exact = one_in(dice, 4);
+  query->partial = one_in(dice, 5);
+  query->has_max_cost = one_in(dice, 6);
   if (query->has_max_cost) {
-    query->max_cost = roll(d, 40) + 0.03;
+    query->max_cost = roll(dice, 40) + 0.03;
   }
-  query->has_blocks = one_in(d, 6);
+  query->has_blocks = one_in(dice, 6);
   if (query->has_blocks) {
-    query->blocks = roll(d, 4);
+    query->blocks = roll(dice, 4);
   }
-  query->has_within = one_in(d, 8);
+  query->has_within = one_in(dice, 8);
   if (query->has_within) {
-    int32_t reach = roll_between(d, 1, 16);
+    int32_t reach = roll_between(dice, 1, 16);
     query->within = rig->box;
     if (query->within.min.x < query->from.x - reach) {
       query->within.min.x = query->from.x - reach;
@@ -75,16 +76,16 @@ trip roll_trip(const rig *rig, dice *d) {
       query->within.max.y = query->from.y + 2;
     }
   }
-  return t;
+  return trip;
 }
 
-void print_trip(const rig *rig, const trip *t) {
-  const vp_query *query = &t->query;
+void print_trip(const rig *rig, const trip_def *trip) {
+  const vp_query *query = &trip->query;
   fprintf(stderr, "act %llu: agent %d from %d %d %d: question %d, snap %d, exact %d, partial %d, max_cost %g, ",
-          (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[t->agent] - stock_agent(0)), query->from.x,
+          (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[trip->agent] - stock_agent(0)), query->from.x,
           query->from.y, query->from.z, query->question, query->snap, query->exact, query->partial, query->max_cost);
   fprintf(stderr, "within %d, blocks %d\n", query->has_within, query->has_blocks ? (int)query->blocks : -1);
-  for (const vp_goal *goal = t->goals; goal < t->goals + query->goal_count; goal++) {
+  for (const vp_goal *goal = trip->goals; goal < trip->goals + query->goal_count; goal++) {
     fprintf(stderr, "  goal of kind %d at %d %d %d, radius %g, tag %s\n", goal->kind, goal->pos.x, goal->pos.y,
             goal->pos.z, goal->radius, goal->tag ? goal->tag : "none");
   }
@@ -112,13 +113,13 @@ answer take_answer(vp_search *search, vp_path **path) {
   return got;
 }
 
-answer search_on(site *site, const trip *t, vp_path **path) {
-  vp_query query = query_of(t);
+answer search_on(site *site, const trip_def *trip, vp_path **path) {
+  vp_query query = query_of(trip);
   vp_search *search = NULL;
-  answer got = {.status = make_agent(site, t->agent)};
+  answer got = {.status = make_agent(site, trip->agent)};
   *path = NULL;
   if (got.status == VP_OK) {
-    got.status = vp_search_create(site->agents[t->agent], &query, &search);
+    got.status = vp_search_create(site->agents[trip->agent], &query, &search);
   }
   if (got.status == VP_OK) {
     got.status = SERVED(site, vp_search_run(search));
@@ -134,15 +135,15 @@ answer search_on(site *site, const trip *t, vp_path **path) {
 #define EXPECT_OF_TRIP(holds, ...)                                                                                     \
   do {                                                                                                                 \
     if (!(holds)) {                                                                                                    \
-      print_trip(rig, t);                                                                                              \
+      print_trip(rig, trip);                                                                                           \
       FAIL(__VA_ARGS__);                                                                                               \
     }                                                                                                                  \
   } while (0)
 
-static void check_by_reference(rig *rig, const trip *t, answer got, bool recent) {
-  const vp_query *query = &t->query;
-  double least = reference_cost(rig, t);
-  bool has_path = least < (query->has_max_cost ? query->max_cost : NO_WAY);
+static void check_by_reference(rig *rig, const trip_def *trip, answer got, bool recent) {
+  const vp_query *query = &trip->query;
+  double least = reference_cost(rig, trip);
+  bool has_path = least < (query->has_max_cost ? query->max_cost : NO_PATH);
   bool depends_on_return = query->question == VP_ASK_ROUND_TRIP && has_path;
   bool depends_on_rounding = fabs(least - query->max_cost) < ROUNDING;
   if (least == UNKNOWN_COST || depends_on_return || depends_on_rounding) {
@@ -151,7 +152,7 @@ static void check_by_reference(rig *rig, const trip *t, answer got, bool recent)
 
   if (got.status != VP_OK) {
     EXPECT_OF_TRIP(!has_path, "status %d, but a path costs %g", got.status, least);
-    EXPECT_OF_TRIP(least == NO_WAY || got.status == VP_LIMIT, "status %d, but only the cost is too high", got.status);
+    EXPECT_OF_TRIP(least == NO_PATH || got.status == VP_LIMIT, "status %d, but only the cost is too high", got.status);
   } else if (recent) {
     EXPECT_OF_TRIP(has_path, "found at %g, but the least cost is %g", got.cost, least);
     bool cost_fits = got.cost > least - ROUNDING && (!query->exact || got.cost < least + ROUNDING);
@@ -159,16 +160,16 @@ static void check_by_reference(rig *rig, const trip *t, answer got, bool recent)
   }
 }
 
-void check_answer(rig *rig, const trip *t, answer got, bool recent) {
+void check_answer(rig *rig, const trip_def *trip, answer got, bool recent) {
   /* A budget ends a search that holds more than it allows. The fresh world has none. */
   if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) {
     return;
   }
-  check_by_reference(rig, t, got, recent);
+  check_by_reference(rig, trip, got, recent);
   if (!recent) {
     return;
   }
-  answer want = fresh_answer(rig, t);
+  answer want = fresh_answer(rig, trip);
   /* What a world has learnt may prove at once what a fresh one only meets as a limit. */
   bool both_failed = got.status != VP_OK && want.status != VP_OK;
   bool met_limit = got.status == VP_LIMIT || want.status == VP_LIMIT;
