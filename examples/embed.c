@@ -1,4 +1,4 @@
-/* The C API without Lua: a world, a way of moving, and a path round a wall.
+/* The C API without Lua: a world, a way of moving, and a path around a wall.
  * After `make install`:  cc embed.c $(pkg-config --cflags --libs voxelpath) */
 #include <stdio.h>
 #include <stdlib.h>
