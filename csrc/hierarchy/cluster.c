@@ -14,14 +14,14 @@ size_t vp_cluster_head_size(size_t portals) {
   return portal_targets_at(portals) + portals * sizeof(uint64_t);
 }
 
-void vp_cluster_start(vp_cluster *cluster, size_t portals, size_t distances_at) {
+void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at) {
   memset(cluster, 0, vp_cluster_head_size(portals));
   cluster->distances_at = (uint16_t)distances_at;
   cluster->portal_targets_at = (uint16_t)portal_targets_at(portals);
   cluster->portal_count = (uint8_t)portals;
 }
 
-void vp_portal_place(vp_cluster *cluster, uint32_t portal, vp_pos pos) {
+void vp_set_portal_pos(vp_cluster *cluster, uint32_t portal, vp_pos pos) {
   int16_t *x = cluster->places + portal;
   x[0] = (int16_t)pos.x, x[cluster->portal_count] = (int16_t)pos.y,
   x[(size_t)2 * cluster->portal_count] = (int16_t)pos.z;

@@ -84,8 +84,8 @@ uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest);
 /* The bytes up to the end of the portal targets. */
 size_t vp_cluster_head_size(size_t portals);
 /* Sets up those bytes. */
-void vp_cluster_start(vp_cluster *cluster, size_t portals, size_t distances_at);
-void vp_portal_place(vp_cluster *cluster, uint32_t portal, vp_pos pos);
+void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at);
+void vp_set_portal_pos(vp_cluster *cluster, uint32_t portal, vp_pos pos);
 
 /* Goes through the neighbours of a portal that lie in other regions than it does, in the tile that it leads into. That
  * must have its regions, unless it is a volume, where every neighbour counts. */

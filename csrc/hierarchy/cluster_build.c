@@ -102,7 +102,7 @@ static void write_portals(vp_cluster *cluster, const vp_exit *chosen, uint32_t c
   uint16_t end = (uint16_t)(cluster->portal_count + 1);
   for (uint32_t i = 0; i < count; i++) {
     if (heads_its_portal(chosen, i)) {
-      vp_portal_place(cluster, chosen[i].portal, chosen[i].to);
+      vp_set_portal_pos(cluster, chosen[i].portal, chosen[i].to);
       starts[chosen[i].portal] = end;
     } else {
       starts[end++] = (uint16_t)vp_index_of(chosen[i].to);
@@ -144,7 +144,7 @@ static vp_cluster *pack(vp_world *world, const survey *s, const vp_exit *chosen,
   if (!cluster) {
     return NULL;
   }
-  vp_cluster_start(cluster, portals, distances_at);
+  vp_cluster_init(cluster, portals, distances_at);
   cluster->tile = builder->tile;
   cluster->first_moves = table;
   cluster->code_count = (uint16_t)builder->code_count;
@@ -196,7 +196,7 @@ static vp_cluster *make(vp_build_context *context, const vp_tile *tile, const vp
   if (!builder) {
     return NULL;
   }
-  if (!vp_cluster_builder_sort_arcs(builder)) {
+  if (!vp_cluster_builder_split_arcs(builder)) {
     return &vp_no_cluster;
   }
   vp_exit *chosen = vp_scratch_take(context, sizeof *chosen * 2 * builder->exit_count);
@@ -221,5 +221,5 @@ vp_cluster *vp_cluster_build(vp_build_context *context, const vp_tile *tile, vp_
 vp_cluster *vp_cluster_towards(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
                                uint32_t region, vp_pos to) {
   vp_cluster_builder *builder = vp_cluster_builder_start(context, tile, regions, region);
-  return builder && vp_cluster_builder_sort_arcs(builder) ? draw(context, builder, &(vp_exit){.to = to}, 1, 1) : NULL;
+  return builder && vp_cluster_builder_split_arcs(builder) ? draw(context, builder, &(vp_exit){.to = to}, 1, 1) : NULL;
 }

@@ -66,7 +66,7 @@ static uint32_t spread_out(vp_pos pos) {
 
 static bool give_code(vp_cluster_builder *builder, uint32_t number) {
   const vp_arc *arc = &builder->tile->arcs[number];
-  if (builder->code_count == VP_MOST_CODES) {
+  if (builder->code_count == VP_MOST_ARC_CODES) {
     return false;
   }
   builder->coded[builder->code_count] = (uint16_t)number;
@@ -79,7 +79,7 @@ static bool give_code(vp_cluster_builder *builder, uint32_t number) {
   return true;
 }
 
-bool vp_cluster_builder_sort_arcs(vp_cluster_builder *builder) {
+bool vp_cluster_builder_split_arcs(vp_cluster_builder *builder) {
   const vp_tile *tile = builder->tile;
   const uint32_t outside = ~spread_out(vp_at(15, 15, 15));
   vp_lane_arc *arcs = builder->arcs;
@@ -174,7 +174,7 @@ vp_cluster_builder *vp_cluster_builder_start(vp_build_context *context, const vp
       !builder->coded_arcs) {
     return NULL;
   }
-  builder->table_mask = arcs < 64 ? 127 : arcs < 4096 ? VP_MOST_EXITS - 1 : 2 * VP_MOST_EXITS - 1;
+  builder->table_mask = arcs < 64 ? 127 : arcs < 4096 ? VP_MOST_CLUSTER_EXITS - 1 : 2 * VP_MOST_CLUSTER_EXITS - 1;
   memset(builder->table, 0, (builder->table_mask + 1) * sizeof *builder->table);
   memset(builder->coded_arcs, 0, tile->arc_count * sizeof *builder->coded_arcs);
   order_members(builder);

@@ -5,7 +5,7 @@
 
 #include "tile/regions.h"
 
-enum { VP_MOST_EXITS = 1024, VP_MOST_CODES = 256 };
+enum { VP_MOST_CLUSTER_EXITS = 1024, VP_MOST_ARC_CODES = 256 };
 
 /* A cell that a move out of the region ends in. */
 typedef struct {
@@ -34,19 +34,19 @@ typedef struct {
   vp_exit_arc *exit_arcs;
   uint32_t exit_arc_count, exit_count, code_count;
   struct vp_coded_arc *coded_arcs; /* for each arc of the tile */
-  uint16_t steps[VP_MOST_CODES];
-  uint16_t coded[VP_MOST_CODES];    /* the arcs that the region uses, by their codes */
-  uint16_t rank_at[VP_CHUNK_CELLS]; /* or UINT16_MAX for a cell that is no member */
-  vp_exit exits[VP_MOST_EXITS];
+  uint16_t steps[VP_MOST_ARC_CODES];
+  uint16_t coded[VP_MOST_ARC_CODES]; /* the arcs that the region uses, by their codes */
+  uint16_t rank_at[VP_CHUNK_CELLS];  /* or UINT16_MAX for a cell that is no member */
+  vp_exit exits[VP_MOST_CLUSTER_EXITS];
   uint32_t table_mask;
-  uint16_t table[2 * VP_MOST_EXITS]; /* exit + 1, by hash */
+  uint16_t table[2 * VP_MOST_CLUSTER_EXITS]; /* exit + 1, by hash */
 } vp_cluster_builder;
 
 /* NULL without memory. */
 vp_cluster_builder *vp_cluster_builder_start(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
                                              uint32_t region);
 /* False if the region has too many exits, or too many kinds of arc. */
-bool vp_cluster_builder_sort_arcs(vp_cluster_builder *builder);
+bool vp_cluster_builder_split_arcs(vp_cluster_builder *builder);
 /* Changes the steps of every arc, so that they count 2^shift. */
 void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift);
 /* The cell must be an exit. */

@@ -111,7 +111,7 @@ static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_s
 
 static void fill(vp_supercluster *supercluster, const measuring *m) {
   const vp_supercluster_plan *plan = m->plan;
-  vp_cluster_start(supercluster->as_cluster, plan->portal_count, vp_cluster_head_size(plan->portal_count));
+  vp_cluster_init(supercluster->as_cluster, plan->portal_count, vp_cluster_head_size(plan->portal_count));
   supercluster->table_shift = (uint8_t)m->shift;
   /* A way in crosses a member first. Few rows are longer than this, and those only seem a little nearer than they are.
    */
@@ -122,7 +122,7 @@ static void fill(vp_supercluster *supercluster, const measuring *m) {
   vp_cluster_set_unit(supercluster->as_cluster,
                       (uint32_t)vp_max((int32_t)widest, (int32_t)((m->longest << m->shift) + widest / 2)));
   for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
-    vp_portal_place(supercluster->as_cluster, portal, vp_pos_of_short(plan->portals[portal].end));
+    vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(plan->portals[portal].end));
     const uint16_t *column = m->distances + vp_lane_place(&m->graph, 0, portal);
     for (size_t child_edge = 0; child_edge < plan->child_edge_count; child_edge++) {
       supercluster->table[(size_t)portal * plan->child_edge_count + child_edge] = column[child_edge * VP_GROUP_LANES];
