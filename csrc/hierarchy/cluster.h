@@ -1,105 +1,138 @@
-/* A cluster lets a search cross a region of surface in one step: it has portals, every member's distance to each,
- * and first moves, which give the move to make towards each.
+/* A cluster, as in hierarchical A* (HPA*; Botea, Mueller and Schaeffer 2004), lets a search cross a region of surface
+ * in one expansion. It holds the region's portals, every member's distance to each, and a first-move table, which gives
+ * the arc to take from each member towards each portal. A member is a node of the region.
  *
- * A portal is a cell outside the region that one move leads to. It stands for its neighbours, the other such cells
- * nearby, which nearly always lie in the same region as it does. The cluster cannot know that, since it is made from
- * one chunk alone; the search checks it when it first goes through, and the portal remembers. */
+ * An exit is a cell outside the region that one move leads to. A portal is an exit that stands for its neighbours, the
+ * other exits nearby, which nearly always lie in the same region as it does. The cluster cannot know that, since it is
+ * made from one tile alone; a search checks it when it first goes through, and leaves the answer in the portal's
+ * target. A neighbour that lies in another region is a side exit.
+ *
+ * Invariants:
+ * - No distance is 0, and following first moves from any member reaches the portal without leaving the region.
+ * - Once published, a cluster never changes, but for its portal targets and `superclusters`.
+ * - It lives as long as its tile does. */
 #ifndef VP_HIERARCHY_CLUSTER_H
 #define VP_HIERARCHY_CLUSTER_H
 
+#include "base/lanes.h"
 #include "tile/tile.h"
 
-enum { VP_MOST_PORTALS = 64 };
+/* A search has at most two blocks of lanes for a cluster. */
+enum { VP_MOST_PORTALS = 2 * VP_PORTAL_LANES };
 
-/* Each portal has `count` first moves, together, so that following them touches little memory. They go by the members'
- * ranks, or if there is a `width` by their columns, which needs nothing of the tile. */
+/* The layout of a first-move table. Each portal's entries lie together, so that following them touches little memory.
+ * They are indexed by the members' ranks or, if there is a `width`, by their columns, which needs nothing of the
+ * tile. */
 typedef struct {
-  uint32_t at; /* in bytes */
-  uint16_t count;
-  uint8_t width, first;
+  uint32_t at;    /* in bytes from the cluster's start */
+  uint16_t count; /* entries for each portal */
+  uint8_t width;  /* of the region's bounding rectangle along x, or 0 */
+  uint8_t first;  /* x + z * width of that rectangle's corner */
 } vp_first_moves;
 
-static inline uint32_t vp_first_move_of(vp_first_moves table, uint32_t cell) {
-  return (cell & 15) + (cell >> 8) * table.width - table.first;
-}
-
-/* One block, whose other parts follow in the order of the functions below. */
+/* One allocation. The parts after `places` follow in the order of their accessors below. */
 typedef struct vp_cluster {
   /* Under the world's lock: the supercluster that it was last a member of, and the one before, since many edits are
-   * undone.
-   */
+   * undone. It holds a reference to each. */
   struct vp_supercluster *superclusters[2];
   const vp_tile *tile;
   vp_first_moves first_moves;
-  uint16_t distances_at, portal_targets_at; /* in bytes */
+  uint16_t distances_at, portal_targets_at; /* in bytes from the cluster's start */
   uint16_t code_count;
   uint8_t portal_count;
-  uint8_t scale, shift; /* its distances count `scale` << `shift` steps; a cluster state's lanes, 1 << `shift` */
-  int16_t places[];     /* every portal's x about the chunk's corner, then every y, then every z */
+  /* Its distances count `scale` << `shift` coarse units, and a search's lanes for it 1 << `shift`. */
+  uint8_t scale, shift;
+  int16_t places[]; /* every portal's x relative to the chunk's corner, then every y, then every z */
 } vp_cluster;
 
+/* Stands for the cluster of a region that is searched cell by cell: one that has links, too many portals, exits or
+ * distinct arcs, or distances that are too long. Only its address matters. */
+extern vp_cluster vp_no_cluster;
+
+/* ---- Reading ---- */
+
+/* Relative to the chunk's corner. */
 static inline vp_pos vp_portal_pos(const vp_cluster *cluster, uint32_t portal) {
+  VP_ASSERT(portal < cluster->portal_count);
   const int16_t *x = cluster->places + portal;
   return vp_at(x[0], x[cluster->portal_count], x[(size_t)2 * cluster->portal_count]);
 }
 
-/* See search/landing.h. */
+/* For each portal, what is known to lie beyond it. */
 static inline _Atomic uint64_t *vp_cluster_portal_targets(const vp_cluster *cluster) {
   return (_Atomic uint64_t *)(void *)((char *)cluster + cluster->portal_targets_at);
 }
 
-/* Where each portal's neighbours start, and where the last one's end. The neighbours follow. */
+/* Where each portal's neighbours start, and where the last one's end. The neighbours follow in the same array. */
 static inline uint16_t *vp_cluster_neighbour_starts(const vp_cluster *cluster) {
   return (uint16_t *)(void *)(vp_cluster_portal_targets(cluster) + cluster->portal_count);
 }
 
-/* Cells of the portal's chunk. */
+/* The neighbours are cells of the portal's chunk. */
 static inline const uint16_t *vp_portal_neighbours(const vp_cluster *cluster, uint32_t portal, uint32_t *count) {
+  VP_ASSERT(portal < cluster->portal_count);
   const uint16_t *starts = vp_cluster_neighbour_starts(cluster);
   *count = starts[portal + 1] - starts[portal];
   return starts + starts[portal];
 }
 
-/* A row for each member, by rank, with a distance for each portal, which is never 0. VP_PORTAL_LANES more follow the
- * last row. */
+/* A row for each member, by rank, with a distance for each portal. VP_PORTAL_LANES more bytes follow the last row, so
+ * that any row can be read as whole vectors. */
 static inline uint8_t *vp_cluster_distances(const vp_cluster *cluster) {
   return (uint8_t *)cluster + cluster->distances_at;
 }
 
-/* The numbers in the tile of the arcs that its first moves have codes for. */
+/* A first move is a one-byte code. This gives, for each code, the number of its arc in the tile. */
 static inline uint16_t *vp_cluster_coded_arcs(const vp_cluster *cluster) {
   return (uint16_t *)(void *)((char *)cluster + cluster->first_moves.at) - cluster->code_count;
 }
 
+/* The codes of the first moves towards one portal. */
 static inline uint8_t *vp_cluster_first_moves(const vp_cluster *cluster, uint32_t portal) {
+  VP_ASSERT(portal < cluster->portal_count);
   return (uint8_t *)cluster + cluster->first_moves.at + (size_t)portal * cluster->first_moves.count;
 }
 
+/* The index of a member's entry among those codes, in a table that has a `width`. */
+static inline uint32_t vp_first_move_of(vp_first_moves table, uint32_t cell) {
+  vp_pos pos = vp_local(cell);
+  return (uint32_t)(pos.x + pos.z * table.width - table.first);
+}
+
+/* The coarse units in one unit of its distances. */
 static inline uint32_t vp_cluster_unit(const vp_cluster *cluster) {
   return (uint32_t)cluster->scale << cluster->shift;
 }
-/* Chooses, and gives, the finest unit in which a distance of so many steps fits a byte. */
-uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest);
+
+/* ---- Side exits ---- */
+
+/* An iterator over the side exits of a portal. */
+typedef struct {
+  const vp_tile *tile;
+  const uint16_t *next; /* the neighbours that are left */
+  uint32_t left;
+  uint32_t portal_cell, portal_region;
+  uint32_t last_region; /* Of neighbours in a row that share a region, only the first is given. */
+
+  uint32_t cell; /* the current side exit */
+  /* The distance to it is not known, so it is taken to be so many cells more than the portal's. Never 0. */
+  uint32_t detour;
+} vp_side_exits;
+
+/* `tile` is the one that the portal leads into. It must have its regions unless it is a volume, where every neighbour
+ * counts as a side exit. */
+vp_side_exits vp_side_exits_of(const vp_cluster *cluster, uint32_t portal, const vp_tile *tile);
+/* Sets `cell` and `detour`. False when there are no more. */
+bool vp_next_side_exit(vp_side_exits *side_exits);
+
+/* ---- Writing, for clusters and for superclusters, which present their portals in the same form ---- */
 
 /* The bytes up to the end of the portal targets. */
 size_t vp_cluster_head_size(size_t portals);
 /* Sets up those bytes. */
 void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at);
 void vp_set_portal_pos(vp_cluster *cluster, uint32_t portal, vp_pos pos);
-
-/* Goes through the neighbours of a portal that lie in other regions than it does, in the tile that it leads into. That
- * must have its regions, unless it is a volume, where every neighbour counts. */
-typedef struct {
-  const vp_tile *tile;
-  const uint16_t *next;
-  uint32_t left, portal_cell, own_region, last_region;
-  uint32_t cell, detour; /* The way to it is not known, so it is costed as a roundabout one, of so many more cells. */
-} vp_side_exits;
-
-vp_side_exits vp_side_exits_of(const vp_cluster *cluster, uint32_t portal, const vp_tile *tile);
-bool vp_next_side_exit(vp_side_exits *side_exits);
-
-/* For a region that is searched cell by cell: one with links or too many portals. */
-extern vp_cluster vp_no_cluster;
+/* Chooses, and gives, the finest unit in which a distance of `longest` coarse units fits a byte. */
+uint32_t vp_cluster_set_unit(vp_cluster *cluster, uint32_t longest);
 
 #endif

@@ -1,4 +1,3 @@
-/* Builds a cluster. The distances to all its portals are found together, a vector lane for each portal. */
 #include "hierarchy/cluster_build.h"
 
 #include <string.h>
@@ -6,220 +5,299 @@
 #include "base/platform.h"
 #include "hierarchy/portals.h"
 #include "hierarchy/supercluster.h"
+#include "hierarchy/validate.h"
 
-/* Distances are measured in steps, or if they do not fit a lane then in four times that. */
-enum { COARSE_SHIFT = 2, LONGEST = 32000 };
+/* The kernel that narrows distances to bytes takes only those below this. */
+enum { DISTANCE_LIMIT = 32000 };
 
-void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {
-  if (!cluster || cluster == &vp_no_cluster) {
-    return;
-  }
-  for (int age = 0; age < 2; age++) {
-    vp_supercluster_release(memory, cluster->superclusters[age]);
-  }
-  vp_free(memory, cluster);
+/* The exits that a cluster is to have, in the order that vp_choose_portals() gives. */
+typedef struct {
+  const vp_exit *exits;
+  uint32_t exit_count, portal_count;
+} portal_list;
+
+/* Whether an exit is its portal's own cell rather than a neighbour. */
+static bool is_portal_cell(const portal_list *portals, uint32_t i) {
+  return i == 0 || portals->exits[i].portal != portals->exits[i - 1].portal;
 }
 
-size_t vp_cluster_size(const vp_cluster *cluster) {
-  return cluster == &vp_no_cluster ? 0 : vp_alloc_size(cluster);
-}
+/* ---- Shortest paths to the portals ---- */
 
 typedef struct {
+  const vp_lane_kernels *kernels;
   vp_cluster_builder *builder;
+  vp_lane_graph graph; /* with a node for each member and a lane for each portal */
+  uint16_t *distances; /* in 2^shift coarse units */
+  uint16_t *codes;     /* of the first moves, laid out as the distances are */
   uint32_t shift, longest;
-  vp_lane_graph graph; /* with a lane for each portal */
-  uint16_t *distances, *choices;
-} survey;
+} shortest_paths;
 
-/* The place among the distances of a way out, or NULL if it leads to no portal. */
-static uint16_t *lane_of(const survey *s, uint16_t *rows, const vp_exit_arc *exit_arc) {
-  uint32_t portal = s->builder->exits[exit_arc->exit].portal;
-  return portal == UINT32_MAX ? NULL : &rows[vp_lane_place(&s->graph, exit_arc->rank, portal)];
+/* Makes each arc that ends in a portal a path of its own, from which the sweeps spread. */
+static void seed_distances(const shortest_paths *paths) {
+  const vp_cluster_builder *builder = paths->builder;
+  paths->kernels->clear(&paths->graph, paths->distances);
+
+  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
+    const vp_exit_arc *arc = &builder->exit_arcs[i];
+    uint32_t portal = builder->exits[arc->exit].portal;
+    if (portal != VP_EXIT_NO_PORTAL) {
+      uint16_t *distance = &paths->distances[vp_lane_place(&paths->graph, arc->rank, portal)];
+      *distance = (uint16_t)vp_min(*distance, builder->cost_of_code[arc->code]);
+    }
+  }
 }
 
-/* One try at a unit. A distance that does not fit passes for no way at all, but only after one that nearly did not. */
-static bool measure(const vp_world *world, survey *s) {
-  const vp_cluster_builder *builder = s->builder;
+/* False if the distances may not fit a lane in the present unit. One that overflows looks like no path at all, but it
+ * can only follow one that is within an arc of the limit. */
+static bool find_distances(shortest_paths *paths) {
+  const vp_cluster_builder *builder = paths->builder;
   int32_t longest_arc = 0;
   for (uint32_t code = 0; code < builder->code_count; code++) {
-    longest_arc = vp_max(longest_arc, builder->steps[code]);
+    longest_arc = vp_max(longest_arc, builder->cost_of_code[code]);
   }
-  world->lanes->clear(&s->graph, s->distances);
-  for (const vp_exit_arc *exit_arc = builder->exit_arcs; exit_arc < builder->exit_arcs + builder->exit_arc_count;
-       exit_arc++) {
-    uint16_t *distance = lane_of(s, s->distances, exit_arc);
-    if (distance) {
-      *distance = (uint16_t)vp_min(*distance, builder->steps[exit_arc->code]);
-    }
-  }
-  s->longest = world->lanes->relax(&s->graph, s->distances);
-  return (int32_t)s->longest + longest_arc < LONGEST;
+
+  seed_distances(paths);
+  paths->longest = paths->kernels->relax(&paths->graph, paths->distances);
+  return (int32_t)paths->longest + longest_arc < DISTANCE_LIMIT;
 }
 
-static void choose_moves(const vp_world *world, const survey *s) {
-  const vp_cluster_builder *builder = s->builder;
-  world->lanes->choose(&s->graph, s->distances, builder->codes, s->choices);
-  for (const vp_exit_arc *exit_arc = builder->exit_arcs; exit_arc < builder->exit_arcs + builder->exit_arc_count;
-       exit_arc++) {
-    const uint16_t *distance = lane_of(s, s->distances, exit_arc);
-    if (distance && *distance == builder->steps[exit_arc->code]) {
-      *lane_of(s, s->choices, exit_arc) = exit_arc->code;
+/* The kernel knows only the inner arcs, so the last move of each path is filled in afterwards. */
+static void find_first_moves(const shortest_paths *paths) {
+  const vp_cluster_builder *builder = paths->builder;
+  paths->kernels->choose(&paths->graph, paths->distances, builder->codes, paths->codes);
+
+  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
+    const vp_exit_arc *arc = &builder->exit_arcs[i];
+    uint32_t portal = builder->exits[arc->exit].portal;
+    if (portal == VP_EXIT_NO_PORTAL) {
+      continue;
+    }
+    size_t place = vp_lane_place(&paths->graph, arc->rank, portal);
+    if (paths->distances[place] == builder->cost_of_code[arc->code]) {
+      paths->codes[place] = arc->code;
     }
   }
 }
 
-/* By columns, unless one holds two members or most of those round the region hold none. */
+/* ---- Packing ---- */
+
+/* By columns, unless one holds two members or most of those in the region's bounding rectangle hold none. */
 static vp_first_moves lay_out_first_moves(const vp_cluster_builder *builder) {
-  uint16_t taken[VP_CHUNK] = {0};
-  uint32_t twice = 0;
+  uint16_t xs_at_z[VP_CHUNK] = {0}; /* these three have a bit for each x */
   uint32_t xs = 0;
+  uint32_t stacked_xs = 0;
   for (uint32_t rank = 0; rank < builder->size; rank++) {
-    uint32_t cell = builder->tile->cells[builder->members[rank]];
-    uint32_t bit = 1u << (cell & 15);
-    twice |= taken[cell >> 8] & bit;
-    taken[cell >> 8] |= (uint16_t)bit;
+    vp_pos pos = vp_local(vp_cluster_builder_cell(builder, rank));
+    uint32_t bit = 1u << pos.x;
+    stacked_xs |= xs_at_z[pos.z] & bit;
+    xs_at_z[pos.z] |= (uint16_t)bit;
     xs |= bit;
   }
-  uint32_t x = vp_lowest_bit(xs);
-  uint32_t z = builder->tile->cells[builder->members[0]] >> 8;
+
+  uint32_t min_x = vp_lowest_bit(xs);
   uint32_t width = 1;
-  while (xs >> (x + width)) {
+  while (xs >> (min_x + width)) {
     width++;
   }
-  uint32_t area = width * ((builder->tile->cells[builder->members[builder->size - 1]] >> 8) - z + 1);
-  if (twice || area > 3 * builder->size) {
+  uint32_t min_z = (uint32_t)vp_local(vp_cluster_builder_cell(builder, 0)).z;
+  uint32_t max_z = (uint32_t)vp_local(vp_cluster_builder_cell(builder, builder->size - 1)).z;
+  uint32_t area = width * (max_z - min_z + 1);
+
+  if (stacked_xs || area > VP_FIRST_MOVE_COLUMNS_PER_MEMBER * builder->size) {
     return (vp_first_moves){.count = (uint16_t)builder->size};
   }
-  return (vp_first_moves){.count = (uint16_t)area, .width = (uint8_t)width, .first = (uint8_t)(x + z * width)};
+  return (vp_first_moves){.count = (uint16_t)area, .width = (uint8_t)width, .first = (uint8_t)(min_x + min_z * width)};
 }
 
-static bool heads_its_portal(const vp_exit *chosen, uint32_t i) {
-  return !i || chosen[i].portal != chosen[i - 1].portal;
-}
-
-static void write_portals(vp_cluster *cluster, const vp_exit *chosen, uint32_t count) {
+static void write_portals(vp_cluster *cluster, const portal_list *portals) {
   uint16_t *starts = vp_cluster_neighbour_starts(cluster);
   uint16_t end = (uint16_t)(cluster->portal_count + 1);
-  for (uint32_t i = 0; i < count; i++) {
-    if (heads_its_portal(chosen, i)) {
-      vp_set_portal_pos(cluster, chosen[i].portal, chosen[i].to);
-      starts[chosen[i].portal] = end;
+
+  for (uint32_t i = 0; i < portals->exit_count; i++) {
+    const vp_exit *exit = &portals->exits[i];
+    if (is_portal_cell(portals, i)) {
+      vp_set_portal_pos(cluster, exit->portal, exit->to);
+      starts[exit->portal] = end;
     } else {
-      starts[end++] = (uint16_t)vp_index_of(chosen[i].to);
+      starts[end++] = (uint16_t)vp_index_of(exit->to);
     }
   }
   starts[cluster->portal_count] = end;
+  VP_ASSERT((uint8_t *)(starts + end) == vp_cluster_distances(cluster));
 }
 
-static void write_distances(const vp_world *world, vp_cluster *cluster, const survey *s) {
+static void write_distances(vp_cluster *cluster, const shortest_paths *paths) {
   uint8_t *rows = vp_cluster_distances(cluster);
-  world->lanes->narrow(&s->graph, s->distances, vp_cluster_set_unit(cluster, s->longest << s->shift) >> s->shift, rows);
-  memset(rows + (size_t)s->graph.count * s->graph.lanes, 0, VP_PORTAL_LANES);
+  uint32_t unit = vp_cluster_set_unit(cluster, paths->longest << paths->shift);
+  paths->kernels->narrow(&paths->graph, paths->distances, unit >> paths->shift, rows);
+  memset(rows + (size_t)paths->graph.count * paths->graph.lanes, 0, VP_PORTAL_LANES);
 }
 
-static void write_first_moves(vp_cluster *cluster, const survey *s) {
-  const vp_cluster_builder *builder = s->builder;
+/* Transposes the codes, which the kernel leaves member by member, into a table for each portal. The bounds are held in
+ * locals and the pointers are restricted, since a store of a byte could otherwise alias any of them. */
+static void write_first_moves(vp_cluster *cluster, const shortest_paths *paths) {
+  const vp_cluster_builder *builder = paths->builder;
   const vp_first_moves table = cluster->first_moves;
-  for (size_t first = 0; first < s->graph.lanes; first += VP_GROUP_LANES) {
-    size_t lanes = (size_t)vp_min(VP_GROUP_LANES, (int32_t)(s->graph.lanes - first));
-    const uint16_t *restrict choices = s->choices + vp_lane_place(&s->graph, 0, first);
-    uint8_t *codes = vp_cluster_first_moves(cluster, (uint32_t)first);
-    for (size_t rank = 0, size = builder->size; rank < size; rank++, choices += VP_GROUP_LANES) {
-      uint8_t *restrict code =
-          codes + (table.width ? vp_first_move_of(table, builder->tile->cells[builder->members[rank]]) : rank);
-      VP_UNROLLED for (size_t lane = 0; lane < lanes; lane++) code[lane * table.count] = (uint8_t)choices[lane];
+  const size_t size = builder->size;
+
+  for (uint32_t first_portal = 0; first_portal < paths->graph.lanes; first_portal += VP_GROUP_LANES) {
+    size_t lanes = (size_t)vp_min(VP_GROUP_LANES, (int32_t)(paths->graph.lanes - first_portal));
+    const uint16_t *restrict codes = paths->codes + vp_lane_place(&paths->graph, 0, first_portal);
+    uint8_t *entries = vp_cluster_first_moves(cluster, first_portal);
+
+    for (size_t rank = 0; rank < size; rank++) {
+      size_t index = table.width ? vp_first_move_of(table, vp_cluster_builder_cell(builder, rank)) : rank;
+      uint8_t *restrict entry = entries + index;
+      VP_UNROLLED for (size_t lane = 0; lane < lanes; lane++) {
+        entry[lane * table.count] = (uint8_t)codes[lane];
+      }
+      codes += VP_GROUP_LANES;
     }
   }
-  memcpy(vp_cluster_coded_arcs(cluster), builder->coded, builder->code_count * sizeof *builder->coded);
+
+  memcpy(vp_cluster_coded_arcs(cluster), builder->arc_of_code, builder->code_count * sizeof *builder->arc_of_code);
 }
 
-static vp_cluster *pack(vp_world *world, const survey *s, const vp_exit *chosen, uint32_t count) {
-  const vp_cluster_builder *builder = s->builder;
+static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals) {
+  const vp_cluster_builder *builder = paths->builder;
+  size_t portal_count = portals->portal_count;
+
+  /* Each exit is either a portal, which has a start, or a neighbour; and the last portal has an end. */
+  size_t distances_at = vp_cluster_head_size(portal_count) + (portals->exit_count + 1) * sizeof(uint16_t);
+  size_t distances_end = distances_at + builder->size * portal_count + VP_PORTAL_LANES;
+  size_t coded_arcs_at = distances_end + distances_end % sizeof(uint16_t);
   vp_first_moves table = lay_out_first_moves(builder);
-  size_t portals = s->graph.lanes;
-  size_t distances_at = vp_cluster_head_size(portals) + (1 + count) * sizeof(uint16_t);
-  size_t coded_at = (distances_at + builder->size * portals + VP_PORTAL_LANES + 1) / 2 * 2;
-  table.at = (uint32_t)(coded_at + builder->code_count * sizeof *builder->coded);
-  vp_cluster *cluster = vp_alloc(&world->memory, table.at + portals * table.count);
+  table.at = (uint32_t)(coded_arcs_at + builder->code_count * sizeof *builder->arc_of_code);
+
+  vp_cluster *cluster = vp_alloc(builder->memory, table.at + portal_count * table.count);
   if (!cluster) {
     return NULL;
   }
-  vp_cluster_init(cluster, portals, distances_at);
+
+  vp_cluster_init(cluster, portal_count, distances_at);
   cluster->tile = builder->tile;
   cluster->first_moves = table;
   cluster->code_count = (uint16_t)builder->code_count;
-  write_portals(cluster, chosen, count);
-  write_distances(world, cluster, s);
-  write_first_moves(cluster, s);
+  write_portals(cluster, portals);
+  write_distances(cluster, paths);
+  write_first_moves(cluster, paths);
   return cluster;
 }
 
-/* `chosen` are the exits sorted by portal, each portal's own cell first. */
-static vp_cluster *draw(vp_build_context *context, vp_cluster_builder *builder, const vp_exit *chosen,
-                        uint32_t chosen_count, uint32_t portals) {
-  vp_world *world = context->profile->world;
-  survey s = {.builder = builder,
-              .graph = {builder->first,
-                        builder->arcs,
-                        {builder->orders, builder->orders + builder->size},
-                        builder->size,
-                        builder->size,
-                        portals}};
-  s.distances = vp_scratch_take(context, 2 * vp_lane_places(&s.graph) * sizeof *s.distances);
-  if (!s.distances) {
+/* ---- Building ---- */
+
+/* Gives &vp_no_cluster if the distances are too long, or NULL without memory. */
+static vp_cluster *build_with_portals(vp_build_context *context, vp_cluster_builder *builder,
+                                      const portal_list *portals) {
+  shortest_paths paths = {.kernels = context->profile->world->lanes,
+                          .builder = builder,
+                          .graph = {.first = builder->first,
+                                    .arcs = builder->arcs,
+                                    .orders = {builder->orders, builder->orders + builder->size},
+                                    .count = builder->size,
+                                    .order_count = builder->size,
+                                    .lanes = portals->portal_count}};
+  size_t places = vp_lane_places(&paths.graph);
+  paths.distances = vp_scratch_take(context, 2 * places * sizeof *paths.distances);
+  if (!paths.distances) {
     return NULL;
   }
-  s.choices = s.distances + vp_lane_places(&s.graph);
-  for (uint32_t i = 0; i < builder->exit_count; i++) {
-    builder->exits[i].portal = UINT32_MAX;
-  }
-  for (uint32_t i = 0; i < chosen_count; i++) {
-    if (heads_its_portal(chosen, i)) {
-      vp_cluster_builder_exit(builder, chosen[i].to)->portal = chosen[i].portal;
+  paths.codes = paths.distances + places;
+
+  for (uint32_t i = 0; i < portals->exit_count; i++) {
+    if (is_portal_cell(portals, i)) {
+      vp_cluster_builder_exit(builder, portals->exits[i].to)->portal = portals->exits[i].portal;
     }
   }
-  if (!measure(world, &s)) {
-    vp_cluster_builder_coarsen(builder, s.shift = COARSE_SHIFT);
-    if (!measure(world, &s)) {
+
+  if (!find_distances(&paths)) {
+    paths.shift = VP_CLUSTER_FALLBACK_SHIFT;
+    vp_cluster_builder_coarsen(builder, paths.shift);
+    if (!find_distances(&paths)) {
       return &vp_no_cluster;
     }
   }
-  choose_moves(world, &s);
-  return pack(world, &s, chosen, chosen_count);
+  find_first_moves(&paths);
+
+  vp_cluster *cluster = pack(&paths, portals);
+  if (VP_CHECKED && cluster) {
+    vp_validate_cluster(cluster, builder->regions, builder->region);
+  }
+  return cluster;
 }
 
-static vp_cluster *make(vp_build_context *context, const vp_tile *tile, const vp_regions *regions, uint32_t region) {
+static vp_cluster *build_unpublished(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
+                                     uint32_t region) {
   if (regions->list[region].has_links || tile->arc_count > UINT16_MAX) {
     return &vp_no_cluster;
   }
+
   vp_cluster_builder *builder = vp_cluster_builder_start(context, tile, regions, region);
   if (!builder) {
     return NULL;
   }
-  if (!vp_cluster_builder_split_arcs(builder)) {
-    return &vp_no_cluster;
+  vp_status status = vp_cluster_builder_split_arcs(builder);
+  if (status != VP_OK) {
+    return status == VP_LIMIT ? &vp_no_cluster : NULL;
   }
-  vp_exit *chosen = vp_scratch_take(context, sizeof *chosen * 2 * builder->exit_count);
-  if (!chosen) {
+
+  uint32_t exit_count = builder->exit_count;
+  vp_exit *sorted = vp_scratch_take(context, sizeof *sorted * 2 * exit_count);
+  if (!sorted) {
     return NULL;
   }
-  uint32_t portals = vp_choose_portals(builder->exits, builder->exit_count, chosen, chosen + builder->exit_count);
-  return portals > VP_MOST_PORTALS ? &vp_no_cluster : draw(context, builder, chosen, builder->exit_count, portals);
+  uint32_t portal_count = vp_choose_portals(builder->exits, exit_count, sorted, sorted + exit_count);
+  if (portal_count > VP_MOST_PORTALS) {
+    return &vp_no_cluster;
+  }
+
+  portal_list portals = {.exits = sorted, .exit_count = exit_count, .portal_count = portal_count};
+  return build_with_portals(context, builder, &portals);
 }
 
 vp_cluster *vp_cluster_build(vp_build_context *context, const vp_tile *tile, vp_regions *regions, uint32_t region) {
-  vp_cluster *cluster = make(context, tile, regions, region);
-  vp_cluster *first;
-  if (cluster == &vp_no_cluster) {
-    atomic_store_explicit(&regions->list[region].cluster, cluster, memory_order_release);
+  vp_cluster *cluster = build_unpublished(context, tile, regions, region);
+  if (!cluster) {
+    return NULL;
   }
-  return cluster && cluster != &vp_no_cluster
-             ? VP_PUBLISH(&context->profile->world->memory, &regions->list[region].cluster, cluster, first)
-             : cluster;
+
+  vp_cluster *published = NULL;
+  if (atomic_compare_exchange_strong(&regions->list[region].cluster, &published, cluster)) {
+    return cluster;
+  }
+
+  /* Another thread was first, and came to the same result. */
+  VP_ASSERT((published == &vp_no_cluster) == (cluster == &vp_no_cluster));
+  vp_cluster_free(&context->profile->world->memory, cluster);
+  return published;
 }
 
 vp_cluster *vp_cluster_towards(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
                                uint32_t region, vp_pos to) {
   vp_cluster_builder *builder = vp_cluster_builder_start(context, tile, regions, region);
-  return builder && vp_cluster_builder_split_arcs(builder) ? draw(context, builder, &(vp_exit){.to = to}, 1, 1) : NULL;
+  if (!builder) {
+    return NULL;
+  }
+  vp_status status = vp_cluster_builder_split_arcs(builder);
+  VP_ASSERT(status != VP_LIMIT); /* The region's own cluster was built within the same limits. */
+  if (status != VP_OK) {
+    return NULL;
+  }
+
+  vp_exit exit = {.to = to, .portal = 0};
+  portal_list portals = {.exits = &exit, .exit_count = 1, .portal_count = 1};
+  return build_with_portals(context, builder, &portals);
+}
+
+void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {
+  if (!cluster || cluster == &vp_no_cluster) {
+    return;
+  }
+  vp_supercluster_release(memory, cluster->superclusters[0]);
+  vp_supercluster_release(memory, cluster->superclusters[1]);
+  vp_free(memory, cluster);
+}
+
+size_t vp_cluster_size(const vp_cluster *cluster) {
+  return cluster == &vp_no_cluster ? 0 : vp_alloc_size(cluster);
 }

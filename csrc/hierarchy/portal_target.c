@@ -1,25 +1,29 @@
 #include "hierarchy/portal_target.h"
 
+#include "base/tuning.h"
 #include "tile/cache.h"
 #include "tile/regions.h"
 
-enum { LARGEST_DEAD_END = 64 };
+/* `pos` is relative to the tile's corner, and may lie outside it. */
+static bool region_has(const vp_tile *tile, uint32_t region, vp_pos pos) {
+  return vp_is_local(pos) && vp_region_at(tile, vp_index_of(pos)) == region;
+}
 
-static bool is_dead_end(vp_border b, uint32_t region) {
-  const vp_regions *regions = vp_known_regions(b.beyond);
+/* Whether every arc of a region beyond the border stays in it, or leads back into the cluster. */
+static bool is_dead_end(vp_border border, uint32_t region) {
+  const vp_tile *tile = border.beyond;
+  const vp_regions *regions = vp_known_regions(tile);
   const vp_region_record *record = &regions->list[region];
-  vp_pos corner = vp_corner_of(vp_chunk_of(vp_portal_pos(b.cluster, b.portal)));
-  if (record->size > LARGEST_DEAD_END || record->has_links || record->unknown) {
+  if (record->size > VP_LARGEST_DEAD_END || record->has_links || record->unknown) {
     return false;
   }
-  for (const uint16_t *node = regions->members + record->first, *end = node + record->size; node < end; node++) {
-    VP_EACH_ARC (number, b.beyond, *node) {
-      vp_pos to = vp_add(vp_local(b.beyond->cells[*node]), vp_arc_offset(&b.beyond->arcs[*number]));
-      if (vp_is_local(to) && vp_region_at(b.beyond, vp_index_of(to)) == region) {
-        continue;
-      }
-      to = vp_add(to, corner);
-      if (!vp_is_local(to) || vp_region_at(b.cluster->tile, vp_index_of(to)) != b.region) {
+
+  vp_pos tile_offset = vp_corner_of(vp_chunk_of(vp_portal_pos(border.cluster, border.portal)));
+  for (uint32_t rank = 0; rank < record->size; rank++) {
+    uint32_t node = regions->members[record->first + rank];
+    VP_EACH_ARC (number, tile, node) {
+      vp_pos to = vp_add(vp_local(tile->cells[node]), vp_arc_offset(&tile->arcs[*number]));
+      if (!region_has(tile, region, to) && !region_has(border.cluster->tile, border.region, vp_add(to, tile_offset))) {
         return false;
       }
     }
@@ -27,34 +31,47 @@ static bool is_dead_end(vp_border b, uint32_t region) {
   return true;
 }
 
-static uint64_t find_portal_target(vp_border b) {
-  uint32_t cell = vp_index_of(vp_portal_pos(b.cluster, b.portal));
-  vp_side_exits side_exits = vp_side_exits_of(b.cluster, b.portal, b.beyond);
-  if (vp_node_at(b.beyond, cell) == VP_NO_NODE || vp_next_side_exit(&side_exits)) {
-    return vp_cluster_id(b.beyond->serial, 0) | VP_PORTAL_TARGET_IRREGULAR;
-  }
-  vp_membership member = vp_member_at(b.beyond, cell);
-  return vp_cluster_id(b.beyond->serial, member.region) | member.rank |
-         (is_dead_end(b, member.region) ? VP_PORTAL_TARGET_DEAD_END : 0);
+static bool has_side_exits(vp_border border) {
+  vp_side_exits side_exits = vp_side_exits_of(border.cluster, border.portal, border.beyond);
+  return vp_next_side_exit(&side_exits);
 }
 
-/* Brings a portal's portal target up to date. */
-uint64_t vp_portal_target_refresh(vp_border b, uint64_t known) {
-  if (known >> 32 == b.beyond->serial) {
+static uint64_t find_target(vp_border border) {
+  uint32_t cell = vp_index_of(vp_portal_pos(border.cluster, border.portal));
+  if (vp_node_at(border.beyond, cell) == VP_NO_NODE || has_side_exits(border)) {
+    return vp_cluster_id(border.beyond->serial, 0) | VP_PORTAL_TARGET_IRREGULAR;
+  }
+
+  vp_membership member = vp_member_at(border.beyond, cell);
+  uint64_t target = vp_cluster_id(border.beyond->serial, member.region) | member.rank;
+  if (is_dead_end(border, member.region)) {
+    target |= VP_PORTAL_TARGET_DEAD_END;
+  }
+  return target;
+}
+
+uint64_t vp_portal_target_refresh(vp_border border, uint64_t known) {
+  VP_ASSERT(!border.beyond->box_masks);
+  if (vp_portal_target_serial(known) == border.beyond->serial) {
     return known;
   }
-  uint64_t portal_target = find_portal_target(b);
-  vp_portal_target_store(b.cluster, b.portal, portal_target);
-  return portal_target;
+
+  uint64_t target = find_target(border);
+  vp_portal_target_store(border.cluster, border.portal, target);
+  return target;
 }
 
-static void prepare_portals(vp_profile *profile, vp_pos corner, vp_border b) {
-  for (b.portal = 0; b.portal < b.cluster->portal_count; b.portal++) {
-    b.beyond = vp_tile_if_valid(profile, vp_chunk_of(vp_add(corner, vp_portal_pos(b.cluster, b.portal))), false);
-    if (!b.beyond || b.beyond->box_masks || !vp_known_regions(b.beyond)) {
+/* With the lock held, which keeps the tiles beyond from being freed. */
+static void prepare_cluster(vp_profile *profile, vp_pos chunk, const vp_cluster *cluster, uint32_t region) {
+  for (uint32_t portal = 0; portal < cluster->portal_count; portal++) {
+    vp_pos end = vp_add(vp_corner_of(chunk), vp_portal_pos(cluster, portal));
+    const vp_tile *beyond = vp_tile_if_valid(profile, vp_chunk_of(end), false);
+    if (!beyond || beyond->box_masks || !vp_known_regions(beyond)) {
       continue;
     }
-    vp_portal_target_refresh(b, vp_portal_target_load(vp_cluster_portal_targets(b.cluster), b.portal));
+
+    vp_border border = {.cluster = cluster, .region = region, .portal = portal, .beyond = beyond};
+    vp_portal_target_refresh(border, vp_portal_target_load(vp_cluster_portal_targets(cluster), portal));
   }
 }
 
@@ -62,10 +79,12 @@ void vp_prepare_portal_targets(vp_profile *profile, vp_pos chunk) {
   vp_lock(profile->world);
   const vp_tile *tile = vp_tile_if_valid(profile, chunk, false);
   vp_regions *regions = tile ? vp_known_regions(tile) : NULL;
-  for (uint32_t region = 0; regions && region < regions->count; region++) {
+  uint32_t region_count = regions ? regions->count : 0;
+
+  for (uint32_t region = 0; region < region_count; region++) {
     const vp_cluster *cluster = atomic_load_explicit(&regions->list[region].cluster, memory_order_acquire);
     if (cluster && cluster != &vp_no_cluster) {
-      prepare_portals(profile, vp_corner_of(chunk), (vp_border){.cluster = cluster, .region = region});
+      prepare_cluster(profile, chunk, cluster, region);
     }
   }
   vp_unlock(profile->world);

@@ -1,9 +1,15 @@
+/* Chooses a cluster's portals, as HPA* places transitions on its entrances. Exits on one side that adjoin, and whose
+ * ground costs the same, form an opening. Each opening is cut into parts of a few cells, and one exit of each part
+ * becomes its portal.
+ *
+ * Every exit belongs to exactly one portal, and lies in the same chunk as that does. */
 #ifndef VP_HIERARCHY_PORTALS_H
 #define VP_HIERARCHY_PORTALS_H
 
 #include "hierarchy/cluster_builder.h"
 
-/* Writes the exits to `chosen` portal by portal, each portal's own cell first, and returns the number of portals. */
-uint32_t vp_choose_portals(const vp_exit *exits, uint32_t count, vp_exit *chosen, vp_exit *scratch);
+/* Writes the exits to `sorted` portal by portal, each portal's own cell first and then its neighbours, and returns the
+ * number of portals. `sorted` and `scratch` each have room for `count` exits. */
+uint32_t vp_choose_portals(const vp_exit *exits, uint32_t count, vp_exit *sorted, vp_exit *scratch);
 
 #endif

@@ -1,230 +1,290 @@
-/* Builds a supercluster from its plan. The distances from every lead to every portal are found as a cluster's are. */
 #include "hierarchy/supercluster.h"
 
 #include <string.h>
 
-enum { COARSEST_SHIFT = 2, SPARE_ROWS = 8 };
+#include "hierarchy/validate.h"
 
-static const uint8_t *row_of(const vp_child *child, uint32_t rank) {
-  return vp_cluster_distances(child->cluster) + (size_t)rank * child->cluster->portal_count;
-}
+enum { ROW_KEY_CHILD_SHIFT = 16, CHOICE_DISTANCE_SHIFT = 32 };
 
-/* From a cell of a child, whose row is given, to the end of a lead. It is never 0, so no way goes round for nothing. */
-static uint32_t child_edge_steps(const vp_child *child, const uint8_t *row, const vp_child_edge *child_edge,
-                                 uint32_t shift) {
-  uint32_t steps =
-      row[child_edge->portal] * vp_cluster_unit(child->cluster) + child_edge->detour * (VP_ONE / VP_COARSE_COST);
-  return (steps + (1u << shift) - 1) >> shift;
-}
+/* ---- Shortest paths to the portals ---- */
 
+/* They are found as a cluster's are, with a lane for each portal. The graph has a node for the end of each child edge,
+ * and an arc from there to the end of every edge of the child that it lies in. */
 typedef struct {
+  const vp_lane_kernels *kernels;
   const vp_supercluster_plan *plan;
-  uint32_t shift, longest;
   vp_lane_graph graph;
-  uint32_t *first;
+  uint32_t *first; /* these three are the graph's arrays */
   vp_lane_arc *arcs;
-  uint16_t *order, *distances;
-} measuring;
+  uint16_t *order;
+  uint16_t *distances; /* in 2^shift coarse units */
+  uint32_t shift, longest;
+} shortest_paths;
 
-/* Gives the longest arc. */
-static uint32_t join_child_edges(const measuring *m) {
-  const vp_supercluster_plan *plan = m->plan;
-  uint32_t count = 0;
-  uint32_t longest = 0;
+/* False without memory. */
+static bool take_arrays(vp_build_context *context, shortest_paths *paths) {
+  const vp_supercluster_plan *plan = paths->plan;
+  size_t arc_count = 0;
   for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    const vp_child_edge *child_edge = &plan->child_edges[i];
-    m->first[i] = count;
-    if (child_edge->to & VP_TO_PORTAL) {
-      continue;
-    }
-    const vp_child *child = &plan->children[child_edge->to];
-    const uint8_t *row = row_of(child, child_edge->rank);
-    for (uint32_t next = child->first_child_edge; next < (uint32_t)child->first_child_edge + child->child_edge_count;
-         next++) {
-      uint32_t steps = child_edge_steps(child, row, &plan->child_edges[next], m->shift);
-      longest = steps > longest ? steps : longest;
-      m->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_twice(steps)};
-    }
-    while (count < vp_padded_arcs(count)) {
-      m->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+    const vp_child_edge *edge = &plan->child_edges[i];
+    if (!vp_ends_at_portal(edge)) {
+      arc_count += vp_padded_arcs(plan->children[edge->to].child_edge_count);
     }
   }
-  m->first[plan->child_edge_count] = count;
+
+  vp_scratch_reset(context);
+  paths->first = vp_scratch_take(context, (plan->child_edge_count + 1u) * sizeof *paths->first);
+  paths->arcs = vp_scratch_take(context, arc_count * sizeof *paths->arcs);
+  paths->order = vp_scratch_take(context, plan->child_edge_count * sizeof *paths->order);
+  paths->graph = (vp_lane_graph){.first = paths->first,
+                                 .arcs = paths->arcs,
+                                 .orders = {paths->order, paths->order},
+                                 .count = plan->child_edge_count,
+                                 .lanes = plan->portal_count};
+  paths->distances = vp_scratch_take(context, vp_lane_places(&paths->graph) * sizeof *paths->distances);
+  return paths->first && paths->arcs && paths->order && paths->distances;
+}
+
+/* Writes the graph's arcs in the present unit, and gives the cost of the longest. */
+static uint32_t write_arcs(const shortest_paths *paths) {
+  const vp_supercluster_plan *plan = paths->plan;
+  uint32_t count = 0;
+  uint32_t longest = 0;
+
+  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
+    const vp_child_edge *edge = &plan->child_edges[i];
+    paths->first[i] = count;
+    if (vp_ends_at_portal(edge)) {
+      continue;
+    }
+
+    const vp_child *child = &plan->children[edge->to];
+    const uint8_t *row = vp_child_row(child, edge->rank);
+    uint32_t end = (uint32_t)child->first_child_edge + child->child_edge_count;
+    for (uint32_t next = child->first_child_edge; next < end; next++) {
+      uint32_t cost = vp_child_edge_cost(child, row, &plan->child_edges[next], paths->shift);
+      longest = cost > longest ? cost : longest;
+      paths->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_twice(cost)};
+    }
+    while (count < vp_padded_arcs(count)) {
+      paths->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+    }
+  }
+
+  paths->first[plan->child_edge_count] = count;
   return longest;
 }
 
-/* One try at a unit. A distance that does not fit passes for no way at all, but only after one that nearly did not. */
-static bool measure(const vp_world *world, measuring *m) {
-  const vp_supercluster_plan *plan = m->plan;
-  uint32_t longest_arc = join_child_edges(m);
+/* False if the distances may not fit a lane in the present unit. One that overflows looks like no path at all, but it
+ * can only follow one that is within an arc of the limit. */
+static bool find_distances(shortest_paths *paths) {
+  const vp_supercluster_plan *plan = paths->plan;
+  uint32_t longest_arc = write_arcs(paths);
   if (longest_arc >= VP_FAR) {
     return false;
   }
-  world->lanes->clear(&m->graph, m->distances);
-  m->graph.order_count = 0;
+
+  paths->kernels->clear(&paths->graph, paths->distances);
+  paths->graph.order_count = 0;
   for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    if (plan->child_edges[i].to & VP_TO_PORTAL) {
-      m->distances[vp_lane_place(&m->graph, i, plan->child_edges[i].to - VP_TO_PORTAL)] = 0;
+    const vp_child_edge *edge = &plan->child_edges[i];
+    if (vp_ends_at_portal(edge)) {
+      paths->distances[vp_lane_place(&paths->graph, i, vp_end_portal(edge))] = 0;
     } else {
-      m->order[m->graph.order_count++] = (uint16_t)i;
+      paths->order[paths->graph.order_count++] = (uint16_t)i;
     }
   }
-  m->longest = world->lanes->relax(&m->graph, m->distances);
-  return m->longest + longest_arc < VP_FAR;
+
+  paths->longest = paths->kernels->relax(&paths->graph, paths->distances);
+  return paths->longest + longest_arc < VP_FAR;
 }
 
-static bool take_scratch(vp_build_context *context, measuring *m) {
-  const vp_supercluster_plan *plan = m->plan;
-  size_t arcs = 0;
-  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    arcs += plan->child_edges[i].to & VP_TO_PORTAL
-                ? 0
-                : vp_padded_arcs(plan->children[plan->child_edges[i].to].child_edge_count);
+/* False if the distances are too long for any unit. */
+static bool find_distances_in_finest_unit(shortest_paths *paths) {
+  for (paths->shift = 0; paths->shift <= VP_SUPERCLUSTER_MOST_SHIFT; paths->shift++) {
+    if (find_distances(paths)) {
+      return true;
+    }
   }
-  vp_scratch_reset(context);
-  m->first = vp_scratch_take(context, (plan->child_edge_count + 1u) * sizeof *m->first);
-  m->arcs = vp_scratch_take(context, arcs * sizeof *m->arcs);
-  m->order = vp_scratch_take(context, plan->child_edge_count * sizeof *m->order);
-  m->graph = (vp_lane_graph){m->first, m->arcs, {m->order, m->order}, plan->child_edge_count, 0, plan->portal_count};
-  m->distances = vp_scratch_take(context, vp_lane_places(&m->graph) * sizeof *m->distances);
-  return m->first && m->arcs && m->order && m->distances;
+  return false;
 }
 
-/* What every search reads comes first. */
+/* ---- Building ---- */
+
+/* Places the arrays and copies the plan. What every search reads comes first. */
 static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_supercluster_plan *plan) {
   size_t portals = plan->portal_count;
-  supercluster->plan = *plan;
-  supercluster->row_capacity = (uint16_t)(portals + portals / 4 + SPARE_ROWS);
+  vp_supercluster_plan *copy = &supercluster->plan;
+  *copy = *plan;
+  supercluster->row_capacity = (uint16_t)(portals + portals / VP_PORTALS_PER_SPARE_ROW + VP_SUPERCLUSTER_SPARE_ROWS);
+
   if (plan->child_count) {
-    size_t rows = (size_t)supercluster->row_capacity * vp_supercluster_stride(supercluster);
-    supercluster->as_cluster = vp_layout_add(layout, vp_cluster_head_size(portals) + rows);
+    size_t row_bytes = (size_t)supercluster->row_capacity * vp_supercluster_stride(supercluster);
+    supercluster->as_cluster = vp_layout_add(layout, vp_cluster_head_size(portals) + row_bytes);
     supercluster->row_keys = vp_layout_add(layout, supercluster->row_capacity * sizeof *supercluster->row_keys);
     supercluster->table = vp_layout_add(layout, portals * plan->child_edge_count * sizeof *supercluster->table);
   }
-  supercluster->plan.portals = vp_layout_copy(layout, plan->portals, portals * sizeof *plan->portals);
-  supercluster->plan.children = vp_layout_copy(layout, plan->children, plan->child_count * sizeof *plan->children);
-  supercluster->plan.child_edges =
-      vp_layout_copy(layout, plan->child_edges, plan->child_edge_count * sizeof *plan->child_edges);
-  supercluster->plan.tile_refs =
-      vp_layout_copy(layout, plan->tile_refs, plan->tile_ref_count * sizeof *plan->tile_refs);
+
+  copy->portals = vp_layout_copy(layout, plan->portals, portals * sizeof *plan->portals);
+  copy->children = vp_layout_copy(layout, plan->children, plan->child_count * sizeof *plan->children);
+  copy->child_edges = vp_layout_copy(layout, plan->child_edges, plan->child_edge_count * sizeof *plan->child_edges);
+  copy->tile_refs = vp_layout_copy(layout, plan->tile_refs, plan->tile_ref_count * sizeof *plan->tile_refs);
 }
 
-static void fill(vp_supercluster *supercluster, const measuring *m) {
-  const vp_supercluster_plan *plan = m->plan;
-  vp_cluster_init(supercluster->as_cluster, plan->portal_count, vp_cluster_head_size(plan->portal_count));
-  supercluster->table_shift = (uint8_t)m->shift;
-  /* A way in crosses a member first. Few rows are longer than this, and those only seem a little nearer than they are.
-   */
-  uint32_t widest = 0;
-  for (uint32_t i = 0; i < plan->member_count; i++) {
-    widest = (uint32_t)vp_max((int32_t)widest, (int32_t)vp_cluster_unit(plan->children[i].cluster) * UINT8_MAX);
+static vp_supercluster *allocate(vp_world *world, const vp_supercluster_plan *plan) {
+  vp_supercluster dry_run = {0};
+  vp_layout sizing = {NULL, sizeof dry_run};
+  lay_out(&sizing, &dry_run, plan);
+
+  vp_supercluster *supercluster = vp_alloc(&world->memory, sizing.size);
+  if (!supercluster) {
+    return NULL;
   }
-  vp_cluster_set_unit(supercluster->as_cluster,
-                      (uint32_t)vp_max((int32_t)widest, (int32_t)((m->longest << m->shift) + widest / 2)));
+  memset(supercluster, 0, sizeof *supercluster);
+  atomic_init(&supercluster->refs, 1);
+  supercluster->serial = vp_next_serial(world);
+
+  vp_layout layout = {(char *)supercluster, sizeof *supercluster};
+  lay_out(&layout, supercluster, plan);
+  return supercluster;
+}
+
+/* The distance, in coarse units, that a row should be able to hold. A path from an entry crosses a member before the
+ * table applies. Few distances are longer than this, and those only seem a little shorter than they are. */
+static uint32_t longest_row_distance(const shortest_paths *paths) {
+  int32_t across_member = 0;
+  for (uint32_t i = 0; i < paths->plan->member_count; i++) {
+    int32_t unit = (int32_t)vp_cluster_unit(paths->plan->children[i].cluster);
+    across_member = vp_max(across_member, unit * UINT8_MAX);
+  }
+
+  int32_t in_table = (int32_t)(paths->longest << paths->shift);
+  return (uint32_t)vp_max(across_member, in_table + across_member / 2);
+}
+
+static void write_portals_and_table(vp_supercluster *supercluster, const shortest_paths *paths) {
+  const vp_supercluster_plan *plan = paths->plan;
+  vp_cluster_init(supercluster->as_cluster, plan->portal_count, vp_cluster_head_size(plan->portal_count));
+  vp_cluster_set_unit(supercluster->as_cluster, longest_row_distance(paths));
+  supercluster->table_shift = (uint8_t)paths->shift;
+
   for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
     vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(plan->portals[portal].end));
-    const uint16_t *column = m->distances + vp_lane_place(&m->graph, 0, portal);
-    for (size_t child_edge = 0; child_edge < plan->child_edge_count; child_edge++) {
-      supercluster->table[(size_t)portal * plan->child_edge_count + child_edge] = column[child_edge * VP_GROUP_LANES];
+
+    const uint16_t *lane = paths->distances + vp_lane_place(&paths->graph, 0, portal);
+    uint16_t *column = vp_supercluster_column(supercluster, portal);
+    for (size_t edge = 0; edge < plan->child_edge_count; edge++) {
+      column[edge] = lane[edge * VP_GROUP_LANES];
     }
   }
 }
 
 vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_plan *plan) {
   vp_world *world = context->profile->world;
-  measuring m = {.plan = plan};
-  vp_supercluster_plan refused = {.tile_refs = plan->tile_refs, .tile_ref_count = plan->tile_ref_count};
+  shortest_paths paths = {.kernels = world->lanes, .plan = plan};
   context->builds++;
-  if (!take_scratch(context, &m)) {
+  if (!take_arrays(context, &paths)) {
     return NULL;
   }
-  while (m.shift <= COARSEST_SHIFT && !measure(world, &m)) {
-    m.shift++;
-  }
-  if (m.shift > COARSEST_SHIFT) {
-    plan = &refused;
-  }
-  vp_supercluster measured = {0};
-  vp_layout layout = {NULL, sizeof measured};
-  lay_out(&layout, &measured, plan);
-  vp_supercluster *supercluster = vp_alloc(&world->memory, layout.size);
+
+  bool fits = find_distances_in_finest_unit(&paths);
+  vp_supercluster_plan only_tile_refs = {.tile_refs = plan->tile_refs, .tile_ref_count = plan->tile_ref_count};
+  vp_supercluster *supercluster = allocate(world, fits ? plan : &only_tile_refs);
   if (!supercluster) {
     return NULL;
   }
-  memset(supercluster, 0, sizeof *supercluster);
-  atomic_init(&supercluster->refs, 1);
 
-  supercluster->serial = vp_next_serial(world);
-  lay_out(&(vp_layout){(char *)supercluster, sizeof *supercluster}, supercluster, plan);
   if (supercluster->as_cluster) {
-    fill(supercluster, &m);
+    write_portals_and_table(supercluster, &paths);
+  }
+  if (VP_CHECKED) {
+    vp_validate_supercluster(supercluster);
   }
   return supercluster;
 }
 
+/* ---- Crossing ---- */
+
 const vp_child *vp_supercluster_child(const vp_supercluster *supercluster, const vp_tile *tile, uint32_t region) {
+  VP_ASSERT(supercluster->plan.member_count > 0);
   const vp_child *child = supercluster->plan.children;
-  while (child->tile != tile || child->region != region) {
+  const vp_child *last_member = child + supercluster->plan.member_count - 1;
+  while (child < last_member && (child->tile != tile || child->region != region)) {
     child++;
   }
+  VP_ASSERT(child->tile == tile && child->region == region);
   return child;
 }
 
 const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supercluster, const vp_child *child,
-                                                     uint32_t rank, uint32_t portal, uint32_t *steps) {
-  const vp_child_edge *child_edges = supercluster->plan.child_edges + child->first_child_edge;
-  const uint8_t *row = row_of(child, rank);
-  const uint16_t *beyond =
-      supercluster->table + (size_t)portal * supercluster->plan.child_edge_count + child->first_child_edge;
-  uint64_t least = UINT64_MAX;
+                                                     uint32_t rank, uint32_t portal, uint32_t *cost) {
+  const vp_child_edge *edges = supercluster->plan.child_edges + child->first_child_edge;
+  const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
+  const uint8_t *row = vp_child_row(child, rank);
+
+  /* A choice has the distance above the edge's number, so that one minimum without a branch finds both. */
+  uint64_t best = UINT64_MAX;
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
-    uint64_t whole = beyond[i] == VP_FAR
-                         ? UINT32_MAX
-                         : beyond[i] + child_edge_steps(child, row, &child_edges[i], supercluster->table_shift);
-    least = (whole << 32 | i) < least ? whole << 32 | i : least;
+    uint64_t distance = UINT32_MAX;
+    if (remaining[i] != VP_FAR) {
+      distance = remaining[i] + vp_child_edge_cost(child, row, &edges[i], supercluster->table_shift);
+    }
+    uint64_t choice = distance << CHOICE_DISTANCE_SHIFT | i;
+    best = choice < best ? choice : best;
   }
-  *steps = child_edge_steps(child, row, &child_edges[(uint32_t)least], 0);
-  return &child_edges[(uint32_t)least];
+  VP_ASSERT(best >> CHOICE_DISTANCE_SHIFT != UINT32_MAX);
+
+  const vp_child_edge *edge = &edges[(uint32_t)best];
+  *cost = vp_child_edge_cost(child, row, edge, 0);
+  return edge;
 }
 
 void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_child *child, uint32_t rank,
                                uint8_t *row) {
-  const uint16_t *beyond = supercluster->table + child->first_child_edge;
-  const uint8_t *own = row_of(child, rank);
-  uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
-  uint16_t steps[VP_MOST_CHILD_EDGES];
+  VP_ASSERT(child < supercluster->plan.children + supercluster->plan.member_count);
+  const vp_child_edge *edges = supercluster->plan.child_edges + child->first_child_edge;
+  const uint8_t *child_row = vp_child_row(child, rank);
+  const uint32_t shift = supercluster->table_shift;
+  const uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
+
+  uint16_t costs[VP_MOST_CHILD_EDGES];
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
-    steps[i] = (uint16_t)vp_min(
-        VP_FAR, (int32_t)child_edge_steps(child, own, &supercluster->plan.child_edges[child->first_child_edge + i],
-                                          supercluster->table_shift));
+    costs[i] = (uint16_t)vp_min(VP_FAR, (int32_t)vp_child_edge_cost(child, child_row, &edges[i], shift));
   }
+
   memset(row, 0, vp_supercluster_stride(supercluster));
-  for (uint32_t portal = 0; portal < supercluster->plan.portal_count;
-       portal++, beyond += supercluster->plan.child_edge_count) {
+  for (uint32_t portal = 0; portal < supercluster->plan.portal_count; portal++) {
+    const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
+
+    /* Twice VP_FAR fits 16 bits, so this loop stays in them and can be vectorised. */
     uint16_t least = UINT16_MAX;
     for (uint32_t i = 0; i < child->child_edge_count; i++) {
-      uint16_t whole = (uint16_t)(steps[i] + beyond[i]);
-      least = whole < least ? whole : least;
+      uint16_t distance = (uint16_t)(costs[i] + remaining[i]);
+      least = distance < least ? distance : least;
     }
-    row[portal] =
-        (uint8_t)vp_clamp((int32_t)((((uint32_t)least << supercluster->table_shift) + unit / 2) / unit), 1, UINT8_MAX);
+
+    uint32_t rounded = (((uint32_t)least << shift) + unit / 2) / unit;
+    row[portal] = (uint8_t)vp_clamp((int32_t)rounded, 1, UINT8_MAX);
   }
 }
 
 uint32_t vp_supercluster_keep_row(vp_world *world, vp_supercluster *supercluster, const vp_child *child,
                                   uint32_t rank) {
-  uint32_t key = (uint32_t)(child - supercluster->plan.children) << 16 | rank;
-  uint32_t number = 0;
+  uint32_t child_number = (uint32_t)(child - supercluster->plan.children);
+  uint32_t key = child_number << ROW_KEY_CHILD_SHIFT | rank;
+
   vp_lock(world);
+  uint32_t number = 0;
   while (number < supercluster->row_count && supercluster->row_keys[number] != key) {
     number++;
   }
   if (number == supercluster->row_count && number < supercluster->row_capacity) {
-    vp_supercluster_write_row(supercluster, child, rank,
-                              vp_cluster_distances(supercluster->as_cluster) +
-                                  (size_t)number * vp_supercluster_stride(supercluster));
-    supercluster->row_keys[supercluster->row_count++] = key;
+    uint8_t *rows = vp_cluster_distances(supercluster->as_cluster);
+    vp_supercluster_write_row(supercluster, child, rank, rows + (size_t)number * vp_supercluster_stride(supercluster));
+    supercluster->row_keys[number] = key;
+    supercluster->row_count++;
   }
   vp_unlock(world);
+
   return number < supercluster->row_capacity ? number : VP_NO_NODE;
 }

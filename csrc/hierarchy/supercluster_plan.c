@@ -1,187 +1,284 @@
-/* Makes a supercluster's plan from what a supercluster scan has found. */
 #include "hierarchy/supercluster_plan.h"
 
 #include <string.h>
 
-enum {
-  /* A way out by a small region, or to a side exit, is left out if a portal into the same region is this near. Every
-   * member can get to that one, so nothing becomes unreachable. */
-  NEAR_PORTAL = 3,
-  DROPPED = VP_TO_PORTAL - 1
-};
+/* The `to` of a found edge that is left out of the plan. It lies between the children's numbers and the portals'. */
+enum { DROPPED = VP_TO_PORTAL - 1 };
+_Static_assert((int)VP_MOST_CHILDREN <= (int)DROPPED, "the number of a child must not look like a flag");
 
 typedef struct {
   vp_supercluster_scan *scan;
-  uint16_t order[VP_MOST_CHILDREN], number[VP_MOST_CHILDREN];
-  bool kept[VP_MOST_CHILDREN], is_member[VP_MOST_CHILDREN];
-} planner;
+  uint16_t order[VP_MOST_CHILDREN]; /* the found children, in the plan's order */
+  /* For each found child: */
+  bool is_member[VP_MOST_CHILDREN];
+  bool is_kept[VP_MOST_CHILDREN];
+  uint16_t number[VP_MOST_CHILDREN]; /* in the plan, if it is kept */
+} plan_builder;
 
-#define EACH_CHILD_EDGE(child_edge, c, child)                                                                          \
-  for (vp_found_child_edge * (child_edge) = (c)->found_child_edges + (child)->first_child_edge;                        \
-       (child_edge) < (c)->found_child_edges + (child)->child_edge_end; (child_edge)++)
-
-static vp_short_pos end_of(const vp_supercluster_scan *scan, const vp_found_child_edge *child_edge) {
-  return vp_short_pos_of(vp_add(vp_sub(child_edge->at.corner, scan->sector.min), vp_local(child_edge->cell)));
+static bool leads_out(const vp_found_edge *edge) {
+  return edge->to & VP_TO_PORTAL;
 }
 
-static bool comes_before(const planner *p, uint32_t first, uint32_t second) {
-  const vp_found_child *a = &p->scan->found_children[first];
-  const vp_found_child *b = &p->scan->found_children[second];
-  if (p->is_member[first] != p->is_member[second]) {
-    return p->is_member[first];
-  }
-  return !vp_same(a->at.corner, b->at.corner) ? vp_before(a->at.corner, b->at.corner) : a->region < b->region;
+static bool leads_to_child(const vp_found_edge *edge) {
+  return edge->to < DROPPED;
 }
 
-static void sort_children(planner *p) {
-  for (uint32_t i = 0; i < p->scan->child_count; i++) {
-    uint32_t place = i;
-    for (; place && comes_before(p, i, p->order[place - 1]); place--) {
-      p->order[place] = p->order[place - 1];
+/* Relative to the sector's corner. */
+static vp_short_pos end_of(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
+  vp_pos corner = vp_sub(edge->at.corner, scan->sector.min);
+  return vp_short_pos_of(vp_add(corner, vp_local(edge->cell)));
+}
+
+/* Marks the children from which a marked one can be reached. Most edges lead to a child that was found later, so going
+ * through them backwards needs few rounds. */
+static void mark_ancestors(const vp_supercluster_scan *scan, bool *marks) {
+  bool changed = true;
+  while (changed) {
+    changed = false;
+    for (uint32_t i = scan->edge_count; i > 0; i--) {
+      const vp_found_edge *edge = &scan->found_edges[i - 1];
+      if (!marks[edge->from] && leads_to_child(edge) && marks[edge->to]) {
+        marks[edge->from] = true;
+        changed = true;
+      }
     }
-    p->order[place] = (uint16_t)i;
   }
 }
 
-/* False if there are too many portals. */
-static bool choose_portal(vp_supercluster_scan *scan, vp_found_child_edge *child_edge, bool is_direct) {
-  vp_placed_tile at = child_edge->at;
-  vp_region_record *region = at.tile->box_masks ? NULL : &vp_known_regions(at.tile)->list[child_edge->member.region];
-  vp_super_portal own = {at.tile, region ? &region->cluster : NULL, end_of(scan, child_edge), child_edge->member,
-                         region && region->size >= VP_LARGE_REGION};
-  bool has_neighbour = false;
+/* Marks the children that can be reached from a marked one. */
+static void mark_descendants(const vp_supercluster_scan *scan, bool *marks) {
+  bool changed = true;
+  while (changed) {
+    changed = false;
+    for (uint32_t i = 0; i < scan->edge_count; i++) {
+      const vp_found_edge *edge = &scan->found_edges[i];
+      if (marks[edge->from] && leads_to_child(edge) && !marks[edge->to]) {
+        marks[edge->to] = true;
+        changed = true;
+      }
+    }
+  }
+}
+
+/* ---- Members and order ---- */
+
+/* The start reaches every child that was found, so those that reach it are its component. */
+static void find_members(plan_builder *builder) {
+  const vp_supercluster_scan *scan = builder->scan;
+  builder->is_member[0] = true;
+  mark_ancestors(scan, builder->is_member);
+  for (uint32_t i = 0; i < scan->child_count; i++) {
+    builder->is_member[i] &= scan->found_children[i].is_large;
+  }
+}
+
+/* Members first, then by chunk, then by region. */
+static bool comes_before(const plan_builder *builder, uint32_t first, uint32_t second) {
+  if (builder->is_member[first] != builder->is_member[second]) {
+    return builder->is_member[first];
+  }
+
+  const vp_found_child *first_child = &builder->scan->found_children[first];
+  const vp_found_child *second_child = &builder->scan->found_children[second];
+  if (!vp_same(first_child->at.corner, second_child->at.corner)) {
+    return vp_before(first_child->at.corner, second_child->at.corner);
+  }
+  return first_child->region < second_child->region;
+}
+
+/* An insertion sort. */
+static void sort_children(plan_builder *builder) {
+  for (uint32_t child = 0; child < builder->scan->child_count; child++) {
+    uint32_t place = child;
+    while (place > 0 && comes_before(builder, child, builder->order[place - 1])) {
+      builder->order[place] = builder->order[place - 1];
+      place--;
+    }
+    builder->order[place] = (uint16_t)child;
+  }
+}
+
+/* ---- Portals ---- */
+
+/* A direct edge leaves a large region by a portal's own cell. An indirect one leaves a small region, or ends at a side
+ * exit. */
+typedef enum { DIRECT, INDIRECT } edge_kind;
+
+static edge_kind kind_of(const vp_found_child *from, const vp_found_edge *edge) {
+  return from->is_large && !edge->detour ? DIRECT : INDIRECT;
+}
+
+static vp_super_portal portal_at_end_of(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
+  const vp_tile *tile = edge->at.tile;
+  vp_super_portal portal = {.tile = tile, .end = end_of(scan, edge), .member = edge->member};
+  if (!tile->box_masks) {
+    portal.cluster = &vp_known_regions(tile)->list[edge->member.region].cluster;
+    portal.is_large = vp_region_is_large(tile, edge->member.region);
+  }
+  return portal;
+}
+
+/* Gives an edge the portal at its end, which may be new. An indirect edge is dropped instead if a portal into the same
+ * region is near: every member can get to that one, so nothing becomes unreachable. False if there are too many. */
+static bool assign_portal(vp_supercluster_scan *scan, vp_found_edge *edge, edge_kind kind) {
+  const uint64_t near_distance2 = (uint64_t)VP_SUPER_PORTAL_MERGE_RADIUS * VP_SUPER_PORTAL_MERGE_RADIUS;
+  vp_super_portal portal = portal_at_end_of(scan, edge);
+  bool has_near_portal = false;
+
   for (uint32_t i = 0; i < scan->plan.portal_count; i++) {
-    if (scan->portals[i].cluster != own.cluster) {
+    if (scan->portals[i].cluster != portal.cluster) {
       continue;
     }
-    uint64_t apart = vp_distance2(vp_pos_of_short(scan->portals[i].end), vp_pos_of_short(own.end));
-    if (!apart) {
-      return child_edge->to = (uint16_t)(VP_TO_PORTAL | i), true;
+    uint64_t distance2 = vp_distance2(vp_pos_of_short(scan->portals[i].end), vp_pos_of_short(portal.end));
+    if (distance2 == 0) {
+      edge->to = (uint16_t)(VP_TO_PORTAL | i);
+      return true;
     }
-    has_neighbour |= region && apart <= (uint64_t)NEAR_PORTAL * NEAR_PORTAL;
+    /* In a volume the regions are not known. */
+    if (portal.cluster && distance2 <= near_distance2) {
+      has_near_portal = true;
+    }
   }
-  if (has_neighbour && !is_direct) {
-    return child_edge->to = DROPPED, true;
+
+  if (has_near_portal && kind == INDIRECT) {
+    edge->to = DROPPED;
+    return true;
   }
   if (scan->plan.portal_count == VP_MOST_PORTALS) {
     return false;
   }
-  child_edge->to = VP_TO_PORTAL | scan->plan.portal_count;
-  scan->portals[scan->plan.portal_count++] = own;
+  edge->to = VP_TO_PORTAL | scan->plan.portal_count;
+  scan->portals[scan->plan.portal_count++] = portal;
   return true;
 }
 
-static bool choose_portals(planner *p) {
-  vp_supercluster_scan *scan = p->scan;
-  for (int direct = 1; direct >= 0; direct--) {
-    for (uint32_t i = 0; i < scan->child_count; i++) {
-      const vp_found_child *child = &scan->found_children[p->order[i]];
-      EACH_CHILD_EDGE(child_edge, scan, child) {
-        if (child_edge->to & VP_TO_PORTAL && (child->is_large && !child_edge->detour) == direct &&
-            !choose_portal(scan, child_edge, direct)) {
-          return false;
-        }
-      }
-    }
-  }
-  return true;
-}
-
-/* Marks the children from which a marked one, or with `portals` a portal, can be reached. */
-static void mark_back(const vp_supercluster_scan *scan, bool *marks, bool portals) {
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const vp_found_child_edge *child_edge = scan->found_child_edges + scan->child_edge_count;
-         child_edge-- > scan->found_child_edges;) {
-      if (marks[child_edge->from] || child_edge->to == DROPPED ||
-          !(child_edge->to & VP_TO_PORTAL ? portals : marks[child_edge->to])) {
+static bool assign_portals_of_kind(const plan_builder *builder, edge_kind kind) {
+  vp_supercluster_scan *scan = builder->scan;
+  for (uint32_t place = 0; place < scan->child_count; place++) {
+    const vp_found_child *child = &scan->found_children[builder->order[place]];
+    for (uint32_t i = child->first_edge; i < child->edge_end; i++) {
+      vp_found_edge *edge = &scan->found_edges[i];
+      if (!leads_out(edge) || kind_of(child, edge) != kind) {
         continue;
       }
-      marks[child_edge->from] = grew = true;
+      if (!assign_portal(scan, edge, kind)) {
+        return false;
+      }
     }
   }
-}
-
-static bool leads_only_to(vp_supercluster_scan *scan, const vp_found_child *child, uint32_t other) {
-  EACH_CHILD_EDGE(child_edge, scan, child) if (child_edge->to != DROPPED && child_edge->to != other) return false;
   return true;
 }
 
-/* Drops the leads to children with no way to a portal, and to small regions that lead only back, until none is left. */
+/* Direct edges go first, so that indirect ones can yield to them. False if there are too many portals. */
+static bool assign_portals(const plan_builder *builder) {
+  if (!assign_portals_of_kind(builder, DIRECT)) {
+    return false;
+  }
+  return assign_portals_of_kind(builder, INDIRECT);
+}
+
+/* ---- Pruning ---- */
+
+static bool leads_only_to(const vp_supercluster_scan *scan, const vp_found_child *child, uint32_t other) {
+  for (uint32_t i = child->first_edge; i < child->edge_end; i++) {
+    uint32_t to = scan->found_edges[i].to;
+    if (to != DROPPED && to != other) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Drops the edges to children that reach no portal, and to small regions that lead only back, until none is left. */
 static void drop_dead_ends(vp_supercluster_scan *scan) {
-  bool lives[VP_MOST_CHILDREN] = {0};
-  mark_back(scan, lives, true);
-  for (bool dropped = true; dropped;) {
-    dropped = false;
-    for (vp_found_child_edge *child_edge = scan->found_child_edges + scan->child_edge_count;
-         child_edge-- > scan->found_child_edges;) {
-      if (child_edge->to >= DROPPED) {
+  bool reaches_portal[VP_MOST_CHILDREN] = {0};
+  for (uint32_t i = 0; i < scan->edge_count; i++) {
+    reaches_portal[scan->found_edges[i].from] |= leads_out(&scan->found_edges[i]);
+  }
+  mark_ancestors(scan, reaches_portal);
+
+  bool changed = true;
+  while (changed) {
+    changed = false;
+    for (uint32_t i = scan->edge_count; i > 0; i--) {
+      vp_found_edge *edge = &scan->found_edges[i - 1];
+      if (!leads_to_child(edge)) {
         continue;
       }
-      const vp_found_child *to = &scan->found_children[child_edge->to];
-      if (!lives[child_edge->to] || (!to->is_large && leads_only_to(scan, to, child_edge->from))) {
-        child_edge->to = DROPPED, dropped = true;
+      const vp_found_child *to = &scan->found_children[edge->to];
+      if (!reaches_portal[edge->to] || (!to->is_large && leads_only_to(scan, to, edge->from))) {
+        edge->to = DROPPED;
+        changed = true;
       }
     }
   }
 }
 
-/* Keeps the members, and what they still lead to. */
-static void choose_children(planner *p) {
-  const vp_supercluster_scan *scan = p->scan;
-  memcpy(p->kept, p->is_member, sizeof p->kept);
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const vp_found_child_edge *child_edge = scan->found_child_edges;
-         child_edge < scan->found_child_edges + scan->child_edge_count; child_edge++) {
-      if (p->kept[child_edge->from] && child_edge->to < DROPPED && !p->kept[child_edge->to]) {
-        p->kept[child_edge->to] = grew = true;
-      }
+/* Keeps and numbers the members, and what they still lead to. */
+static void choose_children(plan_builder *builder) {
+  memcpy(builder->is_kept, builder->is_member, sizeof builder->is_kept);
+  mark_descendants(builder->scan, builder->is_kept);
+
+  uint16_t kept = 0;
+  for (uint32_t place = 0; place < builder->scan->child_count; place++) {
+    uint32_t child = builder->order[place];
+    if (builder->is_kept[child]) {
+      builder->number[child] = kept++;
     }
-  }
-  for (uint32_t i = 0, count = 0; i < scan->child_count; i++) {
-    p->number[p->order[i]] = (uint16_t)count;
-    count += p->kept[p->order[i]];
   }
 }
 
-static void write_child(const planner *p, uint32_t index) {
-  vp_supercluster_scan *scan = p->scan;
+/* ---- Writing the plan ---- */
+
+static void write_child(const plan_builder *builder, uint32_t child) {
+  vp_supercluster_scan *scan = builder->scan;
   vp_supercluster_plan *plan = &scan->plan;
-  const vp_found_child *found = &scan->found_children[index];
-  uint16_t first = plan->child_edge_count;
-  plan->member_count += p->is_member[index];
-  EACH_CHILD_EDGE(child_edge, scan, found) {
-    if (child_edge->to == DROPPED) {
+  const vp_found_child *found = &scan->found_children[child];
+  uint16_t first_edge = plan->child_edge_count;
+  VP_ASSERT(builder->number[child] == plan->child_count);
+
+  for (uint32_t i = found->first_edge; i < found->edge_end; i++) {
+    const vp_found_edge *edge = &scan->found_edges[i];
+    if (edge->to == DROPPED) {
       continue;
     }
-    plan->child_edges[plan->child_edge_count++] = (vp_child_edge){
-        end_of(scan, child_edge), child_edge->to & VP_TO_PORTAL ? child_edge->to : p->number[child_edge->to],
-        child_edge->member.rank, child_edge->portal, child_edge->detour};
+    plan->child_edges[plan->child_edge_count++] =
+        (vp_child_edge){.end = end_of(scan, edge),
+                        .to = leads_out(edge) ? edge->to : builder->number[edge->to],
+                        .rank = edge->member.rank,
+                        .portal = edge->portal,
+                        .detour = edge->detour};
   }
-  plan->children[plan->child_count++] =
-      (vp_child){found->at.tile, found->cluster, found->region, first, (uint16_t)(plan->child_edge_count - first)};
+
+  plan->children[plan->child_count++] = (vp_child){.tile = found->at.tile,
+                                                   .cluster = found->cluster,
+                                                   .region = found->region,
+                                                   .first_child_edge = first_edge,
+                                                   .child_edge_count = (uint16_t)(plan->child_edge_count - first_edge)};
+  if (builder->is_member[child]) {
+    plan->member_count++;
+  }
 }
 
 void vp_plan_supercluster(vp_supercluster_scan *scan) {
-  planner p = {.scan = scan, .is_member = {true}};
+  VP_ASSERT(scan->plan.child_count == 0);
   if (scan->overflowed) {
     return;
   }
-  mark_back(scan, p.is_member, false);
-  for (uint32_t i = 0; i < scan->child_count; i++) {
-    p.is_member[i] &= scan->found_children[i].is_large;
-  }
-  sort_children(&p);
-  if (!choose_portals(&p)) {
+
+  plan_builder builder = {.scan = scan};
+  find_members(&builder);
+  sort_children(&builder);
+  if (!assign_portals(&builder)) {
     scan->plan.portal_count = 0;
     return;
   }
+
   drop_dead_ends(scan);
-  choose_children(&p);
-  for (uint32_t i = 0; i < scan->child_count; i++) {
-    if (p.kept[p.order[i]]) {
-      write_child(&p, p.order[i]);
+  choose_children(&builder);
+  for (uint32_t place = 0; place < scan->child_count; place++) {
+    if (builder.is_kept[builder.order[place]]) {
+      write_child(&builder, builder.order[place]);
     }
   }
 }

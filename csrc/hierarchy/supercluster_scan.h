@@ -1,5 +1,9 @@
-/* Finding what belongs to a supercluster. canvass.c follows every portal from one member, and planning.c keeps what is
- * of use, in an order that is the same from whichever member it started. */
+/* The first stage of building a supercluster: a breadth-first search over clusters, from one member, that collects
+ * every cluster that may become a child and every edge out of one. It enters large regions only in the sector, and
+ * small ones also in the sector's margin. It builds the clusters that it enters.
+ *
+ * Every tile that it looks into becomes a tile ref of the plan. What it finds is in the order of discovery, which
+ * depends on the start; vp_plan_supercluster() makes the rest of the plan from it. */
 #ifndef VP_HIERARCHY_SUPERCLUSTER_SCAN_H
 #define VP_HIERARCHY_SUPERCLUSTER_SCAN_H
 
@@ -11,7 +15,8 @@ typedef struct {
   vp_tile *tile;
 } vp_placed_tile;
 
-/* Gives a chunk's tile, with its regions unless it is a volume, and keeps it alive for as long as the plan is used. */
+/* Gives a chunk's tile, with its regions unless it is a volume, and keeps it alive for as long as the plan is used. It
+ * gives the same tile whenever it is asked for the same chunk. */
 typedef struct {
   vp_status (*fetch)(void *user, vp_pos chunk, vp_tile **tile);
   void *user;
@@ -20,24 +25,27 @@ typedef struct {
 typedef struct {
   vp_placed_tile at;
   vp_cluster *cluster;
-  uint16_t region, first_child_edge, child_edge_end;
+  uint16_t region;
+  uint16_t first_edge, edge_end; /* among the found edges */
   bool is_large;
 } vp_found_child;
 
 typedef struct {
-  vp_placed_tile at;
-  uint16_t cell, from, to; /* `to` is a child, or has VP_TO_PORTAL */
-  vp_membership member;    /* not in a volume */
-  uint8_t portal, detour;
-} vp_found_child_edge;
+  vp_placed_tile at;      /* the tile that it ends in */
+  uint16_t cell;          /* where it ends */
+  uint16_t from, to;      /* found children; `to` has VP_TO_PORTAL instead if the edge leaves them all */
+  vp_membership member;   /* of that cell; not in a volume */
+  uint8_t portal, detour; /* as in a vp_child_edge */
+} vp_found_edge;
 
 typedef struct {
   vp_box sector;
-  bool overflowed;
-  uint32_t child_count, child_edge_count;
+  bool overflowed; /* There were too many children, edges or tiles, and the scan stopped. */
+  uint32_t child_count, edge_count;
   vp_found_child found_children[VP_MOST_CHILDREN]; /* the first is where it started */
-  vp_found_child_edge found_child_edges[VP_MOST_CHILD_EDGES];
+  vp_found_edge found_edges[VP_MOST_CHILD_EDGES];
 
+  /* The plan, and the room for its arrays. */
   vp_supercluster_plan plan;
   vp_tile_ref tile_refs[VP_MOST_TILE_REFS];
   vp_child children[VP_MOST_CHILDREN];
@@ -45,8 +53,14 @@ typedef struct {
   vp_super_portal portals[VP_MOST_PORTALS];
 } vp_supercluster_scan;
 
-/* Starts over if it is interrupted. The region must be large, and have a cluster. */
+/* The region must be large, and `cluster` its cluster. `scan` need not be initialised. A scan that gives anything but
+ * VP_OK cannot be resumed, but the next one finds built what this one built. */
 vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider provider, vp_run_context *run_context,
                                     vp_placed_tile start, uint32_t region, vp_cluster *cluster);
+
+/* The tile must have its regions. */
+static inline bool vp_region_is_large(const vp_tile *tile, uint32_t region) {
+  return vp_known_regions(tile)->list[region].size >= VP_LARGE_REGION;
+}
 
 #endif

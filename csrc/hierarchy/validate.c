@@ -1,0 +1,232 @@
+#include "hierarchy/validate.h"
+
+#include <string.h>
+
+/* ---- Clusters ---- */
+
+enum { NOT_A_MEMBER = UINT16_MAX, NOT_VISITED = UINT16_MAX };
+
+typedef struct {
+  const vp_cluster *cluster;
+  const uint16_t *members; /* their nodes, by rank */
+  uint32_t size;
+  uint16_t rank_at[VP_CHUNK_CELLS];
+} cluster_check;
+
+/* `pos` is relative to the chunk's corner, and may lie outside it. */
+static uint32_t rank_at(const cluster_check *check, vp_pos pos) {
+  return vp_is_local(pos) ? check->rank_at[vp_index_of(pos)] : NOT_A_MEMBER;
+}
+
+static bool node_has_arc(const vp_tile *tile, uint32_t node, uint32_t arc) {
+  VP_EACH_ARC (number, tile, node) {
+    if (*number == arc) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Checks a member's first move towards a portal, and gives where it ends. */
+static vp_pos check_first_move(const cluster_check *check, uint32_t portal, uint32_t rank) {
+  const vp_cluster *cluster = check->cluster;
+  const vp_tile *tile = cluster->tile;
+  uint32_t node = check->members[rank];
+  uint32_t cell = tile->cells[node];
+
+  uint32_t entry = cluster->first_moves.width ? vp_first_move_of(cluster->first_moves, cell) : rank;
+  VP_ASSERT(entry < cluster->first_moves.count);
+  uint32_t code = vp_cluster_first_moves(cluster, portal)[entry];
+  VP_ASSERT(code < cluster->code_count);
+  uint32_t arc = vp_cluster_coded_arcs(cluster)[code];
+  bool is_arc_of_cell = node_has_arc(tile, node, arc);
+  VP_ASSERT(is_arc_of_cell);
+
+  return vp_add(vp_local(cell), vp_arc_offset(&tile->arcs[arc]));
+}
+
+/* Follows the first moves from every member. A walk stops at a member that an earlier walk visited, since that one
+ * reached the portal; so each member is visited once. A walk that meets itself is a cycle. */
+static void check_paths_to(const cluster_check *check, uint32_t portal) {
+  vp_pos portal_pos = vp_portal_pos(check->cluster, portal);
+  uint16_t visited_from[VP_CHUNK_CELLS];
+  memset(visited_from, UINT8_MAX, check->size * sizeof *visited_from); /* NOT_VISITED */
+
+  for (uint32_t start = 0; start < check->size; start++) {
+    uint32_t rank = start;
+    while (visited_from[rank] == NOT_VISITED) {
+      visited_from[rank] = (uint16_t)start;
+      vp_pos next = check_first_move(check, portal, rank);
+      if (vp_same(next, portal_pos)) {
+        break;
+      }
+      rank = rank_at(check, next);
+      VP_ASSERT(rank != NOT_A_MEMBER);
+      VP_ASSERT(visited_from[rank] != start);
+    }
+  }
+}
+
+void vp_validate_cluster(const vp_cluster *cluster, const vp_regions *regions, uint32_t region) {
+  cluster_check check = {.cluster = cluster,
+                         .members = regions->members + regions->list[region].first,
+                         .size = regions->list[region].size};
+  memset(check.rank_at, UINT8_MAX, sizeof check.rank_at); /* NOT_A_MEMBER */
+  for (uint32_t rank = 0; rank < check.size; rank++) {
+    check.rank_at[cluster->tile->cells[check.members[rank]]] = (uint16_t)rank;
+  }
+
+  VP_ASSERT(vp_cluster_unit(cluster) > 0);
+  VP_ASSERT(!memchr(vp_cluster_distances(cluster), 0, (size_t)check.size * cluster->portal_count));
+
+  for (uint32_t portal = 0; portal < cluster->portal_count; portal++) {
+    VP_ASSERT(rank_at(&check, vp_portal_pos(cluster, portal)) == NOT_A_MEMBER);
+    check_paths_to(&check, portal);
+  }
+}
+
+/* ---- Superclusters ---- */
+
+/* Gives the corner of the tile's chunk, relative to the sector's. Only a volume can be the tile of several chunks. */
+static vp_pos check_tile_ref(const vp_supercluster_plan *plan, const vp_tile *tile) {
+  uint32_t i = 0;
+  while (i < plan->tile_ref_count && plan->tile_refs[i].serial != tile->serial) {
+    i++;
+  }
+  VP_ASSERT(i < plan->tile_ref_count);
+  return vp_pos_of_short(plan->tile_refs[i].corner);
+}
+
+/* Checks that a position in the sector is this member of this tile, which is not a volume. */
+static void check_member_at(const vp_supercluster_plan *plan, vp_short_pos end, const vp_tile *tile,
+                            vp_membership member) {
+  vp_pos pos = vp_sub(vp_pos_of_short(end), check_tile_ref(plan, tile));
+  VP_ASSERT(vp_is_local(pos));
+  VP_ASSERT(vp_region_at(tile, vp_index_of(pos)) == member.region);
+  VP_ASSERT(vp_member_at(tile, vp_index_of(pos)).rank == member.rank);
+}
+
+/* `corner` is that of the child's chunk. */
+static void check_edge(const vp_supercluster_plan *plan, const vp_child *child, vp_pos corner,
+                       const vp_child_edge *edge) {
+  vp_pos end = vp_pos_of_short(edge->end);
+  vp_pos child_portal = vp_add(corner, vp_portal_pos(child->cluster, edge->portal));
+  bool ends_at_child_portal = vp_same(end, child_portal);
+  VP_ASSERT(ends_at_child_portal == (edge->detour == 0));
+
+  if (vp_ends_at_portal(edge)) {
+    VP_ASSERT(vp_end_portal(edge) < plan->portal_count);
+    VP_ASSERT(vp_same(end, vp_pos_of_short(plan->portals[vp_end_portal(edge)].end)));
+  } else {
+    VP_ASSERT(edge->to < plan->child_count);
+    const vp_child *next = &plan->children[edge->to];
+    check_member_at(plan, edge->end, next->tile, (vp_membership){next->region, edge->rank});
+  }
+}
+
+static void check_children(const vp_supercluster_plan *plan) {
+  uint32_t edge_count = 0;
+  for (uint32_t number = 0; number < plan->child_count; number++) {
+    const vp_child *child = &plan->children[number];
+    vp_pos corner = check_tile_ref(plan, child->tile);
+    vp_region_record *record = &vp_known_regions(child->tile)->list[child->region];
+    VP_ASSERT(child->cluster == record->cluster);
+    VP_ASSERT(number >= plan->member_count || record->size >= VP_LARGE_REGION);
+
+    VP_ASSERT(child->first_child_edge == edge_count);
+    edge_count += child->child_edge_count;
+    VP_ASSERT(edge_count <= plan->child_edge_count);
+    for (uint32_t i = child->first_child_edge; i < edge_count; i++) {
+      check_edge(plan, child, corner, &plan->child_edges[i]);
+    }
+  }
+  VP_ASSERT(edge_count == plan->child_edge_count);
+}
+
+static void check_portals(const vp_supercluster *supercluster) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  VP_ASSERT(supercluster->as_cluster->portal_count == plan->portal_count);
+
+  for (uint32_t number = 0; number < plan->portal_count; number++) {
+    const vp_super_portal *portal = &plan->portals[number];
+    VP_ASSERT(vp_same(vp_portal_pos(supercluster->as_cluster, number), vp_pos_of_short(portal->end)));
+    if (portal->tile->box_masks) {
+      check_tile_ref(plan, portal->tile);
+      VP_ASSERT(!portal->cluster);
+    } else {
+      check_member_at(plan, portal->end, portal->tile, portal->member);
+      VP_ASSERT(portal->cluster == &vp_known_regions(portal->tile)->list[portal->member.region].cluster);
+    }
+  }
+}
+
+/* Writes the shortest distance from a cell of a child to each portal, or VP_FAR, by the table's entries for that
+ * child's edges. */
+static void distances_from(const vp_supercluster *supercluster, const vp_child *child, uint32_t rank,
+                           uint32_t distances[VP_MOST_PORTALS]) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
+    distances[portal] = VP_FAR;
+  }
+
+  const uint8_t *row = vp_child_row(child, rank);
+  for (uint32_t i = 0; i < child->child_edge_count; i++) {
+    uint32_t edge = child->first_child_edge + i;
+    uint32_t cost = vp_child_edge_cost(child, row, &plan->child_edges[edge], supercluster->table_shift);
+    for (size_t portal = 0; portal < plan->portal_count; portal++) {
+      uint32_t distance = cost + supercluster->table[portal * plan->child_edge_count + edge];
+      if (distance < distances[portal]) {
+        distances[portal] = distance;
+      }
+    }
+  }
+}
+
+/* Costs are above 0, so a table that satisfies Bellman's equation holds the shortest distances. */
+static void check_table(const vp_supercluster *supercluster) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  uint32_t expected[VP_MOST_PORTALS];
+
+  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
+    const vp_child_edge *edge = &plan->child_edges[i];
+    if (vp_ends_at_portal(edge)) {
+      for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
+        expected[portal] = portal == vp_end_portal(edge) ? 0 : VP_FAR;
+      }
+    } else {
+      distances_from(supercluster, &plan->children[edge->to], edge->rank, expected);
+    }
+
+    for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
+      VP_ASSERT(vp_supercluster_column(supercluster, portal)[i] == expected[portal]);
+    }
+  }
+}
+
+static void check_reaches_every_portal(const vp_supercluster *supercluster, const vp_child *member) {
+  for (uint32_t portal = 0; portal < supercluster->plan.portal_count; portal++) {
+    const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + member->first_child_edge;
+    uint32_t edge = 0;
+    while (edge < member->child_edge_count && remaining[edge] == VP_FAR) {
+      edge++;
+    }
+    VP_ASSERT(edge < member->child_edge_count);
+  }
+}
+
+void vp_validate_supercluster(const vp_supercluster *supercluster) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  VP_ASSERT(plan->tile_ref_count > 0);
+  if (!supercluster->as_cluster) {
+    VP_ASSERT(!plan->member_count && !plan->child_count && !plan->child_edge_count && !plan->portal_count);
+    return;
+  }
+
+  VP_ASSERT(plan->member_count > 0 && plan->member_count <= plan->child_count);
+  check_children(plan);
+  check_portals(supercluster);
+  check_table(supercluster);
+  for (uint32_t i = 0; i < plan->member_count; i++) {
+    check_reaches_every_portal(supercluster, &plan->children[i]);
+  }
+}
