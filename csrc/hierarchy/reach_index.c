@@ -1,348 +1,491 @@
-/* Regions that can all reach each other form a component. Components are joined one way only, and there are few of them
- * below any one, so the components that a start can reach are marked once and kept for the next question. */
 #include "hierarchy/reach_index.h"
 
 #include <stdlib.h>
 
 #include "base/components.h"
 #include "base/platform.h"
+#include "base/tuning.h"
 #include "tile/regions.h"
 
-enum { DEBT_PER_TILE = 16 };
+#define NO_COMPONENT UINT32_MAX
 
-typedef VP_ARRAY(uint32_t) numbers;
-
+/* The rows of a tile that has no nodes. */
 static const uint32_t NO_ROWS[VP_CHUNK_ROWS];
 
-/* A tile, with what a look-up reads of it. */
+/* A tile, with what a look-up reads of it. The regions of all tiles are numbered together. */
 typedef struct {
   const uint32_t *rows;
   const vp_membership *of_node;
-  vp_tile *tile;
+  vp_tile *tile; /* NULL in the two placeholders */
   vp_pos chunk;
-  uint32_t first; /* the number of its first region */
-} page;
+  uint32_t first_region;
+} indexed_tile;
 
-/* The first pages stand for every chunk that is not in the reach index, and for every one that is surely empty. */
-enum { OFF_REACH_INDEX, BLANK_PAGE, FIRST_PAGE };
+/* Two placeholders come first. One stands for every chunk that is not in the index, and is what the map gives for a
+ * missing key. The other stands for every chunk that surely has no nodes. */
+enum { UNINDEXED_TILE = 0, EMPTY_TILE, FIRST_REAL_TILE };
 
 typedef struct vp_reach_index {
-  vp_map page_numbers;
-  VP_ARRAY(page) pages;
-  uint32_t *component_of;    /* of each region */
-  uint32_t *first, *targets; /* the links between components */
-  uint32_t *marks, *queue;
-  bool *open;           /* of each component: something leads off the reach index, or is in doubt */
-  uint32_t marked_from; /* the marks that equal this, a component + 1, are what it reaches */
+  vp_map tile_numbers; /* by chunk */
+  VP_ARRAY(indexed_tile) tiles;
+  uint32_t *component_of; /* each region */
+
+  /* The edges between components, as in a vp_digraph. */
+  uint32_t *first_edge, *edge_targets;
+  /* For each component, whether it has an edge that leaves the index, or may have more edges once more is loaded. */
+  bool *incomplete;
+
+  /* The last search. It reached the components whose mark equals `mark`. */
+  uint32_t marked_from; /* or NO_COMPONENT */
   uint32_t mark;
-  bool marked_open;
+  uint32_t *marks, *queue;
+  bool reached_incomplete;
 } vp_reach_index;
 
-/* Where a link ends. */
+/* A cell, and its node or VP_NO_NODE. */
 typedef struct {
-  const page *page;
+  const indexed_tile *tile;
   uint32_t cell, node;
-} landing;
+} location;
 
+static const indexed_tile *tile_at(const vp_reach_index *index, vp_pos chunk) {
+  return &index->tiles.items[vp_map_value(&index->tile_numbers, chunk)];
+}
+
+static location locate(const vp_reach_index *index, vp_pos pos) {
+  const indexed_tile *tile = tile_at(index, vp_chunk_of(pos));
+  uint32_t cell = vp_index_of(pos);
+  return (location){tile, cell, vp_node_in_rows(tile->rows, cell)};
+}
+
+static uint32_t region_of(location at) {
+  VP_ASSERT(at.node != VP_NO_NODE);
+  return at.tile->first_region + at.tile->of_node[at.node].region;
+}
+
+/* ---- Listing the tiles ---- */
+
+/* Every function that takes a builder and gives a bool gives false without memory. */
 typedef struct {
   vp_build_context context;
   vp_memory *memory;
-  vp_reach_index *reach_index;
+  vp_reach_index *index;
+
+  /* The graph of regions, as in a vp_digraph, and which regions are incomplete. */
   uint32_t region_count;
-  numbers first, targets;
-  VP_ARRAY(landing) landings;
-  bool *open;
+  VP_ARRAY(uint32_t) first_edge, edge_targets;
+  bool *incomplete;
+
+  VP_ARRAY(location) edge_ends; /* of one tile */
 } reach_index_builder;
 
-void vp_reach_index_drop(vp_profile *profile) {
-  vp_memory *memory = &profile->world->memory;
-  vp_reach_index *reach_index = profile->reach_index;
-  profile->rebuild_credit = 0;
-  if (!reach_index) {
-    return;
+/* With the lock held. */
+static bool list_valid_tiles(reach_index_builder *builder) {
+  const vp_profile *profile = builder->context.profile;
+  const vp_map *cache = &profile->tiles[0];
+  vp_reach_index *index = builder->index;
+  if (!vp_map_reserve(builder->memory, &index->tile_numbers, cache->count)) {
+    return false;
   }
-  vp_map_free(memory, &reach_index->page_numbers);
-  VP_DISCARD(memory, reach_index->pages);
-  void *parts[] = {reach_index->component_of, reach_index->first, reach_index->targets, reach_index->marks,
-                   reach_index->queue,        reach_index->open,  reach_index};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-    vp_free(memory, parts[i]);
-  }
-  profile->reach_index = NULL;
-}
 
-static int in_chunk_order(const void *first, const void *second) {
-  vp_pos a = ((const page *)first)->chunk;
-  vp_pos b = ((const page *)second)->chunk;
-  return a.z != b.z ? a.z - b.z : a.y != b.y ? a.y - b.y : a.x - b.x;
-}
-
-/* The pages borrow the cache's tiles: only the host's thread takes one out of the cache, and then drops the reach
- * index. */
-static bool list_pages(reach_index_builder *b) {
-  vp_profile *profile = b->context.profile;
-  vp_reach_index *reach_index = b->reach_index;
   uint32_t cursor = 0;
-  bool listed = true;
-  while (listed && reach_index->pages.count < FIRST_PAGE) {
-    listed = VP_PUSH(b->memory, reach_index->pages, (page){.rows = NO_ROWS});
-  }
-  vp_lock(profile->world);
-  listed = listed && vp_map_reserve(b->memory, &reach_index->page_numbers, profile->tiles[0].count);
-  for (vp_cached *cached; listed && (cached = vp_map_next(&profile->tiles[0], &cursor));) {
+  for (vp_cached *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
     if (cached->entry.value != VP_CACHED_VALID) {
       continue;
     }
-    listed = cached->tile == profile->empty
-                 ? vp_map_add(b->memory, &reach_index->page_numbers, cached->entry.key, BLANK_PAGE) != NULL
-                 : VP_PUSH(b->memory, reach_index->pages, (page){.tile = cached->tile, .chunk = cached->entry.key});
+    vp_pos chunk = cached->entry.key;
+    if (cached->tile == profile->empty) {
+      if (!vp_map_add(builder->memory, &index->tile_numbers, chunk, EMPTY_TILE)) {
+        return false;
+      }
+    } else if (!VP_PUSH(builder->memory, index->tiles, (indexed_tile){.tile = cached->tile, .chunk = chunk})) {
+      return false;
+    }
   }
-  vp_unlock(profile->world);
+  return true;
+}
+
+static bool list_tiles(reach_index_builder *builder) {
+  for (uint32_t number = 0; number < FIRST_REAL_TILE; number++) {
+    if (!VP_PUSH(builder->memory, builder->index->tiles, (indexed_tile){.rows = NO_ROWS})) {
+      return false;
+    }
+  }
+
+  vp_world *world = builder->context.profile->world;
+  vp_lock(world);
+  bool listed = list_valid_tiles(builder);
+  vp_unlock(world);
   return listed;
 }
 
-/* In order, so that a page's neighbours are still in the processor's cache when its links are followed. */
-static bool number_pages(reach_index_builder *b) {
-  vp_reach_index *reach_index = b->reach_index;
-  qsort(reach_index->pages.items + FIRST_PAGE, reach_index->pages.count - FIRST_PAGE, sizeof(page), in_chunk_order);
-  for (uint32_t number = FIRST_PAGE; number < reach_index->pages.count; number++) {
-    page *own = &reach_index->pages.items[number];
-    vp_regions *regions = vp_regions_of(&b->context, own->tile);
-    if (!regions || !vp_map_add(b->memory, &reach_index->page_numbers, own->chunk, number)) {
+static int compare_chunks(const void *first, const void *second) {
+  vp_pos a = ((const indexed_tile *)first)->chunk;
+  vp_pos b = ((const indexed_tile *)second)->chunk;
+  if (a.z != b.z) {
+    return a.z - b.z;
+  }
+  if (a.y != b.y) {
+    return a.y - b.y;
+  }
+  return a.x - b.x;
+}
+
+/* The tiles are sorted, so that a tile's neighbours are still in the processor's cache when its edges are followed. */
+static bool number_regions(reach_index_builder *builder) {
+  vp_reach_index *index = builder->index;
+  qsort(index->tiles.items + FIRST_REAL_TILE, index->tiles.count - FIRST_REAL_TILE, sizeof(indexed_tile),
+        compare_chunks);
+
+  for (uint32_t number = FIRST_REAL_TILE; number < index->tiles.count; number++) {
+    indexed_tile *indexed = &index->tiles.items[number];
+    const vp_regions *regions = vp_regions_of(&builder->context, indexed->tile);
+    if (!regions || !vp_map_add(builder->memory, &index->tile_numbers, indexed->chunk, number)) {
       return false;
     }
-    own->rows = own->tile->rows ? own->tile->rows : NO_ROWS;
-    own->of_node = regions->of_node;
-    own->first = b->region_count;
-    b->region_count += regions->count;
+    indexed->rows = indexed->tile->rows ? indexed->tile->rows : NO_ROWS;
+    indexed->of_node = regions->of_node;
+    indexed->first_region = builder->region_count;
+    builder->region_count += regions->count;
   }
   return true;
 }
 
-static const page *page_of(const vp_reach_index *reach_index, vp_pos chunk) {
-  return &reach_index->pages.items[vp_map_value(&reach_index->page_numbers, chunk)];
+/* ---- The graph of regions ---- */
+
+/* Remembers the tiles around one chunk, where nearly all of its edges end. */
+typedef struct {
+  vp_pos centre;
+  const indexed_tile *tiles[3][3][3];
+} neighbourhood;
+
+static const indexed_tile *tile_at_offset(const vp_reach_index *index, neighbourhood *around, vp_pos offset) {
+  uint32_t x = (uint32_t)offset.x + 1;
+  uint32_t y = (uint32_t)offset.y + 1;
+  uint32_t z = (uint32_t)offset.z + 1;
+  if (x >= 3 || y >= 3 || z >= 3) {
+    return tile_at(index, vp_add(around->centre, offset));
+  }
+
+  if (!around->tiles[z][y][x]) {
+    around->tiles[z][y][x] = tile_at(index, vp_add(around->centre, offset));
+  }
+  return around->tiles[z][y][x];
 }
 
-static landing landing_at(const vp_reach_index *reach_index, vp_pos pos) {
-  const page *own = page_of(reach_index, vp_chunk_of(pos));
-  return (landing){own, vp_index_of(pos), vp_node_in_rows(own->rows, vp_index_of(pos))};
-}
-
-static uint32_t region_of(landing at) {
-  return at.page->first + at.page->of_node[at.node].region;
-}
-
-/* Each stage starts fetching, for all of a page's links, what the next one reads. */
-static void find_edge_ends(const vp_reach_index *reach_index, const page *own, const vp_short_pos *targets,
-                           uint32_t count, landing *landings) {
-  const page *near[27] = {0};
+/* Locates the ends of a tile's edges in two loops. Each prefetches, for all the edges, what is read next, so that the
+ * cache misses overlap. */
+static void locate_edge_ends(const vp_reach_index *index, vp_pos chunk, const vp_short_pos *targets, uint32_t count,
+                             location *ends) {
+  neighbourhood around = {.centre = chunk};
   for (uint32_t i = 0; i < count; i++) {
     vp_pos to = vp_pos_of_short(targets[i]);
-    vp_pos chunk = vp_chunk_of(to);
-    uint32_t x = (uint32_t)chunk.x + 1;
-    uint32_t y = (uint32_t)chunk.y + 1;
-    uint32_t z = (uint32_t)chunk.z + 1;
-    const page *far = NULL;
-    const page **known = x < 3 && y < 3 && z < 3 ? &near[x + 3 * y + 9 * z] : &far;
-    if (!*known) {
-      *known = page_of(reach_index, vp_add(own->chunk, chunk));
-    }
-    landings[i] = (landing){*known, vp_index_of(to), 0};
-    VP_PREFETCH((*known)->rows + landings[i].cell / 16);
+    ends[i] = (location){.tile = tile_at_offset(index, &around, vp_chunk_of(to)), .cell = vp_index_of(to)};
+    VP_PREFETCH(ends[i].tile->rows + ends[i].cell / VP_CHUNK);
   }
-  for (landing *at = landings; at < landings + count; at++) {
-    at->node = vp_node_in_rows(at->page->rows, at->cell);
-    if (at->node != VP_NO_NODE) {
-      VP_PREFETCH(at->page->of_node + at->node);
+
+  for (uint32_t i = 0; i < count; i++) {
+    location *end = &ends[i];
+    end->node = vp_node_in_rows(end->tile->rows, end->cell);
+    if (end->node != VP_NO_NODE) {
+      VP_PREFETCH(end->tile->of_node + end->node);
     }
   }
 }
 
-/* There must be room for it. Most links lead where the one before did. */
-static void add_link(reach_index_builder *b, uint32_t from, landing at, uint32_t *last) {
-  if (at.node == VP_NO_NODE) {
-    b->open[from] |= at.page->tile ? at.page->tile->unknown_chunk_count != 0
-                                   : at.page == &b->reach_index->pages.items[OFF_REACH_INDEX];
+/* Whether a cell of this tile that is not a node might turn out to be one. */
+static bool may_have_more_nodes(const vp_reach_index *index, const indexed_tile *indexed) {
+  if (indexed->tile) {
+    return indexed->tile->unknown_chunk_count != 0;
+  }
+  return indexed == &index->tiles.items[UNINDEXED_TILE];
+}
+
+/* `last_target` is where the region's previous edge led. */
+static void add_edge(reach_index_builder *builder, uint32_t from, location end, uint32_t *last_target) {
+  if (end.node == VP_NO_NODE) {
+    builder->incomplete[from] |= may_have_more_nodes(builder->index, end.tile);
     return;
   }
-  uint32_t target = b->targets.items[b->targets.count] = region_of(at);
-  b->targets.count += target != *last;
-  *last = target;
+
+  /* Most edges lead where the one before did, but not predictably. So that no branch is needed, each is written, and a
+   * repeat is not counted. */
+  VP_ASSERT(builder->edge_targets.count < builder->edge_targets.capacity);
+  uint32_t target = region_of(end);
+  uint32_t is_new = target != *last_target;
+  builder->edge_targets.items[builder->edge_targets.count] = target;
+  builder->edge_targets.count += is_new;
+  *last_target = target;
 }
 
-static void add_links(reach_index_builder *b, const page *own, uint32_t region, uint32_t *last) {
-  for (const vp_off_grid_link *link = own->tile->links; link < own->tile->links + own->tile->link_count; link++) {
-    if (own->of_node[link->node].region != region) {
+/* Adds an edge for each link that starts in a region of the tile, unless being at its far end takes an edit. */
+static void add_edges_for_links(reach_index_builder *builder, const indexed_tile *indexed, uint32_t region,
+                                uint32_t *last_target) {
+  for (uint32_t i = 0; i < indexed->tile->link_count; i++) {
+    const vp_off_grid_link *link = &indexed->tile->links[i];
+    if (indexed->of_node[link->node].region != region) {
       continue;
     }
-    landing at = landing_at(b->reach_index, link->far);
-    if (at.node == VP_NO_NODE || vp_node_stays(&b->context.profile->rules, at.page->tile, at.node)) {
-      add_link(b, own->first + region, at, last);
+    location end = locate(builder->index, link->far);
+    if (end.node == VP_NO_NODE || vp_node_stays(&builder->context.profile->rules, end.tile->tile, end.node)) {
+      add_edge(builder, indexed->first_region + region, end, last_target);
     }
   }
 }
 
-static bool link_page(reach_index_builder *b, const page *own) {
-  const vp_tile *tile = own->tile;
-  const vp_regions *regions = vp_known_regions(own->tile);
+static bool add_edges_of_tile(reach_index_builder *builder, const indexed_tile *indexed) {
+  const vp_tile *tile = indexed->tile;
+  const vp_regions *regions = vp_known_regions(tile);
   const uint32_t *first = regions->edges.first;
-  const uint32_t count = first[regions->count];
-  if (!VP_RESERVE(b->memory, b->landings, (size_t)count + 1) ||
-      !VP_RESERVE(b->memory, b->targets, (size_t)b->targets.count + count + tile->link_count)) {
+  const uint32_t edge_count = first[regions->count];
+  size_t most_targets = (size_t)builder->edge_targets.count + edge_count + tile->link_count;
+  if (!VP_RESERVE(builder->memory, builder->edge_ends, (size_t)edge_count + 1) ||
+      !VP_RESERVE(builder->memory, builder->edge_targets, most_targets)) {
     return false;
   }
-  find_edge_ends(b->reach_index, own, regions->edges.targets, count, b->landings.items);
-  for (uint32_t index = 0; index < regions->count; index++) {
-    uint32_t from = own->first + index;
-    uint32_t last = from;
-    b->first.items[from] = b->targets.count;
-    /* A declined chunk may yet change any of its regions. */
-    b->open[from] = regions->list[index].unknown || (tile->unknown_chunk_count && b->context.profile->world->loads);
-    for (uint32_t i = first[index]; i < first[index + 1]; i++) {
-      add_link(b, from, b->landings.items[i], &last);
+  locate_edge_ends(builder->index, indexed->chunk, regions->edges.targets, edge_count, builder->edge_ends.items);
+
+  /* A chunk that the loader declined may yet change any of the tile's regions. */
+  bool may_change = tile->unknown_chunk_count && builder->context.profile->world->loads;
+  for (uint32_t region = 0; region < regions->count; region++) {
+    uint32_t from = indexed->first_region + region;
+    uint32_t last_target = from;
+    builder->first_edge.items[from] = builder->edge_targets.count;
+    builder->incomplete[from] = regions->list[region].unknown || may_change;
+
+    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
+      add_edge(builder, from, builder->edge_ends.items[i], &last_target);
     }
-    if (regions->list[index].has_links) {
-      add_links(b, own, index, &last);
+    if (regions->list[region].has_links) {
+      add_edges_for_links(builder, indexed, region, &last_target);
     }
   }
   return true;
 }
 
-static void prefetch_links(const page *own) {
-  const vp_regions *regions = vp_known_regions(own->tile);
+static void prefetch_edges(const indexed_tile *indexed) {
+  const vp_regions *regions = vp_known_regions(indexed->tile);
   VP_PREFETCH(regions->edges.first);
-  for (size_t line = 0; line < 4; line++) {
-    VP_PREFETCH((const char *)regions->list + 64 * line);
-    VP_PREFETCH((const char *)regions->edges.targets + 64 * line);
-  }
+  vp_prefetch_all(regions->list, VP_REACH_PREFETCH_BYTES);
+  vp_prefetch_all(regions->edges.targets, VP_REACH_PREFETCH_BYTES);
 }
 
-static bool link_regions(reach_index_builder *b) {
-  const vp_reach_index *reach_index = b->reach_index;
-  b->open = vp_alloc(b->memory, b->region_count);
-  if (!b->open || !VP_RESERVE(b->memory, b->first, (size_t)b->region_count + 1)) {
+static bool build_region_graph(reach_index_builder *builder) {
+  const vp_reach_index *index = builder->index;
+  builder->incomplete = vp_alloc(builder->memory, builder->region_count * sizeof *builder->incomplete);
+  if (!builder->incomplete || !VP_RESERVE(builder->memory, builder->first_edge, (size_t)builder->region_count + 1)) {
     return false;
   }
-  for (uint32_t number = FIRST_PAGE; number < reach_index->pages.count; number++) {
-    if (number + 1 < reach_index->pages.count) {
-      prefetch_links(&reach_index->pages.items[number + 1]);
+
+  for (uint32_t number = FIRST_REAL_TILE; number < index->tiles.count; number++) {
+    if (number + 1 < index->tiles.count) {
+      prefetch_edges(&index->tiles.items[number + 1]);
     }
-    if (!link_page(b, &reach_index->pages.items[number])) {
+    if (!add_edges_of_tile(builder, &index->tiles.items[number])) {
       return false;
     }
   }
-  b->first.items[b->region_count] = b->targets.count;
+  builder->first_edge.items[builder->region_count] = builder->edge_targets.count;
   return true;
 }
 
-/* Counts the links between components or, once their room is known, writes them. */
-static void join_components(const reach_index_builder *b, bool writing) {
-  vp_reach_index *reach_index = b->reach_index;
-  for (uint32_t region = 0; region < b->region_count; region++) {
-    uint32_t component = reach_index->component_of[region];
-    reach_index->open[component] |= b->open[region];
-    for (uint32_t i = b->first.items[region]; i < b->first.items[region + 1]; i++) {
-      uint32_t other = reach_index->component_of[b->targets.items[i]];
-      if (other == component) {
-        continue;
-      }
-      if (writing) {
-        reach_index->targets[--reach_index->first[component]] = other;
-      } else {
-        reach_index->first[component]++;
+/* ---- The graph of components ---- */
+
+/* Gives the number of components, which is 0 without memory too. */
+static uint32_t label_components(const reach_index_builder *builder) {
+  vp_reach_index *index = builder->index;
+  uint32_t *scratch = vp_alloc(builder->memory, sizeof *scratch * 4 * builder->region_count);
+  index->component_of = vp_alloc(builder->memory, sizeof *index->component_of * builder->region_count);
+
+  uint32_t count = 0;
+  if (scratch && index->component_of) {
+    vp_digraph graph = {builder->first_edge.items, builder->edge_targets.items, builder->region_count};
+    count = vp_find_components(graph, index->component_of, scratch);
+  }
+  vp_free(builder->memory, scratch);
+  return count;
+}
+
+/* Leaves in `first_edge` where each component's edges will end, and notes which components are incomplete. */
+static void count_component_edges(const reach_index_builder *builder, size_t component_count) {
+  vp_reach_index *index = builder->index;
+  const uint32_t *first = builder->first_edge.items;
+
+  for (uint32_t region = 0; region < builder->region_count; region++) {
+    uint32_t component = index->component_of[region];
+    index->incomplete[component] |= builder->incomplete[region];
+    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
+      if (index->component_of[builder->edge_targets.items[i]] != component) {
+        index->first_edge[component]++;
       }
     }
   }
+
+  for (size_t component = 1; component <= component_count; component++) {
+    index->first_edge[component] += index->first_edge[component - 1];
+  }
 }
 
-static bool find_components(reach_index_builder *b) {
-  vp_reach_index *reach_index = b->reach_index;
-  uint32_t *scratch = vp_alloc(b->memory, sizeof *scratch * 4 * b->region_count);
-  reach_index->component_of = vp_alloc(b->memory, sizeof *scratch * b->region_count);
-  size_t components = scratch && reach_index->component_of
-                          ? vp_find_components((vp_digraph){b->first.items, b->targets.items, b->region_count},
-                                               reach_index->component_of, scratch)
-                          : 0;
-  vp_free(b->memory, scratch);
-  reach_index->first = vp_alloc_zero(b->memory, (components + 1) * sizeof *scratch);
-  reach_index->marks = vp_alloc_zero(b->memory, components * sizeof *scratch);
-  reach_index->queue = vp_alloc(b->memory, components * sizeof *scratch);
-  reach_index->open = vp_alloc_zero(b->memory, components);
-  if (!components || !reach_index->first || !reach_index->marks || !reach_index->queue || !reach_index->open) {
+/* Writes each component's edges from their end backwards, which leaves in `first_edge` where they start. */
+static void write_component_edges(const reach_index_builder *builder) {
+  vp_reach_index *index = builder->index;
+  const uint32_t *first = builder->first_edge.items;
+
+  for (uint32_t region = 0; region < builder->region_count; region++) {
+    uint32_t component = index->component_of[region];
+    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
+      uint32_t target = index->component_of[builder->edge_targets.items[i]];
+      if (target != component) {
+        index->first_edge[component]--;
+        index->edge_targets[index->first_edge[component]] = target;
+      }
+    }
+  }
+  VP_ASSERT(index->first_edge[0] == 0);
+}
+
+/* False also if there are no regions. */
+static bool build_component_graph(const reach_index_builder *builder) {
+  vp_reach_index *index = builder->index;
+  size_t count = label_components(builder);
+  if (count == 0) {
     return false;
   }
-  join_components(b, false);
-  for (size_t component = 1; component <= components; component++) {
-    reach_index->first[component] += reach_index->first[component - 1];
+
+  index->first_edge = vp_alloc_zero(builder->memory, (count + 1) * sizeof *index->first_edge);
+  index->marks = vp_alloc_zero(builder->memory, count * sizeof *index->marks);
+  index->queue = vp_alloc(builder->memory, count * sizeof *index->queue);
+  index->incomplete = vp_alloc_zero(builder->memory, count * sizeof *index->incomplete);
+  if (!index->first_edge || !index->marks || !index->queue || !index->incomplete) {
+    return false;
   }
-  reach_index->targets = vp_alloc(b->memory, reach_index->first[components] * sizeof *scratch);
-  if (reach_index->targets) {
-    join_components(b, true);
+
+  count_component_edges(builder, count);
+  index->edge_targets = vp_alloc(builder->memory, index->first_edge[count] * sizeof *index->edge_targets);
+  if (!index->edge_targets) {
+    return false;
   }
-  return reach_index->targets != NULL;
+  write_component_edges(builder);
+  return true;
 }
 
-/* Without memory there is simply no reach index. */
-static void build(vp_profile *profile) {
-  reach_index_builder b = {.context = vp_host_build_context(profile), .memory = &profile->world->memory};
+/* ---- Building and dropping ---- */
+
+static bool fill_index(reach_index_builder *builder) {
+  if (!list_tiles(builder)) {
+    return false;
+  }
+  if (!number_regions(builder)) {
+    return false;
+  }
+  if (!build_region_graph(builder)) {
+    return false;
+  }
+  return build_component_graph(builder);
+}
+
+/* Without memory there is simply no index. */
+static void rebuild(vp_profile *profile) {
+  vp_memory *memory = &profile->world->memory;
   vp_reach_index_drop(profile);
-  b.reach_index = profile->reach_index = vp_alloc_zero(b.memory, sizeof *b.reach_index);
-  if (!b.reach_index) {
+  vp_reach_index *index = vp_alloc(memory, sizeof *index);
+  if (!index) {
     return;
   }
-  b.reach_index->page_numbers = VP_MAP_OF(vp_entry);
-  if (!list_pages(&b) || !number_pages(&b) || !link_regions(&b) || !find_components(&b)) {
+  *index = (vp_reach_index){.tile_numbers = VP_MAP_OF(vp_entry), .marked_from = NO_COMPONENT};
+  profile->reach_index = index;
+
+  reach_index_builder builder = {.context = vp_host_build_context(profile), .memory = memory, .index = index};
+  if (!fill_index(&builder)) {
     vp_reach_index_drop(profile);
   }
-  VP_DISCARD(b.memory, b.first);
-  VP_DISCARD(b.memory, b.targets);
-  VP_DISCARD(b.memory, b.landings);
-  vp_free(b.memory, b.open);
+
+  VP_DISCARD(memory, builder.first_edge);
+  VP_DISCARD(memory, builder.edge_targets);
+  VP_DISCARD(memory, builder.edge_ends);
+  vp_free(memory, builder.incomplete);
 }
 
 void vp_reach_index_add_credit(vp_profile *profile, uint64_t regions_searched) {
-  profile->rebuild_credit += regions_searched;
   vp_lock(profile->world);
-  bool pays = profile->rebuild_credit > (uint64_t)DEBT_PER_TILE * profile->tiles[0].count + 1024;
+  uint64_t tile_count = profile->tiles[0].count;
   vp_unlock(profile->world);
-  if (pays) {
-    build(profile);
+
+  profile->rebuild_credit += regions_searched;
+  if (profile->rebuild_credit > VP_REACH_CREDIT_PER_TILE * tile_count + VP_REACH_BASE_CREDIT) {
+    rebuild(profile);
   }
 }
 
-static void mark_from(vp_reach_index *reach_index, uint32_t start) {
-  uint32_t count = 0;
-  reach_index->marked_from = start + 1;
-  reach_index->marked_open = false;
-  reach_index->marks[reach_index->queue[count++] = start] = ++reach_index->mark;
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t component = reach_index->queue[i];
-    reach_index->marked_open |= reach_index->open[component];
-    for (uint32_t link = reach_index->first[component]; link < reach_index->first[component + 1]; link++) {
-      if (reach_index->marks[reach_index->targets[link]] != reach_index->mark) {
-        reach_index->marks[reach_index->queue[count++] = reach_index->targets[link]] = reach_index->mark;
+void vp_reach_index_drop(vp_profile *profile) {
+  vp_memory *memory = &profile->world->memory;
+  vp_reach_index *index = profile->reach_index;
+  profile->rebuild_credit = 0;
+  if (!index) {
+    return;
+  }
+
+  vp_map_free(memory, &index->tile_numbers);
+  VP_DISCARD(memory, index->tiles);
+  vp_free(memory, index->component_of);
+  vp_free(memory, index->first_edge);
+  vp_free(memory, index->edge_targets);
+  vp_free(memory, index->incomplete);
+  vp_free(memory, index->marks);
+  vp_free(memory, index->queue);
+  vp_free(memory, index);
+  profile->reach_index = NULL;
+}
+
+/* ---- Queries ---- */
+
+/* Marks the components that `start` reaches, breadth first. */
+static void mark_reachable(vp_reach_index *index, uint32_t start) {
+  index->mark++;
+  index->marked_from = start;
+  index->reached_incomplete = false;
+  index->marks[start] = index->mark;
+  index->queue[0] = start;
+
+  uint32_t queued = 1;
+  for (uint32_t i = 0; i < queued; i++) {
+    uint32_t component = index->queue[i];
+    index->reached_incomplete |= index->incomplete[component];
+
+    for (uint32_t edge = index->first_edge[component]; edge < index->first_edge[component + 1]; edge++) {
+      uint32_t target = index->edge_targets[edge];
+      if (index->marks[target] != index->mark) {
+        index->marks[target] = index->mark;
+        index->queue[queued++] = target;
       }
     }
   }
 }
 
 vp_tribool vp_reach_index_query(vp_profile *profile, vp_pos from, vp_pos to) {
-  vp_reach_index *reach_index = profile->reach_index;
-  if (!reach_index || reach_index->mark == UINT32_MAX) {
+  vp_reach_index *index = profile->reach_index;
+  /* A mark that wrapped around would make old marks look new. */
+  if (!index || index->mark == UINT32_MAX) {
     return VP_MAYBE;
   }
-  landing first = landing_at(reach_index, from);
-  landing last = landing_at(reach_index, to);
-  if (first.node == VP_NO_NODE || last.node == VP_NO_NODE) {
+
+  location start = locate(index, from);
+  location goal = locate(index, to);
+  if (start.node == VP_NO_NODE || goal.node == VP_NO_NODE) {
     return VP_MAYBE;
   }
-  uint32_t start = reach_index->component_of[region_of(first)];
-  uint32_t end = reach_index->component_of[region_of(last)];
-  if (start == end) {
+
+  uint32_t start_component = index->component_of[region_of(start)];
+  uint32_t goal_component = index->component_of[region_of(goal)];
+  if (start_component == goal_component) {
     return VP_YES;
   }
-  if (reach_index->marked_from != start + 1) {
-    mark_from(reach_index, start);
+
+  if (index->marked_from != start_component) {
+    mark_reachable(index, start_component);
   }
-  return reach_index->marks[end] == reach_index->mark ? VP_YES : reach_index->marked_open ? VP_MAYBE : VP_NO;
+  if (index->marks[goal_component] == index->mark) {
+    return VP_YES;
+  }
+  return index->reached_incomplete ? VP_MAYBE : VP_NO;
 }
