@@ -1,85 +1,133 @@
-/* Keeps a world within its memory budget. */
 #include "hierarchy/budget.h"
 
+#include "base/tuning.h"
 #include "hierarchy/reach_index.h"
 #include "tile/agent.h"
 #include "world/eviction.h"
 
-/* Trimming goes an eighth below the budget, so that it is not needed again at once. The derived data used last, up to
- * a quarter of the budget, outlasts cells that a load can give again: searches run on it without any cells. */
-enum { SLACK_SHARE = 8, WORKING_SHARE = 4 };
+/* Each profile has a cache of forward tiles and one of backward tiles. All are numbered together, and that number is
+ * the `owner` of a candidate for eviction. */
+enum { CACHES_PER_PROFILE = 2 };
 
-static vp_map *tiles_of(vp_graph *graph, uint32_t owner) {
-  return &graph->profiles.items[owner / 2]->tiles[owner % 2];
+static uint32_t cache_count(const vp_graph *graph) {
+  return CACHES_PER_PROFILE * graph->profiles.count;
 }
 
-/* A tile that a search holds stays, since dropping it would free nothing. */
-static vp_aged *list_tiles(vp_world *world, uint32_t *count, size_t *size) {
-  vp_graph *graph = world->graph;
-  size_t total = 0;
-  for (uint32_t owner = 0; owner < 2 * graph->profiles.count; owner++) {
-    total += tiles_of(graph, owner)->count;
-  }
-  vp_aged *list = vp_alloc(&world->memory, total * sizeof *list);
-  for (uint32_t owner = 0; list && owner < 2 * graph->profiles.count; owner++) {
-    uint32_t cursor = 0;
-    for (vp_cached *cached; (cached = vp_map_next(tiles_of(graph, owner), &cursor));) {
-      if (!cached->tile->shared && vp_shared(&cached->tile->refs)) {
-        continue;
-      }
-      list[(*count)++] = (vp_aged){cached->entry.key, world->use_clock - cached->last_use, owner};
-      *size += cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile);
+static vp_profile *profile_of(const vp_graph *graph, uint32_t owner) {
+  return graph->profiles.items[owner / CACHES_PER_PROFILE];
+}
+
+static vp_map *cache_of(const vp_graph *graph, uint32_t owner) {
+  return &profile_of(graph, owner)->tiles[owner % CACHES_PER_PROFILE];
+}
+
+static bool is_above(const vp_world *world, size_t target) {
+  return vp_memory_used(&world->memory) > target;
+}
+
+/* A tile that many chunks share outlives its entry. */
+static size_t freed_by_evicting(const vp_cached *cached) {
+  return cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile);
+}
+
+typedef struct {
+  vp_aged *items;
+  uint32_t count;
+  size_t bytes; /* that evicting them all would free */
+} candidate_list;
+
+/* A tile that a search holds is left out, since evicting it would free nothing. */
+static void add_candidates(vp_world *world, uint32_t owner, candidate_list *candidates) {
+  const vp_map *cache = cache_of(world->graph, owner);
+  uint32_t cursor = 0;
+  for (vp_cached *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
+    bool is_held = !cached->tile->shared && vp_shared(&cached->tile->refs);
+    if (!is_held) {
+      candidates->items[candidates->count++] =
+          (vp_aged){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
+      candidates->bytes += freed_by_evicting(cached);
     }
   }
-  if (list) {
-    vp_sort_oldest_first(list, *count);
-  }
-  return list;
 }
 
-static void drop_tiles(vp_world *world, size_t target, size_t keep) {
-  uint32_t count = 0;
-  size_t size = 0;
-  if (vp_memory_used(&world->memory) <= target) {
+/* Oldest first. The list is empty without memory. */
+static candidate_list list_candidates(vp_world *world) {
+  size_t tile_count = 0;
+  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
+    tile_count += cache_of(world->graph, owner)->count;
+  }
+
+  candidate_list candidates = {.items = vp_alloc(&world->memory, tile_count * sizeof(vp_aged))};
+  if (!candidates.items) {
+    return candidates;
+  }
+  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
+    add_candidates(world, owner, &candidates);
+  }
+  vp_sort_oldest_first(candidates.items, candidates.count);
+  return candidates;
+}
+
+/* Gives the bytes that this frees. */
+static size_t evict_tile(vp_world *world, const vp_aged *candidate) {
+  vp_profile *profile = profile_of(world->graph, candidate->owner);
+  vp_map *cache = cache_of(world->graph, candidate->owner);
+  vp_cached *cached = vp_map_find(cache, candidate->key);
+  VP_ASSERT(cached);
+  VP_ASSERT(!profile->reach_index); /* It would borrow the tile. */
+
+  /* Whoever still holds a shared tile would not hear of a later change to this chunk. */
+  if (cached->tile->shared) {
+    profile->invalidations++;
+  }
+
+  size_t freed = freed_by_evicting(cached);
+  vp_cached_release(&world->memory, cached);
+  vp_map_remove(cache, cached);
+  return freed;
+}
+
+/* Evicts until the world's memory is down to `target` bytes, or the tiles that could be evicted are down to `keep`. */
+static void evict_tiles(vp_world *world, size_t target, size_t keep) {
+  if (!is_above(world, target)) {
     return;
   }
-  vp_aged *list = list_tiles(world, &count, &size);
-  target += vp_alloc_size(list);
-  for (uint32_t i = 0; i < count && size > keep && vp_memory_used(&world->memory) > target; i++) {
-    vp_map *tiles = tiles_of(world->graph, list[i].owner);
-    vp_cached *cached = vp_map_find(tiles, list[i].key);
-    size_t freed = cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile);
-    size -= freed < size ? freed : size;
-    /* Whoever still holds a shared tile would not hear of a later change to this chunk. */
-    world->graph->profiles.items[list[i].owner / 2]->invalidations += cached->tile->shared;
-    vp_cached_release(&world->memory, cached);
-    vp_map_remove(tiles, cached);
-  }
-  vp_free(&world->memory, list);
-  for (uint32_t owner = 0; owner < 2 * world->graph->profiles.count; owner++) {
-    vp_map_shrink(&world->memory, tiles_of(world->graph, owner));
-  }
-}
 
-static void drop_spares(vp_world *world) {
-  vp_drop_idle_profiles(world, 0);
-  for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
-    vp_reach_index_drop(world->graph->profiles.items[i]);
+  candidate_list candidates = list_candidates(world);
+  size_t target_with_list = target + vp_alloc_size(candidates.items);
+  size_t freed = 0;
+  for (uint32_t i = 0; i < candidates.count; i++) {
+    if (freed + keep >= candidates.bytes || !is_above(world, target_with_list)) {
+      break;
+    }
+    freed += evict_tile(world, &candidates.items[i]);
+  }
+  vp_free(&world->memory, candidates.items);
+
+  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
+    vp_map_shrink(&world->memory, cache_of(world->graph, owner));
   }
 }
 
 uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  size_t target = world->budget - world->budget / SLACK_SHARE;
-  drop_spares(world);
-  if (world->loads) {
-    drop_tiles(world, target, world->budget / WORKING_SHARE);
+  size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
+
+  vp_drop_idle_profiles(world, 0);
+  for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
+    vp_reach_index_drop(world->graph->profiles.items[i]);
   }
-  if (vp_memory_used(&world->memory) > target) {
+
+  /* The newest tiles outlast the cells that a load can give again, since searches run on them without any cells. */
+  if (world->loads) {
+    evict_tiles(world, target, world->budget / VP_BUDGET_WORKING_SET_DIVISOR);
+  }
+  if (is_above(world, target)) {
     vp_drop_reloadable(world, target);
   }
-  drop_tiles(world, target, 0);
-  if (vp_memory_used(&world->memory) > target) {
+  evict_tiles(world, target, 0);
+  if (is_above(world, target)) {
     vp_build_scratch_free(&world->memory, &world->graph->scratch);
   }
+
   return vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;
 }
