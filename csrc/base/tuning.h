@@ -7,6 +7,7 @@
 #include "base/units.h"
 
 #include "base/tuning_base.h"
+#include "base/tuning_flood.h"
 #include "base/tuning_hierarchy.h"
 #include "base/tuning_query.h"
 #include "base/tuning_rules.h"

@@ -1,150 +1,107 @@
-/* The steps of an exact search, several cells at a time.
- *
- * One cell after another, each step waits for memory and for the step before it. But such a search takes every cell
- * whose estimate is below the answer, and takes again any that it has taken too soon, so the first few in the queue
- * can be taken together. Whatever is unusual is left to vp_expand_cell(). */
 #include "search/expand_batch.h"
 
+#include "base/tuning.h"
 #include "search/dense_tile.h"
 #include "search/nodes.h"
 
-enum { MOST_CANDIDATES = 64, LEVEL_DEPTH = VP_ONE / 2 };
+_Static_assert(sizeof(vp_node_state) == VP_WORDS_PER_NODE * sizeof(uint32_t) && offsetof(vp_node_state, best) == 0,
+               "vp_follow_packed_arcs() reads a node state as words");
 
-/* A search tile as a batch needs it, with all of its states ready. */
-typedef struct vp_dense_tile {
-  const uint32_t *rows, *lists, *pool;
-  const vp_packed_arc *packed_arcs;
-  vp_node_state *states;
-  vp_search_tile *search_tile;
-  vp_pos corner;
-  bool is_unusual;    /* it has goals or links */
-  uint32_t unchecked; /* a cell that costs less than this is within all limits */
-  struct vp_dense_tile *near[VP_PACKED_SIDES];
-} dense_tile;
-
-/* A way to a cell. */
-typedef struct {
-  vp_packed_node packed_node;
-  dense_tile *dense_tile;
-  vp_node_state *state;
-  uint32_t parent, via;
-} candidate;
-
+/* A cell that has been taken from the queue and closed. */
 typedef struct {
   uint64_t item;
-  dense_tile *dense_tile;
-  vp_packed_node packed_node;
+  vp_dense_tile *dense_tile;
+  vp_packed_node packed; /* its tag is its place in the batch, by which a candidate finds its parent */
   uint32_t node;
-  const uint32_t *list;
-} taken_cell;
+  const uint32_t *list; /* of its arcs */
+} batch_cell;
 
-static const vp_packed_arc *packed_arcs_of(vp_astar *astar, const vp_tile *tile) {
-  vp_packed_arc *packed_arcs = vp_arena_take(astar->memory, &astar->arena, tile->arc_count * sizeof *packed_arcs);
-  for (uint32_t i = 0; packed_arcs && i < tile->arc_count; i++) {
-    packed_arcs[i] = vp_packed_arc_of(&tile->arcs[i]);
-  }
-  return packed_arcs;
-}
+/* ---- Dense tiles ---- */
 
-/* The search tile must have nodes, and have been entered. */
-static bool open_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
+/* False without memory. */
+static bool add_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
   const vp_tile *tile = search_tile->tile;
-  for (uint32_t node = 0; node < tile->node_count; node += 64) {
+  VP_ASSERT(tile->rows && search_tile->attempt == astar->attempt);
+  VP_ASSERT(astar->options.states == 1);
+  for (uint32_t node = 0; node < tile->node_count; node += VP_PAGE_CELLS) {
     if (!vp_ready_states(astar, search_tile, node)) {
       return false;
     }
   }
-  const vp_packed_arc *packed_arcs = packed_arcs_of(astar, tile);
-  dense_tile *made = packed_arcs ? vp_arena_take(astar->memory, &astar->arena, sizeof *made) : NULL;
-  if (!made) {
+
+  vp_packed_arc *packed_arcs = vp_arena_take(astar->memory, &astar->arena, tile->arc_count * sizeof *packed_arcs);
+  if (!packed_arcs) {
     return false;
   }
-  *made = (dense_tile){tile->rows,
-                       tile->lists,
-                       tile->pool,
-                       packed_arcs,
-                       search_tile->states,
-                       search_tile,
-                       search_tile->corner,
-                       search_tile->goal_count || tile->link_count,
-                       search_tile->inside && !astar->prunes ? astar->options.max_cost + 1 : 0,
-                       {NULL}};
-  search_tile->dense_tile = made->near[VP_OWN_SIDE] = made;
+  vp_dense_tile *dense_tile = vp_arena_take(astar->memory, &astar->arena, sizeof *dense_tile);
+  if (!dense_tile) {
+    return false;
+  }
+
+  vp_dense_tile_init(dense_tile, search_tile, packed_arcs);
+  dense_tile->states = search_tile->states;
+  if (search_tile->goal_count) {
+    dense_tile->needs_full_expansion = true;
+  }
+  if (search_tile->inside && !astar->prunes) {
+    dense_tile->check_limits_from = astar->options.max_cost + 1;
+  }
+  search_tile->dense_tile = dense_tile;
   return true;
 }
 
-/* NULL if the search has not been there yet, or without memory. */
-static dense_tile *link_dense_tile(vp_astar *astar, dense_tile *from, vp_packed_node packed_node) {
-  if (vp_packed_node_side(packed_node) >= VP_NEAR_SIDES) {
-    return NULL;
-  }
-  vp_search_tile *search_tile =
-      vp_tile_set_find(&astar->tile_set, vp_chunk_of(vp_add(from->corner, vp_packed_node_pos(packed_node))));
-  if (!search_tile || search_tile->attempt != astar->attempt || !search_tile->tile->rows ||
-      (!search_tile->dense_tile && !open_dense_tile(astar, search_tile))) {
-    return NULL;
-  }
-  return from->near[vp_packed_node_side(packed_node)] = search_tile->dense_tile;
-}
-
-static bool is_over_limits(vp_astar *astar, const candidate *b) {
-  return vp_astar_over_limits(astar, &(vp_label){.search_tile = b->dense_tile->search_tile,
-                                                 .cost = vp_packed_node_cost(b->packed_node),
-                                                 .cell = (uint16_t)vp_packed_node_cell(b->packed_node),
-                                                 .arrival = VP_BY_ARC});
-}
-
-static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const candidate *candidates, uint64_t chosen) {
-  if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + MOST_CANDIDATES)) {
+/* Makes the chunk of `to` a neighbour of `home`. False if it is too far, has no nodes or has not been entered by this
+ * attempt, and without memory. */
+static bool connect_neighbour(vp_astar *astar, vp_dense_tile *home, vp_packed_node to) {
+  uint32_t neighbour = vp_packed_neighbour(to);
+  if (neighbour >= VP_NEAR_NEIGHBOURS) {
     return false;
   }
-  vp_label *labels = astar->labels.items;
-  for (; chosen; chosen &= chosen - 1) {
-    const candidate *b = &candidates[vp_lowest_bit(chosen)];
-    uint32_t cost = vp_packed_node_cost(b->packed_node);
-    uint32_t cell = vp_packed_node_cell(b->packed_node);
-    uint32_t fresh = astar->labels.count;
-    if (cost >= b->state->best || (cost >= b->dense_tile->unchecked && is_over_limits(astar, b))) {
-      continue;
-    }
-    /* As vp_enqueue(), with no branch to mispredict. */
-    labels[fresh].closed = true;
-    uint32_t number = b->state->label < fresh ? b->state->label : fresh;
-    uint32_t is_spent = labels[number].closed;
-    number ^= (number ^ fresh) & -is_spent;
-    astar->labels.count = fresh + is_spent;
-    *b->state = (vp_node_state){cost, number};
-    VP_PREFETCH(b->dense_tile->lists + (b->state - b->dense_tile->states));
-    labels[number] = (vp_label){.search_tile = b->dense_tile->search_tile,
-                                .cost = cost,
-                                .parent = b->parent,
-                                .via = b->via,
-                                .cell = (uint16_t)cell,
-                                .arrival = VP_BY_ARC};
-    uint32_t estimate = cost + vp_heuristic_read(&astar->heuristic, vp_add(b->dense_tile->corner, vp_local(cell)));
-    if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) {
-      return false;
-    }
+
+  vp_pos chunk = vp_chunk_of(vp_add(home->corner, vp_packed_offset(to)));
+  vp_search_tile *search_tile = vp_tile_set_find(&astar->tile_set, chunk);
+  if (!search_tile || search_tile->attempt != astar->attempt || !search_tile->tile->rows) {
+    return false;
   }
+  if (!search_tile->dense_tile && !add_dense_tile(astar, search_tile)) {
+    return false;
+  }
+  home->neighbours[neighbour] = search_tile->dense_tile;
   return true;
 }
 
-/* Among the cells whose estimate is the answer, one way should be followed to its end, and the others left. Which those
- * are is not known, so a level goes cell by cell once it has taken a fair share of all the work. */
-static uint32_t width_at(vp_astar *astar, uint32_t estimate, uint64_t until) {
+/* ---- Taking cells from the queue ---- */
+
+static uint32_t estimate_of(uint64_t item) {
+  return (uint32_t)(item >> 32);
+}
+
+static void leave_for_expand_cell(vp_batches *batches, uint64_t item) {
+  VP_ASSERT(batches->left_count < VP_WIDEST_BATCH);
+  batches->left[batches->left_count++] = item;
+}
+
+/* How many cells a batch may take if its first has this estimate. Among the cells whose estimate is the answer, one way
+ * should be followed to its end and the others left. Which level of estimates holds the answer is not known, so any
+ * level goes on cell by cell once it has taken a fair share of all the work. */
+static uint32_t choose_width(vp_astar *astar, uint32_t estimate, uint64_t until) {
   vp_batches *batches = &astar->batches;
   if (estimate > batches->level) {
-    batches->level = estimate + LEVEL_DEPTH, batches->level_since = astar->expansions;
+    batches->level = estimate + VP_BATCH_LEVEL_DEPTH;
+    batches->level_since = astar->expansions;
   }
-  if (astar->expansions - batches->level_since >= batches->level_since / 4) {
+
+  uint64_t in_level = astar->expansions - batches->level_since;
+  if (in_level >= batches->level_since / VP_BATCH_LEVEL_SHARE) {
     return 1;
   }
-  return until - astar->expansions < VP_WIDEST_BATCH ? (uint32_t)(until - astar->expansions) : VP_WIDEST_BATCH;
+  uint64_t allowed = until - astar->expansions;
+  return allowed < VP_WIDEST_BATCH ? (uint32_t)allowed : VP_WIDEST_BATCH;
 }
 
-/* Takes cells from the queue, up to one that is unusual. */
-static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, uint64_t until,
-                                            const bool counts_bits) {
+/* Fills the batch, up to a cell that needs vp_expand_cell(), and returns its size. What the cells will need is
+ * prefetched in two stages, so that their waits for memory overlap. */
+static VP_ALWAYS_INLINE uint32_t take_batch(vp_astar *astar, batch_cell *batch, uint64_t until, const bool has_avx2) {
   uint32_t count = 0;
   uint32_t width = 0;
   while (!vp_queue_empty(&astar->queue)) {
@@ -153,94 +110,181 @@ static VP_ALWAYS_INLINE uint32_t take_cells(vp_astar *astar, taken_cell *taken, 
     if (label->closed) {
       continue;
     }
-    dense_tile *home = label->search_tile->dense_tile;
-    if (!home || home->is_unusual) {
-      astar->batches.left[astar->batches.left_count++] = item;
+    vp_dense_tile *home = label->search_tile->dense_tile;
+    if (!home || home->needs_full_expansion) {
+      leave_for_expand_cell(&astar->batches, item);
       break;
     }
-    uint32_t node = vp_row_node(home->rows[label->cell >> 4], label->cell & 15, counts_bits);
+
+    uint32_t row = label->cell / VP_CHUNK;
+    uint32_t node = vp_dense_node(home, row, label->cell % VP_CHUNK, has_avx2);
+    VP_ASSERT(node != VP_NO_NODE && count < VP_WIDEST_BATCH);
     label->closed = true;
-    taken[count++] = (taken_cell){item, home, vp_packed_node_at(label->cell, label->cost), node, NULL};
+    batch[count] = (batch_cell){
+        .item = item, .dense_tile = home, .packed = vp_pack_node(label->cell, label->cost, count), .node = node};
+    count++;
     VP_PREFETCH(home->lists + node);
     VP_PREFETCH(home->states + node);
-    VP_PREFETCH(home->rows + ((label->cell >> 4) + 16) % VP_CHUNK_ROWS);
-    VP_PREFETCH(home->rows + ((label->cell >> 4) - 16u) % VP_CHUNK_ROWS);
+    vp_prefetch_rows_beside(home->rows, row);
+
     if (!width) {
-      width = width_at(astar, (uint32_t)(item >> 32), until);
+      width = choose_width(astar, estimate_of(item), until);
     }
-    if (count == width || item >> 32 > astar->batches.level) {
+    if (count == width || estimate_of(item) > astar->batches.level) {
       break;
     }
   }
-  for (uint32_t i = 0; i < count; i++) {
-    taken[i].list = taken[i].dense_tile->pool + taken[i].dense_tile->lists[taken[i].node];
-    VP_PREFETCH(taken[i].list);
+
+  for (batch_cell *cell = batch; cell < batch + count; cell++) {
+    cell->list = cell->dense_tile->pool + cell->dense_tile->lists[cell->node];
+    VP_PREFETCH(cell->list);
   }
   return count;
 }
 
-static VP_ALWAYS_INLINE bool follow_cells(vp_astar *astar, const taken_cell *taken, uint32_t count,
-                                          const bool counts_bits) {
-  candidate candidates[MOST_CANDIDATES];
-  candidate *next = candidates;
-  uint64_t cheaper = 0;
-  uint64_t bit = 1;
-  for (const taken_cell *from = taken; from < taken + count; from++) {
-    dense_tile *home = from->dense_tile;
-    uint32_t parent = vp_item_number(from->item);
-    for (const uint32_t *number = from->list, *last = number + *number; number++ < last;) {
-      vp_packed_node packed_node = from->packed_node + home->packed_arcs[*number];
-      dense_tile *to = home->near[vp_packed_node_side(packed_node)];
-      if (!to && !(to = link_dense_tile(astar, home, packed_node))) {
-        astar->batches.left[astar->batches.left_count++] = from->item;
-        astar->expansions--;
-        break;
-      }
-      uint32_t row = to->rows[vp_packed_node_row(packed_node)];
-      uint32_t x = vp_packed_node_x(packed_node);
-      if (!(row >> x & 1)) {
-        continue;
-      }
-      vp_node_state *state = &to->states[vp_row_node(row, x, counts_bits)];
-      *next++ = (candidate){packed_node, to, state, parent, *number};
-      cheaper |= bit & -(uint64_t)(vp_packed_node_cost(packed_node) < state->best);
-      if (bit *= 2) {
-        continue;
-      }
-      if (!accept_candidates(astar, candidates, cheaper)) {
-        return false;
-      }
-      next = candidates, cheaper = 0, bit = 1;
-    }
-  }
-  return accept_candidates(astar, candidates, cheaper);
+/* ---- Relaxing their arcs ---- */
+
+static bool is_over_limits(vp_astar *astar, const vp_candidate *candidate) {
+  vp_label label = {.search_tile = candidate->dense_tile->search_tile,
+                    .cost = vp_packed_cost(candidate->packed),
+                    .cell = (uint16_t)vp_packed_cell(candidate->packed),
+                    .arrival = VP_BY_ARC};
+  return vp_astar_over_limits(astar, &label);
 }
 
-static VP_ALWAYS_INLINE vp_status mow(vp_astar *astar, uint64_t until, const bool counts_bits) {
+/* Picks the label for a better way to a node, as vp_enqueue() does: its own if that is still open, or else a new one.
+ * Which it is cannot be predicted, so there is no branch: a node with no label is sent to the new one, which is marked
+ * as closed for that purpose. */
+static VP_ALWAYS_INLINE uint32_t claim_label(vp_astar *astar, vp_label *labels, const vp_node_state *state) {
+  uint32_t fresh = astar->labels.count;
+  VP_ASSERT(fresh < astar->labels.capacity);
+  labels[fresh].closed = true;
+
+  uint32_t own = state->label < fresh ? state->label : fresh;
+  uint32_t needs_fresh = labels[own].closed;
+  uint32_t fresh_mask = -needs_fresh;
+  astar->labels.count = fresh + needs_fresh;
+  return own ^ ((own ^ fresh) & fresh_mask);
+}
+
+/* Queues the candidates that are still cheaper than their cells, and within the limits. False without memory. */
+static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const batch_cell *batch, const vp_candidate *first,
+                                               const vp_candidate *end) {
+  if (!VP_RESERVE(astar->memory, astar->labels, (size_t)astar->labels.count + VP_BATCH_CANDIDATES)) {
+    return false;
+  }
+
+  vp_label *labels = astar->labels.items;
+  for (const vp_candidate *candidate = first; candidate < end; candidate++) {
+    const vp_dense_tile *dense_tile = candidate->dense_tile;
+    vp_node_state *state = &dense_tile->states[candidate->node];
+    uint32_t cost = vp_packed_cost(candidate->packed);
+    if (cost >= state->best || (cost >= dense_tile->check_limits_from && is_over_limits(astar, candidate))) {
+      continue;
+    }
+
+    uint32_t number = claim_label(astar, labels, state);
+    uint32_t cell = vp_packed_cell(candidate->packed);
+    *state = (vp_node_state){cost, number};
+    VP_PREFETCH(dense_tile->lists + candidate->node);
+    labels[number] = (vp_label){.search_tile = dense_tile->search_tile,
+                                .cost = cost,
+                                .parent = vp_item_number(batch[vp_packed_tag(candidate->packed)].item),
+                                .via = candidate->via,
+                                .cell = (uint16_t)cell,
+                                .arrival = VP_BY_ARC};
+
+    uint32_t estimate = cost + vp_heuristic_read(&astar->heuristic, vp_add(dense_tile->corner, vp_local(cell)));
+    if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Lists the candidates of one cell from `out` on, as far as `arcs` goes, and returns their end. It stops at an arc to a
+ * chunk that cannot be made a neighbour. */
+static VP_ALWAYS_INLINE vp_candidate *follow_arcs(vp_astar *astar, const batch_cell *from, vp_arc_cursor *arcs,
+                                                  vp_candidate *out, const bool has_avx2) {
+  vp_dense_tile *home = from->dense_tile;
+  for (;;) {
+    out = vp_follow_packed_arcs(home, from->packed, arcs, NULL, out, has_avx2);
+    if (arcs->next == arcs->end || !connect_neighbour(astar, home, from->packed + home->packed_arcs[*arcs->next])) {
+      return out;
+    }
+  }
+}
+
+/* False without memory. */
+static VP_ALWAYS_INLINE bool relax_batch(vp_astar *astar, const batch_cell *batch, uint32_t count,
+                                         const bool has_avx2) {
+  vp_candidate candidates[VP_BATCH_CANDIDATES];
+  vp_candidate *out = candidates;
+  for (const batch_cell *from = batch; from < batch + count; from++) {
+    vp_arc_cursor arcs = vp_arc_cursor_of(from->list);
+    const uint32_t *list_end = arcs.end;
+
+    /* Arcs that there is no room for are followed once the candidates before them have been accepted. */
+    for (;;) {
+      ptrdiff_t room = candidates + VP_BATCH_CANDIDATES - out;
+      arcs.end = list_end - arcs.next > room ? arcs.next + room : list_end;
+      out = follow_arcs(astar, from, &arcs, out, has_avx2);
+      if (arcs.next == list_end) {
+        break;
+      }
+      if (arcs.next < arcs.end) {
+        leave_for_expand_cell(&astar->batches, from->item);
+        astar->expansions--; /* it is counted there */
+        break;
+      }
+      if (!accept_candidates(astar, batch, candidates, out)) {
+        return false;
+      }
+      out = candidates;
+    }
+  }
+  return accept_candidates(astar, batch, candidates, out);
+}
+
+/* ---- The loop, which is compiled for each kind of processor ---- */
+
+static VP_ALWAYS_INLINE vp_status expand_batches(vp_astar *astar, uint64_t until, const bool has_avx2) {
   vp_batches *batches = &astar->batches;
   while (!batches->left_count) {
     if (astar->expansions >= until || vp_queue_empty(&astar->queue)) {
       return VP_OK;
     }
-    taken_cell taken[VP_WIDEST_BATCH];
-    uint32_t count = take_cells(astar, taken, until, counts_bits);
+    batch_cell batch[VP_WIDEST_BATCH];
+    uint32_t count = take_batch(astar, batch, until, has_avx2);
     astar->expansions += count;
-    if (!follow_cells(astar, taken, count, counts_bits)) {
+    if (!relax_batch(astar, batch, count, has_avx2)) {
       return VP_NO_MEMORY;
     }
   }
-  astar->current = batches->left[--batches->left_count];
+
+  batches->left_count--;
+  astar->current = batches->left[batches->left_count];
+
+  /* With a dense tile, the next cells of this chunk can go in batches. */
   vp_search_tile *search_tile = astar->labels.items[vp_item_number(astar->current)].search_tile;
-  return search_tile->dense_tile || open_dense_tile(astar, search_tile) ? VP_OK : VP_NO_MEMORY;
+  if (!search_tile->dense_tile && !add_dense_tile(astar, search_tile)) {
+    return VP_NO_MEMORY;
+  }
+  return VP_OK;
 }
 
-static vp_status mow_portably(vp_astar *astar, uint64_t until) {
-  return mow(astar, until, false);
+#ifdef VP_HAS_AVX2
+VP_WITH_AVX2 static vp_status expand_batches_with_avx2(vp_astar *astar, uint64_t until) {
+  return expand_batches(astar, until, true);
 }
-VP_COUNTING_BITS static vp_status mow_counting_bits(vp_astar *astar, uint64_t until) {
-  return mow(astar, until, true);
-}
+#endif
 
 vp_status vp_expand_batch(vp_astar *astar, uint64_t until) {
-  return (vp_counts_bits(astar->profile->world) ? mow_counting_bits : mow_portably)(astar, until);
+  VP_ASSERT(vp_expands_in_batches(astar) && !astar->current);
+#ifdef VP_HAS_AVX2
+  if (astar->profile->world->lanes->has_avx2) {
+    return expand_batches_with_avx2(astar, until);
+  }
+#endif
+  return expand_batches(astar, until, false);
 }
