@@ -1,4 +1,7 @@
-/* The goals of one query: which cells meet them, and how far they may be. */
+/* The goal test of a query: which cells meet its goals, and how far away those may be.
+ *
+ * Every goal has a box that holds all the positions that meet it. A search tile lists the goals that a cell of it might
+ * meet, so most cells are never tested. A path ends at its first step that meets any goal. */
 #ifndef VP_SEARCH_GOALS_H
 #define VP_SEARCH_GOALS_H
 
@@ -6,48 +9,67 @@
 
 #define VP_NO_GOAL UINT32_MAX
 
+/* A goal that has been checked, and made ready for one profile. */
 typedef struct {
   vp_goal_kind kind;
-  vp_pos pos;
+  vp_pos pos; /* for a material goal, the start, from which its radius counts */
   double radius;
   vp_box box;      /* holds every position that meets it */
-  bool impossible; /* a cell that is no place to be; it still draws a partial path */
+  bool impossible; /* it is a cell where the agent cannot be; it still draws a partial path */
   vp_symbol tag;
-  uint8_t *materials;      /* a bit for each material with the tag, owned */
-  uint32_t material_count; /* of bits in `materials`; here, since copies of the goals share their aims */
+  uint8_t *materials;      /* a bit for each material with the tag; owned */
+  uint32_t material_count; /* of bits in `materials`. It is kept here because copies of a vp_goals share their items. */
 } vp_resolved_goal;
 
 typedef struct {
   vp_resolved_goal *items;
-  uint32_t count, material_count;
+  uint32_t count;
+  uint32_t material_count; /* of the world, when the goals last learnt its materials */
   const vp_rules *rules;
-  vp_view *view; /* for material goals; it asks for nothing by itself */
+  vp_view *view; /* for material goals; it asks for no chunk by itself */
 } vp_goals;
 
-/* On the host's thread. Fills `goals->items`, which has room for them all, zeroed. */
+/* ---- Setting up ---- */
+
+/* Checks the given goals and fills `goals->items`, which is zeroed and has room for them all. On the host's thread. */
 vp_status vp_goals_read(vp_profile *profile, const vp_goal *given, vp_goals *goals);
-/* Likewise, whenever a search goes on: its loader may have defined materials. */
+
+/* To be called on the host's thread whenever a search goes on, since its loader may have defined materials. */
 vp_status vp_goals_learn_materials(vp_profile *profile, vp_goals *goals);
-void vp_goals_free(vp_memory *memory, vp_goals *goals);
-/* Sets each goal's box, once its cell is snapped and the start is known. */
+
+/* Sets each goal's box, once its cell has been snapped and the start is known. */
 void vp_goals_set_boxes(vp_goals *goals, vp_pos start);
+
+/* Frees what the items own, but not the items. */
+void vp_goals_free(vp_memory *memory, vp_goals *goals);
+
 static inline vp_resolved_goal vp_resolved_goal_at(vp_pos pos) {
   return (vp_resolved_goal){.kind = VP_GOAL_CELL, .pos = pos, .box = {pos, pos}};
 }
+
+/* ---- Asking ---- */
+
 static inline bool vp_goals_one_cell(const vp_goals *goals) {
   return goals->count == 1 && goals->items[0].kind == VP_GOAL_CELL;
 }
-static inline bool vp_resolved_goal_bounded(const vp_resolved_goal *resolved) {
-  return resolved->kind != VP_GOAL_COLUMN && resolved->kind != VP_GOAL_LEVEL && resolved->kind != VP_GOAL_AWAY;
+
+/* Whether only finitely many cells meet it. */
+static inline bool vp_resolved_goal_bounded(const vp_resolved_goal *goal) {
+  return goal->kind != VP_GOAL_COLUMN && goal->kind != VP_GOAL_LEVEL && goal->kind != VP_GOAL_AWAY;
 }
 
-bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *resolved, vp_pos pos);
+/* For a material goal, the chunks that it lacks are noted in the view. */
+bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos);
+
 /* Lists in the search tile the goals that a cell of it might meet. */
 vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_search_tile *search_tile);
-/* The first of the search tile's goals that the position meets, or VP_NO_GOAL. */
+
+/* Sets `*met` to the index of the first of the search tile's goals that the position meets, or to VP_NO_GOAL. */
 vp_status vp_goals_met(const vp_goals *goals, vp_run_context *run_context, const vp_search_tile *search_tile,
-                       vp_pos pos, uint32_t *goal);
-/* How far the nearest goal is, in a straight line, from anywhere in the box. */
+                       vp_pos pos, uint32_t *met);
+
+/* How far the nearest goal is, in a straight line, from anywhere in the box. A material goal has no position, and
+ * counts only if it is the only goal. */
 double vp_goals_distance(const vp_goals *goals, vp_box box);
 
 #endif

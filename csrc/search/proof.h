@@ -1,35 +1,54 @@
-/* Decides whether there is a way at all, on the graph of regions alone. One side spreads from the start and one
- * backward from the goals, so that it ends as soon as either is enclosed, even in an endless world. */
+/* A proof decides whether there is a way at all, by a bidirectional search on the graph of regions alone.
+ *
+ * One side spreads from the start and one backward from the goals. It ends as soon as either is enclosed, which makes
+ * it finite even in an endless world. A side that has met unloaded cells proves nothing by running out. */
 #ifndef VP_SEARCH_PROOF_H
 #define VP_SEARCH_PROOF_H
 
 #include "search/goals.h"
 #include "search/reach_set.h"
 
+enum { VP_PROOF_FORWARD, VP_PROOF_BACKWARD, VP_PROOF_SIDES };
+
+typedef enum {
+  VP_FORWARD_UNSEEDED, /* the start is still to be added */
+  VP_FORWARD_SEEKING,  /* its next region is still to be searched for a goal */
+  VP_FORWARD_AT_GOAL   /* its next region has been reported to hold one, and is still to be expanded */
+} vp_forward_state;
+
+/* All zero at first; its sides keep their buffers from one search to the next. */
 typedef struct {
-  vp_reach_set sides[2]; /* forward, backward */
+  vp_reach_set sides[VP_PROOF_SIDES];
   vp_pos start;
   const vp_goals *goals;
-  bool started;
-  bool one_sided;   /* the goals are boundless, or the backward side has nothing more to tell */
-  uint32_t seeded;  /* the goals whose regions are on the backward side */
-  uint64_t scanned; /* chunks of the next goal */
-  bool goal_exists;
-  uint32_t search_tiles_when_spent; /* how many both sides held when one ran out, in doubt */
-  bool paused_at_goal;
-  vp_pos found; /* a cell that meets a goal and can be reached */
+
+  vp_forward_state forward_state;
+  bool forward_only;      /* a goal is unbounded, or the backward side has nothing more to tell */
+  uint32_t seeded_goals;  /* those whose regions are on the backward side */
+  uint64_t seeded_chunks; /* of the next goal */
+  uint32_t tile_limit;    /* UINT32_MAX until a side runs out among unloaded cells; then where the other gives up */
+
+  bool goal_exists; /* the agent can be in some cell that meets a goal, or that is taken for granted */
+  vp_pos found;     /* a cell that meets a goal and can be reached */
 } vp_proof;
 
+/* With `unknown_goals`, more cells might meet a goal if more were loaded. */
 void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_goals *goals, bool unknown_goals);
-/* One step: VP_PENDING, or VP_OK, VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL. With `backward_only` it may also give
- * VP_NOT_FOUND, when that side cannot tell. After VP_OK with `each_goal`, further steps find further goals. */
-vp_status vp_proof_step(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
-static inline uint32_t vp_proof_tile_count(const vp_proof *proof) {
-  return proof->sides[0].tile_set.list.count + proof->sides[1].tile_set.list.count;
-}
-static inline uint64_t vp_proof_effort(const vp_proof *proof) {
-  return proof->sides[0].effort + proof->sides[1].effort;
-}
+
+/* Lets go of its tiles. */
 void vp_proof_end(vp_memory *memory, vp_proof *proof);
+
+/* Expands one region, or seeds one chunk. Returns VP_PENDING, or an answer: VP_OK, VP_UNREACHABLE, VP_UNLOADED or
+ * VP_BAD_GOAL. With `backward_only` it may also return VP_NOT_FOUND, when that side cannot tell. With `each_goal`,
+ * VP_OK comes with a cell in `found`, and further calls find further goals. */
+vp_status vp_proof_step(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
+
+static inline uint32_t vp_proof_tile_count(const vp_proof *proof) {
+  return proof->sides[VP_PROOF_FORWARD].tile_set.list.count + proof->sides[VP_PROOF_BACKWARD].tile_set.list.count;
+}
+
+static inline uint64_t vp_proof_effort(const vp_proof *proof) {
+  return proof->sides[VP_PROOF_FORWARD].effort + proof->sides[VP_PROOF_BACKWARD].effort;
+}
 
 #endif

@@ -1,3 +1,7 @@
+/* A greedy best-first search on the graph of regions, which collects all the regions that some cells reach or, on
+ * backward tiles, are reached from. It knows no costs, and so tells cheaply whether there is a way at all.
+ *
+ * Each region is queued once. An expansion that is interrupted, for a chunk or for time, is repeated later. */
 #ifndef VP_SEARCH_REACH_SET_H
 #define VP_SEARCH_REACH_SET_H
 
@@ -9,31 +13,35 @@ typedef struct {
   uint32_t region;
 } vp_reached;
 
-/* All the regions that one end reaches, or is reached from. All zero at first; it keeps its buffers. */
+/* The regions that have been reached are numbered from 1, in order. This is the number of none. */
+enum { VP_NO_REACHED = 0 };
+
+/* All zero at first; it keeps its buffers from one search to the next. */
 typedef struct {
   vp_tile_set tile_set;
   VP_ARRAY(vp_reached) reached;
-  vp_heap queue;
-  vp_box toward;    /* regions nearer this come first */
-  vp_box bounds;    /* chunks outside are passed over */
-  uint32_t current; /* the region being spread from + 1 */
-  bool unknown;
-  uint64_t effort;
+  vp_heap queue;    /* of those that are not expanded yet: the distance to `toward` above the number */
+  vp_box toward;    /* regions nearer to these cells come first */
+  vp_box bounds;    /* chunks outside these are passed over; there are none, unless the caller narrows it */
+  uint32_t current; /* the number of the region that is out of the queue and not expanded yet, or VP_NO_REACHED */
+  bool unknown;     /* it might reach more if more were loaded */
+  uint64_t effort;  /* in about the time of one expansion of A* */
 } vp_reach_set;
 
-void vp_reach_set_begin(vp_memory *memory, vp_reach_set *reach_set, bool backward, vp_box toward);
+void vp_reach_set_begin(vp_memory *memory, vp_reach_set *set, bool backward, vp_box toward);
+void vp_reach_set_free(vp_memory *memory, vp_reach_set *set);
 
-vp_status vp_reach_set_add(vp_reach_set *reach_set, vp_run_context *run_context, vp_pos pos);
+/* Adds the region of a cell, if it has one. */
+vp_status vp_reach_set_add(vp_reach_set *set, vp_run_context *run_context, vp_pos pos);
 
-static inline bool vp_reach_set_exhausted(const vp_reach_set *reach_set) {
-  return !reach_set->current && !reach_set->queue.count;
+static inline bool vp_reach_set_exhausted(const vp_reach_set *set) {
+  return set->current == VP_NO_REACHED && !set->queue.count;
 }
 
-/* The region that the next vp_reach_set_expand() follows the links of. The reach set must not be spent. */
-vp_reached vp_reach_set_next(vp_reach_set *reach_set);
+/* The region that is expanded next. The set must not be exhausted. */
+vp_reached vp_reach_set_next(vp_reach_set *set);
 
-vp_status vp_reach_set_expand(vp_reach_set *reach_set, vp_run_context *run_context);
-
-void vp_reach_set_free(vp_memory *memory, vp_reach_set *reach_set);
+/* Adds the regions that one move or link leads to from that one. */
+vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context);
 
 #endif

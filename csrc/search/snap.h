@@ -1,18 +1,24 @@
-/* Moves the ends of a query to places where the agent can be. */
+/* Snapping moves an end of a query to a place where the agent can be: down to the ground or up by one cell, or to the
+ * nearest such place within a radius.
+ *
+ * Ties between places are broken by position, so the answer does not depend on the order in which chunks are loaded. */
 #ifndef VP_SEARCH_SNAP_H
 #define VP_SEARCH_SNAP_H
 
 #include "rules/cell_eval.h"
 #include "tile/build_context.h"
 
-/* How far a look for the nearest place has come. All zero at first. */
+/* How far a scan for the nearest place has come. It takes chunks in shells around the centre, so that a near place ends
+ * it early. All zero at first. */
 typedef struct {
-  vp_pos centre, best, doubted;
-  uint64_t distance2; /* of the best so far, or the radius */
-  bool begun, found, unknown;
+  bool begun; /* and not finished */
+  vp_pos centre;
+  vp_status result;   /* what vp_nearest_place() would return if the scan ended now */
+  vp_pos result_pos;  /* and the position that it would give */
+  uint64_t distance2; /* squared, to the best place so far; or else the radius */
   int32_t shell;
-  uint32_t next;    /* chunk of that shell's box */
-  uint32_t scanned; /* chunks, in this snap scan and the earlier ones */
+  uint32_t next;    /* the chunk of that shell's box to go on from */
+  uint32_t scanned; /* chunks, in this scan and the earlier ones */
 } vp_snap_scan;
 
 typedef struct {
@@ -22,11 +28,12 @@ typedef struct {
   vp_snap_scan *snap_scan; /* or NULL; see vp_nearest_place() */
 } vp_snapping;
 
-/* VP_OK; VP_NOT_FOUND if there is no such place; VP_UNLOADED, and a chunk that would tell, in `*pos`.
- * The cell eval's view must ask for what it reads. */
-vp_status vp_snap_end(vp_cell_eval *cell_eval, vp_run_context *run_context, vp_snapping how, vp_pos *pos);
-/* The nearest place where the agent can stay, with the same results. A repeat goes on from `kept`; if that is NULL it
- * starts over, so many chunks are asked for at once. */
+/* Returns VP_OK with the place in `*pos`; VP_NOT_FOUND if there is none; or VP_UNLOADED, with the corner of a chunk
+ * that would tell in `*pos`. The evaluator's view must ask for the chunks that it reads. */
+vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snapping how, vp_pos *pos);
+
+/* The nearest place where the agent can stay, with the same results. A call that is repeated after an interruption goes
+ * on from `kept`. If that is NULL it has to start over, so it asks for many chunks at once. */
 vp_status vp_nearest_place(vp_run_context *run_context, double radius, vp_snap_scan *kept, vp_pos *pos);
 
 #endif
