@@ -1,135 +1,177 @@
-/* Chooses where a partial path ends: closest to the goal or, on a journey, at the edge of the loaded world that
- * was seen longest ago. Going to what is freshest in memory is what would make an NPC shuttle in a dead end. */
 #include "search/closest.h"
 
+#include "base/tuning.h"
 #include "search/journey.h"
 
-enum { PROBE = 2, MOST_REMEMBERED = 1 << 18 };
-
+/* A cell where the path might end. They are compared by the first three fields, in order, and less is better. */
 typedef struct {
-  vp_astar *astar;
-  vp_journey *journey; /* NULL to go by distance */
-  bool found;
-  uint32_t seen;
+  uint32_t last_seen; /* 0 without a journey */
   double distance;
   uint32_t cost;
   vp_pos pos;
-} chooser;
+} path_end;
 
-/* When the journey last saw the unloaded chunk beside a cell: 0 for never. */
-static uint32_t last_seen_beside(const chooser *c, const vp_search_tile *search_tile, vp_pos pos) {
+typedef struct {
+  const vp_astar *astar;
+  const vp_journey *journey; /* NULL to go by distance alone */
+  bool found;
+  path_end best;
+} end_scan;
+
+static bool is_better(const path_end *end, const path_end *other) {
+  if (end->last_seen != other->last_seen) {
+    return end->last_seen < other->last_seen;
+  }
+  if (end->distance != other->distance) {
+    return end->distance < other->distance;
+  }
+  return end->cost < other->cost;
+}
+
+/* Whether a chunk is near a cell, and straight along one axis from it. */
+static bool is_beside(const vp_rules *rules, vp_pos chunk, vp_pos pos) {
+  vp_pos apart = vp_sub(vp_box_nearest(vp_chunk_box(chunk), pos), pos);
+  int32_t gap = vp_abs(apart.x) + vp_abs(apart.y) + vp_abs(apart.z);
+  bool is_straight = gap == vp_max(vp_abs(apart.x), vp_max(vp_abs(apart.y), vp_abs(apart.z)));
+  return is_straight && gap <= VP_JOURNEY_EDGE_GAP + rules->body.max.x;
+}
+
+/* When the journey last saw the unloaded chunk beside a cell that it saw longest ago: 0 for never, and UINT32_MAX if
+ * there is no such chunk. */
+static uint32_t last_seen_beside(const end_scan *scan, const vp_tile *tile, vp_pos pos) {
   uint32_t oldest = UINT32_MAX;
-  for (uint32_t i = 0; i < search_tile->tile->unknown_chunk_count; i++) {
-    vp_pos chunk = search_tile->tile->unknown_chunks[i];
-    vp_pos apart = vp_sub(vp_box_nearest(vp_chunk_box(chunk), pos), pos);
-    int32_t gap = vp_abs(apart.x) + vp_abs(apart.y) + vp_abs(apart.z);
-    uint32_t seen = vp_map_value(&c->journey->seen, chunk);
-    if (!apart.x + !apart.y + !apart.z >= 2 && gap <= PROBE + c->astar->profile->rules.body.max.x && seen < oldest) {
-      oldest = seen;
+  for (uint32_t i = 0; i < tile->unknown_chunk_count; i++) {
+    vp_pos chunk = tile->unknown_chunks[i];
+    if (is_beside(&scan->astar->profile->rules, chunk, pos)) {
+      uint32_t seen = vp_map_value(&scan->journey->seen, chunk);
+      oldest = seen < oldest ? seen : oldest;
     }
   }
   return oldest;
 }
 
-static void consider(chooser *c, const vp_search_tile *search_tile, uint32_t cell, uint32_t cost) {
-  if (c->journey && !vp_plane_has(search_tile->tile->unknown_cells, cell)) {
-    return;
-  }
-  vp_pos pos = vp_add(search_tile->corner, vp_local(cell));
-  uint32_t seen = c->journey ? last_seen_beside(c, search_tile, pos) : 0;
-  double distance = vp_goals_distance(c->astar->goals, (vp_box){pos, pos}) + (c->journey ? cost / (2.0 * VP_ONE) : 0);
-  if (c->found && (seen != c->seen           ? seen > c->seen
-                   : distance != c->distance ? distance > c->distance
-                                             : cost >= c->cost)) {
-    return;
-  }
-  *c = (chooser){c->astar, c->journey, true, seen, distance, cost, pos};
-}
-
-static bool worth_a_look(const chooser *c, const vp_search_tile *search_tile) {
-  if (c->journey) {
+static bool may_hold_better(const end_scan *scan, const vp_search_tile *search_tile) {
+  if (scan->journey) {
     return search_tile->tile->unknown_cells != NULL;
   }
-  return !c->found || vp_goals_distance(c->astar->goals, vp_chunk_box(vp_chunk_of(search_tile->corner))) <= c->distance;
+  vp_box cells = vp_chunk_box(vp_chunk_of(search_tile->corner));
+  return !scan->found || vp_goals_distance(scan->astar->goals, cells) <= scan->best.distance;
 }
 
-/* The cost to a cell that was only passed by is guessed from the label's, for breaking ties. */
-static void consider_from(chooser *c, const vp_label *label, uint32_t cell) {
-  vp_box from = {vp_local(label->cell), vp_local(label->cell)};
-  vp_box to = {vp_local(cell), vp_local(cell)};
-  consider(c, label->search_tile, cell,
-           vp_capped(label->cost + vp_bound_between(&c->astar->profile->bounds[0], from, to)));
-}
-
-static void consider_label(chooser *c, const vp_label *label) {
-  const vp_search_tile *search_tile = label->search_tile;
-  consider(c, search_tile, label->cell, label->cost);
-  if (label->box_mask && c->astar->goals->count) {
-    vp_box box = vp_box_shift(vp_box_around_cell(label->cell, label->box_mask), search_tile->corner);
-    consider_from(c, label, vp_index_of(vp_box_nearest(box, c->astar->goals->items[0].pos)));
-  }
-}
-
-static void consider_cluster_state(chooser *c, const vp_cluster_state *cluster_state) {
-  vp_search_tile *search_tile = vp_tile_set_find(&c->astar->tile_set, vp_chunk_of(cluster_state->corner));
-  if (!worth_a_look(c, search_tile)) {
+/* The search tile has passed may_hold_better(). */
+static void consider_cell(end_scan *scan, const vp_search_tile *search_tile, uint32_t cell, uint32_t cost) {
+  if (scan->journey && !vp_plane_has(search_tile->tile->unknown_cells, cell)) {
     return;
   }
-  const vp_region_record *region = &search_tile->regions->list[cluster_state->region];
-  const vp_cluster_entry *cluster_entrys = c->astar->cluster_states.cluster_entrys.items;
-  for (uint32_t number = cluster_state->last_cluster_entry; number != VP_NO_CLUSTER_ENTRY;
-       number = cluster_entrys[number].earlier) {
-    const vp_cluster_entry *cluster_entry = &cluster_entrys[number];
-    vp_label label = {.search_tile = search_tile, .cost = (uint32_t)cluster_entry->cost * VP_COARSE_COST};
-    label.cell = cluster_entry->portal != VP_NO_PORTAL
-                     ? (uint16_t)vp_index_of(vp_cluster_state_portal_pos(
-                           c->astar->cluster_states.list.items[cluster_entry->from], cluster_entry->portal))
-                     : c->astar->labels.items[cluster_entry->from].cell;
+
+  vp_pos pos = vp_add(search_tile->corner, vp_local(cell));
+  path_end end = {.distance = vp_goals_distance(scan->astar->goals, (vp_box){pos, pos}), .cost = cost, .pos = pos};
+  if (scan->journey) {
+    end.last_seen = last_seen_beside(scan, search_tile->tile, pos);
+    end.distance += cost / ((double)VP_JOURNEY_COST_PER_DISTANCE * VP_ONE);
+  }
+
+  if (!scan->found || is_better(&end, &scan->best)) {
+    scan->found = true;
+    scan->best = end;
+  }
+}
+
+/* A cell of a box or a cluster has no label of its own. Its cost is guessed from the way in, for breaking ties. */
+static void consider_unlabelled(end_scan *scan, const vp_label *way_in, uint32_t cell) {
+  vp_box from = {vp_local(way_in->cell), vp_local(way_in->cell)};
+  vp_box to = {vp_local(cell), vp_local(cell)};
+  uint64_t onward = vp_bound_between(&scan->astar->profile->bounds[0], from, to);
+  consider_cell(scan, way_in->search_tile, cell, vp_capped(way_in->cost + onward));
+}
+
+static void consider_label(end_scan *scan, const vp_label *label) {
+  const vp_goals *goals = scan->astar->goals;
+  if (!may_hold_better(scan, label->search_tile)) {
+    return;
+  }
+
+  consider_cell(scan, label->search_tile, label->cell, label->cost);
+  if (label->box_mask && goals->count) {
+    vp_box box = vp_box_shift(vp_box_around_cell(label->cell, label->box_mask), label->search_tile->corner);
+    consider_unlabelled(scan, label, vp_index_of(vp_box_nearest(box, goals->items[0].pos)));
+  }
+}
+
+static uint16_t cell_of_entry(const vp_astar *astar, const vp_cluster_entry *entry) {
+  if (entry->portal == VP_NO_PORTAL) {
+    return astar->labels.items[entry->from].cell;
+  }
+  const vp_cluster_state *from = astar->cluster_states.list.items[entry->from];
+  return (uint16_t)vp_index_of(vp_cluster_state_portal_pos(from, entry->portal));
+}
+
+/* Considers every member of a cluster, from each way into it. */
+static void consider_cluster(end_scan *scan, const vp_cluster_state *state) {
+  const vp_astar *astar = scan->astar;
+  vp_search_tile *search_tile = vp_tile_set_find(&astar->tile_set, vp_chunk_of(state->corner));
+  VP_ASSERT(search_tile && !state->supercluster); /* a query for a partial path uses no superclusters */
+  if (!may_hold_better(scan, search_tile)) {
+    return;
+  }
+
+  const vp_region_record *region = &search_tile->regions->list[state->region];
+  const uint16_t *members = search_tile->regions->members + region->first;
+  uint32_t number = state->last_cluster_entry;
+  while (number != VP_NO_CLUSTER_ENTRY) {
+    const vp_cluster_entry *entry = &astar->cluster_states.cluster_entrys.items[number];
+    vp_label way_in = {.search_tile = search_tile,
+                       .cost = (uint32_t)entry->cost * VP_COARSE_COST,
+                       .cell = cell_of_entry(astar, entry)};
     for (uint32_t i = 0; i < region->size; i++) {
-      consider_from(c, &label, search_tile->tile->cells[search_tile->regions->members[region->first + i]]);
+      consider_unlabelled(scan, &way_in, search_tile->tile->cells[members[i]]);
     }
+    number = entry->earlier;
   }
 }
 
-/* The newest are the likeliest, and rule most of the others out. */
-static void choose(chooser *c) {
-  const vp_astar *astar = c->astar;
-  for (uint32_t i = astar->labels.count; i--;) {
-    if (worth_a_look(c, astar->labels.items[i].search_tile)) {
-      consider_label(c, &astar->labels.items[i]);
-    }
+/* The newest come first: they are the likeliest, and rule most of the others out. */
+static void consider_all(end_scan *scan) {
+  const vp_astar *astar = scan->astar;
+  for (uint32_t i = astar->labels.count; i > 0; i--) {
+    consider_label(scan, &astar->labels.items[i - 1]);
   }
-  for (uint32_t i = astar->cluster_states.list.count; i--;) {
-    consider_cluster_state(c, astar->cluster_states.list.items[i]);
+  for (uint32_t i = astar->cluster_states.list.count; i > 0; i--) {
+    consider_cluster(scan, astar->cluster_states.list.items[i - 1]);
   }
 }
 
-/* A journey that cannot grow only remembers less. */
-static void remember(vp_astar *astar, vp_journey *journey) {
-  if (journey->seen.count > MOST_REMEMBERED) {
+/* Lack of memory is no error: a journey that cannot grow only remembers less. */
+static void remember_chunks(const vp_astar *astar, vp_journey *journey) {
+  if (journey->seen.count > VP_JOURNEY_MAX_CHUNKS) {
     vp_map_free(astar->memory, &journey->seen);
   }
+
   journey->clock++;
   for (uint32_t i = 0; i < astar->tile_set.list.count; i++) {
     const vp_search_tile *search_tile = astar->tile_set.list.items[i];
-    if (search_tile->attempt == astar->attempt &&
-        !vp_map_put(astar->memory, &journey->seen, vp_chunk_of(search_tile->corner), journey->clock)) {
+    if (search_tile->attempt != astar->attempt) {
+      continue;
+    }
+    if (!vp_map_put(astar->memory, &journey->seen, vp_chunk_of(search_tile->corner), journey->clock)) {
       return;
     }
   }
 }
 
 vp_pos vp_closest_reached(vp_astar *astar, vp_journey *journey) {
-  chooser c = {.astar = astar, .journey = journey};
+  end_scan scan = {.astar = astar, .journey = journey};
   if (journey) {
     vp_lock(journey->world);
-    choose(&c);
-    remember(astar, journey);
+    consider_all(&scan);
+    remember_chunks(astar, journey);
     vp_unlock(journey->world);
   }
-  c.journey = NULL;
-  if (!c.found) {
-    choose(&c);
+
+  /* A journey that has reached no edge of the loaded world goes by distance too. */
+  if (!scan.found) {
+    scan.journey = NULL;
+    consider_all(&scan);
   }
-  return c.pos;
+  return scan.best.pos;
 }
