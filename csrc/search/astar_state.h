@@ -81,7 +81,7 @@ static inline void vp_batches_reset(vp_batches *batches) {
   batches->level_since = batches->level = batches->left_count = 0;
 }
 
-typedef struct {
+typedef struct vp_astar {
   vp_profile *profile;
   vp_memory *memory;
   vp_run_context *run_context;

@@ -5,101 +5,7 @@
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_target.h"
 #include "hierarchy/supercluster_plan.h"
-#include "tile/cache.h"
-
-enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
-
-static bool grow_table(vp_astar *astar) {
-  vp_cluster_states *cluster_states = &astar->cluster_states;
-  uint32_t bits = cluster_states->table ? 64 - cluster_states->table_shift + 2 : FIRST_TABLE_BITS;
-  size_t size = sizeof(vp_cluster_state *) << bits;
-  vp_cluster_state **table = vp_arena_take(astar->memory, &astar->arena, size);
-  if (!table) {
-    return false;
-  }
-  cluster_states->table = memset((void *)table, 0, size);
-  cluster_states->table_shift = 64 - bits;
-  for (uint32_t i = 0; i < cluster_states->list.count; i++) {
-    *vp_cluster_state_place(cluster_states, cluster_states->list.items[i]->id) = cluster_states->list.items[i];
-  }
-  return true;
-}
-
-static void estimate_portals(const vp_astar *astar, vp_cluster_state *cluster_state) {
-  const vp_cluster *cluster = cluster_state->cluster;
-  const vp_heuristic *heuristic = &astar->heuristic;
-  vp_pos corner = cluster_state->corner;
-  vp_pos goal = heuristic->heuristic_targets[0].box.min;
-  if (vp_heuristic_lanes_serve(heuristic, corner) && !cluster->shift) {
-    cluster_state->estimate_base =
-        astar->profile->world->lanes->estimate(&heuristic->lane_slopes, vp_sub(goal, corner), cluster->places,
-                                               cluster->portal_count, cluster_state->portal_costs);
-    return;
-  }
-  cluster_state->estimate_base =
-      (int32_t)(vp_heuristic_read(heuristic, corner) / VP_COARSE_COST) - (VP_WIDEST_DISTANCE << cluster->shift);
-  for (uint32_t portal = 0; portal < (vp_cluster_state_is_wide(cluster_state) ? 2 : 1) * VP_PORTAL_LANES; portal++) {
-    int32_t lane = VP_CLOSED;
-    if (portal < cluster->portal_count) {
-      int32_t steps =
-          (int32_t)(vp_heuristic_read(heuristic, vp_add(corner, vp_portal_pos(cluster, portal))) / VP_COARSE_COST);
-      lane = vp_clamp((steps - cluster_state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
-    }
-    cluster_state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
-  }
-}
-
-static inline vp_cluster_state *start_cluster_state(vp_astar *astar, uint64_t name, vp_pos corner,
-                                                    const vp_cluster *cluster) {
-  vp_cluster_states *cluster_states = &astar->cluster_states;
-  uint8_t portals = cluster ? cluster->portal_count : 0;
-  if ((!cluster_states->table ||
-       cluster_states->list.count * TABLE_SLACK > UINT64_MAX >> cluster_states->table_shift) &&
-      !grow_table(astar)) {
-    return NULL;
-  }
-  vp_cluster_state *cluster_state =
-      vp_arena_take(astar->memory, &astar->arena,
-                    sizeof *cluster_state + (portals > VP_PORTAL_LANES ? 2 : 1) * sizeof(vp_portal_costs));
-  if (!cluster_state || !VP_PUSH(astar->memory, cluster_states->list, cluster_state)) {
-    return NULL;
-  }
-  *cluster_state = (vp_cluster_state){.id = name,
-                                      .distances = cluster ? vp_cluster_distances(cluster) : NULL,
-                                      .base = INT32_MAX,
-                                      .least = VP_CLOSED,
-                                      .cutoff = INT32_MAX,
-                                      .number = cluster_states->list.count - 1,
-                                      .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
-                                      .portal_count = portals,
-                                      .stride = portals,
-                                      .scale = cluster ? cluster->scale : 0,
-                                      .shift = cluster ? cluster->shift : 0,
-                                      .corner = corner,
-                                      .cluster = cluster};
-  if (cluster) {
-    estimate_portals(astar, cluster_state);
-  }
-  return *vp_cluster_state_place(cluster_states, name) = cluster_state;
-}
-
-static vp_cluster_state *start_supercluster_state(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  vp_cluster_state *cluster_state =
-      start_cluster_state(astar, vp_cluster_id(supercluster->serial, 0), corner, supercluster->as_cluster);
-  if (!cluster_state) {
-    return NULL;
-  }
-  astar->cluster_states.sectors.stride = sizeof(vp_entry);
-  cluster_state->same_sector = vp_map_value(&astar->cluster_states.sectors, corner);
-  if (!vp_map_put(astar->memory, &astar->cluster_states.sectors, corner, cluster_state->number + 1)) {
-    return NULL;
-  }
-  vp_retain(&(cluster_state->supercluster = supercluster)->refs);
-  cluster_state->stride = (uint8_t)vp_supercluster_stride(supercluster);
-
-  astar->chunks_touched += VP_SECTOR_WIDTH * VP_SECTOR_WIDTH / (VP_CHUNK * VP_CHUNK);
-  return cluster_state;
-}
+#include "search/supercluster_lookup.h"
 
 /* Whether a goal in the block's outskirts might lie in a small region, which a supercluster would pass over. */
 static vp_status may_lie_in_a_small_region(vp_astar *astar, const vp_resolved_goal *resolved, bool *may) {
@@ -129,147 +35,6 @@ static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
       VP_TRY(may_lie_in_a_small_region(astar, resolved, needs));
     }
   }
-  return VP_OK;
-}
-
-/* In a world that stands still, a supercluster that nothing has come near needs no look at its tile refs. */
-static bool surely_holds(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  if (!astar->static_stamp) {
-    return false;
-  }
-  if (supercluster->checked_at != astar->static_stamp &&
-      !vp_columns_unchanged(astar->profile,
-                            vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach),
-                            supercluster->checked_at)) {
-    return false;
-  }
-  supercluster->checked_at = astar->static_stamp;
-  return true;
-}
-
-static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corner, uint32_t i) {
-  return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->plan.tile_refs[i].corner)));
-}
-
-/* Taking its tile refs onto the tile set also keeps them from being freed under the search. */
-static vp_status check_tile_refs(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, bool *holds) {
-  *holds = true;
-  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
-    vp_tile_prefetch(astar->profile, chunk_of_tile_ref(supercluster, corner, i));
-  }
-  for (uint32_t i = 0; *holds && i < supercluster->plan.tile_ref_count; i++) {
-    vp_search_tile *search_tile;
-    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk_of_tile_ref(supercluster, corner, i),
-                             &search_tile));
-    *holds = search_tile->serial == supercluster->plan.tile_refs[i].serial;
-  }
-  return VP_OK;
-}
-
-/* With the lock held. */
-static bool tile_refs_are_sound(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
-  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
-    const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
-    if (!tile || tile->serial != supercluster->plan.tile_refs[i].serial) {
-      return false;
-    }
-  }
-  return true;
-}
-
-static void name_in(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
-  if (cluster->superclusters[0] == supercluster) {
-    return;
-  }
-  vp_retain(&supercluster->refs);
-  vp_supercluster_release(memory, cluster->superclusters[1]);
-  cluster->superclusters[1] = cluster->superclusters[0];
-  cluster->superclusters[0] = supercluster;
-}
-
-static bool is_named_by_all(const vp_supercluster *supercluster, const vp_cluster *first) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  bool named = first->superclusters[0] == supercluster;
-  for (uint32_t i = 0; named && i < plan->member_count; i++) {
-    named = plan->children[i].cluster->superclusters[0] == supercluster;
-  }
-  return named;
-}
-
-/* Has all its members name a supercluster whose tile refs are on the tile set, unless edits or loads have overtaken the
- * search, which would then replace a supercluster that is newer. */
-static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  vp_lock(astar->profile->world);
-  bool is_named = is_named_by_all(supercluster, first),
-       may_be = !is_named && tile_refs_are_sound(astar->profile, supercluster, corner);
-  if (may_be) {
-    name_in(astar->memory, first, supercluster);
-  }
-  for (uint32_t i = 0; may_be && i < plan->member_count; i++) {
-    name_in(astar->memory, plan->children[i].cluster, supercluster);
-  }
-  vp_unlock(astar->profile->world);
-  if ((is_named || may_be) && astar->static_stamp) {
-    supercluster->checked_at = astar->static_stamp;
-  }
-}
-
-static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
-  vp_astar *astar = user;
-  vp_search_tile *search_tile;
-  VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
-  *tile = search_tile->tile;
-  return search_tile->tile->box_masks ? VP_OK : vp_search_tile_regions(astar->run_context, search_tile);
-}
-
-static vp_status build(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
-                       vp_supercluster **supercluster) {
-  vp_supercluster_scan *scan = vp_alloc(astar->memory, sizeof *scan);
-  vp_status status =
-      scan ? vp_supercluster_scan_from(scan, (vp_tile_provider){provide_tile, astar}, astar->run_context,
-                                       (vp_placed_tile){search_tile->corner, search_tile->tile}, region, cluster)
-           : VP_NO_MEMORY;
-  if (status == VP_OK) {
-    vp_plan_supercluster(scan);
-    *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->plan);
-    status = *supercluster ? VP_OK : VP_NO_MEMORY;
-  }
-  vp_free(astar->memory, scan);
-  return status;
-}
-
-/* The region whose supercluster is sought. */
-typedef struct {
-  vp_cluster *cluster;
-  vp_pos pos; /* of a cell in its chunk */
-  uint32_t region;
-  /* What its cluster named, the one before that, and one that has just been built. Each is held, or NULL. */
-  vp_supercluster *candidates[3];
-} supercluster_lookup;
-
-/* Gives the candidate that holds, which may have to be built first. */
-static vp_status choose(vp_astar *astar, supercluster_lookup *in, vp_pos corner, vp_supercluster **chosen) {
-  if (in->candidates[0] && surely_holds(astar, in->candidates[0], corner)) {
-    return *chosen = in->candidates[0], VP_OK;
-  }
-  bool holds = false;
-  uint32_t age = 0;
-  for (; age < 2; age++) {
-    if (in->candidates[age]) {
-      VP_TRY(check_tile_refs(astar, in->candidates[age], corner, &holds));
-    }
-    if (holds) {
-      break;
-    }
-  }
-  if (!holds) {
-    vp_search_tile *search_tile;
-    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(in->pos), &search_tile));
-    VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
-    VP_TRY(build(astar, search_tile, in->region, in->cluster, &in->candidates[age]));
-  }
-  publish(astar, *chosen = in->candidates[age], corner, in->cluster);
   return VP_OK;
 }
 
@@ -304,8 +69,8 @@ static vp_status cluster_state_supercluster_of(vp_astar *astar, supercluster_loo
     }
   }
   vp_unlock(astar->profile->world);
-  vp_status status = choose(astar, in, corner, &chosen);
-  if (chosen && chosen->as_cluster && !(*cluster_state = start_supercluster_state(astar, chosen, corner))) {
+  vp_status status = vp_choose_supercluster(astar, in, corner, &chosen);
+  if (chosen && chosen->as_cluster && !(*cluster_state = vp_supercluster_state_start(astar, chosen, corner))) {
     status = VP_NO_MEMORY;
   }
   for (int age = 0; age < 3; age++) {
@@ -422,7 +187,7 @@ vp_status vp_lookup_cluster(vp_astar *astar, vp_search_tile *search_tile, uint32
   }
   if (!*cluster_state) {
     if (!(*cluster_state =
-              start_cluster_state(astar, name, search_tile->corner, cluster == &vp_no_cluster ? NULL : cluster))) {
+              vp_cluster_state_start(astar, name, search_tile->corner, cluster == &vp_no_cluster ? NULL : cluster))) {
       return VP_NO_MEMORY;
     }
 

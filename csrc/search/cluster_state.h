@@ -8,6 +8,7 @@
 
 #include "base/platform.h"
 #include "hierarchy/supercluster.h"
+#include "search/portal_costs.h"
 
 #define VP_NO_CLUSTER_ENTRY UINT32_MAX
 #define VP_NO_PORTAL UINT32_MAX
@@ -83,51 +84,6 @@ static inline vp_pos vp_cluster_state_portal_pos(const vp_cluster_state *cluster
   return vp_add(cluster_state->corner, vp_portal_pos(cluster_state->cluster, portal));
 }
 
-/* A row is read past its last portal, into lanes that count as passed. */
-static VP_ALWAYS_INLINE void vp_portal_costs_lower(vp_portal_costs *restrict portal_costs, const uint8_t *restrict row,
-                                                   int16_t scale, int16_t cost) {
-  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) {
-    int16_t through = (int16_t)(row[lane] * scale + cost);
-    portal_costs->cost[lane] = (int16_t)(through < portal_costs->cost[lane] ? through : portal_costs->cost[lane]);
-  }
-}
-
-static VP_ALWAYS_INLINE int32_t vp_portal_costs_least(const vp_portal_costs *portal_costs) {
-  uint16_t least = UINT16_MAX;
-  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
-    uint16_t low = (uint16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]);
-    uint16_t high = (uint16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]);
-    low = high < low ? high : low;
-    least = low < least ? low : least;
-  }
-  return least;
-}
-
-static const uint16_t VP_LANE_BITS[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-
-/* A bit for each lane whose cost plus estimate is at most `last`. */
-static VP_ALWAYS_INLINE uint32_t vp_portal_costs_due(const vp_portal_costs *portal_costs, int16_t last) {
-  uint16_t low = 0;
-  uint16_t high = 0;
-  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
-    low |=
-        (uint16_t)(-((int16_t)(portal_costs->cost[lane] + portal_costs->estimate[lane]) <= last) & VP_LANE_BITS[lane]);
-    high |= (uint16_t)(-((int16_t)(portal_costs->cost[lane + 16] + portal_costs->estimate[lane + 16]) <= last) &
-                       VP_LANE_BITS[lane]);
-  }
-  return low | (uint32_t)high << 16;
-}
-
-static VP_ALWAYS_INLINE void vp_portal_costs_close(vp_portal_costs *portal_costs, uint32_t portals) {
-  uint16_t low = (uint16_t)portals;
-  uint16_t high = (uint16_t)(portals >> 16);
-  VP_ROLLED for (int lane = 0; lane < 16; lane++) {
-    portal_costs->estimate[lane] = (int16_t)(portal_costs->estimate[lane] | (low & VP_LANE_BITS[lane] ? VP_CLOSED : 0));
-    portal_costs->estimate[lane + 16] =
-        (int16_t)(portal_costs->estimate[lane + 16] | (high & VP_LANE_BITS[lane] ? VP_CLOSED : 0));
-  }
-}
-
 static VP_ALWAYS_INLINE int32_t vp_cluster_state_least(const vp_cluster_state *cluster_state) {
   int32_t least = vp_portal_costs_least(cluster_state->portal_costs);
   return vp_cluster_state_is_wide(cluster_state) ? vp_min(least, vp_portal_costs_least(cluster_state->portal_costs + 1))
@@ -140,5 +96,43 @@ static inline uint32_t vp_cluster_state_key(const vp_cluster_state *cluster_stat
                     (cluster_state->least << cluster_state->shift)) *
          VP_COARSE_COST;
 }
+
+enum {
+  PORTALS_DUE_WITHIN = 6 * VP_ONE / VP_COARSE_COST, /* portals this near a cluster state's best are passed with it */
+  /* A way into a cluster that costs this much more than its cheapest is ignored. Every portal has a cost from that one
+   * already, so nothing becomes unreachable. */
+  OUTDONE_BY = 16 * VP_ONE / VP_COARSE_COST
+};
+
+/* A way in below the base is cheaper than all before it, for every portal. */
+static VP_ALWAYS_INLINE void rebase(vp_cluster_state *cluster_state, int32_t cost) {
+  cluster_state->base = cost - (VP_WIDEST_DISTANCE << cluster_state->shift);
+  cluster_state->least = VP_CLOSED;
+  for (int lane = 0; lane < VP_PORTAL_LANES; lane++) {
+    cluster_state->portal_costs[0].cost[lane] = VP_UNREACHED;
+  }
+  for (int lane = 0; vp_cluster_state_is_wide(cluster_state) && lane < VP_PORTAL_LANES; lane++) {
+    cluster_state->portal_costs[1].cost[lane] = VP_UNREACHED;
+  }
+}
+
+/* The cost must be below the bar. */
+static VP_ALWAYS_INLINE void lower_portal_costs(vp_cluster_state *cluster_state, const uint8_t *row, int32_t cost) {
+  if (cost < cluster_state->base) {
+    rebase(cluster_state, cost);
+  }
+  cluster_state->cutoff = vp_min(cluster_state->cutoff, cost + (OUTDONE_BY << cluster_state->shift));
+  /* Rounded up, so that a portal costs more than any way in that it was made from. */
+  int16_t lane = (int16_t)(0 - ((cluster_state->base - cost) >> cluster_state->shift));
+  vp_portal_costs_lower(cluster_state->portal_costs, row, cluster_state->scale, lane);
+  if (vp_cluster_state_is_wide(cluster_state)) {
+    vp_portal_costs_lower(cluster_state->portal_costs + 1, row + VP_PORTAL_LANES, cluster_state->scale, lane);
+  }
+}
+
+struct vp_astar;
+vp_cluster_state *vp_cluster_state_start(struct vp_astar *astar, uint64_t name, vp_pos corner,
+                                         const vp_cluster *cluster);
+vp_cluster_state *vp_supercluster_state_start(struct vp_astar *astar, vp_supercluster *supercluster, vp_pos corner);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "hierarchy/portal_target.h"
 #include "search/cluster_lookup.h"
+#include "search/cluster_queue.h"
 #include "search/relax.h"
 #include "tile/cache.h"
 

@@ -1,6 +1,7 @@
 #include "search/relax.h"
 
 #include "search/cluster_lookup.h"
+#include "search/cluster_queue.h"
 
 vp_status vp_relax_cell(vp_astar *astar, const vp_label *label, uint32_t node, uint32_t facing) {
   vp_search_tile *search_tile = label->search_tile;
