@@ -1,4 +1,3 @@
-/* The search's loop, and what its three kinds of step share. */
 #include "search/astar.h"
 
 #include "base/status.h"
@@ -7,43 +6,38 @@
 #include "search/expand_cluster.h"
 #include "search/relax.h"
 
-/* The grains are a twentieth and a fifth of a cell. */
-enum { EXACT_GRAIN = 9, QUICK_GRAIN = 11 };
+static vp_box goal_corners_of(const vp_goals *goals) {
+  vp_box corners = vp_no_box();
+  for (uint32_t i = 0; i < goals->count; i++) {
+    vp_box box = goals->items[i].box;
+    box.min = vp_corner_of(vp_chunk_of(box.min));
+    corners = vp_box_join(corners, box);
+  }
+  return corners;
+}
 
 void vp_astar_begin(vp_astar *astar) {
+  const vp_astar_options *options = &astar->options;
+  VP_ASSERT(options->states == 1 || options->states == 2 || options->states == VP_FACINGS);
+  VP_ASSERT(options->ban_count <= VP_MOST_BANS);
+  VP_ASSERT(!astar->tile_set.backward);
+
+  /* The cluster states lie in the arena, so they go first. */
   vp_cluster_states_reset(astar->memory, &astar->cluster_states);
   vp_arena_reset(&astar->arena);
   astar->labels.count = 0;
-  vp_queue_reset(&astar->queue, astar->options.reopens ? EXACT_GRAIN : QUICK_GRAIN);
-  astar->attempt++;
-  astar->affordable_coarse_cost = astar->prunes ? -1 : (int32_t)(astar->options.max_cost / VP_COARSE_COST);
-  astar->goal_corners = vp_no_box();
-  for (uint32_t i = 0; i < astar->goals->count; i++) {
-    vp_box box = astar->goals->items[i].box;
-    astar->goal_corners = vp_box_join(astar->goal_corners, (vp_box){vp_corner_of(vp_chunk_of(box.min)), box.max});
-  }
-
+  vp_queue_reset(&astar->queue, options->reopens ? VP_EXACT_BUCKET_BITS : VP_WEIGHTED_BUCKET_BITS);
   vp_batches_reset(&astar->batches);
-  astar->current = 0;
+
+  astar->unchecked_coarse_cost = astar->prunes ? -1 : (int32_t)(options->max_cost / VP_COARSE_COST);
+  astar->goal_corners = goal_corners_of(astar->goals);
+
+  astar->attempt++;
+  astar->current = VP_NO_QUEUE_ITEM;
   astar->arrived = VP_NO_LABEL;
   astar->limit_hit = VP_LIMIT_NONE;
-  astar->skipped_cells = astar->blocked_by_own_edits = false;
-}
-
-void vp_astar_free(vp_memory *memory, vp_astar *astar) {
-  vp_tile_set_free(memory, &astar->tile_set);
-  vp_arena_free(memory, &astar->arena);
-  VP_DISCARD(memory, astar->labels);
-  VP_DISCARD(memory, astar->abstract_path);
-  VP_DISCARD(memory, astar->reversed_path);
-  VP_DISCARD(memory, astar->written);
-  vp_cluster_states_free(memory, &astar->cluster_states);
-  vp_queue_free(memory, &astar->queue);
-}
-
-size_t vp_astar_size(const vp_astar *astar) {
-  return astar->arena.size + astar->tile_set.arena.size + vp_alloc_size(astar->labels.items) +
-         vp_cluster_states_size(&astar->cluster_states) + vp_queue_size(&astar->queue);
+  astar->skipped_cells = false;
+  astar->blocked_by_own_edits = false;
 }
 
 vp_status vp_astar_seed(vp_astar *astar, vp_pos pos) {
@@ -54,16 +48,29 @@ vp_status vp_astar_seed(vp_astar *astar, vp_pos pos) {
 
 static bool is_stale(const vp_astar *astar, uint64_t item) {
   uint32_t number = vp_item_number(item);
-  return item & 1 ? astar->cluster_states.queue_handles.items[number]->queue_handle != number
-                  : astar->labels.items[number].closed;
+  if (vp_item_is_cluster_state(item)) {
+    VP_ASSERT(number < astar->cluster_states.queue_handles.count);
+    return astar->cluster_states.queue_handles.items[number]->queue_handle != number;
+  }
+  VP_ASSERT(number < astar->labels.count);
+  return astar->labels.items[number].closed;
+}
+
+static vp_status expand(vp_astar *astar, uint64_t item) {
+  uint32_t number = vp_item_number(item);
+  if (vp_item_is_cluster_state(item)) {
+    return vp_expand_cluster(astar, astar->cluster_states.queue_handles.items[number]);
+  }
+  return vp_expand_cell(astar, number);
 }
 
 vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
   while (astar->arrived == VP_NO_LABEL) {
-    if (!astar->current && vp_expands_in_batches(astar)) {
+    if (astar->current == VP_NO_QUEUE_ITEM && vp_expands_in_batches(astar)) {
       VP_TRY(vp_expand_batch(astar, until));
     }
-    if (!astar->current) {
+
+    if (astar->current == VP_NO_QUEUE_ITEM) {
       if (vp_queue_empty(&astar->queue)) {
         return VP_NOT_FOUND;
       }
@@ -76,10 +83,25 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
       }
       astar->current = item;
     }
-    uint32_t number = vp_item_number(astar->current);
-    VP_TRY(astar->current & 1 ? vp_expand_cluster(astar, astar->cluster_states.queue_handles.items[number])
-                              : vp_expand_cell(astar, number));
-    astar->current = 0;
+
+    VP_TRY(expand(astar, astar->current));
+    astar->current = VP_NO_QUEUE_ITEM;
   }
   return VP_OK;
+}
+
+size_t vp_astar_size(const vp_astar *astar) {
+  return astar->arena.size + astar->tile_set.arena.size + vp_alloc_size(astar->labels.items) +
+         vp_cluster_states_size(&astar->cluster_states) + vp_queue_size(&astar->queue);
+}
+
+void vp_astar_free(vp_memory *memory, vp_astar *astar) {
+  vp_tile_set_free(memory, &astar->tile_set);
+  vp_arena_free(memory, &astar->arena);
+  VP_DISCARD(memory, astar->labels);
+  VP_DISCARD(memory, astar->abstract_path);
+  VP_DISCARD(memory, astar->reversed_path);
+  VP_DISCARD(memory, astar->step_buffer);
+  vp_cluster_states_free(memory, &astar->cluster_states);
+  vp_queue_free(memory, &astar->queue);
 }

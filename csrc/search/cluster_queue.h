@@ -1,47 +1,61 @@
+/* Decrease-key for cluster states, by lazy deletion. A state has one live item in the queue, for its best open portal.
+ * When that improves, the state gets a new queue handle and a new item, which makes the old one stale.
+ *
+ * A state that gets an entry is not requeued at once. It joins the list `entered`, and is requeued once when the
+ * expansion ends, by which time its rows of distances have come from memory. */
 #ifndef VP_SEARCH_CLUSTER_QUEUE_H
 #define VP_SEARCH_CLUSTER_QUEUE_H
 
 #include "search/astar_state.h"
 
-/* Gives the cluster state a new place in the queue, if its best portal is now better than `least`. There must be room
- * for one more ticket. */
-static VP_ALWAYS_INLINE bool requeue(vp_astar *astar, vp_cluster_state *cluster_state) {
-  int32_t least = vp_cluster_state_least(cluster_state);
-  if (least >= cluster_state->least) {
+/* Makes room for all the entries and queue handles that expanding one cluster state can add. False without memory. */
+static VP_ALWAYS_INLINE bool vp_reserve_crossing(vp_astar *astar) {
+  vp_cluster_states *states = &astar->cluster_states;
+  size_t entries = (size_t)states->cluster_entrys.count + VP_MOST_PORTALS + 1;
+  size_t handles = (size_t)states->queue_handles.count + states->list.count + VP_MOST_PORTALS + 1;
+  if (!VP_RESERVE(astar->memory, states->cluster_entrys, entries)) {
+    return false;
+  }
+  return VP_RESERVE(astar->memory, states->queue_handles, handles);
+}
+
+/* Queues a state anew if its best portal is now better than `least`. There must be room for a queue handle. False
+ * without memory. */
+static VP_ALWAYS_INLINE bool vp_requeue_cluster(vp_astar *astar, vp_cluster_state *state) {
+  vp_cluster_states *states = &astar->cluster_states;
+  int32_t least = vp_cluster_state_least(state);
+  if (least >= state->least) {
     return true;
   }
-  cluster_state->least = least;
-  astar->cluster_states.queue_handles.items[cluster_state->queue_handle = astar->cluster_states.queue_handles.count++] =
-      cluster_state;
-  return vp_queue_push(astar->memory, &astar->queue,
-                       vp_queue_item(vp_cluster_state_key(cluster_state), cluster_state->queue_handle, true));
+
+  VP_ASSERT(states->queue_handles.count < states->queue_handles.capacity);
+  uint32_t handle = states->queue_handles.count++;
+  states->queue_handles.items[handle] = state;
+  state->queue_handle = handle;
+  state->least = least;
+  return vp_queue_push(astar->memory, &astar->queue, vp_queue_item(vp_cluster_state_priority(state), handle, true));
 }
 
-/* For all that passing one cluster state's portals can add. */
-static VP_ALWAYS_INLINE bool has_room(vp_astar *astar) {
-  vp_cluster_states *cluster_states = &astar->cluster_states;
-  return VP_RESERVE(astar->memory, cluster_states->cluster_entrys,
-                    (size_t)cluster_states->cluster_entrys.count + VP_MOST_PORTALS + 1) &&
-         VP_RESERVE(astar->memory, cluster_states->queue_handles,
-                    (size_t)cluster_states->queue_handles.count + cluster_states->list.count + VP_MOST_PORTALS + 1);
-}
-
-static VP_ALWAYS_INLINE void note_entered(vp_cluster_states *cluster_states, vp_cluster_state *cluster_state) {
-  if (cluster_state->next_entered) {
+/* Adds a state to `entered`, unless it is there. */
+static VP_ALWAYS_INLINE void vp_note_entered(vp_cluster_states *states, vp_cluster_state *state) {
+  if (state->next_entered) {
     return;
   }
-  cluster_state->next_entered = cluster_states->entered ? cluster_states->entered : cluster_state;
-  cluster_states->entered = cluster_state;
+  state->next_entered = states->entered ? states->entered : state;
+  states->entered = state;
 }
 
-static VP_ALWAYS_INLINE bool requeue_entered(vp_astar *astar) {
-  for (vp_cluster_state *cluster_state = astar->cluster_states.entered, *next; cluster_state;
-       cluster_state = next == cluster_state ? NULL : next) {
-    next = cluster_state->next_entered;
-    cluster_state->next_entered = NULL;
-    if (!requeue(astar, cluster_state)) {
+/* Requeues the states in `entered`, and empties it. False without memory. */
+static VP_ALWAYS_INLINE bool vp_requeue_entered(vp_astar *astar) {
+  vp_cluster_state *state = astar->cluster_states.entered;
+  while (state) {
+    vp_cluster_state *next = state->next_entered;
+    VP_ASSERT(next);
+    state->next_entered = NULL;
+    if (!vp_requeue_cluster(astar, state)) {
       return false;
     }
+    state = next == state ? NULL : next;
   }
   astar->cluster_states.entered = NULL;
   return true;

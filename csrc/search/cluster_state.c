@@ -1,124 +1,150 @@
-/* Starts a pass's cluster states. */
 #include "search/cluster_state.h"
-
-#include <string.h>
 
 #include "hierarchy/portal_target.h"
 #include "search/astar_state.h"
 
-void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *cluster_states) {
-  for (uint32_t i = 0; cluster_states->sectors.count && i < cluster_states->list.count; i++) {
-    vp_supercluster_release(memory, cluster_states->list.items[i]->supercluster);
+void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *states) {
+  /* Without a sector, no state holds a supercluster. */
+  if (states->sectors.count) {
+    for (uint32_t i = 0; i < states->list.count; i++) {
+      vp_supercluster_release(memory, states->list.items[i]->supercluster);
+    }
+    vp_map_clear(memory, &states->sectors);
   }
-  if (cluster_states->sectors.count) {
-    vp_map_clear(memory, &cluster_states->sectors);
-  }
-  cluster_states->list.count = cluster_states->queue_handles.count = cluster_states->cluster_entrys.count = 0;
-  cluster_states->table = NULL;
-  cluster_states->entered = NULL;
+
+  vp_index_clear(memory, &states->by_id);
+  states->list.count = 0;
+  states->queue_handles.count = 0;
+  states->cluster_entrys.count = 0;
+  states->entered = NULL;
 }
 
-void vp_cluster_states_free(vp_memory *memory, vp_cluster_states *cluster_states) {
-  vp_map_free(memory, &cluster_states->sectors);
-  VP_DISCARD(memory, cluster_states->list);
-  VP_DISCARD(memory, cluster_states->queue_handles);
-  VP_DISCARD(memory, cluster_states->cluster_entrys);
+void vp_cluster_states_free(vp_memory *memory, vp_cluster_states *states) {
+  VP_ASSERT(states->sectors.count == 0);
+  vp_map_free(memory, &states->sectors);
+  vp_index_free(memory, &states->by_id);
+  VP_DISCARD(memory, states->list);
+  VP_DISCARD(memory, states->queue_handles);
+  VP_DISCARD(memory, states->cluster_entrys);
 }
 
-size_t vp_cluster_states_size(const vp_cluster_states *cluster_states) {
-  return vp_alloc_size((void *)cluster_states->queue_handles.items) +
-         vp_alloc_size(cluster_states->cluster_entrys.items);
+size_t vp_cluster_states_size(const vp_cluster_states *states) {
+  return vp_alloc_size(states->by_id.slots) + vp_alloc_size((void *)states->queue_handles.items) +
+         vp_alloc_size(states->cluster_entrys.items);
 }
 
-enum { FIRST_TABLE_BITS = 8, TABLE_SLACK = 4 };
+/* A map's values cannot be 0, so `sectors` holds each state's number + 1. */
+static uint32_t newest_in_sector(const vp_cluster_states *states, vp_pos corner) {
+  uint32_t value = vp_map_value(&states->sectors, corner);
+  return value ? value - 1 : VP_NO_CLUSTER_STATE;
+}
 
-static bool grow_table(vp_astar *astar) {
-  vp_cluster_states *cluster_states = &astar->cluster_states;
-  uint32_t bits = cluster_states->table ? 64 - cluster_states->table_shift + 2 : FIRST_TABLE_BITS;
-  size_t size = sizeof(vp_cluster_state *) << bits;
-  vp_cluster_state **table = vp_arena_take(astar->memory, &astar->arena, size);
-  if (!table) {
-    return false;
+static bool set_newest_in_sector(vp_memory *memory, vp_cluster_states *states, vp_pos corner, uint32_t number) {
+  states->sectors.stride = sizeof(vp_entry); /* the map starts as all zero */
+  return vp_map_put(memory, &states->sectors, corner, number + 1);
+}
+
+vp_cluster_state *vp_supercluster_state_find(const vp_cluster_states *states, vp_pos corner, const vp_cluster *member) {
+  uint32_t number = newest_in_sector(states, corner);
+  while (number != VP_NO_CLUSTER_STATE) {
+    vp_cluster_state *state = states->list.items[number];
+    const vp_supercluster_plan *plan = &state->supercluster->plan;
+    for (uint32_t i = 0; i < plan->member_count; i++) {
+      if (plan->children[i].cluster == member) {
+        return state;
+      }
+    }
+    VP_ASSERT(state->earlier_in_sector == VP_NO_CLUSTER_STATE || state->earlier_in_sector < number);
+    number = state->earlier_in_sector;
   }
-  cluster_states->table = memset((void *)table, 0, size);
-  cluster_states->table_shift = 64 - bits;
-  for (uint32_t i = 0; i < cluster_states->list.count; i++) {
-    *vp_cluster_state_place(cluster_states, cluster_states->list.items[i]->id) = cluster_states->list.items[i];
-  }
-  return true;
+  return NULL;
 }
 
-static void estimate_portals(const vp_astar *astar, vp_cluster_state *cluster_state) {
-  const vp_cluster *cluster = cluster_state->cluster;
+static uint32_t blocks_for(uint32_t portal_count) {
+  VP_ASSERT(portal_count <= VP_MOST_PORTALS);
+  return portal_count > VP_PORTAL_LANES ? 2 : 1;
+}
+
+static int32_t coarse_estimate(const vp_heuristic *heuristic, vp_pos pos) {
+  return (int32_t)(vp_heuristic_read(heuristic, pos) / VP_COARSE_COST);
+}
+
+/* Sets h of every portal, and closes the lanes that have none. The vector kernel does it where it can. */
+static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
+  const vp_cluster *cluster = state->cluster;
   const vp_heuristic *heuristic = &astar->heuristic;
-  vp_pos corner = cluster_state->corner;
-  vp_pos goal = heuristic->heuristic_targets[0].box.min;
-  if (vp_heuristic_lanes_serve(heuristic, corner) && !cluster->shift) {
-    cluster_state->estimate_base =
-        astar->profile->world->lanes->estimate(&heuristic->lane_slopes, vp_sub(goal, corner), cluster->places,
-                                               cluster->portal_count, cluster_state->portal_costs);
+  if (vp_heuristic_lanes_serve(heuristic, state->corner) && !cluster->shift) {
+    vp_pos goal = vp_sub(heuristic->heuristic_targets[0].box.min, state->corner);
+    state->estimate_base = astar->profile->world->lanes->estimate(&heuristic->lane_slopes, goal, cluster->places,
+                                                                  cluster->portal_count, state->portal_costs);
     return;
   }
-  cluster_state->estimate_base =
-      (int32_t)(vp_heuristic_read(heuristic, corner) / VP_COARSE_COST) - (VP_WIDEST_DISTANCE << cluster->shift);
-  for (uint32_t portal = 0; portal < (vp_cluster_state_is_wide(cluster_state) ? 2 : 1) * VP_PORTAL_LANES; portal++) {
+
+  state->estimate_base = coarse_estimate(heuristic, state->corner) - (VP_WIDEST_DISTANCE << cluster->shift);
+  uint32_t lane_count = blocks_for(cluster->portal_count) * VP_PORTAL_LANES;
+  for (uint32_t portal = 0; portal < lane_count; portal++) {
     int32_t lane = VP_CLOSED;
     if (portal < cluster->portal_count) {
-      int32_t steps =
-          (int32_t)(vp_heuristic_read(heuristic, vp_add(corner, vp_portal_pos(cluster, portal))) / VP_COARSE_COST);
-      lane = vp_clamp((steps - cluster_state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
+      int32_t estimate = coarse_estimate(heuristic, vp_cluster_state_portal_pos(state, portal));
+      lane = vp_clamp((estimate - state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
     }
-    cluster_state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
+    state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
   }
 }
 
-vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t name, vp_pos corner, const vp_cluster *cluster) {
-  vp_cluster_states *cluster_states = &astar->cluster_states;
-  uint8_t portals = cluster ? cluster->portal_count : 0;
-  if ((!cluster_states->table ||
-       cluster_states->list.count * TABLE_SLACK > UINT64_MAX >> cluster_states->table_shift) &&
-      !grow_table(astar)) {
+vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos corner, const vp_cluster *cluster) {
+  vp_cluster_states *states = &astar->cluster_states;
+  VP_ASSERT(!vp_cluster_state_find(states, id));
+  uint32_t number = states->list.count;
+  uint8_t portal_count = cluster ? cluster->portal_count : 0;
+
+  size_t size = sizeof(vp_cluster_state) + blocks_for(portal_count) * sizeof(vp_portal_costs);
+  vp_cluster_state *state = vp_arena_take(astar->memory, &astar->arena, size);
+  if (!state || !VP_RESERVE(astar->memory, states->list, (size_t)number + 1)) {
     return NULL;
   }
-  vp_cluster_state *cluster_state =
-      vp_arena_take(astar->memory, &astar->arena,
-                    sizeof *cluster_state + (portals > VP_PORTAL_LANES ? 2 : 1) * sizeof(vp_portal_costs));
-  if (!cluster_state || !VP_PUSH(astar->memory, cluster_states->list, cluster_state)) {
+  if (!vp_index_add(astar->memory, &states->by_id, vp_hash_cluster_id(id), number)) {
     return NULL;
   }
-  *cluster_state = (vp_cluster_state){.id = name,
-                                      .distances = cluster ? vp_cluster_distances(cluster) : NULL,
-                                      .base = INT32_MAX,
-                                      .least = VP_CLOSED,
-                                      .cutoff = INT32_MAX,
-                                      .number = cluster_states->list.count - 1,
-                                      .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
-                                      .portal_count = portals,
-                                      .stride = portals,
-                                      .scale = cluster ? cluster->scale : 0,
-                                      .shift = cluster ? cluster->shift : 0,
-                                      .corner = corner,
-                                      .cluster = cluster};
+  states->list.items[states->list.count++] = state;
+
+  /* The first entry is below this base, and so sets the lanes of the costs. */
+  *state = (vp_cluster_state){.id = id,
+                              .base = INT32_MAX,
+                              .least = VP_CLOSED,
+                              .cutoff = INT32_MAX,
+                              .number = number,
+                              .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
+                              .earlier_in_sector = VP_NO_CLUSTER_STATE,
+                              .portal_count = portal_count,
+                              .stride = portal_count,
+                              .corner = corner,
+                              .cluster = cluster};
   if (cluster) {
-    estimate_portals(astar, cluster_state);
+    state->distances = vp_cluster_distances(cluster);
+    state->scale = cluster->scale;
+    state->shift = cluster->shift;
+    estimate_portals(astar, state);
   }
-  return *vp_cluster_state_place(cluster_states, name) = cluster_state;
+  return state;
 }
 
 vp_cluster_state *vp_supercluster_state_start(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  vp_cluster_state *cluster_state =
-      vp_cluster_state_start(astar, vp_cluster_id(supercluster->serial, 0), corner, supercluster->as_cluster);
-  if (!cluster_state) {
+  VP_ASSERT(supercluster->as_cluster);
+  vp_cluster_states *states = &astar->cluster_states;
+  uint64_t id = vp_cluster_id(supercluster->serial, 0);
+  vp_cluster_state *state = vp_cluster_state_start(astar, id, corner, supercluster->as_cluster);
+  if (!state) {
     return NULL;
   }
-  astar->cluster_states.sectors.stride = sizeof(vp_entry);
-  cluster_state->same_sector = vp_map_value(&astar->cluster_states.sectors, corner);
-  if (!vp_map_put(astar->memory, &astar->cluster_states.sectors, corner, cluster_state->number + 1)) {
+  state->earlier_in_sector = newest_in_sector(states, corner);
+  if (!set_newest_in_sector(astar->memory, states, corner, state->number)) {
     return NULL;
   }
-  vp_retain(&(cluster_state->supercluster = supercluster)->refs);
-  cluster_state->stride = (uint8_t)vp_supercluster_stride(supercluster);
 
+  vp_retain(&supercluster->refs);
+  state->supercluster = supercluster;
+  state->stride = (uint8_t)vp_supercluster_stride(supercluster);
   astar->chunks_touched += VP_SECTOR_WIDTH * VP_SECTOR_WIDTH / (VP_CHUNK * VP_CHUNK);
-  return cluster_state;
+  return state;
 }

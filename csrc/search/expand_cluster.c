@@ -1,5 +1,4 @@
-/* The search's steps across clusters and superclusters. A cluster state has one place in the queue, for the portal that
- * is next. */
+/* The usual case is inlined into cross(), which is compiled a second time for AVX2. */
 #include "search/expand_cluster.h"
 
 #include "hierarchy/portal_target.h"
@@ -8,168 +7,211 @@
 #include "search/relax.h"
 #include "tile/cache.h"
 
-static vp_status reach_side_exits(vp_astar *astar, const vp_cluster *cluster, const vp_label *through) {
-  for (vp_side_exits side_exits = vp_side_exits_of(cluster, through->via, through->search_tile->tile);
-       vp_next_side_exit(&side_exits);) {
-    vp_label side_exit = *through;
-    side_exit.cell = (uint16_t)side_exits.cell;
-    side_exit.arrival = VP_BY_SIDE_EXIT;
-    side_exit.cost += side_exits.detour * VP_ONE;
-    VP_TRY(vp_relax(astar, &side_exit, 0));
+static vp_status relax_side_exits(vp_astar *astar, const vp_cluster *cluster, const vp_label *at_portal) {
+  vp_side_exits exits = vp_side_exits_of(cluster, at_portal->via, at_portal->search_tile->tile);
+  while (vp_next_side_exit(&exits)) {
+    vp_label label = *at_portal;
+    label.cell = (uint16_t)exits.cell;
+    label.arrival = VP_BY_SIDE_EXIT;
+    label.cost += exits.detour * VP_ONE;
+    VP_TRY(vp_relax(astar, &label, 0));
   }
   return VP_OK;
 }
 
-/* Offers the portal's cell, and those of its neighbours that lie in other regions, as any other cell is offered. */
-static vp_status relax_portal(vp_astar *astar, const vp_cluster_state *cluster_state, uint32_t portal) {
-  vp_label label = {.cost = (uint32_t)vp_cluster_state_cost(cluster_state, portal) * VP_COARSE_COST,
-                    .parent = cluster_state->number,
+/* Relaxes a portal's cell, and those of its neighbours that lie in other regions, as any other cell is relaxed. */
+static vp_status relax_portal(vp_astar *astar, const vp_cluster_state *state, uint32_t portal) {
+  vp_label label = {.cost = (uint32_t)vp_cluster_state_cost(state, portal) * VP_COARSE_COST,
+                    .parent = state->number,
                     .via = portal,
-                    .cell = (uint16_t)vp_index_of(vp_portal_pos(cluster_state->cluster, portal)),
+                    .cell = (uint16_t)vp_index_of(vp_portal_pos(state->cluster, portal)),
                     .arrival = VP_BY_PORTAL};
   if (label.cost > VP_COST_CEILING) {
-    return astar->limit_hit = VP_LIMIT_MAX_COST, VP_OK;
+    astar->limit_hit = VP_LIMIT_MAX_COST;
+    return VP_OK;
   }
-  VP_TRY(vp_tile_beyond(astar, cluster_state, portal, &label.search_tile));
+
+  VP_TRY(vp_tile_beyond(astar, state, portal, &label.search_tile));
   /* A neighbour may be inside the bounds where the portal is not. */
-  astar->skipped_cells |= !label.search_tile->inside;
-  VP_TRY(vp_relax(astar, &label, 0));
-  uint64_t portal_target = vp_portal_target_load(vp_cluster_portal_targets(cluster_state->cluster), portal);
-  return cluster_state->supercluster || vp_portal_target_is_whole(portal_target, label.search_tile->serial)
-             ? VP_OK
-             : reach_side_exits(astar, cluster_state->cluster, &label);
-}
-
-static VP_ALWAYS_INLINE void prefetch_portal(const vp_astar *astar, const vp_cluster_state *cluster_state,
-                                             uint32_t portal) {
-  if (cluster_state->supercluster) {
-    VP_PREFETCH(&cluster_state->supercluster->plan.portals[portal]);
-  } else {
-    vp_tile_prefetch(astar->profile, vp_chunk_of(vp_cluster_state_portal_pos(cluster_state, portal)));
+  if (!label.search_tile->inside) {
+    astar->skipped_cells = true;
   }
+  VP_TRY(vp_relax(astar, &label, 0));
+
+  /* A supercluster's side exits are portals of their own. */
+  uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(state->cluster), portal);
+  if (state->supercluster || vp_portal_target_is_whole(target, label.search_tile->serial)) {
+    return VP_OK;
+  }
+  return relax_side_exits(astar, state->cluster, &label);
 }
 
-/* The portals of one cluster state that are being passed. */
+/* Goes through the portals of one state that are due, in the order of their numbers. */
 typedef struct {
-  uint64_t left;
-  const _Atomic uint64_t *portal_targets;
-  int32_t affordable;
-  /* Of the first that is left: */
+  uint64_t left; /* a bit for each that has not been expanded */
+  const _Atomic uint64_t *targets;
+  int32_t unchecked_cost; /* a copy of the attempt's, which can stay in a register */
+
+  /* Of the first that is left, if there is one: */
   uint32_t portal;
   int32_t cost;
-  uint64_t portal_target;
-} passing;
+  uint64_t target;
+} portal_cursor;
 
-static VP_ALWAYS_INLINE bool take_next(passing *p, const vp_cluster_state *cluster_state) {
-  if (!p->left) {
-    return false;
-  }
-  p->portal = vp_lowest_bit(p->left);
-  p->cost = vp_cluster_state_cost(cluster_state, p->portal);
-  p->portal_target = vp_portal_target_load(p->portal_targets, p->portal);
-  return true;
-}
-
-/* Passes the portals from the first on that lead into one cluster state. */
-static VP_ALWAYS_INLINE void pass_run(vp_astar *astar, const vp_cluster_state *cluster_state, passing *p,
-                                      vp_cluster_state *beyond) {
-  vp_cluster_entry *cluster_entrys = astar->cluster_states.cluster_entrys.items;
-  uint32_t count = astar->cluster_states.cluster_entrys.count;
-  uint32_t last = beyond->last_cluster_entry;
-  do {
-    if (p->cost < beyond->cutoff) {
-      const uint8_t *row = vp_cluster_state_row(beyond, p->portal_target & VP_PORTAL_TARGET_RANK);
-      cluster_entrys[count] = (vp_cluster_entry){row, cluster_state->number, last, p->cost, p->portal};
-      last = count++;
-      lower_portal_costs(beyond, row, p->cost);
-    }
-    p->left &= p->left - 1;
-  } while (take_next(p, cluster_state) && (p->portal_target ^ beyond->id) <= VP_PORTAL_TARGET_RANK &&
-           p->cost <= p->affordable);
-  if (last == beyond->last_cluster_entry) {
+static VP_ALWAYS_INLINE void load_portal(portal_cursor *cursor, const vp_cluster_state *state) {
+  if (!cursor->left) {
     return;
   }
-  beyond->last_cluster_entry = last;
-  astar->cluster_states.cluster_entrys.count = count;
-  note_entered(&astar->cluster_states, beyond);
+  cursor->portal = vp_lowest_bit(cursor->left);
+  cursor->cost = vp_cluster_state_cost(state, cursor->portal);
+  cursor->target = vp_portal_target_load(cursor->targets, cursor->portal);
 }
 
-static VP_ALWAYS_INLINE void prefetch_beyond(const vp_astar *astar, const vp_cluster_state *cluster_state,
-                                             const passing *p) {
-  for (uint64_t left = p->left, last = 0; left; left &= left - 1) {
-    uint64_t name = vp_portal_target_load(p->portal_targets, vp_lowest_bit(left)) >> 16;
-    if (name != last) {
-      prefetch_portal(astar, cluster_state, vp_lowest_bit(left));
+static VP_ALWAYS_INLINE void next_portal(portal_cursor *cursor, const vp_cluster_state *state) {
+  cursor->left &= cursor->left - 1;
+  load_portal(cursor, state);
+}
+
+/* Whether a target differs from the state's id in nothing but the rank. */
+static VP_ALWAYS_INLINE bool leads_into(uint64_t target, const vp_cluster_state *state) {
+  return (target ^ state->id) <= VP_PORTAL_TARGET_RANK;
+}
+
+/* Makes entries into `beyond` of the cursor's portal, and of those after it that lead there too. The counts are kept in
+ * locals, and stored once. */
+static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_state *state, portal_cursor *cursor,
+                                            vp_cluster_state *beyond) {
+  vp_cluster_states *states = &astar->cluster_states;
+  vp_cluster_entry *entries = states->cluster_entrys.items;
+  uint32_t count = states->cluster_entrys.count;
+  uint32_t last = beyond->last_cluster_entry;
+  do {
+    if (cursor->cost < beyond->cutoff) {
+      VP_ASSERT(count < states->cluster_entrys.capacity);
+      const uint8_t *row = vp_cluster_state_row(beyond, cursor->target & VP_PORTAL_TARGET_RANK);
+      entries[count] = (vp_cluster_entry){
+          .row = row, .from = state->number, .earlier = last, .cost = cursor->cost, .portal = cursor->portal};
+      last = count;
+      count++;
+      vp_cluster_state_lower(beyond, row, cursor->cost);
     }
-    last = name;
+    next_portal(cursor, state);
+  } while (cursor->left && leads_into(cursor->target, beyond) && cursor->cost <= cursor->unchecked_cost);
+
+  if (last != beyond->last_cluster_entry) {
+    beyond->last_cluster_entry = last;
+    states->cluster_entrys.count = count;
+    vp_note_entered(states, beyond);
   }
 }
 
-/* Leaves in `p` the portals that it has not passed, if it is interrupted. */
-static VP_ALWAYS_INLINE vp_status pass_portals(vp_astar *astar, const vp_cluster_state *cluster_state, passing *p) {
-  bool prefetched = false;
-  for (take_next(p, cluster_state); p->left;) {
-    vp_cluster_state *beyond =
-        *vp_cluster_state_place(&astar->cluster_states, p->portal_target & ~(uint64_t)VP_PORTAL_TARGET_RANK);
-    if (!beyond) {
-      vp_portal_lookup landed = {p->portal_target, NULL};
-      if (!prefetched) {
-        prefetch_beyond(astar, cluster_state, p);
-      }
-      prefetched = true;
-      VP_TRY((cluster_state->supercluster ? vp_lookup_super_portal : vp_lookup_portal)(astar, cluster_state, p->portal,
-                                                                                       &landed));
-      p->portal_target = landed.portal_target, beyond = landed.cluster_state;
+static VP_ALWAYS_INLINE void prefetch_portal(const vp_astar *astar, const vp_cluster_state *state, uint32_t portal) {
+  if (state->supercluster) {
+    VP_PREFETCH(&state->supercluster->plan.portals[portal]);
+  } else {
+    vp_tile_prefetch(astar->profile, vp_chunk_of(vp_cluster_state_portal_pos(state, portal)));
+  }
+}
+
+/* Asks for what the look-ups of the portals that are left will read first, so that their cache misses overlap. Portals
+ * in a row that lead into the same region need only one prefetch. */
+static VP_ALWAYS_INLINE void prefetch_lookups(const vp_astar *astar, const vp_cluster_state *state,
+                                              const portal_cursor *cursor) {
+  const uint64_t id_bits = vp_cluster_id(UINT32_MAX, UINT16_MAX);
+  uint64_t last_id = 0;
+  for (uint64_t left = cursor->left; left; left &= left - 1) {
+    uint32_t portal = vp_lowest_bit(left);
+    uint64_t id = vp_portal_target_load(cursor->targets, portal) & id_bits;
+    if (id != last_id) {
+      prefetch_portal(astar, state, portal);
     }
-    if (beyond && beyond->cluster && p->cost <= p->affordable) {
-      pass_run(astar, cluster_state, p, beyond);
+    last_id = id;
+  }
+}
+
+/* For a portal whose cached target names no state of this attempt. It sets the cursor's target. */
+static VP_ALWAYS_INLINE vp_status look_beyond(vp_astar *astar, const vp_cluster_state *state, portal_cursor *cursor,
+                                              vp_cluster_state **beyond) {
+  vp_portal_lookup lookup = {.target = cursor->target, .state = NULL};
+  if (state->supercluster) {
+    VP_TRY(vp_lookup_super_portal(astar, state, cursor->portal, &lookup));
+  } else {
+    VP_TRY(vp_lookup_portal(astar, state, cursor->portal, &lookup));
+  }
+  cursor->target = lookup.target;
+  *beyond = lookup.state;
+  return VP_OK;
+}
+
+/* If it is interrupted, it leaves the portals that it has not expanded in the cursor. */
+static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_cluster_state *state,
+                                                 portal_cursor *cursor) {
+  bool prefetched = false;
+  load_portal(cursor, state);
+  while (cursor->left) {
+    vp_cluster_state *beyond = vp_cluster_state_find(&astar->cluster_states, vp_target_state_id(cursor->target));
+    if (!beyond) {
+      if (!prefetched) {
+        prefetch_lookups(astar, state, cursor);
+        prefetched = true;
+      }
+      VP_TRY(look_beyond(astar, state, cursor, &beyond));
+    }
+
+    if (beyond && beyond->cluster && cursor->cost <= cursor->unchecked_cost) {
+      enter_directly(astar, state, cursor, beyond);
       continue;
     }
-    if (beyond || p->portal_target & VP_PORTAL_TARGET_IRREGULAR) {
-      VP_TRY(relax_portal(astar, cluster_state, p->portal));
+    bool is_dead_end = !beyond && !(cursor->target & VP_PORTAL_TARGET_IRREGULAR);
+    if (!is_dead_end) {
+      VP_TRY(relax_portal(astar, state, cursor->portal));
     }
-    p->left &= p->left - 1;
-    take_next(p, cluster_state);
+    next_portal(cursor, state);
   }
   return VP_OK;
 }
 
-static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *cluster_state) {
-  int16_t last = (int16_t)vp_min(VP_CLOSED - 1, cluster_state->least + (PORTALS_DUE_WITHIN >> cluster_state->shift));
-  uint64_t due = vp_portal_costs_due(cluster_state->portal_costs, last);
-  if (vp_cluster_state_is_wide(cluster_state)) {
-    due |= (uint64_t)vp_portal_costs_due(cluster_state->portal_costs + 1, last) << VP_PORTAL_LANES;
-  }
-  passing p = {.left = due,
-               .portal_targets = vp_cluster_portal_targets(cluster_state->cluster),
-               .affordable = astar->affordable_coarse_cost};
-  vp_status status = has_room(astar) ? pass_portals(astar, cluster_state, &p) : VP_NO_MEMORY;
-  uint64_t passed = due & ~p.left;
-  astar->expansions += vp_bits_in_word(passed);
-  vp_portal_costs_close(cluster_state->portal_costs, (uint32_t)passed);
-  if (vp_cluster_state_is_wide(cluster_state)) {
-    vp_portal_costs_close(cluster_state->portal_costs + 1, (uint32_t)(passed >> VP_PORTAL_LANES));
-  }
-  VP_TRY(status);
-  cluster_state->least = VP_CLOSED;
-  if (!requeue(astar, cluster_state) || !requeue_entered(astar)) {
+static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *state) {
+  VP_ASSERT(state->cluster && state->last_cluster_entry != VP_NO_CLUSTER_ENTRY);
+  if (!vp_reserve_crossing(astar)) {
     return VP_NO_MEMORY;
   }
-  cluster_state->cutoff = cluster_state->least == VP_CLOSED ? 0 : cluster_state->cutoff;
+
+  uint64_t due = vp_cluster_state_due(state);
+  portal_cursor cursor = {.left = due,
+                          .targets = vp_cluster_portal_targets(state->cluster),
+                          .unchecked_cost = astar->unchecked_coarse_cost};
+  vp_status status = expand_portals(astar, state, &cursor);
+  uint64_t expanded = due & ~cursor.left;
+  astar->expansions += vp_bits_in_word(expanded);
+  vp_cluster_state_close(state, expanded);
+  if (status != VP_OK) {
+    return status;
+  }
+
+  state->least = VP_CLOSED;
+  if (!vp_requeue_cluster(astar, state)) {
+    return VP_NO_MEMORY;
+  }
+  if (!vp_requeue_entered(astar)) {
+    return VP_NO_MEMORY;
+  }
+  /* With every portal closed, no entry is of use. */
+  state->cutoff = state->least == VP_CLOSED ? 0 : state->cutoff;
   return VP_OK;
 }
 
 #ifdef VP_HAS_AVX2
-VP_WITH_AVX2 static vp_status cross_with_avx2(vp_astar *astar, vp_cluster_state *cluster_state) {
-  return cross(astar, cluster_state);
+VP_WITH_AVX2 static vp_status cross_with_avx2(vp_astar *astar, vp_cluster_state *state) {
+  return cross(astar, state);
 }
 #endif
 
-vp_status vp_expand_cluster(vp_astar *astar, vp_cluster_state *cluster_state) {
+vp_status vp_expand_cluster(vp_astar *astar, vp_cluster_state *state) {
 #ifdef VP_HAS_AVX2
   if (astar->profile->world->lanes->has_avx2) {
-    return cross_with_avx2(astar, cluster_state);
+    return cross_with_avx2(astar, state);
   }
 #endif
-  return cross(astar, cluster_state);
+  return cross(astar, state);
 }

@@ -1,162 +1,206 @@
-/* The search's steps from a box of a volume, and from any cell for an agent that edits. */
 #include "search/expand_edits.h"
 
 #include "base/status.h"
-#include "search/expand_box.h"
 #include "search/nodes.h"
 #include "search/recent_edits.h"
 #include "search/relax.h"
 
-enum {
-  EDITS_RECALLED = 12,
-  ASTRAY = 10,        /* the depth that an edit adds if it leads no nearer */
-  DUE_WITHIN = VP_ONE /* edits this near the queue's best are not worth putting off */
-};
+#define NO_PRIORITY UINT32_MAX
 
-/* A label that is being expanded. */
+/* The label that is being expanded. */
 typedef struct {
   vp_label from;
   uint32_t number;
-  vp_pos at;
-  uint32_t due, later;           /* edits whose keys are over the first are put off; the least of those keys */
+  vp_pos at;                     /* its cell, relative to the corner of its chunk */
+  uint32_t estimate;             /* h there */
+  uint32_t defer_above;          /* edits with a higher f are deferred; none with NO_PRIORITY */
+  uint32_t least_deferred;       /* the least f of those, or NO_PRIORITY */
   vp_recent_edits *recent_edits; /* listed when first needed */
   bool has_recent_edits;
-} expansion;
+} edit_expansion;
 
-static inline vp_pos stride_end(vp_pos at, const vp_arc *arc, int32_t times) {
-  return vp_add(at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz));
+/* An arc, repeated until it leaves the label's box. */
+typedef struct {
+  const vp_arc *arc;
+  uint32_t via;
+  int32_t times;
+  vp_pos to; /* relative to the corner of the chunk that it starts in */
+  uint32_t cost;
+  uint32_t depth;
+} edit_stride;
+
+static inline bool edits_terrain(const vp_arc *arc) {
+  return arc->edit == VP_EDIT_PLACE || arc->edit == VP_EDIT_DIG;
 }
 
-static inline uint32_t estimate_at(const vp_astar *astar, const expansion *o, vp_pos local) {
-  return vp_heuristic_read(&astar->heuristic, vp_add(o->from.search_tile->corner, local));
+/* From 0 to 5: +x, -x, +z, -z, up, down. A diagonal counts as the first of those that it has a part of. */
+static uint32_t facing_of(const vp_arc *arc) {
+  if (arc->dx) {
+    return arc->dx > 0 ? 0 : 1;
+  }
+  if (arc->dz) {
+    return arc->dz > 0 ? 2 : 3;
+  }
+  return arc->dy >= 0 ? 4 : 5;
 }
 
-static inline bool puts_off(expansion *o, uint32_t key) {
-  if (key <= o->due) {
+static inline edit_stride stride_along(const vp_astar *astar, const edit_expansion *expansion, const vp_arc *arc,
+                                       uint32_t via) {
+  int32_t times = vp_stride_of(expansion->at, arc, expansion->from.box_mask);
+  uint32_t penalty = arc->edit == VP_EDIT_PLACE ? astar->options.block_penalty : 0;
+  return (edit_stride){.arc = arc,
+                       .via = via,
+                       .times = times,
+                       .to = vp_add(expansion->at, vp_at(times * arc->dx, times * arc->dy, times * arc->dz)),
+                       .cost = vp_add_cost(expansion->from.cost, (uint64_t)times * (arc->cost + penalty))};
+}
+
+static inline vp_pos end_of(const edit_expansion *expansion, const edit_stride *stride) {
+  return vp_add(expansion->from.search_tile->corner, stride->to);
+}
+
+/* Whether a stride ends in a box of the same chunk to which a way is known that is surely no worse. */
+static inline bool is_dominated(const vp_astar *astar, const vp_search_tile *search_tile, const edit_stride *stride) {
+  if (!vp_is_local(stride->to) || !search_tile->pages || search_tile->goal_count) {
     return false;
   }
-  if (key < o->later) {
-    o->later = key;
+  uint32_t cell = vp_index_of(stride->to);
+  uint32_t corner = cell & ~search_tile->tile->box_masks[vp_box_mask_index(cell)];
+  const vp_node_state *page = search_tile->pages[corner / VP_PAGE_CELLS];
+  if (page == vp_blank_page) {
+    return false;
+  }
+  return stride->cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states].best;
+}
+
+/* A search for a short cut need not say which limit stopped it, so it can prune before it has the target's tile. */
+static inline bool is_too_expensive(const vp_astar *astar, const edit_expansion *expansion, const edit_stride *stride) {
+  if (!astar->options.seeks_short_cut) {
+    return false;
+  }
+  uint32_t least_left = vp_heuristic_read(&astar->true_heuristic, end_of(expansion, stride));
+  return stride->cost + least_left > astar->options.max_cost;
+}
+
+/* Sets the depth of a stride that edits, and defers it if its turn has not come. True if it does. */
+static inline bool try_defer(const vp_astar *astar, edit_expansion *expansion, edit_stride *stride) {
+  uint32_t estimate = vp_heuristic_read(&astar->heuristic, end_of(expansion, stride));
+  if (astar->options.seeks_short_cut) {
+    int32_t depth_per_step = estimate < expansion->estimate ? 1 : VP_DETOUR_EDIT_DEPTH;
+    stride->depth = (uint32_t)vp_min(expansion->from.depth + stride->times * depth_per_step, UINT8_MAX);
+  }
+
+  uint32_t priority = stride->cost + estimate + stride->depth * VP_ONE;
+  if (priority <= expansion->defer_above) {
+    return false;
+  }
+  if (priority < expansion->least_deferred) {
+    expansion->least_deferred = priority;
   }
   return true;
 }
 
-static uint32_t facing_of(const vp_arc *arc) {
-  return arc->dx ? arc->dx < 0 : arc->dz ? 2u + (arc->dz < 0) : 4u + (arc->dy < 0);
-}
-
-/* Whether a way to a cell of the same chunk is sure to be no better than one that is known. */
-static inline bool is_outdone(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t cost) {
-  if (!search_tile->pages || search_tile->goal_count) {
-    return false;
-  }
-  uint32_t corner = cell & ~search_tile->tile->box_masks[vp_box_mask_index(cell)];
-  const vp_node_state *page = search_tile->pages[corner / VP_PAGE_CELLS];
-  return page != vp_blank_page && cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states].best;
-}
-
-/* A search for a short cut need not say why it failed, so it can tell this without a tile. */
-static inline bool is_too_dear(const vp_astar *astar, const expansion *o, vp_pos to, uint32_t cost) {
-  return astar->options.seeks_short_cut &&
-         cost + vp_heuristic_read(&astar->true_heuristic, vp_add(o->from.search_tile->corner, to)) >
-             astar->options.max_cost;
-}
-
-static bool is_shunned(const vp_astar *astar, expansion *o, const vp_arc *arc) {
-  vp_pos pos = vp_label_pos(&o->from);
+/* Whether a ban or the path's recent edits rule out an arc. */
+static bool is_blocked(const vp_astar *astar, edit_expansion *expansion, const vp_arc *arc) {
+  vp_pos pos = vp_label_pos(&expansion->from);
   if (vp_is_banned(&astar->options, pos, vp_add(pos, vp_arc_offset(arc)))) {
     return true;
   }
-  if (!o->from.since_edit) {
+  if (!expansion->from.since_edit) {
     return false;
   }
-  if (!o->has_recent_edits) {
-    vp_recent_edits_of(astar, o->number, o->recent_edits);
+
+  if (!expansion->has_recent_edits) {
+    vp_recent_edits_of(astar, expansion->number, expansion->recent_edits);
+    expansion->has_recent_edits = true;
   }
-  o->has_recent_edits = true;
-  return vp_recent_edits_block(o->recent_edits, &astar->profile->rules, pos, arc);
+  return vp_recent_edits_block(expansion->recent_edits, &astar->profile->rules, pos, arc);
 }
 
-static vp_status follow_arcs(vp_astar *astar, expansion *o, uint32_t node) {
-  const vp_label *from = &o->from;
-  const vp_tile *tile = from->search_tile->tile;
-  uint32_t left_before = estimate_at(astar, o, o->at);
-  VP_EACH_ARC (via, tile, node) {
-    const vp_arc *arc = &tile->arcs[*via];
-    bool places = arc->edit == VP_EDIT_PLACE, edits_terrain = places || arc->edit == VP_EDIT_DIG;
-    if (from->resumed && !edits_terrain) {
-      continue;
-    }
-    int32_t times = vp_stride_of(o->at, arc, from->box_mask);
-    vp_pos to = stride_end(o->at, arc, times);
-    uint32_t cell = vp_index_of(to);
-    uint32_t depth = 0;
-    uint32_t cost =
-        vp_add_cost(from->cost, (uint64_t)times * (arc->cost + (places ? astar->options.block_penalty : 0)));
-    /* What is put off must not depend on the states, which differ when an interrupted step is repeated. */
-    bool outdone = vp_is_local(to) && is_outdone(astar, from->search_tile, cell, cost);
-    if (outdone && (!edits_terrain || from->resumed)) {
-      continue;
-    }
-    if (is_too_dear(astar, o, to, cost)) {
-      continue;
-    }
-    if (edits_terrain) {
-      uint32_t left = estimate_at(astar, o, to);
-      if (astar->options.seeks_short_cut) {
-        depth = (uint32_t)vp_min(from->depth + times * (left < left_before ? 1 : ASTRAY), UINT8_MAX);
-      }
-      if (puts_off(o, cost + left + depth * VP_ONE) || outdone) {
-        continue;
-      }
-    }
-    if (is_shunned(astar, o, arc)) {
-      astar->blocked_by_own_edits = true;
-      continue;
-    }
-    vp_label label = {.cost = cost, .parent = o->number, .via = *via, .cell = (uint16_t)cell, .arrival = VP_BY_ARC};
-    label.blocks = from->blocks + (places ? (uint32_t)times : 0);
-    label.depth = (uint8_t)depth;
-    label.since_edit = edits_terrain                                           ? 1
-                       : from->since_edit && from->since_edit < EDITS_RECALLED ? from->since_edit + 1
-                                                                               : 0;
-    VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, from->search_tile, to, &label.search_tile));
-    VP_TRY(vp_relax(astar, &label, facing_of(arc)));
+static inline uint8_t since_edit_after(const vp_label *from, const vp_arc *arc) {
+  if (edits_terrain(arc)) {
+    return 1;
   }
-  return VP_OK;
+  bool is_recent = from->since_edit && from->since_edit < VP_RECENT_EDIT_STEPS;
+  return is_recent ? (uint8_t)(from->since_edit + 1) : 0;
 }
 
-/* Queues a copy of the label, to make the edits that were put off once their turn comes. */
-static vp_status come_back(vp_astar *astar, const expansion *o) {
-  vp_label *copy = vp_enqueue(astar, &(vp_node_state){.label = VP_NO_LABEL}, o->later);
+static inline vp_status relax_stride(vp_astar *astar, const edit_expansion *expansion, const edit_stride *stride) {
+  const vp_label *from = &expansion->from;
+  uint32_t placed = stride->arc->edit == VP_EDIT_PLACE ? (uint32_t)stride->times : 0;
+  vp_label label = {.cost = stride->cost,
+                    .parent = expansion->number,
+                    .via = stride->via,
+                    .blocks = from->blocks + placed,
+                    .cell = (uint16_t)vp_index_of(stride->to),
+                    .arrival = VP_BY_ARC,
+                    .since_edit = since_edit_after(from, stride->arc),
+                    .depth = (uint8_t)stride->depth};
+  VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, from->search_tile, stride->to, &label.search_tile));
+  return vp_relax(astar, &label, facing_of(stride->arc));
+}
+
+static inline vp_status follow_arc(vp_astar *astar, edit_expansion *expansion, const vp_arc *arc, uint32_t via) {
+  const vp_label *from = &expansion->from;
+  bool edits = edits_terrain(arc);
+  if (from->resumed && !edits) {
+    return VP_OK;
+  }
+
+  /* An edit that may be deferred counts towards `least_deferred` even if it is dominated. */
+  edit_stride stride = stride_along(astar, expansion, arc, via);
+  bool dominated = is_dominated(astar, from->search_tile, &stride);
+  if (dominated && (!edits || from->resumed)) {
+    return VP_OK;
+  }
+  if (is_too_expensive(astar, expansion, &stride)) {
+    return VP_OK;
+  }
+  if (edits) {
+    bool deferred = try_defer(astar, expansion, &stride);
+    if (deferred || dominated) {
+      return VP_OK;
+    }
+  }
+
+  if (is_blocked(astar, expansion, arc)) {
+    astar->blocked_by_own_edits = true;
+    return VP_OK;
+  }
+  return relax_stride(astar, expansion, &stride);
+}
+
+/* Queues a copy of the label, which belongs to no node, to make the deferred edits. */
+static vp_status queue_resumption(vp_astar *astar, const edit_expansion *expansion) {
+  vp_node_state no_node = {.label = VP_NO_LABEL};
+  vp_label *copy = vp_enqueue(astar, &no_node, expansion->least_deferred);
   if (!copy) {
     return VP_NO_MEMORY;
   }
-  *copy = o->from;
+  *copy = expansion->from;
   copy->closed = false;
   copy->resumed = true;
   return VP_OK;
 }
 
 vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
-  const vp_astar_options *options = &astar->options;
-  if (!options->reopens && !from->since_edit) {
-    vp_node_state *state = vp_states_of(astar, from->search_tile, from->cell & ~from->box_mask, node);
-    if (!state) {
-      return VP_NO_MEMORY;
-    }
-    state->best = 0;
-  }
-  astar->skipped_cells |= from->box_mask > 0;
-  if (!options->ban_count && !astar->prunes && !vp_rules_edit_terrain(&astar->profile->rules)) {
-    return vp_expand_box(astar, number, from, node);
-  }
+  VP_ASSERT(astar->prunes || !astar->options.seeks_short_cut);
+  const vp_tile *tile = from->search_tile->tile;
   vp_recent_edits recent_edits;
-  expansion o = {*from, number, vp_local(from->cell), UINT32_MAX, UINT32_MAX, &recent_edits, false};
-  /* A step that a link interrupts is repeated, and must not leave two copies. */
-  if (!from->resumed && !from->search_tile->tile->link_count) {
-    o.due = vp_capped((astar->current >> 32) + DUE_WITHIN);
+  edit_expansion expansion = {.from = *from,
+                              .number = number,
+                              .at = vp_local(from->cell),
+                              .estimate = vp_heuristic_read(&astar->heuristic, vp_label_pos(from)),
+                              .defer_above = NO_PRIORITY,
+                              .least_deferred = NO_PRIORITY,
+                              .recent_edits = &recent_edits};
+  /* Links are relaxed afterwards. An expansion that one interrupts is repeated, and must not leave two copies. */
+  if (!from->resumed && !tile->link_count) {
+    expansion.defer_above = vp_capped((uint64_t)vp_item_priority(astar->current) + VP_EDIT_DEFERRAL_MARGIN);
   }
-  VP_TRY(follow_arcs(astar, &o, node));
-  return o.later == UINT32_MAX ? VP_OK : come_back(astar, &o);
+
+  VP_EACH_ARC (via, tile, node) {
+    VP_TRY(follow_arc(astar, &expansion, &tile->arcs[*via], *via));
+  }
+  return expansion.least_deferred == NO_PRIORITY ? VP_OK : queue_resumption(astar, &expansion);
 }

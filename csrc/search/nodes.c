@@ -1,86 +1,111 @@
-/* Keeps the best way to each box, and to each cell that the plain steps do not settle by themselves. */
 #include "search/nodes.h"
 
 #include "base/status.h"
 
-enum { PAGES = VP_CHUNK_CELLS / VP_PAGE_CELLS };
-
-#define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
-const vp_node_state vp_blank_page[VP_PAGE_CELLS] = {FOUR(FOUR(FOUR({UINT32_MAX, VP_NO_LABEL})))};
-
-vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_t cell) {
-  size_t size = sizeof(vp_node_state) * VP_PAGE_CELLS * astar->options.states;
-  if (!search_tile->pages) {
-    search_tile->pages = vp_arena_take(astar->memory, &astar->arena, PAGES * sizeof(vp_node_state *));
-    if (!search_tile->pages) {
-      return NULL;
-    }
-    for (uint32_t i = 0; i < PAGES; i++) {
-      search_tile->pages[i] = (vp_node_state *)vp_blank_page;
-    }
+static bool goes_by_cells(const vp_astar *astar, const vp_search_tile *search_tile, vp_box chunk) {
+  const vp_astar_options *options = &astar->options;
+  if (!search_tile->inside) {
+    return true;
   }
-  vp_node_state *page = vp_arena_take(astar->memory, &astar->arena, size);
-  return page ? search_tile->pages[cell / VP_PAGE_CELLS] = memset(page, 0xff, size) : NULL;
-}
-
-static bool touches_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
-  return !vp_heuristic_clearance(&astar->heuristic,
-                                 vp_box_shift(vp_box_around_cell(cell, box_mask), search_tile->corner));
-}
-
-uint32_t vp_split_at_goals(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
-  for (uint32_t edge = VP_CHUNK / 2; box_mask && touches_a_goal(astar, search_tile, cell, box_mask); edge /= 2) {
-    box_mask &= (edge - 1) * 0x111;
+  /* The box is usually empty, which the first comparison settles. */
+  if (chunk.min.x <= options->by_cells.max.x && vp_boxes_touch(options->by_cells, chunk)) {
+    return true;
   }
-  return box_mask;
+  if (search_tile->tile->box_masks) {
+    /* Boxes are split only around the heuristic's targets, and a goal of getting away is none. */
+    return !options->strides || (search_tile->goal_count && astar->heuristic.away);
+  }
+  return !options->clusters;
 }
 
 vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile) {
-  const vp_astar_options *options = &astar->options;
-  vp_box chunk = vp_chunk_box(vp_chunk_of(search_tile->corner));
+  VP_ASSERT(search_tile->attempt != astar->attempt);
   search_tile->goal_count = 0;
   if (vp_box_has(astar->goal_corners, search_tile->corner)) {
     VP_TRY(vp_goals_list(astar->goals, astar->memory, &astar->arena, search_tile));
   }
+
   search_tile->states = NULL;
   search_tile->pages = NULL;
   search_tile->cleared = 0;
   search_tile->dense_tile = NULL;
 
-  search_tile->inside = !options->has_within || vp_box_holds(options->within, chunk);
-  search_tile->by_cells =
-      !search_tile->inside || (chunk.min.x <= options->by_cells.max.x && vp_boxes_touch(options->by_cells, chunk));
-  if (search_tile->tile->box_masks) {
-    search_tile->by_cells |= !options->strides || (search_tile->goal_count && astar->heuristic.away);
-  } else {
-    search_tile->by_cells |= !options->clusters;
+  vp_box chunk = vp_chunk_box(vp_chunk_of(search_tile->corner));
+  search_tile->inside = !astar->options.has_within || vp_box_holds(astar->options.within, chunk);
+  search_tile->by_cells = goes_by_cells(astar, search_tile, chunk);
+  /* Any other tile is counted when it gets a cluster state. */
+  if (search_tile->by_cells || search_tile->tile->box_masks) {
+    astar->chunks_touched++;
   }
-  astar->chunks_touched += search_tile->by_cells || search_tile->tile->box_masks;
   search_tile->attempt = astar->attempt;
   return VP_OK;
 }
 
-static void note_cut(vp_astar *astar, vp_limit limit) {
-  if (!astar->limit_hit) {
-    astar->limit_hit = limit;
+static vp_limit limit_broken_by(const vp_astar *astar, const vp_label *label) {
+  const vp_astar_options *options = &astar->options;
+  vp_pos pos = vp_label_pos(label);
+  bool is_start = label->arrival == VP_BY_START;
+  if (!is_start && !label->search_tile->inside && !vp_box_has(options->within, pos)) {
+    return VP_LIMIT_WITHIN;
   }
+  if (label->blocks > options->blocks) {
+    return VP_LIMIT_BLOCKS;
+  }
+  if (label->cost > VP_COST_CEILING) {
+    return VP_LIMIT_MAX_COST;
+  }
+  if (is_start) {
+    return VP_LIMIT_NONE;
+  }
+
+  uint32_t true_cost = label->cost - label->blocks * options->block_penalty;
+  uint64_t least_left = astar->prunes ? vp_heuristic_full(&astar->true_heuristic, pos) : 0;
+  return true_cost + least_left > options->max_cost ? VP_LIMIT_MAX_COST : VP_LIMIT_NONE;
 }
 
 bool vp_astar_over_limits(vp_astar *astar, const vp_label *label) {
-  const vp_astar_options *options = &astar->options;
-  vp_pos pos = vp_label_pos(label);
-  vp_limit limit = VP_LIMIT_NONE;
-  if (!label->search_tile->inside && !vp_box_has(options->within, pos) && label->arrival != VP_BY_START) {
-    limit = VP_LIMIT_WITHIN;
-  } else if (label->blocks > options->blocks) {
-    limit = VP_LIMIT_BLOCKS;
-  } else if (label->cost > VP_COST_CEILING ||
-             (label->arrival != VP_BY_START &&
-              label->cost - label->blocks * options->block_penalty +
-                      (astar->prunes ? vp_heuristic_full(&astar->true_heuristic, pos) : 0) >
-                  options->max_cost)) {
-    limit = VP_LIMIT_MAX_COST;
+  vp_limit limit = limit_broken_by(astar, label);
+  if (astar->limit_hit == VP_LIMIT_NONE) {
+    astar->limit_hit = limit;
   }
-  note_cut(astar, limit);
   return limit != VP_LIMIT_NONE;
+}
+
+#define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+_Static_assert(VP_PAGE_CELLS == 4 * 4 * 4, "every state of the blank page must be initialised");
+const vp_node_state vp_blank_page[VP_PAGE_CELLS] = {FOUR(FOUR(FOUR({UINT32_MAX, VP_NO_LABEL})))};
+
+vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_t cell) {
+  VP_ASSERT(cell < VP_CHUNK_CELLS);
+  if (!search_tile->pages) {
+    search_tile->pages = vp_arena_take(astar->memory, &astar->arena, VP_TILE_PAGES * sizeof(vp_node_state *));
+    if (!search_tile->pages) {
+      return NULL;
+    }
+    for (uint32_t i = 0; i < VP_TILE_PAGES; i++) {
+      search_tile->pages[i] = (vp_node_state *)vp_blank_page;
+    }
+  }
+
+  size_t size = sizeof(vp_node_state) * VP_PAGE_CELLS * astar->options.states;
+  vp_node_state *page = vp_arena_take(astar->memory, &astar->arena, size);
+  if (!page) {
+    return NULL;
+  }
+  memset(page, 0xff, size);
+  search_tile->pages[cell / VP_PAGE_CELLS] = page;
+  return page;
+}
+
+static bool touches_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
+  vp_box box = vp_box_shift(vp_box_around_cell(cell, box_mask), search_tile->corner);
+  return vp_heuristic_clearance(&astar->heuristic, box) == 0;
+}
+
+uint32_t vp_split_at_goals(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
+  for (int32_t edge = VP_CHUNK / 2; box_mask && touches_a_goal(astar, search_tile, cell, box_mask); edge /= 2) {
+    uint32_t cube_mask = vp_index_of(vp_at(edge - 1, edge - 1, edge - 1));
+    box_mask &= cube_mask;
+  }
+  return box_mask;
 }

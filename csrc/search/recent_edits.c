@@ -1,59 +1,81 @@
-/* Keeps a digger or builder from undoing its own last steps. It is a quick test on geometry alone; the finished path
- * is replayed on the real cells, which catches the rest. */
 #include "search/recent_edits.h"
 
-enum { STEPS_RECALLED = 12 };
-
-static void note_cleared(vp_recent_edits *recent_edits, const vp_rules *rules, vp_pos pos, int32_t top, vp_box near) {
+/* Notes the room that the body takes at `pos`, and as it rises from there to the height `top`. */
+static void note_dug(vp_recent_edits *edits, const vp_rules *rules, vp_pos pos, int32_t top, vp_box near) {
   vp_box column = vp_box_shift(rules->body, pos);
   column.max.y = top + rules->body.max.y;
   if (vp_boxes_touch(column, near)) {
-    recent_edits->cleared[recent_edits->cleared_count++] = column;
+    VP_ASSERT(edits->dug_count < 2 * VP_RECENT_EDIT_STEPS);
+    edits->dug[edits->dug_count++] = column;
   }
 }
 
-void vp_recent_edits_of(const vp_astar *astar, uint32_t number, vp_recent_edits *recent_edits) {
+static void note_step(vp_recent_edits *edits, const vp_rules *rules, const vp_arc *arc, vp_pos end, vp_box near) {
+  vp_pos below = vp_raised(end, -1);
+  if (arc->edit == VP_EDIT_PLACE && vp_box_has(near, below)) {
+    VP_ASSERT(edits->placed_count < VP_RECENT_EDIT_STEPS);
+    edits->placed[edits->placed_count++] = below;
+  }
+  if (arc->edit == VP_EDIT_DIG) {
+    vp_pos start = vp_sub(end, vp_arc_offset(arc));
+    int32_t top = vp_max(start.y, end.y);
+    note_dug(edits, rules, start, top, near);
+    note_dug(edits, rules, end, top, near);
+  }
+}
+
+void vp_recent_edits_of(const vp_astar *astar, uint32_t number, vp_recent_edits *edits) {
   const vp_rules *rules = &astar->profile->rules;
   const vp_label *label = &astar->labels.items[number];
   vp_box near = vp_box_shift(vp_box_grow(rules->move_reach, rules->place_reach), vp_label_pos(label));
-  recent_edits->cleared_count = recent_edits->placed_count = 0;
-  for (int recalled = 0; recalled < STEPS_RECALLED && label->since_edit; label = &astar->labels.items[label->parent]) {
+  edits->dug_count = 0;
+  edits->placed_count = 0;
+
+  uint32_t steps = 0;
+  while (steps < VP_RECENT_EDIT_STEPS && label->since_edit) {
+    VP_ASSERT(label->arrival == VP_BY_ARC);
     const vp_label *parent = &astar->labels.items[label->parent];
     const vp_arc *arc = &parent->search_tile->tile->arcs[label->via];
-    vp_pos end = vp_label_pos(label);
-    vp_pos first = vp_label_pos(parent);
-    for (; recalled < STEPS_RECALLED && !vp_same(end, first); recalled++) {
-      vp_pos start = vp_sub(end, vp_arc_offset(arc));
-      if (arc->edit == VP_EDIT_PLACE && vp_box_has(near, vp_raised(end, -1))) {
-        recent_edits->placed[recent_edits->placed_count++] = vp_raised(end, -1);
-      }
-      if (arc->edit == VP_EDIT_DIG) {
-        note_cleared(recent_edits, rules, start, vp_max(start.y, end.y), near);
-        note_cleared(recent_edits, rules, end, vp_max(start.y, end.y), near);
-      }
-      end = start;
+
+    /* A stride is several steps along the same arc. */
+    vp_pos start = vp_label_pos(parent);
+    vp_pos pos = vp_label_pos(label);
+    while (steps < VP_RECENT_EDIT_STEPS && !vp_same(pos, start)) {
+      note_step(edits, rules, arc, pos, near);
+      pos = vp_sub(pos, vp_arc_offset(arc));
+      steps++;
     }
+    label = parent;
   }
 }
 
-bool vp_recent_edits_block(const vp_recent_edits *recent_edits, const vp_rules *rules, vp_pos from, const vp_arc *arc) {
+bool vp_recent_edits_block(const vp_recent_edits *edits, const vp_rules *rules, vp_pos from, const vp_arc *arc) {
   vp_pos to = vp_add(from, vp_arc_offset(arc));
   vp_box body = vp_box_shift(rules->body, to);
+
+  /* The body goes across at the height of the higher end, and then down to where the arc ends. */
+  vp_box across = vp_box_join(body, vp_box_shift(rules->body, from));
+  across.min.y = vp_max(from.y, to.y);
+  vp_box down = body;
+  down.max.y = across.max.y;
   vp_box floor = body;
-  vp_box passed = vp_box_join(body, vp_box_shift(rules->body, from));
-  bool needs_floor =
-      arc->edit != VP_EDIT_PLACE && !arc->feet && !rules->directed_moves.items[arc->directed_move].sweeps_box;
-  floor.min.y = floor.max.y = to.y - 1;
-  body.max.y = passed.max.y;
-  passed.min.y = vp_max(from.y, to.y);
-  for (uint32_t i = 0; i < recent_edits->placed_count; i++) {
-    if (vp_box_has(body, recent_edits->placed[i]) || vp_box_has(passed, recent_edits->placed[i])) {
+  floor.min.y = to.y - 1;
+  floor.max.y = to.y - 1;
+
+  bool sweeps_box = rules->directed_moves.items[arc->directed_move].sweeps_box;
+  bool needs_old_floor = arc->edit != VP_EDIT_PLACE && !arc->feet && !sweeps_box;
+  for (uint32_t i = 0; i < edits->placed_count; i++) {
+    vp_pos block = edits->placed[i];
+    if (vp_box_has(down, block) || vp_box_has(across, block)) {
       return true;
     }
-    needs_floor &= !vp_box_has(floor, recent_edits->placed[i]);
+    if (vp_box_has(floor, block)) {
+      needs_old_floor = false;
+    }
   }
-  for (uint32_t i = 0; needs_floor && i < recent_edits->cleared_count; i++) {
-    if (vp_box_holds(recent_edits->cleared[i], floor)) {
+
+  for (uint32_t i = 0; needs_old_floor && i < edits->dug_count; i++) {
+    if (vp_box_holds(edits->dug[i], floor)) {
       return true;
     }
   }

@@ -4,15 +4,20 @@
 #include "hierarchy/supercluster_plan.h"
 #include "tile/cache.h"
 
-/* In a world that stands still, a supercluster that nothing has come near needs no look at its tile refs. */
-static bool surely_holds(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
+/* The candidates: the two that a cluster refers to, and one that has just been built. */
+enum { NEWER, OLDER, BUILT, CANDIDATE_COUNT };
+
+/* In a static world, a supercluster that no edit has come near is valid without a look at its tile refs. */
+static bool validate_by_stamps(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
   if (!astar->static_stamp) {
     return false;
   }
-  if (supercluster->checked_at != astar->static_stamp &&
-      !vp_columns_unchanged(astar->profile,
-                            vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach),
-                            supercluster->checked_at)) {
+  if (supercluster->checked_at == astar->static_stamp) {
+    return true;
+  }
+
+  vp_box cells_read = vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach);
+  if (!vp_columns_unchanged(astar->profile, cells_read, supercluster->checked_at)) {
     return false;
   }
   supercluster->checked_at = astar->static_stamp;
@@ -23,23 +28,25 @@ static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corn
   return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->plan.tile_refs[i].corner)));
 }
 
-/* Taking its tile refs onto the tile set also keeps them from being freed under the search. */
-static vp_status check_tile_refs(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, bool *holds) {
-  *holds = true;
-  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
+/* Pins the tiles that a supercluster was made from, up to the first that has changed. */
+static vp_status validate_by_tiles(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, bool *valid) {
+  const vp_supercluster_plan *plan = &supercluster->plan;
+  for (uint32_t i = 0; i < plan->tile_ref_count; i++) {
     vp_tile_prefetch(astar->profile, chunk_of_tile_ref(supercluster, corner, i));
   }
-  for (uint32_t i = 0; *holds && i < supercluster->plan.tile_ref_count; i++) {
+
+  *valid = true;
+  for (uint32_t i = 0; *valid && i < plan->tile_ref_count; i++) {
+    vp_pos chunk = chunk_of_tile_ref(supercluster, corner, i);
     vp_search_tile *search_tile;
-    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk_of_tile_ref(supercluster, corner, i),
-                             &search_tile));
-    *holds = search_tile->serial == supercluster->plan.tile_refs[i].serial;
+    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
+    *valid = search_tile->serial == plan->tile_refs[i].serial;
   }
   return VP_OK;
 }
 
-/* With the lock held. */
-static bool tile_refs_are_sound(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
+/* Whether its tiles are still those in the profile's cache. The lock must be held. */
+static bool is_current(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
   for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
     const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
     if (!tile || tile->serial != supercluster->plan.tile_refs[i].serial) {
@@ -49,44 +56,49 @@ static bool tile_refs_are_sound(const vp_profile *profile, const vp_supercluster
   return true;
 }
 
-static void name_in(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
-  if (cluster->superclusters[0] == supercluster) {
+/* The lock must be held. */
+static void attach(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
+  if (cluster->superclusters[NEWER] == supercluster) {
     return;
   }
   vp_retain(&supercluster->refs);
-  vp_supercluster_release(memory, cluster->superclusters[1]);
-  cluster->superclusters[1] = cluster->superclusters[0];
-  cluster->superclusters[0] = supercluster;
+  vp_supercluster_release(memory, cluster->superclusters[OLDER]);
+  cluster->superclusters[OLDER] = cluster->superclusters[NEWER];
+  cluster->superclusters[NEWER] = supercluster;
 }
 
-static bool is_named_by_all(const vp_supercluster *supercluster, const vp_cluster *first) {
+/* The lock must be held. */
+static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_cluster *first) {
   const vp_supercluster_plan *plan = &supercluster->plan;
-  bool named = first->superclusters[0] == supercluster;
-  for (uint32_t i = 0; named && i < plan->member_count; i++) {
-    named = plan->children[i].cluster->superclusters[0] == supercluster;
+  bool attached = first->superclusters[NEWER] == supercluster;
+  for (uint32_t i = 0; attached && i < plan->member_count; i++) {
+    attached = plan->children[i].cluster->superclusters[NEWER] == supercluster;
   }
-  return named;
+  return attached;
 }
 
-/* Has all its members name a supercluster whose tile refs are on the tile set, unless edits or loads have overtaken the
- * search, which would then replace a supercluster that is newer. */
+/* Makes a supercluster whose tiles are pinned the newer one of all its members, unless edits or loads have overtaken
+ * the search, which would then displace a later one. `first` is the cluster that it was sought for: a supercluster that
+ * had too much in it lists no members. */
 static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
   const vp_supercluster_plan *plan = &supercluster->plan;
   vp_lock(astar->profile->world);
-  bool is_named = is_named_by_all(supercluster, first),
-       may_be = !is_named && tile_refs_are_sound(astar->profile, supercluster, corner);
-  if (may_be) {
-    name_in(astar->memory, first, supercluster);
-  }
-  for (uint32_t i = 0; may_be && i < plan->member_count; i++) {
-    name_in(astar->memory, plan->children[i].cluster, supercluster);
+  bool published = is_attached_to_all(supercluster, first);
+  if (!published && is_current(astar->profile, supercluster, corner)) {
+    attach(astar->memory, first, supercluster);
+    for (uint32_t i = 0; i < plan->member_count; i++) {
+      attach(astar->memory, plan->children[i].cluster, supercluster);
+    }
+    published = true;
   }
   vp_unlock(astar->profile->world);
-  if ((is_named || may_be) && astar->static_stamp) {
+
+  if (published && astar->static_stamp) {
     supercluster->checked_at = astar->static_stamp;
   }
 }
 
+/* Gives the scan its tiles from the tile set, so that they are pinned. */
 static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
   vp_astar *astar = user;
   vp_search_tile *search_tile;
@@ -95,13 +107,19 @@ static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
   return search_tile->tile->box_masks ? VP_OK : vp_search_tile_regions(astar->run_context, search_tile);
 }
 
-static vp_status build(vp_astar *astar, vp_search_tile *search_tile, uint32_t region, vp_cluster *cluster,
-                       vp_supercluster **supercluster) {
+static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster) {
+  vp_search_tile *search_tile;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(member->pos), &search_tile));
+  VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
   vp_supercluster_scan *scan = vp_alloc(astar->memory, sizeof *scan);
+  if (!scan) {
+    return VP_NO_MEMORY;
+  }
+
+  vp_tile_provider provider = {provide_tile, astar};
+  vp_placed_tile placed = {search_tile->corner, search_tile->tile};
   vp_status status =
-      scan ? vp_supercluster_scan_from(scan, (vp_tile_provider){provide_tile, astar}, astar->run_context,
-                                       (vp_placed_tile){search_tile->corner, search_tile->tile}, region, cluster)
-           : VP_NO_MEMORY;
+      vp_supercluster_scan_from(scan, provider, astar->run_context, placed, member->region, member->cluster);
   if (status == VP_OK) {
     vp_plan_supercluster(scan);
     *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->plan);
@@ -111,27 +129,56 @@ static vp_status build(vp_astar *astar, vp_search_tile *search_tile, uint32_t re
   return status;
 }
 
-/* Gives the candidate that holds, which may have to be built first. */
-vp_status vp_choose_supercluster(vp_astar *astar, supercluster_lookup *in, vp_pos corner, vp_supercluster **chosen) {
-  if (in->candidates[0] && surely_holds(astar, in->candidates[0], corner)) {
-    return *chosen = in->candidates[0], VP_OK;
+/* Gives the index of the first candidate that is valid, which may have to be built. */
+static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **candidates,
+                        uint32_t *chosen) {
+  vp_pos corner = vp_sector_around(member->pos).min;
+  if (candidates[NEWER] && validate_by_stamps(astar, candidates[NEWER], corner)) {
+    *chosen = NEWER;
+    return VP_OK;
   }
-  bool holds = false;
-  uint32_t age = 0;
-  for (; age < 2; age++) {
-    if (in->candidates[age]) {
-      VP_TRY(check_tile_refs(astar, in->candidates[age], corner, &holds));
+
+  *chosen = BUILT;
+  for (uint32_t i = NEWER; i <= OLDER; i++) {
+    bool valid = false;
+    if (candidates[i]) {
+      VP_TRY(validate_by_tiles(astar, candidates[i], corner, &valid));
     }
-    if (holds) {
+    if (valid) {
+      *chosen = i;
       break;
     }
   }
-  if (!holds) {
-    vp_search_tile *search_tile;
-    VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(in->pos), &search_tile));
-    VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
-    VP_TRY(build(astar, search_tile, in->region, in->cluster, &in->candidates[age]));
+  if (*chosen == BUILT) {
+    VP_TRY(build(astar, member, &candidates[BUILT]));
   }
-  publish(astar, *chosen = in->candidates[age], corner, in->cluster);
+  publish(astar, candidates[*chosen], corner, member->cluster);
   return VP_OK;
+}
+
+vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *member,
+                                 vp_supercluster **supercluster) {
+  VP_ASSERT(member->cluster != &vp_no_cluster);
+
+  /* Each candidate is held, since another thread may detach it meanwhile. */
+  vp_supercluster *candidates[CANDIDATE_COUNT] = {NULL};
+  vp_lock(astar->profile->world);
+  for (uint32_t i = NEWER; i <= OLDER; i++) {
+    candidates[i] = member->cluster->superclusters[i];
+    if (candidates[i]) {
+      vp_retain(&candidates[i]->refs);
+    }
+  }
+  vp_unlock(astar->profile->world);
+
+  uint32_t chosen;
+  vp_status status = choose(astar, member, candidates, &chosen);
+  if (status == VP_OK) {
+    *supercluster = candidates[chosen];
+    candidates[chosen] = NULL;
+  }
+  for (uint32_t i = 0; i < CANDIDATE_COUNT; i++) {
+    vp_supercluster_release(astar->memory, candidates[i]);
+  }
+  return status;
 }

@@ -1,17 +1,23 @@
+/* The cache of superclusters, as a search uses it: it finds the supercluster of a cluster, checks that it is still
+ * valid, and builds another if not.
+ *
+ * Edits do not drop superclusters. Each member's cluster refers to its last two, under the world's lock, and one is
+ * valid for a search if all its tile refs are the tiles that the search sees. Checking that pins them in the tile set,
+ * which also keeps the supercluster's pointers from dangling. The check is skipped only in a static world, where
+ * nothing is freed until the search ends. */
 #ifndef VP_SEARCH_SUPERCLUSTER_LOOKUP_H
 #define VP_SEARCH_SUPERCLUSTER_LOOKUP_H
 
 #include "search/astar_state.h"
 
-/* The region whose supercluster is sought. */
+/* A large region whose supercluster is sought. */
 typedef struct {
   vp_cluster *cluster;
-  vp_pos pos; /* of a cell in its chunk */
+  vp_pos pos; /* any cell of its chunk */
   uint32_t region;
-  /* What its cluster named, the one before that, and one that has just been built. Each is held, or NULL. */
-  vp_supercluster *candidates[3];
-} supercluster_lookup;
+} vp_supercluster_member;
 
-vp_status vp_choose_supercluster(vp_astar *astar, supercluster_lookup *in, vp_pos corner, vp_supercluster **chosen);
+/* On VP_OK, gives a valid supercluster, which the caller must release. Its `as_cluster` may be NULL. */
+vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster);
 
 #endif
