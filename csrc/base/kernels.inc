@@ -1,5 +1,5 @@
-/* The kernels of plane.h, a slice at a time. plane.c includes this once for each instruction set, with KERNEL(name),
- * TARGET and the operations on a slice defined. */
+/* The plane kernels, which work a slice at a time. This is included once for each instruction set, with these defined:
+ * KERNEL(name), which adds that set's prefix; TARGET, its function attribute; and a slice type with its operations. */
 
 #define SLICE KERNEL(slice)
 #define LOAD KERNEL(load)
@@ -8,97 +8,129 @@
 #define AND KERNEL(and)
 #define OR KERNEL(or)
 #define XOR KERNEL(xor)
+#define NOT(slice) XOR(slice, REPEAT(FULL_ROW))
 
-/* `some` has the cells of any slice, and `lacking` those that any slice lacks. */
-TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(answer)(const vp_plane *plane, SLICE some, SLICE lacking) {
-  return KERNEL(is_empty)(some) ? &vp_no_cells : KERNEL(is_empty)(lacking) ? &vp_all_cells : plane;
+/* The plane, or the uniform one that stands for it. `present` has the cells that any of its slices has, and `missing`
+ * those that any lacks. */
+TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(canonical)(const vp_plane *plane, SLICE present, SLICE missing) {
+  if (KERNEL(is_empty)(present)) {
+    return &vp_no_cells;
+  }
+  return KERNEL(is_empty)(missing) ? &vp_all_cells : plane;
 }
 
 TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
-  SLICE some = REPEAT(0), every = REPEAT(0xffff);
-  for (size_t row = 0; row < VP_CHUNK_ROWS; row += 16) {
-    some = OR(some, LOAD(plane->rows + row)), every = AND(every, LOAD(plane->rows + row));
+  SLICE in_any = REPEAT(0);
+  SLICE in_all = REPEAT(FULL_ROW);
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row += SLICE_ROWS) {
+    SLICE cells = LOAD(plane->rows + row);
+    in_any = OR(in_any, cells);
+    in_all = AND(in_all, cells);
   }
-  return KERNEL(answer)(plane, some, XOR(every, REPEAT(0xffff)));
+  return KERNEL(canonical)(plane, in_any, NOT(in_all));
 }
 
-#define COMBINE(name, result)                                                                                          \
+/* Defines the kernel whose slices are `result`, an expression in the operands' slices `a` and `b`. */
+#define BINARY_KERNEL(name, result)                                                                                    \
   TARGET static const vp_plane *KERNEL(name)(vp_plane * out, const vp_plane *first, const vp_plane *second) {          \
-    SLICE some = REPEAT(0), every = REPEAT(0xffff);                                                                    \
-    for (size_t row = 0; row < VP_CHUNK_ROWS; row += 16) {                                                             \
-      SLICE a = LOAD(first->rows + row), b = LOAD(second->rows + row), cells = (result);                               \
+    SLICE in_any = REPEAT(0);                                                                                          \
+    SLICE in_all = REPEAT(FULL_ROW);                                                                                   \
+    for (size_t row = 0; row < VP_CHUNK_ROWS; row += SLICE_ROWS) {                                                     \
+      SLICE a = LOAD(first->rows + row);                                                                               \
+      SLICE b = LOAD(second->rows + row);                                                                              \
+      SLICE cells = (result);                                                                                          \
       STORE(out->rows + row, cells);                                                                                   \
-      some = OR(some, cells), every = AND(every, cells);                                                               \
+      in_any = OR(in_any, cells);                                                                                      \
+      in_all = AND(in_all, cells);                                                                                     \
     }                                                                                                                  \
-    return KERNEL(answer)(out, some, XOR(every, REPEAT(0xffff)));                                                      \
+    return KERNEL(canonical)(out, in_any, NOT(in_all));                                                                \
   }
-COMBINE(both, AND(a, b))
-COMBINE(either, OR(a, b))
-COMBINE(without, XOR(a, AND(a, b)))
-#undef COMBINE
+BINARY_KERNEL(both, AND(a, b))
+BINARY_KERNEL(either, OR(a, b))
+BINARY_KERNEL(without, XOR(a, AND(a, b)))
+#undef BINARY_KERNEL
 
-/* Half a plane stays in registers while the operands pass. */
-TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(join)(vp_plane *out, const vp_slices *operands, uint32_t count,
-                                                            const vp_plane *care, const bool every) {
-  SLICE some = REPEAT(0), lacking = REPEAT(0);
-  for (size_t half = 0; half < 16; half += 8) {
-    SLICE cells[8];
-    for (size_t z = 0; z < 8; z++) {
-      cells[z] = every ? LOAD(care->rows + 16 * (half + z)) : REPEAT(0);
+/* Intersects or unites the operands; `intersect` is a constant at each call. It takes half a plane at a time, which
+ * stays in registers while the operands pass. */
+TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(reduce)(vp_plane *out, const vp_slices *operands, uint32_t count,
+                                                              const vp_plane *care, const bool intersect) {
+  enum { HALF = VP_CHUNK / 2 };
+  SLICE present = REPEAT(0);
+  SLICE missing = REPEAT(0);
+  for (size_t first_z = 0; first_z < VP_CHUNK; first_z += HALF) {
+    SLICE cells[HALF];
+    for (size_t z = 0; z < HALF; z++) {
+      cells[z] = intersect ? LOAD(care->rows + SLICE_ROWS * (first_z + z)) : REPEAT(0);
     }
+
     for (const vp_slices *operand = operands; operand < operands + count; operand++) {
-      const uint16_t *rows = operand->rows + half * operand->stride;
-      for (size_t z = 0; z < 8; z++, rows += z < 8 ? operand->stride : 0) {
-        cells[z] = every ? AND(cells[z], LOAD(rows)) : OR(cells[z], LOAD(rows));
+      const uint16_t *rows = operand->rows + first_z * operand->stride;
+      for (size_t z = 0; z < HALF; z++) {
+        SLICE slice = LOAD(rows + z * operand->stride);
+        cells[z] = intersect ? AND(cells[z], slice) : OR(cells[z], slice);
       }
     }
-    for (size_t z = 0; z < 8; z++) {
-      SLICE asked = LOAD(care->rows + 16 * (half + z)), found = every ? cells[z] : AND(cells[z], asked);
-      STORE(out->rows + 16 * (half + z), found);
-      some = OR(some, found), lacking = OR(lacking, XOR(found, asked));
+
+    for (size_t z = 0; z < HALF; z++) {
+      size_t row = SLICE_ROWS * (first_z + z);
+      SLICE asked = LOAD(care->rows + row);
+      SLICE found = intersect ? cells[z] : AND(cells[z], asked);
+      STORE(out->rows + row, found);
+      present = OR(present, found);
+      missing = OR(missing, XOR(found, asked));
     }
   }
-  return KERNEL(answer)(out, some, lacking);
+  return KERNEL(canonical)(out, present, missing);
 }
 
 TARGET static const vp_plane *KERNEL(all_of)(vp_plane *out, const vp_slices *operands, uint32_t count,
                                              const vp_plane *care) {
-  return KERNEL(join)(out, operands, count, care, true);
+  return KERNEL(reduce)(out, operands, count, care, true);
 }
 
 TARGET static const vp_plane *KERNEL(any_of)(vp_plane *out, const vp_slices *operands, uint32_t count,
                                              const vp_plane *care) {
-  return KERNEL(join)(out, operands, count, care, false);
+  return KERNEL(reduce)(out, operands, count, care, false);
 }
 
 TARGET static bool KERNEL(touches)(const vp_plane *plane, vp_box local) {
-  SLICE some = REPEAT(0);
+  VP_ASSERT(vp_is_local(local.min) && vp_is_local(local.max));
+  SLICE in_any = REPEAT(0);
   for (int32_t z = local.min.z; z <= local.max.z; z++) {
-    some = OR(some, LOAD(plane->rows + (ptrdiff_t)16 * z));
+    in_any = OR(in_any, LOAD(plane->rows + (ptrdiff_t)SLICE_ROWS * z));
   }
-  SLICE ys = AND(LOAD(WINDOW + 16 - local.min.y), LOAD(WINDOW + 31 - local.max.y));
-  return !KERNEL(is_empty)(AND(AND(some, ys), REPEAT((uint16_t)((2u << local.max.x) - (1u << local.min.x)))));
+
+  SLICE from_min_y = LOAD(Y_MASKS + SLICE_ROWS - local.min.y);
+  SLICE to_max_y = LOAD(Y_MASKS + (2 * SLICE_ROWS - 1) - local.max.y);
+  SLICE within_x = REPEAT(row_between(local.min.x, local.max.x));
+  SLICE rectangle = AND(AND(from_min_y, to_max_y), within_x);
+  return !KERNEL(is_empty)(AND(in_any, rectangle));
 }
 
-/* `bit_count` is a constant wherever it is small. */
 TARGET static VP_ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits,
                                                        const uint32_t bit_count, uint32_t value, size_t z,
                                                        size_t count) {
+  /* A plane is flipped where the value has a 0, so that the cells that match have a 1 in all of them. */
   SLICE flips[16];
+  VP_ASSERT(bit_count <= sizeof flips / sizeof *flips);
   for (uint32_t bit = 0; bit < bit_count; bit++) {
-    flips[bit] = REPEAT((uint16_t)((value >> bit & 1) - 1));
+    uint32_t wanted = value >> bit & 1;
+    flips[bit] = REPEAT((uint16_t)(wanted - 1));
   }
-  for (size_t row = 16 * z; row < 16 * (z + count); row += 16) {
-    SLICE same = REPEAT(0xffff);
+
+  for (size_t row = SLICE_ROWS * z; row < SLICE_ROWS * (z + count); row += SLICE_ROWS) {
+    SLICE matching = REPEAT(FULL_ROW);
     for (uint32_t bit = 0; bit < bit_count; bit++) {
-      same = AND(same, XOR(LOAD(bits[bit].rows + row), flips[bit]));
+      matching = AND(matching, XOR(LOAD(bits[bit].rows + row), flips[bit]));
     }
-    STORE(out->rows + row, OR(LOAD(out->rows + row), same));
+    STORE(out->rows + row, OR(LOAD(out->rows + row), matching));
   }
 }
 
+/* The usual counts are passed on as constants, so that each gets an unrolled loop with its flips in registers. */
 TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restrict bits, uint32_t bit_count,
                                  uint32_t value, uint32_t z, uint32_t count) {
+  VP_ASSERT(z + count <= VP_CHUNK);
   switch (bit_count) {
   case 1:
     KERNEL(match_bits)(out, bits, 1, value, z, count);
@@ -122,15 +154,20 @@ TARGET static void KERNEL(match)(vp_plane *restrict out, const vp_plane *restric
 }
 
 TARGET static void KERNEL(invert)(vp_plane *out, const vp_plane *plane, uint32_t z, uint32_t count) {
-  for (size_t row = (size_t)16 * z; row < (size_t)16 * (z + count); row += 16) {
-    STORE(out->rows + row, XOR(LOAD(plane->rows + row), REPEAT(0xffff)));
+  VP_ASSERT(z + count <= VP_CHUNK);
+  size_t end = (size_t)SLICE_ROWS * (z + count);
+  for (size_t row = (size_t)SLICE_ROWS * z; row < end; row += SLICE_ROWS) {
+    STORE(out->rows + row, NOT(LOAD(plane->rows + row)));
   }
 }
 
 TARGET static void KERNEL(shift)(uint16_t *out, size_t stride, uint32_t count, const uint16_t *low,
                                  const uint16_t *high, uint32_t shift) {
+  VP_ASSERT(shift <= VP_CHUNK);
   for (size_t z = 0; z < count; z++) {
-    STORE(out + z * stride, OR(KERNEL(down)(LOAD(low + 16 * z), shift), KERNEL(up)(LOAD(high + 16 * z), 16 - shift)));
+    SLICE staying = KERNEL(down)(LOAD(low + SLICE_ROWS * z), shift);
+    SLICE entering = KERNEL(up)(LOAD(high + SLICE_ROWS * z), VP_CHUNK - shift);
+    STORE(out + z * stride, OR(staying, entering));
   }
 }
 
@@ -140,37 +177,54 @@ TARGET static void KERNEL(fill)(uint16_t *out, size_t stride, uint32_t count, ui
   }
 }
 
-/* Exchanges the bits of `a` that lie `by` above those in `mask` with the bits of `b` in it. */
-TARGET static VP_ALWAYS_INLINE void KERNEL(exchange)(SLICE *a, SLICE *b, const uint32_t by, const uint16_t mask) {
-  SLICE differs = AND(XOR(KERNEL(down)(*a, by), *b), REPEAT(mask));
-  *b = XOR(*b, differs);
-  *a = XOR(*a, KERNEL(up)(differs, by));
+/* A delta swap: exchanges the bits of `b` that are in `mask` with the bits of `a` that lie `by` above those. */
+TARGET static VP_ALWAYS_INLINE void KERNEL(swap_bits)(SLICE *a, SLICE *b, const uint32_t by, const uint16_t mask) {
+  SLICE differing = AND(XOR(KERNEL(down)(*a, by), *b), REPEAT(mask));
+  *b = XOR(*b, differing);
+  *a = XOR(*a, KERNEL(up)(differing, by));
 }
 
+/* Each byte of a row, taken over the eight planes, is a matrix of 8 x 8 bits. It is transposed by swapping the blocks
+ * off its diagonal: those of 4 x 4, then of 2 x 2, then single bits. */
 TARGET static void KERNEL(transpose)(vp_plane *restrict out, const vp_plane *const planes[restrict 8]) {
-  for (size_t row = 0; row < VP_CHUNK_ROWS; row += 16) {
-    SLICE s[8];
+  enum { LOW_NIBBLES = 0x0f0f, LOW_PAIRS = 0x3333, LOW_BITS = 0x5555 };
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row += SLICE_ROWS) {
+    SLICE slices[8];
     for (size_t i = 0; i < 8; i++) {
-      s[i] = LOAD(planes[i]->rows + row);
+      slices[i] = LOAD(planes[i]->rows + row);
+    }
+
+    for (size_t i = 0; i < 4; i++) {
+      KERNEL(swap_bits)(&slices[i], &slices[i + 4], 4, LOW_NIBBLES);
     }
     for (size_t i = 0; i < 4; i++) {
-      KERNEL(exchange)(&s[i], &s[i + 4], 4, 0x0f0f);
+      size_t first = i + (i & 2); /* 0, 1, 4 and 5 */
+      KERNEL(swap_bits)(&slices[first], &slices[first + 2], 2, LOW_PAIRS);
     }
     for (size_t i = 0; i < 4; i++) {
-      KERNEL(exchange)(&s[i + (i & 2)], &s[i + (i & 2) + 2], 2, 0x3333);
+      KERNEL(swap_bits)(&slices[2 * i], &slices[2 * i + 1], 1, LOW_BITS);
     }
-    for (size_t i = 0; i < 4; i++) {
-      KERNEL(exchange)(&s[2 * i], &s[2 * i + 1], 1, 0x5555);
-    }
+
     for (size_t i = 0; i < 8; i++) {
-      STORE(out[i].rows + row, s[i]);
+      STORE(out[i].rows + row, slices[i]);
     }
   }
 }
 
-static const vp_kernels KERNEL(kernels) = {KERNEL(both),   KERNEL(either), KERNEL(without), KERNEL(all_of),
-                                           KERNEL(any_of), KERNEL(settle), KERNEL(touches), KERNEL(match),
-                                           KERNEL(invert), KERNEL(shift),  KERNEL(fill),    KERNEL(transpose)};
+static const vp_kernels KERNEL(kernels) = {
+    .both = KERNEL(both),
+    .either = KERNEL(either),
+    .without = KERNEL(without),
+    .all_of = KERNEL(all_of),
+    .any_of = KERNEL(any_of),
+    .settle = KERNEL(settle),
+    .touches = KERNEL(touches),
+    .match = KERNEL(match),
+    .invert = KERNEL(invert),
+    .shift = KERNEL(shift),
+    .fill = KERNEL(fill),
+    .transpose = KERNEL(transpose),
+};
 
 #undef SLICE
 #undef LOAD
@@ -179,3 +233,4 @@ static const vp_kernels KERNEL(kernels) = {KERNEL(both),   KERNEL(either), KERNE
 #undef AND
 #undef OR
 #undef XOR
+#undef NOT

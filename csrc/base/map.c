@@ -2,9 +2,40 @@
 
 #include <string.h>
 
-enum { SMALLEST = 32, CHEAP_TO_CLEAR = 512 };
+#include "base/tuning.h"
 
-static vp_entry *free_slot(const vp_map *map, vp_pos key) {
+static uint64_t mix_word(uint64_t hash, uint64_t word) {
+  uint64_t product = (hash ^ word) * VP_HASH_MULTIPLIER;
+  return product ^ (product >> 29);
+}
+
+uint64_t vp_hash_bytes(const void *bytes, size_t size, uint64_t seed) {
+  const uint8_t *next = bytes;
+  uint64_t hash = seed ^ size;
+  while (size >= sizeof(uint64_t)) {
+    uint64_t word;
+    memcpy(&word, next, sizeof word);
+    hash = mix_word(hash, word);
+    next += sizeof word;
+    size -= sizeof word;
+  }
+  if (!size) {
+    return hash;
+  }
+
+  uint64_t tail = 0;
+  for (size_t i = 0; i < size; i++) {
+    tail = tail << 8 | next[i];
+  }
+  return mix_word(hash, tail);
+}
+
+static uint32_t max_count(uint32_t capacity) {
+  return capacity / 8 * VP_MAP_MAX_LOAD_EIGHTHS;
+}
+
+static vp_entry *find_free_slot(const vp_map *map, vp_pos key) {
+  VP_ASSERT(map->count < map->capacity);
   uint32_t mask = map->capacity - 1;
   uint32_t i = vp_hash_pos(key) & mask;
   while (vp_map_slot(map, i)->value) {
@@ -14,44 +45,59 @@ static vp_entry *free_slot(const vp_map *map, vp_pos key) {
 }
 
 static bool rehash(vp_memory *memory, vp_map *map, uint32_t capacity) {
+  VP_ASSERT(map->stride >= sizeof(vp_entry));
   if (capacity > SIZE_MAX / 2 / map->stride) {
     return false;
   }
-  vp_map fresh = {vp_alloc_zero(memory, (size_t)capacity * map->stride), map->count, capacity, map->stride};
-  if (!fresh.entries) {
+  vp_map resized = {.count = map->count, .capacity = capacity, .stride = map->stride};
+  resized.entries = vp_alloc_zero(memory, (size_t)capacity * map->stride);
+  if (!resized.entries) {
     return false;
   }
-  uint32_t cursor = 0;
-  for (vp_entry *entry; (entry = vp_map_next(map, &cursor));) {
-    memcpy(free_slot(&fresh, entry->key), entry, map->stride);
+
+  for (uint32_t i = 0; i < map->capacity; i++) {
+    const vp_entry *entry = vp_map_slot(map, i);
+    if (entry->value) {
+      memcpy(find_free_slot(&resized, entry->key), entry, map->stride);
+    }
   }
+
   vp_free(memory, map->entries);
-  *map = fresh;
+  *map = resized;
   return true;
 }
 
 bool vp_map_reserve(vp_memory *memory, vp_map *map, uint32_t count) {
   uint32_t capacity = map->capacity;
-  while (count > capacity / 8 * 5) {
+  while (count > max_count(capacity)) {
     if (capacity > INT32_MAX / 2) {
       return false;
     }
-    capacity = capacity ? capacity * 2 : SMALLEST;
+    capacity = capacity ? capacity * 2 : VP_MAP_FIRST_CAPACITY;
   }
-  return capacity == map->capacity || rehash(memory, map, capacity);
+
+  if (capacity == map->capacity) {
+    return true;
+  }
+  return rehash(memory, map, capacity);
 }
 
 void *vp_map_add(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
-  if (map->count >= map->capacity / 8 * 5 && !vp_map_reserve(memory, map, map->count + 1)) {
+  VP_ASSERT(value != 0);
+  VP_ASSERT(!vp_map_find(map, key));
+  bool full = map->count >= max_count(map->capacity);
+  if (full && !vp_map_reserve(memory, map, map->count + 1)) {
     return NULL;
   }
-  vp_entry *entry = free_slot(map, key);
+
+  vp_entry *entry = find_free_slot(map, key);
   *entry = (vp_entry){key, value};
   map->count++;
   return entry;
 }
 
 bool vp_map_put(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
+  VP_ASSERT(value != 0);
   vp_entry *entry = vp_map_find(map, key);
   if (!entry) {
     return vp_map_add(memory, map, key, value) != NULL;
@@ -60,18 +106,22 @@ bool vp_map_put(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value) {
   return true;
 }
 
-/* Later entries of the same run move back into the hole, so that no tombstones are needed. */
+/* Backward-shift deletion: later entries of the same run move back into the hole, so no tombstones are needed. */
 void vp_map_remove(vp_map *map, void *entry) {
   uint32_t mask = map->capacity - 1;
   uint32_t hole = (uint32_t)((size_t)((char *)entry - map->entries) / map->stride);
+  VP_ASSERT(map->count > 0 && vp_map_slot(map, hole) == entry);
+
   for (uint32_t i = (hole + 1) & mask; vp_map_slot(map, i)->value; i = (i + 1) & mask) {
-    uint32_t home = vp_hash_pos(vp_map_slot(map, i)->key) & mask;
-    if (((i - home) & mask) < ((i - hole) & mask)) {
-      continue;
+    const vp_entry *later = vp_map_slot(map, i);
+    uint32_t past_home = (i - vp_hash_pos(later->key)) & mask;
+    uint32_t past_hole = (i - hole) & mask;
+    if (past_home >= past_hole) {
+      memcpy(vp_map_slot(map, hole), later, map->stride);
+      hole = i;
     }
-    memcpy(vp_map_slot(map, hole), vp_map_slot(map, i), map->stride);
-    hole = i;
   }
+
   memset(vp_map_slot(map, hole), 0, map->stride);
   map->count--;
 }
@@ -80,6 +130,7 @@ void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *cont
   if (!map->count) {
     return;
   }
+
   if (vp_box_volume(keys) <= map->capacity) {
     VP_EACH (key, keys) {
       void *entry = vp_map_find(map, key);
@@ -89,7 +140,9 @@ void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *cont
     }
     return;
   }
+
   for (uint32_t i = 0; i < map->capacity; i++) {
+    /* A removal may move another entry into this slot. */
     vp_entry *entry = vp_map_slot(map, i);
     while (entry->value && vp_box_has(keys, entry->key) && drop(entry, context)) {
       vp_map_remove(map, entry);
@@ -99,11 +152,12 @@ void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *cont
 
 void vp_map_shrink(vp_memory *memory, vp_map *map) {
   uint32_t capacity = map->capacity;
-  while (capacity > SMALLEST && map->count < capacity / 8) {
+  while (capacity > VP_MAP_FIRST_CAPACITY && map->count < capacity / VP_MAP_SHRINK_RATIO) {
     capacity /= 2;
   }
   if (capacity < map->capacity) {
-    (void)rehash(memory, map, capacity); /* the larger map serves if this fails */
+    /* If this fails, the larger map still serves. */
+    (void)rehash(memory, map, capacity);
   }
 }
 
@@ -111,7 +165,7 @@ void vp_map_clear(vp_memory *memory, vp_map *map) {
   if (!map->count) {
     return;
   }
-  if (map->capacity > CHEAP_TO_CLEAR && map->count < map->capacity / 16) {
+  if (map->capacity > VP_MAP_CHEAP_TO_CLEAR && map->count < map->capacity / VP_MAP_CLEAR_RATIO) {
     vp_map_free(memory, map);
     return;
   }
@@ -122,23 +176,4 @@ void vp_map_clear(vp_memory *memory, vp_map *map) {
 void vp_map_free(vp_memory *memory, vp_map *map) {
   vp_free(memory, map->entries);
   *map = (vp_map){.stride = map->stride};
-}
-
-uint64_t vp_hash_bytes(const void *bytes, size_t size, uint64_t seed) {
-  const uint8_t *next = bytes;
-  uint64_t hash = seed ^ size;
-  for (size_t step; size; size -= step, next += step) {
-    uint64_t word = 0;
-    step = size < 8 ? size : 8;
-    if (step == 8) {
-      memcpy(&word, next, 8);
-    } else {
-      for (size_t i = 0; i < step; i++) {
-        word = word << 8 | next[i];
-      }
-    }
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15u;
-    hash ^= hash >> 29;
-  }
-  return hash;
 }

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each block starts with its size, padded to keep the allocator's alignment. */
-enum { HEADER = 16, FIRST_PAGE = 16384, LARGEST_PAGE = 262144 };
+#include "base/tuning.h"
+
+/* Each block is preceded by its whole size, padded to keep the allocator's alignment. */
+enum { HEADER_BYTES = 16 };
 
 static void *system_allocate(void *context, void *block, size_t old_size, size_t new_size) {
-  (void)context, (void)old_size;
+  (void)context;
+  (void)old_size;
   if (new_size) {
     return realloc(block, new_size);
   }
@@ -24,7 +27,7 @@ void vp_memory_init(vp_memory *memory, vp_allocator allocate, void *context) {
 size_t vp_alloc_size(const void *block) {
   size_t size = 0;
   if (block) {
-    memcpy(&size, (const char *)block - HEADER, sizeof size);
+    memcpy(&size, (const char *)block - HEADER_BYTES, sizeof size);
   }
   return size;
 }
@@ -33,15 +36,18 @@ static void *resize(vp_memory *memory, void *block, size_t size) {
   if (size > SIZE_MAX / 2) {
     return NULL;
   }
+
   size_t old_size = vp_alloc_size(block);
-  size_t new_size = size + HEADER;
-  char *start = memory->allocate(memory->context, block ? (char *)block - HEADER : NULL, old_size, new_size);
-  if (!start) {
+  size_t new_size = size + HEADER_BYTES;
+  char *old_header = block ? (char *)block - HEADER_BYTES : NULL;
+  char *header = memory->allocate(memory->context, old_header, old_size, new_size);
+  if (!header) {
     return NULL;
   }
-  memcpy(start, &new_size, sizeof new_size);
+
+  memcpy(header, &new_size, sizeof new_size);
   atomic_fetch_add_explicit(&memory->used, new_size - old_size, memory_order_relaxed);
-  return start + HEADER;
+  return header + HEADER_BYTES;
 }
 
 void *vp_alloc(vp_memory *memory, size_t size) {
@@ -50,12 +56,18 @@ void *vp_alloc(vp_memory *memory, size_t size) {
 
 void *vp_alloc_zero(vp_memory *memory, size_t size) {
   void *block = vp_alloc(memory, size);
-  return block ? memset(block, 0, size) : NULL;
+  if (block) {
+    memset(block, 0, size);
+  }
+  return block;
 }
 
 void *vp_alloc_copy(vp_memory *memory, const void *source, size_t size) {
   void *block = vp_alloc(memory, size);
-  return block && size ? memcpy(block, source, size) : block;
+  if (block && size) {
+    memcpy(block, source, size);
+  }
+  return block;
 }
 
 void vp_free(vp_memory *memory, void *block) {
@@ -63,18 +75,21 @@ void vp_free(vp_memory *memory, void *block) {
     return;
   }
   size_t size = vp_alloc_size(block);
+  VP_ASSERT(size >= HEADER_BYTES);
   atomic_fetch_sub_explicit(&memory->used, size, memory_order_relaxed);
-  memory->allocate(memory->context, (char *)block - HEADER, size, 0);
+  memory->allocate(memory->context, (char *)block - HEADER_BYTES, size, 0);
 }
 
 bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
-  size_t grown = (size_t)*capacity + *capacity / 2 + 16;
+  size_t grown = (size_t)*capacity + *capacity / 2 + VP_ARRAY_MIN_GROWTH;
   if (grown < needed) {
     grown = needed;
   }
   if (grown > INT32_MAX || grown > SIZE_MAX / 2 / item_size) {
     return false;
   }
+
+  /* The array's pointer may be of any type, so it is read and written as bytes. */
   void *block;
   memcpy(&block, items, sizeof block);
   block = resize(memory, block, grown * item_size);
@@ -88,28 +103,41 @@ bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t ne
 
 struct vp_arena_page {
   struct vp_arena_page *next;
-  size_t size;
+  size_t size; /* of what is left of `bytes` once its start is aligned */
   char bytes[];
 };
 
-void *vp_arena_turn_page(vp_memory *memory, vp_arena *arena, size_t size) {
+static size_t usual_page_size(const vp_arena *arena) {
+  if (arena->size < VP_ARENA_MIN_PAGE) {
+    return VP_ARENA_MIN_PAGE;
+  }
+  return arena->size > VP_ARENA_MAX_PAGE ? VP_ARENA_MAX_PAGE : arena->size;
+}
+
+void *vp_arena_take_from_next_page(vp_memory *memory, vp_arena *arena, size_t size) {
+  VP_ASSERT(size % VP_ARENA_ALIGNMENT == 0);
   struct vp_arena_page **link = arena->current ? &arena->current->next : &arena->first;
-  if (!*link || (*link)->size < size) {
-    size_t usual = arena->size < FIRST_PAGE ? FIRST_PAGE : arena->size > LARGEST_PAGE ? LARGEST_PAGE : arena->size;
-    size_t room = size < usual ? usual : size;
-    struct vp_arena_page *page = vp_alloc(memory, sizeof *page + room + VP_ARENA_GRAIN);
+  struct vp_arena_page *page = *link;
+
+  /* A kept page that is too small stays in the list, behind the new one. */
+  if (!page || page->size < size) {
+    size_t usual = usual_page_size(arena);
+    size_t page_size = size < usual ? usual : size;
+    page = vp_alloc(memory, sizeof *page + page_size + VP_ARENA_ALIGNMENT);
     if (!page) {
       return NULL;
     }
     page->next = *link;
-    page->size = room;
-    arena->size += room;
+    page->size = page_size;
     *link = page;
+    arena->size += page_size;
   }
-  arena->current = *link;
-  char *start = arena->current->bytes + -(uintptr_t)arena->current->bytes % VP_ARENA_GRAIN;
+
+  size_t padding = -(uintptr_t)page->bytes % VP_ARENA_ALIGNMENT;
+  char *start = page->bytes + padding;
+  arena->current = page;
   arena->next = start + size;
-  arena->left = arena->current->size - size;
+  arena->left = page->size - size;
   return start;
 }
 

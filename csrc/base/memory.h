@@ -1,4 +1,6 @@
-/* One counted allocator for each world, and the growing arrays and arenas on top of it. */
+/* Memory: one counted allocator for each world, and the reference counts, growing arrays and arenas on top of it.
+ * Every byte that the core holds is counted here, which is what lets a world keep to a budget. Any allocation may fail,
+ * and then leaves everything as it was. Any thread may allocate; an array or an arena is for one thread at a time. */
 #ifndef VP_BASE_MEMORY_H
 #define VP_BASE_MEMORY_H
 
@@ -8,96 +10,145 @@
 #include "base/assert.h"
 #include "voxelpath.h"
 
+/* ---- The allocator ---- */
+
 typedef struct {
   vp_allocator allocate;
   void *context;
-  atomic_size_t used;
+  atomic_size_t used; /* bytes */
 } vp_memory;
 
+/* With `allocate` NULL, it uses the C library's. */
 void vp_memory_init(vp_memory *memory, vp_allocator allocate, void *context);
+
+/* These three give NULL only without memory: a size of 0 gets a block too. */
 void *vp_alloc(vp_memory *memory, size_t size);
 void *vp_alloc_zero(vp_memory *memory, size_t size);
 void *vp_alloc_copy(vp_memory *memory, const void *source, size_t size);
+/* Accepts NULL. */
 void vp_free(vp_memory *memory, void *block);
+/* What a block counts for in `used`, which is a little more than was asked for; 0 for NULL. */
 size_t vp_alloc_size(const void *block);
+
 static inline size_t vp_memory_used(const vp_memory *memory) {
   return atomic_load_explicit(&memory->used, memory_order_relaxed);
 }
 
-/* A count of owners, shared between threads. */
+/* ---- Reference counts ---- */
+
+/* A count of owners, which may be on different threads. */
 typedef atomic_uint vp_refs;
+
 static inline void vp_retain(vp_refs *refs) {
   atomic_fetch_add_explicit(refs, 1, memory_order_relaxed);
 }
-/* True for the last owner. */
+
+/* True for the last owner, who must free the object. */
 static inline bool vp_release(vp_refs *refs) {
-  return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
+  unsigned owners = atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel);
+  VP_ASSERT(owners > 0);
+  return owners == 1;
 }
+
+/* Whether the object has an owner besides the caller. */
 static inline bool vp_shared(vp_refs *refs) {
   return atomic_load_explicit(refs, memory_order_acquire) > 1;
 }
 
-/* A growing array; all zero is empty. */
+/* ---- Growing arrays ---- */
+
+/* All zero is empty. Growing moves the items. The macros below evaluate their arguments more than once. */
 #define VP_ARRAY(type)                                                                                                 \
   struct {                                                                                                             \
     type *items;                                                                                                       \
     uint32_t count, capacity;                                                                                          \
   }
 
-/* `items` is the address of the array's pointer. On failure the array is as it was. */
+/* The slow part of VP_RESERVE. `items` is the address of the array's pointer. */
 bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t needed, size_t item_size);
 
+/* Makes room for `needed` items in all. False without memory. */
 /* NOLINTBEGIN(bugprone-sizeof-expression): the items may well be pointers. */
 #define VP_RESERVE(memory, array, needed)                                                                              \
   ((needed) <= (array).capacity ||                                                                                     \
    vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
 /* NOLINTEND(bugprone-sizeof-expression) */
+
+/* Appends an item, which is evaluated once and only if there is room. False without memory. */
 #define VP_PUSH(memory, array, ...)                                                                                    \
   (VP_RESERVE(memory, array, (size_t)(array).count + 1) &&                                                             \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
-#define VP_DISCARD(memory, array)                                                                                      \
-  (vp_free(memory, (array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
-/* Memory that is given back all at once; all zero is empty. */
+/* Frees the array's memory, and leaves it empty. */
+#define VP_DISCARD(memory, array)                                                                                      \
+  do {                                                                                                                 \
+    vp_free(memory, (array).items);                                                                                    \
+    (array).items = NULL;                                                                                              \
+    (array).count = 0;                                                                                                 \
+    (array).capacity = 0;                                                                                              \
+  } while (0)
+
+/* ---- Arenas ---- */
+
+/* A bump allocator, for memory that is given back all at once. What it gives never moves. All zero is empty. */
 typedef struct {
   struct vp_arena_page *first, *current;
-  char *next;
-  size_t left, size; /* in the current page; of all */
+  char *next;  /* the free part of the current page */
+  size_t left; /* bytes in that part */
+  size_t size; /* bytes in all the pages */
 } vp_arena;
 
 /* What an arena gives is aligned for the widest vectors. */
-enum { VP_ARENA_GRAIN = 32 };
+enum { VP_ARENA_ALIGNMENT = 32 };
 
-void *vp_arena_turn_page(vp_memory *memory, vp_arena *arena, size_t size);
+/* The slow part of vp_arena_take(). */
+void *vp_arena_take_from_next_page(vp_memory *memory, vp_arena *arena, size_t size);
+
+/* The bytes are not cleared. NULL without memory. */
 static inline void *vp_arena_take(vp_memory *memory, vp_arena *arena, size_t size) {
-  size = (size + VP_ARENA_GRAIN - 1) & ~(size_t)(VP_ARENA_GRAIN - 1);
-  if (size >= arena->left) {
-    return vp_arena_turn_page(memory, arena, size);
+  size_t padded = (size + VP_ARENA_ALIGNMENT - 1) & ~(size_t)(VP_ARENA_ALIGNMENT - 1);
+  if (padded >= arena->left) {
+    return vp_arena_take_from_next_page(memory, arena, padded);
   }
-  arena->left -= size;
-  arena->next += size;
-  return arena->next - size;
+
+  char *start = arena->next;
+  arena->next += padded;
+  arena->left -= padded;
+  return start;
 }
-/* Keeps the pages for the next use. */
+
+/* Takes back all that was given, and keeps the pages for the next use. */
 static inline void vp_arena_reset(vp_arena *arena) {
-  arena->current = NULL, arena->left = 0;
+  arena->current = NULL;
+  arena->left = 0;
 }
+
 void vp_arena_free(vp_memory *memory, vp_arena *arena);
 
-/* Lays out several arrays in one allocation: run once with a NULL base to learn the size, then with the block. */
+/* ---- Several arrays in one block ---- */
+
+/* Run the same calls twice: with a NULL base to learn the size, and then with a block of that size. */
 typedef struct {
   char *base;
   size_t size;
 } vp_layout;
 
+enum { VP_LAYOUT_ALIGNMENT = 8 };
+
+/* The place of the next array; NULL in the first run. */
 static inline void *vp_layout_add(vp_layout *layout, size_t size) {
   void *part = layout->base ? layout->base + layout->size : NULL;
-  layout->size += (size + 7) & ~(size_t)7;
+  layout->size += (size + VP_LAYOUT_ALIGNMENT - 1) & ~(size_t)(VP_LAYOUT_ALIGNMENT - 1);
   return part;
 }
+
+/* As vp_layout_add(), and in the second run fills the array from `source`. */
 static inline void *vp_layout_copy(vp_layout *layout, const void *source, size_t size) {
   void *part = vp_layout_add(layout, size);
-  return part && size ? memcpy(part, source, size) : part;
+  if (part && size) {
+    memcpy(part, source, size);
+  }
+  return part;
 }
 
 #endif

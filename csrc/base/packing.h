@@ -1,26 +1,30 @@
-/* The vector kernels that turn a chunk of bytes into bit planes. */
+/* The vector kernels that turn a chunk of bytes into bit planes, so that a bulk edit need not visit its cells one by
+ * one. The bytes are gathered, each cell is given its palette index, and each bit of the indices becomes a plane. */
 #ifndef VP_BASE_PACKING_H
 #define VP_BASE_PACKING_H
 
 #include "base/plane.h"
 
+/* The index of a cell that has none yet. All its bits are set, so that an "and" assigns an index. */
+enum { VP_UNASSIGNED_INDEX = 255 };
+
 typedef struct {
-  uint8_t least, most;
-} vp_byte_span;
+  uint8_t min, max;
+} vp_byte_range;
 
 typedef struct {
   /* The lowest and the highest of the bytes, of which there must be some. */
-  vp_byte_span (*span)(const uint8_t *bytes, size_t count);
+  vp_byte_range (*range)(const uint8_t *bytes, size_t count);
   /* Copies a chunk whose rows and slices lie so far apart, and says whether all its bytes are the same. */
   bool (*gather)(uint8_t out[VP_CHUNK_CELLS], const uint8_t *bytes, size_t row_stride, size_t slice_stride);
-  /* From cell `first` on, gives `label` to the cells that hold `byte`. Their labels must be 255. */
-  void (*label)(uint8_t labels[VP_CHUNK_CELLS], const uint8_t bytes[VP_CHUNK_CELLS], uint32_t first, uint8_t byte,
-                uint8_t label);
-  /* The cells whose label has this bit. */
-  void (*slice)(vp_plane *out, const uint8_t labels[VP_CHUNK_CELLS], uint32_t bit);
+  /* Gives `index` to the cells that hold `byte`. They must be unassigned, and none may come before cell `first`. */
+  void (*assign)(uint8_t indices[VP_CHUNK_CELLS], const uint8_t bytes[VP_CHUNK_CELLS], uint32_t first, uint8_t byte,
+                 uint8_t index);
+  /* Writes the plane of the cells whose index has this bit. */
+  void (*extract)(vp_plane *out, const uint8_t indices[VP_CHUNK_CELLS], uint32_t bit);
 } vp_packing_kernels;
 
-/* The widest kernels that this processor runs, or the plain ones. All give the same results. */
+/* The widest kernels that this processor runs, or with `portable` those in plain C. All give the same results. */
 const vp_packing_kernels *vp_choose_packing_kernels(bool portable);
 
 #endif

@@ -1,37 +1,47 @@
-/* The kernels of packing.h as plain loops. packing.c includes this once for each instruction set, with KERNEL(name),
- * TARGET and KERNEL(slice) defined, and the compiler widens the loops. */
+/* The packing kernels that are plain loops. They have no branches and no early exits, so that the compiler vectorises
+ * them. This is included once for each instruction set, with KERNEL(name), TARGET and KERNEL(extract) defined. */
 
-TARGET static vp_byte_span KERNEL(span)(const uint8_t *bytes, size_t count) {
-  uint8_t least = 255;
-  uint8_t most = 0;
+TARGET static vp_byte_range KERNEL(range)(const uint8_t *bytes, size_t count) {
+  VP_ASSERT(count > 0);
+  uint8_t min = UINT8_MAX;
+  uint8_t max = 0;
   for (size_t i = 0; i < count; i++) {
-    least = bytes[i] < least ? bytes[i] : least;
-    most = bytes[i] > most ? bytes[i] : most;
+    min = bytes[i] < min ? bytes[i] : min;
+    max = bytes[i] > max ? bytes[i] : max;
   }
-  return (vp_byte_span){least, most};
+  return (vp_byte_range){min, max};
 }
 
 TARGET static bool KERNEL(gather)(uint8_t *restrict out, const uint8_t *restrict bytes, size_t row_stride,
                                   size_t slice_stride) {
-  for (size_t z = 0; z < 16; z++) {
-    for (size_t y = 0; y < 16; y++) {
-      memcpy(out + 16 * (y + 16 * z), bytes + y * row_stride + z * slice_stride, 16);
+  for (size_t z = 0; z < VP_CHUNK; z++) {
+    for (size_t y = 0; y < VP_CHUNK; y++) {
+      memcpy(out + VP_CHUNK * (y + VP_CHUNK * z), bytes + y * row_stride + z * slice_stride, VP_CHUNK);
     }
   }
-  uint8_t differs = 0;
+
+  uint8_t differing = 0;
   for (size_t i = 0; i < VP_CHUNK_CELLS; i++) {
-    differs |= out[i] ^ bytes[0];
+    differing |= out[i] ^ bytes[0];
   }
-  return !differs;
+  return !differing;
 }
 
-TARGET static void KERNEL(label)(uint8_t *restrict labels, const uint8_t *restrict bytes, uint32_t first, uint8_t byte,
-                                 uint8_t label) {
-  for (size_t block = first & ~127u; block < VP_CHUNK_CELLS; block += 128) {
-    for (size_t i = block; i < block + 128; i++) {
-      labels[i] &= (uint8_t)(label | -(bytes[i] != byte));
+/* The inner loop has a fixed length, so it needs no scalar start or end. */
+TARGET static void KERNEL(assign)(uint8_t *restrict indices, const uint8_t *restrict bytes, uint32_t first,
+                                  uint8_t byte, uint8_t index) {
+  VP_ASSERT(bytes[first] == byte && indices[first] == VP_UNASSIGNED_INDEX);
+  for (size_t start = first - first % ASSIGN_CELLS; start < VP_CHUNK_CELLS; start += ASSIGN_CELLS) {
+    for (size_t i = start; i < start + ASSIGN_CELLS; i++) {
+      uint8_t ones_if_other = (uint8_t) - (bytes[i] != byte);
+      indices[i] &= index | ones_if_other;
     }
   }
 }
 
-static const vp_packing_kernels KERNEL(kernels) = {KERNEL(span), KERNEL(gather), KERNEL(label), KERNEL(slice)};
+static const vp_packing_kernels KERNEL(kernels) = {
+    .range = KERNEL(range),
+    .gather = KERNEL(gather),
+    .assign = KERNEL(assign),
+    .extract = KERNEL(extract),
+};

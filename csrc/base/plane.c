@@ -2,77 +2,99 @@
 
 #include <string.h>
 
-#include "base/platform.h"
+enum { FULL_ROW = 0xffff, SLICE_ROWS = 16, WORD_CELLS = 64 };
 
-#define TIMES4(x) x, x, x, x
-#define COUNT2(n) (n), (n) + 1, (n) + 1, (n) + 2
-#define COUNT4(n) COUNT2(n), COUNT2((n) + 1), COUNT2((n) + 1), COUNT2((n) + 2)
-#define COUNT6(n) COUNT4(n), COUNT4((n) + 1), COUNT4((n) + 1), COUNT4((n) + 2)
-#define FULL16 TIMES4(0xffff), TIMES4(0xffff), TIMES4(0xffff), TIMES4(0xffff)
-#define FULL64 FULL16, FULL16, FULL16, FULL16
+#define FULL_4_ROWS FULL_ROW, FULL_ROW, FULL_ROW, FULL_ROW
+#define FULL_16_ROWS FULL_4_ROWS, FULL_4_ROWS, FULL_4_ROWS, FULL_4_ROWS
+#define FULL_64_ROWS FULL_16_ROWS, FULL_16_ROWS, FULL_16_ROWS, FULL_16_ROWS
 
-const vp_plane vp_no_cells = {{0}}, vp_all_cells = {{FULL64, FULL64, FULL64, FULL64}};
-const uint8_t vp_bits_in_byte[256] = {COUNT6(0), COUNT6(1), COUNT6(1), COUNT6(2)};
+const vp_plane vp_no_cells = {{0}};
+const vp_plane vp_all_cells = {{FULL_64_ROWS, FULL_64_ROWS, FULL_64_ROWS, FULL_64_ROWS}};
+
+/* For every number of two, four or six bits in turn: n plus how many of its bits are set. */
+#define COUNTS_2(n) (n), (n) + 1, (n) + 1, (n) + 2
+#define COUNTS_4(n) COUNTS_2(n), COUNTS_2((n) + 1), COUNTS_2((n) + 1), COUNTS_2((n) + 2)
+#define COUNTS_6(n) COUNTS_4(n), COUNTS_4((n) + 1), COUNTS_4((n) + 1), COUNTS_4((n) + 2)
+
+const uint8_t vp_bits_in_byte[256] = {COUNTS_6(0), COUNTS_6(1), COUNTS_6(1), COUNTS_6(2)};
 
 uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices) {
-  uint32_t count = 0;
   if (plane == &vp_no_cells) {
     return 0;
   }
-  for (uint32_t word = 0; word < 64; word++) {
+
+  uint32_t count = 0;
+  for (uint32_t word = 0; word < VP_CHUNK_CELLS / WORD_CELLS; word++) {
+    uint32_t first = word * WORD_CELLS;
     uint64_t bits = vp_plane_word(plane, word);
+
+    /* A full word, as in open air, gets a loop that is vectorised. */
     if (bits == UINT64_MAX) {
-      for (size_t i = 0; i < 64; i++) {
-        indices[count + i] = (uint16_t)(word * 64 + (uint32_t)i);
+      for (size_t i = 0; i < WORD_CELLS; i++) {
+        indices[count + i] = (uint16_t)(first + (uint32_t)i);
       }
-      count += 64;
+      count += WORD_CELLS;
       continue;
     }
+
     for (; bits; bits &= bits - 1) {
-      indices[count++] = (uint16_t)(word * 64 + vp_lowest_bit(bits));
+      indices[count] = (uint16_t)(first + vp_lowest_bit(bits));
+      count++;
     }
   }
   return count;
 }
 
-static int32_t highest_bit(uint32_t bits) {
-  int32_t bit = 15;
-  while (!(bits >> bit & 1)) {
+static int32_t highest_bit(uint32_t row) {
+  VP_ASSERT(row != 0 && row <= FULL_ROW);
+  int32_t bit = VP_CHUNK - 1;
+  while (!(row >> bit & 1)) {
     bit--;
   }
   return bit;
 }
 
 vp_box vp_plane_bounds(const vp_plane *plane) {
+  /* A bit for each coordinate at which there is a cell. */
   uint32_t xs = 0;
   uint32_t ys = 0;
   uint32_t zs = 0;
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    uint32_t some = plane->rows[row] != 0;
-    xs |= plane->rows[row], ys |= some << (row & 15), zs |= some << (row >> 4);
+    uint32_t occupied = plane->rows[row] != 0;
+    xs |= plane->rows[row];
+    ys |= occupied << (row % SLICE_ROWS);
+    zs |= occupied << (row / SLICE_ROWS);
   }
   if (!xs) {
     return vp_no_box();
   }
-  return (vp_box){{(int32_t)vp_lowest_bit(xs), (int32_t)vp_lowest_bit(ys), (int32_t)vp_lowest_bit(zs)},
-                  {highest_bit(xs), highest_bit(ys), highest_bit(zs)}};
+
+  vp_pos min = {(int32_t)vp_lowest_bit(xs), (int32_t)vp_lowest_bit(ys), (int32_t)vp_lowest_bit(zs)};
+  vp_pos max = {highest_bit(xs), highest_bit(ys), highest_bit(zs)};
+  return (vp_box){min, max};
+}
+
+/* The row with the cells from `min_x` to `max_x`. */
+static VP_ALWAYS_INLINE uint16_t row_between(int32_t min_x, int32_t max_x) {
+  return (uint16_t)((2u << max_x) - (1u << min_x));
 }
 
 void vp_plane_paint(vp_plane *plane, vp_box local) {
-  local = vp_box_meet(local, vp_chunk_box(vp_at(0, 0, 0)));
-  if (vp_box_empty(local)) {
+  vp_box clipped = vp_box_meet(local, vp_chunk_box(vp_at(0, 0, 0)));
+  if (vp_box_empty(clipped)) {
     return;
   }
-  uint16_t bits = (uint16_t)((2u << local.max.x) - (1u << local.min.x));
-  for (int32_t z = local.min.z; z <= local.max.z; z++) {
-    for (int32_t y = local.min.y; y <= local.max.y; y++) {
-      plane->rows[y + 16 * z] |= bits;
+
+  uint16_t row = row_between(clipped.min.x, clipped.max.x);
+  for (int32_t z = clipped.min.z; z <= clipped.max.z; z++) {
+    for (int32_t y = clipped.min.y; y <= clipped.max.y; y++) {
+      plane->rows[y + SLICE_ROWS * z] |= row;
     }
   }
 }
 
-/* Any sixteen of these rows, as a slice, mask all below or all above some y. */
-static const uint16_t WINDOW[48] = {[16] = FULL16};
+/* An empty, a full and an empty slice. Any sixteen rows in a run mask off all that is below, or above, some y. */
+static const uint16_t Y_MASKS[3 * SLICE_ROWS] = {[SLICE_ROWS] = FULL_16_ROWS};
 
 #define KERNEL(name) portable_##name
 #define TARGET
@@ -84,12 +106,18 @@ static const uint16_t WINDOW[48] = {[16] = FULL16};
 
 #ifdef VP_HAS_AVX2
 #define KERNEL(name) avx2_##name
-#define TARGET __attribute__((target("avx2")))
+#define TARGET VP_WITH_AVX2_ONLY
 #include "base/slice_avx2.inc"
 
 #include "base/kernels.inc"
 #endif
 
 const vp_kernels *vp_choose_kernels(bool portable) {
-  return VP_WIDEST_KERNELS(portable, true);
+#ifdef VP_HAS_AVX2
+  if (!portable && vp_cpu_has_avx2()) {
+    return &avx2_kernels;
+  }
+#endif
+  (void)portable;
+  return &portable_kernels;
 }

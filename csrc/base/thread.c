@@ -3,8 +3,9 @@
 #endif
 #include "base/thread.h"
 
-/* The lock is held for well under a microsecond, far less than it takes to sleep and be woken. */
-enum { SPINS = 200 };
+#include "base/tuning.h"
+
+enum { SIGNAL_COUNT = VP_RESULTS_WAIT + 1 };
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
@@ -12,7 +13,7 @@ enum { SPINS = 200 };
 
 struct vp_monitor {
   SRWLOCK lock;
-  CONDITION_VARIABLE signals[2];
+  CONDITION_VARIABLE signals[SIGNAL_COUNT];
 };
 typedef HANDLE system_thread;
 #else
@@ -21,7 +22,7 @@ typedef HANDLE system_thread;
 
 struct vp_monitor {
   pthread_mutex_t lock;
-  pthread_cond_t signals[2];
+  pthread_cond_t signals[SIGNAL_COUNT];
 };
 typedef pthread_t system_thread;
 #endif
@@ -33,8 +34,11 @@ struct vp_thread {
 };
 
 #ifdef _WIN32
+/* ---- Windows ---- */
+
 double vp_clock(void) {
-  LARGE_INTEGER now, rate;
+  LARGE_INTEGER now;
+  LARGE_INTEGER rate;
   QueryPerformanceCounter(&now);
   QueryPerformanceFrequency(&rate);
   return (double)now.QuadPart / (double)rate.QuadPart;
@@ -42,20 +46,26 @@ double vp_clock(void) {
 
 /* All zero is a ready lock and a ready condition variable. */
 static bool monitor_init(vp_monitor *monitor) {
-  return monitor != NULL;
+  (void)monitor;
+  return true;
 }
-static void monitor_end(vp_monitor *monitor) {
+
+static void monitor_deinit(vp_monitor *monitor) {
   (void)monitor;
 }
+
 static bool try_enter(vp_monitor *monitor) {
   return TryAcquireSRWLockExclusive(&monitor->lock);
 }
+
 static void enter(vp_monitor *monitor) {
   AcquireSRWLockExclusive(&monitor->lock);
 }
+
 void vp_monitor_leave(vp_monitor *monitor) {
   ReleaseSRWLockExclusive(&monitor->lock);
 }
+
 void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) {
   WakeAllConditionVariable(&monitor->signals[signal]);
 }
@@ -64,13 +74,15 @@ void vp_monitor_wait(vp_monitor *monitor, vp_signal signal, double seconds) {
   SleepConditionVariableSRW(&monitor->signals[signal], &monitor->lock, (DWORD)(seconds * 1000), 0);
 }
 
-static DWORD WINAPI thread_main(void *thread) {
-  ((vp_thread *)thread)->run(((vp_thread *)thread)->argument);
+static DWORD WINAPI thread_main(void *argument) {
+  vp_thread *thread = argument;
+  thread->run(thread->argument);
   return 0;
 }
 
 static bool launch(vp_thread *thread) {
-  return (thread->handle = CreateThread(NULL, 0, thread_main, thread, 0, NULL)) != NULL;
+  thread->handle = CreateThread(NULL, 0, thread_main, thread, 0, NULL);
+  return thread->handle != NULL;
 }
 
 static void join(vp_thread *thread) {
@@ -78,6 +90,10 @@ static void join(vp_thread *thread) {
   CloseHandle(thread->handle);
 }
 #else
+/* ---- POSIX ---- */
+
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
 double vp_clock(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -85,25 +101,35 @@ double vp_clock(void) {
 }
 
 static bool monitor_init(vp_monitor *monitor) {
-  return !pthread_mutex_init(&monitor->lock, NULL) && !pthread_cond_init(&monitor->signals[0], NULL) &&
-         !pthread_cond_init(&monitor->signals[1], NULL);
+  if (pthread_mutex_init(&monitor->lock, NULL) != 0) {
+    return false;
+  }
+  for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
+    if (pthread_cond_init(&monitor->signals[signal], NULL) != 0) {
+      return false;
+    }
+  }
+  return true;
 }
 
-static void monitor_end(vp_monitor *monitor) {
-  pthread_cond_destroy(&monitor->signals[0]);
-  pthread_cond_destroy(&monitor->signals[1]);
+static void monitor_deinit(vp_monitor *monitor) {
+  pthread_cond_destroy(&monitor->signals[VP_WORK_WAITS]);
+  pthread_cond_destroy(&monitor->signals[VP_RESULTS_WAIT]);
   pthread_mutex_destroy(&monitor->lock);
 }
 
 static bool try_enter(vp_monitor *monitor) {
-  return !pthread_mutex_trylock(&monitor->lock);
+  return pthread_mutex_trylock(&monitor->lock) == 0;
 }
+
 static void enter(vp_monitor *monitor) {
   pthread_mutex_lock(&monitor->lock);
 }
+
 void vp_monitor_leave(vp_monitor *monitor) {
   pthread_mutex_unlock(&monitor->lock);
 }
+
 void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) {
   pthread_cond_broadcast(&monitor->signals[signal]);
 }
@@ -111,24 +137,28 @@ void vp_monitor_wake(vp_monitor *monitor, vp_signal signal) {
 void vp_monitor_wait(vp_monitor *monitor, vp_signal signal, double seconds) {
   struct timespec until;
   clock_gettime(CLOCK_REALTIME, &until);
-  int64_t nanoseconds = until.tv_nsec + (int64_t)(seconds * 1e9);
-  until.tv_sec += (time_t)(nanoseconds / 1000000000);
-  until.tv_nsec = (long)(nanoseconds % 1000000000);
+  int64_t nanoseconds = until.tv_nsec + (int64_t)(seconds * NANOSECONDS_PER_SECOND);
+  until.tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
+  until.tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
   pthread_cond_timedwait(&monitor->signals[signal], &monitor->lock, &until);
 }
 
-static void *thread_main(void *thread) {
-  ((vp_thread *)thread)->run(((vp_thread *)thread)->argument);
+static void *thread_main(void *argument) {
+  vp_thread *thread = argument;
+  thread->run(thread->argument);
   return NULL;
 }
 
 static bool launch(vp_thread *thread) {
-  return !pthread_create(&thread->handle, NULL, thread_main, thread);
+  return pthread_create(&thread->handle, NULL, thread_main, thread) == 0;
 }
+
 static void join(vp_thread *thread) {
   pthread_join(thread->handle, NULL);
 }
 #endif
+
+/* ---- Both ---- */
 
 vp_monitor *vp_monitor_create(vp_memory *memory) {
   vp_monitor *monitor = vp_alloc_zero(memory, sizeof *monitor);
@@ -141,13 +171,13 @@ vp_monitor *vp_monitor_create(vp_memory *memory) {
 
 void vp_monitor_destroy(vp_memory *memory, vp_monitor *monitor) {
   if (monitor) {
-    monitor_end(monitor);
+    monitor_deinit(monitor);
   }
   vp_free(memory, monitor);
 }
 
 void vp_monitor_enter(vp_monitor *monitor) {
-  for (int spin = 0; spin < SPINS; spin++) {
+  for (int spin = 0; spin < VP_LOCK_SPINS; spin++) {
     if (try_enter(monitor)) {
       return;
     }
@@ -160,6 +190,7 @@ vp_thread *vp_thread_start(vp_memory *memory, void (*run)(void *), void *argumen
   if (!thread) {
     return NULL;
   }
+
   thread->run = run;
   thread->argument = argument;
   if (launch(thread)) {

@@ -1,10 +1,13 @@
-/* Reading and editing cells. Bulk edits take the lock for one chunk at a time, so that workers go on. */
 #include "world/chunks.h"
 
 #include <string.h>
 
 #include "base/status.h"
 #include "world/materials.h"
+
+enum { BYTE_VALUES = 256 };
+
+/* ---- The table ---- */
 
 vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
   for (uint32_t i = 0; i < world->loading.count; i++) {
@@ -15,7 +18,12 @@ vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
   return NULL;
 }
 
-/* A chunk in mid-load counts as declined, so that the loader's own calls never ask for it. */
+/* Whether the chunk's load was declined in that round or a later one. Rounds may wrap. */
+static bool declined_since(const vp_world *world, vp_pos position, uint32_t round) {
+  uint32_t declined_in = vp_map_value(&world->declined, position);
+  return declined_in && (int32_t)(declined_in - round) >= 0;
+}
+
 bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round) {
   if (vp_chunk_is(chunk, VP_CHUNK_STORED)) {
     return true;
@@ -26,48 +34,46 @@ bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *ch
   if (!world->loads || !vp_in_range(vp_corner_of(position))) {
     return false;
   }
-  uint32_t declined = vp_map_value(&world->declined, position);
-  return (!declined || (int32_t)(declined - round) < 0) && !vp_chunk_loading((vp_world *)world, position);
+  /* A chunk in mid-load counts as declined, so that the loader's own calls never ask for it. */
+  return !declined_since(world, position, round) && !vp_chunk_loading((vp_world *)world, position);
 }
 
-enum { MOST_WANTED = 256, CHECKED_AT_ONCE = 4096 };
-
-/* Where an edit's cells come from: one material, an array of them, or bytes and a palette. */
-typedef struct {
-  vp_box box;
-  vp_material fill;
-  const vp_material *cells;
-  const uint8_t *bytes;
-  const int32_t *palette;
-} source;
-
-static vp_chunk_data block_at(const vp_world *world, const vp_chunk *chunk) {
+/* The result is borrowed. */
+static vp_chunk_data data_or_background(const vp_world *world, const vp_chunk *chunk) {
   return chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background);
 }
 
-/* Notes a write, and says what kind of change it is. */
-static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool was_held) {
-  vp_load *load = vp_chunk_loading(world, chunk->entry.key);
-  if (chunk->entry.value & VP_CHUNK_STORED) {
+/* Whether derived data was made from what data_or_background() gives. A dropped or stored chunk had other cells. */
+static bool knows_cells(const vp_world *world, const vp_chunk *chunk) {
+  return chunk ? !vp_chunk_is(chunk, VP_CHUNK_STORED) : !world->loads;
+}
+
+/* Updates the flags of a chunk that has been written to, and says what kind of change that was. A loader's writes are
+ * the chunk's contents, and no edits. */
+static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool knew_cells) {
+  if (vp_chunk_is(chunk, VP_CHUNK_STORED)) {
+    VP_ASSERT(world->stored_count > 0);
     world->stored_count--;
   }
-  chunk->entry.value = VP_CHUNK_KNOWN | (load ? chunk->entry.value & VP_CHUNK_EDITED : VP_CHUNK_EDITED);
-  chunk->last_use = ++world->use_clock;
+
+  vp_load *load = vp_chunk_loading(world, chunk->entry.key);
   if (load) {
     load->written = true;
   }
-  return was_held ? VP_CHANGED_CELLS : load ? VP_CHANGED_LOADED : VP_CHANGED_BOX;
-}
+  bool edited = !load || vp_chunk_is(chunk, VP_CHUNK_EDITED);
+  chunk->entry.value = VP_CHUNK_KNOWN | (edited ? VP_CHUNK_EDITED : 0);
+  vp_chunk_note_use(world, chunk);
 
-/* Whether derived data was made from what block_at() gives. A dropped or stored chunk had other cells. */
-static bool is_held(const vp_world *world, const vp_chunk *chunk) {
-  return chunk ? !(chunk->entry.value & VP_CHUNK_STORED) : !world->loads;
+  if (knew_cells) {
+    return VP_CHANGED_CELLS;
+  }
+  return load ? VP_CHANGED_LOADED : VP_CHANGED_BOX;
 }
 
 bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data) {
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  vp_change change = {.box = vp_chunk_box(position), .before = block_at(world, chunk), .after = data};
-  bool was_held = is_held(world, chunk);
+  vp_change change = {.box = vp_chunk_box(position), .before = data_or_background(world, chunk), .after = data};
+  bool knew_cells = knows_cells(world, chunk);
   if (!chunk) {
     chunk = vp_map_add(&world->memory, &world->chunks, position, VP_CHUNK_KNOWN);
   }
@@ -75,12 +81,18 @@ bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data) {
     vp_chunk_data_release(&world->memory, data);
     return false;
   }
-  chunk->cells = data.cells;
-  chunk->uniform = data.uniform;
-  change.kind = note_write(world, chunk, was_held);
+
+  vp_chunk_set_data(chunk, data);
+  change.kind = note_write(world, chunk, knew_cells);
   vp_world_announce(world, &change);
   vp_chunk_data_release(&world->memory, change.before);
   return true;
+}
+
+void vp_chunk_await(vp_world *world, vp_pos position) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  VP_ASSERT(chunk && !vp_chunk_is(chunk, VP_CHUNK_STORED));
+  chunk->entry.value |= VP_CHUNK_AWAITED;
 }
 
 /* Whether a chunk is awaited after an edit to part of it. */
@@ -92,247 +104,20 @@ static bool will_be_awaited(vp_world *world, vp_pos position) {
   return !chunk || vp_chunk_is(chunk, VP_CHUNK_AWAITED);
 }
 
-void vp_chunk_await(vp_world *world, vp_pos position) {
-  ((vp_chunk *)vp_map_find(&world->chunks, position))->entry.value |= VP_CHUNK_AWAITED;
-}
-
-static bool want(vp_world *world, vp_pos position, const vp_chunk *chunk) {
-  return VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), vp_chunk_is(chunk, VP_CHUNK_STORED)});
-}
-
-/* Asks for the chunks that the box covers only in part; for a read, for the stored ones that it touches. */
-static vp_status ask_for(vp_world *world, vp_box box, bool reading) {
-  if (!world->stored_count && (reading || !world->loads)) {
-    return VP_OK;
-  }
-  vp_box chunks = vp_box_chunks(box);
-  bool failed = false;
-  world->wanted.count = 0;
+/* Takes the lock. The caller releases the result. */
+static vp_chunk_data retain_data_at(vp_world *world, vp_pos position) {
   vp_lock(world);
-  VP_EACH (position, chunks) {
-    const vp_chunk *chunk = vp_map_find(&world->chunks, position);
-    if (reading ? !vp_chunk_is(chunk, VP_CHUNK_STORED) : vp_box_holds(box, vp_chunk_box(position))) {
-      continue;
-    }
-    if (vp_chunk_askable(world, position, chunk, world->round)) {
-      failed = !want(world, position, chunk);
-    }
-    if (failed || world->wanted.count == MOST_WANTED) {
-      break;
-    }
-  }
-  vp_unlock(world);
-  return failed ? VP_NO_MEMORY : world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
-}
-
-static vp_chunk_data hold_block(vp_world *world, vp_pos position) {
-  vp_lock(world);
-  vp_chunk_data data = vp_chunk_data_retain(block_at(world, vp_map_find(&world->chunks, position)));
+  const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  vp_chunk_data data = vp_chunk_data_retain(data_or_background(world, chunk));
   vp_unlock(world);
   return data;
 }
 
-vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material) {
-  VP_TRY(vp_check_pos(world, pos));
-  VP_TRY(ask_for(world, (vp_box){pos, pos}, true));
-  vp_lock(world);
-  *material = vp_chunk_data_get(block_at(world, vp_map_find(&world->chunks, vp_chunk_of(pos))), vp_index_of(pos));
-  vp_unlock(world);
-  return VP_OK;
-}
-
-static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
-  vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
-  vp_chunk_data data = block_at(world, chunk);
-  vp_material old = vp_chunk_data_get(data, vp_index_of(pos));
-  if (chunk && old == material) {
-    return true;
-  }
-  if (!vp_chunk_data_set(&world->memory, &data, vp_index_of(pos), material)) {
-    return false;
-  }
-  if (!chunk) {
-    return vp_chunk_put(world, vp_chunk_of(pos), data);
-  }
-  chunk->cells = data.cells;
-  chunk->uniform = data.uniform;
-  vp_world_announce(world,
-                    &(vp_change){note_write(world, chunk, true), {pos, pos}, vp_uniform(old), vp_uniform(material)});
-  return true;
-}
-
-vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material) {
-  VP_TRY(vp_check_pos(world, pos));
-  VP_TRY(vp_check_material(world, material));
-  VP_TRY(ask_for(world, (vp_box){pos, pos}, false));
-  vp_lock(world);
-  bool awaited = will_be_awaited(world, vp_chunk_of(pos)), done = set_cell(world, pos, material);
-  if (done && awaited) {
-    vp_chunk_await(world, vp_chunk_of(pos));
-  }
-  vp_unlock(world);
-  return done ? VP_OK : VP_NO_MEMORY;
-}
-
-static size_t offset_in(vp_box box, vp_pos pos) {
-  size_t wide = (size_t)(box.max.x - box.min.x) + 1;
-  size_t high = (size_t)(box.max.y - box.min.y) + 1;
-  return (size_t)(pos.x - box.min.x) + wide * ((size_t)(pos.y - box.min.y) + high * (size_t)(pos.z - box.min.z));
-}
-
-static void copy_row(const source *from, vp_pos start, size_t count, vp_material *row) {
-  if (from->cells) {
-    memcpy(row, from->cells + offset_in(from->box, start), count * sizeof *row);
-    return;
-  }
-  const uint8_t *bytes = from->bytes ? from->bytes + offset_in(from->box, start) : NULL;
-  for (size_t x = 0; x < count; x++) {
-    row[x] = bytes ? (vp_material)from->palette[bytes[x]] : from->fill;
-  }
-}
-
-static bool compose(vp_world *world, vp_pos position, const source *from, vp_chunk_data *data) {
-  vp_box part = vp_box_meet(from->box, vp_chunk_box(position));
-  bool whole = vp_box_holds(part, vp_chunk_box(position));
-  *data = vp_uniform(from->fill);
-  if (whole && !from->cells && !from->bytes) {
-    return true;
-  }
-  if (whole && from->bytes) {
-    size_t first = offset_in(from->box, part.min);
-    size_t row_stride = offset_in(from->box, vp_raised(part.min, 1)) - first;
-    size_t slice_stride = offset_in(from->box, vp_add(part.min, vp_at(0, 0, 1))) - first;
-    return vp_chunk_data_pack_bytes(&world->memory, world->packing,
-                                    (vp_byte_chunk){from->bytes + first, row_stride, slice_stride, from->palette},
-                                    data);
-  }
-  vp_material cells[VP_CHUNK_CELLS];
-  if (!whole) {
-    vp_chunk_data old = hold_block(world, position);
-    vp_chunk_data_unpack(old, cells);
-    vp_chunk_data_release(&world->memory, old);
-  }
-  for (vp_pos row = part.min; row.z <= part.max.z; row.z++) {
-    for (row.y = part.min.y; row.y <= part.max.y; row.y++) {
-      copy_row(from, row, (size_t)(part.max.x - part.min.x) + 1, cells + vp_index_of(row));
-    }
-  }
-  return vp_chunk_data_pack(&world->memory, cells, data);
-}
-
-static vp_status write_box(vp_world *world, const source *from) {
-  VP_TRY(ask_for(world, from->box, false));
-  vp_box chunks = vp_box_chunks(from->box);
-  VP_EACH (position, chunks) {
-    vp_chunk_data data;
-    if (!compose(world, position, from, &data)) {
-      return VP_NO_MEMORY;
-    }
-    vp_lock(world);
-    bool awaited = !vp_box_holds(from->box, vp_chunk_box(position)) && will_be_awaited(world, position);
-    bool done = vp_chunk_put(world, position, data);
-    if (done && awaited) {
-      vp_chunk_await(world, position);
-    }
-    vp_unlock(world);
-    if (!done) {
-      return VP_NO_MEMORY;
-    }
-  }
-  return VP_OK;
-}
-
-vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material) {
-  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-  VP_TRY(vp_check_material(world, material));
-  if (vp_same(box.min, box.max)) {
-    return vp_world_set(world, box.min, material);
-  }
-  return write_box(world, &(source){.box = box, .fill = material});
-}
-
-vp_status vp_world_set_area(vp_world *world, vp_box box, const vp_material *cells) {
-  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-  for (size_t i = 0, count = offset_in(box, box.max) + 1; i < count; i++) {
-    if (!i || cells[i] != cells[i - 1]) {
-      VP_TRY(vp_check_material(world, cells[i]));
-    }
-  }
-  return write_box(world, &(source){.box = box, .cells = cells});
-}
-
-static void note_bytes(const uint8_t *bytes, size_t count, bool seen[256]) {
-  size_t i = 0;
-  for (; i + 16 <= count; i += 16) {
-    if (i && !memcmp(bytes + i, bytes + i - 16, 16)) {
-      continue;
-    }
-    for (size_t k = i; k < i + 16; k++) {
-      seen[bytes[k]] = true;
-    }
-  }
-  for (; i < count; i++) {
-    seen[bytes[i]] = true;
-  }
-}
-
-/* Marks the values that occur and might be refused. A run is passed over if all from its least to its most are good. */
-static void note_suspect_bytes(const vp_world *world, const uint8_t *bytes, size_t count, const int32_t palette[256],
-                               bool seen[256]) {
-  uint16_t bad_before[257] = {0};
-  for (int byte = 0; byte < 256; byte++) {
-    bad_before[byte + 1] = bad_before[byte] + !vp_material_get(world, (uint32_t)palette[byte]);
-  }
-  for (size_t size; count; bytes += size, count -= size) {
-    size = count < CHECKED_AT_ONCE ? count : CHECKED_AT_ONCE;
-    vp_byte_span span = world->packing->span(bytes, size);
-    if (bad_before[span.least] != bad_before[span.most + 1]) {
-      note_bytes(bytes, size, seen);
-    }
-  }
-}
-
-vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
-  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-  bool seen[256] = {false};
-  note_suspect_bytes(world, bytes, offset_in(box, box.max) + 1, palette, seen);
-  for (int byte = 0; byte < 256; byte++) {
-    if (!seen[byte]) {
-      continue;
-    }
-    if (palette[byte] < 0) {
-      return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
-    }
-    VP_TRY(vp_check_material(world, (uint32_t)palette[byte]));
-  }
-  return write_box(world, &(source){.box = box, .bytes = bytes, .palette = palette});
-}
-
-vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
-  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-  VP_TRY(ask_for(world, box, true));
-  vp_box chunks = vp_box_chunks(box);
-  VP_EACH (position, chunks) {
-    vp_box part = vp_box_meet(box, vp_chunk_box(position));
-    vp_chunk_data data = hold_block(world, position);
-    for (vp_pos start = part.min; start.z <= part.max.z; start.z++) {
-      for (start.y = part.min.y; start.y <= part.max.y; start.y++) {
-        vp_material row[16];
-        vp_chunk_data_unpack_row(data, vp_index_of(start) >> 4, row);
-        memcpy(cells + offset_in(box, start), row + (start.x & 15),
-               ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
-      }
-    }
-    vp_chunk_data_release(&world->memory, data);
-  }
-  return VP_OK;
-}
-
 vp_status vp_world_bounds(vp_world *world, vp_box *bounds) {
-  uint32_t cursor = 0;
   *bounds = vp_no_box();
+  uint32_t cursor = 0;
   vp_lock(world);
-  for (vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) {
+  for (vp_chunk *chunk = vp_map_next(&world->chunks, &cursor); chunk; chunk = vp_map_next(&world->chunks, &cursor)) {
     *bounds = vp_box_join(*bounds, vp_chunk_box(chunk->entry.key));
   }
   vp_unlock(world);
@@ -350,4 +135,281 @@ vp_status vp_world_set_background(vp_world *world, vp_material material) {
 
 vp_material vp_world_background(const vp_world *world) {
   return world->background;
+}
+
+/* ---- Asking for chunks ---- */
+
+typedef enum { FOR_READING, FOR_WRITING } purpose;
+
+/* With the lock held. A read needs the stored chunks that its box touches, and a write those that it covers in part. */
+static vp_status list_wanted(vp_world *world, vp_box box, purpose use) {
+  world->wanted.count = 0;
+  vp_box chunks = vp_box_chunks(box);
+  VP_EACH (position, chunks) {
+    const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+    bool stored = vp_chunk_is(chunk, VP_CHUNK_STORED);
+    bool needed = use == FOR_READING ? stored : !vp_box_holds(box, vp_chunk_box(position));
+    if (!needed || !vp_chunk_askable(world, position, chunk, world->round)) {
+      continue;
+    }
+
+    if (!VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(position), stored})) {
+      return VP_NO_MEMORY;
+    }
+    if (world->wanted.count == VP_MAX_WANTED_BY_BOX) {
+      break;
+    }
+  }
+  return world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
+}
+
+/* VP_OK if the host has nothing to give before the box is read or written. */
+static vp_status ask_for_chunks(vp_world *world, vp_box box, purpose use) {
+  bool may_load = use == FOR_WRITING && world->loads;
+  if (!world->stored_count && !may_load) {
+    return VP_OK;
+  }
+
+  vp_lock(world);
+  vp_status status = list_wanted(world, box, use);
+  vp_unlock(world);
+  return status;
+}
+
+/* ---- Reading ---- */
+
+vp_status vp_world_get(vp_world *world, vp_pos pos, vp_material *material) {
+  VP_TRY(vp_check_pos(world, pos));
+  VP_TRY(ask_for_chunks(world, (vp_box){pos, pos}, FOR_READING));
+
+  vp_lock(world);
+  const vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
+  *material = vp_chunk_data_get(data_or_background(world, chunk), vp_index_of(pos));
+  vp_unlock(world);
+  return VP_OK;
+}
+
+vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  VP_TRY(ask_for_chunks(world, box, FOR_READING));
+
+  vp_box chunks = vp_box_chunks(box);
+  VP_EACH (position, chunks) {
+    vp_chunk_data data = retain_data_at(world, position);
+    vp_chunk_data_unpack_into(data, position, box, cells);
+    vp_chunk_data_release(&world->memory, data);
+  }
+  return VP_OK;
+}
+
+/* ---- Writing one cell ---- */
+
+/* With the lock held. False without memory. */
+static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
+  vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
+  VP_ASSERT(!vp_chunk_is(chunk, VP_CHUNK_STORED));
+  vp_chunk_data data = data_or_background(world, chunk);
+  vp_material old = vp_chunk_data_get(data, vp_index_of(pos));
+  if (chunk && old == material) {
+    return true;
+  }
+
+  if (!vp_chunk_data_set(&world->memory, &data, vp_index_of(pos), material)) {
+    return false;
+  }
+  if (!chunk) {
+    return vp_chunk_put(world, vp_chunk_of(pos), data);
+  }
+
+  vp_chunk_set_data(chunk, data);
+  vp_change change = {.box = {pos, pos}, .before = vp_uniform(old), .after = vp_uniform(material)};
+  change.kind = note_write(world, chunk, true);
+  vp_world_announce(world, &change);
+  return true;
+}
+
+vp_status vp_world_set(vp_world *world, vp_pos pos, vp_material material) {
+  VP_TRY(vp_check_pos(world, pos));
+  VP_TRY(vp_check_material(world, material));
+  VP_TRY(ask_for_chunks(world, (vp_box){pos, pos}, FOR_WRITING));
+
+  vp_lock(world);
+  bool awaited = will_be_awaited(world, vp_chunk_of(pos));
+  bool written = set_cell(world, pos, material);
+  if (written && awaited) {
+    vp_chunk_await(world, vp_chunk_of(pos));
+  }
+  vp_unlock(world);
+  return written ? VP_OK : VP_NO_MEMORY;
+}
+
+/* ---- Writing a box ---- */
+
+/* The box's new cells come from `cells`, or from `bytes` and their `palette`, or else are all `fill`. */
+typedef struct {
+  vp_box box;
+  vp_material fill;
+  const vp_material *cells;
+  const uint8_t *bytes;
+  const int32_t *palette;
+} bulk_edit;
+
+static size_t cell_count(vp_box box) {
+  return vp_box_offset(box, box.max) + 1;
+}
+
+static void copy_row(const bulk_edit *edit, vp_pos start, size_t count, vp_material *row) {
+  if (edit->cells) {
+    memcpy(row, edit->cells + vp_box_offset(edit->box, start), count * sizeof *row);
+  } else if (edit->bytes) {
+    const uint8_t *bytes = edit->bytes + vp_box_offset(edit->box, start);
+    for (size_t x = 0; x < count; x++) {
+      row[x] = (vp_material)edit->palette[bytes[x]];
+    }
+  } else {
+    for (size_t x = 0; x < count; x++) {
+      row[x] = edit->fill;
+    }
+  }
+}
+
+/* The bytes of a chunk that lies wholly in the edit's box. */
+static vp_byte_chunk bytes_of_chunk(const bulk_edit *edit, vp_pos position) {
+  size_t width = (size_t)(edit->box.max.x - edit->box.min.x) + 1;
+  size_t height = (size_t)(edit->box.max.y - edit->box.min.y) + 1;
+  return (vp_byte_chunk){.bytes = edit->bytes + vp_box_offset(edit->box, vp_corner_of(position)),
+                         .row_stride = width,
+                         .slice_stride = width * height,
+                         .materials = edit->palette};
+}
+
+/* Makes what the chunk will hold after the edit, for the caller to own. False without memory. */
+static bool make_edited_data(vp_world *world, vp_pos position, const bulk_edit *edit, vp_chunk_data *data) {
+  vp_box part = vp_box_meet(edit->box, vp_chunk_box(position));
+  bool whole = vp_box_holds(part, vp_chunk_box(position));
+  if (whole && edit->bytes) {
+    return vp_chunk_data_pack_bytes(&world->memory, world->packing, bytes_of_chunk(edit, position), data);
+  }
+  if (whole && !edit->cells) {
+    *data = vp_uniform(edit->fill);
+    return true;
+  }
+
+  vp_material cells[VP_CHUNK_CELLS];
+  if (!whole) {
+    vp_chunk_data old = retain_data_at(world, position);
+    vp_chunk_data_unpack(old, cells);
+    vp_chunk_data_release(&world->memory, old);
+  }
+
+  size_t width = (size_t)(part.max.x - part.min.x) + 1;
+  for (int32_t z = part.min.z; z <= part.max.z; z++) {
+    for (int32_t y = part.min.y; y <= part.max.y; y++) {
+      vp_pos start = vp_at(part.min.x, y, z);
+      copy_row(edit, start, width, cells + vp_index_of(start));
+    }
+  }
+  return vp_chunk_data_pack(&world->memory, cells, data);
+}
+
+static vp_status write_chunk(vp_world *world, vp_pos position, const bulk_edit *edit) {
+  vp_chunk_data data;
+  if (!make_edited_data(world, position, edit, &data)) {
+    return VP_NO_MEMORY;
+  }
+
+  vp_lock(world);
+  bool awaited = !vp_box_holds(edit->box, vp_chunk_box(position)) && will_be_awaited(world, position);
+  bool written = vp_chunk_put(world, position, data);
+  if (written && awaited) {
+    vp_chunk_await(world, position);
+  }
+  vp_unlock(world);
+  return written ? VP_OK : VP_NO_MEMORY;
+}
+
+static vp_status write_box(vp_world *world, const bulk_edit *edit) {
+  VP_TRY(ask_for_chunks(world, edit->box, FOR_WRITING));
+  vp_box chunks = vp_box_chunks(edit->box);
+  VP_EACH (position, chunks) {
+    VP_TRY(write_chunk(world, position, edit));
+  }
+  return VP_OK;
+}
+
+vp_status vp_world_fill(vp_world *world, vp_box box, vp_material material) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  VP_TRY(vp_check_material(world, material));
+  if (vp_same(box.min, box.max)) {
+    return vp_world_set(world, box.min, material);
+  }
+  return write_box(world, &(bulk_edit){.box = box, .fill = material});
+}
+
+vp_status vp_world_set_area(vp_world *world, vp_box box, const vp_material *cells) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  size_t count = cell_count(box);
+  for (size_t i = 0; i < count; i++) {
+    if (i == 0 || cells[i] != cells[i - 1]) {
+      VP_TRY(vp_check_material(world, cells[i]));
+    }
+  }
+  return write_box(world, &(bulk_edit){.box = box, .cells = cells});
+}
+
+/* Marks the values that occur. A row's worth of bytes that repeats the one before is skipped at once. */
+static void mark_values(const uint8_t *bytes, size_t count, bool seen[BYTE_VALUES]) {
+  size_t start = 0;
+  for (; start + VP_CHUNK <= count; start += VP_CHUNK) {
+    if (start > 0 && memcmp(bytes + start, bytes + start - VP_CHUNK, VP_CHUNK) == 0) {
+      continue;
+    }
+    for (size_t i = start; i < start + VP_CHUNK; i++) {
+      seen[bytes[i]] = true;
+    }
+  }
+
+  for (size_t i = start; i < count; i++) {
+    seen[bytes[i]] = true;
+  }
+}
+
+/* Marks every value that occurs and names no material, and perhaps others that occur. A run of bytes is skipped if all
+ * the values from its lowest to its highest are valid. */
+static void mark_values_to_check(const vp_world *world, const uint8_t *bytes, size_t count,
+                                 const int32_t palette[BYTE_VALUES], bool seen[BYTE_VALUES]) {
+  uint16_t invalid_below[BYTE_VALUES + 1] = {0};
+  for (int byte = 0; byte < BYTE_VALUES; byte++) {
+    invalid_below[byte + 1] = invalid_below[byte];
+    if (!vp_material_get(world, (uint32_t)palette[byte])) {
+      invalid_below[byte + 1]++;
+    }
+  }
+
+  for (size_t start = 0; start < count; start += VP_BYTES_CHECKED_AT_ONCE) {
+    size_t left = count - start;
+    size_t size = left < VP_BYTES_CHECKED_AT_ONCE ? left : VP_BYTES_CHECKED_AT_ONCE;
+    vp_byte_range range = world->packing->range(bytes + start, size);
+    if (invalid_below[range.min] != invalid_below[range.max + 1]) {
+      mark_values(bytes + start, size, seen);
+    }
+  }
+}
+
+vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+
+  bool seen[BYTE_VALUES] = {false};
+  mark_values_to_check(world, bytes, cell_count(box), palette, seen);
+  for (int byte = 0; byte < BYTE_VALUES; byte++) {
+    if (!seen[byte]) {
+      continue;
+    }
+    if (palette[byte] < 0) {
+      return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
+    }
+    VP_TRY(vp_check_material(world, (uint32_t)palette[byte]));
+  }
+
+  return write_box(world, &(bulk_edit){.box = box, .bytes = bytes, .palette = palette});
 }

@@ -1,19 +1,23 @@
+/* The table of chunks, and the host's reads and edits of cells. A chunk that has no entry holds the background or, in a
+ * world that loads, has yet to be asked for. An edit to part of a chunk asks for the rest first, and a bulk edit takes
+ * the lock for one chunk at a time, so that the workers go on.
+ * These functions need the lock held, unless they only read and are called on the host's thread. */
 #ifndef VP_WORLD_CHUNKS_H
 #define VP_WORLD_CHUNKS_H
 
 #include "world/world.h"
 
-/* chunks.c, all with the lock held */
-/* Makes `block` the chunk's contents, and takes it over even on failure. Announces the change. */
-bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data);
+/* The chunk's load, if one has begun and not ended; else NULL. */
+vp_load *vp_chunk_loading(vp_world *world, vp_pos position);
 
-/* Marks a chunk that is held as awaited. */
-void vp_chunk_await(vp_world *world, vp_pos position);
-
-/* streaming.c, all with the lock held */
 /* Whether the host is to be asked for a chunk, by a query that began in `round`. `chunk` is its entry, or NULL. */
 bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round);
 
-vp_load *vp_chunk_loading(vp_world *world, vp_pos position);
+/* Makes `data` the chunk's contents, and announces the change. It takes the data over even if it fails, for lack of
+ * memory, which cannot happen to a chunk that has an entry. */
+bool vp_chunk_put(vp_world *world, vp_pos position, vp_chunk_data data);
+
+/* Marks a held chunk as awaited. */
+void vp_chunk_await(vp_world *world, vp_pos position);
 
 #endif

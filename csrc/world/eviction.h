@@ -1,20 +1,25 @@
+/* Least-recently-used eviction of cells, for a world with a memory budget. No edit is ever lost: a chunk is dropped
+ * only if a load can give it again, and the others are listed for the host's store. A chunk in mid-load stays. */
 #ifndef VP_WORLD_EVICTION_H
 #define VP_WORLD_EVICTION_H
 
 #include "voxelpath.h"
 
-/* eviction.c, all with the lock held */
-/* Drops the least recently used chunks that a load can give again, until memory is down to `target`. */
-void vp_drop_reloadable(vp_world *world, size_t target);
-
-uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity);
-
-/* A candidate for eviction. */
+/* A candidate for eviction: a chunk, or something derived from one. */
 typedef struct {
   vp_pos key;
-  uint32_t age, owner;
+  uint32_t age;   /* ticks since its last use */
+  uint32_t owner; /* for a caller that lists from several maps */
 } vp_aged;
 
 void vp_sort_oldest_first(vp_aged *list, uint32_t count);
+
+/* With the lock held: empties the cache of chunks under obstacles, and drops the least recently used chunks that a load
+ * can give again, until memory is down to `target` bytes. */
+void vp_drop_reloadable(vp_world *world, size_t target);
+
+/* With the lock held: lists the lowest cells of up to `capacity` chunks whose storing would bring memory down to
+ * `target` bytes, least recently used first, and returns how many. */
+uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity);
 
 #endif

@@ -1,4 +1,3 @@
-/* The table of materials. A material keeps its number for the life of the world. */
 #include "world/materials.h"
 
 #include <string.h>
@@ -6,8 +5,9 @@
 #include "base/status.h"
 #include "base/units.h"
 
-enum { ALL_FLAGS = (VP_DIGGABLE << 1) - 1 };
+enum { ALL_FLAGS = VP_SOLID | VP_LIQUID | VP_HAZARD | VP_CLIMB | VP_DOOR | VP_LOOSE | VP_DIGGABLE };
 
+/* Fibonacci hashing. */
 static uint32_t hash_of(vp_symbol name) {
   return name * 0x9E3779B1u;
 }
@@ -21,53 +21,79 @@ static void free_record(vp_world *world, vp_material_record *record) {
   vp_free(&world->memory, record);
 }
 
-static vp_material_record *make_record(vp_world *world, const vp_material_def *def) {
+/* Fills a record that is all zero with copies. False without memory, and then it may hold some of them. */
+static bool fill_record(vp_world *world, vp_material_record *record, const vp_material_def *def) {
   vp_memory *memory = &world->memory;
-  vp_material_record *record = vp_alloc_zero(memory, sizeof *record);
-  if (!record) {
+  record->name = vp_intern(memory, &world->symbols, def->name);
+  if (record->name == VP_NO_SYMBOL) {
+    return false;
+  }
+  if (!vp_intern_list(memory, &world->symbols, def->tags, &record->tags)) {
+    return false;
+  }
+
+  record->def = *def;
+  record->def.name = vp_symbol_name(&world->symbols, record->name);
+  record->def.tags.names = vp_list_names(memory, &world->symbols, record->tags);
+  record->def.boxes = vp_alloc_copy(memory, def->boxes, sizeof(double) * VP_BOX_COORDINATES * def->box_count);
+  if (!(def->flags & VP_DIGGABLE)) {
+    record->def.dig = 0;
+  }
+  record->shape = vp_shape_of(def->boxes, def->box_count);
+  return record->def.tags.names && record->def.boxes;
+}
+
+/* NULL without memory. */
+static vp_material_record *make_record(vp_world *world, const vp_material_def *def) {
+  vp_material_record *record = vp_alloc_zero(&world->memory, sizeof *record);
+  if (record && !fill_record(world, record, def)) {
+    free_record(world, record);
     return NULL;
   }
-  record->name = vp_intern(memory, &world->symbols, def->name);
-  if (record->name != VP_NO_SYMBOL && vp_intern_list(memory, &world->symbols, def->tags, &record->tags)) {
-    record->def = *def;
-    record->def.name = vp_symbol_name(&world->symbols, record->name);
-    record->def.tags.names = vp_list_names(memory, &world->symbols, record->tags);
-    record->def.boxes = vp_alloc_copy(memory, def->boxes, sizeof(double) * 6 * def->box_count);
-    record->shape = vp_shape_of(def->boxes, def->box_count);
-    if (!(def->flags & VP_DIGGABLE)) {
-      record->def.dig = 0;
-    }
-    if (record->def.tags.names && record->def.boxes) {
-      return record;
-    }
+  return record;
+}
+
+/* Gives the record the next number. False without memory, and then the table is as it was. */
+static bool add_record(vp_world *world, vp_material_record *record) {
+  uint32_t material = world->materials.count;
+  if (!VP_RESERVE(&world->memory, world->materials, (size_t)material + 1)) {
+    return false;
   }
-  free_record(world, record);
-  return NULL;
+  bool named = record->def.name[0] != '\0';
+  if (named && !vp_index_add(&world->memory, &world->material_index, hash_of(record->name), material)) {
+    return false;
+  }
+
+  world->materials.items[material] = record;
+  world->materials.count++;
+  return true;
 }
 
 static vp_status append(vp_world *world, const vp_material_def *def) {
-  uint32_t material = world->materials.count;
   vp_material_record *record = make_record(world, def);
-  if (!record || !VP_RESERVE(&world->memory, world->materials, (size_t)material + 1) ||
-      (*def->name && !vp_index_add(&world->memory, &world->material_index, hash_of(record->name), material))) {
+  if (!record) {
+    return VP_NO_MEMORY;
+  }
+  if (!add_record(world, record)) {
     free_record(world, record);
     return VP_NO_MEMORY;
   }
-  world->materials.items[world->materials.count++] = record;
   return VP_OK;
 }
 
+/* Whether no agent could tell them apart. Equal lists of tags are interned at one address. */
 static bool same_record(const vp_material_record *a, const vp_material_record *b) {
-  return a->def.flags == b->def.flags && a->def.dig == b->def.dig && a->def.cost == b->def.cost &&
-         a->tags.items == b->tags.items && !memcmp(&a->shape, &b->shape, sizeof a->shape);
+  bool same_numbers = a->def.flags == b->def.flags && a->def.dig == b->def.dig && a->def.cost == b->def.cost;
+  return same_numbers && a->tags.items == b->tags.items && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
 }
 
 static vp_status replace(vp_world *world, vp_material material, const vp_material_def *def) {
   vp_material_record *record = make_record(world, def);
-  vp_material_record *old = world->materials.items[material];
   if (!record) {
     return VP_NO_MEMORY;
   }
+
+  vp_material_record *old = world->materials.items[material];
   world->materials.items[material] = record;
   if (!same_record(old, record)) {
     vp_lock(world);
@@ -95,7 +121,7 @@ static vp_status check_def(vp_world *world, const vp_material_def *def) {
   if (def->box_count > VP_MAX_BOXES || (def->box_count && !def->boxes)) {
     return vp_refuse(world, "a material's boxes are limited to %d", VP_MAX_BOXES);
   }
-  for (uint32_t i = 0; i < 6 * def->box_count; i++) {
+  for (uint32_t i = 0; i < VP_BOX_COORDINATES * def->box_count; i++) {
     if (!vp_between(def->boxes[i], -2, 2)) {
       return vp_refuse(world, "a material's boxes must lie within 2 cells of its centre");
     }
@@ -109,11 +135,12 @@ vp_status vp_material_define(vp_world *world, const vp_material_def *def, vp_mat
     if (*material == VP_VOID || *material == VP_UNKNOWN) {
       return vp_refuse(world, "material '%s' cannot be redefined", def->name);
     }
-    if (*material == VP_AIR && def->flags & VP_SOLID) {
+    if (*material == VP_AIR && (def->flags & VP_SOLID)) {
       return vp_refuse(world, "material 'air' cannot be solid");
     }
     return replace(world, *material, def);
   }
+
   if (world->materials.count >= VP_MAX_MATERIALS) {
     return vp_refuse(world, "the limit of %d materials is reached", VP_MAX_MATERIALS);
   }
@@ -124,11 +151,10 @@ vp_status vp_material_define(vp_world *world, const vp_material_def *def, vp_mat
 vp_status vp_material_find(const vp_world *world, const char *name, vp_material *material) {
   vp_symbol symbol = vp_symbol_find(&world->symbols, name);
   VP_CANDIDATES (candidate, &world->material_index, hash_of(symbol)) {
-    if (world->materials.items[candidate]->name != symbol) {
-      continue;
+    if (world->materials.items[candidate]->name == symbol) {
+      *material = (vp_material)candidate;
+      return VP_OK;
     }
-    *material = (vp_material)candidate;
-    return VP_OK;
   }
   return VP_NOT_FOUND;
 }
@@ -138,26 +164,37 @@ uint32_t vp_material_count(const vp_world *world) {
 }
 
 const vp_material_def *vp_material_get(const vp_world *world, uint32_t material) {
-  return material < world->materials.count && material != VP_PLACED ? &world->materials.items[material]->def : NULL;
+  if (material >= world->materials.count || material == VP_PLACED) {
+    return NULL;
+  }
+  return &world->materials.items[material]->def;
 }
 
-/* `flags` stand in for the record's own, so that an agent's overrides count. */
 bool vp_material_has_tag(const vp_material_record *record, uint32_t flags, vp_symbol tag) {
+  /* The first tags are numbered as the flags' bits are. */
   if (tag < VP_TAG_OPEN) {
     return flags >> tag & 1;
   }
   if (tag == VP_TAG_OPEN) {
-    return !(flags & (VP_SOLID | VP_LIQUID | VP_HAZARD)) && record->name != VP_TAG_VOID &&
-           record->name != VP_TAG_UNLOADED;
+    bool filled = flags & (VP_SOLID | VP_LIQUID | VP_HAZARD);
+    return !filled && record->name != VP_TAG_VOID && record->name != VP_TAG_UNLOADED;
   }
-  return tag == record->name || (tag >= VP_STANDARD_TAGS && vp_list_has(record->tags, tag));
+  if (tag == record->name) {
+    return true;
+  }
+  return tag >= VP_STANDARD_TAGS && vp_list_has(record->tags, tag);
 }
 
 bool vp_materials_init(vp_world *world) {
-  static const vp_material_def FIRST[] = {
-      {.name = "air"}, {.name = "void"}, {.name = "unloaded"}, {.name = "", .flags = VP_SOLID}};
-  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++) {
-    if (append(world, &FIRST[i]) != VP_OK) {
+  static const vp_material_def BUILT_IN[VP_FIRST_HOST_MATERIAL] = {
+      [VP_AIR] = {.name = "air"},
+      [VP_VOID] = {.name = "void"},
+      [VP_UNKNOWN] = {.name = "unloaded"},
+      [VP_PLACED] = {.name = "", .flags = VP_SOLID},
+  };
+  VP_ASSERT(world->materials.count == 0);
+  for (size_t i = 0; i < VP_FIRST_HOST_MATERIAL; i++) {
+    if (append(world, &BUILT_IN[i]) != VP_OK) {
       return false;
     }
   }
@@ -173,5 +210,8 @@ void vp_materials_free(vp_world *world) {
 }
 
 vp_status vp_check_material(vp_world *world, uint32_t material) {
-  return vp_material_get(world, material) ? VP_OK : vp_refuse(world, "there is no material number %u", material);
+  if (!vp_material_get(world, material)) {
+    return vp_refuse(world, "there is no material number %u", material);
+  }
+  return VP_OK;
 }

@@ -1,4 +1,5 @@
-/* Writes a save. It takes no lock: it runs on the host's thread, and no other changes what it reads. */
+/* Writes a save. Chunks go in the order of their positions, so the bytes do not depend on the history of the map that
+ * holds them. It takes no lock: it runs on the host's thread, and no other changes what it reads. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,6 +7,8 @@
 #include "world/chunk_bytes.h"
 #include "world/chunks.h"
 #include "world/save_format.h"
+
+/* ---- Listing the chunks ---- */
 
 typedef struct {
   vp_pos position;
@@ -18,30 +21,39 @@ typedef VP_ARRAY(listed_chunk) chunk_list;
 static int compare_chunks(const void *a, const void *b) {
   vp_pos first = ((const listed_chunk *)a)->position;
   vp_pos second = ((const listed_chunk *)b)->position;
-  return vp_before(second, first) - vp_before(first, second);
+  if (vp_same(first, second)) {
+    return 0;
+  }
+  return vp_before(first, second) ? -1 : 1;
 }
 
 /* The loader has yet to finish a chunk in mid-load, so of that only the edits that awaited it are kept. */
 static vp_status list_chunks(vp_world *world, chunk_list *list) {
-  uint32_t cursor = 0;
+  /* One more, so that the array is never NULL, which qsort() and bsearch() forbid. */
   if (!VP_RESERVE(&world->memory, *list, (size_t)world->chunks.count + 1)) {
     return VP_NO_MEMORY;
   }
-  for (const vp_chunk *chunk; (chunk = vp_map_next(&world->chunks, &cursor));) {
+
+  uint32_t cursor = 0;
+  for (vp_chunk *chunk = vp_map_next(&world->chunks, &cursor); chunk; chunk = vp_map_next(&world->chunks, &cursor)) {
     const vp_load *load = vp_chunk_loading(world, chunk->entry.key);
     if (!load || load->awaited) {
-      list->items[list->count++] = (listed_chunk){.position = chunk->entry.key, .load = load};
+      list->items[list->count] = (listed_chunk){.position = chunk->entry.key, .load = load};
+      list->count++;
     }
   }
   qsort(list->items, list->count, sizeof *list->items, compare_chunks);
   return VP_OK;
 }
 
+/* Matches the exported chunks that the host has passed to the stored ones. Any that are out of date are ignored. */
 static vp_status take_stored(vp_world *world, chunk_list *list, vp_bytes stored) {
-  for (vp_reader reader = {.next = stored.data, .left = stored.size}; reader.left;) {
+  vp_reader reader = {.next = stored.data, .left = stored.size};
+  while (reader.left) {
     vp_chunk_record record;
     uint32_t checksum;
     VP_TRY(vp_read_exported(world, &reader, &record, &checksum));
+
     listed_chunk key = {.position = record.position};
     listed_chunk *listed = bsearch(&key, list->items, list->count, sizeof key, compare_chunks);
     const vp_chunk *chunk = vp_map_find(&world->chunks, record.position);
@@ -52,11 +64,17 @@ static vp_status take_stored(vp_world *world, chunk_list *list, vp_bytes stored)
   return VP_OK;
 }
 
+/* Asks for the stored chunks whose bytes are still missing. */
 static vp_status ask_for_stored(vp_world *world, const chunk_list *list) {
   world->wanted.count = 0;
-  for (uint32_t i = 0; world->stored_count && i < list->count; i++) {
+  if (!world->stored_count) {
+    return VP_OK;
+  }
+
+  for (uint32_t i = 0; i < list->count; i++) {
     const listed_chunk *listed = &list->items[i];
-    if (listed->stored.size || !(vp_map_value(&world->chunks, listed->position) & VP_CHUNK_STORED)) {
+    const vp_chunk *chunk = vp_map_find(&world->chunks, listed->position);
+    if (listed->stored.size || !vp_chunk_is(chunk, VP_CHUNK_STORED)) {
       continue;
     }
     if (!VP_PUSH(&world->memory, world->wanted, (vp_want){vp_corner_of(listed->position), true})) {
@@ -66,8 +84,12 @@ static vp_status ask_for_stored(vp_world *world, const chunk_list *list) {
   return world->wanted.count ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
+/* ---- Records ---- */
+
+/* NULL is written as an empty name. */
 static void write_name(vp_writer *writer, const char *name) {
-  vp_write_bytes(writer, name ? name : "", name ? strlen(name) + 1 : 1);
+  const char *text = name ? name : "";
+  vp_write_bytes(writer, text, strlen(text) + 1);
 }
 
 static void write_names(vp_writer *writer, vp_names names) {
@@ -84,20 +106,25 @@ static void write_feature(vp_writer *writer, vp_box box, const char *name) {
   write_name(writer, name);
 }
 
+static void write_material(vp_writer *writer, const vp_world *world, uint32_t material) {
+  const vp_material_def *def = vp_material_get(world, material);
+  vp_write_number(writer, material, 2);
+  write_name(writer, def->name);
+  vp_write_number(writer, def->flags, 4);
+  vp_write_double(writer, def->dig);
+  vp_write_double(writer, def->cost);
+  write_names(writer, def->tags);
+  vp_write_number(writer, def->box_count, 2);
+  for (uint32_t i = 0; i < VP_BOX_COORDINATES * def->box_count; i++) {
+    vp_write_double(writer, def->boxes[i]);
+  }
+}
+
+/* Of the built-in materials, only air can have been redefined. */
 static void write_materials(vp_writer *writer, const vp_world *world) {
-  for (uint32_t material = VP_AIR; material < world->materials.count;
-       material = material ? material + 1 : VP_PLACED + 1) {
-    const vp_material_def *def = vp_material_get(world, material);
-    vp_write_number(writer, material, 2);
-    write_name(writer, def->name);
-    vp_write_number(writer, def->flags, 4);
-    vp_write_double(writer, def->dig);
-    vp_write_double(writer, def->cost);
-    write_names(writer, def->tags);
-    vp_write_number(writer, def->box_count, 2);
-    for (uint32_t i = 0; i < 6 * def->box_count; i++) {
-      vp_write_double(writer, def->boxes[i]);
-    }
+  write_material(writer, world, VP_AIR);
+  for (uint32_t material = VP_FIRST_HOST_MATERIAL; material < world->materials.count; material++) {
+    write_material(writer, world, material);
   }
 }
 
@@ -107,8 +134,8 @@ static void write_background(vp_writer *writer, const vp_world *world) {
 }
 
 static void write_zones(vp_writer *writer, const vp_world *world) {
-  const vp_zone_def *zone;
-  for (uint32_t i = 0; (zone = vp_zone_at(world, i, NULL)); i++) {
+  for (uint32_t i = 0; i < world->zones.count; i++) {
+    const vp_zone_def *zone = &world->zones.items[i].zone;
     write_feature(writer, zone->box, zone->name);
     vp_write_double(writer, zone->cost);
     vp_write_number(writer, zone->forbid_all, 1);
@@ -117,8 +144,8 @@ static void write_zones(vp_writer *writer, const vp_world *world) {
 }
 
 static void write_links(vp_writer *writer, const vp_world *world) {
-  const vp_link_def *link;
-  for (uint32_t i = 0; (link = vp_link_at(world, i, NULL)); i++) {
+  for (uint32_t i = 0; i < world->links.count; i++) {
+    const vp_link_def *link = &world->links.items[i].link;
     write_feature(writer, (vp_box){link->from, link->to}, link->name);
     write_name(writer, link->action);
     vp_write_double(writer, link->cost);
@@ -128,8 +155,8 @@ static void write_links(vp_writer *writer, const vp_world *world) {
 }
 
 static void write_obstacles(vp_writer *writer, const vp_world *world) {
-  const vp_obstacle_def *obstacle;
-  for (uint32_t i = 0; (obstacle = vp_obstacle_at(world, i, NULL)); i++) {
+  for (uint32_t i = 0; i < world->obstacles.count; i++) {
+    const vp_obstacle_def *obstacle = &world->obstacles.items[i].obstacle;
     write_feature(writer, obstacle->box, obstacle->name);
     vp_write_number(writer, obstacle->material, 2);
   }
@@ -137,8 +164,7 @@ static void write_obstacles(vp_writer *writer, const vp_world *world) {
 
 static void write_awaiting_edits(vp_writer *writer, const vp_load *load) {
   vp_chunk edits = {.entry = {load->chunk, VP_CHUNK_KNOWN | VP_CHUNK_EDITED | VP_CHUNK_AWAITED}};
-  edits.cells = load->edits.cells;
-  edits.uniform = load->edits.uniform;
+  vp_chunk_set_data(&edits, load->edits);
   vp_write_chunk(writer, &edits);
 }
 
@@ -154,52 +180,59 @@ static void write_chunks(vp_writer *writer, const vp_world *world, const chunk_l
   }
 }
 
-/* Gives a writer for a length that is known only later. */
-static vp_writer leave_length(vp_writer *writer) {
-  return (vp_writer){vp_write_room(writer, 8), 8, 0};
+/* ---- The whole save ---- */
+
+/* Skips a field whose value is known only later, and returns a writer for it. */
+static vp_writer reserve_field(vp_writer *writer, size_t size) {
+  return (vp_writer){.bytes = vp_write_room(writer, size), .capacity = size};
 }
 
 typedef struct {
   vp_writer length;
-  size_t start;
-} section;
+  size_t start; /* of its contents */
+} open_section;
 
-static section begin_section(vp_writer *writer, const char *name) {
+static open_section begin_section(vp_writer *writer, const char *name) {
   vp_write_bytes(writer, name, VP_SECTION_NAME_BYTES);
-  vp_writer length = leave_length(writer);
-  return (section){length, writer->size};
+  vp_writer length = reserve_field(writer, VP_SAVE_LENGTH_BYTES);
+  return (open_section){length, writer->size};
 }
 
-static void end_section(const vp_writer *writer, section begun) {
-  vp_write_number(&begun.length, writer->size - begun.start, 8);
+static void end_section(const vp_writer *writer, open_section section) {
+  vp_write_number(&section.length, writer->size - section.start, VP_SAVE_LENGTH_BYTES);
 }
 
 static void write_save(vp_writer *writer, const vp_world *world, vp_bytes host, const chunk_list *chunks) {
   static const struct {
     const char *name;
     void (*write)(vp_writer *, const vp_world *);
-  } PARTS[] = {{"MATS", write_materials},
-               {"BACK", write_background},
-               {"ZONE", write_zones},
-               {"LINK", write_links},
-               {"OBST", write_obstacles}};
+  } SECTIONS[] = {{"MATS", write_materials},
+                  {"BACK", write_background},
+                  {"ZONE", write_zones},
+                  {"LINK", write_links},
+                  {"OBST", write_obstacles}};
+
   vp_write_bytes(writer, VP_SAVE_MAGIC, VP_SAVE_MAGIC_BYTES);
-  vp_write_number(writer, VP_SAVE_VERSION, 4);
-  vp_writer total = leave_length(writer);
-  section begun = begin_section(writer, "host");
+  vp_write_number(writer, VP_SAVE_VERSION, VP_SAVE_VERSION_BYTES);
+  vp_writer total_length = reserve_field(writer, VP_SAVE_LENGTH_BYTES);
+
+  open_section section = begin_section(writer, "host");
   vp_write_bytes(writer, host.data, host.size);
-  end_section(writer, begun);
-  for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++) {
-    begun = begin_section(writer, PARTS[i].name);
-    PARTS[i].write(writer, world);
-    end_section(writer, begun);
+  end_section(writer, section);
+
+  for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
+    section = begin_section(writer, SECTIONS[i].name);
+    SECTIONS[i].write(writer, world);
+    end_section(writer, section);
   }
-  begun = begin_section(writer, "CELL");
+
+  section = begin_section(writer, "CELL");
   write_chunks(writer, world, chunks);
-  end_section(writer, begun);
+  end_section(writer, section);
+
   size_t checked = writer->size;
-  vp_writer checksum = {vp_write_room(writer, VP_SAVE_CHECKSUM_BYTES), VP_SAVE_CHECKSUM_BYTES, 0};
-  vp_write_number(&total, writer->size, 8);
+  vp_writer checksum = reserve_field(writer, VP_SAVE_CHECKSUM_BYTES);
+  vp_write_number(&total_length, writer->size, VP_SAVE_LENGTH_BYTES);
   if (checksum.bytes) {
     vp_write_number(&checksum, vp_crc32(writer->bytes, checked), VP_SAVE_CHECKSUM_BYTES);
   }
@@ -207,7 +240,7 @@ static void write_save(vp_writer *writer, const vp_world *world, vp_bytes host, 
 
 vp_status vp_serialize(vp_world *world, vp_bytes host, vp_bytes stored, uint8_t *bytes, size_t capacity, size_t *size) {
   chunk_list chunks = {0};
-  vp_writer writer = {bytes, capacity, 0};
+  vp_writer writer = {.bytes = bytes, .capacity = capacity};
   vp_status status = list_chunks(world, &chunks);
   if (status == VP_OK) {
     status = take_stored(world, &chunks, stored);
@@ -219,6 +252,10 @@ vp_status vp_serialize(vp_world *world, vp_bytes host, vp_bytes stored, uint8_t 
     write_save(&writer, world, host, &chunks);
   }
   VP_DISCARD(&world->memory, chunks);
+
   *size = writer.size;
-  return status == VP_OK && writer.size > capacity ? VP_LIMIT : status;
+  if (status == VP_OK && writer.size > capacity) {
+    return VP_LIMIT;
+  }
+  return status;
 }

@@ -12,7 +12,7 @@ static vp_symbol find_bytes(const vp_symbols *symbols, const void *bytes, size_t
   uint32_t hash = hash_of(bytes, size);
   VP_CANDIDATES (symbol, &symbols->index, hash) {
     vp_interned text = symbols->texts.items[symbol];
-    if (text.size == size && !memcmp(text.bytes, bytes, size)) {
+    if (text.size == size && memcmp(text.bytes, bytes, size) == 0) {
       return symbol;
     }
   }
@@ -24,16 +24,22 @@ static vp_symbol intern_bytes(vp_memory *memory, vp_symbols *symbols, const void
   if (symbol != VP_NO_SYMBOL) {
     return symbol;
   }
+
   symbol = symbols->texts.count;
   if (!VP_RESERVE(memory, symbols->texts, (size_t)symbol + 1)) {
     return VP_NO_SYMBOL;
   }
   void *copy = vp_alloc_copy(memory, bytes, size);
-  if (!copy || !vp_index_add(memory, &symbols->index, hash_of(bytes, size), symbol)) {
+  if (!copy) {
+    return VP_NO_SYMBOL;
+  }
+  if (!vp_index_add(memory, &symbols->index, hash_of(bytes, size), symbol)) {
     vp_free(memory, copy);
     return VP_NO_SYMBOL;
   }
-  symbols->texts.items[symbols->texts.count++] = (vp_interned){copy, (uint32_t)size};
+
+  symbols->texts.items[symbol] = (vp_interned){copy, (uint32_t)size};
+  symbols->texts.count++;
   return symbol;
 }
 
@@ -46,17 +52,20 @@ vp_symbol vp_intern(vp_memory *memory, vp_symbols *symbols, const char *name) {
 }
 
 bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_symbol_list *list) {
-  vp_symbol items[VP_MAX_TAGS];
+  VP_ASSERT(names.count <= VP_MAX_TAGS);
   *list = (vp_symbol_list){0};
   if (!names.count) {
     return true;
   }
+
+  vp_symbol items[VP_MAX_TAGS];
   for (uint32_t i = 0; i < names.count; i++) {
     items[i] = vp_intern(memory, symbols, names.names[i]);
     if (items[i] == VP_NO_SYMBOL) {
       return false;
     }
   }
+
   vp_symbol whole = intern_bytes(memory, symbols, items, names.count * sizeof *items);
   if (whole == VP_NO_SYMBOL) {
     return false;
@@ -66,12 +75,18 @@ bool vp_intern_list(vp_memory *memory, vp_symbols *symbols, vp_names names, vp_s
 }
 
 bool vp_symbols_init(vp_memory *memory, vp_symbols *symbols) {
-  static const char *const FIRST[] = {"solid",    "liquid", "hazard", "climb",    "door",  "loose",
-                                      "diggable", "open",   "void",   "unloaded", "start", "any"};
-  for (size_t i = 0; i < sizeof FIRST / sizeof *FIRST; i++) {
-    if (vp_intern(memory, symbols, FIRST[i]) == VP_NO_SYMBOL) {
+  static const char *const STANDARD[] = {
+      [VP_TAG_SOLID] = "solid",       [VP_TAG_LIQUID] = "liquid", [VP_TAG_HAZARD] = "hazard",
+      [VP_TAG_CLIMB] = "climb",       [VP_TAG_DOOR] = "door",     [VP_TAG_LOOSE] = "loose",
+      [VP_TAG_DIGGABLE] = "diggable", [VP_TAG_OPEN] = "open",     [VP_TAG_VOID] = "void",
+      [VP_TAG_UNLOADED] = "unloaded", [VP_WORD_START] = "start",  [VP_WORD_ANY] = "any",
+  };
+  for (size_t i = 0; i < sizeof STANDARD / sizeof *STANDARD; i++) {
+    vp_symbol symbol = vp_intern(memory, symbols, STANDARD[i]);
+    if (symbol == VP_NO_SYMBOL) {
       return false;
     }
+    VP_ASSERT(symbol == i);
   }
   return true;
 }
@@ -102,7 +117,10 @@ bool vp_names_valid(vp_names names) {
 
 const char **vp_list_names(vp_memory *memory, const vp_symbols *symbols, vp_symbol_list list) {
   const char **names = vp_alloc(memory, list.count * sizeof *names);
-  for (uint32_t i = 0; names && i < list.count; i++) {
+  if (!names) {
+    return NULL;
+  }
+  for (uint32_t i = 0; i < list.count; i++) {
     names[i] = vp_symbol_name(symbols, list.items[i]);
   }
   return names;

@@ -9,12 +9,14 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->world = world;
   view->round = round;
   view->asks = asks;
-  view->failed = view->has_unknown = false;
+  view->failed = false;
+  view->has_unknown = false;
   view->wanted.count = 0;
   view->view_chunks.stride = sizeof(vp_view_chunk);
+
   vp_lock(world);
   view->since = world->changes;
-  view->has_zones = world->zones.count;
+  view->has_zones = world->zones.count > 0;
   vp_unlock(world);
 }
 
@@ -22,10 +24,13 @@ void vp_view_close(vp_view *view) {
   if (!view->world) {
     return;
   }
+
+  vp_memory *memory = &view->world->memory;
   while (view->held.count) {
-    vp_chunk_data_release(&view->world->memory, (vp_chunk_data){.cells = view->held.items[--view->held.count]});
+    view->held.count--;
+    vp_chunk_data_release(memory, (vp_chunk_data){.cells = view->held.items[view->held.count]});
   }
-  vp_map_clear(&view->world->memory, &view->view_chunks);
+  vp_map_clear(memory, &view->view_chunks);
   view->last = NULL;
   view->zones.count = 0;
   view->dense_size = vp_at(0, 0, 0);
@@ -35,6 +40,7 @@ void vp_view_free(vp_view *view) {
   if (!view->world) {
     return;
   }
+
   vp_memory *memory = &view->world->memory;
   vp_view_close(view);
   vp_map_free(memory, &view->view_chunks);
@@ -63,8 +69,10 @@ static bool copy_zones(vp_view *view, vp_view_chunk *view_chunk) {
     if (!vp_boxes_touch(zone->box, vp_chunk_box(view_chunk->entry.key))) {
       continue;
     }
-    if (!VP_PUSH(&world->memory, view->zones,
-                 (vp_zone){zone->box, zone->cost, zone->zone.forbid_all, zone->capabilities})) {
+
+    vp_zone copy = {
+        .box = zone->box, .cost = zone->cost, .forbid_all = zone->zone.forbid_all, .forbid = zone->capabilities};
+    if (!VP_PUSH(&world->memory, view->zones, copy)) {
       return false;
     }
     view_chunk->zone_count++;
@@ -72,51 +80,70 @@ static bool copy_zones(vp_view *view, vp_view_chunk *view_chunk) {
   return true;
 }
 
-static bool look(vp_view *view, vp_view_chunk *view_chunk) {
+/* With the lock held: fills a new entry from the world. False without memory. */
+static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   vp_world *world = view->world;
   vp_pos position = view_chunk->entry.key;
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  view_chunk->stored = chunk && chunk->entry.value & VP_CHUNK_STORED;
+  view_chunk->stored = vp_chunk_is(chunk, VP_CHUNK_STORED);
   view_chunk->absent = chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
-  view->has_unknown |= view_chunk->absent;
   view_chunk->askable = vp_chunk_askable(world, position, chunk, view->round);
   view_chunk->data = vp_uniform(VP_UNKNOWN);
+  if (view_chunk->absent) {
+    view->has_unknown = true;
+  }
   if (view_chunk->askable) {
     return true;
   }
+
+  vp_chunk_data data = vp_uniform(world->background);
   if (chunk) {
-    chunk->last_use = ++world->use_clock;
+    vp_chunk_note_use(world, chunk);
+    data = vp_chunk_data_of(chunk);
   }
-  vp_chunk_data data = chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background);
-  bool dropped_under_cover = view_chunk->absent && vp_map_find(&world->covered, position);
-  if (dropped_under_cover) {
+
+  /* Eviction is not announced, so a cached copy with obstacles may show cells that have since been dropped. */
+  if (view_chunk->absent && vp_map_find(&world->covered, position)) {
     vp_map_sweep(&world->covered, (vp_box){position, position}, vp_chunk_drop, world);
   }
-  if (!vp_overlay_obstacles(world, position, &data) ||
-      (data.cells && !VP_PUSH(&world->memory, view->held, data.cells))) {
+  if (!vp_overlay_obstacles(world, position, &data)) {
+    return false;
+  }
+
+  if (data.cells && !VP_PUSH(&world->memory, view->held, data.cells)) {
     return false;
   }
   view_chunk->data = vp_chunk_data_retain(data);
   return copy_zones(view, view_chunk);
 }
 
+/* NULL if there is no memory for the entry. */
+static vp_view_chunk *add_chunk(vp_view *view, vp_pos position) {
+  vp_view_chunk *view_chunk = vp_map_add(&view->world->memory, &view->view_chunks, position, VP_CHUNK_KNOWN);
+  if (!view_chunk) {
+    return NULL;
+  }
+
+  vp_lock(view->world);
+  if (!snapshot_chunk(view, view_chunk)) {
+    view->failed = true;
+  }
+  vp_unlock(view->world);
+  return view_chunk;
+}
+
 vp_view_chunk *vp_view_fetch(vp_view *view, vp_pos chunk) {
   vp_view_chunk *view_chunk = vp_map_find(&view->view_chunks, chunk);
-  if (view_chunk && view->asks) {
-    vp_view_want(view, view_chunk);
+  if (!view_chunk) {
+    view_chunk = add_chunk(view, chunk);
   }
-  if (view_chunk) {
-    return view->last = view_chunk;
-  }
-  view->last = view_chunk = vp_map_add(&view->world->memory, &view->view_chunks, chunk, 1);
+  view->last = view_chunk;
   if (!view_chunk) {
     view->failed = true;
-    view->blank = (vp_view_chunk){.data = vp_uniform(VP_VOID)};
-    return &view->blank;
+    view->placeholder = (vp_view_chunk){.data = vp_uniform(VP_VOID)};
+    return &view->placeholder;
   }
-  vp_lock(view->world);
-  view->failed |= !look(view, view_chunk);
-  vp_unlock(view->world);
+
   if (view->asks) {
     vp_view_want(view, view_chunk);
   }
@@ -127,34 +154,27 @@ void vp_view_want(vp_view *view, vp_view_chunk *view_chunk) {
   if (!view_chunk->askable || view_chunk->wanted) {
     return;
   }
+
   view_chunk->wanted = true;
-  view->failed |=
-      !VP_PUSH(&view->world->memory, view->wanted, (vp_want){vp_corner_of(view_chunk->entry.key), view_chunk->stored});
+  vp_want want = {vp_corner_of(view_chunk->entry.key), view_chunk->stored};
+  if (!VP_PUSH(&view->world->memory, view->wanted, want)) {
+    view->failed = true;
+  }
 }
 
 void vp_view_unpack(vp_view *view, vp_box box) {
-  vp_pos size = vp_add(vp_sub(box.max, box.min), vp_at(1, 1, 1));
   view->dense_size = vp_at(0, 0, 0);
   if (!VP_RESERVE(&view->world->memory, view->dense, (size_t)vp_box_volume(box))) {
     view->failed = true;
     return;
   }
+
   vp_box chunks = vp_box_chunks(box);
   VP_EACH (chunk, chunks) {
-    vp_chunk_data data = vp_view_chunk_at(view, chunk)->data;
-    vp_box part = vp_box_meet(box, vp_chunk_box(chunk));
-    for (vp_pos start = part.min; start.z <= part.max.z; start.z++) {
-      for (start.y = part.min.y; start.y <= part.max.y; start.y++) {
-        vp_pos within = vp_sub(start, box.min);
-        vp_material row[16];
-        vp_material *out = view->dense.items + within.x + (ptrdiff_t)size.x * (within.y + size.y * within.z);
-        vp_chunk_data_unpack_row(data, vp_index_of(start) >> 4, row);
-        memcpy(out, row + (start.x & 15), ((size_t)(part.max.x - part.min.x) + 1) * sizeof *row);
-      }
-    }
+    vp_chunk_data_unpack_into(vp_view_chunk_at(view, chunk)->data, chunk, box, view->dense.items);
   }
   view->dense_box = box;
-  view->dense_size = size;
+  view->dense_size = vp_add(vp_sub(box.max, box.min), vp_at(1, 1, 1));
 }
 
 bool vp_view_current(const vp_view *view) {
@@ -162,9 +182,11 @@ bool vp_view_current(const vp_view *view) {
   if (world->changes == view->since) {
     return true;
   }
+
+  const vp_map *chunks = &view->view_chunks;
   uint32_t cursor = 0;
-  for (const vp_view_chunk *view_chunk; (view_chunk = vp_map_next(&view->view_chunks, &cursor));) {
-    if (world->stamps[vp_stamp_of(view_chunk->entry.key)] > view->since) {
+  for (const vp_entry *entry = vp_map_next(chunks, &cursor); entry; entry = vp_map_next(chunks, &cursor)) {
+    if (world->stamps[vp_stamp_of(entry->key)] > view->since) {
       return false;
     }
   }
@@ -172,6 +194,7 @@ bool vp_view_current(const vp_view *view) {
 }
 
 vp_status vp_wants_copy(vp_memory *memory, vp_wants *to, const vp_wants *from) {
+  VP_ASSERT(from->count > 0);
   if (!VP_RESERVE(memory, *to, from->count)) {
     return VP_NO_MEMORY;
   }
