@@ -23,9 +23,8 @@ TARGET static const vp_plane *KERNEL(settle)(const vp_plane *plane) {
   SLICE in_any = REPEAT(0);
   SLICE in_all = REPEAT(FULL_ROW);
   for (size_t row = 0; row < VP_CHUNK_ROWS; row += SLICE_ROWS) {
-    SLICE cells = LOAD(plane->rows + row);
-    in_any = OR(in_any, cells);
-    in_all = AND(in_all, cells);
+    in_any = OR(in_any, LOAD(plane->rows + row));
+    in_all = AND(in_all, LOAD(plane->rows + row));
   }
   return KERNEL(canonical)(plane, in_any, NOT(in_all));
 }
@@ -66,7 +65,11 @@ TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(reduce)(vp_plane *out, con
     for (const vp_slices *operand = operands; operand < operands + count; operand++) {
       const uint16_t *rows = operand->rows + first_z * operand->stride;
       for (size_t z = 0; z < HALF; z++) {
-        SLICE slice = LOAD(rows + z * operand->stride);
+        /* A running pointer saves a register for each slice. It never goes past the last. */
+        if (z > 0) {
+          rows += operand->stride;
+        }
+        SLICE slice = LOAD(rows);
         cells[z] = intersect ? AND(cells[z], slice) : OR(cells[z], slice);
       }
     }
@@ -165,8 +168,8 @@ TARGET static void KERNEL(shift)(uint16_t *out, size_t stride, uint32_t count, c
                                  const uint16_t *high, uint32_t shift) {
   VP_ASSERT(shift <= VP_CHUNK);
   for (size_t z = 0; z < count; z++) {
-    SLICE staying = KERNEL(down)(LOAD(low + SLICE_ROWS * z), shift);
     SLICE entering = KERNEL(up)(LOAD(high + SLICE_ROWS * z), VP_CHUNK - shift);
+    SLICE staying = KERNEL(down)(LOAD(low + SLICE_ROWS * z), shift);
     STORE(out + z * stride, OR(staying, entering));
   }
 }
