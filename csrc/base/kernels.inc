@@ -49,32 +49,37 @@ BINARY_KERNEL(either, OR(a, b))
 BINARY_KERNEL(without, XOR(a, AND(a, b)))
 #undef BINARY_KERNEL
 
+/* Intersects or unites half a plane with the operand's slices from `first_z` on. */
+TARGET static VP_ALWAYS_INLINE void KERNEL(accumulate)(SLICE cells[HALF_SLICES], const vp_slices *operand,
+                                                       size_t first_z, const bool intersect) {
+  /* A running pointer saves a register for each slice. It never goes past the last. */
+  const uint16_t *rows = operand->rows + first_z * operand->stride;
+  for (size_t z = 0; z < HALF_SLICES; z++) {
+    if (z > 0) {
+      rows += operand->stride;
+    }
+    SLICE slice = LOAD(rows);
+    cells[z] = intersect ? AND(cells[z], slice) : OR(cells[z], slice);
+  }
+}
+
 /* Intersects or unites the operands; `intersect` is a constant at each call. It takes half a plane at a time, which
  * stays in registers while the operands pass. */
 TARGET static VP_ALWAYS_INLINE const vp_plane *KERNEL(reduce)(vp_plane *out, const vp_slices *operands, uint32_t count,
                                                               const vp_plane *care, const bool intersect) {
-  enum { HALF = VP_CHUNK / 2 };
   SLICE present = REPEAT(0);
   SLICE missing = REPEAT(0);
-  for (size_t first_z = 0; first_z < VP_CHUNK; first_z += HALF) {
-    SLICE cells[HALF];
-    for (size_t z = 0; z < HALF; z++) {
+  for (size_t first_z = 0; first_z < VP_CHUNK; first_z += HALF_SLICES) {
+    SLICE cells[HALF_SLICES];
+    for (size_t z = 0; z < HALF_SLICES; z++) {
       cells[z] = intersect ? LOAD(care->rows + SLICE_ROWS * (first_z + z)) : REPEAT(0);
     }
 
     for (const vp_slices *operand = operands; operand < operands + count; operand++) {
-      const uint16_t *rows = operand->rows + first_z * operand->stride;
-      for (size_t z = 0; z < HALF; z++) {
-        /* A running pointer saves a register for each slice. It never goes past the last. */
-        if (z > 0) {
-          rows += operand->stride;
-        }
-        SLICE slice = LOAD(rows);
-        cells[z] = intersect ? AND(cells[z], slice) : OR(cells[z], slice);
-      }
+      KERNEL(accumulate)(cells, operand, first_z, intersect);
     }
 
-    for (size_t z = 0; z < HALF; z++) {
+    for (size_t z = 0; z < HALF_SLICES; z++) {
       size_t row = SLICE_ROWS * (first_z + z);
       SLICE asked = LOAD(care->rows + row);
       SLICE found = intersect ? cells[z] : AND(cells[z], asked);

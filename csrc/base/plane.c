@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FULL_ROW = 0xffff, SLICE_ROWS = 16, WORD_CELLS = 64 };
+enum { FULL_ROW = 0xffff, SLICE_ROWS = 16, HALF_SLICES = VP_CHUNK / 2, WORD_CELLS = 64 };
 
 #define FULL_4_ROWS FULL_ROW, FULL_ROW, FULL_ROW, FULL_ROW
 #define FULL_16_ROWS FULL_4_ROWS, FULL_4_ROWS, FULL_4_ROWS, FULL_4_ROWS
