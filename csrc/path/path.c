@@ -4,6 +4,8 @@
 #include "path/replay.h"
 #include "tile/agent.h"
 
+/* ---- Lifetime ---- */
+
 vp_path *vp_path_create(vp_world *world, const vp_profile *profile) {
   vp_path *path = vp_alloc_zero(&world->memory, sizeof *path);
   if (path) {
@@ -37,30 +39,51 @@ static void destroy_owned(vp_owned *owned) {
 }
 
 void vp_path_hand_over(vp_path *path, vp_agent *agent) {
+  VP_ASSERT(path->steps.count > 0);
   path->agent = agent;
   agent->users++;
   vp_world_own(agent->world, &path->owned, destroy_owned);
 }
 
+void vp_path_swap(vp_path *a, vp_path *b) {
+  vp_path old_a = *a;
+  vp_path old_b = *b;
+  *a = old_b;
+  *b = old_a;
+
+  /* Each keeps its own place in the world's list. */
+  a->owned = old_a.owned;
+  b->owned = old_b.owned;
+}
+
+/* ---- Reading ---- */
+
 uint32_t vp_path_length(const vp_path *path) {
   return path->steps.count;
 }
+
 double vp_path_cost(const vp_path *path) {
+  VP_ASSERT(path->steps.count > 0);
   return (double)path->steps.items[path->steps.count - 1].cost / VP_ONE;
 }
+
 bool vp_path_partial(const vp_path *path) {
   return path->partial;
 }
+
 uint32_t vp_path_goal(const vp_path *path) {
   return path->goal;
 }
 
 vp_step vp_path_step(const vp_path *path, uint32_t index) {
+  VP_ASSERT(index < path->steps.count);
   const vp_waypoint *step = &path->steps.items[index];
-  double aside = path->even_width ? 0.5 : 0;
-  vp_point feet = {step->pos.x + aside, step->pos.y - 0.5 + (double)step->feet / VP_SIXTEENTHS, step->pos.z + aside};
-  return (vp_step){step->pos, vp_symbol_name(&path->agent->world->symbols, step->action), (double)step->cost / VP_ONE,
-                   feet};
+  double off_center = path->even_width ? 0.5 : 0;
+  double height = step->pos.y - 0.5 + (double)step->feet / VP_SIXTEENTHS;
+  return (vp_step){.pos = step->pos,
+                   .action = vp_symbol_name(&path->agent->world->symbols, step->action),
+                   .cost = (double)step->cost / VP_ONE,
+                   .feet = {step->pos.x + off_center, height, step->pos.z + off_center}};
 }
 
 const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
@@ -68,59 +91,76 @@ const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
   return path->edits.items;
 }
 
-void vp_path_swap(vp_path *a, vp_path *b) {
-  vp_path first = *a;
-  vp_path second = *b;
-  *a = second, *b = first;
-  a->owned = first.owned, b->owned = second.owned;
-}
+/* ---- Splicing ---- */
 
-/* Appends steps `first` to `end` - 1, which follow on from the step before `first`. */
-static bool append(vp_memory *memory, vp_waypoints *steps, const vp_path *from, uint32_t first, uint32_t end) {
+/* Appends the steps of `source` from `first` to before `end`, each with the cost of its own move. The first step of an
+ * empty list becomes the start. */
+static vp_status append_steps(vp_memory *memory, vp_waypoints *steps, const vp_path *source, uint32_t first,
+                              uint32_t end) {
   for (uint32_t i = first; i < end; i++) {
-    vp_waypoint step = from->steps.items[i];
-    step.cost =
-        steps->count
-            ? vp_capped((uint64_t)steps->items[steps->count - 1].cost + step.cost - from->steps.items[i - 1].cost)
-            : 0;
-    if (!steps->count) {
-      step.action = VP_WORD_START, step.is_link = false;
+    vp_waypoint step = source->steps.items[i];
+    if (steps->count == 0) {
+      step.cost = 0;
+      step.action = VP_WORD_START;
+      step.is_link = false;
+    } else {
+      VP_ASSERT(i > 0);
+      uint64_t so_far = steps->items[steps->count - 1].cost;
+      step.cost = vp_capped(so_far + step.cost - source->steps.items[i - 1].cost);
     }
     if (!VP_PUSH(memory, *steps, step)) {
-      return false;
+      return VP_NO_MEMORY;
     }
   }
-  return true;
+  return VP_OK;
 }
 
-static vp_status replay(vp_agent *agent, vp_path *path) {
-  vp_eval_session eval_session;
-  VP_TRY(vp_eval_session_open(&eval_session, agent));
-  vp_path_replay(&eval_session.cell_eval, path);
-  return vp_eval_session_close(&eval_session, VP_OK);
+static bool patch_fits(const vp_path *path, uint32_t first, uint32_t last, const vp_path *patch) {
+  uint32_t length = path->steps.count;
+  if (first > last || first >= length || last > length) {
+    return false;
+  }
+  if (!vp_same(patch->steps.items[0].pos, path->steps.items[first].pos)) {
+    return false;
+  }
+  return last == length || vp_same(patch->steps.items[patch->steps.count - 1].pos, path->steps.items[last].pos);
 }
 
-vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *cluster,
+/* Fills `joined` with the steps, and works out their costs and edits anew. */
+static vp_status join_steps(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last,
+                            const vp_path *patch, vp_path *joined) {
+  vp_memory *memory = &path->agent->world->memory;
+  VP_TRY(append_steps(memory, &joined->steps, path, keep_from, first + 1));
+  VP_TRY(append_steps(memory, &joined->steps, patch, 1, patch->steps.count));
+  VP_TRY(append_steps(memory, &joined->steps, path, last + 1, path->steps.count));
+
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, path->agent));
+  vp_path_replay(&session.cell_eval, joined);
+  return vp_eval_session_close(&session, VP_OK);
+}
+
+vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first, uint32_t last, const vp_path *patch,
                          vp_path **spliced) {
   vp_world *world = path->agent->world;
-  uint32_t length = path->steps.count;
-  uint32_t cluster_length = cluster->steps.count;
-  if (keep_from > first || first > last || first >= length || last > length ||
-      !vp_same(cluster->steps.items[0].pos, path->steps.items[first].pos) ||
-      (last < length && !vp_same(cluster->steps.items[cluster_length - 1].pos, path->steps.items[last].pos))) {
+  if (keep_from > first || !patch_fits(path, first, last, patch)) {
     return vp_refuse(world, "the patch does not fit between those steps");
   }
+
   vp_path *joined = vp_path_create(world, path->agent->profile);
-  bool made = joined && append(&world->memory, &joined->steps, path, keep_from, first + 1) &&
-              append(&world->memory, &joined->steps, cluster, 1, cluster_length) &&
-              append(&world->memory, &joined->steps, path, last + 1, length);
-  vp_status status = made ? replay(path->agent, joined) : VP_NO_MEMORY;
+  if (!joined) {
+    return VP_NO_MEMORY;
+  }
+  vp_status status = join_steps(path, keep_from, first, last, patch, joined);
   if (status != VP_OK) {
     vp_path_free(&world->memory, joined);
     return status;
   }
-  joined->goal = last < length ? path->goal : cluster->goal;
-  joined->partial = last < length ? path->partial : cluster->partial;
-  vp_path_hand_over(*spliced = joined, path->agent);
+
+  const vp_path *ending = last < path->steps.count ? path : patch;
+  joined->goal = ending->goal;
+  joined->partial = ending->partial;
+  vp_path_hand_over(joined, path->agent);
+  *spliced = joined;
   return VP_OK;
 }

@@ -1,262 +1,334 @@
-/* Follows a path on the world as its own edits leave it: to work those edits out, or to check them. */
 #include "path/replay.h"
 
 #include "base/status.h"
 #include "path/path.h"
+#include "rules/links.h"
 #include "tile/agent.h"
 
+typedef enum {
+  DERIVE_EDITS, /* each step takes its cheapest move, and that move's edits become the path's */
+  CHECK_EDITS   /* each step takes any move that needs only the edits that the path has for it */
+} replay_mode;
+
+/* The edits of a path from `first` to before `end`. */
 typedef struct {
-  vp_cell_eval *cell_eval;
-  vp_memory *memory;
-  vp_map edited;
-  vp_edits trial;
-  vp_directed_links directed_links;
-  const vp_edit *allowed; /* when checking: the only edits that this step may need */
-  uint32_t allowed_count;
-  bool checking;
-} follower;
+  uint32_t first, end;
+} edit_range;
 
 typedef struct {
-  const vp_directed_move *directed_move; /* NULL for a link */
-  vp_move_result move_result;
+  vp_cell_eval *eval;
+  const vp_path *path;
+  replay_mode mode;
+  vp_map edited;           /* the overlay */
+  edit_range step_edits;   /* in CHECK_EDITS: those of the step at hand */
+  vp_edits needed;         /* scratch */
+  vp_directed_links links; /* scratch */
+} replay_state;
+
+/* How a step is made. The result's answer is VP_NO if it cannot be. */
+typedef struct {
+  const vp_directed_move *move; /* NULL for a link */
+  vp_move_result result;
   vp_symbol action;
-} choice;
+} step_choice;
 
-bool vp_apply_edit(vp_cell_eval *cell_eval, vp_map *edited, vp_edit edit) {
-  const vp_trait *now = vp_eval_cell(cell_eval, edit.pos);
-  if (!vp_trait_is(now, edit.kind == VP_EDIT_PLACE ? VP_TAG_OPEN : vp_edit_tag(edit.kind))) {
+static void begin_replay(replay_state *replay, vp_cell_eval *eval, const vp_path *path, replay_mode mode) {
+  VP_ASSERT(path->steps.count > 0 && !eval->edited);
+  *replay = (replay_state){.eval = eval, .path = path, .mode = mode, .edited = VP_MAP_OF(vp_entry)};
+  eval->edited = &replay->edited;
+}
+
+static void end_replay(replay_state *replay) {
+  vp_memory *memory = &replay->eval->view->world->memory;
+  replay->eval->edited = NULL;
+  vp_map_free(memory, &replay->edited);
+  VP_DISCARD(memory, replay->needed);
+  VP_DISCARD(memory, replay->links);
+}
+
+static void apply_edits(replay_state *replay, edit_range range) {
+  VP_ASSERT(range.end <= replay->path->edits.count);
+  for (uint32_t i = range.first; i < range.end; i++) {
+    vp_eval_record_edit(replay->eval, &replay->edited, replay->path->edits.items[i]);
+  }
+}
+
+/* ---- Choosing the move of one step ---- */
+
+static bool step_has_edit(const replay_state *replay, vp_edit edit) {
+  for (uint32_t i = replay->step_edits.first; i < replay->step_edits.end; i++) {
+    const vp_edit *listed = &replay->path->edits.items[i];
+    if (vp_same(listed->pos, edit.pos) && listed->kind == edit.kind) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the mode allows the edits that a move needs. */
+static bool edits_allowed(replay_state *replay, const vp_directed_move *move, vp_pos from, int32_t dy,
+                          const vp_move_result *result) {
+  if (replay->mode == DERIVE_EDITS || move->edit == VP_EDIT_NONE) {
     return true;
   }
-  return vp_map_put(&cell_eval->view->world->memory, edited, edit.pos,
-                    (edit.kind == VP_EDIT_PLACE ? VP_PLACED : VP_AIR) + 1u);
-}
 
-static void apply(follower *f, const vp_edit *edits, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) {
-    f->cell_eval->view->failed |= !vp_apply_edit(f->cell_eval, &f->edited, edits[i]);
-  }
-}
-
-static bool all_allowed(const follower *f, const vp_edits *needed) {
-  for (uint32_t i = 0; i < needed->count; i++) {
-    uint32_t k = 0;
-    while (k < f->allowed_count &&
-           !(vp_same(f->allowed[k].pos, needed->items[i].pos) && f->allowed[k].kind == needed->items[i].kind)) {
-      k++;
-    }
-    if (k == f->allowed_count) {
+  replay->needed.count = 0;
+  vp_eval_list_edits(replay->eval, move, from, dy, result, 0, &replay->needed);
+  for (uint32_t i = 0; i < replay->needed.count; i++) {
+    if (!step_has_edit(replay, replay->needed.items[i])) {
       return false;
     }
   }
   return true;
 }
 
-static bool edits_fit(follower *f, const vp_directed_move *directed_move, vp_pos from, int32_t dy,
-                      const vp_move_result *move_result) {
-  if (!f->checking || !directed_move->edit) {
-    return true;
-  }
-  f->trial.count = 0;
-  f->cell_eval->view->failed |= !vp_eval_edits(f->cell_eval, directed_move, from, dy, move_result, 0, &f->trial);
-  return all_allowed(f, &f->trial);
+/* Of two that cost the same, the earlier stays. */
+static bool improves_on(const step_choice *best, uint32_t cost) {
+  return best->result.answer == VP_NO || cost < best->result.cost;
 }
 
-static void consider_links(follower *f, vp_pos from, vp_pos to, choice *best) {
-  vp_cell_eval *cell_eval = f->cell_eval;
-  cell_eval->view->failed |= !vp_list_directed_links(cell_eval->view->world, cell_eval->rules, (vp_box){from, from},
-                                                     false, &f->directed_links);
-  for (uint32_t i = 0; i < f->directed_links.count; i++) {
-    const vp_directed_link *link = &f->directed_links.items[i];
-    if (!vp_same(link->to, to) || (best->move_result.answer && best->move_result.cost <= link->cost) ||
-        vp_eval_place(cell_eval, to, VP_AS_IT_IS) != VP_YES) {
+/* The edits before this step are in the overlay, so a move that has to assume one at its start will not do. */
+static void consider_moves(replay_state *replay, vp_pos from, vp_pos to, step_choice *best) {
+  const vp_rules *rules = replay->eval->rules;
+  /* The ends of a link may be more than 2^31 apart. */
+  int64_t dx = (int64_t)to.x - from.x;
+  int64_t dy = (int64_t)to.y - from.y;
+  int64_t dz = (int64_t)to.z - from.z;
+
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    if (move->by.x != dx || move->by.z != dz || !vp_directed_move_allows_dy(move, dy)) {
       continue;
     }
-    *best = (choice){NULL, {.answer = VP_YES, .cost = link->cost, .feet = vp_eval_feet(cell_eval, to)}, link->action};
+    vp_move_result result = vp_eval_move(replay->eval, move, from, (int32_t)dy);
+    if (!vp_move_allowed_as_is(&result) || !improves_on(best, result.cost)) {
+      continue;
+    }
+    if (!edits_allowed(replay, move, from, (int32_t)dy, &result)) {
+      continue;
+    }
+
+    *best = (step_choice){move, result, move->action};
+    if (replay->mode == CHECK_EDITS) {
+      return;
+    }
   }
 }
 
-/* The cheapest move between two steps or, when checking, any. The start is a place as it is, its edits being made. */
-static choice choose(follower *f, vp_pos from, const vp_waypoint *to) {
-  const vp_rules *rules = f->cell_eval->rules;
-  int64_t dx = (int64_t)to->pos.x - from.x;
-  int64_t dy = (int64_t)to->pos.y - from.y;
-  int64_t dz = (int64_t)to->pos.z - from.z;
-  choice best = {0};
-  for (const vp_directed_move *directed_move = rules->directed_moves.items;
-       directed_move && directed_move < rules->directed_moves.items + rules->directed_moves.count &&
-       !(f->checking && best.directed_move);
-       directed_move++) {
-    if (directed_move->by.x != dx || directed_move->by.z != dz || dy < directed_move->min_dy ||
-        dy > directed_move->max_dy) {
-      continue;
-    }
-    vp_move_result move_result = vp_eval_move(f->cell_eval, directed_move, from, (int32_t)dy);
-    if (move_result.answer != VP_YES || move_result.assumed ||
-        (best.directed_move && best.move_result.cost <= move_result.cost)) {
-      continue;
-    }
-    if (edits_fit(f, directed_move, from, (int32_t)dy, &move_result)) {
-      best = (choice){directed_move, move_result, directed_move->action};
+static void consider_links(replay_state *replay, vp_pos from, vp_pos to, step_choice *best) {
+  vp_cell_eval *eval = replay->eval;
+  if (!vp_list_directed_links(eval->view->world, eval->rules, (vp_box){from, from}, false, &replay->links)) {
+    eval->view->failed = true;
+  }
+
+  for (uint32_t i = 0; i < replay->links.count; i++) {
+    const vp_directed_link *link = &replay->links.items[i];
+    if (vp_same(link->to, to) && improves_on(best, link->cost) && vp_eval_place(eval, to, VP_AS_IT_IS) == VP_YES) {
+      vp_move_result result = {.answer = VP_YES, .cost = link->cost, .feet = vp_eval_feet(eval, to)};
+      *best = (step_choice){NULL, result, link->action};
     }
   }
-  if (to->is_link || !best.directed_move) {
-    consider_links(f, from, to->pos, &best);
+}
+
+static step_choice choose_move(replay_state *replay, uint32_t index) {
+  VP_ASSERT(index > 0 && index < replay->path->steps.count);
+  vp_pos from = replay->path->steps.items[index - 1].pos;
+  const vp_waypoint *step = &replay->path->steps.items[index];
+
+  step_choice best = {0};
+  consider_moves(replay, from, step->pos, &best);
+  if (step->is_link || !best.move) {
+    consider_links(replay, from, step->pos, &best);
   }
   return best;
 }
 
-static follower start_following(vp_cell_eval *cell_eval, bool checking) {
-  return (follower){.cell_eval = cell_eval,
-                    .memory = &cell_eval->view->world->memory,
-                    .edited = VP_MAP_OF(vp_entry),
-                    .checking = checking};
-}
-
-static void stop_following(follower *f) {
-  f->cell_eval->edited = NULL;
-  vp_map_free(f->memory, &f->edited);
-  VP_DISCARD(f->memory, f->trial);
-  VP_DISCARD(f->memory, f->directed_links);
-}
+/* ---- Deriving a path's actions, costs and edits ---- */
 
 /* A body that starts in a shut door opens it before its first move. */
-static void open_doors_at_start(follower *f, vp_path *path) {
+static void open_doors_at_start(replay_state *replay, vp_path *path) {
+  vp_cell_eval *eval = replay->eval;
   vp_pos start = path->steps.items[0].pos;
-  if (path->steps.count < 2 || vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) ||
-      !vp_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN)) {
+  if (path->steps.count < 2 || vp_eval_place(eval, start, VP_AS_IT_IS) != VP_NO ||
+      vp_eval_place(eval, start, vp_edit_bit(VP_EDIT_OPEN)) == VP_NO) {
     return;
   }
-  vp_swept body = vp_eval_body(f->cell_eval, start);
-  f->cell_eval->view->failed |= !vp_eval_cleared(f->cell_eval, VP_EDIT_OPEN, start, &body, 1, &path->edits);
-  apply(f, path->edits.items, path->edits.count);
+
+  vp_swept body = vp_eval_body(eval, start);
+  vp_eval_list_removals(eval, VP_EDIT_OPEN, start, &body, 1, &path->edits);
+  apply_edits(replay, (edit_range){0, path->edits.count});
 }
 
-static bool replay_step(follower *f, vp_path *path, uint32_t index) {
+static void take_step(replay_state *replay, vp_path *path, uint32_t index, const step_choice *choice) {
+  const vp_waypoint *previous = &path->steps.items[index - 1];
   vp_waypoint *step = &path->steps.items[index];
-  choice move = choose(f, step[-1].pos, step);
-  if (!move.move_result.answer) {
-    return false;
+  step->cost = vp_capped((uint64_t)previous->cost + choice->result.cost);
+  step->action = choice->action;
+  step->feet = (uint8_t)choice->result.feet;
+  step->is_link = !choice->move;
+  if (step->is_link) {
+    return;
   }
-  *step = (vp_waypoint){step->pos, vp_capped((uint64_t)step[-1].cost + move.move_result.cost), move.action,
-                        (uint8_t)move.move_result.feet, !move.directed_move};
-  uint32_t first = path->edits.count;
-  if (move.directed_move) {
-    f->cell_eval->view->failed |= !vp_eval_edits(f->cell_eval, move.directed_move, step[-1].pos,
-                                                 step->pos.y - step[-1].pos.y, &move.move_result, index, &path->edits);
-  }
-  if (path->edits.count > first) {
-    apply(f, path->edits.items + first, path->edits.count - first);
-  }
-  return true;
+
+  uint32_t first_edit = path->edits.count;
+  int32_t dy = step->pos.y - previous->pos.y;
+  vp_eval_list_edits(replay->eval, choice->move, previous->pos, dy, &choice->result, index, &path->edits);
+  apply_edits(replay, (edit_range){first_edit, path->edits.count});
 }
 
-uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path) {
-  follower f = start_following(cell_eval, false);
+uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path) {
+  replay_state replay;
+  begin_replay(&replay, eval, path, DERIVE_EDITS);
   vp_waypoint *steps = path->steps.items;
-  uint32_t broken = path->steps.count;
-  uint32_t cost_before = 0;
-  cell_eval->edited = &f.edited;
   path->edits.count = 0;
-  open_doors_at_start(&f, path);
-  steps[0].feet = (uint8_t)vp_eval_feet(cell_eval, steps[0].pos);
+  open_doors_at_start(&replay, path);
+  steps[0].feet = (uint8_t)vp_eval_feet(eval, steps[0].pos);
+
+  uint32_t broken = path->steps.count;
+  uint32_t old_total = 0;
   for (uint32_t i = 1; i < path->steps.count; i++) {
-    uint32_t own = steps[i].cost - cost_before;
-    cost_before = steps[i].cost;
-    if (replay_step(&f, path, i)) {
+    uint32_t old_move_cost = steps[i].cost - old_total;
+    old_total = steps[i].cost;
+
+    step_choice choice = choose_move(&replay, i);
+    if (choice.result.answer != VP_NO) {
+      take_step(&replay, path, i, &choice);
       continue;
     }
-    steps[i].cost = vp_capped((uint64_t)steps[i - 1].cost + own);
+    steps[i].cost = vp_capped((uint64_t)steps[i - 1].cost + old_move_cost);
     if (i < broken) {
       broken = i;
     }
   }
-  stop_following(&f);
+  end_replay(&replay);
   return broken;
 }
 
-/* The edits of the first step that is still to be made are taken as made only if they open the door it stands in. */
-static bool holds_at_start(follower *f, const vp_path *path, uint32_t from, const vp_edit *next, uint32_t left) {
+/* ---- Checking a path ---- */
+
+/* The edits from the one numbered `first` on that belong to `step` or an earlier one. */
+static edit_range edits_through(const vp_path *path, uint32_t first, uint32_t step) {
+  edit_range range = {first, first};
+  while (range.end < path->edits.count && path->edits.items[range.end].step <= step) {
+    range.end++;
+  }
+  return range;
+}
+
+/* Whether the agent can be at the step `from`, given the edits made so far. At the path's start it may stand in a shut
+ * door, so the first move's edits that open one are taken as made too. */
+static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
+  vp_cell_eval *eval = replay->eval;
+  const vp_path *path = replay->path;
   vp_pos start = path->steps.items[from].pos;
-  if (vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES) {
+  if (vp_eval_place(eval, start, VP_AS_IT_IS) == VP_YES) {
     return true;
   }
-  if (!from && path->steps.count == 1) {
-    return vp_eval_place(f->cell_eval, start, 1 << VP_EDIT_OPEN) == VP_YES;
+  if (from > 0) {
+    return false;
   }
-  for (uint32_t i = 0; !from && i < left && next[i].step == 1; i++) {
-    if (next[i].kind == VP_EDIT_OPEN &&
-        vp_box_has(vp_box_shift(f->cell_eval->rules->place_reach, start), next[i].pos)) {
-      apply(f, next + i, 1);
+  if (path->steps.count == 1) {
+    return vp_eval_place(eval, start, vp_edit_bit(VP_EDIT_OPEN)) == VP_YES;
+  }
+
+  vp_box nearby = vp_box_shift(eval->rules->place_reach, start);
+  edit_range of_first_move = edits_through(path, made.end, 1);
+  for (uint32_t i = of_first_move.first; i < of_first_move.end; i++) {
+    vp_edit edit = path->edits.items[i];
+    if (edit.kind == VP_EDIT_OPEN && vp_box_has(nearby, edit.pos)) {
+      vp_eval_record_edit(eval, &replay->edited, edit);
     }
   }
-  return vp_eval_place(f->cell_eval, start, VP_AS_IT_IS) == VP_YES;
+  return vp_eval_place(eval, start, VP_AS_IT_IS) == VP_YES;
 }
 
-static uint32_t first_broken(vp_cell_eval *cell_eval, const vp_path *path, uint32_t from) {
-  static const vp_edit NONE = {0};
-  follower f = start_following(cell_eval, true);
-  const vp_edit *next = path->edits.count ? path->edits.items : &NONE;
-  const vp_edit *end = next + path->edits.count;
-  uint32_t step = from;
-  cell_eval->edited = &f.edited;
-  for (; next < end && next->step <= from; next++) {
-    apply(&f, next, 1);
+/* The first step from `from` on that cannot be made, or the path's length. */
+static uint32_t first_broken_step(replay_state *replay, uint32_t from) {
+  const vp_path *path = replay->path;
+  edit_range made = edits_through(path, 0, from);
+  apply_edits(replay, made);
+  if (!can_start_at(replay, from, made)) {
+    return from;
   }
-  if (holds_at_start(&f, path, from, next, (uint32_t)(end - next))) {
-    for (step++; step < path->steps.count; step++) {
-      for (f.allowed = next; next < end && next->step == step;) {
-        next++;
-      }
-      f.allowed_count = (uint32_t)(next - f.allowed);
-      if (!choose(&f, path->steps.items[step - 1].pos, &path->steps.items[step]).move_result.answer) {
-        break;
-      }
-      apply(&f, f.allowed, f.allowed_count);
+
+  for (uint32_t step = from + 1; step < path->steps.count; step++) {
+    replay->step_edits = edits_through(path, made.end, step);
+    step_choice choice = choose_move(replay, step);
+    if (choice.result.answer == VP_NO) {
+      return step;
     }
+    apply_edits(replay, replay->step_edits);
+    made.end = replay->step_edits.end;
   }
-  stop_following(&f);
-  return step;
+  return path->steps.count;
 }
 
-static bool list_stamps(vp_path *path) {
-  const vp_waypoint *steps = path->steps.items;
+/* VP_OK, VP_UNREACHABLE with the first broken step, or why that is not known. */
+static vp_status check_by_replay(const vp_path *path, uint32_t from, uint32_t *broken) {
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, path->agent));
+
+  replay_state replay;
+  begin_replay(&replay, &session.cell_eval, path, CHECK_EDITS);
+  *broken = first_broken_step(&replay, from);
+  end_replay(&replay);
+  return vp_eval_session_close(&session, *broken < path->steps.count ? VP_UNREACHABLE : VP_OK);
+}
+
+/* The chunks that decide a step. Those between the ends of a link do not. */
+static vp_box chunks_deciding(const vp_path *path, uint32_t index) {
+  const vp_waypoint *step = &path->steps.items[index];
+  vp_pos from = index == 0 || step->is_link ? step->pos : path->steps.items[index - 1].pos;
+  return vp_box_chunks(vp_box_grow(vp_box_of(step->pos, from), path->agent->profile->rules.end_reach));
+}
+
+/* Without memory it leaves the list empty. */
+static void list_stamps(vp_path *path) {
   bool listed[VP_STAMPS] = {false};
-  vp_box last = vp_no_box();
+  vp_box previous = vp_no_box();
   for (uint32_t i = 0; i < path->steps.count; i++) {
-    vp_box ends = vp_box_of(steps[i].pos, steps[i && !steps[i].is_link ? i - 1 : i].pos);
-    vp_box chunks = vp_box_chunks(vp_box_grow(ends, path->agent->profile->rules.end_reach));
-    if (vp_box_holds(last, chunks)) {
+    vp_box chunks = chunks_deciding(path, i);
+    if (vp_box_holds(previous, chunks)) {
       continue;
     }
-    last = chunks;
+    previous = chunks;
+
     VP_EACH (chunk, chunks) {
       uint32_t stamp = vp_stamp_of(chunk);
-      if (!listed[stamp] && !VP_PUSH(&path->agent->world->memory, path->stamps, (uint16_t)stamp)) {
-        return path->stamps.count = 0, false;
+      if (listed[stamp]) {
+        continue;
       }
       listed[stamp] = true;
+      if (!VP_PUSH(&path->agent->world->memory, path->stamps, (uint16_t)stamp)) {
+        path->stamps.count = 0;
+        return;
+      }
     }
   }
-  return true;
 }
 
-static bool untouched(vp_path *path) {
+/* Whether it is certain that nothing has changed near the path since it was last found valid. */
+static bool is_untouched(vp_path *path) {
   const vp_world *world = path->agent->world;
   if (path->valid_for != path->agent->profile->id) {
-    return path->stamps.count = 0, false;
+    return false;
   }
   if (world->changes == path->valid_at) {
     return true;
   }
-  if (world->stamp_of_all > path->valid_at || (!path->stamps.count && !list_stamps(path))) {
+  if (world->stamp_of_all > path->valid_at) {
     return false;
+  }
+
+  if (path->stamps.count == 0) {
+    list_stamps(path);
   }
   for (uint32_t i = 0; i < path->stamps.count; i++) {
     if (world->stamps[path->stamps.items[i]] > path->valid_at) {
       return false;
     }
   }
-  return true;
+  return path->stamps.count > 0;
 }
 
 vp_status vp_path_check(vp_path *path, uint32_t from, uint32_t *broken) {
@@ -264,16 +336,17 @@ vp_status vp_path_check(vp_path *path, uint32_t from, uint32_t *broken) {
   if (from >= path->steps.count) {
     return vp_refuse(world, "the path has no such step");
   }
-  if (from < path->valid_from || !untouched(path)) {
-    vp_eval_session eval_session;
-    VP_TRY(vp_eval_session_open(&eval_session, path->agent));
-    *broken = first_broken(&eval_session.cell_eval, path, from);
-    VP_TRY(vp_eval_session_close(&eval_session, *broken < path->steps.count ? VP_UNREACHABLE : VP_OK));
-    if (path->valid_for != path->agent->profile->id) {
-      path->stamps.count = 0;
-    }
+
+  /* The stamps were listed for the reach of the old profile's rules. */
+  uint64_t profile_id = path->agent->profile->id;
+  if (path->valid_for != profile_id) {
+    path->stamps.count = 0;
+  }
+
+  if (from < path->valid_from || !is_untouched(path)) {
+    VP_TRY(check_by_replay(path, from, broken));
     path->valid_from = from;
-    path->valid_for = path->agent->profile->id;
+    path->valid_for = profile_id;
   }
   path->valid_at = world->changes;
   return VP_OK;

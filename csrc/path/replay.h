@@ -1,14 +1,16 @@
+/* Replay: simulates a path step by step with the scalar evaluator, on the world as the path's own edits leave it. A
+ * search does not see those edits, so this is what works them out, and what finds a path that gets in its own way.
+ * vp_path_check() replays too, unless the change stamps show that nothing near the path has changed.
+ *
+ * The world is never written: edits go into an overlay that lasts for one replay. */
 #ifndef VP_PATH_REPLAY_H
 #define VP_PATH_REPLAY_H
 
 #include "rules/cell_eval.h"
 
-/* Follows the steps on the world as their own edits leave it, and sets each one's action, cost and feet, and the
- * edits, from the cheapest move there is. Gives the first step that no move leads to, or the path's length; from
- * there on the steps keep their actions and the costs of their moves. Whether to trust it is for the view to say. */
-uint32_t vp_path_replay(vp_cell_eval *cell_eval, vp_path *path);
-
-/* Adds an edit to a map for vp_cell_eval's `edited`. False without memory. */
-bool vp_apply_edit(vp_cell_eval *cell_eval, vp_map *edited, vp_edit edit);
+/* Sets each step's action, cost and feet, and the path's edits, from the cheapest move there is. Gives the first step
+ * that no move leads to, or the path's length. Such a step keeps its action and the cost of its move. The view's status
+ * says whether the result can be used. */
+uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path);
 
 #endif

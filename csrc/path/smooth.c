@@ -1,253 +1,343 @@
-/* Straight lines over a path.
+/* Path smoothing by string pulling: runs of steps are replaced by straight lines, wherever there is a line of sight
+ * that costs no more.
  *
  * A body between positions overlaps the bodies at the corners of the edge, square or cube of positions that it is in.
- * So a line is sound if, in each of those that it passes, the agent has a move from the first corner to every other.
- * The rules decide, then: what has no diagonal move never cuts across, and whatever bars a move bars a line. */
+ * So a line is clear if, in each of those that it passes, the agent has a move from the first corner to every other.
+ * The rules decide, then: what has no diagonal move never cuts across, and whatever blocks a move blocks a line.
+ *
+ * A rate is a cost for each cell of length. */
 #include "base/status.h"
+#include "base/tuning.h"
 #include "path/path.h"
-#include "path/replay.h"
 #include "tile/agent.h"
 
-/* Costs are rounded, and the square root of two with them. */
-#define ROUNDING 1.001
-#define BARRED HUGE_VAL
+#define BLOCKED HUGE_VAL
+#define UNLIMITED HUGE_VAL
 
-enum { MOST_STEPS_IN_A_LINE = 4096, MISSES_IN_A_ROW = 2 };
+enum { AXIS_X = 1, AXIS_Y = 2, AXIS_Z = 4 };
 
 typedef struct {
-  vp_cell_eval *cell_eval;
+  vp_cell_eval *eval;
   const vp_path *path;
-  vp_map edited;
-} smoother;
+  vp_map edited;  /* the path's edits so far */
+  uint32_t *kept; /* the result: the steps at which lines meet */
+  uint32_t kept_count;
+} path_smoother;
 
 /* What all the moves of one line have in common. */
 typedef struct {
   vp_pos heading; /* -1, 0 or 1 on each axis */
   vp_symbol action;
   int32_t feet;
-  vp_material open_material; /* the last uniform space that it crossed, and the rate there; 0 if none yet */
-  double open_rate;
-} line;
+  vp_material uniform_material; /* of the last uniform space that it crossed */
+  double uniform_rate;          /* the rate there, or 0 if it has crossed none */
+} straight_line;
+
+/* ---- The rate at one corner ---- */
 
 static double length_of(vp_pos by) {
   return sqrt((double)vp_distance2(by, vp_at(0, 0, 0)));
 }
 
-/* Whether the body keeps to the box round the move's ends, as it does on a line, and changes nothing. */
-static bool goes_straight(const vp_directed_move *directed_move, vp_pos by) {
-  return !directed_move->edit && !directed_move->lift &&
-         (!by.y || (!directed_move->rises && (directed_move->sweeps_box || (!by.x && !by.z))));
+/* Whether the body keeps to the box around the move's ends, as it does on a line, and changes nothing. */
+static bool goes_straight(const vp_directed_move *move, vp_pos by) {
+  if (move->edit != VP_EDIT_NONE || move->lift) {
+    return false;
+  }
+  if (by.y == 0) {
+    return true;
+  }
+  bool vertical = by.x == 0 && by.z == 0;
+  return !move->rises && (move->sweeps_box || vertical);
 }
 
-static bool leads(const vp_directed_move *directed_move, vp_symbol action, vp_pos by) {
-  return directed_move->action == action && directed_move->by.x == by.x && directed_move->by.z == by.z &&
-         by.y >= directed_move->min_dy && by.y <= directed_move->max_dy;
+/* Whether a move has this action and this offset, and goes straight. */
+static bool move_matches(const vp_directed_move *move, vp_symbol action, vp_pos by) {
+  return move->action == action && move->by.x == by.x && move->by.z == by.z && vp_directed_move_allows_dy(move, by.y) &&
+         goes_straight(move, by);
 }
 
-static bool allowed(const vp_move_result *move_result) {
-  return move_result->answer == VP_YES && !move_result->assumed;
-}
-
-/* The cost for each cell of length of the line's cheapest move by this offset. */
-static double rate_of_move(vp_cell_eval *cell_eval, const line *l, vp_pos from, vp_pos by) {
-  double cheapest = BARRED;
-  for (uint32_t i = 0; i < cell_eval->rules->directed_moves.count; i++) {
-    const vp_directed_move *directed_move = &cell_eval->rules->directed_moves.items[i];
-    if (!leads(directed_move, l->action, by) || !goes_straight(directed_move, by)) {
+/* The rate of the line's cheapest move by this offset. */
+static double rate_of_move(vp_cell_eval *eval, const straight_line *line, vp_pos from, vp_pos by) {
+  double cheapest = BLOCKED;
+  for (uint32_t i = 0; i < eval->rules->directed_moves.count; i++) {
+    const vp_directed_move *move = &eval->rules->directed_moves.items[i];
+    if (!move_matches(move, line->action, by)) {
       continue;
     }
-    vp_move_result move_result = vp_eval_move(cell_eval, directed_move, from, by.y);
-    if (!allowed(&move_result) || move_result.feet != l->feet || move_result.rise != by.y * VP_SIXTEENTHS) {
+    vp_move_result result = vp_eval_move(eval, move, from, by.y);
+    if (!vp_move_allowed_as_is(&result) || result.feet != line->feet || result.rise != by.y * VP_SIXTEENTHS) {
       continue;
     }
-    cheapest = fmin(cheapest, move_result.cost);
-    if (move_result.cost <= directed_move->cost) {
+
+    cheapest = fmin(cheapest, result.cost);
+    if (result.cost <= move->cost) {
       break;
     }
   }
   return cheapest / length_of(by);
 }
 
-/* That of the dearest move from a corner, the longest first since it is the likeliest to be barred. */
-static double rate_of_corners(vp_cell_eval *cell_eval, const line *l, vp_pos corner) {
-  int axes = (l->heading.x != 0) | (l->heading.y != 0) << 1 | (l->heading.z != 0) << 2;
-  double dearest = 0;
-  for (int some = axes; some && dearest < BARRED; some = (some - 1) & axes) {
-    vp_pos by = vp_at(some & 1 ? l->heading.x : 0, some & 2 ? l->heading.y : 0, some & 4 ? l->heading.z : 0);
-    dearest = fmax(dearest, rate_of_move(cell_eval, l, corner, by));
+/* The part of a heading along a set of axes. */
+static vp_pos along_axes(vp_pos heading, int axes) {
+  return vp_at((axes & AXIS_X) ? heading.x : 0, (axes & AXIS_Y) ? heading.y : 0, (axes & AXIS_Z) ? heading.z : 0);
+}
+
+/* The highest rate of the moves from one corner to the others. The longest is tried first, since it is the likeliest
+ * to be blocked. */
+static double rate_to_other_corners(vp_cell_eval *eval, const straight_line *line, vp_pos corner) {
+  vp_pos heading = line->heading;
+  int axes = (heading.x ? AXIS_X : 0) | (heading.y ? AXIS_Y : 0) | (heading.z ? AXIS_Z : 0);
+
+  double highest = 0;
+  int subset = axes;
+  while (subset != 0 && highest < BLOCKED) {
+    highest = fmax(highest, rate_of_move(eval, line, corner, along_axes(heading, subset)));
+    subset = (subset - 1) & axes; /* This is the next smaller subset. */
   }
-  return dearest;
+  return highest;
 }
 
 /* Whether all the cells that decide the moves from a corner are of one material, with no zone or edit among them. */
-static bool in_uniform_space(smoother *s, const line *l, vp_pos corner, vp_material *material) {
-  vp_box chunks =
-      vp_box_chunks(vp_box_grow(vp_box_of(corner, vp_add(corner, l->heading)), s->cell_eval->rules->end_reach));
-  const vp_view_chunk *own = vp_view_chunk_at(s->cell_eval->view, vp_chunk_of(corner));
-  *material = own->data.uniform;
-  if (own->data.cells || s->edited.count) {
+static bool in_uniform_space(path_smoother *smoother, const straight_line *line, vp_pos corner, vp_material *material) {
+  vp_view *view = smoother->eval->view;
+  vp_chunk_data own = vp_view_chunk_at(view, vp_chunk_of(corner))->data;
+  *material = own.uniform;
+  if (own.cells || smoother->edited.count) {
     return false;
   }
-  VP_EACH (chunk, chunks) {
-    const vp_view_chunk *view_chunk = vp_view_chunk_at(s->cell_eval->view, chunk);
-    if (view_chunk->data.cells || view_chunk->data.uniform != *material || view_chunk->zone_count) {
+
+  vp_box corners = vp_box_of(corner, vp_add(corner, line->heading));
+  vp_box chunks = vp_box_chunks(vp_box_grow(corners, smoother->eval->rules->end_reach));
+  VP_EACH (position, chunks) {
+    const vp_view_chunk *chunk = vp_view_chunk_at(view, position);
+    if (chunk->data.cells || chunk->data.uniform != *material || chunk->zone_count) {
       return false;
     }
   }
   return true;
 }
 
-static double rate_at(smoother *s, line *l, vp_pos corner) {
+/* The rate is the same all through uniform space, such as open air, so it is worked out once there. */
+static double rate_at(path_smoother *smoother, straight_line *line, vp_pos corner) {
   vp_material material;
-  if (!in_uniform_space(s, l, corner, &material)) {
-    return rate_of_corners(s->cell_eval, l, corner);
+  if (!in_uniform_space(smoother, line, corner, &material)) {
+    return rate_to_other_corners(smoother->eval, line, corner);
   }
-  if (l->open_rate == 0 || l->open_material != material) {
-    l->open_rate = rate_of_corners(s->cell_eval, l, corner);
+  if (line->uniform_rate == 0 || line->uniform_material != material) {
+    line->uniform_rate = rate_to_other_corners(smoother->eval, line, corner);
+    line->uniform_material = material;
   }
-  l->open_material = material;
-  return l->open_rate;
+  return line->uniform_rate;
 }
 
-/* What a line may cost in the place of some steps: no more in all than they do, and nowhere more than the dearest. */
+/* ---- Line of sight ---- */
+
+/* What a line may cost in the place of some steps: no more in all than they do, and nowhere a higher rate than their
+ * highest. */
 typedef struct {
   double total, rate;
-} allowance;
+} cost_limit;
 
-static allowance allowance_for(const vp_waypoint *first, const vp_waypoint *last) {
-  double dearest = 0;
+static cost_limit limit_for(const vp_waypoint *steps, uint32_t from, uint32_t to) {
+  vp_pos first_offset = vp_sub(steps[from + 1].pos, steps[from].pos);
+  double highest_rate = 0;
   bool already_straight = true;
-  for (const vp_waypoint *step = first + 1; step <= last; step++) {
-    vp_pos by = vp_sub(step->pos, step[-1].pos);
-    dearest = fmax(dearest, (step->cost - step[-1].cost) / length_of(by));
-    already_straight &= step->action == last->action && vp_same(by, vp_sub(first[1].pos, first->pos));
+  for (uint32_t i = from + 1; i <= to; i++) {
+    vp_pos by = vp_sub(steps[i].pos, steps[i - 1].pos);
+    highest_rate = fmax(highest_rate, (steps[i].cost - steps[i - 1].cost) / length_of(by));
+    if (steps[i].action != steps[to].action || !vp_same(by, first_offset)) {
+      already_straight = false;
+    }
   }
+
   if (already_straight) {
-    return (allowance){BARRED, BARRED};
+    return (cost_limit){UNLIMITED, UNLIMITED};
   }
-  return (allowance){(last->cost - first->cost) * ROUNDING, dearest * ROUNDING};
+  uint32_t total = steps[to].cost - steps[from].cost;
+  return (cost_limit){total * VP_SMOOTH_COST_TOLERANCE, highest_rate * VP_SMOOTH_COST_TOLERANCE};
 }
 
-static int32_t sign_of(int32_t value) {
-  return (value > 0) - (value < 0);
+/* A voxel traversal (a digital differential analyser). Time runs in whole ticks, so that a line through a lattice point
+ * is seen to pass exactly through it. */
+typedef struct {
+  vp_pos corner;
+  int64_t now, end;
+  int64_t period[3]; /* the ticks between the crossings of each axis */
+  int64_t due[3];    /* and the time of the next */
+} line_traversal;
+
+static line_traversal begin_traversal(vp_pos start, vp_pos by) {
+  int32_t extent[3] = {vp_max(vp_abs(by.x), 1), vp_max(vp_abs(by.y), 1), vp_max(vp_abs(by.z), 1)};
+  line_traversal traversal = {.corner = start, .end = (int64_t)extent[0] * extent[1] * extent[2]};
+  for (int axis = 0; axis < 3; axis++) {
+    traversal.period[axis] = traversal.end / extent[axis];
+    traversal.due[axis] = traversal.period[axis];
+  }
+  return traversal;
 }
 
-/* Time runs in whole ticks, so that a line through a lattice point is seen to pass exactly through it. */
-static bool line_holds(smoother *s, uint32_t from, uint32_t to) {
-  const vp_waypoint *first = &s->path->steps.items[from];
-  const vp_waypoint *last = &s->path->steps.items[to];
-  vp_pos by = vp_sub(last->pos, first->pos);
-  vp_pos corner = first->pos;
-  if (first->feet != last->feet || vp_same(first->pos, last->pos)) {
+/* Goes on to the next corner, and gives the ticks that this took. */
+static int64_t advance(line_traversal *traversal, vp_pos heading) {
+  int64_t next = traversal->due[0];
+  for (int axis = 1; axis < 3; axis++) {
+    if (traversal->due[axis] < next) {
+      next = traversal->due[axis];
+    }
+  }
+
+  int crossed = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    if (traversal->due[axis] == next) {
+      crossed |= 1 << axis;
+      traversal->due[axis] += traversal->period[axis];
+    }
+  }
+  traversal->corner = vp_add(traversal->corner, along_axes(heading, crossed));
+
+  int64_t ticks = next - traversal->now;
+  VP_ASSERT(ticks > 0);
+  traversal->now = next;
+  return ticks;
+}
+
+/* Whether a line may replace the steps between these two. */
+static bool line_is_clear(path_smoother *smoother, uint32_t from, uint32_t to) {
+  VP_ASSERT(from < to && to < smoother->path->steps.count);
+  const vp_waypoint *steps = smoother->path->steps.items;
+  if (steps[from].feet != steps[to].feet || vp_same(steps[from].pos, steps[to].pos)) {
     return false;
   }
-  line l = {.heading = {sign_of(by.x), sign_of(by.y), sign_of(by.z)}, .action = last->action, .feet = last->feet};
-  allowance left = allowance_for(first, last);
-  int32_t spans[3] = {vp_abs(by.x), vp_abs(by.y), vp_abs(by.z)};
-  int64_t ticks = (int64_t)vp_max(spans[0], 1) * vp_max(spans[1], 1) * vp_max(spans[2], 1);
-  int64_t periods[3];
-  int64_t due[3];
-  for (int axis = 0; axis < 3; axis++) {
-    due[axis] = periods[axis] = spans[axis] ? ticks / spans[axis] : ticks;
-  }
-  double tick_length = length_of(by) / (double)ticks;
-  for (int64_t now = 0, next; now < ticks; now = next) {
-    next = due[0] < due[1] ? due[0] : due[1];
-    next = due[2] < next ? due[2] : next;
-    double rate = rate_at(s, &l, corner);
-    if (rate == BARRED || rate > left.rate) {
+
+  vp_pos by = vp_sub(steps[to].pos, steps[from].pos);
+  straight_line line = {.heading = {vp_clamp(by.x, -1, 1), vp_clamp(by.y, -1, 1), vp_clamp(by.z, -1, 1)},
+                        .action = steps[to].action,
+                        .feet = steps[to].feet};
+  cost_limit limit = limit_for(steps, from, to);
+  line_traversal traversal = begin_traversal(steps[from].pos, by);
+  double tick_length = length_of(by) / (double)traversal.end;
+
+  while (traversal.now < traversal.end) {
+    double rate = rate_at(smoother, &line, traversal.corner);
+    if (rate == BLOCKED || rate > limit.rate) {
       return false;
     }
-    left.total -= rate * (double)(next - now) * tick_length;
-    corner = vp_add(corner, vp_at(due[0] == next ? l.heading.x : 0, due[1] == next ? l.heading.y : 0,
-                                  due[2] == next ? l.heading.z : 0));
-    for (int axis = 0; axis < 3; axis++) {
-      due[axis] += due[axis] == next ? periods[axis] : 0;
-    }
+    int64_t ticks = advance(&traversal, line.heading);
+    limit.total -= rate * (double)ticks * tick_length;
   }
-  return left.total >= 0;
+  return limit.total >= 0;
 }
 
+/* ---- String pulling ---- */
+
 /* Whether a line may take the place of the move that ends at this step: it is no link, leap, jump or fall. */
-static bool may_skip(smoother *s, const vp_waypoint *step) {
-  const vp_rules *rules = s->cell_eval->rules;
-  if (step->is_link || !vp_box_has(vp_box_around(step[-1].pos, 1), step->pos)) {
+static bool may_replace(path_smoother *smoother, uint32_t index) {
+  const vp_rules *rules = smoother->eval->rules;
+  const vp_waypoint *step = &smoother->path->steps.items[index];
+  vp_pos from = smoother->path->steps.items[index - 1].pos;
+  if (step->is_link || !vp_box_has(vp_box_around(from, 1), step->pos)) {
     return false;
   }
-  vp_pos by = vp_sub(step->pos, step[-1].pos);
+
+  vp_pos by = vp_sub(step->pos, from);
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
-    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
-    if (!leads(directed_move, step->action, by) || !goes_straight(directed_move, by)) {
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    if (!move_matches(move, step->action, by)) {
       continue;
     }
-    vp_move_result move_result = vp_eval_move(s->cell_eval, directed_move, step[-1].pos, by.y);
-    if (allowed(&move_result) && (!directed_move->rises || vp_abs(move_result.rise) <= rules->step)) {
+    vp_move_result result = vp_eval_move(smoother->eval, move, from, by.y);
+    if (vp_move_allowed_as_is(&result) && (!move->rises || vp_abs(result.rise) <= rules->step)) {
       return true;
     }
   }
   return false;
 }
 
-/* A far step that a line from `from` reaches. One that is hidden may have visible ones behind it, so the search
- * tries the end first, and does not stop at its first miss. */
-static uint32_t far_in_view_chunk(smoother *s, uint32_t from, uint32_t end) {
-  uint32_t seen = from + 1;
-  uint32_t hidden = end;
-  if (end == seen || line_holds(s, from, end)) {
+/* A far step, up to `end`, that a line from `from` reaches, found by exponential search and then bisection. A hidden
+ * step may have visible ones behind it, so the search tries the end first, and does not stop at its first miss. */
+static uint32_t far_visible_step(path_smoother *smoother, uint32_t from, uint32_t end) {
+  if (end == from + 1 || line_is_clear(smoother, from, end)) {
     return end;
   }
-  for (uint32_t ahead = 2, misses = 0; from + ahead < end && misses < MISSES_IN_A_ROW; ahead *= 2) {
-    if (line_holds(s, from, from + ahead)) {
-      seen = from + ahead, hidden = end, misses = 0;
-    } else if (!misses++) {
-      hidden = from + ahead;
+
+  uint32_t visible = from + 1;
+  uint32_t hidden = end;
+  uint32_t misses = 0;
+  for (uint32_t ahead = 2; from + ahead < end && misses < VP_SMOOTH_MAX_MISSES; ahead *= 2) {
+    if (line_is_clear(smoother, from, from + ahead)) {
+      visible = from + ahead;
+      hidden = end;
+      misses = 0;
+    } else {
+      if (misses == 0) {
+        hidden = from + ahead;
+      }
+      misses++;
     }
   }
-  while (hidden - seen > 1) {
-    uint32_t middle = seen + (hidden - seen) / 2;
-    *(line_holds(s, from, middle) ? &seen : &hidden) = middle;
+
+  VP_ASSERT(visible < hidden);
+  while (hidden - visible > 1) {
+    uint32_t middle = visible + (hidden - visible) / 2;
+    if (line_is_clear(smoother, from, middle)) {
+      visible = middle;
+    } else {
+      hidden = middle;
+    }
   }
-  return seen;
+  return visible;
 }
 
-/* Appends the ends of lines up to `end`, and drops each bend whose two neighbours turn out to see each other. */
-static void smooth_stretch(smoother *s, uint32_t end, uint32_t *steps, uint32_t *count) {
-  uint32_t fixed = *count;
-  while (steps[*count - 1] < end) {
-    uint32_t next = far_in_view_chunk(s, steps[*count - 1], end);
-    while (*count > fixed && line_holds(s, steps[*count - 2], next)) {
-      --*count;
+static uint32_t last_kept(const path_smoother *smoother) {
+  return smoother->kept[smoother->kept_count - 1];
+}
+
+/* Keeps the ends of lines up to the step `end`, and drops each bend whose two neighbours turn out to see each other. */
+static void smooth_until(path_smoother *smoother, uint32_t end) {
+  uint32_t fixed = smoother->kept_count;
+  while (last_kept(smoother) < end) {
+    uint32_t next = far_visible_step(smoother, last_kept(smoother), end);
+    while (smoother->kept_count > fixed && line_is_clear(smoother, smoother->kept[smoother->kept_count - 2], next)) {
+      smoother->kept_count--;
     }
-    steps[(*count)++] = next;
+    VP_ASSERT(smoother->kept_count < smoother->path->steps.count);
+    smoother->kept[smoother->kept_count++] = next;
   }
 }
 
-static void smooth(smoother *s, uint32_t *steps, uint32_t *count) {
-  const vp_path *path = s->path;
-  uint32_t edit = 0;
-  steps[0] = 0;
-  *count = 1;
-  for (uint32_t at = 0; at + 1 < path->steps.count; at = steps[*count - 1]) {
-    for (; edit < path->edits.count && path->edits.items[edit].step <= at; edit++) {
-      s->cell_eval->view->failed |= !vp_apply_edit(s->cell_eval, &s->edited, path->edits.items[edit]);
+/* Takes the path in runs of steps that lines may replace. A step that edits ends a run. */
+static void smooth(path_smoother *smoother) {
+  const vp_path *path = smoother->path;
+  smoother->kept[0] = 0;
+  smoother->kept_count = 1;
+
+  uint32_t next_edit = 0;
+  while (last_kept(smoother) + 1 < path->steps.count) {
+    uint32_t start = last_kept(smoother);
+    while (next_edit < path->edits.count && path->edits.items[next_edit].step <= start) {
+      vp_eval_record_edit(smoother->eval, &smoother->edited, path->edits.items[next_edit]);
+      next_edit++;
     }
-    uint32_t stop = edit < path->edits.count ? path->edits.items[edit].step : path->steps.count;
-    uint32_t end = at;
-    while (end + 1 < stop && end - at < MOST_STEPS_IN_A_LINE && may_skip(s, &path->steps.items[end + 1])) {
+
+    uint32_t limit = next_edit < path->edits.count ? path->edits.items[next_edit].step : path->steps.count;
+    uint32_t end = start;
+    while (end + 1 < limit && end - start < VP_SMOOTH_MAX_LINE_STEPS && may_replace(smoother, end + 1)) {
       end++;
     }
-    smooth_stretch(s, end > at ? end : at + 1, steps, count);
+    smooth_until(smoother, end > start ? end : start + 1);
   }
 }
 
 vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count) {
-  vp_eval_session eval_session;
-  VP_TRY(vp_eval_session_open(&eval_session, path->agent));
-  smoother s = {&eval_session.cell_eval, path, VP_MAP_OF(vp_entry)};
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, path->agent));
+  path_smoother smoother = {.eval = &session.cell_eval, .path = path, .edited = VP_MAP_OF(vp_entry), .kept = steps};
   if (path->edits.count) {
-    eval_session.cell_eval.edited = &s.edited;
+    session.cell_eval.edited = &smoother.edited;
   }
-  smooth(&s, steps, count);
-  vp_map_free(&path->agent->world->memory, &s.edited);
-  return vp_eval_session_close(&eval_session, VP_OK);
+
+  smooth(&smoother);
+  *count = smoother.kept_count;
+  vp_map_free(&path->agent->world->memory, &smoother.edited);
+  return vp_eval_session_close(&session, VP_OK);
 }

@@ -1,96 +1,118 @@
-/* Each slope makes its three coefficients as large as the moves allow, one after another, in a different order.
- * For a walker that gives the octile distance plus the cost of climbing; for a flyer, the same in three dimensions. */
 #include "rules/bound.h"
 
-enum { LONG, SHORT, VERTICAL, STEEPEST = 1000 * VP_ONE /* for a direction in which no move goes */ };
+#include "base/tuning.h"
 
-/* The least that a way to `dy` can cost, or 0 if there is no such move. */
-static uint32_t least_cost(const vp_directed_move *directed_move, int32_t dy, bool among_shapes) {
+enum { LONG_SIDE, SHORT_SIDE, VERTICAL, COEFFICIENTS };
+enum { UP, DOWN, DIRECTIONS };
+
+/* The least that a move to `dy` can cost, or 0 if there is no such move. */
+static uint32_t least_cost(const vp_directed_move *move, int32_t dy, bool among_shapes) {
   int32_t slack = among_shapes ? VP_SIXTEENTHS : 0;
   int32_t low = dy * VP_SIXTEENTHS - slack;
   int32_t high = dy * VP_SIXTEENTHS + slack;
-  if (directed_move->rises) {
-    low = vp_max(low, directed_move->min_rise), high = vp_min(high, directed_move->max_rise);
+  if (move->rises) {
+    low = vp_max(low, move->min_rise);
+    high = vp_min(high, move->max_rise);
   }
-  return low > high ? 0 : vp_directed_move_cost(directed_move, vp_clamp(0, low, high));
+  return low > high ? 0 : vp_directed_move_cost(move, vp_clamp(0, low, high));
 }
 
-static int64_t largest(const vp_rules *rules, bool among_shapes, int sign, const int64_t chosen[3], int axis) {
-  int64_t most = axis == SHORT ? chosen[LONG] : STEEPEST;
+/* The largest value of one coefficient that, with those already chosen, puts the slope above no move's cost. */
+static int64_t largest_coefficient(const vp_rules *rules, bool among_shapes, int direction,
+                                   const int64_t chosen[COEFFICIENTS], int wanted) {
+  int32_t sign = direction == DOWN ? -1 : 1;
+  int64_t largest = wanted == SHORT_SIDE ? chosen[LONG_SIDE] : VP_BOUND_STEEPEST;
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
-    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
-    int32_t x = vp_abs(directed_move->by.x);
-    int32_t z = vp_abs(directed_move->by.z);
-    for (int32_t dy = directed_move->min_dy; dy <= directed_move->max_dy; dy++) {
-      int64_t extent[3] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)};
-      int64_t left = least_cost(directed_move, dy, among_shapes);
-      if (!left || !extent[axis]) {
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    int32_t x = vp_abs(move->by.x);
+    int32_t z = vp_abs(move->by.z);
+    for (int32_t dy = move->min_dy; dy <= move->max_dy; dy++) {
+      int64_t extent[COEFFICIENTS] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)};
+      int64_t remaining = least_cost(move, dy, among_shapes);
+      if (!remaining || !extent[wanted]) {
         continue;
       }
-      for (int other = 0; other < 3; other++) {
-        left -= chosen[other] * extent[other];
+
+      for (int other = 0; other < COEFFICIENTS; other++) {
+        remaining -= chosen[other] * extent[other];
       }
-      if (left / extent[axis] < most) {
-        most = left / extent[axis];
+      if (remaining / extent[wanted] < largest) {
+        largest = remaining / extent[wanted];
       }
     }
   }
-  return most;
+  VP_ASSERT(largest >= 0);
+  return largest;
+}
+
+/* Makes the coefficients as large as the moves allow, greedily, in the given order. */
+static vp_slope fit_slope(const vp_rules *rules, bool among_shapes, int direction, const int order[COEFFICIENTS]) {
+  int64_t chosen[COEFFICIENTS] = {0};
+  for (int i = 0; i < COEFFICIENTS; i++) {
+    chosen[order[i]] = largest_coefficient(rules, among_shapes, direction, chosen, order[i]);
+  }
+  return (vp_slope){(uint32_t)chosen[LONG_SIDE], (uint32_t)chosen[SHORT_SIDE], (uint32_t)chosen[VERTICAL]};
 }
 
 static uint32_t least_radial(const vp_rules *rules, bool among_shapes) {
-  double least = STEEPEST;
+  double least = VP_BOUND_STEEPEST;
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
-    const vp_directed_move *directed_move = &rules->directed_moves.items[i];
-    for (int32_t dy = directed_move->min_dy; dy <= directed_move->max_dy; dy++) {
-      uint64_t length2 = vp_distance2(vp_directed_move_offset(directed_move, dy), vp_at(0, 0, 0));
-      if (length2 && least_cost(directed_move, dy, among_shapes)) {
-        least = fmin(least, least_cost(directed_move, dy, among_shapes) / sqrt((double)length2));
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    for (int32_t dy = move->min_dy; dy <= move->max_dy; dy++) {
+      uint64_t length2 = vp_distance2(vp_directed_move_offset(move, dy), vp_at(0, 0, 0));
+      uint32_t cost = least_cost(move, dy, among_shapes);
+      if (length2 && cost) {
+        least = fmin(least, cost / sqrt((double)length2));
       }
     }
   }
   return (uint32_t)least;
 }
 
+static bool slopes_are_flat(const vp_slope slopes[VP_SLOPES]) {
+  bool first_two_agree = slopes[0].short_side == slopes[1].short_side && slopes[0].vertical == slopes[1].vertical;
+  return first_two_agree && (slopes[2].long_side == 0 || slopes[2].vertical == slopes[0].vertical);
+}
+
 vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes) {
-  static const int ORDERS[VP_SLOPES][3] = {{LONG, SHORT, VERTICAL}, {LONG, VERTICAL, SHORT}, {VERTICAL, LONG, SHORT}};
+  static const int ORDERS[VP_SLOPES][COEFFICIENTS] = {
+      {LONG_SIDE, SHORT_SIDE, VERTICAL}, {LONG_SIDE, VERTICAL, SHORT_SIDE}, {VERTICAL, LONG_SIDE, SHORT_SIDE}};
+
   vp_bound bound = {.radial = least_radial(rules, among_shapes)};
-  for (int down = 0; down < 2; down++) {
-    for (int order = 0; order < VP_SLOPES; order++) {
-      int64_t chosen[3] = {0};
-      for (int i = 0; i < 3; i++) {
-        chosen[ORDERS[order][i]] = largest(rules, among_shapes, down ? -1 : 1, chosen, ORDERS[order][i]);
-      }
-      bound.slopes[down][order] =
-          (vp_slope){(uint32_t)chosen[LONG], (uint32_t)chosen[SHORT], (uint32_t)chosen[VERTICAL]};
+  for (int direction = 0; direction < DIRECTIONS; direction++) {
+    vp_slope *slopes = bound.slopes[direction];
+    for (int i = 0; i < VP_SLOPES; i++) {
+      slopes[i] = fit_slope(rules, among_shapes, direction, ORDERS[i]);
+    }
+
+    vp_slope *vertical_first = &slopes[2];
+    if (vertical_first->long_side < VP_BOUND_NEGLIGIBLE_SLOPE) {
+      vertical_first->long_side = 0;
+      vertical_first->short_side = 0;
     }
   }
-  bound.is_flat = true;
-  for (int down = 0; down < 2; down++) {
-    vp_slope *slopes = bound.slopes[down];
-    /* What the division for the height has left over is no slope. */
-    if (slopes[2].long_side < VP_ONE / 1000) {
-      slopes[2].long_side = slopes[2].short_side = 0;
-    }
-    bound.is_flat &= slopes[0].short_side == slopes[1].short_side && slopes[0].vertical == slopes[1].vertical &&
-                     (!slopes[2].long_side || slopes[2].vertical == slopes[0].vertical);
-  }
+  bound.is_flat = slopes_are_flat(bound.slopes[UP]) && slopes_are_flat(bound.slopes[DOWN]);
   return bound;
 }
 
-/* One less, where costs shrink, makes up for their rounding. */
-static uint32_t scaled(uint32_t coefficient, uint32_t factor) {
+/* Where costs shrink, one is taken off to make up for their rounding. */
+static uint32_t scale_coefficient(uint32_t coefficient, uint32_t factor) {
   uint64_t product = (uint64_t)coefficient * factor / VP_ONE;
   return (uint32_t)(factor < VP_ONE && product ? product - 1 : product);
 }
 
 vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor) {
-  bound.radial = scaled(bound.radial, factor);
-  for (int down = 0; factor != VP_ONE && down < 2; down++) {
+  if (factor == VP_ONE) {
+    return bound;
+  }
+
+  bound.radial = scale_coefficient(bound.radial, factor);
+  for (int direction = 0; direction < DIRECTIONS; direction++) {
     for (int i = 0; i < VP_SLOPES; i++) {
-      vp_slope *slope = &bound.slopes[down][i];
-      *slope = (vp_slope){scaled(slope->long_side, factor), scaled(slope->short_side, factor),
-                          scaled(slope->vertical, factor)};
+      vp_slope *slope = &bound.slopes[direction][i];
+      slope->long_side = scale_coefficient(slope->long_side, factor);
+      slope->short_side = scale_coefficient(slope->short_side, factor);
+      slope->vertical = scale_coefficient(slope->vertical, factor);
     }
   }
   return bound;

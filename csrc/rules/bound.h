@@ -1,4 +1,7 @@
-/* A lower bound on the cost of going some distance, derived from an agent's moves alone. */
+/* The admissible heuristic: a lower bound on the cost of covering a distance, derived from an agent's moves alone,
+ * since C knows no way of moving. It is the largest of a few linear functions, the slopes, none of which is above the
+ * cost of any move. For a walker that gives the octile distance plus the cost of climbing, and for a flyer the same in
+ * three dimensions. Links, and materials and zones that lower costs, are for the caller to allow for. */
 #ifndef VP_RULES_BOUND_H
 #define VP_RULES_BOUND_H
 
@@ -6,13 +9,13 @@
 
 enum { VP_SLOPES = 3 };
 
-/* No move costs less than long * (its longer side) + short * (its shorter side) + vertical * |dy|. */
+/* No move costs less than long_side * (its longer side) + short_side * (its shorter side) + vertical * |dy|. */
 typedef struct {
   uint32_t long_side, short_side, vertical;
 } vp_slope;
 
 typedef struct {
-  vp_slope slopes[2][VP_SLOPES]; /* level or up, down */
+  vp_slope slopes[2][VP_SLOPES]; /* indexed by dy < 0 */
   uint32_t radial;               /* the least cost for each cell of straight distance */
   bool is_flat; /* as a walker's: the first two slopes agree, and the third is the same or of height alone */
 } vp_bound;
@@ -22,37 +25,46 @@ vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes);
 /* Rounds down. `factor` is in units of VP_ONE. */
 vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor);
 
+static inline uint64_t vp_slope_cost(const vp_slope *slope, uint64_t longer, uint64_t shorter, uint64_t height) {
+  return slope->long_side * longer + slope->short_side * shorter + slope->vertical * height;
+}
+
 /* `across` and `along` are the distances in x and z, in either order. */
 static inline uint64_t vp_bound_cost(const vp_bound *bound, uint32_t across, uint32_t along, int64_t dy) {
+  const vp_slope *slopes = bound->slopes[dy < 0];
   uint64_t longer = across > along ? across : along;
   uint64_t shorter = across > along ? along : across;
   uint64_t height = (uint64_t)(dy < 0 ? -dy : dy);
-  uint64_t most = 0;
+
+  /* This runs for every node that a search reaches, so the usual case takes fewer products. */
   if (bound->is_flat) {
-    const vp_slope *slopes = bound->slopes[dy < 0];
-    uint64_t across_ground =
-        slopes[0].long_side * longer + slopes[0].short_side * shorter + slopes[0].vertical * height;
-    return across_ground > slopes[2].vertical * height ? across_ground : slopes[2].vertical * height;
+    uint64_t over_ground = vp_slope_cost(&slopes[0], longer, shorter, height);
+    uint64_t height_alone = slopes[2].vertical * height;
+    return over_ground > height_alone ? over_ground : height_alone;
   }
+
+  uint64_t most = 0;
   for (int i = 0; i < VP_SLOPES; i++) {
-    const vp_slope *slope = &bound->slopes[dy < 0][i];
-    uint64_t cost = slope->long_side * longer + slope->short_side * shorter + slope->vertical * height;
+    uint64_t cost = vp_slope_cost(&slopes[i], longer, shorter, height);
     most = cost > most ? cost : most;
   }
   return most;
 }
 
+/* The distance between two intervals, or 0 if they overlap. It is unsigned because it may pass 2^31. */
 static inline uint32_t vp_gap(int32_t low, int32_t high, int32_t other_low, int32_t other_high) {
-  return other_low > high   ? (uint32_t)other_low - (uint32_t)high
-         : low > other_high ? (uint32_t)low - (uint32_t)other_high
-                            : 0;
+  if (other_low > high) {
+    return (uint32_t)other_low - (uint32_t)high;
+  }
+  return low > other_high ? (uint32_t)low - (uint32_t)other_high : 0;
 }
 
 /* The bound for going from anywhere in one box to anywhere in another. */
 static inline uint64_t vp_bound_between(const vp_bound *bound, vp_box from, vp_box to) {
-  int64_t dy = vp_gap(from.min.y, from.max.y, to.min.y, to.max.y);
-  return vp_bound_cost(bound, vp_gap(from.min.x, from.max.x, to.min.x, to.max.x),
-                       vp_gap(from.min.z, from.max.z, to.min.z, to.max.z), to.min.y > from.max.y ? dy : -dy);
+  uint32_t across = vp_gap(from.min.x, from.max.x, to.min.x, to.max.x);
+  uint32_t along = vp_gap(from.min.z, from.max.z, to.min.z, to.max.z);
+  int64_t height = vp_gap(from.min.y, from.max.y, to.min.y, to.max.y);
+  return vp_bound_cost(bound, across, along, to.min.y > from.max.y ? height : -height);
 }
 
 #endif

@@ -1,5 +1,8 @@
-/* The rules, applied to one cell or one move at a time. This is the whole truth, shapes included; the bit planes
- * of sieve.h give the same answers faster where there are only cubes. */
+/* The scalar evaluator: a tree-walking interpreter of an agent's conditions, one position at a time. It defines what
+ * the rules mean, shapes included. The plane evaluator gives the same answers faster where there are only cubes.
+ *
+ * Its logic has three values (Kleene's). Negation is carried down to the tags, so that a test of an unloaded cell is
+ * unknown either way. Every cell is read through the view, whose status says whether the answers can be used. */
 #ifndef VP_RULES_CELL_EVAL_H
 #define VP_RULES_CELL_EVAL_H
 
@@ -7,52 +10,87 @@
 #include "rules/traits.h"
 #include "world/view.h"
 
-/* "Maybe" means that it depends on unloaded cells. */
+/* "Maybe" means that it depends on unloaded cells. In this order, "and" is the minimum and "or" the maximum. */
 typedef enum { VP_NO, VP_MAYBE, VP_YES } vp_tribool;
 
 static inline vp_tribool vp_both(vp_tribool a, vp_tribool b) {
   return a < b ? a : b;
 }
+
 static inline vp_tribool vp_either(vp_tribool a, vp_tribool b) {
   return a > b ? a : b;
 }
 
-/* What is known of a position in the view's dense box. All zero is nothing. */
+static inline vp_tribool vp_opposite_answer(vp_tribool answer) {
+  return (vp_tribool)(VP_YES - answer);
+}
+
+static inline vp_tribool vp_yes_if(bool condition) {
+  return condition ? VP_YES : VP_NO;
+}
+
+/* What has been worked out for one position. Each value is stored plus one, so that all zero is an empty memo. */
 typedef struct {
-  uint32_t answers; /* two bits for each of the first types: the verdict + 1 */
-  uint8_t feet;     /* + 1 */
+  uint32_t answers; /* two bits for each of the first types */
+  uint8_t feet;
 } vp_eval_memo;
 
 typedef struct {
   const vp_rules *rules;
   const vp_traits *traits;
   vp_view *view;
-  const vp_map *edited;    /* or NULL: cell -> material + 1, laid over the view */
+  const vp_map *edited;    /* or NULL: cells that are laid over the view, by vp_eval_record_edit() */
   vp_eval_memo *eval_memo; /* or NULL: one for each cell of the view's dense box */
-  struct {                 /* the edit that is taken as made at the start of the move being judged */
+  struct {                 /* the edit that is taken as made at the start of the move being evaluated */
     vp_edit_kind edit;
     vp_pos pos;
     vp_swept body;
   } assumed;
 } vp_cell_eval;
 
-const vp_trait *vp_eval_cell(vp_cell_eval *cell_eval, vp_pos cell);
+/* ---- Cells ---- */
+
+/* A cell's trait, after the recorded edits and the assumed one. */
+const vp_trait *vp_eval_cell(vp_cell_eval *eval, vp_pos cell);
+
+/* The cell at `offset` from `origin` as it is to a body that fills `swept`: air for a shape that the body misses, and
+ * NULL if the cell lies outside. Callers start one layer below vp_swept_column(), since a shape may reach into the cell
+ * above. */
+const vp_trait *vp_eval_swept_cell(vp_cell_eval *eval, vp_pos origin, const vp_swept *swept, vp_pos offset);
+
+/* Adds an edit to a map of vp_entry for `edited`, unless the cell is not one that the edit applies to. Without memory
+ * the view fails. */
+void vp_eval_record_edit(vp_cell_eval *eval, vp_map *edited, vp_edit edit);
+
+/* Takes an edit as made for the body at `pos`, until the next call. VP_EDIT_NONE ends that. */
+void vp_eval_assume(vp_cell_eval *eval, vp_edit_kind edit, vp_pos pos);
+
+/* ---- Positions ---- */
+
 /* The height of the feet above the bottom of their cell: 0 to 16 sixteenths. */
-int32_t vp_eval_feet(vp_cell_eval *cell_eval, vp_pos pos);
-/* The cell at `offset` from `origin` as a body sees it that fills `swept`: air for a shape that it misses, and NULL
- * if the cell lies outside. Layers go from one below vp_swept_column(), since a shape may reach into the cell above. */
-const vp_trait *vp_eval_seen(vp_cell_eval *cell_eval, vp_pos origin, const vp_swept *swept, vp_pos offset);
-/* With no `swept`, the keys about a move hold, so that the result is "no" only where the rule cannot hold. */
-vp_tribool vp_eval_rule(vp_cell_eval *cell_eval, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
-vp_tribool vp_eval_type(vp_cell_eval *cell_eval, uint32_t type, vp_pos pos);
-/* Whether the position is of a type whose edit is among `edits`, a bit for each vp_edit_kind. */
-vp_tribool vp_eval_place(vp_cell_eval *cell_eval, vp_pos pos, uint32_t edits);
-enum { VP_AS_IT_IS = 1 << VP_EDIT_NONE, VP_AFTER_ANY_EDIT = 15 };
+int32_t vp_eval_feet(vp_cell_eval *eval, vp_pos pos);
 
 /* The body standing at `pos`, as a sweep that goes nowhere. */
-static inline vp_swept vp_eval_body(vp_cell_eval *cell_eval, vp_pos pos) {
-  int32_t feet = vp_eval_feet(cell_eval, pos);
-  return vp_swept_between(cell_eval->rules, vp_at(0, 0, 0), feet, feet);
+static inline vp_swept vp_eval_body(vp_cell_eval *eval, vp_pos pos) {
+  int32_t feet = vp_eval_feet(eval, pos);
+  return vp_swept_between(eval->rules, vp_at(0, 0, 0), feet, feet);
 }
+
+/* VP_NO_RULE holds. With no `swept`, so do the conditions that describe a move, and the result is "no" only where the
+ * rule holds for no move. */
+vp_tribool vp_eval_rule(vp_cell_eval *eval, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
+
+/* Whether the type's `where` holds, with no part of the body in void. */
+vp_tribool vp_eval_type(vp_cell_eval *eval, uint32_t type, vp_pos pos);
+
+/* Sets of edits. */
+enum {
+  VP_AS_IT_IS = 1 << VP_EDIT_NONE,
+  VP_ONLY_AFTER_EDIT = (1 << VP_EDIT_DIG) | (1 << VP_EDIT_PLACE) | (1 << VP_EDIT_OPEN),
+  VP_AFTER_ANY_EDIT = VP_AS_IT_IS | VP_ONLY_AFTER_EDIT
+};
+
+/* Whether the agent can be at the position: it is of a type whose edit is in the set `edits`. */
+vp_tribool vp_eval_place(vp_cell_eval *eval, vp_pos pos, uint32_t edits);
 
 #endif

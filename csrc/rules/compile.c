@@ -1,197 +1,258 @@
-/* Compiles an agent's moves. It mirrors judge_move.c, which the specs hold to the same answers. */
 #include "rules/compile.h"
 
+#include "base/map.h"
 #include "rules/traits.h"
 #include "rules/translate.h"
+#include "world/world.h"
 
-/* One way to one y, with the cell that the term is about at the origin. */
+/* In place of a type: the move starts from a cell that needs no edit. */
+#define UNEDITED_START UINT32_MAX
+
+/* One directed move to one y. The origin is its start or, if it is `backward`, its end. */
 typedef struct {
-  const vp_directed_move *directed_move;
+  const vp_directed_move *move;
   int32_t dy;
+  bool backward;
   vp_pos start, end;
   vp_swept swept;
-} placed_move;
+} move_instance;
 
-static uint32_t any_type(vp_translator *t, vp_pos pos, uint32_t edits) {
-  vp_group group = vp_group_open(&t->terms, false);
-  for (uint32_t type = 0; type < t->rules->types.count; type++) {
-    if (edits >> t->rules->types.items[type].edit & 1) {
-      vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
+typedef struct {
+  uint32_t whole;
+  uint32_t at_start; /* the part that is the same for every dy */
+} move_terms;
+
+/* ---- The parts of a move ---- */
+
+/* The end is of a type whose edit a move from an edited cell may rely on. */
+static uint32_t end_is_place(vp_translator *translator, const move_instance *instance) {
+  const vp_rules *rules = translator->rules;
+  uint32_t edits = vp_directed_move_may_end_after(instance->move);
+  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
+  for (uint32_t type = 0; type < rules->types.count; type++) {
+    if (edits & vp_edit_bit(rules->types.items[type].edit)) {
+      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->end));
     }
   }
-  return vp_group_close(&t->terms, &group);
+  return vp_group_close(&translator->terms, &group);
 }
 
-/* With `edited`, a type's number + 1: true if the list names it, and the other types that have an edit do not count. */
-static uint32_t listed_type(vp_translator *t, vp_type_list list, vp_pos pos, bool unedited, uint32_t edited) {
-  for (uint32_t i = 0; i < list.count; i++) {
-    if (t->rules->type_lists.items[list.first + i] + 1 == edited) {
-      return VP_ALWAYS;
+/* The end is of a type in the move's `into`. */
+static uint32_t end_has_type(vp_translator *translator, const move_instance *instance) {
+  vp_type_list into = instance->move->into;
+  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
+  for (uint32_t i = 0; i < into.count; i++) {
+    uint32_t type = vp_type_list_at(translator->rules, into, i);
+    vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->end));
+  }
+  return vp_group_close(&translator->terms, &group);
+}
+
+/* The start is of a type in the move's `from`: `edited_type` itself, or one that has no edit. */
+static uint32_t start_has_type(vp_translator *translator, const move_instance *instance, uint32_t edited_type) {
+  const vp_rules *rules = translator->rules;
+  vp_type_list from = instance->move->from;
+  if (vp_type_list_has(rules, from, edited_type)) {
+    return VP_ALWAYS;
+  }
+
+  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
+  for (uint32_t i = 0; i < from.count; i++) {
+    uint32_t type = vp_type_list_at(rules, from, i);
+    if (rules->types.items[type].edit == VP_EDIT_NONE) {
+      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->start));
     }
   }
-  vp_group group = vp_group_open(&t->terms, false);
-  for (uint32_t i = 0; i < list.count; i++) {
-    uint32_t type = t->rules->type_lists.items[list.first + i];
-    if (!unedited || !t->rules->types.items[type].edit) {
-      vp_group_add(&t->terms, &group, vp_translate_type(t, type, pos));
-    }
-  }
-  return vp_group_close(&t->terms, &group);
+  return vp_group_close(&translator->terms, &group);
 }
 
-/* No full cell from the end's own up to the layer below the start. */
-static uint32_t drop_scan(vp_translator *t, const placed_move *m) {
-  if (!vp_directed_move_scans_down(m->directed_move, m->dy)) {
+/* There is no full cell from the end's own up to the layer below the start. */
+static uint32_t drop_is_clear(vp_translator *translator, const move_instance *instance) {
+  if (!vp_directed_move_scans_down(instance->move, instance->dy)) {
     return VP_ALWAYS;
   }
-  vp_box_test hollow = {.kind = VP_HAS, .rule = VP_TRAIT_STOPS, .negated = true, .every = true};
-  return vp_translate_cells(t, hollow, (vp_box){m->end, vp_raised(m->end, -m->dy - 1)});
+  vp_box_test not_full = {.kind = VP_TEST_FLAG, .subject = VP_TRAIT_STOPS, .negated = true, .every = true};
+  vp_box shaft = {instance->end, vp_raised(instance->end, -instance->dy - 1)};
+  return vp_translate_cells(translator, not_full, shaft);
 }
 
-static uint32_t edit_possible(vp_translator *t, const placed_move *m) {
-  const vp_directed_move *directed_move = m->directed_move;
-  if (!directed_move->edit) {
+static uint32_t edit_is_possible(vp_translator *translator, const move_instance *instance) {
+  const vp_directed_move *move = instance->move;
+  if (move->edit == VP_EDIT_NONE) {
     return VP_ALWAYS;
   }
-  if (directed_move->edit == VP_EDIT_PLACE) {
-    vp_pos under = vp_raised(m->end, -1);
-    uint32_t open = vp_translate_cells(t, (vp_box_test){.kind = VP_HAS, .rule = VP_TAG_OPEN}, (vp_box){under, under});
-    return vp_term_pair(&t->terms, true, open, vp_translate_allowed(t, directed_move->owner, under));
+  if (move->edit == VP_EDIT_PLACE) {
+    vp_pos under = vp_raised(instance->end, -1);
+    vp_box_test is_open = {.kind = VP_TEST_FLAG, .subject = VP_TAG_OPEN};
+    uint32_t open = vp_translate_cells(translator, is_open, (vp_box){under, under});
+    return vp_term_and(&translator->terms, open, vp_translate_not_forbidden(translator, move->owner, under));
   }
-  vp_box_test needed = {.kind = VP_HAS, .rule = vp_edit_tag(directed_move->edit)};
-  vp_box_test allowed = {.kind = VP_EDITABLE, .rule = directed_move->owner, .edit = directed_move->edit, .every = true};
-  uint32_t some = vp_translate_swept(t, needed, m->start, &m->swept, true);
-  return vp_term_pair(&t->terms, true, some, vp_translate_swept(t, allowed, m->start, &m->swept, true));
+
+  vp_box_test needed = {.kind = VP_TEST_FLAG, .subject = vp_edit_tag(move->edit)};
+  vp_box_test allowed = {.kind = VP_TEST_EDITABLE, .subject = move->owner, .edit = move->edit, .every = true};
+  uint32_t some_needed = vp_translate_swept(translator, needed, instance->start, &instance->swept, true);
+  uint32_t all_allowed = vp_translate_swept(translator, allowed, instance->start, &instance->swept, true);
+  return vp_term_and(&translator->terms, some_needed, all_allowed);
 }
 
-/* The move from a cell as it is or, with `edited`, from a cell of that type (its number + 1) after its edit.
- * Gives the part that is about the start alone in *outset. */
-static uint32_t compile_variant(vp_translator *t, const placed_move *m, uint32_t edited, bool backward,
-                                uint32_t *outset) {
-  vp_terms *terms = &t->terms;
-  const vp_directed_move *directed_move = m->directed_move;
-  uint32_t there = edited ? vp_translate_type(t, edited - 1, m->start) : VP_ALWAYS;
-  if (edited) {
-    there = vp_term_pair(terms, true, there, vp_translate_no_stay(t, m->start));
+/* ---- Whole moves ---- */
+
+/* The move from a cell of `edited_type` after that type's edit or, with UNEDITED_START, from a cell as it is. */
+static move_terms compile_variant(vp_translator *translator, const move_instance *instance, uint32_t edited_type) {
+  vp_terms *terms = &translator->terms;
+  const vp_directed_move *move = instance->move;
+  vp_pos start = instance->start;
+  VP_ASSERT(translator->assumed == VP_EDIT_NONE);
+
+  /* These two test the cells as they are, so they come before the edit is assumed. */
+  uint32_t at_start = VP_ALWAYS;
+  uint32_t ends_in_place = VP_ALWAYS;
+  if (edited_type != UNEDITED_START) {
+    at_start = vp_translate_type(translator, edited_type, start);
+    at_start = vp_term_and(terms, at_start, vp_translate_needs_edit(translator, start));
+    ends_in_place = end_is_place(translator, instance);
+    translator->assumed = translator->rules->types.items[edited_type].edit;
+    translator->assumed_at = start;
   }
-  uint32_t ends_somewhere = edited ? any_type(t, m->end, vp_directed_move_may_end_after(directed_move)) : VP_ALWAYS;
-  t->assumed = edited ? t->rules->types.items[edited - 1].edit : VP_EDIT_NONE;
-  t->assumed_at = m->start;
-  *outset = vp_term_pair(terms, true, there, listed_type(t, directed_move->from, m->start, true, edited));
-  *outset = vp_term_pair(terms, true, *outset,
-                         vp_translate_rule(t, directed_move->when, m->start, directed_move->turn, NULL));
-  vp_group group = vp_group_open(terms, true);
-  if (!backward || *outset == VP_NEVER) {
-    vp_group_add(terms, &group, *outset);
+  at_start = vp_term_and(terms, at_start, start_has_type(translator, instance, edited_type));
+  at_start = vp_term_and(terms, at_start, vp_translate_rule(translator, move->when, start, move->turn, NULL));
+
+  /* The tests of the origin come first, since they are shared by many moves and read the fewest chunks. */
+  vp_group group = vp_group_open(terms, VP_TERM_AND);
+  if (!instance->backward || at_start == VP_NEVER) {
+    vp_group_add(terms, &group, at_start);
   }
-  if (!group.settled) {
-    vp_group_add(terms, &group, listed_type(t, directed_move->into, m->end, false, 0));
-    vp_group_add(terms, &group, vp_translate_rule(t, directed_move->finish, m->end, directed_move->turn, NULL));
-    vp_group_add(terms, &group, drop_scan(t, m));
-    vp_group_add(terms, &group, *outset);
-    vp_group_add(terms, &group, vp_translate_rule(t, directed_move->when, m->start, directed_move->turn, &m->swept));
-    vp_group_add(terms, &group, edit_possible(t, m));
-    vp_group_add(terms, &group, ends_somewhere);
-    vp_group_add(terms, &group, vp_translate_allowed(t, directed_move->owner, m->end));
+  if (!group.decided) {
+    vp_group_add(terms, &group, end_has_type(translator, instance));
+    vp_group_add(terms, &group, vp_translate_rule(translator, move->finish, instance->end, move->turn, NULL));
+    vp_group_add(terms, &group, drop_is_clear(translator, instance));
+    vp_group_add(terms, &group, at_start);
+    vp_group_add(terms, &group, vp_translate_rule(translator, move->when, start, move->turn, &instance->swept));
+    vp_group_add(terms, &group, edit_is_possible(translator, instance));
+    vp_group_add(terms, &group, ends_in_place);
+    vp_group_add(terms, &group, vp_translate_not_forbidden(translator, move->owner, instance->end));
   }
-  t->assumed = VP_EDIT_NONE;
-  return vp_group_close(terms, &group);
+  translator->assumed = VP_EDIT_NONE;
+  return (move_terms){vp_group_close(terms, &group), at_start};
 }
 
-/* What must hold at the origin for this move, and for every lower one of its way. */
-static uint32_t compile_guard(vp_translator *t, const placed_move *m, bool backward, uint32_t outsets) {
-  if (!vp_directed_move_scans_down(m->directed_move, m->dy)) {
+static void add_variant(vp_translator *translator, const move_instance *instance, uint32_t edited_type,
+                        move_terms *any) {
+  move_terms variant = compile_variant(translator, instance, edited_type);
+  any->whole = vp_term_or(&translator->terms, any->whole, variant.whole);
+  any->at_start = vp_term_or(&translator->terms, any->at_start, variant.at_start);
+}
+
+/* What must hold at the origin for this move, and for every lower one of its directed move. */
+static uint32_t compile_guard(vp_translator *translator, const move_instance *instance, uint32_t at_start) {
+  if (!vp_directed_move_scans_down(instance->move, instance->dy)) {
     return VP_ALWAYS;
   }
-  uint32_t near = outsets;
-  if (backward) {
-    near = t->rules->edits ? any_type(t, m->end, vp_directed_move_may_end_after(m->directed_move))
-                           : listed_type(t, m->directed_move->into, m->end, false, 0);
+  uint32_t at_origin = at_start;
+  if (instance->backward) {
+    at_origin = translator->rules->edits ? end_is_place(translator, instance) : end_has_type(translator, instance);
   }
-  return vp_term_pair(&t->terms, true, near, drop_scan(t, m));
+  return vp_term_and(&translator->terms, at_origin, drop_is_clear(translator, instance));
 }
 
-static vp_compiled_move compile_move(vp_translator *t, uint32_t directed_move_index, int32_t dy, bool backward) {
-  const vp_directed_move *directed_move = &t->rules->directed_moves.items[directed_move_index];
-  vp_pos by = vp_directed_move_offset(directed_move, dy);
+static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, int32_t dy, bool backward) {
+  const vp_rules *rules = translator->rules;
+  const vp_directed_move *move = &rules->directed_moves.items[index];
+  vp_pos by = vp_directed_move_offset(move, dy);
   vp_pos origin = vp_at(0, 0, 0);
-  placed_move m = {directed_move, dy, backward ? vp_sub(origin, by) : origin, backward ? origin : by,
-                   vp_swept_by(t->rules, directed_move, dy, 0, 0)};
-  uint32_t term = VP_NEVER;
-  uint32_t outsets = VP_NEVER;
-  for (uint32_t edited = 0; edited <= t->rules->types.count; edited++) {
-    if (edited && !t->rules->types.items[edited - 1].edit) {
-      continue;
+  move_instance instance = {.move = move,
+                            .dy = dy,
+                            .backward = backward,
+                            .start = backward ? vp_sub(origin, by) : origin,
+                            .end = backward ? origin : by,
+                            .swept = vp_swept_by(rules, move, dy, 0, 0)};
+
+  move_terms any = {VP_NEVER, VP_NEVER};
+  add_variant(translator, &instance, UNEDITED_START, &any);
+  for (uint32_t type = 0; type < rules->types.count; type++) {
+    if (rules->types.items[type].edit != VP_EDIT_NONE) {
+      add_variant(translator, &instance, type, &any);
     }
-    uint32_t outset;
-    uint32_t variant = compile_variant(t, &m, edited, backward, &outset);
-    term = vp_term_pair(&t->terms, false, term, variant);
-    outsets = vp_term_pair(&t->terms, false, outsets, outset);
   }
-  return (vp_compiled_move){directed_move_index,
-                            dy,
-                            vp_directed_move_cost(directed_move, dy * VP_SIXTEENTHS),
-                            term,
-                            compile_guard(t, &m, backward, outsets),
-                            0,
-                            VP_NO_RULE};
+
+  return (vp_compiled_move){.directed_move = index,
+                            .dy = dy,
+                            .cost = vp_directed_move_cost(move, dy * VP_SIXTEENTHS),
+                            .term = any.whole,
+                            .guard = compile_guard(translator, &instance, any.at_start)};
 }
 
-static bool possible_among_cubes(const vp_directed_move *directed_move, int32_t dy) {
-  return !directed_move->rises ||
-         (dy * VP_SIXTEENTHS >= directed_move->min_rise && dy * VP_SIXTEENTHS <= directed_move->max_rise &&
-          (dy || directed_move->by.x || directed_move->by.z));
+/* ---- The table of moves ---- */
+
+static bool possible_among_cubes(const vp_directed_move *move, int32_t dy) {
+  if (!move->rises) {
+    return true;
+  }
+  int32_t rise = dy * VP_SIXTEENTHS;
+  bool goes_somewhere = dy != 0 || move->by.x != 0 || move->by.z != 0;
+  return rise >= move->min_rise && rise <= move->max_rise && goes_somewhere;
 }
 
-static void compile_moves(vp_translator *t, vp_program *program, bool backward) {
-  vp_memory *memory = t->terms.memory;
-  vp_map last_with_offset = VP_MAP_OF(vp_entry);
-  for (uint32_t index = 0; index < t->rules->directed_moves.count; index++) {
-    const vp_directed_move *directed_move = &t->rules->directed_moves.items[index];
+/* Appends a move, chained to the last with its offset. `counts` maps each offset to the length that the table had
+ * just after that last one. False without memory. */
+static bool append_move(vp_memory *memory, vp_program *program, bool backward, vp_compiled_move move, vp_pos offset,
+                        vp_map *counts) {
+  uint32_t count_then = vp_map_value(counts, offset);
+  move.same_ends = count_then ? count_then - 1 : VP_NO_RULE;
+  if (!VP_PUSH(memory, program->moves[backward], move)) {
+    return false;
+  }
+  return vp_map_put(memory, counts, offset, program->moves[backward].count);
+}
+
+static void compile_moves(vp_translator *translator, vp_program *program, bool backward) {
+  vp_terms *terms = &translator->terms;
+  vp_map counts = VP_MAP_OF(vp_entry);
+  for (uint32_t index = 0; index < translator->rules->directed_moves.count; index++) {
+    const vp_directed_move *move = &translator->rules->directed_moves.items[index];
     uint32_t first = program->moves[backward].count;
-    for (int32_t dy = directed_move->max_dy; dy >= directed_move->min_dy && !vp_terms_failed(&t->terms); dy--) {
-      if (!possible_among_cubes(directed_move, dy)) {
+    for (int32_t dy = move->max_dy; dy >= move->min_dy && !vp_terms_failed(terms); dy--) {
+      if (!possible_among_cubes(move, dy)) {
         continue;
       }
-      vp_compiled_move move = compile_move(t, index, dy, backward);
-      move.same_ends = vp_map_value(&last_with_offset, vp_directed_move_offset(directed_move, dy)) - 1;
-      t->terms.no_memory |= !VP_PUSH(memory, program->moves[backward], move) ||
-                            !vp_map_put(memory, &last_with_offset, vp_directed_move_offset(directed_move, dy),
-                                        program->moves[backward].count);
+      vp_compiled_move compiled = compile_move(translator, index, dy, backward);
+      if (!append_move(terms->memory, program, backward, compiled, vp_directed_move_offset(move, dy), &counts)) {
+        terms->no_memory = true;
+      }
     }
-    for (; first < program->moves[backward].count; first++) {
-      program->moves[backward].items[first].directed_move_end = program->moves[backward].count;
+
+    uint32_t end = program->moves[backward].count;
+    for (uint32_t i = first; i < end; i++) {
+      program->moves[backward].items[i].directed_move_end = end;
     }
   }
-  vp_map_free(memory, &last_with_offset);
+  vp_map_free(terms->memory, &counts);
 }
 
 vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program *program) {
-  vp_translator t = {.rules = rules};
-  vp_box reach = rules->end_reach;
-  t.farthest = vp_max(vp_max(reach.max.x, -reach.min.x), vp_max(reach.max.y, -reach.min.y)) + 1;
-  vp_terms_begin(&t.terms, &world->memory, program);
+  VP_ASSERT(rules->types.count <= VP_MAX_TYPES);
+  vp_translator translator;
+  vp_translator_begin(&translator, &world->memory, rules, program);
   for (uint32_t type = 0; type < rules->types.count; type++) {
-    program->types[type] = vp_translate_type(&t, type, vp_at(0, 0, 0));
+    program->types[type] = vp_translate_type(&translator, type, vp_at(0, 0, 0));
   }
-  vp_box of_types = program->reach;
+
+  vp_box reach_of_types = program->reach;
   for (int backward = 0; backward < 2; backward++) {
-    /* Nothing is remembered, so that each literal that this direction reads is counted in its reach. */
-    t.known.count = 0;
-    vp_index_clear(&world->memory, &t.known_index);
-    program->reach = of_types;
-    compile_moves(&t, program, backward);
+    /* The memo starts empty, so that each literal that this direction reads is counted in its reach. */
+    vp_translator_clear_memo(&translator);
+    program->reach = reach_of_types;
+    compile_moves(&translator, program, backward);
     program->reaches[backward] = program->reach;
   }
   program->reach = vp_box_join(program->reaches[0], program->reaches[1]);
-  VP_DISCARD(&world->memory, t.known);
-  vp_index_free(&world->memory, &t.known_index);
-  vp_terms_end(&t.terms);
-  if (t.terms.too_large) {
+  vp_translator_end(&translator);
+
+  if (translator.terms.too_large) {
     return vp_refuse(world, "an agent's rules are past the limit of what can be compiled; use a smaller body, fewer "
                             "moves or simpler conditions");
   }
-  return t.terms.no_memory ? VP_NO_MEMORY : VP_OK;
+  return translator.terms.no_memory ? VP_NO_MEMORY : VP_OK;
 }
 
 void vp_program_free(vp_memory *memory, vp_program *program) {

@@ -1,4 +1,3 @@
-/* The world's links, as far as one agent may take them. Whether their ends are places is for the caller to see. */
 #include "rules/links.h"
 
 #include "world/world.h"
@@ -13,24 +12,39 @@ static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos 
   return false;
 }
 
-bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, bool ending, vp_directed_links *list) {
-  bool listed = true;
-  list->count = 0;
-  vp_lock(world);
-  for (uint32_t i = 0; listed && i < world->links.count; i++) {
+/* A link's `box` holds its two ends, unsorted. */
+static vp_directed_link direct(const vp_feature *link, bool reversed) {
+  return (vp_directed_link){.from = reversed ? link->box.max : link->box.min,
+                            .to = reversed ? link->box.min : link->box.max,
+                            .cost = link->cost,
+                            .action = link->action};
+}
+
+static bool list_while_locked(vp_world *world, const vp_rules *rules, vp_box box, bool ending,
+                              vp_directed_links *list) {
+  for (uint32_t i = 0; i < world->links.count; i++) {
     const vp_feature *link = &world->links.items[i];
-    for (int back = 0; listed && back <= link->link.both_ways; back++) {
-      vp_directed_link directed_link = {back ? link->box.max : link->box.min, back ? link->box.min : link->box.max,
-                                        link->cost, link->action};
-      if (!vp_box_has(box, ending ? directed_link.to : directed_link.from) ||
-          vp_same(directed_link.from, directed_link.to)) {
+    int directions = link->link.both_ways ? 2 : 1;
+    for (int direction = 0; direction < directions; direction++) {
+      vp_directed_link directed = direct(link, direction == 1);
+      if (!vp_box_has(box, ending ? directed.to : directed.from) || vp_same(directed.from, directed.to)) {
         continue;
       }
-      if (vp_list_holds(rules->can, link->capabilities) && !end_forbidden(world, link, directed_link.to)) {
-        listed = VP_PUSH(&world->memory, *list, directed_link);
+      if (!vp_list_holds(rules->can, link->capabilities) || end_forbidden(world, link, directed.to)) {
+        continue;
+      }
+      if (!VP_PUSH(&world->memory, *list, directed)) {
+        return false;
       }
     }
   }
+  return true;
+}
+
+bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, bool ending, vp_directed_links *list) {
+  list->count = 0;
+  vp_lock(world);
+  bool listed = list_while_locked(world, rules, box, ending, list);
   vp_unlock(world);
   return listed;
 }

@@ -1,9 +1,14 @@
+/* The scalar evaluator for one move: whether it is allowed, what it costs, and what it edits. Tiles use it near shapes
+ * and hazards, and every path is replayed and checked with it. compile.c must give the same answers for cubes.
+ *
+ * A move may start in a cell that an earlier move has edited. The graph does not know the path, so that edit is
+ * assumed from the start's type. */
 #ifndef VP_RULES_MOVE_EVAL_H
 #define VP_RULES_MOVE_EVAL_H
 
 #include "rules/cell_eval.h"
 
-/* In the order in which a move is checked. */
+/* In the order in which a move is checked, so that a later one came nearer to being allowed. */
 typedef enum {
   VP_REFUSED_FROM,
   VP_REFUSED_INTO,
@@ -19,35 +24,39 @@ typedef struct {
   vp_tribool answer;
   vp_refusal refusal;
   vp_edit_kind assumed; /* the edit at the start that the move rests on */
-  uint32_t cost;
-  int32_t rise, feet; /* the real rise, and the feet at the end; set once the move is past VP_REFUSED_INTO */
-  vp_swept swept;     /* likewise */
+  uint32_t cost;        /* set unless it is refused */
+  int32_t rise, feet;   /* the real rise, and the feet at the end; set once the move is past VP_REFUSED_INTO */
+  vp_swept swept;       /* likewise */
 } vp_move_result;
-
-/* Cell evals `way` from `start` to the y that is `dy` higher, which must be within the way's range. */
-vp_move_result vp_eval_move(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos start, int32_t dy);
-
-/* A quick test of one end alone: false if no move of the way can start at `pos` or, with `ending`, end there. */
-bool vp_eval_may_move(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos pos, bool ending);
-
-/* Whether a cell stops the moves that look down. */
-static inline bool vp_eval_stops(vp_cell_eval *cell_eval, vp_pos cell) {
-  return vp_trait_is(vp_eval_cell(cell_eval, cell), VP_TRAIT_STOPS);
-}
-
-/* A move's own cost, multiplied by the ground, the zones and the hazards at its end. */
-uint32_t vp_eval_factored_cost(vp_cell_eval *cell_eval, vp_pos end, int32_t feet, uint32_t own);
-
-void vp_eval_assume(vp_cell_eval *cell_eval, vp_edit_kind edit, vp_pos pos);
 
 typedef VP_ARRAY(vp_edit) vp_edits;
 
-/* Appends the edits of an allowed move, top down. False without memory. */
-bool vp_eval_edits(vp_cell_eval *cell_eval, const vp_directed_move *directed_move, vp_pos start, int32_t dy,
-                   const vp_move_result *move_result, uint32_t step, vp_edits *edits);
+/* Evaluates the move from `start` to the y that is `dy` higher, which must be within the move's range. */
+vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy);
 
-/* Appends the cells within a sweep that an edit takes away, top down. */
-bool vp_eval_cleared(vp_cell_eval *cell_eval, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step,
-                     vp_edits *edits);
+/* Whether the move is allowed for certain on the cells as they are, with no edit assumed at its start. */
+static inline bool vp_move_allowed_as_is(const vp_move_result *result) {
+  return result->answer == VP_YES && result->assumed == VP_EDIT_NONE;
+}
+
+/* A quick test of one end alone: false if the move cannot start at `pos` or, with `ending`, end there, for any dy. */
+bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, bool ending);
+
+/* Whether a cell stops the moves that scan down. */
+static inline bool vp_eval_stops(vp_cell_eval *eval, vp_pos cell) {
+  return vp_trait_is(vp_eval_cell(eval, cell), VP_TRAIT_STOPS);
+}
+
+/* A move's base cost, multiplied by the factors of the ground, the zones and the hazards at its end. */
+uint32_t vp_eval_factored_cost(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t base_cost);
+
+/* Appends the edits of an allowed move, from the top down, as those of a path's `step`. Without memory the view
+ * fails. */
+void vp_eval_list_edits(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
+                        const vp_move_result *result, uint32_t step, vp_edits *edits);
+
+/* Likewise appends the cells within a sweep that digging or opening takes away. */
+void vp_eval_list_removals(vp_cell_eval *eval, vp_edit_kind edit, vp_pos start, const vp_swept *swept, uint32_t step,
+                           vp_edits *edits);
 
 #endif

@@ -2,28 +2,47 @@
 
 #include <string.h>
 
-static bool has_property(const vp_traits *traits, vp_predicate predicate, vp_material material, bool optimistic) {
-  const vp_trait *trait = vp_trait_of(traits, material);
-  if (vp_trait_is(trait, VP_TAG_UNLOADED)) {
-    if (predicate.kind == VP_PREDICATE_FLAG && predicate.value > VP_TRAIT_STOPS) {
-      return false;
-    }
-    if (predicate.kind == VP_PREDICATE_FLAG && predicate.value == VP_TRAIT_STOPS) {
-      return predicate.negated;
-    }
-    return optimistic ||
-           (predicate.kind == VP_PREDICATE_FLAG && predicate.value == VP_TAG_UNLOADED && !predicate.negated);
+/* An unloaded cell fails a test of a tag and its opposite alike or, in an optimistic run, passes both. In either run it
+ * stops no drop scan, and has none of the later flags. */
+static bool holds_when_unloaded(vp_predicate predicate, bool optimistic) {
+  if (predicate.kind != VP_PREDICATE_FLAG) {
+    return optimistic;
   }
-  return (predicate.kind == VP_PREDICATE_FLAG ? vp_trait_is(trait, predicate.value)
-                                              : vp_trait_has(traits, trait, predicate.value)) != predicate.negated;
+  if (predicate.value > VP_TRAIT_STOPS) {
+    return false;
+  }
+  if (predicate.value == VP_TRAIT_STOPS) {
+    return predicate.negated;
+  }
+  return optimistic || (predicate.value == VP_TAG_UNLOADED && !predicate.negated);
 }
 
-/* The parts of a predicate come before it, and are in the row already. */
-static bool holds(const vp_traits *traits, vp_predicate predicate, uint32_t row) {
+static vp_material material_tested(vp_predicate predicate, uint32_t row) {
+  switch (predicate.of) {
+  case VP_OF_AIR:
+    return VP_AIR;
+  case VP_OF_PLACED:
+    return VP_PLACED;
+  default:
+    return row == VP_OPTIMISTIC_ROW ? VP_UNKNOWN : (vp_material)(row - VP_FIRST_MATERIAL_ROW);
+  }
+}
+
+static bool tag_or_flag_holds(const vp_traits *traits, vp_predicate predicate, uint32_t row) {
+  const vp_trait *trait = vp_trait_of(traits, material_tested(predicate, row));
+  if (vp_trait_is(trait, VP_TAG_UNLOADED)) {
+    return holds_when_unloaded(predicate, row == VP_OPTIMISTIC_ROW);
+  }
+  bool has = predicate.kind == VP_PREDICATE_FLAG ? vp_trait_is(trait, predicate.value)
+                                                 : vp_trait_has(traits, trait, predicate.value);
+  return has != predicate.negated;
+}
+
+/* The parts of a joined predicate come before it, and are in the row already. */
+static bool evaluate_predicate(const vp_traits *traits, vp_predicate predicate, uint32_t row) {
   const vp_predicate_table *table = traits->predicates;
-  vp_material own = row ? (vp_material)(row - 1) : VP_UNKNOWN;
   switch (predicate.kind) {
-  case VP_PREDICATE_BLANK:
+  case VP_PREDICATE_CONSTANT:
     return predicate.negated;
   case VP_PREDICATE_ZONE:
     return false;
@@ -32,22 +51,31 @@ static bool holds(const vp_traits *traits, vp_predicate predicate, uint32_t row)
   case VP_PREDICATE_EITHER:
     return vp_predicate_holds(table, row, predicate.value) || vp_predicate_holds(table, row, predicate.other);
   default:
-    return has_property(traits, predicate,
-                        predicate.of == VP_OF_CELLS ? own
-                        : predicate.of == VP_OF_AIR ? VP_AIR
-                                                    : VP_PLACED,
-                        !row);
+    return tag_or_flag_holds(traits, predicate, row);
   }
 }
 
-/* Parts the predicates that this row tells apart. Going down leaves the lower ones as they were, to be compared with.
- */
-static void tell_apart(vp_predicate_table *table, uint32_t count, uint32_t row) {
-  for (uint32_t predicate = count; predicate--;) {
-    uint32_t was = table->same_as[predicate];
-    uint32_t first = was;
-    while (table->same_as[first] != was ||
-           vp_predicate_holds(table, row, first) != vp_predicate_holds(table, row, predicate)) {
+static void fill_row(const vp_program *program, vp_traits *traits, uint32_t row) {
+  vp_predicate_table *table = traits->predicates;
+  uint64_t *bits = table->rows + (size_t)row * table->words;
+  for (uint32_t i = 0; i < program->predicates.count; i++) {
+    if (evaluate_predicate(traits, program->predicates.items[i], row)) {
+      bits[i / 64] |= (uint64_t)1 << (i % 64);
+    }
+  }
+}
+
+/* Splits the classes that this row tells apart. Going down leaves the lower predicates in their old classes, to be
+ * compared with. */
+static void refine_classes(vp_predicate_table *table, uint32_t count, uint32_t row) {
+  for (uint32_t remaining = count; remaining > 0; remaining--) {
+    uint32_t predicate = remaining - 1;
+    uint32_t old_class = table->same_as[predicate];
+    bool holds = vp_predicate_holds(table, row, predicate);
+
+    uint32_t first = old_class;
+    while (table->same_as[first] != old_class || vp_predicate_holds(table, row, first) != holds) {
+      VP_ASSERT(first < predicate); /* The predicate itself ends the search, at the latest. */
       first++;
     }
     table->same_as[predicate] = first;
@@ -55,30 +83,35 @@ static void tell_apart(vp_predicate_table *table, uint32_t count, uint32_t row) 
 }
 
 bool vp_predicates_tabulate(vp_memory *memory, const vp_program *program, vp_traits *traits, const vp_traits *old) {
+  VP_ASSERT(!traits->predicates);
   uint32_t count = program->predicates.count;
   uint32_t words = (count + 63) / 64;
-  uint32_t rows = traits->count + 1;
-  uint32_t kept = old && old->redefinitions == traits->redefinitions ? old->count + 1 : 0;
-  vp_predicate_table *table = traits->predicates =
-      vp_alloc_zero(memory, sizeof *table + (size_t)rows * words * sizeof(uint64_t) + count * sizeof(uint32_t));
+  uint32_t rows = VP_FIRST_MATERIAL_ROW + traits->count;
+  size_t row_size = words * sizeof(uint64_t);
+  vp_predicate_table *table = vp_alloc_zero(memory, sizeof *table + rows * row_size + count * sizeof(uint32_t));
   if (!table) {
     return false;
   }
   table->words = words;
   table->same_as = (uint32_t *)(table->rows + (size_t)rows * words);
-  if (kept) {
-    memcpy(table->rows, old->predicates->rows, (size_t)kept * words * sizeof(uint64_t));
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    table->same_as[i] = kept                                                     ? old->predicates->same_as[i]
-                        : program->predicates.items[i].kind == VP_PREDICATE_ZONE ? i
-                                                                                 : 0;
-  }
-  for (uint32_t row = kept; row < rows; row++) {
+  traits->predicates = table;
+
+  uint32_t kept = 0;
+  if (old && old->redefinitions == traits->redefinitions) {
+    VP_ASSERT(old->count <= traits->count && old->predicates->words == words);
+    kept = VP_FIRST_MATERIAL_ROW + old->count;
+    memcpy(table->rows, old->predicates->rows, kept * row_size);
+    memcpy(table->same_as, old->predicates->same_as, count * sizeof(uint32_t));
+  } else {
+    /* All start in one class, but for those of zones, which do not depend on the material. */
     for (uint32_t i = 0; i < count; i++) {
-      table->rows[(size_t)row * words + i / 64] |= (uint64_t)holds(traits, program->predicates.items[i], row) << i % 64;
+      table->same_as[i] = program->predicates.items[i].kind == VP_PREDICATE_ZONE ? i : VP_NEVER;
     }
-    tell_apart(table, count, row);
+  }
+
+  for (uint32_t row = kept; row < rows; row++) {
+    fill_row(program, traits, row);
+    refine_classes(table, count, row);
   }
   return true;
 }

@@ -1,48 +1,59 @@
-/* An agent's rules, compiled for a world of cubes: a graph of "and" and "or" over shifted tags, in which equal terms
- * are one term, and a table of moves. A term's operands come before it, cheapest and most telling first. */
+/* An agent's rules, compiled for a world of cubes. A program is a Boolean circuit in negation normal form: a graph of
+ * "and" and "or" terms over literals, each of which is a predicate of the cell at some offset. A table names the term
+ * of each type and each move. The plane evaluator runs it on a whole chunk at once.
+ *
+ * Equal terms are one term. A term's operands have lower numbers than it has, and stand in the order in which they are
+ * best evaluated: the cheapest and most selective first. A program never changes once it is compiled. */
 #ifndef VP_RULES_PROGRAM_H
 #define VP_RULES_PROGRAM_H
 
 #include "base/memory.h"
 
-enum { VP_NEVER, VP_ALWAYS }; /* the first two terms, and the first two predicates */
+/* The first two terms, and the first two predicates, are the constants. */
+enum { VP_NEVER, VP_ALWAYS };
+/* The third predicate is VP_TRAIT_NEEDS_CELL_EVAL. */
 enum { VP_CELL_EVAL_PREDICATE = 2 };
-typedef enum { VP_TERM_LITERAL, VP_TERM_AND, VP_TERM_OR } vp_term_kind;
+
 typedef enum {
-  VP_PREDICATE_TAG,
-  VP_PREDICATE_FLAG,
-  VP_PREDICATE_ZONE,
-  VP_PREDICATE_BLANK,
+  VP_PREDICATE_TAG,      /* the material has the atom `value` */
+  VP_PREDICATE_FLAG,     /* its trait has the flag `value` */
+  VP_PREDICATE_ZONE,     /* a zone forbids the cell to the moves of the type `value`; always negated */
+  VP_PREDICATE_CONSTANT, /* false, unless it is negated */
+  /* These join the earlier predicates `value` and `other`, so that all that is asked of one cell is one literal. */
   VP_PREDICATE_BOTH,
   VP_PREDICATE_EITHER
 } vp_predicate_kind;
+
+/* A predicate tests the cell's own material, or the one that an edit leaves there. The latter is a constant, but not
+ * one that is known before the agent's traits are. */
 typedef enum { VP_OF_CELLS, VP_OF_AIR, VP_OF_PLACED } vp_predicate_subject;
 
-/* A property of single cells: an atom, a trait's flag, or being forbidden to a type's moves; or its opposite. Or
- * two earlier predicates in one, `value` and `other`, so that all that is asked of one cell is one literal. */
+/* A property of single cells. */
 typedef struct {
   vp_predicate_kind kind;
-  vp_predicate_subject of; /* what an edit leaves is not known until the agent's traits are */
+  vp_predicate_subject of;
   uint32_t value;
   bool negated;
   uint32_t other;
 } vp_predicate;
 
+typedef enum { VP_TERM_LITERAL, VP_TERM_AND, VP_TERM_OR } vp_term_kind;
+
 typedef struct {
   vp_term_kind kind;
-  uint32_t predicate; /* a literal is this predicate, at this offset */
+  uint32_t predicate; /* a literal is this predicate, at the offset `at` */
   vp_pos at;
   uint32_t first, count; /* in `operands` */
 } vp_term;
 
-/* One way to one y. A way's moves stand together, the highest first. */
+/* One directed move to one y. Those of a directed move stand together, the highest first. */
 typedef struct {
   uint32_t directed_move;
   int32_t dy;
   uint32_t cost;
   uint32_t term;              /* the cells that it starts from or, in a backward table, ends in */
-  uint32_t guard;             /* holds wherever this move or a lower one of its way does */
-  uint32_t directed_move_end; /* the first move of the next way */
+  uint32_t guard;             /* a term that holds wherever this move or a lower one of its directed move does */
+  uint32_t directed_move_end; /* the first move of the next directed move */
   uint32_t same_ends;         /* the previous move with this offset, or VP_NO_RULE */
 } vp_compiled_move;
 
@@ -50,9 +61,9 @@ typedef struct {
   VP_ARRAY(vp_predicate) predicates;
   VP_ARRAY(vp_term) terms;
   VP_ARRAY(uint32_t) operands;
-  uint32_t types[VP_MAX_TYPES];
+  uint32_t types[VP_MAX_TYPES];        /* the term of each */
   VP_ARRAY(vp_compiled_move) moves[2]; /* forward, backward */
-  vp_box reaches[2], reach;            /* of the literals of each direction, and of all */
+  vp_box reaches[2], reach;            /* around the offsets of the literals of each direction, and of all */
 } vp_program;
 
 #endif

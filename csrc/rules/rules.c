@@ -6,6 +6,17 @@
 #include "rules/conditions.h"
 #include "world/world.h"
 
+/* VP_DIGGABLE is the highest of a material's flags. */
+enum { MATERIAL_FLAGS = (VP_DIGGABLE << 1) - 1 };
+
+typedef enum { MOVE_START, MOVE_END } move_side;
+
+/* ---- The body and the overrides ---- */
+
+static int32_t cells_to_hold(int32_t sixteenths) {
+  return vp_div16(sixteenths + VP_SIXTEENTHS - 1);
+}
+
 static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *rules) {
   if (!(def->height > 0 && def->height <= VP_MAX_BODY && def->width > 0 && def->width <= VP_MAX_BODY)) {
     return vp_refuse(world, "height and width must be above 0 and within the limit of %d", VP_MAX_BODY);
@@ -17,14 +28,18 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
     return vp_refuse(world, "hazard_margin is limited to %d, and hazard_cost must be from 1 to %d", VP_MAX_MARGIN,
                      VP_MAX_COST);
   }
-  int32_t width = vp_max(1, vp_div16(vp_sixteenths_up(def->width) + VP_SIXTEENTHS - 1));
+
   rules->height = vp_max(1, vp_sixteenths_up(def->height));
   rules->step = vp_sixteenths_down(def->step);
   rules->fall = vp_sixteenths_down(def->fall);
-  rules->body =
-      (vp_box){{-((width - 1) / 2), 0, -((width - 1) / 2)}, {width / 2, vp_div16(rules->height - 1), width / 2}};
   rules->margin = (int32_t)def->hazard_margin;
   rules->margin_cost = rules->margin ? vp_fixed(def->hazard_cost) : VP_ONE;
+
+  /* A body of even width has its extra cell on the positive side. */
+  int32_t width = vp_max(1, cells_to_hold(vp_sixteenths_up(def->width)));
+  int32_t low = -((width - 1) / 2);
+  int32_t high = width / 2;
+  rules->body = (vp_box){{low, 0, low}, {high, vp_div16(rules->height - 1), high}};
   rules->place_reach = vp_box_grow(rules->body, (vp_box){{0, -1, 0}, {0, 1, 0}});
   rules->end_reach = vp_box_grow(rules->place_reach, vp_box_around(vp_at(0, 0, 0), rules->margin));
   return VP_OK;
@@ -49,58 +64,19 @@ static vp_status read_override(vp_world *world, const vp_override *def, vp_rules
   if (!vp_between(def->dig, 0, VP_MAX_COST) || !vp_between(def->cost, 0, VP_MAX_COST)) {
     return vp_refuse(world, "an override's cost and dig must be from 0 to the limit of %d", VP_MAX_COST);
   }
-  uint32_t flags = (VP_DIGGABLE << 1) - 1;
-  vp_material_override material_override = {
-      .set = def->set & flags, .clear = def->clear & flags, .dig = vp_fixed(def->dig)};
-  material_override.cost = def->cost > 0 ? vp_fixed_factor(def->cost) : 0;
-  VP_TRY(read_name(world, def->tag, &material_override.tag));
+
+  vp_material_override override = {.set = def->set & MATERIAL_FLAGS,
+                                   .clear = def->clear & MATERIAL_FLAGS,
+                                   .dig = vp_fixed(def->dig),
+                                   .cost = def->cost > 0 ? vp_fixed_factor(def->cost) : 0};
+  VP_TRY(read_name(world, def->tag, &override.tag));
   if (def->adds_tags) {
-    VP_TRY(read_names(world, def->tags, &material_override.tags));
+    VP_TRY(read_names(world, def->tags, &override.tags));
   }
-  return VP_PUSH(&world->memory, rules->material_overrides, material_override) ? VP_OK : VP_NO_MEMORY;
+  return VP_PUSH(&world->memory, rules->material_overrides, override) ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_list needs, vp_rules *rules) {
-  vp_type type = {.edit = def->edit};
-  if ((uint32_t)def->edit > VP_EDIT_OPEN || (def->move_count && !def->moves)) {
-    return vp_refuse(world, "a region type is malformed");
-  }
-  if (rules->types.count == VP_MAX_TYPES) {
-    return vp_refuse(world, "an agent is past the limit of %d region types", VP_MAX_TYPES);
-  }
-  VP_TRY(read_name(world, def->name, &type.name));
-  VP_TRY(vp_rules_add_condition(world, rules, def->where, false, &rules->place_reach, &type.where));
-  type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
-  if (def->where && def->edit) {
-    rules->edits |= 1u << def->edit;
-  }
-  return VP_PUSH(&world->memory, rules->types, type) && VP_PUSH(&world->memory, rules->needs, needs) ? VP_OK
-                                                                                                     : VP_NO_MEMORY;
-}
-
-/* Lists the types that have cells and that `names` names. With `edit`, only those that a move with it may enter. */
-static vp_status list_types(vp_world *world, vp_rules *rules, vp_names names, uint32_t own, const vp_edit_kind *edit,
-                            vp_type_list *list) {
-  vp_symbol_list named = {0};
-  VP_TRY(read_names(world, names, &named));
-  *list = (vp_type_list){rules->type_lists.count, 0};
-  for (uint32_t i = 0; i < rules->types.count; i++) {
-    const vp_type *type = &rules->types.items[i];
-    bool is_named = named.count ? vp_list_has(named, type->name) || vp_list_has(named, VP_WORD_ANY) : i == own;
-    /* "Any" means the places where the agent stands as it is; an edited cell counts as what the edit makes of it. */
-    if (!edit && type->edit && named.count && !vp_list_has(named, type->name)) {
-      is_named = false;
-    }
-    if (!is_named || type->where == VP_NO_RULE || (edit && type->edit && type->edit != *edit)) {
-      continue;
-    }
-    if (!VP_PUSH(&world->memory, rules->type_lists, i)) {
-      return VP_NO_MEMORY;
-    }
-    list->count++;
-  }
-  return VP_OK;
-}
+/* ---- Moves ---- */
 
 static vp_status check_move(vp_world *world, const vp_move_def *def) {
   if (!vp_box_has(vp_box_around(vp_at(0, 0, 0), VP_MAX_OFFSET), def->by)) {
@@ -126,58 +102,137 @@ static vp_status check_move(vp_world *world, const vp_move_def *def) {
   return VP_OK;
 }
 
-static void set_heights(const vp_move_def *def, vp_directed_move *directed_move) {
-  directed_move->lift = vp_sixteenths_up(def->lift);
-  directed_move->min_dy = directed_move->max_dy = def->by.y;
+static void set_heights(const vp_move_def *def, vp_directed_move *move) {
+  move->lift = vp_sixteenths_up(def->lift);
   if (!def->rises) {
+    move->min_dy = def->by.y;
+    move->max_dy = def->by.y;
     return;
   }
-  directed_move->min_rise = vp_sixteenths_up(def->min_rise);
-  directed_move->max_rise = vp_sixteenths_down(def->max_rise);
+
+  move->min_rise = vp_sixteenths_up(def->min_rise);
+  move->max_rise = vp_sixteenths_down(def->max_rise);
   /* Feet are 0 to 16 sixteenths above their cell's bottom, at either end. */
-  directed_move->min_dy = vp_div16(directed_move->min_rise - 1);
-  directed_move->max_dy = vp_div16(directed_move->max_rise + VP_SIXTEENTHS);
+  move->min_dy = vp_div16(move->min_rise - 1);
+  move->max_dy = vp_div16(move->max_rise + VP_SIXTEENTHS);
+}
+
+/* Whether a move's `from` or `into`, which holds `names`, takes in a type. */
+static bool move_admits_type(const vp_rules *rules, const vp_directed_move *move, move_side side, vp_symbol_list names,
+                             uint32_t index) {
+  const vp_type *type = &rules->types.items[index];
+  bool edited = type->edit != VP_EDIT_NONE;
+  if (type->where == VP_NO_RULE) {
+    return false;
+  }
+  if (side == MOVE_END && edited && type->edit != move->edit) {
+    return false;
+  }
+
+  if (!names.count) {
+    return index == move->owner;
+  }
+  if (vp_list_has(names, type->name)) {
+    return true;
+  }
+  /* At the start, "any" means where the agent can be without an edit. An edited cell counts as what the edit makes of
+   * it. */
+  return vp_list_has(names, VP_WORD_ANY) && !(side == MOVE_START && edited);
+}
+
+static vp_status list_types(vp_world *world, vp_rules *rules, vp_directed_move *move, move_side side, vp_names given) {
+  vp_symbol_list names = {0};
+  VP_TRY(read_names(world, given, &names));
+
+  vp_type_list *list = side == MOVE_START ? &move->from : &move->into;
+  *list = (vp_type_list){rules->type_lists.count, 0};
+  for (uint32_t type = 0; type < rules->types.count; type++) {
+    if (!move_admits_type(rules, move, side, names, type)) {
+      continue;
+    }
+    if (!VP_PUSH(&world->memory, rules->type_lists, type)) {
+      return VP_NO_MEMORY;
+    }
+    list->count++;
+  }
+  return VP_OK;
+}
+
+/* Adds the move in each of its directions. `move_count` counts every direction and height, for the limit. */
+static vp_status add_directions(vp_world *world, const vp_move_def *def, vp_directed_move move, vp_rules *rules,
+                                uint32_t *move_count) {
+  int turns = def->turns ? VP_QUARTER_TURNS : 1;
+  for (int turn = 0; turn < turns; turn++) {
+    move.turn = turn;
+    move.by = vp_turned(def->by, turn);
+    vp_box ends = {vp_directed_move_offset(&move, move.min_dy), vp_directed_move_offset(&move, move.max_dy)};
+    rules->move_reach = vp_box_join(rules->move_reach, ends);
+
+    *move_count += (uint32_t)(move.max_dy - move.min_dy + 1);
+    if (*move_count > VP_MAX_MOVES) {
+      return vp_refuse(world, "an agent is past the limit of %d moves, each turn and height counted", VP_MAX_MOVES);
+    }
+    if (!VP_PUSH(&world->memory, rules->directed_moves, move)) {
+      return VP_NO_MEMORY;
+    }
+  }
+  return VP_OK;
 }
 
 static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, vp_rules *rules,
                            uint32_t *move_count) {
   VP_TRY(check_move(world, def));
-  vp_directed_move directed_move = {
-      .rises = def->rises, .sweeps_box = def->sweeps_box, .edit = def->edit, .owner = owner};
-  directed_move.cost = vp_fixed_factor(def->cost);
-  directed_move.rise_cost = vp_fixed(def->rise_cost);
-  directed_move.action = rules->types.items[owner].name;
-  set_heights(def, &directed_move);
+  vp_directed_move move = {.rises = def->rises,
+                           .sweeps_box = def->sweeps_box,
+                           .cost = vp_fixed_factor(def->cost),
+                           .rise_cost = vp_fixed(def->rise_cost),
+                           .action = rules->types.items[owner].name,
+                           .edit = def->edit,
+                           .owner = owner};
+  set_heights(def, &move);
   if (def->action) {
-    VP_TRY(read_name(world, def->action, &directed_move.action));
+    VP_TRY(read_name(world, def->action, &move.action));
   }
-  VP_TRY(list_types(world, rules, def->from, owner, NULL, &directed_move.from));
-  VP_TRY(list_types(world, rules, def->into, owner, &def->edit, &directed_move.into));
-  if (!directed_move.from.count || !directed_move.into.count) {
-    return VP_OK;
+
+  VP_TRY(list_types(world, rules, &move, MOVE_START, def->from));
+  VP_TRY(list_types(world, rules, &move, MOVE_END, def->into));
+  if (!move.from.count || !move.into.count) {
+    return VP_OK; /* This agent can never make the move. */
   }
+
   vp_box reach = rules->place_reach;
-  VP_TRY(vp_rules_add_condition(world, rules, def->when, true, &reach, &directed_move.when));
-  VP_TRY(vp_rules_add_condition(world, rules, def->finish, false, &reach, &directed_move.finish));
-  reach.max.y += vp_div16(directed_move.lift + VP_SIXTEENTHS - 1);
+  VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, &reach, &move.when));
+  VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, &reach, &move.finish));
+  reach.max.y += cells_to_hold(move.lift);
   rules->end_reach = vp_box_join(rules->end_reach, reach);
-  if (directed_move.edit) {
-    rules->edits |= 1u << directed_move.edit;
+  if (move.edit != VP_EDIT_NONE) {
+    rules->edits |= vp_edit_bit(move.edit);
   }
-  for (int turns = def->turns ? 4 : 1; directed_move.turn < turns; directed_move.turn++) {
-    directed_move.by = vp_turned(def->by, directed_move.turn);
-    rules->move_reach =
-        vp_box_join(rules->move_reach, (vp_box){vp_directed_move_offset(&directed_move, directed_move.min_dy),
-                                                vp_directed_move_offset(&directed_move, directed_move.max_dy)});
-    *move_count += (uint32_t)(directed_move.max_dy - directed_move.min_dy + 1);
-    if (*move_count > VP_MAX_MOVES) {
-      return vp_refuse(world, "an agent is past the limit of %d moves, each turn and height counted", VP_MAX_MOVES);
-    }
-    if (!VP_PUSH(&world->memory, rules->directed_moves, directed_move)) {
-      return VP_NO_MEMORY;
-    }
+  return add_directions(world, def, move, rules, move_count);
+}
+
+/* ---- Region types ---- */
+
+static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_list needs, vp_rules *rules) {
+  if ((uint32_t)def->edit > VP_EDIT_OPEN || (def->move_count && !def->moves)) {
+    return vp_refuse(world, "a region type is malformed");
   }
-  return VP_OK;
+  if (rules->types.count == VP_MAX_TYPES) {
+    return vp_refuse(world, "an agent is past the limit of %d region types", VP_MAX_TYPES);
+  }
+
+  vp_type type = {.edit = def->edit};
+  VP_TRY(read_name(world, def->name, &type.name));
+  VP_TRY(vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, &rules->place_reach, &type.where));
+  type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
+  if (def->where && def->edit != VP_EDIT_NONE) {
+    rules->edits |= vp_edit_bit(def->edit);
+  }
+
+  if (!VP_PUSH(&world->memory, rules->types, type)) {
+    return VP_NO_MEMORY;
+  }
+  return VP_PUSH(&world->memory, rules->needs, needs) ? VP_OK : VP_NO_MEMORY;
 }
 
 static bool is_left_out(vp_edit_kind edit, bool edits_terrain) {
@@ -186,7 +241,7 @@ static bool is_left_out(vp_edit_kind edit, bool edits_terrain) {
 
 /* Types are read before any move, since a move may name a later one. */
 static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules) {
-  const vp_type_def *had[VP_MAX_TYPES] = {0};
+  const vp_type_def *kept[VP_MAX_TYPES] = {0};
   for (uint32_t i = 0; i < def->type_count; i++) {
     vp_symbol_list needs = {0};
     VP_TRY(read_names(world, def->types[i].needs, &needs));
@@ -194,13 +249,15 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
       continue;
     }
     VP_TRY(read_type(world, &def->types[i], needs, rules));
-    had[rules->types.count - 1] = &def->types[i];
+    kept[rules->types.count - 1] = &def->types[i];
   }
+
   uint32_t move_count = 0;
-  for (uint32_t type = 0; type < VP_MAX_TYPES && had[type]; type++) {
-    for (uint32_t i = 0; i < had[type]->move_count; i++) {
-      if (!is_left_out(had[type]->moves[i].edit, edits_terrain)) {
-        VP_TRY(read_move(world, &had[type]->moves[i], type, rules, &move_count));
+  for (uint32_t type = 0; type < VP_MAX_TYPES && kept[type]; type++) {
+    for (uint32_t i = 0; i < kept[type]->move_count; i++) {
+      const vp_move_def *move = &kept[type]->moves[i];
+      if (!is_left_out(move->edit, edits_terrain)) {
+        VP_TRY(read_move(world, move, type, rules, &move_count));
       }
     }
   }
@@ -208,46 +265,65 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
   return VP_OK;
 }
 
-static bool print_words(vp_memory *memory, vp_rules *rules, const uint32_t *words, size_t count) {
-  if (!VP_RESERVE(memory, rules->fingerprint, rules->fingerprint.count + count + 1)) {
-    return false;
+/* ---- The fingerprint: every field that matters, in lists of words that each start with their length ---- */
+
+typedef struct {
+  vp_memory *memory;
+  vp_rules *rules;
+  bool failed;
+} fingerprint_writer;
+
+static void write_list(fingerprint_writer *writer, const uint32_t *words, size_t count) {
+  vp_rules *rules = writer->rules;
+  if (writer->failed) {
+    return;
   }
+  if (!VP_RESERVE(writer->memory, rules->fingerprint, rules->fingerprint.count + count + 1)) {
+    writer->failed = true;
+    return;
+  }
+
   rules->fingerprint.items[rules->fingerprint.count++] = (uint32_t)count;
   for (size_t i = 0; i < count; i++) {
     rules->fingerprint.items[rules->fingerprint.count++] = words[i];
   }
-  return true;
 }
 
-#define PRINT(...)                                                                                                     \
-  print_words(memory, r, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
+#define WRITE_FIELDS(writer, ...)                                                                                      \
+  write_list(writer, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
-static bool take_fingerprint(vp_memory *memory, vp_rules *r) {
-  bool ok = PRINT(r->height, r->step, r->fall, r->body.min.x, r->body.max.x, r->margin, r->margin_cost, r->rules.count,
-                  r->types.count, r->directed_moves.count) &&
-            print_words(memory, r, r->can.items, r->can.count) &&
-            print_words(memory, r, r->atoms.items, r->atoms.count) &&
-            print_words(memory, r, r->type_lists.items, r->type_lists.count);
-  for (uint32_t i = 0; ok && i < r->rules.count; i++) {
-    const vp_rule *c = &r->rules.items[i];
-    ok = PRINT(c->kind, c->at.x, c->at.y, c->at.z, c->value, c->first, c->count);
+static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
+  fingerprint_writer writer = {.memory = memory, .rules = rules};
+  WRITE_FIELDS(&writer, rules->height, rules->step, rules->fall, rules->body.min.x, rules->body.max.x, rules->margin,
+               rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
+  write_list(&writer, rules->can.items, rules->can.count);
+  write_list(&writer, rules->atoms.items, rules->atoms.count);
+  write_list(&writer, rules->type_lists.items, rules->type_lists.count);
+
+  for (uint32_t i = 0; i < rules->rules.count; i++) {
+    const vp_rule *rule = &rules->rules.items[i];
+    WRITE_FIELDS(&writer, rule->kind, rule->at.x, rule->at.y, rule->at.z, rule->value, rule->first, rule->count);
   }
-  for (uint32_t i = 0; ok && i < r->types.count; i++) {
-    const vp_type *t = &r->types.items[i];
-    ok = PRINT(t->name, t->where, t->edit) && print_words(memory, r, r->needs.items[i].items, r->needs.items[i].count);
+  for (uint32_t i = 0; i < rules->types.count; i++) {
+    const vp_type *type = &rules->types.items[i];
+    WRITE_FIELDS(&writer, type->name, type->where, type->edit);
+    write_list(&writer, rules->needs.items[i].items, rules->needs.items[i].count);
   }
-  for (uint32_t i = 0; ok && i < r->directed_moves.count; i++) {
-    const vp_directed_move *w = &r->directed_moves.items[i];
-    ok = PRINT(w->by.x, w->by.y, w->by.z, w->turn, w->rises, w->sweeps_box, w->min_rise, w->max_rise, w->lift, w->cost,
-               w->rise_cost, w->from.first, w->from.count, w->into.first, w->into.count, w->when, w->finish, w->action,
-               w->edit, w->owner);
+  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
+    const vp_directed_move *move = &rules->directed_moves.items[i];
+    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->min_rise,
+                 move->max_rise, move->lift, move->cost, move->rise_cost, move->from.first, move->from.count,
+                 move->into.first, move->into.count, move->when, move->finish, move->action, move->edit, move->owner);
   }
-  for (uint32_t i = 0; ok && i < r->material_overrides.count; i++) {
-    const vp_material_override *a = &r->material_overrides.items[i];
-    ok = PRINT(a->tag, a->set, a->clear, a->dig, a->cost) && print_words(memory, r, a->tags.items, a->tags.count);
+  for (uint32_t i = 0; i < rules->material_overrides.count; i++) {
+    const vp_material_override *override = &rules->material_overrides.items[i];
+    WRITE_FIELDS(&writer, override->tag, override->set, override->clear, override->dig, override->cost);
+    write_list(&writer, override->tags.items, override->tags.count);
   }
-  return ok;
+  return writer.failed ? VP_NO_MEMORY : VP_OK;
 }
+
+/* ---- The whole ---- */
 
 vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules) {
   if ((def->type_count && !def->types) || (def->override_count && !def->overrides) ||
@@ -255,18 +331,15 @@ vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_ter
     return vp_refuse(world, "an agent's lists are malformed, or it is past the limit of %d overrides",
                      VP_MAX_MATERIALS);
   }
+
   VP_TRY(read_body(world, def, rules));
   VP_TRY(read_names(world, def->can, &rules->can));
-  for (vp_symbol tag = 0; tag < VP_STANDARD_TAGS; tag++) {
-    if (!VP_PUSH(&world->memory, rules->atoms, tag)) {
-      return VP_NO_MEMORY;
-    }
-  }
+  VP_TRY(vp_rules_add_standard_atoms(&world->memory, rules));
   for (uint32_t i = 0; i < def->override_count; i++) {
     VP_TRY(read_override(world, &def->overrides[i], rules));
   }
   VP_TRY(read_types(world, def, edits_terrain, rules));
-  return take_fingerprint(&world->memory, rules) ? VP_OK : VP_NO_MEMORY;
+  return take_fingerprint(&world->memory, rules);
 }
 
 void vp_rules_free(vp_memory *memory, vp_rules *rules) {
@@ -281,6 +354,7 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
 }
 
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
+  VP_ASSERT(a->fingerprint.count > 0 && b->fingerprint.count > 0);
   return a->fingerprint.count == b->fingerprint.count &&
-         !memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t));
+         memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t)) == 0;
 }

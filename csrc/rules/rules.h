@@ -1,5 +1,8 @@
-/* One agent's region types, checked and copied out of a vp_agent_def. Nothing here changes after it is made.
- * Heights are in sixteenths, costs in units of VP_ONE. */
+/* An agent's movement rules: its body, region types, conditions and moves, checked and copied out of a vp_agent_def
+ * into flat arrays. Both evaluators and the heuristic work from this form, and trust it without further checks.
+ *
+ * Nothing here changes after it is made, so any thread may read it. Heights are in sixteenths of a cell, and costs in
+ * units of VP_ONE. */
 #ifndef VP_RULES_RULES_H
 #define VP_RULES_RULES_H
 
@@ -8,42 +11,47 @@
 #include "world/symbols.h"
 
 #define VP_NO_RULE UINT32_MAX
-enum { VP_MAX_ATOMS = 1024 };
 
-/* A condition. Its operands stand together in the list of rules. */
+/* An atom is a tag's number among those that one agent tests. */
+enum { VP_MAX_ATOMS = 1024 };
+enum { VP_QUARTER_TURNS = 4 };
+
+/* One node of a condition's tree. */
 typedef struct {
   vp_condition_kind kind;
   vp_pos at;
-  uint32_t value; /* the tag's atom, or the level */
-  uint32_t first, count;
+  uint32_t value;        /* the tag's atom, or the level */
+  uint32_t first, count; /* its operands, which stand together in `rules` */
 } vp_rule;
 
+/* A region type. */
 typedef struct {
   vp_symbol name;
-  uint32_t where;
-  vp_edit_kind edit;
+  uint32_t where;         /* a rule, or VP_NO_RULE for a type that only adds moves */
+  vp_edit_kind edit;      /* the edit that must be made before the agent can be in its cells */
   bool keeps_out_of_void; /* `where` itself does, so that no further test is needed */
 } vp_type;
 
 typedef struct {
-  uint32_t first, count; /* in type_lists */
+  uint32_t first, count; /* in `type_lists` */
 } vp_type_list;
 
 /* A move of the definition, in one direction. One that rises stands for a move to each y in its range. */
 typedef struct {
   vp_pos by;
-  int turn;
+  int turn; /* the quarter turns that gave `by`, and that apply to its conditions too */
   bool rises, sweeps_box;
   int32_t min_rise, max_rise, lift;
-  int32_t min_dy, max_dy; /* among shapes; among cubes the range may be narrower */
+  int32_t min_dy, max_dy; /* in cells, among shapes; among cubes the range may be narrower */
   uint32_t cost, rise_cost;
   vp_type_list from, into;
-  uint32_t when, finish;
+  uint32_t when, finish; /* rules, or VP_NO_RULE */
   vp_symbol action;
   vp_edit_kind edit;
   uint32_t owner; /* the type that defines it, whose capabilities a zone may forbid */
 } vp_directed_move;
 
+/* A copy of a vp_override. */
 typedef struct {
   vp_symbol tag;
   uint32_t set, clear, dig, cost;
@@ -52,59 +60,121 @@ typedef struct {
 
 typedef struct {
   int32_t height, step, fall;
-  vp_box body; /* the cells about its position, on a full cube */
-  int32_t margin;
+  vp_box body;    /* its cells relative to its position, when it stands on a full cube */
+  int32_t margin; /* the distance from a hazard, in cells, within which `margin_cost` applies */
   uint32_t margin_cost;
   vp_symbol_list can;
-  uint32_t edits; /* a bit for each vp_edit_kind that it makes */
+  uint32_t edits; /* the vp_edit_bit() of each edit that it makes */
 
   VP_ARRAY(vp_rule) rules;
   VP_ARRAY(vp_type) types;
-  VP_ARRAY(vp_symbol_list) needs; /* of each type */
+  VP_ARRAY(vp_symbol_list) needs; /* the capabilities of each type */
   VP_ARRAY(uint32_t) type_lists;
   VP_ARRAY(vp_directed_move) directed_moves;
   VP_ARRAY(vp_material_override) material_overrides;
-  VP_ARRAY(vp_symbol) atoms; /* the tags that it tests; the standard ones keep their own numbers */
-  uint32_t standard_atoms_used;
+  VP_ARRAY(vp_symbol) atoms;    /* the tags that it tests; the standard ones keep their own numbers */
+  uint32_t standard_atoms_used; /* a bit for each standard tag that a condition names */
 
-  vp_box place_reach; /* the cells, about a position, that decide its types and the height of its feet */
-  vp_box end_reach;   /* the cells, about the box round a move's ends, that decide the move and its cost */
-  vp_box move_reach;  /* where its moves end, about their start */
+  vp_box place_reach; /* the cells, relative to a position, that decide its types and the height of its feet */
+  vp_box end_reach;   /* the cells, relative to the box around a move's ends, that decide the move and its cost */
+  vp_box move_reach;  /* where its moves end, relative to their start */
 
   VP_ARRAY(uint32_t) fingerprint; /* equal for equal definitions */
 } vp_rules;
 
-/* Fills zeroed rules, which must be freed whatever the result. Without `reshapes`, the types and moves that dig or
+/* Fills zeroed rules, which must be freed whatever the result. Without `edits_terrain`, the types and moves that dig or
  * place are left out. */
 vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules);
 void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
 
-/* Whether its paths can get in their own way. */
+/* ---- Conditions ---- */
+
+/* Whether it is "all", "any" or "none". The other kinds with operands are the quantifiers, which put their operands to
+ * each of a set of cells. */
+static inline bool vp_condition_is_connective(vp_condition_kind kind) {
+  return kind == VP_IF_ALL || kind == VP_IF_ANY || kind == VP_IF_NONE;
+}
+
+/* Whether a quantifier needs only one of its cells to pass, rather than all. */
+static inline bool vp_condition_is_existential(vp_condition_kind kind) {
+  return kind == VP_IF_PART || kind == VP_IF_FLOOR || kind == VP_IF_FEET || kind == VP_IF_TOUCH;
+}
+
+/* Whether it is "swept", "swept_top" or "level", which describe a move rather than a position. */
+static inline bool vp_condition_needs_move(vp_condition_kind kind) {
+  return kind >= VP_IF_SWEPT;
+}
+
+static inline bool vp_rule_is_shifted(const vp_rule *rule) {
+  return !vp_same(rule->at, vp_at(0, 0, 0));
+}
+
+/* ---- Edits ---- */
+
+/* Sets of edits are bit masks. VP_EDIT_NONE has a bit too. */
+static inline uint32_t vp_edit_bit(vp_edit_kind edit) {
+  return 1u << edit;
+}
+
+static inline bool vp_rules_make_edit(const vp_rules *rules, vp_edit_kind edit) {
+  return (rules->edits & vp_edit_bit(edit)) != 0;
+}
+
+/* Whether it digs or builds, so that its paths can get in their own way. */
 static inline bool vp_rules_edit_terrain(const vp_rules *rules) {
-  return rules->edits & (1u << VP_EDIT_DIG | 1u << VP_EDIT_PLACE);
+  return vp_rules_make_edit(rules, VP_EDIT_DIG) || vp_rules_make_edit(rules, VP_EDIT_PLACE);
 }
-static inline vp_pos vp_directed_move_offset(const vp_directed_move *directed_move, int32_t dy) {
-  return vp_at(directed_move->by.x, dy, directed_move->by.z);
-}
-static inline uint32_t vp_directed_move_cost(const vp_directed_move *directed_move, int32_t rise) {
-  return vp_capped(directed_move->cost + (uint64_t)directed_move->rise_cost * (uint32_t)vp_abs(rise) / VP_SIXTEENTHS);
-}
-/* Whether the move to `dy` looks down, and is stopped by the first full cell. */
-static inline bool vp_directed_move_scans_down(const vp_directed_move *directed_move, int32_t dy) {
-  return directed_move->rises && dy < 0 && directed_move->edit != VP_EDIT_DIG && directed_move->edit != VP_EDIT_OPEN;
-}
-static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
-  return forbid_all || vp_lists_meet(forbid, needs);
-}
-/* The edits, a bit for each, that the end of a move from an edited cell may need. A wide body can walk on from a placed
- * block to where another would be taken as placed, so only a move that places may end there. */
-static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *directed_move) {
-  return 1u << VP_EDIT_NONE | 1u << VP_EDIT_DIG | 1u << VP_EDIT_OPEN | 1u << directed_move->edit;
-}
-/* The standard tag of the cells that an edit takes away. */
+
+/* The standard tag of the cells that digging or opening takes away. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) {
   return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR;
+}
+
+/* ---- Moves ---- */
+
+static inline uint32_t vp_type_list_at(const vp_rules *rules, vp_type_list list, uint32_t index) {
+  VP_ASSERT(list.first + index < rules->type_lists.count);
+  return rules->type_lists.items[list.first + index];
+}
+
+static inline bool vp_type_list_has(const vp_rules *rules, vp_type_list list, uint32_t type) {
+  for (uint32_t i = 0; i < list.count; i++) {
+    if (vp_type_list_at(rules, list, i) == type) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static inline vp_pos vp_directed_move_offset(const vp_directed_move *move, int32_t dy) {
+  return vp_at(move->by.x, dy, move->by.z);
+}
+
+static inline bool vp_directed_move_allows_dy(const vp_directed_move *move, int64_t dy) {
+  return dy >= move->min_dy && dy <= move->max_dy;
+}
+
+/* The cost before materials, zones and hazards. `rise` is in sixteenths, of either sign. */
+static inline uint32_t vp_directed_move_cost(const vp_directed_move *move, int32_t rise) {
+  uint64_t for_rise = (uint64_t)move->rise_cost * (uint32_t)vp_abs(rise) / VP_SIXTEENTHS;
+  return vp_capped(move->cost + for_rise);
+}
+
+/* Whether the move to `dy` scans down for a floor, and is stopped by the first full cell. */
+static inline bool vp_directed_move_scans_down(const vp_directed_move *move, int32_t dy) {
+  return move->rises && dy < 0 && move->edit != VP_EDIT_DIG && move->edit != VP_EDIT_OPEN;
+}
+
+/* The set of edits that the end of a move from an edited cell may need. A wide body can walk on from a placed block to
+ * where another would be taken as placed, so only a move that places may end there. */
+static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *move) {
+  return vp_edit_bit(VP_EDIT_NONE) | vp_edit_bit(VP_EDIT_DIG) | vp_edit_bit(VP_EDIT_OPEN) | vp_edit_bit(move->edit);
+}
+
+/* Whether a zone bars a move or a link that needs these capabilities. */
+static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
+  return forbid_all || vp_lists_meet(forbid, needs);
 }
 
 #endif

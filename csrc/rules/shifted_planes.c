@@ -1,317 +1,413 @@
 #include "rules/shifted_planes.h"
 
+#include <string.h>
+
+#include "base/tuning.h"
 #include "rules/predicates.h"
 
-/* Lays out the cells that a plane eval's literals read. A shifted plane is one predicate, moved along x, over all that
- * is within reach in y and z: so a literal is a place in a shifted plane, and nothing is copied for it. A shifted plane
- * is filled a chunk at a time. */
+/* The last coordinate within a chunk, which is also the mask that gives a coordinate within one. */
+enum { LAST_CELL = VP_CHUNK - 1 };
 
-enum { REMEMBERED = 4, ENTRIES_AT_ONCE = 64 };
+/* A set of palette entries is a 64-bit mask. */
+enum { ENTRIES_PER_MASK = 64 };
 
-/* What a part of a shifted plane holds. A part that bears on no cell asked about has neither ones nor zeros. */
-enum { ONES = 1, ZEROS = 2, MIXED = ONES | ZEROS, UNWRITTEN = 4, UNSEEN = 8 };
+/* The state of a part of a shifted plane, as bits, so that the states of several parts can be joined by "or". A part
+ * that bears on no cell of `care` has neither ones nor zeros. */
+enum { HAS_ONES = 1, HAS_ZEROS = 2, MIXED = HAS_ONES | HAS_ZEROS, UNWRITTEN = 4, UNREAD = 8 };
 
-/* The slices of a chunk that are within reach. */
+/* Some of a chunk's slices, of which there is one for each z. */
 typedef struct {
   uint32_t first, count;
-} depth;
+} slice_range;
 
-/* A chunk that is read. Predicates that differ elsewhere often have the same entries of its palette, or the others. */
+/* A chunk that is read, with the first few planes that were selected from it, and their sets of palette entries. */
 typedef struct vp_input_chunk {
   vp_chunk_data data;
-  uint32_t first_zone, zone_count, remembered;
-  uint64_t entries[REMEMBERED];
-  const vp_plane *planes[REMEMBERED];
+  uint32_t first_zone, zone_count;
+  uint32_t cached;
+  uint64_t cached_entries[VP_PLANE_EVAL_CACHED_SELECTIONS];
+  const vp_plane *cached_planes[VP_PLANE_EVAL_CACHED_SELECTIONS];
 } input_chunk;
 
-/* A predicate has one for each x within reach. */
+/* A predicate has one for each dx within reach. */
 typedef struct vp_shifted_plane {
-  uint16_t *rows;          /* [z][y] */
-  uint8_t *parts;          /* [chunk z][chunk y] */
-  const vp_plane **planes; /* of the predicate, for each chunk */
+  uint16_t *rows;             /* [z][y]; NULL until a part is written */
+  uint8_t *parts;             /* their states: [grid z][grid y] */
+  const vp_plane **unshifted; /* the predicate's plane in each chunk of the grid, or NULL; shared by every dx */
 } shifted_plane;
 
+/* Stands, by its address, for a chunk that bears on no cell of `care`. */
 static const input_chunk IRRELEVANT;
 
-static void *take_zero(vp_plane_eval *plane_eval, size_t size) {
-  void *taken = vp_plane_eval_take(plane_eval, size);
-  return taken ? memset(taken, 0, size) : NULL;
+static void *take_zeroed(vp_plane_eval *eval, size_t size) {
+  void *taken = vp_plane_eval_take(eval, size);
+  if (taken) {
+    memset(taken, 0, size);
+  }
+  return taken;
 }
 
-static size_t chunk_count(const vp_plane_eval *plane_eval) {
-  return (size_t)plane_eval->size.x * (size_t)plane_eval->size.y * (size_t)plane_eval->size.z;
+static size_t grid_volume(const vp_plane_eval *eval) {
+  return (size_t)eval->grid_size.x * (size_t)eval->grid_size.y * (size_t)eval->grid_size.z;
 }
 
-void vp_shifted_planes_start(vp_plane_eval *plane_eval) {
-  vp_box chunks = vp_box_chunks(vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), plane_eval->reach));
-  plane_eval->first = chunks.min;
-  plane_eval->size = vp_add(vp_sub(chunks.max, chunks.min), vp_at(1, 1, 1));
-  plane_eval->sources = take_zero(plane_eval, chunk_count(plane_eval) * sizeof(input_chunk *));
-  plane_eval->shifted_planes = take_zero(plane_eval, plane_eval->program->predicates.count * sizeof(shifted_plane *));
+void vp_shifted_planes_start(vp_plane_eval *eval) {
+  vp_box grid = vp_box_chunks(vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), eval->reach));
+  eval->grid_min = grid.min;
+  eval->grid_size = vp_add(vp_sub(grid.max, grid.min), vp_at(1, 1, 1));
+  eval->inputs = take_zeroed(eval, grid_volume(eval) * sizeof(input_chunk *));
+  eval->shifted_planes = take_zeroed(eval, eval->program->predicates.count * sizeof(shifted_plane *));
 }
 
-/* ---- The cells of one chunk ---- */
+/* ---- A predicate's cells in one chunk ---- */
 
-/* A bit for each of these entries of a palette that is of the predicate. */
-static uint64_t entries_of(const vp_plane_eval *plane_eval, const vp_material *palette, uint32_t count,
-                           uint32_t predicate) {
+/* The set of those of some palette entries for which the predicate holds. */
+static uint64_t passing_entries(const vp_plane_eval *eval, const vp_material *palette, uint32_t count,
+                                uint32_t predicate) {
+  VP_ASSERT(count > 0 && count <= ENTRIES_PER_MASK);
   uint64_t entries = 0;
-  for (uint32_t i = count; i--;) {
-    entries = entries << 1 | vp_predicate_holds(plane_eval->traits->predicates,
-                                                vp_predicate_row(vp_known_material(plane_eval->traits, palette[i]),
-                                                                 plane_eval->optimistic),
-                                                predicate);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t row = vp_predicate_row(vp_known_material(eval->traits, palette[i]), eval->optimistic);
+    uint64_t bit = vp_predicate_holds(eval->traits->predicates, row, predicate);
+    entries |= bit << i;
   }
   return entries;
 }
 
-static void match_entries(const vp_plane_eval *plane_eval, vp_plane *out, const vp_cells *cells, uint32_t first,
-                          uint64_t entries, depth d) {
-  for (; entries; entries &= entries - 1) {
-    plane_eval->kernels->match(out, cells->planes, cells->bits, first + vp_lowest_bit(entries), d.first, d.count);
+static uint64_t without_lowest_bit(uint64_t bits) {
+  return bits & (bits - 1);
+}
+
+/* Adds to `out` the cells of a set of palette entries, which are numbered from `first_entry`. */
+static void match_entries(const vp_plane_eval *eval, vp_plane *out, const vp_cells *cells, uint32_t first_entry,
+                          uint64_t entries, slice_range slices) {
+  while (entries) {
+    uint32_t entry = first_entry + vp_lowest_bit(entries);
+    eval->kernels->match(out, cells->planes, cells->bits, entry, slices.first, slices.count);
+    entries = without_lowest_bit(entries);
   }
 }
 
-static const vp_plane *select_among_many(vp_plane_eval *plane_eval, const vp_cells *cells, uint32_t predicate,
-                                         depth d) {
-  vp_plane *out = take_zero(plane_eval, sizeof *out);
-  for (uint32_t first = 0; out && first < cells->count; first += ENTRIES_AT_ONCE) {
-    uint32_t count = (uint32_t)vp_min(ENTRIES_AT_ONCE, (int32_t)(cells->count - first));
-    match_entries(plane_eval, out, cells, first, entries_of(plane_eval, vp_palette(cells) + first, count, predicate),
-                  d);
-  }
-  return out ? out : &vp_no_cells;
-}
-
-static bool has_fewer_bits(uint64_t a, uint64_t b) {
-  while (a && b) {
-    a &= a - 1, b &= b - 1;
-  }
-  return b;
-}
-
-/* Only the slices of `d` are written. Matches the entries that pass, or those that fail, whichever are fewer. */
-static const vp_plane *select_cells(vp_plane_eval *plane_eval, input_chunk *from, uint32_t predicate, depth d) {
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&from->data, &count);
-  if (count > ENTRIES_AT_ONCE) {
-    return select_among_many(plane_eval, from->data.cells, predicate, d);
-  }
-  uint64_t entries = entries_of(plane_eval, palette, count, predicate);
-  uint64_t others = ~entries & UINT64_MAX >> (64 - count);
-  if (!entries || !others) {
-    return entries ? &vp_all_cells : &vp_no_cells;
-  }
-  const vp_plane *opposite = NULL;
-  for (uint32_t i = 0; i < from->remembered; i++) {
-    if (from->entries[i] == entries) {
-      return from->planes[i];
-    }
-    if (from->entries[i] == others) {
-      opposite = from->planes[i];
-    }
-  }
-  vp_plane *out = vp_plane_eval_plane(plane_eval);
+static const vp_plane *select_from_large_palette(vp_plane_eval *eval, const vp_cells *cells, uint32_t predicate,
+                                                 slice_range slices) {
+  vp_plane *out = take_zeroed(eval, sizeof *out);
   if (!out) {
     return &vp_no_cells;
   }
-  if (!opposite) {
-    bool by_others = has_fewer_bits(others, entries);
-    plane_eval->kernels->fill(out->rows + (size_t)16 * d.first, 16, d.count, 0);
-    match_entries(plane_eval, out, from->data.cells, 0, by_others ? others : entries, d);
-    if (by_others) {
-      opposite = out;
-    }
-  }
-  if (opposite) {
-    plane_eval->kernels->invert(out, opposite, d.first, d.count);
-  }
-  if (from->remembered < REMEMBERED) {
-    from->entries[from->remembered] = entries, from->planes[from->remembered++] = out;
+  for (uint32_t first = 0; first < cells->count; first += ENTRIES_PER_MASK) {
+    uint32_t count = (uint32_t)vp_min(ENTRIES_PER_MASK, (int32_t)(cells->count - first));
+    uint64_t entries = passing_entries(eval, vp_palette(cells) + first, count, predicate);
+    match_entries(eval, out, cells, first, entries, slices);
   }
   return out;
 }
 
-static const vp_plane *allowed_cells(vp_plane_eval *plane_eval, const input_chunk *from, vp_pos near, uint32_t type) {
-  vp_plane *out = from->zone_count ? take_zero(plane_eval, sizeof *out) : NULL;
-  if (!out) {
+static bool has_fewer_bits(uint64_t a, uint64_t b) {
+  while (a && b) {
+    a = without_lowest_bit(a);
+    b = without_lowest_bit(b);
+  }
+  return b != 0;
+}
+
+/* Each entry takes a pass over the cells, so this matches those that pass or those that fail, whichever are fewer. */
+static void match_fewer(const vp_plane_eval *eval, vp_plane *out, const vp_cells *cells, uint64_t passing,
+                        uint64_t failing, slice_range slices) {
+  eval->kernels->fill(out->rows + (size_t)VP_CHUNK * slices.first, VP_CHUNK, slices.count, 0);
+  if (has_fewer_bits(failing, passing)) {
+    match_entries(eval, out, cells, 0, failing, slices);
+    eval->kernels->invert(out, out, slices.first, slices.count);
+  } else {
+    match_entries(eval, out, cells, 0, passing, slices);
+  }
+}
+
+/* Only the given slices are written. They are the same for every call on one input, as its cache needs. */
+static const vp_plane *select_cells(vp_plane_eval *eval, input_chunk *input, uint32_t predicate, slice_range slices) {
+  uint32_t count;
+  const vp_material *palette = vp_chunk_data_palette(&input->data, &count);
+  if (count > ENTRIES_PER_MASK) {
+    return select_from_large_palette(eval, input->data.cells, predicate, slices);
+  }
+
+  uint64_t passing = passing_entries(eval, palette, count, predicate);
+  uint64_t failing = ~passing & (UINT64_MAX >> (ENTRIES_PER_MASK - count));
+  if (!passing) {
+    return &vp_no_cells;
+  }
+  if (!failing) {
     return &vp_all_cells;
   }
-  vp_box chunk = vp_chunk_box(vp_add(plane_eval->chunk, near));
-  for (uint32_t i = 0; i < from->zone_count; i++) {
-    const vp_zone *zone = &plane_eval->view->zones.items[from->first_zone + i];
-    vp_box part = vp_box_meet(zone->box, chunk);
-    if (vp_zone_forbids(zone->forbid_all, zone->forbid, plane_eval->rules->needs.items[type])) {
-      vp_plane_paint(out, (vp_box){vp_sub(part.min, chunk.min), vp_sub(part.max, chunk.min)});
+
+  const vp_plane *opposite = NULL;
+  for (uint32_t i = 0; i < input->cached; i++) {
+    if (input->cached_entries[i] == passing) {
+      return input->cached_planes[i];
+    }
+    if (input->cached_entries[i] == failing) {
+      opposite = input->cached_planes[i];
     }
   }
-  return plane_eval->kernels->without(out, &vp_all_cells, out);
+
+  vp_plane *out = vp_plane_eval_plane(eval);
+  if (!out) {
+    return &vp_no_cells;
+  }
+  if (opposite) {
+    eval->kernels->invert(out, opposite, slices.first, slices.count);
+  } else {
+    match_fewer(eval, out, input->data.cells, passing, failing, slices);
+  }
+
+  if (input->cached < VP_PLANE_EVAL_CACHED_SELECTIONS) {
+    input->cached_entries[input->cached] = passing;
+    input->cached_planes[input->cached] = out;
+    input->cached++;
+  }
+  return out;
 }
 
-static input_chunk *open_source(vp_plane_eval *plane_eval, vp_pos near) {
-  vp_box readers = vp_box_grow(vp_chunk_box(near), vp_box_mirror(plane_eval->reach));
-  if (plane_eval->care != &vp_all_cells &&
-      !plane_eval->kernels->touches(plane_eval->care, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))))) {
+const vp_plane *vp_select_cells(vp_plane_eval *eval, vp_chunk_data data, uint32_t predicate) {
+  VP_ASSERT(predicate < eval->program->predicates.count);
+  input_chunk input = {.data = data};
+  return select_cells(eval, &input, predicate, (slice_range){0, VP_CHUNK});
+}
+
+/* ---- The chunks within reach. An `offset` counts chunks from the run's own. ---- */
+
+/* The cells that no zone forbids to a type's moves. */
+static const vp_plane *unforbidden_cells(vp_plane_eval *eval, const input_chunk *input, vp_pos offset, uint32_t type) {
+  if (input->zone_count == 0) {
+    return &vp_all_cells;
+  }
+  vp_plane *forbidden = take_zeroed(eval, sizeof *forbidden);
+  if (!forbidden) {
+    return &vp_all_cells;
+  }
+
+  vp_box chunk = vp_chunk_box(vp_add(eval->chunk, offset));
+  for (uint32_t i = 0; i < input->zone_count; i++) {
+    const vp_zone *zone = &eval->view->zones.items[input->first_zone + i];
+    if (vp_zone_forbids(zone->forbid_all, zone->forbid, eval->rules->needs.items[type])) {
+      vp_box inside = vp_box_meet(zone->box, chunk);
+      vp_plane_paint(forbidden, (vp_box){vp_sub(inside.min, chunk.min), vp_sub(inside.max, chunk.min)});
+    }
+  }
+  return eval->kernels->without(forbidden, &vp_all_cells, forbidden);
+}
+
+static bool bears_on_care(const vp_plane_eval *eval, vp_pos offset) {
+  if (eval->care == &vp_all_cells) {
+    return true;
+  }
+  vp_box readers = vp_box_grow(vp_chunk_box(offset), vp_box_mirror(eval->reach));
+  return eval->kernels->touches(eval->care, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))));
+}
+
+/* Gives IRRELEVANT without memory too. */
+static input_chunk *open_input(vp_plane_eval *eval, vp_pos offset) {
+  if (!bears_on_care(eval, offset)) {
     return (input_chunk *)&IRRELEVANT;
   }
-  input_chunk *opened = vp_plane_eval_take(plane_eval, sizeof *opened);
-  if (!opened) {
+  input_chunk *input = vp_plane_eval_take(eval, sizeof *input);
+  if (!input) {
     return (input_chunk *)&IRRELEVANT;
   }
-  const vp_view_chunk *view_chunk = vp_view_chunk_at(plane_eval->view, vp_add(plane_eval->chunk, near));
-  opened->data = view_chunk->data;
-  opened->first_zone = view_chunk->first_zone, opened->zone_count = view_chunk->zone_count;
-  opened->remembered = 0;
+
+  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_add(eval->chunk, offset));
+  input->data = chunk->data;
+  input->first_zone = chunk->first_zone;
+  input->zone_count = chunk->zone_count;
+  input->cached = 0;
+
   uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&opened->data, &count);
-  bool unknown = false;
+  const vp_material *palette = vp_chunk_data_palette(&input->data, &count);
   for (uint32_t i = 0; i < count; i++) {
-    unknown |= vp_known_material(plane_eval->traits, palette[i]) == VP_UNKNOWN;
+    if (vp_known_material(eval->traits, palette[i]) == VP_UNKNOWN) {
+      eval->saw_unknown = true;
+    }
   }
-  plane_eval->saw_unknown |= unknown;
-  return opened;
+  return input;
 }
 
-static depth depth_at(const vp_plane_eval *plane_eval, int32_t z) {
-  int32_t first = vp_max(0, plane_eval->reach.min.z - 16 * z);
-  int32_t last = vp_min(15, 15 + plane_eval->reach.max.z - 16 * z);
-  return (depth){(uint32_t)first, (uint32_t)(last - first + 1)};
+static slice_range slices_within_reach(const vp_plane_eval *eval, int32_t offset_z) {
+  int32_t first = vp_max(0, eval->reach.min.z - VP_CHUNK * offset_z);
+  int32_t last = vp_min(LAST_CELL, LAST_CELL + eval->reach.max.z - VP_CHUNK * offset_z);
+  VP_ASSERT(first <= last);
+  return (slice_range){(uint32_t)first, (uint32_t)(last - first + 1)};
 }
 
-/* A predicate's cells in the chunk at `place` among those within reach, or NULL if they do not matter. */
-static const vp_plane *plane_at(vp_plane_eval *plane_eval, const shifted_plane *b, uint32_t predicate, vp_pos place) {
-  size_t index = (size_t)place.x + (size_t)plane_eval->size.x * (size_t)(place.y + plane_eval->size.y * place.z);
-  if (b->planes[index]) {
-    return b->planes[index];
+/* A predicate's cells in one chunk of the grid, or NULL if they do not matter. */
+static const vp_plane *unshifted_plane(vp_plane_eval *eval, const shifted_plane *plane, uint32_t predicate,
+                                       vp_pos in_grid) {
+  size_t index = (size_t)in_grid.x + (size_t)eval->grid_size.x * (size_t)(in_grid.y + eval->grid_size.y * in_grid.z);
+  VP_ASSERT(index < grid_volume(eval));
+  if (plane->unshifted[index]) {
+    return plane->unshifted[index];
   }
-  vp_pos near = vp_add(plane_eval->first, place);
-  if (!plane_eval->sources[index]) {
-    plane_eval->sources[index] = open_source(plane_eval, near);
+
+  vp_pos offset = vp_add(eval->grid_min, in_grid);
+  if (!eval->inputs[index]) {
+    eval->inputs[index] = open_input(eval, offset);
   }
-  if (plane_eval->sources[index] == &IRRELEVANT) {
+  input_chunk *input = eval->inputs[index];
+  if (input == &IRRELEVANT) {
     return NULL;
   }
-  const vp_predicate *own = &plane_eval->program->predicates.items[predicate];
-  return b->planes[index] =
-             own->kind == VP_PREDICATE_ZONE
-                 ? allowed_cells(plane_eval, plane_eval->sources[index], near, own->value)
-                 : select_cells(plane_eval, plane_eval->sources[index], predicate, depth_at(plane_eval, near.z));
+
+  const vp_predicate *definition = &eval->program->predicates.items[predicate];
+  if (definition->kind == VP_PREDICATE_ZONE) {
+    plane->unshifted[index] = unforbidden_cells(eval, input, offset, definition->value);
+  } else {
+    plane->unshifted[index] = select_cells(eval, input, predicate, slices_within_reach(eval, offset.z));
+  }
+  return plane->unshifted[index];
 }
 
-/* ---- Shifted planes ---- */
+/* ---- Shifted planes. A part is named by its y and z in the grid. ---- */
 
-static shifted_plane *open_shifted_planes(vp_plane_eval *plane_eval) {
-  size_t count = (size_t)(plane_eval->reach.max.x - plane_eval->reach.min.x) + 1;
-  size_t parts = (size_t)plane_eval->size.y * (size_t)plane_eval->size.z;
-  size_t planes_size = chunk_count(plane_eval) * sizeof(vp_plane *);
-  shifted_plane *shifted_planes =
-      vp_plane_eval_take(plane_eval, count * (sizeof *shifted_planes + parts) + planes_size);
-  if (!shifted_planes) {
+/* One predicate's shifted planes, in one allocation with their `unshifted` and their `parts`. NULL without memory. */
+static shifted_plane *create_shifted_planes(vp_plane_eval *eval) {
+  size_t count = (size_t)(eval->reach.max.x - eval->reach.min.x) + 1;
+  size_t parts_each = (size_t)eval->grid_size.y * (size_t)eval->grid_size.z;
+  size_t unshifted_size = grid_volume(eval) * sizeof(vp_plane *);
+  shifted_plane *planes = vp_plane_eval_take(eval, count * (sizeof *planes + parts_each) + unshifted_size);
+  if (!planes) {
     return NULL;
   }
-  const vp_plane **planes = memset(shifted_planes + count, 0, planes_size);
-  uint8_t *states = memset(planes + chunk_count(plane_eval), UNSEEN | UNWRITTEN, count * parts);
+
+  const vp_plane **unshifted = (const vp_plane **)(void *)(planes + count);
+  uint8_t *parts = (uint8_t *)(unshifted + grid_volume(eval));
+  memset(unshifted, 0, unshifted_size);
+  memset(parts, UNREAD | UNWRITTEN, count * parts_each);
   for (size_t i = 0; i < count; i++) {
-    shifted_planes[i] = (shifted_plane){NULL, states + i * parts, planes};
+    planes[i] = (shifted_plane){.parts = parts + i * parts_each, .unshifted = unshifted};
   }
-  return shifted_planes;
+  return planes;
 }
 
-static uint32_t stride_of(const vp_plane_eval *plane_eval) {
-  return 16 * (uint32_t)plane_eval->size.y;
+/* The rows from one slice of a shifted plane to the next. */
+static uint32_t stride_of(const vp_plane_eval *eval) {
+  return VP_CHUNK * (uint32_t)eval->grid_size.y;
 }
 
 /* Where a part's first slice lies in its shifted plane, which gets its rows now if it has none. NULL without memory. */
-static uint16_t *rows_of_part(vp_plane_eval *plane_eval, shifted_plane *b, int32_t y, int32_t z, depth d) {
-  size_t slices = (size_t)(plane_eval->reach.max.z - plane_eval->reach.min.z) + 16;
-  if (!b->rows) {
-    b->rows = vp_plane_eval_take(plane_eval, slices * stride_of(plane_eval) * sizeof *b->rows);
+static uint16_t *rows_of_part(vp_plane_eval *eval, shifted_plane *plane, int32_t y, int32_t z, slice_range slices) {
+  size_t slice_count = (size_t)(eval->reach.max.z - eval->reach.min.z) + VP_CHUNK;
+  if (!plane->rows) {
+    plane->rows = vp_plane_eval_take(eval, slice_count * stride_of(eval) * sizeof *plane->rows);
   }
-  size_t slice = (uint32_t)(16 * (plane_eval->first.z + z) + (int32_t)d.first - plane_eval->reach.min.z);
-  return b->rows ? b->rows + slice * stride_of(plane_eval) + (size_t)16 * (size_t)y : NULL;
+  if (!plane->rows) {
+    return NULL;
+  }
+
+  int32_t first_z = VP_CHUNK * (eval->grid_min.z + z) + (int32_t)slices.first;
+  size_t first_slice = (uint32_t)(first_z - eval->reach.min.z);
+  VP_ASSERT(first_slice + slices.count <= slice_count);
+  return plane->rows + first_slice * stride_of(eval) + (size_t)VP_CHUNK * (size_t)y;
 }
 
 static uint32_t contents_of(const vp_plane *plane) {
-  return !plane ? 0 : plane == &vp_no_cells ? ZEROS : plane == &vp_all_cells ? ONES : MIXED;
+  if (!plane) {
+    return 0;
+  }
+  if (plane == &vp_no_cells) {
+    return HAS_ZEROS;
+  }
+  return plane == &vp_all_cells ? HAS_ONES : MIXED;
 }
 
-/* A uniform part is not written until a literal reads it together with one that differs. */
-static uint32_t see_part(vp_plane_eval *plane_eval, shifted_plane *b, uint32_t predicate, int32_t dx, int32_t y,
-                         int32_t z) {
-  vp_pos place = vp_at(vp_div16(dx) - plane_eval->first.x, y, z);
-  const vp_plane *low = plane_at(plane_eval, b, predicate, place);
-  const vp_plane *high = dx & 15 ? plane_at(plane_eval, b, predicate, vp_add(place, vp_at(1, 0, 0))) : NULL;
+/* Reads the one or two chunks that a part comes from, writes the part if it is mixed, and gives its state. */
+static uint32_t read_part(vp_plane_eval *eval, shifted_plane *plane, uint32_t predicate, int32_t dx, int32_t y,
+                          int32_t z) {
+  uint32_t shift = (uint32_t)dx & LAST_CELL;
+  int32_t x = vp_div16(dx) - eval->grid_min.x;
+  const vp_plane *low = unshifted_plane(eval, plane, predicate, vp_at(x, y, z));
+  const vp_plane *high = shift ? unshifted_plane(eval, plane, predicate, vp_at(x + 1, y, z)) : NULL;
   uint32_t contents = contents_of(low) | contents_of(high);
   if (contents != MIXED) {
     return contents | UNWRITTEN;
   }
-  depth d = depth_at(plane_eval, plane_eval->first.z + z);
-  uint16_t *rows = rows_of_part(plane_eval, b, y, z, d);
-  size_t skipped = (size_t)16 * d.first;
+
+  slice_range slices = slices_within_reach(eval, eval->grid_min.z + z);
+  uint16_t *rows = rows_of_part(eval, plane, y, z, slices);
   if (rows) {
-    plane_eval->kernels->shift(rows, stride_of(plane_eval), d.count, (low ? low : &vp_no_cells)->rows + skipped,
-                               (high ? high : &vp_no_cells)->rows + skipped, (uint32_t)dx & 15);
+    size_t skipped = (size_t)VP_CHUNK * slices.first;
+    const uint16_t *low_rows = low ? low->rows : vp_no_cells.rows;
+    const uint16_t *high_rows = high ? high->rows : vp_no_cells.rows;
+    eval->kernels->shift(rows, stride_of(eval), slices.count, low_rows + skipped, high_rows + skipped, shift);
   }
   return MIXED;
 }
 
-static void write_uniform_part(vp_plane_eval *plane_eval, shifted_plane *b, int32_t y, int32_t z, uint8_t *part) {
-  depth d = depth_at(plane_eval, plane_eval->first.z + z);
-  uint16_t *rows = rows_of_part(plane_eval, b, y, z, d);
+static void write_uniform_part(vp_plane_eval *eval, shifted_plane *plane, int32_t y, int32_t z, bool ones) {
+  slice_range slices = slices_within_reach(eval, eval->grid_min.z + z);
+  uint16_t *rows = rows_of_part(eval, plane, y, z, slices);
   if (rows) {
-    plane_eval->kernels->fill(rows, stride_of(plane_eval), d.count, *part & ONES ? 0xffff : 0);
+    eval->kernels->fill(rows, stride_of(eval), slices.count, ones ? UINT16_MAX : 0);
   }
-  *part &= MIXED;
 }
 
-/* Makes ready the parts that a literal reads, and says what they hold. */
-static uint32_t ready_parts(vp_plane_eval *plane_eval, shifted_plane *b, uint32_t predicate, vp_pos at) {
-  int32_t low_y = vp_div16(at.y) - plane_eval->first.y;
-  int32_t high_y = vp_div16(at.y + 15) - plane_eval->first.y;
-  int32_t low_z = vp_div16(at.z) - plane_eval->first.z;
-  int32_t high_z = vp_div16(at.z + 15) - plane_eval->first.z;
-  uint32_t contents = 0;
+/* Reads the parts that a literal's window covers, and writes them unless they are all alike. Gives their joint
+ * contents. */
+static uint32_t prepare_window(vp_plane_eval *eval, shifted_plane *plane, uint32_t predicate, vp_pos at) {
+  int32_t low_y = vp_div16(at.y) - eval->grid_min.y;
+  int32_t high_y = vp_div16(at.y + LAST_CELL) - eval->grid_min.y;
+  int32_t low_z = vp_div16(at.z) - eval->grid_min.z;
+  int32_t high_z = vp_div16(at.z + LAST_CELL) - eval->grid_min.z;
+
+  uint32_t state = 0;
   for (int32_t z = low_z; z <= high_z; z++) {
     for (int32_t y = low_y; y <= high_y; y++) {
-      uint8_t *part = &b->parts[y + plane_eval->size.y * z];
-      if (*part & UNSEEN) {
-        *part = (uint8_t)see_part(plane_eval, b, predicate, at.x, y, z);
+      uint8_t *part = &plane->parts[y + eval->grid_size.y * z];
+      if (*part & UNREAD) {
+        *part = (uint8_t)read_part(eval, plane, predicate, at.x, y, z);
       }
-      contents |= *part;
+      state |= *part;
     }
   }
-  for (int32_t z = low_z; contents == (MIXED | UNWRITTEN) && z <= high_z; z++) {
+  if (state != (MIXED | UNWRITTEN)) {
+    return state & MIXED;
+  }
+
+  for (int32_t z = low_z; z <= high_z; z++) {
     for (int32_t y = low_y; y <= high_y; y++) {
-      uint8_t *part = &b->parts[y + plane_eval->size.y * z];
+      uint8_t *part = &plane->parts[y + eval->grid_size.y * z];
       if (*part & UNWRITTEN) {
-        write_uniform_part(plane_eval, b, y, z, part);
+        write_uniform_part(eval, plane, y, z, (*part & HAS_ONES) != 0);
+        *part &= MIXED;
       }
     }
   }
-  return contents;
+  return MIXED;
 }
 
-vp_slices vp_shifted_planes_read(vp_plane_eval *plane_eval, uint32_t predicate, vp_pos at) {
-  if (!plane_eval->shifted_planes[predicate] &&
-      !(plane_eval->shifted_planes[predicate] = open_shifted_planes(plane_eval))) {
-    return vp_slices_of(&vp_no_cells);
+vp_slices vp_shifted_planes_read(vp_plane_eval *eval, uint32_t predicate, vp_pos at) {
+  VP_ASSERT(predicate < eval->program->predicates.count && vp_box_has(eval->reach, at));
+  if (!eval->shifted_planes[predicate]) {
+    eval->shifted_planes[predicate] = create_shifted_planes(eval);
+    if (!eval->shifted_planes[predicate]) {
+      return vp_slices_of(&vp_no_cells);
+    }
   }
-  shifted_plane *b = plane_eval->shifted_planes[predicate] + (at.x - plane_eval->reach.min.x);
-  int32_t y = at.y - 16 * plane_eval->first.y;
-  int32_t z = at.z - 16 * plane_eval->first.z;
-  const uint8_t *near = b->parts + plane_eval->size.y * vp_div16(z);
-  const uint8_t *far = b->parts + plane_eval->size.y * vp_div16(z + 15);
-  uint32_t contents = near[vp_div16(y)] | near[vp_div16(y + 15)] | far[vp_div16(y)] | far[vp_div16(y + 15)];
-  if (contents >= (MIXED | UNWRITTEN)) {
-    contents = ready_parts(plane_eval, b, predicate, at);
-  }
-  if ((contents & MIXED) != MIXED || !b->rows) {
-    return vp_slices_of(contents & ONES ? &vp_all_cells : &vp_no_cells);
-  }
-  return (vp_slices){b->rows + (size_t)(at.z - plane_eval->reach.min.z) * stride_of(plane_eval) + y,
-                     stride_of(plane_eval)};
-}
+  shifted_plane *plane = &eval->shifted_planes[predicate][at.x - eval->reach.min.x];
 
-const vp_plane *vp_select_cells(vp_plane_eval *plane_eval, vp_chunk_data data, uint32_t predicate) {
-  return select_cells(plane_eval, &(input_chunk){.data = data}, predicate, (depth){0, 16});
+  /* Most windows are ready. So the states at its four corners, some of which may be one part, are joined without a
+   * loop, and one comparison finds both an unread part and a mixed window with an unwritten one. */
+  int32_t y = at.y - VP_CHUNK * eval->grid_min.y;
+  int32_t z = at.z - VP_CHUNK * eval->grid_min.z;
+  int32_t low_y = vp_div16(y);
+  int32_t high_y = vp_div16(y + LAST_CELL);
+  const uint8_t *front = plane->parts + eval->grid_size.y * vp_div16(z);
+  const uint8_t *back = plane->parts + eval->grid_size.y * vp_div16(z + LAST_CELL);
+  uint32_t state = front[low_y] | front[high_y] | back[low_y] | back[high_y];
+  if (state >= (MIXED | UNWRITTEN)) {
+    state = prepare_window(eval, plane, predicate, at);
+  }
+
+  if ((state & MIXED) != MIXED || !plane->rows) {
+    return vp_slices_of((state & HAS_ONES) ? &vp_all_cells : &vp_no_cells);
+  }
+  size_t first_slice = (size_t)(at.z - eval->reach.min.z);
+  return (vp_slices){plane->rows + first_slice * stride_of(eval) + y, stride_of(eval)};
 }

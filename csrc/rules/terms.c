@@ -2,175 +2,270 @@
 
 #include <string.h>
 
+#include "base/map.h"
+#include "base/tuning.h"
 #include "rules/traits.h"
 
-/* These bound the time to compile, and the scratch memory to run, whatever a script defines. */
-enum { MOST_TERMS = 1 << 20, MOST_EFFORT = 1 << 26, SCANNED_FOR_REPEATS = 64 };
-/* A small group within one of its own kind is spelt out there, and literals of one cell become one: the plane eval's
- * cost is in the number of terms. Both stop in a program that has grown large, so that they bring none to the limits.
- */
-enum { LARGEST_SPELT_OUT = 12, MOST_JOINED_PREDICATES = 256, LARGE_PROGRAM = 1 << 16 };
+/* 2^32 over the golden ratio, as in Fibonacci hashing. */
+#define PREDICATE_HASH_FACTOR 0x9E3779B1u
+
+static bool add_constants(vp_memory *memory, vp_program *program) {
+  static const vp_term TERMS[] = {[VP_NEVER] = {.kind = VP_TERM_OR}, [VP_ALWAYS] = {.kind = VP_TERM_AND}};
+  static const vp_predicate PREDICATES[] = {
+      [VP_NEVER] = {.kind = VP_PREDICATE_CONSTANT},
+      [VP_ALWAYS] = {.kind = VP_PREDICATE_CONSTANT, .negated = true},
+      [VP_CELL_EVAL_PREDICATE] = {.kind = VP_PREDICATE_FLAG, .value = VP_TRAIT_NEEDS_CELL_EVAL}};
+
+  /* The constant terms are empty groups, which still point into the operands. */
+  if (!VP_RESERVE(memory, program->operands, 1)) {
+    return false;
+  }
+  for (size_t i = 0; i < sizeof TERMS / sizeof *TERMS; i++) {
+    if (!VP_PUSH(memory, program->terms, TERMS[i])) {
+      return false;
+    }
+  }
+  for (size_t i = 0; i < sizeof PREDICATES / sizeof *PREDICATES; i++) {
+    if (!VP_PUSH(memory, program->predicates, PREDICATES[i])) {
+      return false;
+    }
+  }
+  return true;
+}
 
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program) {
+  VP_ASSERT(program->terms.count == 0 && program->predicates.count == 0);
   *terms = (vp_terms){.memory = memory, .program = program};
-  /* An empty group still points into the operands. */
-  terms->no_memory =
-      !VP_RESERVE(memory, program->operands, 1) || !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_OR}) ||
-      !VP_PUSH(memory, program->terms, (vp_term){.kind = VP_TERM_AND}) ||
-      !VP_PUSH(memory, program->predicates, (vp_predicate){.kind = VP_PREDICATE_BLANK}) ||
-      !VP_PUSH(memory, program->predicates, (vp_predicate){.kind = VP_PREDICATE_BLANK, .negated = true}) ||
-      !VP_PUSH(memory, program->predicates,
-               (vp_predicate){.kind = VP_PREDICATE_FLAG, .value = VP_TRAIT_NEEDS_CELL_EVAL});
+  terms->no_memory = !add_constants(memory, program);
 }
 
 void vp_terms_end(vp_terms *terms) {
+  VP_ASSERT(terms->pending.count == 0);
   vp_index_free(terms->memory, &terms->index);
   VP_DISCARD(terms->memory, terms->pending);
 }
 
+/* ---- Hash-consing ---- */
+
 static bool same_term(const vp_program *program, const vp_term *known, const vp_term *term, const uint32_t *operands) {
-  return known->kind == term->kind && known->predicate == term->predicate && vp_same(known->at, term->at) &&
-         known->count == term->count &&
-         (!term->count || !memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands));
+  if (known->kind != term->kind || known->predicate != term->predicate || !vp_same(known->at, term->at) ||
+      known->count != term->count) {
+    return false;
+  }
+  return term->count == 0 ||
+         memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands) == 0;
 }
 
+/* Appends a term, and makes room for its operands. False without memory. */
+static bool append_term(vp_terms *terms, vp_term term, uint32_t hash) {
+  vp_program *program = terms->program;
+  if (!VP_RESERVE(terms->memory, program->operands, (size_t)term.first + term.count)) {
+    return false;
+  }
+  if (!VP_PUSH(terms->memory, program->terms, term)) {
+    return false;
+  }
+  return vp_index_add(terms->memory, &terms->index, hash, program->terms.count - 1);
+}
+
+/* The number of the term, which is added if it is new. */
 static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) {
   vp_program *program = terms->program;
-  uint32_t hash = (uint32_t)vp_hash_bytes(operands, term.count * sizeof *operands, term.kind) + vp_hash_pos(term.at) +
-                  term.predicate * 0x9E3779B1u;
+  uint32_t hash = (uint32_t)vp_hash_bytes(operands, term.count * sizeof *operands, term.kind);
+  hash += vp_hash_pos(term.at) + term.predicate * PREDICATE_HASH_FACTOR;
   VP_CANDIDATES (known, &terms->index, hash) {
     if (same_term(program, &program->terms.items[known], &term, operands)) {
       return known;
     }
   }
+
+  if (program->terms.count == VP_COMPILE_MAX_TERMS + VP_COMPILE_LARGE_PROGRAM ||
+      program->operands.count > VP_COMPILE_MAX_OPERANDS + VP_COMPILE_LARGE_PROGRAM) {
+    terms->too_large = true;
+  }
   term.first = program->operands.count;
-  terms->too_large |= program->terms.count == MOST_TERMS + LARGE_PROGRAM || term.first > 8 * MOST_TERMS + LARGE_PROGRAM;
-  terms->no_memory |= !VP_RESERVE(terms->memory, program->operands, (size_t)term.first + term.count) ||
-                      !VP_PUSH(terms->memory, program->terms, term) ||
-                      !vp_index_add(terms->memory, &terms->index, hash, program->terms.count - 1);
+  if (!append_term(terms, term, hash)) {
+    terms->no_memory = true;
+  }
   if (vp_terms_failed(terms)) {
     return VP_NEVER;
   }
+
+  uint32_t number = program->terms.count - 1;
   for (uint32_t i = 0; i < term.count; i++) {
+    VP_ASSERT(operands[i] < number);
     program->operands.items[program->operands.count++] = operands[i];
   }
-  return program->terms.count - 1;
+  return number;
 }
+
+/* ---- Literals ---- */
 
 /* The number of the predicate, or the count of predicates if it is new. */
 static uint32_t find_predicate(const vp_program *program, vp_predicate predicate) {
-  uint32_t index = 0;
-  for (; index < program->predicates.count; index++) {
-    vp_predicate known = program->predicates.items[index];
+  for (uint32_t i = 0; i < program->predicates.count; i++) {
+    vp_predicate known = program->predicates.items[i];
     if (known.kind == predicate.kind && known.of == predicate.of && known.value == predicate.value &&
         known.negated == predicate.negated && known.other == predicate.other) {
-      break;
+      return i;
     }
   }
-  return index;
+  return program->predicates.count;
 }
 
-static uint32_t literal_of(vp_terms *terms, vp_predicate predicate, uint32_t index, vp_pos at) {
-  if (index == terms->program->predicates.count) {
-    terms->no_memory |= !VP_PUSH(terms->memory, terms->program->predicates, predicate);
+/* `number` is what find_predicate() gave. */
+static uint32_t intern_literal(vp_terms *terms, vp_predicate predicate, uint32_t number, vp_pos at) {
+  if (number == terms->program->predicates.count) {
+    if (!VP_PUSH(terms->memory, terms->program->predicates, predicate)) {
+      terms->no_memory = true;
+    }
   }
-  return vp_terms_failed(terms) ? VP_NEVER
-                                : intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .predicate = index, .at = at}, NULL);
+  if (vp_terms_failed(terms)) {
+    return VP_NEVER;
+  }
+  return intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .predicate = number, .at = at}, NULL);
 }
 
 uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at) {
-  uint32_t index = find_predicate(terms->program, predicate);
-  terms->effort += index > terms->joined_predicates ? (index - terms->joined_predicates) / 16 : 0;
-  terms->program->reach = vp_box_join(terms->program->reach, (vp_box){at, at});
-  return literal_of(terms, predicate, index, at);
+  vp_program *program = terms->program;
+  uint32_t number = find_predicate(program, predicate);
+  /* Passing the joined predicates is free, so that joining brings no program to the limit. */
+  if (number > terms->joined_predicates) {
+    terms->effort += (number - terms->joined_predicates) / VP_COMPILE_PREDICATES_PER_EFFORT;
+  }
+  program->reach = vp_box_join(program->reach, (vp_box){at, at});
+  return intern_literal(terms, predicate, number, at);
 }
 
+/* ---- Groups ---- */
+
+/* Whether flattening and joining are still on. */
 static bool is_small(const vp_terms *terms) {
-  return terms->program->terms.count + terms->program->operands.count < LARGE_PROGRAM &&
-         terms->effort < 16 * LARGE_PROGRAM;
+  const vp_program *program = terms->program;
+  return program->terms.count + program->operands.count < VP_COMPILE_LARGE_PROGRAM &&
+         terms->effort < VP_COMPILE_LARGE_EFFORT;
 }
 
-static bool is_of_materials(const vp_program *program, const vp_term *term) {
+static bool is_material_literal(const vp_program *program, const vp_term *term) {
   return term->kind == VP_TERM_LITERAL && program->predicates.items[term->predicate].kind != VP_PREDICATE_ZONE;
 }
 
 /* Whether a predicate is `part`, or was made of it and others by joins of this kind. */
-static bool takes_in(const vp_program *program, uint32_t whole, uint32_t part, vp_predicate_kind kind) {
-  for (; whole != part && program->predicates.items[whole].kind == kind;
-       whole = program->predicates.items[whole].value) {
-    if (program->predicates.items[whole].other == part) {
+static bool predicate_includes(const vp_program *program, uint32_t whole, uint32_t part, vp_predicate_kind kind) {
+  while (whole != part) {
+    const vp_predicate *joined = &program->predicates.items[whole];
+    if (joined->kind != kind) {
+      return false;
+    }
+    if (joined->other == part) {
       return true;
     }
+    VP_ASSERT(joined->value < whole);
+    whole = joined->value;
   }
-  return whole == part;
+  return true;
 }
 
-/* Makes the literal at `place` in an open group stand for `added` too, if that can be done. */
-static bool join_literals(vp_terms *terms, bool every, uint32_t *place, vp_term added) {
+/* Makes an operand of an open group stand for the literal `added` too. False if that cannot be done. */
+static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand, vp_term added) {
   const vp_program *program = terms->program;
-  vp_term own = program->terms.items[*place];
-  if (!vp_same(own.at, added.at) || !is_of_materials(program, &own)) {
+  vp_term present = program->terms.items[*operand];
+  if (!vp_same(present.at, added.at) || !is_material_literal(program, &present)) {
     return false;
   }
-  vp_predicate joined = {
-      .kind = every ? VP_PREDICATE_BOTH : VP_PREDICATE_EITHER, .value = own.predicate, .other = added.predicate};
-  if (takes_in(program, own.predicate, added.predicate, joined.kind)) {
+  vp_predicate_kind kind = group_kind == VP_TERM_AND ? VP_PREDICATE_BOTH : VP_PREDICATE_EITHER;
+  if (predicate_includes(program, present.predicate, added.predicate, kind)) {
     return true;
   }
-  uint32_t index = find_predicate(program, joined);
-  if (index == program->predicates.count && terms->joined_predicates == MOST_JOINED_PREDICATES) {
-    return false;
+
+  vp_predicate joined = {.kind = kind, .value = present.predicate, .other = added.predicate};
+  uint32_t number = find_predicate(program, joined);
+  if (number == program->predicates.count) {
+    if (terms->joined_predicates == VP_COMPILE_MAX_JOINED_PREDICATES) {
+      return false;
+    }
+    terms->joined_predicates++;
   }
-  terms->joined_predicates += index == program->predicates.count;
-  *place = literal_of(terms, joined, index, own.at);
+  *operand = intern_literal(terms, joined, number, present.at);
   return true;
 }
 
 static void add_operand(vp_terms *terms, const vp_group *group, uint32_t term) {
   vp_term added = terms->program->terms.items[term];
-  bool joins = is_small(terms) && is_of_materials(terms->program, &added);
-  for (uint32_t i = group->start; i < terms->pending.count && i < group->start + SCANNED_FOR_REPEATS; i++) {
-    if (terms->pending.items[i] == term ||
-        (joins && join_literals(terms, group->every, &terms->pending.items[i], added))) {
+  bool joinable = is_small(terms) && is_material_literal(terms->program, &added);
+  for (uint32_t i = group->start; i < terms->pending.count && i < group->start + VP_COMPILE_DUPLICATE_SCAN; i++) {
+    if (terms->pending.items[i] == term) {
+      return;
+    }
+    if (!joinable) {
+      continue;
+    }
+    if (try_join(terms, group->kind, &terms->pending.items[i], added)) {
       return;
     }
   }
-  terms->no_memory |= !VP_PUSH(terms->memory, terms->pending, term);
+
+  if (!VP_PUSH(terms->memory, terms->pending, term)) {
+    terms->no_memory = true;
+  }
+}
+
+/* The constant that decides a group, and the one that it ignores. */
+static uint32_t absorbing_constant(const vp_group *group) {
+  return group->kind == VP_TERM_AND ? VP_NEVER : VP_ALWAYS;
+}
+
+static uint32_t neutral_constant(const vp_group *group) {
+  return group->kind == VP_TERM_AND ? VP_ALWAYS : VP_NEVER;
 }
 
 void vp_group_add(vp_terms *terms, vp_group *group, uint32_t term) {
-  terms->too_large |= ++terms->effort > MOST_EFFORT;
-  group->settled |= term == (group->every ? VP_NEVER : VP_ALWAYS) || vp_terms_failed(terms);
-  if (group->settled || term <= VP_ALWAYS) {
+  terms->effort++;
+  if (terms->effort > VP_COMPILE_MAX_EFFORT) {
+    terms->too_large = true;
+  }
+  if (term == absorbing_constant(group) || vp_terms_failed(terms)) {
+    group->decided = true;
+  }
+  if (group->decided || term == neutral_constant(group)) {
     return;
   }
+
+  VP_ASSERT(term < terms->program->terms.count);
   vp_term added = terms->program->terms.items[term];
-  if (added.kind != (group->every ? VP_TERM_AND : VP_TERM_OR) || added.count > LARGEST_SPELT_OUT || !is_small(terms)) {
+  if (added.kind == group->kind && added.count <= VP_COMPILE_MAX_FLATTENED && is_small(terms)) {
+    for (uint32_t i = 0; i < added.count; i++) {
+      add_operand(terms, group, terms->program->operands.items[added.first + i]);
+    }
+  } else {
     add_operand(terms, group, term);
-    return;
-  }
-  for (uint32_t i = 0; i < added.count; i++) {
-    add_operand(terms, group, terms->program->operands.items[added.first + i]);
   }
 }
 
 uint32_t vp_group_close(vp_terms *terms, vp_group *group) {
+  VP_ASSERT(group->start <= terms->pending.count);
   uint32_t count = terms->pending.count - group->start;
   terms->pending.count = group->start;
   if (vp_terms_failed(terms)) {
     return VP_NEVER;
   }
-  if (group->settled || !count) {
-    return group->settled == group->every ? VP_NEVER : VP_ALWAYS;
+  if (group->decided) {
+    return absorbing_constant(group);
   }
+  if (count == 0) {
+    return neutral_constant(group);
+  }
+
+  /* The operands are off the stack, but nothing overwrites them before they are copied. */
   const uint32_t *operands = terms->pending.items + group->start;
-  return count == 1
-             ? operands[0]
-             : intern(terms, (vp_term){.kind = group->every ? VP_TERM_AND : VP_TERM_OR, .count = count}, operands);
+  if (count == 1) {
+    return operands[0];
+  }
+  return intern(terms, (vp_term){.kind = group->kind, .count = count}, operands);
 }
 
-uint32_t vp_term_pair(vp_terms *terms, bool every, uint32_t a, uint32_t b) {
-  vp_group group = vp_group_open(terms, every);
+uint32_t vp_term_pair(vp_terms *terms, vp_term_kind kind, uint32_t a, uint32_t b) {
+  vp_group group = vp_group_open(terms, kind);
   vp_group_add(terms, &group, a);
   vp_group_add(terms, &group, b);
   return vp_group_close(terms, &group);

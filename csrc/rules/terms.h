@@ -1,5 +1,8 @@
-/* Builds a program's terms, folding constants and sharing equal terms. Once it has failed, every call gives VP_NEVER.
- */
+/* Builds a program's terms, with hash-consing and constant folding. The plane evaluator's cost is in the number of
+ * terms, so a small group within one of its own kind is flattened too, and literals of one cell are joined into one.
+ *
+ * Failure is sticky: once memory has run out or a limit is passed, every call gives VP_NEVER, and the caller need only
+ * look at the end. */
 #ifndef VP_RULES_TERMS_H
 #define VP_RULES_TERMS_H
 
@@ -9,31 +12,51 @@
 typedef struct {
   vp_memory *memory;
   vp_program *program;
-  vp_index index;
-  VP_ARRAY(uint32_t) pending; /* the operands of the groups that are open */
-  uint64_t effort;
+  vp_index index;             /* of the program's terms, by hash */
+  VP_ARRAY(uint32_t) pending; /* a stack of the operands of the groups that are open */
+  uint64_t effort;            /* the work so far, counted so that the limit on it is the same on every machine */
   uint32_t joined_predicates;
-  bool no_memory, too_large;
+  bool no_memory, too_large; /* both may be set */
 } vp_terms;
 
-/* An "and" or an "or" that is being filled. Groups nest. */
+/* An "and" or an "or" that is being filled. Groups nest: only the innermost may be added to or closed. */
 typedef struct {
-  uint32_t start;
-  bool every, settled;
+  vp_term_kind kind;
+  uint32_t start; /* in `pending` */
+  bool decided;   /* a constant has fixed its value, so that further operands need not be built */
 } vp_group;
 
+/* Gives an empty program its constants. */
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program);
+/* Frees the working memory, and leaves the program and the failure flags. */
 void vp_terms_end(vp_terms *terms);
+
 static inline bool vp_terms_failed(const vp_terms *terms) {
   return terms->no_memory || terms->too_large;
 }
 
+/* Also grows the program's `reach` by the offset. */
 uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at);
-static inline vp_group vp_group_open(const vp_terms *terms, bool every) {
-  return (vp_group){terms->pending.count, every, vp_terms_failed(terms)};
+
+/* `kind` is VP_TERM_AND or VP_TERM_OR. */
+static inline vp_group vp_group_open(const vp_terms *terms, vp_term_kind kind) {
+  VP_ASSERT(kind != VP_TERM_LITERAL);
+  return (vp_group){kind, terms->pending.count, vp_terms_failed(terms)};
 }
+
+/* Operands are evaluated in the order in which they are added. */
 void vp_group_add(vp_terms *terms, vp_group *group, uint32_t term);
 uint32_t vp_group_close(vp_terms *terms, vp_group *group);
-uint32_t vp_term_pair(vp_terms *terms, bool every, uint32_t a, uint32_t b);
+
+/* A group of two. */
+uint32_t vp_term_pair(vp_terms *terms, vp_term_kind kind, uint32_t a, uint32_t b);
+
+static inline uint32_t vp_term_and(vp_terms *terms, uint32_t a, uint32_t b) {
+  return vp_term_pair(terms, VP_TERM_AND, a, b);
+}
+
+static inline uint32_t vp_term_or(vp_terms *terms, uint32_t a, uint32_t b) {
+  return vp_term_pair(terms, VP_TERM_OR, a, b);
+}
 
 #endif

@@ -1,17 +1,19 @@
-/* The materials as one agent sees them: its overrides applied, and only the tags that its rules test.
- * A table that has a second owner never changes. */
+/* The materials as one agent sees them, in a look-up table: its overrides applied, and only the tags that its rules
+ * test. An edit that swaps two materials with equal traits therefore changes nothing for that agent.
+ *
+ * The table is reference-counted, and never changes once it has a second owner, so workers read it without a lock. */
 #ifndef VP_RULES_TRAITS_H
 #define VP_RULES_TRAITS_H
 
 #include "rules/rules.h"
 #include "world/world.h"
 
-/* Atoms that no rule names, after the standard tags' bits in a trait's flags. */
+/* Flags that no rule names. Their bits follow those of the standard tags. */
 enum {
-  VP_TRAIT_STOPS = VP_STANDARD_TAGS, /* a full solid, or void: a move that looks down ends above it */
-  VP_TRAIT_SHAPED,
-  VP_TRAIT_NEEDS_CELL_EVAL, /* cells near it cannot be judged on bit planes */
-  VP_TRAIT_PRICED           /* it changes the cost of a move */
+  VP_TRAIT_STOPS = VP_STANDARD_TAGS, /* a full solid, or void: a move that scans down ends above it */
+  VP_TRAIT_SHAPED,                   /* a solid that is not a full cube */
+  VP_TRAIT_NEEDS_CELL_EVAL,          /* cells near it cannot be evaluated on bit planes */
+  VP_TRAIT_PRICED                    /* it changes the cost of a move */
 };
 
 /* Two materials that no rule can tell apart have the same bytes here. */
@@ -23,42 +25,60 @@ typedef struct {
 
 typedef struct {
   vp_refs refs;
-  uint32_t count, words;
-  uint64_t redefinitions; /* the world's, when this was made */
-  uint32_t any_flags;     /* of all its materials together */
-  uint32_t cheapest_cell, cheapest_floor;
-  uint64_t *own_tags;                    /* `words` for each material: the atoms past the standard tags */
-  struct vp_predicate_table *predicates; /* in those of a kind */
+  uint32_t count;                         /* of materials */
+  uint32_t words;                         /* of `own_tags`, for each material */
+  uint64_t redefinitions;                 /* the world's, when this was made */
+  uint32_t any_flags;                     /* of all its materials together */
+  uint32_t cheapest_cell, cheapest_floor; /* the least factors of open and of solid materials; at most VP_ONE */
+  uint64_t *own_tags;                     /* a bit for each atom past the standard tags */
+  struct vp_predicate_table *predicates;  /* only in a profile's traits */
   vp_trait items[];
 } vp_traits;
 
-static inline bool vp_trait_is(const vp_trait *trait, uint32_t flag) {
-  return trait->flags >> flag & 1;
+/* On the host's thread. It copies what it can from `old`, which may be NULL. NULL without memory. */
+vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_traits *old);
+void vp_traits_release(vp_memory *memory, vp_traits *traits);
+
+/* Whether there is a table, and no material has been defined or redefined since it was made. */
+static inline bool vp_traits_current(const vp_traits *traits, const vp_world *world) {
+  return traits && traits->count == world->materials.count && traits->redefinitions == world->redefinitions;
 }
+
 /* A material that is newer than the table is seen as unloaded; whoever reads one is out of date anyway. */
 static inline vp_material vp_known_material(const vp_traits *traits, vp_material material) {
   return material < traits->count ? material : VP_UNKNOWN;
 }
+
 static inline const vp_trait *vp_trait_of(const vp_traits *traits, vp_material material) {
   return &traits->items[vp_known_material(traits, material)];
 }
 
+/* `flag` is a standard tag or a VP_TRAIT_ number. */
+static inline bool vp_trait_is(const vp_trait *trait, uint32_t flag) {
+  return (trait->flags >> flag) & 1;
+}
+
+/* Whether any material is a partial block, whether or not a cell holds it. */
+static inline bool vp_traits_have_shapes(const vp_traits *traits) {
+  return (traits->any_flags >> VP_TRAIT_SHAPED) & 1;
+}
+
+/* `trait` must be one of the table's own items. */
 static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, uint32_t atom) {
   if (atom < VP_STANDARD_TAGS) {
     return vp_trait_is(trait, atom);
   }
-  atom -= VP_STANDARD_TAGS;
-  return traits->own_tags[(size_t)(trait - traits->items) * traits->words + atom / 64] >> atom % 64 & 1;
+
+  size_t material = (size_t)(trait - traits->items);
+  uint32_t bit = atom - VP_STANDARD_TAGS;
+  VP_ASSERT(material < traits->count && bit / 64 < traits->words);
+  return (traits->own_tags[material * traits->words + bit / 64] >> (bit % 64)) & 1;
 }
 
+/* Whether no rule of the agent can tell two materials apart. */
 bool vp_traits_alike(const vp_traits *traits, vp_material a, vp_material b);
-static inline bool vp_traits_current(const vp_traits *traits, const vp_world *world) {
-  return traits && traits->count == world->materials.count && traits->redefinitions == world->redefinitions;
-}
-/* On the host's thread. Takes over what it can from `old`, which may be NULL. NULL without memory. */
-vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_traits *old);
-void vp_traits_release(vp_memory *memory, vp_traits *traits);
-/* On the host's thread: whether a material has a tag for this agent. */
+
+/* On the host's thread: whether a material has a tag for this agent, even one that its rules do not test. */
 bool vp_agent_sees_tag(const vp_world *world, const vp_rules *rules, vp_material material, vp_symbol tag);
 
 #endif

@@ -3,248 +3,359 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/tuning.h"
+#include "rules/traits.h"
 
+/* A power of two above every coordinate that a test can reach. */
+enum { COORDINATE_BOUND = 512 };
+
+_Static_assert(sizeof(vp_box_test_key) == sizeof(uint32_t) + 6 * sizeof(uint8_t) + 9 * sizeof(int16_t),
+               "keys are compared as bytes");
+
+/* Where a rule is translated, at which turn, and whether its opposite is wanted. */
 typedef struct {
   vp_pos pos;
   const vp_swept *swept;
   int turn;
   bool negated;
-} question;
+} rule_context;
+
+void vp_translator_begin(vp_translator *translator, vp_memory *memory, const vp_rules *rules, vp_program *program) {
+  /* The reach takes in every turn, so x stands for z too. */
+  vp_box reach = rules->end_reach;
+  int32_t horizontal = vp_max(reach.max.x, -reach.min.x);
+  int32_t vertical = vp_max(reach.max.y, -reach.min.y);
+  *translator = (vp_translator){.rules = rules, .farthest = vp_max(horizontal, vertical) + 1};
+  vp_terms_begin(&translator->terms, memory, program);
+}
+
+void vp_translator_end(vp_translator *translator) {
+  VP_DISCARD(translator->terms.memory, translator->memo);
+  vp_index_free(translator->terms.memory, &translator->memo_index);
+  vp_terms_end(&translator->terms);
+}
+
+void vp_translator_clear_memo(vp_translator *translator) {
+  translator->memo.count = 0;
+  vp_index_clear(translator->terms.memory, &translator->memo_index);
+}
 
 static uint32_t constant(bool value) {
   return value ? VP_ALWAYS : VP_NEVER;
 }
 
+static vp_term_kind group_kind(bool every) {
+  return every ? VP_TERM_AND : VP_TERM_OR;
+}
+
+/* ---- Single cells ---- */
+
 static vp_predicate flag_predicate(uint32_t flag, bool negated) {
   return (vp_predicate){.kind = VP_PREDICATE_FLAG, .value = flag, .negated = negated};
 }
 
-/* A predicate at one cell, after the assumed edit. What the edit leaves is seen as the predicate sees air or a placed
- * block. */
-static uint32_t literal(vp_translator *t, vp_predicate predicate, vp_pos cell) {
-  vp_terms *terms = &t->terms;
-  vp_pos offset = vp_sub(cell, t->assumed_at);
-  bool placed = t->assumed == VP_EDIT_PLACE;
-  if (!t->assumed || !(placed ? vp_same(offset, vp_at(0, -1, 0)) : vp_box_has(t->rules->body, offset))) {
+/* The cells that the assumed edit may change: the one under the feet for a placed block, and otherwise the body's. */
+static vp_box assumed_cells(const vp_translator *translator) {
+  if (translator->assumed == VP_EDIT_PLACE) {
+    vp_pos under = vp_raised(translator->assumed_at, -1);
+    return (vp_box){under, under};
+  }
+  return vp_box_shift(translator->rules->body, translator->assumed_at);
+}
+
+/* A predicate at one cell, after the assumed edit. */
+static uint32_t literal(vp_translator *translator, vp_predicate predicate, vp_pos cell) {
+  vp_terms *terms = &translator->terms;
+  if (translator->assumed == VP_EDIT_NONE || !vp_box_has(assumed_cells(translator), cell)) {
     return vp_term_literal(terms, predicate, cell);
   }
-  vp_predicate left = predicate;
-  left.of = placed ? VP_OF_PLACED : VP_OF_AIR;
-  uint32_t after = vp_term_literal(terms, left, vp_at(0, 0, 0));
+
+  bool placed = translator->assumed == VP_EDIT_PLACE;
+  vp_predicate of_result = predicate;
+  of_result.of = placed ? VP_OF_PLACED : VP_OF_AIR;
+  uint32_t holds_after = vp_term_literal(terms, of_result, vp_at(0, 0, 0));
   if (placed) {
-    return after;
+    return holds_after;
   }
-  uint32_t tag = vp_edit_tag(t->assumed);
-  uint32_t gone = vp_term_pair(terms, true, after, vp_term_literal(terms, flag_predicate(tag, false), cell));
-  uint32_t stays = vp_term_literal(terms, flag_predicate(tag, true), cell);
-  return vp_term_pair(terms, false, gone, vp_term_pair(terms, true, vp_term_literal(terms, predicate, cell), stays));
+
+  /* Digging or opening turns the cells with its tag into air, and leaves the others. */
+  uint32_t tag = vp_edit_tag(translator->assumed);
+  uint32_t is_removed = vp_term_literal(terms, flag_predicate(tag, false), cell);
+  uint32_t if_removed = vp_term_and(terms, holds_after, is_removed);
+  uint32_t is_kept = vp_term_literal(terms, flag_predicate(tag, true), cell);
+  uint32_t holds_before = vp_term_literal(terms, predicate, cell);
+  uint32_t if_kept = vp_term_and(terms, holds_before, is_kept);
+  return vp_term_or(terms, if_removed, if_kept);
 }
 
-static uint32_t has_flag(vp_translator *t, uint32_t flag, bool negated, vp_pos cell) {
-  return literal(t, flag_predicate(flag, negated), cell);
+uint32_t vp_translate_not_forbidden(vp_translator *translator, uint32_t type, vp_pos cell) {
+  vp_predicate not_forbidden = {.kind = VP_PREDICATE_ZONE, .value = type, .negated = true};
+  return vp_term_literal(&translator->terms, not_forbidden, cell);
 }
 
-uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell) {
-  return vp_term_literal(&t->terms, (vp_predicate){.kind = VP_PREDICATE_ZONE, .value = type, .negated = true}, cell);
-}
-
-static uint32_t editable(vp_translator *t, const vp_box_test *box_test, vp_pos cell) {
-  uint32_t possible = vp_translate_allowed(t, box_test->rule, cell);
-  if (box_test->edit == VP_EDIT_DIG) {
-    possible = vp_term_pair(&t->terms, true, has_flag(t, VP_TAG_DIGGABLE, false, cell), possible);
+static uint32_t translate_editable(vp_translator *translator, const vp_box_test *test, vp_pos cell) {
+  uint32_t possible = vp_translate_not_forbidden(translator, test->subject, cell);
+  if (test->edit == VP_EDIT_DIG) {
+    uint32_t diggable = literal(translator, flag_predicate(VP_TAG_DIGGABLE, false), cell);
+    possible = vp_term_and(&translator->terms, diggable, possible);
   }
-  return vp_term_pair(&t->terms, false, has_flag(t, vp_edit_tag(box_test->edit), true, cell), possible);
+  uint32_t not_needed = literal(translator, flag_predicate(vp_edit_tag(test->edit), true), cell);
+  return vp_term_or(&translator->terms, not_needed, possible);
 }
+
+/* ---- Boxes of cells ---- */
 
 /* NOLINTBEGIN(misc-no-recursion): the depth of rules was bounded when they were read, and boxes are halved */
-static uint32_t translate(vp_translator *t, const vp_rule *rule, question q);
+static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context);
 
-static uint32_t translate_operands(vp_translator *t, const vp_rule *rule, question q, bool every) {
-  vp_group group = vp_group_open(&t->terms, every != q.negated);
-  for (uint32_t i = 0; i < rule->count && !group.settled; i++) {
-    vp_group_add(&t->terms, &group, translate(t, &t->rules->rules.items[rule->first + i], q));
+static uint32_t translate_operands(vp_translator *translator, const vp_rule *rule, rule_context context, bool every) {
+  vp_group group = vp_group_open(&translator->terms, group_kind(every != context.negated));
+  for (uint32_t i = 0; i < rule->count && !group.decided; i++) {
+    const vp_rule *operand = &translator->rules->rules.items[rule->first + i];
+    vp_group_add(&translator->terms, &group, translate(translator, operand, context));
   }
-  return vp_group_close(&t->terms, &group);
+  return vp_group_close(&translator->terms, &group);
 }
 
-static uint32_t translate_cell(vp_translator *t, const vp_box_test *box_test, vp_pos cell) {
-  if (box_test->kind == VP_HAS) {
-    return has_flag(t, box_test->rule, box_test->negated, cell);
+static uint32_t translate_cell(vp_translator *translator, const vp_box_test *test, vp_pos cell) {
+  if (test->kind == VP_TEST_FLAG) {
+    return literal(translator, flag_predicate(test->subject, test->negated), cell);
   }
-  if (box_test->kind == VP_EDITABLE) {
-    return editable(t, box_test, cell);
+  if (test->kind == VP_TEST_EDITABLE) {
+    return translate_editable(translator, test, cell);
   }
-  return translate_operands(t, &t->rules->rules.items[box_test->rule],
-                            (question){cell, NULL, box_test->turn, box_test->negated}, false);
+  rule_context context = {.pos = cell, .turn = test->turn, .negated = test->negated};
+  return translate_operands(translator, &translator->rules->rules.items[test->subject], context, false);
 }
 
-/* The last position of the lower part: the cut is at the roundest number, so that boxes that overlap share parts. */
-static int32_t cut_after(int32_t low, int32_t high) {
-  int32_t size = 512;
-  while ((high & -size) <= low) {
-    size /= 2;
+/* Where the upper part of a range starts: at the multiple of the highest power of two that leaves neither part empty,
+ * so that boxes that overlap share parts. */
+static int32_t split_point(int32_t low, int32_t high) {
+  VP_ASSERT(low < high);
+  int32_t alignment = COORDINATE_BOUND;
+  while ((high & -alignment) <= low) {
+    alignment /= 2;
   }
-  return (high & -size) - 1;
+  return high & -alignment;
 }
 
-static uint32_t translate_halves(vp_translator *t, vp_box_test box_test, vp_box cells) {
+static uint32_t translate_halves(vp_translator *translator, vp_box_test test, vp_box cells) {
   vp_box lower = cells;
   vp_box upper = cells;
   if (cells.min.x < cells.max.x) {
-    upper.min.x = (lower.max.x = cut_after(cells.min.x, cells.max.x)) + 1;
+    upper.min.x = split_point(cells.min.x, cells.max.x);
+    lower.max.x = upper.min.x - 1;
   } else if (cells.min.z < cells.max.z) {
-    upper.min.z = (lower.max.z = cut_after(cells.min.z, cells.max.z)) + 1;
+    upper.min.z = split_point(cells.min.z, cells.max.z);
+    lower.max.z = upper.min.z - 1;
   } else {
-    upper.min.y = (lower.max.y = cut_after(cells.min.y, cells.max.y)) + 1;
+    upper.min.y = split_point(cells.min.y, cells.max.y);
+    lower.max.y = upper.min.y - 1;
   }
-  uint32_t first = vp_translate_cells(t, box_test, lower);
-  return vp_term_pair(&t->terms, box_test.every, first, vp_translate_cells(t, box_test, upper));
+
+  uint32_t of_lower = vp_translate_cells(translator, test, lower);
+  uint32_t of_upper = vp_translate_cells(translator, test, upper);
+  return vp_term_pair(&translator->terms, group_kind(test.every), of_lower, of_upper);
 }
 
-static uint32_t pack(int32_t low, int32_t high) {
-  return (uint32_t)(uint16_t)low << 16 | (uint16_t)high;
-}
-
-/* Whether a rule's operands read no cell but the one that they are asked about. */
-static bool reads_one_cell(vp_translator *t, const vp_rule *rule) {
+/* Whether a rule's operands read no cell but the one that they are put to. */
+static bool reads_one_cell(vp_translator *translator, const vp_rule *rule) {
   for (uint32_t i = 0; i < rule->count; i++) {
-    const vp_rule *operand = &t->rules->rules.items[rule->first + i];
-    bool joins = operand->kind == VP_IF_ALL || operand->kind == VP_IF_ANY || operand->kind == VP_IF_NONE;
-    t->terms.effort++;
-    if (!vp_same(operand->at, vp_at(0, 0, 0))) {
+    const vp_rule *operand = &translator->rules->rules.items[rule->first + i];
+    translator->terms.effort++;
+    if (vp_rule_is_shifted(operand)) {
       return false;
     }
-    if (operand->kind != VP_IF_CELL && !(joins && reads_one_cell(t, operand))) {
+    if (operand->kind == VP_IF_CELL) {
+      continue;
+    }
+    if (!vp_condition_is_connective(operand->kind) || !reads_one_cell(translator, operand)) {
       return false;
     }
   }
   return true;
 }
 
-/* As much of the assumed edit as a box test can depend on, so that moves from different starts share their work. */
-typedef struct {
-  int32_t edit; /* negated when it covers all the cells, wherever it was made */
-  vp_pos at;
-} assumption;
+/* How much of the assumed edit a box test can depend on. Its key holds no more, so that moves from different starts
+ * share their work. */
+typedef enum { IGNORES_EDIT, DEPENDS_ON_KIND, DEPENDS_ON_KIND_AND_POSITION } edit_dependence;
 
-static assumption assumed_for(vp_translator *t, const vp_box_test *box_test, vp_box cells) {
-  assumption none = {0};
-  assumption whole = {(int32_t)t->assumed, t->assumed_at};
-  if (!t->assumed) {
-    return none;
+static edit_dependence dependence_of(vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  const vp_rules *rules = translator->rules;
+  if (translator->assumed == VP_EDIT_NONE) {
+    return IGNORES_EDIT;
   }
-  if (!vp_boxes_touch(cells, vp_box_grow(vp_box_around(t->assumed_at, t->farthest), t->rules->place_reach))) {
-    return none;
+  vp_box affected = vp_box_grow(vp_box_around(translator->assumed_at, translator->farthest), rules->place_reach);
+  if (!vp_boxes_touch(cells, affected)) {
+    return IGNORES_EDIT;
   }
-  if (box_test->kind == VP_PASSES && !reads_one_cell(t, &t->rules->rules.items[box_test->rule])) {
-    return whole;
+  if (test->kind == VP_TEST_OPERANDS && !reads_one_cell(translator, &rules->rules.items[test->subject])) {
+    return DEPENDS_ON_KIND_AND_POSITION;
   }
-  vp_pos under = vp_raised(t->assumed_at, -1);
-  vp_box edited = t->assumed == VP_EDIT_PLACE ? (vp_box){under, under} : vp_box_shift(t->rules->body, t->assumed_at);
-  if (vp_box_has(edited, cells.min) && vp_box_has(edited, cells.max)) {
-    return (assumption){.edit = -whole.edit};
+
+  vp_box edited = assumed_cells(translator);
+  if (vp_box_holds(edited, cells)) {
+    return DEPENDS_ON_KIND;
   }
-  return vp_boxes_touch(cells, edited) ? whole : none;
+  return vp_boxes_touch(cells, edited) ? DEPENDS_ON_KIND_AND_POSITION : IGNORES_EDIT;
 }
 
-uint32_t vp_translate_cells(vp_translator *t, vp_box_test box_test, vp_box cells) {
-  if (vp_box_empty(cells) || vp_terms_failed(&t->terms)) {
-    return constant(box_test.every);
+static void pack_pos(int16_t packed[3], vp_pos pos) {
+  VP_ASSERT(vp_box_has(vp_box_around(vp_at(0, 0, 0), INT16_MAX), pos));
+  packed[0] = (int16_t)pos.x;
+  packed[1] = (int16_t)pos.y;
+  packed[2] = (int16_t)pos.z;
+}
+
+static vp_box_test_key key_of(vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  vp_box_test_key key = {.subject = test->subject,
+                         .kind = (uint8_t)test->kind,
+                         .edit = (uint8_t)test->edit,
+                         .turn = (uint8_t)test->turn,
+                         .negated = test->negated,
+                         .every = test->every};
+  pack_pos(key.min, cells.min);
+  pack_pos(key.max, cells.max);
+
+  edit_dependence dependence = dependence_of(translator, test, cells);
+  int assumed = (int)translator->assumed;
+  if (dependence == DEPENDS_ON_KIND) {
+    key.assumed = (int8_t)-assumed;
+  } else if (dependence == DEPENDS_ON_KIND_AND_POSITION) {
+    key.assumed = (int8_t)assumed;
+    pack_pos(key.assumed_at, translator->assumed_at);
   }
-  assumption assumed = assumed_for(t, &box_test, cells);
-  vp_translated entry = {{box_test.kind | box_test.edit << 4 | (uint32_t)box_test.turn << 8 |
-                              (uint32_t)box_test.negated << 12 | (uint32_t)box_test.every << 13,
-                          box_test.rule, pack(cells.min.x, cells.max.x), pack(cells.min.y, cells.max.y),
-                          pack(cells.min.z, cells.max.z), pack(assumed.edit, assumed.at.y),
-                          pack(assumed.at.x, assumed.at.z)},
-                         0};
-  uint32_t hash = (uint32_t)vp_hash_bytes(entry.key, sizeof entry.key, 0);
-  VP_CANDIDATES (known, &t->known_index, hash) {
-    if (!memcmp(t->known.items[known].key, entry.key, sizeof entry.key)) {
-      return t->known.items[known].term;
+  return key;
+}
+
+/* False without memory. */
+static bool memoize(vp_translator *translator, uint32_t hash, vp_translated_test entry) {
+  vp_memory *memory = translator->terms.memory;
+  if (!VP_PUSH(memory, translator->memo, entry)) {
+    return false;
+  }
+  return vp_index_add(memory, &translator->memo_index, hash, translator->memo.count - 1);
+}
+
+uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box cells) {
+  if (vp_box_empty(cells) || vp_terms_failed(&translator->terms)) {
+    return constant(test.every);
+  }
+
+  vp_box_test_key key = key_of(translator, &test, cells);
+  uint32_t hash = (uint32_t)vp_hash_bytes(&key, sizeof key, 0);
+  VP_CANDIDATES (known, &translator->memo_index, hash) {
+    if (memcmp(&translator->memo.items[known].key, &key, sizeof key) == 0) {
+      return translator->memo.items[known].term;
     }
   }
-  entry.term =
-      vp_same(cells.min, cells.max) ? translate_cell(t, &box_test, cells.min) : translate_halves(t, box_test, cells);
-  t->terms.effort += 16;
-  t->terms.no_memory |= !VP_PUSH(t->terms.memory, t->known, entry) ||
-                        !vp_index_add(t->terms.memory, &t->known_index, hash, t->known.count - 1);
-  return entry.term;
+
+  uint32_t term = vp_same(cells.min, cells.max) ? translate_cell(translator, &test, cells.min)
+                                                : translate_halves(translator, test, cells);
+  translator->terms.effort += VP_COMPILE_BOX_TEST_EFFORT;
+  if (!memoize(translator, hash, (vp_translated_test){key, term})) {
+    translator->terms.no_memory = true;
+  }
+  return term;
 }
 
-/* Adds the parts of `cells` that lie outside `count` holes. */
-static void add_except(vp_translator *t, vp_group *group, vp_box_test box_test, vp_box cells, const vp_box *holes,
-                       int count) {
+/* Adds to a group the tests of the parts of `cells` that lie outside all the holes. */
+static void add_outside(vp_translator *translator, vp_group *group, vp_box_test test, vp_box cells, const vp_box *holes,
+                        int hole_count) {
   if (vp_box_empty(cells)) {
     return;
   }
-  if (!count) {
-    vp_group_add(&t->terms, group, vp_translate_cells(t, box_test, cells));
+  if (hole_count == 0) {
+    vp_group_add(&translator->terms, group, vp_translate_cells(translator, test, cells));
     return;
   }
   vp_box hole = vp_box_meet(cells, holes[0]);
-  vp_box a = cells;
-  vp_box h = hole;
-  vp_box parts[] = {{a.min, {h.min.x - 1, a.max.y, a.max.z}},
-                    {{h.max.x + 1, a.min.y, a.min.z}, a.max},
-                    {{h.min.x, a.min.y, a.min.z}, {h.max.x, a.max.y, h.min.z - 1}},
-                    {{h.min.x, a.min.y, h.max.z + 1}, {h.max.x, a.max.y, a.max.z}},
-                    {{h.min.x, a.min.y, h.min.z}, {h.max.x, h.min.y - 1, h.max.z}},
-                    {{h.min.x, h.max.y + 1, h.min.z}, {h.max.x, a.max.y, h.max.z}}};
-  for (int i = 0; i < (vp_box_empty(hole) ? 1 : 6); i++) {
-    add_except(t, group, box_test, vp_box_empty(hole) ? cells : parts[i], holes + 1, count - 1);
+  if (vp_box_empty(hole)) {
+    add_outside(translator, group, test, cells, holes + 1, hole_count - 1);
+    return;
+  }
+
+  /* What is left lies before and after the hole in x, then in z, then in y. */
+  vp_pos min = cells.min;
+  vp_pos max = cells.max;
+  vp_box parts[] = {{min, {hole.min.x - 1, max.y, max.z}},
+                    {{hole.max.x + 1, min.y, min.z}, max},
+                    {{hole.min.x, min.y, min.z}, {hole.max.x, max.y, hole.min.z - 1}},
+                    {{hole.min.x, min.y, hole.max.z + 1}, {hole.max.x, max.y, max.z}},
+                    {{hole.min.x, min.y, hole.min.z}, {hole.max.x, hole.min.y - 1, hole.max.z}},
+                    {{hole.min.x, hole.max.y + 1, hole.min.z}, {hole.max.x, max.y, hole.max.z}}};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    add_outside(translator, group, test, parts[i], holes + 1, hole_count - 1);
   }
 }
 
-static vp_box layers(vp_box columns, int32_t low, int32_t high) {
+/* The cells of some columns of a sweep from `start`, from the height `low` to just below `high`. */
+static vp_box cells_between(vp_pos start, vp_box columns, int32_t low, int32_t high) {
   columns.min.y = vp_div16(low);
   columns.max.y = vp_div16(high - 1);
-  return columns;
+  return vp_box_shift(columns, start);
 }
 
-uint32_t vp_translate_swept(vp_translator *t, vp_box_test box_test, vp_pos start, const vp_swept *swept,
+static int32_t top_of(const vp_swept *swept) {
+  return swept->crossing + swept->lift + swept->height;
+}
+
+uint32_t vp_translate_swept(vp_translator *translator, vp_box_test test, vp_pos start, const vp_swept *swept,
                             bool with_ends) {
-  int32_t top = swept->crossing + swept->lift + swept->height;
+  vp_box ends[] = {cells_between(start, swept->start, swept->start_feet, swept->start_feet + swept->height),
+                   cells_between(start, swept->end, swept->end_feet, swept->end_feet + swept->height)};
+  int hole_count = with_ends ? 0 : 2;
+
+  /* The sweep is two boxes: one in which the body goes across, and a shaft below that, down to the lower end. */
   int32_t lowest = vp_min(swept->start_feet, swept->end_feet);
-  vp_box ends[] = {vp_box_shift(layers(swept->start, swept->start_feet, swept->start_feet + swept->height), start),
-                   vp_box_shift(layers(swept->end, swept->end_feet, swept->end_feet + swept->height), start)};
-  vp_box below = swept->whole_box ? swept->columns : swept->start_feet == lowest ? swept->start : swept->end;
-  vp_group group = vp_group_open(&t->terms, box_test.every);
-  add_except(t, &group, box_test, vp_box_shift(layers(swept->columns, swept->crossing, top), start), ends,
-             with_ends ? 0 : 2);
-  add_except(t, &group, box_test, vp_box_shift(layers(below, lowest, swept->crossing), start), ends, with_ends ? 0 : 2);
-  return vp_group_close(&t->terms, &group);
+  vp_box lower_end = swept->start_feet == lowest ? swept->start : swept->end;
+  vp_box across = cells_between(start, swept->columns, swept->crossing, top_of(swept));
+  vp_box shaft = cells_between(start, swept->whole_box ? swept->columns : lower_end, lowest, swept->crossing);
+
+  vp_group group = vp_group_open(&translator->terms, group_kind(test.every));
+  add_outside(translator, &group, test, across, ends, hole_count);
+  add_outside(translator, &group, test, shaft, ends, hole_count);
+  return vp_group_close(&translator->terms, &group);
 }
 
-static uint32_t translate_touch(vp_translator *t, vp_box_test box_test, vp_box body) {
-  vp_group group = vp_group_open(&t->terms, box_test.every);
+/* ---- Conditions ---- */
+
+/* Tests the cells that share a face with the body. */
+static uint32_t translate_touch(vp_translator *translator, vp_box_test test, vp_box body) {
+  static const vp_pos AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+  vp_group group = vp_group_open(&translator->terms, group_kind(test.every));
   for (int axis = 0; axis < 3; axis++) {
-    vp_pos step = vp_at(axis == 0, axis == 1, axis == 2);
-    add_except(t, &group, box_test, (vp_box){vp_sub(body.min, step), vp_add(body.max, step)}, &body, 1);
+    vp_box widened = {vp_sub(body.min, AXES[axis]), vp_add(body.max, AXES[axis])};
+    add_outside(translator, &group, test, widened, &body, 1);
   }
-  return vp_group_close(&t->terms, &group);
+  return vp_group_close(&translator->terms, &group);
 }
 
-static uint32_t translate_key(vp_translator *t, const vp_rule *rule, question q) {
-  bool some =
-      rule->kind == VP_IF_PART || rule->kind == VP_IF_FLOOR || rule->kind == VP_IF_FEET || rule->kind == VP_IF_TOUCH;
-  vp_box_test box_test = {VP_PASSES,        (uint32_t)(rule - t->rules->rules.items), VP_EDIT_NONE, q.turn, q.negated,
-                          some == q.negated};
-  vp_box cells = vp_box_shift(t->rules->body, q.pos);
-  if (rule->kind >= VP_IF_SWEPT && !q.swept) {
+static uint32_t translate_quantifier(vp_translator *translator, const vp_rule *rule, rule_context context) {
+  if (vp_condition_needs_move(rule->kind) && !context.swept) {
     return VP_ALWAYS;
   }
+
+  /* Negation swaps "some" and "every". */
+  vp_box_test test = {.kind = VP_TEST_OPERANDS,
+                      .subject = (uint32_t)(rule - translator->rules->rules.items),
+                      .turn = context.turn,
+                      .negated = context.negated,
+                      .every = vp_condition_is_existential(rule->kind) == context.negated};
+  vp_box cells = vp_box_shift(translator->rules->body, context.pos);
   switch (rule->kind) {
   case VP_IF_TOUCH:
-    return translate_touch(t, box_test, cells);
+    return translate_touch(translator, test, cells);
   case VP_IF_SWEPT:
-    return vp_translate_swept(t, box_test, q.pos, q.swept, false);
+    return vp_translate_swept(translator, test, context.pos, context.swept, false);
   case VP_IF_SWEPT_TOP:
-    cells = vp_box_shift(layers(q.swept->columns, 0, q.swept->crossing + q.swept->lift + q.swept->height), q.pos);
+    cells = cells_between(context.pos, context.swept->columns, 0, top_of(context.swept));
     cells.min.y = cells.max.y;
     break;
   case VP_IF_FLOOR:
-    cells.max.y = --cells.min.y;
+    cells.min.y--;
+    cells.max.y = cells.min.y;
     break;
   case VP_IF_FEET:
   case VP_IF_FOOTPRINT:
@@ -253,59 +364,68 @@ static uint32_t translate_key(vp_translator *t, const vp_rule *rule, question q)
   default:
     break;
   }
-  return vp_translate_cells(t, box_test, cells);
+  return vp_translate_cells(translator, test, cells);
 }
 
-static uint32_t translate(vp_translator *t, const vp_rule *rule, question q) {
-  q.pos = vp_add(q.pos, vp_turned(rule->at, q.turn));
+static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context) {
+  context.pos = vp_add(context.pos, vp_turned(rule->at, context.turn));
   switch (rule->kind) {
-  case VP_IF_CELL:
-    return literal(t,
-                   (vp_predicate){.kind = rule->value < VP_STANDARD_TAGS ? VP_PREDICATE_FLAG : VP_PREDICATE_TAG,
-                                  .value = rule->value,
-                                  .negated = q.negated},
-                   q.pos);
+  case VP_IF_CELL: {
+    vp_predicate has_atom = {.kind = rule->value < VP_STANDARD_TAGS ? VP_PREDICATE_FLAG : VP_PREDICATE_TAG,
+                             .value = rule->value,
+                             .negated = context.negated};
+    return literal(translator, has_atom, context.pos);
+  }
   case VP_IF_ALL:
-    return translate_operands(t, rule, q, true);
+    return translate_operands(translator, rule, context, true);
   case VP_IF_ANY:
-    return translate_operands(t, rule, q, false);
+    return translate_operands(translator, rule, context, false);
   case VP_IF_NONE:
-    q.negated = !q.negated;
-    return translate_operands(t, rule, q, false);
+    context.negated = !context.negated;
+    return translate_operands(translator, rule, context, false);
   case VP_IF_LEVEL:
-    return constant(!q.negated);
+    return constant(!context.negated); /* Among cubes, the feet are always at the bottom of their cell. */
   default:
-    return translate_key(t, rule, q);
+    return translate_quantifier(translator, rule, context);
   }
 }
 /* NOLINTEND(misc-no-recursion) */
 
-uint32_t vp_translate_rule(vp_translator *t, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept) {
-  return rule == VP_NO_RULE ? VP_ALWAYS
-                            : translate(t, &t->rules->rules.items[rule], (question){pos, swept, turn, false});
+uint32_t vp_translate_rule(vp_translator *translator, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept) {
+  if (rule == VP_NO_RULE) {
+    return VP_ALWAYS;
+  }
+  VP_ASSERT(rule < translator->rules->rules.count);
+  rule_context context = {.pos = pos, .swept = swept, .turn = turn};
+  return translate(translator, &translator->rules->rules.items[rule], context);
 }
 
-uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos) {
-  const vp_type *own = &t->rules->types.items[type];
-  if (own->where == VP_NO_RULE) {
+uint32_t vp_translate_type(vp_translator *translator, uint32_t type, vp_pos pos) {
+  const vp_rules *rules = translator->rules;
+  VP_ASSERT(type < rules->types.count);
+  const vp_type *definition = &rules->types.items[type];
+  if (definition->where == VP_NO_RULE) {
     return VP_NEVER;
   }
-  uint32_t where = vp_translate_rule(t, own->where, pos, 0, NULL);
-  if (own->keeps_out_of_void) {
+  uint32_t where = vp_translate_rule(translator, definition->where, pos, 0, NULL);
+  if (definition->keeps_out_of_void) {
     return where;
   }
-  vp_box_test not_void = {.kind = VP_HAS, .rule = VP_TAG_VOID, .negated = true, .every = true};
-  return vp_term_pair(&t->terms, true, where, vp_translate_cells(t, not_void, vp_box_shift(t->rules->body, pos)));
+
+  vp_box_test not_void = {.kind = VP_TEST_FLAG, .subject = VP_TAG_VOID, .negated = true, .every = true};
+  uint32_t out_of_void = vp_translate_cells(translator, not_void, vp_box_shift(rules->body, pos));
+  return vp_term_and(&translator->terms, where, out_of_void);
 }
 
-uint32_t vp_translate_no_stay(vp_translator *t, vp_pos pos) {
-  vp_group group = vp_group_open(&t->terms, true);
-  for (uint32_t type = 0; type < t->rules->types.count; type++) {
-    const vp_type *own = &t->rules->types.items[type];
-    if (own->edit || own->where == VP_NO_RULE) {
-      continue;
+uint32_t vp_translate_needs_edit(vp_translator *translator, vp_pos pos) {
+  const vp_rules *rules = translator->rules;
+  rule_context fails = {.pos = pos, .negated = true};
+  vp_group group = vp_group_open(&translator->terms, VP_TERM_AND);
+  for (uint32_t i = 0; i < rules->types.count; i++) {
+    const vp_type *type = &rules->types.items[i];
+    if (type->edit == VP_EDIT_NONE && type->where != VP_NO_RULE) {
+      vp_group_add(&translator->terms, &group, translate(translator, &rules->rules.items[type->where], fails));
     }
-    vp_group_add(&t->terms, &group, translate(t, &t->rules->rules.items[own->where], (question){pos, NULL, 0, true}));
   }
-  return vp_group_close(&t->terms, &group);
+  return vp_group_close(&translator->terms, &group);
 }

@@ -1,48 +1,75 @@
-/* Turns conditions into terms, for cubes. It mirrors judge_place.c, which the specs hold to the same answers. */
+/* Translates conditions into terms, for a world of cubes. It mirrors cell_eval.c, which the specs hold to the same
+ * answers. Positions are relative to the cell that the term is evaluated at, and each function gives a term's number.
+ *
+ * A quantifier becomes a test over a box of cells. Boxes are halved at aligned coordinates, as in a segment tree, and
+ * the results are memoized, so that moves whose sweeps overlap share most of their terms. */
 #ifndef VP_RULES_TRANSLATE_H
 #define VP_RULES_TRANSLATE_H
 
 #include "rules/sweep.h"
 #include "rules/terms.h"
 
+typedef enum {
+  VP_TEST_OPERANDS, /* one of the operands of the rule `subject` holds */
+  VP_TEST_FLAG,     /* the cell has the standard tag or trait flag `subject` */
+  VP_TEST_EDITABLE  /* the type `subject` may make the `edit` here, or need not */
+} vp_box_test_kind;
+
+/* What is asked of each of a set of cells. */
 typedef struct {
-  uint32_t key[7], term;
-} vp_translated;
+  vp_box_test_kind kind;
+  uint32_t subject;
+  vp_edit_kind edit;
+  int turn;
+  bool negated;
+  bool every; /* all the cells must pass, rather than one */
+} vp_box_test;
+
+/* A box test, its box and the assumed edit. It has no padding, so that it can be hashed and compared as bytes. */
+typedef struct {
+  uint32_t subject;
+  uint8_t kind, edit, turn, negated, every;
+  int8_t assumed; /* negated if the edit covers all the cells, wherever it was made */
+  int16_t min[3], max[3], assumed_at[3];
+} vp_box_test_key;
+
+typedef struct {
+  vp_box_test_key key;
+  uint32_t term;
+} vp_translated_test;
 
 typedef struct {
   vp_terms terms;
   const vp_rules *rules;
-  vp_edit_kind assumed; /* the edit that is taken as made at `assumed_at` */
+  vp_edit_kind assumed; /* the edit that is taken as made for the body at `assumed_at` */
   vp_pos assumed_at;
   int32_t farthest; /* how far from its cell a test may read */
-  VP_ARRAY(vp_translated) known;
-  vp_index known_index;
+  VP_ARRAY(vp_translated_test) memo;
+  vp_index memo_index;
 } vp_translator;
 
-/* What is asked of each of a set of cells. */
-typedef enum {
-  VP_PASSES,   /* the operands of `rule` */
-  VP_HAS,      /* the standard tag or trait flag `rule` */
-  VP_EDITABLE, /* an edit of kind `edit`, by the type `rule`, is allowed here or not needed */
-} vp_box_test_kind;
+/* Starts on a zeroed program. The end frees the working memory, and leaves the failure flags in `terms`. */
+void vp_translator_begin(vp_translator *translator, vp_memory *memory, const vp_rules *rules, vp_program *program);
+void vp_translator_end(vp_translator *translator);
+void vp_translator_clear_memo(vp_translator *translator);
 
-typedef struct {
-  vp_box_test_kind kind;
-  uint32_t rule;
-  vp_edit_kind edit;
-  int turn;
-  bool negated, every;
-} vp_box_test;
+uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box cells);
 
-uint32_t vp_translate_cells(vp_translator *t, vp_box_test box_test, vp_box cells);
-/* The cells of a sweep from `start`, with or without the body at its ends. */
-uint32_t vp_translate_swept(vp_translator *t, vp_box_test box_test, vp_pos start, const vp_swept *swept,
+/* Tests the cells of a sweep from `start`, with or without those of the body at its ends. */
+uint32_t vp_translate_swept(vp_translator *translator, vp_box_test test, vp_pos start, const vp_swept *swept,
                             bool with_ends);
-/* With no `swept`, the keys about a move hold, so that the result is true wherever the rule can be. */
-uint32_t vp_translate_rule(vp_translator *t, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
-uint32_t vp_translate_type(vp_translator *t, uint32_t type, vp_pos pos);
+
+/* As vp_eval_rule(): with no `swept`, the conditions that describe a move hold, so that the result is true wherever
+ * the rule can be. */
+uint32_t vp_translate_rule(vp_translator *translator, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
+
+/* As vp_eval_type(). */
+uint32_t vp_translate_type(vp_translator *translator, uint32_t type, vp_pos pos);
+
 /* No type without an edit has a `where` that holds. */
-uint32_t vp_translate_no_stay(vp_translator *t, vp_pos pos);
-uint32_t vp_translate_allowed(vp_translator *t, uint32_t type, vp_pos cell);
+uint32_t vp_translate_needs_edit(vp_translator *translator, vp_pos pos);
+
+/* No zone forbids the cell to the type's moves. */
+uint32_t vp_translate_not_forbidden(vp_translator *translator, uint32_t type, vp_pos cell);
 
 #endif
