@@ -16,7 +16,7 @@ typedef struct {
   struct {
     uint32_t cost, number;
   } recent[8];     /* arcs of other costs, by hash */
-  uint64_t graded; /* the bits of those cells in a node's dig classes */
+  uint64_t dig_class_mask; /* the bits of those cells in a node's dig classes */
 } vp_arc_template;
 
 /* What was made of some dig classes: a arc template's arc, or the list of some moves. */
@@ -41,7 +41,7 @@ typedef struct {
   vp_arc_memo *arc_memos; /* of arcs, then of lists; NULL unless dig classes alone decide the prices */
 } vp_arc_builder;
 
-static inline uint32_t vp_keep_arc(vp_arc_builder *arc_builder, vp_arc arc) {
+static inline uint32_t vp_intern_arc(vp_arc_builder *arc_builder, vp_arc arc) {
   uint32_t hash = (uint32_t)vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
   VP_CANDIDATES (known, &arc_builder->scratch->arc_index, hash) {
     if (!memcmp(&arc_builder->scratch->arcs.items[known], &arc, sizeof arc)) {
@@ -54,7 +54,7 @@ static inline uint32_t vp_keep_arc(vp_arc_builder *arc_builder, vp_arc arc) {
   return arc_builder->scratch->arcs.count - 1;
 }
 
-/* Room for a list at the end of the pool. It is kept only by vp_keep_list(). */
+/* Room for a list at the end of the pool. It is kept only by vp_intern_arc_list(). */
 static inline uint32_t *vp_open_list(vp_arc_builder *arc_builder, uint32_t most) {
   arc_builder->failed |=
       !VP_RESERVE(arc_builder->memory, arc_builder->scratch->pool, (size_t)arc_builder->scratch->pool.count + most + 1);
@@ -65,7 +65,7 @@ static inline uint32_t *vp_open_list(vp_arc_builder *arc_builder, uint32_t most)
   return arc_builder->scratch->pool.items + arc_builder->scratch->pool.count;
 }
 
-static inline uint32_t vp_keep_list(vp_arc_builder *arc_builder, const uint32_t *list) {
+static inline uint32_t vp_intern_arc_list(vp_arc_builder *arc_builder, const uint32_t *list) {
   uint32_t hash = 0;
   uint32_t length = list[0] + 1;
   uint32_t place = arc_builder->scratch->pool.count;

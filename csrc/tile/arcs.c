@@ -35,7 +35,7 @@ static void make_arc_templates(vp_arc_builder *arc_builder) {
     vp_arc_template *arc_template = &arc_builder->arc_templates[i];
     *arc_template =
         (vp_arc_template){.arc = vp_tile_builder_arc(builder, move->directed_move, move->dy, move->cost, 0)};
-    arc_template->number = vp_keep_arc(arc_builder, arc_template->arc);
+    arc_template->number = vp_intern_arc(arc_builder, arc_template->arc);
     arc_template->end = builder->backward ? vp_at(0, 0, 0) : vp_arc_offset(&arc_template->arc);
     if (arc_template->arc.edit == VP_EDIT_DIG) {
       arc_builder->digs = true, list_dug_cells(arc_builder, move, arc_template);
@@ -57,7 +57,7 @@ static uint32_t priced_arc(vp_arc_builder *arc_builder, vp_arc_template *arc_tem
   arc.cost = vp_capped(cost);
   uint32_t place = arc.cost * 0x9E3779B1u >> 29;
   if (arc_template->recent[place].cost != arc.cost) {
-    arc_template->recent[place].cost = arc.cost, arc_template->recent[place].number = vp_keep_arc(arc_builder, arc);
+    arc_template->recent[place].cost = arc.cost, arc_template->recent[place].number = vp_intern_arc(arc_builder, arc);
   }
   return arc_template->recent[place].number;
 }
@@ -72,7 +72,7 @@ static void dig_class_cells(vp_arc_builder *arc_builder) {
       if (!bits) {
         return;
       }
-      arc_template->graded |= bits;
+      arc_template->dig_class_mask |= bits;
     }
   }
   size_t size = sizeof(vp_arc_memo) * 2 << ARC_MEMO_BITS;
@@ -105,14 +105,14 @@ static uint32_t list_from_dig_classes(vp_arc_builder *arc_builder, uint32_t cell
   }
   for (; moves; moves &= moves - 1) {
     vp_arc_template *arc_template = &arc_builder->arc_templates[vp_lowest_bit(moves)];
-    vp_arc_memo *arc = arc_memo_for(arc_builder->arc_memos, dig_classes & arc_template->graded, vp_lowest_bit(moves));
+    vp_arc_memo *arc = arc_memo_for(arc_builder->arc_memos, dig_classes & arc_template->dig_class_mask, vp_lowest_bit(moves));
     if (!arc->made) {
       arc->made = priced_arc(arc_builder, arc_template, vp_add(arc_builder->builder->corner, vp_local(cell))) + 1;
     }
     list[++count] = arc->made - 1;
   }
   list[0] = count;
-  whole->made = vp_keep_list(arc_builder, list) + 1;
+  whole->made = vp_intern_arc_list(arc_builder, list) + 1;
   return whole->made - 1;
 }
 
@@ -134,7 +134,7 @@ static uint32_t list_from_planes(vp_arc_builder *arc_builder, uint32_t cell, con
     }
   }
   list[0] = count;
-  return vp_keep_list(arc_builder, list);
+  return vp_intern_arc_list(arc_builder, list);
 }
 
 static void expect_masks(vp_arc_builder *arc_builder, uint32_t count) {
@@ -216,7 +216,7 @@ static uint32_t list_of_run_starts(vp_arc_builder *arc_builder, uint32_t cell, c
   if (arc_builder->known) {
     return list_from_mask(arc_builder, mask, words);
   }
-  return vp_plane_has(arc_builder->builder->needs_cell_eval, cell) ? vp_list_from_cell_eval(arc_builder, cell)
+  return vp_plane_has(arc_builder->builder->needs_cell_eval, cell) ? vp_list_shape_arcs(arc_builder, cell)
                                                                    : list_from_planes(arc_builder, cell, mask, words);
 }
 

@@ -35,7 +35,7 @@ static inline void *vp_scratch_take(vp_build_context *context, size_t size) {
 typedef struct {
   vp_build_context build;
   double deadline; /* 0 for none */
-  uint32_t builds_timed;
+  uint32_t builds_at_last_check;
 } vp_run_context;
 
 static inline bool vp_out_of_time(const vp_run_context *run_context) {
@@ -45,10 +45,10 @@ static inline bool vp_out_of_time(const vp_run_context *run_context) {
 /* VP_PENDING once building has used up the run context's time. Whatever called it is repeated later, and finds it
  * built. */
 static inline vp_status vp_check_time(vp_run_context *run_context) {
-  if (run_context->builds_timed == run_context->build.builds) {
+  if (run_context->builds_at_last_check == run_context->build.builds) {
     return VP_OK;
   }
-  run_context->builds_timed = run_context->build.builds;
+  run_context->builds_at_last_check = run_context->build.builds;
   return vp_out_of_time(run_context) ? VP_PENDING : VP_OK;
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
   vp_view view;
   vp_plane_scratch planes;
-  VP_ARRAY(vp_arc) arcs, own_arcs;
+  VP_ARRAY(vp_arc) arcs, cell_arcs;
   VP_ARRAY(uint32_t) pool;
   vp_index arc_index, list_index;
   vp_directed_links directed_links;

@@ -59,12 +59,12 @@ static vp_tile *keep(vp_profile *profile, vp_pos chunk, bool backward, vp_tile *
   vp_tile *spare = *tile;
   vp_tile *before = cached->tile;
   if (!before || (cached->entry.value != VP_CACHED_VALID && !vp_tiles_equal(before, *tile))) {
-    bool undone = cached->former && vp_tiles_equal(cached->former, *tile);
-    cached->tile = undone ? cached->former : *tile;
+    bool undone = cached->previous && vp_tiles_equal(cached->previous, *tile);
+    cached->tile = undone ? cached->previous : *tile;
     if (!undone) {
-      spare = cached->former;
+      spare = cached->previous;
     }
-    cached->former = before;
+    cached->previous = before;
   }
   cached->entry.value = VP_CACHED_VALID;
   cached->last_use = ++world->use_clock;

@@ -16,7 +16,7 @@ uint64_t vp_dig_classes_add(vp_dig_classes *classes, vp_tile_builder *builder, v
   while (place < classes->count && classes->offsets[place] != apart) {
     place++;
   }
-  if (place == VP_GRADED_CELLS) {
+  if (place == VP_DIG_CLASS_CELLS) {
     return 0;
   }
   if (place == classes->count) {

@@ -5,14 +5,14 @@
 
 #include "tile/tile_builder.h"
 
-enum { VP_DIG_CLASS_BITS = 3, VP_GRADED_CELLS = 64 / VP_DIG_CLASS_BITS };
+enum { VP_DIG_CLASS_BITS = 3, VP_DIG_CLASS_CELLS = 64 / VP_DIG_CLASS_BITS };
 
 /* All zero at first. */
 typedef struct {
   const uint8_t
       *dig_classes;   /* for each unpacked cell, from the chunk's corner: which of the distinct times is its own */
   int32_t row, slice; /* from one dig class to the next in y, and in z */
-  int32_t offsets[VP_GRADED_CELLS];
+  int32_t offsets[VP_DIG_CLASS_CELLS];
   uint32_t count;
 } vp_dig_classes;
 

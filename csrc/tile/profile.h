@@ -14,13 +14,13 @@ enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 typedef struct {
   vp_entry entry; /* sound or suspect */
   vp_tile *tile;
-  vp_tile *former; /* or NULL: the one before it, since many edits are undone, such as a door's */
+  vp_tile *previous; /* or NULL: the one before it, since many edits are undone, such as a door's */
   uint32_t last_use;
 } vp_cached;
 
 static inline void vp_cached_release(vp_memory *memory, vp_cached *cached) {
   vp_tile_release(memory, cached->tile);
-  vp_tile_release(memory, cached->former);
+  vp_tile_release(memory, cached->previous);
 }
 
 typedef struct vp_profile {

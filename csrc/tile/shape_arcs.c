@@ -5,8 +5,8 @@
 
 /* Keeps the cheapest arc between two cells, as drop_outdone_moves() does. */
 static void offer_arc(vp_arc_builder *arc_builder, vp_arc arc) {
-  vp_arc *own = arc_builder->scratch->own_arcs.items;
-  for (uint32_t i = 0; i < arc_builder->scratch->own_arcs.count; i++) {
+  vp_arc *own = arc_builder->scratch->cell_arcs.items;
+  for (uint32_t i = 0; i < arc_builder->scratch->cell_arcs.count; i++) {
     if (!vp_same(vp_arc_offset(&own[i]), vp_arc_offset(&arc)) ||
         (own[i].edit == VP_EDIT_PLACE) != (arc.edit == VP_EDIT_PLACE)) {
       continue;
@@ -16,7 +16,7 @@ static void offer_arc(vp_arc_builder *arc_builder, vp_arc arc) {
     }
     return;
   }
-  arc_builder->failed |= !VP_PUSH(arc_builder->memory, arc_builder->scratch->own_arcs, arc);
+  arc_builder->failed |= !VP_PUSH(arc_builder->memory, arc_builder->scratch->cell_arcs, arc);
 }
 
 /* Whether nothing lower is worth trying: the ground, or something unknown, is in the way. */
@@ -70,18 +70,18 @@ static void cell_eval_directed_move(vp_arc_builder *arc_builder, uint32_t direct
   }
 }
 
-uint32_t vp_list_from_cell_eval(vp_arc_builder *arc_builder, uint32_t cell) {
-  arc_builder->scratch->own_arcs.count = 0;
+uint32_t vp_list_shape_arcs(vp_arc_builder *arc_builder, uint32_t cell) {
+  arc_builder->scratch->cell_arcs.count = 0;
   for (uint32_t directed_move = 0; directed_move < arc_builder->builder->profile->rules.directed_moves.count;
        directed_move++) {
     cell_eval_directed_move(arc_builder, directed_move, cell);
   }
-  uint32_t *list = vp_open_list(arc_builder, arc_builder->scratch->own_arcs.count);
+  uint32_t *list = vp_open_list(arc_builder, arc_builder->scratch->cell_arcs.count);
   if (!list) {
     return 0;
   }
-  while (list[0] < arc_builder->scratch->own_arcs.count) {
-    list[list[0] + 1] = vp_keep_arc(arc_builder, arc_builder->scratch->own_arcs.items[list[0]]), list[0]++;
+  while (list[0] < arc_builder->scratch->cell_arcs.count) {
+    list[list[0] + 1] = vp_intern_arc(arc_builder, arc_builder->scratch->cell_arcs.items[list[0]]), list[0]++;
   }
-  return vp_keep_list(arc_builder, list);
+  return vp_intern_arc_list(arc_builder, list);
 }

@@ -4,6 +4,6 @@
 #include "tile/arc_builder.h"
 
 /* judged_arcs.c */
-uint32_t vp_list_from_cell_eval(vp_arc_builder *arc_builder, uint32_t cell);
+uint32_t vp_list_shape_arcs(vp_arc_builder *arc_builder, uint32_t cell);
 
 #endif
