@@ -1,19 +1,21 @@
-/* Agents, and the kinds that they share. */
 #include "tile/agent.h"
 
 #include "base/status.h"
+#include "base/tuning.h"
 #include "rules/compile.h"
 #include "rules/predicates.h"
 #include "tile/cache.h"
 
-/* A script may make the same agent anew for each query, and should find its tiles still there. */
-enum { IDLE_PROFILES_KEPT = 8 };
+/* ---- Freeing profiles ---- */
 
 static void free_profile(vp_profile *profile) {
+  VP_ASSERT(profile->users == 0);
   vp_memory *memory = &profile->world->memory;
   if (profile->walk_only) {
+    VP_ASSERT(profile->walk_only->users > 0);
     profile->walk_only->users--;
   }
+
   vp_profile_forget_tiles(profile);
   vp_tile_release(memory, profile->empty);
   vp_traits_release(memory, profile->traits);
@@ -22,45 +24,75 @@ static void free_profile(vp_profile *profile) {
   vp_free(memory, profile);
 }
 
+/* The clock may wrap. */
+static bool used_earlier(const vp_profile *a, const vp_profile *b) {
+  return (int32_t)(a->last_use - b->last_use) < 0;
+}
+
+/* Also finds the index of the one that has been idle longest, if there is any. */
+static uint32_t count_idle_profiles(const vp_graph *graph, uint32_t *oldest) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < graph->profiles.count; i++) {
+    const vp_profile *profile = graph->profiles.items[i];
+    if (profile->users > 0) {
+      continue;
+    }
+    if (count == 0 || used_earlier(profile, graph->profiles.items[*oldest])) {
+      *oldest = i;
+    }
+    count++;
+  }
+  return count;
+}
+
 void vp_drop_idle_profiles(vp_world *world, uint32_t keep) {
   vp_graph *graph = world->graph;
+
+  /* Freeing one may leave its walk-only profile idle, so they are counted again each time. */
   for (;;) {
-    uint32_t idle = 0;
     uint32_t oldest = 0;
-    for (uint32_t i = 0; i < graph->profiles.count; i++) {
-      const vp_profile *profile = graph->profiles.items[i];
-      if (!profile->users && (!idle++ || (int32_t)(profile->last_use - graph->profiles.items[oldest]->last_use) < 0)) {
-        oldest = i;
-      }
-    }
-    if (idle <= keep) {
+    uint32_t idle_count = count_idle_profiles(graph, &oldest);
+    if (idle_count <= keep) {
       return;
     }
     vp_profile *profile = graph->profiles.items[oldest];
-    graph->profiles.items[oldest] = graph->profiles.items[--graph->profiles.count];
+    graph->profiles.count--;
+    graph->profiles.items[oldest] = graph->profiles.items[graph->profiles.count];
     free_profile(profile);
   }
 }
 
 void vp_profile_release(vp_profile *profile) {
-  if (--profile->users) {
+  VP_ASSERT(profile->users > 0);
+  profile->users--;
+  if (profile->users > 0) {
     return;
   }
-  profile->last_use = (uint32_t)++profile->world->graph->last_profile_id;
-  vp_drop_idle_profiles(profile->world, IDLE_PROFILES_KEPT);
+
+  vp_world *world = profile->world;
+  world->graph->profile_clock++;
+  profile->last_use = (uint32_t)world->graph->profile_clock;
+  vp_drop_idle_profiles(world, VP_IDLE_PROFILES_KEPT);
 }
+
+/* ---- Making profiles ---- */
 
 static vp_status sync_traits(vp_profile *profile) {
   vp_world *world = profile->world;
   if (vp_traits_current(profile->traits, world)) {
     return VP_OK;
   }
+
   vp_traits *old = profile->traits;
   vp_traits *traits = vp_traits_make(world, &profile->rules, old);
-  if (!traits || !vp_predicates_tabulate(&world->memory, &profile->program, traits, old)) {
+  if (!traits) {
+    return VP_NO_MEMORY;
+  }
+  if (!vp_predicates_tabulate(&world->memory, &profile->program, traits, old)) {
     vp_traits_release(&world->memory, traits);
     return VP_NO_MEMORY;
   }
+
   vp_lock(world);
   profile->traits = traits;
   vp_unlock(world);
@@ -73,17 +105,21 @@ vp_status vp_profile_sync(vp_profile *profile) {
   return profile->walk_only ? sync_traits(profile->walk_only) : VP_OK;
 }
 
-static vp_status compile(vp_profile *profile) {
+/* Compiles a profile whose rules have been read, and adds it to the graph. */
+static vp_status add_profile(vp_profile *profile) {
   vp_world *world = profile->world;
+  vp_graph *graph = world->graph;
   VP_TRY(vp_program_compile(world, &profile->rules, &profile->program));
   VP_TRY(vp_profile_sync(profile));
   profile->bounds[0] = vp_bound_of(&profile->rules, false);
   profile->bounds[1] = vp_bound_of(&profile->rules, true);
-  profile->id = ++world->graph->last_profile_id;
-  return VP_PUSH(&world->memory, world->graph->profiles, profile) ? VP_OK : VP_NO_MEMORY;
+
+  graph->profile_clock++;
+  profile->id = graph->profile_clock;
+  return VP_PUSH(&world->memory, graph->profiles, profile) ? VP_OK : VP_NO_MEMORY;
 }
 
-static vp_profile *find_equal(const vp_graph *graph, const vp_rules *rules) {
+static vp_profile *find_profile(const vp_graph *graph, const vp_rules *rules) {
   for (uint32_t i = 0; i < graph->profiles.count; i++) {
     if (vp_rules_equal(&graph->profiles.items[i]->rules, rules)) {
       return graph->profiles.items[i];
@@ -92,42 +128,60 @@ static vp_profile *find_equal(const vp_graph *graph, const vp_rules *rules) {
   return NULL;
 }
 
-static vp_status find_or_make(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_profile **found) {
-  vp_profile *profile = vp_alloc_zero(&world->memory, sizeof *profile);
-  if (!profile) {
+/* Finds or makes the profile for a definition, with or without its digging and building, and adds a user to it. */
+static vp_status intern_profile(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_profile **result) {
+  vp_profile *fresh = vp_alloc_zero(&world->memory, sizeof *fresh);
+  if (!fresh) {
     return VP_NO_MEMORY;
   }
-  profile->world = world;
-  profile->tiles[0] = profile->tiles[1] = VP_MAP_OF(vp_cached);
-  vp_status status = vp_rules_read(world, def, edits_terrain, &profile->rules);
-  *found = status == VP_OK ? find_equal(world->graph, &profile->rules) : NULL;
-  if (status == VP_OK && !*found && (status = compile(profile)) == VP_OK) {
-    *found = profile;
-  } else {
-    free_profile(profile);
+  fresh->world = world;
+  fresh->tiles[0] = VP_MAP_OF(vp_cached);
+  fresh->tiles[1] = VP_MAP_OF(vp_cached);
+
+  vp_status status = vp_rules_read(world, def, edits_terrain, &fresh->rules);
+  if (status != VP_OK) {
+    free_profile(fresh);
+    return status;
   }
-  if (*found) {
-    (*found)->users++;
+
+  vp_profile *existing = find_profile(world->graph, &fresh->rules);
+  if (existing) {
+    free_profile(fresh);
+    existing->users++;
+    *result = existing;
+    return VP_OK;
   }
-  return status;
+
+  status = add_profile(fresh);
+  if (status != VP_OK) {
+    free_profile(fresh);
+    return status;
+  }
+  fresh->users = 1;
+  *result = fresh;
+  return VP_OK;
 }
 
-static vp_status profile_for(vp_world *world, const vp_agent_def *def, vp_profile **found) {
-  VP_TRY(find_or_make(world, def, true, found));
-  vp_profile *profile = *found;
-  vp_profile *walk_only;
+/* Gives a profile that the caller releases. One that digs or builds comes with its walk-only profile. */
+static vp_status acquire_profile(vp_world *world, const vp_agent_def *def, vp_profile **result) {
+  VP_TRY(intern_profile(world, def, true, result));
+  vp_profile *profile = *result;
   if (profile->walk_only || !vp_rules_edit_terrain(&profile->rules)) {
     return VP_OK;
   }
-  /* A kind that is left without one stays idle, so no search sees it so. */
-  vp_status status = find_or_make(world, def, false, &walk_only);
-  if (status == VP_OK) {
-    profile->walk_only = walk_only;
-  } else {
+
+  vp_profile *walk_only = NULL;
+  vp_status status = intern_profile(world, def, false, &walk_only);
+  if (status != VP_OK) {
+    /* The profile stays idle, so no search sees it without a walk-only profile. */
     vp_profile_release(profile);
+    return status;
   }
-  return status;
+  profile->walk_only = walk_only;
+  return VP_OK;
 }
+
+/* ---- Agents ---- */
 
 static void free_agent(vp_owned *owned) {
   vp_agent *agent = (vp_agent *)owned;
@@ -137,8 +191,9 @@ static void free_agent(vp_owned *owned) {
 }
 
 vp_status vp_agent_create(vp_world *world, const vp_agent_def *def, vp_agent **agent) {
-  vp_profile *profile;
-  VP_TRY(profile_for(world, def, &profile));
+  vp_profile *profile = NULL;
+  VP_TRY(acquire_profile(world, def, &profile));
+
   *agent = vp_alloc(&world->memory, sizeof **agent);
   if (!*agent) {
     vp_profile_release(profile);
@@ -150,39 +205,55 @@ vp_status vp_agent_create(vp_world *world, const vp_agent_def *def, vp_agent **a
 }
 
 vp_status vp_agent_redefine(vp_agent *agent, const vp_agent_def *def) {
-  vp_profile *profile;
   vp_profile *old = agent->profile;
-  VP_TRY(profile_for(agent->world, def, &profile));
+  vp_profile *profile = NULL;
+  VP_TRY(acquire_profile(agent->world, def, &profile));
   agent->profile = profile;
-  vp_lock(agent->world);
-  agent->world->changes += profile != old;
-  vp_unlock(agent->world);
+
+  /* Whatever was found with the old rules is out of date, as it is after an edit. */
+  if (profile != old) {
+    vp_lock(agent->world);
+    agent->world->changes++;
+    vp_unlock(agent->world);
+  }
   vp_profile_release(old);
   return VP_OK;
 }
 
 void vp_agent_destroy(vp_agent *agent) {
-  if (agent && !--agent->users) {
+  if (!agent) {
+    return;
+  }
+  VP_ASSERT(agent->users > 0);
+  agent->users--;
+  if (agent->users == 0) {
     free_agent(&agent->owned);
   }
 }
 
-vp_status vp_eval_session_open(vp_eval_session *eval_session, vp_agent *agent) {
-  VP_TRY(vp_profile_sync(agent->profile));
-  *eval_session = (vp_eval_session){
-      .cell_eval = {.rules = &agent->profile->rules, .traits = agent->profile->traits, .view = &eval_session->view}};
-  vp_view_open(&eval_session->view, agent->world, agent->world->round, true);
+/* ---- Evaluation sessions ---- */
+
+vp_status vp_eval_session_open(vp_eval_session *session, vp_agent *agent) {
+  vp_profile *profile = agent->profile;
+  VP_TRY(vp_profile_sync(profile));
+
+  *session = (vp_eval_session){
+      .cell_eval = {.rules = &profile->rules, .traits = profile->traits, .view = &session->view},
+  };
+  vp_view_open(&session->view, agent->world, agent->world->round, true);
   return VP_OK;
 }
 
-vp_status vp_eval_session_close(vp_eval_session *eval_session, vp_status status) {
-  vp_view *view = &eval_session->view;
+vp_status vp_eval_session_close(vp_eval_session *session, vp_status status) {
+  vp_view *view = &session->view;
   if (vp_view_status(view) != VP_OK) {
     status = view->failed ? VP_NO_MEMORY : vp_world_ask(view->world, &view->wanted);
   }
   vp_view_free(view);
   return status;
 }
+
+/* ---- The graph ---- */
 
 bool vp_graph_create(vp_world *world, const vp_hierarchy_hooks *hooks) {
   world->graph = vp_alloc_zero(&world->memory, sizeof *world->graph);
@@ -200,6 +271,9 @@ void vp_graph_destroy(vp_world *world) {
     return;
   }
   vp_drop_idle_profiles(world, 0);
+  VP_ASSERT(graph->profiles.count == 0);
+  VP_ASSERT(atomic_load(&graph->region_count) == 0);
+
   VP_DISCARD(&world->memory, graph->profiles);
   vp_build_scratch_free(&world->memory, &graph->scratch);
   vp_free(&world->memory, graph);

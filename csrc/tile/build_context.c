@@ -2,26 +2,31 @@
 
 vp_build_context vp_host_build_context(vp_profile *profile) {
   vp_world *world = profile->world;
-  return (vp_build_context){profile, &world->graph->scratch, world->round, &world->wanted, 0};
+  return (vp_build_context){
+      .profile = profile,
+      .scratch = &world->graph->scratch,
+      .round = world->round,
+      .wanted = &world->wanted,
+  };
 }
 
-vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *lacking) {
+vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *deferred) {
   if (status != VP_NEEDS_CHUNKS) {
     return status;
   }
   for (uint32_t i = 0; i < context->wanted->count; i++) {
-    if (!VP_PUSH(&context->profile->world->memory, *lacking, context->wanted->items[i])) {
+    if (!VP_PUSH(&context->profile->world->memory, *deferred, context->wanted->items[i])) {
       return VP_NO_MEMORY;
     }
   }
   return VP_OK;
 }
 
-vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *lacking) {
+vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *deferred) {
   vp_memory *memory = &context->profile->world->memory;
-  if (status == VP_OK && lacking->count) {
-    status = vp_wants_copy(memory, context->wanted, lacking);
+  if (status == VP_OK && deferred->count > 0) {
+    status = vp_wants_copy(memory, context->wanted, deferred);
   }
-  VP_DISCARD(memory, *lacking);
+  VP_DISCARD(memory, *deferred);
   return status;
 }

@@ -1,55 +1,66 @@
+/* The context of a request for derived data: whose tiles are meant, which thread's scratch builds them, and where the
+ * chunks that must be loaded first are reported. A run context adds a deadline, for work in time slices.
+ *
+ * A context belongs to one thread. A call that gives VP_NEEDS_CHUNKS or VP_PENDING is repeated later, and then finds
+ * cached whatever it has built. */
 #ifndef VP_TILE_BUILD_CONTEXT_H
 #define VP_TILE_BUILD_CONTEXT_H
 
 #include "tile/profile.h"
 
-/* Who asks for a tile. */
 typedef struct {
   vp_profile *profile;
   vp_build_scratch *scratch;
-  uint32_t round;
+  uint32_t round;   /* of loading: a chunk that was declined in this round is not asked for again */
   vp_wants *wanted; /* filled on VP_NEEDS_CHUNKS */
-  uint32_t builds;  /* counts the tiles, regions, links and clusters that it had to build */
+  uint32_t builds;  /* counts the tiles, regions, clusters and superclusters that had to be built */
 } vp_build_context;
 
-/* An asker for a call by the host; what it wants is what vp_world_wanted() gives. */
+/* The context for a call by the host. The chunks that it wants are what vp_world_wanted() gives. */
 vp_build_context vp_host_build_context(vp_profile *profile);
 
-/* For a call that starts over after each load, and so must not ask for its chunks one by one. Defer turns
- * VP_NEEDS_CHUNKS into VP_OK and adds the wants to `lacking`; ask wants them all, if `status` is VP_OK, and frees it.
- */
-vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *lacking);
+/* ---- Asking for many chunks at once ----
+ * These serve a call that starts over after each load, and so must not ask for its chunks one by one. */
 
-vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *lacking);
+/* Turns VP_NEEDS_CHUNKS into VP_OK, and adds the wanted chunks to `deferred`. Any other status passes through. */
+vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *deferred);
 
-/* Scratch for building one part; it is given back by the next vp_scratch_reset(). */
+/* If `status` is VP_OK and any chunks were deferred, wants them all. Frees `deferred` in any case. */
+vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *deferred);
+
+/* ---- Scratch memory ---- */
+
+/* Gives back all that vp_scratch_take() gave. Building a tile or its regions does this too. */
 static inline void vp_scratch_reset(vp_build_context *context) {
   vp_arena_reset(&context->scratch->planes.arena);
 }
 
+/* Uncleared memory, or NULL if there is none. */
 static inline void *vp_scratch_take(vp_build_context *context, size_t size) {
   return vp_arena_take(&context->profile->world->memory, &context->scratch->planes.arena, size);
 }
 
-/* Whoever is running a search just now: the host or a worker. */
+/* ---- Deadlines ---- */
+
+/* The thread that is running a search just now, which is the host's or a worker. */
 typedef struct {
   vp_build_context build;
-  double deadline; /* 0 for none */
+  double deadline; /* by vp_clock(), or 0 for none */
   uint32_t builds_at_last_check;
 } vp_run_context;
 
-static inline bool vp_out_of_time(const vp_run_context *run_context) {
-  return run_context->deadline > 0 && vp_clock() >= run_context->deadline;
+static inline bool vp_out_of_time(const vp_run_context *context) {
+  return context->deadline > 0 && vp_clock() >= context->deadline;
 }
 
-/* VP_PENDING once building has used up the run context's time. Whatever called it is repeated later, and finds it
- * built. */
-static inline vp_status vp_check_time(vp_run_context *run_context) {
-  if (run_context->builds_at_last_check == run_context->build.builds) {
+/* Gives VP_PENDING once building has used up the time. The clock is read only if something has been built since the
+ * last check, so a caller that is repeated always gets further. */
+static inline vp_status vp_check_time(vp_run_context *context) {
+  if (context->builds_at_last_check == context->build.builds) {
     return VP_OK;
   }
-  run_context->builds_at_last_check = run_context->build.builds;
-  return vp_out_of_time(run_context) ? VP_PENDING : VP_OK;
+  context->builds_at_last_check = context->build.builds;
+  return vp_out_of_time(context) ? VP_PENDING : VP_OK;
 }
 
 #endif

@@ -1,21 +1,29 @@
+/* The working memory for building tiles, regions and clusters. It is kept from one build to the next, so that most
+ * builds allocate only their result. Each thread has its own, and no result points into it. All zero is empty. */
 #ifndef VP_TILE_BUILD_SCRATCH_H
 #define VP_TILE_BUILD_SCRATCH_H
 
+#include "base/index.h"
 #include "rules/links.h"
 #include "rules/plane_eval.h"
 #include "tile/tile.h"
 
-/* The buffers for building tiles. Each thread has its own; all zero at first. */
 typedef struct {
   vp_view view;
-  vp_plane_scratch planes;
-  VP_ARRAY(vp_arc) arcs, cell_arcs;
+  vp_plane_scratch planes; /* its arena serves every part of a build */
+
+  /* What will be copied into the tile. */
+  VP_ARRAY(vp_arc) arcs;
   VP_ARRAY(uint32_t) pool;
-  vp_index arc_index, list_index;
   vp_directed_links directed_links;
   VP_ARRAY(vp_pos) unknown_chunks;
+
+  vp_index arc_index;         /* finds an equal arc in `arcs` */
+  vp_index list_index;        /* finds an equal list in `pool` */
+  VP_ARRAY(vp_arc) cell_arcs; /* those found so far for one cell near a shape */
 } vp_build_scratch;
 
+/* Leaves it empty, and fit for use again. */
 void vp_build_scratch_free(vp_memory *memory, vp_build_scratch *scratch);
 
 #endif

@@ -1,34 +1,52 @@
+/* The tile cache. A profile's tiles are built lazily, on first use, and invalidated when a change to the world reaches
+ * the cells that they were made from.
+ *
+ * - A valid entry describes the world as it is, so no answer depends on what is cached.
+ * - The world's lock guards the tables, and a tile is built without it. Of two threads that build the same tile, the
+ *   second takes the first one's.
+ * - A rebuilt tile that equals one of the chunk's last two is dropped for that one, which keeps its serial number and
+ *   all that was built on it.
+ * - The profile's `invalidations` grows whenever a tile goes stale, and whenever one is served without being cached,
+ *   since nothing would tell its holder of a later change. */
 #ifndef VP_TILE_CACHE_H
 #define VP_TILE_CACHE_H
 
 #include "base/platform.h"
 #include "tile/build_context.h"
 
-/* Gives a tile that the caller releases. */
+/* ---- Looking up ---- */
+
+/* Finds or builds a tile. On VP_OK the caller releases it. */
 vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile);
 
-/* Gives it only if it is cached, or NULL. Whether it lacks chunks is not checked. */
+/* The valid cached tile, which the caller releases, or NULL. Its unknown chunks are not asked for. */
 vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward);
 
-/* With the lock held: the tile that is cached and sound, or NULL. It is not retained. */
+/* With the lock held: the valid cached tile, or NULL. It is not retained. */
 static inline const vp_tile *vp_tile_if_valid(const vp_profile *profile, vp_pos chunk, bool backward) {
   const vp_cached *cached = vp_map_find(&profile->tiles[backward], chunk);
   return cached && cached->entry.value == VP_CACHED_VALID ? cached->tile : NULL;
 }
 
-/* With threads the table may not be touched without the lock. */
+/* Prefetches the entry of a forward tile. It does nothing in a world with threads, where the table may not be touched
+ * without the lock. */
 static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {
   const vp_map *tiles = &profile->tiles[0];
-  if (!profile->world->monitor && tiles->count) {
-    VP_PREFETCH(vp_map_slot(tiles, vp_hash_pos(chunk) & (tiles->capacity - 1)));
+  if (!profile->world->monitor && tiles->count > 0) {
+    uint32_t first_probe = vp_hash_pos(chunk) & (tiles->capacity - 1);
+    VP_PREFETCH(vp_map_slot(tiles, first_probe));
   }
 }
 
+/* The profile's present traits, which the caller releases. Any thread may call it. */
 vp_traits *vp_profile_traits(vp_profile *profile);
 
-/* With the lock held. */
-void vp_profile_forget_tiles(vp_profile *profile);
+/* ---- Invalidating ---- */
 
+/* The world's observer, called with the lock held: invalidates the tiles that the change reaches, in every profile. */
 void vp_graph_observe(vp_world *world, const vp_change *change);
+
+/* Empties the profile's cache. The lock must be held, unless the profile has no users. */
+void vp_profile_forget_tiles(vp_profile *profile);
 
 #endif

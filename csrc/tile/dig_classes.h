@@ -5,7 +5,7 @@
 
 #include "tile/tile_builder.h"
 
-enum { VP_DIG_CLASS_BITS = 3, VP_DIG_CLASS_CELLS = 64 / VP_DIG_CLASS_BITS };
+enum { VP_DIG_CLASS_CELLS = 64 / VP_DIG_CLASS_BITS };
 
 /* All zero at first. */
 typedef struct {

@@ -1,21 +1,28 @@
-/* A kind is what all agents with equal rules share: the compiled rules, and the tiles made with them. */
+/* A profile is what all agents with equal rules share: the compiled rules, and the cache of tiles made with them. A
+ * world's graph is the set of its profiles.
+ *
+ * This header holds only the data, which everything that builds or searches tiles reads. agent.h creates and frees
+ * profiles and the graph, and cache.h fills and invalidates the caches. Both call the tile builder, which reads a
+ * profile, so the data stands below all three. */
 #ifndef VP_TILE_PROFILE_H
 #define VP_TILE_PROFILE_H
 
+#include "base/tuning.h"
 #include "rules/bound.h"
 #include "tile/build_scratch.h"
 
-enum { VP_SHARED_TILES = 16, VP_COLUMN_STAMPS = 16, VP_COLUMN_BITS = 5 };
+/* ---- Entries of the tile cache ---- */
 
-/* A suspect tile is not served: an edit has come near it. It is kept because the tile that is built in its place is
- * often the same, and then its regions and clusters, and the portals that lead into it, are good as they are. */
+/* A tile is stale once an edit has come near it, and is then not served. It is kept because the tile that is built in
+ * its place is often the same. Its regions and clusters, and the portals that lead into it, then stay good. */
 enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 
+/* Owns a reference to each of its tiles. */
 typedef struct {
-  vp_entry entry; /* sound or suspect */
+  vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
-  vp_tile *previous; /* or NULL: the one before it, since many edits are undone, such as a door's */
-  uint32_t last_use;
+  vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
+  uint32_t last_use; /* by the world's `use_clock` */
 } vp_cached;
 
 static inline void vp_cached_release(vp_memory *memory, vp_cached *cached) {
@@ -23,36 +30,42 @@ static inline void vp_cached_release(vp_memory *memory, vp_cached *cached) {
   vp_tile_release(memory, cached->previous);
 }
 
+/* ---- Profiles ---- */
+
 typedef struct vp_profile {
   vp_world *world;
-  uint32_t users; /* agents and searches; counted on the host's thread */
-  uint32_t last_use;
-  uint64_t id;
+  uint32_t users;    /* agents, searches, and profiles whose `walk_only` it is; counted on the host's thread */
+  uint32_t last_use; /* when it lost its last user, by the graph's `profile_clock` */
+  uint64_t id;       /* never used again in this world */
   vp_rules rules;
   vp_program program;
-  struct vp_profile *walk_only; /* or NULL: the same agent without its digging and building, of which this is a user */
+  struct vp_profile *walk_only; /* or NULL: the same agent without its digging and building */
   vp_bound bounds[2];           /* among cubes, among shapes */
 
-  /* Under the world's lock; only the host's thread replaces the traits. */
+  /* These are under the world's lock. Only the host's thread replaces the traits. */
   vp_traits *traits;
-  vp_map tiles[2]; /* of vp_cached: forward, backward */
-  vp_tile *empty, *shared[VP_SHARED_TILES];
-  uint64_t invalidations; /* grows whenever a change may have mattered to its tiles */
+  vp_map tiles[2];                  /* of vp_cached: forward, backward */
+  vp_tile *empty;                   /* or NULL: the shared tile without nodes */
+  vp_tile *shared[VP_SHARED_TILES]; /* the shared tiles that are one box, and then NULLs */
+  uint64_t invalidations;           /* grows whenever a change may have mattered to its tiles */
 
-  struct vp_reach_index *reach_index; /* the host's thread alone uses these three */
-  uint64_t rebuild_credit;
-  /* What `invalidations` became when a tile in a plot, a column of 32 by 32 cells, last ceased to be sound. The plots
-   * repeat across the world. */
+  /* Only the host's thread uses these. */
+  struct vp_reach_index *reach_index; /* or NULL */
+  uint64_t rebuild_credit;            /* the work of proofs that a reach index would have saved */
+  /* For each column of the world, what `invalidations` became when a tile in it last went stale. Distant columns share
+   * a stamp. */
   uint64_t column_stamps[VP_COLUMN_STAMPS * VP_COLUMN_STAMPS];
 } vp_profile;
 
-static inline uint64_t *vp_column_stamp(vp_profile *profile, int32_t plot_x, int32_t plot_z) {
-  return &profile
-              ->column_stamps[(plot_x & (VP_COLUMN_STAMPS - 1)) + VP_COLUMN_STAMPS * (plot_z & (VP_COLUMN_STAMPS - 1))];
+/* A column's coordinates are those of its cells, shifted down by VP_COLUMN_BITS. */
+static inline uint64_t *vp_column_stamp(vp_profile *profile, int32_t column_x, int32_t column_z) {
+  int32_t x = column_x & (VP_COLUMN_STAMPS - 1);
+  int32_t z = column_z & (VP_COLUMN_STAMPS - 1);
+  return &profile->column_stamps[x + VP_COLUMN_STAMPS * z];
 }
 
-/* Whether every tile that touches the box, and was sound when `invalidations` were one less than `since`, still is.
- * Eviction aside. */
+/* Whether every tile that touches the box, and was valid when `invalidations` was `since` - 1, is still valid. Eviction
+ * leaves no stamp, so this holds only in a world that evicts nothing. */
 static inline bool vp_columns_unchanged(vp_profile *profile, vp_box cells, uint64_t since) {
   for (int32_t z = cells.min.z >> VP_COLUMN_BITS; z <= cells.max.z >> VP_COLUMN_BITS; z++) {
     for (int32_t x = cells.min.x >> VP_COLUMN_BITS; x <= cells.max.x >> VP_COLUMN_BITS; x++) {
@@ -64,24 +77,28 @@ static inline bool vp_columns_unchanged(vp_profile *profile, vp_box cells, uint6
   return true;
 }
 
+/* ---- The graph ---- */
+
 struct vp_cluster;
 
-/* The hierarchy hangs its data on tiles and kinds. These let this layer free that without calling upward. */
+/* The hierarchy hangs its data on regions and profiles. These let this layer free that data without calling upward. */
 typedef struct {
-  void (*free_cluster)(vp_memory *memory, struct vp_cluster *cluster); /* these two take NULL too */
-  size_t (*cluster_size)(const struct vp_cluster *cluster);
+  void (*free_cluster)(vp_memory *memory, struct vp_cluster *cluster); /* takes NULL too */
+  size_t (*cluster_size)(const struct vp_cluster *cluster);            /* takes NULL too */
   void (*drop_reach_index)(vp_profile *profile);
 } vp_hierarchy_hooks;
 
 typedef struct vp_graph {
   const vp_hierarchy_hooks *hooks;
-  VP_ARRAY(vp_profile *) profiles;
-  vp_build_scratch scratch; /* the host's thread's */
-  uint64_t last_profile_id, builds;
+  VP_ARRAY(vp_profile *) profiles; /* no two have equal rules */
+  vp_build_scratch scratch;        /* for the host's thread */
+  uint64_t profile_clock;          /* ticks when a profile is compiled or loses its last user */
+  uint64_t builds;                 /* of tiles, for the statistics; under the world's lock */
   atomic_uint last_serial;
-  atomic_size_t region_count;
+  atomic_size_t region_count; /* of all tiles, for the statistics */
 } vp_graph;
 
+/* A serial number for a new tile or supercluster. Any thread may call it. */
 static inline uint32_t vp_next_serial(vp_world *world) {
   return atomic_fetch_add_explicit(&world->graph->last_serial, 1, memory_order_relaxed) + 1;
 }

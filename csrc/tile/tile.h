@@ -1,8 +1,12 @@
-/* A tile is one chunk as one kind of agent sees it: the cells where it can be (nodes) and their moves (arcs).
+/* A tile is the navigation graph of one chunk for one profile: the cells where the agent can be (nodes), and the moves
+ * from each (arcs), as adjacency lists that nodes with equal arcs share.
  *
- * It is a function of the cells around the chunk alone, and names targets by cell, so that rebuilding one chunk
- * leaves nothing dangling in another. It never changes, but for parts that are added once, atomically, when first
- * needed. A backward tile has the same nodes and regions, and each arc leads to where a move starts. */
+ * - A tile is a function of the cells around its chunk alone. It names targets by cell, so rebuilding one tile leaves
+ *   nothing dangling in another.
+ * - It is one allocation, counted by reference, and never changes. Only its regions are added later, once, atomically.
+ * - A backward tile has the same nodes and regions as the forward one, and each arc leads to where a move starts.
+ * - A "cell" here is an index within the chunk, as vp_index_of() gives it. Nodes are numbered in the order of their
+ *   cells. */
 #ifndef VP_TILE_TILE_H
 #define VP_TILE_TILE_H
 
@@ -10,94 +14,145 @@
 #include "rules/rules.h"
 
 #define VP_NO_NODE UINT32_MAX
-/* So many numbers past the end of any list may be read, to copy it in whole vectors. */
+
+/* This many numbers past the end of any list may be read, so that it can be copied in whole vectors. */
 enum { VP_LIST_SLACK = 8 };
 
+/* An entry of `rows` has a bit for each of the row's cells that is a node. Above those is the count of earlier nodes.
+ */
+enum { VP_ROW_RANK_SHIFT = VP_CHUNK };
+
+/* A volume has one box mask for each block of 2 x 2 x 2 cells. */
+enum { VP_BOX_MASKS = VP_CHUNK_CELLS / 8 };
+
+/* A move, relative to the node that has it. It has no padding, so arcs are compared as bytes. */
 typedef struct {
   uint32_t cost;
   int16_t dy;
   int8_t dx, dz;
-  uint16_t directed_move;
-  uint8_t feet; /* at the end of the move */
-  uint8_t edit;
+  uint16_t directed_move; /* an index into the rules' directed moves */
+  uint8_t feet;           /* their height at the end of the move, in sixteenths */
+  uint8_t edit;           /* a vp_edit_kind */
 } vp_arc;
 
-static inline vp_pos vp_arc_offset(const vp_arc *arc) {
-  return vp_at(arc->dx, arc->dy, arc->dz);
-}
-
-/* A link that starts at a node. */
+/* A link of the world that starts at a node or, in a backward tile, ends there. */
 typedef struct {
-  vp_pos far;
+  vp_pos far; /* its other end, in the world */
   uint32_t node, cost;
   vp_symbol action;
 } vp_off_grid_link;
 
 typedef struct vp_tile {
   vp_refs refs;
-  uint32_t serial;
+  uint32_t serial; /* tells it from every other tile and supercluster of the world */
   uint32_t node_count, arc_count, pool_count, link_count, unknown_chunk_count;
-  _Atomic(struct vp_regions *) regions;
-  const uint16_t *box_masks; /* of a volume, for each 2x2x2 cells: the span of the boxes that they lie in */
-  const uint32_t *rows;      /* for each row of cells: the nodes before it << 16 | its bits; NULL without nodes */
+  _Atomic(struct vp_regions *) regions; /* NULL until they are first needed */
+
+  const uint16_t *box_masks; /* of a volume, or NULL: for each block, the mask of the boxes that its cells lie in */
+  const uint32_t *rows;      /* for each row of cells along x; NULL without nodes */
   const uint16_t *cells;     /* of each node, ascending */
-  const uint32_t *lists;     /* of each node: where its list is in `pool`. Nodes with equal arcs share a list. */
-  const uint32_t *pool;      /* a list is its length, then its arcs' numbers */
+  const uint32_t *lists;     /* of each node: where its list starts in `pool` */
+  const uint32_t *pool;      /* a list is its length, and then that many indices into `arcs` */
   const vp_arc *arcs;
   const uint8_t *types; /* of each node, or NULL if all are of `type` */
   const vp_off_grid_link *links;
+
   const vp_plane *unknown_cells; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
-  vp_box reach;                  /* the cells, about the chunk, that it was made from */
+  vp_box reach;                  /* the chunk, grown by this, holds all the cells that the tile was made from */
   uint8_t type;
-  bool saw_absent; /* some chunk within its reach was not held */
-  bool shared;     /* between all the chunks that are one uniform box of the same arcs */
+  bool saw_absent; /* some chunk within its reach was not loaded */
+  bool shared;     /* it serves every chunk that has no nodes, or that is one box with these same arcs */
 } vp_tile;
 
-/* The cell's node, if it is one. The tile must have nodes. */
+/* ---- Nodes ---- */
+
+/* The count of nodes in earlier cells, which is the cell's own node if it has one. The tile must have nodes. */
 static inline uint32_t vp_nodes_before(const vp_tile *tile, uint32_t cell) {
-  uint32_t row = tile->rows[cell >> 4];
-  return (row >> 16) + vp_bits_in_row(row & ((1u << (cell & 15)) - 1));
+  VP_ASSERT(tile->rows && cell < VP_CHUNK_CELLS);
+  uint32_t row = tile->rows[cell / VP_CHUNK];
+  uint32_t earlier_cells = (1u << (cell % VP_CHUNK)) - 1;
+  return (row >> VP_ROW_RANK_SHIFT) + vp_bits_in_row(row & earlier_cells);
 }
 
+/* vp_node_at(), for a loop that already holds a tile's rows. */
 static inline uint32_t vp_node_in_rows(const uint32_t *rows, uint32_t cell) {
-  uint32_t row = rows[cell >> 4];
-  return row >> (cell & 15) & 1 ? (row >> 16) + vp_bits_in_row(row & ((1u << (cell & 15)) - 1)) : VP_NO_NODE;
+  VP_ASSERT(cell < VP_CHUNK_CELLS);
+  uint32_t row = rows[cell / VP_CHUNK];
+  uint32_t x = cell % VP_CHUNK;
+  if (!(row >> x & 1)) {
+    return VP_NO_NODE;
+  }
+  uint32_t earlier_cells = (1u << x) - 1;
+  return (row >> VP_ROW_RANK_SHIFT) + vp_bits_in_row(row & earlier_cells);
 }
 
+/* The cell's node, or VP_NO_NODE. */
 static inline uint32_t vp_node_at(const vp_tile *tile, uint32_t cell) {
   return tile->rows ? vp_node_in_rows(tile->rows, cell) : VP_NO_NODE;
 }
 
+/* The first of the node's region types that needs no edit, or else its first. */
+static inline uint32_t vp_node_type(const vp_tile *tile, uint32_t node) {
+  VP_ASSERT(node < tile->node_count);
+  return tile->types ? tile->types[node] : tile->type;
+}
+
+/* Whether the agent can be at the node without editing the world. */
+static inline bool vp_node_stays(const vp_rules *rules, const vp_tile *tile, uint32_t node) {
+  return rules->types.items[vp_node_type(tile, node)].edit == VP_EDIT_NONE;
+}
+
+/* ---- Arcs ---- */
+
+static inline vp_pos vp_arc_offset(const vp_arc *arc) {
+  return vp_at(arc->dx, arc->dy, arc->dz);
+}
+
+/* The node's list: its length, and then the numbers of its arcs. */
 static inline const uint32_t *vp_arcs_of(const vp_tile *tile, uint32_t node) {
+  VP_ASSERT(node < tile->node_count);
   return tile->pool + tile->lists[node];
 }
+
+/* Loops over a node's arcs, each of which is tile->arcs[*number]. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `number` is a name that the macro declares, not an expression. */
 #define VP_EACH_ARC(number, tile, node)                                                                                \
   for (const uint32_t *number = vp_arcs_of(tile, node) + 1, *number##_end = number + number[-1];                       \
        number < number##_end; number++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The first of its types that needs no edit, or else the first. */
-static inline uint32_t vp_node_type(const vp_tile *tile, uint32_t node) {
-  return tile->types ? tile->types[node] : tile->type;
-}
-static inline bool vp_node_stays(const vp_rules *rules, const vp_tile *tile, uint32_t node) {
-  return !rules->types.items[vp_node_type(tile, node)].edit;
+/* ---- Boxes ----
+ * A box's mask has the bits in which the indices of its cells differ. It is 0 for a single cell. */
+
+/* A volume is searched by boxes, and any other tile by clusters. */
+static inline bool vp_tile_is_volume(const vp_tile *tile) {
+  return tile->box_masks != NULL;
 }
 
+/* The index in `box_masks` of the cell's block: three bits each for x, y and z. */
 static inline uint32_t vp_box_mask_index(uint32_t cell) {
-  return (cell >> 1 & 7) | (cell >> 5 & 7) << 3 | (cell >> 9) << 6;
+  uint32_t block_x = cell >> 1 & 7;
+  uint32_t block_y = cell >> 5 & 7;
+  uint32_t block_z = cell >> 9;
+  return block_x | block_y << 3 | block_z << 6;
 }
-enum { VP_BOX_MASKS = 512 };
-/* A box's span is the bits in which the indices of its cells differ: 0 for a single cell. */
+
+/* Relative to the chunk's corner. */
 static inline vp_box vp_box_around_cell(uint32_t cell, uint32_t box_mask) {
   return (vp_box){vp_local(cell & ~box_mask), vp_local(cell | box_mask)};
 }
 
-/* False may only mean that they are not simple to compare. */
-bool vp_tiles_equal(const vp_tile *a, const vp_tile *b);
+/* ---- Whole tiles ---- */
+
+/* Whether `old` can serve in place of `rebuilt`. Tiles with links or unknown chunks are not compared, and give false.
+ */
+bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt);
+
+/* Takes NULL too. The last owner frees the tile with its regions and clusters. */
 void vp_tile_release(vp_memory *memory, vp_tile *tile);
+
+/* In bytes, with its regions and clusters. */
 size_t vp_tile_size(const vp_tile *tile);
 
 #endif

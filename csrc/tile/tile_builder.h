@@ -6,9 +6,6 @@
 #include "rules/cell_eval.h"
 #include "tile/profile.h"
 
-/* With no more nodes than this, a tile is a volume only for an agent that digs or builds. */
-enum { VP_VOLUME_NODES = 1280 };
-
 typedef struct {
   const vp_compiled_move *move;
   const vp_plane *cells;
