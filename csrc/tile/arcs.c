@@ -1,209 +1,77 @@
-/* Gives each node its list of arcs: among cubes from the move planes, and only where a cell is varied. */
 #include "tile/arcs.h"
 
+#include "base/tuning.h"
 #include "rules/move_eval.h"
 #include "tile/run_starts.h"
 #include "tile/shape_arcs.h"
 
-enum { ARC_MEMO_BITS = 10 };
+/* Memory until the end of the build. If it gives NULL, the view has failed. */
+static void *take_scratch(vp_arc_builder *builder, size_t size) {
+  return vp_plane_eval_take(&builder->tile->plane_eval, size);
+}
 
-static void list_dug_cells(vp_arc_builder *arc_builder, const vp_compiled_move *move, vp_arc_template *arc_template) {
-  const vp_rules *rules = &arc_builder->builder->profile->rules;
+/* ---- Templates and prices ---- */
+
+/* Lists the cells that the move sweeps, except for those that the body already fills at its start. */
+static void list_dug_cells(vp_arc_builder *builder, const vp_compiled_move *move, vp_arc_template *arc_template) {
+  const vp_rules *rules = &builder->tile->profile->rules;
   const vp_directed_move *directed_move = &rules->directed_moves.items[move->directed_move];
   vp_swept swept = vp_swept_by(rules, directed_move, move->dy, 0, 0);
-  vp_pos start = vp_sub(arc_template->end, vp_directed_move_offset(directed_move, move->dy));
   size_t layers = (size_t)vp_div16(vp_abs(swept.end_feet) + swept.lift + swept.height) + 1;
-  arc_template->dug = vp_plane_eval_take(&arc_builder->builder->plane_eval,
-                                         (size_t)vp_box_volume(swept.columns) * layers * sizeof *arc_template->dug);
+  size_t capacity = (size_t)vp_box_volume(swept.columns) * layers;
+  arc_template->dug = take_scratch(builder, capacity * sizeof *arc_template->dug);
+  if (!arc_template->dug) {
+    return;
+  }
+
+  vp_pos start = vp_sub(arc_template->end, vp_directed_move_offset(directed_move, move->dy));
   VP_EACH (column, swept.columns) {
     vp_span span = vp_swept_column(&swept, column.x, column.z);
-    for (vp_pos cell = vp_raised(column, vp_div16(span.low)); arc_template->dug && cell.y * VP_SIXTEENTHS < span.high;
-         cell.y++) {
+    for (vp_pos cell = vp_raised(column, vp_div16(span.low)); cell.y * VP_SIXTEENTHS < span.high; cell.y++) {
       if (!vp_box_has(rules->body, cell)) {
-        arc_template->dug[arc_template->dug_count++] = vp_add(start, cell);
+        VP_ASSERT(arc_template->dug_count < capacity);
+        arc_template->dug[arc_template->dug_count] = vp_add(start, cell);
+        arc_template->dug_count++;
       }
     }
   }
 }
 
-static void make_arc_templates(vp_arc_builder *arc_builder) {
-  vp_tile_builder *builder = arc_builder->builder;
-  arc_builder->arc_templates =
-      vp_plane_eval_take(&builder->plane_eval, builder->move_count * sizeof *arc_builder->arc_templates);
-  for (uint32_t i = 0; arc_builder->arc_templates && i < builder->move_count; i++) {
-    const vp_compiled_move *move = builder->moves[i].move;
-    vp_arc_template *arc_template = &arc_builder->arc_templates[i];
-    *arc_template =
-        (vp_arc_template){.arc = vp_tile_builder_arc(builder, move->directed_move, move->dy, move->cost, 0)};
-    arc_template->number = vp_intern_arc(arc_builder, arc_template->arc);
-    arc_template->end = builder->backward ? vp_at(0, 0, 0) : vp_arc_offset(&arc_template->arc);
-    if (arc_template->arc.edit == VP_EDIT_DIG) {
-      arc_builder->digs = true, list_dug_cells(arc_builder, move, arc_template);
+static void make_templates(vp_arc_builder *builder) {
+  vp_tile_builder *tile = builder->tile;
+  builder->templates = take_scratch(builder, tile->move_count * sizeof *builder->templates);
+  if (!builder->templates) {
+    return;
+  }
+
+  for (uint32_t i = 0; i < tile->move_count; i++) {
+    const vp_compiled_move *move = tile->moves[i].move;
+    vp_arc arc = vp_tile_builder_arc(tile, move->directed_move, move->dy, move->cost, 0);
+    uint32_t number = vp_intern_arc(builder, arc);
+    builder->templates[i] = (vp_arc_template){
+        .arc = arc,
+        .number = number,
+        .end = tile->backward ? vp_at(0, 0, 0) : vp_arc_offset(&arc),
+    };
+    if (arc.edit == VP_EDIT_DIG) {
+      builder->digs = true;
+      list_dug_cells(builder, move, &builder->templates[i]);
     }
   }
 }
 
-static uint32_t priced_arc(vp_arc_builder *arc_builder, vp_arc_template *arc_template, vp_pos pos) {
-  vp_cell_eval *cell_eval = &arc_builder->builder->cell_eval;
-  vp_arc arc = arc_template->arc;
-  uint64_t cost =
-      arc_builder->factored ? vp_eval_factored_cost(cell_eval, vp_add(pos, arc_template->end), 0, arc.cost) : arc.cost;
-  for (uint32_t i = 0; i < arc_template->dug_count; i++) {
-    cost += vp_trait_of(cell_eval->traits, vp_view_material(cell_eval->view, vp_add(pos, arc_template->dug[i])))->dig;
-  }
-  if (cost == arc.cost) {
-    return arc_template->number;
-  }
-  arc.cost = vp_capped(cost);
-  uint32_t place = arc.cost * 0x9E3779B1u >> 29;
-  if (arc_template->recent[place].cost != arc.cost) {
-    arc_template->recent[place].cost = arc.cost, arc_template->recent[place].number = vp_intern_arc(arc_builder, arc);
-  }
-  return arc_template->recent[place].number;
-}
-
-static void dig_class_cells(vp_arc_builder *arc_builder) {
-  vp_tile_builder *builder = arc_builder->builder;
-  vp_tile_builder_unpack(builder);
-  for (vp_arc_template *arc_template = arc_builder->arc_templates;
-       arc_template < arc_builder->arc_templates + builder->move_count; arc_template++) {
-    for (uint32_t i = 0; i < arc_template->dug_count; i++) {
-      uint64_t bits = vp_dig_classes_add(&arc_builder->classes, builder, arc_template->dug[i]);
-      if (!bits) {
-        return;
-      }
-      arc_template->dig_class_mask |= bits;
-    }
-  }
-  size_t size = sizeof(vp_arc_memo) * 2 << ARC_MEMO_BITS;
-  if (arc_builder->classes.count && vp_dig_classes_finish(&arc_builder->classes, builder)) {
-    arc_builder->arc_memos = vp_plane_eval_take(&builder->plane_eval, size);
-  }
-  if (arc_builder->arc_memos) {
-    memset(arc_builder->arc_memos, 0, size);
-  }
-}
-
-static inline vp_arc_memo *arc_memo_for(vp_arc_memo *table, uint64_t dig_classes, uint64_t moves) {
-  vp_arc_memo *p = &table[(dig_classes + moves * 0xC2B2AE3D27D4EB4Fu) * 0x9E3779B97F4A7C15u >> (64 - ARC_MEMO_BITS)];
-  if (p->dig_classes != dig_classes || p->moves != moves) {
-    *p = (vp_arc_memo){dig_classes, moves, 0};
-  }
-  return p;
-}
-
-static uint32_t list_from_dig_classes(vp_arc_builder *arc_builder, uint32_t cell, uint64_t moves) {
-  uint64_t dig_classes = vp_dig_classes_around(&arc_builder->classes, cell);
-  vp_arc_memo *whole = arc_memo_for(arc_builder->arc_memos + (1 << ARC_MEMO_BITS), dig_classes, moves);
-  if (whole->made) {
-    return whole->made - 1;
-  }
-  uint32_t *list = vp_open_list(arc_builder, arc_builder->builder->move_count);
-  uint32_t count = 0;
-  if (!list) {
-    return 0;
-  }
-  for (; moves; moves &= moves - 1) {
-    vp_arc_template *arc_template = &arc_builder->arc_templates[vp_lowest_bit(moves)];
-    vp_arc_memo *arc = arc_memo_for(arc_builder->arc_memos, dig_classes & arc_template->dig_class_mask, vp_lowest_bit(moves));
-    if (!arc->made) {
-      arc->made = priced_arc(arc_builder, arc_template, vp_add(arc_builder->builder->corner, vp_local(cell))) + 1;
-    }
-    list[++count] = arc->made - 1;
-  }
-  list[0] = count;
-  whole->made = vp_intern_arc_list(arc_builder, list) + 1;
-  return whole->made - 1;
-}
-
-static uint32_t list_from_planes(vp_arc_builder *arc_builder, uint32_t cell, const uint64_t *mask, uint32_t words) {
-  if (arc_builder->arc_memos) {
-    return list_from_dig_classes(arc_builder, cell, *mask);
-  }
-  uint32_t *list = vp_open_list(arc_builder, arc_builder->builder->move_count);
-  uint32_t count = 0;
-  if (!list) {
-    return 0;
-  }
-  vp_pos pos = vp_add(arc_builder->builder->corner, vp_local(cell));
-  for (uint32_t word = 0; word < words; word++) {
-    for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
-      vp_arc_template *arc_template = &arc_builder->arc_templates[64 * word + vp_lowest_bit(bits)];
-      list[++count] = arc_builder->factored || arc_template->dug_count ? priced_arc(arc_builder, arc_template, pos)
-                                                                       : arc_template->number;
-    }
-  }
-  list[0] = count;
-  return vp_intern_arc_list(arc_builder, list);
-}
-
-static void expect_masks(vp_arc_builder *arc_builder, uint32_t count) {
-  for (arc_builder->known_count = 2; arc_builder->known_count <= count + count / 4;) {
-    arc_builder->known_count *= 2;
-  }
-  arc_builder->known =
-      vp_plane_eval_take(&arc_builder->builder->plane_eval, arc_builder->known_count * sizeof *arc_builder->known);
-  if (arc_builder->known) {
-    memset(arc_builder->known, 0, arc_builder->known_count * sizeof *arc_builder->known);
-  }
-}
-
-/* With neither prices nor shapes, lists are equal just if their masks are. */
-static uint32_t list_from_mask(vp_arc_builder *arc_builder, const uint64_t *mask, uint32_t words) {
-  uint64_t hash = 0;
-  for (uint32_t word = 0; word < words; word++) {
-    hash = (hash ^ hash >> 29 ^ mask[word]) * 0x9E3779B97F4A7C15u;
-  }
-  struct known_mask *known;
-  for (uint32_t i = (uint32_t)(hash >> 48); (known = &arc_builder->known[i & (arc_builder->known_count - 1)])->mask;
-       i++) {
-    uint32_t same = 0;
-    while (same < words && known->mask[same] == mask[same]) {
-      same++;
-    }
-    if (same == words) {
-      return known->list;
-    }
-  }
-  uint32_t *list = vp_open_list(arc_builder, arc_builder->builder->move_count);
-  uint32_t count = 0;
-  if (!list) {
-    return 0;
-  }
-  for (uint32_t word = 0; word < words; word++) {
-    for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
-      list[++count] = arc_builder->arc_templates[64 * word + vp_lowest_bit(bits)].number;
-    }
-  }
-  list[0] = count;
-  *known = (struct known_mask){mask, arc_builder->scratch->pool.count};
-  arc_builder->scratch->pool.count += count + 1;
-  return known->list;
-}
-
-static const uint64_t *masks_of_run_starts(vp_tile_builder *builder, const vp_plane *run_starts, uint32_t *count) {
-  const vp_plane **planes = vp_plane_eval_take(&builder->plane_eval, builder->move_count * sizeof(vp_plane *));
-  uint16_t *cells = vp_plane_eval_take(&builder->plane_eval, builder->node_count * sizeof *cells);
-  if (!planes || !cells) {
-    return NULL;
-  }
-  for (uint32_t i = 0; i < builder->move_count; i++) {
-    planes[i] = builder->moves[i].cells;
-  }
-  *count = vp_plane_list(run_starts, cells);
-  return vp_tile_builder_masks(builder, planes, builder->move_count, cells, *count);
-}
-
-static bool has_factor(const vp_trait *trait) {
+static bool has_cost_factor(const vp_trait *trait) {
   return trait->cost != VP_ONE;
 }
 
-static bool costs_vary(vp_tile_builder *builder) {
-  const vp_view *view = builder->cell_eval.view;
-  if (builder->cell_eval.traits->any_flags >> VP_TRAIT_PRICED & 1 &&
-      vp_tile_builder_may_hold(builder, builder->nodes, has_factor)) {
+/* Whether a material or a zone near the nodes may multiply the cost of a move. */
+static bool may_have_cost_factors(vp_tile_builder *tile) {
+  bool prices_exist = tile->cell_eval.traits->any_flags >> VP_TRAIT_PRICED & 1;
+  if (prices_exist && vp_tile_builder_may_hold(tile, tile->nodes, has_cost_factor)) {
     return true;
   }
+
+  const vp_view *view = tile->cell_eval.view;
   for (uint32_t i = 0; i < view->zones.count; i++) {
     if (view->zones.items[i].cost != VP_ONE) {
       return true;
@@ -212,75 +80,338 @@ static bool costs_vary(vp_tile_builder *builder) {
   return false;
 }
 
-static uint32_t list_of_run_starts(vp_arc_builder *arc_builder, uint32_t cell, const uint64_t *mask, uint32_t words) {
-  if (arc_builder->known) {
-    return list_from_mask(arc_builder, mask, words);
+/* The number of the template's arc at what it costs for the node at `pos`. */
+static uint32_t price_arc(vp_arc_builder *builder, vp_arc_template *arc_template, vp_pos pos) {
+  vp_cell_eval *eval = &builder->tile->cell_eval;
+  vp_arc arc = arc_template->arc;
+  uint64_t cost = arc.cost;
+  if (builder->has_cost_factors) {
+    cost = vp_eval_factored_cost(eval, vp_add(pos, arc_template->end), 0, arc.cost);
   }
-  return vp_plane_has(arc_builder->builder->needs_cell_eval, cell) ? vp_list_shape_arcs(arc_builder, cell)
-                                                                   : list_from_planes(arc_builder, cell, mask, words);
+  for (uint32_t i = 0; i < arc_template->dug_count; i++) {
+    vp_material material = vp_view_material(eval->view, vp_add(pos, arc_template->dug[i]));
+    cost += vp_trait_of(eval->traits, material)->dig;
+  }
+  if (cost == arc.cost) {
+    return arc_template->number;
+  }
+
+  arc.cost = vp_capped(cost);
+  struct vp_recent_arc *recent = &arc_template->recent[arc.cost * VP_ARC_HASH_FACTOR >> (64 - VP_RECENT_ARC_BITS)];
+  if (recent->cost != arc.cost) {
+    recent->cost = arc.cost;
+    recent->number = vp_intern_arc(builder, arc);
+  }
+  return recent->number;
 }
 
-static void list_nodes(vp_arc_builder *arc_builder, const vp_plane *run_starts, const uint64_t *masks) {
-  vp_tile_builder *builder = arc_builder->builder;
-  uint32_t words = (builder->move_count + 63) / 64;
-  uint32_t row_start = 0;
-  uint32_t slice_start = 0;
-  uint32_t *lists = builder->lists;
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS && !arc_builder->failed && !builder->cell_eval.view->failed; row++) {
-    uint32_t nodes = builder->nodes->rows[row];
-    uint32_t changes = run_starts->rows[row];
-    uint32_t list = row & 15 ? row_start : slice_start;
-    const uint32_t *first = lists;
-    if (nodes == 0xffff && !changes) {
-      for (size_t x = 0; x < 16; x++) {
-        lists[x] = list;
-      }
-      lists += 16;
-    } else {
-      for (uint32_t left = nodes; left; left &= left - 1) {
-        if (changes & left & -left) {
-          list = list_of_run_starts(arc_builder, 16 * row + vp_lowest_bit(left), masks, words), masks += words;
-        }
-        *lists++ = list;
-      }
+/* ---- VP_LISTS_BY_MASK ----
+ * This is the hot path of a plain tile's build. Two lists are equal exactly if their masks are, so the list index is
+ * keyed by mask, and its items are runs. A list that is already known is then found without being written out. */
+
+static const uint64_t *mask_of_run(const vp_arc_builder *builder, uint32_t run) {
+  return builder->masks + (size_t)run * builder->mask_words;
+}
+
+static uint32_t hash_mask(const uint64_t *mask, uint32_t words) {
+  uint64_t hash = 0;
+  for (uint32_t word = 0; word < words; word++) {
+    /* The high half is folded down first, since the index looks at the low bits of the result. */
+    uint64_t mixed = hash ^ mask[word];
+    hash = (mixed ^ mixed >> 32) * VP_ARC_HASH_FACTOR;
+  }
+  return (uint32_t)(hash >> 32);
+}
+
+/* A mask is seldom more than a word or two, so a loop beats a call of memcmp(). */
+static bool same_mask(const uint64_t *a, const uint64_t *b, uint32_t words) {
+  for (uint32_t word = 0; word < words; word++) {
+    if (a[word] != b[word]) {
+      return false;
     }
-    if (nodes & 1) {
-      row_start = *first;
+  }
+  return true;
+}
+
+static uint32_t list_by_mask(vp_arc_builder *builder, uint32_t run) {
+  vp_index *index = &builder->scratch->list_index;
+  const uint64_t *mask = mask_of_run(builder, run);
+  uint32_t words = builder->mask_words;
+  uint32_t hash = hash_mask(mask, words);
+  VP_CANDIDATES (earlier_run, index, hash) {
+    if (same_mask(mask_of_run(builder, earlier_run), mask, words)) {
+      return builder->list_of_run[earlier_run];
     }
-    if (!(row & 15)) {
-      slice_start = row_start;
+  }
+
+  uint32_t *list = vp_open_list(builder, builder->tile->move_count);
+  if (!list) {
+    return 0;
+  }
+  uint32_t length = 0;
+  for (uint32_t word = 0; word < words; word++) {
+    const vp_arc_template *templates = builder->templates + VP_MOVE_MASK_WORD_BITS * word;
+    for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
+      length++;
+      list[length] = templates[vp_lowest_bit(bits)].number;
+    }
+  }
+  list[0] = length;
+
+  builder->list_of_run[run] = vp_append_list(builder, list);
+  if (!vp_index_add(builder->memory, index, hash, run)) {
+    builder->failed = true;
+  }
+  return builder->list_of_run[run];
+}
+
+/* ---- VP_LISTS_BY_DIG_KEY ---- */
+
+enum { MEMO_COUNT = 1 << VP_ARC_MEMO_BITS };
+
+/* An entry of a direct-mapped cache. All zero is empty. */
+typedef struct vp_arc_memo {
+  uint64_t dig_key;
+  uint64_t moves;  /* the index of an arc's template, or a list's move mask */
+  uint32_t result; /* the arc's number, or the list's position */
+  bool has_result;
+} arc_memo;
+
+/* Finds the entry for a key, and empties it if it held another. */
+static inline arc_memo *claim_memo(arc_memo *table, uint64_t dig_key, uint64_t moves) {
+  const uint64_t odd_factor = 0xC2B2AE3D27D4EB4Fu;
+  uint64_t hash = (dig_key + moves * odd_factor) * VP_ARC_HASH_FACTOR;
+  arc_memo *memo = &table[hash >> (64 - VP_ARC_MEMO_BITS)];
+  if (memo->dig_key != dig_key || memo->moves != moves) {
+    *memo = (arc_memo){.dig_key = dig_key, .moves = moves};
+  }
+  return memo;
+}
+
+/* False if the dug cells or their dig times do not fit in a key, or without memory. */
+static bool prepare_dig_keys(vp_arc_builder *builder) {
+  vp_tile_builder *tile = builder->tile;
+  vp_tile_builder_unpack(tile);
+  for (uint32_t move = 0; move < tile->move_count; move++) {
+    vp_arc_template *arc_template = &builder->templates[move];
+    for (uint32_t i = 0; i < arc_template->dug_count; i++) {
+      uint64_t bits = vp_dig_classes_add(&builder->dig_classes, tile, arc_template->dug[i]);
+      if (!bits) {
+        return false;
+      }
+      arc_template->dig_class_mask |= bits;
+    }
+  }
+  if (builder->dig_classes.offset_count == 0) {
+    return false;
+  }
+  if (!vp_dig_classes_finish(&builder->dig_classes, tile)) {
+    return false;
+  }
+
+  size_t size = 2 * sizeof(arc_memo) * MEMO_COUNT;
+  arc_memo *memos = take_scratch(builder, size);
+  if (!memos) {
+    return false;
+  }
+  memset(memos, 0, size);
+  builder->arc_memos = memos;
+  builder->list_memos = memos + MEMO_COUNT;
+  return true;
+}
+
+static uint32_t list_by_dig_key(vp_arc_builder *builder, uint32_t run, uint32_t cell) {
+  VP_ASSERT(builder->mask_words == 1);
+  uint64_t mask = builder->masks[run];
+  uint64_t dig_key = vp_dig_key(&builder->dig_classes, cell);
+  arc_memo *list_memo = claim_memo(builder->list_memos, dig_key, mask);
+  if (list_memo->has_result) {
+    return list_memo->result;
+  }
+
+  uint32_t *list = vp_open_list(builder, builder->tile->move_count);
+  if (!list) {
+    return 0;
+  }
+  vp_pos pos = vp_add(builder->tile->corner, vp_local(cell));
+  uint32_t length = 0;
+  for (uint64_t bits = mask; bits; bits &= bits - 1) {
+    uint32_t move = vp_lowest_bit(bits);
+    vp_arc_template *arc_template = &builder->templates[move];
+    arc_memo *memo = claim_memo(builder->arc_memos, dig_key & arc_template->dig_class_mask, move);
+    if (!memo->has_result) {
+      memo->result = price_arc(builder, arc_template, pos);
+      memo->has_result = true;
+    }
+    length++;
+    list[length] = memo->result;
+  }
+  list[0] = length;
+
+  list_memo->result = vp_intern_arc_list(builder, list);
+  list_memo->has_result = true;
+  return list_memo->result;
+}
+
+/* ---- VP_LISTS_BY_CELL ---- */
+
+static uint32_t list_by_cell(vp_arc_builder *builder, uint32_t run, uint32_t cell) {
+  uint32_t *list = vp_open_list(builder, builder->tile->move_count);
+  if (!list) {
+    return 0;
+  }
+
+  const uint64_t *mask = mask_of_run(builder, run);
+  vp_pos pos = vp_add(builder->tile->corner, vp_local(cell));
+  uint32_t length = 0;
+  for (uint32_t word = 0; word < builder->mask_words; word++) {
+    for (uint64_t bits = mask[word]; bits; bits &= bits - 1) {
+      vp_arc_template *arc_template = &builder->templates[VP_MOVE_MASK_WORD_BITS * word + vp_lowest_bit(bits)];
+      bool cost_varies = builder->has_cost_factors || arc_template->dug_count > 0;
+      length++;
+      list[length] = cost_varies ? price_arc(builder, arc_template, pos) : arc_template->number;
+    }
+  }
+  list[0] = length;
+  return vp_intern_arc_list(builder, list);
+}
+
+/* ---- The whole stage ---- */
+
+static void choose_method(vp_arc_builder *builder) {
+  const vp_tile_builder *tile = builder->tile;
+  builder->method = VP_LISTS_BY_CELL;
+  if (builder->has_cost_factors) {
+    return;
+  }
+
+  if (!builder->digs && tile->needs_cell_eval == &vp_no_cells) {
+    builder->method = VP_LISTS_BY_MASK;
+  } else if (builder->digs && builder->mask_words == 1) {
+    bool keys_fit = prepare_dig_keys(builder);
+    if (keys_fit) {
+      builder->method = VP_LISTS_BY_DIG_KEY;
     }
   }
 }
 
-void vp_list_arcs(vp_tile_builder *builder) {
-  vp_view *view = builder->cell_eval.view;
-  vp_arc_builder arc_builder = {
-      .builder = builder, .scratch = builder->scratch, .memory = &view->world->memory, .factored = costs_vary(builder)};
+/* Runs are numbered in the order of their first cells. */
+static void prepare_runs(vp_arc_builder *builder, const vp_plane *run_starts) {
+  uint16_t *cells = take_scratch(builder, builder->tile->node_count * sizeof *cells);
+  if (!cells) {
+    return;
+  }
+  uint32_t run_count = vp_plane_list(run_starts, cells);
+  builder->masks = vp_tile_builder_masks(builder->tile, cells, run_count);
+  if (builder->method == VP_LISTS_BY_MASK) {
+    builder->list_of_run = take_scratch(builder, run_count * sizeof *builder->list_of_run);
+  }
+}
+
+/* The position of the list for the run that starts at `cell`. */
+static uint32_t list_for_run(vp_arc_builder *builder, uint32_t run, uint32_t cell) {
+  if (builder->method == VP_LISTS_BY_MASK) {
+    return list_by_mask(builder, run);
+  }
+  if (vp_plane_has(builder->tile->needs_cell_eval, cell)) {
+    return vp_list_shape_arcs(builder, cell);
+  }
+  if (builder->method == VP_LISTS_BY_DIG_KEY) {
+    return list_by_dig_key(builder, run, cell);
+  }
+  return list_by_cell(builder, run, cell);
+}
+
+/* How far assign_lists() has come. */
+typedef struct {
+  uint32_t node, run; /* the next of each */
+} list_cursor;
+
+/* Gives lists to one row's nodes. `list` is that of the predecessor of the row's first cell. */
+static inline void assign_row(vp_arc_builder *builder, list_cursor *next, uint32_t row, uint32_t starts,
+                              uint32_t list) {
+  uint32_t *lists = builder->tile->lists;
+  uint32_t nodes = builder->tile->nodes->rows[row];
+
+  /* Most rows of a volume are full and start no run. This loop becomes a few vector stores. */
+  if (nodes == UINT16_MAX && starts == 0) {
+    for (size_t x = 0; x < VP_CHUNK; x++) {
+      lists[next->node + x] = list;
+    }
+    next->node += VP_CHUNK;
+    return;
+  }
+
+  for (uint32_t left = nodes; left; left &= left - 1) {
+    uint32_t lowest = left & -left;
+    if (starts & lowest) {
+      list = list_for_run(builder, next->run, VP_CHUNK * row + vp_lowest_bit(left));
+      next->run++;
+    }
+    lists[next->node] = list;
+    next->node++;
+  }
+}
+
+/* A node that starts no run takes the list of its predecessor, as vp_find_run_starts() defines that. */
+static void assign_lists(vp_arc_builder *builder, const vp_plane *run_starts) {
+  vp_tile_builder *tile = builder->tile;
+  list_cursor next = {0, 0};
+  uint32_t row_list = 0;   /* of the last node at x = 0 */
+  uint32_t slice_list = 0; /* of the last node at x = 0 and y = 0 */
+
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    if (builder->failed || tile->cell_eval.view->failed) {
+      return;
+    }
+    bool starts_slice = row % VP_CHUNK == 0;
+    uint32_t first_node = next.node;
+    assign_row(builder, &next, row, run_starts->rows[row], starts_slice ? slice_list : row_list);
+
+    if (tile->nodes->rows[row] & 1) {
+      row_list = tile->lists[first_node];
+    }
+    if (starts_slice) {
+      slice_list = row_list;
+    }
+  }
+  VP_ASSERT(next.node == tile->node_count);
+}
+
+void vp_list_arcs(vp_tile_builder *tile) {
+  VP_ASSERT(tile->node_count > 0);
+  vp_view *view = tile->cell_eval.view;
+  vp_arc_builder builder = {
+      .tile = tile,
+      .scratch = tile->scratch,
+      .memory = &view->world->memory,
+      .has_cost_factors = may_have_cost_factors(tile),
+      .mask_words = vp_move_mask_words(tile),
+  };
+  vp_index_clear(builder.memory, &builder.scratch->arc_index);
+  vp_index_clear(builder.memory, &builder.scratch->list_index);
+
+  make_templates(&builder);
+  if (view->failed) {
+    return;
+  }
+  choose_method(&builder);
+  if (view->failed) {
+    return;
+  }
+
   vp_plane run_starts;
-  vp_index_clear(arc_builder.memory, &arc_builder.scratch->arc_index);
-  vp_index_clear(arc_builder.memory, &arc_builder.scratch->list_index);
-  make_arc_templates(&arc_builder);
+  vp_find_run_starts(&builder, &run_starts);
+  if (tile->needs_cell_eval != &vp_no_cells) {
+    vp_tile_builder_unpack(tile);
+  }
+  prepare_runs(&builder, &run_starts);
   if (view->failed) {
     return;
   }
-  if (arc_builder.digs && !arc_builder.factored && builder->move_count <= 64) {
-    dig_class_cells(&arc_builder);
+
+  assign_lists(&builder, &run_starts);
+  if (builder.failed) {
+    view->failed = true;
   }
-  if (view->failed) {
-    return;
-  }
-  vp_find_run_starts(&arc_builder, &run_starts);
-  if (builder->needs_cell_eval != &vp_no_cells) {
-    vp_tile_builder_unpack(builder);
-  }
-  uint32_t count = 0;
-  const uint64_t *masks = masks_of_run_starts(builder, &run_starts, &count);
-  if (!arc_builder.factored && !arc_builder.digs && builder->needs_cell_eval == &vp_no_cells) {
-    expect_masks(&arc_builder, count);
-  }
-  if (!view->failed) {
-    list_nodes(&arc_builder, &run_starts, masks);
-  }
-  view->failed |= arc_builder.failed;
 }

@@ -1,86 +1,125 @@
-/* The boxes of a volume. In a box, every cell has the same arcs at the same costs: no rule tells them apart. Each edge
- * is a power of two by itself, so the cells along a flat wall or floor are sheets, and those along a corner are rods.
- */
 #include "tile/boxes.h"
 
 #include <string.h>
 
-#define NO_LIST UINT32_MAX
-enum { HALF_A_CHUNK = 0x777 }; /* as a span */
+#include "base/tuning.h"
 
-/* The lists of 2x2x2 cells, x fastest. */
+#define NO_LIST UINT32_MAX
+
+/* The lowest bit of each coordinate, in a cell's index or in a box mask. */
+enum { X_BIT = 1, Y_BIT = VP_CHUNK, Z_BIT = VP_CHUNK * VP_CHUNK };
+
+enum {
+  WHOLE_CHUNK_MASK = VP_CHUNK_CELLS - 1,
+  LARGEST_PARTIAL_MASK = (VP_LONGEST_BOX_EDGE - 1) * (X_BIT | Y_BIT | Z_BIT),
+  BLOCKS_PER_EDGE = VP_CHUNK / 2
+};
+
+/* The lists of 2 x 2 x 2 cells, x fastest. A cell that is no node has NO_LIST. */
 typedef struct {
   uint32_t lists[8];
 } block;
 
-static void read_block(const vp_tile *tile, uint32_t corner, block *cells) {
-  for (uint32_t row = 0; row < 4; row++) {
-    uint32_t cell = corner | (row & 1) << 4 | (row & 2) << 7;
-    uint32_t bits = tile->rows[cell >> 4] >> (cell & 15);
+/* Blocks that have been merged form a group, which is known by its lowest block, the root. */
+typedef struct {
+  block blocks[VP_BOX_MASKS];
+  uint16_t parents[VP_BOX_MASKS]; /* of each block: a lower block of its group, or itself for a root */
+  uint16_t roots[VP_BOX_MASKS];   /* ascending; it may still list those that the last pass merged away */
+  uint32_t root_count;
+} block_groups;
+
+/* The lowest cell of a block: the inverse of vp_box_mask_index(). */
+static uint32_t corner_of_block(uint32_t index) {
+  uint32_t x = index % BLOCKS_PER_EDGE;
+  uint32_t y = index / BLOCKS_PER_EDGE % BLOCKS_PER_EDGE;
+  uint32_t z = index / (BLOCKS_PER_EDGE * BLOCKS_PER_EDGE);
+  return 2 * (x * X_BIT + y * Y_BIT + z * Z_BIT);
+}
+
+static void read_block(const vp_tile *tile, uint32_t corner, block *out) {
+  for (uint32_t pair = 0; pair < 4; pair++) {
+    uint32_t cell = corner + pair % 2 * Y_BIT + pair / 2 * Z_BIT;
+    uint32_t node_bits = tile->rows[cell / VP_CHUNK] >> (cell % VP_CHUNK);
+    uint32_t first_is_node = node_bits & 1;
+    uint32_t second_is_node = node_bits >> 1 & 1;
+
     const uint32_t *lists = tile->lists + vp_nodes_before(tile, cell);
-    cells->lists[2 * row] = bits & 1 ? lists[0] : NO_LIST;
-    cells->lists[2 * row + 1] = bits & 2 ? lists[bits & 1] : NO_LIST;
+    out->lists[2 * pair] = first_is_node ? lists[0] : NO_LIST;
+    out->lists[2 * pair + 1] = second_is_node ? lists[first_is_node] : NO_LIST;
   }
 }
 
-static uint16_t box_mask_of_block(const block *cells) {
-  const uint32_t *l = cells->lists;
-  uint32_t x = (l[0] ^ l[1]) | (l[2] ^ l[3]) | (l[4] ^ l[5]) | (l[6] ^ l[7]);
-  uint32_t y = (l[0] ^ l[2]) | (l[1] ^ l[3]) | (l[4] ^ l[6]) | (l[5] ^ l[7]);
-  uint32_t z = (l[0] ^ l[4]) | (l[1] ^ l[5]) | (l[2] ^ l[6]) | (l[3] ^ l[7]);
-  return (uint16_t)((x ? 0 : 0x001) | (y ? 0 : 0x010) | (z ? 0 : 0x100));
+/* A block's boxes are two cells long on each axis along which its lists do not change. Exclusive or compares them
+ * without branches. */
+static uint16_t mask_within_block(const block *cells) {
+  const uint32_t *at = cells->lists;
+  uint32_t x_changes = (at[0] ^ at[1]) | (at[2] ^ at[3]) | (at[4] ^ at[5]) | (at[6] ^ at[7]);
+  uint32_t y_changes = (at[0] ^ at[2]) | (at[1] ^ at[3]) | (at[4] ^ at[6]) | (at[5] ^ at[7]);
+  uint32_t z_changes = (at[0] ^ at[4]) | (at[1] ^ at[5]) | (at[2] ^ at[6]) | (at[3] ^ at[7]);
+
+  uint32_t x_mask = x_changes ? 0 : X_BIT;
+  uint32_t y_mask = y_changes ? 0 : Y_BIT;
+  uint32_t z_mask = z_changes ? 0 : Z_BIT;
+  return (uint16_t)(x_mask | y_mask | z_mask);
 }
 
-static uint32_t corner_of(uint32_t index) {
-  return (index & 7) << 1 | (index & 070) << 2 | (index & 0700) << 3;
+/* Whether the group at the root `low` can take in the block `high`, whose cells differ from its own in `bit`. */
+static bool can_merge(const block_groups *groups, const uint16_t *box_masks, uint32_t low, uint32_t high,
+                      uint32_t bit) {
+  bool reaches_high = box_masks[low] & (bit >> 1);
+  if (low == high || !reaches_high) {
+    return false;
+  }
+  if (groups->parents[high] != high || box_masks[high] != box_masks[low]) {
+    return false;
+  }
+  return memcmp(&groups->blocks[low], &groups->blocks[high], sizeof(block)) == 0;
 }
 
-/* Joins the pairs of boxes that are alike, and whose cells differ in this bit. Boxes are known by their first blocks,
- * which `firsts` lists. Gives how many of them may still grow. */
-static uint32_t join(const block *blocks, uint16_t *box_masks, uint16_t *owners, uint16_t *firsts, uint32_t count,
-                     uint32_t bit) {
-  uint32_t apart = vp_box_mask_index(bit);
+/* Merges each pair of equal groups whose cells differ only in this bit of their indices. */
+static void merge_along(block_groups *groups, uint16_t *box_masks, uint32_t bit) {
+  uint32_t block_bit = vp_box_mask_index(bit);
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t first = firsts[i];
-    uint32_t second = first | apart;
-    if (owners[first] != first) {
+  for (uint32_t i = 0; i < groups->root_count; i++) {
+    uint16_t low = groups->roots[i];
+    if (groups->parents[low] != low) {
       continue;
     }
-    firsts[kept++] = (uint16_t)first;
-    if (first == second || !(box_masks[first] & bit >> 1) || owners[second] != second ||
-        box_masks[second] != box_masks[first] || memcmp(&blocks[first], &blocks[second], sizeof *blocks) != 0) {
-      continue;
+    groups->roots[kept] = low;
+    kept++;
+
+    uint32_t high = low | block_bit;
+    if (can_merge(groups, box_masks, low, high, bit)) {
+      box_masks[low] |= (uint16_t)bit;
+      groups->parents[high] = low;
     }
-    box_masks[first] |= (uint16_t)bit;
-    owners[second] = (uint16_t)first;
   }
-  return kept;
+  groups->root_count = kept;
 }
 
 void vp_find_boxes(const vp_tile *tile, uint16_t box_masks[VP_BOX_MASKS]) {
-  block blocks[VP_BOX_MASKS];
-  uint16_t owners[VP_BOX_MASKS];
-  uint16_t firsts[VP_BOX_MASKS];
-  uint32_t count = VP_BOX_MASKS;
+  block_groups groups;
+  groups.root_count = VP_BOX_MASKS;
   for (uint32_t i = 0; i < VP_BOX_MASKS; i++) {
-    read_block(tile, corner_of(i), &blocks[i]);
-    box_masks[i] = box_mask_of_block(&blocks[i]);
-    owners[i] = firsts[i] = (uint16_t)i;
+    read_block(tile, corner_of_block(i), &groups.blocks[i]);
+    box_masks[i] = mask_within_block(&groups.blocks[i]);
+    groups.parents[i] = (uint16_t)i;
+    groups.roots[i] = (uint16_t)i;
   }
-  /* A link is taken only from its own cell, which therefore stands alone. */
   for (uint32_t i = 0; i < tile->link_count; i++) {
-    box_masks[vp_box_mask_index(tile->cells[tile->links[i].node])] = 0;
+    uint32_t cell = tile->cells[tile->links[i].node];
+    box_masks[vp_box_mask_index(cell)] = 0;
   }
+
   for (uint32_t edge = 2; edge < VP_CHUNK; edge *= 2) {
-    for (uint32_t bit = edge; bit < VP_CHUNK_CELLS; bit *= VP_CHUNK) {
-      count = join(blocks, box_masks, owners, firsts, count, bit);
-    }
+    merge_along(&groups, box_masks, edge * X_BIT);
+    merge_along(&groups, box_masks, edge * Y_BIT);
+    merge_along(&groups, box_masks, edge * Z_BIT);
   }
-  /* One way through a box is kept, which near an obstacle may be far from the best. So only a chunk that is all alike
-   * has a box as long as itself. */
-  uint16_t most = box_masks[0] == VP_CHUNK_CELLS - 1 ? box_masks[0] : HALF_A_CHUNK;
+
+  /* A parent comes before its children, so one pass hands each root's mask down to its whole group. */
+  uint16_t limit = box_masks[0] == WHOLE_CHUNK_MASK ? WHOLE_CHUNK_MASK : LARGEST_PARTIAL_MASK;
   for (uint32_t i = 0; i < VP_BOX_MASKS; i++) {
-    box_masks[i] = box_masks[owners[i]] & most;
+    box_masks[i] = box_masks[groups.parents[i]] & limit;
   }
 }

@@ -1,279 +1,389 @@
-/* Finds a chunk's nodes and the cells of each move as bit planes, and what of that is in doubt. */
 #include "tile/classify.h"
 
 #include <string.h>
 
-static void doubt_cells(vp_tile_builder *builder, const vp_plane *cells, vp_box reach) {
+/* Notes that these cells depend on unloaded ones within `reach`. */
+static void mark_unknown(vp_tile_builder *builder, const vp_plane *cells, vp_box reach) {
   if (cells == &vp_no_cells) {
     return;
   }
   for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
     builder->unknown_cells.rows[row] |= cells->rows[row];
   }
+
   vp_box bounds = vp_plane_bounds(cells);
   if (!vp_box_empty(bounds)) {
     vp_tile_builder_note_unknown(builder, bounds, reach);
   }
 }
 
+/* ---- Nodes and their types ----
+ * A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
+
+enum { TYPES_WITHOUT_EDITS, TYPES_WITH_EDITS, TYPE_PASSES };
+
+static int pass_of_type(const vp_rules *rules, uint32_t type) {
+  return rules->types.items[type].edit == VP_EDIT_NONE ? TYPES_WITHOUT_EDITS : TYPES_WITH_EDITS;
+}
+
 static void set_type(vp_tile_builder *builder, uint32_t cell, uint32_t type) {
-  if (!builder->mixed) {
+  if (!builder->mixed_types) {
     memset(builder->types, builder->type, sizeof builder->types);
+    builder->mixed_types = true;
   }
-  builder->mixed = true;
   builder->types[cell] = (uint8_t)type;
 }
 
-/* Cells that were given a type may have turned out to be no nodes. */
-static void settle_types(vp_tile_builder *builder) {
-  if (!builder->mixed || !builder->node_count) {
+/* Gives the type to those of `cells` that are not among the `typed` ones. */
+static void assign_type(vp_tile_builder *builder, uint32_t type, const vp_plane *cells, const vp_plane *typed) {
+  if (typed == &vp_no_cells && cells != &vp_no_cells) {
+    builder->type = (uint8_t)type;
     return;
   }
-  uint8_t differs = 0;
-  builder->type = builder->types[builder->cells[0]];
-  for (uint32_t node = 1; node < builder->node_count; node++) {
-    differs |= builder->types[builder->cells[node]] ^ builder->type;
+  const vp_plane *untyped = vp_plane_eval_without(&builder->plane_eval, cells, typed);
+  uint32_t count = vp_plane_list(untyped, builder->cells);
+  for (uint32_t i = 0; i < count; i++) {
+    set_type(builder, builder->cells[i], type);
   }
-  builder->mixed = differs;
 }
 
-/* Types that need no edit come first, and each cell takes the first that it has. */
-static const vp_plane *sift_types(vp_tile_builder *builder, vp_plane_eval *plane_eval, bool label) {
-  const vp_rules *rules = &builder->profile->rules;
+/* The cells that have any type. Unless the run is optimistic, it also records their types. */
+static const vp_plane *eval_type_planes(vp_tile_builder *builder, vp_plane_eval *eval) {
+  const vp_profile *profile = builder->profile;
   const vp_plane *nodes = &vp_no_cells;
-  for (int edited = 0; edited < 2; edited++) {
-    for (uint32_t type = 0; type < rules->types.count; type++) {
-      if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) {
+  for (int pass = 0; pass < TYPE_PASSES; pass++) {
+    for (uint32_t type = 0; type < profile->rules.types.count; type++) {
+      if (pass_of_type(&profile->rules, type) != pass) {
         continue;
       }
-      const vp_plane *own = vp_plane_eval_term(plane_eval, builder->profile->program.types[type]);
-      if (label && nodes == &vp_no_cells && own != &vp_no_cells) {
-        builder->type = (uint8_t)type;
-      } else if (label) {
-        for (uint32_t i = vp_plane_list(vp_plane_eval_without(plane_eval, own, nodes), builder->cells); i--;) {
-          set_type(builder, builder->cells[i], type);
-        }
+      const vp_plane *cells = vp_plane_eval_term(eval, profile->program.types[type]);
+      if (!eval->optimistic) {
+        assign_type(builder, type, cells, nodes);
       }
-      nodes = vp_plane_eval_either(plane_eval, nodes, own);
+      nodes = vp_plane_eval_either(eval, nodes, cells);
     }
   }
   return nodes;
 }
 
-static bool is_special(const vp_trait *trait) {
+/* Cells that were given a type may have turned out to be no nodes, so the nodes may all have one type after all. */
+static void merge_equal_types(vp_tile_builder *builder) {
+  if (!builder->mixed_types || builder->node_count == 0) {
+    return;
+  }
+  builder->type = builder->types[builder->cells[0]];
+
+  uint8_t differences = 0;
+  for (uint32_t node = 1; node < builder->node_count; node++) {
+    differences |= builder->types[builder->cells[node]] ^ builder->type;
+  }
+  builder->mixed_types = differences != 0;
+}
+
+/* ---- Cells near shapes ----
+ * A "shape" here is any material that needs the cell evaluator, which includes hazards. */
+
+static bool is_shape(const vp_trait *trait) {
   return vp_trait_is(trait, VP_TRAIT_NEEDS_CELL_EVAL);
 }
 
-/* Adds the cells of the tile builder's chunk that have a special cell of `chunk` within their reach. */
-static void paint_near_special(vp_tile_builder *builder, vp_pos chunk, vp_plane *near) {
-  const vp_plane *found = vp_plane_eval_select(
-      &builder->plane_eval, vp_view_chunk_at(builder->cell_eval.view, chunk)->data, VP_CELL_EVAL_PREDICATE);
+/* Adds to `near` the builder's cells that have one of this chunk's shapes within their reach. */
+static void paint_near_shapes(vp_tile_builder *builder, vp_pos chunk, vp_plane *near) {
+  vp_chunk_data data = vp_view_chunk_at(builder->cell_eval.view, chunk)->data;
+  const vp_plane *shapes = vp_plane_eval_select(&builder->plane_eval, data, VP_CELL_EVAL_PREDICATE);
+  if (shapes == &vp_no_cells) {
+    return;
+  }
+
+  /* One box is painted for each run of shapes along x. */
   vp_pos origin = vp_corner_of(vp_sub(chunk, builder->chunk));
-  for (uint32_t row = 0; found != &vp_no_cells && row < VP_CHUNK_ROWS; row++) {
-    for (uint32_t bits = found->rows[row]; bits;) {
+  vp_box readers = vp_box_mirror(builder->reach);
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    uint32_t bits = shapes->rows[row];
+    while (bits) {
       uint32_t first = vp_lowest_bit(bits);
       uint32_t end = first + vp_lowest_bit(~(bits >> first));
-      vp_box run = {vp_local(16 * row + first), vp_local(16 * row + end - 1)};
-      vp_plane_paint(near, vp_box_grow(vp_box_shift(run, origin), vp_box_mirror(builder->reach)));
+      vp_box run = {vp_local(VP_CHUNK * row + first), vp_local(VP_CHUNK * row + end - 1)};
+      vp_plane_paint(near, vp_box_grow(vp_box_shift(run, origin), readers));
       bits &= ~0u << end;
     }
   }
 }
 
-/* Those of `cells` that have a special cell within reach. */
-static const vp_plane *find_special(vp_tile_builder *builder, const vp_plane *cells) {
-  if (!(builder->cell_eval.traits->any_flags >> VP_TRAIT_NEEDS_CELL_EVAL & 1) ||
-      !vp_tile_builder_may_hold(builder, cells, is_special)) {
+/* Those of `cells` that have a shape within the builder's present reach. */
+static const vp_plane *find_near_shapes(vp_tile_builder *builder, const vp_plane *cells) {
+  bool shapes_exist = builder->cell_eval.traits->any_flags >> VP_TRAIT_NEEDS_CELL_EVAL & 1;
+  if (!shapes_exist || !vp_tile_builder_may_hold(builder, cells, is_shape)) {
     return &vp_no_cells;
   }
   vp_plane *near = vp_plane_eval_plane(&builder->plane_eval);
   if (!near) {
     return &vp_no_cells;
   }
+
   memset(near, 0, sizeof *near);
   vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH (chunk, chunks) {
-    paint_near_special(builder, chunk, near);
+    paint_near_shapes(builder, chunk, near);
   }
   return builder->plane_eval.kernels->both(near, near, cells);
 }
 
-static vp_tribool cell_eval_types(vp_tile_builder *builder, uint32_t cell) {
+/* Whether the cell is a node, by the cell evaluator. If it is, its type has been recorded. */
+static vp_tribool eval_cell_types(vp_tile_builder *builder, uint32_t cell) {
   const vp_rules *rules = &builder->profile->rules;
-  vp_tribool best = VP_NO;
-  for (int edited = 0; edited < 2; edited++) {
-    for (uint32_t type = 0; type < rules->types.count && best != VP_YES; type++) {
-      if ((rules->types.items[type].edit != VP_EDIT_NONE) != edited) {
+  vp_pos pos = vp_add(builder->corner, vp_local(cell));
+  vp_tribool is_node = VP_NO;
+  for (int pass = 0; pass < TYPE_PASSES; pass++) {
+    for (uint32_t type = 0; type < rules->types.count; type++) {
+      if (pass_of_type(rules, type) != pass) {
         continue;
       }
-      best = vp_either(best, vp_eval_type(&builder->cell_eval, type, vp_add(builder->corner, vp_local(cell))));
-      set_type(builder, cell, type);
+      is_node = vp_either(is_node, vp_eval_type(&builder->cell_eval, type, pos));
+      if (is_node == VP_YES) {
+        set_type(builder, cell, type);
+        return VP_YES;
+      }
     }
   }
-  return best;
+  return is_node;
 }
 
-static void cell_eval_special_nodes(vp_tile_builder *builder, const vp_plane *special) {
-  vp_plane *nodes = special == &vp_no_cells ? NULL : vp_plane_eval_plane(&builder->plane_eval);
+/* Gives the cell evaluator its unpacked cells, and a memo for each of them. */
+static void prepare_cell_eval(vp_tile_builder *builder) {
+  vp_cell_eval *eval = &builder->cell_eval;
+  vp_tile_builder_unpack(builder);
+  if (eval->view->failed) {
+    return;
+  }
+  size_t size = (size_t)vp_box_volume(eval->view->dense_box) * sizeof(vp_eval_memo);
+  eval->eval_memo = vp_plane_eval_take(&builder->plane_eval, size);
+  if (eval->eval_memo) {
+    memset(eval->eval_memo, 0, size);
+  }
+}
+
+/* Replaces what the planes said of these cells by what the cell evaluator says. */
+static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *near_shapes) {
+  vp_plane *nodes = vp_plane_eval_plane(&builder->plane_eval);
   if (!nodes) {
     return;
   }
-  vp_tile_builder_unpack(builder);
-  size_t size = (size_t)vp_box_volume(builder->cell_eval.view->dense_box) * sizeof(vp_eval_memo);
-  builder->cell_eval.eval_memo =
-      builder->cell_eval.view->failed ? NULL : vp_plane_eval_take(&builder->plane_eval, size);
-  if (builder->cell_eval.eval_memo) {
-    memset(builder->cell_eval.eval_memo, 0, size);
-  }
+  prepare_cell_eval(builder);
+
   *nodes = *builder->nodes;
-  for (uint32_t i = vp_plane_list(special, builder->cells); i--;) {
-    uint32_t cell = builder->cells[i];
-    vp_tribool answer = cell_eval_types(builder, cell);
-    (answer == VP_YES ? vp_plane_set : vp_plane_clear)(nodes, cell);
-    if (answer != VP_MAYBE) {
-      continue;
+  uint32_t count = vp_plane_list(near_shapes, builder->cells);
+  for (uint32_t i = count; i > 0; i--) {
+    uint32_t cell = builder->cells[i - 1];
+    vp_tribool is_node = eval_cell_types(builder, cell);
+    if (is_node == VP_YES) {
+      vp_plane_set(nodes, cell);
+    } else {
+      vp_plane_clear(nodes, cell);
     }
-    vp_plane_set(&builder->unknown_cells, cell);
-    vp_tile_builder_note_unknown(builder, (vp_box){vp_local(cell), vp_local(cell)},
-                                 builder->profile->rules.place_reach);
-  }
-  builder->nodes = builder->cell_eval.view->world->kernels->settle(nodes);
-}
-
-/* Calls `found` for each move that some cell has. A way is followed down only while its guard is open. */
-static void sift_moves(vp_tile_builder *builder, vp_plane_eval *plane_eval,
-                       void (*found)(vp_tile_builder *, vp_plane_eval *, uint32_t index, const vp_plane *)) {
-  const vp_profile *profile = builder->profile;
-  const vp_compiled_move *moves = profile->program.moves[builder->backward].items;
-  for (uint32_t index = 0; index < profile->program.moves[builder->backward].count;) {
-    const vp_compiled_move *move = &moves[index];
-    const vp_directed_move *directed_move = &profile->rules.directed_moves.items[move->directed_move];
-    /* One more than the depth reached, since a shape there would have let the move end a cell lower. */
-    if (move->dy < -1) {
-      builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, move->dy - 1));
-    }
-    uint32_t wanted = plane_eval->view->wanted.count;
-    const vp_plane *cells = vp_plane_eval_term(plane_eval, move->term);
-    if (cells != &vp_no_cells) {
-      found(builder, plane_eval, index, cells);
-    }
-    bool open = cells != &vp_no_cells ||
-                (index + 1 < move->directed_move_end && vp_plane_eval_term(plane_eval, move->guard) != &vp_no_cells);
-    index = open && (plane_eval->view->wanted.count == wanted || !vp_directed_move_scans_down(directed_move, move->dy))
-                ? index + 1
-                : move->directed_move_end;
-  }
-}
-
-static void note_sure(vp_tile_builder *builder, vp_plane_eval *plane_eval, uint32_t index, const vp_plane *cells) {
-  (void)plane_eval;
-  builder->moves[index].cells = cells;
-}
-
-static void note_optimistic(vp_tile_builder *builder, vp_plane_eval *plane_eval, uint32_t index,
-                            const vp_plane *cells) {
-  const vp_compiled_move *move = &builder->profile->program.moves[builder->backward].items[index];
-  const vp_plane *sure = builder->moves[index].cells ? builder->moves[index].cells : &vp_no_cells;
-  const vp_plane *doubtful = vp_plane_eval_without(plane_eval, cells, sure);
-  doubt_cells(builder, doubtful,
-              vp_tile_builder_move_reach(builder, &builder->profile->rules.directed_moves.items[move->directed_move],
-                                         move->dy));
-}
-
-/* A move is dropped where another between the same cells is no dearer, unless it is the one that places a floor. */
-static bool outdoes(const vp_rules *rules, const vp_compiled_move *a, const vp_compiled_move *b) {
-  vp_edit_kind first = rules->directed_moves.items[a->directed_move].edit;
-  vp_edit_kind second = rules->directed_moves.items[b->directed_move].edit;
-  return !first && second != VP_EDIT_PLACE && (a->cost < b->cost || (a->cost == b->cost && a < b));
-}
-
-static void drop_outdone_moves(vp_tile_builder *builder) {
-  const vp_compiled_move *moves = builder->profile->program.moves[builder->backward].items;
-  uint32_t count = builder->profile->program.moves[builder->backward].count;
-  vp_move_plane *planes = builder->moves;
-  for (uint32_t i = 0; i < count; i++) {
-    for (uint32_t k = moves[i].same_ends; planes[i].cells && k != VP_NO_RULE; k = moves[k].same_ends) {
-      if (!planes[k].cells) {
-        continue;
-      }
-      if (outdoes(&builder->profile->rules, &moves[k], &moves[i])) {
-        planes[i].cells = vp_plane_eval_without(&builder->plane_eval, planes[i].cells, planes[k].cells);
-      }
-      if (outdoes(&builder->profile->rules, &moves[i], &moves[k])) {
-        planes[k].cells = vp_plane_eval_without(&builder->plane_eval, planes[k].cells, planes[i].cells);
-      }
+    if (is_node == VP_MAYBE) {
+      vp_tile_builder_note_unknown_cell(builder, cell, builder->profile->rules.place_reach);
     }
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const vp_plane *cells = planes[i].cells
-                                ? vp_plane_eval_without(&builder->plane_eval, planes[i].cells, builder->needs_cell_eval)
-                                : &vp_no_cells;
-    /* The cell eval may have found that a cell near a shape is no node after all. */
-    if (builder->plane_eval.care != builder->nodes) {
-      cells = vp_plane_eval_both(&builder->plane_eval, cells, builder->nodes);
-    }
-    if (cells != &vp_no_cells) {
-      planes[builder->move_count++] = (vp_move_plane){&moves[i], cells};
-    }
+  builder->nodes = builder->plane_eval.kernels->settle(nodes);
+}
+
+/* ---- Moves ----
+ * Until compact_moves(), the builder has an entry for each move of the program. Its plane is NULL if no cell has it. */
+
+static const vp_compiled_move *program_moves(const vp_tile_builder *builder) {
+  return builder->profile->program.moves[builder->backward].items;
+}
+
+static uint32_t program_move_count(const vp_tile_builder *builder) {
+  return builder->profile->program.moves[builder->backward].count;
+}
+
+static const vp_directed_move *directed_move_of(const vp_tile_builder *builder, const vp_compiled_move *move) {
+  return &builder->profile->rules.directed_moves.items[move->directed_move];
+}
+
+/* The ordinary run records the cells that have a move. Those that only the optimistic run finds are unknown. */
+static void record_move(vp_tile_builder *builder, vp_plane_eval *eval, uint32_t index, const vp_plane *cells) {
+  if (!eval->optimistic) {
+    builder->moves[index].cells = cells;
+    return;
+  }
+  const vp_compiled_move *move = &program_moves(builder)[index];
+  const vp_plane *certain = builder->moves[index].cells ? builder->moves[index].cells : &vp_no_cells;
+  const vp_plane *unknown = vp_plane_eval_without(eval, cells, certain);
+  mark_unknown(builder, unknown, vp_tile_builder_move_reach(builder, directed_move_of(builder, move), move->dy));
+}
+
+/* Evaluates one move of the program, and says whether the lower ones of its directed move are worth trying. */
+static bool eval_move_plane(vp_tile_builder *builder, vp_plane_eval *eval, uint32_t index) {
+  const vp_compiled_move *move = &program_moves(builder)[index];
+  const vp_directed_move *directed_move = directed_move_of(builder, move);
+  if (move->dy < VP_SHALLOW_DY) {
+    /* The reach goes one cell deeper than the move, since a shape there would have let it end a cell lower. */
+    builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, move->dy - 1));
+  }
+
+  uint32_t wanted_before = eval->view->wanted.count;
+  const vp_plane *cells = vp_plane_eval_term(eval, move->term);
+  if (cells != &vp_no_cells) {
+    record_move(builder, eval, index, cells);
+  }
+
+  bool is_lowest = index + 1 == move->directed_move_end;
+  if (is_lowest) {
+    return false;
+  }
+  if (cells == &vp_no_cells && vp_plane_eval_term(eval, move->guard) == &vp_no_cells) {
+    return false;
+  }
+
+  /* A drop scan stops at the first chunk that it has to ask for, since the ground may be in that one. */
+  bool wants_more = eval->view->wanted.count != wanted_before;
+  return !(wants_more && vp_directed_move_scans_down(directed_move, move->dy));
+}
+
+static void eval_move_planes(vp_tile_builder *builder, vp_plane_eval *eval) {
+  const vp_compiled_move *moves = program_moves(builder);
+  uint32_t count = program_move_count(builder);
+  uint32_t index = 0;
+  while (index < count) {
+    VP_ASSERT(moves[index].directed_move_end > index);
+    bool try_lower = eval_move_plane(builder, eval, index);
+    index = try_lower ? index + 1 : moves[index].directed_move_end;
   }
 }
 
-/* The reach of the moves that stay near their start's level; sift_moves() adds the deep ones that it tries. */
-static vp_box near_move_reach(const vp_tile_builder *builder) {
+/* The reach of the moves down to VP_SHALLOW_DY, with the one cell more that a shape could add. */
+static vp_box shallow_move_reach(const vp_tile_builder *builder) {
   const vp_rules *rules = &builder->profile->rules;
   vp_box ends = rules->move_reach;
-  ends.min.y = vp_max(ends.min.y, -2);
+  ends.min.y = vp_max(ends.min.y, VP_SHALLOW_DY - 1);
   return vp_box_grow(builder->backward ? vp_box_mirror(ends) : ends, rules->end_reach);
 }
 
-static void survey_moves(vp_tile_builder *builder, const vp_plane *special) {
-  size_t size = builder->profile->program.moves[builder->backward].count * sizeof *builder->moves;
-  builder->moves = vp_plane_eval_take(&builder->plane_eval, size);
+/* Moves are evaluated only where there is a node, or where the cell evaluator may yet find one. */
+static void find_moves(vp_tile_builder *builder, const vp_plane *near_shapes) {
+  vp_plane_eval *eval = &builder->plane_eval;
+  size_t size = program_move_count(builder) * sizeof *builder->moves;
+  builder->moves = vp_plane_eval_take(eval, size);
   if (!builder->moves) {
     return;
   }
   memset(builder->moves, 0, size);
-  builder->reach = near_move_reach(builder);
-  vp_plane_eval_narrow(&builder->plane_eval, vp_plane_eval_either(&builder->plane_eval, builder->nodes, special));
-  sift_moves(builder, &builder->plane_eval, note_sure);
+
+  builder->reach = shallow_move_reach(builder);
+  vp_plane_eval_narrow(eval, vp_plane_eval_either(eval, builder->nodes, near_shapes));
+  eval_move_planes(builder, eval);
 }
 
-static void survey_doubts(vp_tile_builder *builder, const vp_plane *special) {
+/* Of two moves between the same cells, `a` dominates `b` if it makes no edit and costs less, or as much and comes
+ * first. A move that places a floor is never dominated. */
+static bool dominates(const vp_tile_builder *builder, const vp_compiled_move *a, const vp_compiled_move *b) {
+  if (directed_move_of(builder, a)->edit != VP_EDIT_NONE || directed_move_of(builder, b)->edit == VP_EDIT_PLACE) {
+    return false;
+  }
+  return a->cost < b->cost || (a->cost == b->cost && a < b);
+}
+
+/* Takes each move away from the cells that have one that dominates it. */
+static void remove_dominated_moves(vp_tile_builder *builder) {
+  const vp_compiled_move *moves = program_moves(builder);
+  uint32_t count = program_move_count(builder);
+  vp_move_plane *planes = builder->moves;
+  for (uint32_t i = 0; i < count; i++) {
+    if (!planes[i].cells) {
+      continue;
+    }
+    for (uint32_t other = moves[i].same_ends; other != VP_NO_RULE; other = moves[other].same_ends) {
+      VP_ASSERT(other < i);
+      if (!planes[other].cells) {
+        continue;
+      }
+      if (dominates(builder, &moves[other], &moves[i])) {
+        planes[i].cells = vp_plane_eval_without(&builder->plane_eval, planes[i].cells, planes[other].cells);
+      }
+      if (dominates(builder, &moves[i], &moves[other])) {
+        planes[other].cells = vp_plane_eval_without(&builder->plane_eval, planes[other].cells, planes[i].cells);
+      }
+    }
+  }
+}
+
+/* Limits each plane to the nodes that are not near shapes, and keeps the moves that some node still has. */
+static void compact_moves(vp_tile_builder *builder) {
+  vp_plane_eval *eval = &builder->plane_eval;
+  const vp_compiled_move *moves = program_moves(builder);
+  uint32_t count = program_move_count(builder);
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_plane *cells = builder->moves[i].cells;
+    if (!cells) {
+      continue;
+    }
+    cells = vp_plane_eval_without(eval, cells, builder->needs_cell_eval);
+
+    /* The cell evaluator may have found that a cell near a shape is no node after all. */
+    if (eval->care != builder->nodes) {
+      cells = vp_plane_eval_both(eval, cells, builder->nodes);
+    }
+    if (cells != &vp_no_cells) {
+      builder->moves[builder->move_count] = (vp_move_plane){&moves[i], cells};
+      builder->move_count++;
+    }
+  }
+}
+
+/* ---- The whole stage ---- */
+
+/* The optimistic run. The cell evaluator has already found which cells near shapes are unknown. */
+static void find_unknown_cells(vp_tile_builder *builder, const vp_plane *near_shapes) {
   vp_plane_eval optimistic = builder->plane_eval;
   optimistic.optimistic = true;
   vp_plane_eval_start(&optimistic);
-  const vp_plane *possible = vp_plane_eval_without(&optimistic, sift_types(builder, &optimistic, false), special);
-  doubt_cells(builder, vp_plane_eval_without(&optimistic, possible, builder->nodes),
-              builder->profile->rules.place_reach);
+
+  const vp_plane *possible_nodes = eval_type_planes(builder, &optimistic);
+  possible_nodes = vp_plane_eval_without(&optimistic, possible_nodes, near_shapes);
+  const vp_plane *unknown_nodes = vp_plane_eval_without(&optimistic, possible_nodes, builder->nodes);
+  mark_unknown(builder, unknown_nodes, builder->profile->rules.place_reach);
+
   vp_plane_eval_narrow(&optimistic, builder->nodes);
   if (builder->moves) {
-    sift_moves(builder, &optimistic, note_optimistic);
+    eval_move_planes(builder, &optimistic);
   }
 }
 
 void vp_classify(vp_tile_builder *builder) {
   vp_view *view = builder->cell_eval.view;
   builder->reach = builder->profile->rules.place_reach;
-  builder->nodes = builder->needs_cell_eval = &vp_no_cells;
+  builder->nodes = &vp_no_cells;
+  builder->needs_cell_eval = &vp_no_cells;
+
+  /* The chunk itself is asked for alone, since its cells decide which others matter. */
   vp_view_want(view, vp_view_chunk_at(view, builder->chunk));
-  if (view->wanted.count) {
+  if (view->wanted.count > 0) {
     return;
   }
+
   vp_plane_eval_start(&builder->plane_eval);
-  builder->nodes = sift_types(builder, &builder->plane_eval, true);
-  const vp_plane *special = find_special(builder, &vp_all_cells);
-  if (builder->nodes != &vp_no_cells || special != &vp_no_cells) {
-    survey_moves(builder, special);
+  builder->nodes = eval_type_planes(builder, &builder->plane_eval);
+  const vp_plane *near_shapes = find_near_shapes(builder, &vp_all_cells);
+  if (builder->nodes != &vp_no_cells || near_shapes != &vp_no_cells) {
+    find_moves(builder, near_shapes);
   }
-  cell_eval_special_nodes(builder, special);
+  if (near_shapes != &vp_no_cells) {
+    correct_nodes_near_shapes(builder, near_shapes);
+  }
   if (builder->plane_eval.saw_unknown) {
-    survey_doubts(builder, special);
+    find_unknown_cells(builder, near_shapes);
   }
   if (!builder->moves || vp_view_status(view) != VP_OK) {
     return;
   }
-  builder->needs_cell_eval = find_special(builder, builder->nodes);
-  drop_outdone_moves(builder);
+
+  /* The reach now covers the moves too, so more shapes may be within it. */
+  builder->needs_cell_eval = find_near_shapes(builder, builder->nodes);
+  remove_dominated_moves(builder);
+  compact_moves(builder);
   builder->node_count = vp_plane_list(builder->nodes, builder->cells);
-  settle_types(builder);
+  merge_equal_types(builder);
 }

@@ -1,9 +1,17 @@
+/* Builds one chunk's tile, in three stages that share a vp_tile_builder:
+ *
+ * 1. vp_classify() evaluates the rules, and finds the nodes and each move's cells as bit planes.
+ * 2. vp_list_arcs() turns those planes into a list of arcs for each node.
+ * 3. vp_tile_pack() copies the result into one allocation.
+ *
+ * Nothing here reads or changes the cache of tiles by chunk. */
 #ifndef VP_TILE_TILE_BUILD_H
 #define VP_TILE_TILE_BUILD_H
 
 #include "tile/build_context.h"
 
-/* Builds a tile, and leaves the build scratch's view open on what it read. */
+/* On VP_OK the caller releases *tile. Whatever the result, the scratch's view is left open: it tells which chunks were
+ * read or are wanted, and the caller closes it. */
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_tile **tile);
 

@@ -1,55 +1,17 @@
-/* Reads across move planes: which of them have a cell. */
 #include "tile/tile_builder.h"
 
 #include <string.h>
 
-/* Where the transposed planes have the byte of a cell. */
-static uint16_t byte_of(uint32_t cell) {
-  const uint16_t probe = 0x100;
-  return (uint16_t)((cell & 7) * sizeof(vp_plane) + 2 * (cell >> 4) + ((cell >> 3 & 1) ^ *(const uint8_t *)&probe));
+#include "base/tuning.h"
+
+vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy) {
+  vp_box ends = vp_box_of(vp_at(0, 0, 0), vp_tile_builder_offset(builder, move, dy));
+  return vp_box_grow(ends, builder->profile->rules.end_reach);
 }
 
-uint64_t *vp_tile_builder_masks(vp_tile_builder *builder, const vp_plane *const *planes, uint32_t plane_count,
-                                const uint16_t *cells, uint32_t count) {
-  size_t words = plane_count ? (plane_count + 63) / 64 : 1;
-  uint64_t *masks = vp_plane_eval_take(&builder->plane_eval, count * (words * sizeof *masks + sizeof(uint16_t)));
-  if (!masks) {
-    return NULL;
-  }
-  uint16_t *places = (uint16_t *)(masks + count * words);
-  memset(masks, 0, count * words * sizeof *masks);
-  for (size_t i = 0; i < count; i++) {
-    places[i] = byte_of(cells[i]);
-  }
-  for (uint32_t first = 0; first < plane_count; first += 8) {
-    const vp_plane *eight[8];
-    bool some = false;
-    for (uint32_t i = 0; i < 8; i++) {
-      eight[i] = first + i < plane_count && planes[first + i] ? planes[first + i] : &vp_no_cells;
-      some |= eight[i] != &vp_no_cells;
-    }
-    if (!some) {
-      continue;
-    }
-    _Alignas(32) vp_plane turned[8];
-    builder->plane_eval.kernels->transpose(turned, eight);
-    uint64_t *mask = masks + first / 64;
-    uint64_t weight = (uint64_t)1 << first % 64;
-    for (size_t i = 0; i < count; i++) {
-      mask[i * words] |= ((const uint8_t *)turned)[places[i]] * weight;
-    }
-  }
-  return masks;
-}
+/* ---- The cells around the chunk ---- */
 
-enum { UNPACKED_MARGIN = 6 };
-
-vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *directed_move, int32_t dy) {
-  return vp_box_grow(vp_box_of(vp_at(0, 0, 0), vp_tile_builder_offset(builder, directed_move, dy)),
-                     builder->profile->rules.end_reach);
-}
-
-static bool block_may_hold(const vp_tile_builder *builder, vp_chunk_data data, bool (*test)(const vp_trait *)) {
+static bool palette_has(const vp_tile_builder *builder, vp_chunk_data data, bool (*test)(const vp_trait *)) {
   uint32_t count;
   const vp_material *palette = vp_chunk_data_palette(&data, &count);
   for (uint32_t i = 0; i < count; i++) {
@@ -60,23 +22,38 @@ static bool block_may_hold(const vp_tile_builder *builder, vp_chunk_data data, b
   return false;
 }
 
-static bool bears_on(const vp_tile_builder *builder, vp_pos chunk, const vp_plane *cells) {
+/* Whether one of vp_tile_builder_chunks() is within reach of any of these cells. */
+static bool is_within_reach(const vp_tile_builder *builder, vp_pos chunk, const vp_plane *cells) {
   if (cells == &vp_all_cells) {
     return true;
   }
-  vp_box readers = vp_box_grow(vp_chunk_box(vp_sub(chunk, builder->chunk)), vp_box_mirror(builder->reach));
-  return builder->plane_eval.kernels->touches(cells, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))));
+  vp_box relative = vp_chunk_box(vp_sub(chunk, builder->chunk));
+  vp_box readers = vp_box_grow(relative, vp_box_mirror(builder->reach));
+  vp_box local_readers = vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0)));
+  return builder->plane_eval.kernels->touches(cells, local_readers);
 }
 
 bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *)) {
   vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH (chunk, chunks) {
-    if (bears_on(builder, chunk, cells) &&
-        block_may_hold(builder, vp_view_chunk_at(builder->cell_eval.view, chunk)->data, test)) {
+    if (!is_within_reach(builder, chunk, cells)) {
+      continue;
+    }
+    vp_chunk_data data = vp_view_chunk_at(builder->cell_eval.view, chunk)->data;
+    if (palette_has(builder, data, test)) {
       return true;
     }
   }
   return false;
+}
+
+void vp_tile_builder_unpack(vp_tile_builder *builder) {
+  vp_view *view = builder->cell_eval.view;
+  if (view->dense_size.x > 0) {
+    return;
+  }
+  vp_box margin = vp_box_meet(builder->reach, vp_box_around(vp_at(0, 0, 0), VP_TILE_UNPACKED_MARGIN));
+  vp_view_unpack(view, vp_box_grow(vp_chunk_box(builder->chunk), margin));
 }
 
 static bool is_unloaded(const vp_trait *trait) {
@@ -85,20 +62,74 @@ static bool is_unloaded(const vp_trait *trait) {
 
 void vp_tile_builder_note_unknown(vp_tile_builder *builder, vp_box local, vp_box reach) {
   vp_view *view = builder->cell_eval.view;
-  vp_box chunks = vp_box_chunks(vp_box_grow(vp_box_shift(local, builder->corner), reach));
+  vp_box cells_read = vp_box_grow(vp_box_shift(local, builder->corner), reach);
+  vp_box chunks = vp_box_chunks(cells_read);
   VP_EACH (chunk, chunks) {
-    vp_view_chunk *view_chunk = vp_view_chunk_at(view, chunk);
-    if (view_chunk->unknown || !block_may_hold(builder, view_chunk->data, is_unloaded)) {
-      continue;
+    vp_view_chunk *seen = vp_view_chunk_at(view, chunk);
+    if (!seen->unknown && palette_has(builder, seen->data, is_unloaded)) {
+      seen->unknown = true;
+      view->has_unknown = true;
+      vp_view_want(view, seen);
     }
-    view_chunk->unknown = view->has_unknown = true;
-    vp_view_want(view, view_chunk);
   }
 }
 
-void vp_tile_builder_unpack(vp_tile_builder *builder) {
-  vp_box near = vp_box_meet(builder->reach, vp_box_around(vp_at(0, 0, 0), UNPACKED_MARGIN));
-  if (!builder->cell_eval.view->dense_size.x) {
-    vp_view_unpack(builder->cell_eval.view, vp_box_grow(vp_chunk_box(builder->chunk), near));
+void vp_tile_builder_note_unknown_cell(vp_tile_builder *builder, uint32_t cell, vp_box reach) {
+  vp_pos local = vp_local(cell);
+  vp_plane_set(&builder->unknown_cells, cell);
+  vp_tile_builder_note_unknown(builder, (vp_box){local, local}, reach);
+}
+
+/* ---- Move masks ----
+ * Testing each plane for each cell would be slow. Instead a vector kernel transposes eight planes at a time, after
+ * which a cell's bits in all eight are one byte. */
+
+enum { PLANES_PER_BYTE = 8 };
+
+/* 1 on a big-endian machine, and 0 on a little-endian one. */
+static uint32_t low_byte_offset(void) {
+  const uint16_t high_byte_only = 0x100;
+  return *(const uint8_t *)&high_byte_only;
+}
+
+/* The offset of a cell's byte within eight transposed planes. */
+static uint16_t transposed_offset(uint32_t cell) {
+  uint32_t x = cell % VP_CHUNK;
+  uint32_t row = cell / VP_CHUNK;
+  uint32_t plane = x % PLANES_PER_BYTE;
+  uint32_t byte_of_row = (x / PLANES_PER_BYTE) ^ low_byte_offset();
+  return (uint16_t)(plane * sizeof(vp_plane) + row * sizeof(uint16_t) + byte_of_row);
+}
+
+uint64_t *vp_tile_builder_masks(vp_tile_builder *builder, const uint16_t *cells, uint32_t count) {
+  size_t words = vp_move_mask_words(builder);
+  size_t masks_size = count * words * sizeof(uint64_t);
+  uint64_t *masks = vp_plane_eval_take(&builder->plane_eval, masks_size + count * sizeof(uint16_t));
+  if (!masks) {
+    return NULL;
   }
+  memset(masks, 0, masks_size);
+
+  uint16_t *offsets = (uint16_t *)(masks + count * words);
+  for (size_t i = 0; i < count; i++) {
+    offsets[i] = transposed_offset(cells[i]);
+  }
+
+  for (uint32_t first = 0; first < builder->move_count; first += PLANES_PER_BYTE) {
+    const vp_plane *planes[PLANES_PER_BYTE];
+    for (uint32_t i = 0; i < PLANES_PER_BYTE; i++) {
+      planes[i] = first + i < builder->move_count ? builder->moves[first + i].cells : &vp_no_cells;
+    }
+    _Alignas(32) vp_plane transposed[PLANES_PER_BYTE];
+    builder->plane_eval.kernels->transpose(transposed, planes);
+
+    /* A multiplication puts each byte in its place, since a shift by a variable is slower on some processors. */
+    const uint8_t *bytes = (const uint8_t *)transposed;
+    uint64_t *word = masks + first / VP_MOVE_MASK_WORD_BITS;
+    uint64_t first_bit = (uint64_t)1 << (first % VP_MOVE_MASK_WORD_BITS);
+    for (size_t i = 0; i < count; i++) {
+      word[i * words] |= bytes[offsets[i]] * first_bit;
+    }
+  }
+  return masks;
 }

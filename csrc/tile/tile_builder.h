@@ -1,11 +1,19 @@
-/* A tile in the making. survey.c finds its nodes and moves as bit planes, arcs.c turns those into each node's list
- * of arcs, and assemble.c packs the result. */
+/* A tile while it is being built, and the operations that the stages of a build share.
+ *
+ * A builder and all that it points to live in the build scratch, until the next build. The stages return no status:
+ * lack of memory and wanted chunks are noted in the scratch's view, and the builder's contents count only while that
+ * view's status is VP_OK. */
 #ifndef VP_TILE_TILE_BUILDER_H
 #define VP_TILE_TILE_BUILDER_H
 
 #include "rules/cell_eval.h"
 #include "tile/profile.h"
 
+/* A builder's reach always covers the moves down to this dy. A deeper move adds to it only where it is tried, so that
+ * an agent that can fall far does not make every tile depend on the cells far below. */
+enum { VP_SHALLOW_DY = -1 };
+
+/* A move, and the nodes that have it. */
 typedef struct {
   const vp_compiled_move *move;
   const vp_plane *cells;
@@ -18,55 +26,84 @@ typedef struct {
   vp_cell_eval cell_eval;
   vp_pos chunk, corner;
   bool backward;
-  vp_box reach; /* the cells, about a cell of the chunk, that decide its types and arcs */
 
-  const vp_plane *nodes;
-  const vp_plane *needs_cell_eval; /* cells near shapes, which the cell eval decides one by one */
+  /* What the tile depends on. */
+  vp_box reach;    /* the cells, relative to a cell of the chunk, that decide its types and arcs */
+  bool saw_absent; /* some chunk that was read is not loaded */
   vp_plane unknown_cells;
-  vp_move_plane *moves;
+
+  /* What vp_classify() finds. */
+  const vp_plane *nodes;
+  const vp_plane *needs_cell_eval; /* the nodes near shapes or hazards, which are in no move plane */
+  vp_move_plane *moves;            /* those that some node has, in the order of the program */
   uint32_t move_count, node_count;
-  bool mixed;
-  uint8_t type; /* of every node, unless they are mixed */
-  uint16_t cells[VP_CHUNK_CELLS];
-  uint32_t lists[VP_CHUNK_CELLS]; /* by node */
-  uint8_t types[VP_CHUNK_CELLS];  /* by cell, if they are mixed */
+  bool mixed_types;
+  uint8_t type; /* of every node, unless the types are mixed */
+
+  /* These start uncleared, and must stay last. */
+  uint16_t cells[VP_CHUNK_CELLS]; /* by node; until the nodes are known, scratch for lists of cells */
+  uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool */
+  uint8_t types[VP_CHUNK_CELLS];  /* by cell, if the types are mixed */
 } vp_tile_builder;
 
-/* masks.c: for each of some cells, a bit for each plane that has it, in whole words. A plane may be NULL. NULL without
- * memory.
- */
-uint64_t *vp_tile_builder_masks(vp_tile_builder *builder, const vp_plane *const *planes, uint32_t plane_count,
-                                const uint16_t *cells, uint32_t count);
-/* The cells, about a move's start or in a backward tile builder its end, that decide it. */
-vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *directed_move, int32_t dy);
-/* Notes that these cells of the chunk depend on unloaded ones within `reach`, and wants what can be asked for. */
-void vp_tile_builder_note_unknown(vp_tile_builder *builder, vp_box local, vp_box reach);
-/* Unpacks the cells nearest the chunk for the cell eval, once. */
-void vp_tile_builder_unpack(vp_tile_builder *builder);
-/* Whether any chunk within the tile builder's reach of these cells may hold a material for which `test` is true. */
-bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *));
+/* ---- Moves, in the builder's direction ---- */
 
-static inline vp_pos vp_tile_builder_offset(const vp_tile_builder *builder, const vp_directed_move *directed_move,
-                                            int32_t dy) {
-  return builder->backward ? vp_sub(vp_at(0, 0, 0), vp_directed_move_offset(directed_move, dy))
-                           : vp_directed_move_offset(directed_move, dy);
+/* From a node to the other end of its move. */
+static inline vp_pos vp_tile_builder_offset(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy) {
+  vp_pos forward = vp_directed_move_offset(move, dy);
+  return builder->backward ? vp_sub(vp_at(0, 0, 0), forward) : forward;
 }
 
-static inline vp_arc vp_tile_builder_arc(const vp_tile_builder *builder, uint32_t directed_move_index, int32_t dy,
+static inline vp_arc vp_tile_builder_arc(const vp_tile_builder *builder, uint32_t directed_move, int32_t dy,
                                          uint32_t cost, int32_t feet) {
-  const vp_directed_move *directed_move = &builder->profile->rules.directed_moves.items[directed_move_index];
-  vp_pos by = vp_tile_builder_offset(builder, directed_move, dy);
-  return (vp_arc){cost,
-                  (int16_t)by.y,
-                  (int8_t)by.x,
-                  (int8_t)by.z,
-                  (uint16_t)directed_move_index,
-                  (uint8_t)feet,
-                  (uint8_t)directed_move->edit};
+  const vp_directed_move *move = &builder->profile->rules.directed_moves.items[directed_move];
+  vp_pos offset = vp_tile_builder_offset(builder, move, dy);
+  return (vp_arc){
+      .cost = cost,
+      .dy = (int16_t)offset.y,
+      .dx = (int8_t)offset.x,
+      .dz = (int8_t)offset.z,
+      .directed_move = (uint16_t)directed_move,
+      .feet = (uint8_t)feet,
+      .edit = (uint8_t)move->edit,
+  };
 }
 
+/* The cells that decide a move, relative to the node that has it. */
+vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy);
+
+/* ---- The cells around the chunk ---- */
+
+/* The chunks within the builder's reach. */
 static inline vp_box vp_tile_builder_chunks(const vp_tile_builder *builder) {
   return vp_box_chunks(vp_box_grow(vp_chunk_box(builder->chunk), builder->reach));
 }
+
+/* Whether any chunk within reach of these cells has a material in its palette for which `test` is true. */
+bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *));
+
+/* Unpacks the cells nearest the chunk into the view's dense box, unless that has been done. */
+void vp_tile_builder_unpack(vp_tile_builder *builder);
+
+/* Marks the chunks that have unloaded cells within `reach` of a box of the chunk's cells, and wants those that can be
+ * asked for. */
+void vp_tile_builder_note_unknown(vp_tile_builder *builder, vp_box local, vp_box reach);
+
+/* The same for one cell, which is also added to `unknown_cells`. */
+void vp_tile_builder_note_unknown_cell(vp_tile_builder *builder, uint32_t cell, vp_box reach);
+
+/* ---- Move masks ----
+ * A cell's move mask has a bit for each of the builder's move planes that has the cell. */
+
+enum { VP_MOVE_MASK_WORD_BITS = 64 };
+
+/* The length of one mask, which is at least one word. */
+static inline uint32_t vp_move_mask_words(const vp_tile_builder *builder) {
+  uint32_t words = (builder->move_count + VP_MOVE_MASK_WORD_BITS - 1) / VP_MOVE_MASK_WORD_BITS;
+  return words > 0 ? words : 1;
+}
+
+/* The masks of `count` cells, one after another. NULL without memory. */
+uint64_t *vp_tile_builder_masks(vp_tile_builder *builder, const uint16_t *cells, uint32_t count);
 
 #endif

@@ -1,27 +1,34 @@
-/* Packs a tile builder into a tile: one allocation. */
 #include "tile/tile_pack.h"
 
 #include <string.h>
 
+#include "base/tuning.h"
 #include "tile/boxes.h"
 
-/* Past VP_VOLUME_NODES a chunk is searched by boxes: portals do not suit borders that are whole faces. A search
- * goes nearly straight through a volume that costs what its estimate says, as air does a bird. It floods one that costs
- * more, as shallow water does a walker who also dives, and so that keeps its clusters for longer. */
-enum { DEAR_VOLUME_NODES = 2560 };
+/* ---- Volume or surface ---- */
 
-/* Judged by the node with the most arcs. */
-static bool is_dear(const vp_tile_builder *builder) {
-  const vp_build_scratch *scratch = builder->scratch;
+static const uint32_t *longest_list(const vp_build_scratch *scratch) {
   const uint32_t *longest = scratch->pool.items;
-  for (const uint32_t *list = longest; list < scratch->pool.items + scratch->pool.count; list += list[0] + 1) {
-    longest = list[0] > longest[0] ? list : longest;
+  const uint32_t *end = scratch->pool.items + scratch->pool.count;
+  for (const uint32_t *list = scratch->pool.items; list < end; list += 1 + list[0]) {
+    if (list[0] > longest[0]) {
+      longest = list;
+    }
   }
-  for (uint32_t i = 1; i <= longest[0]; i++) {
-    const vp_arc *arc = &scratch->arcs.items[longest[i]];
-    if (!arc->dy &&
-        (uint64_t)arc->cost * 4 <
-            vp_bound_cost(&builder->profile->bounds[0], (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0) * 5) {
+  return longest;
+}
+
+/* Whether every level move costs well above the heuristic, at the node with the most arcs. */
+static bool is_expensive(const vp_tile_builder *builder) {
+  const vp_bound *bound = &builder->profile->bounds[0];
+  const uint32_t *list = longest_list(builder->scratch);
+  for (uint32_t i = 1; i <= list[0]; i++) {
+    const vp_arc *arc = &builder->scratch->arcs.items[list[i]];
+    if (arc->dy != 0) {
+      continue;
+    }
+    uint64_t estimate = vp_bound_cost(bound, (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0);
+    if ((uint64_t)arc->cost * 100 < estimate * VP_EXPENSIVE_VOLUME_PERCENT) {
       return false;
     }
   }
@@ -29,99 +36,140 @@ static bool is_dear(const vp_tile_builder *builder) {
 }
 
 static bool is_volume(const vp_tile_builder *builder) {
-  return vp_rules_edit_terrain(&builder->profile->rules) || builder->node_count > DEAR_VOLUME_NODES ||
-         (builder->node_count > VP_VOLUME_NODES && !is_dear(builder));
+  if (vp_rules_edit_terrain(&builder->profile->rules) || builder->node_count > VP_EXPENSIVE_VOLUME_NODES) {
+    return true;
+  }
+  return builder->node_count > VP_VOLUME_NODES && !is_expensive(builder);
 }
 
-/* Counts the bits of four rows at a time, and sums them with a multiplication. */
-static void number_rows(const vp_plane *nodes, uint32_t *restrict rows) {
-  uint16_t before[VP_CHUNK_ROWS];
+/* ---- The rank of each row ----
+ * Four rows are counted at a time, each in its own 16-bit lane of a word. */
+
+enum { ROWS_PER_WORD = 4, LANE_BITS = 16 };
+
+/* The usual parallel bit count, by pairs, nibbles and bytes, stopped at the width of a lane. */
+static uint64_t count_bits_in_lanes(uint64_t bits) {
+  const uint64_t low_of_pairs = 0x5555555555555555u;
+  const uint64_t low_of_nibbles = 0x3333333333333333u;
+  const uint64_t low_of_bytes = 0x0f0f0f0f0f0f0f0fu;
+  const uint64_t low_of_lanes = 0x00ff00ff00ff00ffu;
+  uint64_t pairs = bits - (bits >> 1 & low_of_pairs);
+  uint64_t nibbles = (pairs & low_of_nibbles) + (pairs >> 2 & low_of_nibbles);
+  uint64_t bytes = (nibbles + (nibbles >> 4)) & low_of_bytes;
+  return (bytes + (bytes >> 8)) & low_of_lanes;
+}
+
+static void fill_rows(const vp_plane *nodes, uint32_t *restrict rows) {
+  /* Multiplying by this adds each lane to all higher ones, which gives their prefix sums. */
+  const uint64_t one_in_each_lane = 0x0001000100010001u;
+  uint16_t nodes_before[VP_CHUNK_ROWS];
   uint64_t total = 0;
-  for (size_t word = 0; word < VP_CHUNK_ROWS / 4; word++) {
-    uint64_t counts = vp_plane_word(nodes, word);
-    counts -= counts >> 1 & 0x5555555555555555u;
-    counts = (counts & 0x3333333333333333u) + (counts >> 2 & 0x3333333333333333u);
-    counts = (counts + (counts >> 4)) & 0x0f0f0f0f0f0f0f0fu;
-    counts = (counts + (counts >> 8)) & 0x00ff00ff00ff00ffu;
-    uint64_t sums = (counts + total) * 0x0001000100010001u;
-    for (size_t i = 0; i < 4; i++) {
-      before[4 * word + i] = (uint16_t)((sums - counts) >> 16 * i);
+  for (size_t word = 0; word < VP_CHUNK_ROWS / ROWS_PER_WORD; word++) {
+    uint64_t counts = count_bits_in_lanes(vp_plane_word(nodes, word));
+    uint64_t sums = (counts + total) * one_in_each_lane;
+    uint64_t sums_before = sums - counts;
+    for (size_t lane = 0; lane < ROWS_PER_WORD; lane++) {
+      nodes_before[ROWS_PER_WORD * word + lane] = (uint16_t)(sums_before >> (LANE_BITS * lane));
     }
-    total = sums >> 48;
+    total = sums >> (LANE_BITS * (ROWS_PER_WORD - 1));
   }
+
   for (size_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    rows[row] = (uint32_t)before[row] << 16 | nodes->rows[row];
+    rows[row] = (uint32_t)nodes_before[row] << VP_ROW_RANK_SHIFT | nodes->rows[row];
   }
 }
 
-static void lay_out_arcs(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
+/* ---- The layout ----
+ * Each of these runs twice: first to measure, when every array is NULL, and then to fill the allocation. */
+
+static void lay_out_graph(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
   const vp_build_scratch *scratch = builder->scratch;
+  uint32_t count = builder->node_count;
+  tile->node_count = count;
   tile->arc_count = scratch->arcs.count;
   tile->pool_count = scratch->pool.count;
-  tile->arcs = vp_layout_copy(layout, scratch->arcs.items, scratch->arcs.count * sizeof(vp_arc));
-  tile->pool = vp_layout_copy(layout, scratch->pool.items, scratch->pool.count * sizeof(uint32_t));
+  tile->type = builder->type;
+
+  /* The rows must follow the pool: they are the VP_LIST_SLACK after the last list. */
+  tile->arcs = vp_layout_copy(layout, scratch->arcs.items, scratch->arcs.count * sizeof *tile->arcs);
+  tile->pool = vp_layout_copy(layout, scratch->pool.items, scratch->pool.count * sizeof *tile->pool);
+  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows);
+  tile->lists = vp_layout_copy(layout, builder->lists, count * sizeof *tile->lists);
+  tile->cells = vp_layout_copy(layout, builder->cells, count * sizeof *tile->cells);
+  uint8_t *types = builder->mixed_types ? vp_layout_add(layout, count * sizeof *types) : NULL;
+
+  if (rows) {
+    fill_rows(builder->nodes, rows);
+    tile->rows = rows;
+  }
+  if (types) {
+    for (uint32_t node = 0; node < count; node++) {
+      types[node] = builder->types[builder->cells[node]];
+    }
+    tile->types = types;
+  }
 }
 
-static void lay_out_nodes(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
-  uint32_t count = tile->node_count = builder->node_count;
-  tile->type = builder->type;
-  lay_out_arcs(builder, layout, tile);
-  /* The rows are the slack after the last list. */
-  uint32_t *rows = vp_layout_add(layout, VP_CHUNK_ROWS * sizeof *rows);
-  tile->lists = vp_layout_copy(layout, builder->lists, count * sizeof(uint32_t));
-  tile->cells = vp_layout_copy(layout, builder->cells, count * sizeof(uint16_t));
-  uint8_t *types = builder->mixed ? vp_layout_add(layout, count) : NULL;
-  if (!layout->base) {
+/* A link is taken only from a node where the agent can be without an edit. */
+static void lay_out_links(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
+  const vp_directed_links *candidates = &builder->scratch->directed_links;
+  vp_off_grid_link *links = vp_layout_add(layout, candidates->count * sizeof *links);
+  if (!links) {
     return;
   }
-  number_rows(builder->nodes, rows);
-  for (uint32_t node = 0; types && node < count; node++) {
-    types[node] = builder->types[builder->cells[node]];
-  }
-  tile->rows = rows;
-  tile->types = types;
-}
 
-/* A link is taken only from where the agent can stay. */
-static void lay_out_links(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
-  const vp_directed_links *directed_links = &builder->scratch->directed_links;
-  vp_off_grid_link *links = vp_layout_add(layout, directed_links->count * sizeof *links);
-  for (uint32_t i = 0; links && i < directed_links->count; i++) {
-    const vp_directed_link *directed_link = &directed_links->items[i];
-    uint32_t node = vp_node_at(tile, vp_index_of(builder->backward ? directed_link->to : directed_link->from));
+  for (uint32_t i = 0; i < candidates->count; i++) {
+    const vp_directed_link *link = &candidates->items[i];
+    vp_pos own_end = builder->backward ? link->to : link->from;
+    vp_pos far_end = builder->backward ? link->from : link->to;
+    uint32_t node = vp_node_at(tile, vp_index_of(own_end));
     if (node != VP_NO_NODE && vp_node_stays(&builder->profile->rules, tile, node)) {
-      links[tile->link_count++] = (vp_off_grid_link){builder->backward ? directed_link->from : directed_link->to, node,
-                                                     directed_link->cost, directed_link->action};
+      links[tile->link_count] =
+          (vp_off_grid_link){.far = far_end, .node = node, .cost = link->cost, .action = link->action};
+      tile->link_count++;
     }
   }
   tile->links = links;
 }
 
-static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
-  const vp_build_scratch *scratch = builder->scratch;
-  if (builder->node_count) {
-    lay_out_nodes(builder, layout, tile);
-    lay_out_links(builder, layout, tile);
-    uint16_t *box_masks = is_volume(builder) ? vp_layout_add(layout, VP_BOX_MASKS * sizeof *box_masks) : NULL;
-    if (box_masks) {
-      vp_find_boxes(tile, box_masks);
-    }
+static void lay_out_boxes(vp_layout *layout, vp_tile *tile) {
+  uint16_t *box_masks = vp_layout_add(layout, VP_BOX_MASKS * sizeof *box_masks);
+  if (box_masks) {
+    vp_find_boxes(tile, box_masks);
     tile->box_masks = box_masks;
   }
-  tile->unknown_chunk_count = scratch->unknown_chunks.count;
-  tile->unknown_chunks =
-      vp_layout_copy(layout, scratch->unknown_chunks.items, scratch->unknown_chunks.count * sizeof(vp_pos));
-  if (scratch->unknown_chunks.count && scratch->view.world->kernels->settle(&builder->unknown_cells) != &vp_no_cells) {
+}
+
+static void lay_out_unknowns(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
+  const vp_build_scratch *scratch = builder->scratch;
+  uint32_t count = scratch->unknown_chunks.count;
+  tile->unknown_chunk_count = count;
+  tile->unknown_chunks = vp_layout_copy(layout, scratch->unknown_chunks.items, count * sizeof *tile->unknown_chunks);
+
+  if (count > 0 && builder->plane_eval.kernels->settle(&builder->unknown_cells) != &vp_no_cells) {
     tile->unknown_cells = vp_layout_copy(layout, &builder->unknown_cells, sizeof builder->unknown_cells);
   }
 }
 
-static vp_tile *pack(const vp_tile_builder *builder, bool saw_absent) {
+static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
+  if (builder->node_count > 0) {
+    lay_out_graph(builder, layout, tile);
+    lay_out_links(builder, layout, tile);
+    if (is_volume(builder)) {
+      lay_out_boxes(layout, tile);
+    }
+  }
+  lay_out_unknowns(builder, layout, tile);
+}
+
+/* NULL without memory. */
+static vp_tile *new_tile(const vp_tile_builder *builder, bool saw_absent) {
   vp_world *world = builder->profile->world;
-  vp_tile measured = {0};
-  vp_layout layout = {NULL, sizeof measured};
-  lay_out(builder, &layout, &measured);
-  vp_tile *tile = vp_alloc(&world->memory, layout.size);
+  vp_tile dummy = {0};
+  vp_layout measured = {.base = NULL, .size = sizeof dummy};
+  lay_out(builder, &measured, &dummy);
+
+  vp_tile *tile = vp_alloc(&world->memory, measured.size);
   if (!tile) {
     return NULL;
   }
@@ -131,27 +179,42 @@ static vp_tile *pack(const vp_tile_builder *builder, bool saw_absent) {
   tile->serial = vp_next_serial(world);
   tile->reach = builder->reach;
   tile->saw_absent = saw_absent;
-  lay_out(builder, &(vp_layout){(char *)tile, sizeof *tile}, tile);
+
+  vp_layout layout = {.base = (char *)tile, .size = sizeof *tile};
+  lay_out(builder, &layout, tile);
+  VP_ASSERT(layout.size == measured.size);
   return tile;
 }
 
+/* ---- Shared tiles ---- */
+
 static bool is_one_box(const vp_tile_builder *builder) {
   const vp_build_scratch *scratch = builder->scratch;
-  return builder->node_count == VP_CHUNK_CELLS && scratch->pool.count == scratch->pool.items[0] + 1 &&
-         !scratch->directed_links.count && !builder->mixed;
+  if (builder->node_count != VP_CHUNK_CELLS || builder->mixed_types || scratch->directed_links.count > 0) {
+    return false;
+  }
+  uint32_t first_list_size = 1 + scratch->pool.items[0];
+  return scratch->pool.count == first_list_size;
 }
 
+/* Both must be one box. */
 static bool same_box(const vp_tile *tile, const vp_tile_builder *builder) {
   const vp_build_scratch *scratch = builder->scratch;
-  return tile->type == builder->type && tile->arc_count == scratch->arcs.count &&
-         tile->pool[0] == scratch->pool.items[0] && !memcmp(&tile->reach, &builder->reach, sizeof tile->reach) &&
-         !memcmp(tile->pool, scratch->pool.items, scratch->pool.count * sizeof(uint32_t)) &&
-         (!tile->arc_count || !memcmp(tile->arcs, scratch->arcs.items, tile->arc_count * sizeof(vp_arc)));
+  if (tile->type != builder->type || tile->arc_count != scratch->arcs.count ||
+      tile->pool_count != scratch->pool.count) {
+    return false;
+  }
+  if (memcmp(&tile->reach, &builder->reach, sizeof tile->reach) != 0 ||
+      memcmp(tile->pool, scratch->pool.items, tile->pool_count * sizeof *tile->pool) != 0) {
+    return false;
+  }
+  return tile->arc_count == 0 || memcmp(tile->arcs, scratch->arcs.items, tile->arc_count * sizeof *tile->arcs) == 0;
 }
 
-/* With the lock held: the place of the kind's tile that equals this tile builder, or a free place for it, or NULL. */
-static vp_tile **shared_place(vp_profile *profile, const vp_tile_builder *builder) {
-  if (!builder->node_count) {
+/* With the lock held: the profile's entry that has an equal tile, or else a free one, or else NULL. */
+static vp_tile **find_shared_entry(const vp_tile_builder *builder) {
+  vp_profile *profile = builder->profile;
+  if (builder->node_count == 0) {
     return &profile->empty;
   }
   for (int i = 0; i < VP_SHARED_TILES; i++) {
@@ -162,22 +225,33 @@ static vp_tile **shared_place(vp_profile *profile, const vp_tile_builder *builde
   return NULL;
 }
 
-/* Empty space and solid rock cost a table entry for each chunk, and no more. */
-static vp_tile *pack_shared(vp_profile *profile, const vp_tile_builder *builder) {
-  vp_lock(profile->world);
-  vp_tile **place = shared_place(profile, builder);
-  if (place && !*place && (*place = pack(builder, true))) {
-    (*place)->shared = true;
+/* With the lock held: the shared tile, made if need be and retained for the caller. NULL if there is no room. */
+static vp_tile *retain_shared_tile(const vp_tile_builder *builder) {
+  vp_tile **entry = find_shared_entry(builder);
+  if (!entry) {
+    return NULL;
   }
-  vp_tile *tile = place ? *place : NULL;
-  if (tile) {
-    vp_retain(&tile->refs);
+  if (!*entry) {
+    /* Any of the chunks that it will serve may have an absent neighbour. */
+    *entry = new_tile(builder, true);
+    if (!*entry) {
+      return NULL;
+    }
+    (*entry)->shared = true;
   }
-  vp_unlock(profile->world);
-  return tile ? tile : pack(builder, true);
+  vp_retain(&(*entry)->refs);
+  return *entry;
 }
 
-vp_tile *vp_tile_pack(vp_profile *profile, const vp_tile_builder *builder, bool saw_absent) {
-  bool shareable = !builder->scratch->unknown_chunks.count && (!builder->node_count || is_one_box(builder));
-  return shareable ? pack_shared(profile, builder) : pack(builder, saw_absent);
+vp_tile *vp_tile_pack(const vp_tile_builder *builder) {
+  bool is_uniform = builder->node_count == 0 || is_one_box(builder);
+  if (!is_uniform || builder->scratch->unknown_chunks.count > 0) {
+    return new_tile(builder, builder->saw_absent);
+  }
+
+  vp_world *world = builder->profile->world;
+  vp_lock(world);
+  vp_tile *shared = retain_shared_tile(builder);
+  vp_unlock(world);
+  return shared ? shared : new_tile(builder, true);
 }
