@@ -5,6 +5,7 @@
 #include "base/components.h"
 #include "base/tuning.h"
 #include "tile/region_edges.h"
+#include "tile/validate.h"
 
 /* ---- Finding the components ---- */
 
@@ -168,6 +169,9 @@ vp_regions *vp_regions_build(vp_build_context *context, vp_tile *tile) {
   vp_regions *regions = new_regions(context, tile);
   if (!regions) {
     return NULL;
+  }
+  if (VP_CHECKED) {
+    vp_validate_regions(tile, regions);
   }
 
   /* If another thread has published first, its regions are used instead. */

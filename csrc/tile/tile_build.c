@@ -6,6 +6,7 @@
 #include "tile/arcs.h"
 #include "tile/classify.h"
 #include "tile/tile_pack.h"
+#include "tile/validate.h"
 
 static void reset_scratch(vp_build_context *context) {
   vp_build_scratch *scratch = context->scratch;
@@ -109,6 +110,9 @@ vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_p
   *tile = vp_tile_pack(builder);
   if (!*tile) {
     return VP_NO_MEMORY;
+  }
+  if (VP_CHECKED) {
+    vp_validate_tile(&context->profile->rules, *tile, backward);
   }
   return VP_OK;
 }
