@@ -77,9 +77,7 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
 
 /* Needs vp_cpu_has_avx2(). */
 #define VP_WITH_AVX2_ONLY __attribute__((target("avx2")))
-/* Needs vp_cpu_has_bit_instructions(). */
-#define VP_WITH_BIT_INSTRUCTIONS __attribute__((target("popcnt,bmi,bmi2")))
-/* Needs both, which is what `has_avx2` of the lane kernels says. */
+/* Needs vp_cpu_has_bit_instructions() too, which is what `has_avx2` of the lane kernels says. */
 #define VP_WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
 static inline bool vp_cpu_has_avx2(void) {
@@ -90,14 +88,8 @@ static inline bool vp_cpu_has_bit_instructions(void) {
   return __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
 }
 
-/* Counts set bits: by one instruction in a function with VP_WITH_BIT_INSTRUCTIONS, but by a slow call elsewhere. */
+/* Counts set bits: by one instruction in a function with VP_WITH_AVX2, but by a slow call elsewhere. */
 #define VP_POPCOUNT(bits) ((uint32_t)__builtin_popcount(bits))
-#else
-#define VP_WITH_BIT_INSTRUCTIONS
-
-static inline bool vp_cpu_has_bit_instructions(void) {
-  return false;
-}
 #endif
 
 #endif

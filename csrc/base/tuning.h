@@ -6,12 +6,623 @@
 
 #include "base/units.h"
 
-#include "base/tuning_base.h"
-#include "base/tuning_flood.h"
-#include "base/tuning_hierarchy.h"
-#include "base/tuning_query.h"
-#include "base/tuning_rules.h"
-#include "base/tuning_search.h"
-#include "base/tuning_tile.h"
+/* ---- Containers and memory ---- */
+
+enum {
+  /* Items that a full array gains, on top of half its capacity, so that a small array does not grow at every push. */
+  VP_ARRAY_MIN_GROWTH = 16,
+  /* Bytes. An arena's new page is as large as all its others together, within these limits: a small search takes
+   * little memory, and a large one few allocations with little left unused. */
+  VP_ARENA_MIN_PAGE = 16384,
+  VP_ARENA_MAX_PAGE = 262144,
+
+  /* Slots, a power of two and at least 8. Many maps hold only the few chunks around one query. */
+  VP_MAP_FIRST_CAPACITY = 32,
+  /* Eighths of a map's slots that may be in use; below 8. Linear probing slows down sharply in a fuller table. */
+  VP_MAP_MAX_LOAD_EIGHTHS = 5,
+  /* Slots for each entry, above which a map may shrink. It is then still far from having to grow again. */
+  VP_MAP_SHRINK_RATIO = 8,
+  /* Slots, and slots for each entry. Clearing frees a map that is above both, so that the small queries that follow a
+   * large one do not each wipe a large table. */
+  VP_MAP_CHEAP_TO_CLEAR = 512,
+  VP_MAP_CLEAR_RATIO = 16,
+
+  /* Slots, a power of two. A slot has only 8 bytes, so starting large is cheap and saves the first rehashes. */
+  VP_INDEX_FIRST_CAPACITY = 256,
+  /* Slots for each item, at least; 2 or more. Many look-ups miss, and a miss probes as far as a free slot. */
+  VP_INDEX_SLOTS_PER_ITEM = 2,
+  /* Slots. Clearing frees a larger index, so that the small uses that follow do not each wipe it. */
+  VP_INDEX_CHEAP_TO_CLEAR = 2048,
+
+  /* Buckets in the ring of a bucket queue, a power of two and at least 64. Items that do not fit its range go to the
+   * slower heap, which breaks ties differently. (paths) */
+  VP_QUEUE_BUCKETS = 4096,
+
+  /* Tries at the lock before a thread sleeps. The lock is held for well under a microsecond, far less than it takes to
+   * sleep and be woken. */
+  VP_LOCK_SPINS = 200
+};
+
+/* ---- The world ---- */
+
+enum {
+  /* Change stamps, which chunks share by hash. With fewer, more edits make unrelated chunks look changed. */
+  VP_STAMPS = 2048,
+  /* Entries in the cache from a material to its palette index, which saves a search of the palette for most cells. */
+  VP_PALETTE_CACHE_SIZE = 256,
+  /* Bytes of a bulk edit that are checked together by their range of values. A longer run needs fewer calls, but is
+   * more likely to span a bad value and be read byte by byte. */
+  VP_BYTES_CHECKED_AT_ONCE = 4096,
+  /* Chunks that one read or edit asks for at a time, so that the list stays short however large the box is. */
+  VP_MAX_WANTED_BY_BOX = 256,
+  /* Declined loads that are remembered across rounds for running searches. It bounds their memory in a world that is
+   * never idle. */
+  VP_MAX_DECLINED_CHUNKS = 1 << 16,
+  /* The most recently used chunks, which are not evicted while a search runs: it must find the chunks that it has just
+   * asked for still there, however small the budget. */
+  VP_CHUNKS_SPARED_FOR_SEARCHES = 256,
+  /* Chunks that are read from a save before the host may be asked to trim, so that every call makes headway. */
+  VP_SAVE_CHUNKS_BETWEEN_TRIMS = 128,
+
+  /* Sixteenths from a side of the cell. An upright box that starts within the first and ends within the second is a
+   * panel, such as a door's leaf, and leaves the cell free to stand in. (paths) */
+  VP_PANEL_MAX_GAP = 1,
+  VP_PANEL_MAX_DEPTH = VP_SIXTEENTHS / 4,
+  /* Sixteenths from a side, within which a box counts for the height of that edge even if it is slightly inset.
+   * (paths) */
+  VP_SHAPE_EDGE_DEPTH = 2,
+  /* Sixteenths of height from which a shut door fills its cell. A lower one, such as a trapdoor, keeps its shape.
+   * (paths) */
+  VP_FULL_DOOR_HEIGHT = VP_SIXTEENTHS - VP_SIXTEENTHS / 4
+};
+
+/* ---- Compiling rules ---- */
+
+enum {
+  /* Terms, operands and units of effort (about one operand handled). Rules past any of these are refused, which bounds
+   * the time to compile, and the scratch memory to run, whatever a script defines. */
+  VP_COMPILE_MAX_TERMS = 1 << 20,
+  VP_COMPILE_MAX_OPERANDS = 8 * VP_COMPILE_MAX_TERMS,
+  VP_COMPILE_MAX_EFFORT = 1 << 26,
+  /* Units of effort for a box test that is not in the memo, which takes a hash and an insertion. */
+  VP_COMPILE_BOX_TEST_EFFORT = 16,
+  /* Predicates passed in a linear search for each unit of effort, since one comparison is cheap. */
+  VP_COMPILE_PREDICATES_PER_EFFORT = 16,
+  /* Operands at the front of a group that a new one is compared with. The limit keeps a long group linear. */
+  VP_COMPILE_DUPLICATE_SCAN = 64,
+  /* Operands. A group up to this size is flattened into a parent of its own kind, since the plane evaluator's cost is
+   * in the number of terms. A larger one stays whole, and so can be shared. */
+  VP_COMPILE_MAX_FLATTENED = 12,
+  /* Predicates made by joining literals of one cell. Each saves a term, and takes a bit for every material. */
+  VP_COMPILE_MAX_JOINED_PREDICATES = 256,
+  /* Terms plus operands, and units of effort. From either on, flattening and joining stop, so that they bring no
+   * program to the limits. The limits on terms and operands are raised by the first, for what they added till then. */
+  VP_COMPILE_LARGE_PROGRAM = 1 << 16,
+  VP_COMPILE_LARGE_EFFORT = 16 * VP_COMPILE_LARGE_PROGRAM
+};
+
+/* ---- Evaluating rules ---- */
+
+enum {
+  /* Operands of a group that go through a kernel together. More save passes over the result, and fewer notice sooner
+   * that it is decided. */
+  VP_PLANE_EVAL_BATCH = 16,
+  /* Planes kept for each chunk that is read. Predicates that differ elsewhere often select the same entries of one
+   * palette, or the opposite ones. */
+  VP_PLANE_EVAL_CACHED_SELECTIONS = 4,
+  /* Cells. A move that can drop this far has its `when` tested once at the start, which may spare a test at every
+   * height. */
+  VP_LONG_DROP = 8
+};
+
+/* ---- The lower bound on costs ---- */
+
+enum {
+  /* Cost for each cell in a direction in which no move goes. Any value is admissible there, and this one leaves room
+   * for the heuristic's sums. (paths) */
+  VP_BOUND_STEEPEST = 1000 * VP_ONE,
+  /* Cost for each cell. A horizontal coefficient below this is only the remainder of the division that gave the
+   * vertical one, and is dropped so that a walker's bound keeps its fast form. (paths) */
+  VP_BOUND_NEGLIGIBLE_SLOPE = VP_ONE / 1000
+};
+
+/* ---- Smoothing. These change which steps a smoothed path keeps, and not the path itself. ---- */
+
+/* The factor by which a line may cost more than the steps that it replaces. Costs are rounded, and the square root of
+ * two with them. */
+#define VP_SMOOTH_COST_TOLERANCE 1.001
+
+enum {
+  /* Steps that one line may replace. It bounds the work on a line, and keeps its count of ticks small. */
+  VP_SMOOTH_MAX_LINE_STEPS = 4096,
+  /* Blocked lines in a row that end the search for a farther step. A hidden step may have visible ones behind it. */
+  VP_SMOOTH_MAX_MISSES = 2
+};
+
+/* ---- Rays, spots and explanations ---- */
+
+/* Cells by which a swept box is shrunk. A box that only touches, as feet do a floor, must not hit, and a game's units
+ * round. */
+#define VP_CAST_SKIN 1e-6
+/* Cells along a cast within which two contacts count as simultaneous, so that rounding opens no seam between blocks. */
+#define VP_CAST_SEAM 1e-9
+/* Cells by which the corners of a hiding body are drawn in, so that they do not lie in the faces of its neighbours. */
+#define VP_SPOTS_CORNER_INSET (0.25 / VP_SIXTEENTHS)
+
+enum {
+  /* Cells of a cast for which chunks are listed at a time. Half a chunk keeps the list near to the line. */
+  VP_CAST_SEGMENT = 8,
+  /* Cells of radius that a search for spots adds at a time. A thin shell wastes little when a spot is near, and a thick
+   * one lists each chunk's places less often. */
+  VP_SPOTS_SHELL = 4,
+  /* Cells past the radius that the way to a reachable spot may stray. In an endless world nothing else could rule a
+   * place out. voxelpath.h states this number. */
+  VP_SPOTS_DETOUR = 32,
+  /* Bits of a digit in the radix sort of a shell. Five passes cover a key, and the counts fit on the stack. */
+  VP_SPOTS_RADIX_BITS = 9,
+  /* Operands of one condition that an explanation names, so that it stays readable. */
+  VP_EXPLAIN_MAX_REASONS = 3
+};
+
+/* ---- Tiles ---- */
+
+enum {
+  /* Profiles that no agent uses, kept with their tiles. A script may make the same agent anew for each query, and
+   * should find its tiles still there. */
+  VP_IDLE_PROFILES_KEPT = 8,
+
+  /* Distinct tiles that are one uniform box, such as open air or solid rock, that a profile shares among chunks. They
+   * are searched one by one, and further ones are stored for each chunk. */
+  VP_SHARED_TILES = 16,
+
+  /* Log2 of the width, in cells, of the column that one change stamp covers. It is the width of a sector, so that
+   * checking a supercluster reads few stamps. */
+  VP_COLUMN_BITS = 5,
+
+  /* Column stamps along each axis, a power of two. They repeat across the world, so with fewer a distant edit more
+   * often makes a search check a supercluster's tiles. */
+  VP_COLUMN_STAMPS = 16,
+
+  /* Nodes above which a tile is a volume, searched by boxes: portals do not suit borders that are whole faces. With no
+   * more than this, a tile is a volume only for an agent that digs or builds. (paths) */
+  VP_VOLUME_NODES = 1280,
+
+  /* The same limit, in nodes, for an expensive tile. A search goes nearly straight through a volume that costs what
+   * the heuristic says, as air does for a bird. It floods one that costs more, as shallow water does for a walker that
+   * also dives, so such a tile keeps its clusters for longer. (paths) */
+  VP_EXPENSIVE_VOLUME_NODES = 2560,
+
+  /* Percent of the heuristic's cost that every level move must reach for a tile to count as expensive. (paths) */
+  VP_EXPENSIVE_VOLUME_PERCENT = 125,
+
+  /* Cells along the longest edge of a box, a power of two, unless the box is the whole chunk. A search keeps one route
+   * through a box, which near an obstacle may be far from the best. (paths) */
+  VP_LONGEST_BOX_EDGE = 8,
+
+  /* Cells around a chunk that a build unpacks into an array, for the rules and prices that read single cells. Farther
+   * cells, which only long moves read, are looked up in their chunks. */
+  VP_TILE_UNPACKED_MARGIN = 6,
+
+  /* Log2 of the entries in which a build remembers one move's arcs by cost. A tile has few distinct costs. */
+  VP_RECENT_ARC_BITS = 3,
+
+  /* Log2 of the entries in each of the two memos, of arcs and of lists, that are keyed by dig classes. Both are cleared
+   * for each of a digger's tiles, and a collision only repeats some pricing. */
+  VP_ARC_MEMO_BITS = 10,
+
+  /* Bits in a dig class. More would allow more distinct dig times around a chunk, but fewer dug cells in a 64-bit key.
+   * Past either limit each cell is priced directly. */
+  VP_DIG_CLASS_BITS = 3,
+
+  /* Entries in the direct-mapped cache from a material to its dig class, which saves a search for each cell. */
+  VP_DIG_CLASS_CACHE_SIZE = 256,
+
+  /* Cells around a chunk within which a region's edges are listed without repeats. Most moves end this near, and the
+   * table that finds the repeats is cleared for each tile. */
+  VP_REGION_EDGE_MARGIN = 2,
+
+  /* Nodes for which finding a tile's regions counts as one more build, since its time grows with the tile. */
+  VP_REGION_NODES_PER_BUILD = 1024
+};
+
+/* ---- The hierarchy ---- */
+
+/* Portals */
+enum {
+  /* Cells between the portals of an opening. Closer portals give straighter paths, for more memory and a slower
+   * search. (paths) */
+  VP_PORTAL_SPACING = 4,
+  /* Exits. An opening with more than a chunk's edge can have is an area, such as the surface of a pond. (paths) */
+  VP_LONGEST_EDGE_OPENING = 28,
+  /* Cells between the portals of such an area, which would otherwise need very many. (paths) */
+  VP_AREA_PORTAL_SPACING = 8,
+  /* Cells of height between the portals of an opening, so that a tall one has several. (paths) */
+  VP_VERTICAL_PORTAL_SPACING = 8,
+  /* Level moves that end in an exit. With this many it lies on open ground, where paths go, and more do not make it a
+   * better portal. (paths) */
+  VP_PORTAL_LEVEL_MOVES = 3
+};
+
+/* Clusters */
+enum {
+  /* Exits. A region with more gets no cluster, which bounds the builder's size and the quadratic work of choosing
+   * portals. (paths) */
+  VP_MOST_CLUSTER_EXITS = 1024,
+  /* Arcs. A region with fewer may have only half as many exits. (paths) */
+  VP_ARCS_FOR_MOST_EXITS = 4096,
+  /* Bits. Distances that do not fit a vector lane are measured again in a unit that is coarser by so many, and a
+   * region whose distances still do not fit gets no cluster. (paths) */
+  VP_CLUSTER_FALLBACK_SHIFT = 2,
+  /* Columns for each member. First moves are faster to follow by column than by rank, but every empty column of the
+   * region's bounding rectangle wastes a byte for each portal. */
+  VP_FIRST_MOVE_COLUMNS_PER_MEMBER = 3,
+  /* Cells. Only a region up to this size is tested for being a dead end, since the test reads all its arcs. (paths) */
+  VP_LARGEST_DEAD_END = 64
+};
+
+/* Superclusters */
+enum {
+  /* Cells. A smaller region is mostly a fragment that a chunk's border cuts off, and is absorbed by the superclusters
+   * around it instead of having one of its own. (paths) */
+  VP_LARGE_REGION = 32,
+  /* Cells, each a power of two. A larger sector is crossed in fewer expansions, but takes longer to build and is
+   * invalidated by more edits. (paths) */
+  VP_SECTOR_WIDTH = 2 * VP_CHUNK,
+  VP_SECTOR_HEIGHT = 4 * VP_CHUNK,
+  /* Children, edges between them, and tiles. These bound the memory and the work of one build; where one is exceeded,
+   * the clusters are crossed one by one. (paths) */
+  VP_MOST_CHILDREN = 256,
+  VP_MOST_CHILD_EDGES = 1024,
+  VP_MOST_TILE_REFS = 96,
+  /* Cells. A way out through a small region or to a side exit gets no portal if one into the same region is this near,
+   * which keeps portals few. (paths) */
+  VP_SUPER_PORTAL_MERGE_RADIUS = 3,
+  /* Bits. The unit of a table is doubled up to this many times to make its distances fit a vector lane. (paths) */
+  VP_SUPERCLUSTER_MOST_SHIFT = 2,
+  /* Rows of distances that a supercluster can keep: one for each portal, since it has about as many entries as
+   * portals, and besides one for every so many portals and a fixed number. Further rows are computed by each search. */
+  VP_PORTALS_PER_SPARE_ROW = 4,
+  VP_SUPERCLUSTER_SPARE_ROWS = 8
+};
+
+/* The reach index */
+enum {
+  /* Regions searched. The index is built once proofs have searched so many for each cached tile, and a fixed number
+   * more, which stands for the cost of building it. */
+  VP_REACH_CREDIT_PER_TILE = 16,
+  VP_REACH_BASE_CREDIT = 1024,
+  /* Bytes of the next tile's regions, and of its edges, that a build prefetches while it works on one tile. */
+  VP_REACH_PREFETCH_BYTES = 256
+};
+
+/* The memory budget */
+enum {
+  /* A divisor of the budget. Trimming goes that far below it, so that it is not needed again at once. */
+  VP_BUDGET_SLACK_DIVISOR = 8,
+  /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
+   * searches run on it without any cells. */
+  VP_BUDGET_WORKING_SET_DIVISOR = 4
+};
+
+/* ---- Search: A* ---- */
+
+enum {
+  /* The width of a bucket of the A* queue, as a power of two of the cost unit: about a twentieth of a cell in an exact
+   * attempt and a fifth in any other. A bucket gives its newest item first, so a wider one follows one way further
+   * before it turns to its equals, and a narrower one expands fewer nodes out of turn. (paths) */
+  VP_EXACT_BUCKET_BITS = 9,
+  VP_WEIGHTED_BUCKET_BITS = 11,
+
+  /* Cells that an exact attempt takes from the queue at a time, so that their cache misses overlap. (paths) */
+  VP_WIDEST_BATCH = 16,
+
+  /* Arcs of one cell or box that are filtered before any is relaxed. It sizes lists on the stack, and covers the 26
+   * neighbours of a flier in one go. */
+  VP_ARCS_PER_FILTER = 32,
+
+  /* Steps that a query may ban, one for each replay that its own edits have broken, before it gives up with the limit
+   * "own_edits". Every arc is compared with every ban, and every ban costs a whole attempt. (paths) */
+  VP_MOST_BANS = 24,
+
+  /* Coarse units. The portals whose f is this near the best of their cluster are expanded with it, which saves trips
+   * through the queue. (paths) */
+  VP_PORTAL_WINDOW = 6 * VP_ONE / VP_COARSE_COST,
+
+  /* Coarse units, doubled for each `shift` of the cluster. An entry that costs this much more than the cluster's
+   * cheapest is ignored, as it seldom improves a portal. Every portal has a cost from the cheapest already, so nothing
+   * becomes unreachable. (paths) */
+  VP_ENTRY_CUTOFF = 16 * VP_ONE / VP_COARSE_COST,
+
+  /* Steps for which the search remembers that a path has dug or built. Older edits are seldom near enough to hinder
+   * it, and the replay catches those that do. (paths) */
+  VP_RECENT_EDIT_STEPS = 12,
+
+  /* Cells added to the estimate, in a search for a short cut, for each edit in a row that leads no nearer the goal. One
+   * that does lead nearer adds 1. It keeps the search from tunnelling in every direction. (paths) */
+  VP_DETOUR_EDIT_DEPTH = 10,
+
+  /* Cost units. An edit whose f is this near that of the label being expanded is not worth deferring. (paths) */
+  VP_EDIT_DEFERRAL_MARGIN = VP_ONE,
+
+  /* The memory that a search holds through a surface tile, as a multiple of the tile's own size: its regions and
+   * clusters come to about three times the tile. */
+  VP_HELD_TILE_FACTOR = 4,
+
+  /* Before a path is extracted, up to this many bytes of each first-move table are prefetched, at the ends of so many
+   * equal parts. That is one prefetch for each cache line of a region that covers a chunk's floor. */
+  VP_FIRST_MOVE_PREFETCH_BYTES = 256,
+  VP_FIRST_MOVE_PREFETCH_PARTS = 4,
+
+  /* First moves that go by rank also read the tile's rows and its nodes' ranks. Those are prefetched for a region of at
+   * least this many cells, as a smaller one reads little of them, and for at most this many nodes. */
+  VP_RANK_PREFETCH_MIN_CELLS = 64,
+  VP_RANK_PREFETCH_MAX_NODES = 512
+};
+
+/* ---- Search: batched expansion ---- */
+
+enum {
+  /* Candidates that a batch lists before it accepts them. They are kept on the stack. */
+  VP_BATCH_CANDIDATES = 64,
+  /* Cost. Cells whose estimates are this close together form one level, and may be expanded in one batch. (paths) */
+  VP_BATCH_LEVEL_DEPTH = VP_ONE / 2,
+  /* A level goes on cell by cell once it has taken one expansion for every so many before it. It may be the last
+   * level, most of whose cells need not be expanded at all. (paths) */
+  VP_BATCH_LEVEL_SHARE = 4
+};
+
+/* ---- Search: flow fields ---- */
+
+enum {
+  /* Cells that a flood expands together, so that their waits for memory overlap. (paths) */
+  VP_FLOOD_BATCH = 64,
+  /* Cost. The narrowest round: one as narrow as a nearly free move would be nearly empty. (paths) */
+  VP_FLOOD_MIN_ROUND_WIDTH = VP_ONE / 2,
+  /* Rounds. A cell that is due later than this waits in a heap, instead of being passed over in each round. (paths) */
+  VP_FLOOD_ROUNDS_AHEAD = 8,
+  /* Entries of the cache through which tiles share their moves. A miss only lists a move twice. */
+  VP_FLOOD_MOVE_CACHE = 128,
+  /* Cache lines of field cells that a read prefetches, from where the cell's slice of its chunk begins. */
+  VP_FLOOD_PREFETCH_LINES = 4
+};
+
+/* ---- Search: the heuristic ---- */
+
+enum {
+  /* Goals and links that are measured to separately; each slows every estimate. The rest share a box. (paths) */
+  VP_HEURISTIC_TARGETS = 8,
+  /* Links that are ranked as short cuts, each by a pass over all links. The rest share one target. (paths) */
+  VP_HEURISTIC_RANKED_LINKS = 64
+};
+
+/* ---- Search: reachability proofs ---- */
+
+/* Effort is counted in about the time of one expansion of A*. */
+enum {
+  /* Effort of expanding a region, without its edges. */
+  VP_REACH_EFFORT_OF_REGION = 8,
+  /* Edges of a region that add one unit of effort. */
+  VP_REACH_EDGES_PER_EFFORT = 4,
+  /* Effort of building a tile, or its regions. */
+  VP_REACH_EFFORT_OF_BUILD = 512,
+  /* Effort of scanning one chunk for the cells that meet a goal. */
+  VP_PROOF_EFFORT_OF_SCAN = 64,
+  /* Effort that the forward side has to itself. Most questions are about a goal that can be reached, which that side
+   * finds on tiles that are cached already. */
+  VP_PROOF_FORWARD_HEAD_START = 256,
+  /* After that, the forward side gets so many units of effort for each of the backward side's. */
+  VP_PROOF_FORWARD_SHARE = 4,
+  /* Tiles. Once one side has run out among unloaded cells, there is no way through what is loaded. The other side
+   * gets this many more to prove that there is none at all. */
+  VP_PROOF_TILES_AFTER_UNKNOWN = 128
+};
+
+/* ---- Search: partial paths and journeys ---- */
+
+enum {
+  /* Cells, beyond the agent's body. An unloaded chunk this near to a cell counts as being beside it. (paths) */
+  VP_JOURNEY_EDGE_GAP = 2,
+  /* On a journey, so many cells of cost from the start weigh as much as one cell of distance to the goal. (paths) */
+  VP_JOURNEY_COST_PER_DISTANCE = 2,
+  /* Chunks. A journey that remembers more forgets them all, which bounds its memory. (paths) */
+  VP_JOURNEY_MAX_CHUNKS = 1 << 18
+};
+
+/* ---- Search: straightening ---- */
+
+enum {
+  /* Steps in the longest window. The line that replaces it is kept on the stack. (paths) */
+  VP_STRAIGHTEN_MAX_WINDOW = 256,
+  /* Steps in the shortest level stretch that is worth straightening on a surface. (paths) */
+  VP_STRAIGHTEN_MIN_FLAT = 12,
+  /* Cost. A window that is within this of its lower bound has too little to gain. (paths) */
+  VP_STRAIGHTEN_MIN_SLACK = VP_ONE / 8,
+  /* Extra rounds for a path that was hard to find: it winds a lot, and a little more time hardly shows. (paths) */
+  VP_STRAIGHTEN_EXTRA_ROUNDS = 3,
+  /* Expansions of the search that pay for the first extra round. Each later one needs twice as many. (paths) */
+  VP_STRAIGHTEN_ROUND_EXPANSIONS = 320,
+  /* Steps in the first window of the first extra round, and the fraction (one in so many) by which its windows grow.
+   * Each later round adds 1 to both, so that the bends get other ends to be pulled from. (paths) */
+  VP_STRAIGHTEN_FIRST_WINDOW = 5,
+  VP_STRAIGHTEN_WINDOW_GROWTH = 3
+};
+
+/* Steps in the windows that every path through a volume is straightened with, in turn, short ones first. (paths) */
+#define VP_STRAIGHTEN_WINDOWS 8, 24, 64, VP_STRAIGHTEN_MAX_WINDOW, 96, 36, 12
+
+/* ---- Queries: the weight of the heuristic ---- */
+
+/* Weighted A* multiplies the heuristic by a factor, here in units of VP_ONE. It grows from NEAR at the goal to FAR at a
+ * distance of RANGE cells: a short trip is quick anyway, and a detour on it is seen. Set by the terrain and flight
+ * benchmarks, for paths that cost about 3% more than the cheapest. (paths) */
+enum { VP_SURFACE_WEIGHT_NEAR = 12300, VP_SURFACE_WEIGHT_FAR = 13700, VP_SURFACE_WEIGHT_RANGE = 384 };
+enum { VP_VOLUME_WEIGHT_NEAR = 11700, VP_VOLUME_WEIGHT_FAR = 12200, VP_VOLUME_WEIGHT_RANGE = 128 };
+enum { VP_EDITING_WEIGHT_NEAR = 10500, VP_EDITING_WEIGHT_FAR = 15000, VP_EDITING_WEIGHT_RANGE = 96 };
+
+enum {
+  /* In units of VP_ONE. A search for a short cut has little work to spend, and a path to fall back on. (paths) */
+  VP_SHORT_CUT_WEIGHT = 16000,
+  /* Pairs of zones that are compared to find the cheapest overlap. Past this, the heuristic is 0. */
+  VP_MOST_ZONE_PAIRS = 1 << 24
+};
+
+/* ---- Queries: the level of the hierarchy ---- */
+
+enum {
+  /* Cells. A trip this short is searched by cells, in the chunks within the margin of its ends, because the detour to a
+   * portal would be much of it. (paths) */
+  VP_SHORT_TRIP = 20,
+  VP_SHORT_TRIP_MARGIN = 2,
+  /* Cells. Superclusters take in about three times the chunks that clusters do. So they are used from the start on
+   * trips that are long enough to repay that, but not so long that a budget might not hold it. (paths) */
+  VP_LONG_TRIP = 160,
+  VP_VERY_LONG_TRIP = 640,
+  /* Clusters. Any other search starts again on superclusters once it has entered the first number of clusters, and the
+   * second number more for each chunk that it has come nearer: it is then spreading, not advancing. (paths) */
+  VP_CLUSTERS_BEFORE_RESTART = 24,
+  VP_CLUSTERS_FOR_A_CHUNK = 6,
+  /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
+  VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16
+};
+
+/* ---- Queries: further attempts ---- */
+
+enum {
+  /* A weighted attempt overestimates costs, so it may pass a max_cost by a third, and by this much more, in units of
+   * VP_ONE. A path that is then too expensive is searched for again exactly. (paths) */
+  VP_MAX_COST_SLACK_SHARE = 3,
+  VP_MAX_COST_SLACK = 4 * VP_ONE,
+  /* Failed replays after which a search gives up boxes, and after which it keeps a state for each direction of arrival.
+   * Each finds paths that the attempts before it could not, and is slower. (paths) */
+  VP_REPLAYS_WITH_BOXES = 2,
+  VP_REPLAYS_WITHOUT_FACINGS = 8,
+  /* In units of VP_ONE: what a placed block costs extra in the second and third attempt at a path that placed too many.
+   * The first prefers a short walk to a block, and the second almost any walk. (paths) */
+  VP_LOW_BLOCK_PENALTY = 4 * VP_ONE,
+  VP_HIGH_BLOCK_PENALTY = 256 * VP_ONE,
+  /* Restarts of one search that edits have overtaken. Only a loader that keeps editing uses them all. */
+  VP_MOST_RESTARTS = 8
+};
+
+/* ---- Queries: diggers and builders ---- */
+
+enum {
+  /* Expansions that the attempt without edits may make: so many, and so many more for each cell of the distance. It is
+   * enough to go around a usual obstacle, and small beside a search with edits. (paths) */
+  VP_WALK_ONLY_EXPANSIONS = 16384,
+  VP_WALK_ONLY_EXPANSIONS_A_CELL = 32,
+  /* Steps. Within a leg of this length, a path only goes around what is too small to cut through. (paths) */
+  VP_DETOUR_LEG = 8,
+  /* A path makes a detour if the line through its legs, or its cost, is over this percentage of the direct cost, by
+   * more than the slack, which is in units of VP_ONE. Rough ground alone stays below both. (paths) */
+  VP_DETOUR_LEGS_PERCENT = 113,
+  VP_DETOUR_COST_PERCENT = 150,
+  VP_DETOUR_SLACK = 2 * VP_ONE,
+  /* Expansions that a search for a short cut may make: a base, so many for each cell of the known path's cost and of
+   * its excess over the direct cost, and excess^2 * (cost + OFFSET) / DIVISOR. The first terms follow a straight line,
+   * and the last is about the number of cells that a cheaper path might pass. (paths) */
+  VP_SHORT_CUT_EXPANSIONS = 192,
+  VP_SHORT_CUT_EXPANSIONS_A_CELL = 9,
+  VP_SHORT_CUT_EXPANSIONS_AN_EXCESS_CELL = 12,
+  VP_SHORT_CUT_VOLUME_OFFSET = 576,
+  VP_SHORT_CUT_VOLUME_DIVISOR = 256,
+  /* A short cut must save one part in so many of the known path's cost, or it is not worth its edits. (paths) */
+  VP_SHORT_CUT_SAVING_SHARE = 20
+};
+
+/* ---- Queries: work ---- */
+
+enum {
+  /* Expansions that touching a chunk counts for, since its tile may have to be built. */
+  VP_WORK_OF_A_CHUNK = 16,
+  /* Without a max_work, these keep a query in an endless world from hanging: units of work, and chunks. A partial path
+   * is wanted soon, and an exact one at any price. */
+  VP_DEFAULT_WORK = 4000000,
+  VP_DEFAULT_EXACT_WORK = 16000000,
+  VP_DEFAULT_PARTIAL_WORK = 250000,
+  VP_DEFAULT_CHUNKS = 16384,
+  VP_DEFAULT_PARTIAL_CHUNKS = 2048,
+  /* Bytes. A digger in endless rock would take a gigabyte before it met any of those. */
+  VP_DEFAULT_SEARCH_BYTES = 1 << 28,
+  /* Bytes that a search may hold under any budget, so that a tiny budget does not fail ordinary trips. */
+  VP_LEAST_SEARCH_BYTES = 1 << 22,
+  /* Expansions between two looks at the clock and the limits. The first looks come sooner, so that a search that should
+   * use superclusters is noticed early. (paths) */
+  VP_EXPANSIONS_BETWEEN_CHECKS = 256,
+  VP_EXPANSIONS_BETWEEN_FIRST_CHECKS = 64,
+  /* Batches of a flood between two looks at the clock. */
+  VP_FLOOD_BATCHES_BETWEEN_CHECKS = 16,
+  /* Chunks that are scanned to snap the ends of one query, which bounds many goals with a wide radius. */
+  VP_MOST_SNAPPING_CHUNKS = 1 << 19,
+  /* Nodes. A larger tile of the goal is not prefetched, since a search reads little of it. */
+  VP_MOST_PREFETCHED_GOAL_NODES = 512,
+  /* Workspaces that are kept for later searches, and the bytes of the largest that is worth keeping. */
+  VP_SPARE_WORKSPACES = 4,
+  VP_LARGEST_SPARE_WORKSPACE = 1 << 23
+};
+
+/* ---- Queries: proofs ---- */
+
+enum {
+  /* Work after which a search starts a proof from its goals, which builds backward tiles: so much, and so much more for
+   * each cell of the distance, up to a distance. Most searches that succeed have ended by then. */
+  VP_WORK_BEFORE_PROOF = 1024,
+  VP_WORK_BEFORE_PROOF_A_CELL = 32,
+  VP_WORK_BEFORE_PROOF_RANGE = 4096,
+  /* More of that work in a volume, whose tiles are expensive; less if the search has little work to spend. */
+  VP_WORK_BEFORE_PROOF_IN_VOLUME = 32768,
+  VP_WORK_BEFORE_PROOF_IN_VOLUME_LIMITED = 8192,
+  /* Effort that the proof gets before that, if its first tile is cached: enough for a small sealed room. */
+  VP_EARLY_PROOF_EFFORT = 256,
+  /* Afterwards it gets one part of effort for so many of the search's work, which bounds what it adds. */
+  VP_PROOF_SHARE = 8,
+  /* Chunks for the proof that a search which met a limit had no way anyhow. The limit is already a true answer. */
+  VP_PROOF_CHUNKS_AFTER_LIMIT = 64,
+  /* Chunks that a proof may touch beyond twice those of an attempt that ran out, whatever the limit on work. */
+  VP_PROOF_CHUNKS_AFTER_ATTEMPT = 256
+};
+
+/* ---- Jobs ---- */
+
+enum {
+  /* Jobs that hold a workspace at one time, which bounds the memory in use; and the most when urgent ones come. */
+  VP_USUAL_ACTIVE_JOBS = 16,
+  VP_MOST_ACTIVE_JOBS = 48,
+  /* One turn in so many goes to the job that has waited longest, whatever its priority, so that none starves. */
+  VP_FAIR_TURN = 4,
+  /* Restarts after which a job is finished at one go, because edits might overtake it for ever. */
+  VP_RESTARTS_IN_TURNS = 3,
+  /* Deliveries between two looks at the clock, when no edit has to be checked and each is nearly free. */
+  VP_QUICK_DELIVERIES = 256
+};
+
+/* Seconds. A turn on the host's thread is a fraction of a usual budget. A worker's is longer, to take the lock less. */
+#define VP_HOST_TURN_SECONDS 0.00025
+#define VP_WORKER_TURN_SECONDS 0.001
+/* Seconds that the host waits for workers before it delivers what they have finished. */
+#define VP_HOST_WAIT_SECONDS 0.002
+/* Seconds that an idle worker waits. It is woken when there is work, so any long time will do. */
+#define VP_WORKER_WAIT_SECONDS 60
+
+/* ---- Fields and places ---- */
+
+enum {
+  /* Cells of cost that a field reaches if it is given no max_cost. The manual states it. */
+  VP_DEFAULT_FIELD_COST = 128,
+  /* Places. Such a field doubles its reach for a reader that it misses, while it is this small and so cheap. */
+  VP_SMALL_FIELD = 1 << 15,
+  /* Cells of cost that a local field reaches beyond the drift so far, which covers a goal's next step or two. */
+  VP_LOCAL_FIELD_MARGIN = 2,
+  /* Cells. `prepare` builds no cluster for a smaller region: most are never entered, and one takes under a microsecond.
+   */
+  VP_SMALLEST_PREPARED_REGION = 8,
+  /* Regions searched that each prepared chunk counts for towards a reach index, so that preparing a box pays for one.
+   */
+  VP_CREDIT_FOR_A_PREPARED_CHUNK = 64,
+  /* `prepare` stops once memory is one part in so many over the budget: the rest would be evicted at once. */
+  VP_PREPARE_OVERSHOOT_SHARE = 8,
+  /* Chunks, nearest first, that a random place is drawn from. It bounds the time for a wide radius. */
+  VP_MOST_RANDOM_CHUNKS = 2048
+};
 
 #endif

@@ -13,7 +13,6 @@ static bool init_world(vp_world *world, const vp_world_def *def) {
   world->kernels = vp_choose_kernels(def->portable);
   world->packing = vp_choose_packing_kernels(def->portable);
   world->lanes = vp_choose_lane_kernels(def->portable);
-  world->portable = def->portable;
   world->budget = def->memory;
   world->loads = def->loads;
   world->background = def->loads ? VP_UNKNOWN : VP_AIR;

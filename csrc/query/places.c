@@ -143,7 +143,7 @@ static vp_status fill_reach_set(vp_reach_set *set, vp_run_context *context, vp_p
   vp_status status = VP_OK;
   while (status == VP_OK && !vp_reach_set_exhausted(set) && set->tile_set.list.count < VP_MOST_RANDOM_CHUNKS) {
     status = vp_defer_wants(&context->build, vp_reach_set_expand(set, context), &deferred);
-    set->current = 0;
+    set->current = VP_NO_REACHED;
   }
   return vp_ask_deferred(&context->build, status, &deferred);
 }

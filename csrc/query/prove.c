@@ -124,8 +124,10 @@ static bool out_of_work(const vp_search *search, const vp_proof *proof) {
   }
 
   const vp_reach_set *sides = proof->sides;
-  uint64_t work = sides[0].reached.count + sides[1].reached.count + (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
-  return vp_search_exceeds_limits(search, work, chunks, sides[0].tile_set.held + sides[1].tile_set.held);
+  uint64_t work = sides[VP_PROOF_FORWARD].reached.count + sides[VP_PROOF_BACKWARD].reached.count +
+                  (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
+  return vp_search_exceeds_limits(search, work, chunks,
+                                  sides[VP_PROOF_FORWARD].tile_set.held + sides[VP_PROOF_BACKWARD].tile_set.held);
 }
 
 static void start_return_proof(vp_search *search, vp_pos from) {

@@ -137,8 +137,8 @@ static bool restart(vp_search *search) {
 }
 
 static bool proof_current(const vp_proof *proof, vp_profile *profile) {
-  return vp_tile_set_current(&proof->sides[0].tile_set, profile) &&
-         vp_tile_set_current(&proof->sides[1].tile_set, profile);
+  return vp_tile_set_current(&proof->sides[VP_PROOF_FORWARD].tile_set, profile) &&
+         vp_tile_set_current(&proof->sides[VP_PROOF_BACKWARD].tile_set, profile);
 }
 
 bool vp_search_current(vp_search *search) {

@@ -79,7 +79,8 @@ vp_status vp_run_stages(vp_search *search, vp_run_context *context, bool on_host
 
   if (on_host && search->progress.proof_state != VP_PROOF_NOT_STARTED) {
     const vp_reach_set *sides = search->workspace->proof.sides;
-    vp_reach_index_add_credit(search->profile, sides[0].reached.count + sides[1].reached.count);
+    vp_reach_index_add_credit(search->profile,
+                              sides[VP_PROOF_FORWARD].reached.count + sides[VP_PROOF_BACKWARD].reached.count);
   }
   /* A whole path is confirmed by itself. Any other answer is confirmed against the tiles that the workspace holds. */
   if (search->outcome.status == VP_OK && search->query.question == VP_ASK_PATH && !search->for_field) {

@@ -53,7 +53,7 @@ static bool met_unknown_cells(const vp_search_tile *held) {
 }
 
 void vp_note_unloaded_of_proof(vp_search *search, const vp_proof *proof) {
-  for (int side = 0; side < 2; side++) {
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
     const vp_tile_set *tiles = &proof->sides[side].tile_set;
     for (uint32_t i = 0; i < tiles->list.count; i++) {
       if (!met_unknown_cells(tiles->list.items[i])) {

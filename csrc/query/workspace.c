@@ -6,7 +6,7 @@
 static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
   vp_astar_free(memory, &workspace->astar);
   vp_flood_free(memory, &workspace->flood);
-  for (int side = 0; side < 2; side++) {
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
     vp_reach_set_free(memory, &workspace->proof.sides[side]);
     vp_reach_set_free(memory, &workspace->return_proof.sides[side]);
   }
@@ -17,7 +17,7 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
 
 static size_t buffer_size(const vp_workspace *workspace) {
   const vp_reach_set *sides = workspace->proof.sides;
-  size_t of_proof = sides[0].tile_set.arena.size + sides[1].tile_set.arena.size;
+  size_t of_proof = sides[VP_PROOF_FORWARD].tile_set.arena.size + sides[VP_PROOF_BACKWARD].tile_set.arena.size;
   return vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) + of_proof;
 }
 

@@ -94,10 +94,10 @@ typedef struct {
   uint32_t ban_count;
 } vp_astar_options;
 
-/* What swathes.c keeps through a pass. */
+/* What the batched expansion of an exact search keeps through an attempt. */
 typedef struct {
   uint32_t level;       /* the estimates up to this are being taken */
-  uint64_t level_since; /* the step at which that began */
+  uint64_t level_since; /* the count of expansions at which that began */
   uint32_t left_count;
   uint64_t left[VP_WIDEST_BATCH]; /* items that are out of the queue and need vp_expand_cell(), the last one first */
 } vp_batches;

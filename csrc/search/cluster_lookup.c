@@ -227,7 +227,7 @@ vp_status vp_lookup_portal(vp_astar *astar, const vp_cluster_state *from, uint32
   vp_cluster_state *state = NULL;
   bool skips_dead_ends = !search_tile->goal_count && !astar->options.dead_ends;
   if (!(target & VP_PORTAL_TARGET_DEAD_END) || !skips_dead_ends) {
-    VP_TRY(vp_lookup_cluster(astar, search_tile, vp_target_region(target), &state));
+    VP_TRY(vp_lookup_cluster(astar, search_tile, vp_portal_target_region(target), &state));
   }
   /* The target holds a rank in a cluster, which is not the number of a supercluster's row. */
   if (state && state->supercluster) {

@@ -19,10 +19,6 @@ static inline uint64_t vp_target_state_id(uint64_t target) {
   return target & ~(uint64_t)VP_PORTAL_TARGET_RANK;
 }
 
-static inline uint32_t vp_target_region(uint64_t target) {
-  return (uint32_t)target >> 16;
-}
-
 /* What lies beyond a portal. Without a state, the portal is a dead end or, if the target has
  * VP_PORTAL_TARGET_IRREGULAR, one whose cell this attempt must relax as it would any other. */
 typedef struct {

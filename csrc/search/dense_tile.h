@@ -161,7 +161,7 @@ static VP_ALWAYS_INLINE uint32_t vp_dense_node(const vp_dense_tile *dense_tile, 
       return VP_NO_NODE;
     }
     uint32_t in_earlier_rows = bits >> VP_CHUNK;
-    return in_earlier_rows + (uint32_t)__builtin_popcount(bits & ((1u << x) - 1));
+    return in_earlier_rows + VP_POPCOUNT(bits & ((1u << x) - 1));
   }
 #endif
   (void)has_avx2;

@@ -109,7 +109,6 @@ static inline vp_field_cell *vp_field_cells_after(vp_dense_tile *dense_tile) {
 
 /* NULL for a cell that it has not reached. For any other, `*dense_tile` is set to the one that holds it. */
 static inline const vp_field_cell *vp_flood_cell(const vp_flood *flood, vp_pos pos, const vp_dense_tile **dense_tile) {
-  enum { CACHE_LINE = 64 };
   vp_pos chunk = vp_chunk_of(pos);
   const vp_flood_chunk *entry = vp_box_has(flood->chunks, chunk) ? vp_map_find(&flood->by_chunk, chunk) : NULL;
   if (!entry) {
@@ -122,7 +121,7 @@ static inline const vp_field_cell *vp_flood_cell(const vp_flood *flood, vp_pos p
   size_t slice_start = (size_t)entry->slice_starts[vp_local(cell).z] * VP_SLICE_GRAIN;
   uintptr_t likely = (uintptr_t)(field_cells + slice_start);
   for (uintptr_t line = 0; line < VP_FLOOD_PREFETCH_LINES; line++) {
-    VP_PREFETCH((const char *)(likely + line * CACHE_LINE)); /* NOLINT(performance-no-int-to-ptr): see above */
+    VP_PREFETCH((const char *)(likely + line * VP_CACHE_LINE_BYTES)); /* NOLINT(performance-no-int-to-ptr): see above */
   }
 
   uint32_t node = vp_node_in_rows(entry->rows, cell);

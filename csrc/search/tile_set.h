@@ -27,7 +27,7 @@ typedef struct vp_search_tile {
   struct vp_node_state *states;     /* for each node */
   uint64_t cleared;                 /* a bit for each 64 nodes whose states are ready */
   struct vp_node_state **pages;     /* in place of `states` where it has boxes: for each 64 cells; or NULL */
-  struct vp_dense_tile *dense_tile; /* or NULL; see swathes.c */
+  struct vp_dense_tile *dense_tile; /* or NULL: its form for batched expansion */
   uint8_t *reached;                 /* for each region */
   uint32_t *goals;                  /* those that a cell here might meet */
 

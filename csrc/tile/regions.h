@@ -93,8 +93,4 @@ void vp_regions_free(vp_memory *memory, vp_regions *regions);
 /* In bytes, with their clusters. Takes NULL. */
 size_t vp_regions_size(vp_regions *regions);
 
-/* Stores `made` in an atomic pointer that was NULL, or frees it and takes what another thread stored first. */
-#define VP_PUBLISH(memory, place, made, first)                                                                         \
-  ((first) = NULL, atomic_compare_exchange_strong(place, &(first), made) ? (made) : (vp_free(memory, made), (first)))
-
 #endif

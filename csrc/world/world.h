@@ -127,7 +127,6 @@ struct vp_world {
   const vp_packing_kernels *packing;
   vp_monitor *monitor; /* NULL without threads */
   size_t budget;       /* bytes; 0 for none */
-  bool portable;       /* it keeps to plain C kernels */
   bool loads;          /* the host has a loader */
   vp_material background;
 
