@@ -112,12 +112,12 @@ static inline vp_box vp_no_box(void) {
 }
 
 /* The bounding box of both. */
-static inline vp_box vp_box_join(vp_box a, vp_box b) {
+static inline vp_box vp_box_union(vp_box a, vp_box b) {
   return (vp_box){vp_lower(a.min, b.min), vp_upper(a.max, b.max)};
 }
 
 /* The intersection, which may be empty. */
-static inline vp_box vp_box_meet(vp_box a, vp_box b) {
+static inline vp_box vp_box_intersection(vp_box a, vp_box b) {
   return (vp_box){vp_upper(a.min, b.min), vp_lower(a.max, b.max)};
 }
 
@@ -141,8 +141,8 @@ static inline bool vp_box_empty(vp_box box) {
 }
 
 /* Whether they share a cell. */
-static inline bool vp_boxes_touch(vp_box a, vp_box b) {
-  return !vp_box_empty(vp_box_meet(a, b));
+static inline bool vp_boxes_overlap(vp_box a, vp_box b) {
+  return !vp_box_empty(vp_box_intersection(a, b));
 }
 
 static inline bool vp_box_has(vp_box box, vp_pos pos) {

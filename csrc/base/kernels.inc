@@ -219,7 +219,7 @@ TARGET static void KERNEL(transpose)(vp_plane *restrict out, const vp_plane *con
   }
 }
 
-static const vp_kernels KERNEL(kernels) = {
+static const vp_plane_kernels KERNEL(kernels) = {
     .both = KERNEL(both),
     .either = KERNEL(either),
     .without = KERNEL(without),

@@ -87,12 +87,12 @@ static vp_pos portal_position(const int16_t *places, size_t count, size_t portal
 /* The base puts the first portal's estimate in the middle of a lane's range, which leaves room for the others'. */
 static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                                  vp_portal_costs *portal_costs) {
-  int32_t base = estimate_offset(slopes, vp_sub(goal, portal_position(places, count, 0))) - VP_WIDEST_DISTANCE;
+  int32_t base = estimate_offset(slopes, vp_sub(goal, portal_position(places, count, 0))) - VP_LANE_DISTANCE_LIMIT;
   close_all_lanes(portal_costs, count);
 
   for (uint32_t portal = 0; portal < count; portal++) {
     int32_t estimate = estimate_offset(slopes, vp_sub(goal, portal_position(places, count, portal)));
-    *estimate_at(portal_costs, portal) = (int16_t)vp_clamp(estimate - base, 0, VP_HIGHEST_ESTIMATE);
+    *estimate_at(portal_costs, portal) = (int16_t)vp_clamp(estimate - base, 0, VP_MAX_LANE_ESTIMATE);
   }
   return base;
 }
@@ -159,7 +159,7 @@ TARGET static VP_ALWAYS_INLINE __m256i estimate_eight(const vp_lane_slopes *slop
 TARGET static VP_ALWAYS_INLINE void store_eight(int16_t *out, __m256i estimates, int32_t base, uint32_t portals_left) {
   __m256i relative = _mm256_sub_epi32(estimates, _mm256_set1_epi32(base));
   __m128i narrowed = _mm_packus_epi32(_mm256_castsi256_si128(relative), _mm256_extracti128_si256(relative, 1));
-  __m128i clamped = _mm_min_epu16(narrowed, _mm_set1_epi16(VP_HIGHEST_ESTIMATE));
+  __m128i clamped = _mm_min_epu16(narrowed, _mm_set1_epi16(VP_MAX_LANE_ESTIMATE));
 
   __m128i lane_numbers = _mm_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7);
   __m128i has_portal = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)portals_left), lane_numbers);
@@ -169,7 +169,7 @@ TARGET static VP_ALWAYS_INLINE void store_eight(int16_t *out, __m256i estimates,
 TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
                                     vp_portal_costs *portal_costs) {
   __m256i estimates = estimate_eight(slopes, goal, places, count);
-  int32_t base = _mm256_cvtsi256_si32(estimates) - VP_WIDEST_DISTANCE;
+  int32_t base = _mm256_cvtsi256_si32(estimates) - VP_LANE_DISTANCE_LIMIT;
   close_all_lanes(portal_costs, count);
   store_eight(estimate_at(portal_costs, 0), estimates, base, count);
 

@@ -12,7 +12,7 @@ enum {
   VP_LANES = 16,                 /* in one vector */
   VP_GROUP_LANES = 2 * VP_LANES, /* are stored and relaxed together */
   VP_ARCS_AT_A_TIME = 8,         /* a node's arcs are padded to a multiple of this */
-  VP_FAR = 0x7fff                /* the distance where there is no path; the sum of two still fits a lane */
+  VP_LANE_INFINITY = 0x7fff      /* the distance where there is no path; the sum of two still fits a lane */
 };
 
 static inline uint32_t vp_padded_arcs(uint32_t count) {
@@ -20,18 +20,18 @@ static inline uint32_t vp_padded_arcs(uint32_t count) {
 }
 
 /* A 16-bit number in both halves of a word, from which one load broadcasts it to every lane. */
-static inline uint32_t vp_twice(uint32_t number) {
+static inline uint32_t vp_lane_pair(uint32_t number) {
   return number | number << 16;
 }
 
 typedef struct {
   uint32_t target; /* its node times VP_GROUP_LANES */
-  uint32_t cost;   /* by vp_twice() */
+  uint32_t cost;   /* by vp_lane_pair() */
 } vp_lane_arc;
 
 /* A graph whose nodes each have `lanes` distances. Those are stored by group: VP_GROUP_LANES of them for every node,
- * and then the next group. The arcs that pad a node's list cost VP_FAR. With them all the nodes of a surface have
- * equally many, so that no branch is mispredicted. */
+ * and then the next group. The arcs that pad a node's list cost VP_LANE_INFINITY. With them all the nodes of a surface
+ * have equally many, so that no branch is mispredicted. */
 typedef struct {
   const uint32_t *first; /* count + 1 offsets into `arcs` */
   const vp_lane_arc *arcs;
@@ -40,13 +40,13 @@ typedef struct {
 } vp_lane_graph;
 
 /* The index of one distance. */
-static inline size_t vp_lane_place(const vp_lane_graph *graph, size_t node, size_t lane) {
+static inline size_t vp_lane_index(const vp_lane_graph *graph, size_t node, size_t lane) {
   size_t group = lane / VP_GROUP_LANES;
   return (group * graph->count + node) * VP_GROUP_LANES + lane % VP_GROUP_LANES;
 }
 
 /* The length of the array of distances. */
-static inline size_t vp_lane_places(const vp_lane_graph *graph) {
+static inline size_t vp_lane_array_length(const vp_lane_graph *graph) {
   size_t groups = (graph->lanes + VP_GROUP_LANES - 1) / VP_GROUP_LANES;
   return groups * graph->count * VP_GROUP_LANES;
 }
@@ -54,11 +54,11 @@ static inline size_t vp_lane_places(const vp_lane_graph *graph) {
 /* ---- A search's costs of portals ---- */
 
 enum {
-  VP_PORTAL_LANES = 32,      /* in one vp_portal_costs */
-  VP_WIDEST_DISTANCE = 2048, /* coarse units; more than any distance in a table */
-  VP_HIGHEST_ESTIMATE = 2 * VP_WIDEST_DISTANCE - 1,
-  VP_UNREACHED = 4 * VP_WIDEST_DISTANCE, /* the cost of a portal that has not been reached */
-  VP_CLOSED = 8 * VP_WIDEST_DISTANCE     /* a bit in the estimate of a closed portal, and of a lane without a portal */
+  VP_PORTAL_LANES = 32,          /* in one vp_portal_costs */
+  VP_LANE_DISTANCE_LIMIT = 2048, /* coarse units; more than any distance in a table */
+  VP_MAX_LANE_ESTIMATE = 2 * VP_LANE_DISTANCE_LIMIT - 1,
+  VP_UNREACHED = 4 * VP_LANE_DISTANCE_LIMIT, /* the cost of a portal that has not been reached */
+  VP_CLOSED = 8 * VP_LANE_DISTANCE_LIMIT /* a bit in the estimate of a closed portal, and of a lane without a portal */
 };
 
 /* The g and h of A* for some portals, in coarse units, each relative to a base that the search keeps. */
@@ -84,13 +84,14 @@ typedef struct {
 /* ---- Kernels ---- */
 
 typedef struct {
-  /* Sets every distance to VP_FAR. */
+  /* Sets every distance to VP_LANE_INFINITY. */
   void (*clear)(const vp_lane_graph *graph, uint16_t *distances);
-  /* Lowers each node's distances to the least over its arcs, until nothing changes. Returns the longest below VP_FAR.
+  /* Lowers each node's distances to the least over its arcs, until nothing changes. Returns the longest below
+   * VP_LANE_INFINITY.
    */
   uint32_t (*relax)(const vp_lane_graph *graph, uint16_t *distances);
   /* For each distance, writes the code of the node's first arc that lies on a shortest path. `codes` has one for each
-   * arc, by vp_twice(), and `choices` is laid out as `distances` is. */
+   * arc, by vp_lane_pair(), and `choices` is laid out as `distances` is. */
   void (*choose)(const vp_lane_graph *graph, const uint16_t *distances, const uint32_t *codes, uint16_t *choices);
   /* Writes a row of `lanes` bytes for each node, and up to VP_GROUP_LANES bytes past the last: its distances to the
    * nearest `unit`, but never 0. They must be below 32,000, and fit a byte in that unit. */

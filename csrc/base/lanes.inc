@@ -60,15 +60,15 @@ TARGET static VP_ALWAYS_INLINE void KERNEL(relax_group)(vp_lane_graph graph, uin
 }
 
 TARGET static void KERNEL(clear)(const vp_lane_graph *graph, uint16_t *distances) {
-  size_t count = vp_lane_places(graph);
+  size_t count = vp_lane_array_length(graph);
   for (size_t i = 0; i < count; i += VP_LANES) {
-    KERNEL(store)(distances + i, KERNEL(broadcast)(vp_twice(VP_FAR)));
+    KERNEL(store)(distances + i, KERNEL(broadcast)(vp_lane_pair(VP_LANE_INFINITY)));
   }
 }
 
 TARGET static uint32_t KERNEL(relax)(const vp_lane_graph *graph, uint16_t *distances) {
   for (uint32_t lane = 0; graph->order_count && lane < graph->lanes; lane += VP_GROUP_LANES) {
-    uint16_t *group = distances + vp_lane_place(graph, 0, lane);
+    uint16_t *group = distances + vp_lane_index(graph, 0, lane);
     if (graph->lanes - lane > VP_LANES) {
       KERNEL(relax_group)(*graph, group, true);
     } else {
@@ -78,9 +78,9 @@ TARGET static uint32_t KERNEL(relax)(const vp_lane_graph *graph, uint16_t *dista
 
   /* This loop is vectorised. It is in signed numbers because SSE2 has a 16-bit maximum only for those. */
   int16_t longest = 0;
-  size_t count = vp_lane_places(graph);
+  size_t count = vp_lane_array_length(graph);
   for (size_t i = 0; i < count; i++) {
-    int16_t distance = (int16_t)(distances[i] == VP_FAR ? 0 : distances[i]);
+    int16_t distance = (int16_t)(distances[i] == VP_LANE_INFINITY ? 0 : distances[i]);
     longest = (int16_t)(distance > longest ? distance : longest);
   }
   return (uint32_t)longest;
@@ -91,7 +91,7 @@ TARGET static void KERNEL(choose)(const vp_lane_graph *original, const uint16_t 
                                   uint16_t *choices) {
   const vp_lane_graph graph = *original;
   for (size_t lane = 0; lane < graph.lanes; lane += VP_LANES) {
-    size_t offset = vp_lane_place(&graph, 0, lane);
+    size_t offset = vp_lane_index(&graph, 0, lane);
     const uint16_t *group = distances + offset;
 
     for (size_t node = 0; node < graph.count; node++) {
@@ -132,7 +132,7 @@ TARGET static void KERNEL(narrow)(const vp_lane_graph *original, const uint16_t 
 
   for (size_t node = 0; node < graph.count; node++) {
     for (size_t lane = 0; lane < graph.lanes; lane += VP_GROUP_LANES) {
-      const uint16_t *group = distances + vp_lane_place(&graph, node, lane);
+      const uint16_t *group = distances + vp_lane_index(&graph, node, lane);
       KERNEL(narrow_group)(group, (uint16_t)unit, reciprocal, rows + node * graph.lanes + lane);
     }
   }

@@ -126,7 +126,7 @@ void vp_map_remove(vp_map *map, void *entry) {
   map->count--;
 }
 
-void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context) {
+void vp_map_remove_if(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context) {
   if (!map->count) {
     return;
   }

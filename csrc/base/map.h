@@ -96,7 +96,7 @@ bool vp_map_put(vp_memory *memory, vp_map *map, vp_pos key, uint32_t value);
 void vp_map_remove(vp_map *map, void *entry);
 /* Removes the entries within `keys` for which `drop` is true, by look-ups or by a scan, whichever is less work.
  * `drop` frees what such an entry owns. It may be asked more than once about an entry that it keeps. */
-void vp_map_sweep(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context);
+void vp_map_remove_if(vp_map *map, vp_box keys, bool (*drop)(void *entry, void *context), void *context);
 /* Gives back the room of a map that is mostly free. */
 void vp_map_shrink(vp_memory *memory, vp_map *map);
 /* Empties the map, and keeps its memory unless that is large and was little used. */

@@ -80,7 +80,7 @@ static VP_ALWAYS_INLINE uint16_t row_between(int32_t min_x, int32_t max_x) {
 }
 
 void vp_plane_paint(vp_plane *plane, vp_box local) {
-  vp_box clipped = vp_box_meet(local, vp_chunk_box(vp_at(0, 0, 0)));
+  vp_box clipped = vp_box_intersection(local, vp_chunk_box(vp_at(0, 0, 0)));
   if (vp_box_empty(clipped)) {
     return;
   }
@@ -112,7 +112,7 @@ static const uint16_t Y_MASKS[3 * SLICE_ROWS] = {[SLICE_ROWS] = FULL_16_ROWS};
 #include "base/kernels.inc"
 #endif
 
-const vp_kernels *vp_choose_kernels(bool portable) {
+const vp_plane_kernels *vp_choose_plane_kernels(bool portable) {
 #ifdef VP_HAS_AVX2
   if (!portable && vp_cpu_has_avx2()) {
     return &avx2_kernels;

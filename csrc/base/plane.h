@@ -106,9 +106,9 @@ typedef struct {
   void (*fill)(uint16_t *out, size_t stride, uint32_t count, uint16_t row);
   /* Transposes eight planes: bit i + 8 * h of a row of out[x] is bit x + 8 * h of that row of planes[i]. */
   void (*transpose)(vp_plane out[8], const vp_plane *const planes[8]);
-} vp_kernels;
+} vp_plane_kernels;
 
 /* The widest kernels that this processor runs, or with `portable` those in plain C. All give the same results. */
-const vp_kernels *vp_choose_kernels(bool portable);
+const vp_plane_kernels *vp_choose_plane_kernels(bool portable);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/tuning.h"
 
-enum { SIGNAL_COUNT = VP_RESULTS_WAIT + 1 };
+enum { SIGNAL_COUNT = VP_RESULTS_READY + 1 };
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
@@ -113,8 +113,8 @@ static bool monitor_init(vp_monitor *monitor) {
 }
 
 static void monitor_deinit(vp_monitor *monitor) {
-  pthread_cond_destroy(&monitor->signals[VP_WORK_WAITS]);
-  pthread_cond_destroy(&monitor->signals[VP_RESULTS_WAIT]);
+  pthread_cond_destroy(&monitor->signals[VP_WORK_READY]);
+  pthread_cond_destroy(&monitor->signals[VP_RESULTS_READY]);
   pthread_mutex_destroy(&monitor->lock);
 }
 

@@ -10,8 +10,8 @@ typedef struct vp_thread vp_thread;
 
 /* The condition variables. */
 typedef enum {
-  VP_WORK_WAITS,  /* there is a job for the workers */
-  VP_RESULTS_WAIT /* there is something for the host */
+  VP_WORK_READY,   /* there is a job for the workers */
+  VP_RESULTS_READY /* there is something for the host */
 } vp_signal;
 
 /* NULL if memory or the system's objects cannot be had. */

@@ -47,7 +47,7 @@ enum {
 
 enum {
   /* Change stamps, which chunks share by hash. With fewer, more edits make unrelated chunks look changed. */
-  VP_STAMPS = 2048,
+  VP_CHANGE_STAMPS = 2048,
   /* Entries in the cache from a material to its palette index, which saves a search of the palette for most cells. */
   VP_PALETTE_CACHE_SIZE = 256,
   /* Bytes of a bulk edit that are checked together by their range of values. A longer run needs fewer calls, but is

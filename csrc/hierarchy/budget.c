@@ -26,12 +26,12 @@ static bool is_above(const vp_world *world, size_t target) {
 }
 
 /* A tile that many chunks share outlives its entry. */
-static size_t freed_by_evicting(const vp_cached *cached) {
+static size_t freed_by_evicting(const vp_tile_entry *cached) {
   return cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile);
 }
 
 typedef struct {
-  vp_aged *items;
+  vp_eviction_candidate *items;
   uint32_t count;
   size_t bytes; /* that evicting them all would free */
 } candidate_list;
@@ -40,11 +40,11 @@ typedef struct {
 static void add_candidates(vp_world *world, uint32_t owner, candidate_list *candidates) {
   const vp_map *cache = cache_of(world->graph, owner);
   uint32_t cursor = 0;
-  for (vp_cached *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
+  for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
     bool is_held = !cached->tile->shared && vp_shared(&cached->tile->refs);
     if (!is_held) {
       candidates->items[candidates->count++] =
-          (vp_aged){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
+          (vp_eviction_candidate){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
       candidates->bytes += freed_by_evicting(cached);
     }
   }
@@ -57,7 +57,7 @@ static candidate_list list_candidates(vp_world *world) {
     tile_count += cache_of(world->graph, owner)->count;
   }
 
-  candidate_list candidates = {.items = vp_alloc(&world->memory, tile_count * sizeof(vp_aged))};
+  candidate_list candidates = {.items = vp_alloc(&world->memory, tile_count * sizeof(vp_eviction_candidate))};
   if (!candidates.items) {
     return candidates;
   }
@@ -69,10 +69,10 @@ static candidate_list list_candidates(vp_world *world) {
 }
 
 /* Gives the bytes that this frees. */
-static size_t evict_tile(vp_world *world, const vp_aged *candidate) {
+static size_t evict_tile(vp_world *world, const vp_eviction_candidate *candidate) {
   vp_profile *profile = profile_of(world->graph, candidate->owner);
   vp_map *cache = cache_of(world->graph, candidate->owner);
-  vp_cached *cached = vp_map_find(cache, candidate->key);
+  vp_tile_entry *cached = vp_map_find(cache, candidate->key);
   VP_ASSERT(cached);
   VP_ASSERT(!profile->reach_index); /* It would borrow the tile. */
 
@@ -82,7 +82,7 @@ static size_t evict_tile(vp_world *world, const vp_aged *candidate) {
   }
 
   size_t freed = freed_by_evicting(cached);
-  vp_cached_release(&world->memory, cached);
+  vp_tile_entry_release(&world->memory, cached);
   vp_map_remove(cache, cached);
   return freed;
 }

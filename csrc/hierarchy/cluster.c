@@ -6,15 +6,15 @@ enum {
   /* The heuristic's kernel reads this many values past the end of `places`. They must not be portal targets, which
    * other threads write. */
   PLACES_PADDING = 7,
-  /* A distance times the scale must stay below VP_WIDEST_DISTANCE. */
-  LARGEST_SCALE = VP_WIDEST_DISTANCE / (UINT8_MAX + 1)
+  /* A distance times the scale must stay below VP_LANE_DISTANCE_LIMIT. */
+  LARGEST_SCALE = VP_LANE_DISTANCE_LIMIT / (UINT8_MAX + 1)
 };
 
 vp_cluster vp_no_cluster;
 
 /* In a volume, each cell counts as a region of its own. */
 static uint32_t region_for_side_exits(const vp_tile *tile, uint32_t cell) {
-  return tile->box_masks ? cell : vp_region_at(tile, cell);
+  return vp_tile_is_volume(tile) ? cell : vp_region_at(tile, cell);
 }
 
 vp_side_exits vp_side_exits_of(const vp_cluster *cluster, uint32_t portal, const vp_tile *tile) {
@@ -66,7 +66,7 @@ void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at) {
 
 void vp_set_portal_pos(vp_cluster *cluster, uint32_t portal, vp_pos pos) {
   VP_ASSERT(portal < cluster->portal_count);
-  int16_t *x = cluster->places + portal;
+  int16_t *x = cluster->portal_coords + portal;
   x[0] = (int16_t)pos.x;
   x[cluster->portal_count] = (int16_t)pos.y;
   x[(size_t)2 * cluster->portal_count] = (int16_t)pos.z;

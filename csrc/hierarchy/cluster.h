@@ -42,7 +42,7 @@ typedef struct vp_cluster {
   uint8_t portal_count;
   /* Its distances count `scale` << `shift` coarse units, and a search's lanes for it 1 << `shift`. */
   uint8_t scale, shift;
-  int16_t places[]; /* every portal's x relative to the chunk's corner, then every y, then every z */
+  int16_t portal_coords[]; /* every portal's x relative to the chunk's corner, then every y, then every z */
 } vp_cluster;
 
 /* Stands for the cluster of a region that is searched cell by cell: one that has links, too many portals, exits or
@@ -54,7 +54,7 @@ extern vp_cluster vp_no_cluster;
 /* Relative to the chunk's corner. */
 static inline vp_pos vp_portal_pos(const vp_cluster *cluster, uint32_t portal) {
   VP_ASSERT(portal < cluster->portal_count);
-  const int16_t *x = cluster->places + portal;
+  const int16_t *x = cluster->portal_coords + portal;
   return vp_at(x[0], x[cluster->portal_count], x[(size_t)2 * cluster->portal_count]);
 }
 
@@ -83,7 +83,7 @@ static inline uint8_t *vp_cluster_distances(const vp_cluster *cluster) {
 }
 
 /* A first move is a one-byte code. This gives, for each code, the number of its arc in the tile. */
-static inline uint16_t *vp_cluster_coded_arcs(const vp_cluster *cluster) {
+static inline uint16_t *vp_cluster_arc_of_code(const vp_cluster *cluster) {
   return (uint16_t *)(void *)((char *)cluster + cluster->first_moves.at) - cluster->code_count;
 }
 
@@ -94,7 +94,7 @@ static inline uint8_t *vp_cluster_first_moves(const vp_cluster *cluster, uint32_
 }
 
 /* The index of a member's entry among those codes, in a table that has a `width`. */
-static inline uint32_t vp_first_move_of(vp_first_moves table, uint32_t cell) {
+static inline uint32_t vp_first_move_index(vp_first_moves table, uint32_t cell) {
   vp_pos pos = vp_local(cell);
   return (uint32_t)(pos.x + pos.z * table.width - table.first);
 }

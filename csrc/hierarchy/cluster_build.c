@@ -41,7 +41,7 @@ static void seed_distances(const shortest_paths *paths) {
     const vp_exit_arc *arc = &builder->exit_arcs[i];
     uint32_t portal = builder->exits[arc->exit].portal;
     if (portal != VP_EXIT_NO_PORTAL) {
-      uint16_t *distance = &paths->distances[vp_lane_place(&paths->graph, arc->rank, portal)];
+      uint16_t *distance = &paths->distances[vp_lane_index(&paths->graph, arc->rank, portal)];
       *distance = (uint16_t)vp_min(*distance, builder->cost_of_code[arc->code]);
     }
   }
@@ -72,7 +72,7 @@ static void find_first_moves(const shortest_paths *paths) {
     if (portal == VP_EXIT_NO_PORTAL) {
       continue;
     }
-    size_t place = vp_lane_place(&paths->graph, arc->rank, portal);
+    size_t place = vp_lane_index(&paths->graph, arc->rank, portal);
     if (paths->distances[place] == builder->cost_of_code[arc->code]) {
       paths->codes[place] = arc->code;
     }
@@ -142,11 +142,11 @@ static void write_first_moves(vp_cluster *cluster, const shortest_paths *paths) 
 
   for (uint32_t first_portal = 0; first_portal < paths->graph.lanes; first_portal += VP_GROUP_LANES) {
     size_t lanes = (size_t)vp_min(VP_GROUP_LANES, (int32_t)(paths->graph.lanes - first_portal));
-    const uint16_t *restrict codes = paths->codes + vp_lane_place(&paths->graph, 0, first_portal);
+    const uint16_t *restrict codes = paths->codes + vp_lane_index(&paths->graph, 0, first_portal);
     uint8_t *entries = vp_cluster_first_moves(cluster, first_portal);
 
     for (size_t rank = 0; rank < size; rank++) {
-      size_t index = table.width ? vp_first_move_of(table, vp_cluster_builder_cell(builder, rank)) : rank;
+      size_t index = table.width ? vp_first_move_index(table, vp_cluster_builder_cell(builder, rank)) : rank;
       uint8_t *restrict entry = entries + index;
       VP_UNROLLED for (size_t lane = 0; lane < lanes; lane++) {
         entry[lane * table.count] = (uint8_t)codes[lane];
@@ -155,7 +155,7 @@ static void write_first_moves(vp_cluster *cluster, const shortest_paths *paths) 
     }
   }
 
-  memcpy(vp_cluster_coded_arcs(cluster), builder->arc_of_code, builder->code_count * sizeof *builder->arc_of_code);
+  memcpy(vp_cluster_arc_of_code(cluster), builder->arc_of_code, builder->code_count * sizeof *builder->arc_of_code);
 }
 
 static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals) {
@@ -197,7 +197,7 @@ static vp_cluster *build_with_portals(vp_build_context *context, vp_cluster_buil
                                     .count = builder->size,
                                     .order_count = builder->size,
                                     .lanes = portals->portal_count}};
-  size_t places = vp_lane_places(&paths.graph);
+  size_t places = vp_lane_array_length(&paths.graph);
   paths.distances = vp_scratch_take(context, 2 * places * sizeof *paths.distances);
   if (!paths.distances) {
     return NULL;

@@ -15,7 +15,7 @@ enum { NOT_A_MEMBER = UINT16_MAX, PACKED_AXIS_BITS = 10, FACTOR_RESOLUTION = 16 
 struct vp_coded_arc {
   uint32_t packed_offset; /* as pack_pos() gives it */
   uint32_t cell_offset;   /* as a difference of cell indices */
-  uint32_t cost, code;    /* as vp_twice() gives them */
+  uint32_t cost, code;    /* as vp_lane_pair() gives them */
 };
 
 /* ---- Exits ---- */
@@ -100,7 +100,7 @@ static vp_status add_exit_arc(vp_cluster_builder *builder, uint32_t rank, uint32
 static uint16_t coarse_cost(const vp_arc *arc, uint32_t shift) {
   uint32_t unit = (uint32_t)VP_COARSE_COST << shift;
   uint32_t rounded = (arc->cost + unit / 2) / unit;
-  return (uint16_t)vp_clamp((int32_t)rounded, 1, VP_FAR);
+  return (uint16_t)vp_clamp((int32_t)rounded, 1, VP_LANE_INFINITY);
 }
 
 /* Packs the axes into one word with room between them, so that one addition applies an offset, and one mask tells
@@ -125,8 +125,8 @@ static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number) {
   builder->coded_arcs[arc_number] =
       (struct vp_coded_arc){.packed_offset = pack_pos(vp_at(arc->dx, dy, arc->dz)),
                             .cell_offset = (uint32_t)(arc->dx + VP_CHUNK * arc->dy + VP_CHUNK * VP_CHUNK * arc->dz),
-                            .cost = vp_twice(builder->cost_of_code[code]),
-                            .code = vp_twice(code)};
+                            .cost = vp_lane_pair(builder->cost_of_code[code]),
+                            .code = vp_lane_pair(code)};
   return VP_OK;
 }
 
@@ -134,7 +134,7 @@ static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number) {
  * it needs no branch; the next member's arcs overwrite what was too much. */
 static uint32_t pad_arcs(vp_lane_arc *arcs, uint32_t *codes, uint32_t count) {
   for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
-    arcs[count + i] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+    arcs[count + i] = (vp_lane_arc){0, vp_lane_pair(VP_LANE_INFINITY)};
   }
   for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
     codes[count + i] = PADDING_CODE;
@@ -188,7 +188,7 @@ void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift) {
   for (uint32_t i = 0; i < builder->first[builder->size]; i++) {
     if (builder->codes[i] != PADDING_CODE) {
       uint16_t code = (uint16_t)builder->codes[i];
-      builder->arcs[i].cost = vp_twice(builder->cost_of_code[code]);
+      builder->arcs[i].cost = vp_lane_pair(builder->cost_of_code[code]);
     }
   }
 }

@@ -40,7 +40,8 @@ typedef struct {
   const uint16_t *members; /* their nodes, by rank */
   uint32_t region, size;
 
-  /* The inner arcs and the orders of the sweeps, as in a vp_lane_graph, and each arc's code as vp_twice() gives it. */
+  /* The inner arcs and the orders of the sweeps, as in a vp_lane_graph, and each arc's code as vp_lane_pair() gives it.
+   */
   uint32_t *first;
   vp_lane_arc *arcs;
   uint32_t *codes;

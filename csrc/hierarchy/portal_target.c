@@ -10,7 +10,7 @@ static bool region_has(const vp_tile *tile, uint32_t region, vp_pos pos) {
 }
 
 /* Whether every arc of a region beyond the border stays in it, or leads back into the cluster. */
-static bool is_dead_end(vp_border border, uint32_t region) {
+static bool is_dead_end(vp_portal_crossing border, uint32_t region) {
   const vp_tile *tile = border.beyond;
   const vp_regions *regions = vp_known_regions(tile);
   const vp_region_record *record = &regions->list[region];
@@ -31,12 +31,12 @@ static bool is_dead_end(vp_border border, uint32_t region) {
   return true;
 }
 
-static bool has_side_exits(vp_border border) {
+static bool has_side_exits(vp_portal_crossing border) {
   vp_side_exits side_exits = vp_side_exits_of(border.cluster, border.portal, border.beyond);
   return vp_next_side_exit(&side_exits);
 }
 
-static uint64_t find_target(vp_border border) {
+static uint64_t find_target(vp_portal_crossing border) {
   uint32_t cell = vp_index_of(vp_portal_pos(border.cluster, border.portal));
   if (vp_node_at(border.beyond, cell) == VP_NO_NODE || has_side_exits(border)) {
     return vp_cluster_id(border.beyond->serial, 0) | VP_PORTAL_TARGET_IRREGULAR;
@@ -50,8 +50,8 @@ static uint64_t find_target(vp_border border) {
   return target;
 }
 
-uint64_t vp_portal_target_refresh(vp_border border, uint64_t known) {
-  VP_ASSERT(!border.beyond->box_masks);
+uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known) {
+  VP_ASSERT(!vp_tile_is_volume(border.beyond));
   if (vp_portal_target_serial(known) == border.beyond->serial) {
     return known;
   }
@@ -66,11 +66,11 @@ static void prepare_cluster(vp_profile *profile, vp_pos chunk, const vp_cluster 
   for (uint32_t portal = 0; portal < cluster->portal_count; portal++) {
     vp_pos end = vp_add(vp_corner_of(chunk), vp_portal_pos(cluster, portal));
     const vp_tile *beyond = vp_tile_if_valid(profile, vp_chunk_of(end), false);
-    if (!beyond || beyond->box_masks || !vp_known_regions(beyond)) {
+    if (!beyond || vp_tile_is_volume(beyond) || !vp_known_regions(beyond)) {
       continue;
     }
 
-    vp_border border = {.cluster = cluster, .region = region, .portal = portal, .beyond = beyond};
+    vp_portal_crossing border = {.cluster = cluster, .region = region, .portal = portal, .beyond = beyond};
     vp_portal_target_refresh(border, vp_portal_target_load(vp_cluster_portal_targets(cluster), portal));
   }
 }

@@ -46,7 +46,7 @@ static inline uint16_t vp_portal_target_rank(uint64_t target) {
 }
 
 /* Whether it says that a portal and all its neighbours lie in one region of the tile with that serial. */
-static inline bool vp_portal_target_is_whole(uint64_t target, uint32_t serial) {
+static inline bool vp_portal_target_is_regular(uint64_t target, uint32_t serial) {
   return vp_portal_target_serial(target) == serial && !(target & VP_PORTAL_TARGET_IRREGULAR);
 }
 
@@ -65,10 +65,10 @@ typedef struct {
   const vp_cluster *cluster;
   uint32_t region, portal;
   const vp_tile *beyond;
-} vp_border;
+} vp_portal_crossing;
 
 /* Gives `known` if that is a target into the tile beyond. Otherwise it works the target out, and stores it. */
-uint64_t vp_portal_target_refresh(vp_border border, uint64_t known);
+uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known);
 
 /* On the host's thread: works out the targets of a chunk's clusters, as far as what they lead into is built. */
 void vp_prepare_portal_targets(vp_profile *profile, vp_pos chunk);

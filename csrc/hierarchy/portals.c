@@ -88,7 +88,7 @@ static void assign_parts(vp_exit *opening, uint32_t size) {
   int32_t spacing = size > VP_LONGEST_EDGE_OPENING ? VP_AREA_PORTAL_SPACING : VP_PORTAL_SPACING;
   vp_box box = vp_no_box();
   for (uint32_t i = 0; i < size; i++) {
-    box = vp_box_join(box, (vp_box){opening[i].to, opening[i].to});
+    box = vp_box_union(box, (vp_box){opening[i].to, opening[i].to});
   }
 
   for (uint32_t i = 0; i < size; i++) {

@@ -89,7 +89,7 @@ static bool list_valid_tiles(reach_index_builder *builder) {
   }
 
   uint32_t cursor = 0;
-  for (vp_cached *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
+  for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
     if (cached->entry.value != VP_CACHED_VALID) {
       continue;
     }
@@ -227,7 +227,7 @@ static void add_edges_for_links(reach_index_builder *builder, const indexed_tile
       continue;
     }
     location end = locate(builder->index, link->far);
-    if (end.node == VP_NO_NODE || vp_node_stays(&builder->context.profile->rules, end.tile->tile, end.node)) {
+    if (end.node == VP_NO_NODE || vp_node_needs_no_edit(&builder->context.profile->rules, end.tile->tile, end.node)) {
       add_edge(builder, indexed->first_region + region, end, last_target);
     }
   }

@@ -12,8 +12,8 @@ enum { ROW_KEY_CHILD_SHIFT = 16, CHOICE_DISTANCE_SHIFT = 32 };
  * and an arc from there to the end of every edge of the child that it lies in. */
 typedef struct {
   const vp_lane_kernels *kernels;
-  const vp_supercluster_plan *plan;
-  vp_lane_graph graph;
+  const vp_supercluster_graph *graph;
+  vp_lane_graph lanes;
   uint32_t *first; /* these three are the graph's arrays */
   vp_lane_arc *arcs;
   uint16_t *order;
@@ -23,80 +23,80 @@ typedef struct {
 
 /* False without memory. */
 static bool take_arrays(vp_build_context *context, shortest_paths *paths) {
-  const vp_supercluster_plan *plan = paths->plan;
+  const vp_supercluster_graph *graph = paths->graph;
   size_t arc_count = 0;
-  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    const vp_child_edge *edge = &plan->child_edges[i];
+  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+    const vp_child_edge *edge = &graph->child_edges[i];
     if (!vp_ends_at_portal(edge)) {
-      arc_count += vp_padded_arcs(plan->children[edge->to].child_edge_count);
+      arc_count += vp_padded_arcs(graph->children[edge->to].child_edge_count);
     }
   }
 
   vp_scratch_reset(context);
-  paths->first = vp_scratch_take(context, (plan->child_edge_count + 1u) * sizeof *paths->first);
+  paths->first = vp_scratch_take(context, (graph->child_edge_count + 1u) * sizeof *paths->first);
   paths->arcs = vp_scratch_take(context, arc_count * sizeof *paths->arcs);
-  paths->order = vp_scratch_take(context, plan->child_edge_count * sizeof *paths->order);
-  paths->graph = (vp_lane_graph){.first = paths->first,
+  paths->order = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->order);
+  paths->lanes = (vp_lane_graph){.first = paths->first,
                                  .arcs = paths->arcs,
                                  .orders = {paths->order, paths->order},
-                                 .count = plan->child_edge_count,
-                                 .lanes = plan->portal_count};
-  paths->distances = vp_scratch_take(context, vp_lane_places(&paths->graph) * sizeof *paths->distances);
+                                 .count = graph->child_edge_count,
+                                 .lanes = graph->portal_count};
+  paths->distances = vp_scratch_take(context, vp_lane_array_length(&paths->lanes) * sizeof *paths->distances);
   return paths->first && paths->arcs && paths->order && paths->distances;
 }
 
 /* Writes the graph's arcs in the present unit, and gives the cost of the longest. */
 static uint32_t write_arcs(const shortest_paths *paths) {
-  const vp_supercluster_plan *plan = paths->plan;
+  const vp_supercluster_graph *graph = paths->graph;
   uint32_t count = 0;
   uint32_t longest = 0;
 
-  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    const vp_child_edge *edge = &plan->child_edges[i];
+  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+    const vp_child_edge *edge = &graph->child_edges[i];
     paths->first[i] = count;
     if (vp_ends_at_portal(edge)) {
       continue;
     }
 
-    const vp_child *child = &plan->children[edge->to];
+    const vp_child *child = &graph->children[edge->to];
     const uint8_t *row = vp_child_row(child, edge->rank);
     uint32_t end = (uint32_t)child->first_child_edge + child->child_edge_count;
     for (uint32_t next = child->first_child_edge; next < end; next++) {
-      uint32_t cost = vp_child_edge_cost(child, row, &plan->child_edges[next], paths->shift);
+      uint32_t cost = vp_child_edge_cost(child, row, &graph->child_edges[next], paths->shift);
       longest = cost > longest ? cost : longest;
-      paths->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_twice(cost)};
+      paths->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_lane_pair(cost)};
     }
     while (count < vp_padded_arcs(count)) {
-      paths->arcs[count++] = (vp_lane_arc){0, vp_twice(VP_FAR)};
+      paths->arcs[count++] = (vp_lane_arc){0, vp_lane_pair(VP_LANE_INFINITY)};
     }
   }
 
-  paths->first[plan->child_edge_count] = count;
+  paths->first[graph->child_edge_count] = count;
   return longest;
 }
 
 /* False if the distances may not fit a lane in the present unit. One that overflows looks like no path at all, but it
  * can only follow one that is within an arc of the limit. */
 static bool find_distances(shortest_paths *paths) {
-  const vp_supercluster_plan *plan = paths->plan;
+  const vp_supercluster_graph *graph = paths->graph;
   uint32_t longest_arc = write_arcs(paths);
-  if (longest_arc >= VP_FAR) {
+  if (longest_arc >= VP_LANE_INFINITY) {
     return false;
   }
 
-  paths->kernels->clear(&paths->graph, paths->distances);
-  paths->graph.order_count = 0;
-  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    const vp_child_edge *edge = &plan->child_edges[i];
+  paths->kernels->clear(&paths->lanes, paths->distances);
+  paths->lanes.order_count = 0;
+  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+    const vp_child_edge *edge = &graph->child_edges[i];
     if (vp_ends_at_portal(edge)) {
-      paths->distances[vp_lane_place(&paths->graph, i, vp_end_portal(edge))] = 0;
+      paths->distances[vp_lane_index(&paths->lanes, i, vp_end_portal(edge))] = 0;
     } else {
-      paths->order[paths->graph.order_count++] = (uint16_t)i;
+      paths->order[paths->lanes.order_count++] = (uint16_t)i;
     }
   }
 
-  paths->longest = paths->kernels->relax(&paths->graph, paths->distances);
-  return paths->longest + longest_arc < VP_FAR;
+  paths->longest = paths->kernels->relax(&paths->lanes, paths->distances);
+  return paths->longest + longest_arc < VP_LANE_INFINITY;
 }
 
 /* False if the distances are too long for any unit. */
@@ -111,30 +111,30 @@ static bool find_distances_in_finest_unit(shortest_paths *paths) {
 
 /* ---- Building ---- */
 
-/* Places the arrays and copies the plan. What every search reads comes first. */
-static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_supercluster_plan *plan) {
-  size_t portals = plan->portal_count;
-  vp_supercluster_plan *copy = &supercluster->plan;
-  *copy = *plan;
+/* Places the arrays and copies the graph. What every search reads comes first. */
+static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_supercluster_graph *graph) {
+  size_t portals = graph->portal_count;
+  vp_supercluster_graph *copy = &supercluster->graph;
+  *copy = *graph;
   supercluster->row_capacity = (uint16_t)(portals + portals / VP_PORTALS_PER_SPARE_ROW + VP_SUPERCLUSTER_SPARE_ROWS);
 
-  if (plan->child_count) {
+  if (graph->child_count) {
     size_t row_bytes = (size_t)supercluster->row_capacity * vp_supercluster_stride(supercluster);
     supercluster->as_cluster = vp_layout_add(layout, vp_cluster_head_size(portals) + row_bytes);
     supercluster->row_keys = vp_layout_add(layout, supercluster->row_capacity * sizeof *supercluster->row_keys);
-    supercluster->table = vp_layout_add(layout, portals * plan->child_edge_count * sizeof *supercluster->table);
+    supercluster->table = vp_layout_add(layout, portals * graph->child_edge_count * sizeof *supercluster->table);
   }
 
-  copy->portals = vp_layout_copy(layout, plan->portals, portals * sizeof *plan->portals);
-  copy->children = vp_layout_copy(layout, plan->children, plan->child_count * sizeof *plan->children);
-  copy->child_edges = vp_layout_copy(layout, plan->child_edges, plan->child_edge_count * sizeof *plan->child_edges);
-  copy->tile_refs = vp_layout_copy(layout, plan->tile_refs, plan->tile_ref_count * sizeof *plan->tile_refs);
+  copy->portals = vp_layout_copy(layout, graph->portals, portals * sizeof *graph->portals);
+  copy->children = vp_layout_copy(layout, graph->children, graph->child_count * sizeof *graph->children);
+  copy->child_edges = vp_layout_copy(layout, graph->child_edges, graph->child_edge_count * sizeof *graph->child_edges);
+  copy->tile_refs = vp_layout_copy(layout, graph->tile_refs, graph->tile_ref_count * sizeof *graph->tile_refs);
 }
 
-static vp_supercluster *allocate(vp_world *world, const vp_supercluster_plan *plan) {
+static vp_supercluster *allocate(vp_world *world, const vp_supercluster_graph *graph) {
   vp_supercluster dry_run = {0};
   vp_layout sizing = {NULL, sizeof dry_run};
-  lay_out(&sizing, &dry_run, plan);
+  lay_out(&sizing, &dry_run, graph);
 
   vp_supercluster *supercluster = vp_alloc(&world->memory, sizing.size);
   if (!supercluster) {
@@ -145,7 +145,7 @@ static vp_supercluster *allocate(vp_world *world, const vp_supercluster_plan *pl
   supercluster->serial = vp_next_serial(world);
 
   vp_layout layout = {(char *)supercluster, sizeof *supercluster};
-  lay_out(&layout, supercluster, plan);
+  lay_out(&layout, supercluster, graph);
   return supercluster;
 }
 
@@ -153,8 +153,8 @@ static vp_supercluster *allocate(vp_world *world, const vp_supercluster_plan *pl
  * table applies. Few distances are longer than this, and those only seem a little shorter than they are. */
 static uint32_t longest_row_distance(const shortest_paths *paths) {
   int32_t across_member = 0;
-  for (uint32_t i = 0; i < paths->plan->member_count; i++) {
-    int32_t unit = (int32_t)vp_cluster_unit(paths->plan->children[i].cluster);
+  for (uint32_t i = 0; i < paths->graph->member_count; i++) {
+    int32_t unit = (int32_t)vp_cluster_unit(paths->graph->children[i].cluster);
     across_member = vp_max(across_member, unit * UINT8_MAX);
   }
 
@@ -163,33 +163,33 @@ static uint32_t longest_row_distance(const shortest_paths *paths) {
 }
 
 static void write_portals_and_table(vp_supercluster *supercluster, const shortest_paths *paths) {
-  const vp_supercluster_plan *plan = paths->plan;
-  vp_cluster_init(supercluster->as_cluster, plan->portal_count, vp_cluster_head_size(plan->portal_count));
+  const vp_supercluster_graph *graph = paths->graph;
+  vp_cluster_init(supercluster->as_cluster, graph->portal_count, vp_cluster_head_size(graph->portal_count));
   vp_cluster_set_unit(supercluster->as_cluster, longest_row_distance(paths));
   supercluster->table_shift = (uint8_t)paths->shift;
 
-  for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
-    vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(plan->portals[portal].end));
+  for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
+    vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(graph->portals[portal].end));
 
-    const uint16_t *lane = paths->distances + vp_lane_place(&paths->graph, 0, portal);
+    const uint16_t *lane = paths->distances + vp_lane_index(&paths->lanes, 0, portal);
     uint16_t *column = vp_supercluster_column(supercluster, portal);
-    for (size_t edge = 0; edge < plan->child_edge_count; edge++) {
+    for (size_t edge = 0; edge < graph->child_edge_count; edge++) {
       column[edge] = lane[edge * VP_GROUP_LANES];
     }
   }
 }
 
-vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_plan *plan) {
+vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_graph *graph) {
   vp_world *world = context->profile->world;
-  shortest_paths paths = {.kernels = world->lanes, .plan = plan};
+  shortest_paths paths = {.kernels = world->lanes, .graph = graph};
   context->builds++;
   if (!take_arrays(context, &paths)) {
     return NULL;
   }
 
   bool fits = find_distances_in_finest_unit(&paths);
-  vp_supercluster_plan only_tile_refs = {.tile_refs = plan->tile_refs, .tile_ref_count = plan->tile_ref_count};
-  vp_supercluster *supercluster = allocate(world, fits ? plan : &only_tile_refs);
+  vp_supercluster_graph only_tile_refs = {.tile_refs = graph->tile_refs, .tile_ref_count = graph->tile_ref_count};
+  vp_supercluster *supercluster = allocate(world, fits ? graph : &only_tile_refs);
   if (!supercluster) {
     return NULL;
   }
@@ -206,9 +206,9 @@ vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_super
 /* ---- Crossing ---- */
 
 const vp_child *vp_supercluster_child(const vp_supercluster *supercluster, const vp_tile *tile, uint32_t region) {
-  VP_ASSERT(supercluster->plan.member_count > 0);
-  const vp_child *child = supercluster->plan.children;
-  const vp_child *last_member = child + supercluster->plan.member_count - 1;
+  VP_ASSERT(supercluster->graph.member_count > 0);
+  const vp_child *child = supercluster->graph.children;
+  const vp_child *last_member = child + supercluster->graph.member_count - 1;
   while (child < last_member && (child->tile != tile || child->region != region)) {
     child++;
   }
@@ -218,7 +218,7 @@ const vp_child *vp_supercluster_child(const vp_supercluster *supercluster, const
 
 const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supercluster, const vp_child *child,
                                                      uint32_t rank, uint32_t portal, uint32_t *cost) {
-  const vp_child_edge *edges = supercluster->plan.child_edges + child->first_child_edge;
+  const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
   const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
   const uint8_t *row = vp_child_row(child, rank);
 
@@ -226,7 +226,7 @@ const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supe
   uint64_t best = UINT64_MAX;
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
     uint64_t distance = UINT32_MAX;
-    if (remaining[i] != VP_FAR) {
+    if (remaining[i] != VP_LANE_INFINITY) {
       distance = remaining[i] + vp_child_edge_cost(child, row, &edges[i], supercluster->table_shift);
     }
     uint64_t choice = distance << CHOICE_DISTANCE_SHIFT | i;
@@ -241,22 +241,22 @@ const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supe
 
 void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_child *child, uint32_t rank,
                                uint8_t *row) {
-  VP_ASSERT(child < supercluster->plan.children + supercluster->plan.member_count);
-  const vp_child_edge *edges = supercluster->plan.child_edges + child->first_child_edge;
+  VP_ASSERT(child < supercluster->graph.children + supercluster->graph.member_count);
+  const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
   const uint8_t *child_row = vp_child_row(child, rank);
   const uint32_t shift = supercluster->table_shift;
   const uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
 
   uint16_t costs[VP_MOST_CHILD_EDGES];
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
-    costs[i] = (uint16_t)vp_min(VP_FAR, (int32_t)vp_child_edge_cost(child, child_row, &edges[i], shift));
+    costs[i] = (uint16_t)vp_min(VP_LANE_INFINITY, (int32_t)vp_child_edge_cost(child, child_row, &edges[i], shift));
   }
 
   memset(row, 0, vp_supercluster_stride(supercluster));
-  for (uint32_t portal = 0; portal < supercluster->plan.portal_count; portal++) {
+  for (uint32_t portal = 0; portal < supercluster->graph.portal_count; portal++) {
     const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
 
-    /* Twice VP_FAR fits 16 bits, so this loop stays in them and can be vectorised. */
+    /* Twice VP_LANE_INFINITY fits 16 bits, so this loop stays in them and can be vectorised. */
     uint16_t least = UINT16_MAX;
     for (uint32_t i = 0; i < child->child_edge_count; i++) {
       uint16_t distance = (uint16_t)(costs[i] + remaining[i]);
@@ -270,7 +270,7 @@ void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_chi
 
 uint32_t vp_supercluster_keep_row(vp_world *world, vp_supercluster *supercluster, const vp_child *child,
                                   uint32_t rank) {
-  uint32_t child_number = (uint32_t)(child - supercluster->plan.children);
+  uint32_t child_number = (uint32_t)(child - supercluster->graph.children);
   uint32_t key = child_number << ROW_KEY_CHILD_SHIFT | rank;
 
   vp_lock(world);

@@ -12,7 +12,7 @@
  *   none of its pointers to a tile or a cluster may be followed unless those are still the profile's own.
  * - Every member reaches every portal.
  * - It is the same from whichever member it was built.
- * - Its plan and table never change. Rows are only added. */
+ * - Its graph and table never change. Rows are only added. */
 #ifndef VP_HIERARCHY_SUPERCLUSTER_H
 #define VP_HIERARCHY_SUPERCLUSTER_H
 
@@ -35,7 +35,7 @@ static inline vp_box vp_sector_margin(vp_box sector) {
   return vp_box_grow(sector, vp_box_around(vp_at(0, 0, 0), VP_CHUNK));
 }
 
-/* ---- The plan: a supercluster's graph. Its positions are relative to the sector's corner. ---- */
+/* ---- A supercluster's graph. Its positions are relative to the sector's corner. ---- */
 
 typedef struct {
   const vp_tile *tile;
@@ -74,7 +74,7 @@ typedef struct {
   vp_super_portal *portals;
   vp_tile_ref *tile_refs;
   uint16_t member_count, child_count, child_edge_count, portal_count, tile_ref_count;
-} vp_supercluster_plan;
+} vp_supercluster_graph;
 
 static inline bool vp_ends_at_portal(const vp_child_edge *edge) {
   return edge->to & VP_TO_PORTAL;
@@ -108,21 +108,21 @@ typedef struct vp_supercluster {
   uint32_t serial; /* from the same series as the tiles' */
   /* Its tile refs were valid when the profile's `invalidations` were one less. The host's thread alone uses it. */
   uint64_t checked_at;
-  vp_supercluster_plan plan;
+  vp_supercluster_graph graph;
 
   /* Its portals in the form of a cluster, whose rows of distances are those of the entries that have been used. NULL if
    * there was too much for one supercluster; its members are then crossed one by one. */
   vp_cluster *as_cluster;
-  uint16_t *table;     /* for each portal, the distance from the end of every child edge, or VP_FAR */
+  uint16_t *table;     /* for each portal, the distance from the end of every child edge, or VP_LANE_INFINITY */
   uint8_t table_shift; /* The table counts 2^table_shift coarse units. */
 
   uint32_t *row_keys; /* the child and rank of each row. These and their count are under the world's lock. */
   uint16_t row_count, row_capacity;
 } vp_supercluster;
 
-/* Gives it with one reference, or NULL without memory. A plan that has no children, or whose distances are too long,
+/* Gives it with one reference, or NULL without memory. A graph that has no children, or whose distances are too long,
  * gives a supercluster with nothing but tile refs, which saves trying again until one of those changes. */
-vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_plan *plan);
+vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_graph *graph);
 
 /* Accepts NULL. */
 static inline void vp_supercluster_release(vp_memory *memory, vp_supercluster *supercluster) {
@@ -134,13 +134,13 @@ static inline void vp_supercluster_release(vp_memory *memory, vp_supercluster *s
 /* The bytes from one row to the next. Rows are as wide as a search's lanes, so that reading one never touches the next
  * while another thread writes that. */
 static inline uint32_t vp_supercluster_stride(const vp_supercluster *supercluster) {
-  return supercluster->plan.portal_count > VP_PORTAL_LANES ? 2 * VP_PORTAL_LANES : VP_PORTAL_LANES;
+  return supercluster->graph.portal_count > VP_PORTAL_LANES ? 2 * VP_PORTAL_LANES : VP_PORTAL_LANES;
 }
 
 /* The table's distances to one portal, by child edge. */
 static inline uint16_t *vp_supercluster_column(const vp_supercluster *supercluster, uint32_t portal) {
-  VP_ASSERT(portal < supercluster->plan.portal_count);
-  return supercluster->table + (size_t)portal * supercluster->plan.child_edge_count;
+  VP_ASSERT(portal < supercluster->graph.portal_count);
+  return supercluster->table + (size_t)portal * supercluster->graph.child_edge_count;
 }
 
 /* The region must be a member. */

@@ -21,15 +21,15 @@ static bool check_room(vp_supercluster_scan *scan, uint32_t count, uint32_t capa
 /* Does nothing if the chunk has one. That is most likely among the last, so the search goes backwards. */
 static void add_tile_ref(vp_supercluster_scan *scan, vp_placed_tile at) {
   vp_pos corner = vp_sub(at.corner, scan->sector.min);
-  for (uint32_t i = scan->plan.tile_ref_count; i > 0; i--) {
+  for (uint32_t i = scan->graph.tile_ref_count; i > 0; i--) {
     if (vp_same(vp_pos_of_short(scan->tile_refs[i - 1].corner), corner)) {
       VP_ASSERT(scan->tile_refs[i - 1].serial == at.tile->serial);
       return;
     }
   }
 
-  if (check_room(scan, scan->plan.tile_ref_count, VP_MOST_TILE_REFS)) {
-    scan->tile_refs[scan->plan.tile_ref_count++] = (vp_tile_ref){vp_short_pos_of(corner), at.tile->serial};
+  if (check_room(scan, scan->graph.tile_ref_count, VP_MOST_TILE_REFS)) {
+    scan->tile_refs[scan->graph.tile_ref_count++] = (vp_tile_ref){vp_short_pos_of(corner), at.tile->serial};
   }
 }
 
@@ -49,7 +49,7 @@ static uint16_t find_or_add_child(vp_supercluster_scan *scan, vp_placed_tile at,
 
 /* Whether the region that an edge ends in lies where a child may. */
 static bool ends_in_bounds(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
-  if (edge->at.tile->box_masks) {
+  if (vp_tile_is_volume(edge->at.tile)) {
     return false;
   }
   bool is_large = vp_region_is_large(edge->at.tile, edge->member.region);
@@ -87,7 +87,7 @@ static vp_status add_edge_to_cell(const scan_context *context, vp_found_edge edg
   if (node == VP_NO_NODE) {
     return VP_OK;
   }
-  if (!tile->box_masks) {
+  if (!vp_tile_is_volume(tile)) {
     edge.member = vp_known_regions(tile)->of_node[node];
   }
   return add_edge(context, edge);
@@ -110,7 +110,7 @@ static vp_status follow_portal(const scan_context *context, uint32_t from, uint3
   vp_found_edge edge = {
       .at = beyond, .cell = (uint16_t)vp_index_of(end), .from = (uint16_t)from, .portal = (uint8_t)portal};
   uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(child->cluster), portal);
-  if (vp_portal_target_is_whole(target, beyond.tile->serial)) {
+  if (vp_portal_target_is_regular(target, beyond.tile->serial)) {
     edge.member = (vp_membership){vp_portal_target_region(target), vp_portal_target_rank(target)};
     return add_edge(context, edge);
   }
@@ -135,10 +135,10 @@ vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider
   scan->overflowed = false;
   scan->child_count = 0;
   scan->edge_count = 0;
-  scan->plan = (vp_supercluster_plan){.children = scan->children,
-                                      .child_edges = scan->child_edges,
-                                      .portals = scan->portals,
-                                      .tile_refs = scan->tile_refs};
+  scan->graph = (vp_supercluster_graph){.children = scan->children,
+                                        .child_edges = scan->child_edges,
+                                        .portals = scan->portals,
+                                        .tile_refs = scan->tile_refs};
   add_tile_ref(scan, start);
   find_or_add_child(scan, start, region, cluster);
 

@@ -2,8 +2,8 @@
  * every cluster that may become a child and every edge out of one. It enters large regions only in the sector, and
  * small ones also in the sector's margin. It builds the clusters that it enters.
  *
- * Every tile that it looks into becomes a tile ref of the plan. What it finds is in the order of discovery, which
- * depends on the start; vp_plan_supercluster() makes the rest of the plan from it. */
+ * Every tile that it looks into becomes a tile ref of the graph. What it finds is in the order of discovery, which
+ * depends on the start; vp_select_supercluster_graph() makes the rest of the graph from it. */
 #ifndef VP_HIERARCHY_SUPERCLUSTER_SCAN_H
 #define VP_HIERARCHY_SUPERCLUSTER_SCAN_H
 
@@ -15,7 +15,7 @@ typedef struct {
   vp_tile *tile;
 } vp_placed_tile;
 
-/* Gives a chunk's tile, with its regions unless it is a volume, and keeps it alive for as long as the plan is used. It
+/* Gives a chunk's tile, with its regions unless it is a volume, and keeps it alive for as long as the graph is used. It
  * gives the same tile whenever it is asked for the same chunk. */
 typedef struct {
   vp_status (*fetch)(void *user, vp_pos chunk, vp_tile **tile);
@@ -45,8 +45,8 @@ typedef struct {
   vp_found_child found_children[VP_MOST_CHILDREN]; /* the first is where it started */
   vp_found_edge found_edges[VP_MOST_CHILD_EDGES];
 
-  /* The plan, and the room for its arrays. */
-  vp_supercluster_plan plan;
+  /* The graph, and the room for its arrays. */
+  vp_supercluster_graph graph;
   vp_tile_ref tile_refs[VP_MOST_TILE_REFS];
   vp_child children[VP_MOST_CHILDREN];
   vp_child_edge child_edges[VP_MOST_CHILD_EDGES];

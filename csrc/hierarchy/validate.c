@@ -34,11 +34,11 @@ static vp_pos check_first_move(const cluster_check *check, uint32_t portal, uint
   uint32_t node = check->members[rank];
   uint32_t cell = tile->cells[node];
 
-  uint32_t entry = cluster->first_moves.width ? vp_first_move_of(cluster->first_moves, cell) : rank;
+  uint32_t entry = cluster->first_moves.width ? vp_first_move_index(cluster->first_moves, cell) : rank;
   VP_ASSERT(entry < cluster->first_moves.count);
   uint32_t code = vp_cluster_first_moves(cluster, portal)[entry];
   VP_ASSERT(code < cluster->code_count);
-  uint32_t arc = vp_cluster_coded_arcs(cluster)[code];
+  uint32_t arc = vp_cluster_arc_of_code(cluster)[code];
   bool is_arc_of_cell = node_has_arc(tile, node, arc);
   VP_ASSERT(is_arc_of_cell);
 
@@ -88,26 +88,26 @@ void vp_validate_cluster(const vp_cluster *cluster, const vp_regions *regions, u
 /* ---- Superclusters ---- */
 
 /* Gives the corner of the tile's chunk, relative to the sector's. Only a volume can be the tile of several chunks. */
-static vp_pos check_tile_ref(const vp_supercluster_plan *plan, const vp_tile *tile) {
+static vp_pos check_tile_ref(const vp_supercluster_graph *graph, const vp_tile *tile) {
   uint32_t i = 0;
-  while (i < plan->tile_ref_count && plan->tile_refs[i].serial != tile->serial) {
+  while (i < graph->tile_ref_count && graph->tile_refs[i].serial != tile->serial) {
     i++;
   }
-  VP_ASSERT(i < plan->tile_ref_count);
-  return vp_pos_of_short(plan->tile_refs[i].corner);
+  VP_ASSERT(i < graph->tile_ref_count);
+  return vp_pos_of_short(graph->tile_refs[i].corner);
 }
 
 /* Checks that a position in the sector is this member of this tile, which is not a volume. */
-static void check_member_at(const vp_supercluster_plan *plan, vp_short_pos end, const vp_tile *tile,
+static void check_member_at(const vp_supercluster_graph *graph, vp_short_pos end, const vp_tile *tile,
                             vp_membership member) {
-  vp_pos pos = vp_sub(vp_pos_of_short(end), check_tile_ref(plan, tile));
+  vp_pos pos = vp_sub(vp_pos_of_short(end), check_tile_ref(graph, tile));
   VP_ASSERT(vp_is_local(pos));
   VP_ASSERT(vp_region_at(tile, vp_index_of(pos)) == member.region);
   VP_ASSERT(vp_member_at(tile, vp_index_of(pos)).rank == member.rank);
 }
 
 /* `corner` is that of the child's chunk. */
-static void check_edge(const vp_supercluster_plan *plan, const vp_child *child, vp_pos corner,
+static void check_edge(const vp_supercluster_graph *graph, const vp_child *child, vp_pos corner,
                        const vp_child_edge *edge) {
   vp_pos end = vp_pos_of_short(edge->end);
   vp_pos child_portal = vp_add(corner, vp_portal_pos(child->cluster, edge->portal));
@@ -115,66 +115,66 @@ static void check_edge(const vp_supercluster_plan *plan, const vp_child *child, 
   VP_ASSERT(ends_at_child_portal == (edge->detour == 0));
 
   if (vp_ends_at_portal(edge)) {
-    VP_ASSERT(vp_end_portal(edge) < plan->portal_count);
-    VP_ASSERT(vp_same(end, vp_pos_of_short(plan->portals[vp_end_portal(edge)].end)));
+    VP_ASSERT(vp_end_portal(edge) < graph->portal_count);
+    VP_ASSERT(vp_same(end, vp_pos_of_short(graph->portals[vp_end_portal(edge)].end)));
   } else {
-    VP_ASSERT(edge->to < plan->child_count);
-    const vp_child *next = &plan->children[edge->to];
-    check_member_at(plan, edge->end, next->tile, (vp_membership){next->region, edge->rank});
+    VP_ASSERT(edge->to < graph->child_count);
+    const vp_child *next = &graph->children[edge->to];
+    check_member_at(graph, edge->end, next->tile, (vp_membership){next->region, edge->rank});
   }
 }
 
-static void check_children(const vp_supercluster_plan *plan) {
+static void check_children(const vp_supercluster_graph *graph) {
   uint32_t edge_count = 0;
-  for (uint32_t number = 0; number < plan->child_count; number++) {
-    const vp_child *child = &plan->children[number];
-    vp_pos corner = check_tile_ref(plan, child->tile);
+  for (uint32_t number = 0; number < graph->child_count; number++) {
+    const vp_child *child = &graph->children[number];
+    vp_pos corner = check_tile_ref(graph, child->tile);
     vp_region_record *record = &vp_known_regions(child->tile)->list[child->region];
     VP_ASSERT(child->cluster == record->cluster);
-    VP_ASSERT(number >= plan->member_count || record->size >= VP_LARGE_REGION);
+    VP_ASSERT(number >= graph->member_count || record->size >= VP_LARGE_REGION);
 
     VP_ASSERT(child->first_child_edge == edge_count);
     edge_count += child->child_edge_count;
-    VP_ASSERT(edge_count <= plan->child_edge_count);
+    VP_ASSERT(edge_count <= graph->child_edge_count);
     for (uint32_t i = child->first_child_edge; i < edge_count; i++) {
-      check_edge(plan, child, corner, &plan->child_edges[i]);
+      check_edge(graph, child, corner, &graph->child_edges[i]);
     }
   }
-  VP_ASSERT(edge_count == plan->child_edge_count);
+  VP_ASSERT(edge_count == graph->child_edge_count);
 }
 
 static void check_portals(const vp_supercluster *supercluster) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  VP_ASSERT(supercluster->as_cluster->portal_count == plan->portal_count);
+  const vp_supercluster_graph *graph = &supercluster->graph;
+  VP_ASSERT(supercluster->as_cluster->portal_count == graph->portal_count);
 
-  for (uint32_t number = 0; number < plan->portal_count; number++) {
-    const vp_super_portal *portal = &plan->portals[number];
+  for (uint32_t number = 0; number < graph->portal_count; number++) {
+    const vp_super_portal *portal = &graph->portals[number];
     VP_ASSERT(vp_same(vp_portal_pos(supercluster->as_cluster, number), vp_pos_of_short(portal->end)));
-    if (portal->tile->box_masks) {
-      check_tile_ref(plan, portal->tile);
+    if (vp_tile_is_volume(portal->tile)) {
+      check_tile_ref(graph, portal->tile);
       VP_ASSERT(!portal->cluster);
     } else {
-      check_member_at(plan, portal->end, portal->tile, portal->member);
+      check_member_at(graph, portal->end, portal->tile, portal->member);
       VP_ASSERT(portal->cluster == &vp_known_regions(portal->tile)->list[portal->member.region].cluster);
     }
   }
 }
 
-/* Writes the shortest distance from a cell of a child to each portal, or VP_FAR, by the table's entries for that
- * child's edges. */
+/* Writes the shortest distance from a cell of a child to each portal, or VP_LANE_INFINITY, by the table's entries for
+ * that child's edges. */
 static void distances_from(const vp_supercluster *supercluster, const vp_child *child, uint32_t rank,
                            uint32_t distances[VP_MOST_PORTALS]) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
-    distances[portal] = VP_FAR;
+  const vp_supercluster_graph *graph = &supercluster->graph;
+  for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
+    distances[portal] = VP_LANE_INFINITY;
   }
 
   const uint8_t *row = vp_child_row(child, rank);
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
     uint32_t edge = child->first_child_edge + i;
-    uint32_t cost = vp_child_edge_cost(child, row, &plan->child_edges[edge], supercluster->table_shift);
-    for (size_t portal = 0; portal < plan->portal_count; portal++) {
-      uint32_t distance = cost + supercluster->table[portal * plan->child_edge_count + edge];
+    uint32_t cost = vp_child_edge_cost(child, row, &graph->child_edges[edge], supercluster->table_shift);
+    for (size_t portal = 0; portal < graph->portal_count; portal++) {
+      uint32_t distance = cost + supercluster->table[portal * graph->child_edge_count + edge];
       if (distance < distances[portal]) {
         distances[portal] = distance;
       }
@@ -184,30 +184,30 @@ static void distances_from(const vp_supercluster *supercluster, const vp_child *
 
 /* Costs are above 0, so a table that satisfies Bellman's equation holds the shortest distances. */
 static void check_table(const vp_supercluster *supercluster) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
+  const vp_supercluster_graph *graph = &supercluster->graph;
   uint32_t expected[VP_MOST_PORTALS];
 
-  for (uint32_t i = 0; i < plan->child_edge_count; i++) {
-    const vp_child_edge *edge = &plan->child_edges[i];
+  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+    const vp_child_edge *edge = &graph->child_edges[i];
     if (vp_ends_at_portal(edge)) {
-      for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
-        expected[portal] = portal == vp_end_portal(edge) ? 0 : VP_FAR;
+      for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
+        expected[portal] = portal == vp_end_portal(edge) ? 0 : VP_LANE_INFINITY;
       }
     } else {
-      distances_from(supercluster, &plan->children[edge->to], edge->rank, expected);
+      distances_from(supercluster, &graph->children[edge->to], edge->rank, expected);
     }
 
-    for (uint32_t portal = 0; portal < plan->portal_count; portal++) {
+    for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
       VP_ASSERT(vp_supercluster_column(supercluster, portal)[i] == expected[portal]);
     }
   }
 }
 
 static void check_reaches_every_portal(const vp_supercluster *supercluster, const vp_child *member) {
-  for (uint32_t portal = 0; portal < supercluster->plan.portal_count; portal++) {
+  for (uint32_t portal = 0; portal < supercluster->graph.portal_count; portal++) {
     const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + member->first_child_edge;
     uint32_t edge = 0;
-    while (edge < member->child_edge_count && remaining[edge] == VP_FAR) {
+    while (edge < member->child_edge_count && remaining[edge] == VP_LANE_INFINITY) {
       edge++;
     }
     VP_ASSERT(edge < member->child_edge_count);
@@ -215,18 +215,18 @@ static void check_reaches_every_portal(const vp_supercluster *supercluster, cons
 }
 
 void vp_validate_supercluster(const vp_supercluster *supercluster) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  VP_ASSERT(plan->tile_ref_count > 0);
+  const vp_supercluster_graph *graph = &supercluster->graph;
+  VP_ASSERT(graph->tile_ref_count > 0);
   if (!supercluster->as_cluster) {
-    VP_ASSERT(!plan->member_count && !plan->child_count && !plan->child_edge_count && !plan->portal_count);
+    VP_ASSERT(!graph->member_count && !graph->child_count && !graph->child_edge_count && !graph->portal_count);
     return;
   }
 
-  VP_ASSERT(plan->member_count > 0 && plan->member_count <= plan->child_count);
-  check_children(plan);
+  VP_ASSERT(graph->member_count > 0 && graph->member_count <= graph->child_count);
+  check_children(graph);
   check_portals(supercluster);
   check_table(supercluster);
-  for (uint32_t i = 0; i < plan->member_count; i++) {
-    check_reaches_every_portal(supercluster, &plan->children[i]);
+  for (uint32_t i = 0; i < graph->member_count; i++) {
+    check_reaches_every_portal(supercluster, &graph->children[i]);
   }
 }

@@ -123,7 +123,7 @@ static void consider_links(replay_state *replay, vp_pos from, vp_pos to, step_ch
 
   for (uint32_t i = 0; i < replay->links.count; i++) {
     const vp_directed_link *link = &replay->links.items[i];
-    if (vp_same(link->to, to) && improves_on(best, link->cost) && vp_eval_place(eval, to, VP_AS_IT_IS) == VP_YES) {
+    if (vp_same(link->to, to) && improves_on(best, link->cost) && vp_eval_place(eval, to, VP_WITHOUT_EDIT) == VP_YES) {
       vp_move_result result = {.answer = VP_YES, .cost = link->cost, .feet = vp_eval_feet(eval, to)};
       *best = (step_choice){NULL, result, link->action};
     }
@@ -149,7 +149,7 @@ static step_choice choose_move(replay_state *replay, uint32_t index) {
 static void open_doors_at_start(replay_state *replay, vp_path *path) {
   vp_cell_eval *eval = replay->eval;
   vp_pos start = path->steps.items[0].pos;
-  if (path->steps.count < 2 || vp_eval_place(eval, start, VP_AS_IT_IS) != VP_NO ||
+  if (path->steps.count < 2 || vp_eval_place(eval, start, VP_WITHOUT_EDIT) != VP_NO ||
       vp_eval_place(eval, start, vp_edit_bit(VP_EDIT_OPEN)) == VP_NO) {
     return;
   }
@@ -221,7 +221,7 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
   vp_cell_eval *eval = replay->eval;
   const vp_path *path = replay->path;
   vp_pos start = path->steps.items[from].pos;
-  if (vp_eval_place(eval, start, VP_AS_IT_IS) == VP_YES) {
+  if (vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES) {
     return true;
   }
   if (from > 0) {
@@ -239,7 +239,7 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
       vp_eval_record_edit(eval, &replay->edited, edit);
     }
   }
-  return vp_eval_place(eval, start, VP_AS_IT_IS) == VP_YES;
+  return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES;
 }
 
 /* The first step from `from` on that cannot be made, or the path's length. */
@@ -284,7 +284,7 @@ static vp_box chunks_deciding(const vp_path *path, uint32_t index) {
 
 /* Without memory it leaves the list empty. */
 static void list_stamps(vp_path *path) {
-  bool listed[VP_STAMPS] = {false};
+  bool listed[VP_CHANGE_STAMPS] = {false};
   vp_box previous = vp_no_box();
   for (uint32_t i = 0; i < path->steps.count; i++) {
     vp_box chunks = chunks_deciding(path, i);

@@ -12,7 +12,7 @@ static vp_status straighten(vp_search *search, vp_waypoints *steps) {
       astar->options.ban_count > 0) {
     return VP_OK;
   }
-  bool crossed_volume = astar->skipped_cells || astar->labels.items[0].search_tile->tile->box_masks;
+  bool crossed_volume = astar->skipped_cells || vp_tile_is_volume(astar->labels.items[0].search_tile->tile);
   return crossed_volume ? vp_straighten(astar, steps) : vp_straighten_flats(astar, steps);
 }
 
@@ -21,7 +21,7 @@ static bool start_needs_edit(const vp_astar *astar) {
   const vp_label *start = &astar->labels.items[0];
   VP_ASSERT(start->arrival == VP_BY_START);
   const vp_tile *tile = start->search_tile->tile;
-  return !vp_node_stays(&astar->profile->rules, tile, vp_node_at(tile, start->cell));
+  return !vp_node_needs_no_edit(&astar->profile->rules, tile, vp_node_at(tile, start->cell));
 }
 
 static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path *path, uint32_t *broken) {

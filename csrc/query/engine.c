@@ -10,14 +10,14 @@
 
 /* Sets up a zeroed world whose memory is ready. After a failure it can still be freed. */
 static bool init_world(vp_world *world, const vp_world_def *def) {
-  world->kernels = vp_choose_kernels(def->portable);
+  world->kernels = vp_choose_plane_kernels(def->portable);
   world->packing = vp_choose_packing_kernels(def->portable);
   world->lanes = vp_choose_lane_kernels(def->portable);
   world->budget = def->memory;
   world->loads = def->loads;
   world->background = def->loads ? VP_UNKNOWN : VP_AIR;
   world->chunks = VP_MAP_OF(vp_chunk);
-  world->covered = VP_MAP_OF(vp_chunk);
+  world->obstacle_overlays = VP_MAP_OF(vp_chunk);
   world->declined = VP_MAP_OF(vp_entry);
   world->round = 1;
   world->owned.previous = &world->owned;
@@ -43,7 +43,7 @@ static void free_chunks(vp_world *world, vp_map *chunks) {
 static void free_world_contents(vp_world *world) {
   vp_memory *memory = &world->memory;
   free_chunks(world, &world->chunks);
-  free_chunks(world, &world->covered);
+  free_chunks(world, &world->obstacle_overlays);
   vp_features_free(world);
   vp_materials_free(world);
   vp_symbols_free(memory, &world->symbols);

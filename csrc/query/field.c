@@ -359,14 +359,14 @@ static inline reading read_at(const vp_field *field, vp_pos pos) {
 static bool can_stay(reading found) {
   const vp_rules *rules = &found.flood->profile->rules;
   uint32_t node = (uint32_t)(found.cell - found.tile->field_cells);
-  return !rules->edits || vp_node_stays(rules, found.tile->search_tile->tile, node);
+  return !rules->edits || vp_node_needs_no_edit(rules, found.tile->search_tile->tile, node);
 }
 
 static vp_status snap_reader(vp_field *field, vp_pos *pos) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, field->agent));
   vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
-  vp_snapping how = {.snap = field->query.snap, .radius = field->query.snap_radius};
+  vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius};
   vp_status status = vp_snap_end(&session.cell_eval, &context, how, pos);
   return vp_eval_session_close(&session, status == VP_NOT_FOUND ? VP_BAD_START : status);
 }

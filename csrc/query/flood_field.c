@@ -31,7 +31,7 @@ static bool out_of_work(const vp_search *search) {
   if (flood->batch_count > 0) {
     return false;
   }
-  size_t bytes = tiles->arena.size + tiles->held + vp_flood_size(flood);
+  size_t bytes = tiles->arena.size + tiles->held_bytes + vp_flood_size(flood);
   return vp_search_exceeds_limits(search, vp_search_work_done(search), tiles->list.count, bytes);
 }
 

@@ -31,7 +31,7 @@ static vp_jobs *jobs_of(vp_world *world) {
 
 static void wake_workers(vp_world *world) {
   if (jobs_of(world)->idle_workers > 0) {
-    vp_monitor_wake(world->monitor, VP_WORK_WAITS);
+    vp_monitor_wake(world->monitor, VP_WORK_READY);
   }
 }
 
@@ -65,7 +65,7 @@ static void run_turn(vp_search *search, vp_build_scratch *scratch, double deadli
 static void wake_host(vp_world *world) {
   const vp_jobs *jobs = jobs_of(world);
   if (jobs->host_waits && (vp_job_queue_first(&jobs->queue, VP_JOB_NEEDS_CHUNKS) || vp_job_queue_idle(&jobs->queue))) {
-    vp_monitor_wake(world->monitor, VP_RESULTS_WAIT);
+    vp_monitor_wake(world->monitor, VP_RESULTS_READY);
   }
 }
 
@@ -84,7 +84,7 @@ static void run_worker(void *argument) {
     wake_host(world);
     if (!search) {
       jobs->idle_workers++;
-      vp_monitor_wait(world->monitor, VP_WORK_WAITS, VP_WORKER_WAIT_SECONDS);
+      vp_monitor_wait(world->monitor, VP_WORK_READY, VP_WORKER_WAIT_SECONDS);
       jobs->idle_workers--;
     }
   }
@@ -252,7 +252,7 @@ static vp_status ask_for_chunks(vp_world *world) {
 static void wait_for_workers(vp_world *world, double seconds) {
   vp_jobs *jobs = jobs_of(world);
   jobs->host_waits = true;
-  vp_monitor_wait(world->monitor, VP_RESULTS_WAIT, fmin(seconds, VP_HOST_WAIT_SECONDS));
+  vp_monitor_wait(world->monitor, VP_RESULTS_READY, fmin(seconds, VP_HOST_WAIT_SECONDS));
   jobs->host_waits = false;
 }
 

@@ -56,7 +56,7 @@ static vp_status add_link(vp_build_context *context, const vp_off_grid_link *lin
   vp_tile *far;
   VP_TRY(vp_tile_get(context, vp_chunk_of(link->far), false, &far));
   uint32_t node = vp_node_at(far, vp_index_of(link->far));
-  if (node != VP_NO_NODE && vp_node_stays(&context->profile->rules, far, node)) {
+  if (node != VP_NO_NODE && vp_node_needs_no_edit(&context->profile->rules, far, node)) {
     add_move(moves, link->far, link->action, link->cost);
   }
   vp_tile_release(&context->profile->world->memory, far);
@@ -122,7 +122,7 @@ static vp_status choose_place(const vp_reach_set *set, const vp_rules *rules, vp
     for (uint32_t rank = 0; rank < region->size; rank++) {
       uint32_t node = held->regions->members[region->first + rank];
       vp_pos pos = vp_add(held->corner, vp_local(held->tile->cells[node]));
-      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_stays(rules, held->tile, node)) {
+      if (vp_distance2(pos, centre) > vp_within2(radius) || !vp_node_needs_no_edit(rules, held->tile, node)) {
         continue;
       }
       uint64_t hash = hash_place(seed, pos);
@@ -151,7 +151,7 @@ static vp_status fill_reach_set(vp_reach_set *set, vp_run_context *context, vp_p
 static vp_status snap_start(vp_agent *agent, vp_run_context *context, vp_pos *pos) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, agent));
-  vp_status status = vp_snap_end(&session.cell_eval, context, (vp_snapping){.snap = VP_SNAP_SINK}, pos);
+  vp_status status = vp_snap_end(&session.cell_eval, context, (vp_snap_options){.snap = VP_SNAP_SINK}, pos);
   status = vp_eval_session_close(&session, status);
   return status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status;
 }
@@ -166,7 +166,7 @@ vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t 
   vp_box at_start = {start, start};
   vp_reach_set set = {0};
   vp_reach_set_begin(&agent->world->memory, &set, false, at_start);
-  set.bounds = vp_box_chunks(vp_box_join(vp_box_around(from, (int32_t)radius), at_start));
+  set.bounds = vp_box_chunks(vp_box_union(vp_box_around(from, (int32_t)radius), at_start));
   vp_status status = fill_reach_set(&set, &context, start);
   if (status == VP_OK) {
     status = choose_place(&set, &agent->profile->rules, from, radius, seed, place);

@@ -10,7 +10,7 @@ static uint32_t factor_with_overlaps(const vp_features *zones, uint32_t first) {
   uint32_t factor = zone->cost;
   for (uint32_t i = first + 1; i < zones->count; i++) {
     const vp_feature *other = &zones->items[i];
-    if (other->cost < VP_ONE && vp_boxes_touch(zone->box, other->box)) {
+    if (other->cost < VP_ONE && vp_boxes_overlap(zone->box, other->box)) {
       factor = (uint32_t)((uint64_t)factor * other->cost / VP_ONE);
     }
   }
@@ -80,7 +80,7 @@ static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   if (vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
     return weight_between(VP_EDITING_WEIGHT_NEAR, VP_EDITING_WEIGHT_FAR, VP_EDITING_WEIGHT_RANGE, distance);
   }
-  if (start_tile->box_masks) {
+  if (vp_tile_is_volume(start_tile)) {
     return weight_between(VP_VOLUME_WEIGHT_NEAR, VP_VOLUME_WEIGHT_FAR, VP_VOLUME_WEIGHT_RANGE, distance);
   }
   return weight_between(VP_SURFACE_WEIGHT_NEAR, VP_SURFACE_WEIGHT_FAR, VP_SURFACE_WEIGHT_RANGE, distance);
@@ -107,7 +107,7 @@ static bool set_heuristics(vp_search *search, const vp_tile *start_tile) {
     return false;
   }
   astar->prunes = may_prune(search);
-  return !astar->prunes || set_heuristic(search, &astar->true_heuristic, bound_for(search, true));
+  return !astar->prunes || set_heuristic(search, &astar->admissible_heuristic, bound_for(search, true));
 }
 
 /* ---- The limits ---- */
@@ -137,7 +137,7 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
   static const uint32_t PENALTIES[] = {
       [VP_PENALTY_NONE] = 0, [VP_PENALTY_LOW] = VP_LOW_BLOCK_PENALTY, [VP_PENALTY_HIGH] = VP_HIGH_BLOCK_PENALTY};
   options->max_cost = cost_limit_for(search);
-  options->blocks = block_limit_for(search);
+  options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
   options->has_within = search->query.has_within;
   options->within = search->query.within;
@@ -170,7 +170,7 @@ static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
 
   vp_box box = vp_box_around(start, VP_SHORT_TRIP_MARGIN);
   if (vp_goals_one_cell(&search->sought)) {
-    box = vp_box_join(box, vp_box_around(search->sought.items[0].pos, VP_SHORT_TRIP_MARGIN));
+    box = vp_box_union(box, vp_box_around(search->sought.items[0].pos, VP_SHORT_TRIP_MARGIN));
   }
   return box;
 }
@@ -186,10 +186,10 @@ static uint32_t states_for_each_node(const vp_search *search) {
 static void set_levels(vp_search *search, uint32_t distance, vp_astar_options *options) {
   vp_progress *progress = &search->progress;
   bool uses_hierarchy = progress->precision == VP_USE_HIERARCHY;
-  options->strides = uses_hierarchy && progress->failed_replays < VP_REPLAYS_WITH_BOXES;
+  options->boxes = uses_hierarchy && progress->failed_replays < VP_REPLAYS_WITH_BOXES;
   /* A cluster's tables know nothing of banned moves. */
   options->clusters = uses_hierarchy && options->ban_count == 0;
-  options->by_cells = box_of_cells(search, distance);
+  options->cell_search_box = box_of_cells(search, distance);
 
   if (distance >= VP_LONG_TRIP && distance <= VP_VERY_LONG_TRIP && may_use_superclusters(search)) {
     progress->top_level = VP_LEVEL_SUPERCLUSTERS;
@@ -202,7 +202,7 @@ static void set_levels(vp_search *search, uint32_t distance, vp_astar_options *o
 static uint64_t work_before_proof(const vp_query *query, uint32_t distance, const vp_tile *start_tile) {
   uint64_t cells = distance < VP_WORK_BEFORE_PROOF_RANGE ? distance : VP_WORK_BEFORE_PROOF_RANGE;
   uint64_t work = VP_WORK_BEFORE_PROOF + VP_WORK_BEFORE_PROOF_A_CELL * cells;
-  if (!start_tile->box_masks) {
+  if (!vp_tile_is_volume(start_tile)) {
     return work;
   }
   bool has_little_work = query->partial || query->max_work;
@@ -226,7 +226,7 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   uint32_t distance = cells_to_go(astar, progress->start);
   set_levels(search, distance, options);
   set_limits(search, options);
-  options->states = states_for_each_node(search);
+  options->states_per_node = states_for_each_node(search);
   options->reopens = progress->precision == VP_USE_EXACT;
   options->dead_ends = query->partial;
   options->seeks_short_cut = progress->purpose == VP_FOR_SHORT_CUT;
@@ -274,7 +274,7 @@ bool vp_plan_finer_attempt(vp_search *search) {
     progress->precision = VP_USE_CELLS;
     return true;
   }
-  if (astar->blocked_by_own_edits && astar->options.states == 2) {
+  if (astar->blocked_by_own_edits && astar->options.states_per_node == 2) {
     progress->failed_replays = VP_REPLAYS_WITHOUT_FACINGS;
     return true;
   }

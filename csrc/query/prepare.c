@@ -13,7 +13,7 @@ static vp_status prepare_regions(vp_build_context *context, vp_tile *tile) {
   if (!regions) {
     return VP_NO_MEMORY;
   }
-  if (tile->box_masks) {
+  if (vp_tile_is_volume(tile)) {
     return VP_OK;
   }
   for (uint32_t region = 0; region < regions->count; region++) {

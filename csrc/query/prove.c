@@ -63,7 +63,7 @@ vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   uint64_t allowed_effort = is_early ? VP_EARLY_PROOF_EFFORT : work / VP_PROOF_SHARE;
   vp_status result = VP_PENDING;
   while (result == VP_PENDING && vp_proof_effort(proof) <= allowed_effort && !vp_out_of_time(context)) {
-    result = vp_proof_step(proof, context, true, false);
+    result = vp_proof_advance(proof, context, true, false);
   }
   if (result == VP_NOT_FOUND) {
     progress->proof_state = VP_PROOF_FORWARD_ONLY;
@@ -126,8 +126,8 @@ static bool out_of_work(const vp_search *search, const vp_proof *proof) {
   const vp_reach_set *sides = proof->sides;
   uint64_t work = sides[VP_PROOF_FORWARD].reached.count + sides[VP_PROOF_BACKWARD].reached.count +
                   (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
-  return vp_search_exceeds_limits(search, work, chunks,
-                                  sides[VP_PROOF_FORWARD].tile_set.held + sides[VP_PROOF_BACKWARD].tile_set.held);
+  return vp_search_exceeds_limits(
+      search, work, chunks, sides[VP_PROOF_FORWARD].tile_set.held_bytes + sides[VP_PROOF_BACKWARD].tile_set.held_bytes);
 }
 
 static void start_return_proof(vp_search *search, vp_pos from) {
@@ -152,7 +152,7 @@ vp_status vp_stage_prove(vp_search *search, vp_run_context *context) {
   }
 
   bool round_trip = search->query.question == VP_ASK_ROUND_TRIP;
-  vp_status result = vp_proof_step(proof, context, false, round_trip);
+  vp_status result = vp_proof_advance(proof, context, false, round_trip);
   if (result == VP_OK && round_trip) {
     start_return_proof(search, proof->found);
     return VP_OK;
@@ -170,7 +170,7 @@ vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context) {
     return VP_OK;
   }
 
-  vp_status result = vp_proof_step(proof, context, false, false);
+  vp_status result = vp_proof_advance(proof, context, false, false);
   if (result == VP_PENDING) {
     return VP_OK;
   }

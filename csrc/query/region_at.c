@@ -94,12 +94,12 @@ static vp_status describe_node(vp_build_context *context, vp_tile *tile, uint32_
     region->size = list_run(rules, tile, regions, node, run);
     members = run;
   }
-  if (!record->centre) {
-    record->centre = (uint16_t)(vp_index_of(centre_of(tile, members, region->size)) + 1);
+  if (!record->centre_plus_one) {
+    record->centre_plus_one = (uint16_t)(vp_index_of(centre_of(tile, members, region->size)) + 1);
   }
   /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a run holds at least `node` itself. */
   region->index = regions->of_node[members[0]].region;
-  region->center = vp_add(region->chunk, vp_local(record->centre - 1u));
+  region->center = vp_add(region->chunk, vp_local(record->centre_plus_one - 1u));
   region->type = vp_symbol_name(&context->profile->world->symbols, rules->types.items[vp_node_type(tile, node)].name);
   return VP_OK;
 }

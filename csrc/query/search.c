@@ -137,8 +137,8 @@ static bool restart(vp_search *search) {
 }
 
 static bool proof_current(const vp_proof *proof, vp_profile *profile) {
-  return vp_tile_set_current(&proof->sides[VP_PROOF_FORWARD].tile_set, profile) &&
-         vp_tile_set_current(&proof->sides[VP_PROOF_BACKWARD].tile_set, profile);
+  return vp_tile_set_is_current(&proof->sides[VP_PROOF_FORWARD].tile_set, profile) &&
+         vp_tile_set_is_current(&proof->sides[VP_PROOF_BACKWARD].tile_set, profile);
 }
 
 bool vp_search_current(vp_search *search) {
@@ -155,7 +155,7 @@ bool vp_search_current(vp_search *search) {
   if (no_tile_changed) {
     return true;
   }
-  if (!vp_tile_set_current(&workspace->astar.tile_set, search->profile)) {
+  if (!vp_tile_set_is_current(&workspace->astar.tile_set, search->profile)) {
     return false;
   }
   return search->progress.proof_state == VP_PROOF_NOT_STARTED ||

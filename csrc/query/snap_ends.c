@@ -24,7 +24,7 @@ static bool is_cached_place(vp_search *search, bool is_goal, vp_pos pos) {
     return false;
   }
   uint32_t node = vp_node_at(tile, vp_index_of(pos));
-  bool is_place = node != VP_NO_NODE && vp_node_stays(&search->profile->rules, tile, node);
+  bool is_place = node != VP_NO_NODE && vp_node_needs_no_edit(&search->profile->rules, tile, node);
   if (is_place && is_goal && vp_search_wants_steps(search) && vp_goals_one_cell(&search->goals)) {
     prefetch_goal_tile(tile);
   }
@@ -40,7 +40,7 @@ static vp_status snap_end(vp_search *search, vp_run_context *context, bool is_go
   }
 
   vp_cell_eval eval = vp_search_cell_eval(search);
-  vp_snapping how = {
+  vp_snap_options how = {
       .snap = search->query.snap, .radius = search->query.snap_radius, .is_goal = is_goal, .snap_scan = scan};
   vp_pos result = *pos;
   vp_view_set_asking(eval.view, true);

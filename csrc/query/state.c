@@ -86,7 +86,7 @@ bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t c
 
 bool vp_search_out_of_work(const vp_search *search) {
   const vp_astar *astar = &search->workspace->astar;
-  size_t bytes = vp_astar_size(astar) + astar->tile_set.held;
+  size_t bytes = vp_astar_size(astar) + astar->tile_set.held_bytes;
   return vp_search_exceeds_limits(search, vp_search_work_done(search), vp_search_chunks_touched(search), bytes);
 }
 

@@ -103,7 +103,7 @@ static uint64_t short_cut_allowance(const vp_search *search, const vp_path *path
 /* The next attempt is for the full profile, whose tiles are others. */
 static void forget_walk_only_attempt(vp_search *search) {
   vp_astar *astar = &search->workspace->astar;
-  vp_tile_set_empty(&search->world->memory, &astar->tile_set);
+  vp_tile_set_clear(&search->world->memory, &astar->tile_set);
   astar->labels.count = 0;
   search->progress.top_level = VP_LEVEL_CLUSTERS;
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;

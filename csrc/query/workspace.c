@@ -34,7 +34,7 @@ vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace) {
   vp_memory *memory = &world->memory;
   vp_cluster_states_reset(memory, &workspace->astar.cluster_states);
-  vp_tile_set_empty(memory, &workspace->astar.tile_set);
+  vp_tile_set_clear(memory, &workspace->astar.tile_set);
   vp_view_close(&workspace->view);
   VP_ASSERT(vp_proof_tile_count(&workspace->proof) == 0);
   VP_ASSERT(vp_proof_tile_count(&workspace->return_proof) == 0);

@@ -20,7 +20,7 @@ static bool touches_shape(const vp_shape *shape, const vp_swept *swept, vp_pos o
   int32_t base = offset.y * VP_SIXTEENTHS;
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
   if (shape->top) {
-    return vp_spans_meet(column, (vp_span){base + shape->bottom, base + shape->top});
+    return vp_spans_overlap(column, (vp_span){base + shape->bottom, base + shape->top});
   }
 
   for (int side = 0; side < VP_SIDES; side++) {
@@ -30,7 +30,7 @@ static bool touches_shape(const vp_shape *shape, const vp_swept *swept, vp_pos o
     }
     vp_span other = vp_swept_column(swept, beyond.x, beyond.z);
     vp_span face = {vp_max(column.low, other.low), vp_min(column.high, other.high)};
-    if (vp_spans_meet(face, (vp_span){base + shape->panel_bottom[side], base + shape->panel_top[side]})) {
+    if (vp_spans_overlap(face, (vp_span){base + shape->panel_bottom[side], base + shape->panel_top[side]})) {
       return true;
     }
   }
@@ -38,7 +38,7 @@ static bool touches_shape(const vp_shape *shape, const vp_swept *swept, vp_pos o
 }
 
 static bool touches_cube(const vp_swept *swept, vp_pos offset) {
-  return vp_spans_meet(vp_swept_column(swept, offset.x, offset.z), vp_layer_span(offset.y));
+  return vp_spans_overlap(vp_swept_column(swept, offset.x, offset.z), vp_layer_span(offset.y));
 }
 
 static const vp_trait *after_assumed_edit(const vp_cell_eval *eval, vp_pos cell, const vp_trait *trait) {

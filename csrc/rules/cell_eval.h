@@ -85,9 +85,9 @@ vp_tribool vp_eval_type(vp_cell_eval *eval, uint32_t type, vp_pos pos);
 
 /* Sets of edits. */
 enum {
-  VP_AS_IT_IS = 1 << VP_EDIT_NONE,
+  VP_WITHOUT_EDIT = 1 << VP_EDIT_NONE,
   VP_ONLY_AFTER_EDIT = (1 << VP_EDIT_DIG) | (1 << VP_EDIT_PLACE) | (1 << VP_EDIT_OPEN),
-  VP_AFTER_ANY_EDIT = VP_AS_IT_IS | VP_ONLY_AFTER_EDIT
+  VP_AFTER_ANY_EDIT = VP_WITHOUT_EDIT | VP_ONLY_AFTER_EDIT
 };
 
 /* Whether the agent can be at the position: it is of a type whose edit is in the set `edits`. */

@@ -198,7 +198,7 @@ static bool possible_among_cubes(const vp_directed_move *move, int32_t dy) {
 static bool append_move(vp_memory *memory, vp_program *program, bool backward, vp_compiled_move move, vp_pos offset,
                         vp_map *counts) {
   uint32_t count_then = vp_map_value(counts, offset);
-  move.same_ends = count_then ? count_then - 1 : VP_NO_RULE;
+  move.previous_with_offset = count_then ? count_then - 1 : VP_NO_RULE;
   if (!VP_PUSH(memory, program->moves[backward], move)) {
     return false;
   }
@@ -245,7 +245,7 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
     compile_moves(&translator, program, backward);
     program->reaches[backward] = program->reach;
   }
-  program->reach = vp_box_join(program->reaches[0], program->reaches[1]);
+  program->reach = vp_box_union(program->reaches[0], program->reaches[1]);
   vp_translator_end(&translator);
 
   if (translator.terms.too_large) {

@@ -125,7 +125,7 @@ static vp_status read_rule(const condition_reader *reader, const vp_condition *c
   if (rule.kind == VP_IF_CELL) {
     VP_TRY(read_tag(reader, condition->tag, &rule.value));
     for (int turn = 0; turn < VP_QUARTER_TURNS; turn++) {
-      *reader->reach = vp_box_join(*reader->reach, vp_box_shift(scope.cells, vp_turned(scope.at, turn)));
+      *reader->reach = vp_box_union(*reader->reach, vp_box_shift(scope.cells, vp_turned(scope.at, turn)));
     }
   } else if (rule.kind == VP_IF_LEVEL) {
     if (!vp_between(condition->level, 0, VP_MAX_RISE)) {

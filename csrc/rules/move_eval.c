@@ -97,7 +97,7 @@ static bool is_near_hazard(vp_cell_eval *eval, vp_pos end) {
     if (!may_hold_hazard(eval, chunk)) {
       continue;
     }
-    vp_box part = vp_box_meet(margin, vp_chunk_box(chunk));
+    vp_box part = vp_box_intersection(margin, vp_chunk_box(chunk));
     VP_EACH (cell, part) {
       if (vp_trait_is(vp_eval_cell(eval, cell), VP_TAG_HAZARD)) {
         return true;
@@ -345,11 +345,11 @@ static vp_move_result evaluate_from(vp_cell_eval *eval, const vp_directed_move *
 static vp_move_result evaluate_from_edited(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
                                            uint32_t type, vp_tribool is_of_type) {
   /* Where the agent can be without the edit, it may have come without it. */
-  vp_tribool may_start = vp_both(is_of_type, vp_opposite_answer(vp_eval_place(eval, start, VP_AS_IT_IS)));
+  vp_tribool may_start = vp_both(is_of_type, vp_opposite_answer(vp_eval_place(eval, start, VP_WITHOUT_EDIT)));
 
   vp_eval_assume(eval, eval->rules->types.items[type].edit, start);
   if (!vp_type_list_has(eval->rules, move->from, type)) {
-    may_start = vp_both(may_start, is_of_types(eval, move->from, start, VP_AS_IT_IS));
+    may_start = vp_both(may_start, is_of_types(eval, move->from, start, VP_WITHOUT_EDIT));
   }
   vp_move_result result = evaluate_from(eval, move, start, dy, may_start);
   vp_eval_assume(eval, VP_EDIT_NONE, start);
@@ -374,7 +374,7 @@ vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp
     return (vp_move_result){.answer = VP_NO, .refusal = VP_REFUSED_FROM};
   }
 
-  vp_move_result best = evaluate_from(eval, move, start, dy, is_of_types(eval, move->from, start, VP_AS_IT_IS));
+  vp_move_result best = evaluate_from(eval, move, start, dy, is_of_types(eval, move->from, start, VP_WITHOUT_EDIT));
   if (!rules->edits) {
     return best;
   }
@@ -405,7 +405,7 @@ bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos p
     return true;
   }
 
-  if (is_of_types(eval, move->from, pos, VP_AS_IT_IS) == VP_NO) {
+  if (is_of_types(eval, move->from, pos, VP_WITHOUT_EDIT) == VP_NO) {
     return false;
   }
   return move->min_dy > -VP_LONG_DROP || vp_eval_rule(eval, move->when, pos, move->turn, NULL) != VP_NO;

@@ -27,7 +27,7 @@ typedef struct {
   const vp_rules *rules;
   const vp_program *program;
   const vp_traits *traits;
-  const vp_kernels *kernels;
+  const vp_plane_kernels *kernels;
   vp_view *view;
   vp_plane_scratch *scratch;
   vp_pos chunk;

@@ -51,10 +51,10 @@ typedef struct {
   uint32_t directed_move;
   int32_t dy;
   uint32_t cost;
-  uint32_t term;              /* the cells that it starts from or, in a backward table, ends in */
-  uint32_t guard;             /* a term that holds wherever this move or a lower one of its directed move does */
-  uint32_t directed_move_end; /* the first move of the next directed move */
-  uint32_t same_ends;         /* the previous move with this offset, or VP_NO_RULE */
+  uint32_t term;                 /* the cells that it starts from or, in a backward table, ends in */
+  uint32_t guard;                /* a term that holds wherever this move or a lower one of its directed move does */
+  uint32_t directed_move_end;    /* the first move of the next directed move */
+  uint32_t previous_with_offset; /* the previous move with this offset, or VP_NO_RULE */
 } vp_compiled_move;
 
 typedef struct {

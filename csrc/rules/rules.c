@@ -166,7 +166,7 @@ static vp_status add_directions(vp_world *world, const vp_move_def *def, vp_dire
     move.turn = turn;
     move.by = vp_turned(def->by, turn);
     vp_box ends = {vp_directed_move_offset(&move, move.min_dy), vp_directed_move_offset(&move, move.max_dy)};
-    rules->move_reach = vp_box_join(rules->move_reach, ends);
+    rules->move_reach = vp_box_union(rules->move_reach, ends);
 
     *move_count += (uint32_t)(move.max_dy - move.min_dy + 1);
     if (*move_count > VP_MAX_MOVES) {
@@ -204,7 +204,7 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
   VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, &reach, &move.when));
   VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, &reach, &move.finish));
   reach.max.y += cells_to_hold(move.lift);
-  rules->end_reach = vp_box_join(rules->end_reach, reach);
+  rules->end_reach = vp_box_union(rules->end_reach, reach);
   if (move.edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(move.edit);
   }
@@ -261,7 +261,7 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
       }
     }
   }
-  rules->end_reach = vp_box_join(rules->end_reach, rules->place_reach);
+  rules->end_reach = vp_box_union(rules->end_reach, rules->place_reach);
   return VP_OK;
 }
 

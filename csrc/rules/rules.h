@@ -174,7 +174,7 @@ static inline uint32_t vp_directed_move_may_end_after(const vp_directed_move *mo
 
 /* Whether a zone bars a move or a link that needs these capabilities. */
 static inline bool vp_zone_forbids(bool forbid_all, vp_symbol_list forbid, vp_symbol_list needs) {
-  return forbid_all || vp_lists_meet(forbid, needs);
+  return forbid_all || vp_lists_overlap(forbid, needs);
 }
 
 #endif

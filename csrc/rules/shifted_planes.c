@@ -189,7 +189,7 @@ static const vp_plane *unforbidden_cells(vp_plane_eval *eval, const input_chunk 
   for (uint32_t i = 0; i < input->zone_count; i++) {
     const vp_zone *zone = &eval->view->zones.items[input->first_zone + i];
     if (vp_zone_forbids(zone->forbid_all, zone->forbid, eval->rules->needs.items[type])) {
-      vp_box inside = vp_box_meet(zone->box, chunk);
+      vp_box inside = vp_box_intersection(zone->box, chunk);
       vp_plane_paint(forbidden, (vp_box){vp_sub(inside.min, chunk.min), vp_sub(inside.max, chunk.min)});
     }
   }
@@ -201,7 +201,7 @@ static bool bears_on_care(const vp_plane_eval *eval, vp_pos offset) {
     return true;
   }
   vp_box readers = vp_box_grow(vp_chunk_box(offset), vp_box_mirror(eval->reach));
-  return eval->kernels->touches(eval->care, vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0))));
+  return eval->kernels->touches(eval->care, vp_box_intersection(readers, vp_chunk_box(vp_at(0, 0, 0))));
 }
 
 /* Gives IRRELEVANT without memory too. */

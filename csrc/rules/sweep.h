@@ -24,7 +24,7 @@ static inline bool vp_has_column(vp_box box, int32_t x, int32_t z) {
   return x >= box.min.x && x <= box.max.x && z >= box.min.z && z <= box.max.z;
 }
 
-static inline bool vp_spans_meet(vp_span a, vp_span b) {
+static inline bool vp_spans_overlap(vp_span a, vp_span b) {
   return vp_max(a.low, b.low) < vp_min(a.high, b.high);
 }
 
@@ -41,7 +41,7 @@ static inline vp_swept vp_swept_between(const vp_rules *rules, vp_pos by, int32_
                     .start_feet = start_feet,
                     .end_feet = by.y * VP_SIXTEENTHS + end_feet,
                     .height = rules->height};
-  swept.columns = vp_box_join(swept.start, swept.end);
+  swept.columns = vp_box_union(swept.start, swept.end);
   swept.crossing = vp_max(swept.start_feet, swept.end_feet);
   return swept;
 }
@@ -95,8 +95,8 @@ static inline bool vp_swept_at_ends(const vp_swept *swept, vp_pos cell) {
   vp_span layer = vp_layer_span(cell.y);
   vp_span at_start = {swept->start_feet, swept->start_feet + swept->height};
   vp_span at_end = {swept->end_feet, swept->end_feet + swept->height};
-  return (vp_has_column(swept->start, cell.x, cell.z) && vp_spans_meet(layer, at_start)) ||
-         (vp_has_column(swept->end, cell.x, cell.z) && vp_spans_meet(layer, at_end));
+  return (vp_has_column(swept->start, cell.x, cell.z) && vp_spans_overlap(layer, at_start)) ||
+         (vp_has_column(swept->end, cell.x, cell.z) && vp_spans_overlap(layer, at_end));
 }
 
 #endif

@@ -133,7 +133,7 @@ uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at) {
   if (number > terms->joined_predicates) {
     terms->effort += (number - terms->joined_predicates) / VP_COMPILE_PREDICATES_PER_EFFORT;
   }
-  program->reach = vp_box_join(program->reach, (vp_box){at, at});
+  program->reach = vp_box_union(program->reach, (vp_box){at, at});
   return intern_literal(terms, predicate, number, at);
 }
 

@@ -186,7 +186,7 @@ static edit_dependence dependence_of(vp_translator *translator, const vp_box_tes
     return IGNORES_EDIT;
   }
   vp_box affected = vp_box_grow(vp_box_around(translator->assumed_at, translator->farthest), rules->place_reach);
-  if (!vp_boxes_touch(cells, affected)) {
+  if (!vp_boxes_overlap(cells, affected)) {
     return IGNORES_EDIT;
   }
   if (test->kind == VP_TEST_OPERANDS && !reads_one_cell(translator, &rules->rules.items[test->subject])) {
@@ -197,7 +197,7 @@ static edit_dependence dependence_of(vp_translator *translator, const vp_box_tes
   if (vp_box_holds(edited, cells)) {
     return DEPENDS_ON_KIND;
   }
-  return vp_boxes_touch(cells, edited) ? DEPENDS_ON_KIND_AND_POSITION : IGNORES_EDIT;
+  return vp_boxes_overlap(cells, edited) ? DEPENDS_ON_KIND_AND_POSITION : IGNORES_EDIT;
 }
 
 static void pack_pos(int16_t packed[3], vp_pos pos) {
@@ -269,7 +269,7 @@ static void add_outside(vp_translator *translator, vp_group *group, vp_box_test 
     vp_group_add(&translator->terms, group, vp_translate_cells(translator, test, cells));
     return;
   }
-  vp_box hole = vp_box_meet(cells, holes[0]);
+  vp_box hole = vp_box_intersection(cells, holes[0]);
   if (vp_box_empty(hole)) {
     add_outside(translator, group, test, cells, holes + 1, hole_count - 1);
     return;

@@ -26,7 +26,7 @@ static vp_abstract_node node_at_entry(const vp_astar *astar, const vp_cluster_st
   const vp_cluster_state *from = astar->cluster_states.list.items[entry->from];
   VP_ASSERT((from->supercluster == NULL) == (entered->supercluster == NULL));
   const vp_tile *tile =
-      from->supercluster ? from->supercluster->plan.portals[entry->portal].tile : entered->cluster->tile;
+      from->supercluster ? from->supercluster->graph.portals[entry->portal].tile : entered->cluster->tile;
   return (vp_abstract_node){.tile = tile,
                             .crossed = from,
                             .cluster = from->cluster,
@@ -41,13 +41,13 @@ static vp_abstract_node node_at_entry(const vp_astar *astar, const vp_cluster_st
  * that gave the portal its cost always does. */
 static const vp_cluster_entry *best_entry(const vp_astar *astar, const vp_abstract_node *node) {
   const vp_cluster_state *state = node->crossed;
-  const vp_cluster_entry *entries = astar->cluster_states.cluster_entrys.items;
+  const vp_cluster_entry *entries = astar->cluster_states.entries.items;
   int32_t node_cost = (int32_t)(node->cost / VP_COARSE_COST);
-  VP_ASSERT(state->last_cluster_entry < astar->cluster_states.cluster_entrys.count);
+  VP_ASSERT(state->last_entry < astar->cluster_states.entries.count);
 
-  const vp_cluster_entry *best = &entries[state->last_cluster_entry];
+  const vp_cluster_entry *best = &entries[state->last_entry];
   int32_t least = INT32_MAX;
-  for (uint32_t number = state->last_cluster_entry; number != VP_NO_CLUSTER_ENTRY; number = entries[number].earlier) {
+  for (uint32_t number = state->last_entry; number != VP_NO_CLUSTER_ENTRY; number = entries[number].earlier) {
     const vp_cluster_entry *entry = &entries[number];
     VP_ASSERT(entry->earlier == VP_NO_CLUSTER_ENTRY || entry->earlier < number);
     int32_t distance = (entry->row[node->via] * state->scale) << state->shift;
@@ -76,7 +76,7 @@ static vp_status walk_back(vp_astar *astar, uint32_t last) {
   astar->level = VP_LEVEL_CELLS;
 
   /* Each node is made from a label or an entry, and none of those comes twice. */
-  uint64_t most_nodes = (uint64_t)astar->labels.count + astar->cluster_states.cluster_entrys.count;
+  uint64_t most_nodes = (uint64_t)astar->labels.count + astar->cluster_states.entries.count;
   for (;;) {
     VP_ASSERT(astar->reversed_path.count < most_nodes);
     if (astar->reversed_path.count >= most_nodes) {
@@ -113,10 +113,10 @@ static vp_status refine_supercluster(vp_astar *astar, const vp_abstract_node *to
   uint32_t cost = from.cost;
 
   /* The distance to the portal falls with every child edge, so none comes twice. */
-  for (uint32_t taken = 0; child && taken < supercluster->plan.child_edge_count; taken++) {
+  for (uint32_t taken = 0; child && taken < supercluster->graph.child_edge_count; taken++) {
     uint32_t distance;
     const vp_child_edge *edge = vp_supercluster_best_child_edge(supercluster, child, rank, to->via, &distance);
-    const vp_child *next = edge->to & VP_TO_PORTAL ? NULL : &supercluster->plan.children[edge->to];
+    const vp_child *next = edge->to & VP_TO_PORTAL ? NULL : &supercluster->graph.children[edge->to];
     if (next) {
       cost = vp_capped(cost + (uint64_t)distance * VP_COARSE_COST);
     } else {

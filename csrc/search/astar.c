@@ -11,14 +11,14 @@ static vp_box goal_corners_of(const vp_goals *goals) {
   for (uint32_t i = 0; i < goals->count; i++) {
     vp_box box = goals->items[i].box;
     box.min = vp_corner_of(vp_chunk_of(box.min));
-    corners = vp_box_join(corners, box);
+    corners = vp_box_union(corners, box);
   }
   return corners;
 }
 
 void vp_astar_begin(vp_astar *astar) {
   const vp_astar_options *options = &astar->options;
-  VP_ASSERT(options->states == 1 || options->states == 2 || options->states == VP_FACINGS);
+  VP_ASSERT(options->states_per_node == 1 || options->states_per_node == 2 || options->states_per_node == VP_FACINGS);
   VP_ASSERT(options->ban_count <= VP_MOST_BANS);
   VP_ASSERT(!astar->tile_set.backward);
 

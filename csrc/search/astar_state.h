@@ -74,19 +74,19 @@ enum { VP_FACINGS = 7 };
 
 /* The settings of one attempt. */
 typedef struct {
-  bool clusters, superclusters, strides; /* the parts of the hierarchy that it may use; strides cross boxes */
-  bool reopens;                          /* a closed cell is searched again if a cheaper way turns up */
+  bool clusters, superclusters, boxes; /* the levels of the hierarchy that it may use */
+  bool reopens;                        /* a closed cell is searched again if a cheaper way turns up */
   /* Node states for each cell: 1, 2 or VP_FACINGS. With 2, a way that has just dug or built does not shut out one that
    * has not, which its own edits cannot hinder. With VP_FACINGS, nor does it shut out one from another direction. */
-  uint32_t states;
+  uint32_t states_per_node;
   bool dead_ends; /* are entered too, since a partial path may end in one */
   bool has_within;
   bool seeks_short_cut; /* it looks for a short cut to a path that is known, and is slow to go deep into edits */
   uint32_t max_cost;
-  uint32_t blocks;        /* the most that a path may place */
+  uint32_t max_blocks;    /* the most that a path may place */
   uint32_t block_penalty; /* added to the cost for each */
   vp_box within;
-  vp_box by_cells; /* the chunks that touch this are searched cell by cell */
+  vp_box cell_search_box; /* the chunks that touch this are searched cell by cell */
   /* Steps that no path may take. */
   struct {
     vp_pos from, to;
@@ -116,9 +116,9 @@ typedef struct vp_astar {
   vp_run_context *run_context;
   const vp_goals *goals;
   vp_astar_options options;
-  vp_heuristic heuristic;      /* orders the queue, and may be weighted */
-  vp_heuristic true_heuristic; /* never overestimates; set only if the attempt `prunes` */
-  bool prunes;                 /* a label is dropped if its cost plus the true heuristic is over `max_cost` */
+  vp_heuristic heuristic;            /* orders the queue, and may be weighted */
+  vp_heuristic admissible_heuristic; /* never overestimates; set only if the attempt `prunes` */
+  bool prunes;                       /* a label is dropped if its cost plus the true heuristic is over `max_cost` */
   /* If nothing can change or be evicted until the search ends, one more than the profile's `invalidations`; or 0. */
   uint64_t static_stamp;
 

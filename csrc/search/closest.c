@@ -117,9 +117,9 @@ static void consider_cluster(end_scan *scan, const vp_cluster_state *state) {
 
   const vp_region_record *region = &search_tile->regions->list[state->region];
   const uint16_t *members = search_tile->regions->members + region->first;
-  uint32_t number = state->last_cluster_entry;
+  uint32_t number = state->last_entry;
   while (number != VP_NO_CLUSTER_ENTRY) {
-    const vp_cluster_entry *entry = &astar->cluster_states.cluster_entrys.items[number];
+    const vp_cluster_entry *entry = &astar->cluster_states.entries.items[number];
     vp_label way_in = {.search_tile = search_tile,
                        .cost = (uint32_t)entry->cost * VP_COARSE_COST,
                        .cell = cell_of_entry(astar, entry)};

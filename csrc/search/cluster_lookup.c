@@ -14,7 +14,7 @@ static vp_status may_lie_in_small_region(vp_astar *astar, const vp_resolved_goal
   *may = false;
   vp_search_tile *search_tile;
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, vp_chunk_of(goal->pos), &search_tile));
-  if (search_tile->tile->box_masks) {
+  if (vp_tile_is_volume(search_tile->tile)) {
     return VP_OK;
   }
   VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));
@@ -27,13 +27,13 @@ static vp_status may_lie_in_small_region(vp_astar *astar, const vp_resolved_goal
  * or in a small region of its margin, and over whatever is to be searched by cells. */
 static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
   vp_box sector = vp_sector_around(pos);
-  *needs = vp_boxes_touch(sector, astar->options.by_cells);
+  *needs = vp_boxes_overlap(sector, astar->options.cell_search_box);
   for (uint32_t i = 0; !*needs && i < astar->goals->count; i++) {
     const vp_resolved_goal *goal = &astar->goals->items[i];
-    if (goal->impossible || !vp_boxes_touch(vp_sector_margin(sector), goal->box)) {
+    if (goal->impossible || !vp_boxes_overlap(vp_sector_margin(sector), goal->box)) {
       continue;
     }
-    if (vp_boxes_touch(sector, goal->box)) {
+    if (vp_boxes_overlap(sector, goal->box)) {
       *needs = true;
     } else {
       VP_TRY(may_lie_in_small_region(astar, goal, needs));
@@ -98,7 +98,7 @@ static vp_status supercluster_state_beyond(vp_astar *astar, const vp_super_porta
 vp_status vp_lookup_super_portal(vp_astar *astar, const vp_cluster_state *from, uint32_t portal,
                                  vp_portal_lookup *beyond) {
   VP_ASSERT(from->supercluster && portal < from->portal_count && !beyond->state);
-  const vp_super_portal *super_portal = &from->supercluster->plan.portals[portal];
+  const vp_super_portal *super_portal = &from->supercluster->graph.portals[portal];
   vp_pos end = vp_add(from->corner, vp_pos_of_short(super_portal->end));
   vp_cluster_state *state;
   VP_TRY(supercluster_state_beyond(astar, super_portal, end, &state));
@@ -215,10 +215,11 @@ vp_status vp_lookup_portal(vp_astar *astar, const vp_cluster_state *from, uint32
   /* Every early return leaves the portal irregular for this attempt. */
   uint64_t cached = beyond->target;
   beyond->target = VP_PORTAL_TARGET_IRREGULAR;
-  if (search_tile->by_cells || search_tile->tile->box_masks) {
+  if (search_tile->by_cells || vp_tile_is_volume(search_tile->tile)) {
     return VP_OK;
   }
-  vp_border border = {.cluster = from->cluster, .region = from->region, .portal = portal, .beyond = search_tile->tile};
+  vp_portal_crossing border = {
+      .cluster = from->cluster, .region = from->region, .portal = portal, .beyond = search_tile->tile};
   uint64_t target = vp_portal_target_refresh(border, cached);
   if (target & VP_PORTAL_TARGET_IRREGULAR) {
     return VP_OK;

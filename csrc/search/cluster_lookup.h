@@ -44,7 +44,7 @@ static VP_ALWAYS_INLINE vp_status vp_tile_beyond(vp_astar *astar, const vp_clust
   if (search_tile->attempt != astar->attempt) {
     VP_TRY(vp_astar_enter_tile(astar, search_tile));
   }
-  if (search_tile->regions || search_tile->tile->box_masks) {
+  if (search_tile->regions || vp_tile_is_volume(search_tile->tile)) {
     return VP_OK;
   }
   return vp_search_tile_regions(astar->run_context, search_tile);

@@ -11,9 +11,9 @@
 /* Makes room for all the entries and queue handles that expanding one cluster state can add. False without memory. */
 static VP_ALWAYS_INLINE bool vp_reserve_crossing(vp_astar *astar) {
   vp_cluster_states *states = &astar->cluster_states;
-  size_t entries = (size_t)states->cluster_entrys.count + VP_MOST_PORTALS + 1;
+  size_t entries = (size_t)states->entries.count + VP_MOST_PORTALS + 1;
   size_t handles = (size_t)states->queue_handles.count + states->list.count + VP_MOST_PORTALS + 1;
-  if (!VP_RESERVE(astar->memory, states->cluster_entrys, entries)) {
+  if (!VP_RESERVE(astar->memory, states->entries, entries)) {
     return false;
   }
   return VP_RESERVE(astar->memory, states->queue_handles, handles);

@@ -15,7 +15,7 @@ void vp_cluster_states_reset(vp_memory *memory, vp_cluster_states *states) {
   vp_index_clear(memory, &states->by_id);
   states->list.count = 0;
   states->queue_handles.count = 0;
-  states->cluster_entrys.count = 0;
+  states->entries.count = 0;
   states->entered = NULL;
 }
 
@@ -25,12 +25,12 @@ void vp_cluster_states_free(vp_memory *memory, vp_cluster_states *states) {
   vp_index_free(memory, &states->by_id);
   VP_DISCARD(memory, states->list);
   VP_DISCARD(memory, states->queue_handles);
-  VP_DISCARD(memory, states->cluster_entrys);
+  VP_DISCARD(memory, states->entries);
 }
 
 size_t vp_cluster_states_size(const vp_cluster_states *states) {
   return vp_alloc_size(states->by_id.slots) + vp_alloc_size((void *)states->queue_handles.items) +
-         vp_alloc_size(states->cluster_entrys.items);
+         vp_alloc_size(states->entries.items);
 }
 
 /* A map's values cannot be 0, so `sectors` holds each state's number + 1. */
@@ -48,9 +48,9 @@ vp_cluster_state *vp_supercluster_state_find(const vp_cluster_states *states, vp
   uint32_t number = newest_in_sector(states, corner);
   while (number != VP_NO_CLUSTER_STATE) {
     vp_cluster_state *state = states->list.items[number];
-    const vp_supercluster_plan *plan = &state->supercluster->plan;
-    for (uint32_t i = 0; i < plan->member_count; i++) {
-      if (plan->children[i].cluster == member) {
+    const vp_supercluster_graph *graph = &state->supercluster->graph;
+    for (uint32_t i = 0; i < graph->member_count; i++) {
+      if (graph->children[i].cluster == member) {
         return state;
       }
     }
@@ -66,27 +66,27 @@ static uint32_t blocks_for(uint32_t portal_count) {
 }
 
 static int32_t coarse_estimate(const vp_heuristic *heuristic, vp_pos pos) {
-  return (int32_t)(vp_heuristic_read(heuristic, pos) / VP_COARSE_COST);
+  return (int32_t)(vp_heuristic_estimate(heuristic, pos) / VP_COARSE_COST);
 }
 
 /* Sets h of every portal, and closes the lanes that have none. The vector kernel does it where it can. */
 static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
   const vp_cluster *cluster = state->cluster;
   const vp_heuristic *heuristic = &astar->heuristic;
-  if (vp_heuristic_lanes_serve(heuristic, state->corner) && !cluster->shift) {
-    vp_pos goal = vp_sub(heuristic->heuristic_targets[0].box.min, state->corner);
-    state->estimate_base = astar->profile->world->lanes->estimate(&heuristic->lane_slopes, goal, cluster->places,
+  if (vp_heuristic_fits_lanes(heuristic, state->corner) && !cluster->shift) {
+    vp_pos goal = vp_sub(heuristic->targets[0].box.min, state->corner);
+    state->estimate_base = astar->profile->world->lanes->estimate(&heuristic->lane_slopes, goal, cluster->portal_coords,
                                                                   cluster->portal_count, state->portal_costs);
     return;
   }
 
-  state->estimate_base = coarse_estimate(heuristic, state->corner) - (VP_WIDEST_DISTANCE << cluster->shift);
+  state->estimate_base = coarse_estimate(heuristic, state->corner) - (VP_LANE_DISTANCE_LIMIT << cluster->shift);
   uint32_t lane_count = blocks_for(cluster->portal_count) * VP_PORTAL_LANES;
   for (uint32_t portal = 0; portal < lane_count; portal++) {
     int32_t lane = VP_CLOSED;
     if (portal < cluster->portal_count) {
       int32_t estimate = coarse_estimate(heuristic, vp_cluster_state_portal_pos(state, portal));
-      lane = vp_clamp((estimate - state->estimate_base) >> cluster->shift, 0, VP_HIGHEST_ESTIMATE);
+      lane = vp_clamp((estimate - state->estimate_base) >> cluster->shift, 0, VP_MAX_LANE_ESTIMATE);
     }
     state->portal_costs[portal / VP_PORTAL_LANES].estimate[portal % VP_PORTAL_LANES] = (int16_t)lane;
   }
@@ -114,7 +114,7 @@ vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos co
                               .least = VP_CLOSED,
                               .cutoff = INT32_MAX,
                               .number = number,
-                              .last_cluster_entry = VP_NO_CLUSTER_ENTRY,
+                              .last_entry = VP_NO_CLUSTER_ENTRY,
                               .earlier_in_sector = VP_NO_CLUSTER_STATE,
                               .portal_count = portal_count,
                               .stride = portal_count,

@@ -28,7 +28,7 @@ typedef struct vp_cluster_state {
   int32_t cutoff;              /* an entry that costs this much is ignored */
   uint32_t number;             /* in `list` */
   uint32_t queue_handle;       /* its newest, which alone counts */
-  uint32_t last_cluster_entry; /* or VP_NO_CLUSTER_ENTRY */
+  uint32_t last_entry;         /* or VP_NO_CLUSTER_ENTRY */
   uint32_t earlier_in_sector;  /* for a supercluster: the state before it in its sector, or VP_NO_CLUSTER_STATE */
   uint8_t portal_count, stride;
   uint8_t scale, shift;                  /* the cluster's */
@@ -54,7 +54,7 @@ typedef struct {
   VP_ARRAY(vp_cluster_state *) list;          /* in the order in which they were started */
   vp_index by_id;                             /* into `list` */
   VP_ARRAY(vp_cluster_state *) queue_handles; /* the state that each item in the queue was made for */
-  VP_ARRAY(vp_cluster_entry) cluster_entrys;
+  VP_ARRAY(vp_cluster_entry) entries;
   vp_map sectors;            /* from the corner of a sector to the newest state of a supercluster in it */
   vp_cluster_state *entered; /* the first of those that have new entries and are yet to be requeued, or NULL */
 } vp_cluster_states;
@@ -123,7 +123,7 @@ static inline vp_pos vp_cluster_state_portal_pos(const vp_cluster_state *state, 
 /* Moves the base down for an entry that is below it. The base lies further below every earlier entry than any distance
  * is long, so the new entry is the cheapest for every portal, and the old costs can go. */
 static VP_ALWAYS_INLINE void vp_cluster_state_rebase(vp_cluster_state *state, int32_t cost) {
-  state->base = cost - (VP_WIDEST_DISTANCE << state->shift);
+  state->base = cost - (VP_LANE_DISTANCE_LIMIT << state->shift);
   state->least = VP_CLOSED;
   vp_portal_costs_forget(&state->portal_costs[0]);
   if (vp_cluster_state_is_wide(state)) {
@@ -141,7 +141,7 @@ static VP_ALWAYS_INLINE void vp_cluster_state_lower(vp_cluster_state *state, con
 
   /* Shifting the negated difference rounds up, so that a portal costs more than any entry that it was reached from. */
   int32_t lane = -((state->base - cost) >> state->shift);
-  VP_ASSERT(lane + VP_WIDEST_DISTANCE < VP_UNREACHED);
+  VP_ASSERT(lane + VP_LANE_DISTANCE_LIMIT < VP_UNREACHED);
   vp_portal_costs_lower(&state->portal_costs[0], row, state->scale, (int16_t)lane);
   if (vp_cluster_state_is_wide(state)) {
     vp_portal_costs_lower(&state->portal_costs[1], row + VP_PORTAL_LANES, state->scale, (int16_t)lane);

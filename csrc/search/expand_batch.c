@@ -22,7 +22,7 @@ typedef struct {
 static bool add_dense_tile(vp_astar *astar, vp_search_tile *search_tile) {
   const vp_tile *tile = search_tile->tile;
   VP_ASSERT(tile->rows && search_tile->attempt == astar->attempt);
-  VP_ASSERT(astar->options.states == 1);
+  VP_ASSERT(astar->options.states_per_node == 1);
   for (uint32_t node = 0; node < tile->node_count; node += VP_PAGE_CELLS) {
     if (!vp_ready_states(astar, search_tile, node)) {
       return false;
@@ -194,7 +194,7 @@ static VP_ALWAYS_INLINE bool accept_candidates(vp_astar *astar, const batch_cell
                                 .cell = (uint16_t)cell,
                                 .arrival = VP_BY_ARC};
 
-    uint32_t estimate = cost + vp_heuristic_read(&astar->heuristic, vp_add(dense_tile->corner, vp_local(cell)));
+    uint32_t estimate = cost + vp_heuristic_estimate(&astar->heuristic, vp_add(dense_tile->corner, vp_local(cell)));
     if (!vp_queue_push(astar->memory, &astar->queue, vp_queue_item(estimate, number, false))) {
       return false;
     }

@@ -113,7 +113,7 @@ static inline vp_status relax_stride(vp_astar *astar, const box_expansion *expan
   vp_pos to = end->to;
   uint32_t cell = vp_index_of(to);
   if (!vp_is_local(to)) {
-    VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, from_tile, to, &search_tile));
+    VP_TRY(vp_tile_set_fetch_near(&astar->tile_set, astar->run_context, from_tile, to, &search_tile));
   }
   if (search_tile->attempt != astar->attempt || !search_tile->pages || end->cost > astar->options.max_cost) {
     vp_label label;
@@ -127,7 +127,7 @@ static inline vp_status relax_stride(vp_astar *astar, const box_expansion *expan
   if (end->cost >= best) {
     return VP_OK;
   }
-  uint32_t priority = end->cost + vp_heuristic_read(&astar->heuristic, vp_add(from_tile->corner, to));
+  uint32_t priority = end->cost + vp_heuristic_estimate(&astar->heuristic, vp_add(from_tile->corner, to));
   uint32_t score = box_mask ? priority : end->cost;
   if (score >= best) {
     return VP_OK;
@@ -150,7 +150,7 @@ static inline vp_status relax_stride(vp_astar *astar, const box_expansion *expan
 
 vp_status vp_expand_box(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
   VP_ASSERT(vp_search_tile_has_boxes(from->search_tile) && from->search_tile->pages);
-  VP_ASSERT(astar->options.states == 1 && !astar->options.ban_count && !astar->prunes);
+  VP_ASSERT(astar->options.states_per_node == 1 && !astar->options.ban_count && !astar->prunes);
   const box_expansion expansion = {from, number, vp_local(from->cell)};
   const vp_tile *tile = from->search_tile->tile;
   const vp_directed_move *directed_moves = astar->profile->rules.directed_moves.items;

@@ -52,7 +52,7 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
   uint32_t cost = vp_add_cost(from->cost, arc->cost);
   uint32_t cell = vp_index_of(to);
   if (!vp_is_local(to)) {
-    VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, from->search_tile, to, &search_tile));
+    VP_TRY(vp_tile_set_fetch_near(&astar->tile_set, astar->run_context, from->search_tile, to, &search_tile));
   }
   uint32_t node = vp_node_at(search_tile->tile, cell);
   if (node == VP_NO_NODE) {
@@ -77,7 +77,7 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
   state->best = cost;
   VP_PREFETCH(vp_arcs_of(search_tile->tile, node));
 
-  uint32_t estimate = vp_heuristic_read(&astar->heuristic, vp_add(from->search_tile->corner, to));
+  uint32_t estimate = vp_heuristic_estimate(&astar->heuristic, vp_add(from->search_tile->corner, to));
   vp_label *queued = vp_enqueue(astar, state, cost + estimate);
   if (!queued) {
     return VP_NO_MEMORY;
@@ -109,7 +109,7 @@ static vp_status relax_simple_arcs(vp_astar *astar, uint32_t number, const vp_la
 static vp_status relax_arcs(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
   const vp_astar_options *options = &astar->options;
   bool is_simple = !options->ban_count && !vp_rules_edit_terrain(&astar->profile->rules);
-  VP_ASSERT(!is_simple || options->states == 1);
+  VP_ASSERT(!is_simple || options->states_per_node == 1);
   if (is_simple && !vp_search_tile_has_boxes(from->search_tile)) {
     if (!options->reopens) {
       from->search_tile->states[node].best = 0;
@@ -153,7 +153,7 @@ static vp_status relax_links(vp_astar *astar, uint32_t number, const vp_label *f
     /* A link makes no edits, so it must end where the agent can be without any. */
     const vp_tile *far_tile = label.search_tile->tile;
     uint32_t far_node = vp_node_at(far_tile, label.cell);
-    if (far_node != VP_NO_NODE && vp_node_stays(&astar->profile->rules, far_tile, far_node)) {
+    if (far_node != VP_NO_NODE && vp_node_needs_no_edit(&astar->profile->rules, far_tile, far_node)) {
       VP_TRY(vp_relax(astar, &label, 0));
     }
   }

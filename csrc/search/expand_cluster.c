@@ -40,7 +40,7 @@ static vp_status relax_portal(vp_astar *astar, const vp_cluster_state *state, ui
 
   /* A supercluster's side exits are portals of their own. */
   uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(state->cluster), portal);
-  if (state->supercluster || vp_portal_target_is_whole(target, label.search_tile->serial)) {
+  if (state->supercluster || vp_portal_target_is_regular(target, label.search_tile->serial)) {
     return VP_OK;
   }
   return relax_side_exits(astar, state->cluster, &label);
@@ -82,12 +82,12 @@ static VP_ALWAYS_INLINE bool leads_into(uint64_t target, const vp_cluster_state 
 static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_state *state, portal_cursor *cursor,
                                             vp_cluster_state *beyond) {
   vp_cluster_states *states = &astar->cluster_states;
-  vp_cluster_entry *entries = states->cluster_entrys.items;
-  uint32_t count = states->cluster_entrys.count;
-  uint32_t last = beyond->last_cluster_entry;
+  vp_cluster_entry *entries = states->entries.items;
+  uint32_t count = states->entries.count;
+  uint32_t last = beyond->last_entry;
   do {
     if (cursor->cost < beyond->cutoff) {
-      VP_ASSERT(count < states->cluster_entrys.capacity);
+      VP_ASSERT(count < states->entries.capacity);
       const uint8_t *row = vp_cluster_state_row(beyond, cursor->target & VP_PORTAL_TARGET_RANK);
       entries[count] = (vp_cluster_entry){
           .row = row, .from = state->number, .earlier = last, .cost = cursor->cost, .portal = cursor->portal};
@@ -98,16 +98,16 @@ static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_st
     next_portal(cursor, state);
   } while (cursor->left && leads_into(cursor->target, beyond) && cursor->cost <= cursor->unchecked_cost);
 
-  if (last != beyond->last_cluster_entry) {
-    beyond->last_cluster_entry = last;
-    states->cluster_entrys.count = count;
+  if (last != beyond->last_entry) {
+    beyond->last_entry = last;
+    states->entries.count = count;
     vp_note_entered(states, beyond);
   }
 }
 
 static VP_ALWAYS_INLINE void prefetch_portal(const vp_astar *astar, const vp_cluster_state *state, uint32_t portal) {
   if (state->supercluster) {
-    VP_PREFETCH(&state->supercluster->plan.portals[portal]);
+    VP_PREFETCH(&state->supercluster->graph.portals[portal]);
   } else {
     vp_tile_prefetch(astar->profile, vp_chunk_of(vp_cluster_state_portal_pos(state, portal)));
   }
@@ -172,7 +172,7 @@ static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_clust
 }
 
 static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *state) {
-  VP_ASSERT(state->cluster && state->last_cluster_entry != VP_NO_CLUSTER_ENTRY);
+  VP_ASSERT(state->cluster && state->last_entry != VP_NO_CLUSTER_ENTRY);
   if (!vp_reserve_crossing(astar)) {
     return VP_NO_MEMORY;
   }

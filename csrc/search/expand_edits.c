@@ -70,7 +70,7 @@ static inline bool is_dominated(const vp_astar *astar, const vp_search_tile *sea
   if (page == vp_blank_page) {
     return false;
   }
-  return stride->cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states].best;
+  return stride->cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states_per_node].best;
 }
 
 /* A search for a short cut need not say which limit stopped it, so it can prune before it has the target's tile. */
@@ -78,13 +78,13 @@ static inline bool is_too_expensive(const vp_astar *astar, const edit_expansion 
   if (!astar->options.seeks_short_cut) {
     return false;
   }
-  uint32_t least_left = vp_heuristic_read(&astar->true_heuristic, end_of(expansion, stride));
+  uint32_t least_left = vp_heuristic_estimate(&astar->admissible_heuristic, end_of(expansion, stride));
   return stride->cost + least_left > astar->options.max_cost;
 }
 
 /* Sets the depth of a stride that edits, and defers it if its turn has not come. True if it does. */
 static inline bool try_defer(const vp_astar *astar, edit_expansion *expansion, edit_stride *stride) {
-  uint32_t estimate = vp_heuristic_read(&astar->heuristic, end_of(expansion, stride));
+  uint32_t estimate = vp_heuristic_estimate(&astar->heuristic, end_of(expansion, stride));
   if (astar->options.seeks_short_cut) {
     int32_t depth_per_step = estimate < expansion->estimate ? 1 : VP_DETOUR_EDIT_DEPTH;
     stride->depth = (uint32_t)vp_min(expansion->from.depth + stride->times * depth_per_step, UINT8_MAX);
@@ -136,7 +136,8 @@ static inline vp_status relax_stride(vp_astar *astar, const edit_expansion *expa
                     .arrival = VP_BY_ARC,
                     .since_edit = since_edit_after(from, stride->arc),
                     .depth = (uint8_t)stride->depth};
-  VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, from->search_tile, stride->to, &label.search_tile));
+  VP_TRY(
+      vp_tile_set_fetch_near(&astar->tile_set, astar->run_context, from->search_tile, stride->to, &label.search_tile));
   return vp_relax(astar, &label, facing_of(stride->arc));
 }
 
@@ -190,7 +191,7 @@ vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from
   edit_expansion expansion = {.from = *from,
                               .number = number,
                               .at = vp_local(from->cell),
-                              .estimate = vp_heuristic_read(&astar->heuristic, vp_label_pos(from)),
+                              .estimate = vp_heuristic_estimate(&astar->heuristic, vp_label_pos(from)),
                               .defer_above = NO_PRIORITY,
                               .least_deferred = NO_PRIORITY,
                               .recent_edits = &recent_edits};

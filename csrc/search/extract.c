@@ -51,13 +51,13 @@ static inline void follow_first_moves(step_writer *writer, const vp_tile *tile, 
                                       uint32_t portal, vp_pos end) {
   VP_ASSERT(cluster && portal < cluster->portal_count);
   const uint8_t *codes = vp_cluster_first_moves(cluster, portal);
-  const uint16_t *numbers = vp_cluster_coded_arcs(cluster);
+  const uint16_t *numbers = vp_cluster_arc_of_code(cluster);
   const vp_arc *arcs = tile->arcs;
   int32_t width = cluster->first_moves.width;
 
   /* A table with a width goes by column, and any other by rank. */
   if (width) {
-    int32_t column = (int32_t)vp_first_move_of(cluster->first_moves, vp_index_of(writer->pos));
+    int32_t column = (int32_t)vp_first_move_index(cluster->first_moves, vp_index_of(writer->pos));
     do {
       VP_ASSERT(column >= 0 && column < cluster->first_moves.count && codes[column] < cluster->code_count);
       const vp_arc *arc = &arcs[numbers[codes[column]]];
@@ -127,7 +127,7 @@ static void prefetch_first_moves(const vp_abstract_node *nodes, uint32_t count) 
     for (uint32_t part = 0; part <= VP_FIRST_MOVE_PREFETCH_PARTS; part++) {
       VP_PREFETCH(codes + last * part / VP_FIRST_MOVE_PREFETCH_PARTS);
     }
-    VP_PREFETCH(vp_cluster_coded_arcs(cluster));
+    VP_PREFETCH(vp_cluster_arc_of_code(cluster));
     VP_PREFETCH(&nodes[i - 1].tile->arcs);
   }
 
@@ -204,7 +204,7 @@ static uint32_t type_at(const vp_abstract_node *node) {
 /* Gives a node's region. A volume's regions are expensive to find, so there it gives the region type, a change of which
  * tells nearly as much. */
 static vp_status region_or_type_at(vp_astar *astar, const vp_abstract_node *node, uint32_t *region) {
-  if (node->tile->box_masks) {
+  if (vp_tile_is_volume(node->tile)) {
     *region = type_at(node);
   } else if (vp_regions_of(&astar->run_context->build, (vp_tile *)node->tile)) {
     *region = vp_member_at(node->tile, vp_index_of(node->pos)).region;

@@ -146,7 +146,7 @@ static vp_dense_tile *add_dense_tile(vp_flood *flood, vp_search_tile *search_til
 
   fill_dense_tile(flood, dense_tile, search_tile);
   flood->dense_tiles.items[flood->dense_tiles.count++] = dense_tile;
-  flood->chunks = vp_box_join(flood->chunks, (vp_box){chunk, chunk});
+  flood->chunks = vp_box_union(flood->chunks, (vp_box){chunk, chunk});
 
   entry->dense_tile = dense_tile;
   entry->rows = dense_tile->rows;
@@ -316,7 +316,7 @@ static vp_status follow_link(vp_flood *flood, vp_open_cell from, uint32_t number
 
   const vp_tile *tile = dense_tile->search_tile->tile;
   uint32_t node = vp_node_at(tile, vp_index_of(link->far));
-  if (node == VP_NO_NODE || !vp_node_stays(&flood->profile->rules, tile, node)) {
+  if (node == VP_NO_NODE || !vp_node_needs_no_edit(&flood->profile->rules, tile, node)) {
     return VP_OK;
   }
   uint32_t cost = vp_packed_cost(from.packed) + link->cost;

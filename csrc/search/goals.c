@@ -213,7 +213,7 @@ static vp_pos farthest_corner(vp_box box, vp_pos from) {
 }
 
 static bool may_be_met_in(const vp_goals *goals, const vp_resolved_goal *goal, vp_box cells) {
-  if (goal->impossible || !vp_boxes_touch(goal->box, cells)) {
+  if (goal->impossible || !vp_boxes_overlap(goal->box, cells)) {
     return false;
   }
   switch (goal->kind) {

@@ -25,7 +25,7 @@ uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos) {
 
   uint64_t least = heuristic->away ? cost_to_get_away(heuristic, pos) : UINT64_MAX;
   for (uint32_t i = 0; i < heuristic->count; i++) {
-    uint64_t cost = cost_through(heuristic, &heuristic->heuristic_targets[i], pos);
+    uint64_t cost = cost_through(heuristic, &heuristic->targets[i], pos);
     least = cost < least ? cost : least;
   }
   return least;
@@ -42,7 +42,7 @@ static uint32_t chebyshev_distance(vp_box a, vp_box b) {
 uint32_t vp_heuristic_clearance(const vp_heuristic *heuristic, vp_box box) {
   uint32_t least = UINT32_MAX;
   for (uint32_t i = 0; i < heuristic->count; i++) {
-    uint32_t distance = chebyshev_distance(box, heuristic->heuristic_targets[i].box);
+    uint32_t distance = chebyshev_distance(box, heuristic->targets[i].box);
     least = distance < least ? distance : least;
   }
   return least;
@@ -52,7 +52,7 @@ uint32_t vp_heuristic_clearance(const vp_heuristic *heuristic, vp_box box) {
 
 /* Keeps the targets that are cheapest from the start, and merges the others into the last. */
 static void add_target(vp_heuristic *heuristic, vp_heuristic_target target, vp_pos start) {
-  vp_heuristic_target *targets = heuristic->heuristic_targets;
+  vp_heuristic_target *targets = heuristic->targets;
   if (heuristic->count <= VP_HEURISTIC_TARGETS) {
     targets[heuristic->count++] = target;
     return;
@@ -71,7 +71,7 @@ static void add_target(vp_heuristic *heuristic, vp_heuristic_target target, vp_p
   }
 
   vp_heuristic_target *rest = &targets[VP_HEURISTIC_TARGETS];
-  rest->box = vp_box_join(rest->box, worst.box);
+  rest->box = vp_box_union(rest->box, worst.box);
   if (worst.extra < rest->extra) {
     rest->extra = worst.extra;
   }
@@ -122,7 +122,7 @@ static void add_short_cuts(vp_heuristic *heuristic, const vp_directed_links *lin
   /* No short cut that is left is cheaper than the next, so one target around all links stands for them. */
   if (find_short_cut(heuristic, links, &target)) {
     for (uint32_t i = 0; i < links->count; i++) {
-      target.box = vp_box_join(target.box, (vp_box){links->items[i].from, links->items[i].from});
+      target.box = vp_box_union(target.box, (vp_box){links->items[i].from, links->items[i].from});
     }
     add_target(heuristic, target, start);
   }
@@ -192,7 +192,7 @@ bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *g
   uint64_t at_start = vp_heuristic_full(heuristic, start);
   heuristic->base = at_start > MAX_START_ESTIMATE ? at_start - REBASED_START_ESTIMATE : 0;
 
-  const vp_box *first = &heuristic->heuristic_targets[0].box;
+  const vp_box *first = &heuristic->targets[0].box;
   bool has_one_cell = heuristic->count == 1 && vp_same(first->min, first->max);
   heuristic->is_point = has_one_cell && !heuristic->away && heuristic->base == 0;
   set_lane_slopes(heuristic);

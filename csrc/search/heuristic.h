@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   vp_bound bound;
-  vp_heuristic_target heuristic_targets[VP_HEURISTIC_TARGETS + 1]; /* the last takes in all that find no room */
+  vp_heuristic_target targets[VP_HEURISTIC_TARGETS + 1]; /* the last takes in all that find no room */
   uint32_t count;
   /* The first goal of getting away, or NULL. Any other is a target that holds every cell, and makes the estimate 0. */
   const vp_resolved_goal *away;
@@ -37,10 +37,10 @@ bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *g
 uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos);
 
 /* The estimate that orders the queue: less `base`, and at most INT32_MAX. */
-static inline uint32_t vp_heuristic_read(const vp_heuristic *heuristic, vp_pos pos) {
+static inline uint32_t vp_heuristic_estimate(const vp_heuristic *heuristic, vp_pos pos) {
   uint64_t cost = 0;
   if (heuristic->is_point) {
-    vp_pos goal = heuristic->heuristic_targets[0].box.min;
+    vp_pos goal = heuristic->targets[0].box.min;
     int64_t dx = (int64_t)goal.x - pos.x;
     int64_t dy = (int64_t)goal.y - pos.y;
     int64_t dz = (int64_t)goal.z - pos.z;
@@ -54,8 +54,8 @@ static inline uint32_t vp_heuristic_read(const vp_heuristic *heuristic, vp_pos p
 
 /* Whether `lane_slopes` will do for the portals of the chunk with this corner. It is asked for every cluster, so each
  * axis takes one unsigned comparison, and the three are joined without a branch. */
-static inline bool vp_heuristic_lanes_serve(const vp_heuristic *heuristic, vp_pos corner) {
-  vp_pos goal = heuristic->heuristic_targets[0].box.min;
+static inline bool vp_heuristic_fits_lanes(const vp_heuristic *heuristic, vp_pos corner) {
+  vp_pos goal = heuristic->targets[0].box.min;
   uint32_t range = heuristic->lane_range;
   bool x_in_range = (uint32_t)goal.x - (uint32_t)corner.x + range < 2 * range;
   bool y_in_range = (uint32_t)goal.y - (uint32_t)corner.y + range < 2 * range;

@@ -8,12 +8,12 @@ static bool goes_by_cells(const vp_astar *astar, const vp_search_tile *search_ti
     return true;
   }
   /* The box is usually empty, which the first comparison settles. */
-  if (chunk.min.x <= options->by_cells.max.x && vp_boxes_touch(options->by_cells, chunk)) {
+  if (chunk.min.x <= options->cell_search_box.max.x && vp_boxes_overlap(options->cell_search_box, chunk)) {
     return true;
   }
-  if (search_tile->tile->box_masks) {
+  if (vp_tile_is_volume(search_tile->tile)) {
     /* Boxes are split only around the heuristic's targets, and a goal of getting away is none. */
-    return !options->strides || (search_tile->goal_count && astar->heuristic.away);
+    return !options->boxes || (search_tile->goal_count && astar->heuristic.away);
   }
   return !options->clusters;
 }
@@ -34,7 +34,7 @@ vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile) {
   search_tile->inside = !astar->options.has_within || vp_box_holds(astar->options.within, chunk);
   search_tile->by_cells = goes_by_cells(astar, search_tile, chunk);
   /* Any other tile is counted when it gets a cluster state. */
-  if (search_tile->by_cells || search_tile->tile->box_masks) {
+  if (search_tile->by_cells || vp_tile_is_volume(search_tile->tile)) {
     astar->chunks_touched++;
   }
   search_tile->attempt = astar->attempt;
@@ -48,7 +48,7 @@ static vp_limit limit_broken_by(const vp_astar *astar, const vp_label *label) {
   if (!is_start && !label->search_tile->inside && !vp_box_has(options->within, pos)) {
     return VP_LIMIT_WITHIN;
   }
-  if (label->blocks > options->blocks) {
+  if (label->blocks > options->max_blocks) {
     return VP_LIMIT_BLOCKS;
   }
   if (label->cost > VP_COST_CEILING) {
@@ -59,7 +59,7 @@ static vp_limit limit_broken_by(const vp_astar *astar, const vp_label *label) {
   }
 
   uint32_t true_cost = label->cost - label->blocks * options->block_penalty;
-  uint64_t least_left = astar->prunes ? vp_heuristic_full(&astar->true_heuristic, pos) : 0;
+  uint64_t least_left = astar->prunes ? vp_heuristic_full(&astar->admissible_heuristic, pos) : 0;
   return true_cost + least_left > options->max_cost ? VP_LIMIT_MAX_COST : VP_LIMIT_NONE;
 }
 
@@ -87,7 +87,7 @@ vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_
     }
   }
 
-  size_t size = sizeof(vp_node_state) * VP_PAGE_CELLS * astar->options.states;
+  size_t size = sizeof(vp_node_state) * VP_PAGE_CELLS * astar->options.states_per_node;
   vp_node_state *page = vp_arena_take(astar->memory, &astar->arena, size);
   if (!page) {
     return NULL;

@@ -3,7 +3,8 @@
  *
  * A search touches few of a volume's 4,096 cells, so node states are set up 64 at a time, on first use, in the
  * attempt's arena. A search tile keeps them by node in `states` or, if it has boxes, by each box's corner in `pages`.
- * Either way a node has `options.states` of them in a row. Neither means anything until vp_astar_enter_tile(). */
+ * Either way a node has `options.states_per_node` of them in a row. Neither means anything until vp_astar_enter_tile().
+ */
 #ifndef VP_SEARCH_NODES_H
 #define VP_SEARCH_NODES_H
 
@@ -39,7 +40,7 @@ enum { VP_PAGE_CELLS = 64, VP_TILE_PAGES = VP_CHUNK_CELLS / VP_PAGE_CELLS };
 
 /* Marks the states of a page of nodes as unreached. False without memory. */
 static inline bool vp_clear_states(vp_astar *astar, vp_search_tile *search_tile, uint32_t page) {
-  size_t page_states = (size_t)VP_PAGE_CELLS * astar->options.states;
+  size_t page_states = (size_t)VP_PAGE_CELLS * astar->options.states_per_node;
   size_t page_size = page_states * sizeof(vp_node_state);
   if (!search_tile->states) {
     size_t page_count = (search_tile->tile->node_count + VP_PAGE_CELLS - 1) / VP_PAGE_CELLS;
@@ -83,7 +84,7 @@ static inline vp_node_state *vp_box_states(vp_astar *astar, vp_search_tile *sear
       return NULL;
     }
   }
-  return page + (size_t)(corner % VP_PAGE_CELLS) * astar->options.states;
+  return page + (size_t)(corner % VP_PAGE_CELLS) * astar->options.states_per_node;
 }
 
 /* The states of the box with this corner if the tile has boxes, and otherwise of the node. NULL without memory. */
@@ -95,7 +96,7 @@ static inline vp_node_state *vp_states_of(vp_astar *astar, vp_search_tile *searc
   if (!vp_ready_states(astar, search_tile, node)) {
     return NULL;
   }
-  return &search_tile->states[(size_t)node * astar->options.states];
+  return &search_tile->states[(size_t)node * astar->options.states_per_node];
 }
 
 /* Queues a label for a node state, and gives it to the caller to fill in. NULL without memory. A label that is still

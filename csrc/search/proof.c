@@ -12,7 +12,7 @@ void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_g
   vp_box all_goals = vp_no_box();
   bool any_unbounded = false;
   for (uint32_t i = 0; i < goals->count; i++) {
-    all_goals = vp_box_join(all_goals, goals->items[i].box);
+    all_goals = vp_box_union(all_goals, goals->items[i].box);
     if (!vp_resolved_goal_bounded(&goals->items[i])) {
       any_unbounded = true;
     }
@@ -33,8 +33,8 @@ void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_g
 }
 
 void vp_proof_end(vp_memory *memory, vp_proof *proof) {
-  vp_tile_set_empty(memory, &proof->sides[VP_PROOF_FORWARD].tile_set);
-  vp_tile_set_empty(memory, &proof->sides[VP_PROOF_BACKWARD].tile_set);
+  vp_tile_set_clear(memory, &proof->sides[VP_PROOF_FORWARD].tile_set);
+  vp_tile_set_clear(memory, &proof->sides[VP_PROOF_BACKWARD].tile_set);
 }
 
 static vp_status list_goals(const vp_proof *proof, vp_run_context *run_context, vp_reach_set *side,
@@ -47,7 +47,7 @@ static vp_status list_goals(const vp_proof *proof, vp_run_context *run_context, 
   return VP_OK;
 }
 
-static bool region_has(vp_reached reached, vp_pos pos) {
+static bool region_has(vp_reached_region reached, vp_pos pos) {
   const vp_search_tile *search_tile = reached.search_tile;
   if (!vp_same(vp_corner_of(vp_chunk_of(pos)), search_tile->corner)) {
     return false;
@@ -59,7 +59,7 @@ static bool region_has(vp_reached reached, vp_pos pos) {
 /* ---- The forward side ---- */
 
 /* Like find_goal(), by testing every member of the region. */
-static vp_status find_goal_among_members(vp_proof *proof, vp_run_context *run_context, vp_reached reached) {
+static vp_status find_goal_among_members(vp_proof *proof, vp_run_context *run_context, vp_reached_region reached) {
   const vp_search_tile *search_tile = reached.search_tile;
   const vp_region_record *region = &search_tile->regions->list[reached.region];
   for (uint32_t i = 0; i < region->size; i++) {
@@ -76,7 +76,7 @@ static vp_status find_goal_among_members(vp_proof *proof, vp_run_context *run_co
 }
 
 /* VP_OK, and the cell in `proof->found`, if a member of the region meets a goal; else VP_NOT_FOUND. */
-static vp_status find_goal(vp_proof *proof, vp_run_context *run_context, vp_reached reached) {
+static vp_status find_goal(vp_proof *proof, vp_run_context *run_context, vp_reached_region reached) {
   vp_search_tile *search_tile = reached.search_tile;
   VP_TRY(list_goals(proof, run_context, &proof->sides[VP_PROOF_FORWARD], search_tile));
 
@@ -145,7 +145,7 @@ static vp_status seed_chunk(vp_proof *proof, vp_run_context *run_context, const 
   backward->effort += VP_PROOF_EFFORT_OF_SCAN;
 
   if (search_tile->goal_count) {
-    vp_box cells = vp_box_meet(goal->box, vp_chunk_box(chunk));
+    vp_box cells = vp_box_intersection(goal->box, vp_chunk_box(chunk));
     VP_EACH (pos, cells) {
       VP_TRY(seed_cell(proof, run_context, search_tile, pos));
     }
@@ -220,7 +220,7 @@ static bool is_backward_due(const vp_proof *proof) {
   return forward > VP_PROOF_FORWARD_HEAD_START && VP_PROOF_FORWARD_SHARE * backward < forward;
 }
 
-vp_status vp_proof_step(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal) {
+vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal) {
   vp_reach_set *forward = &proof->sides[VP_PROOF_FORWARD];
   const vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
   if (proof->forward_state == VP_FORWARD_UNSEEDED) {

@@ -41,7 +41,7 @@ void vp_proof_end(vp_memory *memory, vp_proof *proof);
 /* Expands one region, or seeds one chunk. Returns VP_PENDING, or an answer: VP_OK, VP_UNREACHABLE, VP_UNLOADED or
  * VP_BAD_GOAL. With `backward_only` it may also return VP_NOT_FOUND, when that side cannot tell. With `each_goal`,
  * VP_OK comes with a cell in `found`, and further calls find further goals. */
-vp_status vp_proof_step(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
+vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
 
 static inline uint32_t vp_proof_tile_count(const vp_proof *proof) {
   return proof->sides[VP_PROOF_FORWARD].tile_set.list.count + proof->sides[VP_PROOF_BACKWARD].tile_set.list.count;

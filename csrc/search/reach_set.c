@@ -6,7 +6,7 @@
 #include "base/tuning.h"
 
 void vp_reach_set_begin(vp_memory *memory, vp_reach_set *set, bool backward, vp_box toward) {
-  vp_tile_set_empty(memory, &set->tile_set);
+  vp_tile_set_clear(memory, &set->tile_set);
   set->tile_set.backward = backward;
   set->reached.count = 0;
   set->queue.count = 0;
@@ -37,7 +37,7 @@ static vp_status ready_flags(vp_reach_set *set, vp_memory *memory, vp_search_til
 }
 
 /* `pos` is the cell by which the region was reached. */
-static vp_status enqueue(vp_reach_set *set, vp_memory *memory, vp_reached region, vp_pos pos) {
+static vp_status enqueue(vp_reach_set *set, vp_memory *memory, vp_reached_region region, vp_pos pos) {
   if (!VP_PUSH(memory, set->reached, region)) {
     return VP_NO_MEMORY;
   }
@@ -58,7 +58,7 @@ static vp_status add_cell(vp_reach_set *set, vp_run_context *run_context, vp_sea
     }
     return VP_OK;
   }
-  if (must_stay && !vp_node_stays(&profile->rules, tile, node)) {
+  if (must_stay && !vp_node_needs_no_edit(&profile->rules, tile, node)) {
     return VP_OK;
   }
 
@@ -75,7 +75,7 @@ static vp_status add_cell(vp_reach_set *set, vp_run_context *run_context, vp_sea
     set->unknown = true;
   }
   vp_pos pos = vp_add(search_tile->corner, vp_local(cell));
-  return enqueue(set, &profile->world->memory, (vp_reached){search_tile, region}, pos);
+  return enqueue(set, &profile->world->memory, (vp_reached_region){search_tile, region}, pos);
 }
 
 static vp_status add_pos(vp_reach_set *set, vp_run_context *run_context, vp_pos pos, bool must_stay) {
@@ -91,7 +91,7 @@ vp_status vp_reach_set_add(vp_reach_set *set, vp_run_context *run_context, vp_po
   return add_pos(set, run_context, pos, false);
 }
 
-vp_reached vp_reach_set_next(vp_reach_set *set) {
+vp_reached_region vp_reach_set_next(vp_reach_set *set) {
   VP_ASSERT(!vp_reach_set_exhausted(set));
   if (set->current == VP_NO_REACHED) {
     set->current = (uint32_t)vp_heap_pop(&set->queue);
@@ -100,7 +100,7 @@ vp_reached vp_reach_set_next(vp_reach_set *set) {
   return set->reached.items[set->current - 1];
 }
 
-static vp_status follow_links(vp_reach_set *set, vp_run_context *run_context, vp_reached from) {
+static vp_status follow_links(vp_reach_set *set, vp_run_context *run_context, vp_reached_region from) {
   const vp_tile *tile = from.search_tile->tile;
   const vp_regions *regions = from.search_tile->regions;
   for (uint32_t i = 0; i < tile->link_count; i++) {
@@ -111,7 +111,7 @@ static vp_status follow_links(vp_reach_set *set, vp_run_context *run_context, vp
   return VP_OK;
 }
 
-static vp_status expand_region(vp_reach_set *set, vp_run_context *run_context, vp_reached from) {
+static vp_status expand_region(vp_reach_set *set, vp_run_context *run_context, vp_reached_region from) {
   vp_search_tile *home = from.search_tile;
   const vp_region_edges *edges = &home->regions->edges;
   uint32_t first = edges->first[from.region];
@@ -120,7 +120,7 @@ static vp_status expand_region(vp_reach_set *set, vp_run_context *run_context, v
     vp_pos offset = vp_pos_of_short(edges->targets[i]);
     if (vp_box_has(set->bounds, vp_chunk_of(vp_add(home->corner, offset)))) {
       vp_search_tile *target;
-      VP_TRY(vp_tile_set_near(&set->tile_set, run_context, home, offset, &target));
+      VP_TRY(vp_tile_set_fetch_near(&set->tile_set, run_context, home, offset, &target));
       VP_TRY(add_cell(set, run_context, target, vp_index_of(offset), false));
     }
   }

@@ -11,7 +11,7 @@
 typedef struct {
   vp_search_tile *search_tile;
   uint32_t region;
-} vp_reached;
+} vp_reached_region;
 
 /* The regions that have been reached are numbered from 1, in order. This is the number of none. */
 enum { VP_NO_REACHED = 0 };
@@ -19,7 +19,7 @@ enum { VP_NO_REACHED = 0 };
 /* All zero at first; it keeps its buffers from one search to the next. */
 typedef struct {
   vp_tile_set tile_set;
-  VP_ARRAY(vp_reached) reached;
+  VP_ARRAY(vp_reached_region) reached;
   vp_heap queue;    /* of those that are not expanded yet: the distance to `toward` above the number */
   vp_box toward;    /* regions nearer to these cells come first */
   vp_box bounds;    /* chunks outside these are passed over; there are none, unless the caller narrows it */
@@ -39,7 +39,7 @@ static inline bool vp_reach_set_exhausted(const vp_reach_set *set) {
 }
 
 /* The region that is expanded next. The set must not be exhausted. */
-vp_reached vp_reach_set_next(vp_reach_set *set);
+vp_reached_region vp_reach_set_next(vp_reach_set *set);
 
 /* Adds the regions that one move or link leads to from that one. */
 vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context);

@@ -4,7 +4,7 @@
 static void note_dug(vp_recent_edits *edits, const vp_rules *rules, vp_pos pos, int32_t top, vp_box near) {
   vp_box column = vp_box_shift(rules->body, pos);
   column.max.y = top + rules->body.max.y;
-  if (vp_boxes_touch(column, near)) {
+  if (vp_boxes_overlap(column, near)) {
     VP_ASSERT(edits->dug_count < 2 * VP_RECENT_EDIT_STEPS);
     edits->dug[edits->dug_count++] = column;
   }
@@ -54,7 +54,7 @@ bool vp_recent_edits_block(const vp_recent_edits *edits, const vp_rules *rules, 
   vp_box body = vp_box_shift(rules->body, to);
 
   /* The body goes across at the height of the higher end, and then down to where the arc ends. */
-  vp_box across = vp_box_join(body, vp_box_shift(rules->body, from));
+  vp_box across = vp_box_union(body, vp_box_shift(rules->body, from));
   across.min.y = vp_max(from.y, to.y);
   vp_box down = body;
   down.max.y = across.max.y;

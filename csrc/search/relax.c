@@ -8,10 +8,10 @@
 /* Which of its node's states a label competes for. The first is that of the paths without recent edits. */
 static uint32_t state_index(const vp_astar_options *options, const vp_label *label, uint32_t facing) {
   VP_ASSERT(1 + facing < VP_FACINGS);
-  if (!label->since_edit || options->states == 1) {
+  if (!label->since_edit || options->states_per_node == 1) {
     return 0;
   }
-  return options->states == VP_FACINGS ? 1 + facing : 1;
+  return options->states_per_node == VP_FACINGS ? 1 + facing : 1;
 }
 
 /* Relaxes a cell, or the box that it lies in. */
@@ -29,7 +29,8 @@ static vp_status relax_cell(vp_astar *astar, const vp_label *label, uint32_t nod
   if (label->cost >= state->best || label->cost >= unedited->best) {
     return VP_OK;
   }
-  uint32_t priority = label->cost + vp_heuristic_read(&astar->heuristic, vp_label_pos(label)) + label->depth * VP_ONE;
+  uint32_t priority =
+      label->cost + vp_heuristic_estimate(&astar->heuristic, vp_label_pos(label)) + label->depth * VP_ONE;
   uint32_t score = box_mask ? priority : label->cost;
   if (score >= state->best || score >= unedited->best) {
     return VP_OK;
@@ -66,10 +67,10 @@ static vp_status add_entry(vp_astar *astar, vp_cluster_state *state, const vp_la
     return VP_NO_MEMORY;
   }
 
-  uint32_t entry = states->cluster_entrys.count++;
-  states->cluster_entrys.items[entry] = (vp_cluster_entry){
-      .row = row, .from = number, .earlier = state->last_cluster_entry, .cost = coarse_cost, .portal = VP_NO_PORTAL};
-  state->last_cluster_entry = entry;
+  uint32_t entry = states->entries.count++;
+  states->entries.items[entry] = (vp_cluster_entry){
+      .row = row, .from = number, .earlier = state->last_entry, .cost = coarse_cost, .portal = VP_NO_PORTAL};
+  state->last_entry = entry;
   vp_cluster_state_lower(state, row, coarse_cost);
   vp_note_entered(states, state);
 
@@ -111,7 +112,7 @@ vp_status vp_relax(vp_astar *astar, const vp_label *label, uint32_t facing) {
     VP_TRY(vp_astar_enter_tile(astar, search_tile));
   }
 
-  if (search_tile->by_cells || search_tile->tile->box_masks) {
+  if (search_tile->by_cells || vp_tile_is_volume(search_tile->tile)) {
     return relax_cell(astar, label, node, facing);
   }
   VP_TRY(vp_search_tile_regions(astar->run_context, search_tile));

@@ -30,7 +30,7 @@ static void scan_tile(vp_snap_scan *scan, const vp_rules *rules, const vp_tile *
   for (uint32_t node = 0; node < tile->node_count; node++) {
     vp_pos pos = vp_add(corner, vp_local(tile->cells[node]));
     uint64_t distance2 = vp_distance2(pos, scan->centre);
-    if (beats_best(scan, pos, distance2) && vp_node_stays(rules, tile, node)) {
+    if (beats_best(scan, pos, distance2) && vp_node_needs_no_edit(rules, tile, node)) {
       scan->result = VP_OK;
       scan->result_pos = pos;
       scan->distance2 = distance2;
@@ -138,7 +138,7 @@ static vp_tribool sink_or_rise(vp_cell_eval *eval, vp_pos from, vp_pos *tried) {
       }
     }
     *tried = below;
-    answer = vp_eval_place(eval, below, VP_AS_IT_IS);
+    answer = vp_eval_place(eval, below, VP_WITHOUT_EDIT);
     if (answer == VP_YES) {
       break;
     }
@@ -148,7 +148,7 @@ static vp_tribool sink_or_rise(vp_cell_eval *eval, vp_pos from, vp_pos *tried) {
   }
 
   *tried = vp_raised(from, 1);
-  return vp_eval_place(eval, *tried, VP_AS_IT_IS);
+  return vp_eval_place(eval, *tried, VP_WITHOUT_EDIT);
 }
 
 static bool is_unloaded(vp_cell_eval *eval, vp_pos cell) {
@@ -168,12 +168,12 @@ static vp_pos unloaded_chunk_near(vp_cell_eval *eval, vp_pos pos) {
   return vp_corner_of(vp_chunk_of(pos));
 }
 
-vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snapping how, vp_pos *pos) {
+vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_options how, vp_pos *pos) {
   if (how.snap_scan && how.snap_scan->begun) {
     return vp_nearest_place(run_context, how.radius, how.snap_scan, pos);
   }
 
-  uint32_t edits = how.is_goal ? VP_AFTER_ANY_EDIT : VP_AS_IT_IS | 1 << VP_EDIT_OPEN;
+  uint32_t edits = how.is_goal ? VP_AFTER_ANY_EDIT : VP_WITHOUT_EDIT | 1 << VP_EDIT_OPEN;
   vp_pos result_pos = *pos;
   vp_tribool answer = vp_eval_place(eval, *pos, edits);
   if (answer == VP_NO && how.snap == VP_SNAP_SINK) {

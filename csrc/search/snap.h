@@ -26,11 +26,11 @@ typedef struct {
   double radius;
   bool is_goal;            /* a goal may be a cell that has to be dug or built; a start may only be a shut door */
   vp_snap_scan *snap_scan; /* or NULL; see vp_nearest_place() */
-} vp_snapping;
+} vp_snap_options;
 
 /* Returns VP_OK with the place in `*pos`; VP_NOT_FOUND if there is none; or VP_UNLOADED, with the corner of a chunk
  * that would tell in `*pos`. The evaluator's view must ask for the chunks that it reads. */
-vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snapping how, vp_pos *pos);
+vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_options how, vp_pos *pos);
 
 /* The nearest place where the agent can stay, with the same results. A call that is repeated after an interruption goes
  * on from `kept`. If that is NULL it has to start over, so it asks for many chunks at once. */

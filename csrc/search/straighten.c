@@ -49,7 +49,7 @@ static const vp_arc *find_arc(const vp_tile *tile, uint32_t cell, vp_pos offset)
  * query's box, and only its last step may meet a goal, since a path ends at its first step that does. */
 static vp_status enter_cell(vp_astar *astar, vp_search_tile **search_tile, vp_pos pos, bool is_last, bool *allowed) {
   vp_pos offset = vp_sub(pos, (*search_tile)->corner);
-  VP_TRY(vp_tile_set_near(&astar->tile_set, astar->run_context, *search_tile, offset, search_tile));
+  VP_TRY(vp_tile_set_fetch_near(&astar->tile_set, astar->run_context, *search_tile, offset, search_tile));
   if ((*search_tile)->attempt != astar->attempt) {
     VP_TRY(vp_astar_enter_tile(astar, *search_tile));
   }

@@ -1,7 +1,7 @@
 #include "search/supercluster_lookup.h"
 
 #include "base/status.h"
-#include "hierarchy/supercluster_plan.h"
+#include "hierarchy/supercluster_select.h"
 #include "tile/cache.h"
 
 /* The candidates: the two that a cluster refers to, and one that has just been built. */
@@ -25,31 +25,31 @@ static bool validate_by_stamps(const vp_astar *astar, vp_supercluster *superclus
 }
 
 static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corner, uint32_t i) {
-  return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->plan.tile_refs[i].corner)));
+  return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->graph.tile_refs[i].corner)));
 }
 
 /* Pins the tiles that a supercluster was made from, up to the first that has changed. */
 static vp_status validate_by_tiles(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, bool *valid) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
-  for (uint32_t i = 0; i < plan->tile_ref_count; i++) {
+  const vp_supercluster_graph *graph = &supercluster->graph;
+  for (uint32_t i = 0; i < graph->tile_ref_count; i++) {
     vp_tile_prefetch(astar->profile, chunk_of_tile_ref(supercluster, corner, i));
   }
 
   *valid = true;
-  for (uint32_t i = 0; *valid && i < plan->tile_ref_count; i++) {
+  for (uint32_t i = 0; *valid && i < graph->tile_ref_count; i++) {
     vp_pos chunk = chunk_of_tile_ref(supercluster, corner, i);
     vp_search_tile *search_tile;
     VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
-    *valid = search_tile->serial == plan->tile_refs[i].serial;
+    *valid = search_tile->serial == graph->tile_refs[i].serial;
   }
   return VP_OK;
 }
 
 /* Whether its tiles are still those in the profile's cache. The lock must be held. */
 static bool is_current(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
-  for (uint32_t i = 0; i < supercluster->plan.tile_ref_count; i++) {
+  for (uint32_t i = 0; i < supercluster->graph.tile_ref_count; i++) {
     const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
-    if (!tile || tile->serial != supercluster->plan.tile_refs[i].serial) {
+    if (!tile || tile->serial != supercluster->graph.tile_refs[i].serial) {
       return false;
     }
   }
@@ -69,10 +69,10 @@ static void attach(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supe
 
 /* The lock must be held. */
 static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_cluster *first) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
+  const vp_supercluster_graph *graph = &supercluster->graph;
   bool attached = first->superclusters[NEWER] == supercluster;
-  for (uint32_t i = 0; attached && i < plan->member_count; i++) {
-    attached = plan->children[i].cluster->superclusters[NEWER] == supercluster;
+  for (uint32_t i = 0; attached && i < graph->member_count; i++) {
+    attached = graph->children[i].cluster->superclusters[NEWER] == supercluster;
   }
   return attached;
 }
@@ -81,13 +81,13 @@ static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_clu
  * the search, which would then displace a later one. `first` is the cluster that it was sought for: a supercluster that
  * had too much in it lists no members. */
 static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
-  const vp_supercluster_plan *plan = &supercluster->plan;
+  const vp_supercluster_graph *graph = &supercluster->graph;
   vp_lock(astar->profile->world);
   bool published = is_attached_to_all(supercluster, first);
   if (!published && is_current(astar->profile, supercluster, corner)) {
     attach(astar->memory, first, supercluster);
-    for (uint32_t i = 0; i < plan->member_count; i++) {
-      attach(astar->memory, plan->children[i].cluster, supercluster);
+    for (uint32_t i = 0; i < graph->member_count; i++) {
+      attach(astar->memory, graph->children[i].cluster, supercluster);
     }
     published = true;
   }
@@ -104,7 +104,7 @@ static vp_status provide_tile(void *user, vp_pos chunk, vp_tile **tile) {
   vp_search_tile *search_tile;
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
   *tile = search_tile->tile;
-  return search_tile->tile->box_masks ? VP_OK : vp_search_tile_regions(astar->run_context, search_tile);
+  return vp_tile_is_volume(search_tile->tile) ? VP_OK : vp_search_tile_regions(astar->run_context, search_tile);
 }
 
 static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster) {
@@ -121,8 +121,8 @@ static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp
   vp_status status =
       vp_supercluster_scan_from(scan, provider, astar->run_context, placed, member->region, member->cluster);
   if (status == VP_OK) {
-    vp_plan_supercluster(scan);
-    *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->plan);
+    vp_select_supercluster_graph(scan);
+    *supercluster = vp_supercluster_build(&astar->run_context->build, &scan->graph);
     status = *supercluster ? VP_OK : VP_NO_MEMORY;
   }
   vp_free(astar->memory, scan);

@@ -47,12 +47,12 @@ vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos 
   }
 
   if (world->budget && !tile->shared) {
-    set->held += vp_alloc_size(tile) * (tile->box_masks ? 1 : VP_HELD_TILE_FACTOR);
+    set->held_bytes += vp_alloc_size(tile) * (vp_tile_is_volume(tile) ? 1 : VP_HELD_TILE_FACTOR);
   }
   return vp_check_time(run_context);
 }
 
-bool vp_tile_set_current(const vp_tile_set *set, vp_profile *profile) {
+bool vp_tile_set_is_current(const vp_tile_set *set, vp_profile *profile) {
   bool current = true;
   vp_lock(profile->world);
   for (uint32_t i = 0; current && i < set->list.count; i++) {
@@ -63,18 +63,18 @@ bool vp_tile_set_current(const vp_tile_set *set, vp_profile *profile) {
   return current;
 }
 
-void vp_tile_set_empty(vp_memory *memory, vp_tile_set *set) {
+void vp_tile_set_clear(vp_memory *memory, vp_tile_set *set) {
   for (uint32_t i = 0; i < set->list.count; i++) {
     vp_tile_release(memory, set->list.items[i]->tile);
   }
   set->list.count = 0;
-  set->held = 0;
+  set->held_bytes = 0;
   vp_index_clear(memory, &set->by_corner);
   vp_arena_reset(&set->arena);
 }
 
 void vp_tile_set_free(vp_memory *memory, vp_tile_set *set) {
-  vp_tile_set_empty(memory, set);
+  vp_tile_set_clear(memory, set);
   VP_DISCARD(memory, set->list);
   vp_index_free(memory, &set->by_corner);
   vp_arena_free(memory, &set->arena);

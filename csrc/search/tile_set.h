@@ -39,13 +39,13 @@ typedef struct {
   VP_ARRAY(vp_search_tile *) list; /* in the order of first use */
   vp_index by_corner;              /* into `list` */
   vp_arena arena;
-  size_t held; /* an estimate of the bytes that it keeps from being evicted; 0 in a world without a budget */
+  size_t held_bytes; /* an estimate of the bytes that it keeps from being evicted; 0 in a world without a budget */
   bool backward;
 } vp_tile_set;
 
 /* Whether this attempt crosses it box by box. */
 static inline bool vp_search_tile_has_boxes(const vp_search_tile *search_tile) {
-  return !search_tile->by_cells && search_tile->tile->box_masks;
+  return !search_tile->by_cells && vp_tile_is_volume(search_tile->tile);
 }
 
 /* Makes sure that it has its `regions`, which may have to be built. */
@@ -97,8 +97,8 @@ static inline vp_search_tile *vp_tile_set_find_near(const vp_tile_set *set, vp_s
 }
 
 /* As vp_tile_set_fetch(), for the cell at `local` relative to the corner of `from`. */
-static inline vp_status vp_tile_set_near(vp_tile_set *set, vp_run_context *run_context, vp_search_tile *from,
-                                         vp_pos local, vp_search_tile **search_tile) {
+static inline vp_status vp_tile_set_fetch_near(vp_tile_set *set, vp_run_context *run_context, vp_search_tile *from,
+                                               vp_pos local, vp_search_tile **search_tile) {
   *search_tile = vp_tile_set_find_near(set, from, local);
   if (*search_tile) {
     return VP_OK;
@@ -107,10 +107,10 @@ static inline vp_status vp_tile_set_near(vp_tile_set *set, vp_run_context *run_c
 }
 
 /* Whether every tile in the set is still the profile's valid tile for its chunk. It takes the world's lock. */
-bool vp_tile_set_current(const vp_tile_set *set, vp_profile *profile);
+bool vp_tile_set_is_current(const vp_tile_set *set, vp_profile *profile);
 
 /* Releases the tiles, and keeps the buffers. */
-void vp_tile_set_empty(vp_memory *memory, vp_tile_set *set);
+void vp_tile_set_clear(vp_memory *memory, vp_tile_set *set);
 
 void vp_tile_set_free(vp_memory *memory, vp_tile_set *set);
 

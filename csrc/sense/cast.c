@@ -175,7 +175,7 @@ static void cross_chunk(cast_state *state, vp_pos chunk, int32_t first, int32_t 
 
   vp_box tested = vp_no_box();
   for (int32_t interval = first; interval < end && time_of(state, interval) <= state->hit_time; interval++) {
-    vp_box cells = vp_box_meet(cells_near(state, interval, interval + 1, overhang), vp_chunk_box(chunk));
+    vp_box cells = vp_box_intersection(cells_near(state, interval, interval + 1, overhang), vp_chunk_box(chunk));
     VP_EACH (cell, cells) {
       if (vp_box_has(tested, cell)) {
         continue;

@@ -165,7 +165,7 @@ static bool find_link(vp_cell_eval *eval, vp_pos from, vp_pos to, vp_directed_li
     }
   }
   VP_DISCARD(&world->memory, links);
-  return found && vp_eval_place(eval, to, VP_AS_IT_IS) == VP_YES;
+  return found && vp_eval_place(eval, to, VP_WITHOUT_EDIT) == VP_YES;
 }
 
 /* Whether any link joins the two cells, in either direction and for any agent. */

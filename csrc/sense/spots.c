@@ -222,7 +222,7 @@ static bool is_hidden(spot_search *search, vp_pos pos) {
 static vp_status begin_reach_set(spot_search *search) {
   const vp_spot_query *query = search->query;
   vp_pos start = query->center;
-  vp_status status = vp_snap_end(&search->session.cell_eval, &search->run_context, (vp_snapping){0}, &start);
+  vp_status status = vp_snap_end(&search->session.cell_eval, &search->run_context, (vp_snap_options){0}, &start);
   if (status == VP_NOT_FOUND || status == VP_UNLOADED) {
     return VP_BAD_START;
   }
@@ -231,7 +231,7 @@ static vp_status begin_reach_set(spot_search *search) {
 
   vp_reach_set_begin(&search->agent->world->memory, &search->reached, false, (vp_box){start, start});
   vp_box allowed = vp_box_around(query->center, (int32_t)query->radius + VP_SPOTS_DETOUR);
-  search->reached.bounds = vp_box_chunks(vp_box_join(allowed, (vp_box){start, start}));
+  search->reached.bounds = vp_box_chunks(vp_box_union(allowed, (vp_box){start, start}));
   return vp_reach_set_add(&search->reached, &search->run_context, start);
 }
 
@@ -261,7 +261,7 @@ static vp_status test_place(spot_search *search, vp_pos pos, bool *passes) {
   const vp_spot_query *query = search->query;
   vp_cell_eval condition_eval = {.rules = &search->rules, .traits = search->traits, .view = &search->session.view};
   *passes = vp_eval_rule(&condition_eval, search->where, pos, 0, NULL) == VP_YES &&
-            vp_eval_place(&search->session.cell_eval, pos, VP_AS_IT_IS) == VP_YES &&
+            vp_eval_place(&search->session.cell_eval, pos, VP_WITHOUT_EDIT) == VP_YES &&
             (!query->hidden || is_hidden(search, pos));
 
   /* Once the view lacks a chunk, the call will be made again, and expanding the set would be wasted. */

@@ -135,8 +135,8 @@ static vp_status intern_profile(vp_world *world, const vp_agent_def *def, bool e
     return VP_NO_MEMORY;
   }
   fresh->world = world;
-  fresh->tiles[0] = VP_MAP_OF(vp_cached);
-  fresh->tiles[1] = VP_MAP_OF(vp_cached);
+  fresh->tiles[0] = VP_MAP_OF(vp_tile_entry);
+  fresh->tiles[1] = VP_MAP_OF(vp_tile_entry);
 
   vp_status status = vp_rules_read(world, def, edits_terrain, &fresh->rules);
   if (status != VP_OK) {

@@ -14,7 +14,7 @@ vp_traits *vp_profile_traits(vp_profile *profile) {
 }
 
 /* With the lock held: marks the entry as just used, and retains its tile for the caller. */
-static vp_tile *use_entry(vp_world *world, vp_cached *cached) {
+static vp_tile *use_entry(vp_world *world, vp_tile_entry *cached) {
   VP_ASSERT(cached->tile);
   world->use_clock++;
   cached->last_use = world->use_clock;
@@ -25,7 +25,7 @@ static vp_tile *use_entry(vp_world *world, vp_cached *cached) {
 vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile *tile = NULL;
   vp_lock(profile->world);
-  vp_cached *cached = vp_map_find(&profile->tiles[backward], chunk);
+  vp_tile_entry *cached = vp_map_find(&profile->tiles[backward], chunk);
   if (cached && cached->entry.value == VP_CACHED_VALID) {
     tile = use_entry(profile->world, cached);
   }
@@ -57,7 +57,7 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
 
 /* Makes the entry hold a tile equal to `built`, an older one if it can. It takes over the reference to `built`, and
  * gives the tile that is left over, or NULL. */
-static vp_tile *update_entry(vp_cached *cached, vp_tile *built) {
+static vp_tile *update_entry(vp_tile_entry *cached, vp_tile *built) {
   /* An entry is already valid if another thread has built the tile first. */
   if (cached->tile && (cached->entry.value == VP_CACHED_VALID || vp_tiles_equal(cached->tile, built))) {
     return built;
@@ -74,9 +74,9 @@ static vp_tile *update_entry(vp_cached *cached, vp_tile *built) {
 }
 
 /* With the lock held: the chunk's entry, which has no tile yet if it is new. NULL without memory. */
-static vp_cached *find_or_add_entry(vp_profile *profile, vp_pos chunk, bool backward) {
+static vp_tile_entry *find_or_add_entry(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_map *tiles = &profile->tiles[backward];
-  vp_cached *cached = vp_map_find(tiles, chunk);
+  vp_tile_entry *cached = vp_map_find(tiles, chunk);
   return cached ? cached : vp_map_add(&profile->world->memory, tiles, chunk, VP_CACHED_STALE);
 }
 
@@ -91,7 +91,7 @@ static bool build_is_current(const vp_world *world, const vp_traits *traits, con
 static void publish(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward, vp_tile **tile) {
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
-  vp_cached *cached = NULL;
+  vp_tile_entry *cached = NULL;
   vp_tile *left_over = NULL;
 
   vp_lock(world);
@@ -158,15 +158,15 @@ static bool any_material_is(const vp_traits *traits, uint32_t flag) {
   return traits->any_flags >> flag & 1;
 }
 
-static bool reaches_entry(const invalidation *change, const vp_cached *cached) {
+static bool reaches_entry(const invalidation *change, const vp_tile_entry *cached) {
   const vp_tile *tile = cached->tile;
   bool is_load = change->kind == VP_CHANGED_LOADED;
-  if (is_load && !tile->saw_absent) {
+  if (is_load && !tile->read_absent_chunk) {
     return false;
   }
 
   vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), tile->reach);
-  if (!vp_boxes_touch(cells_read, change->cells)) {
+  if (!vp_boxes_overlap(cells_read, change->cells)) {
     return false;
   }
 
@@ -178,9 +178,9 @@ static bool reaches_entry(const invalidation *change, const vp_cached *cached) {
   return true;
 }
 
-/* For vp_map_sweep(), which removes the entry if this gives true. */
+/* For vp_map_remove_if(), which removes the entry if this gives true. */
 static bool invalidate_entry(void *entry, void *context) {
-  vp_cached *cached = entry;
+  vp_tile_entry *cached = entry;
   invalidation *change = context;
   vp_profile *profile = change->profile;
   if (!reaches_entry(change, cached)) {
@@ -199,7 +199,7 @@ static bool invalidate_entry(void *entry, void *context) {
   if (change->kind != VP_CHANGED_BOX) {
     return false;
   }
-  vp_cached_release(&profile->world->memory, cached);
+  vp_tile_entry_release(&profile->world->memory, cached);
   return true;
 }
 
@@ -230,7 +230,7 @@ static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
   invalidation change = {.profile = profile, .cells = cells, .kind = kind};
   for (int backward = 0; backward < 2; backward++) {
     vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
-    vp_map_sweep(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
+    vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
   }
   if (change.reached_valid_tile) {
     note_invalidation(profile);
@@ -239,8 +239,8 @@ static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
 
 static void free_entries(vp_memory *memory, vp_map *tiles) {
   uint32_t cursor = 0;
-  for (vp_cached *cached = vp_map_next(tiles, &cursor); cached; cached = vp_map_next(tiles, &cursor)) {
-    vp_cached_release(memory, cached);
+  for (vp_tile_entry *cached = vp_map_next(tiles, &cursor); cached; cached = vp_map_next(tiles, &cursor)) {
+    vp_tile_entry_release(memory, cached);
   }
   vp_map_free(memory, tiles);
 }
@@ -271,7 +271,7 @@ static vp_box relevant_part(const vp_traits *traits, const vp_change *change) {
     for (uint32_t x = 0; x < VP_CHUNK; x++) {
       if (before[x] != after[x] && !vp_traits_alike(traits, before[x], after[x])) {
         vp_pos cell = vp_local(VP_CHUNK * row + x);
-        part = vp_box_join(part, (vp_box){cell, cell});
+        part = vp_box_union(part, (vp_box){cell, cell});
       }
     }
   }

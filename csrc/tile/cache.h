@@ -24,7 +24,7 @@ vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward);
 
 /* With the lock held: the valid cached tile, or NULL. It is not retained. */
 static inline const vp_tile *vp_tile_if_valid(const vp_profile *profile, vp_pos chunk, bool backward) {
-  const vp_cached *cached = vp_map_find(&profile->tiles[backward], chunk);
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[backward], chunk);
   return cached && cached->entry.value == VP_CACHED_VALID ? cached->tile : NULL;
 }
 

@@ -221,7 +221,7 @@ static bool eval_move_plane(vp_tile_builder *builder, vp_plane_eval *eval, uint3
   const vp_directed_move *directed_move = directed_move_of(builder, move);
   if (move->dy < VP_SHALLOW_DY) {
     /* The reach goes one cell deeper than the move, since a shape there would have let it end a cell lower. */
-    builder->reach = vp_box_join(builder->reach, vp_tile_builder_move_reach(builder, directed_move, move->dy - 1));
+    builder->reach = vp_box_union(builder->reach, vp_tile_builder_move_reach(builder, directed_move, move->dy - 1));
   }
 
   uint32_t wanted_before = eval->view->wanted.count;
@@ -295,7 +295,8 @@ static void remove_dominated_moves(vp_tile_builder *builder) {
     if (!planes[i].cells) {
       continue;
     }
-    for (uint32_t other = moves[i].same_ends; other != VP_NO_RULE; other = moves[other].same_ends) {
+    for (uint32_t other = moves[i].previous_with_offset; other != VP_NO_RULE;
+         other = moves[other].previous_with_offset) {
       VP_ASSERT(other < i);
       if (!planes[other].cells) {
         continue;

@@ -23,9 +23,9 @@ typedef struct {
   vp_tile *tile;
   vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
   uint32_t last_use; /* by the world's `use_clock` */
-} vp_cached;
+} vp_tile_entry;
 
-static inline void vp_cached_release(vp_memory *memory, vp_cached *cached) {
+static inline void vp_tile_entry_release(vp_memory *memory, vp_tile_entry *cached) {
   vp_tile_release(memory, cached->tile);
   vp_tile_release(memory, cached->previous);
 }
@@ -44,7 +44,7 @@ typedef struct vp_profile {
 
   /* These are under the world's lock. Only the host's thread replaces the traits. */
   vp_traits *traits;
-  vp_map tiles[2];                  /* of vp_cached: forward, backward */
+  vp_map tiles[2];                  /* of vp_tile_entry: forward, backward */
   vp_tile *empty;                   /* or NULL: the shared tile without nodes */
   vp_tile *shared[VP_SHARED_TILES]; /* the shared tiles that are one box, and then NULLs */
   uint64_t invalidations;           /* grows whenever a change may have mattered to its tiles */

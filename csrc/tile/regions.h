@@ -32,10 +32,10 @@ typedef struct {
 } vp_region_edges;
 
 typedef struct {
-  uint16_t first, size; /* in `members` */
-  bool unknown;         /* it might have more arcs if more were loaded */
-  bool has_links;       /* an off-grid link starts in it */
-  uint16_t centre;      /* 0 until the host asks, and then its central cell + 1; only the host's thread uses it */
+  uint16_t first, size;     /* in `members` */
+  bool unknown;             /* it might have more arcs if more were loaded */
+  bool has_links;           /* an off-grid link starts in it */
+  uint16_t centre_plus_one; /* 0 until the host asks, and then its central cell + 1; only the host's thread uses it */
   _Atomic(struct vp_cluster *) cluster; /* NULL until it is first needed */
 } vp_region_record;
 

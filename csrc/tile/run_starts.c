@@ -73,7 +73,7 @@ static void mark_price_changes(const vp_tile_builder *tile, vp_plane *run_starts
 static vp_box price_reach(const vp_arc_template *arc_template) {
   vp_box reach = {vp_raised(arc_template->end, -1), arc_template->end};
   for (uint32_t i = 0; i < arc_template->dug_count; i++) {
-    reach = vp_box_join(reach, (vp_box){arc_template->dug[i], arc_template->dug[i]});
+    reach = vp_box_union(reach, (vp_box){arc_template->dug[i], arc_template->dug[i]});
   }
   return reach;
 }
@@ -89,7 +89,7 @@ static void mark_prices(const vp_arc_builder *builder, vp_plane *run_starts) {
     vp_box move_reach = price_reach(&builder->templates[i]);
     vp_box cells_read = vp_box_grow(vp_chunk_box(tile->chunk), move_reach);
     if (view->zones.count == 0 && vp_box_holds(view->dense_box, cells_read)) {
-      reach = vp_box_join(reach, move_reach);
+      reach = vp_box_union(reach, move_reach);
     } else {
       mark_all(run_starts, tile->moves[i].cells);
     }

@@ -61,7 +61,7 @@ static void add_arcs_of_move(vp_arc_builder *builder, uint32_t directed_move, ui
 
   for (int32_t dy = move->max_dy; dy >= move->min_dy; dy--) {
     if (dy < VP_SHALLOW_DY) {
-      tile->reach = vp_box_join(tile->reach, vp_tile_builder_move_reach(tile, move, dy));
+      tile->reach = vp_box_union(tile->reach, vp_tile_builder_move_reach(tile, move, dy));
     }
     if (drop_scan_ends(tile, move, pos, dy)) {
       return;

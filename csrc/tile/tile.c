@@ -39,7 +39,7 @@ bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt) {
   }
 
   /* Every change that would invalidate the rebuilt tile, a load included, must invalidate the old one too. */
-  if (rebuilt->saw_absent && !old->saw_absent) {
+  if (rebuilt->read_absent_chunk && !old->read_absent_chunk) {
     return false;
   }
   if (memcmp(&old->reach, &rebuilt->reach, sizeof old->reach) != 0) {

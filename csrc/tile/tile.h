@@ -61,8 +61,8 @@ typedef struct vp_tile {
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
   vp_box reach;                  /* the chunk, grown by this, holds all the cells that the tile was made from */
   uint8_t type;
-  bool saw_absent; /* some chunk within its reach was not loaded */
-  bool shared;     /* it serves every chunk that has no nodes, or that is one box with these same arcs */
+  bool read_absent_chunk; /* some chunk within its reach was not loaded */
+  bool shared;            /* it serves every chunk that has no nodes, or that is one box with these same arcs */
 } vp_tile;
 
 /* ---- Nodes ---- */
@@ -99,7 +99,7 @@ static inline uint32_t vp_node_type(const vp_tile *tile, uint32_t node) {
 }
 
 /* Whether the agent can be at the node without editing the world. */
-static inline bool vp_node_stays(const vp_rules *rules, const vp_tile *tile, uint32_t node) {
+static inline bool vp_node_needs_no_edit(const vp_rules *rules, const vp_tile *tile, uint32_t node) {
   return rules->types.items[vp_node_type(tile, node)].edit == VP_EDIT_NONE;
 }
 

@@ -70,12 +70,12 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
 
   uint32_t cursor = 0;
   for (;;) {
-    const vp_view_chunk *chunk = vp_map_next(&view->view_chunks, &cursor);
+    const vp_view_chunk *chunk = vp_map_next(&view->chunks, &cursor);
     if (!chunk) {
       return VP_OK;
     }
     if (chunk->absent) {
-      builder->saw_absent = true;
+      builder->read_absent_chunk = true;
     }
 
     /* Where a known background stands in for a declined chunk, that chunk matters wherever it was read. */

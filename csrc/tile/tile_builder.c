@@ -29,7 +29,7 @@ static bool is_within_reach(const vp_tile_builder *builder, vp_pos chunk, const 
   }
   vp_box relative = vp_chunk_box(vp_sub(chunk, builder->chunk));
   vp_box readers = vp_box_grow(relative, vp_box_mirror(builder->reach));
-  vp_box local_readers = vp_box_meet(readers, vp_chunk_box(vp_at(0, 0, 0)));
+  vp_box local_readers = vp_box_intersection(readers, vp_chunk_box(vp_at(0, 0, 0)));
   return builder->plane_eval.kernels->touches(cells, local_readers);
 }
 
@@ -52,7 +52,7 @@ void vp_tile_builder_unpack(vp_tile_builder *builder) {
   if (view->dense_size.x > 0) {
     return;
   }
-  vp_box margin = vp_box_meet(builder->reach, vp_box_around(vp_at(0, 0, 0), VP_TILE_UNPACKED_MARGIN));
+  vp_box margin = vp_box_intersection(builder->reach, vp_box_around(vp_at(0, 0, 0), VP_TILE_UNPACKED_MARGIN));
   vp_view_unpack(view, vp_box_grow(vp_chunk_box(builder->chunk), margin));
 }
 

@@ -28,8 +28,8 @@ typedef struct {
   bool backward;
 
   /* What the tile depends on. */
-  vp_box reach;    /* the cells, relative to a cell of the chunk, that decide its types and arcs */
-  bool saw_absent; /* some chunk that was read is not loaded */
+  vp_box reach;           /* the cells, relative to a cell of the chunk, that decide its types and arcs */
+  bool read_absent_chunk; /* some chunk that was read is not loaded */
   vp_plane unknown_cells;
 
   /* What vp_classify() finds. */

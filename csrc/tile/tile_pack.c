@@ -123,7 +123,7 @@ static void lay_out_links(const vp_tile_builder *builder, vp_layout *layout, vp_
     vp_pos own_end = builder->backward ? link->to : link->from;
     vp_pos far_end = builder->backward ? link->from : link->to;
     uint32_t node = vp_node_at(tile, vp_index_of(own_end));
-    if (node != VP_NO_NODE && vp_node_stays(&builder->profile->rules, tile, node)) {
+    if (node != VP_NO_NODE && vp_node_needs_no_edit(&builder->profile->rules, tile, node)) {
       links[tile->link_count] =
           (vp_off_grid_link){.far = far_end, .node = node, .cost = link->cost, .action = link->action};
       tile->link_count++;
@@ -163,7 +163,7 @@ static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *
 }
 
 /* NULL without memory. */
-static vp_tile *new_tile(const vp_tile_builder *builder, bool saw_absent) {
+static vp_tile *new_tile(const vp_tile_builder *builder, bool read_absent_chunk) {
   vp_world *world = builder->profile->world;
   vp_tile dummy = {0};
   vp_layout measured = {.base = NULL, .size = sizeof dummy};
@@ -178,7 +178,7 @@ static vp_tile *new_tile(const vp_tile_builder *builder, bool saw_absent) {
   atomic_init(&tile->regions, NULL);
   tile->serial = vp_next_serial(world);
   tile->reach = builder->reach;
-  tile->saw_absent = saw_absent;
+  tile->read_absent_chunk = read_absent_chunk;
 
   vp_layout layout = {.base = (char *)tile, .size = sizeof *tile};
   lay_out(builder, &layout, tile);
@@ -246,7 +246,7 @@ static vp_tile *retain_shared_tile(const vp_tile_builder *builder) {
 vp_tile *vp_tile_pack(const vp_tile_builder *builder) {
   bool is_uniform = builder->node_count == 0 || is_one_box(builder);
   if (!is_uniform || builder->scratch->unknown_chunks.count > 0) {
-    return new_tile(builder, builder->saw_absent);
+    return new_tile(builder, builder->read_absent_chunk);
   }
 
   vp_world *world = builder->profile->world;

@@ -107,7 +107,7 @@ static void validate_links(const vp_rules *rules, const vp_tile *tile) {
   for (uint32_t i = 0; i < tile->link_count; i++) {
     uint32_t node = tile->links[i].node;
     VP_ASSERT(node < tile->node_count);
-    VP_ASSERT(vp_node_stays(rules, tile, node));
+    VP_ASSERT(vp_node_needs_no_edit(rules, tile, node));
     if (vp_tile_is_volume(tile)) {
       VP_ASSERT(tile->box_masks[vp_box_mask_index(tile->cells[node])] == 0);
     }
@@ -215,7 +215,7 @@ static vp_box arc_range(const vp_tile *tile) {
   vp_box offsets = {{0, 0, 0}, {0, 0, 0}};
   for (uint32_t i = 0; i < tile->arc_count; i++) {
     vp_pos offset = vp_arc_offset(&tile->arcs[i]);
-    offsets = vp_box_join(offsets, (vp_box){offset, offset});
+    offsets = vp_box_union(offsets, (vp_box){offset, offset});
   }
   return vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), offsets);
 }

@@ -218,7 +218,7 @@ void vp_chunk_data_unpack(vp_chunk_data data, vp_material cells[VP_CHUNK_CELLS])
 }
 
 void vp_chunk_data_unpack_into(vp_chunk_data data, vp_pos position, vp_box box, vp_material *cells) {
-  vp_box part = vp_box_meet(box, vp_chunk_box(position));
+  vp_box part = vp_box_intersection(box, vp_chunk_box(position));
   VP_ASSERT(!vp_box_empty(part));
   size_t width = (size_t)(part.max.x - part.min.x) + 1;
 

@@ -118,7 +118,7 @@ vp_status vp_world_bounds(vp_world *world, vp_box *bounds) {
   uint32_t cursor = 0;
   vp_lock(world);
   for (vp_chunk *chunk = vp_map_next(&world->chunks, &cursor); chunk; chunk = vp_map_next(&world->chunks, &cursor)) {
-    *bounds = vp_box_join(*bounds, vp_chunk_box(chunk->entry.key));
+    *bounds = vp_box_union(*bounds, vp_chunk_box(chunk->entry.key));
   }
   vp_unlock(world);
   return vp_box_empty(*bounds) ? VP_NOT_FOUND : VP_OK;
@@ -285,7 +285,7 @@ static vp_byte_chunk bytes_of_chunk(const bulk_edit *edit, vp_pos position) {
 
 /* Makes what the chunk will hold after the edit, for the caller to own. False without memory. */
 static bool make_edited_data(vp_world *world, vp_pos position, const bulk_edit *edit, vp_chunk_data *data) {
-  vp_box part = vp_box_meet(edit->box, vp_chunk_box(position));
+  vp_box part = vp_box_intersection(edit->box, vp_chunk_box(position));
   bool whole = vp_box_holds(part, vp_chunk_box(position));
   if (whole && edit->bytes) {
     return vp_chunk_data_pack_bytes(&world->memory, world->packing, bytes_of_chunk(edit, position), data);

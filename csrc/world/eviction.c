@@ -5,24 +5,24 @@
 #include "world/chunks.h"
 
 static int compare_ages(const void *a, const void *b) {
-  uint32_t first = ((const vp_aged *)a)->age;
-  uint32_t second = ((const vp_aged *)b)->age;
+  uint32_t first = ((const vp_eviction_candidate *)a)->age;
+  uint32_t second = ((const vp_eviction_candidate *)b)->age;
   if (first == second) {
     return 0;
   }
   return first > second ? -1 : 1;
 }
 
-void vp_sort_oldest_first(vp_aged *list, uint32_t count) {
+void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count) {
   qsort(list, count, sizeof *list, compare_ages);
 }
 
 /* The held chunks that may go, oldest first, in an array that the caller frees. Without memory there are none. */
-static vp_aged *list_evictable(vp_world *world, uint32_t *count) {
+static vp_eviction_candidate *list_evictable(vp_world *world, uint32_t *count) {
   *count = 0;
   VP_ASSERT(world->stored_count <= world->chunks.count);
   size_t held_count = world->chunks.count - (size_t)world->stored_count;
-  vp_aged *list = vp_alloc(&world->memory, held_count * sizeof *list);
+  vp_eviction_candidate *list = vp_alloc(&world->memory, held_count * sizeof *list);
   if (!list) {
     return NULL;
   }
@@ -32,7 +32,7 @@ static vp_aged *list_evictable(vp_world *world, uint32_t *count) {
   for (vp_chunk *chunk = vp_map_next(&world->chunks, &cursor); chunk; chunk = vp_map_next(&world->chunks, &cursor)) {
     if (!vp_chunk_is(chunk, VP_CHUNK_STORED) && !vp_chunk_loading(world, chunk->entry.key)) {
       VP_ASSERT(listed < held_count);
-      list[listed] = (vp_aged){.key = chunk->entry.key, .age = world->use_clock - chunk->last_use};
+      list[listed] = (vp_eviction_candidate){.key = chunk->entry.key, .age = world->use_clock - chunk->last_use};
       listed++;
     }
   }
@@ -45,13 +45,13 @@ static vp_aged *list_evictable(vp_world *world, uint32_t *count) {
 
 void vp_drop_reloadable(vp_world *world, size_t target) {
   vp_box everywhere = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
-  vp_map_sweep(&world->covered, everywhere, vp_chunk_drop, world);
+  vp_map_remove_if(&world->obstacle_overlays, everywhere, vp_chunk_drop, world);
   if (!world->loads) {
     return;
   }
 
   uint32_t count;
-  vp_aged *list = list_evictable(world, &count);
+  vp_eviction_candidate *list = list_evictable(world, &count);
   size_t target_with_list = target + vp_alloc_size(list);
   for (uint32_t i = 0; i < count && vp_memory_used(&world->memory) > target_with_list; i++) {
     vp_chunk *chunk = vp_map_find(&world->chunks, list[i].key);
@@ -69,7 +69,7 @@ void vp_drop_reloadable(vp_world *world, size_t target) {
 uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity) {
   size_t used = vp_memory_used(&world->memory);
   uint32_t count;
-  vp_aged *list = list_evictable(world, &count);
+  vp_eviction_candidate *list = list_evictable(world, &count);
 
   uint32_t listed = 0;
   for (uint32_t i = 0; i < count && listed < capacity && used > target; i++) {

@@ -10,9 +10,9 @@ typedef struct {
   vp_pos key;
   uint32_t age;   /* ticks since its last use */
   uint32_t owner; /* for a caller that lists from several maps */
-} vp_aged;
+} vp_eviction_candidate;
 
-void vp_sort_oldest_first(vp_aged *list, uint32_t count);
+void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count);
 
 /* With the lock held: empties the cache of chunks under obstacles, and drops the least recently used chunks that a load
  * can give again, until memory is down to `target` bytes. */

@@ -253,7 +253,7 @@ static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_chun
   vp_chunk_data_unpack(*data, cells);
   for (uint32_t i = first; i < world->obstacles.count; i++) {
     const vp_obstacle_def *obstacle = &world->obstacles.items[i].obstacle;
-    vp_box part = vp_box_meet(obstacle->box, vp_chunk_box(chunk));
+    vp_box part = vp_box_intersection(obstacle->box, vp_chunk_box(chunk));
     VP_EACH (pos, part) {
       cells[vp_index_of(pos)] = obstacle->material;
     }
@@ -262,7 +262,7 @@ static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_chun
     return false;
   }
 
-  vp_chunk *covered = vp_map_add(&world->memory, &world->covered, chunk, VP_CHUNK_KNOWN);
+  vp_chunk *covered = vp_map_add(&world->memory, &world->obstacle_overlays, chunk, VP_CHUNK_KNOWN);
   if (!covered) {
     vp_chunk_data_release(&world->memory, *data);
     return false;
@@ -272,14 +272,14 @@ static bool lay_obstacles(vp_world *world, vp_pos chunk, uint32_t first, vp_chun
 }
 
 bool vp_overlay_obstacles(vp_world *world, vp_pos chunk, vp_chunk_data *data) {
-  const vp_chunk *covered = vp_map_find(&world->covered, chunk);
+  const vp_chunk *covered = vp_map_find(&world->obstacle_overlays, chunk);
   if (covered) {
     *data = vp_chunk_data_of(covered);
     return true;
   }
 
   for (uint32_t i = 0; i < world->obstacles.count; i++) {
-    if (vp_boxes_touch(world->obstacles.items[i].box, vp_chunk_box(chunk))) {
+    if (vp_boxes_overlap(world->obstacles.items[i].box, vp_chunk_box(chunk))) {
       return lay_obstacles(world, chunk, i, data);
     }
   }

@@ -64,7 +64,7 @@ static bool forget_chunk(void *chunk, void *context) {
 
 /* With the lock held. */
 static void unload(vp_world *world, vp_box chunks) {
-  vp_map_sweep(&world->chunks, chunks, forget_chunk, world);
+  vp_map_remove_if(&world->chunks, chunks, forget_chunk, world);
   vp_world_announce_box(world, (vp_box){vp_corner_of(chunks.min), vp_chunk_box(chunks.max).max});
 }
 

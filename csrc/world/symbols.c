@@ -144,7 +144,7 @@ bool vp_list_holds(vp_symbol_list list, vp_symbol_list part) {
   return true;
 }
 
-bool vp_lists_meet(vp_symbol_list a, vp_symbol_list b) {
+bool vp_lists_overlap(vp_symbol_list a, vp_symbol_list b) {
   for (uint32_t i = 0; i < b.count; i++) {
     if (vp_list_has(a, b.items[i])) {
       return true;

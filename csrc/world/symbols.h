@@ -72,6 +72,6 @@ bool vp_list_has(vp_symbol_list list, vp_symbol symbol);
 /* Whether the list has every symbol of `part`. */
 bool vp_list_holds(vp_symbol_list list, vp_symbol_list part);
 /* Whether they have a symbol in common. */
-bool vp_lists_meet(vp_symbol_list a, vp_symbol_list b);
+bool vp_lists_overlap(vp_symbol_list a, vp_symbol_list b);
 
 #endif

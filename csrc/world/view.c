@@ -12,7 +12,7 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->failed = false;
   view->has_unknown = false;
   view->wanted.count = 0;
-  view->view_chunks.stride = sizeof(vp_view_chunk);
+  view->chunks.stride = sizeof(vp_view_chunk);
 
   vp_lock(world);
   view->since = world->changes;
@@ -30,7 +30,7 @@ void vp_view_close(vp_view *view) {
     view->held.count--;
     vp_chunk_data_release(memory, (vp_chunk_data){.cells = view->held.items[view->held.count]});
   }
-  vp_map_clear(memory, &view->view_chunks);
+  vp_map_clear(memory, &view->chunks);
   view->last = NULL;
   view->zones.count = 0;
   view->dense_size = vp_at(0, 0, 0);
@@ -43,7 +43,7 @@ void vp_view_free(vp_view *view) {
 
   vp_memory *memory = &view->world->memory;
   vp_view_close(view);
-  vp_map_free(memory, &view->view_chunks);
+  vp_map_free(memory, &view->chunks);
   VP_DISCARD(memory, view->held);
   VP_DISCARD(memory, view->zones);
   VP_DISCARD(memory, view->wanted);
@@ -52,9 +52,9 @@ void vp_view_free(vp_view *view) {
 
 void vp_view_retry(vp_view *view) {
   for (uint32_t i = 0; i < view->wanted.count; i++) {
-    vp_view_chunk *view_chunk = vp_map_find(&view->view_chunks, vp_chunk_of(view->wanted.items[i].chunk));
+    vp_view_chunk *view_chunk = vp_map_find(&view->chunks, vp_chunk_of(view->wanted.items[i].chunk));
     if (view_chunk) {
-      vp_map_remove(&view->view_chunks, view_chunk);
+      vp_map_remove(&view->chunks, view_chunk);
     }
   }
   view->wanted.count = 0;
@@ -66,7 +66,7 @@ static bool copy_zones(vp_view *view, vp_view_chunk *view_chunk) {
   view_chunk->first_zone = view->zones.count;
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
-    if (!vp_boxes_touch(zone->box, vp_chunk_box(view_chunk->entry.key))) {
+    if (!vp_boxes_overlap(zone->box, vp_chunk_box(view_chunk->entry.key))) {
       continue;
     }
 
@@ -103,8 +103,8 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   }
 
   /* Eviction is not announced, so a cached copy with obstacles may show cells that have since been dropped. */
-  if (view_chunk->absent && vp_map_find(&world->covered, position)) {
-    vp_map_sweep(&world->covered, (vp_box){position, position}, vp_chunk_drop, world);
+  if (view_chunk->absent && vp_map_find(&world->obstacle_overlays, position)) {
+    vp_map_remove_if(&world->obstacle_overlays, (vp_box){position, position}, vp_chunk_drop, world);
   }
   if (!vp_overlay_obstacles(world, position, &data)) {
     return false;
@@ -119,7 +119,7 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
 
 /* NULL if there is no memory for the entry. */
 static vp_view_chunk *add_chunk(vp_view *view, vp_pos position) {
-  vp_view_chunk *view_chunk = vp_map_add(&view->world->memory, &view->view_chunks, position, VP_CHUNK_KNOWN);
+  vp_view_chunk *view_chunk = vp_map_add(&view->world->memory, &view->chunks, position, VP_CHUNK_KNOWN);
   if (!view_chunk) {
     return NULL;
   }
@@ -133,7 +133,7 @@ static vp_view_chunk *add_chunk(vp_view *view, vp_pos position) {
 }
 
 vp_view_chunk *vp_view_fetch(vp_view *view, vp_pos chunk) {
-  vp_view_chunk *view_chunk = vp_map_find(&view->view_chunks, chunk);
+  vp_view_chunk *view_chunk = vp_map_find(&view->chunks, chunk);
   if (!view_chunk) {
     view_chunk = add_chunk(view, chunk);
   }
@@ -183,7 +183,7 @@ bool vp_view_current(const vp_view *view) {
     return true;
   }
 
-  const vp_map *chunks = &view->view_chunks;
+  const vp_map *chunks = &view->chunks;
   uint32_t cursor = 0;
   for (const vp_entry *entry = vp_map_next(chunks, &cursor); entry; entry = vp_map_next(chunks, &cursor)) {
     if (world->stamps[vp_stamp_of(entry->key)] > view->since) {

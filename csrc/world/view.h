@@ -38,7 +38,7 @@ typedef struct {
   bool has_unknown; /* some chunk is absent or unknown */
   bool failed;      /* memory ran out, so what was read may be wrong */
 
-  vp_map view_chunks;        /* of vp_view_chunk */
+  vp_map chunks;             /* of vp_view_chunk */
   vp_view_chunk *last;       /* the one most recently looked at, or NULL */
   vp_view_chunk placeholder; /* stands in for one that there was no memory for */
   VP_ARRAY(vp_cells *) held; /* the chunks' cells, retained */

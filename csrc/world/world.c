@@ -22,7 +22,7 @@ void vp_world_announce(vp_world *world, const vp_change *change) {
     world->edits++;
   }
 
-  if (vp_box_volume(chunks) > VP_STAMPS) {
+  if (vp_box_volume(chunks) > VP_CHANGE_STAMPS) {
     world->stamp_of_all = world->changes;
   } else {
     VP_EACH (chunk, chunks) {
@@ -30,7 +30,7 @@ void vp_world_announce(vp_world *world, const vp_change *change) {
     }
   }
 
-  vp_map_sweep(&world->covered, chunks, vp_chunk_drop, world);
+  vp_map_remove_if(&world->obstacle_overlays, chunks, vp_chunk_drop, world);
   if (world->observer) {
     world->observer(world, change);
   }

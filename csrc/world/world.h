@@ -66,7 +66,8 @@ static inline bool vp_chunk_is(const vp_chunk *chunk, uint32_t flags) {
   return chunk && (chunk->entry.value & flags);
 }
 
-/* Releases the cells of an entry that is about to leave a map of vp_chunk. Always true, so it suits vp_map_sweep(). */
+/* Releases the cells of an entry that is about to leave a map of vp_chunk. Always true, so it suits vp_map_remove_if().
+ */
 bool vp_chunk_drop(void *chunk, void *world);
 
 /* A load that has begun and not ended. */
@@ -122,7 +123,7 @@ typedef struct vp_owned {
 
 struct vp_world {
   vp_memory memory;
-  const vp_kernels *kernels;
+  const vp_plane_kernels *kernels;
   const vp_lane_kernels *lanes;
   const vp_packing_kernels *packing;
   vp_monitor *monitor; /* NULL without threads */
@@ -136,10 +137,10 @@ struct vp_world {
   uint64_t redefinitions;    /* of materials */
   uint32_t materials_in_use; /* how many there were at the last change; no chunk holds a later one */
 
-  vp_map chunks;         /* of vp_chunk */
-  vp_map covered;        /* of vp_chunk: a cache of chunks with the obstacles laid over them */
-  uint64_t stored_count; /* of the entries in `chunks` */
-  uint32_t use_clock;    /* ticks at each use of a chunk, and may wrap */
+  vp_map chunks;            /* of vp_chunk */
+  vp_map obstacle_overlays; /* of vp_chunk: a cache of chunks with the obstacles laid over them */
+  uint64_t stored_count;    /* of the entries in `chunks` */
+  uint32_t use_clock;       /* ticks at each use of a chunk, and may wrap */
 
   vp_features zones, links, obstacles;
   vp_id last_id;
@@ -152,9 +153,10 @@ struct vp_world {
   uint32_t searches_running;
 
   uint64_t changes;
-  uint64_t stamps[VP_STAMPS]; /* `changes` at the last change to any chunk with that stamp; they outlive eviction */
-  uint64_t stamp_of_all;      /* `changes` at the last change that was too large to stamp chunk by chunk */
-  uint64_t edits;             /* the changes that were not loads */
+  uint64_t
+      stamps[VP_CHANGE_STAMPS]; /* `changes` at the last change to any chunk with that stamp; they outlive eviction */
+  uint64_t stamp_of_all;        /* `changes` at the last change that was too large to stamp chunk by chunk */
+  uint64_t edits;               /* the changes that were not loads */
 
   /* It is called with the lock held. */
   void (*observer)(vp_world *world, const vp_change *change);
@@ -178,7 +180,7 @@ static inline void vp_unlock(vp_world *world) {
 
 /* The index of a chunk's stamp. */
 static inline uint32_t vp_stamp_of(vp_pos chunk) {
-  return vp_hash_pos(chunk) % VP_STAMPS;
+  return vp_hash_pos(chunk) % VP_CHANGE_STAMPS;
 }
 
 /* With the lock held: makes a held chunk the most recently used. */

@@ -1,18 +1,18 @@
-#include "hierarchy/supercluster_plan.h"
+#include "hierarchy/supercluster_select.h"
 
 #include <string.h>
 
-/* The `to` of a found edge that is left out of the plan. It lies between the children's numbers and the portals'. */
+/* The `to` of a found edge that is left out of the graph. It lies between the children's numbers and the portals'. */
 enum { DROPPED = VP_TO_PORTAL - 1 };
 _Static_assert((int)VP_MOST_CHILDREN <= (int)DROPPED, "the number of a child must not look like a flag");
 
 typedef struct {
   vp_supercluster_scan *scan;
-  uint16_t order[VP_MOST_CHILDREN]; /* the found children, in the plan's order */
+  uint16_t order[VP_MOST_CHILDREN]; /* the found children, in the graph's order */
   /* For each found child: */
   bool is_member[VP_MOST_CHILDREN];
   bool is_kept[VP_MOST_CHILDREN];
-  uint16_t number[VP_MOST_CHILDREN]; /* in the plan, if it is kept */
+  uint16_t number[VP_MOST_CHILDREN]; /* in the graph, if it is kept */
 } plan_builder;
 
 static bool leads_out(const vp_found_edge *edge) {
@@ -111,7 +111,7 @@ static edge_kind kind_of(const vp_found_child *from, const vp_found_edge *edge) 
 static vp_super_portal portal_at_end_of(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
   const vp_tile *tile = edge->at.tile;
   vp_super_portal portal = {.tile = tile, .end = end_of(scan, edge), .member = edge->member};
-  if (!tile->box_masks) {
+  if (!vp_tile_is_volume(tile)) {
     portal.cluster = &vp_known_regions(tile)->list[edge->member.region].cluster;
     portal.is_large = vp_region_is_large(tile, edge->member.region);
   }
@@ -125,7 +125,7 @@ static bool assign_portal(vp_supercluster_scan *scan, vp_found_edge *edge, edge_
   vp_super_portal portal = portal_at_end_of(scan, edge);
   bool has_near_portal = false;
 
-  for (uint32_t i = 0; i < scan->plan.portal_count; i++) {
+  for (uint32_t i = 0; i < scan->graph.portal_count; i++) {
     if (scan->portals[i].cluster != portal.cluster) {
       continue;
     }
@@ -144,11 +144,11 @@ static bool assign_portal(vp_supercluster_scan *scan, vp_found_edge *edge, edge_
     edge->to = DROPPED;
     return true;
   }
-  if (scan->plan.portal_count == VP_MOST_PORTALS) {
+  if (scan->graph.portal_count == VP_MOST_PORTALS) {
     return false;
   }
-  edge->to = VP_TO_PORTAL | scan->plan.portal_count;
-  scan->portals[scan->plan.portal_count++] = portal;
+  edge->to = VP_TO_PORTAL | scan->graph.portal_count;
+  scan->portals[scan->graph.portal_count++] = portal;
   return true;
 }
 
@@ -228,21 +228,21 @@ static void choose_children(plan_builder *builder) {
   }
 }
 
-/* ---- Writing the plan ---- */
+/* ---- Writing the graph ---- */
 
 static void write_child(const plan_builder *builder, uint32_t child) {
   vp_supercluster_scan *scan = builder->scan;
-  vp_supercluster_plan *plan = &scan->plan;
+  vp_supercluster_graph *graph = &scan->graph;
   const vp_found_child *found = &scan->found_children[child];
-  uint16_t first_edge = plan->child_edge_count;
-  VP_ASSERT(builder->number[child] == plan->child_count);
+  uint16_t first_edge = graph->child_edge_count;
+  VP_ASSERT(builder->number[child] == graph->child_count);
 
   for (uint32_t i = found->first_edge; i < found->edge_end; i++) {
     const vp_found_edge *edge = &scan->found_edges[i];
     if (edge->to == DROPPED) {
       continue;
     }
-    plan->child_edges[plan->child_edge_count++] =
+    graph->child_edges[graph->child_edge_count++] =
         (vp_child_edge){.end = end_of(scan, edge),
                         .to = leads_out(edge) ? edge->to : builder->number[edge->to],
                         .rank = edge->member.rank,
@@ -250,18 +250,19 @@ static void write_child(const plan_builder *builder, uint32_t child) {
                         .detour = edge->detour};
   }
 
-  plan->children[plan->child_count++] = (vp_child){.tile = found->at.tile,
-                                                   .cluster = found->cluster,
-                                                   .region = found->region,
-                                                   .first_child_edge = first_edge,
-                                                   .child_edge_count = (uint16_t)(plan->child_edge_count - first_edge)};
+  graph->children[graph->child_count++] =
+      (vp_child){.tile = found->at.tile,
+                 .cluster = found->cluster,
+                 .region = found->region,
+                 .first_child_edge = first_edge,
+                 .child_edge_count = (uint16_t)(graph->child_edge_count - first_edge)};
   if (builder->is_member[child]) {
-    plan->member_count++;
+    graph->member_count++;
   }
 }
 
-void vp_plan_supercluster(vp_supercluster_scan *scan) {
-  VP_ASSERT(scan->plan.child_count == 0);
+void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
+  VP_ASSERT(scan->graph.child_count == 0);
   if (scan->overflowed) {
     return;
   }
@@ -270,7 +271,7 @@ void vp_plan_supercluster(vp_supercluster_scan *scan) {
   find_members(&builder);
   sort_children(&builder);
   if (!assign_portals(&builder)) {
-    scan->plan.portal_count = 0;
+    scan->graph.portal_count = 0;
     return;
   }
 
