@@ -76,10 +76,11 @@ static size_t evict_tile(vp_world *world, const vp_eviction_candidate *candidate
   VP_ASSERT(cached);
   VP_ASSERT(!profile->reach_index); /* It would borrow the tile. */
 
-  /* Whoever still holds a shared tile would not hear of a later change to this chunk. */
-  if (cached->tile->shared) {
-    profile->invalidations++;
-  }
+  /* What was built on the tile may no longer be followed, and whoever still holds a shared tile would not hear of a
+   * later change to this chunk. */
+  profile->invalidations++;
+  vp_pos corner = vp_corner_of(candidate->key);
+  *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations;
 
   size_t freed = freed_by_evicting(cached);
   vp_tile_entry_release(&world->memory, cached);

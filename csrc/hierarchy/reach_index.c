@@ -489,3 +489,8 @@ vp_tribool vp_reach_index_query(vp_profile *profile, vp_pos from, vp_pos to) {
   }
   return index->reached_incomplete ? VP_MAYBE : VP_NO;
 }
+
+void vp_reach_index_invalidate(vp_profile *profile, vp_pos chunk) {
+  (void)chunk;
+  vp_reach_index_drop(profile);
+}

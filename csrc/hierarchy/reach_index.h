@@ -20,5 +20,6 @@ vp_tribool vp_reach_index_query(vp_profile *profile, vp_pos from, vp_pos to);
 void vp_reach_index_add_credit(vp_profile *profile, uint64_t regions_searched);
 /* Frees the index, if there is one, and forgets the credit. */
 void vp_reach_index_drop(vp_profile *profile);
+void vp_reach_index_invalidate(vp_profile *profile, vp_pos chunk);
 
 #endif

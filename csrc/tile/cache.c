@@ -151,6 +151,7 @@ typedef struct {
   vp_profile *profile;
   vp_box cells;
   vp_change_kind kind;
+  bool backward;
   bool reached_valid_tile;
 } invalidation;
 
@@ -191,6 +192,9 @@ static bool invalidate_entry(void *entry, void *context) {
     /* The count itself is raised once, after the sweep. */
     vp_pos corner = vp_corner_of(cached->entry.key);
     *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations + 1;
+    if (!change->backward) {
+      profile->world->graph->hooks->tile_invalidated(profile, cached->entry.key);
+    }
     cached->entry.value = VP_CACHED_STALE;
     change->reached_valid_tile = true;
   }
@@ -201,11 +205,6 @@ static bool invalidate_entry(void *entry, void *context) {
   }
   vp_tile_entry_release(&profile->world->memory, cached);
   return true;
-}
-
-static void note_invalidation(vp_profile *profile) {
-  profile->invalidations++;
-  profile->world->graph->hooks->drop_reach_index(profile);
 }
 
 /* The cells, relative to a tile's own, that can matter to any tile of the profile. Among cubes those are only what its
@@ -229,11 +228,12 @@ static vp_box widest_reach(const vp_profile *profile, bool backward) {
 static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
   invalidation change = {.profile = profile, .cells = cells, .kind = kind};
   for (int backward = 0; backward < 2; backward++) {
+    change.backward = backward;
     vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
     vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
   }
   if (change.reached_valid_tile) {
-    note_invalidation(profile);
+    profile->invalidations++;
   }
 }
 
@@ -253,7 +253,8 @@ void vp_profile_forget_tiles(vp_profile *profile) {
     vp_tile_release(memory, profile->shared[i]);
     profile->shared[i] = NULL;
   }
-  note_invalidation(profile);
+  profile->invalidations++;
+  profile->world->graph->hooks->drop_reach_index(profile);
 }
 
 /* The box around those cells of an edit that the profile's rules can tell from what was there before. */

@@ -86,6 +86,9 @@ typedef struct {
   void (*free_cluster)(vp_memory *memory, struct vp_cluster *cluster); /* takes NULL too */
   size_t (*cluster_size)(const struct vp_cluster *cluster);            /* takes NULL too */
   void (*drop_reach_index)(vp_profile *profile);
+  /* With the lock held, on the host's thread: the valid forward tile of a chunk is about to become stale or be freed.
+   */
+  void (*tile_invalidated)(vp_profile *profile, vp_pos chunk);
 } vp_hierarchy_hooks;
 
 typedef struct vp_graph {
