@@ -106,8 +106,9 @@ static inline uint32_t vp_child_edge_cost(const vp_child *child, const uint8_t *
 typedef struct vp_supercluster {
   vp_refs refs;    /* held by its members' clusters, and by searches */
   uint32_t serial; /* from the same series as the tiles' */
-  /* Its tile refs were valid when the profile's `invalidations` were one less. The host's thread alone uses it. */
-  uint64_t checked_at;
+  /* Its tile refs were valid for the profile with this id when its `invalidations` were one less than `checked_at`. The
+   * host's thread alone uses these. */
+  uint64_t checked_for, checked_at;
   vp_supercluster_graph graph;
 
   /* Its portals in the form of a cluster, whose rows of distances are those of the entries that have been used. NULL if

@@ -3,11 +3,12 @@
 #include "query/plan.h"
 #include "query/prove.h"
 #include "search/astar.h"
+#include "search/supercluster_lookup.h"
 
-/* See `static_stamp` of vp_astar. Nothing is loaded, evicted or edited during a plain call in such a world. */
+/* See `static_stamp` of vp_astar. */
 static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profile) {
   vp_world *world = search->world;
-  if (search->submitted || world->loads || world->budget || world->stored_count) {
+  if (search->submitted || search->progress.was_interrupted) {
     return 0;
   }
   if (profile == search->profile) {
@@ -59,6 +60,14 @@ vp_status vp_attempt_start(vp_search *search, vp_run_context *context) {
     progress->attempt_state = VP_ATTEMPT_RUNNING;
   }
   return VP_OK;
+}
+
+vp_status vp_attempt_suspend(vp_search *search) {
+  search->progress.was_interrupted = true;
+  if (search->progress.attempt_state == VP_ATTEMPT_NOT_STARTED) {
+    return VP_OK;
+  }
+  return vp_pin_superclusters(&search->workspace->astar);
 }
 
 vp_status vp_stage_start_attempt(vp_search *search, vp_run_context *context) {

@@ -8,6 +8,9 @@
 /* Plans an attempt for the context's profile, and seeds it. Does nothing if one is running. */
 vp_status vp_attempt_start(vp_search *search, vp_run_context *context);
 
+/* Comes before a search that has not ended returns to the host, which may then edit or evict. VP_OK or VP_NO_MEMORY. */
+vp_status vp_attempt_suspend(vp_search *search);
+
 /* Whether the attempt has come to the point at which its limits are checked. That point is fixed beforehand, so that no
  * pause can move where the work runs out. */
 static inline bool vp_attempt_check_due(const vp_search *search) {

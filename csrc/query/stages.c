@@ -67,7 +67,10 @@ vp_status vp_run_stages(vp_search *search, vp_run_context *context, bool on_host
   }
   vp_status status = run_until_ended(search, context, on_host);
   if (status == VP_PENDING || status == VP_NEEDS_CHUNKS) {
-    return status;
+    if (vp_attempt_suspend(search) == VP_OK) {
+      return status;
+    }
+    status = VP_NO_MEMORY;
   }
   if (status != VP_OK) {
     VP_ASSERT(status == VP_NO_MEMORY);

@@ -67,6 +67,7 @@ enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
 /* How far a query has come since it was last started. */
 typedef struct {
   vp_stage stage;
+  bool was_interrupted; /* so the world may have changed since it was started */
 
   vp_pos start;          /* once it is snapped */
   uint32_t ends_snapped; /* the start comes first, then the goals */

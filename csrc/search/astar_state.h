@@ -119,7 +119,8 @@ typedef struct vp_astar {
   vp_heuristic heuristic;            /* orders the queue, and may be weighted */
   vp_heuristic admissible_heuristic; /* never overestimates; set only if the attempt `prunes` */
   bool prunes;                       /* a label is dropped if its cost plus the true heuristic is over `max_cost` */
-  /* If nothing can change or be evicted until the search ends, one more than the profile's `invalidations`; or 0. */
+  /* One more than the profile's `invalidations`, while nothing has changed or been evicted since the search began and
+   * nothing can until it returns; or 0. See supercluster_lookup.h. */
   uint64_t static_stamp;
 
   /* Derived from the problem. */

@@ -7,9 +7,9 @@
 /* The candidates: the two that a cluster refers to, and one that has just been built. */
 enum { NEWER, OLDER, BUILT, CANDIDATE_COUNT };
 
-/* In a static world, a supercluster that no edit has come near is valid without a look at its tile refs. */
+/* A supercluster that no edit or eviction has come near is valid without a look at its tile refs. */
 static bool validate_by_stamps(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  if (!astar->static_stamp) {
+  if (!astar->static_stamp || supercluster->checked_for != astar->profile->id) {
     return false;
   }
   if (supercluster->checked_at == astar->static_stamp) {
@@ -77,23 +77,37 @@ static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_clu
   return attached;
 }
 
+/* Each query asks again for the chunks that were declined when a tile was built, which only fetching that tile does.
+ * Its tiles must be pinned. */
+static bool has_chunks_to_ask_for(const vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner) {
+  for (uint32_t i = 0; astar->profile->world->loads && i < supercluster->graph.tile_ref_count; i++) {
+    const vp_search_tile *pinned = vp_tile_set_find(&astar->tile_set, chunk_of_tile_ref(supercluster, corner, i));
+    VP_ASSERT(pinned);
+    if (pinned->tile->unknown_chunk_count > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* Makes a supercluster whose tiles are pinned the newer one of all its members, unless edits or loads have overtaken
  * the search, which would then displace a later one. `first` is the cluster that it was sought for: a supercluster that
  * had too much in it lists no members. */
 static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
   const vp_supercluster_graph *graph = &supercluster->graph;
   vp_lock(astar->profile->world);
-  bool published = is_attached_to_all(supercluster, first);
-  if (!published && is_current(astar->profile, supercluster, corner)) {
+  /* Profiles share clusters, so being attached does not show that it is current for this one. */
+  bool current = is_current(astar->profile, supercluster, corner);
+  if (current && !is_attached_to_all(supercluster, first)) {
     attach(astar->memory, first, supercluster);
     for (uint32_t i = 0; i < graph->member_count; i++) {
       attach(astar->memory, graph->children[i].cluster, supercluster);
     }
-    published = true;
   }
   vp_unlock(astar->profile->world);
 
-  if (published && astar->static_stamp) {
+  if (current && astar->static_stamp && !has_chunks_to_ask_for(astar, supercluster, corner)) {
+    supercluster->checked_for = astar->profile->id;
     supercluster->checked_at = astar->static_stamp;
   }
 }
@@ -181,4 +195,29 @@ vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *
     vp_supercluster_release(astar->memory, candidates[i]);
   }
   return status;
+}
+
+vp_status vp_pin_superclusters(vp_astar *astar) {
+  if (!astar->static_stamp) {
+    return VP_OK;
+  }
+  astar->static_stamp = 0;
+
+  /* The tiles are all cached and want nothing, so the list of the chunks that the search is waiting for must stay. */
+  vp_wants none = {0};
+  vp_run_context context = {.build = astar->run_context->build};
+  context.build.profile = astar->profile;
+  context.build.wanted = &none;
+
+  for (uint32_t i = 0; i < astar->cluster_states.list.count; i++) {
+    const vp_cluster_state *state = astar->cluster_states.list.items[i];
+    uint32_t count = state->supercluster ? state->supercluster->graph.tile_ref_count : 0;
+    for (uint32_t ref = 0; ref < count; ref++) {
+      vp_search_tile *pinned;
+      vp_pos chunk = chunk_of_tile_ref(state->supercluster, state->corner, ref);
+      VP_TRY(vp_tile_set_fetch(&astar->tile_set, &context, chunk, &pinned));
+      VP_ASSERT(pinned->serial == state->supercluster->graph.tile_refs[ref].serial);
+    }
+  }
+  return VP_OK;
 }
