@@ -24,6 +24,13 @@ static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profi
 static vp_status set_up(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
+  /* An exact search for the goals would do much of the same work twice. */
+  bool expects_partial_path = progress->reachability == VP_WAY_RULED_OUT || search->query.exact;
+  if (progress->attempts == 0 && progress->stage == VP_STAGE_START_ATTEMPT && progress->purpose == VP_FOR_GOALS &&
+      search->query.partial && expects_partial_path) {
+    progress->purpose = VP_FOR_CLOSEST_CELL;
+  }
+
   vp_search_tile *start;
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, context, vp_chunk_of(progress->start), &start));
 
@@ -110,6 +117,8 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   VP_TRY(vp_prove_beside_attempt(search, context));
   if (proof_ends_search(search)) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
+  } else if (progress->reachability == VP_WAY_RULED_OUT && vp_search_may_miss_closest_cell(search)) {
+    vp_search_seek_closest_cell(search);
   } else if (vp_plan_superclusters(search)) {
     vp_search_try_again(search);
   } else {

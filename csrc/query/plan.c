@@ -86,13 +86,20 @@ static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   return weight_between(VP_SURFACE_WEIGHT_NEAR, VP_SURFACE_WEIGHT_FAR, VP_SURFACE_WEIGHT_RANGE, distance);
 }
 
-/* Whether to drop the labels that cannot reach a goal within the cost limit. A partial path may end at any of them. */
-static bool may_prune(const vp_search *search) {
-  if (search->progress.purpose == VP_FOR_SHORT_CUT) {
-    return true;
+/* When to drop the labels that cannot reach a goal within the cost limit. A partial path may end at any of them. */
+static uint32_t prune_above_for(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  if (progress->purpose == VP_FOR_SHORT_CUT) {
+    return VP_ALWAYS_PRUNE;
   }
-  bool may_end_anywhere = search->query.partial && search->progress.purpose == VP_FOR_GOALS;
-  return search->query.has_max_cost && !may_end_anywhere;
+  if (!search->query.has_max_cost || progress->purpose == VP_FOR_CLOSEST_CELL) {
+    return VP_NEVER_PRUNE;
+  }
+  /* These have no fast path to lose. */
+  if (progress->precision == VP_USE_EXACT || vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
+    return VP_ALWAYS_PRUNE;
+  }
+  return search->workspace->astar.options.max_cost;
 }
 
 static bool set_heuristic(vp_search *search, vp_heuristic *heuristic, vp_bound bound) {
@@ -106,8 +113,9 @@ static bool set_heuristics(vp_search *search, const vp_tile *start_tile) {
   if (!set_heuristic(search, &astar->heuristic, vp_bound_scaled(bound, weight_for(search, start_tile)))) {
     return false;
   }
-  astar->prunes = may_prune(search);
-  return !astar->prunes || set_heuristic(search, &astar->admissible_heuristic, bound_for(search, true));
+  astar->options.prune_above = prune_above_for(search);
+  return astar->options.prune_above == VP_NEVER_PRUNE ||
+         set_heuristic(search, &astar->admissible_heuristic, bound_for(search, true));
 }
 
 /* ---- The limits ---- */
@@ -137,6 +145,7 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
   static const uint32_t PENALTIES[] = {
       [VP_PENALTY_NONE] = 0, [VP_PENALTY_LOW] = VP_LOW_BLOCK_PENALTY, [VP_PENALTY_HIGH] = VP_HIGH_BLOCK_PENALTY};
   options->max_cost = cost_limit_for(search);
+  options->max_priority = UINT32_MAX;
   options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
   options->has_within = search->query.has_within;
@@ -149,10 +158,9 @@ static uint32_t cells_to_go(const vp_astar *astar, vp_pos pos) {
   return vp_heuristic_clearance(&astar->heuristic, (vp_box){pos, pos});
 }
 
-/* Superclusters keep no account of what lies between their portals, which these limits need. */
+/* Superclusters leave out dead ends, where a partial path may have to end. */
 static bool may_use_superclusters(const vp_search *search) {
-  const vp_query *query = &search->query;
-  if (query->partial || query->has_within || query->has_max_cost || query->max_work) {
+  if (search->progress.purpose == VP_FOR_CLOSEST_CELL) {
     return false;
   }
   return search->workspace->astar.options.clusters && search->goals.count <= VP_MOST_GOALS_FOR_SUPERCLUSTERS;
@@ -216,16 +224,17 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   vp_astar_options *options = &astar->options;
 
   /* A partial path must end at the closest cell within max_cost, which only an exact search knows. */
-  if (query->exact || (query->partial && query->has_max_cost)) {
+  bool is_for_partial = progress->purpose == VP_FOR_CLOSEST_CELL || progress->purpose == VP_FOR_PARTIAL_PATH;
+  if (query->exact || (is_for_partial && query->has_max_cost)) {
     progress->precision = VP_USE_EXACT;
   }
+  set_limits(search, options);
   if (!set_heuristics(search, start_tile)) {
     return false;
   }
 
   uint32_t distance = cells_to_go(astar, progress->start);
   set_levels(search, distance, options);
-  set_limits(search, options);
   options->states_per_node = states_for_each_node(search);
   options->reopens = progress->precision == VP_USE_EXACT;
   options->dead_ends = query->partial;

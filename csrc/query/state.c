@@ -114,6 +114,32 @@ void vp_search_end(vp_search *search, vp_status status, vp_limit limit) {
   search->progress.stage = VP_STAGE_ENDED;
 }
 
+bool vp_search_may_miss_closest_cell(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  if (!search->query.partial || progress->purpose != VP_FOR_GOALS) {
+    return false;
+  }
+  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost;
+}
+
+/* How soon the first attempts were given up depends on what was cached, so nothing of them may carry over. */
+void vp_search_seek_closest_cell(vp_search *search) {
+  vp_progress *progress = &search->progress;
+  vp_astar *astar = &search->workspace->astar;
+  vp_tile_set_clear(&search->world->memory, &astar->tile_set);
+  astar->labels.count = 0;
+  astar->expansions = 0;
+  astar->chunks_touched = 0;
+
+  progress->purpose = VP_FOR_CLOSEST_CELL;
+  progress->precision = VP_USE_HIERARCHY;
+  progress->top_level = VP_LEVEL_CLUSTERS;
+  progress->attempts = 0;
+  progress->failed_replays = 0;
+  progress->block_penalty_level = VP_PENALTY_NONE;
+  vp_search_try_again(search);
+}
+
 /* The path's own edits keep it from the end that was chosen, so the partial path is to stay at the start. */
 static void give_up_partial_path(vp_search *search) {
   vp_progress *progress = &search->progress;
@@ -143,6 +169,10 @@ void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit) {
   VP_ASSERT(progress->purpose != VP_FOR_SHORT_CUT);
   if (progress->purpose == VP_FOR_PARTIAL_PATH) {
     give_up_partial_path(search);
+    return;
+  }
+  if (vp_search_may_miss_closest_cell(search)) {
+    vp_search_seek_closest_cell(search);
     return;
   }
 

@@ -36,7 +36,9 @@ typedef enum {
 /* What the attempts are for. */
 typedef enum {
   VP_FOR_GOALS,
-  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `walk_only_path` */
+  VP_FOR_SHORT_CUT, /* a path with edits that is clearly cheaper than `walk_only_path` */
+  /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
+  VP_FOR_CLOSEST_CELL,
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
 } vp_purpose;
 
@@ -195,7 +197,11 @@ void vp_search_try_again(vp_search *search);
 void vp_search_rule_out(vp_search *search, vp_status reason);
 /* Sets the outcome, and ends the search. */
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
-/* Ends it with this reason or, if a partial path is asked for, sets the outcome and goes on to find that path. */
+/* Whether the attempt, should it fail, will not have seen the cell where a partial path must end. */
+bool vp_search_may_miss_closest_cell(const vp_search *search);
+/* Starts the attempts over, with their own allowance of work, so that they cannot miss it. */
+void vp_search_seek_closest_cell(vp_search *search);
+/* Ends it with this reason or, if a partial path is asked for, goes on to find that path. */
 void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
 
 #endif

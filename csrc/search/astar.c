@@ -16,6 +16,11 @@ static vp_box goal_corners_of(const vp_goals *goals) {
   return corners;
 }
 
+static void start_pruning(vp_astar *astar) {
+  astar->prunes = true;
+  astar->unchecked_coarse_cost = -1;
+}
+
 void vp_astar_begin(vp_astar *astar) {
   const vp_astar_options *options = &astar->options;
   VP_ASSERT(options->states_per_node == 1 || options->states_per_node == 2 || options->states_per_node == VP_FACINGS);
@@ -29,7 +34,11 @@ void vp_astar_begin(vp_astar *astar) {
   vp_queue_reset(&astar->queue, options->reopens ? VP_EXACT_BUCKET_BITS : VP_WEIGHTED_BUCKET_BITS);
   vp_batches_reset(&astar->batches);
 
-  astar->unchecked_coarse_cost = astar->prunes ? -1 : (int32_t)(options->max_cost / VP_COARSE_COST);
+  astar->prunes = false;
+  astar->unchecked_coarse_cost = (int32_t)(options->max_cost / VP_COARSE_COST);
+  if (options->prune_above == VP_ALWAYS_PRUNE) {
+    start_pruning(astar);
+  }
   astar->goal_corners = goal_corners_of(astar->goals);
 
   astar->attempt++;
@@ -80,6 +89,12 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
       uint64_t item = vp_queue_pop(&astar->queue);
       if (is_stale(astar, item)) {
         continue;
+      }
+      if (vp_item_priority(item) > astar->options.max_priority) {
+        return VP_NOT_FOUND;
+      }
+      if (vp_item_priority(item) > astar->options.prune_above) {
+        start_pruning(astar);
       }
       astar->current = item;
     }

@@ -72,6 +72,9 @@ typedef struct {
 /* One state for a path without recent edits, and one for each of the six directions in which another may arrive. */
 enum { VP_FACINGS = 7 };
 
+#define VP_ALWAYS_PRUNE 0
+#define VP_NEVER_PRUNE UINT32_MAX
+
 /* The settings of one attempt. */
 typedef struct {
   bool clusters, superclusters, boxes; /* the levels of the hierarchy that it may use */
@@ -83,6 +86,10 @@ typedef struct {
   bool has_within;
   bool seeks_short_cut; /* it looks for a short cut to a path that is known, and is slow to go deep into edits */
   uint32_t max_cost;
+  /* Pruning starts once the queue gives a node with a higher priority than this. It takes every portal off its fast
+   * path, and while no priority is over `max_cost` it could drop no node that is expanded. */
+  uint32_t prune_above;
+  uint32_t max_priority;  /* the attempt runs out once the queue gives a higher one */
   uint32_t max_blocks;    /* the most that a path may place */
   uint32_t block_penalty; /* added to the cost for each */
   vp_box within;
@@ -117,13 +124,13 @@ typedef struct vp_astar {
   const vp_goals *goals;
   vp_astar_options options;
   vp_heuristic heuristic;            /* orders the queue, and may be weighted */
-  vp_heuristic admissible_heuristic; /* never overestimates; set only if the attempt `prunes` */
-  bool prunes;                       /* a label is dropped if its cost plus the true heuristic is over `max_cost` */
+  vp_heuristic admissible_heuristic; /* never overestimates; set unless `prune_above` is VP_NEVER_PRUNE */
   /* One more than the profile's `invalidations`, while nothing has changed or been evicted since the search began and
    * nothing can until it returns; or 0. See supercluster_lookup.h. */
   uint64_t static_stamp;
 
   /* Derived from the problem. */
+  bool prunes;                   /* a label is dropped if its cost plus the admissible heuristic is over `max_cost` */
   int32_t unchecked_coarse_cost; /* a portal that costs no more is surely within the limits */
   vp_box goal_corners;           /* holds the corner of every chunk that may hold a goal */
 

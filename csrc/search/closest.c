@@ -110,7 +110,7 @@ static uint16_t cell_of_entry(const vp_astar *astar, const vp_cluster_entry *ent
 static void consider_cluster(end_scan *scan, const vp_cluster_state *state) {
   const vp_astar *astar = scan->astar;
   vp_search_tile *search_tile = vp_tile_set_find(&astar->tile_set, vp_chunk_of(state->corner));
-  VP_ASSERT(search_tile && !state->supercluster); /* a query for a partial path uses no superclusters */
+  VP_ASSERT(search_tile && !state->supercluster); /* the attempt has entered every region by itself */
   if (!may_hold_better(scan, search_tile)) {
     return;
   }

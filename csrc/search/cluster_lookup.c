@@ -23,11 +23,29 @@ static vp_status may_lie_in_small_region(vp_astar *astar, const vp_resolved_goal
   return VP_OK;
 }
 
+/* Its superclusters would hardly ever lie in the bounds, so they are not worth building. */
+static bool sticks_out_sideways(const vp_astar_options *options, vp_box sector) {
+  sector.min.y = options->within.min.y;
+  sector.max.y = options->within.max.y;
+  return options->has_within && !vp_box_holds(options->within, sector);
+}
+
+/* A supercluster keeps no account of where its ways run, so every chunk that it was made from must be in the bounds. */
+static bool lies_in_bounds(const vp_astar_options *options, const vp_supercluster *supercluster, vp_pos corner) {
+  for (uint32_t i = 0; options->has_within && i < supercluster->graph.tile_ref_count; i++) {
+    vp_pos cell = vp_add(corner, vp_pos_of_short(supercluster->graph.tile_refs[i].corner));
+    if (!vp_box_holds(options->within, vp_chunk_box(vp_chunk_of(cell)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Whether the sector around a cell must be searched without superclusters, which would pass over a goal in the sector
  * or in a small region of its margin, and over whatever is to be searched by cells. */
 static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
   vp_box sector = vp_sector_around(pos);
-  *needs = vp_boxes_overlap(sector, astar->options.cell_search_box);
+  *needs = vp_boxes_overlap(sector, astar->options.cell_search_box) || sticks_out_sideways(&astar->options, sector);
   for (uint32_t i = 0; !*needs && i < astar->goals->count; i++) {
     const vp_resolved_goal *goal = &astar->goals->items[i];
     if (goal->impossible || !vp_boxes_overlap(vp_sector_margin(sector), goal->box)) {
@@ -42,7 +60,7 @@ static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
   return VP_OK;
 }
 
-/* Gives the state of a member's supercluster, or NULL if that had too much in it to be built. */
+/* Gives the state of a member's supercluster, or NULL if that had too much in it to be built or leaves the bounds. */
 static vp_status supercluster_state_of(vp_astar *astar, const vp_supercluster_member *member,
                                        vp_cluster_state **state) {
   /* The attempt's own states come first. The supercluster that the cluster refers to may have been replaced meanwhile,
@@ -56,7 +74,7 @@ static vp_status supercluster_state_of(vp_astar *astar, const vp_supercluster_me
   vp_supercluster *supercluster;
   VP_TRY(vp_lookup_supercluster(astar, member, &supercluster));
   vp_status status = VP_OK;
-  if (supercluster->as_cluster) {
+  if (supercluster->as_cluster && lies_in_bounds(&astar->options, supercluster, corner)) {
     *state = vp_supercluster_state_start(astar, supercluster, corner);
     status = *state ? VP_OK : VP_NO_MEMORY;
   }
