@@ -57,6 +57,7 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
     vp_path_free(&search->world->memory, made);
     return status;
   }
+  made->goal = search->workspace->astar.goal;
   made->level = search->workspace->astar.level;
   *path = made;
   return VP_OK;
@@ -76,18 +77,27 @@ bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
 }
 
 void vp_answer_with_path(vp_search *search, vp_path *path) {
-  VP_ASSERT(!search->path && !search->walk_only_path);
+  VP_ASSERT(!search->path && !search->fallback_path);
   search->path = path;
   path->valid_for = search->profile->id;
   path->valid_at = search->changes_at_start;
   if (search->progress.purpose == VP_FOR_PARTIAL_PATH) {
     /* The outcome already says why the goals were given up. */
     path->partial = true;
+    path->goal = 0;
     search->progress.stage = VP_STAGE_ENDED;
     return;
   }
-  path->goal = search->workspace->astar.goal;
   vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+}
+
+void vp_answer_with_cheaper(vp_search *search, vp_path *path) {
+  vp_path *fallback = search->fallback_path;
+  search->fallback_path = NULL;
+  search->progress.purpose = VP_FOR_GOALS;
+  bool is_cheaper = path && vp_path_fixed_cost(path) < vp_path_fixed_cost(fallback);
+  vp_path_free(&search->world->memory, is_cheaper ? fallback : path);
+  vp_answer_with_path(search, is_cheaper ? path : fallback);
 }
 
 /* A route has no edits to count. */
@@ -143,6 +153,13 @@ vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
 
   search->progress.reachability = VP_WAY_EXISTS;
   vp_limit limit = limit_broken_by(search, path, broken);
+  if (limit == VP_LIMIT_NONE && vp_plan_may_miss_nearest_goal(search)) {
+    search->fallback_path = path;
+    search->progress.purpose = VP_FOR_NEARER_GOAL;
+    search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+    search->progress.stage = VP_STAGE_OTHER_GOALS;
+    return VP_OK;
+  }
   if (limit == VP_LIMIT_NONE) {
     vp_answer_with_path(search, path);
     return VP_OK;

@@ -12,6 +12,8 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
 bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
 /* Ends the search with this path, and takes it over. */
 void vp_answer_with_path(vp_search *search, vp_path *path);
+/* The same, with the cheaper of the fallback path and this one, which may be NULL. */
+void vp_answer_with_cheaper(vp_search *search, vp_path *path);
 
 vp_status vp_stage_build_path(vp_search *search, vp_run_context *context);
 

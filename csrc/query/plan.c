@@ -65,11 +65,33 @@ static uint32_t weight_between(uint32_t near, uint32_t far, uint32_t range, doub
   return near + (far - near) * cells / range;
 }
 
+/* It pays only when every goal is far. A path that edits, and a goal that depends on cells or has no bounds, could not
+ * be compared with another as simply. */
+bool vp_plan_may_miss_nearest_goal(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  const vp_goals *goals = &search->goals;
+  if (goals->count == 1 || progress->purpose != VP_FOR_GOALS || progress->precision == VP_USE_EXACT ||
+      vp_rules_edit_terrain(&search->profile->rules)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (goals->items[i].kind == VP_GOAL_MATERIAL || goals->items[i].kind == VP_GOAL_AWAY) {
+      return false;
+    }
+  }
+  return vp_goals_distance(goals, (vp_box){progress->start, progress->start}) > VP_SHORT_TRIP;
+}
+
+/* Whether the attempt must choose the nearest of several goals by itself. */
+static bool chooses_nearest_goal(const vp_search *search) {
+  return search->sought.count > 1 && !vp_plan_may_miss_nearest_goal(search);
+}
+
 /* A heuristic that is a little too high searches far less, for a path that costs hardly more. With several goals it
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   const vp_progress *progress = &search->progress;
-  if (progress->precision == VP_USE_EXACT || search->sought.count > 1) {
+  if (progress->precision == VP_USE_EXACT || chooses_nearest_goal(search)) {
     return VP_ONE;
   }
   if (progress->purpose == VP_FOR_SHORT_CUT) {
@@ -92,7 +114,8 @@ static uint32_t prune_above_for(const vp_search *search) {
   if (progress->purpose == VP_FOR_SHORT_CUT) {
     return VP_ALWAYS_PRUNE;
   }
-  if (!search->query.has_max_cost || progress->purpose == VP_FOR_CLOSEST_CELL) {
+  if (!search->query.has_max_cost || progress->purpose == VP_FOR_CLOSEST_CELL ||
+      progress->purpose == VP_FOR_NEARER_GOAL) {
     return VP_NEVER_PRUNE;
   }
   /* These have no fast path to lose. */
@@ -122,7 +145,7 @@ static bool set_heuristics(vp_search *search, const vp_tile *start_tile) {
 
 static uint32_t cost_limit_for(const vp_search *search) {
   if (search->progress.purpose == VP_FOR_SHORT_CUT) {
-    return vp_path_fixed_cost(search->walk_only_path) / VP_SHORT_CUT_SAVING_SHARE * (VP_SHORT_CUT_SAVING_SHARE - 1);
+    return vp_path_fixed_cost(search->fallback_path) / VP_SHORT_CUT_SAVING_SHARE * (VP_SHORT_CUT_SAVING_SHARE - 1);
   }
   uint64_t limit = vp_search_cost_limit(search);
   if (search->progress.precision == VP_USE_EXACT) {
@@ -146,6 +169,9 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
       [VP_PENALTY_NONE] = 0, [VP_PENALTY_LOW] = VP_LOW_BLOCK_PENALTY, [VP_PENALTY_HIGH] = VP_HIGH_BLOCK_PENALTY};
   options->max_cost = cost_limit_for(search);
   options->max_priority = UINT32_MAX;
+  if (search->progress.purpose == VP_FOR_NEARER_GOAL) {
+    options->max_priority = vp_path_fixed_cost(search->fallback_path);
+  }
   options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
   options->has_within = search->query.has_within;
@@ -169,7 +195,7 @@ static bool may_use_superclusters(const vp_search *search) {
 /* The box whose chunks are searched cell by cell. With several goals, a portal's detour could hide the nearest. */
 static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
   vp_pos start = search->progress.start;
-  if (search->sought.count > 1) {
+  if (chooses_nearest_goal(search) && search->progress.purpose != VP_FOR_NEARER_GOAL) {
     return vp_box_around(start, VP_CHUNK);
   }
   if (distance > VP_SHORT_TRIP) {

@@ -11,6 +11,9 @@
  * kept. False without memory. */
 bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile);
 
+/* Whether the attempts are weighted although there are several goals, so that the one found may not be the nearest. */
+bool vp_plan_may_miss_nearest_goal(const vp_search *search);
+
 /* Moves the search up to superclusters if its attempt is spreading over many clusters. It must then start another. */
 bool vp_plan_superclusters(vp_search *search);
 /* After an attempt that ran out: chooses a finer one, if that might find what it missed. */

@@ -53,9 +53,9 @@ void vp_search_return_workspace(vp_search *search) {
 
 void vp_search_drop_paths(vp_search *search) {
   vp_path_free(&search->world->memory, search->path);
-  vp_path_free(&search->world->memory, search->walk_only_path);
+  vp_path_free(&search->world->memory, search->fallback_path);
   search->path = NULL;
-  search->walk_only_path = NULL;
+  search->fallback_path = NULL;
 }
 
 static bool exceeds_memory(const vp_search *search, size_t bytes) {
@@ -119,7 +119,7 @@ bool vp_search_may_miss_closest_cell(const vp_search *search) {
   if (!search->query.partial || progress->purpose != VP_FOR_GOALS) {
     return false;
   }
-  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost;
+  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost || search->goals.count > 1;
 }
 
 /* How soon the first attempts were given up depends on what was cached, so nothing of them may carry over. */
@@ -166,7 +166,7 @@ static void start_partial_path(vp_search *search) {
 
 void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit) {
   const vp_progress *progress = &search->progress;
-  VP_ASSERT(progress->purpose != VP_FOR_SHORT_CUT);
+  VP_ASSERT(!search->fallback_path);
   if (progress->purpose == VP_FOR_PARTIAL_PATH) {
     give_up_partial_path(search);
     return;

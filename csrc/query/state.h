@@ -4,7 +4,7 @@
  * VP_NEEDS_CHUNKS or VP_NO_MEMORY. After the first two it is called again, and must then come to the same result as if
  * it had not been interrupted. A plain `find` goes through the top row:
  *
- *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> ENDED
+ *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> (OTHER_GOALS) -> ENDED
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
@@ -27,6 +27,7 @@ typedef enum {
   VP_STAGE_START_ATTEMPT,
   VP_STAGE_EXPAND,
   VP_STAGE_BUILD_PATH,
+  VP_STAGE_OTHER_GOALS,
   VP_STAGE_PROVE,
   VP_STAGE_PROVE_RETURN,
   VP_STAGE_FLOOD,
@@ -36,7 +37,8 @@ typedef enum {
 /* What the attempts are for. */
 typedef enum {
   VP_FOR_GOALS,
-  VP_FOR_SHORT_CUT, /* a path with edits that is clearly cheaper than `walk_only_path` */
+  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `fallback_path` */
+  VP_FOR_NEARER_GOAL, /* a path that is cheaper than `fallback_path`, to any goal but its own */
   /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
   VP_FOR_CLOSEST_CELL,
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
@@ -135,7 +137,7 @@ struct vp_search {
   vp_progress progress;
   vp_workspace *workspace; /* NULL before it starts, and once its answer needs nothing of it */
   vp_traits *traits;       /* held as long as the workspace is */
-  vp_path *walk_only_path; /* just while the purpose is a short cut */
+  vp_path *fallback_path;  /* the best so far, just while the purpose is a short cut or a nearer goal */
   vp_wants wanted;
 
   vp_outcome outcome;

@@ -136,7 +136,7 @@ vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context) {
     return VP_OK;
   }
   allow_expansions(search, allowance);
-  search->walk_only_path = path;
+  search->fallback_path = path;
   search->progress.purpose = VP_FOR_SHORT_CUT;
   search->progress.stage = VP_STAGE_WITH_EDITS;
   return VP_OK;
@@ -144,18 +144,8 @@ vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context) {
 
 /* ---- With edits ---- */
 
-/* `short_cut` may be NULL. */
-static void answer_with_cheaper(vp_search *search, vp_path *short_cut) {
-  vp_path *walked = search->walk_only_path;
-  search->walk_only_path = NULL;
-  search->progress.purpose = VP_FOR_GOALS;
-  bool pays = short_cut && vp_path_fixed_cost(short_cut) < vp_path_fixed_cost(walked);
-  vp_path_free(&search->world->memory, pays ? walked : short_cut);
-  vp_answer_with_path(search, pays ? short_cut : walked);
-}
-
 vp_status vp_stage_with_edits(vp_search *search, vp_run_context *context) {
-  VP_ASSERT(search->progress.purpose == VP_FOR_SHORT_CUT && search->walk_only_path);
+  VP_ASSERT(search->progress.purpose == VP_FOR_SHORT_CUT && search->fallback_path);
   vp_path *path = NULL;
   uint32_t broken = 0;
   vp_status status = run_attempt(search, context, &path, &broken);
@@ -166,7 +156,7 @@ vp_status vp_stage_with_edits(vp_search *search, vp_run_context *context) {
     return status;
   }
   if (status == VP_NOT_FOUND || broken >= path->steps.count) {
-    answer_with_cheaper(search, path);
+    vp_answer_with_cheaper(search, path);
     return VP_OK;
   }
 
@@ -175,7 +165,7 @@ vp_status vp_stage_with_edits(vp_search *search, vp_run_context *context) {
   if (banned) {
     search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
   } else {
-    answer_with_cheaper(search, NULL);
+    vp_answer_with_cheaper(search, NULL);
   }
   return VP_OK;
 }
