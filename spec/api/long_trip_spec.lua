@@ -122,6 +122,58 @@ describe("a long trip", function()
     assert.is_true(cost >= cheapest and cost < 1.05 * cheapest)
   end)
 
+  it("is the same with limits that do not bind", function()
+    local _, agent = land()
+    local around = { { MIN[1] - 64, BOTTOM - 64, MIN[3] - 64 }, { MAX[1] + 64, TOP + 64, MAX[3] + 64 } }
+    for _, trip in ipairs(trips) do
+      local plain = agent:find(trip[1], trip[2])
+      for _, options in ipairs({ { max_cost = 2 * plain.cost }, { max_work = 1e6 }, { within = around } }) do
+        assert.equal(outline(plain), outline(agent:find(trip[1], trip[2], options)))
+      end
+      local partial = agent:find(trip[1], trip[2], { partial = true, max_cost = 2 * plain.cost })
+      assert.is_false(partial.partial)
+      assert.not_equal("cells", core.path_level(partial))
+      assert.is_true(partial.cost < 1.1 * plain.cost)
+    end
+  end)
+
+  it("keeps to limits that bind", function()
+    local _, agent = land()
+    local narrow, on_superclusters = { { MIN[1], BOTTOM - 24, -48 }, { MAX[1], TOP + 24, 21 } }, 0
+    for _, trip in ipairs(trips) do
+      local from, to = trip[1], trip[2]
+      local cheapest = agent:find(from, to, { exact = true }).cost
+      assert.is_true(agent:find(from, to, { max_cost = cheapest + 0.01 }).cost <= cheapest + 0.01)
+      assert.same({ nil, "limit", "max_cost" }, { agent:find(from, to, { max_cost = 0.6 * cheapest }) })
+
+      local path, best =
+        agent:find(from, to, { within = narrow }), agent:find(from, to, { within = narrow, exact = true })
+      assert.equal(best == nil, path == nil)
+      for i = 2, path and #path or 0 do
+        assert.is_true(select(3, path:step(i)) <= narrow[2][3])
+      end
+      on_superclusters = on_superclusters + (path and core.path_level(path) == "superclusters" and 1 or 0)
+    end
+    assert.is_true(on_superclusters > 0)
+  end)
+
+  it("ends as close to a sealed goal as an exact search does, whether or not that is known beforehand", function()
+    local world, agent = land()
+    local from, to = trips[3][1], trips[3][2]
+    world:fill({ to.x - 3, BOTTOM, to.z - 3 }, { to.x + 3, TOP, to.z + 3 }, "void")
+    world:set({ to.x, to.y - 1, to.z }, "rock")
+    world:fill(to, { to.x, to.y + 1, to.z }, "air")
+    local function gap(path)
+      local x, y, z = path:step(#path)
+      return (x - to.x) ^ 2 + (y - to.y) ^ 2 + (z - to.z) ^ 2
+    end
+    local path, reason = agent:find(from, to, { partial = true })
+    assert.equal("unreachable", reason)
+    assert.equal(gap(agent:find(from, to, { partial = true, exact = true })), gap(path))
+    agent:prepare(MIN, MAX)
+    assert.equal(outline(path), outline(agent:find(from, to, { partial = true })))
+  end)
+
   it("is the same whatever was asked before, in plain C, with a loader, under a budget and as a job", function()
     local source, agent = land()
     local expected = outlines(agent)
@@ -206,6 +258,17 @@ describe("a long trip", function()
     assert.same({ 2, 2 }, { path.goal, exact.goal })
     assert.equal("superclusters", core.path_level(path))
     assert.is_true(path.cost < 1.06 * exact.cost)
+  end)
+
+  it("reaches the nearest goal by path, also when another looks nearer", function()
+    local world, agent = support.meadow(260, 60)
+    local from, ahead, behind = { 130, 1, 30 }, { 230, 1, 30 }, { 22, 1, 30 }
+    support.wall(world, 215, 6, 60)
+    for _, goals in ipairs({ { ahead, behind }, { behind, ahead } }) do
+      local path = agent:find(from, vp.goal.any(goals))
+      assert.equal(behind, goals[path.goal])
+      assert.is_true(path.cost < 110 and agent:find(from, ahead, { exact = true }).cost > 115)
+    end
   end)
 
   it("is found over ground of any price, and takes a link on the way", function()

@@ -169,7 +169,7 @@ local function add_link(view, link, a, from, to, found)
   local b, options = { x = x, y = y, z = z, state = "none", edits = {} }, link.options
   if grid.distance(a, from) == 0 and view.agent:has(options.requires) and not forbidden(view, b, {}) then
     local truth = moves.kinds(view, x, y, z).none
-    b.cost, b.action = options.cost or 1, options.action or "link"
+    b.cost, b.action, b.is_link = options.cost or 1, options.action or "link", true
     found[#found + 1] = truth == YES and b or nil
     found.uncertain = found.uncertain or truth == MAYBE
   end
@@ -233,7 +233,8 @@ function moves.from_state(view, a, state)
       move.state = moves.state_at(view, move)
     end
     local placed = move.edits[1] and move.edits[1].action == "place"
-    kept[#kept + 1] = move.state and (move.state ~= "place" or placed) and move or nil
+    -- A link starts only where the agent can stay without an edit.
+    kept[#kept + 1] = move.state and (move.state ~= "place" or placed) and not move.is_link and move or nil
   end
   kept.uncertain = all.uncertain
   return kept
