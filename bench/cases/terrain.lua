@@ -162,4 +162,7 @@ local function on_terrain(land)
   world:close()
 end
 
-return { title = "a walker, beside flat A* and Recast/Detour", on_terrain = on_terrain }
+return {
+  title = "the best case: a walker in a prepared world of cubes, beside flat A* and Recast/Detour",
+  on_terrain = on_terrain,
+}

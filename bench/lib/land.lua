@@ -72,6 +72,24 @@ function Land.each(visit)
   end
 end
 
+-- Its cells, with a layer of the values that `value_at(x, z)` gives on every floor that sees the sky.
+function Land:covered_with(value_at)
+  local bytes, width, height = ffi.new("uint8_t[?]", #self.data), self.size[1], self.size[2]
+  ffi.copy(bytes, self.data, #self.data)
+  for z = 0, self.size[3] - 1 do
+    for x = 0, width - 1 do
+      local bottom, y = x + width * height * z, height - 1
+      while y > 0 and self.kinds[bottom + width * y] == OPEN do
+        y = y - 1
+      end
+      if y < height - 1 and self.kinds[bottom + width * y] == SOLID then
+        bytes[bottom + width * (y + 1)] = value_at(x, z)
+      end
+    end
+  end
+  return ffi.string(bytes, #self.data)
+end
+
 -- A fresh world with these cells. `options` are vp.world's; `materials` and `background` are filled in.
 function Land:world(options)
   options = options or {}
