@@ -485,6 +485,23 @@ enum {
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16
 };
 
+/* ---- Queries: cheap materials and zones ---- */
+
+enum {
+  /* A road is looked for as far off as it could save one part in so many of a path's cost. (paths) */
+  VP_CORRIDOR_SAVING_SHARE = 16,
+  /* Cells to each side of the path, and above and below it. They bound what a long trip loads. (paths) */
+  VP_CORRIDOR_MOST_WIDTH = 192,
+  VP_CORRIDOR_MOST_HEIGHT = 32,
+  /* Goals, and cells along a side of one. With more, looking around them costs more than a low heuristic. (paths) */
+  VP_CORRIDOR_MOST_GOALS = 16,
+  VP_CORRIDOR_LARGEST_GOAL = 64,
+  /* Chunks along a side of the cache of those without a discount. It holds the widest corridor of a 640-cell trip. */
+  VP_DISCOUNT_CACHE_SIDE = 64,
+  /* A divisor of the budget, which the cache must fit, since it is never evicted. */
+  VP_DISCOUNT_CACHE_BUDGET_DIVISOR = 64
+};
+
 /* ---- Queries: further attempts ---- */
 
 enum {

@@ -100,6 +100,25 @@ void vp_answer_with_cheaper(vp_search *search, vp_path *path) {
   vp_answer_with_path(search, is_cheaper ? path : fallback);
 }
 
+void vp_seek_cheaper_path(vp_search *search, vp_purpose purpose) {
+  VP_ASSERT(search->fallback_path);
+  search->progress.purpose = purpose;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+  search->progress.stage = VP_STAGE_CHEAPER_PATH;
+}
+
+void vp_improve_or_answer(vp_search *search) {
+  if (vp_plan_ignores_discounts(search)) {
+    search->progress.stage = VP_STAGE_CORRIDOR;
+  } else if (vp_plan_may_miss_nearest_goal(search)) {
+    vp_seek_cheaper_path(search, VP_FOR_NEARER_GOAL);
+  } else {
+    vp_path *path = search->fallback_path;
+    search->fallback_path = NULL;
+    vp_answer_with_path(search, path);
+  }
+}
+
 /* A route has no edits to count. */
 static uint32_t blocks_placed(const vp_search *search, const vp_path *path) {
   const vp_astar *astar = &search->workspace->astar;
@@ -133,6 +152,9 @@ static bool plan_around(vp_search *search, vp_limit limit, const vp_path *path, 
   if (limit == VP_LIMIT_BLOCKS) {
     return vp_plan_fewer_blocks(search);
   }
+  if (vp_plan_count_discounts(search)) {
+    return true;
+  }
   bool was_exact = search->progress.precision == VP_USE_EXACT;
   search->progress.precision = VP_USE_EXACT;
   return !was_exact;
@@ -153,15 +175,9 @@ vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
 
   search->progress.reachability = VP_WAY_EXISTS;
   vp_limit limit = limit_broken_by(search, path, broken);
-  if (limit == VP_LIMIT_NONE && vp_plan_may_miss_nearest_goal(search)) {
-    search->fallback_path = path;
-    search->progress.purpose = VP_FOR_NEARER_GOAL;
-    search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
-    search->progress.stage = VP_STAGE_OTHER_GOALS;
-    return VP_OK;
-  }
   if (limit == VP_LIMIT_NONE) {
-    vp_answer_with_path(search, path);
+    search->fallback_path = path;
+    vp_improve_or_answer(search);
     return VP_OK;
   }
 

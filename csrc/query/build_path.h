@@ -14,6 +14,10 @@ bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
 void vp_answer_with_path(vp_search *search, vp_path *path);
 /* The same, with the cheaper of the fallback path and this one, which may be NULL. */
 void vp_answer_with_cheaper(vp_search *search, vp_path *path);
+/* Goes on to an attempt to beat the fallback path. */
+void vp_seek_cheaper_path(vp_search *search, vp_purpose purpose);
+/* Ends the search with its fallback path, unless a discount or a nearer goal may yet beat it. */
+void vp_improve_or_answer(vp_search *search);
 
 vp_status vp_stage_build_path(vp_search *search, vp_run_context *context);
 

@@ -50,11 +50,56 @@ static uint32_t zone_discount(vp_world *world, bool overlapping) {
   return factor;
 }
 
+uint32_t vp_plan_discount(const vp_search *search) {
+  uint64_t of_materials = (uint64_t)search->traits->cheapest_cell * search->traits->cheapest_floor / VP_ONE;
+  return (uint32_t)(of_materials * zone_discount(search->world, false) / VP_ONE);
+}
+
+static bool is_small(vp_box box) {
+  return (int64_t)box.max.x - box.min.x < VP_CORRIDOR_LARGEST_GOAL &&
+         (int64_t)box.max.y - box.min.y < VP_CORRIDOR_LARGEST_GOAL &&
+         (int64_t)box.max.z - box.min.z < VP_CORRIDOR_LARGEST_GOAL;
+}
+
+/* A corridor holds every discount that pays only if the goals are a few known places, and no link leads out of it. */
+static bool has_corridor(const vp_search *search) {
+  const vp_goals *goals = &search->goals;
+  if (goals->count > VP_CORRIDOR_MOST_GOALS || vp_rules_edit_terrain(&search->profile->rules)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (goals->items[i].kind == VP_GOAL_MATERIAL || !is_small(goals->items[i].box)) {
+      return false;
+    }
+  }
+
+  vp_lock(search->world);
+  bool has_links = search->world->links.count > 0;
+  vp_unlock(search->world);
+  return !has_links;
+}
+
+static vp_discount_state first_discount_state(const vp_search *search) {
+  if (vp_plan_discount(search) == VP_ONE) {
+    return VP_DISCOUNTS_COUNTED;
+  }
+  return has_corridor(search) ? VP_DISCOUNTS_IGNORED : VP_DISCOUNTS_COUNTED;
+}
+
+bool vp_plan_ignores_discounts(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  return progress->discounts == VP_DISCOUNTS_IGNORED && progress->purpose == VP_FOR_GOALS &&
+         progress->precision != VP_USE_EXACT;
+}
+
 /* An admissible bound allows for stairs, and for every discount at once. */
 static vp_bound bound_for(const vp_search *search, bool admissible) {
   const vp_traits *traits = search->traits;
   bool among_shapes = admissible && (traits->any_flags >> VP_TRAIT_SHAPED & 1);
   vp_bound bound = search->workspace->astar.profile->bounds[among_shapes];
+  if (!admissible && (search->progress.discounts == VP_DISCOUNTS_NONE || vp_plan_ignores_discounts(search))) {
+    return bound;
+  }
   bound = vp_bound_scaled(bound, traits->cheapest_cell);
   bound = vp_bound_scaled(bound, traits->cheapest_floor);
   return vp_bound_scaled(bound, zone_discount(search->world, admissible));
@@ -254,6 +299,9 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   if (query->exact || (is_for_partial && query->has_max_cost)) {
     progress->precision = VP_USE_EXACT;
   }
+  if (progress->discounts == VP_DISCOUNTS_UNDECIDED) {
+    progress->discounts = first_discount_state(search);
+  }
   set_limits(search, options);
   if (!set_heuristics(search, start_tile)) {
     return false;
@@ -296,9 +344,20 @@ bool vp_plan_fewer_blocks(vp_search *search) {
   return true;
 }
 
+bool vp_plan_count_discounts(vp_search *search) {
+  if (!vp_plan_ignores_discounts(search)) {
+    return false;
+  }
+  search->progress.discounts = VP_DISCOUNTS_COUNTED;
+  return true;
+}
+
 bool vp_plan_finer_attempt(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_astar *astar = &search->workspace->astar;
+  if (astar->limit_hit == VP_LIMIT_MAX_COST && vp_plan_count_discounts(search)) {
+    return true;
+  }
   if (astar->limit_hit == VP_LIMIT_MAX_COST && !astar->blocked_by_own_edits) {
     return false;
   }

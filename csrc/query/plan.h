@@ -14,10 +14,17 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile);
 /* Whether the attempts are weighted although there are several goals, so that the one found may not be the nearest. */
 bool vp_plan_may_miss_nearest_goal(const vp_search *search);
 
+/* The least factor by which materials and a zone can multiply a move's cost; at most VP_ONE. */
+uint32_t vp_plan_discount(const vp_search *search);
+/* Whether the attempt's heuristic leaves out discounts that may yet turn out to matter. */
+bool vp_plan_ignores_discounts(const vp_search *search);
+
 /* Moves the search up to superclusters if its attempt is spreading over many clusters. It must then start another. */
 bool vp_plan_superclusters(vp_search *search);
 /* After an attempt that ran out: chooses a finer one, if that might find what it missed. */
 bool vp_plan_finer_attempt(vp_search *search);
+/* Lowers the heuristic for discounts. False if it did not ignore them. */
+bool vp_plan_count_discounts(vp_search *search);
 /* Raises the cost of placing a block. False if it is as high as it goes. */
 bool vp_plan_fewer_blocks(vp_search *search);
 

@@ -3,8 +3,9 @@
 #include "hierarchy/reach_index.h"
 #include "query/attempt.h"
 #include "query/build_path.h"
+#include "query/cheaper_path.h"
+#include "query/corridor.h"
 #include "query/flood_field.h"
-#include "query/other_goals.h"
 #include "query/prove.h"
 #include "query/snap_ends.h"
 #include "query/walk_first.h"
@@ -24,8 +25,10 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_expand(search, context);
   case VP_STAGE_BUILD_PATH:
     return vp_stage_build_path(search, context);
-  case VP_STAGE_OTHER_GOALS:
-    return vp_stage_other_goals(search, context);
+  case VP_STAGE_CORRIDOR:
+    return vp_stage_corridor(search, context);
+  case VP_STAGE_CHEAPER_PATH:
+    return vp_stage_cheaper_path(search, context);
   case VP_STAGE_PROVE:
     return vp_stage_prove(search, context);
   case VP_STAGE_PROVE_RETURN:

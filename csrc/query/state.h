@@ -4,7 +4,7 @@
  * VP_NEEDS_CHUNKS or VP_NO_MEMORY. After the first two it is called again, and must then come to the same result as if
  * it had not been interrupted. A plain `find` goes through the top row:
  *
- *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> (OTHER_GOALS) -> ENDED
+ *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> (CORRIDOR) -> (CHEAPER_PATH) -> ENDED
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
@@ -27,7 +27,8 @@ typedef enum {
   VP_STAGE_START_ATTEMPT,
   VP_STAGE_EXPAND,
   VP_STAGE_BUILD_PATH,
-  VP_STAGE_OTHER_GOALS,
+  VP_STAGE_CORRIDOR,
+  VP_STAGE_CHEAPER_PATH,
   VP_STAGE_PROVE,
   VP_STAGE_PROVE_RETURN,
   VP_STAGE_FLOOD,
@@ -39,6 +40,7 @@ typedef enum {
   VP_FOR_GOALS,
   VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `fallback_path` */
   VP_FOR_NEARER_GOAL, /* a path that is cheaper than `fallback_path`, to any goal but its own */
+  VP_FOR_DISCOUNT,    /* a path that is cheaper than `fallback_path`, by a discount that lies near it */
   /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
   VP_FOR_CLOSEST_CELL,
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
@@ -50,6 +52,20 @@ typedef enum {
   VP_USE_CELLS,     /* cell by cell, with a weighted heuristic */
   VP_USE_EXACT      /* cell by cell, for the cheapest path */
 } vp_precision;
+
+/* Whether the heuristic is lowered for cheap materials and zones. */
+typedef enum {
+  VP_DISCOUNTS_UNDECIDED, /* until the first attempt */
+  VP_DISCOUNTS_IGNORED,   /* for now: the corridor around a path is yet to be looked at */
+  VP_DISCOUNTS_NONE,      /* there are none in the corridor */
+  VP_DISCOUNTS_COUNTED
+} vp_discount_state;
+
+/* How much of the corridor has been looked at. */
+typedef struct {
+  uint32_t step, goal;
+  int32_t row; /* of chunks, around the present steps or goal */
+} vp_corridor_cursor;
 
 typedef enum { VP_ATTEMPT_NOT_STARTED, VP_ATTEMPT_SEEDING, VP_ATTEMPT_RUNNING } vp_attempt_state;
 
@@ -80,6 +96,8 @@ typedef struct {
   vp_purpose purpose;
   vp_precision precision;
   vp_level top_level; /* clusters or superclusters: the highest that an attempt has been allowed */
+  vp_discount_state discounts;
+  vp_corridor_cursor corridor;
   vp_attempt_state attempt_state;
   uint32_t attempts; /* that have been started, for the goals or else for a partial path */
   uint32_t failed_replays;
@@ -137,7 +155,7 @@ struct vp_search {
   vp_progress progress;
   vp_workspace *workspace; /* NULL before it starts, and once its answer needs nothing of it */
   vp_traits *traits;       /* held as long as the workspace is */
-  vp_path *fallback_path;  /* the best so far, just while the purpose is a short cut or a nearer goal */
+  vp_path *fallback_path;  /* the best so far, just while a cheaper one is sought */
   vp_wants wanted;
 
   vp_outcome outcome;

@@ -1,5 +1,6 @@
 #include "tile/cache.h"
 
+#include "tile/discounts.h"
 #include "tile/tile_build.h"
 #include "world/chunks.h"
 
@@ -253,6 +254,7 @@ void vp_profile_forget_tiles(vp_profile *profile) {
     vp_tile_release(memory, profile->shared[i]);
     profile->shared[i] = NULL;
   }
+  vp_discounts_forget(profile);
   profile->invalidations++;
   profile->world->graph->hooks->drop_reach_index(profile);
 }
@@ -299,6 +301,7 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
     vp_profile_forget_tiles(profile);
     return;
   }
+  vp_discounts_invalidate(profile, change->box);
   if (profile->tiles[0].count == 0 && profile->tiles[1].count == 0) {
     return;
   }

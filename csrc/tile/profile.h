@@ -49,6 +49,8 @@ typedef struct vp_profile {
   vp_tile *shared[VP_SHARED_TILES]; /* the shared tiles that are one box, and then NULLs */
   uint64_t invalidations;           /* grows whenever a change may have mattered to its tiles */
 
+  struct vp_discount_column *discount_columns; /* or NULL; under the lock too */
+
   /* Only the host's thread uses these. */
   struct vp_reach_index *reach_index; /* or NULL */
   uint64_t rebuild_credit;            /* the work of proofs that a reach index would have saved */
@@ -64,8 +66,7 @@ static inline uint64_t *vp_column_stamp(vp_profile *profile, int32_t column_x, i
   return &profile->column_stamps[x + VP_COLUMN_STAMPS * z];
 }
 
-/* Whether every tile that touches the box, and was valid when `invalidations` was `since` - 1, is still valid. Eviction
- * leaves no stamp, so this holds only in a world that evicts nothing. */
+/* Whether every tile that touches the box, and was valid when `invalidations` was `since` - 1, is still valid. */
 static inline bool vp_columns_unchanged(vp_profile *profile, vp_box cells, uint64_t since) {
   for (int32_t z = cells.min.z >> VP_COLUMN_BITS; z <= cells.max.z >> VP_COLUMN_BITS; z++) {
     for (int32_t x = cells.min.x >> VP_COLUMN_BITS; x <= cells.max.x >> VP_COLUMN_BITS; x++) {

@@ -1,11 +1,11 @@
-#include "query/other_goals.h"
+#include "query/cheaper_path.h"
 
 #include "query/attempt.h"
 #include "query/build_path.h"
 #include "query/plan.h"
 #include "search/astar.h"
 
-/* VP_OK on arrival, VP_NOT_FOUND if no other goal is nearer or the work runs out, and VP_PENDING to be called again. */
+/* VP_OK on arrival, VP_NOT_FOUND if nothing is cheaper or the work runs out, and VP_PENDING to be called again. */
 static vp_status expand(vp_search *search) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
@@ -28,7 +28,7 @@ static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path
   return vp_build_path(search, context, path, broken);
 }
 
-static bool has_other_goal(const vp_goals *goals) {
+static bool has_possible_goal(const vp_goals *goals) {
   for (uint32_t i = 0; i < goals->count; i++) {
     if (!goals->items[i].impossible) {
       return true;
@@ -47,15 +47,18 @@ static bool passes_goal(const vp_goals *goals, const vp_resolved_goal *goal, con
   return false;
 }
 
-vp_status vp_stage_other_goals(vp_search *search, vp_run_context *context) {
-  VP_ASSERT(search->progress.purpose == VP_FOR_NEARER_GOAL && search->fallback_path);
-  /* This hides the goal from the attempt. A restart snaps every goal anew, and so clears it. */
+vp_status vp_stage_cheaper_path(vp_search *search, vp_run_context *context) {
+  vp_purpose purpose = search->progress.purpose;
+  VP_ASSERT((purpose == VP_FOR_NEARER_GOAL || purpose == VP_FOR_DISCOUNT) && search->fallback_path);
   vp_resolved_goal *found = &search->goals.items[search->fallback_path->goal];
-  found->impossible = true;
+  if (purpose == VP_FOR_NEARER_GOAL) {
+    /* This hides the goal from the attempt. A restart snaps every goal anew, and so clears it. */
+    found->impossible = true;
+  }
 
   vp_path *path = NULL;
   uint32_t broken = 0;
-  vp_status status = has_other_goal(&search->goals) ? run_attempt(search, context, &path, &broken) : VP_NOT_FOUND;
+  vp_status status = has_possible_goal(&search->goals) ? run_attempt(search, context, &path, &broken) : VP_NOT_FOUND;
   if (status == VP_PENDING) {
     return VP_OK;
   }
