@@ -52,7 +52,7 @@ static uint64_t find_target(vp_portal_crossing border) {
 
 uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known) {
   VP_ASSERT(!vp_tile_is_volume(border.beyond));
-  if (vp_portal_target_serial(known) == border.beyond->serial) {
+  if (vp_portal_target_serial(known) == border.beyond->serial && !(known & VP_PORTAL_TARGET_UNTESTED)) {
     return known;
   }
 

@@ -1,13 +1,30 @@
 #include "hierarchy/supercluster_scan.h"
 
+#include "base/platform.h"
 #include "base/status.h"
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_target.h"
+
+enum {
+  /* Two hash tables with linear probing, which are never more than half full. */
+  TILE_SLOTS = 256,
+  CHILD_SLOTS = 512,
+  /* The chunks along x and z that a scan usually looks into: the sector, its margin, and one more on each side. */
+  USUAL_WIDTH = VP_SECTOR_WIDTH / VP_CHUNK + 4,
+  /* A prime, so that the first regions of different tiles fall in different slots. */
+  SLOTS_BETWEEN_TILES = 37,
+  /* From a cluster's start. They hold the portals and the portal targets of most. */
+  CLUSTER_PREFETCH_BYTES = 3 * VP_CACHE_LINE_BYTES
+};
+_Static_assert(TILE_SLOTS >= 2 * VP_MOST_TILE_REFS && CHILD_SLOTS >= 2 * VP_MOST_CHILDREN, "a table must have room");
 
 typedef struct {
   vp_supercluster_scan *scan;
   vp_tile_provider provider;
   vp_run_context *run_context;
+  /* A slot has the number of a found tile or child plus one, or 0. */
+  uint8_t tile_slots[TILE_SLOTS];
+  uint16_t child_slots[CHILD_SLOTS];
 } scan_context;
 
 /* Whether one more item may join an array. Once any array has overflowed, none grows. */
@@ -18,109 +35,174 @@ static bool check_room(vp_supercluster_scan *scan, uint32_t count, uint32_t capa
   return !scan->overflowed;
 }
 
-/* Does nothing if the chunk has one. That is most likely among the last, so the search goes backwards. */
-static void add_tile_ref(vp_supercluster_scan *scan, vp_placed_tile at) {
-  vp_pos corner = vp_sub(at.corner, scan->sector.min);
-  for (uint32_t i = scan->graph.tile_ref_count; i > 0; i--) {
-    if (vp_same(vp_pos_of_short(scan->tile_refs[i - 1].corner), corner)) {
-      VP_ASSERT(scan->tile_refs[i - 1].serial == at.tile->serial);
-      return;
+/* ---- Tiles. Their chunks are relative to the sector's first. ---- */
+
+/* The chunk's slot, or the free one where it belongs. */
+static inline uint8_t *slot_of_tile(scan_context *context, vp_pos chunk) {
+  vp_pos corner = vp_corner_of(chunk);
+  for (uint32_t i = (uint32_t)(chunk.x + USUAL_WIDTH * (chunk.z + USUAL_WIDTH * chunk.y));; i++) {
+    uint8_t *slot = &context->tile_slots[i % TILE_SLOTS];
+    if (!*slot || vp_same(vp_pos_of_short(context->scan->tile_refs[*slot - 1].corner), corner)) {
+      return slot;
     }
   }
+}
 
-  if (check_room(scan, scan->graph.tile_ref_count, VP_MOST_TILE_REFS)) {
-    scan->tile_refs[scan->graph.tile_ref_count++] = (vp_tile_ref){vp_short_pos_of(corner), at.tile->serial};
+static uint32_t size_limit_at(const vp_supercluster_scan *scan, vp_pos chunk) {
+  vp_pos corner = vp_add(scan->sector.min, vp_corner_of(chunk));
+  if (vp_box_has(scan->sector, corner)) {
+    return UINT32_MAX;
+  }
+  return vp_box_has(vp_sector_margin(scan->sector), corner) ? VP_LARGE_REGION : 0;
+}
+
+/* Fills the chunk's slot, unless the scan overflows. */
+static void add_tile(vp_supercluster_scan *scan, vp_pos chunk, const vp_tile *tile, uint8_t *slot) {
+  if (!check_room(scan, scan->graph.tile_ref_count, VP_MOST_TILE_REFS)) {
+    return;
+  }
+
+  uint32_t number = scan->graph.tile_ref_count++;
+  scan->tile_refs[number] = (vp_tile_ref){vp_short_pos_of(vp_corner_of(chunk)), tile->serial};
+  if (vp_tile_is_volume(tile)) {
+    scan->found_tiles[number] = (vp_found_tile){.tile = tile};
+  } else {
+    scan->found_tiles[number] = (vp_found_tile){tile, vp_known_regions(tile), size_limit_at(scan, chunk)};
+  }
+  *slot = (uint8_t)(number + 1);
+}
+
+static vp_status fetch_tile(const scan_context *context, vp_pos chunk, uint8_t *slot) {
+  vp_tile *tile;
+  VP_TRY(context->provider.fetch(context->provider.user, vp_add(vp_chunk_of(context->scan->sector.min), chunk), &tile));
+  add_tile(context->scan, chunk, tile, slot);
+  return VP_OK;
+}
+
+/* ---- Children ---- */
+
+/* The region's slot, or the free one where it belongs. */
+static inline uint16_t *slot_of_child(scan_context *context, uint32_t tile, uint32_t region) {
+  const vp_found_child *children = context->scan->found_children;
+  for (uint32_t i = tile * SLOTS_BETWEEN_TILES + region;; i++) {
+    uint16_t *slot = &context->child_slots[i % CHILD_SLOTS];
+    if (!*slot || (children[*slot - 1].tile == tile && children[*slot - 1].region == region)) {
+      return slot;
+    }
   }
 }
 
-/* Gives the child's number, which means nothing if the scan has overflowed. */
-static uint16_t find_or_add_child(vp_supercluster_scan *scan, vp_placed_tile at, uint32_t region, vp_cluster *cluster) {
-  uint32_t number = 0;
-  while (number < scan->child_count && scan->found_children[number].cluster != cluster) {
-    number++;
-  }
-
-  if (number == scan->child_count && check_room(scan, scan->child_count, VP_MOST_CHILDREN)) {
-    scan->found_children[scan->child_count++] = (vp_found_child){
-        .at = at, .cluster = cluster, .region = (uint16_t)region, .is_large = vp_region_is_large(at.tile, region)};
-  }
-  return (uint16_t)number;
-}
-
-/* Whether the region that an edge ends in lies where a child may. */
-static bool ends_in_bounds(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
-  if (vp_tile_is_volume(edge->at.tile)) {
-    return false;
-  }
-  bool is_large = vp_region_is_large(edge->at.tile, edge->member.region);
-  vp_box bounds = is_large ? scan->sector : vp_sector_margin(scan->sector);
-  return vp_box_has(bounds, edge->at.corner);
-}
-
-/* Takes an edge that is complete but for its `to`. */
-static vp_status add_edge(const scan_context *context, vp_found_edge edge) {
+/* Fills the region's slot, unless it may not be a child or the scan overflows. */
+static vp_status try_child(const scan_context *context, uint32_t tile, uint32_t region, uint16_t *slot) {
   vp_supercluster_scan *scan = context->scan;
-  edge.to = VP_TO_PORTAL;
+  const vp_found_tile *found = &scan->found_tiles[tile];
+  if (!found->size_limit || found->regions->list[region].size >= found->size_limit) {
+    return VP_OK;
+  }
 
-  if (ends_in_bounds(scan, &edge)) {
-    vp_tile *tile = edge.at.tile;
-    vp_cluster *cluster = vp_cluster_of(&context->run_context->build, tile, vp_known_regions(tile), edge.member.region);
-    if (!cluster) {
-      return VP_NO_MEMORY;
-    }
-    VP_TRY(vp_check_time(context->run_context));
-    if (cluster != &vp_no_cluster) {
-      edge.to = find_or_add_child(scan, edge.at, edge.member.region, cluster);
-    }
+  vp_cluster *cluster = vp_cluster_of(&context->run_context->build, found->tile, found->regions, region);
+  if (!cluster) {
+    return VP_NO_MEMORY;
+  }
+  if (cluster != &vp_no_cluster && check_room(scan, scan->child_count, VP_MOST_CHILDREN)) {
+    vp_prefetch_all(cluster, CLUSTER_PREFETCH_BYTES);
+    scan->found_children[scan->child_count++] = (vp_found_child){.cluster = cluster,
+                                                                 .region = (uint16_t)region,
+                                                                 .tile = (uint8_t)tile,
+                                                                 .is_large = vp_region_is_large(found, region)};
+    *slot = (uint16_t)scan->child_count;
+  }
+  return vp_check_time(context->run_context);
+}
+
+/* ---- Edges ---- */
+
+/* One way out of a child: a portal's own cell, or one of its side exits. */
+typedef struct {
+  uint32_t from, portal, detour;
+  uint32_t tile; /* the found tile that it ends in */
+  vp_pos end;    /* relative to the sector's corner */
+} way_out;
+
+static VP_ALWAYS_INLINE vp_status add_edge(scan_context *context, const way_out *way, vp_membership member) {
+  vp_supercluster_scan *scan = context->scan;
+  uint16_t *slot = slot_of_child(context, way->tile, member.region);
+  if (!*slot) {
+    VP_TRY(try_child(context, way->tile, member.region, slot));
   }
 
   if (check_room(scan, scan->edge_count, VP_MOST_CHILD_EDGES)) {
-    scan->found_edges[scan->edge_count++] = edge;
+    vp_found_edge *found = &scan->found_edges[scan->edge_count++];
+    found->edge.end = vp_short_pos_of(way->end);
+    found->edge.to = (uint16_t)(*slot ? *slot - 1 : VP_TO_PORTAL);
+    found->edge.rank = member.rank;
+    found->edge.portal = (uint8_t)way->portal;
+    found->edge.detour = (uint8_t)way->detour;
+    found->region = member.region;
+    found->tile = (uint8_t)way->tile;
+    found->from = (uint8_t)way->from;
   }
   return VP_OK;
 }
 
-/* Takes one that lacks its `member` too, and leaves it out if its cell is not a node. */
-static vp_status add_edge_to_cell(const scan_context *context, vp_found_edge edge) {
-  const vp_tile *tile = edge.at.tile;
-  uint32_t node = vp_node_at(tile, edge.cell);
+/* Leaves the edge out if its cell is not a node. */
+static vp_status add_edge_to_cell(scan_context *context, const way_out *way) {
+  const vp_found_tile *found = &context->scan->found_tiles[way->tile];
+  uint32_t node = vp_node_at(found->tile, vp_index_of(way->end));
   if (node == VP_NO_NODE) {
     return VP_OK;
   }
-  if (!vp_tile_is_volume(tile)) {
-    edge.member = vp_known_regions(tile)->of_node[node];
-  }
-  return add_edge(context, edge);
+  return add_edge(context, way, found->regions ? found->regions->of_node[node] : (vp_membership){0});
 }
 
-/* Adds an edge to a portal of a child, and one to each of the portal's side exits. */
-static vp_status follow_portal(const scan_context *context, uint32_t from, uint32_t portal) {
+/* For a portal without a regular target. If it turns out to be regular, the next scan is told so. */
+static vp_status look_beyond_portal(scan_context *context, const vp_cluster *cluster, way_out way) {
   vp_supercluster_scan *scan = context->scan;
-  const vp_found_child *child = &scan->found_children[from];
-  vp_pos end = vp_add(child->at.corner, vp_portal_pos(child->cluster, portal));
-  vp_placed_tile beyond = {.corner = vp_corner_of(vp_chunk_of(end))};
-  VP_TRY(context->provider.fetch(context->provider.user, vp_chunk_of(end), &beyond.tile));
+  const vp_found_tile *beyond = &scan->found_tiles[way.tile];
+  uint32_t first_edge = scan->edge_count;
+  VP_TRY(add_edge_to_cell(context, &way));
+  bool is_regular = beyond->regions && scan->edge_count > first_edge;
 
-  /* Most portals lead into the same tile as the edge before, which has its tile ref. */
-  bool same_tile = scan->edge_count && vp_same(scan->found_edges[scan->edge_count - 1].at.corner, beyond.corner);
-  if (!same_tile) {
-    add_tile_ref(scan, beyond);
-  }
-
-  vp_found_edge edge = {
-      .at = beyond, .cell = (uint16_t)vp_index_of(end), .from = (uint16_t)from, .portal = (uint8_t)portal};
-  uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(child->cluster), portal);
-  if (vp_portal_target_is_regular(target, beyond.tile->serial)) {
-    edge.member = (vp_membership){vp_portal_target_region(target), vp_portal_target_rank(target)};
-    return add_edge(context, edge);
-  }
-
-  VP_TRY(add_edge_to_cell(context, edge));
-  vp_side_exits side_exits = vp_side_exits_of(child->cluster, portal, beyond.tile);
+  vp_pos corner = vp_pos_of_short(scan->tile_refs[way.tile].corner);
+  vp_side_exits side_exits = vp_side_exits_of(cluster, way.portal, beyond->tile);
   while (vp_next_side_exit(&side_exits)) {
-    edge.cell = (uint16_t)side_exits.cell;
-    edge.detour = (uint8_t)side_exits.detour;
-    VP_TRY(add_edge_to_cell(context, edge));
+    is_regular = false;
+    way.end = vp_add(corner, vp_local(side_exits.cell));
+    way.detour = side_exits.detour;
+    VP_TRY(add_edge_to_cell(context, &way));
+  }
+
+  if (is_regular) {
+    const vp_found_edge *found = &scan->found_edges[first_edge];
+    uint64_t target = vp_cluster_id(beyond->tile->serial, found->region) | found->edge.rank;
+    vp_portal_target_store(cluster, way.portal, target | VP_PORTAL_TARGET_UNTESTED);
+  }
+  return VP_OK;
+}
+
+/* Adds an edge to each portal of a child, and one to each of their side exits. */
+static vp_status follow_portals(scan_context *context, uint32_t from) {
+  vp_supercluster_scan *scan = context->scan;
+  const vp_cluster *cluster = scan->found_children[from].cluster;
+  vp_pos corner = vp_pos_of_short(scan->tile_refs[scan->found_children[from].tile].corner);
+
+  for (uint32_t portal = 0; portal < cluster->portal_count && !scan->overflowed; portal++) {
+    vp_pos end = vp_add(corner, vp_portal_pos(cluster, portal));
+    uint8_t *slot = slot_of_tile(context, vp_chunk_of(end));
+    if (!*slot) {
+      VP_TRY(fetch_tile(context, vp_chunk_of(end), slot));
+    }
+    if (scan->overflowed) {
+      break;
+    }
+
+    way_out way = {.from = from, .portal = portal, .tile = *slot - 1u, .end = end};
+    uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(cluster), portal);
+    if (vp_portal_target_is_regular(target, scan->tile_refs[way.tile].serial)) {
+      VP_TRY(add_edge(context, &way, (vp_membership){vp_portal_target_region(target), vp_portal_target_rank(target)}));
+    } else {
+      VP_TRY(look_beyond_portal(context, cluster, way));
+    }
   }
   return VP_OK;
 }
@@ -129,28 +211,28 @@ vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider
                                     vp_placed_tile start, uint32_t region, vp_cluster *cluster) {
   VP_ASSERT(cluster != &vp_no_cluster);
   VP_ASSERT(cluster->tile == start.tile);
-  VP_ASSERT(vp_region_is_large(start.tile, region));
 
   scan->sector = vp_sector_around(start.corner);
   scan->overflowed = false;
-  scan->child_count = 0;
   scan->edge_count = 0;
   scan->graph = (vp_supercluster_graph){.children = scan->children,
                                         .child_edges = scan->child_edges,
                                         .portals = scan->portals,
                                         .tile_refs = scan->tile_refs};
-  add_tile_ref(scan, start);
-  find_or_add_child(scan, start, region, cluster);
+
+  scan_context context = {.scan = scan, .provider = provider, .run_context = run_context};
+  vp_pos chunk = vp_chunk_of(vp_sub(start.corner, scan->sector.min));
+  add_tile(scan, chunk, start.tile, slot_of_tile(&context, chunk));
+  VP_ASSERT(vp_region_is_large(&scan->found_tiles[0], region));
+  scan->found_children[0] = (vp_found_child){.cluster = cluster, .region = (uint16_t)region, .is_large = true};
+  scan->child_count = 1;
+  *slot_of_child(&context, 0, region) = 1;
 
   /* The found children are the search's queue. */
-  scan_context context = {scan, provider, run_context};
   for (uint32_t i = 0; i < scan->child_count && !scan->overflowed; i++) {
-    vp_found_child *child = &scan->found_children[i];
-    child->first_edge = (uint16_t)scan->edge_count;
-    for (uint32_t portal = 0; portal < child->cluster->portal_count && !scan->overflowed; portal++) {
-      VP_TRY(follow_portal(&context, i, portal));
-    }
-    child->edge_end = (uint16_t)scan->edge_count;
+    scan->found_children[i].first_edge = (uint16_t)scan->edge_count;
+    VP_TRY(follow_portals(&context, i));
+    scan->found_children[i].edge_end = (uint16_t)scan->edge_count;
   }
   return VP_OK;
 }

@@ -22,26 +22,35 @@ typedef struct {
   void *user;
 } vp_tile_provider;
 
+_Static_assert(VP_MOST_TILE_REFS < UINT8_MAX && VP_MOST_CHILDREN <= UINT8_MAX + 1, "their numbers must fit a byte");
+
+/* It has the same number as its tile ref. */
 typedef struct {
-  vp_placed_tile at;
+  const vp_tile *tile;
+  vp_regions *regions; /* NULL in a volume */
+  uint32_t size_limit; /* only a region with fewer cells may be a child here */
+} vp_found_tile;
+
+typedef struct {
   vp_cluster *cluster;
   uint16_t region;
   uint16_t first_edge, edge_end; /* among the found edges */
+  uint8_t tile;                  /* a found tile */
   bool is_large;
 } vp_found_child;
 
 typedef struct {
-  vp_placed_tile at;      /* the tile that it ends in */
-  uint16_t cell;          /* where it ends */
-  uint16_t from, to;      /* found children; `to` has VP_TO_PORTAL instead if the edge leaves them all */
-  vp_membership member;   /* of that cell; not in a volume */
-  uint8_t portal, detour; /* as in a vp_child_edge */
+  vp_child_edge edge; /* its `to` is a found child, or VP_TO_PORTAL alone if the edge leaves them all */
+  uint16_t region;    /* that it ends in; not in a volume */
+  uint8_t tile;       /* the found tile that it ends in */
+  uint8_t from;       /* a found child */
 } vp_found_edge;
 
 typedef struct {
   vp_box sector;
   bool overflowed; /* There were too many children, edges or tiles, and the scan stopped. */
   uint32_t child_count, edge_count;
+  vp_found_tile found_tiles[VP_MOST_TILE_REFS];
   vp_found_child found_children[VP_MOST_CHILDREN]; /* the first is where it started */
   vp_found_edge found_edges[VP_MOST_CHILD_EDGES];
 
@@ -58,9 +67,9 @@ typedef struct {
 vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider provider, vp_run_context *run_context,
                                     vp_placed_tile start, uint32_t region, vp_cluster *cluster);
 
-/* The tile must have its regions. */
-static inline bool vp_region_is_large(const vp_tile *tile, uint32_t region) {
-  return vp_known_regions(tile)->list[region].size >= VP_LARGE_REGION;
+/* The tile must not be a volume. */
+static inline bool vp_region_is_large(const vp_found_tile *found, uint32_t region) {
+  return found->regions->list[region].size >= VP_LARGE_REGION;
 }
 
 #endif

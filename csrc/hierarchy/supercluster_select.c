@@ -1,100 +1,155 @@
+/* Which way an edge leads cannot be predicted, so the loops over all edges write every one and then advance by 0 or 1,
+ * and reachability is worked out on sets of children. */
 #include "hierarchy/supercluster_select.h"
 
 #include <string.h>
 
-/* The `to` of a found edge that is left out of the graph. It lies between the children's numbers and the portals'. */
-enum { DROPPED = VP_TO_PORTAL - 1 };
-_Static_assert((int)VP_MOST_CHILDREN <= (int)DROPPED, "the number of a child must not look like a flag");
+#include "base/platform.h"
+
+enum {
+  /* The `to` of a found edge that gets no portal. It stands for a child that is in no set. */
+  DROPPED = VP_MOST_CHILDREN,
+  NO_PORTAL = UINT8_MAX,
+  WORD_BITS = 64,
+  /* A sort key has, from the top: whether the child is no member; its chunk's y, z and x; and its region. */
+  KEY_AXIS_BITS = 4,
+  KEY_REGION_BITS = 12
+};
+_Static_assert(VP_SECTOR_HEIGHT / VP_CHUNK + 2 <= 1 << KEY_AXIS_BITS && VP_SECTOR_WIDTH <= VP_SECTOR_HEIGHT,
+               "a chunk of the margin must fit a key");
+
+/* Of found children. */
+typedef struct {
+  uint64_t words[DROPPED / WORD_BITS + 1];
+} child_set;
+
+/* Of found edges. */
+typedef struct {
+  uint32_t count;
+  uint16_t items[VP_MOST_CHILD_EDGES];
+} edge_list;
 
 typedef struct {
   vp_supercluster_scan *scan;
-  uint16_t order[VP_MOST_CHILDREN]; /* the found children, in the graph's order */
+  uint32_t word_count; /* that any set uses */
+  child_set members;
+  child_set with_portal; /* those that have an edge to a portal */
+  child_set kept;
+  uint8_t order[VP_MOST_CHILDREN]; /* the found children, in the graph's order */
+
   /* For each found child: */
-  bool is_member[VP_MOST_CHILDREN];
-  bool is_kept[VP_MOST_CHILDREN];
-  uint16_t number[VP_MOST_CHILDREN]; /* in the graph, if it is kept */
-} plan_builder;
+  child_set successors[VP_MOST_CHILDREN];
+  uint8_t number[VP_MOST_CHILDREN + 1]; /* in the graph, if it is kept */
 
-static bool leads_out(const vp_found_edge *edge) {
-  return edge->to & VP_TO_PORTAL;
+  /* The portals into each found tile form a linked list. */
+  uint8_t first_portal[VP_MOST_TILE_REFS];
+  uint8_t next_portal[VP_MOST_PORTALS];
+} selection;
+
+/* ---- Sets of children ---- */
+
+static bool has(const child_set *set, uint32_t child) {
+  return set->words[child / WORD_BITS] >> child % WORD_BITS & 1;
 }
 
-static bool leads_to_child(const vp_found_edge *edge) {
-  return edge->to < DROPPED;
+static void add_if(child_set *set, uint32_t child, bool condition) {
+  set->words[child / WORD_BITS] |= (uint64_t)condition << child % WORD_BITS;
 }
 
-/* Relative to the sector's corner. */
-static vp_short_pos end_of(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
-  vp_pos corner = vp_sub(edge->at.corner, scan->sector.min);
-  return vp_short_pos_of(vp_add(corner, vp_local(edge->cell)));
+static void take_out(child_set *set, uint32_t child) {
+  set->words[child / WORD_BITS] &= ~((uint64_t)1 << child % WORD_BITS);
 }
 
-/* Marks the children from which a marked one can be reached. Most edges lead to a child that was found later, so going
- * through them backwards needs few rounds. */
-static void mark_ancestors(const vp_supercluster_scan *scan, bool *marks) {
+/* The child that an edge leads to, or DROPPED if it leads to none. */
+static uint32_t successor_by(const vp_child_edge *edge) {
+  return (uint32_t)vp_min(edge->to, DROPPED);
+}
+
+static void find_successors(selection *state) {
+  const vp_supercluster_scan *scan = state->scan;
+  memset(state->successors, 0, scan->child_count * sizeof *state->successors);
+  for (uint32_t i = 0; i < scan->edge_count; i++) {
+    const vp_found_edge *found = &scan->found_edges[i];
+    add_if(&state->successors[found->from], successor_by(&found->edge), !vp_ends_at_portal(&found->edge));
+  }
+}
+
+/* Adds the children from which one in the set can be reached. Most lead back to one that was found earlier. */
+static void add_ancestors(const selection *state, child_set *set) {
   bool changed = true;
   while (changed) {
     changed = false;
-    for (uint32_t i = scan->edge_count; i > 0; i--) {
-      const vp_found_edge *edge = &scan->found_edges[i - 1];
-      if (!marks[edge->from] && leads_to_child(edge) && marks[edge->to]) {
-        marks[edge->from] = true;
-        changed = true;
+    for (uint32_t child = 0; child < state->scan->child_count; child++) {
+      if (has(set, child)) {
+        continue;
       }
+      uint64_t common = 0;
+      for (uint32_t word = 0; word < state->word_count; word++) {
+        common |= state->successors[child].words[word] & set->words[word];
+      }
+      add_if(set, child, common != 0);
+      changed |= common != 0;
     }
   }
 }
 
-/* Marks the children that can be reached from a marked one. */
-static void mark_descendants(const vp_supercluster_scan *scan, bool *marks) {
-  bool changed = true;
-  while (changed) {
-    changed = false;
-    for (uint32_t i = 0; i < scan->edge_count; i++) {
-      const vp_found_edge *edge = &scan->found_edges[i];
-      if (marks[edge->from] && leads_to_child(edge) && !marks[edge->to]) {
-        marks[edge->to] = true;
-        changed = true;
-      }
+/* Adds the children that can be reached from one in the set. */
+static void add_descendants(const selection *state, child_set *set) {
+  child_set expanded = {0};
+  uint32_t word = 0;
+  while (word < state->word_count) {
+    uint64_t waiting = set->words[word] & ~expanded.words[word];
+    if (!waiting) {
+      word++;
+      continue;
     }
+
+    uint32_t child = word * WORD_BITS + vp_lowest_bit(waiting);
+    add_if(&expanded, child, true);
+    for (uint32_t i = 0; i < state->word_count; i++) {
+      set->words[i] |= state->successors[child].words[i];
+    }
+    word = 0;
   }
 }
 
 /* ---- Members and order ---- */
 
 /* The start reaches every child that was found, so those that reach it are its component. */
-static void find_members(plan_builder *builder) {
-  const vp_supercluster_scan *scan = builder->scan;
-  builder->is_member[0] = true;
-  mark_ancestors(scan, builder->is_member);
-  for (uint32_t i = 0; i < scan->child_count; i++) {
-    builder->is_member[i] &= scan->found_children[i].is_large;
+static void find_members(selection *state) {
+  const vp_supercluster_scan *scan = state->scan;
+  child_set component = {0};
+  add_if(&component, 0, true);
+  add_ancestors(state, &component);
+  for (uint32_t child = 0; child < scan->child_count; child++) {
+    add_if(&state->members, child, has(&component, child) && scan->found_children[child].is_large);
   }
 }
 
-/* Members first, then by chunk, then by region. */
-static bool comes_before(const plan_builder *builder, uint32_t first, uint32_t second) {
-  if (builder->is_member[first] != builder->is_member[second]) {
-    return builder->is_member[first];
-  }
-
-  const vp_found_child *first_child = &builder->scan->found_children[first];
-  const vp_found_child *second_child = &builder->scan->found_children[second];
-  if (!vp_same(first_child->at.corner, second_child->at.corner)) {
-    return vp_before(first_child->at.corner, second_child->at.corner);
-  }
-  return first_child->region < second_child->region;
+static int32_t sort_key(const selection *state, uint32_t child) {
+  const vp_found_child *found = &state->scan->found_children[child];
+  vp_pos chunk = vp_chunk_of(vp_pos_of_short(state->scan->tile_refs[found->tile].corner));
+  int32_t key = !has(&state->members, child);
+  key = key << KEY_AXIS_BITS | (chunk.y + 1);
+  key = key << KEY_AXIS_BITS | (chunk.z + 1);
+  key = key << KEY_AXIS_BITS | (chunk.x + 1);
+  return key << KEY_REGION_BITS | found->region;
 }
 
-/* An insertion sort. */
-static void sort_children(plan_builder *builder) {
-  for (uint32_t child = 0; child < builder->scan->child_count; child++) {
-    uint32_t place = child;
-    while (place > 0 && comes_before(builder, child, builder->order[place - 1])) {
-      builder->order[place] = builder->order[place - 1];
-      place--;
+/* No two keys are equal, so a child's place is the number of lower keys. Counting them is vectorised. */
+static void sort_children(selection *state) {
+  uint32_t count = state->scan->child_count;
+  int32_t keys[VP_MOST_CHILDREN];
+  for (uint32_t child = 0; child < count; child++) {
+    keys[child] = sort_key(state, child);
+  }
+
+  for (uint32_t child = 0; child < count; child++) {
+    uint32_t place = 0;
+    for (uint32_t other = 0; other < count; other++) {
+      place += keys[other] < keys[child];
     }
-    builder->order[place] = (uint16_t)child;
+    state->order[place] = (uint8_t)child;
   }
 }
 
@@ -104,64 +159,80 @@ static void sort_children(plan_builder *builder) {
  * exit. */
 typedef enum { DIRECT, INDIRECT } edge_kind;
 
-static edge_kind kind_of(const vp_found_child *from, const vp_found_edge *edge) {
-  return from->is_large && !edge->detour ? DIRECT : INDIRECT;
+/* Lists the edges that leave the found children, in the graph's order. */
+static void list_leaving_edges(const selection *state, edge_list *leaving) {
+  const vp_supercluster_scan *scan = state->scan;
+  uint32_t count = 0;
+  for (uint32_t place = 0; place < scan->child_count; place++) {
+    const vp_found_child *child = &scan->found_children[state->order[place]];
+    for (uint32_t i = child->first_edge; i < child->edge_end; i++) {
+      leaving->items[count] = (uint16_t)i;
+      count += vp_ends_at_portal(&scan->found_edges[i].edge);
+    }
+  }
+  leaving->count = count;
 }
 
-static vp_super_portal portal_at_end_of(const vp_supercluster_scan *scan, const vp_found_edge *edge) {
-  const vp_tile *tile = edge->at.tile;
-  vp_super_portal portal = {.tile = tile, .end = end_of(scan, edge), .member = edge->member};
-  if (!vp_tile_is_volume(tile)) {
-    portal.cluster = &vp_known_regions(tile)->list[edge->member.region].cluster;
-    portal.is_large = vp_region_is_large(tile, edge->member.region);
+static edge_kind kind_of(const vp_supercluster_scan *scan, const vp_found_edge *found) {
+  return scan->found_children[found->from].is_large && !found->edge.detour ? DIRECT : INDIRECT;
+}
+
+static uint32_t add_portal(selection *state, const vp_found_edge *found) {
+  vp_supercluster_scan *scan = state->scan;
+  const vp_found_tile *beyond = &scan->found_tiles[found->tile];
+  uint32_t number = scan->graph.portal_count++;
+  vp_super_portal *portal = &scan->portals[number];
+  *portal =
+      (vp_super_portal){.tile = beyond->tile, .end = found->edge.end, .member = {found->region, found->edge.rank}};
+  if (beyond->regions) {
+    portal->cluster = &beyond->regions->list[found->region].cluster;
+    portal->is_large = vp_region_is_large(beyond, found->region);
   }
-  return portal;
+
+  state->next_portal[number] = state->first_portal[found->tile];
+  state->first_portal[found->tile] = (uint8_t)number;
+  return number;
 }
 
 /* Gives an edge the portal at its end, which may be new. An indirect edge is dropped instead if a portal into the same
  * region is near: every member can get to that one, so nothing becomes unreachable. False if there are too many. */
-static bool assign_portal(vp_supercluster_scan *scan, vp_found_edge *edge, edge_kind kind) {
+static bool assign_portal(selection *state, vp_found_edge *found, edge_kind kind) {
   const uint64_t near_distance2 = (uint64_t)VP_SUPER_PORTAL_MERGE_RADIUS * VP_SUPER_PORTAL_MERGE_RADIUS;
-  vp_super_portal portal = portal_at_end_of(scan, edge);
+  const vp_supercluster_scan *scan = state->scan;
+  uint32_t number = NO_PORTAL;
   bool has_near_portal = false;
+  for (uint32_t i = state->first_portal[found->tile]; i != NO_PORTAL; i = state->next_portal[i]) {
+    uint64_t distance2 = vp_distance2(vp_pos_of_short(scan->portals[i].end), vp_pos_of_short(found->edge.end));
+    number = distance2 == 0 ? i : number;
+    has_near_portal |= (scan->portals[i].member.region == found->region) & (distance2 <= near_distance2);
+  }
 
-  for (uint32_t i = 0; i < scan->graph.portal_count; i++) {
-    if (scan->portals[i].cluster != portal.cluster) {
-      continue;
-    }
-    uint64_t distance2 = vp_distance2(vp_pos_of_short(scan->portals[i].end), vp_pos_of_short(portal.end));
-    if (distance2 == 0) {
-      edge->to = (uint16_t)(VP_TO_PORTAL | i);
+  if (number == NO_PORTAL) {
+    /* In a volume the regions are not known. */
+    if (kind == INDIRECT && has_near_portal && scan->found_tiles[found->tile].regions) {
+      found->edge.to = DROPPED;
       return true;
     }
-    /* In a volume the regions are not known. */
-    if (portal.cluster && distance2 <= near_distance2) {
-      has_near_portal = true;
+    if (scan->graph.portal_count == VP_MOST_PORTALS) {
+      return false;
     }
+    number = add_portal(state, found);
   }
-
-  if (has_near_portal && kind == INDIRECT) {
-    edge->to = DROPPED;
-    return true;
-  }
-  if (scan->graph.portal_count == VP_MOST_PORTALS) {
-    return false;
-  }
-  edge->to = VP_TO_PORTAL | scan->graph.portal_count;
-  scan->portals[scan->graph.portal_count++] = portal;
+  found->edge.to = (uint16_t)(VP_TO_PORTAL | number);
+  add_if(&state->with_portal, found->from, true);
   return true;
 }
 
-static bool assign_portals_of_kind(const plan_builder *builder, edge_kind kind) {
-  vp_supercluster_scan *scan = builder->scan;
-  for (uint32_t place = 0; place < scan->child_count; place++) {
-    const vp_found_child *child = &scan->found_children[builder->order[place]];
-    for (uint32_t i = child->first_edge; i < child->edge_end; i++) {
-      vp_found_edge *edge = &scan->found_edges[i];
-      if (!leads_out(edge) || kind_of(child, edge) != kind) {
-        continue;
-      }
-      if (!assign_portal(scan, edge, kind)) {
+/* Direct edges go first, so that indirect ones can yield to them. False if there are too many portals. */
+static bool assign_portals(selection *state) {
+  edge_list leaving;
+  list_leaving_edges(state, &leaving);
+  memset(state->first_portal, NO_PORTAL, sizeof state->first_portal);
+
+  for (edge_kind kind = DIRECT; kind <= INDIRECT; kind++) {
+    for (uint32_t i = 0; i < leaving.count; i++) {
+      vp_found_edge *found = &state->scan->found_edges[leaving.items[i]];
+      if (kind_of(state->scan, found) == kind && !assign_portal(state, found, kind)) {
         return false;
       }
     }
@@ -169,96 +240,92 @@ static bool assign_portals_of_kind(const plan_builder *builder, edge_kind kind) 
   return true;
 }
 
-/* Direct edges go first, so that indirect ones can yield to them. False if there are too many portals. */
-static bool assign_portals(const plan_builder *builder) {
-  if (!assign_portals_of_kind(builder, DIRECT)) {
-    return false;
-  }
-  return assign_portals_of_kind(builder, INDIRECT);
-}
-
 /* ---- Pruning ---- */
 
-static bool leads_only_to(const vp_supercluster_scan *scan, const vp_found_child *child, uint32_t other) {
-  for (uint32_t i = child->first_edge; i < child->edge_end; i++) {
-    uint32_t to = scan->found_edges[i].to;
-    if (to != DROPPED && to != other) {
-      return false;
+/* DROPPED if the child has none, or several. */
+static uint32_t only_successor(const selection *state, uint32_t child) {
+  uint32_t only = DROPPED;
+  for (uint32_t word = 0; word < state->word_count; word++) {
+    uint64_t bits = state->successors[child].words[word];
+    if (!bits) {
+      continue;
     }
+    if (only != DROPPED || bits & (bits - 1)) {
+      return DROPPED;
+    }
+    only = word * WORD_BITS + vp_lowest_bit(bits);
   }
-  return true;
+  return only;
 }
 
-/* Drops the edges to children that reach no portal, and to small regions that lead only back, until none is left. */
-static void drop_dead_ends(vp_supercluster_scan *scan) {
-  bool reaches_portal[VP_MOST_CHILDREN] = {0};
-  for (uint32_t i = 0; i < scan->edge_count; i++) {
-    reaches_portal[scan->found_edges[i].from] |= leads_out(&scan->found_edges[i]);
+/* Takes from the successors the children that reach no portal, and the small regions that lead only back, until none is
+ * left. The latter lie on no shortest way to a portal, so whatever reaches one still does. */
+static void drop_dead_ends(selection *state) {
+  const vp_supercluster_scan *scan = state->scan;
+  child_set reaching_portal = state->with_portal;
+  add_ancestors(state, &reaching_portal);
+  for (uint32_t word = 0; word < state->word_count; word++) {
+    for (uint32_t child = 0; child < scan->child_count; child++) {
+      state->successors[child].words[word] &= reaching_portal.words[word];
+    }
   }
-  mark_ancestors(scan, reaches_portal);
 
-  bool changed = true;
-  while (changed) {
-    changed = false;
-    for (uint32_t i = scan->edge_count; i > 0; i--) {
-      vp_found_edge *edge = &scan->found_edges[i - 1];
-      if (!leads_to_child(edge)) {
-        continue;
+  /* Only the child that has just lost a successor can have become a dead end. */
+  for (uint32_t first = 0; first < scan->child_count; first++) {
+    uint32_t child = first;
+    while (!scan->found_children[child].is_large && !has(&state->with_portal, child)) {
+      uint32_t back = only_successor(state, child);
+      if (back == DROPPED || !has(&state->successors[back], child)) {
+        break;
       }
-      const vp_found_child *to = &scan->found_children[edge->to];
-      if (!reaches_portal[edge->to] || (!to->is_large && leads_only_to(scan, to, edge->from))) {
-        edge->to = DROPPED;
-        changed = true;
-      }
+      take_out(&state->successors[back], child);
+      child = back;
     }
   }
 }
 
-/* Keeps and numbers the members, and what they still lead to. */
-static void choose_children(plan_builder *builder) {
-  memcpy(builder->is_kept, builder->is_member, sizeof builder->is_kept);
-  mark_descendants(builder->scan, builder->is_kept);
+/* Keeps and numbers the members, and what they still lead to. It leaves only those in `order`, and gives their count.
+ */
+static uint32_t choose_children(selection *state) {
+  state->kept = state->members;
+  add_descendants(state, &state->kept);
 
-  uint16_t kept = 0;
-  for (uint32_t place = 0; place < builder->scan->child_count; place++) {
-    uint32_t child = builder->order[place];
-    if (builder->is_kept[child]) {
-      builder->number[child] = kept++;
-    }
+  uint32_t count = 0;
+  for (uint32_t place = 0; place < state->scan->child_count; place++) {
+    uint8_t child = state->order[place];
+    state->order[count] = child;
+    state->number[child] = (uint8_t)count;
+    count += has(&state->kept, child);
   }
+  state->number[DROPPED] = 0;
+  return count;
 }
 
 /* ---- Writing the graph ---- */
 
-static void write_child(const plan_builder *builder, uint32_t child) {
-  vp_supercluster_scan *scan = builder->scan;
+static void write_child(const selection *state, uint32_t child) {
+  vp_supercluster_scan *scan = state->scan;
   vp_supercluster_graph *graph = &scan->graph;
   const vp_found_child *found = &scan->found_children[child];
-  uint16_t first_edge = graph->child_edge_count;
-  VP_ASSERT(builder->number[child] == graph->child_count);
+  VP_ASSERT(state->number[child] == graph->child_count);
 
+  uint32_t count = graph->child_edge_count;
   for (uint32_t i = found->first_edge; i < found->edge_end; i++) {
-    const vp_found_edge *edge = &scan->found_edges[i];
-    if (edge->to == DROPPED) {
-      continue;
-    }
-    graph->child_edges[graph->child_edge_count++] =
-        (vp_child_edge){.end = end_of(scan, edge),
-                        .to = leads_out(edge) ? edge->to : builder->number[edge->to],
-                        .rank = edge->member.rank,
-                        .portal = edge->portal,
-                        .detour = edge->detour};
+    const vp_child_edge *edge = &scan->found_edges[i].edge;
+    uint32_t successor = successor_by(edge);
+    uint32_t leaves = vp_ends_at_portal(edge);
+    scan->child_edges[count] = *edge;
+    scan->child_edges[count].to = (uint16_t)(edge->to * leaves | state->number[successor]);
+    count += leaves | has(&state->successors[child], successor);
   }
 
-  graph->children[graph->child_count++] =
-      (vp_child){.tile = found->at.tile,
-                 .cluster = found->cluster,
-                 .region = found->region,
-                 .first_child_edge = first_edge,
-                 .child_edge_count = (uint16_t)(graph->child_edge_count - first_edge)};
-  if (builder->is_member[child]) {
-    graph->member_count++;
-  }
+  graph->children[graph->child_count++] = (vp_child){.tile = scan->found_tiles[found->tile].tile,
+                                                     .cluster = found->cluster,
+                                                     .region = found->region,
+                                                     .first_child_edge = graph->child_edge_count,
+                                                     .child_edge_count = (uint16_t)(count - graph->child_edge_count)};
+  graph->child_edge_count = (uint16_t)count;
+  graph->member_count += has(&state->members, child);
 }
 
 void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
@@ -267,19 +334,24 @@ void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
     return;
   }
 
-  plan_builder builder = {.scan = scan};
-  find_members(&builder);
-  sort_children(&builder);
-  if (!assign_portals(&builder)) {
+  /* Field by field, since the large arrays need no clearing. */
+  selection state;
+  state.scan = scan;
+  state.word_count = (scan->child_count + WORD_BITS - 1) / WORD_BITS;
+  state.members = (child_set){0};
+  state.with_portal = (child_set){0};
+
+  find_successors(&state);
+  find_members(&state);
+  sort_children(&state);
+  if (!assign_portals(&state)) {
     scan->graph.portal_count = 0;
     return;
   }
 
-  drop_dead_ends(scan);
-  choose_children(&builder);
-  for (uint32_t place = 0; place < scan->child_count; place++) {
-    if (builder.is_kept[builder.order[place]]) {
-      write_child(&builder, builder.order[place]);
-    }
+  drop_dead_ends(&state);
+  uint32_t count = choose_children(&state);
+  for (uint32_t place = 0; place < count; place++) {
+    write_child(&state, state.order[place]);
   }
 }
