@@ -4,6 +4,9 @@
 
 #include "base/platform.h"
 
+/* In a row of a table, which has a lane for each portal. */
+enum { MOST_VECTORS = 2 * VP_PORTAL_LANES / VP_LANES };
+
 /* Closes every lane. The estimates then overwrite those that have a portal. */
 static VP_ALWAYS_INLINE void close_all_lanes(vp_portal_costs *portal_costs, uint32_t count) {
   VP_ASSERT(count <= 2 * VP_PORTAL_LANES);
@@ -47,6 +50,7 @@ static VP_ALWAYS_INLINE void portable_store(uint16_t *lanes, portable_vector vec
     return result;                                                                                                     \
   }
 LANE_BY_LANE(broadcast, twice, uint32_t twice)
+LANE_BY_LANE(fill, number, uint16_t number)
 LANE_BY_LANE(add, a.lanes[i] + b.lanes[i], portable_vector a, portable_vector b)
 LANE_BY_LANE(subtract, a.lanes[i] - b.lanes[i], portable_vector a, portable_vector b)
 LANE_BY_LANE(or, a.lanes[i] | b.lanes[i], portable_vector a, portable_vector b)
@@ -61,6 +65,34 @@ static VP_ALWAYS_INLINE bool portable_any(portable_vector vector) {
     bits |= vector.lanes[i];
   }
   return bits != 0;
+}
+
+static void portable_transpose(vp_lane_table table, uint16_t *columns) {
+  for (size_t lane = 0; lane < table.lanes; lane++) {
+    for (size_t node = 0; node < table.count; node++) {
+      columns[lane * table.count + node] = vp_lane_row(table, node)[lane];
+    }
+  }
+}
+
+static void portable_transpose_to_bytes(vp_lane_table table, uint8_t *columns) {
+  for (size_t lane = 0; lane < table.lanes; lane++) {
+    for (size_t node = 0; node < table.count; node++) {
+      columns[lane * table.count + node] = (uint8_t)vp_lane_row(table, node)[lane];
+    }
+  }
+}
+
+static void portable_least_sums(const vp_lane_columns *columns, const uint16_t *costs, uint16_t *sums) {
+  for (size_t column = 0; column < columns->count; column++) {
+    const uint16_t *entries = columns->first + column * columns->stride;
+    uint16_t least = UINT16_MAX;
+    for (size_t i = 0; i < columns->length; i++) {
+      uint16_t sum = (uint16_t)(costs[i] + entries[i]);
+      least = sum < least ? sum : least;
+    }
+    sums[column] = least;
+  }
 }
 
 /* The heuristic of an offset, in coarse units. */
@@ -119,12 +151,87 @@ enum { portable_has_avx2 = false };
 #define avx2_load(lanes) _mm256_loadu_si256((const void *)(lanes))
 #define avx2_store(lanes, a) _mm256_storeu_si256((void *)(lanes), a)
 #define avx2_broadcast(twice) _mm256_set1_epi32((int32_t)(twice))
+#define avx2_fill(number) _mm256_set1_epi16((int16_t)(number))
 #define avx2_add _mm256_add_epi16
 #define avx2_subtract _mm256_sub_epi16
 #define avx2_or _mm256_or_si256
 #define avx2_min _mm256_min_epu16
 #define avx2_where_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi16(a, b))
 #define avx2_any(a) (!_mm256_testz_si256(a, a))
+
+enum { HALF_LANES = VP_LANES / 2 };
+
+/* A perfect shuffle of eight vectors, in each half by itself. Three of them transpose both halves. */
+TARGET static VP_ALWAYS_INLINE void shuffle(const __m256i *in, __m256i *out) {
+  for (size_t i = 0; i < HALF_LANES / 2; i++) {
+    out[2 * i] = _mm256_unpacklo_epi16(in[i], in[i + HALF_LANES / 2]);
+    out[2 * i + 1] = _mm256_unpackhi_epi16(in[i], in[i + HALF_LANES / 2]);
+  }
+}
+
+/* Gives sixteen nodes' numbers in each of eight lanes. */
+TARGET static VP_ALWAYS_INLINE void transpose_eight(const uint16_t *lanes, size_t stride, __m256i *columns) {
+  __m256i rows[HALF_LANES];
+  for (size_t i = 0; i < HALF_LANES; i++) {
+    __m256i low = _mm256_castsi128_si256(_mm_loadu_si128((const void *)(lanes + i * stride)));
+    rows[i] = _mm256_inserti128_si256(low, _mm_loadu_si128((const void *)(lanes + (i + HALF_LANES) * stride)), 1);
+  }
+  shuffle(rows, columns);
+  shuffle(columns, rows);
+  shuffle(rows, columns);
+}
+
+/* `as_bytes` is a constant at each call. The last sixteen nodes overlap those before them. */
+TARGET static VP_ALWAYS_INLINE void transpose_by_vectors(vp_lane_table table, void *out, const bool as_bytes) {
+  VP_ASSERT(table.count >= VP_LANES);
+  for (size_t lane = 0; lane < table.lanes; lane += HALF_LANES) {
+    for (size_t next = 0; next < table.count; next += VP_LANES) {
+      size_t node = next + VP_LANES <= table.count ? next : table.count - VP_LANES;
+      __m256i columns[HALF_LANES];
+      transpose_eight(vp_lane_row(table, node) + lane, vp_whole_vectors(table.lanes), columns);
+
+      for (size_t i = 0; i < HALF_LANES && lane + i < table.lanes; i++) {
+        size_t at = (lane + i) * table.count + node;
+        if (!as_bytes) {
+          avx2_store((uint16_t *)out + at, columns[i]);
+        } else {
+          __m128i high = _mm256_extracti128_si256(columns[i], 1);
+          _mm_storeu_si128((void *)((uint8_t *)out + at), _mm_packus_epi16(_mm256_castsi256_si128(columns[i]), high));
+        }
+      }
+    }
+  }
+}
+
+TARGET static void avx2_transpose(vp_lane_table table, uint16_t *columns) {
+  if (table.count < VP_LANES) {
+    portable_transpose(table, columns);
+  } else {
+    transpose_by_vectors(table, columns, false);
+  }
+}
+
+TARGET static void avx2_transpose_to_bytes(vp_lane_table table, uint8_t *columns) {
+  if (table.count < VP_LANES) {
+    portable_transpose_to_bytes(table, columns);
+  } else {
+    transpose_by_vectors(table, columns, true);
+  }
+}
+
+/* The sums saturate, so whatever lies past a column's entries gives UINT16_MAX. */
+TARGET static void avx2_least_sums(const vp_lane_columns *original, const uint16_t *costs, uint16_t *sums) {
+  const vp_lane_columns columns = *original;
+  for (size_t column = 0; column < columns.count; column++) {
+    const uint16_t *entries = columns.first + column * columns.stride;
+    __m256i least = avx2_fill(UINT16_MAX);
+    for (size_t i = 0; i < columns.length; i += VP_LANES) {
+      least = avx2_min(least, _mm256_adds_epu16(avx2_load(costs + i), avx2_load(entries + i)));
+    }
+    __m128i halves = _mm_min_epu16(_mm256_castsi256_si128(least), _mm256_extracti128_si256(least, 1));
+    sums[column] = (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(halves));
+  }
+}
 
 /* The offsets along one axis from eight portals to the goal, in 32 bits each. */
 TARGET static VP_ALWAYS_INLINE __m256i offsets_to(int32_t goal, const int16_t *coordinates) {

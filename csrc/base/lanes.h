@@ -9,10 +9,9 @@
 /* ---- Distance tables ---- */
 
 enum {
-  VP_LANES = 16,                 /* in one vector */
-  VP_GROUP_LANES = 2 * VP_LANES, /* are stored and relaxed together */
-  VP_ARCS_AT_A_TIME = 8,         /* a node's arcs are padded to a multiple of this */
-  VP_LANE_INFINITY = 0x7fff      /* the distance where there is no path; the sum of two still fits a lane */
+  VP_LANES = 16,            /* in one vector */
+  VP_ARCS_AT_A_TIME = 8,    /* a node's arcs are padded to a multiple of this */
+  VP_LANE_INFINITY = 0x7fff /* the distance where there is no path; the sum of two still fits a lane */
 };
 
 static inline uint32_t vp_padded_arcs(uint32_t count) {
@@ -24,32 +23,52 @@ static inline uint32_t vp_lane_pair(uint32_t number) {
   return number | number << 16;
 }
 
+/* A row of `lanes` numbers for each of `count` nodes. A row is padded to whole vectors. */
 typedef struct {
-  uint32_t target; /* its node times VP_GROUP_LANES */
-  uint32_t cost;   /* by vp_lane_pair() */
+  uint16_t *rows;
+  uint32_t count, lanes;
+} vp_lane_table;
+
+static inline size_t vp_whole_vectors(size_t lanes) {
+  return (lanes + VP_LANES - 1) / VP_LANES * VP_LANES;
+}
+
+static inline size_t vp_lane_table_length(vp_lane_table table) {
+  return table.count * vp_whole_vectors(table.lanes);
+}
+
+static inline uint16_t *vp_lane_row(vp_lane_table table, size_t node) {
+  return table.rows + node * vp_whole_vectors(table.lanes);
+}
+
+typedef struct {
+  uint16_t target;
+  uint16_t code; /* the caller's name for it */
+  uint32_t cost; /* by vp_lane_pair(); above 0, and at most VP_LANE_INFINITY */
 } vp_lane_arc;
 
-/* A graph whose nodes each have `lanes` distances. Those are stored by group: VP_GROUP_LANES of them for every node,
- * and then the next group. The arcs that pad a node's list cost VP_LANE_INFINITY. With them all the nodes of a surface
- * have equally many, so that no branch is mispredicted. */
+/* A sparse graph. Its table of distances has a row for one more node, the sink, which has no arcs and reaches nothing.
+ * The arcs that pad a node's list lead there. With them all the nodes of a surface have equally many, so that no branch
+ * is mispredicted. */
 typedef struct {
   const uint32_t *first; /* count + 1 offsets into `arcs` */
   const vp_lane_arc *arcs;
-  const uint16_t *orders[2]; /* the `order_count` nodes that have arcs, row by row; and again with each row reversed */
-  uint32_t count, order_count, lanes;
+  const uint16_t *orders[2]; /* the nodes, in two orders that the sweeps follow forwards and backwards */
+  uint32_t count;
 } vp_lane_graph;
 
-/* The index of one distance. */
-static inline size_t vp_lane_index(const vp_lane_graph *graph, size_t node, size_t lane) {
-  size_t group = lane / VP_GROUP_LANES;
-  return (group * graph->count + node) * VP_GROUP_LANES + lane % VP_GROUP_LANES;
-}
+/* A complete bipartite part of a graph: each of its nodes has an arc to each of its targets. */
+typedef struct {
+  const uint16_t *nodes, *targets;
+  const uint32_t *costs; /* node by node, as in a vp_lane_arc */
+  uint32_t node_count, target_count;
+} vp_lane_block;
 
-/* The length of the array of distances. */
-static inline size_t vp_lane_array_length(const vp_lane_graph *graph) {
-  size_t groups = (graph->lanes + VP_GROUP_LANES - 1) / VP_GROUP_LANES;
-  return groups * graph->count * VP_GROUP_LANES;
-}
+/* Some neighbouring entries in each of `count` columns, whose starts are `stride` apart. */
+typedef struct {
+  const uint16_t *first;
+  uint32_t length, stride, count;
+} vp_lane_columns;
 
 /* ---- A search's costs of portals ---- */
 
@@ -85,17 +104,26 @@ typedef struct {
 
 typedef struct {
   /* Sets every distance to VP_LANE_INFINITY. */
-  void (*clear)(const vp_lane_graph *graph, uint16_t *distances);
-  /* Lowers each node's distances to the least over its arcs, until nothing changes. Returns the longest below
-   * VP_LANE_INFINITY.
-   */
-  uint32_t (*relax)(const vp_lane_graph *graph, uint16_t *distances);
-  /* For each distance, writes the code of the node's first arc that lies on a shortest path. `codes` has one for each
-   * arc, by vp_lane_pair(), and `choices` is laid out as `distances` is. */
-  void (*choose)(const vp_lane_graph *graph, const uint16_t *distances, const uint32_t *codes, uint16_t *choices);
-  /* Writes a row of `lanes` bytes for each node, and up to VP_GROUP_LANES bytes past the last: its distances to the
-   * nearest `unit`, but never 0. They must be below 32,000, and fit a byte in that unit. */
-  void (*narrow)(const vp_lane_graph *graph, const uint16_t *distances, uint32_t unit, uint8_t *rows);
+  void (*clear)(vp_lane_table distances);
+  /* The longest distance below VP_LANE_INFINITY. */
+  uint32_t (*longest)(vp_lane_table distances);
+  /* Lowers each node's distances to the least over its arcs, until nothing changes. */
+  void (*relax)(const vp_lane_graph *graph, vp_lane_table distances);
+  /* Does so once for the nodes of a block. For each whose distances fall, it sets flags[flag_of_node[node]]. */
+  void (*relax_block)(const vp_lane_block *block, vp_lane_table distances, const uint8_t *flag_of_node, bool *flags);
+  /* For each distance, writes the code of the node's first arc that lies on a shortest path. A node's codes go to the
+   * row of `choices` that `row_of_node` gives. */
+  void (*choose)(const vp_lane_graph *graph, vp_lane_table distances, const uint16_t *row_of_node,
+                 vp_lane_table choices);
+  /* Writes a row of `lanes` bytes for each node, and up to VP_LANES bytes past the last: its distances to the nearest
+   * `unit`, but never 0. They must be below 32,000, and fit a byte in that unit. */
+  void (*narrow)(vp_lane_table distances, uint32_t unit, uint8_t *rows);
+  /* These two write a column of `count` numbers for each lane. For the second, the numbers must fit a byte. */
+  void (*transpose)(vp_lane_table table, uint16_t *columns);
+  void (*transpose_to_bytes)(vp_lane_table table, uint8_t *columns);
+  /* The min-plus product: for each column, the least sum of an entry and its cost, or UINT16_MAX if it has none.
+   * Neither is above VP_LANE_INFINITY. Both are read as whole vectors, and `costs` is padded with UINT16_MAX. */
+  void (*least_sums)(const vp_lane_columns *columns, const uint16_t *costs, uint16_t *sums);
   /* Fills the estimates of one vp_portal_costs, or two if need be, with the heuristic from `count` portals to the goal,
    * less the base that it returns. `places` has every x, then every y, then every z, and may be read up to seven past
    * its end. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/platform.h"
 #include "hierarchy/portals.h"
 #include "hierarchy/supercluster.h"
 #include "hierarchy/validate.h"
@@ -10,40 +9,46 @@
 /* The kernel that narrows distances to bytes takes only those below this. */
 enum { DISTANCE_LIMIT = 32000 };
 
-/* The exits that a cluster is to have, in the order that vp_choose_portals() gives. */
+/* The numbers of the exits that a cluster is to have, in the order that vp_choose_portals() gives. */
 typedef struct {
-  const vp_exit *exits;
+  const uint16_t *exits;
   uint32_t exit_count, portal_count;
 } portal_list;
-
-/* Whether an exit is its portal's own cell rather than a neighbour. */
-static bool is_portal_cell(const portal_list *portals, uint32_t i) {
-  return i == 0 || portals->exits[i].portal != portals->exits[i - 1].portal;
-}
 
 /* ---- Shortest paths to the portals ---- */
 
 typedef struct {
   const vp_lane_kernels *kernels;
   vp_cluster_builder *builder;
-  vp_lane_graph graph; /* with a node for each member and a lane for each portal */
-  uint16_t *distances; /* in 2^shift coarse units */
-  uint16_t *codes;     /* of the first moves, laid out as the distances are */
+  vp_lane_graph graph;     /* with a node for each member */
+  vp_lane_table distances; /* with a lane for each portal, in 2^shift coarse units */
   uint32_t shift, longest;
+
+  vp_first_moves first_moves; /* without its `at` */
+  uint16_t *entry_of_rank;    /* in that table */
+  vp_lane_table codes;        /* of the first moves, with a row for each entry */
 } shortest_paths;
+
+/* Leaves the builder only the exit arcs that end in a portal. Each is written, and kept by advancing. */
+static void keep_arcs_to_portals(vp_cluster_builder *builder) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
+    vp_exit_arc arc = builder->exit_arcs[i];
+    builder->exit_arcs[count] = arc;
+    count += builder->exits[arc.exit].portal != VP_EXIT_NO_PORTAL;
+  }
+  builder->exit_arc_count = count;
+}
 
 /* Makes each arc that ends in a portal a path of its own, from which the sweeps spread. */
 static void seed_distances(const shortest_paths *paths) {
   const vp_cluster_builder *builder = paths->builder;
-  paths->kernels->clear(&paths->graph, paths->distances);
+  paths->kernels->clear(paths->distances);
 
   for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
     const vp_exit_arc *arc = &builder->exit_arcs[i];
-    uint32_t portal = builder->exits[arc->exit].portal;
-    if (portal != VP_EXIT_NO_PORTAL) {
-      uint16_t *distance = &paths->distances[vp_lane_index(&paths->graph, arc->rank, portal)];
-      *distance = (uint16_t)vp_min(*distance, builder->cost_of_code[arc->code]);
-    }
+    uint16_t *distance = vp_lane_row(paths->distances, arc->rank) + builder->exits[arc->exit].portal;
+    *distance = (uint16_t)vp_min(*distance, builder->cost_of_code[arc->code]);
   }
 }
 
@@ -57,29 +62,12 @@ static bool find_distances(shortest_paths *paths) {
   }
 
   seed_distances(paths);
-  paths->longest = paths->kernels->relax(&paths->graph, paths->distances);
+  paths->kernels->relax(&paths->graph, paths->distances);
+  paths->longest = paths->kernels->longest(paths->distances);
   return (int32_t)paths->longest + longest_arc < DISTANCE_LIMIT;
 }
 
-/* The kernel knows only the inner arcs, so the last move of each path is filled in afterwards. */
-static void find_first_moves(const shortest_paths *paths) {
-  const vp_cluster_builder *builder = paths->builder;
-  paths->kernels->choose(&paths->graph, paths->distances, builder->codes, paths->codes);
-
-  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
-    const vp_exit_arc *arc = &builder->exit_arcs[i];
-    uint32_t portal = builder->exits[arc->exit].portal;
-    if (portal == VP_EXIT_NO_PORTAL) {
-      continue;
-    }
-    size_t place = vp_lane_index(&paths->graph, arc->rank, portal);
-    if (paths->distances[place] == builder->cost_of_code[arc->code]) {
-      paths->codes[place] = arc->code;
-    }
-  }
-}
-
-/* ---- Packing ---- */
+/* ---- First moves ---- */
 
 /* By columns, unless one holds two members or most of those in the region's bounding rectangle hold none. */
 static vp_first_moves lay_out_first_moves(const vp_cluster_builder *builder) {
@@ -109,13 +97,34 @@ static vp_first_moves lay_out_first_moves(const vp_cluster_builder *builder) {
   return (vp_first_moves){.count = (uint16_t)area, .width = (uint8_t)width, .first = (uint8_t)(min_x + min_z * width)};
 }
 
-static void write_portals(vp_cluster *cluster, const portal_list *portals) {
+/* The kernel knows only the arcs between members, so the last move of each path is filled in afterwards. */
+static void find_first_moves(const shortest_paths *paths) {
+  const vp_cluster_builder *builder = paths->builder;
+  const vp_first_moves table = paths->first_moves;
+  for (uint32_t rank = 0; rank < builder->size; rank++) {
+    uint32_t entry = table.width ? vp_first_move_index(table, vp_cluster_builder_cell(builder, rank)) : rank;
+    paths->entry_of_rank[rank] = (uint16_t)entry;
+  }
+  paths->kernels->choose(&paths->graph, paths->distances, paths->entry_of_rank, paths->codes);
+
+  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
+    const vp_exit_arc *arc = &builder->exit_arcs[i];
+    uint32_t portal = builder->exits[arc->exit].portal;
+    if (vp_lane_row(paths->distances, arc->rank)[portal] == builder->cost_of_code[arc->code]) {
+      vp_lane_row(paths->codes, paths->entry_of_rank[arc->rank])[portal] = arc->code;
+    }
+  }
+}
+
+/* ---- Packing ---- */
+
+static void write_portals(vp_cluster *cluster, const vp_exit *exits, const portal_list *portals) {
   uint16_t *starts = vp_cluster_neighbour_starts(cluster);
   uint16_t end = (uint16_t)(cluster->portal_count + 1);
 
   for (uint32_t i = 0; i < portals->exit_count; i++) {
-    const vp_exit *exit = &portals->exits[i];
-    if (is_portal_cell(portals, i)) {
+    const vp_exit *exit = &exits[portals->exits[i]];
+    if (exit->portal != VP_EXIT_NO_PORTAL) {
       vp_set_portal_pos(cluster, exit->portal, exit->to);
       starts[exit->portal] = end;
     } else {
@@ -129,36 +138,20 @@ static void write_portals(vp_cluster *cluster, const portal_list *portals) {
 static void write_distances(vp_cluster *cluster, const shortest_paths *paths) {
   uint8_t *rows = vp_cluster_distances(cluster);
   uint32_t unit = vp_cluster_set_unit(cluster, paths->longest << paths->shift);
-  paths->kernels->narrow(&paths->graph, paths->distances, unit >> paths->shift, rows);
-  memset(rows + (size_t)paths->graph.count * paths->graph.lanes, 0, VP_PORTAL_LANES);
+  vp_lane_table of_members = {paths->distances.rows, paths->graph.count, cluster->portal_count};
+  paths->kernels->narrow(of_members, unit >> paths->shift, rows);
+  memset(rows + (size_t)of_members.count * of_members.lanes, 0, VP_PORTAL_LANES);
 }
 
-/* Transposes the codes, which the kernel leaves member by member, into a table for each portal. The bounds are held in
- * locals and the pointers are restricted, since a store of a byte could otherwise alias any of them. */
 static void write_first_moves(vp_cluster *cluster, const shortest_paths *paths) {
   const vp_cluster_builder *builder = paths->builder;
-  const vp_first_moves table = cluster->first_moves;
-  const size_t size = builder->size;
-
-  for (uint32_t first_portal = 0; first_portal < paths->graph.lanes; first_portal += VP_GROUP_LANES) {
-    size_t lanes = (size_t)vp_min(VP_GROUP_LANES, (int32_t)(paths->graph.lanes - first_portal));
-    const uint16_t *restrict codes = paths->codes + vp_lane_index(&paths->graph, 0, first_portal);
-    uint8_t *entries = vp_cluster_first_moves(cluster, first_portal);
-
-    for (size_t rank = 0; rank < size; rank++) {
-      size_t index = table.width ? vp_first_move_index(table, vp_cluster_builder_cell(builder, rank)) : rank;
-      uint8_t *restrict entry = entries + index;
-      VP_UNROLLED for (size_t lane = 0; lane < lanes; lane++) {
-        entry[lane * table.count] = (uint8_t)codes[lane];
-      }
-      codes += VP_GROUP_LANES;
-    }
-  }
-
   memcpy(vp_cluster_arc_of_code(cluster), builder->arc_of_code, builder->code_count * sizeof *builder->arc_of_code);
+  if (cluster->portal_count) {
+    paths->kernels->transpose_to_bytes(paths->codes, vp_cluster_first_moves(cluster, 0));
+  }
 }
 
-static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals) {
+static vp_cluster *pack(vp_memory *memory, const shortest_paths *paths, const portal_list *portals) {
   const vp_cluster_builder *builder = paths->builder;
   size_t portal_count = portals->portal_count;
 
@@ -166,10 +159,10 @@ static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals)
   size_t distances_at = vp_cluster_head_size(portal_count) + (portals->exit_count + 1) * sizeof(uint16_t);
   size_t distances_end = distances_at + builder->size * portal_count + VP_PORTAL_LANES;
   size_t coded_arcs_at = distances_end + distances_end % sizeof(uint16_t);
-  vp_first_moves table = lay_out_first_moves(builder);
+  vp_first_moves table = paths->first_moves;
   table.at = (uint32_t)(coded_arcs_at + builder->code_count * sizeof *builder->arc_of_code);
 
-  vp_cluster *cluster = vp_alloc(builder->memory, table.at + portal_count * table.count);
+  vp_cluster *cluster = vp_alloc(memory, table.at + portal_count * table.count);
   if (!cluster) {
     return NULL;
   }
@@ -178,7 +171,7 @@ static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals)
   cluster->tile = builder->tile;
   cluster->first_moves = table;
   cluster->code_count = (uint16_t)builder->code_count;
-  write_portals(cluster, portals);
+  write_portals(cluster, builder->exits, portals);
   write_distances(cluster, paths);
   write_first_moves(cluster, paths);
   return cluster;
@@ -189,27 +182,24 @@ static vp_cluster *pack(const shortest_paths *paths, const portal_list *portals)
 /* Gives &vp_no_cluster if the distances are too long, or NULL without memory. */
 static vp_cluster *build_with_portals(vp_build_context *context, vp_cluster_builder *builder,
                                       const portal_list *portals) {
+  vp_first_moves first_moves = lay_out_first_moves(builder);
   shortest_paths paths = {.kernels = context->profile->world->lanes,
                           .builder = builder,
                           .graph = {.first = builder->first,
                                     .arcs = builder->arcs,
                                     .orders = {builder->orders, builder->orders + builder->size},
-                                    .count = builder->size,
-                                    .order_count = builder->size,
-                                    .lanes = portals->portal_count}};
-  size_t places = vp_lane_array_length(&paths.graph);
-  paths.distances = vp_scratch_take(context, 2 * places * sizeof *paths.distances);
-  if (!paths.distances) {
+                                    .count = builder->size},
+                          .distances = {.count = builder->size + 1, .lanes = portals->portal_count},
+                          .first_moves = first_moves,
+                          .codes = {.count = first_moves.count, .lanes = portals->portal_count}};
+  paths.distances.rows = vp_scratch_take(context, vp_lane_table_length(paths.distances) * sizeof(uint16_t));
+  paths.codes.rows = vp_scratch_take(context, vp_lane_table_length(paths.codes) * sizeof(uint16_t));
+  paths.entry_of_rank = vp_scratch_take(context, builder->size * sizeof *paths.entry_of_rank);
+  if (!paths.distances.rows || !paths.codes.rows || !paths.entry_of_rank) {
     return NULL;
   }
-  paths.codes = paths.distances + places;
 
-  for (uint32_t i = 0; i < portals->exit_count; i++) {
-    if (is_portal_cell(portals, i)) {
-      vp_cluster_builder_exit(builder, portals->exits[i].to)->portal = portals->exits[i].portal;
-    }
-  }
-
+  keep_arcs_to_portals(builder);
   if (!find_distances(&paths)) {
     paths.shift = VP_CLUSTER_FALLBACK_SHIFT;
     vp_cluster_builder_coarsen(builder, paths.shift);
@@ -219,7 +209,7 @@ static vp_cluster *build_with_portals(vp_build_context *context, vp_cluster_buil
   }
   find_first_moves(&paths);
 
-  vp_cluster *cluster = pack(&paths, portals);
+  vp_cluster *cluster = pack(&context->profile->world->memory, &paths, portals);
   if (VP_CHECKED && cluster) {
     vp_validate_cluster(cluster, builder->regions, builder->region);
   }
@@ -232,27 +222,20 @@ static vp_cluster *build_unpublished(vp_build_context *context, const vp_tile *t
     return &vp_no_cluster;
   }
 
-  vp_cluster_builder *builder = vp_cluster_builder_start(context, tile, regions, region);
-  if (!builder) {
-    return NULL;
-  }
-  vp_status status = vp_cluster_builder_split_arcs(builder);
+  vp_cluster_builder builder;
+  vp_status status = vp_cluster_builder_start(&builder, context, tile, regions, region);
   if (status != VP_OK) {
     return status == VP_LIMIT ? &vp_no_cluster : NULL;
   }
 
-  uint32_t exit_count = builder->exit_count;
-  vp_exit *sorted = vp_scratch_take(context, sizeof *sorted * 2 * exit_count);
-  if (!sorted) {
-    return NULL;
-  }
-  uint32_t portal_count = vp_choose_portals(builder->exits, exit_count, sorted, sorted + exit_count);
+  uint16_t sorted[VP_MOST_CLUSTER_EXITS];
+  uint32_t portal_count = vp_choose_portals(builder.exits, builder.exit_count, sorted);
   if (portal_count > VP_MOST_PORTALS) {
     return &vp_no_cluster;
   }
 
-  portal_list portals = {.exits = sorted, .exit_count = exit_count, .portal_count = portal_count};
-  return build_with_portals(context, builder, &portals);
+  portal_list portals = {.exits = sorted, .exit_count = builder.exit_count, .portal_count = portal_count};
+  return build_with_portals(context, &builder, &portals);
 }
 
 vp_cluster *vp_cluster_build(vp_build_context *context, const vp_tile *tile, vp_regions *regions, uint32_t region) {
@@ -274,19 +257,21 @@ vp_cluster *vp_cluster_build(vp_build_context *context, const vp_tile *tile, vp_
 
 vp_cluster *vp_cluster_towards(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
                                uint32_t region, vp_pos to) {
-  vp_cluster_builder *builder = vp_cluster_builder_start(context, tile, regions, region);
-  if (!builder) {
-    return NULL;
-  }
-  vp_status status = vp_cluster_builder_split_arcs(builder);
+  vp_cluster_builder builder;
+  vp_status status = vp_cluster_builder_start(&builder, context, tile, regions, region);
   VP_ASSERT(status != VP_LIMIT); /* The region's own cluster was built within the same limits. */
   if (status != VP_OK) {
     return NULL;
   }
 
-  vp_exit exit = {.to = to, .portal = 0};
+  uint16_t exit = 0;
+  while (exit + 1u < builder.exit_count && !vp_same(builder.exits[exit].to, to)) {
+    exit++;
+  }
+  VP_ASSERT(exit < builder.exit_count && vp_same(builder.exits[exit].to, to));
+  builder.exits[exit].portal = 0;
   portal_list portals = {.exits = &exit, .exit_count = 1, .portal_count = 1};
-  return build_with_portals(context, builder, &portals);
+  return build_with_portals(context, &builder, &portals);
 }
 
 void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {

@@ -3,38 +3,29 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/platform.h"
 #include "base/status.h"
 
-enum { NOT_A_MEMBER = UINT16_MAX, PACKED_AXIS_BITS = 10, FACTOR_RESOLUTION = 16 };
+enum {
+  PACKED_AXIS_BITS = 10,
+  PACKED_AXES_SHIFT = 32,
+  FACTOR_RESOLUTION = 16,
+  EXIT_SLOTS_PER_EXIT = 4,
+  /* The values of 2z + x in a chunk. */
+  WAVEFRONTS = 3 * (VP_CHUNK - 1) + 1
+};
 
-#define PADDING_CODE UINT32_MAX
 /* Sets the side of another chunk apart from that of a region, which is its number. */
 #define OTHER_CHUNK_SIDE (1u << 31)
 
-/* An arc of the tile in the form that the loop over all arcs needs. All zero until the region uses the arc. */
-struct vp_coded_arc {
-  uint32_t packed_offset; /* as pack_pos() gives it */
-  uint32_t cell_offset;   /* as a difference of cell indices */
-  uint32_t cost, code;    /* as vp_lane_pair() gives them */
-};
+/* Packs the axes into one word with room between them, so that one addition applies an offset, and one mask tells
+ * whether the sum is in the chunk. */
+static uint32_t pack_axes(vp_pos pos) {
+  const uint32_t stride = 1 << PACKED_AXIS_BITS;
+  return (uint32_t)pos.x + stride * (uint32_t)pos.y + stride * stride * (uint32_t)pos.z;
+}
 
 /* ---- Exits ---- */
-
-/* VP_NO_ITEM if the cell is not an exit yet. */
-static uint32_t find_exit(const vp_cluster_builder *builder, vp_pos to, uint32_t hash) {
-  VP_CANDIDATES (number, builder->exit_index, hash) {
-    if (vp_same(builder->exits[number].to, to)) {
-      return number;
-    }
-  }
-  return VP_NO_ITEM;
-}
-
-vp_exit *vp_cluster_builder_exit(vp_cluster_builder *builder, vp_pos to) {
-  uint32_t number = find_exit(builder, to, vp_hash_pos(to));
-  VP_ASSERT(number != VP_NO_ITEM);
-  return &builder->exits[number];
-}
 
 static uint32_t side_of(const vp_cluster_builder *builder, vp_pos to) {
   uint32_t node = vp_is_local(to) ? vp_node_at(builder->tile, vp_index_of(to)) : VP_NO_NODE;
@@ -59,42 +50,77 @@ static uint32_t factor_of(const vp_rules *rules, const vp_arc *arc) {
   return VP_EXIT_UNKNOWN_FACTOR + 1 + (uint32_t)ratio;
 }
 
-static vp_status add_exit(vp_cluster_builder *builder, vp_pos to, uint32_t hash) {
-  if (builder->exit_count == builder->exit_limit) {
-    return VP_LIMIT;
+/* Finds an exit by its position, with linear probing. A slot has an exit's number plus one, or 0. */
+typedef struct {
+  uint16_t *slots;
+  uint32_t bits;
+} exit_table;
+
+/* The position's slot, or the free one where it belongs. */
+static uint16_t *slot_of_exit(exit_table table, const vp_exit *exits, vp_pos to) {
+  uint32_t mask = (1u << table.bits) - 1;
+  for (uint32_t i = (uint32_t)(pack_axes(to) * VP_HASH_MULTIPLIER >> (64 - table.bits));; i++) {
+    uint16_t *slot = &table.slots[i & mask];
+    if (!*slot || vp_same(exits[*slot - 1].to, to)) {
+      return slot;
+    }
   }
-  if (!vp_index_add(builder->memory, builder->exit_index, hash, builder->exit_count)) {
-    return VP_NO_MEMORY;
-  }
-  builder->exits[builder->exit_count++] =
-      (vp_exit){.to = to, .side = side_of(builder, to), .factor = VP_EXIT_UNKNOWN_FACTOR, .portal = VP_EXIT_NO_PORTAL};
-  return VP_OK;
 }
 
-static vp_status add_exit_arc(vp_cluster_builder *builder, uint32_t rank, uint32_t cell, uint32_t arc_number) {
-  const vp_arc *arc = &builder->tile->arcs[arc_number];
-  vp_pos to = vp_add(vp_local(cell), vp_arc_offset(arc));
-  uint32_t hash = vp_hash_pos(to);
-  uint32_t exit_number = find_exit(builder, to, hash);
-  if (exit_number == VP_NO_ITEM) {
-    exit_number = builder->exit_count;
-    VP_TRY(add_exit(builder, to, hash));
+/* Gives each exit arc its exit. There may be at most `limit`. */
+static vp_status list_exits(vp_cluster_builder *builder, vp_build_context *context, uint32_t limit) {
+  uint32_t most = builder->exit_arc_count < limit ? builder->exit_arc_count : limit;
+  exit_table table = {.bits = 1};
+  while (1u << table.bits < EXIT_SLOTS_PER_EXIT * most) {
+    table.bits++;
   }
+  table.slots = vp_scratch_take(context, sizeof *table.slots << table.bits);
+  builder->exits = vp_scratch_take(context, most * sizeof *builder->exits);
+  if (!table.slots || !builder->exits) {
+    return VP_NO_MEMORY;
+  }
+  memset(table.slots, 0, sizeof *table.slots << table.bits);
 
-  vp_exit *exit = &builder->exits[exit_number];
-  if (arc->dy == 0) {
-    exit->level_moves++;
-  }
-  if (exit->factor == VP_EXIT_UNKNOWN_FACTOR) {
-    exit->factor = factor_of(builder->rules, arc);
-  }
+  for (uint32_t i = 0; i < builder->exit_arc_count; i++) {
+    vp_exit_arc *exit_arc = &builder->exit_arcs[i];
+    const vp_arc *arc = &builder->tile->arcs[builder->arc_of_code[exit_arc->code]];
+    vp_pos to = vp_add(vp_local(vp_cluster_builder_cell(builder, exit_arc->rank)), vp_arc_offset(arc));
+    uint16_t *slot = slot_of_exit(table, builder->exits, to);
+    if (!*slot) {
+      if (builder->exit_count == limit) {
+        return VP_LIMIT;
+      }
+      builder->exits[builder->exit_count++] = (vp_exit){
+          .to = to, .side = side_of(builder, to), .factor = VP_EXIT_UNKNOWN_FACTOR, .portal = VP_EXIT_NO_PORTAL};
+      *slot = (uint16_t)builder->exit_count;
+    }
 
-  builder->exit_arcs[builder->exit_arc_count++] = (vp_exit_arc){
-      .rank = (uint16_t)rank, .code = (uint16_t)builder->coded_arcs[arc_number].code, .exit = (uint16_t)exit_number};
+    exit_arc->exit = (uint16_t)(*slot - 1);
+    vp_exit *exit = &builder->exits[exit_arc->exit];
+    uint32_t factor = builder->factor_of_code[exit_arc->code];
+    exit->level_moves += arc->dy == 0;
+    exit->factor = exit->factor == VP_EXIT_UNKNOWN_FACTOR ? factor : exit->factor;
+  }
   return VP_OK;
 }
 
 /* ---- Arcs ---- */
+
+/* An arc of the tile in the form that the loop over all arcs needs. All zero until the region uses the arc. */
+typedef struct {
+  uint64_t offset; /* as pack_pos() gives it */
+  vp_lane_arc arc; /* without its target */
+} coded_arc;
+
+/* What turns the members' arcs into those of the graph. It is passed by value, so that the compiler knows that no store
+ * changes it. */
+typedef struct {
+  coded_arc *coded_arcs; /* for each arc of the tile, and then for the padding */
+  uint32_t padding;      /* the number of that last one */
+  /* For each of the `span` cells from the first member's to the last's, its rank or the sink's; and then the sink's. */
+  uint16_t *rank_at;
+  uint32_t first_cell, span;
+} arc_tables;
 
 /* In 2^shift coarse units. It is never 0, so distances fall along every first move. */
 static uint16_t coarse_cost(const vp_arc *arc, uint32_t shift) {
@@ -103,14 +129,13 @@ static uint16_t coarse_cost(const vp_arc *arc, uint32_t shift) {
   return (uint16_t)vp_clamp((int32_t)rounded, 1, VP_LANE_INFINITY);
 }
 
-/* Packs the axes into one word with room between them, so that one addition applies an offset, and one mask tells
- * whether the sum is in the chunk. */
-static uint32_t pack_pos(vp_pos pos) {
-  const int32_t stride = 1 << PACKED_AXIS_BITS;
-  return (uint32_t)(pos.x + stride * pos.y + stride * stride * pos.z);
+/* A position or an offset twice: as packed axes, and below those as a cell index. */
+static uint64_t pack_pos(vp_pos pos) {
+  int64_t index = pos.x + VP_CHUNK * pos.y + VP_CHUNK * VP_CHUNK * pos.z;
+  return ((uint64_t)pack_axes(pos) << PACKED_AXES_SHIFT) + (uint64_t)index;
 }
 
-static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number) {
+static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number, coded_arc *coded) {
   if (builder->code_count == VP_MOST_ARC_CODES) {
     return VP_LIMIT;
   }
@@ -119,151 +144,144 @@ static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number) {
   uint32_t code = builder->code_count++;
   builder->arc_of_code[code] = (uint16_t)arc_number;
   builder->cost_of_code[code] = coarse_cost(arc, 0);
+  builder->factor_of_code[code] = factor_of(builder->rules, arc);
 
   /* A longer rise or fall leaves the chunk just as well, and might not fit its bits. */
   int32_t dy = vp_clamp(arc->dy, -VP_CHUNK, VP_CHUNK);
-  builder->coded_arcs[arc_number] =
-      (struct vp_coded_arc){.packed_offset = pack_pos(vp_at(arc->dx, dy, arc->dz)),
-                            .cell_offset = (uint32_t)(arc->dx + VP_CHUNK * arc->dy + VP_CHUNK * VP_CHUNK * arc->dz),
-                            .cost = vp_lane_pair(builder->cost_of_code[code]),
-                            .code = vp_lane_pair(code)};
+  coded->offset = pack_pos(vp_at(arc->dx, dy, arc->dz));
+  coded->arc = (vp_lane_arc){.code = (uint16_t)code, .cost = vp_lane_pair(builder->cost_of_code[code])};
   return VP_OK;
 }
 
-/* Pads a member's inner arcs, which end at `count`, and gives their new end. It always writes a whole batch, so that
- * it needs no branch; the next member's arcs overwrite what was too much. */
-static uint32_t pad_arcs(vp_lane_arc *arcs, uint32_t *codes, uint32_t count) {
-  for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
-    arcs[count + i] = (vp_lane_arc){0, vp_lane_pair(VP_LANE_INFINITY)};
+/* Writes a whole batch of a member's arcs, of which `count` are real, and lists the exit arcs. Neither the count nor
+ * which arcs leave can be predicted, so no branch in the first loop depends on them. */
+static VP_ALWAYS_INLINE vp_status write_batch(vp_cluster_builder *builder, arc_tables tables, uint32_t rank,
+                                              const uint32_t *numbers, uint32_t count, vp_lane_arc *arcs) {
+  _Static_assert((int)VP_ARCS_AT_A_TIME <= (int)VP_LIST_SLACK, "a whole batch is read");
+  const uint64_t index_if_inside = ~((uint64_t)pack_axes(vp_local(VP_CHUNK_CELLS - 1)) << PACKED_AXES_SHIFT);
+  const uint64_t start = pack_pos(vp_local(vp_cluster_builder_cell(builder, rank))) - tables.first_cell;
+  const uint32_t sink = builder->size;
+
+  uint32_t padded[VP_ARCS_AT_A_TIME];
+  VP_ROLLED for (int32_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
+    uint32_t is_real = -(uint32_t)(i < (int32_t)count);
+    padded[i] = (numbers[i] & is_real) | (tables.padding & ~is_real);
   }
-  for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
-    codes[count + i] = PADDING_CODE;
-  }
-  return vp_padded_arcs(count);
-}
 
-vp_status vp_cluster_builder_split_arcs(vp_cluster_builder *builder) {
-  /* The arrays are named here so that the stores in the loop do not make the compiler load them again. */
-  const vp_tile *tile = builder->tile;
-  const struct vp_coded_arc *coded_arcs = builder->coded_arcs;
-  vp_lane_arc *arcs = builder->arcs;
-  uint32_t *codes = builder->codes;
-  const uint32_t outside_bits = ~pack_pos(vp_at(VP_CHUNK - 1, VP_CHUNK - 1, VP_CHUNK - 1));
-  uint32_t count = 0;
-
-  for (uint32_t rank = 0; rank < builder->size; rank++) {
-    uint32_t node = builder->members[rank];
-    uint32_t cell = tile->cells[node];
-    uint32_t packed_pos = pack_pos(vp_local(cell));
-    builder->first[rank] = count;
-
-    VP_EACH_ARC (number, tile, node) {
-      const struct vp_coded_arc *arc = &coded_arcs[*number];
-      if (!arc->cost) {
-        VP_TRY(assign_code(builder, *number));
-      }
-
-      bool leaves_chunk = (packed_pos + arc->packed_offset) & outside_bits;
-      uint32_t target = leaves_chunk ? NOT_A_MEMBER : builder->rank_at[cell + arc->cell_offset];
-      if (target != NOT_A_MEMBER) {
-        arcs[count] = (vp_lane_arc){target * VP_GROUP_LANES, arc->cost};
-        codes[count] = arc->code;
-        count++;
-      } else {
-        VP_TRY(add_exit_arc(builder, rank, cell, *number));
-      }
+  uint32_t leaving = 0;
+  VP_UNROLLED for (uint32_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
+    coded_arc *coded = &tables.coded_arcs[padded[i]];
+    if (!coded->arc.cost) {
+      VP_TRY(assign_code(builder, padded[i], coded));
     }
-    count = pad_arcs(arcs, codes, count);
+    uint64_t index = (start + coded->offset) & index_if_inside;
+    uint16_t target = tables.rank_at[index < tables.span ? index : tables.span];
+    arcs[i] = coded->arc;
+    arcs[i].target = target;
+    leaving |= (uint32_t)(target == sink) << i;
   }
 
-  builder->first[builder->size] = count;
+  for (leaving &= (1u << count) - 1; leaving; leaving &= leaving - 1) {
+    builder->exit_arcs[builder->exit_arc_count++] =
+        (vp_exit_arc){.rank = (uint16_t)rank, .code = arcs[vp_lowest_bit(leaving)].code};
+  }
   return VP_OK;
+}
+
+static vp_status write_arcs(vp_cluster_builder *builder, arc_tables tables) {
+  uint32_t written = 0;
+  for (uint32_t rank = 0; rank < builder->size; rank++) {
+    const uint32_t *list = vp_arcs_of(builder->tile, builder->members[rank]);
+    uint32_t length = list[0];
+    builder->first[rank] = written;
+    for (uint32_t done = 0; done < length; done += VP_ARCS_AT_A_TIME) {
+      uint32_t count = (uint32_t)vp_min((int32_t)(length - done), VP_ARCS_AT_A_TIME);
+      VP_TRY(write_batch(builder, tables, rank, list + 1 + done, count, builder->arcs + written));
+      written += VP_ARCS_AT_A_TIME;
+    }
+  }
+  builder->first[builder->size] = written;
+  return VP_OK;
+}
+
+/* False without memory. */
+static bool make_arc_tables(const vp_cluster_builder *builder, vp_build_context *context, arc_tables *tables) {
+  uint32_t first_cell = vp_cluster_builder_cell(builder, 0);
+  uint32_t span = vp_cluster_builder_cell(builder, builder->size - 1) - first_cell + 1;
+  uint32_t padding = builder->tile->arc_count;
+  coded_arc *coded_arcs = vp_scratch_take(context, (padding + 1) * sizeof *coded_arcs);
+  uint16_t *rank_at = vp_scratch_take(context, (span + 1) * sizeof *rank_at);
+  if (!coded_arcs || !rank_at) {
+    return false;
+  }
+
+  memset(coded_arcs, 0, padding * sizeof *coded_arcs);
+  coded_arcs[padding] = (coded_arc){pack_pos(vp_at(0, 0, VP_CHUNK)), {.cost = vp_lane_pair(VP_LANE_INFINITY)}};
+
+  const uint16_t sink = (uint16_t)builder->size;
+  for (size_t i = 0; i <= span; i++) {
+    rank_at[i] = sink;
+  }
+  for (uint16_t rank = 0; rank < sink; rank++) {
+    rank_at[vp_cluster_builder_cell(builder, rank) - first_cell] = rank;
+  }
+
+  *tables = (arc_tables){coded_arcs, padding, rank_at, first_cell, span};
+  return true;
 }
 
 void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift) {
   for (uint32_t code = 0; code < builder->code_count; code++) {
     builder->cost_of_code[code] = coarse_cost(&builder->tile->arcs[builder->arc_of_code[code]], shift);
   }
-
   for (uint32_t i = 0; i < builder->first[builder->size]; i++) {
-    if (builder->codes[i] != PADDING_CODE) {
-      uint16_t code = (uint16_t)builder->codes[i];
-      builder->arcs[i].cost = vp_lane_pair(builder->cost_of_code[code]);
-    }
+    builder->arcs[i].cost = vp_lane_pair(builder->cost_of_code[builder->arcs[i].code]);
   }
 }
 
 /* ---- Starting ---- */
 
-static vp_pos member_pos(const vp_cluster_builder *builder, uint32_t rank) {
-  return vp_local(vp_cluster_builder_cell(builder, rank));
-}
-
-/* Writes two orders of the members: by z and then rising x, and by z and then falling x. On a surface, distances then
- * spread over a whole quadrant in one sweep. Members come sorted by z, so each z needs only a counting sort by x. */
+/* Writes two orders of the members, by a counting sort: by 2z + x, and by 2z - x. On a surface, distances then spread
+ * over a whole quadrant in one sweep, and no member has to wait for the one just before it, which is no neighbour. */
 static void order_members(vp_cluster_builder *builder) {
   uint16_t *rising = builder->orders;
   uint16_t *falling = builder->orders + builder->size;
-  uint32_t start = 0;
-
-  while (start < builder->size) {
-    int32_t z = member_pos(builder, start).z;
-    uint16_t next_place[VP_CHUNK + 1] = {0};
-    uint32_t end = start;
-    while (end < builder->size && member_pos(builder, end).z == z) {
-      next_place[member_pos(builder, end).x + 1]++;
-      end++;
-    }
-    for (int x = 1; x < VP_CHUNK; x++) {
-      next_place[x] += next_place[x - 1];
-    }
-
-    for (uint32_t rank = start; rank < end; rank++) {
-      uint32_t place = next_place[member_pos(builder, rank).x]++;
-      rising[start + place] = (uint16_t)rank;
-      falling[end - 1 - place] = (uint16_t)rank;
-    }
-    start = end;
-  }
-}
-
-/* Fills `rank_at`, and gives the number of the members' arcs. */
-static size_t index_members(vp_cluster_builder *builder) {
-  size_t arc_count = 0;
-  memset(builder->rank_at, UINT8_MAX, sizeof builder->rank_at); /* NOT_A_MEMBER */
+  uint16_t next_rising[WAVEFRONTS + 1] = {0};
+  uint16_t next_falling[WAVEFRONTS + 1] = {0};
   for (uint32_t rank = 0; rank < builder->size; rank++) {
-    arc_count += vp_arcs_of(builder->tile, builder->members[rank])[0];
-    builder->rank_at[vp_cluster_builder_cell(builder, rank)] = (uint16_t)rank;
+    vp_pos pos = vp_local(vp_cluster_builder_cell(builder, rank));
+    next_rising[2 * pos.z + pos.x + 1]++;
+    next_falling[2 * pos.z + VP_CHUNK - pos.x]++;
   }
-  return arc_count;
+  for (int front = 1; front < WAVEFRONTS; front++) {
+    next_rising[front] += next_rising[front - 1];
+    next_falling[front] += next_falling[front - 1];
+  }
+
+  for (uint32_t rank = 0; rank < builder->size; rank++) {
+    vp_pos pos = vp_local(vp_cluster_builder_cell(builder, rank));
+    rising[next_rising[2 * pos.z + pos.x]++] = (uint16_t)rank;
+    falling[next_falling[2 * pos.z + VP_CHUNK - 1 - pos.x]++] = (uint16_t)rank;
+  }
 }
 
-static bool take_arrays(vp_build_context *context, vp_cluster_builder *builder, size_t arc_count) {
+static bool take_arrays(vp_cluster_builder *builder, vp_build_context *context, size_t arc_count) {
   size_t padded_count = arc_count + (size_t)VP_ARCS_AT_A_TIME * builder->size;
   builder->first = vp_scratch_take(context, (builder->size + 1) * sizeof *builder->first);
   builder->arcs = vp_scratch_take(context, padded_count * sizeof *builder->arcs);
-  builder->codes = vp_scratch_take(context, padded_count * sizeof *builder->codes);
-  builder->exit_arcs = vp_scratch_take(context, arc_count * sizeof *builder->exit_arcs);
   builder->orders = vp_scratch_take(context, sizeof *builder->orders * 2 * builder->size);
-  builder->coded_arcs = vp_scratch_take(context, builder->tile->arc_count * sizeof *builder->coded_arcs);
-  return builder->first && builder->arcs && builder->codes && builder->exit_arcs && builder->orders &&
-         builder->coded_arcs;
+  builder->exit_arcs = vp_scratch_take(context, arc_count * sizeof *builder->exit_arcs);
+  return builder->first && builder->arcs && builder->orders && builder->exit_arcs;
 }
 
-vp_cluster_builder *vp_cluster_builder_start(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
-                                             uint32_t region) {
+vp_status vp_cluster_builder_start(vp_cluster_builder *builder, vp_build_context *context, const vp_tile *tile,
+                                   const vp_regions *regions, uint32_t region) {
   VP_ASSERT(region < regions->count);
   VP_ASSERT(tile->arc_count <= UINT16_MAX);
-
   vp_scratch_reset(context);
   context->builds++;
-  vp_cluster_builder *builder = vp_scratch_take(context, sizeof *builder);
-  if (!builder) {
-    return NULL;
-  }
 
   /* Field by field, since the large arrays need no clearing. */
-  builder->memory = &context->profile->world->memory;
   builder->rules = &context->profile->rules;
   builder->tile = tile;
   builder->regions = regions;
@@ -274,16 +292,17 @@ vp_cluster_builder *vp_cluster_builder_start(vp_build_context *context, const vp
   builder->exit_count = 0;
   builder->code_count = 0;
 
-  size_t arc_count = index_members(builder);
-  if (!take_arrays(context, builder, arc_count)) {
-    return NULL;
+  size_t arc_count = 0;
+  for (uint32_t rank = 0; rank < builder->size; rank++) {
+    arc_count += vp_arcs_of(tile, builder->members[rank])[0];
   }
-  memset(builder->coded_arcs, 0, tile->arc_count * sizeof *builder->coded_arcs);
-  order_members(builder);
+  arc_tables tables;
+  if (!take_arrays(builder, context, arc_count) || !make_arc_tables(builder, context, &tables)) {
+    return VP_NO_MEMORY;
+  }
 
-  /* The scratch's index of arcs is free, since this thread is not building a tile. */
-  builder->exit_index = &context->scratch->arc_index;
-  vp_index_clear(builder->memory, builder->exit_index);
-  builder->exit_limit = arc_count < VP_ARCS_FOR_MOST_EXITS ? VP_MOST_CLUSTER_EXITS / 2 : VP_MOST_CLUSTER_EXITS;
-  return builder;
+  order_members(builder);
+  VP_TRY(write_arcs(builder, tables));
+  uint32_t exit_limit = arc_count < VP_ARCS_FOR_MOST_EXITS ? VP_MOST_CLUSTER_EXITS / 2 : VP_MOST_CLUSTER_EXITS;
+  return list_exits(builder, context, exit_limit);
 }

@@ -8,8 +8,8 @@
 
 #include "hierarchy/cluster_builder.h"
 
-/* Writes the exits to `sorted` portal by portal, each portal's own cell first and then its neighbours, and returns the
- * number of portals. `sorted` and `scratch` each have room for `count` exits. */
-uint32_t vp_choose_portals(const vp_exit *exits, uint32_t count, vp_exit *sorted, vp_exit *scratch);
+/* Numbers the exits that become portals, and returns how many they are. `sorted` gets the numbers of all the exits,
+ * portal by portal: each portal's own cell first, and then its neighbours. */
+uint32_t vp_choose_portals(vp_exit *exits, uint32_t count, uint16_t *sorted);
 
 #endif

@@ -2,100 +2,176 @@
 
 #include <string.h>
 
+#include "base/platform.h"
 #include "hierarchy/validate.h"
 
-enum { ROW_KEY_CHILD_SHIFT = 16, CHOICE_DISTANCE_SHIFT = 32 };
+enum { ROW_KEY_CHILD_SHIFT = 16, CHOICE_DISTANCE_SHIFT = 32, RECIPROCAL_BITS = 40 };
 
 /* ---- Shortest paths to the portals ---- */
 
-/* They are found as a cluster's are, with a lane for each portal. The graph has a node for the end of each child edge,
- * and an arc from there to the end of every edge of the child that it lies in. */
+/* They are found by Bellman-Ford, with a lane for each portal. The graph has a node for the end of each child edge, and
+ * an arc from there to the end of every edge of the child that it lies in. So each child is a block, whose nodes are
+ * the edges into it and whose targets are its own edges, and which is stale when the distances of one of those have
+ * fallen. An edge to a portal has fixed distances, so it is no target: the arcs to it are the seeds. */
 typedef struct {
   const vp_lane_kernels *kernels;
   const vp_supercluster_graph *graph;
-  vp_lane_graph lanes;
-  uint32_t *first; /* these three are the graph's arrays */
-  vp_lane_arc *arcs;
-  uint16_t *order;
-  uint16_t *distances; /* in 2^shift coarse units */
+  vp_lane_block *blocks;   /* for each child */
+  uint32_t *costs;         /* of all the blocks */
+  uint16_t *edges;         /* child by child: first those that lead to a child, and then those to a portal */
+  uint8_t *child_of_edge;  /* that it leaves */
+  vp_lane_table distances; /* in 2^shift coarse units */
   uint32_t shift, longest;
 } shortest_paths;
 
-/* False without memory. */
-static bool take_arrays(vp_build_context *context, shortest_paths *paths) {
+/* Gives each block its targets. Where an edge leads cannot be predicted, so it is written at both ends of the room that
+ * is left, and kept at one. */
+static void list_targets(const shortest_paths *paths) {
   const vp_supercluster_graph *graph = paths->graph;
-  size_t arc_count = 0;
-  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
-    const vp_child_edge *edge = &graph->child_edges[i];
-    if (!vp_ends_at_portal(edge)) {
-      arc_count += vp_padded_arcs(graph->children[edge->to].child_edge_count);
+  for (uint32_t number = 0; number < graph->child_count; number++) {
+    const vp_child *child = &graph->children[number];
+    uint16_t *edges = paths->edges + child->first_child_edge;
+    uint32_t front = 0;
+    uint32_t back = child->child_edge_count;
+    for (uint32_t i = child->first_child_edge; front < back; i++) {
+      uint32_t to_portal = vp_ends_at_portal(&graph->child_edges[i]);
+      edges[front] = (uint16_t)i;
+      edges[back - 1] = (uint16_t)i;
+      front += 1 - to_portal;
+      back -= to_portal;
+      paths->child_of_edge[i] = (uint8_t)number;
     }
+    paths->blocks[number] = (vp_lane_block){.targets = edges, .target_count = front};
   }
-
-  vp_scratch_reset(context);
-  paths->first = vp_scratch_take(context, (graph->child_edge_count + 1u) * sizeof *paths->first);
-  paths->arcs = vp_scratch_take(context, arc_count * sizeof *paths->arcs);
-  paths->order = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->order);
-  paths->lanes = (vp_lane_graph){.first = paths->first,
-                                 .arcs = paths->arcs,
-                                 .orders = {paths->order, paths->order},
-                                 .count = graph->child_edge_count,
-                                 .lanes = graph->portal_count};
-  paths->distances = vp_scratch_take(context, vp_lane_array_length(&paths->lanes) * sizeof *paths->distances);
-  return paths->first && paths->arcs && paths->order && paths->distances;
 }
 
-/* Writes the graph's arcs in the present unit, and gives the cost of the longest. */
-static uint32_t write_arcs(const shortest_paths *paths) {
+/* Gives each block its nodes, by a counting sort into `nodes`, and returns how many arcs all the blocks have. */
+static size_t list_nodes(const shortest_paths *paths, uint16_t *nodes) {
   const vp_supercluster_graph *graph = paths->graph;
-  uint32_t count = 0;
-  uint32_t longest = 0;
+  uint16_t next_place[VP_MOST_CHILDREN + 1] = {0}; /* the edges to portals come last */
+  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+    next_place[vp_min(graph->child_edges[i].to, graph->child_count)]++;
+  }
+
+  size_t arc_count = 0;
+  uint32_t start = 0;
+  for (uint32_t number = 0; number < graph->child_count; number++) {
+    vp_lane_block *block = &paths->blocks[number];
+    block->nodes = nodes + start;
+    block->node_count = next_place[number];
+    next_place[number] = (uint16_t)start;
+    start += block->node_count;
+    arc_count += (size_t)block->node_count * block->target_count;
+  }
+  next_place[graph->child_count] = (uint16_t)start;
 
   for (uint32_t i = 0; i < graph->child_edge_count; i++) {
-    const vp_child_edge *edge = &graph->child_edges[i];
-    paths->first[i] = count;
-    if (vp_ends_at_portal(edge)) {
-      continue;
-    }
+    nodes[next_place[vp_min(graph->child_edges[i].to, graph->child_count)]++] = (uint16_t)i;
+  }
 
-    const vp_child *child = &graph->children[edge->to];
-    const uint8_t *row = vp_child_row(child, edge->rank);
-    uint32_t end = (uint32_t)child->first_child_edge + child->child_edge_count;
-    for (uint32_t next = child->first_child_edge; next < end; next++) {
-      uint32_t cost = vp_child_edge_cost(child, row, &graph->child_edges[next], paths->shift);
+  /* The costs are read from rows that are seldom in the cache. */
+  for (uint32_t i = 0; i < start; i++) {
+    const vp_child_edge *edge = &graph->child_edges[nodes[i]];
+    VP_PREFETCH(vp_child_row(&graph->children[edge->to], edge->rank));
+  }
+  return arc_count;
+}
+
+/* False without memory. */
+static bool make_blocks(vp_build_context *context, shortest_paths *paths) {
+  const vp_supercluster_graph *graph = paths->graph;
+  vp_scratch_reset(context);
+  paths->distances = (vp_lane_table){.count = graph->child_edge_count, .lanes = graph->portal_count};
+  paths->distances.rows = vp_scratch_take(context, vp_lane_table_length(paths->distances) * sizeof(uint16_t));
+  paths->blocks = vp_scratch_take(context, graph->child_count * sizeof *paths->blocks);
+  paths->edges = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->edges);
+  paths->child_of_edge = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->child_of_edge);
+  uint16_t *nodes = vp_scratch_take(context, graph->child_edge_count * sizeof *nodes);
+  if (!paths->distances.rows || !paths->blocks || !paths->edges || !paths->child_of_edge || !nodes) {
+    return false;
+  }
+
+  list_targets(paths);
+  size_t arc_count = list_nodes(paths, nodes);
+  paths->costs = vp_scratch_take(context, arc_count * sizeof *paths->costs);
+  return paths->costs != NULL;
+}
+
+/* Writes a block's costs and seeds in the present unit, and gives the cost of its longest arc. It works on copies,
+ * since the compiler cannot tell that its stores leave the originals unchanged. */
+static uint32_t write_block(const shortest_paths *paths, uint32_t number, uint32_t *restrict costs) {
+  const vp_child_edge *edges = paths->graph->child_edges;
+  const vp_child child = paths->graph->children[number];
+  const vp_lane_block block = paths->blocks[number];
+  const vp_lane_table distances = paths->distances;
+  const uint32_t shift = paths->shift;
+  const uint32_t unit = vp_cluster_unit(child.cluster);
+  uint32_t longest = 0;
+
+  for (uint32_t i = 0; i < block.node_count; i++) {
+    const uint8_t *row = vp_child_row(&child, edges[block.nodes[i]].rank);
+    for (uint32_t j = 0; j < block.target_count; j++) {
+      uint32_t cost = vp_child_edge_cost(unit, row, &edges[block.targets[j]], shift);
       longest = cost > longest ? cost : longest;
-      paths->arcs[count++] = (vp_lane_arc){next * VP_GROUP_LANES, vp_lane_pair(cost)};
+      costs[j] = vp_lane_pair(cost);
     }
-    while (count < vp_padded_arcs(count)) {
-      paths->arcs[count++] = (vp_lane_arc){0, vp_lane_pair(VP_LANE_INFINITY)};
+    costs += block.target_count;
+
+    uint16_t *seeds = vp_lane_row(distances, block.nodes[i]);
+    for (uint32_t j = block.target_count; j < child.child_edge_count; j++) {
+      const vp_child_edge *edge = &edges[block.targets[j]];
+      uint32_t cost = vp_child_edge_cost(unit, row, edge, shift);
+      longest = cost > longest ? cost : longest;
+      seeds[vp_end_portal(edge)] = (uint16_t)vp_min(seeds[vp_end_portal(edge)], (int32_t)cost);
     }
   }
 
-  paths->first[graph->child_edge_count] = count;
+  for (uint32_t j = block.target_count; j < child.child_edge_count; j++) {
+    vp_lane_row(distances, block.targets[j])[vp_end_portal(&edges[block.targets[j]])] = 0;
+  }
   return longest;
+}
+
+/* The members come last in each round, since they are the dearest and the others lie between them. */
+static void relax_blocks(const shortest_paths *paths) {
+  uint32_t count = paths->graph->child_count;
+  bool is_stale[VP_MOST_CHILDREN];
+  for (uint32_t number = 0; number < count; number++) {
+    is_stale[number] = true;
+  }
+
+  bool any_was_stale = true;
+  while (any_was_stale) {
+    any_was_stale = false;
+    for (uint32_t left = count; left > 0; left--) {
+      if (is_stale[left - 1]) {
+        is_stale[left - 1] = false;
+        any_was_stale = true;
+        paths->kernels->relax_block(&paths->blocks[left - 1], paths->distances, paths->child_of_edge, is_stale);
+      }
+    }
+  }
 }
 
 /* False if the distances may not fit a lane in the present unit. One that overflows looks like no path at all, but it
  * can only follow one that is within an arc of the limit. */
 static bool find_distances(shortest_paths *paths) {
-  const vp_supercluster_graph *graph = paths->graph;
-  uint32_t longest_arc = write_arcs(paths);
+  paths->kernels->clear(paths->distances);
+  uint32_t *costs = paths->costs;
+  uint32_t longest_arc = 0;
+  for (uint32_t number = 0; number < paths->graph->child_count; number++) {
+    vp_lane_block *block = &paths->blocks[number];
+    uint32_t longest = write_block(paths, number, costs);
+    longest_arc = longest > longest_arc ? longest : longest_arc;
+    block->costs = costs;
+    costs += (size_t)block->node_count * block->target_count;
+  }
   if (longest_arc >= VP_LANE_INFINITY) {
     return false;
   }
 
-  paths->kernels->clear(&paths->lanes, paths->distances);
-  paths->lanes.order_count = 0;
-  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
-    const vp_child_edge *edge = &graph->child_edges[i];
-    if (vp_ends_at_portal(edge)) {
-      paths->distances[vp_lane_index(&paths->lanes, i, vp_end_portal(edge))] = 0;
-    } else {
-      paths->order[paths->lanes.order_count++] = (uint16_t)i;
-    }
-  }
-
-  paths->longest = paths->kernels->relax(&paths->lanes, paths->distances);
+  relax_blocks(paths);
+  paths->longest = paths->kernels->longest(paths->distances);
   return paths->longest + longest_arc < VP_LANE_INFINITY;
 }
 
@@ -122,7 +198,8 @@ static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_s
     size_t row_bytes = (size_t)supercluster->row_capacity * vp_supercluster_stride(supercluster);
     supercluster->as_cluster = vp_layout_add(layout, vp_cluster_head_size(portals) + row_bytes);
     supercluster->row_keys = vp_layout_add(layout, supercluster->row_capacity * sizeof *supercluster->row_keys);
-    supercluster->table = vp_layout_add(layout, portals * graph->child_edge_count * sizeof *supercluster->table);
+    size_t table_length = portals * graph->child_edge_count + VP_LANES;
+    supercluster->table = vp_layout_add(layout, table_length * sizeof *supercluster->table);
   }
 
   copy->portals = vp_layout_copy(layout, graph->portals, portals * sizeof *graph->portals);
@@ -143,6 +220,7 @@ static vp_supercluster *allocate(vp_world *world, const vp_supercluster_graph *g
   memset(supercluster, 0, sizeof *supercluster);
   atomic_init(&supercluster->refs, 1);
   supercluster->serial = vp_next_serial(world);
+  supercluster->kernels = world->lanes;
 
   vp_layout layout = {(char *)supercluster, sizeof *supercluster};
   lay_out(&layout, supercluster, graph);
@@ -170,20 +248,18 @@ static void write_portals_and_table(vp_supercluster *supercluster, const shortes
 
   for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
     vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(graph->portals[portal].end));
-
-    const uint16_t *lane = paths->distances + vp_lane_index(&paths->lanes, 0, portal);
-    uint16_t *column = vp_supercluster_column(supercluster, portal);
-    for (size_t edge = 0; edge < graph->child_edge_count; edge++) {
-      column[edge] = lane[edge * VP_GROUP_LANES];
-    }
   }
+
+  uint16_t *table_end = supercluster->table + (size_t)graph->portal_count * graph->child_edge_count;
+  paths->kernels->transpose(paths->distances, supercluster->table);
+  memset(table_end, 0, VP_LANES * sizeof *table_end);
 }
 
 vp_supercluster *vp_supercluster_build(vp_build_context *context, const vp_supercluster_graph *graph) {
   vp_world *world = context->profile->world;
   shortest_paths paths = {.kernels = world->lanes, .graph = graph};
   context->builds++;
-  if (!take_arrays(context, &paths)) {
+  if (!make_blocks(context, &paths)) {
     return NULL;
   }
 
@@ -221,13 +297,14 @@ const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supe
   const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
   const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
   const uint8_t *row = vp_child_row(child, rank);
+  const uint32_t unit = vp_cluster_unit(child->cluster);
 
   /* A choice has the distance above the edge's number, so that one minimum without a branch finds both. */
   uint64_t best = UINT64_MAX;
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
     uint64_t distance = UINT32_MAX;
     if (remaining[i] != VP_LANE_INFINITY) {
-      distance = remaining[i] + vp_child_edge_cost(child, row, &edges[i], supercluster->table_shift);
+      distance = remaining[i] + vp_child_edge_cost(unit, row, &edges[i], supercluster->table_shift);
     }
     uint64_t choice = distance << CHOICE_DISTANCE_SHIFT | i;
     best = choice < best ? choice : best;
@@ -235,7 +312,7 @@ const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supe
   VP_ASSERT(best >> CHOICE_DISTANCE_SHIFT != UINT32_MAX);
 
   const vp_child_edge *edge = &edges[(uint32_t)best];
-  *cost = vp_child_edge_cost(child, row, edge, 0);
+  *cost = vp_child_edge_cost(unit, row, edge, 0);
   return edge;
 }
 
@@ -245,25 +322,28 @@ void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_chi
   const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
   const uint8_t *child_row = vp_child_row(child, rank);
   const uint32_t shift = supercluster->table_shift;
-  const uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
+  const uint32_t child_unit = vp_cluster_unit(child->cluster);
+  const vp_lane_columns remaining = {.first = supercluster->table + child->first_child_edge,
+                                     .length = child->child_edge_count,
+                                     .stride = supercluster->graph.child_edge_count,
+                                     .count = supercluster->graph.portal_count};
 
-  uint16_t costs[VP_MOST_CHILD_EDGES];
-  for (uint32_t i = 0; i < child->child_edge_count; i++) {
-    costs[i] = (uint16_t)vp_min(VP_LANE_INFINITY, (int32_t)vp_child_edge_cost(child, child_row, &edges[i], shift));
+  uint16_t costs[VP_MOST_CHILD_EDGES + VP_LANES];
+  for (uint32_t i = 0; i < remaining.length; i++) {
+    costs[i] = (uint16_t)vp_min(VP_LANE_INFINITY, (int32_t)vp_child_edge_cost(child_unit, child_row, &edges[i], shift));
   }
+  memset(costs + remaining.length, UINT8_MAX, VP_LANES * sizeof *costs);
+  uint16_t distances[VP_MOST_PORTALS];
+  supercluster->kernels->least_sums(&remaining, costs, distances);
 
+  /* The reciprocal divides exactly, as long as the dividend times the unit has fewer bits than it. */
+  const uint32_t unit = vp_cluster_unit(supercluster->as_cluster);
+  const uint64_t reciprocal = ((uint64_t)1 << RECIPROCAL_BITS) / unit + 1;
   memset(row, 0, vp_supercluster_stride(supercluster));
-  for (uint32_t portal = 0; portal < supercluster->graph.portal_count; portal++) {
-    const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
-
-    /* Twice VP_LANE_INFINITY fits 16 bits, so this loop stays in them and can be vectorised. */
-    uint16_t least = UINT16_MAX;
-    for (uint32_t i = 0; i < child->child_edge_count; i++) {
-      uint16_t distance = (uint16_t)(costs[i] + remaining[i]);
-      least = distance < least ? distance : least;
-    }
-
-    uint32_t rounded = (((uint32_t)least << shift) + unit / 2) / unit;
+  for (uint32_t portal = 0; portal < remaining.count; portal++) {
+    uint64_t dividend = ((uint32_t)distances[portal] << shift) + unit / 2;
+    uint64_t rounded = dividend * reciprocal >> RECIPROCAL_BITS;
+    VP_ASSERT(rounded == dividend / unit);
     row[portal] = (uint8_t)vp_clamp((int32_t)rounded, 1, UINT8_MAX);
   }
 }

@@ -91,11 +91,11 @@ static inline const uint8_t *vp_child_row(const vp_child *child, uint32_t rank) 
   return vp_cluster_distances(child->cluster) + (size_t)rank * child->cluster->portal_count;
 }
 
-/* The cost from a cell of a child, whose row is given, to the end of one of its edges, in 2^shift coarse units. It is
- * rounded up and so never 0, which keeps a shortest path from going in circles. */
-static inline uint32_t vp_child_edge_cost(const vp_child *child, const uint8_t *row, const vp_child_edge *edge,
+/* The cost from a cell of a child, whose row and unit are given, to the end of one of its edges, in 2^shift coarse
+ * units. It is rounded up and so never 0, which keeps a shortest path from going in circles. */
+static inline uint32_t vp_child_edge_cost(uint32_t unit, const uint8_t *row, const vp_child_edge *edge,
                                           uint32_t shift) {
-  uint32_t to_portal = row[edge->portal] * vp_cluster_unit(child->cluster);
+  uint32_t to_portal = row[edge->portal] * unit;
   uint32_t detour = edge->detour * (VP_ONE / VP_COARSE_COST);
   return (to_portal + detour + (1u << shift) - 1) >> shift;
 }
@@ -114,8 +114,10 @@ typedef struct vp_supercluster {
   /* Its portals in the form of a cluster, whose rows of distances are those of the entries that have been used. NULL if
    * there was too much for one supercluster; its members are then crossed one by one. */
   vp_cluster *as_cluster;
-  uint16_t *table;     /* for each portal, the distance from the end of every child edge, or VP_LANE_INFINITY */
-  uint8_t table_shift; /* The table counts 2^table_shift coarse units. */
+  /* For each portal, the distance from the end of every child edge, or VP_LANE_INFINITY; and a vector of padding. */
+  uint16_t *table;
+  const vp_lane_kernels *kernels; /* that read it */
+  uint8_t table_shift;            /* The table counts 2^table_shift coarse units. */
 
   uint32_t *row_keys; /* the child and rank of each row. These and their count are under the world's lock. */
   uint16_t row_count, row_capacity;

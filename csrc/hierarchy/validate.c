@@ -170,9 +170,10 @@ static void distances_from(const vp_supercluster *supercluster, const vp_child *
   }
 
   const uint8_t *row = vp_child_row(child, rank);
+  uint32_t unit = vp_cluster_unit(child->cluster);
   for (uint32_t i = 0; i < child->child_edge_count; i++) {
     uint32_t edge = child->first_child_edge + i;
-    uint32_t cost = vp_child_edge_cost(child, row, &graph->child_edges[edge], supercluster->table_shift);
+    uint32_t cost = vp_child_edge_cost(unit, row, &graph->child_edges[edge], supercluster->table_shift);
     for (size_t portal = 0; portal < graph->portal_count; portal++) {
       uint32_t distance = cost + supercluster->table[portal * graph->child_edge_count + edge];
       if (distance < distances[portal]) {
