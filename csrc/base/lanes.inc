@@ -20,45 +20,46 @@ TARGET static uint32_t KERNEL(longest)(vp_lane_table distances) {
   return (uint32_t)longest;
 }
 
-/* ---- Sparse graphs ----
- * `lanes` points to one vector in the first row, and rows are `stride` apart. That is a constant where it matters. */
+/* ---- Sparse graphs ---- */
 
-/* A node's distances by way of one of its arcs. */
+/* A node's distances by way of one of its arcs. `lanes` is one vector of the first row, and rows are `stride` apart. */
 TARGET static VP_ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *lanes, size_t stride, const vp_lane_arc *arc) {
   return KERNEL(add)(KERNEL(load)(lanes + arc->target * stride), KERNEL(broadcast)(arc->cost));
 }
 
-/* As a tree, so that the minima need not wait for each other. */
-TARGET static VP_ALWAYS_INLINE VECTOR KERNEL(through_four)(const uint16_t *lanes, size_t stride,
-                                                           const vp_lane_arc *arcs) {
-  VECTOR first = KERNEL(min)(KERNEL(through)(lanes, stride, arcs), KERNEL(through)(lanes, stride, arcs + 1));
-  VECTOR second = KERNEL(min)(KERNEL(through)(lanes, stride, arcs + 2), KERNEL(through)(lanes, stride, arcs + 3));
-  return KERNEL(min)(first, second);
-}
-
 /* A lane that gets lower sets bits in `changes`. */
-TARGET static VP_ALWAYS_INLINE void KERNEL(relax_node)(const vp_lane_graph *graph, uint16_t *rows, size_t stride,
+TARGET static VP_ALWAYS_INLINE void KERNEL(relax_node)(const vp_lane_graph *graph, uint16_t *rows, const size_t vectors,
                                                        size_t node, VECTOR *changes) {
-  _Static_assert(VP_ARCS_AT_A_TIME == 8, "a batch is two fours");
+  const size_t stride = vectors * VP_LANES;
+  uint16_t *row = rows + node * stride;
+  VECTOR best[MOST_VECTORS];
+  for (size_t v = 0; v < vectors; v++) {
+    best[v] = KERNEL(load)(row + v * VP_LANES);
+  }
+
+  /* The arcs go in pairs, so that only half of the minima have to wait for each other. */
   const vp_lane_arc *start = graph->arcs + graph->first[node];
   const vp_lane_arc *end = graph->arcs + graph->first[node + 1];
   VP_ASSERT((end - start) % VP_ARCS_AT_A_TIME == 0);
-
   for (const vp_lane_arc *arcs = start; arcs < end; arcs += VP_ARCS_AT_A_TIME) {
-    for (uint16_t *lanes = rows; lanes < rows + stride; lanes += VP_LANES) {
-      VECTOR old = KERNEL(load)(lanes + node * stride);
-      VECTOR by_arcs =
-          KERNEL(min)(KERNEL(through_four)(lanes, stride, arcs), KERNEL(through_four)(lanes, stride, arcs + 4));
-      VECTOR best = KERNEL(min)(old, by_arcs);
-      KERNEL(store)(lanes + node * stride, best);
-      *changes = KERNEL(or)(*changes, KERNEL(subtract)(old, best));
+    for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i += 2) {
+      for (size_t v = 0; v < vectors; v++) {
+        VECTOR by_first = KERNEL(through)(rows + v * VP_LANES, stride, arcs + i);
+        VECTOR by_second = KERNEL(through)(rows + v * VP_LANES, stride, arcs + i + 1);
+        best[v] = KERNEL(min)(best[v], KERNEL(min)(by_first, by_second));
+      }
     }
+  }
+
+  for (size_t v = 0; v < vectors; v++) {
+    *changes = KERNEL(or)(*changes, KERNEL(subtract)(KERNEL(load)(row + v * VP_LANES), best[v]));
+    KERNEL(store)(row + v * VP_LANES, best[v]);
   }
 }
 
 /* Sweeps the nodes in the two orders, forwards and backwards, until a sweep changes nothing. Distances only fall, so
- * that must happen. */
-TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t *rows, size_t stride) {
+ * that must happen. `vectors` is the width of a row, and a constant at each call. */
+TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t *rows, const size_t vectors) {
   for (uint32_t sweep = 0;; sweep++) {
     bool backwards = sweep % 2;
     const uint16_t *order = graph.orders[sweep / 2 % 2];
@@ -67,7 +68,7 @@ TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t 
 
     VECTOR changes = KERNEL(broadcast)(0);
     for (ptrdiff_t i = 0; i < (ptrdiff_t)graph.count; i++) {
-      KERNEL(relax_node)(&graph, rows, stride, start[i * direction], &changes);
+      KERNEL(relax_node)(&graph, rows, vectors, start[i * direction], &changes);
     }
     if (!KERNEL(any)(changes)) {
       return;
@@ -77,13 +78,16 @@ TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t 
 
 TARGET static void KERNEL(relax)(const vp_lane_graph *graph, vp_lane_table distances) {
   VP_ASSERT(graph->count > 0 && distances.count == graph->count + 1);
-  size_t stride = vp_whole_vectors(distances.lanes);
-  if (stride == VP_LANES) {
-    KERNEL(sweep)(*graph, distances.rows, VP_LANES);
-  } else if (stride == 2 * VP_LANES) {
-    KERNEL(sweep)(*graph, distances.rows, 2 * VP_LANES);
-  } else {
-    KERNEL(sweep)(*graph, distances.rows, stride);
+  size_t vectors = vp_whole_vectors(distances.lanes) / VP_LANES;
+  VP_ASSERT(vectors <= MOST_VECTORS);
+  if (vectors == 1) {
+    KERNEL(sweep)(*graph, distances.rows, 1);
+  } else if (vectors == 2) {
+    KERNEL(sweep)(*graph, distances.rows, 2);
+  } else if (vectors == 3) {
+    KERNEL(sweep)(*graph, distances.rows, 3);
+  } else if (vectors == MOST_VECTORS) {
+    KERNEL(sweep)(*graph, distances.rows, MOST_VECTORS);
   }
 }
 

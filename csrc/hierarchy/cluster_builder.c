@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/platform.h"
 #include "base/status.h"
+#include "base/tuning_rebuild.h"
 
 enum {
   PACKED_AXIS_BITS = 10,
@@ -246,6 +247,14 @@ void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift) {
 static void order_members(vp_cluster_builder *builder) {
   uint16_t *rising = builder->orders;
   uint16_t *falling = builder->orders + builder->size;
+  if (builder->size < VP_MEMBERS_WORTH_ORDERING) {
+    for (uint32_t rank = 0; rank < builder->size; rank++) {
+      rising[rank] = (uint16_t)rank;
+      falling[rank] = (uint16_t)rank;
+    }
+    return;
+  }
+
   uint16_t next_rising[WAVEFRONTS + 1] = {0};
   uint16_t next_falling[WAVEFRONTS + 1] = {0};
   for (uint32_t rank = 0; rank < builder->size; rank++) {

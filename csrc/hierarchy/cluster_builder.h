@@ -25,6 +25,7 @@ typedef struct {
 
   /* For choosing portals: the part of its opening that it lies in, and how poor a portal for that part it would be. */
   uint32_t part, penalty;
+  int32_t column; /* and its x and z in one number */
 } vp_exit;
 
 /* An arc that leaves the region from the member of this rank. */

@@ -7,7 +7,9 @@ enum {
   /* In a penalty, each missing level move outweighs any distance from the middle of the part. */
   PENALTY_LEVEL_SHIFT = 24,
   /* Distances from that middle count so many units to half a cell. */
-  HALF_CELL = 16
+  HALF_CELL = 16,
+  /* In an exit's column, x counts 1 and z this. No two exits are so far apart along x. */
+  COLUMN_Z_STEP = 1 << 10
 };
 
 /* ---- Openings ---- */
@@ -29,8 +31,13 @@ static uint32_t take_side(const vp_exit *exits, uint16_t *list, uint32_t count, 
   return taken;
 }
 
-static bool adjoin(vp_pos a, vp_pos b) {
-  return ((vp_abs(a.x - b.x) + vp_abs(a.z - b.z)) | vp_abs(a.y - b.y)) <= 1;
+/* The first test rules out nearly all that do not, with one branch. */
+static bool adjoin(const vp_exit *a, const vp_exit *b) {
+  int32_t apart = vp_abs(a->column - b->column);
+  if (apart & ~(1 + COLUMN_Z_STEP)) {
+    return false;
+  }
+  return apart != 1 + COLUMN_Z_STEP && vp_abs(a->to.y - b->to.y) <= 1;
 }
 
 /* A road gets a portal of its own, or a path would leave it at every border. */
@@ -44,10 +51,10 @@ static uint32_t gather_opening(const vp_exit *exits, uint16_t *list, uint32_t co
   uint32_t factor = exits[list[0]].factor;
 
   for (uint32_t current = 0; current < size; current++) {
-    vp_pos pos = exits[list[current]].to;
+    const vp_exit *exit = &exits[list[current]];
     for (uint32_t other = size; other < count; other++) {
       uint16_t number = list[other];
-      if (!adjoin(pos, exits[number].to) || !factors_agree(factor, exits[number].factor)) {
+      if (!adjoin(exit, &exits[number]) || !factors_agree(factor, exits[number].factor)) {
         continue;
       }
       if (factor == VP_EXIT_UNKNOWN_FACTOR) {
@@ -158,6 +165,7 @@ uint32_t vp_choose_portals(vp_exit *exits, uint32_t count, uint16_t *sorted) {
   uint16_t rest[VP_MOST_CLUSTER_EXITS];
   for (uint32_t i = 0; i < count; i++) {
     rest[i] = (uint16_t)i;
+    exits[i].column = exits[i].to.x + COLUMN_Z_STEP * exits[i].to.z;
   }
 
   uint32_t portals = 0;

@@ -19,6 +19,8 @@ typedef struct {
   vp_lane_block *blocks;   /* for each child */
   uint32_t *costs;         /* of all the blocks */
   uint16_t *edges;         /* child by child: first those that lead to a child, and then those to a portal */
+  uint16_t *nodes;         /* of all the blocks */
+  const uint8_t **rows;    /* for each of those, its distances in the child that it lies in */
   uint8_t *child_of_edge;  /* that it leaves */
   vp_lane_table distances; /* in 2^shift coarse units */
   uint32_t shift, longest;
@@ -45,8 +47,9 @@ static void list_targets(const shortest_paths *paths) {
   }
 }
 
-/* Gives each block its nodes, by a counting sort into `nodes`, and returns how many arcs all the blocks have. */
-static size_t list_nodes(const shortest_paths *paths, uint16_t *nodes) {
+/* Gives each block its nodes, by a counting sort, and returns how many arcs all the blocks have. */
+static size_t list_nodes(const shortest_paths *paths) {
+  uint16_t *nodes = paths->nodes;
   const vp_supercluster_graph *graph = paths->graph;
   uint16_t next_place[VP_MOST_CHILDREN + 1] = {0}; /* the edges to portals come last */
   for (uint32_t i = 0; i < graph->child_edge_count; i++) {
@@ -69,10 +72,11 @@ static size_t list_nodes(const shortest_paths *paths, uint16_t *nodes) {
     nodes[next_place[vp_min(graph->child_edges[i].to, graph->child_count)]++] = (uint16_t)i;
   }
 
-  /* The costs are read from rows that are seldom in the cache. */
+  /* The rows are seldom in the cache. */
   for (uint32_t i = 0; i < start; i++) {
     const vp_child_edge *edge = &graph->child_edges[nodes[i]];
-    VP_PREFETCH(vp_child_row(&graph->children[edge->to], edge->rank));
+    paths->rows[i] = vp_child_row(&graph->children[edge->to], edge->rank);
+    VP_PREFETCH(paths->rows[i]);
   }
   return arc_count;
 }
@@ -86,48 +90,48 @@ static bool make_blocks(vp_build_context *context, shortest_paths *paths) {
   paths->blocks = vp_scratch_take(context, graph->child_count * sizeof *paths->blocks);
   paths->edges = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->edges);
   paths->child_of_edge = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->child_of_edge);
-  uint16_t *nodes = vp_scratch_take(context, graph->child_edge_count * sizeof *nodes);
-  if (!paths->distances.rows || !paths->blocks || !paths->edges || !paths->child_of_edge || !nodes) {
+  paths->nodes = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->nodes);
+  paths->rows = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->rows);
+  if (!paths->distances.rows || !paths->blocks || !paths->edges || !paths->child_of_edge || !paths->nodes ||
+      !paths->rows) {
     return false;
   }
 
   list_targets(paths);
-  size_t arc_count = list_nodes(paths, nodes);
+  size_t arc_count = list_nodes(paths);
   paths->costs = vp_scratch_take(context, arc_count * sizeof *paths->costs);
   return paths->costs != NULL;
 }
 
 /* Writes a block's costs and seeds in the present unit, and gives the cost of its longest arc. It works on copies,
  * since the compiler cannot tell that its stores leave the originals unchanged. */
-static uint32_t write_block(const shortest_paths *paths, uint32_t number, uint32_t *restrict costs) {
-  const vp_child_edge *edges = paths->graph->child_edges;
-  const vp_child child = paths->graph->children[number];
+static uint32_t write_block(const shortest_paths *paths, uint32_t number, uint32_t *costs) {
+  const vp_child *child = &paths->graph->children[number];
   const vp_lane_block block = paths->blocks[number];
+  const uint8_t **rows = paths->rows + (block.nodes - paths->nodes);
   const vp_lane_table distances = paths->distances;
   const uint32_t shift = paths->shift;
-  const uint32_t unit = vp_cluster_unit(child.cluster);
+  const uint32_t unit = vp_cluster_unit(child->cluster);
   uint32_t longest = 0;
 
-  for (uint32_t i = 0; i < block.node_count; i++) {
-    const uint8_t *row = vp_child_row(&child, edges[block.nodes[i]].rank);
-    for (uint32_t j = 0; j < block.target_count; j++) {
-      uint32_t cost = vp_child_edge_cost(unit, row, &edges[block.targets[j]], shift);
+  for (size_t j = 0; j < block.target_count; j++) {
+    const vp_child_edge edge = paths->graph->child_edges[block.targets[j]];
+    VP_ROLLED for (size_t i = 0; i < block.node_count; i++) {
+      uint32_t cost = vp_child_edge_cost(unit, rows[i], &edge, shift);
       longest = cost > longest ? cost : longest;
-      costs[j] = vp_lane_pair(cost);
-    }
-    costs += block.target_count;
-
-    uint16_t *seeds = vp_lane_row(distances, block.nodes[i]);
-    for (uint32_t j = block.target_count; j < child.child_edge_count; j++) {
-      const vp_child_edge *edge = &edges[block.targets[j]];
-      uint32_t cost = vp_child_edge_cost(unit, row, edge, shift);
-      longest = cost > longest ? cost : longest;
-      seeds[vp_end_portal(edge)] = (uint16_t)vp_min(seeds[vp_end_portal(edge)], (int32_t)cost);
+      costs[i * block.target_count + j] = vp_lane_pair(cost);
     }
   }
 
-  for (uint32_t j = block.target_count; j < child.child_edge_count; j++) {
-    vp_lane_row(distances, block.targets[j])[vp_end_portal(&edges[block.targets[j]])] = 0;
+  for (size_t j = block.target_count; j < child->child_edge_count; j++) {
+    const vp_child_edge edge = paths->graph->child_edges[block.targets[j]];
+    vp_lane_row(distances, block.targets[j])[vp_end_portal(&edge)] = 0;
+    for (size_t i = 0; i < block.node_count; i++) {
+      uint32_t cost = vp_child_edge_cost(unit, rows[i], &edge, shift);
+      longest = cost > longest ? cost : longest;
+      uint16_t *seed = vp_lane_row(distances, block.nodes[i]) + vp_end_portal(&edge);
+      *seed = (uint16_t)vp_min(*seed, (int32_t)cost);
+    }
   }
   return longest;
 }
