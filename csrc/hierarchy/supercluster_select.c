@@ -18,6 +18,8 @@ enum {
 _Static_assert(VP_SECTOR_HEIGHT / VP_CHUNK + 2 <= 1 << KEY_AXIS_BITS && VP_SECTOR_WIDTH <= VP_SECTOR_HEIGHT,
                "a chunk of the margin must fit a key");
 
+_Static_assert(VP_MOST_CHILDREN % WORD_BITS == 0, "the children must fill whole words of a set");
+
 /* Of found children. */
 typedef struct {
   uint64_t words[DROPPED / WORD_BITS + 1];
@@ -33,13 +35,13 @@ typedef struct {
   vp_supercluster_scan *scan;
   uint32_t word_count; /* that any set uses */
   child_set members;
-  child_set with_portal; /* those that have an edge to a portal */
-  child_set kept;
+  child_set with_portal;           /* those that have an edge to a portal */
   uint8_t order[VP_MOST_CHILDREN]; /* the found children, in the graph's order */
 
   /* For each found child: */
   child_set successors[VP_MOST_CHILDREN];
-  uint8_t number[VP_MOST_CHILDREN + 1]; /* in the graph, if it is kept */
+  child_set predecessors[VP_MOST_CHILDREN + 1]; /* as they were before any pruning */
+  uint8_t number[VP_MOST_CHILDREN + 1];         /* in the graph, if it is kept */
 
   /* The portals into each found tile form a linked list. */
   uint8_t first_portal[VP_MOST_TILE_REFS];
@@ -65,52 +67,40 @@ static uint32_t successor_by(const vp_child_edge *edge) {
   return (uint32_t)vp_min(edge->to, DROPPED);
 }
 
-static void find_successors(selection *state) {
+static void find_neighbours(selection *state) {
   const vp_supercluster_scan *scan = state->scan;
   memset(state->successors, 0, scan->child_count * sizeof *state->successors);
+  memset(state->predecessors, 0, scan->child_count * sizeof *state->predecessors);
+  state->predecessors[DROPPED] = (child_set){0};
   for (uint32_t i = 0; i < scan->edge_count; i++) {
     const vp_found_edge *found = &scan->found_edges[i];
-    add_if(&state->successors[found->from], successor_by(&found->edge), !vp_ends_at_portal(&found->edge));
+    uint32_t successor = successor_by(&found->edge);
+    add_if(&state->successors[found->from], successor, successor != DROPPED);
+    add_if(&state->predecessors[successor], found->from, true);
   }
 }
 
-/* Adds the children from which one in the set can be reached. Most lead back to one that was found earlier. */
-static void add_ancestors(const selection *state, child_set *set) {
-  bool changed = true;
-  while (changed) {
-    changed = false;
-    for (uint32_t child = 0; child < state->scan->child_count; child++) {
-      if (has(set, child)) {
-        continue;
-      }
-      uint64_t common = 0;
-      for (uint32_t word = 0; word < state->word_count; word++) {
-        common |= state->successors[child].words[word] & set->words[word];
-      }
-      add_if(set, child, common != 0);
-      changed |= common != 0;
-    }
-  }
-}
-
-/* Adds the children that can be reached from one in the set. */
-static void add_descendants(const selection *state, child_set *set) {
+/* The transitive closure of a set under `neighbours`, which are the successors or the predecessors. */
+static child_set closure(const selection *state, const child_set *neighbours, child_set set) {
   child_set expanded = {0};
   uint32_t word = 0;
   while (word < state->word_count) {
-    uint64_t waiting = set->words[word] & ~expanded.words[word];
+    uint64_t waiting = set.words[word] & ~expanded.words[word];
     if (!waiting) {
       word++;
       continue;
     }
 
-    uint32_t child = word * WORD_BITS + vp_lowest_bit(waiting);
-    add_if(&expanded, child, true);
-    for (uint32_t i = 0; i < state->word_count; i++) {
-      set->words[i] |= state->successors[child].words[i];
+    expanded.words[word] |= waiting;
+    for (; waiting; waiting &= waiting - 1) {
+      const child_set *added = &neighbours[word * WORD_BITS + vp_lowest_bit(waiting)];
+      for (size_t i = 0; i < VP_MOST_CHILDREN / WORD_BITS; i++) {
+        set.words[i] |= added->words[i];
+      }
     }
     word = 0;
   }
+  return set;
 }
 
 /* ---- Members and order ---- */
@@ -118,9 +108,9 @@ static void add_descendants(const selection *state, child_set *set) {
 /* The start reaches every child that was found, so those that reach it are its component. */
 static void find_members(selection *state) {
   const vp_supercluster_scan *scan = state->scan;
-  child_set component = {0};
-  add_if(&component, 0, true);
-  add_ancestors(state, &component);
+  child_set start = {0};
+  add_if(&start, 0, true);
+  child_set component = closure(state, state->predecessors, start);
   for (uint32_t child = 0; child < scan->child_count; child++) {
     add_if(&state->members, child, has(&component, child) && scan->found_children[child].is_large);
   }
@@ -262,8 +252,7 @@ static uint32_t only_successor(const selection *state, uint32_t child) {
  * left. The latter lie on no shortest way to a portal, so whatever reaches one still does. */
 static void drop_dead_ends(selection *state) {
   const vp_supercluster_scan *scan = state->scan;
-  child_set reaching_portal = state->with_portal;
-  add_ancestors(state, &reaching_portal);
+  child_set reaching_portal = closure(state, state->predecessors, state->with_portal);
   for (uint32_t word = 0; word < state->word_count; word++) {
     for (uint32_t child = 0; child < scan->child_count; child++) {
       state->successors[child].words[word] &= reaching_portal.words[word];
@@ -287,15 +276,14 @@ static void drop_dead_ends(selection *state) {
 /* Keeps and numbers the members, and what they still lead to. It leaves only those in `order`, and gives their count.
  */
 static uint32_t choose_children(selection *state) {
-  state->kept = state->members;
-  add_descendants(state, &state->kept);
+  child_set kept = closure(state, state->successors, state->members);
 
   uint32_t count = 0;
   for (uint32_t place = 0; place < state->scan->child_count; place++) {
     uint8_t child = state->order[place];
     state->order[count] = child;
     state->number[child] = (uint8_t)count;
-    count += has(&state->kept, child);
+    count += has(&kept, child);
   }
   state->number[DROPPED] = 0;
   return count;
@@ -341,7 +329,7 @@ void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
   state.members = (child_set){0};
   state.with_portal = (child_set){0};
 
-  find_successors(&state);
+  find_neighbours(&state);
   find_members(&state);
   sort_children(&state);
   if (!assign_portals(&state)) {
