@@ -69,6 +69,7 @@ vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider
 
 /* The tile must not be a volume. */
 static inline bool vp_region_is_large(const vp_found_tile *found, uint32_t region) {
+  VP_ASSERT(found->regions);
   return found->regions->list[region].size >= VP_LARGE_REGION;
 }
 
