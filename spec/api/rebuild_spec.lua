@@ -6,7 +6,7 @@ local support = require("spec.api.support")
 local LENGTH, WIDTH, HEIGHT = 224, 48, 24
 local MIN, MAX = { 0, 0, 0 }, { LENGTH - 1, HEIGHT - 1, WIDTH - 1 }
 
---- Ground that gets rougher along x, so that portals and small regions range from few to more than a supercluster takes.
+--- Ground that gets rougher along x, so that portals and small regions range from few to very many.
 local function roughening()
   local random, heights, rows = new_random(5), {}, {}
   for i = 0, LENGTH * WIDTH - 1 do
