@@ -304,6 +304,12 @@ enum {
   VP_BUDGET_WORKING_SET_DIVISOR = 4
 };
 
+/* Clusters */
+enum {
+  /* Members. A region with fewer is swept in the order of its ranks, since sorting would cost more than it saves. */
+  VP_MEMBERS_WORTH_ORDERING = 12
+};
+
 /* ---- Search: A* ---- */
 
 enum {

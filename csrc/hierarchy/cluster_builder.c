@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/platform.h"
 #include "base/status.h"
-#include "base/tuning_rebuild.h"
+#include "base/tuning.h"
 
 enum {
   PACKED_AXIS_BITS = 10,
