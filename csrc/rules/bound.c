@@ -117,3 +117,59 @@ vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor) {
   }
   return bound;
 }
+
+/* ---- The convex form ---- */
+
+/* The facet with the slope's sides, which is added if there is none. */
+static vp_facet *intern_facet(vp_convex_bound *convex, const vp_slope *slope) {
+  for (uint32_t i = 0; i < convex->count; i++) {
+    if (convex->facets[i].long_side == slope->long_side && convex->facets[i].short_side == slope->short_side) {
+      return &convex->facets[i];
+    }
+  }
+
+  VP_ASSERT(convex->count < VP_MOST_FACETS);
+  vp_facet *added = &convex->facets[convex->count++];
+  *added = (vp_facet){.long_side = slope->long_side, .short_side = slope->short_side};
+  return added;
+}
+
+void vp_bound_to_convex(const vp_bound *bound, vp_convex_bound *convex) {
+  convex->count = 0;
+  for (int i = 0; i < VP_SLOPES; i++) {
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+      const vp_slope *slope = &bound->slopes[direction][i];
+      vp_facet *facet = intern_facet(convex, slope);
+      uint32_t *vertical = direction == DOWN ? &facet->down : &facet->up;
+      *vertical = slope->vertical > *vertical ? slope->vertical : *vertical;
+    }
+  }
+}
+
+static uint64_t larger(uint64_t a, uint64_t b) {
+  return a > b ? a : b;
+}
+
+/* By how much `high` is above `low`, or 0. */
+static uint64_t excess(int32_t high, int32_t low) {
+  return high > low ? (uint64_t)((int64_t)high - low) : 0;
+}
+
+uint64_t vp_bound_farthest(const vp_convex_bound *bound, vp_box box, vp_box other, bool inward) {
+  uint64_t across = larger(excess(other.min.x, box.min.x), excess(box.max.x, other.max.x));
+  uint64_t along = larger(excess(other.min.z, box.min.z), excess(box.max.z, other.max.z));
+  uint64_t longer = larger(across, along);
+  uint64_t shorter = across + along - longer;
+  uint64_t below = excess(other.min.y, box.min.y);
+  uint64_t above = excess(box.max.y, other.max.y);
+  uint64_t up = inward ? above : below;
+  uint64_t down = inward ? below : above;
+
+  uint64_t most = 0;
+  for (uint32_t i = 0; i < bound->count; i++) {
+    const vp_facet *facet = &bound->facets[i];
+    uint64_t horizontal = facet->long_side * longer + facet->short_side * shorter;
+    most = larger(most, horizontal + larger(facet->up * up, facet->down * down));
+  }
+  return most;
+}

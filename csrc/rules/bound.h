@@ -67,4 +67,26 @@ static inline uint64_t vp_bound_between(const vp_bound *bound, vp_box from, vp_b
   return vp_bound_cost(bound, across, along, to.min.y > from.max.y ? height : -height);
 }
 
+/* ---- The convex form ---- */
+
+enum { VP_MOST_FACETS = 2 * VP_SLOPES };
+
+/* The slopes of both directions that have the same sides. */
+typedef struct {
+  uint32_t long_side, short_side, up, down;
+} vp_facet;
+
+/* The bound as the largest of a few facets, whichever way a trip goes, which suits vector kernels. A slope for going up
+ * is also a bound for going down, at no cost for the height, and the other way around. So this is admissible too, is
+ * never below the bound that it is made from, and obeys the triangle inequality. */
+typedef struct {
+  uint32_t count;
+  vp_facet facets[VP_MOST_FACETS]; /* the first has the longest `long_side` */
+} vp_convex_bound;
+
+void vp_bound_to_convex(const vp_bound *bound, vp_convex_bound *convex);
+
+/* The most that the bound can be from a cell of `box` to the nearest of `other`, or with `inward` the other way. */
+uint64_t vp_bound_farthest(const vp_convex_bound *bound, vp_box box, vp_box other, bool inward);
+
 #endif

@@ -48,3 +48,15 @@ bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, 
   vp_unlock(world);
   return listed;
 }
+
+vp_links_version vp_links_version_of(vp_world *world) {
+  vp_links_version version = {0};
+  vp_lock(world);
+  if (world->links.count) {
+    version.zone_changes = world->zone_changes;
+    version.count = world->links.count;
+    version.last_id = world->links.items[version.count - 1].id;
+  }
+  vp_unlock(world);
+  return version;
+}

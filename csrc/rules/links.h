@@ -17,4 +17,18 @@ typedef VP_ARRAY(vp_directed_link) vp_directed_links;
  * False without memory. */
 bool vp_list_directed_links(vp_world *world, const vp_rules *rules, vp_box box, bool ending, vp_directed_links *list);
 
+/* While it stays the same, so do the lists. Ids only grow, so the last one and the count tell a set of links. */
+typedef struct {
+  uint64_t zone_changes;
+  uint32_t count;
+  vp_id last_id;
+} vp_links_version;
+
+/* It takes the world's lock. */
+vp_links_version vp_links_version_of(vp_world *world);
+
+static inline bool vp_links_versions_equal(vp_links_version a, vp_links_version b) {
+  return a.zone_changes == b.zone_changes && a.count == b.count && a.last_id == b.last_id;
+}
+
 #endif

@@ -73,10 +73,12 @@ static int32_t coarse_estimate(const vp_heuristic *heuristic, vp_pos pos) {
 static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
   const vp_cluster *cluster = state->cluster;
   const vp_heuristic *heuristic = &astar->heuristic;
-  if (vp_heuristic_fits_lanes(heuristic, state->corner) && !cluster->shift) {
-    vp_pos goal = vp_sub(heuristic->targets[0].box.min, state->corner);
-    state->estimate_base = astar->profile->world->lanes->estimate(&heuristic->lane_slopes, goal, cluster->portal_coords,
-                                                                  cluster->portal_count, state->portal_costs);
+  vp_lane_target targets[VP_NEAR_TARGETS];
+  uint32_t target_count = cluster->shift ? 0 : vp_heuristic_lane_targets(heuristic, cluster, state->corner, targets);
+  if (target_count) {
+    vp_lane_heuristic lanes = {&heuristic->lane_slopes, targets, target_count};
+    state->estimate_base = astar->profile->world->lanes->estimate(&lanes, cluster->portal_coords, cluster->portal_count,
+                                                                  state->portal_costs);
     return;
   }
 

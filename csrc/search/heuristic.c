@@ -1,34 +1,207 @@
 #include "search/heuristic.h"
 
+#include <string.h>
+
 /* An estimate at the start that is above the first is brought down to the second, which leaves room on both sides. */
 enum { MAX_START_ESTIMATE = INT32_MAX / 2 + INT32_MAX / 4, REBASED_START_ESTIMATE = INT32_MAX / 2 };
 
 /* In cells: no portal is farther than the first from its cluster's corner, and no lane range is above the second. */
 enum { FARTHEST_PORTAL = 1024, MAX_LANE_RANGE = 1 << 20 };
 
-/* ---- Estimates ---- */
+/* A chunk's value in `chunks` is the index of its first near target times this, plus their count. */
+enum { COUNTS = VP_NEAR_TARGETS + 1 };
 
-static uint64_t cost_through(const vp_heuristic *heuristic, const vp_heuristic_target *target, vp_pos pos) {
-  return vp_bound_between(&heuristic->bound, (vp_box){pos, pos}, target->box) + target->extra;
+/* ---- Near targets ---- */
+
+/* In ascending order of `least`. The last takes in all that find no room. */
+typedef struct {
+  uint32_t count;
+  vp_heuristic_target items[VP_NEAR_TARGETS];
+} near_targets;
+
+static uint64_t lesser(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
 }
 
-static uint64_t cost_to_get_away(const vp_heuristic *heuristic, vp_pos pos) {
-  double distance = sqrt((double)vp_distance2(pos, heuristic->away->pos));
-  double left = fmax(0, heuristic->away->radius - distance);
-  return (uint64_t)(left * heuristic->bound.radial);
+static void merge_target(vp_heuristic_target *into, const vp_heuristic_target *target) {
+  into->box = vp_box_union(into->box, target->box);
+  into->extra = lesser(into->extra, target->extra);
+  into->least = lesser(into->least, target->least);
 }
 
-uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos) {
-  if (!heuristic->count && !heuristic->away) {
+static void add_near_target(near_targets *near, vp_heuristic_target target) {
+  vp_heuristic_target *items = near->items;
+  uint32_t place = near->count;
+  if (place == VP_NEAR_TARGETS) {
+    vp_heuristic_target *rest = &items[VP_NEAR_TARGETS - 1];
+    place = VP_NEAR_TARGETS - 2;
+    if (target.least >= items[place].least) {
+      merge_target(rest, &target);
+      return;
+    }
+    merge_target(rest, &items[place]);
+  } else {
+    near->count++;
+  }
+
+  for (; place > 0 && items[place - 1].least > target.least; place--) {
+    items[place] = items[place - 1];
+  }
+  items[place] = target;
+}
+
+/* No estimate in the box is above this: the most that the nearest goal may be from any of its cells. */
+static uint64_t ceiling_by_goals(const vp_heuristic *heuristic, vp_box box) {
+  const vp_box *goals = heuristic->tables->goals.items;
+  uint32_t count = heuristic->tables->goals.count;
+  if (!count) {
+    return UINT64_MAX;
+  }
+
+  uint32_t nearest = 0;
+  uint64_t least = UINT64_MAX;
+  for (uint32_t i = 0; count > 1 && i < count; i++) {
+    uint64_t cost = vp_bound_between(&heuristic->bound, box, goals[i]);
+    nearest = cost < least ? i : nearest;
+    least = lesser(cost, least);
+  }
+  return vp_bound_farthest(&heuristic->convex_bound, box, goals[nearest], false);
+}
+
+/* By the triangle inequality: if a link were cheap from the box, it would be cheap from the start by way of the box. */
+static bool may_use_links(const vp_heuristic *heuristic, vp_box box, uint64_t ceiling) {
+  const vp_short_cuts *short_cuts = &heuristic->tables->short_cuts;
+  if (!short_cuts->targets.count) {
+    return false;
+  }
+  vp_box start = {heuristic->start, heuristic->start};
+  uint64_t from_start = vp_bound_farthest(&heuristic->convex_bound, box, start, true);
+  return short_cuts->from_start < from_start || short_cuts->from_start - from_start < ceiling;
+}
+
+static vp_heuristic_target link_target(const vp_short_cuts *short_cuts, uint32_t i) {
+  vp_pos pos = vp_point_at(&short_cuts->targets, i);
+  return (vp_heuristic_target){{pos, pos}, (uint64_t)short_cuts->targets.cost[i], (uint64_t)short_cuts->values[i]};
+}
+
+/* Gives the ceiling, which a link may have lowered. */
+static uint64_t add_near_links(const vp_heuristic *heuristic, vp_box box, uint64_t ceiling, near_targets *near) {
+  vp_short_cuts *short_cuts = &heuristic->tables->short_cuts;
+  uint32_t cheapest = vp_point_bounds(&short_cuts->to_points, &short_cuts->targets, box, short_cuts->values);
+  vp_heuristic_target best = link_target(short_cuts, cheapest);
+  ceiling = lesser(ceiling, vp_bound_farthest(&heuristic->convex_bound, box, best.box, false) + best.extra);
+
+  const double *values = short_cuts->values;
+  double limit = (double)ceiling;
+  uint32_t count = short_cuts->targets.count;
+  for (uint32_t i = 0; i < count; i++) {
+    if (values[i] <= limit || i == cheapest) {
+      add_near_target(near, link_target(short_cuts, i));
+    }
+  }
+  return ceiling;
+}
+
+/* Leaves out each target whose least estimate in the box is above the greatest of another. */
+static void choose_near_targets(const vp_heuristic *heuristic, vp_box box, near_targets *near) {
+  near->count = 0;
+  uint64_t ceiling = ceiling_by_goals(heuristic, box);
+  if (may_use_links(heuristic, box, ceiling)) {
+    ceiling = add_near_links(heuristic, box, ceiling, near);
+  }
+
+  const vp_heuristic_tables *tables = heuristic->tables;
+  for (uint32_t i = 0; i < tables->goals.count; i++) {
+    uint64_t least = vp_bound_between(&heuristic->bound, box, tables->goals.items[i]);
+    if (least <= ceiling) {
+      add_near_target(near, (vp_heuristic_target){tables->goals.items[i], 0, least});
+    }
+  }
+  while (near->count > 1 && near->items[near->count - 1].least > ceiling) {
+    near->count--;
+  }
+  VP_ASSERT(near->count > 0);
+}
+
+/* Gives the chunk's value in `chunks`, or 0 without memory. */
+static uint32_t keep_near_targets(vp_heuristic_tables *tables, vp_pos chunk, const near_targets *near) {
+  uint32_t first = tables->near_targets.count;
+  if (first >= UINT32_MAX / COUNTS || !VP_RESERVE(tables->memory, tables->near_targets, (size_t)first + near->count)) {
     return 0;
   }
+  uint32_t value = first * COUNTS + near->count;
+  if (!vp_map_put(tables->memory, &tables->chunks, chunk, value)) {
+    return 0;
+  }
+  memcpy(tables->near_targets.items + first, near->items, near->count * sizeof *near->items);
+  tables->near_targets.count += near->count;
+  return value;
+}
 
-  uint64_t least = heuristic->away ? cost_to_get_away(heuristic, pos) : UINT64_MAX;
-  for (uint32_t i = 0; i < heuristic->count; i++) {
-    uint64_t cost = cost_through(heuristic, &heuristic->targets[i], pos);
-    least = cost < least ? cost : least;
+/* The near targets of a cell's chunk. Without memory to keep them they are in `spare`, and are chosen anew each time.
+ */
+static inline const vp_heuristic_target *targets_near(const vp_heuristic *heuristic, vp_pos pos, near_targets *spare,
+                                                      uint32_t *count) {
+  vp_heuristic_tables *tables = heuristic->tables;
+  vp_pos chunk = vp_chunk_of(pos);
+  if (!tables->last_value || !vp_same(chunk, tables->last_chunk)) {
+    tables->last_chunk = chunk;
+    tables->last_value = vp_map_value(&tables->chunks, chunk);
+  }
+  if (!tables->last_value) {
+    choose_near_targets(heuristic, vp_chunk_box(chunk), spare);
+    tables->last_value = keep_near_targets(tables, chunk, spare);
+    *count = spare->count;
+    return spare->items;
+  }
+  *count = tables->last_value % COUNTS;
+  return tables->near_targets.items + tables->last_value / COUNTS;
+}
+
+static bool has_targets(const vp_heuristic *heuristic) {
+  return heuristic->tables->goals.count || heuristic->tables->short_cuts.targets.count;
+}
+
+/* ---- Estimates ---- */
+
+uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos) {
+  vp_box cell = {pos, pos};
+  uint64_t least = heuristic->away ? vp_cost_to_get_away(&heuristic->bound, heuristic->away, pos) : UINT64_MAX;
+  if (heuristic->is_single) {
+    return lesser(least, vp_bound_between(&heuristic->bound, cell, heuristic->goal));
+  }
+  if (!has_targets(heuristic)) {
+    return heuristic->away ? least : 0;
+  }
+
+  near_targets spare;
+  uint32_t count;
+  const vp_heuristic_target *targets = targets_near(heuristic, pos, &spare, &count);
+  for (uint32_t i = 0; i < count && targets[i].least < least; i++) {
+    uint64_t cost = vp_bound_between(&heuristic->bound, cell, targets[i].box) + targets[i].extra;
+    least = lesser(least, cost > targets[i].least ? cost : targets[i].least);
   }
   return least;
+}
+
+bool vp_heuristic_touches_goal(const vp_heuristic *heuristic, vp_box box) {
+  VP_ASSERT(vp_same(vp_chunk_of(box.min), vp_chunk_of(box.max)));
+  if (heuristic->is_single) {
+    return vp_boxes_overlap(box, heuristic->goal);
+  }
+  if (!has_targets(heuristic)) {
+    return false;
+  }
+
+  near_targets spare;
+  uint32_t count;
+  const vp_heuristic_target *targets = targets_near(heuristic, box.min, &spare, &count);
+  for (uint32_t i = 0; i < count && targets[i].least == 0; i++) {
+    if (vp_boxes_overlap(box, targets[i].box)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static uint32_t chebyshev_distance(vp_box a, vp_box b) {
@@ -40,45 +213,127 @@ static uint32_t chebyshev_distance(vp_box a, vp_box b) {
 }
 
 uint32_t vp_heuristic_clearance(const vp_heuristic *heuristic, vp_box box) {
-  uint32_t least = UINT32_MAX;
-  for (uint32_t i = 0; i < heuristic->count; i++) {
-    uint32_t distance = chebyshev_distance(box, heuristic->targets[i].box);
-    least = distance < least ? distance : least;
+  vp_heuristic_tables *tables = heuristic->tables;
+  uint64_t least = UINT32_MAX;
+  for (uint32_t i = 0; i < tables->goals.count; i++) {
+    least = lesser(least, chebyshev_distance(box, tables->goals.items[i]));
   }
-  return least;
+
+  vp_short_cuts *short_cuts = &tables->short_cuts;
+  uint32_t cell_cost = heuristic->convex_bound.facets[0].long_side;
+  if (short_cuts->ranked_count && cell_cost) {
+    uint32_t cheapest = vp_point_bounds(&short_cuts->to_points, &short_cuts->targets, box, short_cuts->values);
+    least = lesser(least, (uint64_t)short_cuts->values[cheapest] / cell_cost);
+  }
+  return (uint32_t)least;
 }
 
-/* ---- Targets ---- */
+/* ---- Vector lanes ---- */
 
-/* Keeps the targets that are cheapest from the start, and merges the others into the last. */
-static void add_target(vp_heuristic *heuristic, vp_heuristic_target target, vp_pos start) {
-  vp_heuristic_target *targets = heuristic->targets;
-  if (heuristic->count <= VP_HEURISTIC_TARGETS) {
-    targets[heuristic->count++] = target;
-    return;
+static vp_box box_of_portals(const vp_cluster *cluster, vp_pos corner) {
+  vp_box box = {vp_portal_pos(cluster, 0), vp_portal_pos(cluster, 0)};
+  for (uint32_t portal = 1; portal < cluster->portal_count; portal++) {
+    vp_pos pos = vp_portal_pos(cluster, portal);
+    box = vp_box_union(box, (vp_box){pos, pos});
+  }
+  return vp_box_shift(box, corner);
+}
+
+/* A side of a box that is out of the lanes' range is nearest to no portal, so it may be brought in. */
+static int32_t lane_offset(int32_t coordinate, int32_t corner) {
+  int64_t offset = (int64_t)coordinate - corner;
+  offset = offset < -MAX_LANE_RANGE ? -MAX_LANE_RANGE : offset;
+  return (int32_t)(offset > MAX_LANE_RANGE ? MAX_LANE_RANGE : offset);
+}
+
+static vp_pos lane_pos(vp_pos pos, vp_pos corner) {
+  return vp_at(lane_offset(pos.x, corner.x), lane_offset(pos.y, corner.y), lane_offset(pos.z, corner.z));
+}
+
+/* False if the target is too far for the lanes. */
+static inline bool to_lane_target(const vp_heuristic *heuristic, const vp_heuristic_target *target, vp_pos corner,
+                                  vp_lane_target *lane_target) {
+  uint64_t most = chebyshev_distance((vp_box){corner, corner}, target->box) * heuristic->steepest + target->extra;
+  if (most >= heuristic->lane_limit || target->least >= heuristic->lane_limit) {
+    return false;
+  }
+  lane_target->box = (vp_box){lane_pos(target->box.min, corner), lane_pos(target->box.max, corner)};
+  lane_target->extra = (int32_t)(target->extra / VP_COARSE_COST);
+  lane_target->least = (int32_t)(target->least / VP_COARSE_COST);
+  return true;
+}
+
+uint32_t vp_heuristic_lane_targets(const vp_heuristic *heuristic, const vp_cluster *cluster, vp_pos corner,
+                                   vp_lane_target targets[VP_NEAR_TARGETS]) {
+  if (!heuristic->lane_limit) {
+    return 0;
+  }
+  if (heuristic->is_single) {
+    return to_lane_target(heuristic, &(vp_heuristic_target){.box = heuristic->goal}, corner, targets) ? 1 : 0;
+  }
+  if (!cluster->portal_count) {
+    return 0;
   }
 
-  vp_heuristic_target worst = target;
-  uint64_t worst_cost = cost_through(heuristic, &worst, start);
-  for (uint32_t i = 0; i < VP_HEURISTIC_TARGETS; i++) {
-    vp_heuristic_target kept = targets[i];
-    uint64_t kept_cost = cost_through(heuristic, &kept, start);
-    if (kept_cost > worst_cost) {
-      targets[i] = worst;
-      worst = kept;
-      worst_cost = kept_cost;
+  near_targets near;
+  choose_near_targets(heuristic, box_of_portals(cluster, corner), &near);
+  for (uint32_t i = 0; i < near.count; i++) {
+    if (!to_lane_target(heuristic, &near.items[i], corner, &targets[i])) {
+      return 0;
     }
   }
-
-  vp_heuristic_target *rest = &targets[VP_HEURISTIC_TARGETS];
-  rest->box = vp_box_union(rest->box, worst.box);
-  if (worst.extra < rest->extra) {
-    rest->extra = worst.extra;
-  }
+  return near.count;
 }
 
-/* Impossible goals count only if there are no others, and then they draw a partial path. */
-static void add_goals(vp_heuristic *heuristic, const vp_goals *goals, vp_pos start) {
+/* From a cost for each cell to the fixed-point coarse units that lanes count in. */
+static int32_t to_lane_units(uint32_t cost) {
+  return (int32_t)(((uint64_t)cost << VP_SLOPE_BITS) / VP_COARSE_COST);
+}
+
+static void set_lane_slopes(vp_heuristic *heuristic) {
+  _Static_assert((int)VP_MOST_FACETS <= (int)VP_LANE_SLOPES, "each facet becomes a lane slope");
+  heuristic->steepest = 1;
+  heuristic->lane_slopes.count = heuristic->convex_bound.count;
+  for (uint32_t i = 0; i < heuristic->convex_bound.count; i++) {
+    const vp_facet *facet = &heuristic->convex_bound.facets[i];
+    uint64_t sum = (uint64_t)facet->long_side + facet->short_side + (facet->up > facet->down ? facet->up : facet->down);
+    heuristic->steepest = sum > heuristic->steepest ? sum : heuristic->steepest;
+    heuristic->lane_slopes.items[i] = (vp_lane_slope){to_lane_units(facet->long_side), to_lane_units(facet->short_side),
+                                                      to_lane_units(facet->up), to_lane_units(facet->down)};
+  }
+
+  int32_t range = vp_clamp((int32_t)(INT32_MAX / heuristic->steepest) - FARTHEST_PORTAL, 0, MAX_LANE_RANGE);
+  bool suits_lanes = has_targets(heuristic) && !heuristic->away && heuristic->base == 0;
+  heuristic->lane_limit = suits_lanes ? (uint64_t)range * heuristic->steepest : 0;
+}
+
+/* ---- Setting up ---- */
+
+/* Makes the tables, or forgets the chunks in them. False without memory. */
+static bool reset_tables(vp_memory *memory, vp_heuristic *heuristic) {
+  if (!heuristic->tables) {
+    heuristic->tables = vp_alloc_zero(memory, sizeof *heuristic->tables);
+    if (!heuristic->tables) {
+      return false;
+    }
+    heuristic->tables->memory = memory;
+    heuristic->tables->chunks.stride = sizeof(vp_entry);
+  }
+
+  vp_heuristic_tables *tables = heuristic->tables;
+  if (tables->near_targets.count) {
+    vp_map_clear(memory, &tables->chunks);
+  }
+  tables->near_targets.count = 0;
+  tables->last_value = 0;
+  tables->goals.count = 0;
+  tables->short_cuts.targets.count = 0;
+  tables->short_cuts.ranked_count = 0;
+  return true;
+}
+
+/* Impossible goals count only if there are no others, and then they draw a partial path. False without memory. */
+static bool add_goals(vp_heuristic *heuristic, const vp_goals *goals) {
   bool any_possible = false;
   for (uint32_t i = 0; i < goals->count; i++) {
     if (!goals->items[i].impossible) {
@@ -86,115 +341,80 @@ static void add_goals(vp_heuristic *heuristic, const vp_goals *goals, vp_pos sta
     }
   }
 
+  vp_heuristic_tables *tables = heuristic->tables;
+  heuristic->away = NULL;
   for (uint32_t i = 0; i < goals->count; i++) {
     const vp_resolved_goal *goal = &goals->items[i];
     if (goal->kind == VP_GOAL_AWAY && !heuristic->away) {
       heuristic->away = goal;
-    } else if (!goal->impossible || !any_possible) {
-      add_target(heuristic, (vp_heuristic_target){goal->box, 0}, start);
+    } else if ((!goal->impossible || !any_possible) && !VP_PUSH(tables->memory, tables->goals, goal->box)) {
+      return false;
     }
   }
+  return true;
 }
 
-/* A link is a short cut if taking it beats the estimate at its start. Finds the one from which a goal is cheapest. */
-static bool find_short_cut(const vp_heuristic *heuristic, const vp_directed_links *links, vp_heuristic_target *best) {
-  *best = (vp_heuristic_target){.extra = UINT64_MAX};
-  for (uint32_t i = 0; i < links->count; i++) {
-    vp_pos from = links->items[i].from;
-    uint64_t cost = links->items[i].cost + vp_heuristic_full(heuristic, links->items[i].to);
-    if (cost < best->extra && cost < vp_heuristic_full(heuristic, from)) {
-      *best = (vp_heuristic_target){{from, from}, cost};
-    }
+/* False without memory. */
+static bool add_short_cuts(vp_heuristic *heuristic, vp_profile *profile, vp_directed_links *links) {
+  vp_heuristic_tables *tables = heuristic->tables;
+  if (!vp_short_cuts_list(&tables->short_cuts, profile, links)) {
+    return false;
   }
-  return best->extra != UINT64_MAX;
-}
-
-/* Each new target may make another link a short cut, so they are added cheapest first, as in Dijkstra's algorithm. */
-static void add_short_cuts(vp_heuristic *heuristic, const vp_directed_links *links, vp_pos start) {
-  vp_heuristic_target target;
-  for (uint32_t ranked = 0; ranked < VP_HEURISTIC_RANKED_LINKS; ranked++) {
-    if (!find_short_cut(heuristic, links, &target)) {
-      return;
-    }
-    add_target(heuristic, target, start);
+  vp_trip trip = {.bound = &heuristic->bound,
+                  .convex_bound = &heuristic->convex_bound,
+                  .goals = tables->goals.items,
+                  .goal_count = tables->goals.count,
+                  .away = heuristic->away,
+                  .start = heuristic->start,
+                  .has_avx2 = profile->world->lanes->has_avx2};
+  if (trip.goal_count || trip.away) {
+    vp_short_cuts_rank(&tables->short_cuts, &trip);
   }
-
-  /* No short cut that is left is cheaper than the next, so one target around all links stands for them. */
-  if (find_short_cut(heuristic, links, &target)) {
-    for (uint32_t i = 0; i < links->count; i++) {
-      target.box = vp_box_union(target.box, (vp_box){links->items[i].from, links->items[i].from});
-    }
-    add_target(heuristic, target, start);
-  }
-}
-
-/* ---- Slopes for vector lanes ---- */
-
-/* From a cost for each cell to the fixed-point coarse units that lanes count in. */
-static int32_t to_lane_units(uint32_t cost) {
-  return (int32_t)(((uint64_t)cost << VP_SLOPE_BITS) / VP_COARSE_COST);
-}
-
-/* The index of the lane slope with these sides, which is added if there is none. */
-static uint32_t intern_lane_slope(vp_lane_slopes *slopes, int32_t long_side, int32_t short_side) {
-  for (uint32_t i = 0; i < slopes->count; i++) {
-    if (slopes->items[i].long_side == long_side && slopes->items[i].short_side == short_side) {
-      return i;
-    }
-  }
-
-  uint32_t added = slopes->count;
-  VP_ASSERT(added < VP_LANE_SLOPES);
-  slopes->items[added].long_side = long_side;
-  slopes->items[added].short_side = short_side;
-  slopes->items[added].up = 0;
-  slopes->items[added].down = 0;
-  slopes->count++;
-  return added;
-}
-
-/* A slope for going up is also a bound for going down, at no cost for the height, and the other way around. */
-static void add_lane_slope(vp_lane_slopes *slopes, vp_slope slope, bool is_down) {
-  uint32_t index = intern_lane_slope(slopes, to_lane_units(slope.long_side), to_lane_units(slope.short_side));
-  int32_t *vertical = is_down ? &slopes->items[index].down : &slopes->items[index].up;
-  *vertical = vp_max(*vertical, to_lane_units(slope.vertical));
-}
-
-static void set_lane_slopes(vp_heuristic *heuristic) {
-  uint64_t steepest = 1;
-  heuristic->lane_slopes.count = 0;
-  for (int i = 0; i < VP_SLOPES; i++) {
-    for (int is_down = 0; is_down <= 1; is_down++) {
-      vp_slope slope = heuristic->bound.slopes[is_down][i];
-      uint64_t sum = (uint64_t)slope.long_side + slope.short_side + slope.vertical;
-      steepest = sum > steepest ? sum : steepest;
-      add_lane_slope(&heuristic->lane_slopes, slope, is_down);
-    }
-  }
-
-  int32_t range = (int32_t)(INT32_MAX / steepest) - FARTHEST_PORTAL;
-  heuristic->lane_range = heuristic->is_point ? (uint32_t)vp_clamp(range, 0, MAX_LANE_RANGE) : 0;
+  return true;
 }
 
 bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *goals, vp_pos start, vp_profile *profile,
                       vp_directed_links *links) {
   heuristic->bound = bound;
-  heuristic->count = 0;
-  heuristic->away = NULL;
-  add_goals(heuristic, goals, start);
-
-  vp_box everywhere = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
-  if (!vp_list_directed_links(profile->world, &profile->rules, everywhere, false, links)) {
+  vp_bound_to_convex(&bound, &heuristic->convex_bound);
+  heuristic->start = start;
+  if (!reset_tables(&profile->world->memory, heuristic) || !add_goals(heuristic, goals) ||
+      !add_short_cuts(heuristic, profile, links)) {
     return false;
   }
-  add_short_cuts(heuristic, links, start);
+
+  const vp_heuristic_tables *tables = heuristic->tables;
+  heuristic->count = tables->goals.count + tables->short_cuts.ranked_count;
+  heuristic->goal = tables->goals.count ? tables->goals.items[0] : vp_no_box();
+  heuristic->is_single = tables->goals.count == 1 && !tables->short_cuts.targets.count;
 
   uint64_t at_start = vp_heuristic_full(heuristic, start);
   heuristic->base = at_start > MAX_START_ESTIMATE ? at_start - REBASED_START_ESTIMATE : 0;
 
-  const vp_box *first = &heuristic->targets[0].box;
-  bool has_one_cell = heuristic->count == 1 && vp_same(first->min, first->max);
+  bool has_one_cell = heuristic->is_single && vp_same(heuristic->goal.min, heuristic->goal.max);
   heuristic->is_point = has_one_cell && !heuristic->away && heuristic->base == 0;
   set_lane_slopes(heuristic);
   return true;
+}
+
+size_t vp_heuristic_size(const vp_heuristic *heuristic) {
+  const vp_heuristic_tables *tables = heuristic->tables;
+  if (!tables) {
+    return 0;
+  }
+  return vp_alloc_size(tables->goals.items) + vp_alloc_size(tables->near_targets.items) +
+         vp_alloc_size(tables->short_cuts.block);
+}
+
+void vp_heuristic_free(vp_memory *memory, vp_heuristic *heuristic) {
+  vp_heuristic_tables *tables = heuristic->tables;
+  if (!tables) {
+    return;
+  }
+  VP_DISCARD(memory, tables->goals);
+  VP_DISCARD(memory, tables->near_targets);
+  vp_map_free(memory, &tables->chunks);
+  vp_short_cuts_free(memory, &tables->short_cuts);
+  vp_free(memory, tables);
+  heuristic->tables = NULL;
 }

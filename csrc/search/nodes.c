@@ -99,7 +99,7 @@ vp_node_state *vp_add_page(vp_astar *astar, vp_search_tile *search_tile, uint32_
 
 static bool touches_a_goal(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {
   vp_box box = vp_box_shift(vp_box_around_cell(cell, box_mask), search_tile->corner);
-  return vp_heuristic_clearance(&astar->heuristic, box) == 0;
+  return vp_heuristic_touches_goal(&astar->heuristic, box);
 }
 
 uint32_t vp_split_at_goals(const vp_astar *astar, const vp_search_tile *search_tile, uint32_t cell, uint32_t box_mask) {

@@ -1,0 +1,17 @@
+/* The tuned numbers of the heuristic's targets. */
+#ifndef VP_BASE_TUNING_LINKS_H
+#define VP_BASE_TUNING_LINKS_H
+
+enum {
+  /* Targets that are measured to separately from one chunk or cluster. The rest share a box. (paths) */
+  VP_NEAR_TARGETS = 12,
+  /* Links are ranked until no other can give a way that is cheaper than this percentage of the estimate at the start,
+   * plus so many cells. Few searches get further than that. (paths) */
+  VP_SHORT_CUT_HORIZON_PERCENT = 200,
+  VP_SHORT_CUT_HORIZON_CELLS = 32,
+  /* Bounds that may be worked out to measure from the links to the goals, and as many again to rank the links. Each
+   * takes under a nanosecond. It is enough to rank 500 two-way links in full. (paths) */
+  VP_SHORT_CUT_BOUNDS = 1 << 18
+};
+
+#endif
