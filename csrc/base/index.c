@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/tuning.h"
+#include "base/tuning_links.h"
 
 /* The size in bytes of this many slots still fits 32 bits. */
 enum { MAX_CAPACITY = 1 << 28 };
@@ -62,6 +63,9 @@ void vp_index_clear(vp_memory *memory, vp_index *index) {
   if (index->capacity > VP_INDEX_CHEAP_TO_CLEAR) {
     vp_index_free(memory, index);
   } else if (index->count) {
+    if (index->capacity > VP_INDEX_FIRST_CAPACITY && index->count < index->capacity / VP_INDEX_SHRINK_RATIO) {
+      index->capacity /= 2;
+    }
     memset(index->slots, 0, index->capacity * sizeof *index->slots);
     index->count = 0;
   }

@@ -1,4 +1,4 @@
-/* The tuned numbers of the heuristic's targets. */
+/* The tuned numbers of the heuristic's targets, and of a search's use of the processor's caches. */
 #ifndef VP_BASE_TUNING_LINKS_H
 #define VP_BASE_TUNING_LINKS_H
 
@@ -12,6 +12,15 @@ enum {
   /* Bounds that may be worked out to measure from the links to the goals, and as many again to rank the links. Each
    * takes under a nanosecond. It is enough to rank 500 two-way links in full. (paths) */
   VP_SHORT_CUT_BOUNDS = 1 << 18
+};
+
+enum {
+  /* Cache lines that are asked for as soon as a search has the address. They hold the records of a tile's first
+   * regions, and the places and targets of a usual cluster's portals. */
+  VP_PREFETCHED_REGION_LINES = 3,
+  VP_PREFETCHED_CLUSTER_LINES = 7,
+  /* Slots for each item. Clearing halves an index that had more, so that one large use does not slow all later ones. */
+  VP_INDEX_SHRINK_RATIO = 16
 };
 
 #endif

@@ -97,6 +97,9 @@ static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
 vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos corner, const vp_cluster *cluster) {
   vp_cluster_states *states = &astar->cluster_states;
   VP_ASSERT(!vp_cluster_state_find(states, id));
+  if (cluster) {
+    vp_prefetch_all(cluster, (size_t)VP_PREFETCHED_CLUSTER_LINES * VP_CACHE_LINE_BYTES);
+  }
   uint32_t number = states->list.count;
   uint8_t portal_count = cluster ? cluster->portal_count : 0;
 

@@ -32,15 +32,16 @@ static inline uint32_t list_promising(const vp_label *from, uint32_t own_node, c
   return listed;
 }
 
-/* Each use builds the label where it is needed, since one that is made on the stack and copied stalls the processor. */
-static inline vp_label label_by_arc(vp_search_tile *search_tile, uint32_t cell, uint32_t cost, uint32_t parent,
-                                    uint32_t via) {
-  return (vp_label){.search_tile = search_tile,
-                    .cost = cost,
-                    .parent = parent,
-                    .via = via,
-                    .cell = (uint16_t)cell,
-                    .arrival = VP_BY_ARC};
+/* It is written field by field, since a label that is made on the stack and then copied stalls the processor. */
+static inline void write_label(vp_label *label, vp_search_tile *search_tile, uint32_t cell, uint32_t cost,
+                               uint32_t parent, uint32_t via) {
+  memset(label, 0, sizeof *label);
+  label->search_tile = search_tile;
+  label->cost = cost;
+  label->parent = parent;
+  label->via = via;
+  label->cell = (uint16_t)cell;
+  label->arrival = VP_BY_ARC;
 }
 
 /* As vp_relax(), with a fast path for a target that is searched by cells and can break no limit. */
@@ -63,7 +64,8 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
                   (search_tile == from->search_tile && search_tile->regions->of_node[node].region == own_region);
   bool may_break_limit = !search_tile->inside || astar->prunes || cost > astar->options.max_cost;
   if (!by_cells || search_tile->attempt != astar->attempt || may_break_limit) {
-    vp_label label = label_by_arc(search_tile, cell, cost, number, via);
+    vp_label label;
+    write_label(&label, search_tile, cell, cost, number, via);
     return vp_relax(astar, &label, 0);
   }
 
@@ -82,7 +84,7 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
   if (!queued) {
     return VP_NO_MEMORY;
   }
-  *queued = label_by_arc(search_tile, cell, cost, number, via);
+  write_label(queued, search_tile, cell, cost, number, via);
   return VP_OK;
 }
 

@@ -4,14 +4,14 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
+#include "base/tuning_links.h"
 #include "tile/cache.h"
 
-/* It is cleared in parts, for which compilers use a few stores rather than a slow string instruction. */
-static void clear_search_tile(vp_search_tile *search_tile) {
-  enum { LAYER = VP_NEAR_TILES / 3 };
-  memset(search_tile, 0, offsetof(vp_search_tile, near));
-  for (size_t z = 0; z < 3; z++) {
-    memset((void *)&search_tile->near[LAYER * z], 0, LAYER * sizeof(vp_search_tile *));
+/* Whoever fetches a tile nearly always asks for a cell's region next, and then for that region's cluster. */
+static void prefetch_regions(const vp_tile *tile) {
+  const vp_regions *regions = vp_known_regions(tile);
+  if (regions) {
+    vp_prefetch_all(regions, (size_t)VP_PREFETCHED_REGION_LINES * VP_CACHE_LINE_BYTES);
   }
 }
 
@@ -25,11 +25,10 @@ static vp_search_tile *append(vp_memory *memory, vp_tile_set *set, vp_pos corner
     return NULL;
   }
 
-  clear_search_tile(search_tile);
+  memset(search_tile, 0, offsetof(vp_search_tile, near));
   search_tile->corner = corner;
   search_tile->serial = tile->serial;
   search_tile->tile = tile;
-  search_tile->near[VP_NEAR_TILE_SELF] = search_tile;
   set->list.items[set->list.count++] = search_tile;
   return search_tile;
 }
@@ -40,6 +39,7 @@ vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos 
 
   vp_tile *tile;
   VP_TRY(vp_tile_get(&run_context->build, chunk, set->backward, &tile));
+  prefetch_regions(tile);
   *search_tile = append(&world->memory, set, vp_corner_of(chunk), tile);
   if (!*search_tile) {
     vp_tile_release(&world->memory, tile);

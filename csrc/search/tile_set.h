@@ -10,7 +10,7 @@
 #include "tile/regions.h"
 
 /* The 3 x 3 x 3 chunks around a tile, by x, then y, then z. */
-enum { VP_NEAR_TILES = 27, VP_NEAR_TILE_SELF = 13 };
+enum { VP_NEAR_TILES = 27 };
 
 typedef struct vp_search_tile {
   vp_pos corner;
@@ -31,7 +31,9 @@ typedef struct vp_search_tile {
   uint8_t *reached;                 /* for each region */
   uint32_t *goals;                  /* those that a cell here might meet */
 
-  struct vp_search_tile *near[VP_NEAR_TILES]; /* a cache of look-ups, in which NULL means "not known" */
+  /* A cache of look-ups. Most tiles are crossed by clusters and never use it, so it is not cleared. */
+  uint32_t known_near; /* a bit for each that is set */
+  struct vp_search_tile *near[VP_NEAR_TILES];
 } vp_search_tile;
 
 /* All zero at first. It keeps its buffers from one search to the next. */
@@ -87,13 +89,17 @@ static inline vp_search_tile *vp_tile_set_find_near(const vp_tile_set *set, vp_s
   uint32_t y = (uint32_t)(vp_div16(local.y) + 1);
   uint32_t z = (uint32_t)(vp_div16(local.z) + 1);
   bool is_near = x < 3 && y < 3 && z < 3;
-
-  vp_search_tile *uncached = NULL;
-  vp_search_tile **known = is_near ? &from->near[x + 3 * y + 9 * z] : &uncached;
-  if (!*known) {
-    *known = vp_tile_set_find(set, vp_chunk_of(vp_add(from->corner, local)));
+  uint32_t index = x + 3 * y + 9 * z;
+  if (is_near && (from->known_near >> index & 1)) {
+    return from->near[index];
   }
-  return *known;
+
+  vp_search_tile *found = vp_tile_set_find(set, vp_chunk_of(vp_add(from->corner, local)));
+  if (is_near && found) {
+    from->near[index] = found;
+    from->known_near |= 1u << index;
+  }
+  return found;
 }
 
 /* As vp_tile_set_fetch(), for the cell at `local` relative to the corner of `from`. */
