@@ -152,7 +152,8 @@ static uint64_t larger(uint64_t a, uint64_t b) {
 
 /* By how much `high` is above `low`, or 0. */
 static uint64_t excess(int32_t high, int32_t low) {
-  return high > low ? (uint64_t)((int64_t)high - low) : 0;
+  int64_t difference = (int64_t)high - low;
+  return (uint64_t)(difference > 0 ? difference : 0);
 }
 
 uint64_t vp_bound_farthest(const vp_convex_bound *bound, vp_box box, vp_box other, bool inward) {

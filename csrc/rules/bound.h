@@ -53,10 +53,10 @@ static inline uint64_t vp_bound_cost(const vp_bound *bound, uint32_t across, uin
 
 /* The distance between two intervals, or 0 if they overlap. It is unsigned because it may pass 2^31. */
 static inline uint32_t vp_gap(int32_t low, int32_t high, int32_t other_low, int32_t other_high) {
-  if (other_low > high) {
-    return (uint32_t)other_low - (uint32_t)high;
-  }
-  return low > other_high ? (uint32_t)low - (uint32_t)other_high : 0;
+  int64_t before = (int64_t)other_low - high;
+  int64_t after = (int64_t)low - other_high;
+  int64_t gap = before > after ? before : after;
+  return (uint32_t)(gap > 0 ? gap : 0);
 }
 
 /* The bound for going from anywhere in one box to anywhere in another. */

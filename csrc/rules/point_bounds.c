@@ -11,6 +11,8 @@ vp_point_bound vp_point_bound_of(const vp_convex_bound *bound, bool towards_box,
     result.facets[i].above = towards_box ? facet->down : facet->up;
     result.facets[i].below = towards_box ? facet->up : facet->down;
   }
+  result.is_flat =
+      bound->count == 1 || (bound->count == 2 && !bound->facets[1].long_side && !bound->facets[1].short_side);
   return result;
 }
 
@@ -83,36 +85,38 @@ VP_WITH_AVX2 static VP_ALWAYS_INLINE __m256d least_of_four(__m256d four) {
   return _mm256_min_pd(of_pairs, _mm256_permute2f128_pd(of_pairs, of_pairs, 1));
 }
 
-/* As bound_of_point(), for the four points from `first` on. */
+/* As bound_of_point(), for the four points from `first` on. `is_usual` is a constant; see avx2_bounds(). */
 VP_WITH_AVX2 static VP_ALWAYS_INLINE __m256d bounds_of_four(const vp_point_bound *bound, const vp_points *points,
-                                                            uint32_t first, vp_box box, const bool is_cell) {
-  __m256d x = magnitudes(offsets_from(box.min.x, box.max.x, is_cell, points->x + first));
-  __m256d y = offsets_from(box.min.y, box.max.y, is_cell, points->y + first);
-  __m256d z = magnitudes(offsets_from(box.min.z, box.max.z, is_cell, points->z + first));
+                                                            uint32_t first, vp_box box, const bool is_usual) {
+  __m256d x = magnitudes(offsets_from(box.min.x, box.max.x, is_usual, points->x + first));
+  __m256d y = offsets_from(box.min.y, box.max.y, is_usual, points->y + first);
+  __m256d z = magnitudes(offsets_from(box.min.z, box.max.z, is_usual, points->z + first));
   __m256d longer = _mm256_max_pd(x, z);
   __m256d shorter = _mm256_min_pd(x, z);
   __m256d depth = _mm256_xor_pd(y, _mm256_set1_pd(-0.0));
 
   __m256d most = _mm256_setzero_pd();
-  VP_ROLLED for (uint32_t j = 0; j < bound->count; j++) {
-    __m256d along = times(longer, bound->facets[j].long_side);
-    __m256d horizontal = _mm256_add_pd(along, times(shorter, bound->facets[j].short_side));
-    __m256d vertical = _mm256_max_pd(times(y, bound->facets[j].above), times(depth, bound->facets[j].below));
-    most = _mm256_max_pd(most, _mm256_add_pd(horizontal, vertical));
+  for (uint32_t j = 0; j < bound->count; j++) {
+    __m256d cost = _mm256_max_pd(times(y, bound->facets[j].above), times(depth, bound->facets[j].below));
+    if (j == 0 || !is_usual) {
+      __m256d along = times(longer, bound->facets[j].long_side);
+      cost = _mm256_add_pd(_mm256_add_pd(along, times(shorter, bound->facets[j].short_side)), cost);
+    }
+    most = j == 0 ? cost : _mm256_max_pd(most, cost);
   }
   return most;
 }
 
 /* Each lane keeps its own least value, and the index of that. */
 VP_WITH_AVX2 static VP_ALWAYS_INLINE uint32_t bounds_by_fours(const vp_point_bound *bound, vp_points points, vp_box box,
-                                                              const bool is_cell, double extra, bool lowers,
+                                                              const bool is_usual, double extra, bool lowers,
                                                               double *values) {
   __m256d indices = _mm256_setr_pd(0, 1, 2, 3);
   __m256d least = _mm256_set1_pd(HUGE_VAL);
   __m256d least_indices = _mm256_setzero_pd();
   for (uint32_t first = 0; first < points.count; first += VP_POINTS_AT_A_TIME) {
     __m256d costs = _mm256_add_pd(_mm256_loadu_pd(points.cost + first), _mm256_set1_pd(extra));
-    __m256d four = _mm256_add_pd(bounds_of_four(bound, &points, first, box, is_cell), costs);
+    __m256d four = _mm256_add_pd(bounds_of_four(bound, &points, first, box, is_usual), costs);
     if (lowers) {
       four = _mm256_min_pd(four, _mm256_loadu_pd(values + first));
     }
@@ -132,8 +136,10 @@ VP_WITH_AVX2 static VP_ALWAYS_INLINE uint32_t bounds_by_fours(const vp_point_bou
 
 VP_WITH_AVX2 static uint32_t avx2_bounds(const vp_point_bound *bound, const vp_points *points, vp_box box, double extra,
                                          bool lowers, double *values) {
-  if (vp_same(box.min, box.max)) {
-    return bounds_by_fours(bound, *points, box, true, extra, lowers, values);
+  /* The usual case is compiled apart: a flat bound to one cell. A second facet that it lacks is all zero. */
+  if (bound->is_flat && lowers && vp_same(box.min, box.max)) {
+    const vp_point_bound flat = {.facets = {bound->facets[0], bound->facets[1]}, .count = 2};
+    return bounds_by_fours(&flat, *points, box, true, extra, true, values);
   }
   return bounds_by_fours(bound, *points, box, false, extra, lowers, values);
 }

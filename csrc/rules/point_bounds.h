@@ -33,6 +33,7 @@ typedef struct {
     double long_side, short_side, above, below; /* the last two are for a point above the box, and one below it */
   } facets[VP_MOST_FACETS];
   uint32_t count;
+  bool is_flat; /* as a walker's: beside the first facet there is at most one, of height alone */
   bool has_avx2;
 } vp_point_bound;
 

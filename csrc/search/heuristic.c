@@ -167,7 +167,7 @@ static bool has_targets(const vp_heuristic *heuristic) {
 uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos) {
   vp_box cell = {pos, pos};
   uint64_t least = heuristic->away ? vp_cost_to_get_away(&heuristic->bound, heuristic->away, pos) : UINT64_MAX;
-  if (heuristic->is_single) {
+  if (vp_box_has(heuristic->single_goal, pos)) {
     return lesser(least, vp_bound_between(&heuristic->bound, cell, heuristic->goal));
   }
   if (!has_targets(heuristic)) {
@@ -186,7 +186,7 @@ uint64_t vp_heuristic_full(const vp_heuristic *heuristic, vp_pos pos) {
 
 bool vp_heuristic_touches_goal(const vp_heuristic *heuristic, vp_box box) {
   VP_ASSERT(vp_same(vp_chunk_of(box.min), vp_chunk_of(box.max)));
-  if (heuristic->is_single) {
+  if (heuristic->tables->goals.count == 1) {
     return vp_boxes_overlap(box, heuristic->goal);
   }
   if (!has_targets(heuristic)) {
@@ -268,7 +268,7 @@ uint32_t vp_heuristic_lane_targets(const vp_heuristic *heuristic, const vp_clust
   if (!heuristic->lane_limit) {
     return 0;
   }
-  if (heuristic->is_single) {
+  if (vp_box_has(heuristic->single_goal, corner)) {
     return to_lane_target(heuristic, &(vp_heuristic_target){.box = heuristic->goal}, corner, targets) ? 1 : 0;
   }
   if (!cluster->portal_count) {
@@ -292,12 +292,9 @@ static int32_t to_lane_units(uint32_t cost) {
 
 static void set_lane_slopes(vp_heuristic *heuristic) {
   _Static_assert((int)VP_MOST_FACETS <= (int)VP_LANE_SLOPES, "each facet becomes a lane slope");
-  heuristic->steepest = 1;
   heuristic->lane_slopes.count = heuristic->convex_bound.count;
   for (uint32_t i = 0; i < heuristic->convex_bound.count; i++) {
     const vp_facet *facet = &heuristic->convex_bound.facets[i];
-    uint64_t sum = (uint64_t)facet->long_side + facet->short_side + (facet->up > facet->down ? facet->up : facet->down);
-    heuristic->steepest = sum > heuristic->steepest ? sum : heuristic->steepest;
     heuristic->lane_slopes.items[i] = (vp_lane_slope){to_lane_units(facet->long_side), to_lane_units(facet->short_side),
                                                       to_lane_units(facet->up), to_lane_units(facet->down)};
   }
@@ -373,6 +370,36 @@ static bool add_short_cuts(vp_heuristic *heuristic, vp_profile *profile, vp_dire
   return true;
 }
 
+static uint64_t steepest_of(const vp_convex_bound *bound) {
+  uint64_t steepest = 1;
+  for (uint32_t i = 0; i < bound->count; i++) {
+    const vp_facet *facet = &bound->facets[i];
+    uint64_t sum = (uint64_t)facet->long_side + facet->short_side + (facet->up > facet->down ? facet->up : facet->down);
+    steepest = sum > steepest ? sum : steepest;
+  }
+  return steepest;
+}
+
+/* With each cell away from the start, the goal's estimate rises by at most `steepest`, and that by links falls by at
+ * most as much. */
+static vp_box box_of_single_goal(const vp_heuristic *heuristic) {
+  const vp_short_cuts *short_cuts = &heuristic->tables->short_cuts;
+  if (heuristic->tables->goals.count != 1) {
+    return vp_no_box();
+  }
+  if (!short_cuts->targets.count) {
+    return vp_box_around(vp_at(0, 0, 0), INT32_MAX);
+  }
+
+  vp_box start = {heuristic->start, heuristic->start};
+  uint64_t direct = vp_bound_farthest(&heuristic->convex_bound, start, heuristic->goal, false);
+  uint64_t lead = short_cuts->from_start > direct ? short_cuts->from_start - direct : 0;
+  int32_t radius = (int32_t)lesser(lead / (2 * heuristic->steepest), MAX_LANE_RANGE);
+
+  /* A cluster goes by its corner, and most of its portals are within a chunk of that. */
+  return radius > VP_CHUNK ? vp_box_around(heuristic->start, radius - VP_CHUNK) : vp_no_box();
+}
+
 bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *goals, vp_pos start, vp_profile *profile,
                       vp_directed_links *links) {
   heuristic->bound = bound;
@@ -386,12 +413,14 @@ bool vp_heuristic_set(vp_heuristic *heuristic, vp_bound bound, const vp_goals *g
   const vp_heuristic_tables *tables = heuristic->tables;
   heuristic->count = tables->goals.count + tables->short_cuts.ranked_count;
   heuristic->goal = tables->goals.count ? tables->goals.items[0] : vp_no_box();
-  heuristic->is_single = tables->goals.count == 1 && !tables->short_cuts.targets.count;
+  heuristic->steepest = steepest_of(&heuristic->convex_bound);
+  heuristic->single_goal = box_of_single_goal(heuristic);
 
   uint64_t at_start = vp_heuristic_full(heuristic, start);
   heuristic->base = at_start > MAX_START_ESTIMATE ? at_start - REBASED_START_ESTIMATE : 0;
 
-  bool has_one_cell = heuristic->is_single && vp_same(heuristic->goal.min, heuristic->goal.max);
+  bool is_single = tables->goals.count == 1 && !tables->short_cuts.targets.count;
+  bool has_one_cell = is_single && vp_same(heuristic->goal.min, heuristic->goal.max);
   heuristic->is_point = has_one_cell && !heuristic->away && heuristic->base == 0;
   set_lane_slopes(heuristic);
   return true;

@@ -35,10 +35,10 @@ typedef struct {
 /* All zero at first. */
 typedef struct {
   vp_bound bound;
-  vp_box goal;    /* the first */
-  bool is_single; /* that is the only target */
-  bool is_point;  /* and it is one cell, and nothing is added or taken off */
-  uint32_t count; /* of the goals' boxes, and of the links within the search's horizon that are short cuts */
+  vp_box goal;        /* the first */
+  vp_box single_goal; /* in this box, which may be empty, that is the only target that matters */
+  bool is_point;      /* it is the only target, and one cell, and nothing is added or taken off */
+  uint32_t count;     /* of the goals' boxes, and of the links within the search's horizon that are short cuts */
   /* The first goal of getting away, or NULL. Any other is a target that holds every cell, and makes the estimate 0. */
   const vp_resolved_goal *away;
   uint64_t base; /* is taken off every estimate, so that those of a far goal fit 31 bits */
