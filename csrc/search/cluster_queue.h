@@ -2,7 +2,7 @@
  * When that improves, the state gets a new queue handle and a new item, which makes the old one stale.
  *
  * A state that gets an entry is not requeued at once. It joins the list `entered`, and is requeued once when the
- * expansion ends, by which time its rows of distances have come from memory. */
+ * expansion ends. */
 #ifndef VP_SEARCH_CLUSTER_QUEUE_H
 #define VP_SEARCH_CLUSTER_QUEUE_H
 

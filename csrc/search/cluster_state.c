@@ -69,8 +69,10 @@ static int32_t coarse_estimate(const vp_heuristic *heuristic, vp_pos pos) {
   return (int32_t)(vp_heuristic_estimate(heuristic, pos) / VP_COARSE_COST);
 }
 
-/* Sets h of every portal, and closes the lanes that have none. The vector kernel does it where it can. */
-static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
+/* The vector kernel does it where it can. */
+void vp_cluster_state_estimate(const vp_astar *astar, vp_cluster_state *state) {
+  VP_ASSERT(state->cluster && !state->has_estimates);
+  state->has_estimates = true;
   const vp_cluster *cluster = state->cluster;
   const vp_heuristic *heuristic = &astar->heuristic;
   vp_lane_target targets[VP_NEAR_TARGETS];
@@ -129,7 +131,6 @@ vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos co
     state->distances = vp_cluster_distances(cluster);
     state->scale = cluster->scale;
     state->shift = cluster->shift;
-    estimate_portals(astar, state);
   }
   return state;
 }

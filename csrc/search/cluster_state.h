@@ -31,11 +31,12 @@ typedef struct vp_cluster_state {
   uint32_t last_entry;         /* or VP_NO_CLUSTER_ENTRY */
   uint32_t earlier_in_sector;  /* for a supercluster: the state before it in its sector, or VP_NO_CLUSTER_STATE */
   uint8_t portal_count, stride;
-  uint8_t scale, shift;                  /* the cluster's */
-  uint16_t region;                       /* unless it is a supercluster's */
-  vp_pos corner;                         /* of its chunk or sector, which its portals' places are relative to */
-  const vp_cluster *cluster;             /* NULL for a region that is searched cell by cell */
-  vp_supercluster *supercluster;         /* held; or NULL */
+  uint8_t scale, shift;          /* the cluster's */
+  bool has_estimates;            /* they are made as late as can be, while its first row is on its way from memory */
+  uint16_t region;               /* unless it is a supercluster's */
+  vp_pos corner;                 /* of its chunk or sector, which its portals' places are relative to */
+  const vp_cluster *cluster;     /* NULL for a region that is searched cell by cell */
+  vp_supercluster *supercluster; /* held; or NULL */
   struct vp_cluster_state *next_entered; /* in the list `entered`, whose last points to itself; or NULL */
   vp_portal_costs portal_costs[];
 } vp_cluster_state;
@@ -98,6 +99,9 @@ vp_cluster_state *vp_supercluster_state_start(struct vp_astar *astar, vp_supercl
 
 /* ---- One state ---- */
 
+/* Sets h of every portal, and closes the lanes that have none. It must come before the state is first queued. */
+void vp_cluster_state_estimate(const struct vp_astar *astar, vp_cluster_state *state);
+
 /* Whether it has a second block of lanes. */
 static inline bool vp_cluster_state_is_wide(const vp_cluster_state *state) {
   return state->portal_count > VP_PORTAL_LANES;
@@ -131,8 +135,8 @@ static VP_ALWAYS_INLINE void vp_cluster_state_rebase(vp_cluster_state *state, in
   }
 }
 
-/* Relaxes every portal from an entry with this row of distances, whose cost must be below the cutoff. */
-static VP_ALWAYS_INLINE void vp_cluster_state_lower(vp_cluster_state *state, const uint8_t *row, int32_t cost) {
+/* Takes an entry whose cost is below the cutoff, and gives that cost as a lane. */
+static VP_ALWAYS_INLINE int16_t vp_cluster_state_admit(vp_cluster_state *state, int32_t cost) {
   VP_ASSERT(state->cluster && cost < state->cutoff);
   if (cost < state->base) {
     vp_cluster_state_rebase(state, cost);
@@ -142,14 +146,20 @@ static VP_ALWAYS_INLINE void vp_cluster_state_lower(vp_cluster_state *state, con
   /* Shifting the negated difference rounds up, so that a portal costs more than any entry that it was reached from. */
   int32_t lane = -((state->base - cost) >> state->shift);
   VP_ASSERT(lane + VP_LANE_DISTANCE_LIMIT < VP_UNREACHED);
-  vp_portal_costs_lower(&state->portal_costs[0], row, state->scale, (int16_t)lane);
+  return (int16_t)lane;
+}
+
+/* Relaxes every portal from an entry with this row of distances, which has been admitted since the base last moved. */
+static VP_ALWAYS_INLINE void vp_cluster_state_lower(vp_cluster_state *state, const uint8_t *row, int16_t lane) {
+  vp_portal_costs_lower(&state->portal_costs[0], row, state->scale, lane);
   if (vp_cluster_state_is_wide(state)) {
-    vp_portal_costs_lower(&state->portal_costs[1], row + VP_PORTAL_LANES, state->scale, (int16_t)lane);
+    vp_portal_costs_lower(&state->portal_costs[1], row + VP_PORTAL_LANES, state->scale, lane);
   }
 }
 
 /* The least f of its lanes, which is VP_CLOSED or more if no portal is open. */
 static VP_ALWAYS_INLINE int32_t vp_cluster_state_least(const vp_cluster_state *state) {
+  VP_ASSERT(state->has_estimates);
   int32_t least = vp_portal_costs_least(&state->portal_costs[0]);
   if (vp_cluster_state_is_wide(state)) {
     least = vp_min(least, vp_portal_costs_least(&state->portal_costs[1]));

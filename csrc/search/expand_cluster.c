@@ -46,6 +46,47 @@ static vp_status relax_portal(vp_astar *astar, const vp_cluster_state *state, ui
   return relax_side_exits(astar, state->cluster, &label);
 }
 
+/* The entries of this expansion that have been admitted, and have not yet relaxed their states' portals. Their rows are
+ * seldom in the processor's caches, so they are asked for at once and read together later. */
+typedef struct {
+  uint32_t count;
+  struct {
+    vp_cluster_state *state;
+    const uint8_t *row;
+    int16_t lane;
+  } items[VP_MOST_PORTALS];
+} pending_entries;
+
+static VP_ALWAYS_INLINE void apply_entries(const vp_astar *astar, pending_entries *pending) {
+  for (uint32_t i = 0; i < pending->count; i++) {
+    vp_cluster_state *state = pending->items[i].state;
+    if (!state->has_estimates) {
+      vp_cluster_state_estimate(astar, state);
+    }
+    vp_cluster_state_lower(state, pending->items[i].row, pending->items[i].lane);
+  }
+  pending->count = 0;
+}
+
+/* An entry cannot wait across a move of its state's base, nor if the costs that it lowers are being read. */
+static VP_ALWAYS_INLINE void admit_entry(const vp_astar *astar, const vp_cluster_state *from, vp_cluster_state *beyond,
+                                         const vp_cluster_entry *entry, pending_entries *pending) {
+  VP_PREFETCH(entry->row);
+  VP_PREFETCH(entry->row + VP_PORTAL_LANES - 1);
+  if (entry->cost < beyond->base && entry->earlier != VP_NO_CLUSTER_ENTRY) {
+    apply_entries(astar, pending);
+  }
+
+  VP_ASSERT(pending->count < VP_MOST_PORTALS);
+  uint32_t added = pending->count++;
+  pending->items[added].state = beyond;
+  pending->items[added].row = entry->row;
+  pending->items[added].lane = vp_cluster_state_admit(beyond, entry->cost);
+  if (beyond == from) {
+    apply_entries(astar, pending);
+  }
+}
+
 /* Goes through the portals of one state that are due, in the order of their numbers. */
 typedef struct {
   uint64_t left; /* a bit for each that has not been expanded */
@@ -80,7 +121,7 @@ static VP_ALWAYS_INLINE bool leads_into(uint64_t target, const vp_cluster_state 
 /* Makes entries into `beyond` of the cursor's portal, and of those after it that lead there too. The counts are kept in
  * locals, and stored once. */
 static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_state *state, portal_cursor *cursor,
-                                            vp_cluster_state *beyond) {
+                                            vp_cluster_state *beyond, pending_entries *pending) {
   vp_cluster_states *states = &astar->cluster_states;
   vp_cluster_entry *entries = states->entries.items;
   uint32_t count = states->entries.count;
@@ -93,7 +134,7 @@ static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_st
           .row = row, .from = state->number, .earlier = last, .cost = cursor->cost, .portal = cursor->portal};
       last = count;
       count++;
-      vp_cluster_state_lower(beyond, row, cursor->cost);
+      admit_entry(astar, state, beyond, &entries[last], pending);
     }
     next_portal(cursor, state);
   } while (cursor->left && leads_into(cursor->target, beyond) && cursor->cost <= cursor->unchecked_cost);
@@ -144,8 +185,8 @@ static VP_ALWAYS_INLINE vp_status look_beyond(vp_astar *astar, const vp_cluster_
 }
 
 /* If it is interrupted, it leaves the portals that it has not expanded in the cursor. */
-static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_cluster_state *state,
-                                                 portal_cursor *cursor) {
+static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_cluster_state *state, portal_cursor *cursor,
+                                                 pending_entries *pending) {
   bool prefetched = false;
   load_portal(cursor, state);
   while (cursor->left) {
@@ -159,11 +200,12 @@ static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_clust
     }
 
     if (beyond && beyond->cluster && cursor->cost <= cursor->unchecked_cost) {
-      enter_directly(astar, state, cursor, beyond);
+      enter_directly(astar, state, cursor, beyond, pending);
       continue;
     }
     bool is_dead_end = !beyond && !(cursor->target & VP_PORTAL_TARGET_IRREGULAR);
     if (!is_dead_end) {
+      apply_entries(astar, pending);
       VP_TRY(relax_portal(astar, state, cursor->portal));
     }
     next_portal(cursor, state);
@@ -181,7 +223,10 @@ static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *state
   portal_cursor cursor = {.left = due,
                           .targets = vp_cluster_portal_targets(state->cluster),
                           .unchecked_cost = astar->unchecked_coarse_cost};
-  vp_status status = expand_portals(astar, state, &cursor);
+  pending_entries pending;
+  pending.count = 0;
+  vp_status status = expand_portals(astar, state, &cursor, &pending);
+  apply_entries(astar, &pending);
   uint64_t expanded = due & ~cursor.left;
   astar->expansions += vp_bits_in_word(expanded);
   vp_cluster_state_close(state, expanded);

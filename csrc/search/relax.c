@@ -71,7 +71,11 @@ static vp_status add_entry(vp_astar *astar, vp_cluster_state *state, const vp_la
   states->entries.items[entry] = (vp_cluster_entry){
       .row = row, .from = number, .earlier = state->last_entry, .cost = coarse_cost, .portal = VP_NO_PORTAL};
   state->last_entry = entry;
-  vp_cluster_state_lower(state, row, coarse_cost);
+  VP_PREFETCH(row);
+  if (!state->has_estimates) {
+    vp_cluster_state_estimate(astar, state);
+  }
+  vp_cluster_state_lower(state, row, vp_cluster_state_admit(state, coarse_cost));
   vp_note_entered(states, state);
 
   /* The expansion of a cluster requeues all that it has entered when it ends. */
