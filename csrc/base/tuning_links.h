@@ -5,12 +5,15 @@
 enum {
   /* Targets that are measured to separately from one chunk or cluster. The rest share a box. (paths) */
   VP_NEAR_TARGETS = 12,
+  /* Goals that are targets of their own; 64 or more. Each is looked at for every chunk and cluster. Any more share
+   * boxes, whose edges are at first about their distance from the start, shifted down by the second number. (paths) */
+  VP_MOST_GOAL_TARGETS = 96,
+  VP_GOAL_GROUP_SHIFT = 3,
   /* Links are ranked until no other can give a way that is cheaper than this percentage of the estimate at the start,
    * plus so many cells. Few searches get further than that. (paths) */
   VP_SHORT_CUT_HORIZON_PERCENT = 200,
   VP_SHORT_CUT_HORIZON_CELLS = 32,
-  /* Bounds that may be worked out to measure from the links to the goals, and as many again to rank the links. Each
-   * takes under a nanosecond. It is enough to rank 500 two-way links in full. (paths) */
+  /* Bounds that may be worked out to rank the links, which is enough for 500 two-way links in full. (paths) */
   VP_SHORT_CUT_BOUNDS = 1 << 18
 };
 

@@ -318,14 +318,55 @@ static bool reset_tables(vp_memory *memory, vp_heuristic *heuristic) {
   }
 
   vp_heuristic_tables *tables = heuristic->tables;
-  if (tables->near_targets.count) {
-    vp_map_clear(memory, &tables->chunks);
-  }
+  vp_map_clear(memory, &tables->chunks);
   tables->near_targets.count = 0;
   tables->last_value = 0;
   tables->goals.count = 0;
   tables->short_cuts.targets.count = 0;
   tables->short_cuts.ranked_count = 0;
+  return true;
+}
+
+/* A cell that stands for the cube in which a goal's nearest cell lies. The cubes grow with the distance from the start,
+ * and each step of `coarseness` doubles them, until the whole world has no more than 64. */
+static vp_pos group_of(vp_box goal, vp_pos start, int32_t coarseness) {
+  enum { MOST_BITS = 30 };
+  int32_t bits = coarseness - VP_GOAL_GROUP_SHIFT;
+  for (uint32_t distance = chebyshev_distance((vp_box){start, start}, goal); distance > 1; distance /= 2) {
+    bits++;
+  }
+
+  int32_t mask = (1 << vp_clamp(bits, 0, MOST_BITS)) - 1;
+  int32_t x = vp_clamp(start.x, goal.min.x, goal.max.x);
+  int32_t y = vp_clamp(start.y, goal.min.y, goal.max.y);
+  int32_t z = vp_clamp(start.z, goal.min.z, goal.max.z);
+  return vp_at((x & ~mask) + mask / 2, (y & ~mask) + mask / 2, (z & ~mask) + mask / 2);
+}
+
+/* Merges the goals of each group, in place, until there are too many groups; the other goals then stay as they are.
+ * `chunks` is scratch, and holds each group's index + 1. False without memory. */
+static bool merge_goals(vp_heuristic_tables *tables, vp_pos start, int32_t coarseness) {
+  vp_box *goals = tables->goals.items;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < tables->goals.count; i++) {
+    if (count > VP_MOST_GOAL_TARGETS) {
+      goals[count++] = goals[i];
+      continue;
+    }
+
+    vp_pos group = group_of(goals[i], start, coarseness);
+    uint32_t number = vp_map_value(&tables->chunks, group);
+    if (number) {
+      goals[number - 1] = vp_box_union(goals[number - 1], goals[i]);
+      continue;
+    }
+    goals[count++] = goals[i];
+    if (!vp_map_put(tables->memory, &tables->chunks, group, count)) {
+      return false;
+    }
+  }
+  tables->goals.count = count;
+  vp_map_clear(tables->memory, &tables->chunks);
   return true;
 }
 
@@ -345,6 +386,12 @@ static bool add_goals(vp_heuristic *heuristic, const vp_goals *goals) {
     if (goal->kind == VP_GOAL_AWAY && !heuristic->away) {
       heuristic->away = goal;
     } else if ((!goal->impossible || !any_possible) && !VP_PUSH(tables->memory, tables->goals, goal->box)) {
+      return false;
+    }
+  }
+
+  for (int32_t coarseness = 0; tables->goals.count > VP_MOST_GOAL_TARGETS; coarseness++) {
+    if (!merge_goals(tables, heuristic->start, coarseness)) {
       return false;
     }
   }

@@ -3,7 +3,8 @@
  * It is the least, over all targets, of the bound to the target plus what a goal costs at least from there. The targets
  * are the goals, and the starts of the links that may be short cuts. Few of them can be the least anywhere in one chunk
  * or among one cluster's portals, and only those near targets are measured to. A chunk's are chosen when it is first
- * asked about, and depend on nothing but the chunk.
+ * asked about, and depend on nothing but the chunk. Where there are very many goals, those that lie close together for
+ * their distance from the start share a box.
  *
  * It is admissible if the bound that it is given is. A weighted search gives it a bound that has been scaled up, so the
  * weight applies to the walks of a chain of links, which are estimated, and not to the links, whose costs are known. */

@@ -149,11 +149,6 @@ static uint32_t cheapest_open(const vp_short_cuts *short_cuts) {
   return cheapest;
 }
 
-/* Where there are too many goals to measure to from every link, so many in a row share a box. */
-static uint32_t goals_in_a_box(const vp_short_cuts *short_cuts, const vp_trip *trip) {
-  return 1 + (uint32_t)((uint64_t)trip->goal_count * short_cuts->link_count / VP_SHORT_CUT_BOUNDS);
-}
-
 /* Sets each link's value to what a goal costs by it and no other link, and gives the cheapest. */
 static uint32_t measure_to_goals(vp_short_cuts *short_cuts, const vp_trip *trip, const vp_point_bound *to_box) {
   const vp_points *open = &short_cuts->open;
@@ -166,13 +161,8 @@ static uint32_t measure_to_goals(vp_short_cuts *short_cuts, const vp_trip *trip,
     cheapest = cheapest_open(short_cuts);
   }
 
-  uint32_t in_a_box = goals_in_a_box(short_cuts, trip);
-  for (uint32_t first = 0; first < trip->goal_count; first += in_a_box) {
-    vp_box box = trip->goals[first];
-    for (uint32_t i = first + 1; i < first + in_a_box && i < trip->goal_count; i++) {
-      box = vp_box_union(box, trip->goals[i]);
-    }
-    cheapest = vp_point_bounds_lower(to_box, open, box, 0, short_cuts->values);
+  for (uint32_t i = 0; i < trip->goal_count; i++) {
+    cheapest = vp_point_bounds_lower(to_box, open, trip->goals[i], 0, short_cuts->values);
   }
   return cheapest;
 }
@@ -197,7 +187,6 @@ static double close_within_horizon(vp_short_cuts *short_cuts, const vp_trip *tri
   const vp_point_bound to_box = vp_point_bound_of(trip->convex_bound, true, trip->has_avx2);
   const vp_box start = {trip->start, trip->start};
   double at_start = (double)direct_estimate(trip, trip->start);
-  bool measures_each_goal = goals_in_a_box(short_cuts, trip) == 1;
   uint32_t cheapest = measure_to_goals(short_cuts, trip, &to_box);
 
   for (uint32_t work = 0;; work += short_cuts->open.count + trip->goal_count) {
@@ -206,12 +195,10 @@ static double close_within_horizon(vp_short_cuts *short_cuts, const vp_trip *tri
       return cost;
     }
 
-    /* The way back costs no less, which is more than the estimate at its start, unless that is by a shared box. */
+    /* The way back costs no less, which is more than the estimate at its start, so it is no short cut. */
     uint32_t link = short_cuts->link_at[cheapest];
     close_link(short_cuts, link);
-    if (measures_each_goal) {
-      close_link(short_cuts, short_cuts->reverse[link]);
-    }
+    close_link(short_cuts, short_cuts->reverse[link]);
 
     vp_pos from = vp_point_at(&short_cuts->starts, link);
     vp_box target = {from, from};

@@ -67,7 +67,7 @@ describe("a search among many links", function()
     end)
   end
 
-  it("finds the cheapest way to any of more goals than it can measure to from every link", function()
+  it("finds the cheapest way to any of more goals than it measures to one by one", function()
     local world, agent = support.meadow(SIDE, SIDE)
     local random, goals = new_random(5), {}
     local directed = scatter(world, random, 200, SIDE)
@@ -77,6 +77,25 @@ describe("a search among many links", function()
     for _ = 1, 5 do
       local from = anywhere(random, SIDE)
       assert.near(cheapest(directed, from, goals), agent:find(from, vp.goal.any(goals), { exact = true }).cost, 0.01)
+    end
+  end)
+
+  it("gives the same paths in plain C", function()
+    local function steps(portable, def)
+      local world, random, all = support.meadow(SIDE, SIDE, { portable = portable }), new_random(9), {}
+      local agent = world:agent(def)
+      scatter(world, random, 61, SIDE)
+      for _ = 1, 20 do
+        local goal = vp.goal.any({ anywhere(random, SIDE), vp.goal.near(anywhere(random, SIDE), 3) })
+        local path = assert(agent:find(anywhere(random, SIDE), goal))
+        for i = 1, #path do
+          all[#all + 1] = table.concat({ path:step(i) }, " ", 1, 3)
+        end
+      end
+      return all
+    end
+    for _, def in ipairs({ {}, { height = 1, can = { "fly" } } }) do
+      assert.same(steps(false, def), steps(true, def))
     end
   end)
 
