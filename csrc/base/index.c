@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/tuning.h"
-#include "base/tuning_links.h"
 
 /* The size in bytes of this many slots still fits 32 bits. */
 enum { MAX_CAPACITY = 1 << 28 };

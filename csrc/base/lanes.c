@@ -112,18 +112,31 @@ static int32_t estimate_offset(const vp_lane_slopes *slopes, vp_pos offset) {
   return largest >> VP_SLOPE_BITS;
 }
 
+static int32_t estimate_portal(const vp_lane_heuristic *heuristic, vp_pos pos) {
+  int32_t least = INT32_MAX;
+  for (uint32_t i = 0; i < heuristic->target_count; i++) {
+    const vp_lane_target *target = &heuristic->targets[i];
+    vp_box box = target->box;
+    vp_pos nearest = vp_at(vp_clamp(pos.x, box.min.x, box.max.x), vp_clamp(pos.y, box.min.y, box.max.y),
+                           vp_clamp(pos.z, box.min.z, box.max.z));
+    int32_t estimate = estimate_offset(heuristic->slopes, vp_sub(nearest, pos)) + target->extra;
+    least = vp_min(least, vp_max(estimate, target->least));
+  }
+  return least;
+}
+
 static vp_pos portal_position(const int16_t *places, size_t count, size_t portal) {
   return vp_at(places[portal], places[count + portal], places[2 * count + portal]);
 }
 
 /* The base puts the first portal's estimate in the middle of a lane's range, which leaves room for the others'. */
-static int32_t portable_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+static int32_t portable_estimate(const vp_lane_heuristic *heuristic, const int16_t *places, uint32_t count,
                                  vp_portal_costs *portal_costs) {
-  int32_t base = estimate_offset(slopes, vp_sub(goal, portal_position(places, count, 0))) - VP_LANE_DISTANCE_LIMIT;
+  int32_t base = estimate_portal(heuristic, portal_position(places, count, 0)) - VP_LANE_DISTANCE_LIMIT;
   close_all_lanes(portal_costs, count);
 
   for (uint32_t portal = 0; portal < count; portal++) {
-    int32_t estimate = estimate_offset(slopes, vp_sub(goal, portal_position(places, count, portal)));
+    int32_t estimate = estimate_portal(heuristic, portal_position(places, count, portal));
     *estimate_at(portal_costs, portal) = (int16_t)vp_clamp(estimate - base, 0, VP_MAX_LANE_ESTIMATE);
   }
   return base;
@@ -233,10 +246,11 @@ TARGET static void avx2_least_sums(const vp_lane_columns *original, const uint16
   }
 }
 
-/* The offsets along one axis from eight portals to the goal, in 32 bits each. */
-TARGET static VP_ALWAYS_INLINE __m256i offsets_to(int32_t goal, const int16_t *coordinates) {
+/* The offsets along one axis from eight portals to the nearest place from `low` to `high`, in 32 bits each. */
+TARGET static VP_ALWAYS_INLINE __m256i offsets_to(int32_t low, int32_t high, const int16_t *coordinates) {
   __m256i widened = _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)coordinates));
-  return _mm256_sub_epi32(_mm256_set1_epi32(goal), widened);
+  __m256i nearest = _mm256_min_epi32(_mm256_max_epi32(widened, _mm256_set1_epi32(low)), _mm256_set1_epi32(high));
+  return _mm256_sub_epi32(nearest, widened);
 }
 
 TARGET static VP_ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
@@ -244,11 +258,11 @@ TARGET static VP_ALWAYS_INLINE __m256i times(__m256i cells, int32_t slope) {
 }
 
 /* As estimate_offset(), for the eight portals from `places` on. */
-TARGET static VP_ALWAYS_INLINE __m256i estimate_eight(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places,
-                                                      size_t count) {
-  __m256i x = _mm256_abs_epi32(offsets_to(goal.x, places));
-  __m256i y = offsets_to(goal.y, places + count);
-  __m256i z = _mm256_abs_epi32(offsets_to(goal.z, places + 2 * count));
+TARGET static VP_ALWAYS_INLINE __m256i bound_eight(const vp_lane_slopes *slopes, const vp_box *box,
+                                                   const int16_t *places, size_t count) {
+  __m256i x = _mm256_abs_epi32(offsets_to(box->min.x, box->max.x, places));
+  __m256i y = offsets_to(box->min.y, box->max.y, places + count);
+  __m256i z = _mm256_abs_epi32(offsets_to(box->min.z, box->max.z, places + 2 * count));
   __m256i longer = _mm256_max_epi32(x, z);
   __m256i shorter = _mm256_min_epi32(x, z);
 
@@ -262,6 +276,19 @@ TARGET static VP_ALWAYS_INLINE __m256i estimate_eight(const vp_lane_slopes *slop
   return _mm256_srai_epi32(largest, VP_SLOPE_BITS);
 }
 
+/* As estimate_portal(), for the same eight. */
+TARGET static VP_ALWAYS_INLINE __m256i estimate_eight(const vp_lane_heuristic *heuristic, const int16_t *places,
+                                                      size_t count) {
+  __m256i least = _mm256_set1_epi32(INT32_MAX);
+  for (uint32_t i = 0; i < heuristic->target_count; i++) {
+    const vp_lane_target *target = &heuristic->targets[i];
+    __m256i bounds = bound_eight(heuristic->slopes, &target->box, places, count);
+    __m256i estimates = _mm256_add_epi32(bounds, _mm256_set1_epi32(target->extra));
+    least = _mm256_min_epi32(least, _mm256_max_epi32(estimates, _mm256_set1_epi32(target->least)));
+  }
+  return least;
+}
+
 /* Stores eight estimates less the base, clamped to a lane's range. Lanes from `portals_left` on are closed. */
 TARGET static VP_ALWAYS_INLINE void store_eight(int16_t *out, __m256i estimates, int32_t base, uint32_t portals_left) {
   __m256i relative = _mm256_sub_epi32(estimates, _mm256_set1_epi32(base));
@@ -273,15 +300,15 @@ TARGET static VP_ALWAYS_INLINE void store_eight(int16_t *out, __m256i estimates,
   _mm_storeu_si128((void *)out, _mm_blendv_epi8(_mm_set1_epi16(VP_CLOSED), clamped, has_portal));
 }
 
-TARGET static int32_t avx2_estimate(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+TARGET static int32_t avx2_estimate(const vp_lane_heuristic *heuristic, const int16_t *places, uint32_t count,
                                     vp_portal_costs *portal_costs) {
-  __m256i estimates = estimate_eight(slopes, goal, places, count);
+  __m256i estimates = estimate_eight(heuristic, places, count);
   int32_t base = _mm256_cvtsi256_si32(estimates) - VP_LANE_DISTANCE_LIMIT;
   close_all_lanes(portal_costs, count);
   store_eight(estimate_at(portal_costs, 0), estimates, base, count);
 
   for (uint32_t first = 8; first < count; first += 8) {
-    estimates = estimate_eight(slopes, goal, places + first, count);
+    estimates = estimate_eight(heuristic, places + first, count);
     store_eight(estimate_at(portal_costs, first), estimates, base, count - first);
   }
   return base;

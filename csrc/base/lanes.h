@@ -100,6 +100,19 @@ typedef struct {
   vp_lane_slope items[VP_LANE_SLOPES];
 } vp_lane_slopes;
 
+/* By this target, a portal's estimate is its bound to the box plus `extra`, but not below `least`. */
+typedef struct {
+  vp_box box;           /* relative to the same corner as the portals */
+  int32_t extra, least; /* in coarse units */
+} vp_lane_target;
+
+/* The least estimate by any of its targets, of which there is at least one. */
+typedef struct {
+  const vp_lane_slopes *slopes;
+  const vp_lane_target *targets;
+  uint32_t target_count;
+} vp_lane_heuristic;
+
 /* ---- Kernels ---- */
 
 typedef struct {
@@ -124,10 +137,10 @@ typedef struct {
   /* The min-plus product: for each column, the least sum of an entry and its cost, or UINT16_MAX if it has none.
    * Neither is above VP_LANE_INFINITY. Both are read as whole vectors, and `costs` is padded with UINT16_MAX. */
   void (*least_sums)(const vp_lane_columns *columns, const uint16_t *costs, uint16_t *sums);
-  /* Fills the estimates of one vp_portal_costs, or two if need be, with the heuristic from `count` portals to the goal,
-   * less the base that it returns. `places` has every x, then every y, then every z, and may be read up to seven past
-   * its end. */
-  int32_t (*estimate)(const vp_lane_slopes *slopes, vp_pos goal, const int16_t *places, uint32_t count,
+  /* Fills the estimates of one vp_portal_costs, or two if need be, with the heuristic of `count` portals, less the
+   * base that it returns. `places` has every x, then every y, then every z, and may be read up to seven past its end.
+   */
+  int32_t (*estimate)(const vp_lane_heuristic *heuristic, const int16_t *places, uint32_t count,
                       vp_portal_costs *portal_costs);
   bool has_avx2; /* functions with VP_WITH_AVX2 may be called */
 } vp_lane_kernels;

@@ -245,6 +245,8 @@ enum {
 
 /* Clusters */
 enum {
+  /* Members. A region with fewer is swept in the order of its ranks, since sorting would cost more than it saves. */
+  VP_MEMBERS_WORTH_ORDERING = 12,
   /* Exits. A region with more gets no cluster, which bounds the builder's size and the quadratic work of choosing
    * portals. (paths) */
   VP_MOST_CLUSTER_EXITS = 1024,
@@ -302,12 +304,6 @@ enum {
   /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
    * searches run on it without any cells. */
   VP_BUDGET_WORKING_SET_DIVISOR = 4
-};
-
-/* Clusters */
-enum {
-  /* Members. A region with fewer is swept in the order of its ranks, since sorting would cost more than it saves. */
-  VP_MEMBERS_WORTH_ORDERING = 12
 };
 
 /* ---- Search: A* ---- */
@@ -395,10 +391,29 @@ enum {
 /* ---- Search: the heuristic ---- */
 
 enum {
-  /* Goals and links that are measured to separately; each slows every estimate. The rest share a box. (paths) */
-  VP_HEURISTIC_TARGETS = 8,
-  /* Links that are ranked as short cuts, each by a pass over all links. The rest share one target. (paths) */
-  VP_HEURISTIC_RANKED_LINKS = 64
+  /* Targets that are measured to separately from one chunk or cluster. The rest share a box. (paths) */
+  VP_NEAR_TARGETS = 12,
+  /* Goals that are targets of their own; 64 or more. Each is looked at for every chunk and cluster. Any more share
+   * boxes, whose edges are at first about their distance from the start, shifted down by the second number. (paths) */
+  VP_MOST_GOAL_TARGETS = 96,
+  VP_GOAL_GROUP_SHIFT = 3,
+  /* Links are ranked until no other can give a way that is cheaper than this percentage of the estimate at the start,
+   * plus so many cells. Few searches get further than that. (paths) */
+  VP_SHORT_CUT_HORIZON_PERCENT = 200,
+  VP_SHORT_CUT_HORIZON_CELLS = 32,
+  /* Bounds that may be worked out to rank the links, which is enough for 500 two-way links in full. (paths) */
+  VP_SHORT_CUT_BOUNDS = 1 << 18
+};
+
+/* ---- Search: the processor's caches ---- */
+
+enum {
+  /* Cache lines that are asked for as soon as a search has the address. They hold the records of a tile's first
+   * regions, and the places and targets of a usual cluster's portals. */
+  VP_PREFETCHED_REGION_LINES = 3,
+  VP_PREFETCHED_CLUSTER_LINES = 7,
+  /* Slots for each item. Clearing halves an index that had more, so that one large use does not slow all later ones. */
+  VP_INDEX_SHRINK_RATIO = 16
 };
 
 /* ---- Search: reachability proofs ---- */

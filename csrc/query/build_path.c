@@ -24,6 +24,15 @@ static bool start_needs_edit(const vp_astar *astar) {
   return !vp_node_needs_no_edit(&astar->profile->rules, tile, vp_node_at(tile, start->cell));
 }
 
+/* An arc has the height of the feet at its end, but the start and the end of a link have no arc. */
+static void set_feet_without_arcs(vp_cell_eval *eval, vp_waypoints *steps) {
+  for (uint32_t i = 0; i < steps->count; i++) {
+    if (i == 0 || steps->items[i].is_link) {
+      steps->items[i].feet = (uint8_t)vp_eval_feet(eval, steps->items[i].pos);
+    }
+  }
+}
+
 static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path *path, uint32_t *broken) {
   vp_astar *astar = &search->workspace->astar;
   VP_ASSERT(astar->arrived != VP_NO_LABEL);
@@ -41,7 +50,7 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
   if (needs_replay || start_needs_edit(astar)) {
     *broken = vp_path_replay(&eval, path);
   } else {
-    path->steps.items[0].feet = (uint8_t)vp_eval_feet(&eval, search->progress.start);
+    set_feet_without_arcs(&eval, &path->steps);
   }
   vp_view_set_asking(eval.view, false);
   return vp_view_report(eval.view, context->build.wanted);

@@ -248,7 +248,9 @@ static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
   }
 
   vp_box box = vp_box_around(start, VP_SHORT_TRIP_MARGIN);
-  if (vp_goals_one_cell(&search->sought)) {
+  /* If a link makes the trip short, the goal itself may be any distance away. */
+  if (vp_goals_one_cell(&search->sought) &&
+      vp_box_has(vp_box_around(start, VP_SHORT_TRIP), search->sought.items[0].pos)) {
     box = vp_box_union(box, vp_box_around(search->sought.items[0].pos, VP_SHORT_TRIP_MARGIN));
   }
   return box;

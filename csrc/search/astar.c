@@ -107,10 +107,13 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
 
 size_t vp_astar_size(const vp_astar *astar) {
   return astar->arena.size + astar->tile_set.arena.size + vp_alloc_size(astar->labels.items) +
-         vp_cluster_states_size(&astar->cluster_states) + vp_queue_size(&astar->queue);
+         vp_cluster_states_size(&astar->cluster_states) + vp_queue_size(&astar->queue) +
+         vp_heuristic_size(&astar->heuristic) + vp_heuristic_size(&astar->admissible_heuristic);
 }
 
 void vp_astar_free(vp_memory *memory, vp_astar *astar) {
+  vp_heuristic_free(memory, &astar->heuristic);
+  vp_heuristic_free(memory, &astar->admissible_heuristic);
   vp_tile_set_free(memory, &astar->tile_set);
   vp_arena_free(memory, &astar->arena);
   VP_DISCARD(memory, astar->labels);

@@ -30,7 +30,6 @@ static void add_link(step_writer *writer, const vp_off_grid_link *link) {
   VP_ASSERT(writer->next < writer->limit);
   writer->pos = link->far;
   writer->cost += link->cost;
-  writer->needs_replay = true; /* only a replay finds the height of its feet */
   *writer->next =
       (vp_waypoint){.pos = writer->pos, .cost = (uint32_t)writer->cost, .action = link->action, .is_link = true};
   writer->next++;

@@ -12,7 +12,6 @@
 #define VP_SEARCH_HEURISTIC_H
 
 #include "base/tuning.h"
-#include "base/tuning_links.h"
 #include "hierarchy/cluster.h"
 #include "search/short_cuts.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/tuning_links.h"
+#include "base/tuning.h"
 
 #define NOT_OPEN UINT32_MAX
 

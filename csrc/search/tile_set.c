@@ -4,7 +4,6 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
-#include "base/tuning_links.h"
 #include "tile/cache.h"
 
 /* Whoever fetches a tile nearly always asks for a cell's region next, and then for that region's cluster. */
