@@ -32,6 +32,7 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
   rules->height = vp_max(1, vp_sixteenths_up(def->height));
   rules->step = vp_sixteenths_down(def->step);
   rules->fall = vp_sixteenths_down(def->fall);
+  rules->lifts = 1;
   rules->margin = (int32_t)def->hazard_margin;
   rules->margin_cost = rules->margin ? vp_fixed(def->hazard_cost) : VP_ONE;
 
@@ -205,6 +206,7 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
   VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, &reach, &move.finish));
   reach.max.y += cells_to_hold(move.lift);
   rules->end_reach = vp_box_union(rules->end_reach, reach);
+  rules->lifts |= 1u << (move.lift % VP_SIXTEENTHS);
   if (move.edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(move.edit);
   }
@@ -265,7 +267,7 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
   return VP_OK;
 }
 
-/* ---- The fingerprint: every field that matters, in lists of words that each start with their length ---- */
+/* ---- The fingerprint: every field that a family shares, in lists of words that each start with their length ---- */
 
 typedef struct {
   vp_memory *memory;
@@ -294,7 +296,7 @@ static void write_list(fingerprint_writer *writer, const uint32_t *words, size_t
 
 static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   fingerprint_writer writer = {.memory = memory, .rules = rules};
-  WRITE_FIELDS(&writer, rules->height, rules->step, rules->fall, rules->body.min.x, rules->body.max.x, rules->margin,
+  WRITE_FIELDS(&writer, rules->body.max.y, rules->step, rules->body.min.x, rules->body.max.x, rules->margin,
                rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
   write_list(&writer, rules->can.items, rules->can.count);
   write_list(&writer, rules->atoms.items, rules->atoms.count);
@@ -311,9 +313,9 @@ static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   }
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *move = &rules->directed_moves.items[i];
-    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->min_rise,
-                 move->max_rise, move->lift, move->cost, move->rise_cost, move->from.first, move->from.count,
-                 move->into.first, move->into.count, move->when, move->finish, move->action, move->edit, move->owner);
+    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->lift,
+                 move->cost, move->rise_cost, move->from.first, move->from.count, move->into.first, move->into.count,
+                 move->when, move->finish, move->action, move->edit, move->owner);
   }
   for (uint32_t i = 0; i < rules->material_overrides.count; i++) {
     const vp_material_override *override = &rules->material_overrides.items[i];
@@ -353,8 +355,24 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
   VP_DISCARD(memory, rules->fingerprint);
 }
 
-bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
+bool vp_rules_of_one_family(const vp_rules *a, const vp_rules *b) {
   VP_ASSERT(a->fingerprint.count > 0 && b->fingerprint.count > 0);
   return a->fingerprint.count == b->fingerprint.count &&
          memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t)) == 0;
+}
+
+bool vp_rules_same_ranges(const vp_rules *a, const vp_rules *b) {
+  VP_ASSERT(a->directed_moves.count == b->directed_moves.count);
+  for (uint32_t i = 0; i < a->directed_moves.count; i++) {
+    const vp_directed_move *of_a = &a->directed_moves.items[i];
+    const vp_directed_move *of_b = &b->directed_moves.items[i];
+    if (of_a->min_rise != of_b->min_rise || of_a->max_rise != of_b->max_rise) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
+  return a->height == b->height && a->fall == b->fall && vp_rules_of_one_family(a, b) && vp_rules_same_ranges(a, b);
 }

@@ -5,9 +5,22 @@
 #include "rules/compile.h"
 #include "rules/predicates.h"
 #include "tile/cache.h"
+#include "tile/family.h"
 
 /* ---- Freeing profiles ---- */
 
+/* The profile must not be in the graph. */
+static bool program_has_other_owner(const vp_profile *profile) {
+  const vp_graph *graph = profile->world->graph;
+  for (uint32_t i = 0; i < graph->profiles.count; i++) {
+    if (graph->profiles.items[i]->program_id == profile->program_id) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* The profile must not be in the graph. If it has joined a family, the lock must be held. */
 static void free_profile(vp_profile *profile) {
   VP_ASSERT(profile->users == 0);
   vp_memory *memory = &profile->world->memory;
@@ -16,10 +29,14 @@ static void free_profile(vp_profile *profile) {
     profile->walk_only->users--;
   }
 
-  vp_profile_forget_tiles(profile);
-  vp_tile_release(memory, profile->empty);
+  if (profile->family) {
+    vp_profile_forget_tiles(profile);
+    vp_family_leave(profile);
+  }
   vp_traits_release(memory, profile->traits);
-  vp_program_free(memory, &profile->program);
+  if (!program_has_other_owner(profile)) {
+    vp_program_free(memory, &profile->program);
+  }
   vp_rules_free(memory, &profile->rules);
   vp_free(memory, profile);
 }
@@ -72,7 +89,9 @@ void vp_profile_release(vp_profile *profile) {
   vp_world *world = profile->world;
   world->graph->profile_clock++;
   profile->last_use = (uint32_t)world->graph->profile_clock;
+  vp_lock(world);
   vp_drop_idle_profiles(world, VP_IDLE_PROFILES_KEPT);
+  vp_unlock(world);
 }
 
 /* ---- Making profiles ---- */
@@ -105,18 +124,38 @@ vp_status vp_profile_sync(vp_profile *profile) {
   return profile->walk_only ? sync_traits(profile->walk_only) : VP_OK;
 }
 
-/* Compiles a profile whose rules have been read, and adds it to the graph. */
+/* A sibling's program comes with its traits, which hold the table of the program's predicates. */
+static vp_status share_or_compile_program(vp_profile *profile) {
+  const vp_profile *sibling = vp_sibling_with_same_program(profile);
+  if (!sibling) {
+    profile->program_id = profile->id;
+    return vp_program_compile(profile->world, &profile->rules, &profile->program);
+  }
+
+  profile->program_id = sibling->program_id;
+  profile->program = sibling->program;
+  profile->traits = sibling->traits;
+  vp_retain(&profile->traits->refs);
+  return VP_OK;
+}
+
+/* Completes a profile whose rules have been read, and adds it to its family and to the graph. */
 static vp_status add_profile(vp_profile *profile) {
   vp_world *world = profile->world;
   vp_graph *graph = world->graph;
-  VP_TRY(vp_program_compile(world, &profile->rules, &profile->program));
+  graph->profile_clock++;
+  profile->id = graph->profile_clock;
+
+  VP_TRY(share_or_compile_program(profile));
   VP_TRY(vp_profile_sync(profile));
   profile->bounds[0] = vp_bound_of(&profile->rules, false);
   profile->bounds[1] = vp_bound_of(&profile->rules, true);
 
-  graph->profile_clock++;
-  profile->id = graph->profile_clock;
-  return VP_PUSH(&world->memory, graph->profiles, profile) ? VP_OK : VP_NO_MEMORY;
+  if (!VP_RESERVE(&world->memory, graph->profiles, (size_t)graph->profiles.count + 1) || !vp_family_join(profile)) {
+    return VP_NO_MEMORY;
+  }
+  graph->profiles.items[graph->profiles.count++] = profile;
+  return VP_OK;
 }
 
 static vp_profile *find_profile(const vp_graph *graph, const vp_rules *rules) {

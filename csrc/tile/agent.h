@@ -30,10 +30,10 @@ void vp_graph_destroy(vp_world *world);
 /* Brings the profile's traits up to date with the materials. It comes before any other use of a profile by the host. */
 vp_status vp_profile_sync(vp_profile *profile);
 
-/* Takes one user away. This may free the profile, or other idle ones. */
+/* Takes one user away. This may free the profile, or other idle ones. It takes the world's lock. */
 void vp_profile_release(vp_profile *profile);
 
-/* Frees the idle profiles, except for the `keep` that were used last. */
+/* With the lock held, if there are workers: frees the idle profiles, except for the `keep` that were used last. */
 void vp_drop_idle_profiles(vp_world *world, uint32_t keep);
 
 /* ---- Evaluating an agent's rules without tiles ---- */

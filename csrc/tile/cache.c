@@ -1,7 +1,9 @@
 #include "tile/cache.h"
 
 #include "tile/discounts.h"
+#include "tile/family.h"
 #include "tile/tile_build.h"
+#include "tile/validate.h"
 #include "world/chunks.h"
 
 /* ---- Looking up and building ---- */
@@ -56,22 +58,25 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
   return context->wanted->count > 0 ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
-/* Makes the entry hold a tile equal to `built`, an older one if it can. It takes over the reference to `built`, and
- * gives the tile that is left over, or NULL. */
-static vp_tile *update_entry(vp_tile_entry *cached, vp_tile *built) {
-  /* An entry is already valid if another thread has built the tile first. */
-  if (cached->tile && (cached->entry.value == VP_CACHED_VALID || vp_tiles_equal(cached->tile, built))) {
-    return built;
+/* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
+static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_height_cuts height_cuts) {
+  VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
+  cached->entry.value = VP_CACHED_VALID;
+  cached->height_cuts = height_cuts;
+  if (cached->tile && vp_tiles_equal(cached->tile, tile)) {
+    return;
   }
 
   vp_tile *older = cached->previous;
   cached->previous = cached->tile;
-  if (older && vp_tiles_equal(older, built)) {
+  if (older && vp_tiles_equal(older, tile)) {
     cached->tile = older;
-    return built;
+    return;
   }
-  cached->tile = built;
-  return older;
+  vp_retain(&tile->refs);
+  tile->entry_refs++;
+  cached->tile = tile;
+  vp_tile_release_from_entry(memory, older);
 }
 
 /* With the lock held: the chunk's entry, which has no tile yet if it is new. NULL without memory. */
@@ -81,10 +86,14 @@ static vp_tile_entry *find_or_add_entry(vp_profile *profile, vp_pos chunk, bool 
   return cached ? cached : vp_map_add(&profile->world->memory, tiles, chunk, VP_CACHED_STALE);
 }
 
+/* With the lock held: whether the traits are right for every material that a chunk may hold. */
+static bool traits_suffice(const vp_world *world, const vp_traits *traits) {
+  return traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use;
+}
+
 /* With the lock held: whether the materials and the chunks that a build read are still as it saw them. */
 static bool build_is_current(const vp_world *world, const vp_traits *traits, const vp_view *view) {
-  return traits->redefinitions == world->redefinitions && traits->count >= world->materials_in_use &&
-         vp_view_current(view);
+  return traits_suffice(world, traits) && vp_view_current(view);
 }
 
 /* Caches a tile that has just been built, and may exchange *tile for an equal one. A tile that an edit has overtaken,
@@ -92,24 +101,28 @@ static bool build_is_current(const vp_world *world, const vp_traits *traits, con
 static void publish(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward, vp_tile **tile) {
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
-  vp_tile_entry *cached = NULL;
-  vp_tile *left_over = NULL;
+  const vp_view *view = &context->scratch->view;
+  vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, traits, view);
+  vp_tile *built = *tile;
 
   vp_lock(world);
   world->graph->builds++;
-  if (build_is_current(world, traits, &context->scratch->view)) {
-    cached = find_or_add_entry(profile, chunk, backward);
-  }
-  if (cached) {
-    left_over = update_entry(cached, *tile);
-    cached->entry.value = VP_CACHED_VALID;
-    *tile = use_entry(world, cached);
-  } else {
+  vp_tile_entry *cached = build_is_current(world, traits, view) ? find_or_add_entry(profile, chunk, backward) : NULL;
+  if (!cached) {
     profile->invalidations++;
+    vp_unlock(world);
+    return;
   }
+
+  /* The entry is already valid if another thread has built the tile first. */
+  if (cached->entry.value == VP_CACHED_STALE) {
+    vp_tile *of_sibling = vp_family_equal_tile(profile, chunk, backward, built);
+    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, height_cuts);
+  }
+  *tile = use_entry(world, cached);
   vp_unlock(world);
 
-  vp_tile_release(&world->memory, left_over);
+  vp_tile_release(&world->memory, built);
 }
 
 static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
@@ -130,20 +143,74 @@ static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool
   return status;
 }
 
-vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
-  *tile = vp_tile_peek(context->profile, chunk, backward);
+/* Caches a sibling's tile that is the one this profile would build, and gives it for the caller to release; or NULL. A
+ * profile with outdated traits adopts nothing, since it could not tell which edits matter to the tile. */
+static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
+  vp_world *world = profile->world;
+  vp_tile *tile = NULL;
+  vp_lock(world);
+  const vp_tile_entry *source = vp_family_adoptable_entry(profile, chunk, backward);
+  bool may_adopt = source && traits_suffice(world, profile->traits);
+  vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
+  if (cached) {
+    if (cached->entry.value == VP_CACHED_STALE) {
+      revalidate(&world->memory, cached, source->tile, source->height_cuts);
+    }
+    tile = use_entry(world, cached);
+  }
+  vp_unlock(world);
+  return tile;
+}
+
+/* Builds the tile that has been adopted, and compares the two, if the cells are at hand and nothing has changed. What
+ * is unknown may differ, since it goes by which chunks happened to be loaded. */
+static void validate_adopted(vp_build_context *context, vp_pos chunk, bool backward, const vp_tile *adopted) {
+  vp_profile *profile = context->profile;
+  vp_world *world = profile->world;
+  vp_view *view = &context->scratch->view;
+  vp_traits *traits = vp_profile_traits(profile);
+
+  vp_tile *built = NULL;
+  if (vp_tile_build(context, traits, chunk, backward, &built) == VP_OK) {
+    vp_lock(world);
+    bool is_current = build_is_current(world, traits, view) && vp_tile_if_valid(profile, chunk, backward) == adopted;
+    vp_unlock(world);
+    if (is_current && built->unknown_chunk_count == 0 && adopted->unknown_chunk_count == 0) {
+      vp_validate_same_graph(adopted, built);
+    }
+    vp_tile_release(&world->memory, built);
+  }
+
+  vp_view_close(view);
+  vp_traits_release(&world->memory, traits);
+}
+
+/* Passes on a tile from the cache, or releases it if some of its unknown chunks are to be asked for first. */
+static vp_status serve_cached(vp_build_context *context, vp_tile *tile) {
+  if (tile->unknown_chunk_count == 0) {
+    return VP_OK;
+  }
+  vp_status status = want_unknown_chunks(context, tile);
+  if (status != VP_OK) {
+    vp_tile_release(&context->profile->world->memory, tile);
+  }
+  return status;
+}
+
+static vp_status adopt_or_build(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  *tile = adopt(context->profile, chunk, backward);
   if (!*tile) {
     return build_and_publish(context, chunk, backward, tile);
   }
-  if ((*tile)->unknown_chunk_count == 0) {
-    return VP_OK;
+  if (VP_CHECKED) {
+    validate_adopted(context, chunk, backward, *tile);
   }
+  return serve_cached(context, *tile);
+}
 
-  vp_status status = want_unknown_chunks(context, *tile);
-  if (status != VP_OK) {
-    vp_tile_release(&context->profile->world->memory, *tile);
-  }
-  return status;
+vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  *tile = vp_tile_peek(context->profile, chunk, backward);
+  return *tile ? serve_cached(context, *tile) : adopt_or_build(context, chunk, backward, tile);
 }
 
 /* ---- Invalidating ---- */
@@ -160,24 +227,48 @@ static bool any_material_is(const vp_traits *traits, uint32_t flag) {
   return traits->any_flags >> flag & 1;
 }
 
-static bool reaches_entry(const invalidation *change, const vp_tile_entry *cached) {
-  const vp_tile *tile = cached->tile;
-  bool is_load = change->kind == VP_CHANGED_LOADED;
-  if (is_load && !tile->read_absent_chunk) {
-    return false;
+static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
+  if (!tile->shared) {
+    return tile->read_absent_chunk;
   }
-
-  vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), tile->reach);
-  if (!vp_boxes_overlap(cells_read, change->cells)) {
-    return false;
-  }
-
   /* A shared tile stands for chunks that no absent chunk could change, unless that brings shapes or prices. */
-  if (is_load && tile->shared) {
-    const vp_traits *traits = change->profile->traits;
-    return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+  const vp_traits *traits = profile->traits;
+  return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+}
+
+/* `cells` is relative to the chunk's corner. */
+static bool depends_on(const invalidation *change, const vp_tile *tile, vp_box cells) {
+  vp_box readers = vp_box_grow(cells, vp_box_mirror(tile->reach));
+
+  /* Zones and links only bear on the moves of nodes. */
+  switch (change->kind) {
+  case VP_CHANGED_LOADED:
+    return load_matters(change->profile, tile);
+  case VP_CHANGED_LINK:
+    return vp_tile_has_node_in(tile, cells);
+  case VP_CHANGED_ZONE:
+    return vp_tile_has_node_in(tile, readers);
+  default:
+    return true;
   }
-  return true;
+}
+
+static int8_t to_byte(int32_t coordinate) {
+  return (int8_t)vp_clamp(coordinate, INT8_MIN, INT8_MAX);
+}
+
+/* `cells` is relative to the chunk's corner. */
+static void record_change(vp_tile_entry *cached, vp_box cells, vp_change_kind kind) {
+  bool only_cells = kind == VP_CHANGED_CELLS || kind == VP_CHANGED_OVERLAY;
+  if (cached->entry.value == VP_CACHED_STALE) {
+    cells = vp_box_union(cells, vp_tile_entry_changed(cached));
+    only_cells = only_cells && cached->only_cells_changed;
+  }
+
+  cached->entry.value = VP_CACHED_STALE;
+  cached->only_cells_changed = only_cells;
+  cached->changed = (vp_byte_box){.min = {to_byte(cells.min.x), to_byte(cells.min.y), to_byte(cells.min.z)},
+                                  .max = {to_byte(cells.max.x), to_byte(cells.max.y), to_byte(cells.max.z)}};
 }
 
 /* For vp_map_remove_if(), which removes the entry if this gives true. */
@@ -185,22 +276,27 @@ static bool invalidate_entry(void *entry, void *context) {
   vp_tile_entry *cached = entry;
   invalidation *change = context;
   vp_profile *profile = change->profile;
-  if (!reaches_entry(change, cached)) {
+  vp_pos corner = vp_corner_of(cached->entry.key);
+  vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), cached->tile->reach);
+  if (!vp_boxes_overlap(cells_read, change->cells)) {
+    return false;
+  }
+  vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
+  if (!depends_on(change, cached->tile, cells)) {
     return false;
   }
 
   if (cached->entry.value == VP_CACHED_VALID) {
     /* The count itself is raised once, after the sweep. */
-    vp_pos corner = vp_corner_of(cached->entry.key);
     *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations + 1;
     if (!change->backward) {
       profile->world->graph->hooks->tile_invalidated(profile, cached->entry.key);
     }
-    cached->entry.value = VP_CACHED_STALE;
     change->reached_valid_tile = true;
   }
+  record_change(cached, cells, change->kind);
 
-  /* A stale tile is kept for reuse only after an edit or a load. */
+  /* Where the chunks themselves have gone, the tile is of no further use. */
   if (change->kind != VP_CHANGED_BOX) {
     return false;
   }
@@ -226,15 +322,19 @@ static vp_box widest_reach(const vp_profile *profile, bool backward) {
   return any_material_is(traits, VP_TRAIT_PRICED) ? vp_box_grow(reach, with_floor) : reach;
 }
 
-static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
-  invalidation change = {.profile = profile, .cells = cells, .kind = kind};
-  for (int backward = 0; backward < 2; backward++) {
-    change.backward = backward;
-    vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
-    vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
-  }
+static void invalidate_direction(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
+  invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
+  vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
+  vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
   if (change.reached_valid_tile) {
     profile->invalidations++;
+  }
+}
+
+static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
+  if (!vp_box_empty(cells)) {
+    invalidate_direction(profile, cells, kind, false);
+    invalidate_direction(profile, cells, kind, true);
   }
 }
 
@@ -250,10 +350,6 @@ void vp_profile_forget_tiles(vp_profile *profile) {
   vp_memory *memory = &profile->world->memory;
   free_entries(memory, &profile->tiles[0]);
   free_entries(memory, &profile->tiles[1]);
-  for (int i = 0; i < VP_SHARED_TILES; i++) {
-    vp_tile_release(memory, profile->shared[i]);
-    profile->shared[i] = NULL;
-  }
   vp_discounts_forget(profile);
   profile->invalidations++;
   profile->world->graph->hooks->drop_reach_index(profile);
@@ -281,17 +377,43 @@ static vp_box relevant_part(const vp_traits *traits, const vp_change *change) {
   return vp_box_empty(part) ? part : vp_box_shift(part, change->box.min);
 }
 
-/* A zone at one end of a link decides whether the tile at the other end has that link. */
-static void invalidate_far_ends_of_links(vp_profile *profile, vp_box cells) {
+/* One direction of a link is in the forward tile of its start, and in the backward tile of its end. */
+static void invalidate_directed_link(vp_profile *profile, vp_pos from, vp_pos to) {
+  invalidate_direction(profile, (vp_box){from, from}, VP_CHANGED_LINK, false);
+  invalidate_direction(profile, (vp_box){to, to}, VP_CHANGED_LINK, true);
+}
+
+/* Invalidates the directions of a link that end in the box. */
+static void invalidate_link(vp_profile *profile, const vp_feature *link, vp_box ends) {
+  if (!vp_list_holds(profile->rules.can, link->capabilities)) {
+    return;
+  }
+  if (vp_box_has(ends, link->box.max)) {
+    invalidate_directed_link(profile, link->box.min, link->box.max);
+  }
+  if (link->link.both_ways && vp_box_has(ends, link->box.min)) {
+    invalidate_directed_link(profile, link->box.max, link->box.min);
+  }
+}
+
+static bool zone_forbids(const vp_feature *zone, vp_symbol_list needs) {
+  return vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, needs);
+}
+
+/* A zone prices and forbids the moves that end in it, and forbids the links that do. */
+static void invalidate_zone(vp_profile *profile, const vp_feature *zone) {
+  bool concerns_moves = zone->cost != VP_ONE;
+  for (uint32_t type = 0; type < profile->rules.needs.count && !concerns_moves; type++) {
+    concerns_moves = zone_forbids(zone, profile->rules.needs.items[type]);
+  }
+  if (concerns_moves) {
+    invalidate(profile, zone->box, VP_CHANGED_ZONE);
+  }
+
   const vp_features *links = &profile->world->links;
   for (uint32_t i = 0; i < links->count; i++) {
-    vp_pos from = links->items[i].box.min;
-    vp_pos to = links->items[i].box.max;
-    if (vp_box_has(cells, from)) {
-      invalidate(profile, (vp_box){to, to}, VP_CHANGED_CELLS);
-    }
-    if (vp_box_has(cells, to)) {
-      invalidate(profile, (vp_box){from, from}, VP_CHANGED_CELLS);
+    if (zone_forbids(zone, links->items[i].capabilities)) {
+      invalidate_link(profile, &links->items[i], zone->box);
     }
   }
 }
@@ -299,6 +421,7 @@ static void invalidate_far_ends_of_links(vp_profile *profile, vp_box cells) {
 static void apply_change(vp_profile *profile, const vp_change *change) {
   if (change->kind == VP_CHANGED_ALL) {
     vp_profile_forget_tiles(profile);
+    vp_family_forget_shared_tiles(&profile->world->memory, profile->family);
     return;
   }
   vp_discounts_invalidate(profile, change->box);
@@ -306,12 +429,19 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
     return;
   }
 
-  vp_box cells = change->kind == VP_CHANGED_CELLS ? relevant_part(profile->traits, change) : change->box;
-  if (!vp_box_empty(cells)) {
-    invalidate(profile, cells, change->kind);
-  }
-  if (change->kind == VP_CHANGED_BOX) {
-    invalidate_far_ends_of_links(profile, cells);
+  switch (change->kind) {
+  case VP_CHANGED_CELLS:
+    invalidate(profile, relevant_part(profile->traits, change), change->kind);
+    break;
+  case VP_CHANGED_ZONE:
+    invalidate_zone(profile, change->feature);
+    break;
+  case VP_CHANGED_LINK:
+    invalidate_link(profile, change->feature, change->box);
+    break;
+  default:
+    invalidate(profile, change->box, change->kind);
+    break;
   }
 }
 

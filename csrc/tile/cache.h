@@ -5,7 +5,9 @@
  * - The world's lock guards the tables, and a tile is built without it. Of two threads that build the same tile, the
  *   second takes the first one's.
  * - A rebuilt tile that equals one of the chunk's last two is dropped for that one, which keeps its serial number and
- *   all that was built on it.
+ *   all that was built on it. So is one that equals a sibling's, and where a sibling's is sure to, none is built.
+ * - A change makes stale only the tiles that depend on it, in the profiles that it concerns. A stale entry keeps its
+ *   tile and a record of what has changed, unless the chunks themselves have gone.
  * - The profile's `invalidations` grows whenever a tile goes stale, and whenever one is served without being cached,
  *   since nothing would tell its holder of a later change. */
 #ifndef VP_TILE_CACHE_H
@@ -46,7 +48,7 @@ vp_traits *vp_profile_traits(vp_profile *profile);
 /* The world's observer, called with the lock held: invalidates the tiles that the change reaches, in every profile. */
 void vp_graph_observe(vp_world *world, const vp_change *change);
 
-/* Empties the profile's cache. The lock must be held, unless the profile has no users. */
+/* With the lock held: empties the profile's cache. */
 void vp_profile_forget_tiles(vp_profile *profile);
 
 #endif

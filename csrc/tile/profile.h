@@ -1,5 +1,5 @@
 /* A profile is what all agents with equal rules share: the compiled rules, and the cache of tiles made with them. A
- * world's graph is the set of its profiles.
+ * world's graph is the set of its profiles, and those with nearly equal rules form a family, which family.h describes.
  *
  * This header holds only the data, which everything that builds or searches tiles reads. agent.h creates and frees
  * profiles and the graph, and cache.h fills and invalidates the caches. Both call the tile builder, which reads a
@@ -9,6 +9,7 @@
 
 #include "base/tuning.h"
 #include "rules/bound.h"
+#include "rules/height_cuts.h"
 #include "tile/build_scratch.h"
 
 /* ---- Entries of the tile cache ---- */
@@ -17,18 +18,61 @@
  * its place is often the same. Its regions and clusters, and the portals that lead into it, then stay good. */
 enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 
-/* Owns a reference to each of its tiles. */
+/* A box relative to a chunk's corner. A side that is farther off than a byte can say is moved nearer. */
+typedef struct {
+  int8_t min[3], max[3];
+} vp_byte_box;
+
+/* Owns a reference to each of its tiles. What a look-up touches comes first. */
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
+  uint32_t last_use;          /* by the world's `use_clock` */
+  vp_height_cuts height_cuts; /* while it is valid: those of the materials that `tile` was made from */
+
+  /* While it is stale: what has changed since `tile` was valid, of all that the tile depends on. */
+  bool only_cells_changed; /* and no zone or link, and no chunk has been loaded */
+  vp_byte_box changed;     /* read it by vp_tile_entry_changed() */
+
   vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
-  uint32_t last_use; /* by the world's `use_clock` */
 } vp_tile_entry;
 
-static inline void vp_tile_entry_release(vp_memory *memory, vp_tile_entry *cached) {
-  vp_tile_release(memory, cached->tile);
-  vp_tile_release(memory, cached->previous);
+/* Of a stale entry: the box around the changes, relative to the chunk's corner. Every cell of the chunk that has a
+ * change within its reach has part of this box within its reach. */
+static inline vp_box vp_tile_entry_changed(const vp_tile_entry *cached) {
+  VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
+  const vp_byte_box *box = &cached->changed;
+  return (vp_box){{box->min[0], box->min[1], box->min[2]}, {box->max[0], box->max[1], box->max[2]}};
 }
+
+/* With the lock held: gives up an entry's reference to a tile, which may be NULL. */
+static inline void vp_tile_release_from_entry(vp_memory *memory, vp_tile *tile) {
+  if (tile) {
+    VP_ASSERT(tile->entry_refs > 0);
+    tile->entry_refs--;
+    vp_tile_release(memory, tile);
+  }
+}
+
+/* With the lock held. */
+static inline void vp_tile_entry_release(vp_memory *memory, vp_tile_entry *cached) {
+  vp_tile_release_from_entry(memory, cached->tile);
+  vp_tile_release_from_entry(memory, cached->previous);
+}
+
+/* With the lock held: whether something besides the caches, such as a search, holds the tile. */
+static inline bool vp_tile_is_held(vp_tile *tile) {
+  return atomic_load_explicit(&tile->refs, memory_order_relaxed) > tile->entry_refs;
+}
+
+/* ---- Families ---- */
+
+/* Under the world's lock. */
+typedef struct {
+  VP_ARRAY(struct vp_profile *) members;
+  vp_tile *empty;                   /* or NULL: the shared tile without nodes */
+  vp_tile *shared[VP_SHARED_TILES]; /* the shared tiles that are one box, and then NULLs */
+} vp_family;
 
 /* ---- Profiles ---- */
 
@@ -38,16 +82,16 @@ typedef struct vp_profile {
   uint32_t last_use; /* when it lost its last user, by the graph's `profile_clock` */
   uint64_t id;       /* never used again in this world */
   vp_rules rules;
-  vp_program program;
+  vp_program program;  /* its arrays belong to all the profiles with this `program_id` together */
+  uint64_t program_id; /* the `id` of the profile that compiled it */
+  vp_family *family;
   struct vp_profile *walk_only; /* or NULL: the same agent without its digging and building */
   vp_bound bounds[2];           /* among cubes, among shapes */
 
   /* These are under the world's lock. Only the host's thread replaces the traits. */
   vp_traits *traits;
-  vp_map tiles[2];                  /* of vp_tile_entry: forward, backward */
-  vp_tile *empty;                   /* or NULL: the shared tile without nodes */
-  vp_tile *shared[VP_SHARED_TILES]; /* the shared tiles that are one box, and then NULLs */
-  uint64_t invalidations;           /* grows whenever a change may have mattered to its tiles */
+  vp_map tiles[2];        /* of vp_tile_entry: forward, backward */
+  uint64_t invalidations; /* grows whenever a change may have mattered to its tiles */
 
   struct vp_discount_column *discount_columns; /* or NULL; under the lock too */
 

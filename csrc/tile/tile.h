@@ -4,6 +4,7 @@
  * - A tile is a function of the cells around its chunk alone. It names targets by cell, so rebuilding one tile leaves
  *   nothing dangling in another.
  * - It is one allocation, counted by reference, and never changes. Only its regions are added later, once, atomically.
+ *   The profiles of one family may share it.
  * - A backward tile has the same nodes and regions as the forward one, and each arc leads to where a move starts.
  * - A "cell" here is an index within the chunk, as vp_index_of() gives it. Nodes are numbered in the order of their
  *   cells. */
@@ -60,6 +61,7 @@ typedef struct vp_tile {
   const vp_plane *unknown_cells; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
   vp_box reach;                  /* the chunk, grown by this, holds all the cells that the tile was made from */
+  uint32_t entry_refs;           /* under the world's lock: how many of `refs` are those of caches' entries */
   uint8_t type;
   bool read_absent_chunk; /* some chunk within its reach was not loaded */
   bool shared;            /* it serves every chunk that has no nodes, or that is one box with these same arcs */
@@ -103,6 +105,9 @@ static inline bool vp_node_needs_no_edit(const vp_rules *rules, const vp_tile *t
   return rules->types.items[vp_node_type(tile, node)].edit == VP_EDIT_NONE;
 }
 
+/* Whether any node lies in the box, which is relative to the chunk's corner and may reach outside the chunk. */
+bool vp_tile_has_node_in(const vp_tile *tile, vp_box cells);
+
 /* ---- Arcs ---- */
 
 static inline vp_pos vp_arc_offset(const vp_arc *arc) {
@@ -145,8 +150,7 @@ static inline vp_box vp_box_around_cell(uint32_t cell, uint32_t box_mask) {
 
 /* ---- Whole tiles ---- */
 
-/* Whether `old` can serve in place of `rebuilt`. Tiles with links or unknown chunks are not compared, and give false.
- */
+/* Whether `old` can serve in place of `rebuilt`. Both must be of one chunk, one direction and one family. */
 bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt);
 
 /* Takes NULL too. The last owner frees the tile with its regions and clusters. */

@@ -243,3 +243,22 @@ void vp_validate_regions(const vp_tile *tile, const vp_regions *regions) {
   validate_link_flags(tile, regions);
   validate_edges(tile, regions);
 }
+
+/* ---- Two tiles ---- */
+
+static void validate_same_arcs(const vp_tile *a, const vp_tile *b, uint32_t node) {
+  const uint32_t *list_of_a = vp_arcs_of(a, node);
+  const uint32_t *list_of_b = vp_arcs_of(b, node);
+  VP_ASSERT(list_of_a[0] == list_of_b[0]);
+  for (uint32_t i = 1; i <= list_of_a[0]; i++) {
+    VP_ASSERT(memcmp(&a->arcs[list_of_a[i]], &b->arcs[list_of_b[i]], sizeof(vp_arc)) == 0);
+  }
+}
+
+void vp_validate_same_graph(const vp_tile *a, const vp_tile *b) {
+  VP_ASSERT(a->node_count == b->node_count && a->link_count == b->link_count);
+  for (uint32_t node = 0; node < a->node_count; node++) {
+    VP_ASSERT(a->cells[node] == b->cells[node] && vp_node_type(a, node) == vp_node_type(b, node));
+    validate_same_arcs(a, b, node);
+  }
+}

@@ -15,4 +15,7 @@ void vp_validate_tile(const vp_rules *rules, const vp_tile *tile, bool backward)
  * that their edges are in range. They need not have been published. */
 void vp_validate_regions(const vp_tile *tile, const vp_regions *regions);
 
+/* Checks that two tiles of one chunk have the same nodes, and the same arcs in the same order at each. */
+void vp_validate_same_graph(const vp_tile *a, const vp_tile *b);
+
 #endif

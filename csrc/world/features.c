@@ -3,8 +3,135 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/tuning_sharing.h"
 #include "base/units.h"
 #include "world/materials.h"
+
+/* ---- Announcing an obstacle ----
+ * The lock is held. The obstacle has just covered some cells, or left them. */
+
+typedef struct {
+  vp_world *world;
+  const vp_feature *obstacle; /* it need not be in the world's list */
+  bool covers;
+} obstacle_change;
+
+/* The cells that show one material while the obstacle is not there. */
+typedef struct {
+  vp_material material;
+  vp_box box;
+} covered_cells;
+
+static void announce_overlay(vp_world *world, vp_box box) {
+  vp_world_announce(world, &(vp_change){.kind = VP_CHANGED_OVERLAY, .box = box});
+}
+
+/* Gives what a part of a chunk shows without the obstacle. A cell that a newer one hides cannot change, so it is given
+ * as the obstacle's own material. False if the chunk's cells are not at hand. */
+static bool read_uncovered(const obstacle_change *change, vp_pos position, vp_box part, vp_material *cells) {
+  const vp_world *world = change->world;
+  const vp_feature *own = change->obstacle;
+  const vp_chunk *chunk = vp_map_find(&world->chunks, position);
+  if (chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads) {
+    return false;
+  }
+  vp_chunk_data_unpack_into(chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background), position, part, cells);
+
+  for (uint32_t i = 0; i < world->obstacles.count; i++) {
+    const vp_feature *other = &world->obstacles.items[i];
+    if (other->id == own->id || !vp_boxes_overlap(other->box, part)) {
+      continue;
+    }
+    vp_box overlap = vp_box_intersection(other->box, part);
+    VP_EACH (pos, overlap) {
+      cells[vp_box_offset(part, pos)] = other->id < own->id ? other->obstacle.material : own->obstacle.material;
+    }
+  }
+  return true;
+}
+
+/* Groups the cells that change by their material. False if there are too many materials. */
+static bool group_by_material(const obstacle_change *change, vp_box part, const vp_material *cells,
+                              covered_cells groups[VP_OBSTACLE_MATERIALS_APART], uint32_t *count) {
+  *count = 0;
+  VP_EACH (pos, part) {
+    vp_material material = cells[vp_box_offset(part, pos)];
+    if (material == change->obstacle->obstacle.material) {
+      continue;
+    }
+
+    uint32_t group = 0;
+    while (group < *count && groups[group].material != material) {
+      group++;
+    }
+    if (group == VP_OBSTACLE_MATERIALS_APART) {
+      return false;
+    }
+    if (group == *count) {
+      groups[group] = (covered_cells){material, vp_no_box()};
+      *count += 1;
+    }
+    groups[group].box = vp_box_union(groups[group].box, (vp_box){pos, pos});
+  }
+  return true;
+}
+
+/* Announces each material's cells as an edit, which a profile ignores if it cannot tell the two materials apart. */
+static void announce_in_chunk(const obstacle_change *change, vp_pos position, vp_box part) {
+  vp_material cells[VP_CHUNK_CELLS];
+  covered_cells groups[VP_OBSTACLE_MATERIALS_APART];
+  uint32_t count = 0;
+  if (!read_uncovered(change, position, part, cells) || !group_by_material(change, part, cells, groups, &count)) {
+    announce_overlay(change->world, part);
+    return;
+  }
+
+  vp_chunk_data over = vp_uniform(change->obstacle->obstacle.material);
+  for (uint32_t i = 0; i < count; i++) {
+    vp_chunk_data under = vp_uniform(groups[i].material);
+    vp_change edit = {.kind = VP_CHANGED_CELLS,
+                      .box = groups[i].box,
+                      .before = change->covers ? under : over,
+                      .after = change->covers ? over : under};
+    vp_world_announce(change->world, &edit);
+  }
+}
+
+static void announce_obstacle(const obstacle_change *change, vp_box box) {
+  if (vp_box_empty(box)) {
+    return;
+  }
+  if (vp_box_volume(box) > VP_MOST_OBSTACLE_CELLS_COMPARED) {
+    announce_overlay(change->world, box);
+    return;
+  }
+  vp_box chunks = vp_box_chunks(box);
+  VP_EACH (position, chunks) {
+    announce_in_chunk(change, position, vp_box_intersection(box, vp_chunk_box(position)));
+  }
+}
+
+/* The same for the cells of a box that lie outside another. */
+static void announce_obstacle_outside(const obstacle_change *change, vp_box box, vp_box other) {
+  vp_box hole = vp_box_intersection(box, other);
+  if (vp_box_empty(hole)) {
+    announce_obstacle(change, box);
+    return;
+  }
+
+  /* What is left lies before and after the hole in x, then in z, then in y. */
+  vp_pos min = box.min;
+  vp_pos max = box.max;
+  vp_box parts[] = {{min, {hole.min.x - 1, max.y, max.z}},
+                    {{hole.max.x + 1, min.y, min.z}, max},
+                    {{hole.min.x, min.y, min.z}, {hole.max.x, max.y, hole.min.z - 1}},
+                    {{hole.min.x, min.y, hole.max.z + 1}, {hole.max.x, max.y, max.z}},
+                    {{hole.min.x, min.y, hole.min.z}, {hole.max.x, hole.min.y - 1, hole.max.z}},
+                    {{hole.min.x, hole.max.y + 1, hole.min.z}, {hole.max.x, max.y, hole.max.z}}};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    announce_obstacle(change, parts[i]);
+  }
+}
 
 /* ---- What the three lists share ---- */
 
@@ -35,16 +162,21 @@ static void free_feature(vp_world *world, const vp_features *list, vp_feature *f
   }
 }
 
-/* With the lock held. A link changes only its two ends. */
-static void announce(vp_world *world, const vp_features *list, vp_box box) {
+static void announce_feature(vp_world *world, vp_change_kind kind, const vp_feature *feature, vp_box box) {
+  vp_world_announce(world, &(vp_change){.kind = kind, .box = box, .feature = feature});
+}
+
+/* With the lock held: a feature has been added or removed. A link changes only its two ends. */
+static void announce(vp_world *world, const vp_features *list, const vp_feature *feature, bool added) {
+  vp_box box = feature->box;
   if (list == &world->zones) {
     world->zone_changes++;
-  }
-  if (list == &world->links) {
-    vp_world_announce_box(world, (vp_box){box.min, box.min});
-    vp_world_announce_box(world, (vp_box){box.max, box.max});
+    announce_feature(world, VP_CHANGED_ZONE, feature, box);
+  } else if (list == &world->links) {
+    announce_feature(world, VP_CHANGED_LINK, feature, (vp_box){box.min, box.min});
+    announce_feature(world, VP_CHANGED_LINK, feature, (vp_box){box.max, box.max});
   } else {
-    vp_world_announce_box(world, box);
+    announce_obstacle(&(obstacle_change){.world = world, .obstacle = feature, .covers = added}, box);
   }
 }
 
@@ -95,7 +227,7 @@ static vp_status add_feature(vp_world *world, vp_features *list, vp_feature feat
   vp_lock(world);
   bool added = VP_PUSH(&world->memory, *list, feature);
   if (added) {
-    announce(world, list, feature.box);
+    announce(world, list, &feature, true);
   }
   vp_unlock(world);
   if (!added) {
@@ -137,7 +269,7 @@ static vp_status remove_feature(vp_world *world, vp_features *list, vp_id id) {
   vp_lock(world);
   memmove(found, found + 1, later_count * sizeof *found);
   list->count--;
-  announce(world, list, feature.box);
+  announce(world, list, &feature, false);
   vp_unlock(world);
 
   free_feature(world, list, &feature);
@@ -212,8 +344,8 @@ vp_status vp_obstacle_move(vp_world *world, vp_id id, vp_box box) {
   vp_lock(world);
   obstacle->box = box;
   obstacle->obstacle.box = box;
-  vp_world_announce_box(world, old);
-  vp_world_announce_box(world, box);
+  announce_obstacle_outside(&(obstacle_change){.world = world, .obstacle = obstacle, .covers = false}, old, box);
+  announce_obstacle_outside(&(obstacle_change){.world = world, .obstacle = obstacle, .covers = true}, box, old);
   vp_unlock(world);
   return VP_OK;
 }

@@ -1,6 +1,7 @@
 /* Features: the zones, links and obstacles that the host lays over the cells. Each kind is a list in ascending order of
  * id. Obstacles never change the cells beneath them: readers get a cached copy of the chunk with the obstacles in it,
- * the newer over the older. */
+ * the newer over the older. When one comes, goes or moves, only the cells that readers now see otherwise are announced,
+ * as edits of those cells. */
 #ifndef VP_WORLD_FEATURES_H
 #define VP_WORLD_FEATURES_H
 
