@@ -9,13 +9,15 @@ enum { MAX_DEPTH = 2 * VP_MAX_NESTING + 2 };
 typedef struct {
   vp_world *world;
   vp_rules *rules;
+  vp_box span;
   vp_box *reach;
 } condition_reader;
 
 /* What a condition inherits from those above it. */
 typedef struct {
   vp_pos at;
-  vp_box cells; /* those that the enclosing quantifier tests */
+  vp_pos position; /* the part of `at` that stands above the enclosing quantifier, or all of it */
+  vp_box cells;    /* those that the enclosing quantifier tests */
   int depth;
   bool in_quantifier;
   vp_condition_subject subject;
@@ -82,6 +84,9 @@ static vp_status enter_scope(const condition_reader *reader, const vp_condition 
     return vp_refuse(world, "a condition's 'at' adds up to more than the limit of %d cells", VP_MAX_OFFSET);
   }
   scope->at = vp_add(scope->at, condition->at);
+  if (!scope->in_quantifier) {
+    scope->position = scope->at;
+  }
   if (!vp_same(condition->at, vp_at(0, 0, 0))) {
     scope->subject = VP_OF_POSITION;
   }
@@ -114,6 +119,17 @@ static vp_status reserve_operands(const condition_reader *reader, const vp_condi
   return VP_OK;
 }
 
+/* Takes in the cells that a test of a tag reads. It also takes in how far they lie from those of its quantifier, which
+ * the translator relies on. */
+static void grow_reach(const condition_reader *reader, const condition_scope *scope) {
+  vp_pos beyond_span = vp_sub(scope->at, vp_box_nearest(reader->span, scope->position));
+  vp_pos within_quantifier = vp_sub(scope->at, scope->position);
+  for (int turn = 0; turn < VP_QUARTER_TURNS; turn++) {
+    vp_box offsets = vp_box_of(vp_turned(beyond_span, turn), vp_turned(within_quantifier, turn));
+    *reader->reach = vp_box_union(*reader->reach, vp_box_grow(scope->cells, offsets));
+  }
+}
+
 /* Fills the rule at `index`, for which there is room already.
  * NOLINTNEXTLINE(misc-no-recursion): enter_scope() bounds the depth */
 static vp_status read_rule(const condition_reader *reader, const vp_condition *condition, condition_scope scope,
@@ -124,9 +140,7 @@ static vp_status read_rule(const condition_reader *reader, const vp_condition *c
   vp_rule rule = {.kind = condition->kind, .at = condition->at};
   if (rule.kind == VP_IF_CELL) {
     VP_TRY(read_tag(reader, condition->tag, &rule.value));
-    for (int turn = 0; turn < VP_QUARTER_TURNS; turn++) {
-      *reader->reach = vp_box_union(*reader->reach, vp_box_shift(scope.cells, vp_turned(scope.at, turn)));
-    }
+    grow_reach(reader, &scope);
   } else if (rule.kind == VP_IF_LEVEL) {
     if (!vp_between(condition->level, 0, VP_MAX_RISE)) {
       return vp_refuse(reader->world, "level must be from 0 to %d", VP_MAX_RISE);
@@ -144,7 +158,7 @@ static vp_status read_rule(const condition_reader *reader, const vp_condition *c
 }
 
 vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_condition *condition,
-                                 vp_condition_subject subject, vp_box *reach, uint32_t *index) {
+                                 vp_condition_subject subject, vp_box span, vp_box *reach, uint32_t *index) {
   VP_ASSERT(rules->atoms.count >= VP_STANDARD_TAGS);
   if (!condition) {
     *index = VP_NO_RULE;
@@ -159,7 +173,7 @@ vp_status vp_rules_add_condition(vp_world *world, vp_rules *rules, const vp_cond
     return VP_NO_MEMORY;
   }
 
-  condition_reader reader = {world, rules, reach};
+  condition_reader reader = {world, rules, span, reach};
   return read_rule(&reader, condition, (condition_scope){.subject = subject}, *index);
 }
 

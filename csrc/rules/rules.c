@@ -201,9 +201,11 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
     return VP_OK; /* This agent can never make the move. */
   }
 
+  /* The reach counts from the box around both ends. Its height varies, so only its length and width are used. */
+  vp_box span = vp_box_of(vp_at(0, 0, 0), vp_at(def->by.x, 0, def->by.z));
   vp_box reach = rules->place_reach;
-  VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, &reach, &move.when));
-  VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, &reach, &move.finish));
+  VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, span, &reach, &move.when));
+  VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, vp_box_mirror(span), &reach, &move.finish));
   reach.max.y += cells_to_hold(move.lift);
   rules->end_reach = vp_box_union(rules->end_reach, reach);
   rules->lifts |= 1u << (move.lift % VP_SIXTEENTHS);
@@ -225,7 +227,8 @@ static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_li
 
   vp_type type = {.edit = def->edit};
   VP_TRY(read_name(world, def->name, &type.name));
-  VP_TRY(vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, &rules->place_reach, &type.where));
+  VP_TRY(
+      vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &type.where));
   type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
   if (def->where && def->edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(def->edit);

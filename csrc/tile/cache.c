@@ -59,10 +59,10 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
 }
 
 /* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
-static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_height_cuts height_cuts) {
+static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_materials materials) {
   VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
   cached->entry.value = VP_CACHED_VALID;
-  cached->height_cuts = height_cuts;
+  cached->materials = materials;
   if (cached->tile && vp_tiles_equal(cached->tile, tile)) {
     return;
   }
@@ -96,13 +96,35 @@ static bool build_is_current(const vp_world *world, const vp_traits *traits, con
   return traits_suffice(world, traits) && vp_view_current(view);
 }
 
+static bool holds_only_cubes(const vp_traits *traits, vp_chunk_data data) {
+  uint32_t count;
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
+  for (uint32_t i = 0; i < count; i++) {
+    if (vp_trait_is(vp_trait_of(traits, palette[i]), VP_TRAIT_NEEDS_CELL_EVAL)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool saw_only_cubes(const vp_traits *traits, const vp_view *view) {
+  const vp_map *chunks = &view->chunks;
+  uint32_t cursor = 0;
+  for (const vp_view_chunk *seen = vp_map_next(chunks, &cursor); seen; seen = vp_map_next(chunks, &cursor)) {
+    if (!holds_only_cubes(traits, seen->data)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Caches a tile that has just been built, and may exchange *tile for an equal one. A tile that an edit has overtaken,
  * or that there is no memory to cache, still serves the caller. */
 static void publish(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward, vp_tile **tile) {
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
   const vp_view *view = &context->scratch->view;
-  vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, traits, view);
+  vp_tile_materials materials = {vp_height_cuts_of_view(&profile->rules, traits, view), saw_only_cubes(traits, view)};
   vp_tile *built = *tile;
 
   vp_lock(world);
@@ -117,7 +139,7 @@ static void publish(vp_build_context *context, const vp_traits *traits, vp_pos c
   /* The entry is already valid if another thread has built the tile first. */
   if (cached->entry.value == VP_CACHED_STALE) {
     vp_tile *of_sibling = vp_family_equal_tile(profile, chunk, backward, built);
-    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, height_cuts);
+    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, materials);
   }
   *tile = use_entry(world, cached);
   vp_unlock(world);
@@ -154,7 +176,7 @@ static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
   if (cached) {
     if (cached->entry.value == VP_CACHED_STALE) {
-      revalidate(&world->memory, cached, source->tile, source->height_cuts);
+      revalidate(&world->memory, cached, source->tile, source->materials);
     }
     tile = use_entry(world, cached);
   }
@@ -215,6 +237,7 @@ vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp
 
 /* ---- Invalidating ---- */
 
+/* One change, as it is put to the tiles of one profile. */
 typedef struct {
   vp_profile *profile;
   vp_box cells;
@@ -236,18 +259,35 @@ static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
   return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
 }
 
-/* `cells` is relative to the chunk's corner. */
-static bool depends_on(const invalidation *change, const vp_tile *tile, vp_box cells) {
-  vp_box readers = vp_box_grow(cells, vp_box_mirror(tile->reach));
+static bool some_node_reads(const vp_tile *tile, vp_box cells) {
+  return vp_tile_has_node_in(tile, vp_box_grow(cells, vp_box_mirror(tile->reach)));
+}
 
-  /* Zones and links only bear on the moves of nodes. */
+/* Among cubes, a cell that is no node depends only on what decides its type. Near a shape, or where something is
+ * unknown, moves have been tried from such cells too. */
+static bool edit_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
+  const vp_tile *tile = cached->tile;
+  if (cached->entry.value == VP_CACHED_STALE || !cached->materials.only_cubes || tile->unknown_chunk_count > 0) {
+    return true;
+  }
+
+  vp_box deciding_types = vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), change->profile->rules.place_reach);
+  return vp_boxes_overlap(cells, deciding_types) || some_node_reads(tile, cells);
+}
+
+/* `cells` lie within the tile's reach, and are relative to its corner. Zones and links bear only on nodes' moves. */
+static bool change_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
+  const vp_tile *tile = cached->tile;
   switch (change->kind) {
-  case VP_CHANGED_LOADED:
-    return load_matters(change->profile, tile);
+  case VP_CHANGED_CELLS:
+  case VP_CHANGED_OVERLAY:
+    return edit_matters(change, cached, cells);
+  case VP_CHANGED_ZONE:
+    return some_node_reads(tile, cells);
   case VP_CHANGED_LINK:
     return vp_tile_has_node_in(tile, cells);
-  case VP_CHANGED_ZONE:
-    return vp_tile_has_node_in(tile, readers);
+  case VP_CHANGED_LOADED:
+    return load_matters(change->profile, tile);
   default:
     return true;
   }
@@ -282,7 +322,7 @@ static bool invalidate_entry(void *entry, void *context) {
     return false;
   }
   vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
-  if (!depends_on(change, cached->tile, cells)) {
+  if (!change_matters(change, cached, cells)) {
     return false;
   }
 
@@ -322,19 +362,12 @@ static vp_box widest_reach(const vp_profile *profile, bool backward) {
   return any_material_is(traits, VP_TRAIT_PRICED) ? vp_box_grow(reach, with_floor) : reach;
 }
 
-static void invalidate_direction(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
+static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
   invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
   vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
   vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
   if (change.reached_valid_tile) {
     profile->invalidations++;
-  }
-}
-
-static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind) {
-  if (!vp_box_empty(cells)) {
-    invalidate_direction(profile, cells, kind, false);
-    invalidate_direction(profile, cells, kind, true);
   }
 }
 
@@ -377,45 +410,26 @@ static vp_box relevant_part(const vp_traits *traits, const vp_change *change) {
   return vp_box_empty(part) ? part : vp_box_shift(part, change->box.min);
 }
 
-/* One direction of a link is in the forward tile of its start, and in the backward tile of its end. */
-static void invalidate_directed_link(vp_profile *profile, vp_pos from, vp_pos to) {
-  invalidate_direction(profile, (vp_box){from, from}, VP_CHANGED_LINK, false);
-  invalidate_direction(profile, (vp_box){to, to}, VP_CHANGED_LINK, true);
-}
-
-/* Invalidates the directions of a link that end in the box. */
-static void invalidate_link(vp_profile *profile, const vp_feature *link, vp_box ends) {
+/* A link is in the forward tile of each end that it starts from, and in the backward tile of each that it leads to. */
+static void invalidate_end_of_link(vp_profile *profile, const vp_feature *link, vp_box end) {
   if (!vp_list_holds(profile->rules.can, link->capabilities)) {
     return;
   }
-  if (vp_box_has(ends, link->box.max)) {
-    invalidate_directed_link(profile, link->box.min, link->box.max);
+  if (link->link.both_ways || vp_same(end.min, link->box.min)) {
+    invalidate(profile, end, VP_CHANGED_LINK, false);
   }
-  if (link->link.both_ways && vp_box_has(ends, link->box.min)) {
-    invalidate_directed_link(profile, link->box.max, link->box.min);
+  if (link->link.both_ways || vp_same(end.min, link->box.max)) {
+    invalidate(profile, end, VP_CHANGED_LINK, true);
   }
 }
 
-static bool zone_forbids(const vp_feature *zone, vp_symbol_list needs) {
-  return vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, needs);
-}
-
-/* A zone prices and forbids the moves that end in it, and forbids the links that do. */
-static void invalidate_zone(vp_profile *profile, const vp_feature *zone) {
-  bool concerns_moves = zone->cost != VP_ONE;
-  for (uint32_t type = 0; type < profile->rules.needs.count && !concerns_moves; type++) {
-    concerns_moves = zone_forbids(zone, profile->rules.needs.items[type]);
-  }
-  if (concerns_moves) {
-    invalidate(profile, zone->box, VP_CHANGED_ZONE);
-  }
-
-  const vp_features *links = &profile->world->links;
-  for (uint32_t i = 0; i < links->count; i++) {
-    if (zone_forbids(zone, links->items[i].capabilities)) {
-      invalidate_link(profile, &links->items[i], zone->box);
+static bool zone_concerns(const vp_rules *rules, const vp_feature *zone) {
+  for (uint32_t type = 0; type < rules->needs.count; type++) {
+    if (vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, rules->needs.items[type])) {
+      return true;
     }
   }
+  return zone->cost != VP_ONE;
 }
 
 static void apply_change(vp_profile *profile, const vp_change *change) {
@@ -429,19 +443,17 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
     return;
   }
 
-  switch (change->kind) {
-  case VP_CHANGED_CELLS:
-    invalidate(profile, relevant_part(profile->traits, change), change->kind);
-    break;
-  case VP_CHANGED_ZONE:
-    invalidate_zone(profile, change->feature);
-    break;
-  case VP_CHANGED_LINK:
-    invalidate_link(profile, change->feature, change->box);
-    break;
-  default:
-    invalidate(profile, change->box, change->kind);
-    break;
+  if (change->kind == VP_CHANGED_LINK) {
+    invalidate_end_of_link(profile, change->feature, change->box);
+    return;
+  }
+  if (change->kind == VP_CHANGED_ZONE && !zone_concerns(&profile->rules, change->feature)) {
+    return;
+  }
+  vp_box cells = change->kind == VP_CHANGED_CELLS ? relevant_part(profile->traits, change) : change->box;
+  if (!vp_box_empty(cells)) {
+    invalidate(profile, cells, change->kind, false);
+    invalidate(profile, cells, change->kind, true);
   }
 }
 

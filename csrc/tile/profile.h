@@ -23,16 +23,22 @@ typedef struct {
   int8_t min[3], max[3];
 } vp_byte_box;
 
+/* What a build found in the palettes of the chunks that it read. */
+typedef struct {
+  vp_height_cuts height_cuts;
+  bool only_cubes; /* nothing that needs the cell evaluator */
+} vp_tile_materials;
+
 /* Owns a reference to each of its tiles. What a look-up touches comes first. */
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
-  uint32_t last_use;          /* by the world's `use_clock` */
-  vp_height_cuts height_cuts; /* while it is valid: those of the materials that `tile` was made from */
+  uint32_t last_use;           /* by the world's `use_clock` */
+  vp_tile_materials materials; /* while it is valid */
 
   /* While it is stale: what has changed since `tile` was valid, of all that the tile depends on. */
-  bool only_cells_changed; /* and no zone or link, and no chunk has been loaded */
   vp_byte_box changed;     /* read it by vp_tile_entry_changed() */
+  bool only_cells_changed; /* and no zone or link, and no chunk has been loaded */
 
   vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
 } vp_tile_entry;

@@ -166,17 +166,33 @@ static void announce_feature(vp_world *world, vp_change_kind kind, const vp_feat
   vp_world_announce(world, &(vp_change){.kind = kind, .box = box, .feature = feature});
 }
 
-/* With the lock held: a feature has been added or removed. A link changes only its two ends. */
+static void announce_link(vp_world *world, const vp_feature *link) {
+  announce_feature(world, VP_CHANGED_LINK, link, (vp_box){link->box.min, link->box.min});
+  announce_feature(world, VP_CHANGED_LINK, link, (vp_box){link->box.max, link->box.max});
+}
+
+/* A zone that forbids a link at the end that it leads to takes it away at the other end too. */
+static void announce_zone(vp_world *world, const vp_feature *zone) {
+  world->zone_changes++;
+  announce_feature(world, VP_CHANGED_ZONE, zone, zone->box);
+  for (uint32_t i = 0; i < world->links.count; i++) {
+    const vp_feature *link = &world->links.items[i];
+    bool leads_in =
+        vp_box_has(zone->box, link->box.max) || (link->link.both_ways && vp_box_has(zone->box, link->box.min));
+    if (leads_in && (zone->zone.forbid_all || vp_lists_overlap(zone->capabilities, link->capabilities))) {
+      announce_link(world, link);
+    }
+  }
+}
+
+/* With the lock held: a feature has been added or removed. */
 static void announce(vp_world *world, const vp_features *list, const vp_feature *feature, bool added) {
-  vp_box box = feature->box;
   if (list == &world->zones) {
-    world->zone_changes++;
-    announce_feature(world, VP_CHANGED_ZONE, feature, box);
+    announce_zone(world, feature);
   } else if (list == &world->links) {
-    announce_feature(world, VP_CHANGED_LINK, feature, (vp_box){box.min, box.min});
-    announce_feature(world, VP_CHANGED_LINK, feature, (vp_box){box.max, box.max});
+    announce_link(world, feature);
   } else {
-    announce_obstacle(&(obstacle_change){.world = world, .obstacle = feature, .covers = added}, box);
+    announce_obstacle(&(obstacle_change){.world = world, .obstacle = feature, .covers = added}, feature->box);
   }
 }
 
