@@ -270,7 +270,7 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
   return VP_OK;
 }
 
-/* ---- The fingerprint: every field that a family shares, in lists of words that each start with their length ---- */
+/* ---- The fingerprint: every field that matters but `height`, in lists of words that start with their length ---- */
 
 typedef struct {
   vp_memory *memory;
@@ -299,8 +299,8 @@ static void write_list(fingerprint_writer *writer, const uint32_t *words, size_t
 
 static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   fingerprint_writer writer = {.memory = memory, .rules = rules};
-  WRITE_FIELDS(&writer, rules->body.max.y, rules->step, rules->body.min.x, rules->body.max.x, rules->margin,
-               rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
+  WRITE_FIELDS(&writer, rules->body.max.y, rules->step, rules->fall, rules->body.min.x, rules->body.max.x,
+               rules->margin, rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
   write_list(&writer, rules->can.items, rules->can.count);
   write_list(&writer, rules->atoms.items, rules->atoms.count);
   write_list(&writer, rules->type_lists.items, rules->type_lists.count);
@@ -316,9 +316,9 @@ static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   }
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *move = &rules->directed_moves.items[i];
-    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->lift,
-                 move->cost, move->rise_cost, move->from.first, move->from.count, move->into.first, move->into.count,
-                 move->when, move->finish, move->action, move->edit, move->owner);
+    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->min_rise,
+                 move->max_rise, move->lift, move->cost, move->rise_cost, move->from.first, move->from.count,
+                 move->into.first, move->into.count, move->when, move->finish, move->action, move->edit, move->owner);
   }
   for (uint32_t i = 0; i < rules->material_overrides.count; i++) {
     const vp_material_override *override = &rules->material_overrides.items[i];
@@ -358,24 +358,12 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
   VP_DISCARD(memory, rules->fingerprint);
 }
 
-bool vp_rules_of_one_family(const vp_rules *a, const vp_rules *b) {
+bool vp_rules_equal_but_for_height(const vp_rules *a, const vp_rules *b) {
   VP_ASSERT(a->fingerprint.count > 0 && b->fingerprint.count > 0);
   return a->fingerprint.count == b->fingerprint.count &&
          memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t)) == 0;
 }
 
-bool vp_rules_same_ranges(const vp_rules *a, const vp_rules *b) {
-  VP_ASSERT(a->directed_moves.count == b->directed_moves.count);
-  for (uint32_t i = 0; i < a->directed_moves.count; i++) {
-    const vp_directed_move *of_a = &a->directed_moves.items[i];
-    const vp_directed_move *of_b = &b->directed_moves.items[i];
-    if (of_a->min_rise != of_b->min_rise || of_a->max_rise != of_b->max_rise) {
-      return false;
-    }
-  }
-  return true;
-}
-
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
-  return a->height == b->height && a->fall == b->fall && vp_rules_of_one_family(a, b) && vp_rules_same_ranges(a, b);
+  return a->height == b->height && vp_rules_equal_but_for_height(a, b);
 }

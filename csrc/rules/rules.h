@@ -80,7 +80,7 @@ typedef struct {
   vp_box end_reach;   /* the cells, relative to the box around a move's ends, that decide the move and its cost */
   vp_box move_reach;  /* where its moves end, relative to their start */
 
-  VP_ARRAY(uint32_t) fingerprint; /* equal for the rules of one family */
+  VP_ARRAY(uint32_t) fingerprint; /* of all but the height's part of a cell */
 } vp_rules;
 
 /* Fills zeroed rules, which must be freed whatever the result. Without `edits_terrain`, the types and moves that dig or
@@ -88,12 +88,8 @@ typedef struct {
 vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules);
 void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
-
-/* Whether they differ at most in `fall`, in the ranges of their moves' rises, and in heights that take the same number
- * of cells. */
-bool vp_rules_of_one_family(const vp_rules *a, const vp_rules *b);
-/* Whether each move rises through the same range in both. They must be of one family. */
-bool vp_rules_same_ranges(const vp_rules *a, const vp_rules *b);
+/* Whether they differ at most in their heights, and those take the same number of cells. */
+bool vp_rules_equal_but_for_height(const vp_rules *a, const vp_rules *b);
 
 /* ---- Conditions ---- */
 

@@ -2,23 +2,11 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
-#include "rules/compile.h"
 #include "rules/predicates.h"
 #include "tile/cache.h"
 #include "tile/family.h"
 
 /* ---- Freeing profiles ---- */
-
-/* The profile must not be in the graph. */
-static bool program_has_other_owner(const vp_profile *profile) {
-  const vp_graph *graph = profile->world->graph;
-  for (uint32_t i = 0; i < graph->profiles.count; i++) {
-    if (graph->profiles.items[i]->program_id == profile->program_id) {
-      return true;
-    }
-  }
-  return false;
-}
 
 /* The profile must not be in the graph. If it has joined a family, the lock must be held. */
 static void free_profile(vp_profile *profile) {
@@ -34,9 +22,6 @@ static void free_profile(vp_profile *profile) {
     vp_family_leave(profile);
   }
   vp_traits_release(memory, profile->traits);
-  if (!program_has_other_owner(profile)) {
-    vp_program_free(memory, &profile->program);
-  }
   vp_rules_free(memory, &profile->rules);
   vp_free(memory, profile);
 }
@@ -124,38 +109,18 @@ vp_status vp_profile_sync(vp_profile *profile) {
   return profile->walk_only ? sync_traits(profile->walk_only) : VP_OK;
 }
 
-/* A sibling's program comes with its traits, which hold the table of the program's predicates. */
-static vp_status share_or_compile_program(vp_profile *profile) {
-  const vp_profile *sibling = vp_sibling_with_same_program(profile);
-  if (!sibling) {
-    profile->program_id = profile->id;
-    return vp_program_compile(profile->world, &profile->rules, &profile->program);
-  }
-
-  profile->program_id = sibling->program_id;
-  profile->program = sibling->program;
-  profile->traits = sibling->traits;
-  vp_retain(&profile->traits->refs);
-  return VP_OK;
-}
-
-/* Completes a profile whose rules have been read, and adds it to its family and to the graph. */
+/* Completes a profile whose rules have been read, and adds it to a family and to the graph. */
 static vp_status add_profile(vp_profile *profile) {
   vp_world *world = profile->world;
   vp_graph *graph = world->graph;
-  graph->profile_clock++;
-  profile->id = graph->profile_clock;
-
-  VP_TRY(share_or_compile_program(profile));
+  VP_TRY(vp_family_join(profile));
   VP_TRY(vp_profile_sync(profile));
   profile->bounds[0] = vp_bound_of(&profile->rules, false);
   profile->bounds[1] = vp_bound_of(&profile->rules, true);
 
-  if (!VP_RESERVE(&world->memory, graph->profiles, (size_t)graph->profiles.count + 1) || !vp_family_join(profile)) {
-    return VP_NO_MEMORY;
-  }
-  graph->profiles.items[graph->profiles.count++] = profile;
-  return VP_OK;
+  graph->profile_clock++;
+  profile->id = graph->profile_clock;
+  return VP_PUSH(&world->memory, graph->profiles, profile) ? VP_OK : VP_NO_MEMORY;
 }
 
 static vp_profile *find_profile(const vp_graph *graph, const vp_rules *rules) {
@@ -193,7 +158,9 @@ static vp_status intern_profile(vp_world *world, const vp_agent_def *def, bool e
 
   status = add_profile(fresh);
   if (status != VP_OK) {
+    vp_lock(world);
     free_profile(fresh);
+    vp_unlock(world);
     return status;
   }
   fresh->users = 1;

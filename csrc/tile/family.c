@@ -1,36 +1,60 @@
 #include "tile/family.h"
 
+#include "rules/compile.h"
+
 /* ---- Members ---- */
 
-static vp_family *find_family(const vp_profile *profile) {
-  const vp_graph *graph = profile->world->graph;
+static bool heights_alike(const vp_rules *a, const vp_rules *b, vp_height_cuts cuts) {
+  return (cuts & vp_height_cuts_between(a->height, b->height)) == 0;
+}
+
+static const vp_profile *find_sibling(const vp_graph *graph, const vp_rules *rules) {
   for (uint32_t i = 0; i < graph->profiles.count; i++) {
     const vp_profile *other = graph->profiles.items[i];
-    if (vp_rules_of_one_family(&other->rules, &profile->rules)) {
-      return other->family;
+    if (vp_rules_equal_but_for_height(&other->rules, rules) &&
+        heights_alike(&other->rules, rules, vp_height_cuts_of_cubes(rules))) {
+      return other;
     }
   }
   return NULL;
 }
 
-bool vp_family_join(vp_profile *profile) {
-  VP_ASSERT(!profile->family);
+/* False without memory. */
+static bool add_member(vp_family *family, vp_profile *profile) {
+  vp_lock(profile->world);
+  bool added = VP_PUSH(&profile->world->memory, family->members, profile);
+  vp_unlock(profile->world);
+  if (added) {
+    profile->family = family;
+  }
+  return added;
+}
+
+static vp_status start_family(vp_profile *profile) {
   vp_world *world = profile->world;
-  vp_family *existing = find_family(profile);
-  vp_family *family = existing ? existing : vp_alloc_zero(&world->memory, sizeof *family);
-  if (!family) {
-    return false;
+  vp_family *family = vp_alloc_zero(&world->memory, sizeof *family);
+  if (!family || !add_member(family, profile)) {
+    vp_free(&world->memory, family);
+    return VP_NO_MEMORY;
+  }
+  return vp_program_compile(world, &profile->rules, &profile->program);
+}
+
+vp_status vp_family_join(vp_profile *profile) {
+  VP_ASSERT(!profile->family && !profile->traits);
+  const vp_profile *sibling = find_sibling(profile->world->graph, &profile->rules);
+  if (!sibling) {
+    return start_family(profile);
+  }
+  if (!add_member(sibling->family, profile)) {
+    return VP_NO_MEMORY;
   }
 
-  vp_lock(world);
-  bool joined = VP_PUSH(&world->memory, family->members, profile);
-  vp_unlock(world);
-  if (joined) {
-    profile->family = family;
-  } else if (!existing) {
-    vp_free(&world->memory, family);
-  }
-  return joined;
+  /* Traits do not depend on the height either, and they hold the table of the program's predicates. */
+  profile->program = sibling->program;
+  profile->traits = sibling->traits;
+  vp_retain(&profile->traits->refs);
+  return VP_OK;
 }
 
 void vp_family_leave(vp_profile *profile) {
@@ -51,25 +75,9 @@ void vp_family_leave(vp_profile *profile) {
 
   vp_family_forget_shared_tiles(memory, family);
   vp_tile_release(memory, family->empty);
+  vp_program_free(memory, &profile->program);
   VP_DISCARD(memory, family->members);
   vp_free(memory, family);
-}
-
-static bool heights_alike(const vp_rules *a, const vp_rules *b, vp_height_cuts cuts) {
-  return (cuts & vp_height_cuts_between(a->height, b->height)) == 0;
-}
-
-const vp_profile *vp_sibling_with_same_program(const vp_profile *profile) {
-  const vp_family *family = find_family(profile);
-  const vp_rules *rules = &profile->rules;
-  for (uint32_t i = 0; family && i < family->members.count; i++) {
-    const vp_profile *sibling = family->members.items[i];
-    if (sibling != profile && vp_rules_same_ranges(&sibling->rules, rules) &&
-        heights_alike(&sibling->rules, rules, vp_height_cuts_of_cubes(rules))) {
-      return sibling;
-    }
-  }
-  return NULL;
 }
 
 void vp_family_forget_shared_tiles(vp_memory *memory, vp_family *family) {
@@ -85,10 +93,7 @@ const vp_tile_entry *vp_family_adoptable_entry(const vp_profile *profile, vp_pos
   const vp_family *family = profile->family;
   for (uint32_t i = 0; i < family->members.count; i++) {
     const vp_profile *sibling = family->members.items[i];
-    if (sibling == profile || sibling->program_id != profile->program_id) {
-      continue;
-    }
-    const vp_tile_entry *cached = vp_map_find(&sibling->tiles[backward], chunk);
+    const vp_tile_entry *cached = sibling == profile ? NULL : vp_map_find(&sibling->tiles[backward], chunk);
     if (cached && cached->entry.value == VP_CACHED_VALID &&
         heights_alike(&sibling->rules, &profile->rules, cached->materials.height_cuts)) {
       return cached;

@@ -88,8 +88,7 @@ typedef struct vp_profile {
   uint32_t last_use; /* when it lost its last user, by the graph's `profile_clock` */
   uint64_t id;       /* never used again in this world */
   vp_rules rules;
-  vp_program program;  /* its arrays belong to all the profiles with this `program_id` together */
-  uint64_t program_id; /* the `id` of the profile that compiled it */
+  vp_program program; /* every member of the family has a copy, and the last frees the arrays */
   vp_family *family;
   struct vp_profile *walk_only; /* or NULL: the same agent without its digging and building */
   vp_bound bounds[2];           /* among cubes, among shapes */

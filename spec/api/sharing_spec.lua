@@ -64,9 +64,9 @@ describe("kinds of mob", function()
     assert.is_nil((tall:find(FROM, TO)))
   end)
 
-  it("share regions where their falls make no difference", function()
+  it("share regions where a shape could tell them apart, but does not", function()
     local world = snowfield()
-    local first, second = world:agent({ fall = 3 }), world:agent({ fall = 5 })
+    local first, second = world:agent({ height = 1.75 }), world:agent({ height = 2 })
     first:prepare({ 0, 0, 0 }, { 95, 4, 7 })
     local regions = world:stats().regions
     second:prepare({ 0, 0, 0 }, { 95, 4, 7 })
@@ -327,7 +327,7 @@ describe("an agent among its siblings", function()
         random:pick(CAPABILITIES), random:int(0, 1), random:pick({ 1, 1, 2 }), {}, {}
       for i = 1, 6 do
         defs[i] =
-          { can = can, width = width, height = cells + random:int(1, 16) / 16, fall = random:pick({ 2, 3, 3, 3 }) }
+          { can = can, width = width, height = cells + random:int(1, 16) / 16 }
         agents[i] = world:agent(defs[i])
       end
 
