@@ -326,8 +326,7 @@ describe("an agent among its siblings", function()
       local can, cells, width, defs, agents =
         random:pick(CAPABILITIES), random:int(0, 1), random:pick({ 1, 1, 2 }), {}, {}
       for i = 1, 6 do
-        defs[i] =
-          { can = can, width = width, height = cells + random:int(1, 16) / 16 }
+        defs[i] = { can = can, width = width, height = cells + random:int(1, 16) / 16 }
         agents[i] = world:agent(defs[i])
       end
 
