@@ -76,6 +76,15 @@ enum {
   VP_FULL_DOOR_HEIGHT = VP_SIXTEENTHS - VP_SIXTEENTHS / 4
 };
 
+enum {
+  /* Cells. Where an obstacle comes to or leaves more than this, they are announced without a look at which of them
+   * change, so that the call stays within some tens of microseconds. */
+  VP_MOST_OBSTACLE_CELLS_COMPARED = 16384,
+
+  /* Materials under an obstacle, in one chunk, whose cells are announced apart. Any more are announced together. */
+  VP_OBSTACLE_MATERIALS_APART = 8
+};
+
 /* ---- Compiling rules ---- */
 
 enum {

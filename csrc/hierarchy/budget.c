@@ -25,9 +25,14 @@ static bool is_above(const vp_world *world, size_t target) {
   return vp_memory_used(&world->memory) > target;
 }
 
-/* A tile that many chunks share outlives its entry. */
+/* A tile that many chunks share outlives its entry, and one that siblings share goes with the last of theirs. */
 static size_t freed_by_evicting(const vp_tile_entry *cached) {
-  return cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile);
+  return cached->tile->shared || cached->tile->entry_refs > 1 ? sizeof *cached : vp_tile_size(cached->tile);
+}
+
+/* The entry's part of what evicting every entry would free. */
+static size_t share_of(const vp_tile_entry *cached) {
+  return cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile) / cached->tile->entry_refs;
 }
 
 typedef struct {
@@ -41,11 +46,11 @@ static void add_candidates(vp_world *world, uint32_t owner, candidate_list *cand
   const vp_map *cache = cache_of(world->graph, owner);
   uint32_t cursor = 0;
   for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
-    bool is_held = !cached->tile->shared && vp_shared(&cached->tile->refs);
+    bool is_held = !cached->tile->shared && vp_tile_is_held(cached->tile);
     if (!is_held) {
       candidates->items[candidates->count++] =
           (vp_eviction_candidate){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
-      candidates->bytes += freed_by_evicting(cached);
+      candidates->bytes += share_of(cached);
     }
   }
 }

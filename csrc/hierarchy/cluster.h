@@ -30,11 +30,17 @@ typedef struct {
   uint8_t first;  /* x + z * width of that rectangle's corner */
 } vp_first_moves;
 
+/* For one profile: the supercluster that a cluster was last a member of, and the one before, since many edits are
+ * undone. See supercluster_slots.h. */
+typedef struct vp_supercluster_slots {
+  struct vp_supercluster *newer, *older;
+  struct vp_supercluster_slots *next;
+  int32_t height; /* the profile's, or 0 while they are no one's */
+} vp_supercluster_slots;
+
 /* One allocation. The parts after `places` follow in the order of their accessors below. */
 typedef struct vp_cluster {
-  /* Under the world's lock: the supercluster that it was last a member of, and the one before, since many edits are
-   * undone. It holds a reference to each. */
-  struct vp_supercluster *superclusters[2];
+  vp_supercluster_slots superclusters;
   const vp_tile *tile;
   vp_first_moves first_moves;
   uint16_t distances_at, portal_targets_at; /* in bytes from the cluster's start */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "hierarchy/portals.h"
-#include "hierarchy/supercluster.h"
+#include "hierarchy/supercluster_slots.h"
 #include "hierarchy/validate.h"
 
 /* The kernel that narrows distances to bytes takes only those below this. */
@@ -278,8 +278,7 @@ void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {
   if (!cluster || cluster == &vp_no_cluster) {
     return;
   }
-  vp_supercluster_release(memory, cluster->superclusters[0]);
-  vp_supercluster_release(memory, cluster->superclusters[1]);
+  vp_supercluster_slots_free(memory, cluster);
   vp_free(memory, cluster);
 }
 

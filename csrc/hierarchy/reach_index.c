@@ -94,7 +94,7 @@ static bool list_valid_tiles(reach_index_builder *builder) {
       continue;
     }
     vp_pos chunk = cached->entry.key;
-    if (cached->tile == profile->empty) {
+    if (cached->tile == profile->family->empty) {
       if (!vp_map_add(builder->memory, &index->tile_numbers, chunk, EMPTY_TILE)) {
         return false;
       }

@@ -2,9 +2,10 @@
 
 #include "base/status.h"
 #include "hierarchy/supercluster_select.h"
+#include "hierarchy/supercluster_slots.h"
 #include "tile/cache.h"
 
-/* The candidates: the two that a cluster refers to, and one that has just been built. */
+/* The candidates: the profile's two in a cluster's slots, and one that is a sibling's or has just been built. */
 enum { NEWER, OLDER, BUILT, CANDIDATE_COUNT };
 
 /* A supercluster that no edit or eviction has come near is valid without a look at its tile refs. */
@@ -57,22 +58,11 @@ static bool is_current(const vp_profile *profile, const vp_supercluster *supercl
 }
 
 /* The lock must be held. */
-static void attach(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
-  if (cluster->superclusters[NEWER] == supercluster) {
-    return;
-  }
-  vp_retain(&supercluster->refs);
-  vp_supercluster_release(memory, cluster->superclusters[OLDER]);
-  cluster->superclusters[OLDER] = cluster->superclusters[NEWER];
-  cluster->superclusters[NEWER] = supercluster;
-}
-
-/* The lock must be held. */
-static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_cluster *first) {
+static bool is_attached_to_all(const vp_profile *profile, const vp_supercluster *supercluster, vp_cluster *first) {
   const vp_supercluster_graph *graph = &supercluster->graph;
-  bool attached = first->superclusters[NEWER] == supercluster;
+  bool attached = vp_supercluster_is_attached(first, profile, supercluster);
   for (uint32_t i = 0; attached && i < graph->member_count; i++) {
-    attached = graph->children[i].cluster->superclusters[NEWER] == supercluster;
+    attached = vp_supercluster_is_attached(graph->children[i].cluster, profile, supercluster);
   }
   return attached;
 }
@@ -98,10 +88,10 @@ static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corne
   vp_lock(astar->profile->world);
   /* Profiles share clusters, so being attached does not show that it is current for this one. */
   bool current = is_current(astar->profile, supercluster, corner);
-  if (current && !is_attached_to_all(supercluster, first)) {
-    attach(astar->memory, first, supercluster);
+  if (current && !is_attached_to_all(astar->profile, supercluster, first)) {
+    vp_supercluster_attach(first, astar->profile, supercluster);
     for (uint32_t i = 0; i < graph->member_count; i++) {
-      attach(astar->memory, graph->children[i].cluster, supercluster);
+      vp_supercluster_attach(graph->children[i].cluster, astar->profile, supercluster);
     }
   }
   vp_unlock(astar->profile->world);
@@ -143,6 +133,28 @@ static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp
   return status;
 }
 
+/* Gives a sibling's supercluster that is valid for this profile too, or else builds one. */
+static vp_status adopt_or_build(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster) {
+  vp_supercluster *of_siblings[VP_SIXTEENTHS];
+  vp_lock(astar->profile->world);
+  uint32_t count = vp_superclusters_of_siblings(member->cluster, astar->profile, of_siblings);
+  vp_unlock(astar->profile->world);
+
+  vp_status status = VP_OK;
+  for (uint32_t i = 0; i < count; i++) {
+    bool valid = false;
+    if (status == VP_OK && !*supercluster) {
+      status = validate_by_tiles(astar, of_siblings[i], vp_sector_around(member->pos).min, &valid);
+    }
+    if (status == VP_OK && valid) {
+      *supercluster = of_siblings[i];
+    } else {
+      vp_supercluster_release(astar->memory, of_siblings[i]);
+    }
+  }
+  return status != VP_OK || *supercluster ? status : build(astar, member, supercluster);
+}
+
 /* Gives the index of the first candidate that is valid, which may have to be built. */
 static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **candidates,
                         uint32_t *chosen) {
@@ -164,7 +176,7 @@ static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, v
     }
   }
   if (*chosen == BUILT) {
-    VP_TRY(build(astar, member, &candidates[BUILT]));
+    VP_TRY(adopt_or_build(astar, member, &candidates[BUILT]));
   }
   publish(astar, candidates[*chosen], corner, member->cluster);
   return VP_OK;
@@ -177,8 +189,9 @@ vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *
   /* Each candidate is held, since another thread may detach it meanwhile. */
   vp_supercluster *candidates[CANDIDATE_COUNT] = {NULL};
   vp_lock(astar->profile->world);
-  for (uint32_t i = NEWER; i <= OLDER; i++) {
-    candidates[i] = member->cluster->superclusters[i];
+  const vp_supercluster_slots *slots = vp_supercluster_slots_of(member->cluster, astar->profile);
+  for (uint32_t i = NEWER; slots && i <= OLDER; i++) {
+    candidates[i] = i == NEWER ? slots->newer : slots->older;
     if (candidates[i]) {
       vp_retain(&candidates[i]->refs);
     }

@@ -109,7 +109,7 @@ static vp_status read_condition(spot_search *search) {
   vp_rules *rules = &search->rules;
   const vp_condition *where = search->query->where;
   VP_TRY(vp_rules_add_standard_atoms(&world->memory, rules));
-  VP_TRY(vp_rules_add_condition(world, rules, where, VP_OF_POSITION, &rules->place_reach, &search->where));
+  VP_TRY(vp_rules_add_condition(world, rules, where, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &search->where));
   if (!where) {
     return VP_OK;
   }

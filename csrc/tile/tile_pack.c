@@ -211,15 +211,15 @@ static bool same_box(const vp_tile *tile, const vp_tile_builder *builder) {
   return tile->arc_count == 0 || memcmp(tile->arcs, scratch->arcs.items, tile->arc_count * sizeof *tile->arcs) == 0;
 }
 
-/* With the lock held: the profile's entry that has an equal tile, or else a free one, or else NULL. */
+/* With the lock held: the family's entry that has an equal tile, or else a free one, or else NULL. */
 static vp_tile **find_shared_entry(const vp_tile_builder *builder) {
-  vp_profile *profile = builder->profile;
+  vp_family *family = builder->profile->family;
   if (builder->node_count == 0) {
-    return &profile->empty;
+    return &family->empty;
   }
   for (int i = 0; i < VP_SHARED_TILES; i++) {
-    if (!profile->shared[i] || same_box(profile->shared[i], builder)) {
-      return &profile->shared[i];
+    if (!family->shared[i] || same_box(family->shared[i], builder)) {
+      return &family->shared[i];
     }
   }
   return NULL;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/status.h"
-#include "base/tuning_sharing.h"
+#include "base/tuning.h"
 #include "base/units.h"
 #include "world/materials.h"
 

@@ -101,9 +101,12 @@ typedef VP_ARRAY(vp_feature) vp_features;
 /* ---- Changes ---- */
 
 typedef enum {
-  VP_CHANGED_CELLS,  /* the box, within one chunk, went from `before` to `after` */
-  VP_CHANGED_LOADED, /* the chunk of the box has come in */
-  VP_CHANGED_BOX,    /* anything in the box may differ */
+  VP_CHANGED_CELLS,   /* cells of the box, within one chunk, went from `before` to `after`, and no others changed */
+  VP_CHANGED_OVERLAY, /* an obstacle may have changed any cell of the box */
+  VP_CHANGED_ZONE,    /* the zone `feature` has been added or removed */
+  VP_CHANGED_LINK,    /* the link `feature` may have come or gone, and the box is one of its ends */
+  VP_CHANGED_LOADED,  /* the chunk of the box has come in */
+  VP_CHANGED_BOX,     /* the chunks of the box have been unloaded, or replaced unseen */
   VP_CHANGED_ALL
 } vp_change_kind;
 
@@ -111,6 +114,7 @@ typedef struct {
   vp_change_kind kind;
   vp_box box;
   vp_chunk_data before, after;
+  const vp_feature *feature;
 } vp_change;
 
 /* ---- The world ---- */
