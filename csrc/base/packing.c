@@ -7,6 +7,38 @@
 /* The cells that `assign` takes at a time: a few of the widest vectors, and a divisor of a chunk. */
 enum { ASSIGN_CELLS = 128 };
 
+/* A set of bytes, laid out for a vector shuffle to look up: the top bit of a byte picks a table, its low four bits an
+ * entry, and the other three a bit of that. */
+typedef struct {
+  uint8_t tables[2][16];
+} byte_set;
+
+static inline void add_value(vp_byte_values *values, byte_set *seen, uint8_t byte) {
+  uint8_t *entry = &seen->tables[byte >> 7][byte & 15];
+  uint8_t bit = (uint8_t)(1u << (byte >> 4 & 7));
+  if (!(*entry & bit)) {
+    *entry |= bit;
+    values->items[values->count] = byte;
+    values->count++;
+  }
+}
+
+/* A row's worth of bytes that repeats the one before is skipped at once. */
+static void portable_list_values(vp_byte_values *values, const uint8_t *bytes, size_t count) {
+  byte_set seen = {{{0}}};
+  values->count = 0;
+  for (size_t start = 0; start < count; start += VP_CHUNK) {
+    bool whole = count - start >= VP_CHUNK;
+    if (whole && start > 0 && memcmp(bytes + start, bytes + start - VP_CHUNK, VP_CHUNK) == 0) {
+      continue;
+    }
+    size_t end = whole ? start + VP_CHUNK : count;
+    for (size_t i = start; i < end; i++) {
+      add_value(values, &seen, bytes[i]);
+    }
+  }
+}
+
 /* One bit of each of eight bytes, as a byte. The multiplier shifts bit 0 of byte i to bit i of the top byte. */
 static uint32_t bit_of_each(const uint8_t bytes[8], uint32_t bit) {
   const uint64_t lowest_bits = 0x0101010101010101u;
@@ -39,6 +71,36 @@ static void portable_extract(vp_plane *out, const uint8_t indices[VP_CHUNK_CELLS
 
 #define KERNEL(name) avx2_##name
 #define TARGET VP_WITH_AVX2_ONLY
+
+/* A bit for each of 32 bytes that is not in the set. A shuffle gives 0 for an index whose top bit is set. */
+TARGET static VP_ALWAYS_INLINE uint32_t avx2_unseen(const byte_set *seen, const uint8_t *bytes) {
+  const __m256i powers_of_two = _mm256_set1_epi64x((int64_t)0x8040201008040201u);
+  __m256i lower_table = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)seen->tables[0]));
+  __m256i upper_table = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)seen->tables[1]));
+
+  __m256i block = _mm256_loadu_si256((const void *)bytes);
+  __m256i flipped = _mm256_xor_si256(block, _mm256_set1_epi8(INT8_MIN));
+  __m256i entries = _mm256_or_si256(_mm256_shuffle_epi8(lower_table, block), _mm256_shuffle_epi8(upper_table, flipped));
+  __m256i bits = _mm256_shuffle_epi8(powers_of_two, _mm256_and_si256(_mm256_srli_epi16(block, 4), _mm256_set1_epi8(7)));
+  return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_and_si256(entries, bits), _mm256_setzero_si256()));
+}
+
+TARGET static void avx2_list_values(vp_byte_values *values, const uint8_t *bytes, size_t count) {
+  byte_set seen = {{{0}}};
+  values->count = 0;
+  size_t start = 0;
+  while (count - start >= sizeof(__m256i)) {
+    uint32_t unseen = avx2_unseen(&seen, bytes + start);
+    if (unseen) {
+      add_value(values, &seen, bytes[start + vp_lowest_bit(unseen)]);
+    } else {
+      start += sizeof(__m256i);
+    }
+  }
+  for (size_t i = start; i < count; i++) {
+    add_value(values, &seen, bytes[i]);
+  }
+}
 
 /* Shifts the bit to the top of each byte, from where one instruction collects two rows of them. */
 TARGET static void avx2_extract(vp_plane *out, const uint8_t indices[VP_CHUNK_CELLS], uint32_t bit) {

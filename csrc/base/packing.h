@@ -8,13 +8,14 @@
 /* The index of a cell that has none yet. All its bits are set, so that an "and" assigns an index. */
 enum { VP_UNASSIGNED_INDEX = 255 };
 
+/* The distinct values of some bytes, in the order of their first occurrence. */
 typedef struct {
-  uint8_t min, max;
-} vp_byte_range;
+  uint32_t count;
+  uint8_t items[UINT8_MAX + 1];
+} vp_byte_values;
 
 typedef struct {
-  /* The lowest and the highest of the bytes, of which there must be some. */
-  vp_byte_range (*range)(const uint8_t *bytes, size_t count);
+  void (*list_values)(vp_byte_values *values, const uint8_t *bytes, size_t count);
   /* Copies a chunk whose rows and slices lie so far apart, and says whether all its bytes are the same. */
   bool (*gather)(uint8_t out[VP_CHUNK_CELLS], const uint8_t *bytes, size_t row_stride, size_t slice_stride);
   /* Gives `index` to the cells that hold `byte`. They must be unassigned, and none may come before cell `first`. */

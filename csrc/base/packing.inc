@@ -1,16 +1,5 @@
 /* The packing kernels that are plain loops. They have no branches and no early exits, so that the compiler vectorises
- * them. This is included once for each instruction set, with KERNEL(name), TARGET and KERNEL(extract) defined. */
-
-TARGET static vp_byte_range KERNEL(range)(const uint8_t *bytes, size_t count) {
-  VP_ASSERT(count > 0);
-  uint8_t min = UINT8_MAX;
-  uint8_t max = 0;
-  for (size_t i = 0; i < count; i++) {
-    min = bytes[i] < min ? bytes[i] : min;
-    max = bytes[i] > max ? bytes[i] : max;
-  }
-  return (vp_byte_range){min, max};
-}
+ * them. This is included once for each instruction set, with KERNEL(name), TARGET and the other kernels defined. */
 
 TARGET static bool KERNEL(gather)(uint8_t *restrict out, const uint8_t *restrict bytes, size_t row_stride,
                                   size_t slice_stride) {
@@ -40,7 +29,7 @@ TARGET static void KERNEL(assign)(uint8_t *restrict indices, const uint8_t *rest
 }
 
 static const vp_packing_kernels KERNEL(kernels) = {
-    .range = KERNEL(range),
+    .list_values = KERNEL(list_values),
     .gather = KERNEL(gather),
     .assign = KERNEL(assign),
     .extract = KERNEL(extract),

@@ -4,6 +4,7 @@
 
 #include "binding/handle.h"
 #include "binding/values.h"
+#include "world/chunks.h"
 
 enum { CHUNK_CELLS = VP_CHUNK * VP_CHUNK * VP_CHUNK, BYTE_VALUES = 256, NO_MATERIAL = -1 };
 enum { ARG_DATA = 4, ARG_PALETTE };
@@ -72,10 +73,10 @@ static vp_material *area_buffer(lua_State *L, double volume, vp_material small[C
   return volume <= CHUNK_CELLS ? small : lua_newuserdata(L, (size_t)volume * sizeof *small);
 }
 
-/* The material of a value in the data, or NO_MATERIAL. */
-static int32_t look_up(lua_State *L, const vp_world *world, double value) {
-  lua_pushnumber(L, value);
-  lua_rawget(L, ARG_PALETTE);
+/* The material of a value in the data, or NO_MATERIAL. Only values that occur are looked up, so a game may pass its
+ * whole palette with each chunk. */
+static int32_t look_up(lua_State *L, const vp_world *world, int32_t value) {
+  lua_rawgeti(L, ARG_PALETTE, value);
   size_t length = 0;
   const char *name = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, &length) : NULL;
   vp_material material = VP_AIR;
@@ -95,17 +96,18 @@ static int push_bad_value(lua_State *L, double value) {
 static int set_from_string(lua_State *L, vp_world *world, vp_box box) {
   size_t count = 0;
   const uint8_t *bytes = (const uint8_t *)lua_tolstring(L, ARG_DATA, &count);
+  vp_byte_values values;
+  vp_list_byte_values(world, bytes, count, &values);
+
   int32_t palette[BYTE_VALUES];
-  for (int value = 0; value < BYTE_VALUES; value++) {
+  for (uint32_t i = 0; i < values.count; i++) {
+    uint8_t value = values.items[i];
     palette[value] = look_up(L, world, value);
-  }
-  vp_status status = vp_world_set_bytes(world, box, bytes, palette);
-  for (size_t i = 0; status == VP_INVALID && i < count; i++) {
-    if (palette[bytes[i]] == NO_MATERIAL) {
-      return push_bad_value(L, bytes[i]);
+    if (palette[value] == NO_MATERIAL) {
+      return push_bad_value(L, value);
     }
   }
-  return vpl_push_status(L, world, status);
+  return vpl_push_status(L, world, vp_world_set_listed_bytes(world, box, bytes, &values, palette));
 }
 
 /* Pops the array's item `index`, which must be a whole number. */
@@ -121,7 +123,6 @@ static int32_t pop_value(lua_State *L, int index) {
   return (int32_t)value;
 }
 
-/* Only values that occur are looked up, so a game may pass its whole palette with each chunk. */
 static int set_from_array(lua_State *L, vp_box box, double volume) {
   vp_material small[CHUNK_CELLS];
   vp_material *cells = area_buffer(L, volume, small);

@@ -5,8 +5,6 @@
 #include "base/status.h"
 #include "world/materials.h"
 
-enum { BYTE_VALUES = 256 };
-
 /* ---- The table ---- */
 
 vp_load *vp_chunk_loading(vp_world *world, vp_pos position) {
@@ -357,59 +355,30 @@ vp_status vp_world_set_area(vp_world *world, vp_box box, const vp_material *cell
   return write_box(world, &(bulk_edit){.box = box, .cells = cells});
 }
 
-/* Marks the values that occur. A row's worth of bytes that repeats the one before is skipped at once. */
-static void mark_values(const uint8_t *bytes, size_t count, bool seen[BYTE_VALUES]) {
-  size_t start = 0;
-  for (; start + VP_CHUNK <= count; start += VP_CHUNK) {
-    if (start > 0 && memcmp(bytes + start, bytes + start - VP_CHUNK, VP_CHUNK) == 0) {
-      continue;
-    }
-    for (size_t i = start; i < start + VP_CHUNK; i++) {
-      seen[bytes[i]] = true;
-    }
-  }
-
-  for (size_t i = start; i < count; i++) {
-    seen[bytes[i]] = true;
-  }
+void vp_list_byte_values(const vp_world *world, const uint8_t *bytes, size_t count, vp_byte_values *values) {
+  world->packing->list_values(values, bytes, count);
 }
 
-/* Marks every value that occurs and names no material, and perhaps others that occur. A run of bytes is skipped if all
- * the values from its lowest to its highest are valid. */
-static void mark_values_to_check(const vp_world *world, const uint8_t *bytes, size_t count,
-                                 const int32_t palette[BYTE_VALUES], bool seen[BYTE_VALUES]) {
-  uint16_t invalid_below[BYTE_VALUES + 1] = {0};
-  for (int byte = 0; byte < BYTE_VALUES; byte++) {
-    invalid_below[byte + 1] = invalid_below[byte];
-    if (!vp_material_get(world, (uint32_t)palette[byte])) {
-      invalid_below[byte + 1]++;
-    }
-  }
-
-  for (size_t start = 0; start < count; start += VP_BYTES_CHECKED_AT_ONCE) {
-    size_t left = count - start;
-    size_t size = left < VP_BYTES_CHECKED_AT_ONCE ? left : VP_BYTES_CHECKED_AT_ONCE;
-    vp_byte_range range = world->packing->range(bytes + start, size);
-    if (invalid_below[range.min] != invalid_below[range.max + 1]) {
-      mark_values(bytes + start, size, seen);
-    }
-  }
-}
-
-vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
+vp_status vp_world_set_listed_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const vp_byte_values *values,
+                                    const int32_t palette[256]) {
   VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
-
-  bool seen[BYTE_VALUES] = {false};
-  mark_values_to_check(world, bytes, cell_count(box), palette, seen);
-  for (int byte = 0; byte < BYTE_VALUES; byte++) {
-    if (!seen[byte]) {
-      continue;
-    }
+  for (uint32_t i = 0; i < values->count; i++) {
+    int byte = values->items[i];
     if (palette[byte] < 0) {
       return vp_refuse(world, "the data holds the value %d, which the palette lacks; add palette[%d]", byte, byte);
     }
     VP_TRY(vp_check_material(world, (uint32_t)palette[byte]));
   }
 
+  if (values->count == 1) {
+    return write_box(world, &(bulk_edit){.box = box, .fill = (vp_material)palette[values->items[0]]});
+  }
   return write_box(world, &(bulk_edit){.box = box, .bytes = bytes, .palette = palette});
+}
+
+vp_status vp_world_set_bytes(vp_world *world, vp_box box, const uint8_t *bytes, const int32_t palette[256]) {
+  VP_TRY(vp_check_box(world, &box, VP_MAX_BOX_CHUNKS));
+  vp_byte_values values;
+  vp_list_byte_values(world, bytes, cell_count(box), &values);
+  return vp_world_set_listed_bytes(world, box, bytes, &values, palette);
 }

@@ -11,7 +11,7 @@ const vp_want *vp_world_wanted(const vp_world *world, uint32_t *count) {
 }
 
 void vp_world_next_round(vp_world *world) {
-  if (!world->declined.count) {
+  if (!vp_has_declined_chunks(world)) {
     return;
   }
 
