@@ -4,8 +4,9 @@
 
 #include "binding/handle.h"
 #include "binding/values.h"
+#include "world/chunks.h"
 
-enum { TRIM_BATCH = 16, ARG_BYTES = 5 };
+enum { TRIM_BATCH = 16, FEW_WANTS = 32, ARG_BYTES = 5 };
 
 /* Appends x, y and z to the array on top. */
 static void append_chunk(lua_State *L, vp_pos chunk, int *length) {
@@ -29,7 +30,8 @@ static int chunk_wanted(lua_State *L) {
   uint32_t room = 0;
   uint32_t count = 0;
   vp_world_wanted(vpl_check(L, 1, VPL_WORLD).world, &room);
-  vp_want *wants = lua_newuserdata(L, room * sizeof *wants);
+  vp_want few[FEW_WANTS];
+  vp_want *wants = room <= FEW_WANTS ? few : lua_newuserdata(L, room * sizeof *wants);
   const vp_want *wanted = vp_world_wanted(vpl_check(L, 1, VPL_WORLD).world, &count);
   if (count > room) {
     count = room;
@@ -49,9 +51,12 @@ static int chunk_wanted(lua_State *L) {
   return 1;
 }
 
+/* Returns whether any chunk is still declined. If none is, there is no need for another round before the next load. */
 static int chunk_next_round(lua_State *L) {
-  vp_world_next_round(vpl_check(L, 1, VPL_WORLD).world);
-  return 0;
+  vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
+  vp_world_next_round(world);
+  lua_pushboolean(L, vp_has_declined_chunks(world));
+  return 1;
 }
 
 static int chunk_begin_load(lua_State *L) {

@@ -9,7 +9,7 @@
 #include "binding/values.h"
 
 enum { MAX_UNLOADED = 256, SEARCH_BYTES = 16 << 10 };
-enum { ARG_AGENT = 1, ARG_FROM, ARG_QUERY, ARG_TO };
+enum { ARG_AGENT = 1, ARG_FROM, ARG_QUERY, ARG_TO, ARG_RESUMABLE };
 
 /* An outcome that no longer depends on its search. */
 typedef struct {
@@ -79,6 +79,17 @@ static int push_answer(lua_State *L, const vpl_ref *ref, const vpl_handle *path,
   return status == VP_LIMIT || status == VP_UNLOADED ? 3 : 2;
 }
 
+/* Hands over a search that needs chunks, so that its work so far is kept. A handle must exist before its object does,
+ * so it takes the one on top, which was made for its path. */
+static int push_unfinished(lua_State *L, const vpl_ref *agent, vp_search *search, vpl_handle *handle) {
+  handle->kind = VPL_SEARCH;
+  handle->search_state = VPL_SEARCH_STARTED;
+  vpl_adopt(L, handle, agent, search, SEARCH_BYTES);
+  vpl_push_failure(L, agent->world, VP_NEEDS_CHUNKS);
+  lua_pushvalue(L, -3);
+  return 3;
+}
+
 static int answer_at_once(lua_State *L, const vpl_ref *agent, const vp_query *query, vpl_handle *path) {
   vp_search *search = NULL;
   vp_status status = vp_search_create(agent->object, query, &search);
@@ -86,8 +97,12 @@ static int answer_at_once(lua_State *L, const vpl_ref *agent, const vp_query *qu
     return vpl_push_failure(L, agent->world, status);
   }
 
-  answer taken;
   status = vp_search_run(search);
+  if (status == VP_NEEDS_CHUNKS && path && lua_toboolean(L, ARG_RESUMABLE)) {
+    return push_unfinished(L, agent, search, path);
+  }
+
+  answer taken;
   take_answer(L, agent, search, path, &taken);
   if (taken.outcome.status == VP_PENDING) {
     taken.outcome.status = status;
@@ -111,7 +126,7 @@ static int between_cells(lua_State *L, vp_question question, vpl_handle *path) {
 
 /* These two take no options: the query is only kept with the path. */
 static int search_find(lua_State *L) {
-  lua_settop(L, ARG_TO);
+  lua_settop(L, ARG_RESUMABLE);
   return between_cells(L, VP_ASK_PATH, vpl_new_path(L, ARG_QUERY));
 }
 
@@ -127,7 +142,7 @@ static vp_query read_query(lua_State *L, vpl_arena *arena, vpl_ref *agent) {
 }
 
 static int search_ask(lua_State *L) {
-  lua_settop(L, ARG_QUERY);
+  lua_settop(L, ARG_RESUMABLE);
   vpl_arena arena = vpl_push_arena(L);
   vpl_handle *path = gives_path(L, ARG_QUERY) ? vpl_new_path(L, ARG_QUERY) : NULL;
   vpl_ref agent;

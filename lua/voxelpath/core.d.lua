@@ -48,7 +48,7 @@
 ---@field obstacle_at fun(world: userdata, index: integer): number?, string?, table, table, integer
 --- Chunks, each named by its lowest cell
 ---@field wanted fun(world: userdata): (integer|boolean)[] x, y, z and whether it is stored, for each
----@field next_round fun(world: userdata)
+---@field next_round fun(world: userdata): boolean whether any chunk is still declined
 ---@field begin_load fun(world: userdata, x: integer, y: integer, z: integer): true?, string?
 ---@field end_load fun(world: userdata, x: integer, y: integer, z: integer, keep: boolean): true?, string?
 ---@field unload fun(world: userdata, min: any, max: any): true?, string?
@@ -68,10 +68,10 @@
 ---@field nearest fun(agent: userdata, pos: voxelpath.Position, radius: number): voxelpath.Point?, string?
 ---@field random fun(agent: userdata, from: voxelpath.Position, radius: number, seed: number): voxelpath.Point?, string?
 ---@field journey fun(agent: userdata): voxelpath.Journey?, string?
---- Searches
----@field find fun(agent: userdata, from: any, query: voxelpath.Query, to: any): voxelpath.Path?, string?, any
+--- Searches. With `resumable`, one for a path that needs chunks is given as the third result, for `run` to go on with.
+---@field find fun(agent: userdata, from: any, query: table, to: any, resumable: true?): voxelpath.Path?, string?, any
 ---@field reachable fun(agent: userdata, from: any, query: voxelpath.Query, to: any): boolean?, string?, any
----@field ask fun(agent: userdata, from: any, query: voxelpath.Query, ignored: any): any, string?, any
+---@field ask fun(agent: userdata, from: any, query: voxelpath.Query, ignored: any, resumable: true?): any, string?, any
 ---@field search fun(agent: userdata, from: any, query: voxelpath.Query): userdata?, string?
 ---@field run fun(search: userdata): true?, string?
 ---@field submit fun(search: userdata, priority: integer, ticket: number): true?, string?

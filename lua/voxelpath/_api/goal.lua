@@ -101,8 +101,12 @@ end
 function goal.any(goals)
   local members, owners, most = {}, {}, core.limits.goals
   for i, target in ipairs(check.list(goals, "goals", most)) do
-    for _, member in ipairs((goal._members(target, "each of the goals"))) do
-      members[#members + 1], owners[#members + 1] = member, i
+    if getmetatable(target) == Goal then
+      for _, member in ipairs(target.members or { target }) do
+        members[#members + 1], owners[#members + 1] = member, i
+      end
+    else
+      members[#members + 1], owners[#members + 1] = check.position(target, "each of the goals"), i
     end
     if #members > most then
       check.fail("goals is past the limit of %d items", most)

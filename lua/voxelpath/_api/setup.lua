@@ -87,6 +87,7 @@ function setup.empty(options)
     _puts = 0,
     _putting = {},
     _loads_set_aside = 0,
+    _may_have_declined = false,
     _host_calls = {},
     _innermost_host_call = setmetatable({}, { __mode = "k" }),
   }, World)

@@ -57,6 +57,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field _puts integer how many calls to store:put have begun
 ---@field _putting table<string, true> the keys whose store:put has not returned
 ---@field _loads_set_aside integer how often the load of a suspended coroutine has been set aside
+---@field _may_have_declined boolean whether a call has to begin a new round
 ---@field _host_calls voxelpath.HostCall[] those that are open, innermost last
 ---@field _innermost_host_call table<any, voxelpath.HostCall|false> weak: the innermost of each coroutine
 local World = check.class("world")
@@ -157,7 +158,9 @@ end
 ---@return string
 function World:get(pos)
   check.self(self, World)
-  return self._names[check.succeeded(streaming.call(self, core.get, self._handle, pos))]
+  -- A cell that is in memory needs no round and no trim, unless a suspended load has to be set aside first.
+  local number = not self._host_calls[1] and core.get(self._handle, pos)
+  return self._names[number or check.succeeded(streaming.call(self, core.get, self._handle, pos))]
 end
 
 --- What an edit returns: true, or false when it was made but the world could not keep to its budget.

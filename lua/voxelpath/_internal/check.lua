@@ -278,7 +278,8 @@ end
 ---@param what string
 ---@return number[]
 function check.position(value, what)
-  return { core.position(value, what) }
+  local x, y, z = core.position(value, what)
+  return { x, y, z }
 end
 
 --- Makes the metatable of a class.

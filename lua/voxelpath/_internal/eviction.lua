@@ -79,23 +79,24 @@ local function evict(world, x, y, z)
 end
 
 ---@param world voxelpath.World
+---@param chunks integer[]? from core.trim
 ---@param deadline number?
 ---@return string? failure
-local function evict_all(world, deadline)
-  repeat
-    local chunks, progress = core.trim(world._handle), false
-    if chunks and not world._store then
-      return NO_STORE
-    end
-    for i = 1, chunks and #chunks or 0, 3 do
-      ---@cast chunks -nil
+local function evict_all(world, chunks, deadline)
+  if not world._store then
+    return NO_STORE
+  end
+  while chunks do
+    local progress = false
+    for i = 1, #chunks, 3 do
       local released, failure = evict(world, chunks[i], chunks[i + 1], chunks[i + 2])
       if failure or not core.alive(world._handle) or (deadline and core.clock() >= deadline) then
         return failure
       end
       progress = progress or released == true
     end
-  until not progress
+    chunks = progress and core.trim(world._handle) or nil
+  end
 end
 
 --- Does nothing inside a loader, whose caller may need what is in memory.
@@ -106,7 +107,8 @@ function eviction.trim(world, deadline)
   if not world._budget or (world._host_calls[1] and loader.set_aside_suspended(world)) then
     return nil
   end
-  world._over_budget = evict_all(world, deadline)
+  local chunks = core.trim(world._handle)
+  world._over_budget = chunks and evict_all(world, chunks, deadline)
   return world._over_budget
 end
 

@@ -17,6 +17,7 @@ local core = require("voxelpath.core")
 ---@field depth integer?
 
 local MAX_DEPTH = 32
+local LAST = core.limits.coordinate
 --- Stops a loader whose chunk was loaded by another while it was suspended.
 local ALREADY_LOADED = {}
 local USED_WHILE_SUSPENDED = "the world was used while `load` was suspended halfway; yield only before its first write"
@@ -26,9 +27,12 @@ local loader = {}
 ---@param world voxelpath.World
 ---@param keep boolean
 local function close_top(world, keep)
-  local call = table.remove(world._host_calls)
+  local calls = world._host_calls
+  local call = calls[#calls]
+  calls[#calls] = nil
   call.open, call.thread = false, nil
   if call.x and core.alive(world._handle) then
+    world._may_have_declined = true
     check.succeeded(core.end_load(world._handle, call.x, call.y, call.z, keep))
   end
 end
@@ -135,9 +139,11 @@ end
 ---@param y integer
 ---@param z integer
 function loader.load(world, x, y, z)
-  local last = core.limits.coordinate
-  local max = world:_point(math.min(x + 15, last), math.min(y + 15, last), math.min(z + 15, last))
-  local ran, failure = run(world, { x = x, y = y, z = z }, world._load, world, world:_point(x, y, z), max)
+  local min = world:_point(x, y, z)
+  local max = world:_point(math.min(x + 15, LAST), math.min(y + 15, LAST), math.min(z + 15, LAST))
+  -- Every field is named, so that the table is made once at its full size.
+  local call = { x = x, y = y, z = z, thread = nil, open = false, wrote = false, depth = 0 }
+  local ran, failure = run(world, call, world._load, world, min, max)
   if not ran and failure ~= ALREADY_LOADED then
     error(failure, 0)
   end

@@ -87,7 +87,37 @@ end
 ---@param most number
 ---@return any
 local function read_cap(read, value, what, most)
-  return check.optional(read, type(value) == "number" and value > most and most or value, what, 0, most)
+  return read(type(value) == "number" and value > most and most or value, what, 0, most)
+end
+
+--- Most queries have one option or none, so only those that are given cost a call or a field.
+---@param record voxelpath.Query
+---@param options table
+local function read_limits(record, options)
+  if options.max_cost ~= nil then
+    record.max_cost = read_cap(check.number, options.max_cost, "max_cost", core.limits.path_cost)
+  end
+  if options.blocks ~= nil then
+    record.blocks = read_cap(check.integer, options.blocks, "blocks", MAX_BLOCKS)
+  end
+  if options.max_work ~= nil then
+    record.max_work = check.integer(options.max_work, "max_work", 1, MAX_WORK)
+  end
+  if options.drift ~= nil then
+    record.drift = check.number(options.drift, "drift", 0, core.limits.radius)
+  end
+  if options.within ~= nil then
+    record.within = read_box(options.within, "within")
+  end
+end
+
+---@param record voxelpath.Query
+---@param journey any
+local function read_journey(record, journey)
+  if type(journey) ~= "userdata" then
+    check.fail("journey must come from agent:journey(), got %s", check.show(journey))
+  end
+  record.journey, record.partial = journey, true
 end
 
 ---@param record voxelpath.Query
@@ -95,7 +125,7 @@ end
 local function read_snap(record, snap)
   if type(snap) == "number" then
     record.snap_radius = snap
-  elseif snap ~= nil and type(snap) ~= "boolean" then
+  elseif type(snap) ~= "boolean" then
     check.fail("snap must be true, false or a distance, got %s", check.show(snap))
   end
   record.no_snap = snap == false
@@ -108,7 +138,8 @@ end
 ---@return voxelpath.Query
 function query.new(agent, target, ask, options)
   local goals, owners = goal._members(target, "goal")
-  for _, member in ipairs(goals) do
+  for i = 1, #goals do
+    local member = goals[i]
     if member.tag then
       material.check_tag(agent._world._tags, member.tag, "the goal")
     end
@@ -120,18 +151,15 @@ function query.new(agent, target, ask, options)
     ask = check.flag(options.round_trip, "round_trip") and "round_trip" or ask,
     yes_or_no = ask == "reachable",
     exact = check.flag(options.exact, "exact"),
-    partial = check.flag(options.partial, "partial") or options.journey ~= nil,
-    max_cost = read_cap(check.number, options.max_cost, "max_cost", core.limits.path_cost),
-    blocks = read_cap(check.integer, options.blocks, "blocks", MAX_BLOCKS),
-    max_work = check.optional(check.integer, options.max_work, "max_work", 1, MAX_WORK),
-    drift = check.optional(check.number, options.drift, "drift", 0, core.limits.radius),
-    within = check.optional(read_box, options.within, "within"),
-    journey = options.journey,
+    partial = check.flag(options.partial, "partial") or false,
   }
-  if record.journey ~= nil and type(record.journey) ~= "userdata" then
-    check.fail("journey must come from agent:journey(), got %s", check.show(record.journey))
+  read_limits(record, options)
+  if options.journey ~= nil then
+    read_journey(record, options.journey)
   end
-  read_snap(record, options.snap)
+  if options.snap ~= nil then
+    read_snap(record, options.snap)
+  end
   return record
 end
 
@@ -173,10 +201,10 @@ function query.ask(record, from, action, to)
     return (action or core.ask)(agent, from, record, to)
   end
   streaming.begin(world)
-  local result, reason, detail = (action or core.ask)(agent, from, record, to)
+  local result, reason, detail = (action or core.ask)(agent, from, record, to, true)
   if reason == "needs_chunks" then
     record = action and query.new(record.agent, to, action == core.find and "path" or "reachable", {}) or record
-    result, reason, detail = streaming.search(world, agent, from, record)
+    result, reason, detail = streaming.search(world, agent, from, record, detail)
   end
   eviction.trim(world)
   return query.results(result, reason, detail)

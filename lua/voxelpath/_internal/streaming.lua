@@ -12,8 +12,8 @@ local streaming = {}
 --- Starts a call: unless it comes from a loader, chunks that were declined will be asked for again.
 ---@param world voxelpath.World
 function streaming.begin(world)
-  if not (world._host_calls[1] and loader.set_aside_suspended(world)) then
-    core.next_round(world._handle)
+  if not (world._host_calls[1] and loader.set_aside_suspended(world)) and world._may_have_declined then
+    world._may_have_declined = core.next_round(world._handle)
   end
 end
 
@@ -98,21 +98,27 @@ end
 ---@param agent userdata
 ---@param from voxelpath.Position
 ---@param query voxelpath.Query
+---@param search userdata? the search that found so, if the core has kept it
 ---@return any result, string? reason, any detail
-function streaming.search(world, agent, from, query)
+function streaming.search(world, agent, from, query, search)
   local asked = {}
   local result, reason, detail
   repeat
     local set_aside = world._loads_set_aside
-    local search, failure = core.search(agent, from, query)
-    if not search then
-      return nil, failure
+    if search then
+      serve_round(world, asked, true)
+    else
+      search, reason = core.search(agent, from, query)
+      if not search then
+        return nil, reason
+      end
     end
     while select(2, core.run(search)) == "needs_chunks" do
       serve_round(world, asked, true)
     end
     result, reason, detail = core.answer(search, query)
     core.free(search)
+    search = nil
   -- If a load was set aside meanwhile, the search saw its chunk as declined, and may have gone around it.
   until set_aside == world._loads_set_aside
   return result, reason, detail
