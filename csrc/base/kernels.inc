@@ -101,18 +101,52 @@ TARGET static const vp_plane *KERNEL(any_of)(vp_plane *out, const vp_slices *ope
   return KERNEL(reduce)(out, operands, count, care, false);
 }
 
-TARGET static bool KERNEL(touches)(const vp_plane *plane, vp_box local) {
+/* A slice through a box that lies within the chunk. */
+TARGET static VP_ALWAYS_INLINE SLICE KERNEL(rectangle)(vp_box local) {
   VP_ASSERT(vp_is_local(local.min) && vp_is_local(local.max));
+  SLICE from_min_y = LOAD(Y_MASKS + SLICE_ROWS - local.min.y);
+  SLICE to_max_y = LOAD(Y_MASKS + (2 * SLICE_ROWS - 1) - local.max.y);
+  SLICE within_x = REPEAT(row_between(local.min.x, local.max.x));
+  return AND(AND(from_min_y, to_max_y), within_x);
+}
+
+TARGET static bool KERNEL(touches)(const vp_plane *plane, vp_box local) {
+  SLICE rectangle = KERNEL(rectangle)(local);
   SLICE in_any = REPEAT(0);
   for (int32_t z = local.min.z; z <= local.max.z; z++) {
     in_any = OR(in_any, LOAD(plane->rows + (ptrdiff_t)SLICE_ROWS * z));
   }
-
-  SLICE from_min_y = LOAD(Y_MASKS + SLICE_ROWS - local.min.y);
-  SLICE to_max_y = LOAD(Y_MASKS + (2 * SLICE_ROWS - 1) - local.max.y);
-  SLICE within_x = REPEAT(row_between(local.min.x, local.max.x));
-  SLICE rectangle = AND(AND(from_min_y, to_max_y), within_x);
   return !KERNEL(is_empty)(AND(in_any, rectangle));
+}
+
+TARGET static vp_box KERNEL(bounds)(const vp_plane *plane, vp_box local) {
+  SLICE rectangle = KERNEL(rectangle)(local);
+  SLICE in_any = REPEAT(0);
+  uint32_t zs = 0; /* a bit for each z at which there is a cell */
+  for (int32_t z = local.min.z; z <= local.max.z; z++) {
+    SLICE cells = AND(LOAD(plane->rows + (ptrdiff_t)SLICE_ROWS * z), rectangle);
+    in_any = OR(in_any, cells);
+    zs |= (uint32_t)!KERNEL(is_empty)(cells) << z;
+  }
+  if (!zs) {
+    return vp_no_box();
+  }
+
+  uint16_t rows[SLICE_ROWS];
+  STORE(rows, in_any);
+  uint16_t xs = 0;
+  uint16_t ys = 0;
+  VP_ROLLED
+  for (size_t y = 0; y < SLICE_ROWS; y++) {
+    xs |= rows[y];
+    ys |= ROW_BITS[y] & (uint16_t) - (rows[y] != 0);
+  }
+
+  vp_box bounds;
+  span_of(xs, &bounds.min.x, &bounds.max.x);
+  span_of(ys, &bounds.min.y, &bounds.max.y);
+  span_of(zs, &bounds.min.z, &bounds.max.z);
+  return bounds;
 }
 
 TARGET static VP_ALWAYS_INLINE void KERNEL(match_bits)(vp_plane *restrict out, const vp_plane *restrict bits,
@@ -227,6 +261,7 @@ static const vp_plane_kernels KERNEL(kernels) = {
     .any_of = KERNEL(any_of),
     .settle = KERNEL(settle),
     .touches = KERNEL(touches),
+    .bounds = KERNEL(bounds),
     .match = KERNEL(match),
     .invert = KERNEL(invert),
     .shift = KERNEL(shift),

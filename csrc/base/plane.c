@@ -45,38 +45,20 @@ uint32_t vp_plane_list(const vp_plane *plane, uint16_t *indices) {
   return count;
 }
 
-static int32_t highest_bit(uint32_t row) {
-  VP_ASSERT(row != 0 && row <= FULL_ROW);
-  int32_t bit = VP_CHUNK - 1;
-  while (!(row >> bit & 1)) {
-    bit--;
-  }
-  return bit;
-}
-
-vp_box vp_plane_bounds(const vp_plane *plane) {
-  /* A bit for each coordinate at which there is a cell. */
-  uint32_t xs = 0;
-  uint32_t ys = 0;
-  uint32_t zs = 0;
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    uint32_t occupied = plane->rows[row] != 0;
-    xs |= plane->rows[row];
-    ys |= occupied << (row % SLICE_ROWS);
-    zs |= occupied << (row / SLICE_ROWS);
-  }
-  if (!xs) {
-    return vp_no_box();
-  }
-
-  vp_pos min = {(int32_t)vp_lowest_bit(xs), (int32_t)vp_lowest_bit(ys), (int32_t)vp_lowest_bit(zs)};
-  vp_pos max = {highest_bit(xs), highest_bit(ys), highest_bit(zs)};
-  return (vp_box){min, max};
-}
-
 /* The row with the cells from `min_x` to `max_x`. */
 static VP_ALWAYS_INLINE uint16_t row_between(int32_t min_x, int32_t max_x) {
   return (uint16_t)((2u << max_x) - (1u << min_x));
+}
+
+/* The lowest and the highest set bit of a row that has some. */
+static VP_ALWAYS_INLINE void span_of(uint32_t row, int32_t *min, int32_t *max) {
+  VP_ASSERT(row != 0 && row <= FULL_ROW);
+  uint32_t smeared = row;
+  for (uint32_t by = 1; by < VP_CHUNK; by *= 2) {
+    smeared |= smeared >> by;
+  }
+  *min = (int32_t)vp_lowest_bit(row);
+  *max = (int32_t)vp_lowest_bit(smeared + 1) - 1;
 }
 
 void vp_plane_paint(vp_plane *plane, vp_box local) {
@@ -92,6 +74,10 @@ void vp_plane_paint(vp_plane *plane, vp_box local) {
     }
   }
 }
+
+/* 1 << y, as a table, since not every instruction set shifts each element of a vector by its own count. */
+static const uint16_t ROW_BITS[SLICE_ROWS] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                              256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 
 /* An empty, a full and an empty slice. Any sixteen rows in a run mask off all that is below, or above, some y. */
 static const uint16_t Y_MASKS[3 * SLICE_ROWS] = {[SLICE_ROWS] = FULL_16_ROWS};
@@ -120,4 +106,8 @@ const vp_plane_kernels *vp_choose_plane_kernels(bool portable) {
 #endif
   (void)portable;
   return &portable_kernels;
+}
+
+vp_box vp_plane_bounds(const vp_plane *plane) {
+  return portable_bounds(plane, vp_chunk_box(vp_at(0, 0, 0)));
 }

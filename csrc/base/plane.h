@@ -92,6 +92,8 @@ typedef struct {
   const vp_plane *(*settle)(const vp_plane *plane);
   /* Whether the plane has a cell in a box that lies within the chunk. */
   bool (*touches)(const vp_plane *plane, vp_box local);
+  /* The bounding box of its cells in such a box; empty if there are none. */
+  vp_box (*bounds)(const vp_plane *plane, vp_box local);
 
   /* Adds to `out` the cells whose value, which has a bit in each of `bit_count` planes, is `value`. It works on `count`
    * slices from `z` on. */

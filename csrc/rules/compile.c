@@ -1,6 +1,7 @@
 #include "rules/compile.h"
 
 #include "base/map.h"
+#include "base/tuning_loading.h"
 #include "rules/traits.h"
 #include "rules/translate.h"
 #include "world/world.h"
@@ -152,7 +153,15 @@ static uint32_t compile_guard(vp_translator *translator, const move_instance *in
   if (instance->backward) {
     at_origin = translator->rules->edits ? end_is_place(translator, instance) : end_has_type(translator, instance);
   }
-  return vp_term_and(&translator->terms, at_origin, drop_is_clear(translator, instance));
+
+  /* A higher move's guard serves too, and is evaluated only once for all that share it. */
+  move_instance higher = *instance;
+  if (instance->dy < -VP_COMPILE_GUARD_INTERVAL) {
+    int32_t rise = -instance->dy % VP_COMPILE_GUARD_INTERVAL;
+    higher.dy += rise;
+    higher.end.y += instance->backward ? 0 : rise;
+  }
+  return vp_term_and(&translator->terms, at_origin, drop_is_clear(translator, &higher));
 }
 
 static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, int32_t dy, bool backward) {
@@ -175,10 +184,12 @@ static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, 
     }
   }
 
+  VP_ASSERT(any.whole < translator->terms.program->terms.count);
   return (vp_compiled_move){.directed_move = index,
                             .dy = dy,
                             .cost = vp_directed_move_cost(move, dy * VP_SIXTEENTHS),
                             .term = any.whole,
+                            .summary = translator->terms.program->terms.items[any.whole].summary,
                             .guard = compile_guard(translator, &instance, any.at_start)};
 }
 

@@ -1,6 +1,7 @@
 #include "rules/plane_eval.h"
 
 #include "base/tuning.h"
+#include "rules/inventory.h"
 #include "rules/predicates.h"
 #include "rules/shifted_planes.h"
 
@@ -98,11 +99,14 @@ static vp_slices evaluate_literal(vp_plane_eval *eval, const vp_term *term) {
 /* NOLINTBEGIN(misc-no-recursion): terms are as deep as the rules, plus the halving of a box */
 static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const uint32_t *operands, uint32_t count);
 
-static vp_slices evaluate_term(vp_plane_eval *eval, const vp_term *term) {
+/* Fills the term's memo. */
+static VP_ALWAYS_INLINE void evaluate_term(vp_plane_eval *eval, const vp_term *term, vp_term_plane *memo) {
   if (term->kind == VP_TERM_LITERAL) {
-    return evaluate_literal(eval, term);
+    memo->cells = evaluate_literal(eval, term);
+  } else {
+    memo->cells = evaluate_group(eval, term->kind, eval->program->operands.items + term->first, term->count);
   }
-  return evaluate_group(eval, term->kind, eval->program->operands.items + term->first, term->count);
+  memo->epoch = eval->scratch->epoch;
 }
 
 /* Operands are gathered into batches, so that one pass of a kernel takes many. */
@@ -113,35 +117,44 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
   uint32_t epoch = eval->scratch->epoch;
   vp_slices batch[VP_PLANE_EVAL_BATCH];
   uint32_t batched = 0;
+  bool reduced = false; /* the last in the batch is the result of a group */
 
   for (uint32_t i = 0; i < count; i++) {
     const vp_term *term = &eval->program->terms.items[operands[i]];
+    if (term->summary.needs & eval->lacking) {
+      VP_ASSERT(kind == VP_TERM_OR); /* An "and" needs all that its operands do. */
+      continue;
+    }
     vp_term_plane *operand = &memo[operands[i]];
     bool is_new = operand->epoch != epoch;
 
     /* The batch is also reduced before a new group, since what has come so far may spare all that work. */
-    if (batched == VP_PLANE_EVAL_BATCH || (is_new && term->kind != VP_TERM_LITERAL && batched > 1)) {
+    if (batched == VP_PLANE_EVAL_BATCH || (is_new && batched > 1 && term->kind != VP_TERM_LITERAL)) {
       batch[0] = reduce(eval, kind, batch, batched);
       if (batch[0].rows == absorbing->rows) {
         return batch[0];
       }
       batched = batch[0].rows == neutral->rows ? 0 : 1;
+      reduced = true;
     }
 
     if (is_new) {
-      operand->cells = evaluate_term(eval, term);
-      operand->epoch = epoch;
+      evaluate_term(eval, term, operand);
     }
     if (operand->cells.rows == absorbing->rows) {
       return operand->cells;
     }
-
-    /* A neutral operand is written and then not counted, since a branch on it would be hard to predict. */
-    uint32_t counted = operand->cells.rows == neutral->rows ? 0 : 1;
-    batch[batched] = operand->cells;
-    batched += counted;
+    if (operand->cells.rows != neutral->rows) {
+      batch[batched] = operand->cells;
+      batched++;
+      reduced = term->kind != VP_TERM_LITERAL;
+    }
   }
-  return batched ? reduce(eval, kind, batch, batched) : vp_slices_of(neutral);
+
+  if (batched == 0) {
+    return vp_slices_of(neutral);
+  }
+  return batched == 1 && reduced ? batch[0] : reduce(eval, kind, batch, batched);
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -151,6 +164,20 @@ static const vp_plane *plane_of_group(vp_slices slices) {
   return (const vp_plane *)(const void *)slices.rows;
 }
 
+/* Whether the palettes that a term may read have all that it needs. What they lack is noted for its operands, which
+ * read no more than it does. */
+static VP_ALWAYS_INLINE bool has_ingredients(vp_plane_eval *eval, vp_term_summary term) {
+  if (!eval->inventory) {
+    return true;
+  }
+  vp_ingredients found = vp_inventory_around(eval, term);
+  eval->lacking = ~found;
+  if (found & VP_INGREDIENT_UNLOADED) {
+    eval->saw_unknown = true;
+  }
+  return !(term.needs & eval->lacking);
+}
+
 const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term) {
   if (eval->view->failed) {
     return &vp_no_cells;
@@ -158,18 +185,32 @@ const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term) {
   VP_ASSERT(term < eval->program->terms.count && term < eval->scratch->terms.count);
 
   const vp_term *definition = &eval->program->terms.items[term];
-  const vp_plane *cells;
-  if (definition->kind == VP_TERM_LITERAL) {
-    cells = plane_of_group(evaluate_group(eval, VP_TERM_AND, &term, 1));
-  } else {
-    vp_term_plane *memo = &eval->scratch->terms.items[term];
-    if (memo->epoch != eval->scratch->epoch) {
-      memo->cells = evaluate_term(eval, definition);
-      memo->epoch = eval->scratch->epoch;
+  vp_term_plane *memo = &eval->scratch->terms.items[term];
+  bool is_literal = definition->kind == VP_TERM_LITERAL;
+  if (is_literal || memo->epoch != eval->scratch->epoch) {
+    if (!has_ingredients(eval, definition->summary)) {
+      return &vp_no_cells;
     }
-    cells = plane_of_group(memo->cells);
+    if (!is_literal) {
+      evaluate_term(eval, definition, memo);
+    }
   }
+  const vp_plane *cells = plane_of_group(is_literal ? evaluate_group(eval, VP_TERM_AND, &term, 1) : memo->cells);
   return cells == &vp_all_cells ? eval->care : cells;
+}
+
+const vp_plane *vp_plane_eval_move(vp_plane_eval *eval, const vp_compiled_move *move) {
+  if (eval->view->failed || !has_ingredients(eval, move->summary)) {
+    return &vp_no_cells;
+  }
+  if (eval->optimistic && (eval->lacking & VP_INGREDIENT_UNLOADED)) {
+    return &vp_no_cells;
+  }
+  return vp_plane_eval_term(eval, move->term);
+}
+
+const vp_plane *vp_plane_eval_doubtful(vp_plane_eval *eval) {
+  return eval->inventory ? vp_inventory_near_unloaded(eval) : &vp_no_cells;
 }
 
 const vp_plane *vp_plane_eval_select(vp_plane_eval *eval, vp_chunk_data data, uint32_t predicate) {
@@ -195,6 +236,9 @@ void vp_plane_eval_start(vp_plane_eval *eval) {
   eval->spare = NULL;
   eval->saw_unknown = false;
   eval->care = &vp_all_cells;
+  eval->care_bounds = vp_chunk_box(vp_at(0, 0, 0));
+  eval->lacking = 0;
+  eval->inventory = NULL;
   forget_terms(scratch);
 
   uint32_t count = eval->program->terms.count;
@@ -216,6 +260,15 @@ void vp_plane_eval_narrow(vp_plane_eval *eval, const vp_plane *care) {
   if (care != &vp_all_cells) {
     forget_terms(eval->scratch);
   }
+  if (eval->view->failed) {
+    return;
+  }
+
+  vp_box bounds = eval->kernels->bounds(care, eval->care_bounds);
+  if (!vp_box_empty(bounds)) {
+    eval->care_bounds = bounds;
+  }
+  eval->inventory = vp_inventory_start(eval);
 }
 
 void vp_plane_scratch_free(vp_memory *memory, vp_plane_scratch *scratch) {

@@ -13,11 +13,20 @@
  * planes are empty. */
 void vp_plane_eval_start(vp_plane_eval *eval);
 
-/* From now on only these cells are cared for, and what bears on none of them is not read. At most once in a run. */
+/* From now on only these cells are cared for, and what bears on none of them is not read. Nor is a term that needs
+ * what the palettes around them lack. At most once in a run. */
 void vp_plane_eval_narrow(vp_plane_eval *eval, const vp_plane *care);
 
 /* The cells of `care` where the term holds. */
 const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term);
+
+/* The cells of `care` that have the move. An optimistic run gives none if the move reads no unloaded cell, since they
+ * would be those of the ordinary run. */
+const vp_plane *vp_plane_eval_move(vp_plane_eval *eval, const vp_compiled_move *move);
+
+/* The cells of `care` where an optimistic run may differ, for any term that this run has been asked since it was
+ * narrowed. */
+const vp_plane *vp_plane_eval_doubtful(vp_plane_eval *eval);
 
 /* The cells of any chunk's data where a predicate of materials holds. */
 const vp_plane *vp_plane_eval_select(vp_plane_eval *eval, vp_chunk_data data, uint32_t predicate);

@@ -38,6 +38,9 @@ typedef struct {
   bool saw_unknown;     /* if not, an optimistic run would give the same planes */
   const vp_plane *care; /* the cells whose results are wanted */
 
+  vp_box care_bounds;                       /* around `care`, unless that is empty */
+  vp_ingredients lacking;                   /* from all the cells that the term in hand reads */
+  struct vp_inventory *inventory;           /* NULL until the run is narrowed */
   vp_plane *spare;                          /* or NULL: a plane that was taken and not needed */
   vp_pos grid_min, grid_size;               /* the grid of the chunks within reach, relative to `chunk` */
   struct vp_input_chunk **inputs;           /* for each chunk of the grid; NULL until it is read */

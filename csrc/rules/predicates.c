@@ -61,7 +61,11 @@ static void fill_row(const vp_program *program, vp_traits *traits, uint32_t row)
   for (uint32_t i = 0; i < program->predicates.count; i++) {
     if (evaluate_predicate(traits, program->predicates.items[i], row)) {
       bits[i / 64] |= (uint64_t)1 << (i % 64);
+      table->ingredients[row] |= program->predicates.items[i].needs;
     }
+  }
+  if (row == VP_OPTIMISTIC_ROW || row == vp_predicate_row(VP_UNKNOWN, false)) {
+    table->ingredients[row] |= VP_INGREDIENT_UNLOADED;
   }
 }
 
@@ -88,12 +92,14 @@ bool vp_predicates_tabulate(vp_memory *memory, const vp_program *program, vp_tra
   uint32_t words = (count + 63) / 64;
   uint32_t rows = VP_FIRST_MATERIAL_ROW + traits->count;
   size_t row_size = words * sizeof(uint64_t);
-  vp_predicate_table *table = vp_alloc_zero(memory, sizeof *table + rows * row_size + count * sizeof(uint32_t));
+  size_t size = rows * (row_size + sizeof(vp_ingredients)) + count * sizeof(uint32_t);
+  vp_predicate_table *table = vp_alloc_zero(memory, sizeof *table + size);
   if (!table) {
     return false;
   }
   table->words = words;
   table->same_as = (uint32_t *)(table->rows + (size_t)rows * words);
+  table->ingredients = table->same_as + count;
   traits->predicates = table;
 
   uint32_t kept = 0;
@@ -102,6 +108,7 @@ bool vp_predicates_tabulate(vp_memory *memory, const vp_program *program, vp_tra
     kept = VP_FIRST_MATERIAL_ROW + old->count;
     memcpy(table->rows, old->predicates->rows, kept * row_size);
     memcpy(table->same_as, old->predicates->same_as, count * sizeof(uint32_t));
+    memcpy(table->ingredients, old->predicates->ingredients, kept * sizeof(vp_ingredients));
   } else {
     /* All start in one class, but for those of zones, which do not depend on the material. */
     for (uint32_t i = 0; i < count; i++) {

@@ -10,8 +10,9 @@
 #include "rules/traits.h"
 
 typedef struct vp_predicate_table {
-  uint32_t words;    /* in a row, which has a bit for each predicate */
-  uint32_t *same_as; /* for each predicate, the first that no material tells apart from it */
+  uint32_t words;              /* in a row, which has a bit for each predicate */
+  uint32_t *same_as;           /* for each predicate, the first that no material tells apart from it */
+  vp_ingredients *ingredients; /* for each row, those that its material has */
   uint64_t rows[];
 } vp_predicate_table;
 

@@ -3,7 +3,10 @@
  * of each type and each move. The plane evaluator runs it on a whole chunk at once.
  *
  * Equal terms are one term. A term's operands have lower numbers than it has, and stand in the order in which they are
- * best evaluated: the cheapest and most selective first. A program never changes once it is compiled. */
+ * best evaluated: the cheapest and most selective first. A program never changes once it is compiled.
+ *
+ * An ingredient is a tag or a flag that the rules ask a cell to have. Each predicate and term lists the ingredients
+ * without which it cannot hold, so that all that is about water, say, is passed over where no palette has any. */
 #ifndef VP_RULES_PROGRAM_H
 #define VP_RULES_PROGRAM_H
 
@@ -28,6 +31,12 @@ typedef enum {
  * one that is known before the agent's traits are. */
 typedef enum { VP_OF_CELLS, VP_OF_AIR, VP_OF_PLACED } vp_predicate_subject;
 
+/* A set of ingredients. The first that a program names get a bit each, and any others are taken to be everywhere. The
+ * top bit is no term's need: it stands for unloaded cells. */
+typedef uint32_t vp_ingredients;
+enum { VP_MAX_INGREDIENTS = 31 };
+#define VP_INGREDIENT_UNLOADED ((vp_ingredients)1 << VP_MAX_INGREDIENTS)
+
 /* A property of single cells. */
 typedef struct {
   vp_predicate_kind kind;
@@ -35,7 +44,14 @@ typedef struct {
   uint32_t value;
   bool negated;
   uint32_t other;
+  vp_ingredients needs;
 } vp_predicate;
+
+/* What is known of a term without looking at its operands. */
+typedef struct {
+  vp_ingredients needs; /* each must be in some cell that it reads */
+  int16_t min_y, max_y; /* around 0 and the offsets of its literals */
+} vp_term_summary;
 
 typedef enum { VP_TERM_LITERAL, VP_TERM_AND, VP_TERM_OR } vp_term_kind;
 
@@ -44,6 +60,7 @@ typedef struct {
   uint32_t predicate; /* a literal is this predicate, at the offset `at` */
   vp_pos at;
   uint32_t first, count; /* in `operands` */
+  vp_term_summary summary;
 } vp_term;
 
 /* One directed move to one y. Those of a directed move stand together, the highest first. */
@@ -52,6 +69,7 @@ typedef struct {
   int32_t dy;
   uint32_t cost;
   uint32_t term;                 /* the cells that it starts from or, in a backward table, ends in */
+  vp_term_summary summary;       /* of `term`; a copy, so that passing over the move reads nothing else */
   uint32_t guard;                /* a term that holds wherever this move or a lower one of its directed move does */
   uint32_t directed_move_end;    /* the first move of the next directed move */
   uint32_t previous_with_offset; /* the previous move with this offset, or VP_NO_RULE */

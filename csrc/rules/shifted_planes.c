@@ -27,6 +27,9 @@ typedef struct vp_input_chunk {
   uint32_t cached;
   uint64_t cached_entries[VP_PLANE_EVAL_CACHED_SELECTIONS];
   const vp_plane *cached_planes[VP_PLANE_EVAL_CACHED_SELECTIONS];
+  bool has_unknown;
+  uint32_t entry_count;
+  uint32_t rows[]; /* for each palette entry, where its row starts in the table of predicates */
 } input_chunk;
 
 /* A predicate has one for each dx within reach. */
@@ -61,15 +64,38 @@ void vp_shifted_planes_start(vp_plane_eval *eval) {
 
 /* ---- A predicate's cells in one chunk ---- */
 
-/* The set of those of some palette entries for which the predicate holds. */
-static uint64_t passing_entries(const vp_plane_eval *eval, const vp_material *palette, uint32_t count,
-                                uint32_t predicate) {
-  VP_ASSERT(count > 0 && count <= ENTRIES_PER_MASK);
-  uint64_t entries = 0;
+/* NULL without memory. */
+static input_chunk *create_input(vp_plane_eval *eval, vp_chunk_data data) {
+  uint32_t count;
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
+  input_chunk *input = vp_plane_eval_take(eval, sizeof *input + count * sizeof *input->rows);
+  if (!input) {
+    return NULL;
+  }
+
+  uint32_t words = eval->traits->predicates->words;
+  bool has_unknown = false;
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t row = vp_predicate_row(vp_known_material(eval->traits, palette[i]), eval->optimistic);
-    uint64_t bit = vp_predicate_holds(eval->traits->predicates, row, predicate);
-    entries |= bit << i;
+    vp_material material = vp_known_material(eval->traits, palette[i]);
+    input->rows[i] = vp_predicate_row(material, eval->optimistic) * words;
+    has_unknown |= material == VP_UNKNOWN;
+  }
+  input->data = data;
+  input->cached = 0;
+  input->has_unknown = has_unknown;
+  input->entry_count = count;
+  return input;
+}
+
+/* The set of those of some palette entries, given by their rows, for which the predicate holds. */
+static uint64_t passing_entries(const vp_plane_eval *eval, const uint32_t *rows, uint32_t count, uint32_t predicate) {
+  VP_ASSERT(count > 0 && count <= ENTRIES_PER_MASK);
+  const vp_predicate_table *table = eval->traits->predicates;
+  const uint64_t *column = table->rows + predicate / 64;
+  uint64_t bit = (uint64_t)1 << (predicate % 64);
+  uint64_t entries = 0;
+  for (size_t i = count; i > 0; i--) {
+    entries = 2 * entries + ((column[rows[i - 1]] & bit) != 0);
   }
   return entries;
 }
@@ -88,15 +114,16 @@ static void match_entries(const vp_plane_eval *eval, vp_plane *out, const vp_cel
   }
 }
 
-static const vp_plane *select_from_large_palette(vp_plane_eval *eval, const vp_cells *cells, uint32_t predicate,
+static const vp_plane *select_from_large_palette(vp_plane_eval *eval, const input_chunk *input, uint32_t predicate,
                                                  slice_range slices) {
+  const vp_cells *cells = input->data.cells;
   vp_plane *out = take_zeroed(eval, sizeof *out);
   if (!out) {
     return &vp_no_cells;
   }
   for (uint32_t first = 0; first < cells->count; first += ENTRIES_PER_MASK) {
     uint32_t count = (uint32_t)vp_min(ENTRIES_PER_MASK, (int32_t)(cells->count - first));
-    uint64_t entries = passing_entries(eval, vp_palette(cells) + first, count, predicate);
+    uint64_t entries = passing_entries(eval, input->rows + first, count, predicate);
     match_entries(eval, out, cells, first, entries, slices);
   }
   return out;
@@ -124,13 +151,12 @@ static void match_fewer(const vp_plane_eval *eval, vp_plane *out, const vp_cells
 
 /* Only the given slices are written. They are the same for every call on one input, as its cache needs. */
 static const vp_plane *select_cells(vp_plane_eval *eval, input_chunk *input, uint32_t predicate, slice_range slices) {
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&input->data, &count);
+  uint32_t count = input->entry_count;
   if (count > ENTRIES_PER_MASK) {
-    return select_from_large_palette(eval, input->data.cells, predicate, slices);
+    return select_from_large_palette(eval, input, predicate, slices);
   }
 
-  uint64_t passing = passing_entries(eval, palette, count, predicate);
+  uint64_t passing = passing_entries(eval, input->rows, count, predicate);
   uint64_t failing = ~passing & (UINT64_MAX >> (ENTRIES_PER_MASK - count));
   if (!passing) {
     return &vp_no_cells;
@@ -169,8 +195,8 @@ static const vp_plane *select_cells(vp_plane_eval *eval, input_chunk *input, uin
 
 const vp_plane *vp_select_cells(vp_plane_eval *eval, vp_chunk_data data, uint32_t predicate) {
   VP_ASSERT(predicate < eval->program->predicates.count);
-  input_chunk input = {.data = data};
-  return select_cells(eval, &input, predicate, (slice_range){0, VP_CHUNK});
+  input_chunk *input = create_input(eval, data);
+  return input ? select_cells(eval, input, predicate, (slice_range){0, VP_CHUNK}) : &vp_no_cells;
 }
 
 /* ---- The chunks within reach. An `offset` counts chunks from the run's own. ---- */
@@ -209,23 +235,17 @@ static input_chunk *open_input(vp_plane_eval *eval, vp_pos offset) {
   if (!bears_on_care(eval, offset)) {
     return (input_chunk *)&IRRELEVANT;
   }
-  input_chunk *input = vp_plane_eval_take(eval, sizeof *input);
+  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_add(eval->chunk, offset));
+  input_chunk *input = create_input(eval, chunk->data);
   if (!input) {
     return (input_chunk *)&IRRELEVANT;
   }
-
-  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_add(eval->chunk, offset));
-  input->data = chunk->data;
   input->first_zone = chunk->first_zone;
   input->zone_count = chunk->zone_count;
-  input->cached = 0;
 
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&input->data, &count);
-  for (uint32_t i = 0; i < count; i++) {
-    if (vp_known_material(eval->traits, palette[i]) == VP_UNKNOWN) {
-      eval->saw_unknown = true;
-    }
+  /* An inventory knows better whether the unloaded cells are near enough to matter. */
+  if (input->has_unknown && !eval->inventory) {
+    eval->saw_unknown = true;
   }
   return input;
 }
@@ -351,10 +371,11 @@ static void write_uniform_part(vp_plane_eval *eval, shifted_plane *plane, int32_
 /* Reads the parts that a literal's window covers, and writes them unless they are all alike. Gives their joint
  * contents. */
 static uint32_t prepare_window(vp_plane_eval *eval, shifted_plane *plane, uint32_t predicate, vp_pos at) {
-  int32_t low_y = vp_div16(at.y) - eval->grid_min.y;
-  int32_t high_y = vp_div16(at.y + LAST_CELL) - eval->grid_min.y;
-  int32_t low_z = vp_div16(at.z) - eval->grid_min.z;
-  int32_t high_z = vp_div16(at.z + LAST_CELL) - eval->grid_min.z;
+  vp_box window = vp_box_shift(eval->care_bounds, at);
+  int32_t low_y = vp_div16(window.min.y) - eval->grid_min.y;
+  int32_t high_y = vp_div16(window.max.y) - eval->grid_min.y;
+  int32_t low_z = vp_div16(window.min.z) - eval->grid_min.z;
+  int32_t high_z = vp_div16(window.max.z) - eval->grid_min.z;
 
   uint32_t state = 0;
   for (int32_t z = low_z; z <= high_z; z++) {
@@ -396,10 +417,11 @@ vp_slices vp_shifted_planes_read(vp_plane_eval *eval, uint32_t predicate, vp_pos
    * loop, and one comparison finds both an unread part and a mixed window with an unwritten one. */
   int32_t y = at.y - VP_CHUNK * eval->grid_min.y;
   int32_t z = at.z - VP_CHUNK * eval->grid_min.z;
-  int32_t low_y = vp_div16(y);
-  int32_t high_y = vp_div16(y + LAST_CELL);
-  const uint8_t *front = plane->parts + eval->grid_size.y * vp_div16(z);
-  const uint8_t *back = plane->parts + eval->grid_size.y * vp_div16(z + LAST_CELL);
+  const vp_box *care = &eval->care_bounds;
+  int32_t low_y = vp_div16(y + care->min.y);
+  int32_t high_y = vp_div16(y + care->max.y);
+  const uint8_t *front = plane->parts + eval->grid_size.y * vp_div16(z + care->min.z);
+  const uint8_t *back = plane->parts + eval->grid_size.y * vp_div16(z + care->max.z);
   uint32_t state = front[low_y] | front[high_y] | back[low_y] | back[high_y];
   if (state >= (MIXED | UNWRITTEN)) {
     state = prepare_window(eval, plane, predicate, at);

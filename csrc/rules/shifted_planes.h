@@ -4,7 +4,8 @@
  * along x, so an offset in y or z is only an offset in memory, and a literal is a window on a shifted plane.
  *
  * It is filled lazily, in parts of one chunk each. A chunk is read only when a literal needs it, and not at all if it
- * bears on no cell of `care`. A uniform part is written only when a window covers it together with one that differs. */
+ * bears on no cell of `care`. A uniform part is written only when a window covers it together with one that differs.
+ * What a window shows beyond the bounds of `care` may never have been written, so its reader must mask that off. */
 #ifndef VP_RULES_SHIFTED_PLANES_H
 #define VP_RULES_SHIFTED_PLANES_H
 

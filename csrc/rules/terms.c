@@ -68,6 +68,27 @@ static bool append_term(vp_terms *terms, vp_term term, uint32_t hash) {
   return vp_index_add(terms->memory, &terms->index, hash, program->terms.count - 1);
 }
 
+static vp_term_summary summarize(const vp_program *program, const vp_term *term, const uint32_t *operands) {
+  int32_t min_y = vp_min(0, term->at.y);
+  int32_t max_y = vp_max(0, term->at.y);
+  vp_ingredients of_any = 0;
+  vp_ingredients of_all = ~(vp_ingredients)0;
+  for (uint32_t i = 0; i < term->count; i++) {
+    vp_term_summary operand = program->terms.items[operands[i]].summary;
+    min_y = vp_min(min_y, operand.min_y);
+    max_y = vp_max(max_y, operand.max_y);
+    of_any |= operand.needs;
+    of_all &= operand.needs;
+  }
+
+  VP_ASSERT(min_y >= INT16_MIN && max_y <= INT16_MAX);
+  vp_ingredients needs = term->kind == VP_TERM_AND ? of_any : of_all;
+  if (term->kind == VP_TERM_LITERAL) {
+    needs = program->predicates.items[term->predicate].needs;
+  }
+  return (vp_term_summary){needs, (int16_t)min_y, (int16_t)max_y};
+}
+
 /* The number of the term, which is added if it is new. */
 static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) {
   vp_program *program = terms->program;
@@ -84,6 +105,7 @@ static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) 
     terms->too_large = true;
   }
   term.first = program->operands.count;
+  term.summary = summarize(program, &term, operands);
   if (!append_term(terms, term, hash)) {
     terms->no_memory = true;
   }
@@ -113,9 +135,37 @@ static uint32_t find_predicate(const vp_program *program, vp_predicate predicate
   return program->predicates.count;
 }
 
+/* What a new predicate needs. A test for a tag or a flag is an ingredient. That of what an edit leaves is the same one
+ * as that of a cell: if it holds at all, then it holds for every material, and the ingredient is everywhere. */
+static vp_ingredients needs_of_new_predicate(vp_terms *terms, vp_predicate predicate) {
+  const vp_predicate *known = terms->program->predicates.items;
+  if (predicate.kind == VP_PREDICATE_BOTH) {
+    return known[predicate.value].needs | known[predicate.other].needs;
+  }
+  if (predicate.kind == VP_PREDICATE_EITHER) {
+    return known[predicate.value].needs & known[predicate.other].needs;
+  }
+
+  bool tests_material = predicate.kind == VP_PREDICATE_TAG || predicate.kind == VP_PREDICATE_FLAG;
+  if (!tests_material || predicate.negated) {
+    return 0;
+  }
+  for (uint32_t i = 0; i < terms->program->predicates.count; i++) {
+    if (known[i].needs && known[i].kind == predicate.kind && known[i].value == predicate.value) {
+      return known[i].needs;
+    }
+  }
+  if (terms->ingredients == VP_MAX_INGREDIENTS) {
+    return 0;
+  }
+  terms->ingredients++;
+  return (vp_ingredients)1 << (terms->ingredients - 1);
+}
+
 /* `number` is what find_predicate() gave. */
 static uint32_t intern_literal(vp_terms *terms, vp_predicate predicate, uint32_t number, vp_pos at) {
   if (number == terms->program->predicates.count) {
+    predicate.needs = needs_of_new_predicate(terms, predicate);
     if (!VP_PUSH(terms->memory, terms->program->predicates, predicate)) {
       terms->no_memory = true;
     }

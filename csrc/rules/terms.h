@@ -15,7 +15,7 @@ typedef struct {
   vp_index index;             /* of the program's terms, by hash */
   VP_ARRAY(uint32_t) pending; /* a stack of the operands of the groups that are open */
   uint64_t effort;            /* the work so far, counted so that the limit on it is the same on every machine */
-  uint32_t joined_predicates;
+  uint32_t joined_predicates, ingredients;
   bool no_memory, too_large; /* both may be set */
 } vp_terms;
 
