@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/tuning_loading.h"
+#include "rules/arrange.h"
 #include "rules/traits.h"
 #include "rules/translate.h"
 #include "world/world.h"
@@ -263,7 +264,10 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
     return vp_refuse(world, "an agent's rules are past the limit of what can be compiled; use a smaller body, fewer "
                             "moves or simpler conditions");
   }
-  return translator.terms.no_memory ? VP_NO_MEMORY : VP_OK;
+  if (translator.terms.no_memory) {
+    return VP_NO_MEMORY;
+  }
+  return vp_program_arrange(&world->memory, program) ? VP_OK : VP_NO_MEMORY;
 }
 
 void vp_program_free(vp_memory *memory, vp_program *program) {

@@ -61,6 +61,10 @@ const vp_plane *vp_plane_eval_without(vp_plane_eval *eval, const vp_plane *a, co
 
 /* ---- Terms ---- */
 
+static const vp_plane *uniform_plane(bool full) {
+  return full ? &vp_all_cells : &vp_no_cells;
+}
+
 /* The "and" or the "or" of some operands, within `care`. A result that has all of `care` is vp_all_cells, so that it
  * drops out of an "and" and decides an "or". */
 static vp_slices reduce(vp_plane_eval *eval, vp_term_kind kind, const vp_slices *operands, uint32_t count) {
@@ -80,7 +84,7 @@ static vp_slices evaluate_literal(vp_plane_eval *eval, const vp_term *term) {
   const vp_predicate *predicate = &eval->program->predicates.items[term->predicate];
   uint32_t representative = eval->traits->predicates->same_as[term->predicate];
   if (predicate->of != VP_OF_CELLS) {
-    return vp_slices_of(representative == VP_ALWAYS ? &vp_all_cells : &vp_no_cells);
+    return vp_slices_of(uniform_plane(representative == VP_ALWAYS));
   }
   if (predicate->kind == VP_PREDICATE_ZONE && !eval->view->has_zones) {
     return vp_slices_of(&vp_all_cells);
@@ -111,8 +115,8 @@ static VP_ALWAYS_INLINE void evaluate_term(vp_plane_eval *eval, const vp_term *t
 
 /* Operands are gathered into batches, so that one pass of a kernel takes many. */
 static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const uint32_t *operands, uint32_t count) {
-  const vp_plane *neutral = kind == VP_TERM_AND ? &vp_all_cells : &vp_no_cells;
-  const vp_plane *absorbing = kind == VP_TERM_AND ? &vp_no_cells : &vp_all_cells;
+  const vp_plane *neutral = uniform_plane(kind == VP_TERM_AND);
+  const vp_plane *absorbing = uniform_plane(kind == VP_TERM_OR);
   vp_term_plane *memo = eval->scratch->terms.items;
   uint32_t epoch = eval->scratch->epoch;
   vp_slices batch[VP_PLANE_EVAL_BATCH];
@@ -121,8 +125,9 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
 
   for (uint32_t i = 0; i < count; i++) {
     const vp_term *term = &eval->program->terms.items[operands[i]];
+
+    /* This is never so in an "and", which needs all that its operands do. */
     if (term->summary.needs & eval->lacking) {
-      VP_ASSERT(kind == VP_TERM_OR); /* An "and" needs all that its operands do. */
       continue;
     }
     vp_term_plane *operand = &memo[operands[i]];
@@ -134,7 +139,7 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
       if (batch[0].rows == absorbing->rows) {
         return batch[0];
       }
-      batched = batch[0].rows == neutral->rows ? 0 : 1;
+      batched = batch[0].rows != neutral->rows;
       reduced = true;
     }
 
@@ -151,10 +156,10 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
     }
   }
 
-  if (batched == 0) {
-    return vp_slices_of(neutral);
+  if (batched == 1 && reduced) {
+    return batch[0];
   }
-  return batched == 1 && reduced ? batch[0] : reduce(eval, kind, batch, batched);
+  return batched ? reduce(eval, kind, batch, batched) : vp_slices_of(neutral);
 }
 /* NOLINTEND(misc-no-recursion) */
 

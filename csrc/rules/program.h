@@ -2,7 +2,7 @@
  * "and" and "or" terms over literals, each of which is a predicate of the cell at some offset. A table names the term
  * of each type and each move. The plane evaluator runs it on a whole chunk at once.
  *
- * Equal terms are one term. A term's operands have lower numbers than it has, and stand in the order in which they are
+ * Equal terms are one term. A term's operands stand in the order in which they are
  * best evaluated: the cheapest and most selective first. A program never changes once it is compiled.
  *
  * An ingredient is a tag or a flag that the rules ask a cell to have. Each predicate and term lists the ingredients
