@@ -100,6 +100,14 @@ static vp_slices evaluate_literal(vp_plane_eval *eval, const vp_term *term) {
   return cells;
 }
 
+/* A tile is often built after an edit, with the program long gone from the cache. Its misses should overlap. */
+static VP_ALWAYS_INLINE void prefetch_terms(const vp_plane_eval *eval, const uint32_t *terms, uint32_t count) {
+  for (uint32_t i = 0; i < count && i < VP_PLANE_EVAL_BATCH; i++) {
+    VP_PREFETCH(&eval->program->terms.items[terms[i]].summary);
+    VP_PREFETCH(&eval->scratch->terms.items[terms[i]].epoch);
+  }
+}
+
 /* NOLINTBEGIN(misc-no-recursion): terms are as deep as the rules, plus the halving of a box */
 static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const uint32_t *operands, uint32_t count);
 
@@ -123,6 +131,7 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
   uint32_t batched = 0;
   bool reduced = false; /* the last in the batch is the result of a group */
 
+  prefetch_terms(eval, operands, count);
   for (uint32_t i = 0; i < count; i++) {
     const vp_term *term = &eval->program->terms.items[operands[i]];
 
