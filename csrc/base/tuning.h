@@ -50,9 +50,6 @@ enum {
   VP_CHANGE_STAMPS = 2048,
   /* Entries in the cache from a material to its palette index, which saves a search of the palette for most cells. */
   VP_PALETTE_CACHE_SIZE = 256,
-  /* Bytes of a bulk edit that are checked together by their range of values. A longer run needs fewer calls, but is
-   * more likely to span a bad value and be read byte by byte. */
-  VP_BYTES_CHECKED_AT_ONCE = 4096,
   /* Chunks that one read or edit asks for at a time, so that the list stays short however large the box is. */
   VP_MAX_WANTED_BY_BOX = 256,
   /* Declined loads that are remembered across rounds for running searches. It bounds their memory in a world that is
@@ -108,6 +105,15 @@ enum {
    * program to the limits. The limits on terms and operands are raised by the first, for what they added till then. */
   VP_COMPILE_LARGE_PROGRAM = 1 << 16,
   VP_COMPILE_LARGE_EFFORT = 16 * VP_COMPILE_LARGE_PROGRAM
+};
+
+enum {
+  /* Cells. A long drop is tested for whether any way down is left only this often. Fewer tests save passes over the
+   * planes, and more make a tile depend on fewer cells below the deepest floor. */
+  VP_COMPILE_GUARD_INTERVAL = 4,
+  /* Groups that a program's terms are sorted into by their contexts. It is an odd prime, so
+   * contexts that differ by one ingredient never share one. Those that do share one only cost cache misses. */
+  VP_COMPILE_CONTEXT_BUCKETS = 61
 };
 
 /* ---- Evaluating rules ---- */

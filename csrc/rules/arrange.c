@@ -1,6 +1,6 @@
 #include "rules/arrange.h"
 
-#include "base/tuning_loading.h"
+#include "base/tuning.h"
 
 /* The context of a term that nothing uses. No term needs every ingredient, since none needs the top one. */
 #define UNUSED (~(vp_ingredients)0)

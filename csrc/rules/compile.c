@@ -1,7 +1,7 @@
 #include "rules/compile.h"
 
 #include "base/map.h"
-#include "base/tuning_loading.h"
+#include "base/tuning.h"
 #include "rules/arrange.h"
 #include "rules/traits.h"
 #include "rules/translate.h"

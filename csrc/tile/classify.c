@@ -225,7 +225,7 @@ static bool eval_move_plane(vp_tile_builder *builder, vp_plane_eval *eval, uint3
   }
 
   uint32_t wanted_before = eval->view->wanted.count;
-  const vp_plane *cells = vp_plane_eval_term(eval, move->term);
+  const vp_plane *cells = vp_plane_eval_move(eval, move);
   if (cells != &vp_no_cells) {
     record_move(builder, eval, index, cells);
   }
@@ -347,10 +347,34 @@ static void find_unknown_cells(vp_tile_builder *builder, const vp_plane *near_sh
   const vp_plane *unknown_nodes = vp_plane_eval_without(&optimistic, possible_nodes, builder->nodes);
   mark_unknown(builder, unknown_nodes, builder->profile->rules.place_reach);
 
-  vp_plane_eval_narrow(&optimistic, builder->nodes);
-  if (builder->moves) {
+  const vp_plane *doubtful = vp_plane_eval_doubtful(&builder->plane_eval);
+  doubtful = vp_plane_eval_both(&optimistic, doubtful, builder->nodes);
+  if (builder->moves && doubtful != &vp_no_cells) {
+    vp_plane_eval_narrow(&optimistic, doubtful);
     eval_move_planes(builder, &optimistic);
   }
+}
+
+/* Asks for the chunks beside this one into which a node's level moves would lead. The moves would nearly always ask for
+ * them too, but only after they had been evaluated twice in vain. True if there are any. */
+static bool want_chunks_beside_nodes(vp_tile_builder *builder) {
+  vp_view *view = builder->cell_eval.view;
+  if (!view->world->loads || builder->nodes == &vp_no_cells) {
+    return false;
+  }
+
+  vp_box ends = builder->profile->rules.move_reach;
+  ends = builder->backward ? vp_box_mirror(ends) : ends;
+  ends = vp_box_intersection(ends, (vp_box){{-1, 0, -1}, {1, 0, 1}});
+  vp_box own = vp_chunk_box(vp_at(0, 0, 0));
+  vp_box offsets = vp_box_chunks(vp_box_grow(own, ends));
+  VP_EACH (offset, offsets) {
+    vp_box starts = vp_box_intersection(vp_box_grow(vp_chunk_box(offset), vp_box_mirror(ends)), own);
+    if (builder->plane_eval.kernels->touches(builder->nodes, starts)) {
+      vp_view_want(view, vp_view_chunk_at(view, vp_add(builder->chunk, offset)));
+    }
+  }
+  return view->wanted.count > 0;
 }
 
 void vp_classify(vp_tile_builder *builder) {
@@ -368,10 +392,11 @@ void vp_classify(vp_tile_builder *builder) {
   vp_plane_eval_start(&builder->plane_eval);
   builder->nodes = eval_type_planes(builder, &builder->plane_eval);
   const vp_plane *near_shapes = find_near_shapes(builder, &vp_all_cells);
-  if (builder->nodes != &vp_no_cells || near_shapes != &vp_no_cells) {
+  bool waits = want_chunks_beside_nodes(builder);
+  if (!waits && (builder->nodes != &vp_no_cells || near_shapes != &vp_no_cells)) {
     find_moves(builder, near_shapes);
   }
-  if (near_shapes != &vp_no_cells) {
+  if (!waits && near_shapes != &vp_no_cells) {
     correct_nodes_near_shapes(builder, near_shapes);
   }
   if (builder->plane_eval.saw_unknown) {

@@ -4,7 +4,7 @@
  * - The plane evaluator decides all 4,096 cells together, but knows only cubes. Cells within reach of a shape or a
  *   hazard go through the cell evaluator instead, and their arcs are left to the next stage.
  * - Whatever depends on an unloaded cell is unknown, and is not allowed. A second, optimistic run, in which unloaded
- *   cells pass every test, finds it: it is what only that run allows. */
+ *   cells pass every test, finds it: it is what only that run allows. That run tries moves only near unloaded cells. */
 #ifndef VP_TILE_CLASSIFY_H
 #define VP_TILE_CLASSIFY_H
 
