@@ -1,6 +1,7 @@
 #include "hierarchy/budget.h"
 
 #include "base/tuning.h"
+#include "base/tuning_reach.h"
 #include "hierarchy/reach_index.h"
 #include "tile/agent.h"
 #include "world/eviction.h"
@@ -17,8 +18,12 @@ static vp_profile *profile_of(const vp_graph *graph, uint32_t owner) {
   return graph->profiles.items[owner / CACHES_PER_PROFILE];
 }
 
+static bool is_backward(uint32_t owner) {
+  return owner % CACHES_PER_PROFILE != 0;
+}
+
 static vp_map *cache_of(const vp_graph *graph, uint32_t owner) {
-  return &profile_of(graph, owner)->tiles[owner % CACHES_PER_PROFILE];
+  return &profile_of(graph, owner)->tiles[is_backward(owner)];
 }
 
 static bool is_above(const vp_world *world, size_t target) {
@@ -41,13 +46,27 @@ typedef struct {
   size_t bytes; /* that evicting them all would free */
 } candidate_list;
 
+static bool is_held_by_search(const vp_graph *graph, uint32_t owner, const vp_tile_entry *cached) {
+  if (cached->tile->shared) {
+    return false;
+  }
+
+  /* The caches and the reach indexes of all siblings may hold it too. */
+  uint32_t others = atomic_load_explicit(&cached->tile->refs, memory_order_acquire) - cached->tile->entry_refs;
+  for (uint32_t i = 0; others > 0 && i < graph->profiles.count; i++) {
+    if (vp_reach_index_holds(graph->profiles.items[i], is_backward(owner), cached->entry.key, cached->tile)) {
+      others--;
+    }
+  }
+  return others > 0;
+}
+
 /* A tile that a search holds is left out, since evicting it would free nothing. */
 static void add_candidates(vp_world *world, uint32_t owner, candidate_list *candidates) {
   const vp_map *cache = cache_of(world->graph, owner);
   uint32_t cursor = 0;
   for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
-    bool is_held = !cached->tile->shared && vp_tile_is_held(cached->tile);
-    if (!is_held) {
+    if (!is_held_by_search(world->graph, owner, cached)) {
       candidates->items[candidates->count++] =
           (vp_eviction_candidate){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
       candidates->bytes += share_of(cached);
@@ -79,7 +98,7 @@ static size_t evict_tile(vp_world *world, const vp_eviction_candidate *candidate
   vp_map *cache = cache_of(world->graph, candidate->owner);
   vp_tile_entry *cached = vp_map_find(cache, candidate->key);
   VP_ASSERT(cached);
-  VP_ASSERT(!profile->reach_index); /* It would borrow the tile. */
+  vp_reach_index_detach(profile, is_backward(candidate->owner), candidate->key);
 
   /* What was built on the tile may no longer be followed, and whoever still holds a shared tile would not hear of a
    * later change to this chunk. */
@@ -115,13 +134,30 @@ static void evict_tiles(vp_world *world, size_t target, size_t keep) {
   }
 }
 
+/* Drops reach indexes, the largest first, until together they take no more than `most` bytes. */
+static void drop_reach_indexes(const vp_graph *graph, size_t most) {
+  for (;;) {
+    vp_profile *largest = NULL;
+    size_t total = 0;
+    for (uint32_t i = 0; i < graph->profiles.count; i++) {
+      vp_profile *profile = graph->profiles.items[i];
+      total += vp_reach_index_size(profile);
+      if (!largest || vp_reach_index_size(profile) > vp_reach_index_size(largest)) {
+        largest = profile;
+      }
+    }
+    if (total <= most) {
+      return;
+    }
+    vp_reach_index_drop(largest);
+  }
+}
+
 uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
 
   vp_drop_idle_profiles(world, 0);
-  for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
-    vp_reach_index_drop(world->graph->profiles.items[i]);
-  }
+  drop_reach_indexes(world->graph, world->budget / VP_BUDGET_REACH_DIVISOR);
 
   /* The newest tiles outlast the cells that a load can give again, since searches run on them without any cells. */
   if (world->loads) {
@@ -133,6 +169,9 @@ uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity)
   evict_tiles(world, target, 0);
   if (is_above(world, target)) {
     vp_build_scratch_free(&world->memory, &world->graph->scratch);
+  }
+  if (is_above(world, target)) {
+    drop_reach_indexes(world->graph, 0);
   }
 
   return vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;

@@ -1,6 +1,6 @@
 /* Keeps a world within its memory budget by least-recently-used eviction, across the tiles of all profiles and the
  * chunks. It drops only what can be derived or loaded again, so no answer changes. A chunk that cannot be loaded again
- * has to be stored by the host first. */
+ * has to be stored by the host first. A reach index outlasts its tiles, within a share of the budget. */
 #ifndef VP_HIERARCHY_BUDGET_H
 #define VP_HIERARCHY_BUDGET_H
 

@@ -1,421 +1,17 @@
 #include "hierarchy/reach_index.h"
 
-#include <stdlib.h>
+#include "base/status.h"
+#include "base/tuning_reach.h"
+#include "hierarchy/condensation.h"
+#include "tile/cache.h"
 
-#include "base/components.h"
-#include "base/platform.h"
-#include "base/tuning.h"
-#include "tile/regions.h"
-
-#define NO_COMPONENT UINT32_MAX
-
-/* The rows of a tile that has no nodes. */
-static const uint32_t NO_ROWS[VP_CHUNK_ROWS];
-
-/* A tile, with what a look-up reads of it. The regions of all tiles are numbered together. */
-typedef struct {
-  const uint32_t *rows;
-  const vp_membership *of_node;
-  vp_tile *tile; /* NULL in the two placeholders */
-  vp_pos chunk;
-  uint32_t first_region;
-} indexed_tile;
-
-/* Two placeholders come first. One stands for every chunk that is not in the index, and is what the map gives for a
- * missing key. The other stands for every chunk that surely has no nodes. */
-enum { UNINDEXED_TILE = 0, EMPTY_TILE, FIRST_REAL_TILE };
+enum { DIRECTIONS = 2 };
 
 typedef struct vp_reach_index {
-  vp_map tile_numbers; /* by chunk */
-  VP_ARRAY(indexed_tile) tiles;
-  uint32_t *component_of; /* each region */
-
-  /* The edges between components, as in a vp_digraph. */
-  uint32_t *first_edge, *edge_targets;
-  /* For each component, whether it has an edge that leaves the index, or may have more edges once more is loaded. */
-  bool *incomplete;
-
-  /* The last search. It reached the components whose mark equals `mark`. */
-  uint32_t marked_from; /* or NO_COMPONENT */
-  uint32_t mark;
-  uint32_t *marks, *queue;
-  bool reached_incomplete;
+  vp_condensation sides[DIRECTIONS]; /* forward, backward */
 } vp_reach_index;
 
-/* A cell, and its node or VP_NO_NODE. */
-typedef struct {
-  const indexed_tile *tile;
-  uint32_t cell, node;
-} location;
-
-static const indexed_tile *tile_at(const vp_reach_index *index, vp_pos chunk) {
-  return &index->tiles.items[vp_map_value(&index->tile_numbers, chunk)];
-}
-
-static location locate(const vp_reach_index *index, vp_pos pos) {
-  const indexed_tile *tile = tile_at(index, vp_chunk_of(pos));
-  uint32_t cell = vp_index_of(pos);
-  return (location){tile, cell, vp_node_in_rows(tile->rows, cell)};
-}
-
-static uint32_t region_of(location at) {
-  VP_ASSERT(at.node != VP_NO_NODE);
-  return at.tile->first_region + at.tile->of_node[at.node].region;
-}
-
-/* ---- Listing the tiles ---- */
-
-/* Every function that takes a builder and gives a bool gives false without memory. */
-typedef struct {
-  vp_build_context context;
-  vp_memory *memory;
-  vp_reach_index *index;
-
-  /* The graph of regions, as in a vp_digraph, and which regions are incomplete. */
-  uint32_t region_count;
-  VP_ARRAY(uint32_t) first_edge, edge_targets;
-  bool *incomplete;
-
-  VP_ARRAY(location) edge_ends; /* of one tile */
-} reach_index_builder;
-
-/* With the lock held. */
-static bool list_valid_tiles(reach_index_builder *builder) {
-  const vp_profile *profile = builder->context.profile;
-  const vp_map *cache = &profile->tiles[0];
-  vp_reach_index *index = builder->index;
-  if (!vp_map_reserve(builder->memory, &index->tile_numbers, cache->count)) {
-    return false;
-  }
-
-  uint32_t cursor = 0;
-  for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
-    if (cached->entry.value != VP_CACHED_VALID) {
-      continue;
-    }
-    vp_pos chunk = cached->entry.key;
-    if (cached->tile == profile->family->empty) {
-      if (!vp_map_add(builder->memory, &index->tile_numbers, chunk, EMPTY_TILE)) {
-        return false;
-      }
-    } else if (!VP_PUSH(builder->memory, index->tiles, (indexed_tile){.tile = cached->tile, .chunk = chunk})) {
-      return false;
-    }
-  }
-  return true;
-}
-
-static bool list_tiles(reach_index_builder *builder) {
-  for (uint32_t number = 0; number < FIRST_REAL_TILE; number++) {
-    if (!VP_PUSH(builder->memory, builder->index->tiles, (indexed_tile){.rows = NO_ROWS})) {
-      return false;
-    }
-  }
-
-  vp_world *world = builder->context.profile->world;
-  vp_lock(world);
-  bool listed = list_valid_tiles(builder);
-  vp_unlock(world);
-  return listed;
-}
-
-static int compare_chunks(const void *first, const void *second) {
-  vp_pos a = ((const indexed_tile *)first)->chunk;
-  vp_pos b = ((const indexed_tile *)second)->chunk;
-  if (a.z != b.z) {
-    return a.z - b.z;
-  }
-  if (a.y != b.y) {
-    return a.y - b.y;
-  }
-  return a.x - b.x;
-}
-
-/* The tiles are sorted, so that a tile's neighbours are still in the processor's cache when its edges are followed. */
-static bool number_regions(reach_index_builder *builder) {
-  vp_reach_index *index = builder->index;
-  qsort(index->tiles.items + FIRST_REAL_TILE, index->tiles.count - FIRST_REAL_TILE, sizeof(indexed_tile),
-        compare_chunks);
-
-  for (uint32_t number = FIRST_REAL_TILE; number < index->tiles.count; number++) {
-    indexed_tile *indexed = &index->tiles.items[number];
-    const vp_regions *regions = vp_regions_of(&builder->context, indexed->tile);
-    if (!regions || !vp_map_add(builder->memory, &index->tile_numbers, indexed->chunk, number)) {
-      return false;
-    }
-    indexed->rows = indexed->tile->rows ? indexed->tile->rows : NO_ROWS;
-    indexed->of_node = regions->of_node;
-    indexed->first_region = builder->region_count;
-    builder->region_count += regions->count;
-  }
-  return true;
-}
-
-/* ---- The graph of regions ---- */
-
-/* Remembers the tiles around one chunk, where nearly all of its edges end. */
-typedef struct {
-  vp_pos centre;
-  const indexed_tile *tiles[3][3][3];
-} neighbourhood;
-
-static const indexed_tile *tile_at_offset(const vp_reach_index *index, neighbourhood *around, vp_pos offset) {
-  uint32_t x = (uint32_t)offset.x + 1;
-  uint32_t y = (uint32_t)offset.y + 1;
-  uint32_t z = (uint32_t)offset.z + 1;
-  if (x >= 3 || y >= 3 || z >= 3) {
-    return tile_at(index, vp_add(around->centre, offset));
-  }
-
-  if (!around->tiles[z][y][x]) {
-    around->tiles[z][y][x] = tile_at(index, vp_add(around->centre, offset));
-  }
-  return around->tiles[z][y][x];
-}
-
-/* Locates the ends of a tile's edges in two loops. Each prefetches, for all the edges, what is read next, so that the
- * cache misses overlap. */
-static void locate_edge_ends(const vp_reach_index *index, vp_pos chunk, const vp_short_pos *targets, uint32_t count,
-                             location *ends) {
-  neighbourhood around = {.centre = chunk};
-  for (uint32_t i = 0; i < count; i++) {
-    vp_pos to = vp_pos_of_short(targets[i]);
-    ends[i] = (location){.tile = tile_at_offset(index, &around, vp_chunk_of(to)), .cell = vp_index_of(to)};
-    VP_PREFETCH(ends[i].tile->rows + ends[i].cell / VP_CHUNK);
-  }
-
-  for (uint32_t i = 0; i < count; i++) {
-    location *end = &ends[i];
-    end->node = vp_node_in_rows(end->tile->rows, end->cell);
-    if (end->node != VP_NO_NODE) {
-      VP_PREFETCH(end->tile->of_node + end->node);
-    }
-  }
-}
-
-/* Whether a cell of this tile that is not a node might turn out to be one. */
-static bool may_have_more_nodes(const vp_reach_index *index, const indexed_tile *indexed) {
-  if (indexed->tile) {
-    return indexed->tile->unknown_chunk_count != 0;
-  }
-  return indexed == &index->tiles.items[UNINDEXED_TILE];
-}
-
-/* `last_target` is where the region's previous edge led. */
-static void add_edge(reach_index_builder *builder, uint32_t from, location end, uint32_t *last_target) {
-  if (end.node == VP_NO_NODE) {
-    builder->incomplete[from] |= may_have_more_nodes(builder->index, end.tile);
-    return;
-  }
-
-  /* Most edges lead where the one before did, but not predictably. So that no branch is needed, each is written, and a
-   * repeat is not counted. */
-  VP_ASSERT(builder->edge_targets.count < builder->edge_targets.capacity);
-  uint32_t target = region_of(end);
-  uint32_t is_new = target != *last_target;
-  builder->edge_targets.items[builder->edge_targets.count] = target;
-  builder->edge_targets.count += is_new;
-  *last_target = target;
-}
-
-/* Adds an edge for each link that starts in a region of the tile, unless being at its far end takes an edit. */
-static void add_edges_for_links(reach_index_builder *builder, const indexed_tile *indexed, uint32_t region,
-                                uint32_t *last_target) {
-  for (uint32_t i = 0; i < indexed->tile->link_count; i++) {
-    const vp_off_grid_link *link = &indexed->tile->links[i];
-    if (indexed->of_node[link->node].region != region) {
-      continue;
-    }
-    location end = locate(builder->index, link->far);
-    if (end.node == VP_NO_NODE || vp_node_needs_no_edit(&builder->context.profile->rules, end.tile->tile, end.node)) {
-      add_edge(builder, indexed->first_region + region, end, last_target);
-    }
-  }
-}
-
-static bool add_edges_of_tile(reach_index_builder *builder, const indexed_tile *indexed) {
-  const vp_tile *tile = indexed->tile;
-  const vp_regions *regions = vp_known_regions(tile);
-  const uint32_t *first = regions->edges.first;
-  const uint32_t edge_count = first[regions->count];
-  size_t most_targets = (size_t)builder->edge_targets.count + edge_count + tile->link_count;
-  if (!VP_RESERVE(builder->memory, builder->edge_ends, (size_t)edge_count + 1) ||
-      !VP_RESERVE(builder->memory, builder->edge_targets, most_targets)) {
-    return false;
-  }
-  locate_edge_ends(builder->index, indexed->chunk, regions->edges.targets, edge_count, builder->edge_ends.items);
-
-  /* A chunk that the loader declined may yet change any of the tile's regions. */
-  bool may_change = tile->unknown_chunk_count && builder->context.profile->world->loads;
-  for (uint32_t region = 0; region < regions->count; region++) {
-    uint32_t from = indexed->first_region + region;
-    uint32_t last_target = from;
-    builder->first_edge.items[from] = builder->edge_targets.count;
-    builder->incomplete[from] = regions->list[region].unknown || may_change;
-
-    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
-      add_edge(builder, from, builder->edge_ends.items[i], &last_target);
-    }
-    if (regions->list[region].has_links) {
-      add_edges_for_links(builder, indexed, region, &last_target);
-    }
-  }
-  return true;
-}
-
-static void prefetch_edges(const indexed_tile *indexed) {
-  const vp_regions *regions = vp_known_regions(indexed->tile);
-  VP_PREFETCH(regions->edges.first);
-  vp_prefetch_all(regions->list, VP_REACH_PREFETCH_BYTES);
-  vp_prefetch_all(regions->edges.targets, VP_REACH_PREFETCH_BYTES);
-}
-
-static bool build_region_graph(reach_index_builder *builder) {
-  const vp_reach_index *index = builder->index;
-  builder->incomplete = vp_alloc(builder->memory, builder->region_count * sizeof *builder->incomplete);
-  if (!builder->incomplete || !VP_RESERVE(builder->memory, builder->first_edge, (size_t)builder->region_count + 1)) {
-    return false;
-  }
-
-  for (uint32_t number = FIRST_REAL_TILE; number < index->tiles.count; number++) {
-    if (number + 1 < index->tiles.count) {
-      prefetch_edges(&index->tiles.items[number + 1]);
-    }
-    if (!add_edges_of_tile(builder, &index->tiles.items[number])) {
-      return false;
-    }
-  }
-  builder->first_edge.items[builder->region_count] = builder->edge_targets.count;
-  return true;
-}
-
-/* ---- The graph of components ---- */
-
-/* Gives the number of components, which is 0 without memory too. */
-static uint32_t label_components(const reach_index_builder *builder) {
-  vp_reach_index *index = builder->index;
-  uint32_t *scratch = vp_alloc(builder->memory, sizeof *scratch * 4 * builder->region_count);
-  index->component_of = vp_alloc(builder->memory, sizeof *index->component_of * builder->region_count);
-
-  uint32_t count = 0;
-  if (scratch && index->component_of) {
-    vp_digraph graph = {builder->first_edge.items, builder->edge_targets.items, builder->region_count};
-    count = vp_find_components(graph, index->component_of, scratch);
-  }
-  vp_free(builder->memory, scratch);
-  return count;
-}
-
-/* Leaves in `first_edge` where each component's edges will end, and notes which components are incomplete. */
-static void count_component_edges(const reach_index_builder *builder, size_t component_count) {
-  vp_reach_index *index = builder->index;
-  const uint32_t *first = builder->first_edge.items;
-
-  for (uint32_t region = 0; region < builder->region_count; region++) {
-    uint32_t component = index->component_of[region];
-    index->incomplete[component] |= builder->incomplete[region];
-    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
-      if (index->component_of[builder->edge_targets.items[i]] != component) {
-        index->first_edge[component]++;
-      }
-    }
-  }
-
-  for (size_t component = 1; component <= component_count; component++) {
-    index->first_edge[component] += index->first_edge[component - 1];
-  }
-}
-
-/* Writes each component's edges from their end backwards, which leaves in `first_edge` where they start. */
-static void write_component_edges(const reach_index_builder *builder) {
-  vp_reach_index *index = builder->index;
-  const uint32_t *first = builder->first_edge.items;
-
-  for (uint32_t region = 0; region < builder->region_count; region++) {
-    uint32_t component = index->component_of[region];
-    for (uint32_t i = first[region]; i < first[region + 1]; i++) {
-      uint32_t target = index->component_of[builder->edge_targets.items[i]];
-      if (target != component) {
-        index->first_edge[component]--;
-        index->edge_targets[index->first_edge[component]] = target;
-      }
-    }
-  }
-  VP_ASSERT(index->first_edge[0] == 0);
-}
-
-/* False also if there are no regions. */
-static bool build_component_graph(const reach_index_builder *builder) {
-  vp_reach_index *index = builder->index;
-  size_t count = label_components(builder);
-  if (count == 0) {
-    return false;
-  }
-
-  index->first_edge = vp_alloc_zero(builder->memory, (count + 1) * sizeof *index->first_edge);
-  index->marks = vp_alloc_zero(builder->memory, count * sizeof *index->marks);
-  index->queue = vp_alloc(builder->memory, count * sizeof *index->queue);
-  index->incomplete = vp_alloc_zero(builder->memory, count * sizeof *index->incomplete);
-  if (!index->first_edge || !index->marks || !index->queue || !index->incomplete) {
-    return false;
-  }
-
-  count_component_edges(builder, count);
-  index->edge_targets = vp_alloc(builder->memory, index->first_edge[count] * sizeof *index->edge_targets);
-  if (!index->edge_targets) {
-    return false;
-  }
-  write_component_edges(builder);
-  return true;
-}
-
-/* ---- Building and dropping ---- */
-
-static bool fill_index(reach_index_builder *builder) {
-  if (!list_tiles(builder)) {
-    return false;
-  }
-  if (!number_regions(builder)) {
-    return false;
-  }
-  if (!build_region_graph(builder)) {
-    return false;
-  }
-  return build_component_graph(builder);
-}
-
-/* Without memory there is simply no index. */
-static void rebuild(vp_profile *profile) {
-  vp_memory *memory = &profile->world->memory;
-  vp_reach_index_drop(profile);
-  vp_reach_index *index = vp_alloc(memory, sizeof *index);
-  if (!index) {
-    return;
-  }
-  *index = (vp_reach_index){.tile_numbers = VP_MAP_OF(vp_entry), .marked_from = NO_COMPONENT};
-  profile->reach_index = index;
-
-  reach_index_builder builder = {.context = vp_host_build_context(profile), .memory = memory, .index = index};
-  if (!fill_index(&builder)) {
-    vp_reach_index_drop(profile);
-  }
-
-  VP_DISCARD(memory, builder.first_edge);
-  VP_DISCARD(memory, builder.edge_targets);
-  VP_DISCARD(memory, builder.edge_ends);
-  vp_free(memory, builder.incomplete);
-}
-
-void vp_reach_index_add_credit(vp_profile *profile, uint64_t regions_searched) {
-  vp_lock(profile->world);
-  uint64_t tile_count = profile->tiles[0].count;
-  vp_unlock(profile->world);
-
-  profile->rebuild_credit += regions_searched;
-  if (profile->rebuild_credit > VP_REACH_CREDIT_PER_TILE * tile_count + VP_REACH_BASE_CREDIT) {
-    rebuild(profile);
-  }
-}
+/* ---- Labelling and dropping ---- */
 
 void vp_reach_index_drop(vp_profile *profile) {
   vp_memory *memory = &profile->world->memory;
@@ -425,72 +21,327 @@ void vp_reach_index_drop(vp_profile *profile) {
     return;
   }
 
-  vp_map_free(memory, &index->tile_numbers);
-  VP_DISCARD(memory, index->tiles);
-  vp_free(memory, index->component_of);
-  vp_free(memory, index->first_edge);
-  vp_free(memory, index->edge_targets);
-  vp_free(memory, index->incomplete);
-  vp_free(memory, index->marks);
-  vp_free(memory, index->queue);
+  for (int backward = 0; backward < DIRECTIONS; backward++) {
+    vp_condensation_free(memory, &index->sides[backward]);
+  }
   vp_free(memory, index);
   profile->reach_index = NULL;
 }
 
-/* ---- Queries ---- */
+typedef struct {
+  vp_pos chunk;
+  vp_tile *tile;
+} placed_tile;
 
-/* Marks the components that `start` reaches, breadth first. */
-static void mark_reachable(vp_reach_index *index, uint32_t start) {
-  index->mark++;
-  index->marked_from = start;
-  index->reached_incomplete = false;
-  index->marks[start] = index->mark;
-  index->queue[0] = start;
+typedef VP_ARRAY(placed_tile) placed_tiles;
 
-  uint32_t queued = 1;
-  for (uint32_t i = 0; i < queued; i++) {
-    uint32_t component = index->queue[i];
-    index->reached_incomplete |= index->incomplete[component];
+/* With the lock held: lists the valid cached tiles that have nodes and no valid summary. False without memory. Only
+ * the host's thread takes a valid tile out of the cache, so they need not be retained. */
+static bool list_new_tiles(vp_profile *profile, bool backward, placed_tiles *tiles) {
+  const vp_summary_table *table = &profile->reach_index->sides[backward].summaries;
+  const vp_map *cache = &profile->tiles[backward];
+  uint32_t cursor = 0;
+  for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
+    vp_pos chunk = cached->entry.key;
+    bool is_new = cached->entry.value == VP_CACHED_VALID && cached->tile->node_count > 0 &&
+                  vp_summary_at(table, chunk)->state != VP_SUMMARY_VALID;
+    if (is_new && !VP_PUSH(&profile->world->memory, *tiles, (placed_tile){chunk, cached->tile})) {
+      return false;
+    }
+  }
+  return true;
+}
 
-    for (uint32_t edge = index->first_edge[component]; edge < index->first_edge[component + 1]; edge++) {
-      uint32_t target = index->edge_targets[edge];
-      if (index->marks[target] != index->mark) {
-        index->marks[target] = index->mark;
-        index->queue[queued++] = target;
-      }
+/* The summaries are left without labels. False without memory. */
+static bool summarise_cached_tiles(vp_profile *profile, bool backward) {
+  vp_world *world = profile->world;
+  vp_summary_table *table = &profile->reach_index->sides[backward].summaries;
+  if (table->list.count == 0 && !vp_summary_table_renumber(&world->memory, table)) {
+    return false;
+  }
+
+  placed_tiles tiles = {0};
+  vp_lock(world);
+  bool has_memory = list_new_tiles(profile, backward, &tiles);
+  vp_unlock(world);
+
+  vp_build_context context = vp_host_build_context(profile);
+  for (uint32_t i = 0; has_memory && i < tiles.count; i++) {
+    uint32_t number = vp_summary_find_or_add(&world->memory, table, tiles.items[i].chunk);
+    has_memory = number != VP_REACH_NONE && vp_regions_of(&context, tiles.items[i].tile);
+    if (has_memory) {
+      vp_summary_fill(world, &table->list.items[number], tiles.items[i].tile);
+    }
+  }
+  VP_DISCARD(&world->memory, tiles);
+  return has_memory;
+}
+
+static void label_anew(vp_profile *profile) {
+  profile->rebuild_credit = 0;
+  if (!profile->reach_index) {
+    profile->reach_index = vp_alloc_zero(&profile->world->memory, sizeof *profile->reach_index);
+  }
+  for (int backward = 0; profile->reach_index && backward < DIRECTIONS; backward++) {
+    if (!summarise_cached_tiles(profile, backward) ||
+        !vp_condensation_label(profile, &profile->reach_index->sides[backward])) {
+      vp_reach_index_drop(profile);
     }
   }
 }
 
-vp_tribool vp_reach_index_query(vp_profile *profile, vp_pos from, vp_pos to) {
-  vp_reach_index *index = profile->reach_index;
-  /* A mark that wrapped around would make old marks look new. */
-  if (!index || index->mark == UINT32_MAX) {
-    return VP_MAYBE;
+void vp_reach_index_add_credit(vp_profile *profile, uint64_t regions_searched) {
+  const vp_reach_index *index = profile->reach_index;
+  uint64_t tile_count = 0;
+  vp_lock(profile->world);
+  for (int backward = 0; backward < DIRECTIONS; backward++) {
+    uint32_t cached = profile->tiles[backward].count;
+    uint32_t summarised = index ? index->sides[backward].summaries.list.count : 0;
+    tile_count += cached > summarised ? cached : summarised;
   }
+  vp_unlock(profile->world);
 
-  location start = locate(index, from);
-  location goal = locate(index, to);
-  if (start.node == VP_NO_NODE || goal.node == VP_NO_NODE) {
-    return VP_MAYBE;
+  profile->rebuild_credit += regions_searched;
+  if (profile->rebuild_credit > VP_REACH_CREDIT_PER_SUMMARY * tile_count + VP_REACH_BASE_CREDIT) {
+    label_anew(profile);
   }
-
-  uint32_t start_component = index->component_of[region_of(start)];
-  uint32_t goal_component = index->component_of[region_of(goal)];
-  if (start_component == goal_component) {
-    return VP_YES;
-  }
-
-  if (index->marked_from != start_component) {
-    mark_reachable(index, start_component);
-  }
-  if (index->marks[goal_component] == index->mark) {
-    return VP_YES;
-  }
-  return index->reached_incomplete ? VP_MAYBE : VP_NO;
 }
 
-void vp_reach_index_invalidate(vp_profile *profile, vp_pos chunk) {
-  (void)chunk;
-  vp_reach_index_drop(profile);
+bool vp_reach_index_is_exact(const vp_profile *profile) {
+  return profile->reach_index && profile->reach_index->sides[0].exact;
+}
+
+/* ---- Changes and eviction ---- */
+
+typedef struct {
+  vp_profile *profile;
+  vp_condensation *side;
+  vp_box cells;
+  vp_change_kind kind;
+  bool failed; /* for lack of memory */
+} invalidation;
+
+/* For vp_map_remove_if(), which it never tells to remove the entry. */
+static bool invalidate_entry(void *entry, void *context) {
+  invalidation *change = context;
+  uint32_t number = ((const vp_entry *)entry)->value;
+  const vp_summary *summary = &change->side->summaries.list.items[number];
+  if (!change->failed && summary->state == VP_SUMMARY_VALID &&
+      vp_summary_depends_on(change->profile, summary, change->cells, change->kind)) {
+    change->failed = !vp_condensation_invalidate(&change->profile->world->memory, change->side, number);
+  }
+  return false;
+}
+
+void vp_reach_index_invalidate(vp_profile *profile, bool backward, vp_box cells, vp_change_kind kind, vp_box chunks) {
+  if (!profile->reach_index) {
+    return;
+  }
+  invalidation change = {
+      .profile = profile, .side = &profile->reach_index->sides[backward], .cells = cells, .kind = kind};
+  vp_map_remove_if(&change.side->summaries.numbers, chunks, invalidate_entry, &change);
+  if (change.failed) {
+    vp_reach_index_drop(profile);
+  }
+}
+
+bool vp_reach_index_holds(const vp_profile *profile, bool backward, vp_pos chunk, const vp_tile *tile) {
+  return profile->reach_index && vp_summary_at(&profile->reach_index->sides[backward].summaries, chunk)->tile == tile;
+}
+
+void vp_reach_index_detach(vp_profile *profile, bool backward, vp_pos chunk) {
+  if (!profile->reach_index) {
+    return;
+  }
+  vp_summary_table *table = &profile->reach_index->sides[backward].summaries;
+  vp_summary *summary = vp_summary_at(table, chunk);
+  if (summary->tile && !summary->shared && !vp_summary_detach(&profile->world->memory, table, summary)) {
+    vp_reach_index_drop(profile);
+  }
+}
+
+size_t vp_reach_index_size(const vp_profile *profile) {
+  const vp_reach_index *index = profile->reach_index;
+  return index ? vp_condensation_size(&index->sides[0]) + vp_condensation_size(&index->sides[1]) : 0;
+}
+
+/* ---- Asking ----
+ * A function here gives VP_NOT_FOUND if the question must be left open. The index may then have been dropped. */
+
+/* A question to one side. */
+typedef struct {
+  vp_build_context *context;
+  vp_reach_allowance *allowance;
+  vp_condensation *side;
+  bool backward;
+  vp_pos origin, target; /* the end that it searches from, and the other */
+} question;
+
+static const vp_summary *summary_of_cell(const vp_condensation *side, vp_pos pos) {
+  return vp_summary_at(&side->summaries, vp_chunk_of(pos));
+}
+
+static vp_status patch_with_tile(const question *asked, vp_pos chunk, vp_tile *tile) {
+  vp_profile *profile = asked->context->profile;
+  if (tile->node_count > 0 && !vp_regions_of(asked->context, tile)) {
+    return VP_NOT_FOUND;
+  }
+  uint32_t number = vp_summary_find_or_add(&profile->world->memory, &asked->side->summaries, chunk);
+  if (number == VP_REACH_NONE || !vp_condensation_patch(profile, asked->side, number, tile)) {
+    vp_reach_index_drop(profile);
+    return VP_NOT_FOUND;
+  }
+  return VP_OK;
+}
+
+/* Makes the chunk's summary valid. */
+static vp_status summarise(const question *asked, vp_pos chunk) {
+  if (vp_summary_at(&asked->side->summaries, chunk)->state == VP_SUMMARY_VALID) {
+    return VP_OK;
+  }
+  if (asked->allowance->tiles == 0) {
+    return VP_NOT_FOUND;
+  }
+
+  vp_tile *tile;
+  VP_TRY(vp_tile_get(asked->context, chunk, asked->backward, &tile));
+  asked->allowance->tiles--;
+  vp_status status = patch_with_tile(asked, chunk, tile);
+  vp_tile_release(&asked->context->profile->world->memory, tile);
+  return status;
+}
+
+static bool is_cached(const question *asked, vp_pos chunk) {
+  vp_profile *profile = asked->context->profile;
+  vp_lock(profile->world);
+  bool cached = vp_tile_if_valid(profile, chunk, asked->backward) != NULL;
+  vp_unlock(profile->world);
+  return cached;
+}
+
+/* Counts the gates reached whose summaries are not valid. They must be few, and none may lead to unloaded cells. */
+static vp_status count_open_gates(const question *asked, uint32_t *open_count) {
+  const vp_condensation *side = asked->side;
+  uint32_t new_count = 0;
+  *open_count = 0;
+  for (uint32_t i = 0; i < side->graph.gates.count; i++) {
+    const vp_summary *summary = &side->summaries.list.items[side->graph.gates.items[i]];
+    *open_count += summary->state != VP_SUMMARY_VALID;
+    new_count += summary->state == VP_SUMMARY_MISSING && !is_cached(asked, summary->chunk);
+    if (summary->has_unknown || *open_count > asked->allowance->tiles || new_count > VP_REACH_MOST_NEW_TILES) {
+      return VP_NOT_FOUND;
+    }
+  }
+  return VP_OK;
+}
+
+/* The list of gates lasts until the next search. */
+static vp_status summarise_gates(const question *asked) {
+  const vp_condensation *side = asked->side;
+  for (uint32_t i = 0; i < side->graph.gates.count; i++) {
+    VP_TRY(summarise(asked, side->summaries.list.items[side->graph.gates.items[i]].chunk));
+  }
+  return VP_OK;
+}
+
+/* Sets `reached` to whether the origin's component leads to the target's. */
+static vp_status search_side(const question *asked, bool *reached) {
+  vp_memory *memory = &asked->context->profile->world->memory;
+  vp_condensation *side = asked->side;
+  if (asked->allowance->early && summary_of_cell(side, asked->origin)->state == VP_SUMMARY_MISSING) {
+    return VP_NOT_FOUND;
+  }
+  VP_TRY(summarise(asked, vp_chunk_of(asked->origin)));
+  uint32_t start = vp_component_at(side, summary_of_cell(side, asked->origin), asked->origin);
+  if (start == VP_REACH_NONE) {
+    return VP_NOT_FOUND;
+  }
+
+  for (;;) {
+    const vp_summary *of_target = summary_of_cell(side, asked->target);
+    uint32_t goal = vp_component_at(side, of_target, asked->target);
+    uint32_t most_gates = asked->allowance->tiles + asked->context->profile->world->links.count;
+    vp_component_result result = vp_component_search(memory, &side->graph, start, goal, most_gates);
+    *reached = result == VP_COMPONENT_REACHED;
+    if (result != VP_COMPONENT_EXHAUSTED) {
+      return *reached ? VP_OK : VP_NOT_FOUND;
+    }
+
+    uint32_t open_count;
+    VP_TRY(count_open_gates(asked, &open_count));
+    if (open_count > 0) {
+      VP_TRY(summarise_gates(asked));
+    } else if (goal != VP_REACH_NONE || asked->backward) {
+      return VP_OK;
+    } else if (of_target->state == VP_SUMMARY_VALID) {
+      return VP_NOT_FOUND; /* a goal that is no node is bad rather than unreachable */
+    } else {
+      VP_TRY(summarise(asked, vp_chunk_of(asked->target)));
+    }
+  }
+}
+
+typedef struct {
+  const uint32_t *items;
+  uint32_t count;
+} label_list;
+
+/* The component of a cell or, if its summary is stale, all that it may have been in. */
+static label_list last_known_components(const vp_condensation *side, vp_pos pos) {
+  const vp_summary *summary = summary_of_cell(side, pos);
+  const uint32_t *labels = side->labels.items + summary->first_label;
+  uint32_t region = vp_summary_region_at(summary, vp_index_of(pos));
+  if (region != VP_GATE_REGION) {
+    return (label_list){labels + region, 1};
+  }
+  return (label_list){labels, summary->state == VP_SUMMARY_STALE ? summary->region_count : 0};
+}
+
+static bool may_share_component(const vp_condensation *side, vp_pos from, vp_pos to) {
+  label_list first = last_known_components(side, from);
+  label_list second = last_known_components(side, to);
+  for (uint32_t i = 0; i < first.count; i++) {
+    for (uint32_t k = 0; k < second.count; k++) {
+      if (first.items[i] == second.items[k]) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static void tidy(vp_profile *profile) {
+  const vp_reach_index *index = profile->reach_index;
+  if (index && (vp_condensation_overgrown(&index->sides[0]) || vp_condensation_overgrown(&index->sides[1]))) {
+    label_anew(profile);
+  }
+}
+
+vp_status vp_reach_index_query(vp_build_context *context, vp_pos from, vp_pos to, vp_reach_allowance *allowance,
+                               vp_tribool *answer) {
+  vp_profile *profile = context->profile;
+  *answer = VP_MAYBE;
+  tidy(profile);
+
+  for (int backward = 0; profile->reach_index && backward < DIRECTIONS; backward++) {
+    vp_condensation *side = &profile->reach_index->sides[backward];
+    if (allowance->early && !side->exact && may_share_component(side, from, to)) {
+      return VP_OK;
+    }
+
+    question asked = {context, allowance, side, backward, backward ? to : from, backward ? from : to};
+    bool reached = false;
+    vp_status status = search_side(&asked, &reached);
+    if (status == VP_NEEDS_CHUNKS) {
+      return status;
+    }
+    if (status == VP_OK && (!reached || side->exact)) {
+      *answer = reached ? VP_YES : VP_NO;
+      return VP_OK;
+    }
+    if (status == VP_OK && allowance->early) {
+      return VP_OK;
+    }
+  }
+  return VP_OK;
 }

@@ -65,7 +65,7 @@ vp_status vp_agent_prepare(vp_agent *agent, vp_box box, uint64_t *progress) {
     vp_prepare_portal_targets(with_clusters, chunk);
   }
   /* Many small boxes in a row pay for the reach index together. */
-  if (context.builds > 0 || !profile->reach_index) {
+  if (context.builds > 0 || !vp_reach_index_is_exact(profile)) {
     vp_reach_index_add_credit(profile, VP_CREDIT_FOR_A_PREPARED_CHUNK * chunk_count);
   }
   return VP_OK;

@@ -1,5 +1,7 @@
 #include "query/prove.h"
 
+#include "base/tuning_reach.h"
+#include "hierarchy/reach_index.h"
 #include "query/plan.h"
 #include "query/unloaded.h"
 #include "tile/cache.h"
@@ -36,6 +38,53 @@ static vp_status note_result(vp_search *search, vp_status result) {
   return VP_OK;
 }
 
+/* ---- The reach index ---- */
+
+static uint32_t index_tiles_left(const vp_search *search, uint64_t work) {
+  uint64_t tiles = VP_REACH_EARLY_TILES + work / VP_REACH_WORK_FOR_A_TILE;
+  uint64_t most = search->query.max_work ? search->query.max_work / VP_WORK_OF_A_CHUNK : VP_DEFAULT_CHUNKS;
+  uint64_t allowed = tiles < most ? tiles : most;
+  return allowed > search->progress.index_tiles ? (uint32_t)(allowed - search->progress.index_tiles) : 0;
+}
+
+vp_status vp_consult_reach_index(vp_search *search, vp_run_context *context, uint64_t work) {
+  vp_progress *progress = &search->progress;
+  if (!search->profile->reach_index || search->for_field || !vp_goals_one_cell(&search->goals)) {
+    return VP_OK;
+  }
+
+  vp_pos goal = search->goals.items[0].pos;
+  uint32_t tiles = index_tiles_left(search, work);
+  vp_reach_allowance allowance = {.tiles = tiles, .early = work == 0};
+  vp_tribool there = VP_MAYBE;
+  vp_tribool back = VP_YES;
+  vp_status status = vp_reach_index_query(&context->build, progress->start, goal, &allowance, &there);
+  if (status == VP_OK && there != VP_NO && search->query.question == VP_ASK_ROUND_TRIP) {
+    status = vp_reach_index_query(&context->build, goal, progress->start, &allowance, &back);
+  }
+  progress->index_tiles += tiles - allowance.tiles;
+  VP_TRY(status);
+
+  if (vp_both(there, back) == VP_YES) {
+    progress->reachability = VP_WAY_EXISTS;
+  } else if (vp_both(there, back) == VP_NO) {
+    vp_search_rule_out(search, VP_UNREACHABLE);
+  }
+  return VP_OK;
+}
+
+/* Each time that the work has doubled. A job's answer is confirmed against the tiles that it holds, and the index would
+ * leave it with none. */
+static vp_status consult_reach_index_again(vp_search *search, vp_run_context *context, uint64_t work) {
+  vp_progress *progress = &search->progress;
+  if (search->submitted || progress->reachability != VP_WAY_UNDECIDED || work <= progress->work_before_index) {
+    return VP_OK;
+  }
+  VP_TRY(vp_consult_reach_index(search, context, work));
+  progress->work_before_index = 2 * work;
+  return VP_OK;
+}
+
 /* ---- Beside an attempt ---- */
 
 static bool has_backward_tile_of_goal(vp_search *search) {
@@ -47,14 +96,17 @@ static bool has_backward_tile_of_goal(vp_search *search) {
 
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
+  uint64_t work = vp_search_work_done(search);
+  bool is_early = work < progress->work_before_proof;
+  if (!is_early) {
+    VP_TRY(consult_reach_index_again(search, context, work));
+  }
   if (search->workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED ||
       progress->proof_state == VP_PROOF_FORWARD_ONLY) {
     return VP_OK;
   }
 
   /* Early on, the proof gets one short turn, and only where it has been run before and is nearly free. */
-  uint64_t work = vp_search_work_done(search);
-  bool is_early = work < progress->work_before_proof;
   if (is_early && (progress->proof_state != VP_PROOF_NOT_STARTED || !has_backward_tile_of_goal(search))) {
     return VP_OK;
   }
@@ -141,6 +193,10 @@ static void start_return_proof(vp_search *search, vp_pos from) {
 
 vp_status vp_stage_prove(vp_search *search, vp_run_context *context) {
   const vp_progress *progress = &search->progress;
+  uint64_t effort = progress->proof_state == VP_PROOF_NOT_STARTED ? 0 : vp_proof_effort(&search->workspace->proof);
+  if (effort >= VP_REACH_EFFORT_BEFORE_ASKING) {
+    VP_TRY(consult_reach_index_again(search, context, effort));
+  }
   if (progress->reachability != VP_WAY_UNDECIDED) {
     conclude(search, progress->reachability == VP_WAY_EXISTS ? VP_OK : progress->no_way_reason);
     return VP_OK;

@@ -7,6 +7,10 @@
 
 #include "query/state.h"
 
+/* On the host's thread: asks the reach index, if it suits the query. The more work has been done, the more the index
+ * may spend on catching up with edits. With none, it spends nothing on a query that is likely to have a way. */
+vp_status vp_consult_reach_index(vp_search *search, vp_run_context *context, uint64_t work);
+
 /* Gives the backward side of the proof its share of the work. An attempt that takes long may be for a sealed goal,
  * which in an endless world only that side can show. */
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context);

@@ -1,7 +1,7 @@
 #include "query/snap_ends.h"
 
-#include "hierarchy/reach_index.h"
 #include "query/flood_field.h"
+#include "query/prove.h"
 #include "query/unloaded.h"
 #include "query/walk_first.h"
 #include "tile/cache.h"
@@ -99,21 +99,6 @@ static bool has_possible_goal(const vp_goals *goals) {
   return false;
 }
 
-static void consult_reach_index(vp_search *search) {
-  vp_pos start = search->progress.start;
-  vp_pos goal = search->goals.items[0].pos;
-  vp_tribool reachable = vp_reach_index_query(search->profile, start, goal);
-  if (reachable != VP_NO && search->query.question == VP_ASK_ROUND_TRIP) {
-    reachable = vp_both(reachable, vp_reach_index_query(search->profile, goal, start));
-  }
-
-  if (reachable == VP_YES) {
-    search->progress.reachability = VP_WAY_EXISTS;
-  } else if (reachable == VP_NO) {
-    vp_search_rule_out(search, VP_UNREACHABLE);
-  }
-}
-
 static void choose_next_stage(vp_search *search) {
   vp_progress *progress = &search->progress;
   if (progress->reachability == VP_WAY_RULED_OUT && !search->query.partial) {
@@ -148,9 +133,8 @@ vp_status vp_stage_snap_ends(vp_search *search, vp_run_context *context, bool on
 
   if (!has_possible_goal(goals)) {
     vp_search_rule_out(search, progress->unknown_parts & VP_UNKNOWN_GOAL ? VP_UNLOADED : VP_BAD_GOAL);
-  } else if (on_host && !search->for_field && vp_goals_one_cell(goals)) {
-    /* A job's answer is confirmed against the tiles that it holds, and the index would leave it with none. */
-    consult_reach_index(search);
+  } else if (on_host) {
+    VP_TRY(vp_consult_reach_index(search, context, 0));
   }
   choose_next_stage(search);
   return VP_OK;
