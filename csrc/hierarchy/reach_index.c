@@ -116,10 +116,18 @@ bool vp_reach_index_is_exact(const vp_profile *profile) {
 typedef struct {
   vp_profile *profile;
   vp_condensation *side;
+  bool backward;
   vp_box cells;
   vp_change_kind kind;
   bool failed; /* for lack of memory */
 } invalidation;
+
+/* The cache has seen the change first. If it has kept the summary's own tile valid, the change does not matter. */
+static bool has_outlasted(const invalidation *change, const vp_summary *summary) {
+  const vp_tile *cached = vp_tile_if_valid(change->profile, summary->chunk, change->backward);
+  bool is_empty = summary->shared && !summary->rows;
+  return cached && (is_empty ? cached->shared && cached->node_count == 0 : cached == summary->tile);
+}
 
 /* For vp_map_remove_if(), which it never tells to remove the entry. */
 static bool invalidate_entry(void *entry, void *context) {
@@ -127,7 +135,7 @@ static bool invalidate_entry(void *entry, void *context) {
   uint32_t number = ((const vp_entry *)entry)->value;
   const vp_summary *summary = &change->side->summaries.list.items[number];
   if (!change->failed && summary->state == VP_SUMMARY_VALID &&
-      vp_summary_depends_on(change->profile, summary, change->cells, change->kind)) {
+      vp_summary_depends_on(change->profile, summary, change->cells, change->kind) && !has_outlasted(change, summary)) {
     change->failed = !vp_condensation_invalidate(&change->profile->world->memory, change->side, number);
   }
   return false;
@@ -137,8 +145,11 @@ void vp_reach_index_invalidate(vp_profile *profile, bool backward, vp_box cells,
   if (!profile->reach_index) {
     return;
   }
-  invalidation change = {
-      .profile = profile, .side = &profile->reach_index->sides[backward], .cells = cells, .kind = kind};
+  invalidation change = {.profile = profile,
+                         .side = &profile->reach_index->sides[backward],
+                         .backward = backward,
+                         .cells = cells,
+                         .kind = kind};
   vp_map_remove_if(&change.side->summaries.numbers, chunks, invalidate_entry, &change);
   if (change.failed) {
     vp_reach_index_drop(profile);
@@ -248,11 +259,16 @@ static vp_status summarise_gates(const question *asked) {
 static vp_status search_side(const question *asked, bool *reached) {
   vp_memory *memory = &asked->context->profile->world->memory;
   vp_condensation *side = asked->side;
-  if (asked->allowance->early && summary_of_cell(side, asked->origin)->state == VP_SUMMARY_MISSING) {
-    return VP_NOT_FOUND;
+  const vp_summary *of_origin = summary_of_cell(side, asked->origin);
+  VP_PREFETCH(summary_of_cell(side, asked->target));
+  if (of_origin->state != VP_SUMMARY_VALID) {
+    if (asked->allowance->early && of_origin->state == VP_SUMMARY_MISSING) {
+      return VP_NOT_FOUND;
+    }
+    VP_TRY(summarise(asked, vp_chunk_of(asked->origin)));
+    of_origin = summary_of_cell(side, asked->origin);
   }
-  VP_TRY(summarise(asked, vp_chunk_of(asked->origin)));
-  uint32_t start = vp_component_at(side, summary_of_cell(side, asked->origin), asked->origin);
+  uint32_t start = vp_component_at(side, of_origin, asked->origin);
   if (start == VP_REACH_NONE) {
     return VP_NOT_FOUND;
   }
@@ -317,6 +333,22 @@ static void tidy(vp_profile *profile) {
   }
 }
 
+/* VP_OK if the other side need not be asked. */
+static vp_status ask_side(const question *asked, vp_tribool *answer) {
+  bool is_early = asked->allowance->early;
+  if (is_early && !asked->side->exact && may_share_component(asked->side, asked->origin, asked->target)) {
+    return VP_OK;
+  }
+
+  bool reached = false;
+  VP_TRY(search_side(asked, &reached));
+  if (reached && !asked->side->exact) {
+    return is_early ? VP_OK : VP_NOT_FOUND;
+  }
+  *answer = reached ? VP_YES : VP_NO;
+  return VP_OK;
+}
+
 vp_status vp_reach_index_query(vp_build_context *context, vp_pos from, vp_pos to, vp_reach_allowance *allowance,
                                vp_tribool *answer) {
   vp_profile *profile = context->profile;
@@ -325,22 +357,10 @@ vp_status vp_reach_index_query(vp_build_context *context, vp_pos from, vp_pos to
 
   for (int backward = 0; profile->reach_index && backward < DIRECTIONS; backward++) {
     vp_condensation *side = &profile->reach_index->sides[backward];
-    if (allowance->early && !side->exact && may_share_component(side, from, to)) {
-      return VP_OK;
-    }
-
     question asked = {context, allowance, side, backward, backward ? to : from, backward ? from : to};
-    bool reached = false;
-    vp_status status = search_side(&asked, &reached);
-    if (status == VP_NEEDS_CHUNKS) {
+    vp_status status = ask_side(&asked, answer);
+    if (status == VP_OK || status == VP_NEEDS_CHUNKS) {
       return status;
-    }
-    if (status == VP_OK && (!reached || side->exact)) {
-      *answer = reached ? VP_YES : VP_NO;
-      return VP_OK;
-    }
-    if (status == VP_OK && allowance->early) {
-      return VP_OK;
     }
   }
   return VP_OK;
