@@ -6,6 +6,9 @@ enum {
   /* Regions searched. The index is labelled anew once proofs have searched so many for each of its tiles, and
    * VP_REACH_BASE_CREDIT more, which is about what labelling costs. */
   VP_REACH_CREDIT_PER_SUMMARY = 3,
+  /* Or after any proof, once the cache has grown to this share of what it was: building cost far more than labelling.
+   */
+  VP_REACH_OUTGROWN_PERCENT = 150,
   /* Tiles that the index may summarise before a search starts: those of a few edits. */
   VP_REACH_EARLY_TILES = 24,
   /* Work of a long search, or effort of a long proof, that allows it one tile more. */

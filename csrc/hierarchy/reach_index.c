@@ -9,6 +9,7 @@ enum { DIRECTIONS = 2 };
 
 typedef struct vp_reach_index {
   vp_condensation sides[DIRECTIONS]; /* forward, backward */
+  uint64_t cached_when_labelled;     /* tiles, of both directions */
 } vp_reach_index;
 
 /* ---- Labelling and dropping ---- */
@@ -77,6 +78,13 @@ static bool summarise_cached_tiles(vp_profile *profile, bool backward) {
   return has_memory;
 }
 
+static uint64_t cached_tile_count(vp_profile *profile) {
+  vp_lock(profile->world);
+  uint64_t count = (uint64_t)profile->tiles[0].count + profile->tiles[1].count;
+  vp_unlock(profile->world);
+  return count;
+}
+
 static void label_anew(vp_profile *profile) {
   profile->rebuild_credit = 0;
   if (!profile->reach_index) {
@@ -88,21 +96,20 @@ static void label_anew(vp_profile *profile) {
       vp_reach_index_drop(profile);
     }
   }
+  if (profile->reach_index) {
+    profile->reach_index->cached_when_labelled = cached_tile_count(profile);
+  }
 }
 
 void vp_reach_index_add_credit(vp_profile *profile, uint64_t regions_searched) {
   const vp_reach_index *index = profile->reach_index;
-  uint64_t tile_count = 0;
-  vp_lock(profile->world);
-  for (int backward = 0; backward < DIRECTIONS; backward++) {
-    uint32_t cached = profile->tiles[backward].count;
-    uint32_t summarised = index ? index->sides[backward].summaries.list.count : 0;
-    tile_count += cached > summarised ? cached : summarised;
-  }
-  vp_unlock(profile->world);
+  uint64_t cached = cached_tile_count(profile);
+  uint64_t summarised = index ? index->sides[0].summaries.list.count + index->sides[1].summaries.list.count : 0;
+  uint64_t cost = VP_REACH_CREDIT_PER_SUMMARY * (cached > summarised ? cached : summarised) + VP_REACH_BASE_CREDIT;
+  bool is_outgrown = index && cached * 100 > index->cached_when_labelled * VP_REACH_OUTGROWN_PERCENT;
 
   profile->rebuild_credit += regions_searched;
-  if (profile->rebuild_credit > VP_REACH_CREDIT_PER_SUMMARY * tile_count + VP_REACH_BASE_CREDIT) {
+  if (profile->rebuild_credit > cost || is_outgrown) {
     label_anew(profile);
   }
 }
