@@ -302,16 +302,6 @@ enum {
   VP_SUPERCLUSTER_SPARE_ROWS = 8
 };
 
-/* The reach index */
-enum {
-  /* Regions searched. The index is built once proofs have searched so many for each cached tile, and a fixed number
-   * more, which stands for the cost of building it. */
-  VP_REACH_CREDIT_PER_TILE = 16,
-  VP_REACH_BASE_CREDIT = 1024,
-  /* Bytes of the next tile's regions, and of its edges, that a build prefetches while it works on one tile. */
-  VP_REACH_PREFETCH_BYTES = 256
-};
-
 /* The memory budget */
 enum {
   /* A divisor of the budget. Trimming goes that far below it, so that it is not needed again at once. */
@@ -319,6 +309,33 @@ enum {
   /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
    * searches run on it without any cells. */
   VP_BUDGET_WORKING_SET_DIVISOR = 4
+};
+
+/* The reach index. None of these changes a path. */
+enum {
+  /* Bytes of the next tile's regions, and of its edges, that labelling prefetches while it works on one tile. */
+  VP_REACH_PREFETCH_BYTES = 256,
+  /* Regions searched. The index is labelled anew once proofs have searched so many for each of its tiles, and
+   * VP_REACH_BASE_CREDIT more, which is about what labelling costs. */
+  VP_REACH_CREDIT_PER_SUMMARY = 3,
+  VP_REACH_BASE_CREDIT = 1024,
+  /* Or after any proof, once the cache has grown to this share of what it was: building cost far more than labelling.
+   */
+  VP_REACH_OUTGROWN_PERCENT = 150,
+  /* Tiles that the index may summarise before a search starts: those of a few edits. */
+  VP_REACH_EARLY_TILES = 24,
+  /* Work of a long search, or effort of a long proof, that allows it one tile more. */
+  VP_REACH_WORK_FOR_A_TILE = 64,
+  /* Effort of a proof after which the index is asked again. Most proofs that find a way have ended by then. */
+  VP_REACH_EFFORT_BEFORE_ASKING = 2048,
+  /* Tiles, neither cached nor ever summarised, that the index builds at once, as where an edit has opened a cave. More
+   * than that are the edge of what has been explored, which may have no end. */
+  VP_REACH_MOST_NEW_TILES = 6,
+  /* The index is labelled anew once patches have made it so many times as large, and so many items more. */
+  VP_REACH_GROWTH_FACTOR = 3,
+  VP_REACH_GROWTH_SLACK = 16384,
+  /* A divisor of the budget. Reach indexes outlast their tiles as long as together they take no more than that. */
+  VP_BUDGET_REACH_DIVISOR = 3
 };
 
 /* ---- Search: A* ---- */

@@ -1,7 +1,6 @@
 #include "hierarchy/budget.h"
 
 #include "base/tuning.h"
-#include "base/tuning_reach.h"
 #include "hierarchy/reach_index.h"
 #include "tile/agent.h"
 #include "world/eviction.h"

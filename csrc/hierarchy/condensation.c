@@ -2,7 +2,7 @@
 
 #include "base/components.h"
 #include "base/platform.h"
-#include "base/tuning_reach.h"
+#include "base/tuning.h"
 
 enum { TARJAN_VALUES_PER_NODE = 4 };
 

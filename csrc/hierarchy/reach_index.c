@@ -1,7 +1,7 @@
 #include "hierarchy/reach_index.h"
 
 #include "base/status.h"
-#include "base/tuning_reach.h"
+#include "base/tuning.h"
 #include "hierarchy/condensation.h"
 #include "tile/cache.h"
 

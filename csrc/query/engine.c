@@ -59,7 +59,7 @@ static void free_world_contents(vp_world *world) {
 static const vp_hierarchy_hooks HIERARCHY_HOOKS = {.free_cluster = vp_cluster_free,
                                                    .cluster_size = vp_cluster_size,
                                                    .drop_reach_index = vp_reach_index_drop,
-                                                   .tile_invalidated = vp_reach_index_invalidate};
+                                                   .cells_changed = vp_reach_index_invalidate};
 
 uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (!vp_world_over_budget(world)) {

@@ -1,6 +1,6 @@
 #include "query/prove.h"
 
-#include "base/tuning_reach.h"
+#include "base/tuning.h"
 #include "hierarchy/reach_index.h"
 #include "query/plan.h"
 #include "query/unloaded.h"

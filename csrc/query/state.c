@@ -119,7 +119,8 @@ bool vp_search_may_miss_closest_cell(const vp_search *search) {
   if (!search->query.partial || progress->purpose != VP_FOR_GOALS) {
     return false;
   }
-  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost || search->goals.count > 1;
+  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost || search->goals.count > 1 ||
+         progress->discounts == VP_DISCOUNTS_IGNORED;
 }
 
 /* How soon the first attempts were given up depends on what was cached, so nothing of them may carry over. */

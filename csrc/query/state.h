@@ -111,6 +111,8 @@ typedef struct {
   vp_proof_state proof_state;
   uint64_t work_before_proof; /* after this much, the proof runs beside the attempt, whatever it has to build */
   uint32_t unknown_parts;
+  uint32_t index_tiles;       /* that the reach index has summarised for this query */
+  uint64_t work_before_index; /* after this much, the reach index is asked again */
 
   uint32_t goals_seeded; /* into a flood */
   uint64_t cells_seeded; /* of the next goal's box */

@@ -250,13 +250,13 @@ static bool any_material_is(const vp_traits *traits, uint32_t flag) {
   return traits->any_flags >> flag & 1;
 }
 
-static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
-  if (!tile->shared) {
-    return tile->read_absent_chunk;
-  }
-  /* A shared tile stands for chunks that no absent chunk could change, unless that brings shapes or prices. */
+bool vp_loads_reach_shared_tiles(const vp_profile *profile) {
   const vp_traits *traits = profile->traits;
   return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+}
+
+static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
+  return tile->shared ? vp_loads_reach_shared_tiles(profile) : tile->read_absent_chunk;
 }
 
 static bool some_node_reads(const vp_tile *tile, vp_box cells) {
@@ -329,9 +329,6 @@ static bool invalidate_entry(void *entry, void *context) {
   if (cached->entry.value == VP_CACHED_VALID) {
     /* The count itself is raised once, after the sweep. */
     *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations + 1;
-    if (!change->backward) {
-      profile->world->graph->hooks->tile_invalidated(profile, cached->entry.key);
-    }
     change->reached_valid_tile = true;
   }
   record_change(cached, cells, change->kind);
@@ -366,6 +363,7 @@ static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind, b
   invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
   vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
   vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
+  profile->world->graph->hooks->cells_changed(profile, backward, cells, kind, vp_box_chunks(readers));
   if (change.reached_valid_tile) {
     profile->invalidations++;
   }
@@ -439,7 +437,7 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
     return;
   }
   vp_discounts_invalidate(profile, change->box);
-  if (profile->tiles[0].count == 0 && profile->tiles[1].count == 0) {
+  if (profile->tiles[0].count == 0 && profile->tiles[1].count == 0 && !profile->reach_index) {
     return;
   }
 

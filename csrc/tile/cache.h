@@ -48,6 +48,9 @@ vp_traits *vp_profile_traits(vp_profile *profile);
 /* The world's observer, called with the lock held: invalidates the tiles that the change reaches, in every profile. */
 void vp_graph_observe(vp_world *world, const vp_change *change);
 
+/* A shared tile stands for chunks that no absent chunk could change, unless that may bring shapes or prices. */
+bool vp_loads_reach_shared_tiles(const vp_profile *profile);
+
 /* With the lock held: empties the profile's cache. */
 void vp_profile_forget_tiles(vp_profile *profile);
 

@@ -66,11 +66,6 @@ static inline void vp_tile_entry_release(vp_memory *memory, vp_tile_entry *cache
   vp_tile_release_from_entry(memory, cached->previous);
 }
 
-/* With the lock held: whether something besides the caches, such as a search, holds the tile. */
-static inline bool vp_tile_is_held(vp_tile *tile) {
-  return atomic_load_explicit(&tile->refs, memory_order_relaxed) > tile->entry_refs;
-}
-
 /* ---- Families ---- */
 
 /* Under the world's lock. */
@@ -136,9 +131,9 @@ typedef struct {
   void (*free_cluster)(vp_memory *memory, struct vp_cluster *cluster); /* takes NULL too */
   size_t (*cluster_size)(const struct vp_cluster *cluster);            /* takes NULL too */
   void (*drop_reach_index)(vp_profile *profile);
-  /* With the lock held, on the host's thread: the valid forward tile of a chunk is about to become stale or be freed.
-   */
-  void (*tile_invalidated)(vp_profile *profile, vp_pos chunk);
+  /* With the lock held, on the host's thread: these cells have changed for the profile, and the tiles of these chunks
+   * may have read them, whether or not they are still cached. The cache has dealt with its own. */
+  void (*cells_changed)(vp_profile *profile, bool backward, vp_box cells, vp_change_kind kind, vp_box chunks);
 } vp_hierarchy_hooks;
 
 typedef struct vp_graph {
