@@ -56,11 +56,52 @@ static const vp_trait *after_assumed_edit(const vp_cell_eval *eval, vp_pos cell,
   return removed ? &eval->traits->items[VP_AIR] : trait;
 }
 
-const vp_trait *vp_eval_cell(vp_cell_eval *eval, vp_pos cell) {
+static const vp_trait *read_unlogged(vp_cell_eval *eval, vp_pos cell) {
   uint32_t edited = eval->edited ? vp_map_value(eval->edited, cell) : NOT_EDITED;
   vp_material material = edited == NOT_EDITED ? vp_view_material(eval->view, cell) : unpack_edited(edited);
   const vp_trait *trait = vp_trait_of(eval->traits, material);
   return eval->assumed.edit == VP_EDIT_NONE ? trait : after_assumed_edit(eval, cell, trait);
+}
+
+const vp_trait *vp_eval_cell(vp_cell_eval *eval, vp_pos cell) {
+  if (eval->log) {
+    vp_log_read(eval->log, cell, VP_WHOLE_CELL);
+  }
+  return read_unlogged(eval, cell);
+}
+
+/* vp_eval_cell(), for a caller that treats alike all cells which lack an aspect. */
+static const vp_trait *read_aspect(vp_cell_eval *eval, vp_pos cell, uint8_t aspect) {
+  if (!eval->log) {
+    return read_unlogged(eval, cell);
+  }
+
+  /* An assumed edit leaves air or a placed block. If those lack the aspect too, it makes no difference. */
+  const vp_traits *traits = eval->traits;
+  const vp_trait *trait = vp_trait_of(traits, vp_view_material(eval->view, cell));
+  uint8_t aspects = vp_aspects_of(traits, trait);
+  VP_ASSERT(!eval->edited);
+  if (eval->assumed.edit != VP_EDIT_NONE) {
+    aspects |= vp_aspects_of(traits, &traits->items[eval->assumed.edit == VP_EDIT_PLACE ? VP_PLACED : VP_AIR]);
+    trait = after_assumed_edit(eval, cell, trait);
+  }
+  vp_log_read(eval->log, cell, (aspects & aspect) ? VP_WHOLE_CELL : aspect);
+  return trait;
+}
+
+const vp_shape *vp_eval_shape(vp_cell_eval *eval, vp_pos cell) {
+  static const vp_shape NO_SHAPE = {0};
+  const vp_trait *trait = read_aspect(eval, cell, VP_ASPECT_SHAPED);
+  return vp_trait_is(trait, VP_TRAIT_SHAPED) ? &trait->shape : &NO_SHAPE;
+}
+
+const vp_zone *vp_eval_zones(vp_cell_eval *eval, vp_pos cell, uint32_t *count) {
+  if (eval->log) {
+    vp_log_read(eval->log, cell, VP_WHOLE_CELL);
+  }
+  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_chunk_of(cell));
+  *count = chunk->zone_count;
+  return chunk->zone_count ? &eval->view->zones.items[chunk->first_zone] : NULL;
 }
 
 const vp_trait *vp_eval_swept_cell(vp_cell_eval *eval, vp_pos origin, const vp_swept *swept, vp_pos offset) {
@@ -69,7 +110,8 @@ const vp_trait *vp_eval_swept_cell(vp_cell_eval *eval, vp_pos origin, const vp_s
     return NULL;
   }
 
-  const vp_trait *trait = vp_eval_cell(eval, vp_add(origin, offset));
+  vp_pos cell = vp_add(origin, offset);
+  const vp_trait *trait = inside ? vp_eval_cell(eval, cell) : read_aspect(eval, cell, VP_ASPECT_SHAPED);
   if (vp_trait_is(trait, VP_TRAIT_SHAPED)) {
     if (touches_shape(&trait->shape, swept, offset)) {
       return trait;
@@ -116,14 +158,19 @@ static uint32_t unpack_memoized(uint32_t packed) {
   return packed - 1;
 }
 
-/* NULL if the position has none. An assumed edit changes the answers, so no memo is used under one. */
-static vp_eval_memo *memo_at(const vp_cell_eval *eval, vp_pos pos) {
-  const vp_view *view = eval->view;
-  if (!eval->eval_memo || eval->assumed.edit != VP_EDIT_NONE || !vp_box_has(view->dense_box, pos)) {
+/* Claims the position's entry, until the next call for another position. An assumed edit changes the answers, so there
+ * is none under one. */
+static vp_position_memo *memo_at(const vp_cell_eval *eval, vp_pos pos) {
+  vp_eval_memo *all = eval->eval_memo;
+  if (!all || eval->assumed.edit != VP_EDIT_NONE) {
     return NULL;
   }
-  vp_pos local = vp_sub(pos, view->dense_box.min);
-  return &eval->eval_memo[local.x + view->dense_size.x * (local.y + view->dense_size.y * local.z)];
+  vp_position_memo *column = all->positions[pos.z & (VP_EVAL_MEMO_WIDTH - 1)][pos.x & (VP_EVAL_MEMO_WIDTH - 1)];
+  vp_position_memo *memo = &column[pos.y & (VP_EVAL_MEMO_HEIGHT - 1)];
+  if (memo->epoch != all->epoch || !vp_same(memo->pos, pos)) {
+    *memo = (vp_position_memo){.pos = pos, .epoch = all->epoch};
+  }
+  return memo;
 }
 
 /* ---- The height of the feet ---- */
@@ -132,7 +179,7 @@ int32_t vp_eval_feet(vp_cell_eval *eval, vp_pos pos) {
   if (!vp_traits_have_shapes(eval->traits)) {
     return 0;
   }
-  vp_eval_memo *memo = memo_at(eval, pos);
+  vp_position_memo *memo = memo_at(eval, pos);
   if (memo && memo->feet != NOT_MEMOIZED) {
     return (int32_t)unpack_memoized(memo->feet);
   }
@@ -142,8 +189,8 @@ int32_t vp_eval_feet(vp_cell_eval *eval, vp_pos pos) {
   footprint.max.y = pos.y;
   int32_t feet = 0;
   VP_EACH (cell, footprint) {
-    const vp_shape *here = &vp_eval_cell(eval, cell)->shape;
-    const vp_shape *below = &vp_eval_cell(eval, vp_raised(cell, -1))->shape;
+    const vp_shape *here = vp_eval_shape(eval, cell);
+    const vp_shape *below = vp_eval_shape(eval, vp_raised(cell, -1));
     feet = vp_max(feet, here->low ? here->top : 0);
     feet = vp_max(feet, below->top - VP_SIXTEENTHS);
   }
@@ -191,6 +238,10 @@ static vp_tribool has_atom(const vp_cell_eval *eval, const vp_trait *trait, uint
     return atom == VP_TAG_UNLOADED && !negated ? VP_YES : VP_MAYBE;
   }
   return vp_yes_if(vp_trait_has(eval->traits, trait, atom) != negated);
+}
+
+static const vp_trait *read_for_atom(vp_cell_eval *eval, vp_pos cell, uint32_t atom) {
+  return vp_atom_is_rare(atom) ? read_aspect(eval, cell, VP_ASPECT_RARE) : vp_eval_cell(eval, cell);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the depth of rules was bounded when they were read */
@@ -351,7 +402,7 @@ static vp_tribool evaluate(rule_context context, const vp_rule *rule) {
 
   switch (rule->kind) {
   case VP_IF_CELL: {
-    const vp_trait *trait = context.trait ? context.trait : vp_eval_cell(context.eval, context.pos);
+    const vp_trait *trait = context.trait ? context.trait : read_for_atom(context.eval, context.pos, rule->value);
     return has_atom(context.eval, trait, rule->value, context.negated);
   }
   case VP_IF_ALL:
@@ -386,7 +437,7 @@ static vp_tribool is_out_of_void(vp_cell_eval *eval, vp_pos pos) {
 
   vp_tribool answer = VP_YES;
   VP_EACH (cell, body) {
-    answer = vp_both(answer, has_atom(eval, vp_eval_cell(eval, cell), VP_TAG_VOID, true));
+    answer = vp_both(answer, has_atom(eval, read_for_atom(eval, cell, VP_TAG_VOID), VP_TAG_VOID, true));
   }
   return answer;
 }
@@ -398,7 +449,7 @@ vp_tribool vp_eval_type(vp_cell_eval *eval, uint32_t type, vp_pos pos) {
     return VP_NO;
   }
 
-  vp_eval_memo *memo = type < MEMOIZED_TYPES ? memo_at(eval, pos) : NULL;
+  vp_position_memo *memo = type < MEMOIZED_TYPES ? memo_at(eval, pos) : NULL;
   uint32_t shift = ANSWER_BITS * type;
   uint32_t memoized = memo ? (memo->answers >> shift) & ANSWER_MASK : NOT_MEMOIZED;
   if (memoized != NOT_MEMOIZED) {
@@ -410,6 +461,7 @@ vp_tribool vp_eval_type(vp_cell_eval *eval, uint32_t type, vp_pos pos) {
     answer = vp_both(answer, is_out_of_void(eval, pos));
   }
   if (memo) {
+    memo = memo_at(eval, pos); /* The rule may have given the entry to another position. */
     memo->answers |= pack_memoized(answer) << shift;
   }
   return answer;

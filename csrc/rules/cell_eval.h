@@ -2,12 +2,15 @@
  * the rules mean, shapes included. The plane evaluator gives the same answers faster where there are only cubes.
  *
  * Its logic has three values (Kleene's). Negation is carried down to the tags, so that a test of an unloaded cell is
- * unknown either way. Every cell is read through the view, whose status says whether the answers can be used. */
+ * unknown either way. Every cell is read through the view, whose status says whether the answers can be used.
+ *
+ * Tiles memoize its answers by what it reads, so a rule may learn of the world only through vp_eval_cell(),
+ * vp_eval_shape() and vp_eval_zones(), which log each read, and may not depend on where in the world it is. */
 #ifndef VP_RULES_CELL_EVAL_H
 #define VP_RULES_CELL_EVAL_H
 
+#include "rules/read_log.h"
 #include "rules/sweep.h"
-#include "rules/traits.h"
 #include "world/view.h"
 
 /* "Maybe" means that it depends on unloaded cells. In this order, "and" is the minimum and "or" the maximum. */
@@ -29,10 +32,21 @@ static inline vp_tribool vp_yes_if(bool condition) {
   return condition ? VP_YES : VP_NO;
 }
 
-/* What has been worked out for one position. Each value is stored plus one, so that all zero is an empty memo. */
+/* What has been worked out for one position. Each value is stored plus one, so that 0 is none. */
 typedef struct {
+  vp_pos pos;
+  uint32_t epoch;
   uint32_t answers; /* two bits for each of the first types */
   uint8_t feet;
+} vp_position_memo;
+
+/* A direct-mapped cache for the positions in a box of this size, wherever it lies. */
+enum { VP_EVAL_MEMO_WIDTH = 4, VP_EVAL_MEMO_HEIGHT = 8 };
+
+/* All zero is empty. Raising the epoch empties it again. */
+typedef struct {
+  uint32_t epoch;
+  vp_position_memo positions[VP_EVAL_MEMO_WIDTH][VP_EVAL_MEMO_WIDTH][VP_EVAL_MEMO_HEIGHT];
 } vp_eval_memo;
 
 typedef struct {
@@ -40,7 +54,8 @@ typedef struct {
   const vp_traits *traits;
   vp_view *view;
   const vp_map *edited;    /* or NULL: cells that are laid over the view, by vp_eval_record_edit() */
-  vp_eval_memo *eval_memo; /* or NULL: one for each cell of the view's dense box */
+  vp_eval_memo *eval_memo; /* or NULL; it hides reads, so it must be emptied whenever a log starts */
+  vp_read_log *log; /* or NULL */
   struct {                 /* the edit that is taken as made at the start of the move being evaluated */
     vp_edit_kind edit;
     vp_pos pos;
@@ -52,6 +67,12 @@ typedef struct {
 
 /* A cell's trait, after the recorded edits and the assumed one. */
 const vp_trait *vp_eval_cell(vp_cell_eval *eval, vp_pos cell);
+
+/* The cell's shape if it is a partial block, or else an empty one. It reads less of the cell than vp_eval_cell(). */
+const vp_shape *vp_eval_shape(vp_cell_eval *eval, vp_pos cell);
+
+/* The zones that may hold a cell. They last until another chunk is looked at. */
+const vp_zone *vp_eval_zones(vp_cell_eval *eval, vp_pos cell, uint32_t *count);
 
 /* The cell at `offset` from `origin` as it is to a body that fills `swept`: air for a shape that the body misses, and
  * NULL if the cell lies outside. Callers start one layer below vp_swept_column(), since a shape may reach into the cell

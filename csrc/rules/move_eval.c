@@ -26,8 +26,8 @@ static int32_t feet_at_edge(vp_cell_eval *eval, vp_pos pos, vp_pos by, int32_t f
   vp_box other = vp_box_shift(footprint, by);
   int32_t height = 0;
   VP_EACH (cell, footprint) {
-    const vp_shape *here = &vp_eval_cell(eval, cell)->shape;
-    const vp_shape *below = &vp_eval_cell(eval, vp_raised(cell, -1))->shape;
+    const vp_shape *here = vp_eval_shape(eval, cell);
+    const vp_shape *below = vp_eval_shape(eval, vp_raised(cell, -1));
     if (here->low) {
       height = vp_max(height, vp_has_column(other, cell.x, cell.z) ? here->top : here->edge[side]);
     }
@@ -42,7 +42,7 @@ static void clear_low_blocks(vp_cell_eval *eval, vp_pos start, int32_t layer, vp
     if (vp_has_column(swept->start, column.x, column.z) || vp_has_column(swept->end, column.x, column.z)) {
       continue;
     }
-    const vp_shape *passed = &vp_eval_cell(eval, vp_add(start, vp_raised(column, layer)))->shape;
+    const vp_shape *passed = vp_eval_shape(eval, vp_add(start, vp_raised(column, layer)));
     if (passed->low) {
       swept->crossing = vp_max(swept->crossing, layer * VP_SIXTEENTHS + passed->top);
     }
@@ -70,41 +70,47 @@ static void measure(vp_cell_eval *eval, const vp_directed_move *move, vp_pos sta
 
 /* ---- Costs ---- */
 
-/* An edit leaves air or a placed block, which an agent's overrides could make hazards too. */
-static bool may_hold_hazard(vp_cell_eval *eval, vp_pos chunk) {
-  const vp_traits *traits = eval->traits;
-  vp_chunk_data data = vp_view_chunk_at(eval->view, chunk)->data;
-  if (vp_trait_is(vp_trait_of(traits, VP_AIR), VP_TAG_HAZARD) ||
-      vp_trait_is(vp_trait_of(traits, VP_PLACED), VP_TAG_HAZARD)) {
-    return true;
-  }
-
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&data, &count);
-  for (uint32_t i = 0; i < count; i++) {
-    if (vp_trait_is(vp_trait_of(traits, palette[i]), VP_TAG_HAZARD)) {
+static bool holds_hazard(vp_cell_eval *eval, vp_box cells) {
+  VP_EACH (cell, cells) {
+    if (vp_trait_is(vp_eval_cell(eval, cell), VP_TAG_HAZARD)) {
       return true;
     }
   }
   return false;
 }
 
-static bool is_near_hazard(vp_cell_eval *eval, vp_pos end) {
-  vp_box body = vp_box_shift(eval->rules->body, end);
-  vp_box margin = vp_box_grow(body, vp_box_around(vp_at(0, 0, 0), eval->rules->margin));
-  vp_box chunks = vp_box_chunks(margin);
+/* An edit leaves air or a placed block, which an agent's overrides could make hazards too. */
+static bool edits_leave_hazards(const vp_traits *traits) {
+  return vp_trait_is(vp_trait_of(traits, VP_AIR), VP_TAG_HAZARD) ||
+         vp_trait_is(vp_trait_of(traits, VP_PLACED), VP_TAG_HAZARD);
+}
+
+/* Skips the chunks whose palettes have no hazard, which no log would show. */
+static bool chunks_hold_hazard(vp_cell_eval *eval, vp_box cells) {
+  VP_ASSERT(!eval->log);
+  vp_box chunks = vp_box_chunks(cells);
   VP_EACH (chunk, chunks) {
-    if (!may_hold_hazard(eval, chunk)) {
-      continue;
-    }
-    vp_box part = vp_box_intersection(margin, vp_chunk_box(chunk));
-    VP_EACH (cell, part) {
-      if (vp_trait_is(vp_eval_cell(eval, cell), VP_TAG_HAZARD)) {
-        return true;
-      }
+    bool listed = vp_palette_has(eval->traits, vp_view_chunk_at(eval->view, chunk)->data, VP_TAG_HAZARD);
+    if (listed && holds_hazard(eval, vp_box_intersection(cells, vp_chunk_box(chunk)))) {
+      return true;
     }
   }
   return false;
+}
+
+bool vp_eval_near_hazard(vp_cell_eval *eval, vp_pos pos) {
+  vp_box cells = vp_hazard_box(eval->rules, pos);
+  if (edits_leave_hazards(eval->traits)) {
+    return holds_hazard(eval, cells);
+  }
+  if (!eval->log) {
+    return chunks_hold_hazard(eval, cells);
+  }
+
+  /* A probe sees the cells as they are. An assumed edit can only take a hazard away. */
+  vp_log_probe(eval->log, pos);
+  vp_cell_eval unedited = {.rules = eval->rules, .traits = eval->traits, .view = eval->view};
+  return chunks_hold_hazard(&unedited, cells) && (eval->assumed.edit == VP_EDIT_NONE || holds_hazard(eval, cells));
 }
 
 /* Whether it is a solid that this agent digs or opens, and so is never in. */
@@ -134,15 +140,16 @@ static uint32_t scale_by_ground(vp_cell_eval *eval, vp_pos end, int32_t feet, ui
 uint32_t vp_eval_factored_cost(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t base_cost) {
   uint32_t cost = scale_by_ground(eval, end, feet, base_cost);
 
-  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_chunk_of(end));
-  for (uint32_t i = 0; i < chunk->zone_count; i++) {
-    const vp_zone *zone = &eval->view->zones.items[chunk->first_zone + i];
+  uint32_t zone_count;
+  const vp_zone *zones = vp_eval_zones(eval, end, &zone_count);
+  for (uint32_t i = 0; i < zone_count; i++) {
+    const vp_zone *zone = &zones[i];
     if (vp_box_has(zone->box, end)) {
       cost = vp_scaled(cost, zone->cost);
     }
   }
 
-  if (eval->rules->margin && is_near_hazard(eval, end)) {
+  if (eval->rules->margin && vp_eval_near_hazard(eval, end)) {
     cost = vp_scaled(cost, eval->rules->margin_cost);
   }
   return cost;
@@ -187,9 +194,10 @@ static vp_tribool is_of_types(vp_cell_eval *eval, vp_type_list list, vp_pos pos,
 }
 
 static bool is_forbidden(vp_cell_eval *eval, const vp_directed_move *move, vp_pos cell) {
-  const vp_view_chunk *chunk = vp_view_chunk_at(eval->view, vp_chunk_of(cell));
-  for (uint32_t i = 0; i < chunk->zone_count; i++) {
-    const vp_zone *zone = &eval->view->zones.items[chunk->first_zone + i];
+  uint32_t zone_count;
+  const vp_zone *zones = vp_eval_zones(eval, cell, &zone_count);
+  for (uint32_t i = 0; i < zone_count; i++) {
+    const vp_zone *zone = &zones[i];
     if (vp_box_has(zone->box, cell) &&
         vp_zone_forbids(zone->forbid_all, zone->forbid, eval->rules->needs.items[move->owner])) {
       return true;

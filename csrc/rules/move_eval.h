@@ -47,6 +47,14 @@ static inline bool vp_eval_stops(vp_cell_eval *eval, vp_pos cell) {
   return vp_trait_is(vp_eval_cell(eval, cell), VP_TRAIT_STOPS);
 }
 
+/* The cells in which a hazard makes it dearer to be at `pos`. */
+static inline vp_box vp_hazard_box(const vp_rules *rules, vp_pos pos) {
+  return vp_box_grow(vp_box_shift(rules->body, pos), vp_box_around(vp_at(0, 0, 0), rules->margin));
+}
+
+/* Whether any of them is a hazard. */
+bool vp_eval_near_hazard(vp_cell_eval *eval, vp_pos pos);
+
 /* A move's base cost, multiplied by the factors of the ground, the zones and the hazards at its end. */
 uint32_t vp_eval_factored_cost(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t base_cost);
 

@@ -196,6 +196,20 @@ void vp_traits_release(vp_memory *memory, vp_traits *traits) {
   }
 }
 
+bool vp_palette_has(const vp_traits *traits, vp_chunk_data data, uint32_t flag) {
+  if (!(traits->any_flags >> flag & 1)) {
+    return false;
+  }
+  uint32_t count;
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
+  for (uint32_t i = 0; i < count; i++) {
+    if (vp_trait_is(vp_trait_of(traits, palette[i]), flag)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool vp_traits_alike(const vp_traits *traits, vp_material a, vp_material b) {
   if (a == b) {
     return true;

@@ -75,6 +75,9 @@ static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, 
   return (traits->own_tags[material * traits->words + bit / 64] >> (bit % 64)) & 1;
 }
 
+/* Whether any material in a chunk's palette has a standard tag or a VP_TRAIT_ flag. */
+bool vp_palette_has(const vp_traits *traits, vp_chunk_data data, uint32_t flag);
+
 /* Whether no rule of the agent can tell two materials apart. */
 bool vp_traits_alike(const vp_traits *traits, vp_material a, vp_material b);
 

@@ -2,6 +2,7 @@
 
 #include "base/tuning.h"
 #include "rules/move_eval.h"
+#include "tile/cell_queries.h"
 #include "tile/run_starts.h"
 #include "tile/shape_arcs.h"
 
@@ -402,8 +403,8 @@ void vp_list_arcs(vp_tile_builder *tile) {
 
   vp_plane run_starts;
   vp_find_run_starts(&builder, &run_starts);
-  if (tile->needs_cell_eval != &vp_no_cells) {
-    vp_tile_builder_unpack(tile);
+  if (tile->needs_cell_eval != &vp_no_cells && !vp_cell_queries_prepare(tile, vp_plane_bounds(tile->needs_cell_eval))) {
+    return;
   }
   prepare_runs(&builder, &run_starts);
   if (view->failed) {

@@ -5,6 +5,8 @@ void vp_build_scratch_free(vp_memory *memory, vp_build_scratch *scratch) {
   vp_plane_scratch_free(memory, &scratch->planes);
   VP_DISCARD(memory, scratch->arcs);
   VP_DISCARD(memory, scratch->cell_arcs);
+  VP_DISCARD(memory, scratch->memo_arcs);
+  vp_cell_memos_free(memory, &scratch->memos);
   VP_DISCARD(memory, scratch->pool);
   VP_DISCARD(memory, scratch->directed_links);
   VP_DISCARD(memory, scratch->unknown_chunks);

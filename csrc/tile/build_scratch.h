@@ -6,7 +6,7 @@
 #include "base/index.h"
 #include "rules/links.h"
 #include "rules/plane_eval.h"
-#include "tile/tile.h"
+#include "tile/cell_memo.h"
 
 typedef struct {
   vp_view view;
@@ -20,7 +20,10 @@ typedef struct {
 
   vp_index arc_index;         /* finds an equal arc in `arcs` */
   vp_index list_index;        /* finds an equal list in `pool` */
-  VP_ARRAY(vp_arc) cell_arcs; /* those found so far for one cell near a shape */
+  VP_ARRAY(vp_arc) cell_arcs; /* those found so far for one heading from one cell */
+  VP_ARRAY(uint32_t) memo_arcs; /* those of one cell, as indices into its memo's arcs */
+
+  vp_cell_memos memos;
 } vp_build_scratch;
 
 /* Leaves it empty, and fit for use again. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tile/cell_queries.h"
+
 /* Notes that these cells depend on unloaded ones within `reach`. */
 static void mark_unknown(vp_tile_builder *builder, const vp_plane *cells, vp_box reach) {
   if (cells == &vp_no_cells) {
@@ -17,14 +19,7 @@ static void mark_unknown(vp_tile_builder *builder, const vp_plane *cells, vp_box
   }
 }
 
-/* ---- Nodes and their types ----
- * A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
-
-enum { TYPES_WITHOUT_EDITS, TYPES_WITH_EDITS, TYPE_PASSES };
-
-static int pass_of_type(const vp_rules *rules, uint32_t type) {
-  return rules->types.items[type].edit == VP_EDIT_NONE ? TYPES_WITHOUT_EDITS : TYPES_WITH_EDITS;
-}
+/* ---- Nodes and their types ---- */
 
 static void set_type(vp_tile_builder *builder, uint32_t cell, uint32_t type) {
   if (!builder->mixed_types) {
@@ -51,9 +46,9 @@ static void assign_type(vp_tile_builder *builder, uint32_t type, const vp_plane 
 static const vp_plane *eval_type_planes(vp_tile_builder *builder, vp_plane_eval *eval) {
   const vp_profile *profile = builder->profile;
   const vp_plane *nodes = &vp_no_cells;
-  for (int pass = 0; pass < TYPE_PASSES; pass++) {
+  for (int pass = 0; pass < VP_TYPE_PASSES; pass++) {
     for (uint32_t type = 0; type < profile->rules.types.count; type++) {
-      if (pass_of_type(&profile->rules, type) != pass) {
+      if (vp_pass_of_type(&profile->rules, type) != pass) {
         continue;
       }
       const vp_plane *cells = vp_plane_eval_term(eval, profile->program.types[type]);
@@ -129,54 +124,22 @@ static const vp_plane *find_near_shapes(vp_tile_builder *builder, const vp_plane
   return builder->plane_eval.kernels->both(near, near, cells);
 }
 
-/* Whether the cell is a node, by the cell evaluator. If it is, its type has been recorded. */
-static vp_tribool eval_cell_types(vp_tile_builder *builder, uint32_t cell) {
-  const vp_rules *rules = &builder->profile->rules;
-  vp_pos pos = vp_add(builder->corner, vp_local(cell));
-  vp_tribool is_node = VP_NO;
-  for (int pass = 0; pass < TYPE_PASSES; pass++) {
-    for (uint32_t type = 0; type < rules->types.count; type++) {
-      if (pass_of_type(rules, type) != pass) {
-        continue;
-      }
-      is_node = vp_either(is_node, vp_eval_type(&builder->cell_eval, type, pos));
-      if (is_node == VP_YES) {
-        set_type(builder, cell, type);
-        return VP_YES;
-      }
-    }
-  }
-  return is_node;
-}
-
-/* Gives the cell evaluator its unpacked cells, and a memo for each of them. */
-static void prepare_cell_eval(vp_tile_builder *builder) {
-  vp_cell_eval *eval = &builder->cell_eval;
-  vp_tile_builder_unpack(builder);
-  if (eval->view->failed) {
-    return;
-  }
-  size_t size = (size_t)vp_box_volume(eval->view->dense_box) * sizeof(vp_eval_memo);
-  eval->eval_memo = vp_plane_eval_take(&builder->plane_eval, size);
-  if (eval->eval_memo) {
-    memset(eval->eval_memo, 0, size);
-  }
-}
-
 /* Replaces what the planes said of these cells by what the cell evaluator says. */
 static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *near_shapes) {
   vp_plane *nodes = vp_plane_eval_plane(&builder->plane_eval);
-  if (!nodes) {
+  vp_box bounds = vp_plane_bounds(vp_plane_eval_either(&builder->plane_eval, builder->nodes, near_shapes));
+  if (!nodes || builder->cell_eval.view->failed || !vp_cell_queries_prepare(builder, bounds)) {
     return;
   }
-  prepare_cell_eval(builder);
 
   *nodes = *builder->nodes;
   uint32_t count = vp_plane_list(near_shapes, builder->cells);
   for (uint32_t i = count; i > 0; i--) {
     uint32_t cell = builder->cells[i - 1];
-    vp_tribool is_node = eval_cell_types(builder, cell);
+    uint32_t type;
+    vp_tribool is_node = vp_query_type(builder, cell, &type);
     if (is_node == VP_YES) {
+      set_type(builder, cell, type);
       vp_plane_set(nodes, cell);
     } else {
       vp_plane_clear(nodes, cell);

@@ -24,6 +24,7 @@ typedef struct {
   vp_build_scratch *scratch;
   vp_plane_eval plane_eval;
   vp_cell_eval cell_eval;
+  struct vp_cell_queries *queries; /* NULL until vp_cell_queries_prepare() */
   vp_pos chunk, corner;
   bool backward;
 
@@ -45,6 +46,13 @@ typedef struct {
   uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool */
   uint8_t types[VP_CHUNK_CELLS];  /* by cell, if the types are mixed */
 } vp_tile_builder;
+
+/* A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
+enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
+
+static inline int vp_pass_of_type(const vp_rules *rules, uint32_t type) {
+  return rules->types.items[type].edit == VP_EDIT_NONE ? VP_TYPES_WITHOUT_EDITS : VP_TYPES_WITH_EDITS;
+}
 
 /* ---- Moves, in the builder's direction ---- */
 

@@ -1,0 +1,172 @@
+#include "tile/cell_memo.h"
+
+/* ---- One memo ---- */
+
+static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
+  if (!memo) {
+    return;
+  }
+  VP_DISCARD(memory, memo->classes.of_material);
+  vp_free(memory, memo->trie.slots);
+  VP_DISCARD(memory, memo->headings);
+  VP_DISCARD(memory, memo->next_move);
+  VP_DISCARD(memory, memo->arcs);
+  vp_index_free(memory, &memo->arc_index);
+  VP_DISCARD(memory, memo->leaf_arcs);
+  vp_free(memory, memo);
+}
+
+static size_t memo_size(const vp_cell_memo *memo) {
+  size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->trie.capacity * sizeof(vp_trie_node);
+  size += memo->headings.capacity * sizeof(vp_heading) + memo->next_move.capacity * sizeof(uint32_t);
+  size += memo->arcs.capacity * sizeof(vp_memo_arc) + memo->arc_index.capacity * sizeof(struct vp_index_slot);
+  return size + memo->leaf_arcs.capacity * sizeof(uint32_t);
+}
+
+/* NULL if no move has this heading yet. */
+static vp_heading *find_heading(vp_cell_memo *memo, const vp_rules *rules, vp_pos by) {
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    vp_pos other = rules->directed_moves.items[memo->headings.items[i].first_move].by;
+    if (other.x == by.x && other.z == by.z) {
+      return &memo->headings.items[i];
+    }
+  }
+  return NULL;
+}
+
+/* Going backward leaves each heading's moves in their own order. False without memory. */
+static bool group_moves(vp_memory *memory, vp_cell_memo *memo, const vp_rules *rules) {
+  uint32_t count = rules->directed_moves.count;
+  if (!VP_RESERVE(memory, memo->next_move, count)) {
+    return false;
+  }
+  memo->next_move.count = count;
+  for (uint32_t left = count; left > 0; left--) {
+    uint32_t move = left - 1;
+    vp_heading *heading = find_heading(memo, rules, rules->directed_moves.items[move].by);
+    memo->next_move.items[move] = heading ? heading->first_move : VP_NO_MOVE;
+    if (heading) {
+      heading->first_move = move;
+    } else if (!VP_PUSH(memory, memo->headings, (vp_heading){.first_move = move})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* The near run ends where the head does after a jump from a low block, but always takes in the floor. */
+static vp_box near_runs(const vp_memo_owner *owner) {
+  vp_box near = vp_box_union(owner->reach, vp_box_around(vp_at(0, 0, 0), 0));
+  near = vp_box_intersection(near, vp_box_around(vp_at(0, 0, 0), VP_CLASS_GRID_MARGIN));
+  near.max.y = vp_min(owner->rules->body.max.y + 2, VP_RUN_CELLS - 2);
+  near.min.y = near.max.y - (VP_RUN_CELLS - 1);
+  return near;
+}
+
+/* NULL without memory. */
+static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
+  vp_cell_memo *memo = vp_alloc_zero(memory, sizeof *memo);
+  if (!memo || !group_moves(memory, memo, owner->rules)) {
+    free_memo(memory, memo);
+    return NULL;
+  }
+  memo->profile = owner->profile;
+  memo->backward = owner->backward;
+  memo->redefinitions = owner->traits->redefinitions;
+  memo->has_shapes = vp_traits_have_shapes(owner->traits);
+  memo->trie.near = near_runs(owner);
+  return memo;
+}
+
+static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
+  return memo->redefinitions == traits->redefinitions && memo->has_shapes == vp_traits_have_shapes(traits) &&
+         !memo->trie.full && !memo->classes.exhausted;
+}
+
+bool vp_cell_memo_add_arc(vp_memory *memory, vp_cell_memo *memo, vp_arc arc) {
+  uint32_t hash = vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
+  VP_CANDIDATES (known, &memo->arc_index, hash) {
+    if (memcmp(&memo->arcs.items[known].arc, &arc, sizeof arc) == 0) {
+      return VP_PUSH(memory, memo->leaf_arcs, known);
+    }
+  }
+
+  uint32_t index = memo->arcs.count;
+  if (!VP_PUSH(memory, memo->arcs, (vp_memo_arc){.arc = arc})) {
+    return false;
+  }
+  if (!vp_index_add(memory, &memo->arc_index, hash, index)) {
+    memo->arcs.count = index;
+    return false;
+  }
+  return VP_PUSH(memory, memo->leaf_arcs, index);
+}
+
+/* ---- A thread's memos ---- */
+
+/* Takes the owner's memo out of the list. NULL if there is none. */
+static vp_cell_memo *take_memo(vp_cell_memos *memos, const vp_memo_owner *owner) {
+  vp_cell_memo *taken = NULL;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < memos->count; i++) {
+    vp_cell_memo *memo = memos->items[i];
+    if (memo->profile == owner->profile && memo->backward == owner->backward) {
+      taken = memo;
+    } else {
+      memos->items[kept] = memo;
+      kept++;
+    }
+  }
+  memos->count = kept;
+  return taken;
+}
+
+/* Keeps the most recent memos that fit in `room` bytes, and leaves space in the list for one more. */
+static void trim(vp_memory *memory, vp_cell_memos *memos, size_t room) {
+  uint32_t kept = 0;
+  size_t size = 0;
+  for (uint32_t i = 0; i < memos->count; i++) {
+    size += memo_size(memos->items[i]);
+    if (size <= room && kept + 1 < VP_CELL_MEMOS_KEPT) {
+      kept++;
+    } else {
+      free_memo(memory, memos->items[i]);
+    }
+  }
+  memos->count = kept;
+}
+
+static size_t size_limit(const vp_world *world) {
+  size_t share = world->budget / VP_CELL_MEMO_BUDGET_DIVISOR;
+  return share > 0 && share < VP_CELL_MEMO_BYTES ? share : VP_CELL_MEMO_BYTES;
+}
+
+vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_memo_owner *owner) {
+  size_t limit = size_limit(world);
+  vp_cell_memo *memo = take_memo(memos, owner);
+  if (!memo || !is_usable(memo, owner->traits) || memo_size(memo) > limit) {
+    free_memo(&world->memory, memo);
+    memo = new_memo(&world->memory, owner);
+  }
+  if (!memo) {
+    return NULL;
+  }
+
+  size_t size = memo_size(memo);
+  trim(&world->memory, memos, size < limit ? limit - size : 0);
+  for (uint32_t i = memos->count; i > 0; i--) {
+    memos->items[i] = memos->items[i - 1];
+  }
+  memos->items[0] = memo;
+  memos->count++;
+
+  memo->build++;
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    memo->headings.items[i].depth = 0;
+  }
+  return memo;
+}
+
+void vp_cell_memos_free(vp_memory *memory, vp_cell_memos *memos) {
+  trim(memory, memos, 0);
+}

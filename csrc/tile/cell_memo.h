@@ -1,0 +1,69 @@
+/* What one thread has learnt from the cell evaluator, for one profile in one direction: the classes of cells, a trie,
+ * and the arcs that its leaves name. shape_arcs.c asks the questions.
+ *
+ * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own root,
+ *   since its arcs depend on a few columns, whereas all of a node's depend on too many to repeat.
+ * - A memo outlasts the definition of new materials, but not a redefinition.
+ * - Memos are bounded together, and the least recently used are dropped. One that is full starts again. */
+#ifndef VP_TILE_CELL_MEMO_H
+#define VP_TILE_CELL_MEMO_H
+
+#include "base/index.h"
+#include "tile/read_trie.h"
+#include "tile/tile.h"
+
+#define VP_NO_MOVE UINT32_MAX
+
+typedef struct {
+  vp_trie_node root;
+  uint32_t first_move; /* a directed move */
+  int32_t depth;       /* the lowest dy that the present build has tried */
+} vp_heading;
+
+typedef struct {
+  vp_arc arc;
+  uint32_t number; /* in the tile that is being built, */
+  uint64_t build;  /* if this is the memo's `build` */
+} vp_memo_arc;
+
+/* Whose answers a memo holds. */
+typedef struct {
+  uint64_t profile; /* its id */
+  bool backward;
+  const vp_rules *rules;
+  const vp_traits *traits;
+  vp_box reach; /* of the cells that the rules read among cubes */
+} vp_memo_owner;
+
+typedef struct {
+  uint64_t profile, redefinitions;
+  bool backward;
+  bool has_shapes; /* without any, the evaluator reads less */
+  uint64_t build;  /* counts its uses */
+
+  vp_cell_classes classes;
+  vp_read_trie trie;
+  vp_trie_node type_root;
+  VP_ARRAY(vp_heading) headings;
+  VP_ARRAY(uint32_t) next_move; /* for each directed move, the next with its heading, or VP_NO_MOVE */
+
+  VP_ARRAY(vp_memo_arc) arcs; /* no two are equal */
+  vp_index arc_index;
+  VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a leaf stand together */
+} vp_cell_memo;
+
+/* The most recently used comes first. All zero is empty. */
+typedef struct {
+  vp_cell_memo *items[VP_CELL_MEMOS_KEPT];
+  uint32_t count;
+} vp_cell_memos;
+
+/* The memo for one build, which lasts until the next call. NULL without memory. */
+vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_memo_owner *owner);
+
+/* Appends an arc to `leaf_arcs`. False without memory. */
+bool vp_cell_memo_add_arc(vp_memory *memory, vp_cell_memo *memo, vp_arc arc);
+
+void vp_cell_memos_free(vp_memory *memory, vp_cell_memos *memos);
+
+#endif

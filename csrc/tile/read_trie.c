@@ -1,0 +1,178 @@
+#include "tile/read_trie.h"
+
+#include "rules/move_eval.h"
+
+_Static_assert(VP_GRID_CELLS <= INT16_MAX, "a node holds an offset in the grid");
+_Static_assert(2 * VP_MAX_OFFSET + VP_MAX_BODY + VP_MAX_MARGIN <= INT8_MAX, "a node holds the x and z of any read");
+
+static vp_pos offset_of(const vp_trie_node *node) {
+  return vp_at(node->x, node->y, node->z);
+}
+
+/* ---- Reading ---- */
+
+static bool probe(vp_class_grid *grid, vp_pos local) {
+  if (vp_box_holds(grid->hazard_free, vp_hazard_box(grid->eval->rules, local))) {
+    return false;
+  }
+  return vp_eval_near_hazard(grid->eval, vp_add(grid->corner, local));
+}
+
+bool vp_trie_read(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key) {
+  vp_pos at = vp_add(local, offset_of(node));
+  if (node->kind == VP_TRIE_PROBE) {
+    *key = probe(grid, at);
+    return true;
+  }
+
+  uint8_t run[VP_RUN_CELLS];
+  if (vp_box_holds(grid->filled, (vp_box){at, vp_raised(at, VP_RUN_CELLS - 1)})) {
+    memcpy(run, grid->cells + vp_grid_index(at), sizeof run);
+  } else {
+    memcpy(run, &node->mask, sizeof run);
+    for (int32_t y = 0; y < VP_RUN_CELLS; y++) {
+      if (run[y] && !vp_class_grid_peek(grid, vp_raised(at, y), &run[y])) {
+        return false;
+      }
+    }
+  }
+  memcpy(key, run, sizeof run);
+  *key &= node->mask;
+  return true;
+}
+
+/* ---- Adding ---- */
+
+/* Makes room for so many more nodes. */
+static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
+  _Static_assert(VP_TRIE_FIRST_SLOTS > 2 * (VP_READ_LOG_RUNS + VP_READ_LOG_PROBES + 1), "one doubling is enough");
+  if (2 * (trie->count + more) <= trie->capacity) {
+    return true;
+  }
+  if (trie->capacity == VP_TRIE_MAX_SLOTS) {
+    trie->full = true;
+    return false;
+  }
+
+  vp_read_trie old = *trie;
+  uint32_t capacity = old.capacity ? 2 * old.capacity : VP_TRIE_FIRST_SLOTS;
+  vp_trie_node *slots = vp_alloc_zero(&view->world->memory, capacity * sizeof *slots);
+  if (!slots) {
+    view->failed = true;
+    return false;
+  }
+  trie->slots = slots;
+  trie->capacity = capacity;
+  trie->shift = 64 - vp_lowest_bit(capacity);
+  for (uint32_t i = 0; i < old.capacity; i++) {
+    if (old.slots[i].kind != VP_TRIE_FREE) {
+      *vp_trie_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
+    }
+  }
+  vp_free(&view->world->memory, old.slots);
+  return true;
+}
+
+/* Whether every cell that was read whole has a class. */
+static bool reads_are_classed(vp_class_grid *grid, const vp_read_log *log, vp_pos local) {
+  for (uint32_t i = 0; i < log->run_count; i++) {
+    const vp_read_run *run = &log->runs[i];
+    for (int32_t y = 0; y < VP_RUN_CELLS; y++) {
+      if (run->bits[y] != VP_WHOLE_CELL) {
+        continue;
+      }
+      uint8_t cell_class;
+      vp_pos cell = vp_add(local, vp_raised(run->bottom, y));
+      if (!vp_class_grid_peek(grid, cell, &cell_class) || vp_is_unclassed(cell_class)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/* Takes what a node reads out of the log. Probes keep their order. */
+static void strike_out(vp_read_log *log, const vp_trie_node *node) {
+  if (node->kind == VP_TRIE_PROBE) {
+    /* The evaluation has had the same results so far as the one that made the node, so its next probe is the same. */
+    VP_ASSERT(log->probe_count > 0 && vp_same(log->probes[0], offset_of(node)));
+    log->probe_count--;
+    memmove(log->probes, log->probes + 1, log->probe_count * sizeof *log->probes);
+    return;
+  }
+
+  vp_read_run *run = vp_read_log_find(log, offset_of(node));
+  if (run) {
+    uint64_t bits;
+    memcpy(&bits, run->bits, sizeof bits);
+    bits &= ~node->mask;
+    memcpy(run->bits, &bits, sizeof bits);
+  }
+}
+
+static void make_inner(vp_read_trie *trie, vp_trie_node *node, vp_trie_kind kind, vp_pos offset) {
+  trie->last_id++;
+  node->id = trie->last_id;
+  node->kind = (uint8_t)kind;
+  node->x = (int8_t)offset.x;
+  node->y = (int16_t)offset.y;
+  node->z = (int8_t)offset.z;
+  VP_ASSERT(vp_same(offset_of(node), offset));
+}
+
+/* Makes a free node the next read that is left in the log. False if there is none. Probes come after all runs, so that
+ * a look-up makes only those that its evaluation would. */
+static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, vp_trie_node *node) {
+  for (uint32_t i = 0; i < log->run_count; i++) {
+    const vp_read_run *run = &log->runs[i];
+    memcpy(&node->mask, run->bits, sizeof node->mask);
+    if (node->mask == 0) {
+      continue;
+    }
+    bool is_near = vp_box_has(trie->near, run->bottom);
+    make_inner(trie, node, is_near ? VP_TRIE_NEAR_RUN : VP_TRIE_FAR_RUN, run->bottom);
+    if (is_near) {
+      node->grid_offset = (int16_t)vp_grid_offset(run->bottom);
+    }
+    return true;
+  }
+  if (log->probe_count > 0) {
+    make_inner(trie, node, VP_TRIE_PROBE, log->probes[0]);
+  }
+  return log->probe_count > 0;
+}
+
+bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, vp_trie_answer answer) {
+  vp_view *view = grid->eval->view;
+  vp_pos local = vp_sub(log->origin, grid->corner);
+  if (log->overflowed || view->failed || !reads_are_classed(grid, log, local)) {
+    return false;
+  }
+  if (!reserve(trie, view, log->run_count + log->probe_count + 1)) {
+    return false;
+  }
+
+  /* A leaf is met if the look-up failed only because the evaluation had not yet seen some chunk. */
+  vp_trie_node *node = root;
+  while (node->kind != VP_TRIE_LEAF) {
+    if (node->kind == VP_TRIE_FREE) {
+      trie->count++;
+      if (!take_next_read(trie, log, node)) {
+        node->kind = VP_TRIE_LEAF;
+        node->answer = answer;
+        return true;
+      }
+    }
+
+    uint64_t key;
+    if (!vp_trie_read(grid, node, local, &key)) {
+      return false;
+    }
+    strike_out(log, node);
+    uint32_t parent = node->id;
+    node = vp_trie_slot(trie, parent, key);
+    node->parent = parent;
+    node->key = key;
+  }
+  return false;
+}
