@@ -412,6 +412,9 @@ void vp_list_arcs(vp_tile_builder *tile) {
   }
 
   assign_lists(&builder, &run_starts);
+  if (tile->queries) {
+    vp_cell_queries_extend_reach(tile);
+  }
   if (builder.failed) {
     view->failed = true;
   }

@@ -1,5 +1,7 @@
 #include "tile/cell_classes.h"
 
+#include "rules/move_eval.h"
+
 /* ---- Numbering ---- */
 
 static bool same_effect(const vp_zone *a, const vp_zone *b) {
@@ -170,6 +172,18 @@ static void apply_zone(vp_class_grid *grid, vp_box part, const vp_zone *zone) {
   }
 }
 
+static bool is_hazard_free(const vp_class_grid *grid) {
+  const vp_cell_eval *eval = grid->eval;
+  vp_box chunks = vp_box_chunks(vp_box_grow(grid->filled, vp_hazard_box(eval->rules, grid->corner)));
+  VP_EACH (chunk, chunks) {
+    const vp_view_chunk *seen = vp_map_find(&eval->view->chunks, chunk);
+    if (!seen || vp_palette_has(eval->traits, seen->data, VP_TAG_HAZARD)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void vp_class_grid_fill(vp_class_grid *grid, vp_box local) {
   vp_view *view = grid->eval->view;
   if (!admit_materials(grid)) {
@@ -180,7 +194,6 @@ void vp_class_grid_fill(vp_class_grid *grid, vp_box local) {
   local.max.y |= VP_RUN_CELLS - 1;
   VP_ASSERT(vp_grid_index(local.min) >= 0 && vp_grid_index(local.max) < VP_GRID_CELLS);
 
-  bool has_hazard = false;
   vp_box chunks = vp_box_chunks(local);
   VP_EACH (chunk, chunks) {
     const vp_view_chunk *seen = vp_view_chunk_at(view, vp_add(vp_chunk_of(grid->corner), chunk));
@@ -189,12 +202,9 @@ void vp_class_grid_fill(vp_class_grid *grid, vp_box local) {
     for (uint32_t i = 0; i < seen->zone_count; i++) {
       apply_zone(grid, part, &view->zones.items[seen->first_zone + i]);
     }
-    if (grid->eval->rules->margin && vp_palette_has(grid->eval->traits, seen->data, VP_TAG_HAZARD)) {
-      has_hazard = true;
-    }
   }
   grid->filled = local;
-  grid->hazard_free = has_hazard ? vp_no_box() : vp_box_union(vp_chunk_box(chunks.min), vp_chunk_box(chunks.max));
+  grid->hazard_free = grid->eval->rules->margin && is_hazard_free(grid);
 }
 
 bool vp_class_grid_peek(vp_class_grid *grid, vp_pos local, uint8_t *cell_class) {

@@ -46,7 +46,7 @@ typedef struct {
   vp_cell_eval *eval; /* for its traits and its view */
   vp_pos corner;
   vp_box filled;
-  vp_box hazard_free; /* cells of which none is a hazard; it may be empty */
+  bool hazard_free; /* no position in `filled` is near a hazard, and the view has seen the chunks that tell */
   uint8_t cells[VP_GRID_CELLS];
 } vp_class_grid;
 

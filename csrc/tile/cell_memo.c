@@ -66,7 +66,7 @@ static vp_box near_runs(const vp_memo_owner *owner) {
 /* NULL without memory. */
 static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   vp_cell_memo *memo = vp_alloc_zero(memory, sizeof *memo);
-  if (!memo || !group_moves(memory, memo, owner->rules)) {
+  if (!memo || !group_moves(memory, memo, owner->rules) || !VP_RESERVE(memory, memo->leaf_arcs, 1)) {
     free_memo(memory, memo);
     return NULL;
   }
@@ -83,7 +83,15 @@ static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
          !memo->trie.full && !memo->classes.exhausted;
 }
 
+static int32_t rank_of(vp_arc arc, bool backward) {
+  _Static_assert(VP_MAX_MOVES <= INT32_MAX / UINT16_MAX, "a rank fits");
+  return arc.directed_move * UINT16_MAX + (backward ? arc.dy : -arc.dy);
+}
+
 bool vp_cell_memo_add_arc(vp_memory *memory, vp_cell_memo *memo, vp_arc arc) {
+  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)memo->leaf_arcs.count + 2)) {
+    return false;
+  }
   uint32_t hash = vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
   VP_CANDIDATES (known, &memo->arc_index, hash) {
     if (memcmp(&memo->arcs.items[known].arc, &arc, sizeof arc) == 0) {
@@ -92,7 +100,7 @@ bool vp_cell_memo_add_arc(vp_memory *memory, vp_cell_memo *memo, vp_arc arc) {
   }
 
   uint32_t index = memo->arcs.count;
-  if (!VP_PUSH(memory, memo->arcs, (vp_memo_arc){.arc = arc})) {
+  if (!VP_PUSH(memory, memo->arcs, (vp_memo_arc){.arc = arc, .rank = rank_of(arc, memo->backward)})) {
     return false;
   }
   if (!vp_index_add(memory, &memo->arc_index, hash, index)) {

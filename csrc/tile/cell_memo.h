@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   vp_arc arc;
+  int32_t rank;    /* lists are in this order: by directed move, and then from the highest end down */
   uint32_t number; /* in the tile that is being built, */
   uint64_t build;  /* if this is the memo's `build` */
 } vp_memo_arc;
@@ -49,7 +50,7 @@ typedef struct {
 
   VP_ARRAY(vp_memo_arc) arcs; /* no two are equal */
   vp_index arc_index;
-  VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a leaf stand together */
+  VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a leaf stand together, and one past the last may be read */
 } vp_cell_memo;
 
 /* The most recently used comes first. All zero is empty. */

@@ -70,7 +70,7 @@ static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
 }
 
 /* ---- Types ----
- * An answer's value is the type, and its count is a vp_tribool. */
+ * An answer's value is as vp_query_types() gives it. */
 
 static vp_trie_answer evaluate_type(vp_cell_eval *eval, vp_pos pos) {
   const vp_rules *rules = eval->rules;
@@ -82,27 +82,51 @@ static vp_trie_answer evaluate_type(vp_cell_eval *eval, vp_pos pos) {
       }
       is_node = vp_either(is_node, vp_eval_type(eval, type, pos));
       if (is_node == VP_YES) {
-        return (vp_trie_answer){.value = type, .count = VP_YES};
+        return (vp_trie_answer){.value = type};
       }
     }
   }
-  return (vp_trie_answer){.count = (uint16_t)is_node};
+  return (vp_trie_answer){.value = is_node == VP_NO ? VP_NOT_A_NODE : VP_UNKNOWN_TYPE};
 }
 
-static vp_trie_answer learn_type(vp_tile_builder *builder, vp_pos local) {
+static vp_trie_answer find_or_learn_type(vp_tile_builder *builder, vp_pos local) {
   vp_cell_queries *queries = builder->queries;
+  vp_cell_memo *memo = queries->memo;
+  const vp_trie_answer *known = vp_trie_find(&memo->trie, &memo->type_root, &queries->grid, local);
+  if (known) {
+    return *known;
+  }
   vp_cell_eval eval = start_logging(builder, local);
   vp_trie_answer answer = evaluate_type(&eval, queries->log.origin);
-  vp_trie_add(&queries->memo->trie, &queries->memo->type_root, &queries->grid, &queries->log, answer);
+  vp_trie_add(&memo->trie, &memo->type_root, &queries->grid, &queries->log, answer);
   return answer;
 }
 
-vp_tribool vp_query_type(vp_tile_builder *builder, uint32_t cell, uint32_t *type) {
+static void query_batch_of_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types) {
+  const uint16_t not_found = UINT16_MAX;
   vp_cell_memo *memo = builder->queries->memo;
-  const vp_trie_answer *known = vp_trie_find(&memo->trie, &memo->type_root, &builder->queries->grid, vp_local(cell));
-  vp_trie_answer answer = known ? *known : learn_type(builder, vp_local(cell));
-  *type = answer.value;
-  return (vp_tribool)answer.count;
+  vp_trie_cursor cursors[VP_TRIE_BATCH];
+  for (uint32_t i = 0; i < count; i++) {
+    cursors[i] = (vp_trie_cursor){&memo->type_root, vp_grid_index(vp_local(cells[i]))};
+  }
+  vp_trie_advance(&memo->trie, &builder->queries->grid, cursors, count);
+
+  /* Learning moves the trie's nodes, so the cursors are read first. */
+  for (uint32_t i = 0; i < count; i++) {
+    types[i] = cursors[i].node->kind == VP_TRIE_LEAF ? (uint16_t)cursors[i].node->answer.value : not_found;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    if (types[i] == not_found) {
+      types[i] = (uint16_t)find_or_learn_type(builder, vp_local(cells[i])).value;
+    }
+  }
+}
+
+void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types) {
+  for (uint32_t done = 0; done < count; done += VP_TRIE_BATCH) {
+    uint32_t left = count - done;
+    query_batch_of_types(builder, cells + done, left < VP_TRIE_BATCH ? left : VP_TRIE_BATCH, types + done);
+  }
 }
 
 /* ---- The arcs of one heading ----
@@ -227,38 +251,72 @@ static vp_trie_answer learn_arcs(vp_tile_builder *builder, vp_heading *heading, 
 
 /* ---- All arcs ---- */
 
-static void deepen(vp_tile_builder *builder, vp_heading *heading, int32_t depth) {
-  heading->depth = depth;
-  if (depth < VP_SHALLOW_DY) {
+void vp_cell_queries_extend_reach(vp_tile_builder *builder) {
+  const vp_cell_memo *memo = builder->queries->memo;
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    const vp_heading *heading = &memo->headings.items[i];
     const vp_directed_move *move = &builder->profile->rules.directed_moves.items[heading->first_move];
-    builder->reach = vp_box_union(builder->reach, vp_tile_builder_move_reach(builder, move, depth));
+    if (heading->depth < VP_SHALLOW_DY) {
+      builder->reach = vp_box_union(builder->reach, vp_tile_builder_move_reach(builder, move, heading->depth));
+    }
   }
+}
+
+/* False without memory. */
+static bool append_answer(vp_tile_builder *builder, vp_heading *heading, vp_trie_answer answer) {
+  vp_build_scratch *scratch = builder->scratch;
+  heading->depth = vp_min(heading->depth, answer.depth);
+  uint32_t count = scratch->memo_arcs.count;
+  if (!VP_RESERVE(&builder->profile->world->memory, scratch->memo_arcs, count + answer.count + 1)) {
+    return false;
+  }
+
+  /* Most answers have one arc or none. The first is copied in either case, since a branch would be hard to predict. */
+  const uint32_t *arcs = builder->queries->memo->leaf_arcs.items + answer.value;
+  uint32_t *out = scratch->memo_arcs.items + count;
+  out[0] = arcs[0];
+  for (uint32_t i = 1; i < answer.count; i++) {
+    out[i] = arcs[i];
+  }
+  scratch->memo_arcs.count = count + answer.count;
+  return true;
+}
+
+/* False without memory. */
+static bool query_headings(vp_tile_builder *builder, uint32_t cell, vp_heading *headings, uint32_t count) {
+  const vp_read_trie *trie = &builder->queries->memo->trie;
+  vp_class_grid *grid = &builder->queries->grid;
+  vp_trie_cursor cursors[VP_TRIE_BATCH];
+  for (uint32_t i = 0; i < count; i++) {
+    cursors[i] = (vp_trie_cursor){&headings[i].root, vp_grid_index(vp_local(cell))};
+  }
+  vp_trie_advance(trie, grid, cursors, count);
+
+  bool has_learnt = false; /* which moves the trie's nodes */
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_trie_node *node = has_learnt ? &headings[i].root : cursors[i].node;
+    const vp_trie_answer *known =
+        node->kind == VP_TRIE_LEAF ? &node->answer : vp_trie_find(trie, node, grid, vp_local(cell));
+    if (!known) {
+      has_learnt = true;
+    }
+    if (!append_answer(builder, &headings[i], known ? *known : learn_arcs(builder, &headings[i], cell))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell) {
   vp_cell_memo *memo = builder->queries->memo;
-  vp_class_grid *grid = &builder->queries->grid;
-  vp_build_scratch *scratch = builder->scratch;
-  vp_pos local = vp_local(cell);
-  uint32_t count = 0;
-
-  for (uint32_t i = 0; i < memo->headings.count; i++) {
-    vp_heading *heading = &memo->headings.items[i];
-    const vp_trie_answer *known = vp_trie_find(&memo->trie, &heading->root, grid, local);
-    vp_trie_answer answer = known ? *known : learn_arcs(builder, heading, cell);
-    if (answer.depth < heading->depth) {
-      deepen(builder, heading, answer.depth);
+  vp_view *view = builder->cell_eval.view;
+  VP_ASSERT(vp_box_holds(builder->queries->grid.filled, vp_box_shift(memo->trie.near, vp_local(cell))));
+  builder->scratch->memo_arcs.count = 0;
+  for (uint32_t done = 0; done < memo->headings.count; done += VP_TRIE_BATCH) {
+    uint32_t left = memo->headings.count - done;
+    if (!query_headings(builder, cell, memo->headings.items + done, left < VP_TRIE_BATCH ? left : VP_TRIE_BATCH)) {
+      view->failed = true;
     }
-
-    if (!VP_RESERVE(&builder->profile->world->memory, scratch->memo_arcs, count + answer.count)) {
-      builder->cell_eval.view->failed = true;
-      return false;
-    }
-    for (uint32_t arc = 0; arc < answer.count; arc++) {
-      scratch->memo_arcs.items[count + arc] = memo->leaf_arcs.items[answer.value + arc];
-    }
-    count += answer.count;
   }
-  scratch->memo_arcs.count = count;
-  return !builder->cell_eval.view->failed;
+  return !view->failed;
 }

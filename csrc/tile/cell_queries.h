@@ -12,12 +12,16 @@
  * view has failed. */
 bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 
-/* Whether the cell is a node and, if so, its type. The caller notes a cell that is unknown. */
-vp_tribool vp_query_type(vp_tile_builder *builder, uint32_t cell, uint32_t *type);
+/* Sets types[i] to the type of cells[i], or to one of these. The caller notes the cells that are unknown. */
+enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
+void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types);
 
-/* Sets the scratch's `memo_arcs` to a node's arcs, heading by heading. It may deepen the builder's reach, and note the
- * cell as unknown. False if the view has failed. */
+/* Sets the scratch's `memo_arcs` to a node's arcs, heading by heading. It may note the cell as unknown.
+ * False if the view has failed. */
 bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell);
+
+/* Makes the builder's reach cover the deepest moves that the queries so far have tried. */
+void vp_cell_queries_extend_reach(vp_tile_builder *builder);
 
 /* The memo whose arcs those are. */
 vp_cell_memo *vp_cell_queries_memo(const vp_tile_builder *builder);

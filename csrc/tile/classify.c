@@ -78,77 +78,132 @@ static void merge_equal_types(vp_tile_builder *builder) {
 /* ---- Cells near shapes ----
  * A "shape" here is any material that needs the cell evaluator, which includes hazards. */
 
-static bool is_shape(const vp_trait *trait) {
-  return vp_trait_is(trait, VP_TRAIT_NEEDS_CELL_EVAL);
+/* The offsets along one axis, from a cell of the builder's chunk to one of a chunk `distance` cells away, that are within
+ * reach. They are relative to each chunk's own corner. */
+static vp_span offsets_in_reach(int32_t reach_min, int32_t reach_max, int32_t distance) {
+  return (vp_span){vp_max(reach_min - distance, 1 - VP_CHUNK), vp_min(reach_max - distance + 1, VP_CHUNK)};
 }
 
-/* Adds to `near` the builder's cells that have one of this chunk's shapes within their reach. */
-static void paint_near_shapes(vp_tile_builder *builder, vp_pos chunk, vp_plane *near) {
-  vp_chunk_data data = vp_view_chunk_at(builder->cell_eval.view, chunk)->data;
-  const vp_plane *shapes = vp_plane_eval_select(&builder->plane_eval, data, VP_CELL_EVAL_PREDICATE);
-  if (shapes == &vp_no_cells) {
-    return;
-  }
+/* Adds to `near` the builder's cells that have one of a chunk's `shapes` within their reach. This is a dilation by a
+ * box, and so is done one axis at a time. */
+static void dilate(const vp_tile_builder *builder, vp_pos chunk, const vp_plane *shapes, vp_plane *restrict near) {
+  vp_pos distance = vp_corner_of(vp_sub(chunk, builder->chunk));
+  vp_span xs = offsets_in_reach(builder->reach.min.x, builder->reach.max.x, distance.x);
+  vp_span ys = offsets_in_reach(builder->reach.min.y, builder->reach.max.y, distance.y);
+  vp_span zs = offsets_in_reach(builder->reach.min.z, builder->reach.max.z, distance.z);
 
-  /* One box is painted for each run of shapes along x. */
-  vp_pos origin = vp_corner_of(vp_sub(chunk, builder->chunk));
-  vp_box readers = vp_box_mirror(builder->reach);
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    uint32_t bits = shapes->rows[row];
-    while (bits) {
-      uint32_t first = vp_lowest_bit(bits);
-      uint32_t end = first + vp_lowest_bit(~(bits >> first));
-      vp_box run = {vp_local(VP_CHUNK * row + first), vp_local(VP_CHUNK * row + end - 1)};
-      vp_plane_paint(near, vp_box_grow(vp_box_shift(run, origin), readers));
-      bits &= ~0u << end;
+  for (int32_t z = vp_max(zs.low, 0); z < vp_min(zs.high + VP_CHUNK - 1, VP_CHUNK); z++) {
+    const uint16_t *slice = shapes->rows + (size_t)VP_CHUNK * (size_t)z;
+    uint16_t padded[3 * VP_CHUNK] = {0};
+    for (int32_t dx = xs.low; dx < xs.high; dx++) {
+      int32_t down = vp_max(dx, 0) & (VP_CHUNK - 1);
+      uint16_t factor = (uint16_t)(1u << vp_max(-dx, 0));
+      VP_ROLLED
+      for (size_t y = 0; y < VP_CHUNK; y++) {
+        padded[VP_CHUNK + y] |= (uint16_t)((uint16_t)(slice[y] >> down) * factor);
+      }
+    }
+
+    uint16_t rows[VP_CHUNK] = {0};
+    for (int32_t dy = ys.low; dy < ys.high; dy++) {
+      const uint16_t *shifted = padded + VP_CHUNK + dy;
+      VP_ROLLED
+      for (size_t y = 0; y < VP_CHUNK; y++) {
+        rows[y] |= shifted[y];
+      }
+    }
+
+    for (int32_t reader = vp_max(z - zs.high + 1, 0); reader <= vp_min(z - zs.low, VP_CHUNK - 1); reader++) {
+      uint16_t *out = near->rows + (size_t)VP_CHUNK * (size_t)reader;
+      VP_ROLLED
+      for (size_t y = 0; y < VP_CHUNK; y++) {
+        out[y] |= rows[y];
+      }
     }
   }
 }
 
-/* Those of `cells` that have a shape within the builder's present reach. */
+/* Those of `cells` that have a shape within the builder's present reach. It looks only at chunks that they reach. */
 static const vp_plane *find_near_shapes(vp_tile_builder *builder, const vp_plane *cells) {
-  bool shapes_exist = builder->cell_eval.traits->any_flags >> VP_TRAIT_NEEDS_CELL_EVAL & 1;
-  if (!shapes_exist || !vp_tile_builder_may_hold(builder, cells, is_shape)) {
-    return &vp_no_cells;
-  }
-  vp_plane *near = vp_plane_eval_plane(&builder->plane_eval);
-  if (!near) {
+  vp_plane_eval *eval = &builder->plane_eval;
+  if (cells == &vp_no_cells || !(eval->traits->any_flags >> VP_TRAIT_NEEDS_CELL_EVAL & 1)) {
     return &vp_no_cells;
   }
 
-  memset(near, 0, sizeof *near);
+  vp_plane *near = NULL;
   vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH (chunk, chunks) {
-    paint_near_shapes(builder, chunk, near);
+    if (!vp_tile_builder_reaches(builder, cells, chunk)) {
+      continue;
+    }
+    vp_chunk_data data = vp_view_chunk_at(eval->view, chunk)->data;
+    if (!vp_palette_has(eval->traits, data, VP_TRAIT_NEEDS_CELL_EVAL)) {
+      continue;
+    }
+    if (!near) {
+      near = vp_plane_eval_plane(eval);
+      if (!near) {
+        return &vp_no_cells;
+      }
+      memset(near, 0, sizeof *near);
+    }
+    dilate(builder, chunk, vp_plane_eval_select(eval, data, VP_CELL_EVAL_PREDICATE), near);
   }
-  return builder->plane_eval.kernels->both(near, near, cells);
+  return near ? eval->kernels->both(near, near, cells) : &vp_no_cells;
 }
 
 /* Replaces what the planes said of these cells by what the cell evaluator says. */
 static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *near_shapes) {
-  vp_plane *nodes = vp_plane_eval_plane(&builder->plane_eval);
-  vp_box bounds = vp_plane_bounds(vp_plane_eval_either(&builder->plane_eval, builder->nodes, near_shapes));
-  if (!nodes || builder->cell_eval.view->failed || !vp_cell_queries_prepare(builder, bounds)) {
+  vp_plane_eval *eval = &builder->plane_eval;
+  uint32_t count = vp_plane_list(near_shapes, builder->cells);
+  uint16_t *types = vp_plane_eval_take(eval, count * sizeof *types);
+  vp_plane *nodes = vp_plane_eval_plane(eval);
+  vp_box bounds = vp_plane_bounds(vp_plane_eval_either(eval, builder->nodes, near_shapes));
+  if (!types || !nodes || eval->view->failed || !vp_cell_queries_prepare(builder, bounds)) {
+    return;
+  }
+  vp_query_types(builder, builder->cells, count, types);
+
+  eval->kernels->without(nodes, builder->nodes, near_shapes);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t cell = builder->cells[i];
+    if (types[i] == VP_UNKNOWN_TYPE) {
+      vp_tile_builder_note_unknown_cell(builder, cell, builder->profile->rules.place_reach);
+    } else if (types[i] != VP_NOT_A_NODE) {
+      set_type(builder, cell, types[i]);
+      vp_plane_set(nodes, cell);
+    }
+  }
+  builder->nodes = eval->kernels->settle(nodes);
+}
+
+/* Queries the arcs of the nodes whose moves lead into an askable chunk, until one wants it. */
+static void ask_if_needed(vp_tile_builder *builder, const vp_plane *nodes, vp_pos chunk) {
+  vp_view *view = builder->cell_eval.view;
+  const vp_view_chunk *seen = vp_view_chunk_at(view, chunk);
+  if (!seen->askable || seen->wanted) {
     return;
   }
 
-  *nodes = *builder->nodes;
-  uint32_t count = vp_plane_list(near_shapes, builder->cells);
-  for (uint32_t i = count; i > 0; i--) {
-    uint32_t cell = builder->cells[i - 1];
-    uint32_t type;
-    vp_tribool is_node = vp_query_type(builder, cell, &type);
-    if (is_node == VP_YES) {
-      set_type(builder, cell, type);
-      vp_plane_set(nodes, cell);
-    } else {
-      vp_plane_clear(nodes, cell);
-    }
-    if (is_node == VP_MAYBE) {
-      vp_tile_builder_note_unknown_cell(builder, cell, builder->profile->rules.place_reach);
+  vp_box reach = vp_box_intersection(builder->reach, builder->plane_eval.reach);
+  vp_box readers = vp_tile_builder_readers(builder, chunk, reach);
+  VP_EACH (local, readers) {
+    uint32_t cell = vp_index_of(local);
+    if (vp_plane_has(nodes, cell) && (!vp_query_arcs(builder, cell) || vp_view_chunk_at(view, chunk)->wanted)) {
+      return;
     }
   }
-  builder->nodes = builder->plane_eval.kernels->settle(nodes);
+}
+
+/* Finds most of the chunks that the arcs of these nodes will want, so that a build which must be repeated ends before
+ * it has listed them all. */
+static void ask_for_neighbours(vp_tile_builder *builder, const vp_plane *nodes) {
+  vp_box chunks = vp_tile_builder_chunks(builder);
+  VP_EACH (chunk, chunks) {
+    if (vp_tile_builder_reaches(builder, nodes, chunk)) {
+      ask_if_needed(builder, nodes, chunk);
+    }
+  }
 }
 
 /* ---- Moves ----
@@ -225,8 +280,8 @@ static vp_box shallow_move_reach(const vp_tile_builder *builder) {
   return vp_box_grow(builder->backward ? vp_box_mirror(ends) : ends, rules->end_reach);
 }
 
-/* Moves are evaluated only where there is a node, or where the cell evaluator may yet find one. */
-static void find_moves(vp_tile_builder *builder, const vp_plane *near_shapes) {
+/* Evaluates the move planes for these nodes alone. */
+static void find_moves(vp_tile_builder *builder, const vp_plane *nodes) {
   vp_plane_eval *eval = &builder->plane_eval;
   size_t size = program_move_count(builder) * sizeof *builder->moves;
   builder->moves = vp_plane_eval_take(eval, size);
@@ -235,8 +290,7 @@ static void find_moves(vp_tile_builder *builder, const vp_plane *near_shapes) {
   }
   memset(builder->moves, 0, size);
 
-  builder->reach = shallow_move_reach(builder);
-  vp_plane_eval_narrow(eval, vp_plane_eval_either(eval, builder->nodes, near_shapes));
+  vp_plane_eval_narrow(eval, nodes);
   eval_move_planes(builder, eval);
 }
 
@@ -285,11 +339,6 @@ static void compact_moves(vp_tile_builder *builder) {
       continue;
     }
     cells = vp_plane_eval_without(eval, cells, builder->needs_cell_eval);
-
-    /* The cell evaluator may have found that a cell near a shape is no node after all. */
-    if (eval->care != builder->nodes) {
-      cells = vp_plane_eval_both(eval, cells, builder->nodes);
-    }
     if (cells != &vp_no_cells) {
       builder->moves[builder->move_count] = (vp_move_plane){&moves[i], cells};
       builder->move_count++;
@@ -310,8 +359,8 @@ static void find_unknown_cells(vp_tile_builder *builder, const vp_plane *near_sh
   const vp_plane *unknown_nodes = vp_plane_eval_without(&optimistic, possible_nodes, builder->nodes);
   mark_unknown(builder, unknown_nodes, builder->profile->rules.place_reach);
 
-  vp_plane_eval_narrow(&optimistic, builder->nodes);
   if (builder->moves) {
+    vp_plane_eval_narrow(&optimistic, builder->plane_eval.care);
     eval_move_planes(builder, &optimistic);
   }
 }
@@ -328,26 +377,38 @@ void vp_classify(vp_tile_builder *builder) {
     return;
   }
 
-  vp_plane_eval_start(&builder->plane_eval);
-  builder->nodes = eval_type_planes(builder, &builder->plane_eval);
+  vp_plane_eval *eval = &builder->plane_eval;
+  vp_plane_eval_start(eval);
+  builder->nodes = eval_type_planes(builder, eval);
   const vp_plane *near_shapes = find_near_shapes(builder, &vp_all_cells);
-  if (builder->nodes != &vp_no_cells || near_shapes != &vp_no_cells) {
-    find_moves(builder, near_shapes);
-  }
+  const vp_plane *plain_nodes = vp_plane_eval_without(eval, builder->nodes, near_shapes);
   if (near_shapes != &vp_no_cells) {
     correct_nodes_near_shapes(builder, near_shapes);
   }
-  if (builder->plane_eval.saw_unknown) {
+  if (builder->nodes != &vp_no_cells) {
+    builder->reach = shallow_move_reach(builder);
+  }
+
+  const vp_plane *shaped_nodes = vp_plane_eval_both(eval, builder->nodes, near_shapes);
+  if (shaped_nodes != &vp_no_cells && !view->failed) {
+    ask_for_neighbours(builder, shaped_nodes);
+  }
+  if (plain_nodes != &vp_no_cells) {
+    find_moves(builder, plain_nodes);
+  }
+  if (eval->saw_unknown) {
     find_unknown_cells(builder, near_shapes);
   }
-  if (!builder->moves || vp_view_status(view) != VP_OK) {
+  if (builder->nodes == &vp_no_cells || vp_view_status(view) != VP_OK) {
     return;
   }
 
   /* The reach now covers the moves too, so more shapes may be within it. */
-  builder->needs_cell_eval = find_near_shapes(builder, builder->nodes);
-  remove_dominated_moves(builder);
-  compact_moves(builder);
+  builder->needs_cell_eval = vp_plane_eval_either(eval, shaped_nodes, find_near_shapes(builder, plain_nodes));
+  if (builder->moves) {
+    remove_dominated_moves(builder);
+    compact_moves(builder);
+  }
   builder->node_count = vp_plane_list(builder->nodes, builder->cells);
   merge_equal_types(builder);
 }

@@ -5,23 +5,35 @@
 _Static_assert(VP_GRID_CELLS <= INT16_MAX, "a node holds an offset in the grid");
 _Static_assert(2 * VP_MAX_OFFSET + VP_MAX_BODY + VP_MAX_MARGIN <= INT8_MAX, "a node holds the x and z of any read");
 
+/* Ids are scattered, so that adding one to a key makes a good hash. An odd factor keeps them distinct, and not 0. */
+#define ID_FACTOR 0x85EBCA6Bu
+
 static vp_pos offset_of(const vp_trie_node *node) {
   return vp_at(node->x, node->y, node->z);
 }
 
-/* ---- Reading ---- */
-
-static bool probe(vp_class_grid *grid, vp_pos local) {
-  if (vp_box_holds(grid->hazard_free, vp_hazard_box(grid->eval->rules, local))) {
-    return false;
+/* The slot of this child, which is free if there is none. */
+static inline vp_trie_node *find_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
+  uint64_t hash = (key + parent) * VP_HASH_MULTIPLIER;
+  for (size_t i = hash >> trie->shift;; i = (i + 1) & (trie->capacity - 1)) {
+    vp_trie_node *slot = &trie->slots[i];
+    if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
+      return slot;
+    }
   }
-  return vp_eval_near_hazard(grid->eval, vp_add(grid->corner, local));
 }
 
-bool vp_trie_read(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key) {
+/* ---- Reading ---- */
+
+static bool is_probe(const vp_trie_node *node) {
+  return node->kind == VP_TRIE_NEAR_PROBE || node->kind == VP_TRIE_FAR_PROBE;
+}
+
+/* The result of an inner node's read. False if it needs a chunk that the view has not seen. */
+static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key) {
   vp_pos at = vp_add(local, offset_of(node));
-  if (node->kind == VP_TRIE_PROBE) {
-    *key = probe(grid, at);
+  if (is_probe(node)) {
+    *key = vp_eval_near_hazard(grid->eval, vp_add(grid->corner, at));
     return true;
   }
 
@@ -39,6 +51,45 @@ bool vp_trie_read(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, u
   memcpy(key, run, sizeof run);
   *key &= node->mask;
   return true;
+}
+
+const vp_trie_answer *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
+                                   vp_pos local) {
+  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
+  while (node->kind != VP_TRIE_LEAF) {
+    uint64_t key;
+    if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
+      return NULL;
+    }
+    node = find_slot(trie, node->id, key);
+  }
+  return &node->answer;
+}
+
+void vp_trie_advance(const vp_read_trie *trie, const vp_class_grid *grid, vp_trie_cursor *cursors, uint32_t count) {
+  VP_ASSERT(count <= VP_TRIE_BATCH);
+
+  /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
+  uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
+  uint64_t moving = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    moving |= (uint64_t)(quick_kinds >> cursors[i].node->kind & 1) << i;
+  }
+
+  const vp_read_trie table = *trie; /* A copy stays in registers. */
+  while (moving) {
+    uint64_t round = moving;
+    moving = 0;
+    for (; round; round &= round - 1) {
+      uint32_t i = vp_lowest_bit(round);
+      const vp_trie_node *node = cursors[i].node;
+      uint64_t run;
+      memcpy(&run, grid->cells + cursors[i].origin + node->grid_offset, sizeof run);
+      node = find_slot(&table, node->id, run & node->mask);
+      cursors[i].node = node;
+      moving |= (uint64_t)(quick_kinds >> node->kind & 1) << i;
+    }
+  }
 }
 
 /* ---- Adding ---- */
@@ -66,7 +117,7 @@ static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
   trie->shift = 64 - vp_lowest_bit(capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {
     if (old.slots[i].kind != VP_TRIE_FREE) {
-      *vp_trie_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
+      *find_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
     }
   }
   vp_free(&view->world->memory, old.slots);
@@ -93,7 +144,7 @@ static bool reads_are_classed(vp_class_grid *grid, const vp_read_log *log, vp_po
 
 /* Takes what a node reads out of the log. Probes keep their order. */
 static void strike_out(vp_read_log *log, const vp_trie_node *node) {
-  if (node->kind == VP_TRIE_PROBE) {
+  if (is_probe(node)) {
     /* The evaluation has had the same results so far as the one that made the node, so its next probe is the same. */
     VP_ASSERT(log->probe_count > 0 && vp_same(log->probes[0], offset_of(node)));
     log->probe_count--;
@@ -112,7 +163,7 @@ static void strike_out(vp_read_log *log, const vp_trie_node *node) {
 
 static void make_inner(vp_read_trie *trie, vp_trie_node *node, vp_trie_kind kind, vp_pos offset) {
   trie->last_id++;
-  node->id = trie->last_id;
+  node->id = trie->last_id * ID_FACTOR;
   node->kind = (uint8_t)kind;
   node->x = (int8_t)offset.x;
   node->y = (int16_t)offset.y;
@@ -137,7 +188,8 @@ static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, vp_trie_n
     return true;
   }
   if (log->probe_count > 0) {
-    make_inner(trie, node, VP_TRIE_PROBE, log->probes[0]);
+    bool is_near = vp_box_has(trie->near, log->probes[0]);
+    make_inner(trie, node, is_near ? VP_TRIE_NEAR_PROBE : VP_TRIE_FAR_PROBE, log->probes[0]);
   }
   return log->probe_count > 0;
 }
@@ -165,12 +217,12 @@ bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp
     }
 
     uint64_t key;
-    if (!vp_trie_read(grid, node, local, &key)) {
+    if (!read_key(grid, node, local, &key)) {
       return false;
     }
     strike_out(log, node);
     uint32_t parent = node->id;
-    node = vp_trie_slot(trie, parent, key);
+    node = find_slot(trie, parent, key);
     node->parent = parent;
     node->key = key;
   }

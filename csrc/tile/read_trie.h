@@ -10,11 +10,13 @@
 
 #include "tile/cell_classes.h"
 
+/* A read is near if it lies in the grid, for every cell that is asked about. */
 typedef enum {
   VP_TRIE_FREE,
-  VP_TRIE_NEAR_RUN, /* a run that the grid holds, for every cell that is asked about */
+  VP_TRIE_NEAR_RUN,
+  VP_TRIE_NEAR_PROBE,
   VP_TRIE_FAR_RUN,
-  VP_TRIE_PROBE,
+  VP_TRIE_FAR_PROBE,
   VP_TRIE_LEAF
 } vp_trie_kind;
 
@@ -28,7 +30,7 @@ typedef struct {
 typedef struct {
   uint64_t key; /* the result of its parent's read */
   union {
-    uint64_t mask; /* of a run, in the order of the bytes in memory */
+    uint64_t mask; /* of a run, in the order of the bytes in memory; 0 for a probe */
     vp_trie_answer answer;
   };
   uint32_t parent, id;
@@ -48,45 +50,23 @@ typedef struct {
   bool full; /* it has turned an answer away */
 } vp_read_trie;
 
-/* The slot of this child, which is free if there is none. */
-static inline vp_trie_node *vp_trie_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
-  const uint64_t odd_factor = 0xC2B2AE3D27D4EB4Fu;
-  uint64_t hash = (key ^ key >> 29 ^ parent * odd_factor) * VP_HASH_MULTIPLIER;
-  for (size_t i = hash >> trie->shift;; i = (i + 1) & (trie->capacity - 1)) {
-    vp_trie_node *slot = &trie->slots[i];
-    if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
-      return slot;
-    }
-  }
-}
+/* The answer for one of the chunk's cells, or NULL. It lasts until the trie changes. The grid must hold the cell's near
+ * runs. `node` is a root, or any node on the cell's way from it. */
+const vp_trie_answer *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
+                                   vp_pos local);
 
-/* The slow part of vp_trie_find(): the result of any inner node's read. False if it needs a chunk that is not seen. */
-bool vp_trie_read(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key);
+/* A look-up in progress. */
+typedef struct {
+  const vp_trie_node *node;
+  int32_t origin; /* the index of its cell in the grid */
+} vp_trie_cursor;
 
-/* The answer for one of the chunk's cells, or NULL. It lasts until the trie changes. The grid must hold the near runs.
- */
-static inline const vp_trie_answer *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *root,
-                                                 vp_class_grid *grid, vp_pos local) {
-  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
-  const uint8_t *origin = grid->cells + vp_grid_index(local);
-  const vp_trie_node *node = root;
-  for (;;) {
-    if (node->kind == VP_TRIE_NEAR_RUN) {
-      uint64_t run;
-      memcpy(&run, origin + node->grid_offset, sizeof run);
-      node = vp_trie_slot(trie, node->id, run & node->mask);
-      continue;
-    }
-    if (node->kind == VP_TRIE_LEAF) {
-      return &node->answer;
-    }
-    uint64_t key;
-    if (node->kind == VP_TRIE_FREE || !vp_trie_read(grid, node, local, &key)) {
-      return NULL;
-    }
-    node = vp_trie_slot(trie, node->id, key);
-  }
-}
+/* One word has a bit for each look-up of a batch. */
+enum { VP_TRIE_BATCH = 64 };
+
+/* Takes up to VP_TRIE_BATCH look-ups as far as they go on the grid alone, which for most is to a leaf. They take their
+ * steps in turn, so that the processor neither waits for one's next node nor guesses where it ends. */
+void vp_trie_advance(const vp_read_trie *trie, const vp_class_grid *grid, vp_trie_cursor *cursors, uint32_t count);
 
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */

@@ -2,25 +2,18 @@
 
 #include "tile/cell_queries.h"
 
-static int32_t rank_of(const vp_arc *arc, bool backward) {
-  _Static_assert(VP_MAX_MOVES <= INT32_MAX / UINT16_MAX, "a rank fits");
-  return arc->directed_move * UINT16_MAX + (backward ? arc->dy : -arc->dy);
-}
+enum { RANKS_AT_ONCE = 8 };
 
-/* An insertion sort, since lists are short. */
-static void sort_list(const vp_arc_builder *builder, uint32_t *list) {
-  const vp_arc *arcs = builder->scratch->arcs.items;
-  bool backward = builder->tile->backward;
-  for (uint32_t i = 2; i <= list[0]; i++) {
-    uint32_t number = list[i];
-    int32_t rank = rank_of(&arcs[number], backward);
-    uint32_t place = i;
-    while (place > 1 && rank_of(&arcs[list[place - 1]], backward) > rank) {
-      list[place] = list[place - 1];
-      place--;
+/* An arc's place in its list. Lists are short, and counting in vectors has none of a sort's unpredictable branches. */
+static uint32_t count_below(const int32_t *ranks, size_t padded_count, int32_t rank) {
+  uint32_t below = 0;
+  for (size_t first = 0; first < padded_count; first += RANKS_AT_ONCE) {
+    VP_ROLLED
+    for (size_t i = 0; i < RANKS_AT_ONCE; i++) {
+      below += ranks[first + i] < rank;
     }
-    list[place] = number;
   }
+  return below;
 }
 
 uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
@@ -29,24 +22,33 @@ uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
     return 0;
   }
   uint32_t length = scratch->memo_arcs.count;
-  uint32_t *list = vp_open_list(builder, length);
+  uint32_t padded = (length + RANKS_AT_ONCE - 1) / RANKS_AT_ONCE * RANKS_AT_ONCE;
+
+  /* The ranks are kept after the list. */
+  uint32_t *list = vp_open_list(builder, length + padded);
   if (!list) {
     return 0;
   }
 
   vp_cell_memo *memo = vp_cell_queries_memo(builder->tile);
-  list[0] = length;
+  uint32_t *items = scratch->memo_arcs.items;
+  int32_t *ranks = (int32_t *)(list + 1 + length);
   for (uint32_t i = 0; i < length; i++) {
-    vp_memo_arc *arc = &memo->arcs.items[scratch->memo_arcs.items[i]];
+    vp_memo_arc *arc = &memo->arcs.items[items[i]];
     if (arc->build != memo->build) {
       arc->build = memo->build;
       arc->number = vp_intern_arc(builder, arc->arc);
     }
-    list[1 + i] = arc->number;
+    items[i] = arc->number;
+    ranks[i] = arc->rank;
   }
-  if (builder->failed) {
-    return 0;
+  for (uint32_t i = length; i < padded; i++) {
+    ranks[i] = INT32_MAX;
   }
-  sort_list(builder, list);
+
+  list[0] = length;
+  for (uint32_t i = 0; i < length; i++) {
+    list[1 + count_below(ranks, padded, ranks[i])] = items[i];
+  }
   return vp_intern_arc_list(builder, list);
 }

@@ -5,8 +5,8 @@
 
 #include "tile/arc_builder.h"
 
-/* Gives the position of the cell's list in the pool. The cell must have been prepared for queries. It may widen the
- * tile's reach, and mark the cell as unknown. */
+/* Gives the position of the cell's list in the pool. The cell must have been prepared for queries. It may mark the
+ * cell as unknown. */
 uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell);
 
 #endif

@@ -22,21 +22,20 @@ static bool palette_has(const vp_tile_builder *builder, vp_chunk_data data, bool
   return false;
 }
 
-/* Whether one of vp_tile_builder_chunks() is within reach of any of these cells. */
-static bool is_within_reach(const vp_tile_builder *builder, vp_pos chunk, const vp_plane *cells) {
-  if (cells == &vp_all_cells) {
-    return true;
-  }
+vp_box vp_tile_builder_readers(const vp_tile_builder *builder, vp_pos chunk, vp_box reach) {
   vp_box relative = vp_chunk_box(vp_sub(chunk, builder->chunk));
-  vp_box readers = vp_box_grow(relative, vp_box_mirror(builder->reach));
-  vp_box local_readers = vp_box_intersection(readers, vp_chunk_box(vp_at(0, 0, 0)));
-  return builder->plane_eval.kernels->touches(cells, local_readers);
+  vp_box readers = vp_box_grow(relative, vp_box_mirror(reach));
+  return vp_box_intersection(readers, vp_chunk_box(vp_at(0, 0, 0)));
+}
+
+bool vp_tile_builder_reaches(const vp_tile_builder *builder, const vp_plane *cells, vp_pos chunk) {
+  return cells == &vp_all_cells || builder->plane_eval.kernels->touches(cells, vp_tile_builder_readers(builder, chunk, builder->reach));
 }
 
 bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *)) {
   vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH (chunk, chunks) {
-    if (!is_within_reach(builder, chunk, cells)) {
+    if (!vp_tile_builder_reaches(builder, cells, chunk)) {
       continue;
     }
     vp_chunk_data data = vp_view_chunk_at(builder->cell_eval.view, chunk)->data;

@@ -87,6 +87,12 @@ static inline vp_box vp_tile_builder_chunks(const vp_tile_builder *builder) {
   return vp_box_chunks(vp_box_grow(vp_chunk_box(builder->chunk), builder->reach));
 }
 
+/* The builder's cells, relative to its corner, that have some cell of a chunk within `reach`. There may be none. */
+vp_box vp_tile_builder_readers(const vp_tile_builder *builder, vp_pos chunk, vp_box reach);
+
+/* Whether one of vp_tile_builder_chunks() is within reach of any of these cells. */
+bool vp_tile_builder_reaches(const vp_tile_builder *builder, const vp_plane *cells, vp_pos chunk);
+
 /* Whether any chunk within reach of these cells has a material in its palette for which `test` is true. */
 bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *));
 
