@@ -55,7 +55,7 @@ typedef struct {
   vp_view *view;
   const vp_map *edited;    /* or NULL: cells that are laid over the view, by vp_eval_record_edit() */
   vp_eval_memo *eval_memo; /* or NULL; it hides reads, so it must be emptied whenever a log starts */
-  vp_read_log *log; /* or NULL */
+  vp_read_log *log;        /* or NULL */
   struct {                 /* the edit that is taken as made at the start of the move being evaluated */
     vp_edit_kind edit;
     vp_pos pos;

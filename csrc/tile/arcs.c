@@ -403,9 +403,6 @@ void vp_list_arcs(vp_tile_builder *tile) {
 
   vp_plane run_starts;
   vp_find_run_starts(&builder, &run_starts);
-  if (tile->needs_cell_eval != &vp_no_cells && !vp_cell_queries_prepare(tile, vp_plane_bounds(tile->needs_cell_eval))) {
-    return;
-  }
   prepare_runs(&builder, &run_starts);
   if (view->failed) {
     return;

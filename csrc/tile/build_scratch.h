@@ -18,10 +18,10 @@ typedef struct {
   vp_directed_links directed_links;
   VP_ARRAY(vp_pos) unknown_chunks;
 
-  vp_index arc_index;         /* finds an equal arc in `arcs` */
-  vp_index list_index;        /* finds an equal list in `pool` */
-  VP_ARRAY(vp_arc) cell_arcs; /* those found so far for one heading from one cell */
-  VP_ARRAY(uint32_t) memo_arcs; /* those of one cell, as indices into its memo's arcs */
+  vp_index arc_index;           /* finds an equal arc in `arcs` */
+  vp_index list_index;          /* finds an equal list in `pool` */
+  VP_ARRAY(vp_arc) cell_arcs;   /* those found so far for one heading from one cell */
+  VP_ARRAY(uint32_t) memo_arcs; /* those of all its headings, as indices into its memo's arcs */
 
   vp_cell_memos memos;
 } vp_build_scratch;

@@ -30,16 +30,19 @@ static uint8_t intern_class(vp_class_grid *grid, uint8_t aspects, const vp_class
   return aspects;
 }
 
-static uint8_t class_of_material(vp_class_grid *grid, vp_material any_material) {
+static uint8_t meet_material(vp_class_grid *grid, vp_material material) {
   const vp_traits *traits = grid->eval->traits;
-  vp_material material = vp_known_material(traits, any_material);
+  vp_class_definition definition = {.defined = true, .material = material};
+  uint8_t cell_class = intern_class(grid, vp_aspects_of(traits, &traits->items[material]), &definition);
+  grid->classes->of_material.items[material] = cell_class;
+  return cell_class;
+}
+
+static inline uint8_t class_of_material(vp_class_grid *grid, vp_material any_material) {
+  vp_material material = vp_known_material(grid->eval->traits, any_material);
   VP_ASSERT(material < grid->classes->of_material.count);
-  uint8_t *known = &grid->classes->of_material.items[material];
-  if (*known == 0) {
-    vp_class_definition definition = {.defined = true, .material = material};
-    *known = intern_class(grid, vp_aspects_of(traits, &traits->items[material]), &definition);
-  }
-  return *known;
+  uint8_t known = grid->classes->of_material.items[material];
+  return known ? known : meet_material(grid, material);
 }
 
 static uint8_t class_in_zone(vp_class_grid *grid, uint8_t outside, const vp_zone *zone) {
@@ -69,91 +72,97 @@ static bool admit_materials(vp_class_grid *grid) {
  * A "part" is what the box to be filled has of one chunk. It is whole runs, which start at multiples of their length.
  */
 
-enum { BYTE_BITS = 8, BYTE_VALUES = 256 };
+enum { HALF_ROW = VP_CHUNK / 2 };
 
 #define LOW_BIT_OF_BYTES UINT64_C(0x0101010101010101)
 
 static void fill_uniform(vp_class_grid *grid, vp_box part, uint8_t cell_class) {
   for (int32_t z = part.min.z; z <= part.max.z; z++) {
-    for (int32_t x = part.min.x; x <= part.max.x; x++) {
-      for (int32_t y = part.min.y; y <= part.max.y; y += VP_RUN_CELLS) {
-        memset(grid->cells + vp_grid_index(vp_at(x, y, z)), cell_class, VP_RUN_CELLS);
-      }
-    }
-  }
-}
-
-/* The low bytes of a word's four 16-bit lanes. */
-static uint64_t low_bytes(uint64_t lanes) {
-  uint64_t bytes = lanes & 0x00ff00ff00ff00ffu;
-  uint64_t pairs = (bytes | bytes >> 8) & 0x0000ffff0000ffffu;
-  return (pairs | pairs >> 16) & 0xffffffffu;
-}
-
-/* Fills the runs from `first` to `last_x`, which lie in the same half of a row. Eight half rows of a plane make a word,
- * in which one shift and one mask find that plane's bit for every cell of a run. */
-static void fill_runs(vp_class_grid *grid, const vp_cells *cells, const uint8_t *of_entry, vp_pos first,
-                      int32_t last_x) {
-  uint32_t index = vp_index_of(first);
-  uint32_t half = index & BYTE_BITS;
-  uint32_t bits = cells->bits;
-  uint64_t half_rows[BYTE_BITS];
-  for (uint32_t bit = 0; bit < bits; bit++) {
-    uint64_t lower = vp_plane_word(&cells->planes[bit], index / 64) >> half;
-    uint64_t upper = vp_plane_word(&cells->planes[bit], index / 64 + 1) >> half;
-    half_rows[bit] = low_bytes(lower) | low_bytes(upper) << 32;
-  }
-
-  uint8_t *run = grid->cells + vp_grid_index(first);
-  uint64_t previous = 0;
-  for (int32_t x = first.x; x <= last_x; x++) {
-    uint64_t entries = 0;
-    for (uint32_t bit = bits; bit > 0; bit--) {
-      entries = entries << 1 | (half_rows[bit - 1] >> (x & (BYTE_BITS - 1)) & LOW_BIT_OF_BYTES);
-    }
-    if (x > first.x && entries == previous) {
-      memcpy(run, run - VP_GRID_HEIGHT, VP_RUN_CELLS);
-    } else {
-      for (uint32_t y = 0; y < VP_RUN_CELLS; y++) {
-        run[y] = of_entry[entries >> (BYTE_BITS * y) & UINT8_MAX];
-      }
-    }
-    previous = entries;
-    run += VP_GRID_HEIGHT;
-  }
-}
-
-static void fill_mixed(vp_class_grid *grid, vp_box part, const vp_cells *cells, const uint8_t *of_entry) {
-  for (int32_t z = part.min.z; z <= part.max.z; z++) {
     for (int32_t y = part.min.y; y <= part.max.y; y += VP_RUN_CELLS) {
-      for (int32_t x = part.min.x; x <= part.max.x; x = (x | (BYTE_BITS - 1)) + 1) {
-        fill_runs(grid, cells, of_entry, vp_at(x, y, z), vp_min(part.max.x, x | (BYTE_BITS - 1)));
+      uint8_t *run = grid->cells + vp_grid_index(vp_at(part.min.x, y, z));
+      for (int32_t x = part.min.x; x <= part.max.x; x++) {
+        memset(run, cell_class, VP_RUN_CELLS);
+        run += VP_GRID_HEIGHT;
       }
     }
   }
 }
 
-static void fill_materials(vp_class_grid *grid, vp_box part, vp_chunk_data data) {
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&data, &count);
-  if (data.cells && data.cells->bits > BYTE_BITS) {
-    VP_EACH (local, part) {
-      grid->cells[vp_grid_index(local)] = class_of_material(grid, vp_chunk_data_get(data, vp_index_of(local)));
-    }
+/* Flips bits in the runs from `first` to `last_x`, which lie in the same half of a row, at the cells of a plane. Eight
+ * half rows make a word, in which one shift and one mask find the plane's bit for every cell of a run. */
+static void flip_runs(vp_class_grid *grid, const vp_plane *plane, uint8_t bits, vp_pos first, int32_t last_x) {
+  uint32_t index = vp_index_of(first);
+  const uint16_t *rows = plane->rows + index / VP_CHUNK;
+  uint8_t half_rows[VP_RUN_CELLS];
+  VP_ROLLED
+  for (size_t y = 0; y < VP_RUN_CELLS; y++) {
+    half_rows[y] = (uint8_t)(rows[y] >> (index & HALF_ROW));
+  }
+  uint64_t word;
+  memcpy(&word, half_rows, sizeof word);
+  if (word == 0) {
     return;
   }
 
-  uint8_t of_entry[BYTE_VALUES];
-  uint8_t first = class_of_material(grid, palette[0]);
-  uint8_t differences = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    of_entry[i] = class_of_material(grid, palette[i]);
-    differences |= of_entry[i] ^ first;
+  word >>= index % HALF_ROW;
+  uint8_t *cells = grid->cells + vp_grid_index(first);
+  for (int32_t x = first.x; x <= last_x; x++) {
+    uint64_t run;
+    memcpy(&run, cells, sizeof run);
+    run ^= (word & LOW_BIT_OF_BYTES) * bits;
+    memcpy(cells, &run, sizeof run);
+    word >>= 1;
+    cells += VP_GRID_HEIGHT;
   }
-  if (data.cells && differences) {
-    fill_mixed(grid, part, data.cells, of_entry);
-  } else {
-    fill_uniform(grid, part, first);
+}
+
+static void flip_part(vp_class_grid *grid, vp_box part, const vp_plane *plane, uint8_t bits) {
+  for (int32_t z = part.min.z; z <= part.max.z; z++) {
+    for (int32_t y = part.min.y; y <= part.max.y; y += VP_RUN_CELLS) {
+      for (int32_t x = part.min.x; x <= part.max.x; x = (x | (HALF_ROW - 1)) + 1) {
+        flip_runs(grid, plane, bits, vp_at(x, y, z), vp_min(part.max.x, x | (HALF_ROW - 1)));
+      }
+    }
+  }
+}
+
+/* The cells that have the class of a palette entry, which is the first of its class. Only the part's slices are set. */
+static void select_class(vp_class_grid *grid, vp_box part, const vp_cells *cells, uint32_t first, vp_plane *plane) {
+  uint32_t z = (uint32_t)part.min.z % VP_CHUNK;
+  uint32_t slices = (uint32_t)(part.max.z - part.min.z) + 1;
+  memset(plane->rows + (size_t)VP_CHUNK * z, 0, (size_t)slices * VP_CHUNK * sizeof *plane->rows);
+  uint8_t wanted = class_of_material(grid, cells->palette[first]);
+  for (uint32_t entry = first; entry < cells->count; entry++) {
+    if (class_of_material(grid, cells->palette[entry]) == wanted) {
+      grid->eval->view->world->kernels->match(plane, cells->planes, cells->bits, entry, z, slices);
+    }
+  }
+}
+
+/* Fills the part with the class that has the most palette entries, and then corrects it for each other class. */
+static void fill_materials(vp_class_grid *grid, vp_box part, vp_chunk_data data) {
+  uint32_t count;
+  const vp_material *palette = vp_chunk_data_palette(&data, &count);
+  uint16_t entries[VP_CLASS_BYTES] = {0};
+  uint8_t commonest = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    uint8_t cell_class = class_of_material(grid, palette[i]);
+    entries[cell_class]++;
+    if (entries[cell_class] > entries[commonest]) {
+      commonest = cell_class;
+    }
+  }
+  fill_uniform(grid, part, commonest);
+  entries[commonest] = 0;
+
+  for (uint32_t i = 0; data.cells && i < count; i++) {
+    uint8_t cell_class = class_of_material(grid, palette[i]);
+    if (entries[cell_class] > 0) {
+      _Alignas(32) vp_plane plane;
+      select_class(grid, part, data.cells, i, &plane);
+      flip_part(grid, part, &plane, cell_class ^ commonest);
+      entries[cell_class] = 0;
+    }
   }
 }
 

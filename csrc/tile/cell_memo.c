@@ -13,6 +13,7 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
   VP_DISCARD(memory, memo->arcs);
   vp_index_free(memory, &memo->arc_index);
   VP_DISCARD(memory, memo->leaf_arcs);
+  VP_DISCARD(memory, memo->lists);
   vp_free(memory, memo);
 }
 
@@ -20,7 +21,7 @@ static size_t memo_size(const vp_cell_memo *memo) {
   size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->trie.capacity * sizeof(vp_trie_node);
   size += memo->headings.capacity * sizeof(vp_heading) + memo->next_move.capacity * sizeof(uint32_t);
   size += memo->arcs.capacity * sizeof(vp_memo_arc) + memo->arc_index.capacity * sizeof(struct vp_index_slot);
-  return size + memo->leaf_arcs.capacity * sizeof(uint32_t);
+  return size + memo->leaf_arcs.capacity * sizeof(uint32_t) + memo->lists.capacity * sizeof(vp_memo_list);
 }
 
 /* NULL if no move has this heading yet. */
@@ -66,7 +67,7 @@ static vp_box near_runs(const vp_memo_owner *owner) {
 /* NULL without memory. */
 static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   vp_cell_memo *memo = vp_alloc_zero(memory, sizeof *memo);
-  if (!memo || !group_moves(memory, memo, owner->rules) || !VP_RESERVE(memory, memo->leaf_arcs, 1)) {
+  if (!memo || !group_moves(memory, memo, owner->rules)) {
     free_memo(memory, memo);
     return NULL;
   }
@@ -80,34 +81,25 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
 
 static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
   return memo->redefinitions == traits->redefinitions && memo->has_shapes == vp_traits_have_shapes(traits) &&
-         !memo->trie.full && !memo->classes.exhausted;
+         !memo->trie.full && !memo->classes.exhausted && memo->build < UINT32_MAX;
 }
 
-static int32_t rank_of(vp_arc arc, bool backward) {
-  _Static_assert(VP_MAX_MOVES <= INT32_MAX / UINT16_MAX, "a rank fits");
-  return arc.directed_move * UINT16_MAX + (backward ? arc.dy : -arc.dy);
-}
-
-bool vp_cell_memo_add_arc(vp_memory *memory, vp_cell_memo *memo, vp_arc arc) {
-  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)memo->leaf_arcs.count + 2)) {
-    return false;
-  }
+bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index) {
   uint32_t hash = vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
   VP_CANDIDATES (known, &memo->arc_index, hash) {
     if (memcmp(&memo->arcs.items[known].arc, &arc, sizeof arc) == 0) {
-      return VP_PUSH(memory, memo->leaf_arcs, known);
+      *index = known;
+      return true;
     }
   }
 
-  uint32_t index = memo->arcs.count;
-  if (!VP_PUSH(memory, memo->arcs, (vp_memo_arc){.arc = arc, .rank = rank_of(arc, memo->backward)})) {
+  *index = memo->arcs.count;
+  if (!VP_RESERVE(memory, memo->arcs, (size_t)*index + 1) || !vp_index_add(memory, &memo->arc_index, hash, *index)) {
     return false;
   }
-  if (!vp_index_add(memory, &memo->arc_index, hash, index)) {
-    memo->arcs.count = index;
-    return false;
-  }
-  return VP_PUSH(memory, memo->leaf_arcs, index);
+  memo->arcs.items[*index] = (vp_memo_arc){.arc = arc};
+  memo->arcs.count++;
+  return true;
 }
 
 /* ---- A thread's memos ---- */
@@ -169,9 +161,6 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
   memos->count++;
 
   memo->build++;
-  for (uint32_t i = 0; i < memo->headings.count; i++) {
-    memo->headings.items[i].depth = 0;
-  }
   return memo;
 }
 

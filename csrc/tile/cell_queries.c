@@ -5,7 +5,9 @@
 typedef struct vp_cell_queries {
   vp_cell_memo *memo;
   vp_class_grid grid;
-  vp_read_log log;
+  vp_read_log log;      /* of the cell evaluator */
+  vp_read_log node_log; /* of the look-ups for one node's headings */
+  int32_t depth;        /* the lowest dy that any answer has tried */
   vp_eval_memo eval_memo;
 } vp_cell_queries;
 
@@ -26,6 +28,7 @@ static vp_cell_queries *new_queries(vp_tile_builder *builder) {
   }
 
   queries->memo = memo;
+  queries->depth = 0;
   queries->grid.classes = &memo->classes;
   queries->grid.eval = &builder->cell_eval;
   queries->grid.corner = builder->corner;
@@ -70,9 +73,9 @@ static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
 }
 
 /* ---- Types ----
- * An answer's value is as vp_query_types() gives it. */
+ * An answer is as vp_query_type() gives it. */
 
-static vp_trie_answer evaluate_type(vp_cell_eval *eval, vp_pos pos) {
+static uint32_t evaluate_type(vp_cell_eval *eval, vp_pos pos) {
   const vp_rules *rules = eval->rules;
   vp_tribool is_node = VP_NO;
   for (int pass = 0; pass < VP_TYPE_PASSES; pass++) {
@@ -82,55 +85,29 @@ static vp_trie_answer evaluate_type(vp_cell_eval *eval, vp_pos pos) {
       }
       is_node = vp_either(is_node, vp_eval_type(eval, type, pos));
       if (is_node == VP_YES) {
-        return (vp_trie_answer){.value = type};
+        return type;
       }
     }
   }
-  return (vp_trie_answer){.value = is_node == VP_NO ? VP_NOT_A_NODE : VP_UNKNOWN_TYPE};
+  return is_node == VP_NO ? VP_NOT_A_NODE : VP_UNKNOWN_TYPE;
 }
 
-static vp_trie_answer find_or_learn_type(vp_tile_builder *builder, vp_pos local) {
+static uint32_t learn_type(vp_tile_builder *builder, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
-  vp_cell_memo *memo = queries->memo;
-  const vp_trie_answer *known = vp_trie_find(&memo->trie, &memo->type_root, &queries->grid, local);
-  if (known) {
-    return *known;
-  }
-  vp_cell_eval eval = start_logging(builder, local);
-  vp_trie_answer answer = evaluate_type(&eval, queries->log.origin);
-  vp_trie_add(&memo->trie, &memo->type_root, &queries->grid, &queries->log, answer);
-  return answer;
+  vp_cell_eval eval = start_logging(builder, vp_local(cell));
+  uint32_t type = evaluate_type(&eval, queries->log.origin);
+  vp_trie_add(&queries->memo->trie, &queries->memo->type_root, &queries->grid, &queries->log, type);
+  return type;
 }
 
-static void query_batch_of_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types) {
-  const uint16_t not_found = UINT16_MAX;
-  vp_cell_memo *memo = builder->queries->memo;
-  vp_trie_cursor cursors[VP_TRIE_BATCH];
-  for (uint32_t i = 0; i < count; i++) {
-    cursors[i] = (vp_trie_cursor){&memo->type_root, vp_grid_index(vp_local(cells[i]))};
-  }
-  vp_trie_advance(&memo->trie, &builder->queries->grid, cursors, count);
-
-  /* Learning moves the trie's nodes, so the cursors are read first. */
-  for (uint32_t i = 0; i < count; i++) {
-    types[i] = cursors[i].node->kind == VP_TRIE_LEAF ? (uint16_t)cursors[i].node->answer.value : not_found;
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    if (types[i] == not_found) {
-      types[i] = (uint16_t)find_or_learn_type(builder, vp_local(cells[i])).value;
-    }
-  }
-}
-
-void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types) {
-  for (uint32_t done = 0; done < count; done += VP_TRIE_BATCH) {
-    uint32_t left = count - done;
-    query_batch_of_types(builder, cells + done, left < VP_TRIE_BATCH ? left : VP_TRIE_BATCH, types + done);
-  }
+uint32_t vp_query_type(vp_tile_builder *builder, uint32_t cell) {
+  const vp_cell_memo *memo = builder->queries->memo;
+  const uint32_t *known = vp_trie_find(&memo->trie, &memo->type_root, &builder->queries->grid, vp_local(cell), NULL);
+  return known ? *known : learn_type(builder, cell);
 }
 
 /* ---- The arcs of one heading ----
- * An answer is a range of the memo's `leaf_arcs`, and the lowest dy that was tried. */
+ * An answer is an index into the memo's lists. */
 
 typedef struct {
   vp_tile_builder *builder;
@@ -224,10 +201,33 @@ static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
   }
 }
 
-/* An answer that is unknown in part has asked for chunks, and is not kept. Its arcs last until the next call. */
-static vp_trie_answer learn_arcs(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
-  vp_cell_queries *queries = builder->queries;
+/* Adds a list with room for its arcs, which the caller fills. NULL without memory. */
+static vp_memo_list *add_list(vp_tile_builder *builder, uint32_t count, int32_t depth) {
+  vp_memory *memory = &builder->profile->world->memory;
+  vp_cell_memo *memo = builder->queries->memo;
+  vp_memo_list list = {.first = memo->leaf_arcs.count, .count = count, .depth = depth};
+  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)list.first + count) || !VP_PUSH(memory, memo->lists, list)) {
+    builder->cell_eval.view->failed = true;
+    return NULL;
+  }
+  memo->leaf_arcs.count += count;
+  return &memo->lists.items[memo->lists.count - 1];
+}
+
+/* Makes the last list a leaf if it can. If not, it takes that list back, which then lasts until another is added. */
+static void keep_last_list(vp_cell_queries *queries, vp_trie_node *root, vp_read_log *log, bool may_keep) {
   vp_cell_memo *memo = queries->memo;
+  uint32_t last = memo->lists.count - 1;
+  if (may_keep && vp_trie_add(&memo->trie, root, &queries->grid, log, last)) {
+    return;
+  }
+  memo->leaf_arcs.count = memo->lists.items[last].first;
+  memo->lists.count = last;
+}
+
+/* NULL without memory. An answer that is unknown in part has asked for chunks, and so is not kept. */
+static const vp_memo_list *learn_heading(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
+  vp_cell_memo *memo = builder->queries->memo;
   vp_build_scratch *scratch = builder->scratch;
   heading_scan scan = {.builder = builder, .eval = start_logging(builder, vp_local(cell)), .cell = cell};
   scratch->cell_arcs.count = 0;
@@ -235,88 +235,113 @@ static vp_trie_answer learn_arcs(vp_tile_builder *builder, vp_heading *heading, 
     add_arcs_of_move(&scan, move);
   }
 
-  vp_trie_answer answer = {.value = memo->leaf_arcs.count, .depth = (int16_t)scan.depth};
-  for (uint32_t i = 0; i < scratch->cell_arcs.count; i++) {
-    if (vp_cell_memo_add_arc(&builder->profile->world->memory, memo, scratch->cell_arcs.items[i])) {
-      answer.count++;
-    } else {
+  const vp_memo_list *list = add_list(builder, scratch->cell_arcs.count, scan.depth);
+  if (!list) {
+    return NULL;
+  }
+  for (uint32_t i = 0; i < list->count; i++) {
+    uint32_t *index = &memo->leaf_arcs.items[list->first + i];
+    if (!vp_cell_memo_intern(&builder->profile->world->memory, memo, scratch->cell_arcs.items[i], index)) {
       scan.eval.view->failed = true;
     }
   }
-  if (scan.unknown || !vp_trie_add(&memo->trie, &heading->root, &queries->grid, &queries->log, answer)) {
-    memo->leaf_arcs.count = answer.value;
-  }
-  return answer;
+  keep_last_list(builder->queries, &heading->root, &builder->queries->log, !scan.unknown);
+  return scan.eval.view->failed ? NULL : list;
 }
 
-/* ---- All arcs ---- */
+/* ---- The arcs of a whole node ---- */
 
-void vp_cell_queries_extend_reach(vp_tile_builder *builder) {
+/* NULL without memory. It sets *log to NULL if that does not cover the answer, or has grown too long to be of use. */
+static const vp_memo_list *query_heading(vp_tile_builder *builder, vp_heading *heading, uint32_t cell,
+                                         vp_read_log **log) {
   const vp_cell_memo *memo = builder->queries->memo;
-  for (uint32_t i = 0; i < memo->headings.count; i++) {
-    const vp_heading *heading = &memo->headings.items[i];
-    const vp_directed_move *move = &builder->profile->rules.directed_moves.items[heading->first_move];
-    if (heading->depth < VP_SHALLOW_DY) {
-      builder->reach = vp_box_union(builder->reach, vp_tile_builder_move_reach(builder, move, heading->depth));
-    }
+  vp_class_grid *grid = &builder->queries->grid;
+  const uint32_t *known = vp_trie_find(&memo->trie, &heading->root, grid, vp_local(cell), *log);
+  const vp_memo_list *list = known ? &memo->lists.items[*known] : learn_heading(builder, heading, cell);
+  if (*log && !known) {
+    known = vp_trie_find(&memo->trie, &heading->root, grid, vp_local(cell), *log);
   }
+  if (*log && (!known || (*log)->run_count > VP_WHOLE_NODE_RUNS)) {
+    *log = NULL;
+  }
+  return list;
 }
 
-/* False without memory. */
-static bool append_answer(vp_tile_builder *builder, vp_heading *heading, vp_trie_answer answer) {
+static bool comes_before(const vp_arc *a, const vp_arc *b, bool backward) {
+  if (a->directed_move != b->directed_move) {
+    return a->directed_move < b->directed_move;
+  }
+  return backward ? a->dy < b->dy : a->dy > b->dy;
+}
+
+/* Inserts a heading's arcs among the scratch's `memo_arcs`, in order. False without memory. */
+static bool merge_arcs(vp_tile_builder *builder, const vp_memo_list *list) {
+  const vp_cell_memo *memo = builder->queries->memo;
   vp_build_scratch *scratch = builder->scratch;
-  heading->depth = vp_min(heading->depth, answer.depth);
-  uint32_t count = scratch->memo_arcs.count;
-  if (!VP_RESERVE(&builder->profile->world->memory, scratch->memo_arcs, count + answer.count + 1)) {
+  if (!VP_RESERVE(&builder->profile->world->memory, scratch->memo_arcs, scratch->memo_arcs.count + list->count)) {
     return false;
   }
 
-  /* Most answers have one arc or none. The first is copied in either case, since a branch would be hard to predict. */
-  const uint32_t *arcs = builder->queries->memo->leaf_arcs.items + answer.value;
-  uint32_t *out = scratch->memo_arcs.items + count;
-  out[0] = arcs[0];
-  for (uint32_t i = 1; i < answer.count; i++) {
-    out[i] = arcs[i];
-  }
-  scratch->memo_arcs.count = count + answer.count;
-  return true;
-}
-
-/* False without memory. */
-static bool query_headings(vp_tile_builder *builder, uint32_t cell, vp_heading *headings, uint32_t count) {
-  const vp_read_trie *trie = &builder->queries->memo->trie;
-  vp_class_grid *grid = &builder->queries->grid;
-  vp_trie_cursor cursors[VP_TRIE_BATCH];
-  for (uint32_t i = 0; i < count; i++) {
-    cursors[i] = (vp_trie_cursor){&headings[i].root, vp_grid_index(vp_local(cell))};
-  }
-  vp_trie_advance(trie, grid, cursors, count);
-
-  bool has_learnt = false; /* which moves the trie's nodes */
-  for (uint32_t i = 0; i < count; i++) {
-    const vp_trie_node *node = has_learnt ? &headings[i].root : cursors[i].node;
-    const vp_trie_answer *known =
-        node->kind == VP_TRIE_LEAF ? &node->answer : vp_trie_find(trie, node, grid, vp_local(cell));
-    if (!known) {
-      has_learnt = true;
+  uint32_t *merged = scratch->memo_arcs.items;
+  for (uint32_t i = 0; i < list->count; i++) {
+    const vp_arc *arc = &vp_memo_list_at(memo, list, i)->arc;
+    uint32_t place = scratch->memo_arcs.count;
+    while (place > 0 && comes_before(arc, &memo->arcs.items[merged[place - 1]].arc, builder->backward)) {
+      merged[place] = merged[place - 1];
+      place--;
     }
-    if (!append_answer(builder, &headings[i], known ? *known : learn_arcs(builder, &headings[i], cell))) {
-      return false;
-    }
+    merged[place] = memo->leaf_arcs.items[list->first + i];
+    scratch->memo_arcs.count++;
   }
   return true;
 }
 
-bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell) {
-  vp_cell_memo *memo = builder->queries->memo;
-  vp_view *view = builder->cell_eval.view;
-  VP_ASSERT(vp_box_holds(builder->queries->grid.filled, vp_box_shift(memo->trie.near, vp_local(cell))));
-  builder->scratch->memo_arcs.count = 0;
-  for (uint32_t done = 0; done < memo->headings.count; done += VP_TRIE_BATCH) {
-    uint32_t left = memo->headings.count - done;
-    if (!query_headings(builder, cell, memo->headings.items + done, left < VP_TRIE_BATCH ? left : VP_TRIE_BATCH)) {
-      view->failed = true;
+/* NULL without memory. */
+static vp_memo_list *learn_node(vp_tile_builder *builder, uint32_t cell) {
+  vp_cell_queries *queries = builder->queries;
+  vp_cell_memo *memo = queries->memo;
+  vp_build_scratch *scratch = builder->scratch;
+  vp_read_log *log = memo->trie.count < VP_WHOLE_NODE_TRIE_NODES ? &queries->node_log : NULL;
+  vp_read_log_start(&queries->node_log, vp_add(builder->corner, vp_local(cell)), memo->trie.near.min.y);
+
+  int32_t depth = 0;
+  scratch->memo_arcs.count = 0;
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    const vp_memo_list *part = query_heading(builder, &memo->headings.items[i], cell, &log);
+    if (!part || !merge_arcs(builder, part)) {
+      builder->cell_eval.view->failed = true;
+      return NULL;
     }
+    depth = vp_min(depth, part->depth);
   }
-  return !view->failed;
+
+  vp_memo_list *list = add_list(builder, scratch->memo_arcs.count, depth);
+  if (!list) {
+    return NULL;
+  }
+  for (uint32_t i = 0; i < list->count; i++) {
+    memo->leaf_arcs.items[list->first + i] = scratch->memo_arcs.items[i];
+  }
+  keep_last_list(queries, &memo->node_root, log, log != NULL);
+  return list;
+}
+
+vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell) {
+  vp_cell_queries *queries = builder->queries;
+  const vp_cell_memo *memo = queries->memo;
+  const uint32_t *known = vp_trie_find(&memo->trie, &memo->node_root, &queries->grid, vp_local(cell), NULL);
+  vp_memo_list *list = known ? &memo->lists.items[*known] : learn_node(builder, cell);
+  if (builder->cell_eval.view->failed) {
+    return NULL;
+  }
+  queries->depth = vp_min(queries->depth, list->depth);
+  return list;
+}
+
+void vp_cell_queries_extend_reach(vp_tile_builder *builder) {
+  int32_t depth = builder->queries->depth;
+  if (depth < VP_SHALLOW_DY) {
+    vp_box ends = vp_box_of(vp_at(0, 0, 0), vp_at(0, builder->backward ? -depth : depth, 0));
+    builder->reach = vp_box_union(builder->reach, vp_box_grow(ends, builder->profile->rules.end_reach));
+  }
 }

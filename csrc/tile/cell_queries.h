@@ -12,18 +12,18 @@
  * view has failed. */
 bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 
-/* Sets types[i] to the type of cells[i], or to one of these. The caller notes the cells that are unknown. */
+/* The cell's type, or one of these. The caller notes a cell that is unknown. */
 enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
-void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint16_t *types);
+uint32_t vp_query_type(vp_tile_builder *builder, uint32_t cell);
 
-/* Sets the scratch's `memo_arcs` to a node's arcs, heading by heading. It may note the cell as unknown.
- * False if the view has failed. */
-bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell);
+/* A node's arcs, in the order that the move planes would give them: by directed move, and within one from the highest
+ * end down. They last until the next query. It may note the cell as unknown. NULL if the view has failed. */
+vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell);
 
 /* Makes the builder's reach cover the deepest moves that the queries so far have tried. */
 void vp_cell_queries_extend_reach(vp_tile_builder *builder);
 
-/* The memo whose arcs those are. */
+/* The memo that holds the arcs. */
 vp_cell_memo *vp_cell_queries_memo(const vp_tile_builder *builder);
 
 #endif

@@ -78,8 +78,8 @@ static void merge_equal_types(vp_tile_builder *builder) {
 /* ---- Cells near shapes ----
  * A "shape" here is any material that needs the cell evaluator, which includes hazards. */
 
-/* The offsets along one axis, from a cell of the builder's chunk to one of a chunk `distance` cells away, that are within
- * reach. They are relative to each chunk's own corner. */
+/* The offsets along one axis, from a cell of the builder's chunk to one of a chunk `distance` cells away, that are
+ * within reach. They are relative to each chunk's own corner. */
 static vp_span offsets_in_reach(int32_t reach_min, int32_t reach_max, int32_t distance) {
   return (vp_span){vp_max(reach_min - distance, 1 - VP_CHUNK), vp_min(reach_max - distance + 1, VP_CHUNK)};
 }
@@ -152,25 +152,24 @@ static const vp_plane *find_near_shapes(vp_tile_builder *builder, const vp_plane
   return near ? eval->kernels->both(near, near, cells) : &vp_no_cells;
 }
 
-/* Replaces what the planes said of these cells by what the cell evaluator says. */
+/* Replaces what the planes said of these cells by what the cell evaluator says. It prepares all nodes for queries. */
 static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *near_shapes) {
   vp_plane_eval *eval = &builder->plane_eval;
-  uint32_t count = vp_plane_list(near_shapes, builder->cells);
-  uint16_t *types = vp_plane_eval_take(eval, count * sizeof *types);
   vp_plane *nodes = vp_plane_eval_plane(eval);
   vp_box bounds = vp_plane_bounds(vp_plane_eval_either(eval, builder->nodes, near_shapes));
-  if (!types || !nodes || eval->view->failed || !vp_cell_queries_prepare(builder, bounds)) {
+  if (!nodes || eval->view->failed || !vp_cell_queries_prepare(builder, bounds)) {
     return;
   }
-  vp_query_types(builder, builder->cells, count, types);
 
   eval->kernels->without(nodes, builder->nodes, near_shapes);
+  uint32_t count = vp_plane_list(near_shapes, builder->cells);
   for (uint32_t i = 0; i < count; i++) {
     uint32_t cell = builder->cells[i];
-    if (types[i] == VP_UNKNOWN_TYPE) {
+    uint32_t type = vp_query_type(builder, cell);
+    if (type == VP_UNKNOWN_TYPE) {
       vp_tile_builder_note_unknown_cell(builder, cell, builder->profile->rules.place_reach);
-    } else if (types[i] != VP_NOT_A_NODE) {
-      set_type(builder, cell, types[i]);
+    } else if (type != VP_NOT_A_NODE) {
+      set_type(builder, cell, type);
       vp_plane_set(nodes, cell);
     }
   }
@@ -405,6 +404,9 @@ void vp_classify(vp_tile_builder *builder) {
 
   /* The reach now covers the moves too, so more shapes may be within it. */
   builder->needs_cell_eval = vp_plane_eval_either(eval, shaped_nodes, find_near_shapes(builder, plain_nodes));
+  if (builder->needs_cell_eval != &vp_no_cells && !builder->queries) {
+    vp_cell_queries_prepare(builder, vp_plane_bounds(builder->needs_cell_eval));
+  }
   if (builder->moves) {
     remove_dominated_moves(builder);
     compact_moves(builder);

@@ -2,7 +2,8 @@
  * each move, as bit planes.
  *
  * - The plane evaluator decides all 4,096 cells together, but knows only cubes. Cells within reach of a shape or a
- *   hazard go through the cell evaluator instead, and their arcs are left to the next stage.
+ *   hazard go through the cell evaluator instead, and their arcs are left to the next stage, for which they are
+ *   prepared (cell_queries.h).
  * - Whatever depends on an unloaded cell is unknown, and is not allowed. A second, optimistic run, in which unloaded
  *   cells pass every test, finds it: it is what only that run allows. */
 #ifndef VP_TILE_CLASSIFY_H

@@ -12,17 +12,6 @@ static vp_pos offset_of(const vp_trie_node *node) {
   return vp_at(node->x, node->y, node->z);
 }
 
-/* The slot of this child, which is free if there is none. */
-static inline vp_trie_node *find_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
-  uint64_t hash = (key + parent) * VP_HASH_MULTIPLIER;
-  for (size_t i = hash >> trie->shift;; i = (i + 1) & (trie->capacity - 1)) {
-    vp_trie_node *slot = &trie->slots[i];
-    if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
-      return slot;
-    }
-  }
-}
-
 /* ---- Reading ---- */
 
 static bool is_probe(const vp_trie_node *node) {
@@ -33,12 +22,13 @@ static bool is_probe(const vp_trie_node *node) {
 static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key) {
   vp_pos at = vp_add(local, offset_of(node));
   if (is_probe(node)) {
-    *key = vp_eval_near_hazard(grid->eval, vp_add(grid->corner, at));
+    bool is_clear = grid->hazard_free && vp_box_has(grid->filled, at);
+    *key = !is_clear && vp_eval_near_hazard(grid->eval, vp_add(grid->corner, at));
     return true;
   }
 
   uint8_t run[VP_RUN_CELLS];
-  if (vp_box_holds(grid->filled, (vp_box){at, vp_raised(at, VP_RUN_CELLS - 1)})) {
+  if (node->kind == VP_TRIE_NEAR_RUN || vp_box_holds(grid->filled, (vp_box){at, vp_raised(at, VP_RUN_CELLS - 1)})) {
     memcpy(run, grid->cells + vp_grid_index(at), sizeof run);
   } else {
     memcpy(run, &node->mask, sizeof run);
@@ -53,42 +43,17 @@ static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local
   return true;
 }
 
-const vp_trie_answer *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
-                                   vp_pos local) {
-  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
-  while (node->kind != VP_TRIE_LEAF) {
-    uint64_t key;
-    if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
-      return NULL;
-    }
-    node = find_slot(trie, node->id, key);
-  }
-  return &node->answer;
+const vp_trie_node *vp_trie_child(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
+                                  vp_pos local) {
+  uint64_t key;
+  return read_key(grid, node, local, &key) ? vp_trie_slot(trie, node->id, key) : NULL;
 }
 
-void vp_trie_advance(const vp_read_trie *trie, const vp_class_grid *grid, vp_trie_cursor *cursors, uint32_t count) {
-  VP_ASSERT(count <= VP_TRIE_BATCH);
-
-  /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
-  uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
-  uint64_t moving = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    moving |= (uint64_t)(quick_kinds >> cursors[i].node->kind & 1) << i;
-  }
-
-  const vp_read_trie table = *trie; /* A copy stays in registers. */
-  while (moving) {
-    uint64_t round = moving;
-    moving = 0;
-    for (; round; round &= round - 1) {
-      uint32_t i = vp_lowest_bit(round);
-      const vp_trie_node *node = cursors[i].node;
-      uint64_t run;
-      memcpy(&run, grid->cells + cursors[i].origin + node->grid_offset, sizeof run);
-      node = find_slot(&table, node->id, run & node->mask);
-      cursors[i].node = node;
-      moving |= (uint64_t)(quick_kinds >> node->kind & 1) << i;
-    }
+void vp_trie_log_read(const vp_trie_node *node, vp_read_log *log) {
+  if (is_probe(node)) {
+    vp_log_probe(log, vp_add(log->origin, offset_of(node)));
+  } else {
+    vp_log_run(log, offset_of(node), node->mask);
   }
 }
 
@@ -117,7 +82,7 @@ static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
   trie->shift = 64 - vp_lowest_bit(capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {
     if (old.slots[i].kind != VP_TRIE_FREE) {
-      *find_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
+      *vp_trie_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
     }
   }
   vp_free(&view->world->memory, old.slots);
@@ -125,9 +90,13 @@ static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
 }
 
 /* Whether every cell that was read whole has a class. */
-static bool reads_are_classed(vp_class_grid *grid, const vp_read_log *log, vp_pos local) {
+static bool reads_are_classed(const vp_read_trie *trie, vp_class_grid *grid, const vp_read_log *log, vp_pos local) {
+  /* A cell in the grid that is unclassed has made the classes exhausted. */
   for (uint32_t i = 0; i < log->run_count; i++) {
     const vp_read_run *run = &log->runs[i];
+    if (!grid->classes->exhausted && vp_box_has(trie->near, run->bottom)) {
+      continue;
+    }
     for (int32_t y = 0; y < VP_RUN_CELLS; y++) {
       if (run->bits[y] != VP_WHOLE_CELL) {
         continue;
@@ -173,9 +142,9 @@ static void make_inner(vp_read_trie *trie, vp_trie_node *node, vp_trie_kind kind
 
 /* Makes a free node the next read that is left in the log. False if there is none. Probes come after all runs, so that
  * a look-up makes only those that its evaluation would. */
-static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, vp_trie_node *node) {
-  for (uint32_t i = 0; i < log->run_count; i++) {
-    const vp_read_run *run = &log->runs[i];
+static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, uint32_t *next_run, vp_trie_node *node) {
+  for (; *next_run < log->run_count; *next_run += 1) {
+    const vp_read_run *run = &log->runs[*next_run];
     memcpy(&node->mask, run->bits, sizeof node->mask);
     if (node->mask == 0) {
       continue;
@@ -194,10 +163,10 @@ static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, vp_trie_n
   return log->probe_count > 0;
 }
 
-bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, vp_trie_answer answer) {
+bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, uint32_t answer) {
   vp_view *view = grid->eval->view;
   vp_pos local = vp_sub(log->origin, grid->corner);
-  if (log->overflowed || view->failed || !reads_are_classed(grid, log, local)) {
+  if (log->overflowed || view->failed || !reads_are_classed(trie, grid, log, local)) {
     return false;
   }
   if (!reserve(trie, view, log->run_count + log->probe_count + 1)) {
@@ -206,10 +175,11 @@ bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp
 
   /* A leaf is met if the look-up failed only because the evaluation had not yet seen some chunk. */
   vp_trie_node *node = root;
+  uint32_t next_run = 0;
   while (node->kind != VP_TRIE_LEAF) {
     if (node->kind == VP_TRIE_FREE) {
       trie->count++;
-      if (!take_next_read(trie, log, node)) {
+      if (!take_next_read(trie, log, &next_run, node)) {
         node->kind = VP_TRIE_LEAF;
         node->answer = answer;
         return true;
@@ -222,7 +192,7 @@ bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp
     }
     strike_out(log, node);
     uint32_t parent = node->id;
-    node = find_slot(trie, parent, key);
+    node = vp_trie_slot(trie, parent, key);
     node->parent = parent;
     node->key = key;
   }

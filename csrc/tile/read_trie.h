@@ -1,6 +1,6 @@
 /* A decision trie that memoizes the cell evaluator by what it reads. An inner node is one read, relative to the cell in
- * question: some bits of the classes in a run, or a probe for hazards. It has a child for each result that has been met.
- * A leaf is an answer. Terrain repeats itself on this small scale, so a few thousand nodes serve a whole world.
+ * question: some bits of the classes in a run, or a probe for hazards. It has a child for each result that has been
+ * met. A leaf is an answer. Terrain repeats itself on this small scale, so a few thousand nodes serve a whole world.
  *
  * - The path to a leaf covers all that the evaluation which made it read. It may cover more.
  * - All nodes but the roots lie in one hash table, keyed by their parent and the result of its read.
@@ -20,18 +20,11 @@ typedef enum {
   VP_TRIE_LEAF
 } vp_trie_kind;
 
-/* What a leaf holds. Its meaning is the caller's. */
-typedef struct {
-  uint32_t value;
-  uint16_t count;
-  int16_t depth;
-} vp_trie_answer;
-
 typedef struct {
   uint64_t key; /* the result of its parent's read */
   union {
-    uint64_t mask; /* of a run, in the order of the bytes in memory; 0 for a probe */
-    vp_trie_answer answer;
+    uint64_t mask;   /* of a run, in the order of the bytes in memory; 0 for a probe */
+    uint32_t answer; /* of a leaf; its meaning is the caller's */
   };
   uint32_t parent, id;
   int16_t grid_offset; /* of a near run */
@@ -50,26 +43,51 @@ typedef struct {
   bool full; /* it has turned an answer away */
 } vp_read_trie;
 
+/* The slot of this child, which is free if there is none. */
+static inline vp_trie_node *vp_trie_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
+  uint64_t hash = (key + parent) * VP_HASH_MULTIPLIER;
+  for (size_t i = hash >> trie->shift;; i = (i + 1) & (trie->capacity - 1)) {
+    vp_trie_node *slot = &trie->slots[i];
+    if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
+      return slot;
+    }
+  }
+}
+
+/* The slow parts of vp_trie_find(). The child is NULL if the read needs a chunk that the view has not seen. */
+const vp_trie_node *vp_trie_child(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
+                                  vp_pos local);
+void vp_trie_log_read(const vp_trie_node *node, vp_read_log *log);
+
 /* The answer for one of the chunk's cells, or NULL. It lasts until the trie changes. The grid must hold the cell's near
- * runs. `node` is a root, or any node on the cell's way from it. */
-const vp_trie_answer *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
-                                   vp_pos local);
+ * runs. Unless `log` is NULL, the reads on the way are added to it, so that a look-up can be memoized in its turn. */
+static VP_ALWAYS_INLINE const uint32_t *vp_trie_find(const vp_read_trie *trie, const vp_trie_node *root,
+                                                     vp_class_grid *grid, vp_pos local, vp_read_log *log) {
+  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
+  const uint8_t *origin = grid->cells + vp_grid_index(local);
+  const vp_trie_node *node = root;
+  while (node->kind != VP_TRIE_LEAF) {
+    if (log && node->kind != VP_TRIE_FREE) {
+      vp_trie_log_read(node, log);
+    }
 
-/* A look-up in progress. */
-typedef struct {
-  const vp_trie_node *node;
-  int32_t origin; /* the index of its cell in the grid */
-} vp_trie_cursor;
-
-/* One word has a bit for each look-up of a batch. */
-enum { VP_TRIE_BATCH = 64 };
-
-/* Takes up to VP_TRIE_BATCH look-ups as far as they go on the grid alone, which for most is to a leaf. They take their
- * steps in turn, so that the processor neither waits for one's next node nor guesses where it ends. */
-void vp_trie_advance(const vp_read_trie *trie, const vp_class_grid *grid, vp_trie_cursor *cursors, uint32_t count);
+    /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
+    if (node->kind == VP_TRIE_NEAR_RUN || (node->kind == VP_TRIE_NEAR_PROBE && grid->hazard_free)) {
+      uint64_t run;
+      memcpy(&run, origin + node->grid_offset, sizeof run);
+      node = vp_trie_slot(trie, node->id, run & node->mask);
+      continue;
+    }
+    node = node->kind == VP_TRIE_FREE ? NULL : vp_trie_child(trie, node, grid, local);
+    if (!node) {
+      return NULL;
+    }
+  }
+  return &node->answer;
+}
 
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */
-bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, vp_trie_answer answer);
+bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, uint32_t answer);
 
 #endif

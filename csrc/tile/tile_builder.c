@@ -29,7 +29,8 @@ vp_box vp_tile_builder_readers(const vp_tile_builder *builder, vp_pos chunk, vp_
 }
 
 bool vp_tile_builder_reaches(const vp_tile_builder *builder, const vp_plane *cells, vp_pos chunk) {
-  return cells == &vp_all_cells || builder->plane_eval.kernels->touches(cells, vp_tile_builder_readers(builder, chunk, builder->reach));
+  return cells == &vp_all_cells ||
+         builder->plane_eval.kernels->touches(cells, vp_tile_builder_readers(builder, chunk, builder->reach));
 }
 
 bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *)) {
