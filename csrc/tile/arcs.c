@@ -403,6 +403,9 @@ void vp_list_arcs(vp_tile_builder *tile) {
 
   vp_plane run_starts;
   vp_find_run_starts(&builder, &run_starts);
+  if (tile->needs_cell_eval != &vp_no_cells) {
+    vp_start_shape_arcs(&builder);
+  }
   prepare_runs(&builder, &run_starts);
   if (view->failed) {
     return;

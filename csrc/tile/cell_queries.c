@@ -73,7 +73,7 @@ static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
 }
 
 /* ---- Types ----
- * An answer is as vp_query_type() gives it. */
+ * An answer is as vp_query_types() gives it. */
 
 static uint32_t evaluate_type(vp_cell_eval *eval, vp_pos pos) {
   const vp_rules *rules = eval->rules;
@@ -100,10 +100,20 @@ static uint32_t learn_type(vp_tile_builder *builder, uint32_t cell) {
   return type;
 }
 
-uint32_t vp_query_type(vp_tile_builder *builder, uint32_t cell) {
+static uint32_t query_type(vp_tile_builder *builder, uint32_t cell) {
   const vp_cell_memo *memo = builder->queries->memo;
   const uint32_t *known = vp_trie_find(&memo->trie, &memo->type_root, &builder->queries->grid, vp_local(cell), NULL);
   return known ? *known : learn_type(builder, cell);
+}
+
+void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types) {
+  const vp_cell_memo *memo = builder->queries->memo;
+  vp_trie_find_many(&memo->trie, &memo->type_root, &builder->queries->grid, cells, count, types);
+  for (uint32_t i = 0; i < count; i++) {
+    if (types[i] == VP_NO_ANSWER) {
+      types[i] = query_type(builder, cells[i]);
+    }
+  }
 }
 
 /* ---- The arcs of one heading ----
@@ -326,10 +336,18 @@ static vp_memo_list *learn_node(vp_tile_builder *builder, uint32_t cell) {
   return list;
 }
 
-vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell) {
+void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *hints) {
+  const vp_cell_memo *memo = builder->queries->memo;
+  vp_trie_find_many(&memo->trie, &memo->node_root, &builder->queries->grid, cells, count, hints);
+}
+
+vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell, uint32_t hint) {
   vp_cell_queries *queries = builder->queries;
   const vp_cell_memo *memo = queries->memo;
-  const uint32_t *known = vp_trie_find(&memo->trie, &memo->node_root, &queries->grid, vp_local(cell), NULL);
+  const uint32_t *known = &hint;
+  if (hint == VP_NO_ANSWER) {
+    known = vp_trie_find(&memo->trie, &memo->node_root, &queries->grid, vp_local(cell), NULL);
+  }
   vp_memo_list *list = known ? &memo->lists.items[*known] : learn_node(builder, cell);
   if (builder->cell_eval.view->failed) {
     return NULL;

@@ -12,13 +12,16 @@
  * view has failed. */
 bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 
-/* The cell's type, or one of these. The caller notes a cell that is unknown. */
+/* Sets each cell's type, or one of these. The caller notes a cell that is unknown. */
 enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
-uint32_t vp_query_type(vp_tile_builder *builder, uint32_t cell);
+void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types);
 
 /* A node's arcs, in the order that the move planes would give them: by directed move, and within one from the highest
  * end down. They last until the next query. It may note the cell as unknown. NULL if the view has failed. */
-vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell);
+vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell, uint32_t hint);
+
+/* Finds a hint for each of many nodes, which makes most of their queries immediate. Without one, pass VP_NO_ANSWER. */
+void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *hints);
 
 /* Makes the builder's reach cover the deepest moves that the queries so far have tried. */
 void vp_cell_queries_extend_reach(vp_tile_builder *builder);

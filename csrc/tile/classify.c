@@ -163,9 +163,11 @@ static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *
 
   eval->kernels->without(nodes, builder->nodes, near_shapes);
   uint32_t count = vp_plane_list(near_shapes, builder->cells);
+  uint32_t *types = builder->lists;
+  vp_query_types(builder, builder->cells, count, types);
   for (uint32_t i = 0; i < count; i++) {
     uint32_t cell = builder->cells[i];
-    uint32_t type = vp_query_type(builder, cell);
+    uint32_t type = types[i];
     if (type == VP_UNKNOWN_TYPE) {
       vp_tile_builder_note_unknown_cell(builder, cell, builder->profile->rules.place_reach);
     } else if (type != VP_NOT_A_NODE) {
@@ -188,7 +190,8 @@ static void ask_if_needed(vp_tile_builder *builder, const vp_plane *nodes, vp_po
   vp_box readers = vp_tile_builder_readers(builder, chunk, reach);
   VP_EACH (local, readers) {
     uint32_t cell = vp_index_of(local);
-    if (vp_plane_has(nodes, cell) && (!vp_query_arcs(builder, cell) || vp_view_chunk_at(view, chunk)->wanted)) {
+    if (vp_plane_has(nodes, cell) &&
+        (!vp_query_arcs(builder, cell, VP_NO_ANSWER) || vp_view_chunk_at(view, chunk)->wanted)) {
       return;
     }
   }

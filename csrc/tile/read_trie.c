@@ -57,6 +57,51 @@ void vp_trie_log_read(const vp_trie_node *node, vp_read_log *log) {
   }
 }
 
+/* One word has a bit for each look-up of a batch. */
+enum { BATCH = 64 };
+
+static void find_batch(vp_read_trie trie, const vp_trie_node *root, const vp_class_grid *grid, const uint16_t *cells,
+                       uint32_t count, uint32_t *answers) {
+  uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
+  const vp_trie_node *nodes[BATCH];
+  int32_t origins[BATCH];
+  for (uint32_t i = 0; i < count; i++) {
+    VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie.near, vp_local(cells[i]))));
+    nodes[i] = root;
+    origins[i] = vp_grid_index(vp_local(cells[i]));
+  }
+
+  uint64_t moving = (quick_kinds >> root->kind & 1) ? UINT64_MAX >> (BATCH - count) : 0;
+  while (moving) {
+    /* Each slot is asked for a whole round before it is compared, since a wrong guess there would stop the fetching. */
+    uint64_t keys[BATCH];
+    for (uint64_t left = moving; left; left &= left - 1) {
+      uint32_t i = vp_lowest_bit(left);
+      uint64_t run;
+      memcpy(&run, grid->cells + origins[i] + nodes[i]->grid_offset, sizeof run);
+      keys[i] = run & nodes[i]->mask;
+      VP_PREFETCH(&trie.slots[vp_trie_home(&trie, nodes[i]->id, keys[i])]);
+    }
+    for (uint64_t left = moving; left; left &= left - 1) {
+      uint32_t i = vp_lowest_bit(left);
+      nodes[i] = vp_trie_slot(&trie, nodes[i]->id, keys[i]);
+      moving ^= (uint64_t)(~quick_kinds >> nodes[i]->kind & 1) << i;
+    }
+  }
+
+  for (uint32_t i = 0; i < count; i++) {
+    answers[i] = nodes[i]->kind == VP_TRIE_LEAF ? nodes[i]->answer : VP_NO_ANSWER;
+  }
+}
+
+void vp_trie_find_many(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
+                       const uint16_t *cells, uint32_t count, uint32_t *answers) {
+  for (uint32_t done = 0; done < count; done += BATCH) {
+    uint32_t left = count - done;
+    find_batch(*trie, root, grid, cells + done, left < BATCH ? left : BATCH, answers + done);
+  }
+}
+
 /* ---- Adding ---- */
 
 /* Makes room for so many more nodes. */

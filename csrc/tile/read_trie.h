@@ -43,10 +43,14 @@ typedef struct {
   bool full; /* it has turned an answer away */
 } vp_read_trie;
 
+/* Where the search for a child starts. */
+static inline size_t vp_trie_home(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
+  return (size_t)((key + parent) * VP_HASH_MULTIPLIER >> trie->shift);
+}
+
 /* The slot of this child, which is free if there is none. */
 static inline vp_trie_node *vp_trie_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
-  uint64_t hash = (key + parent) * VP_HASH_MULTIPLIER;
-  for (size_t i = hash >> trie->shift;; i = (i + 1) & (trie->capacity - 1)) {
+  for (size_t i = vp_trie_home(trie, parent, key);; i = (i + 1) & (trie->capacity - 1)) {
     vp_trie_node *slot = &trie->slots[i];
     if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
       return slot;
@@ -85,6 +89,13 @@ static VP_ALWAYS_INLINE const uint32_t *vp_trie_find(const vp_read_trie *trie, c
   }
   return &node->answer;
 }
+
+#define VP_NO_ANSWER UINT32_MAX
+
+/* The answers for many of the chunk's cells, as far as the grid alone gives them, and VP_NO_ANSWER for the others. The
+ * look-ups take their steps in turn, so that the processor fetches many nodes at once. */
+void vp_trie_find_many(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
+                       const uint16_t *cells, uint32_t count, uint32_t *answers);
 
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */

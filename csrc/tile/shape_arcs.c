@@ -2,8 +2,19 @@
 
 #include "tile/cell_queries.h"
 
+void vp_start_shape_arcs(vp_arc_builder *builder) {
+  vp_tile_builder *tile = builder->tile;
+  uint16_t *cells = vp_plane_eval_take(&tile->plane_eval, tile->node_count * sizeof *cells);
+  uint32_t *hints = vp_plane_eval_take(&tile->plane_eval, tile->node_count * sizeof *hints);
+  if (cells && hints) {
+    vp_query_hints(tile, cells, vp_plane_list(tile->needs_cell_eval, cells), hints);
+    builder->hints = hints;
+  }
+}
+
 uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
-  vp_memo_list *arcs = vp_query_arcs(builder->tile, cell);
+  vp_memo_list *arcs = vp_query_arcs(builder->tile, cell, *builder->hints);
+  builder->hints++;
   if (!arcs) {
     return 0;
   }

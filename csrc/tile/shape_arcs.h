@@ -5,7 +5,10 @@
 
 #include "tile/arc_builder.h"
 
-/* Gives the position of the cell's list in the pool. The cell must have been prepared for queries. It may mark the
+/* Comes first, if the tile has such nodes. Without memory the view fails. */
+void vp_start_shape_arcs(vp_arc_builder *builder);
+
+/* Gives the position of the cell's list in the pool. It is called for each such node, in order. It may mark the
  * cell as unknown. */
 uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell);
 

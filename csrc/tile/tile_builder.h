@@ -43,7 +43,7 @@ typedef struct {
 
   /* These start uncleared, and must stay last. */
   uint16_t cells[VP_CHUNK_CELLS]; /* by node; until the nodes are known, scratch for lists of cells */
-  uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool */
+  uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool; until then, scratch */
   uint8_t types[VP_CHUNK_CELLS];  /* by cell, if the types are mixed */
 } vp_tile_builder;
 
