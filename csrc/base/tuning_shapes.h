@@ -14,11 +14,6 @@ enum {
    * thousand. */
   VP_TRIE_FIRST_SLOTS = 1024,
   VP_TRIE_MAX_SLOTS = 131072,
-  /* Runs that all the arcs of a node may read, and still be memoized together. More seldom repeat. A walker's read 9 to
-   * 12, and a digger's about 25. */
-  VP_WHOLE_NODE_RUNS = 32,
-  /* Nodes of a trie past which it learns only single headings. The common whole nodes have come by then. */
-  VP_WHOLE_NODE_TRIE_NODES = 16000,
   /* Bytes that one thread's memos may keep from one build to the next, and the part of a world's budget that they may
    * take. The least recently used go first. */
   VP_CELL_MEMO_BYTES = 12 << 20,

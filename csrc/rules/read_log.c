@@ -36,17 +36,6 @@ static bool select_run(vp_read_log *log, vp_pos bottom) {
   return true;
 }
 
-void vp_log_run(vp_read_log *log, vp_pos bottom, uint64_t bits) {
-  if (!select_run(log, bottom)) {
-    log->overflowed = true;
-    return;
-  }
-  uint64_t known;
-  memcpy(&known, log->runs[log->last_run].bits, sizeof known);
-  known |= bits;
-  memcpy(log->runs[log->last_run].bits, &known, sizeof known);
-}
-
 void vp_log_read(vp_read_log *log, vp_pos cell, uint8_t bits) {
   vp_pos offset = vp_sub(cell, log->origin);
   int32_t within = (offset.y - log->run_bottom) & (VP_RUN_CELLS - 1);

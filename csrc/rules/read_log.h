@@ -56,9 +56,6 @@ void vp_read_log_start(vp_read_log *log, vp_pos origin, int32_t run_bottom);
 /* The entry for the run with this lowest cell, or NULL. */
 vp_read_run *vp_read_log_find(vp_read_log *log, vp_pos bottom);
 
-/* Adds the bits of a whole run, whose lowest cell is relative to the origin. `bits` is their bytes as a word. */
-void vp_log_run(vp_read_log *log, vp_pos bottom, uint64_t bits);
-
 /* These two take positions in the world. */
 void vp_log_read(vp_read_log *log, vp_pos cell, uint8_t bits);
 void vp_log_probe(vp_read_log *log, vp_pos pos);

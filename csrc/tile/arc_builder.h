@@ -47,7 +47,7 @@ typedef struct {
   const uint64_t *masks; /* the move mask of each run */
   uint32_t mask_words;
 
-  const uint32_t *hints; /* for the nodes near shapes that have no list yet, in order */
+  struct vp_shape_nodes *shape_nodes; /* for the nodes near shapes */
 
   /* For VP_LISTS_BY_MASK: the list of each run that was the first with its mask. */
   uint32_t *list_of_run;

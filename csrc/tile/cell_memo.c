@@ -84,6 +84,11 @@ static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
          !memo->trie.full && !memo->classes.exhausted && memo->build < UINT32_MAX;
 }
 
+static int32_t rank_of(vp_arc arc, bool backward) {
+  _Static_assert(VP_MAX_MOVES <= INT32_MAX / UINT16_MAX, "a rank fits");
+  return arc.directed_move * UINT16_MAX + (backward ? arc.dy : -arc.dy);
+}
+
 bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index) {
   uint32_t hash = vp_hash_pos(vp_at((int32_t)arc.cost, arc.directed_move << 8 | arc.feet, arc.dy));
   VP_CANDIDATES (known, &memo->arc_index, hash) {
@@ -97,7 +102,7 @@ bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint
   if (!VP_RESERVE(memory, memo->arcs, (size_t)*index + 1) || !vp_index_add(memory, &memo->arc_index, hash, *index)) {
     return false;
   }
-  memo->arcs.items[*index] = (vp_memo_arc){.arc = arc};
+  memo->arcs.items[*index] = (vp_memo_arc){.arc = arc, .rank = rank_of(arc, memo->backward)};
   memo->arcs.count++;
   return true;
 }

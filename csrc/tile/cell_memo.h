@@ -1,9 +1,8 @@
 /* What one thread has learnt from the cell evaluator, for one profile in one direction: the classes of cells, a trie,
- * and the arcs that its leaves name. shape_arcs.c asks the questions.
+ * and the arcs that its leaves name. cell_queries.c asks the questions.
  *
  * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own root,
- *   since its arcs depend on few columns, so that few evaluations are needed. A whole node is a question too, which is
- *   answered from those of its headings and spares their look-ups.
+ *   since its arcs depend on a few columns, whereas all of a node's depend on too many to repeat.
  * - A memo outlasts the definition of new materials, but not a redefinition.
  * - Memos are bounded together, and the least recently used are dropped. One that is full starts again. */
 #ifndef VP_TILE_CELL_MEMO_H
@@ -20,17 +19,16 @@ typedef struct {
   uint32_t first_move; /* a directed move */
 } vp_heading;
 
-/* The two `build`s are the memo's, if what stands beside them holds for the tile that is being built. */
 typedef struct {
   vp_arc arc;
-  uint32_t build, number;
+  int32_t rank;           /* a node's arcs are in this order: by directed move, and then from the highest end down */
+  uint32_t build, number; /* its number in the tile that is being built, if `build` is the memo's */
 } vp_memo_arc;
 
-/* The arcs of a node, or of one heading from it. */
+/* The arcs of one heading from a node. */
 typedef struct {
-  uint32_t first, count;    /* in `leaf_arcs` */
-  int32_t depth;            /* the lowest dy that was tried */
-  uint32_t build, position; /* in the scratch's pool */
+  uint32_t first, count; /* in `leaf_arcs` */
+  int32_t depth;         /* the lowest dy that was tried */
 } vp_memo_list;
 
 /* Whose answers a memo holds. */
@@ -50,13 +48,13 @@ typedef struct {
 
   vp_cell_classes classes;
   vp_read_trie trie;
-  vp_trie_node type_root, node_root;
+  vp_trie_node type_root;
   VP_ARRAY(vp_heading) headings;
   VP_ARRAY(uint32_t) next_move; /* for each directed move, the next with its heading, or VP_NO_MOVE */
 
   VP_ARRAY(vp_memo_arc) arcs; /* no two are equal */
   vp_index arc_index;
-  VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a list stand together */
+  VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a list stand together, and one more may be read */
   VP_ARRAY(vp_memo_list) lists;
 } vp_cell_memo;
 
@@ -71,11 +69,6 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
 
 /* Gives an arc's index in `arcs`. False without memory. */
 bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index);
-
-static inline vp_memo_arc *vp_memo_list_at(const vp_cell_memo *memo, const vp_memo_list *list, uint32_t i) {
-  VP_ASSERT(i < list->count);
-  return &memo->arcs.items[memo->leaf_arcs.items[list->first + i]];
-}
 
 void vp_cell_memos_free(vp_memory *memory, vp_cell_memos *memos);
 

@@ -5,9 +5,8 @@
 typedef struct vp_cell_queries {
   vp_cell_memo *memo;
   vp_class_grid grid;
-  vp_read_log log;      /* of the cell evaluator */
-  vp_read_log node_log; /* of the look-ups for one node's headings */
-  int32_t depth;        /* the lowest dy that any answer has tried */
+  vp_read_log log;
+  int32_t depth; /* the lowest dy that any answer has tried */
   vp_eval_memo eval_memo;
 } vp_cell_queries;
 
@@ -92,26 +91,38 @@ static uint32_t evaluate_type(vp_cell_eval *eval, vp_pos pos) {
   return is_node == VP_NO ? VP_NOT_A_NODE : VP_UNKNOWN_TYPE;
 }
 
-static uint32_t learn_type(vp_tile_builder *builder, uint32_t cell) {
+static uint32_t find_or_learn_type(vp_tile_builder *builder, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
+  uint32_t known = vp_trie_find(&queries->memo->trie, &queries->memo->type_root, &queries->grid, vp_local(cell));
+  if (known != VP_NO_ANSWER) {
+    return known;
+  }
   vp_cell_eval eval = start_logging(builder, vp_local(cell));
   uint32_t type = evaluate_type(&eval, queries->log.origin);
   vp_trie_add(&queries->memo->trie, &queries->memo->type_root, &queries->grid, &queries->log, type);
   return type;
 }
 
-static uint32_t query_type(vp_tile_builder *builder, uint32_t cell) {
-  const vp_cell_memo *memo = builder->queries->memo;
-  const uint32_t *known = vp_trie_find(&memo->trie, &memo->type_root, &builder->queries->grid, vp_local(cell), NULL);
-  return known ? *known : learn_type(builder, cell);
+static vp_trie_batch batch_of(const vp_cell_queries *queries, const uint16_t *cells, uint32_t count) {
+  vp_trie_batch batch;
+  batch.count = count < VP_TRIE_BATCH ? count : VP_TRIE_BATCH;
+  for (uint32_t i = 0; i < batch.count; i++) {
+    VP_ASSERT(vp_box_holds(queries->grid.filled, vp_box_shift(queries->memo->trie.near, vp_local(cells[i]))));
+    batch.origins[i] = vp_grid_index(vp_local(cells[i]));
+  }
+  return batch;
 }
 
 void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types) {
-  const vp_cell_memo *memo = builder->queries->memo;
-  vp_trie_find_many(&memo->trie, &memo->type_root, &builder->queries->grid, cells, count, types);
-  for (uint32_t i = 0; i < count; i++) {
-    if (types[i] == VP_NO_ANSWER) {
-      types[i] = query_type(builder, cells[i]);
+  vp_cell_queries *queries = builder->queries;
+  const vp_cell_memo *memo = queries->memo;
+  for (uint32_t done = 0; done < count; done += VP_TRIE_BATCH) {
+    vp_trie_batch batch = batch_of(queries, cells + done, count - done);
+    vp_trie_find_batch(&memo->trie, &memo->type_root, &queries->grid, &batch, types + done);
+    for (uint32_t i = done; i < done + batch.count; i++) {
+      if (types[i] == VP_NO_ANSWER) {
+        types[i] = find_or_learn_type(builder, cells[i]);
+      }
     }
   }
 }
@@ -211,149 +222,98 @@ static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
   }
 }
 
-/* Adds a list with room for its arcs, which the caller fills. NULL without memory. */
-static vp_memo_list *add_list(vp_tile_builder *builder, uint32_t count, int32_t depth) {
-  vp_memory *memory = &builder->profile->world->memory;
-  vp_cell_memo *memo = builder->queries->memo;
-  vp_memo_list list = {.first = memo->leaf_arcs.count, .count = count, .depth = depth};
-  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)list.first + count) || !VP_PUSH(memory, memo->lists, list)) {
-    builder->cell_eval.view->failed = true;
-    return NULL;
+/* Copies the scan's arcs to the memo's last list. False without memory. */
+static bool add_list(heading_scan *scan) {
+  vp_memory *memory = &scan->eval.view->world->memory;
+  const vp_build_scratch *scratch = scan->builder->scratch;
+  vp_cell_memo *memo = scan->builder->queries->memo;
+  vp_memo_list list = {.first = memo->leaf_arcs.count, .count = scratch->cell_arcs.count, .depth = scan->depth};
+  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)list.first + list.count + 1)) {
+    return false;
   }
-  memo->leaf_arcs.count += count;
-  return &memo->lists.items[memo->lists.count - 1];
+
+  uint32_t *indices = memo->leaf_arcs.items + list.first;
+  indices[list.count] = 0;
+  for (uint32_t i = 0; i < list.count; i++) {
+    if (!vp_cell_memo_intern(memory, memo, scratch->cell_arcs.items[i], &indices[i])) {
+      return false;
+    }
+  }
+  if (!VP_PUSH(memory, memo->lists, list)) {
+    return false;
+  }
+  memo->leaf_arcs.count += list.count;
+  return true;
 }
 
-/* Makes the last list a leaf if it can. If not, it takes that list back, which then lasts until another is added. */
-static void keep_last_list(vp_cell_queries *queries, vp_trie_node *root, vp_read_log *log, bool may_keep) {
+/* VP_NO_ANSWER without memory. A list that is not kept is taken back, and lasts only until another is added. */
+static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
+  vp_cell_queries *queries = builder->queries;
   vp_cell_memo *memo = queries->memo;
-  uint32_t last = memo->lists.count - 1;
-  if (may_keep && vp_trie_add(&memo->trie, root, &queries->grid, log, last)) {
-    return;
+  uint32_t known = vp_trie_find(&memo->trie, &heading->root, &queries->grid, vp_local(cell));
+  if (known != VP_NO_ANSWER) {
+    return known;
   }
-  memo->leaf_arcs.count = memo->lists.items[last].first;
-  memo->lists.count = last;
-}
 
-/* NULL without memory. An answer that is unknown in part has asked for chunks, and so is not kept. */
-static const vp_memo_list *learn_heading(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
-  vp_cell_memo *memo = builder->queries->memo;
-  vp_build_scratch *scratch = builder->scratch;
   heading_scan scan = {.builder = builder, .eval = start_logging(builder, vp_local(cell)), .cell = cell};
-  scratch->cell_arcs.count = 0;
+  builder->scratch->cell_arcs.count = 0;
   for (uint32_t move = heading->first_move; move != VP_NO_MOVE; move = memo->next_move.items[move]) {
     add_arcs_of_move(&scan, move);
   }
+  if (!add_list(&scan)) {
+    return VP_NO_ANSWER;
+  }
 
-  const vp_memo_list *list = add_list(builder, scratch->cell_arcs.count, scan.depth);
-  if (!list) {
-    return NULL;
+  /* An answer that is unknown in part has asked for chunks, which a look-up would not. */
+  uint32_t last = memo->lists.count - 1;
+  if (scan.unknown || !vp_trie_add(&memo->trie, &heading->root, &queries->grid, &queries->log, last)) {
+    memo->leaf_arcs.count = memo->lists.items[last].first;
+    memo->lists.count = last;
   }
-  for (uint32_t i = 0; i < list->count; i++) {
-    uint32_t *index = &memo->leaf_arcs.items[list->first + i];
-    if (!vp_cell_memo_intern(&builder->profile->world->memory, memo, scratch->cell_arcs.items[i], index)) {
-      scan.eval.view->failed = true;
-    }
-  }
-  keep_last_list(builder->queries, &heading->root, &builder->queries->log, !scan.unknown);
-  return scan.eval.view->failed ? NULL : list;
+  return last;
 }
 
 /* ---- The arcs of a whole node ---- */
 
-/* NULL without memory. It sets *log to NULL if that does not cover the answer, or has grown too long to be of use. */
-static const vp_memo_list *query_heading(vp_tile_builder *builder, vp_heading *heading, uint32_t cell,
-                                         vp_read_log **log) {
-  const vp_cell_memo *memo = builder->queries->memo;
-  vp_class_grid *grid = &builder->queries->grid;
-  const uint32_t *known = vp_trie_find(&memo->trie, &heading->root, grid, vp_local(cell), *log);
-  const vp_memo_list *list = known ? &memo->lists.items[*known] : learn_heading(builder, heading, cell);
-  if (*log && !known) {
-    known = vp_trie_find(&memo->trie, &heading->root, grid, vp_local(cell), *log);
-  }
-  if (*log && (!known || (*log)->run_count > VP_WHOLE_NODE_RUNS)) {
-    *log = NULL;
-  }
-  return list;
-}
-
-static bool comes_before(const vp_arc *a, const vp_arc *b, bool backward) {
-  if (a->directed_move != b->directed_move) {
-    return a->directed_move < b->directed_move;
-  }
-  return backward ? a->dy < b->dy : a->dy > b->dy;
-}
-
-/* Inserts a heading's arcs among the scratch's `memo_arcs`, in order. False without memory. */
-static bool merge_arcs(vp_tile_builder *builder, const vp_memo_list *list) {
-  const vp_cell_memo *memo = builder->queries->memo;
-  vp_build_scratch *scratch = builder->scratch;
-  if (!VP_RESERVE(&builder->profile->world->memory, scratch->memo_arcs, scratch->memo_arcs.count + list->count)) {
-    return false;
-  }
-
-  uint32_t *merged = scratch->memo_arcs.items;
-  for (uint32_t i = 0; i < list->count; i++) {
-    const vp_arc *arc = &vp_memo_list_at(memo, list, i)->arc;
-    uint32_t place = scratch->memo_arcs.count;
-    while (place > 0 && comes_before(arc, &memo->arcs.items[merged[place - 1]].arc, builder->backward)) {
-      merged[place] = merged[place - 1];
-      place--;
-    }
-    merged[place] = memo->leaf_arcs.items[list->first + i];
-    scratch->memo_arcs.count++;
-  }
-  return true;
-}
-
-/* NULL without memory. */
-static vp_memo_list *learn_node(vp_tile_builder *builder, uint32_t cell) {
-  vp_cell_queries *queries = builder->queries;
-  vp_cell_memo *memo = queries->memo;
-  vp_build_scratch *scratch = builder->scratch;
-  vp_read_log *log = memo->trie.count < VP_WHOLE_NODE_TRIE_NODES ? &queries->node_log : NULL;
-  vp_read_log_start(&queries->node_log, vp_add(builder->corner, vp_local(cell)), memo->trie.near.min.y);
-
-  int32_t depth = 0;
-  scratch->memo_arcs.count = 0;
-  for (uint32_t i = 0; i < memo->headings.count; i++) {
-    const vp_memo_list *part = query_heading(builder, &memo->headings.items[i], cell, &log);
-    if (!part || !merge_arcs(builder, part)) {
-      builder->cell_eval.view->failed = true;
-      return NULL;
-    }
-    depth = vp_min(depth, part->depth);
-  }
-
-  vp_memo_list *list = add_list(builder, scratch->memo_arcs.count, depth);
-  if (!list) {
-    return NULL;
-  }
-  for (uint32_t i = 0; i < list->count; i++) {
-    memo->leaf_arcs.items[list->first + i] = scratch->memo_arcs.items[i];
-  }
-  keep_last_list(queries, &memo->node_root, log, log != NULL);
-  return list;
-}
-
 void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *hints) {
-  const vp_cell_memo *memo = builder->queries->memo;
-  vp_trie_find_many(&memo->trie, &memo->node_root, &builder->queries->grid, cells, count, hints);
+  const vp_cell_queries *queries = builder->queries;
+  const vp_cell_memo *memo = queries->memo;
+  vp_trie_batch batch = batch_of(queries, cells, count);
+  for (size_t i = 0; i < memo->headings.count; i++) {
+    vp_trie_find_batch(&memo->trie, &memo->headings.items[i].root, &queries->grid, &batch, hints + i * VP_TRIE_BATCH);
+  }
 }
 
-vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell, uint32_t hint) {
-  vp_cell_queries *queries = builder->queries;
-  const vp_cell_memo *memo = queries->memo;
-  const uint32_t *known = &hint;
-  if (hint == VP_NO_ANSWER) {
-    known = vp_trie_find(&memo->trie, &memo->node_root, &queries->grid, vp_local(cell), NULL);
+bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell, const uint32_t *hints) {
+  vp_cell_memo *memo = builder->queries->memo;
+  vp_build_scratch *scratch = builder->scratch;
+  vp_view *view = builder->cell_eval.view;
+  uint32_t count = 0;
+  int32_t depth = builder->queries->depth;
+
+  for (size_t i = 0; i < memo->headings.count; i++) {
+    uint32_t answer = hints ? hints[i * VP_TRIE_BATCH] : VP_NO_ANSWER;
+    if (answer == VP_NO_ANSWER) {
+      answer = find_or_learn_list(builder, &memo->headings.items[i], cell);
+    }
+    if (answer == VP_NO_ANSWER ||
+        !VP_RESERVE(&view->world->memory, scratch->memo_arcs, count + memo->lists.items[answer].count + 1)) {
+      view->failed = true;
+      return false;
+    }
+
+    /* Most lists have one arc or none. The first is copied in either case, since a branch would be hard to predict. */
+    vp_memo_list list = memo->lists.items[answer];
+    scratch->memo_arcs.items[count] = memo->leaf_arcs.items[list.first];
+    for (uint32_t arc = 1; arc < list.count; arc++) {
+      scratch->memo_arcs.items[count + arc] = memo->leaf_arcs.items[list.first + arc];
+    }
+    count += list.count;
+    depth = vp_min(depth, list.depth);
   }
-  vp_memo_list *list = known ? &memo->lists.items[*known] : learn_node(builder, cell);
-  if (builder->cell_eval.view->failed) {
-    return NULL;
-  }
-  queries->depth = vp_min(queries->depth, list->depth);
-  return list;
+  scratch->memo_arcs.count = count;
+  builder->queries->depth = depth;
+  return !view->failed;
 }
 
 void vp_cell_queries_extend_reach(vp_tile_builder *builder) {

@@ -16,11 +16,13 @@ bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
 void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types);
 
-/* A node's arcs, in the order that the move planes would give them: by directed move, and within one from the highest
- * end down. They last until the next query. It may note the cell as unknown. NULL if the view has failed. */
-vp_memo_list *vp_query_arcs(vp_tile_builder *builder, uint32_t cell, uint32_t hint);
+/* Sets the scratch's `memo_arcs` to a node's arcs, heading by heading. It may note the cell as unknown. False if the
+ * view has failed. `hints` is NULL, or points to the node's first from vp_query_hints(). */
+bool vp_query_arcs(vp_tile_builder *builder, uint32_t cell, const uint32_t *hints);
 
-/* Finds a hint for each of many nodes, which makes most of their queries immediate. Without one, pass VP_NO_ANSWER. */
+/* Looks up to VP_TRIE_BATCH nodes up together, which is faster. `hints` gets a row of that length for each of the
+ * memo's headings, with a column for each node. Nodes whose columns are equal, and free of VP_NO_ANSWER, have equal
+ * arcs. */
 void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *hints);
 
 /* Makes the builder's reach cover the deepest moves that the queries so far have tried. */

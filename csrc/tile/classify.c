@@ -178,8 +178,9 @@ static void correct_nodes_near_shapes(vp_tile_builder *builder, const vp_plane *
   builder->nodes = eval->kernels->settle(nodes);
 }
 
-/* Queries the arcs of the nodes whose moves lead into an askable chunk, until one wants it. */
-static void ask_if_needed(vp_tile_builder *builder, const vp_plane *nodes, vp_pos chunk) {
+/* Queries the arcs of the nodes whose moves lead into an askable chunk, until one wants it. It takes those that it
+ * has queried out of `nodes`. */
+static void ask_if_needed(vp_tile_builder *builder, vp_plane *nodes, vp_pos chunk) {
   vp_view *view = builder->cell_eval.view;
   const vp_view_chunk *seen = vp_view_chunk_at(view, chunk);
   if (!seen->askable || seen->wanted) {
@@ -190,8 +191,11 @@ static void ask_if_needed(vp_tile_builder *builder, const vp_plane *nodes, vp_po
   vp_box readers = vp_tile_builder_readers(builder, chunk, reach);
   VP_EACH (local, readers) {
     uint32_t cell = vp_index_of(local);
-    if (vp_plane_has(nodes, cell) &&
-        (!vp_query_arcs(builder, cell, VP_NO_ANSWER) || vp_view_chunk_at(view, chunk)->wanted)) {
+    if (!vp_plane_has(nodes, cell)) {
+      continue;
+    }
+    vp_plane_clear(nodes, cell);
+    if (!vp_query_arcs(builder, cell, NULL) || vp_view_chunk_at(view, chunk)->wanted) {
       return;
     }
   }
@@ -200,10 +204,11 @@ static void ask_if_needed(vp_tile_builder *builder, const vp_plane *nodes, vp_po
 /* Finds most of the chunks that the arcs of these nodes will want, so that a build which must be repeated ends before
  * it has listed them all. */
 static void ask_for_neighbours(vp_tile_builder *builder, const vp_plane *nodes) {
+  vp_plane unqueried = *nodes;
   vp_box chunks = vp_tile_builder_chunks(builder);
   VP_EACH (chunk, chunks) {
     if (vp_tile_builder_reaches(builder, nodes, chunk)) {
-      ask_if_needed(builder, nodes, chunk);
+      ask_if_needed(builder, &unqueried, chunk);
     }
   }
 }

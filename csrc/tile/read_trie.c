@@ -12,6 +12,17 @@ static vp_pos offset_of(const vp_trie_node *node) {
   return vp_at(node->x, node->y, node->z);
 }
 
+/* The slot of this child, which is free if there is none. */
+static inline vp_trie_node *find_slot(const vp_read_trie *trie, uint32_t parent, uint64_t key) {
+  uint64_t hash = (key + parent) * VP_HASH_MULTIPLIER;
+  for (size_t i = (size_t)(hash >> trie->shift);; i = (i + 1) & (trie->capacity - 1)) {
+    vp_trie_node *slot = &trie->slots[i];
+    if ((slot->key == key && slot->parent == parent) || slot->kind == VP_TRIE_FREE) {
+      return slot;
+    }
+  }
+}
+
 /* ---- Reading ---- */
 
 static bool is_probe(const vp_trie_node *node) {
@@ -43,62 +54,56 @@ static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local
   return true;
 }
 
-const vp_trie_node *vp_trie_child(const vp_read_trie *trie, const vp_trie_node *node, vp_class_grid *grid,
-                                  vp_pos local) {
-  uint64_t key;
-  return read_key(grid, node, local, &key) ? vp_trie_slot(trie, node->id, key) : NULL;
-}
-
-void vp_trie_log_read(const vp_trie_node *node, vp_read_log *log) {
-  if (is_probe(node)) {
-    vp_log_probe(log, vp_add(log->origin, offset_of(node)));
-  } else {
-    vp_log_run(log, offset_of(node), node->mask);
+uint32_t vp_trie_find(const vp_read_trie *trie, const vp_trie_node *root, vp_class_grid *grid, vp_pos local) {
+  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
+  const vp_trie_node *node = root;
+  while (node->kind != VP_TRIE_LEAF) {
+    uint64_t key;
+    if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
+      return VP_NO_ANSWER;
+    }
+    node = find_slot(trie, node->id, key);
   }
+  return node->answer;
 }
 
-/* One word has a bit for each look-up of a batch. */
-enum { BATCH = 64 };
+static inline const vp_trie_node *step(const vp_read_trie *trie, const vp_trie_node *node, const uint8_t *origin) {
+  uint64_t run;
+  memcpy(&run, origin + node->grid_offset, sizeof run);
+  return find_slot(trie, node->id, run & node->mask);
+}
 
-static void find_batch(vp_read_trie trie, const vp_trie_node *root, const vp_class_grid *grid, const uint16_t *cells,
-                       uint32_t count, uint32_t *answers) {
+void vp_trie_find_batch(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
+                        const vp_trie_batch *batch, uint32_t *answers) {
+  /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
   uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
-  const vp_trie_node *nodes[BATCH];
-  int32_t origins[BATCH];
+  const vp_read_trie table = *trie; /* A copy stays in registers. */
+  uint32_t count = batch->count;
+  VP_ASSERT(count <= VP_TRIE_BATCH);
+
+  const vp_trie_node *nodes[VP_TRIE_BATCH];
+  uint8_t moving[VP_TRIE_BATCH];
+  size_t moving_count = 0;
   for (uint32_t i = 0; i < count; i++) {
-    VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie.near, vp_local(cells[i]))));
-    nodes[i] = root;
-    origins[i] = vp_grid_index(vp_local(cells[i]));
+    nodes[i] = root->kind == VP_TRIE_NEAR_RUN ? step(&table, root, grid->cells + batch->origins[i]) : root;
+    moving[moving_count] = (uint8_t)i;
+    moving_count += quick_kinds >> nodes[i]->kind & 1;
   }
 
-  uint64_t moving = (quick_kinds >> root->kind & 1) ? UINT64_MAX >> (BATCH - count) : 0;
-  while (moving) {
-    /* Each slot is asked for a whole round before it is compared, since a wrong guess there would stop the fetching. */
-    uint64_t keys[BATCH];
-    for (uint64_t left = moving; left; left &= left - 1) {
-      uint32_t i = vp_lowest_bit(left);
-      uint64_t run;
-      memcpy(&run, grid->cells + origins[i] + nodes[i]->grid_offset, sizeof run);
-      keys[i] = run & nodes[i]->mask;
-      VP_PREFETCH(&trie.slots[vp_trie_home(&trie, nodes[i]->id, keys[i])]);
+  while (moving_count > 0) {
+    size_t kept = 0;
+    for (size_t place = 0; place < moving_count; place++) {
+      uint8_t i = moving[place];
+      const vp_trie_node *node = step(&table, nodes[i], grid->cells + batch->origins[i]);
+      nodes[i] = node;
+      moving[kept] = i;
+      kept += quick_kinds >> node->kind & 1;
     }
-    for (uint64_t left = moving; left; left &= left - 1) {
-      uint32_t i = vp_lowest_bit(left);
-      nodes[i] = vp_trie_slot(&trie, nodes[i]->id, keys[i]);
-      moving ^= (uint64_t)(~quick_kinds >> nodes[i]->kind & 1) << i;
-    }
+    moving_count = kept;
   }
 
   for (uint32_t i = 0; i < count; i++) {
     answers[i] = nodes[i]->kind == VP_TRIE_LEAF ? nodes[i]->answer : VP_NO_ANSWER;
-  }
-}
-
-void vp_trie_find_many(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
-                       const uint16_t *cells, uint32_t count, uint32_t *answers) {
-  for (uint32_t done = 0; done < count; done += BATCH) {
-    uint32_t left = count - done;
-    find_batch(*trie, root, grid, cells + done, left < BATCH ? left : BATCH, answers + done);
   }
 }
 
@@ -127,7 +132,7 @@ static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
   trie->shift = 64 - vp_lowest_bit(capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {
     if (old.slots[i].kind != VP_TRIE_FREE) {
-      *vp_trie_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
+      *find_slot(trie, old.slots[i].parent, old.slots[i].key) = old.slots[i];
     }
   }
   vp_free(&view->world->memory, old.slots);
@@ -237,7 +242,7 @@ bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp
     }
     strike_out(log, node);
     uint32_t parent = node->id;
-    node = vp_trie_slot(trie, parent, key);
+    node = find_slot(trie, parent, key);
     node->parent = parent;
     node->key = key;
   }

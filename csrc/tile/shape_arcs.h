@@ -1,5 +1,5 @@
-/* The list of a node near a shape or a hazard. Its arcs come from the cell evaluator's memo, which also notes the
- * numbers and the positions that they are given here, so that each is interned once for a tile. */
+/* The lists of the nodes near shapes or hazards. Their arcs come from the cell evaluator's memo, which is asked about a
+ * batch of nodes at a time, and are put in the order that the move planes would give them. */
 #ifndef VP_TILE_SHAPE_ARCS_H
 #define VP_TILE_SHAPE_ARCS_H
 

@@ -18,10 +18,11 @@ static void reset_scratch(vp_build_context *context) {
   scratch->unknown_chunks.count = 0;
 }
 
-/* NULL without memory. */
-static vp_tile_builder *new_builder(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward) {
+vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_traits *traits, vp_pos chunk,
+                                       bool backward) {
   vp_build_scratch *scratch = context->scratch;
   vp_profile *profile = context->profile;
+  reset_scratch(context);
   vp_tile_builder *builder = vp_scratch_take(context, sizeof *builder);
   if (!builder) {
     return NULL;
@@ -91,8 +92,7 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
 
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_tile **tile) {
-  reset_scratch(context);
-  vp_tile_builder *builder = new_builder(context, traits, chunk, backward);
+  vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
   if (!builder) {
     return VP_NO_MEMORY;
   }

@@ -9,6 +9,11 @@
 #define VP_TILE_TILE_BUILD_H
 
 #include "tile/build_context.h"
+#include "tile/tile_builder.h"
+
+/* A builder with nothing worked out, in the context's scratch, whose view it opens. That is all that queries about
+ * single cells need (cell_queries.h). NULL without memory. */
+vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward);
 
 /* On VP_OK the caller releases *tile. Whatever the result, the scratch's view is left open: it tells which chunks were
  * read or are wanted, and the caller closes it. */
