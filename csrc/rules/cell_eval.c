@@ -301,11 +301,11 @@ static void test_column(const rule_context *context, const vp_rule *rule, const 
       continue;
     }
 
-    if (!trait && lowest == highest) {
-      trait = &eval->traits->items[VP_AIR]; /* Feet on a stair are above their cell. */
-    }
     if (trait) {
       fold_add(fold, test_cell(context, rule, offset, trait));
+    } else if (lowest == highest) {
+      /* Feet on a stair are above their cell. */
+      fold_add(fold, test_cell(context, rule, offset, &eval->traits->items[VP_AIR]));
     }
   }
 }
