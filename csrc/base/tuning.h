@@ -50,9 +50,6 @@ enum {
   VP_CHANGE_STAMPS = 2048,
   /* Entries in the cache from a material to its palette index, which saves a search of the palette for most cells. */
   VP_PALETTE_CACHE_SIZE = 256,
-  /* Bytes of a bulk edit that are checked together by their range of values. A longer run needs fewer calls, but is
-   * more likely to span a bad value and be read byte by byte. */
-  VP_BYTES_CHECKED_AT_ONCE = 4096,
   /* Chunks that one read or edit asks for at a time, so that the list stays short however large the box is. */
   VP_MAX_WANTED_BY_BOX = 256,
   /* Declined loads that are remembered across rounds for running searches. It bounds their memory in a world that is
@@ -74,6 +71,15 @@ enum {
   /* Sixteenths of height from which a shut door fills its cell. A lower one, such as a trapdoor, keeps its shape.
    * (paths) */
   VP_FULL_DOOR_HEIGHT = VP_SIXTEENTHS - VP_SIXTEENTHS / 4
+};
+
+enum {
+  /* Cells. Where an obstacle comes to or leaves more than this, they are announced without a look at which of them
+   * change, so that the call stays within some tens of microseconds. */
+  VP_MOST_OBSTACLE_CELLS_COMPARED = 16384,
+
+  /* Materials under an obstacle, in one chunk, whose cells are announced apart. Any more are announced together. */
+  VP_OBSTACLE_MATERIALS_APART = 8
 };
 
 /* ---- Compiling rules ---- */
@@ -99,6 +105,15 @@ enum {
    * program to the limits. The limits on terms and operands are raised by the first, for what they added till then. */
   VP_COMPILE_LARGE_PROGRAM = 1 << 16,
   VP_COMPILE_LARGE_EFFORT = 16 * VP_COMPILE_LARGE_PROGRAM
+};
+
+enum {
+  /* Cells. A long drop is tested for whether any way down is left only this often. Fewer tests save passes over the
+   * planes, and more make a tile depend on fewer cells below the deepest floor. */
+  VP_COMPILE_GUARD_INTERVAL = 4,
+  /* Groups that a program's terms are sorted into by their contexts. It is an odd prime, so
+   * contexts that differ by one ingredient never share one. Those that do share one only cost cache misses. */
+  VP_COMPILE_CONTEXT_BUCKETS = 61
 };
 
 /* ---- Evaluating rules ---- */
@@ -245,6 +260,8 @@ enum {
 
 /* Clusters */
 enum {
+  /* Members. A region with fewer is swept in the order of its ranks, since sorting would cost more than it saves. */
+  VP_MEMBERS_WORTH_ORDERING = 12,
   /* Exits. A region with more gets no cluster, which bounds the builder's size and the quadratic work of choosing
    * portals. (paths) */
   VP_MOST_CLUSTER_EXITS = 1024,
@@ -389,10 +406,29 @@ enum {
 /* ---- Search: the heuristic ---- */
 
 enum {
-  /* Goals and links that are measured to separately; each slows every estimate. The rest share a box. (paths) */
-  VP_HEURISTIC_TARGETS = 8,
-  /* Links that are ranked as short cuts, each by a pass over all links. The rest share one target. (paths) */
-  VP_HEURISTIC_RANKED_LINKS = 64
+  /* Targets that are measured to separately from one chunk or cluster. The rest share a box. (paths) */
+  VP_NEAR_TARGETS = 12,
+  /* Goals that are targets of their own; 64 or more. Each is looked at for every chunk and cluster. Any more share
+   * boxes, whose edges are at first about their distance from the start, shifted down by the second number. (paths) */
+  VP_MOST_GOAL_TARGETS = 96,
+  VP_GOAL_GROUP_SHIFT = 3,
+  /* Links are ranked until no other can give a way that is cheaper than this percentage of the estimate at the start,
+   * plus so many cells. Few searches get further than that. (paths) */
+  VP_SHORT_CUT_HORIZON_PERCENT = 200,
+  VP_SHORT_CUT_HORIZON_CELLS = 32,
+  /* Bounds that may be worked out to rank the links, which is enough for 500 two-way links in full. (paths) */
+  VP_SHORT_CUT_BOUNDS = 1 << 18
+};
+
+/* ---- Search: the processor's caches ---- */
+
+enum {
+  /* Cache lines that are asked for as soon as a search has the address. They hold the records of a tile's first
+   * regions, and the places and targets of a usual cluster's portals. */
+  VP_PREFETCHED_REGION_LINES = 3,
+  VP_PREFETCHED_CLUSTER_LINES = 7,
+  /* Slots for each item. Clearing halves an index that had more, so that one large use does not slow all later ones. */
+  VP_INDEX_SHRINK_RATIO = 16
 };
 
 /* ---- Search: reachability proofs ---- */
@@ -483,6 +519,23 @@ enum {
   VP_CLUSTERS_FOR_A_CHUNK = 6,
   /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16
+};
+
+/* ---- Queries: cheap materials and zones ---- */
+
+enum {
+  /* A road is looked for as far off as it could save one part in so many of a path's cost. (paths) */
+  VP_CORRIDOR_SAVING_SHARE = 16,
+  /* Cells to each side of the path, and above and below it. They bound what a long trip loads. (paths) */
+  VP_CORRIDOR_MOST_WIDTH = 192,
+  VP_CORRIDOR_MOST_HEIGHT = 32,
+  /* Goals, and cells along a side of one. With more, looking around them costs more than a low heuristic. (paths) */
+  VP_CORRIDOR_MOST_GOALS = 16,
+  VP_CORRIDOR_LARGEST_GOAL = 64,
+  /* Chunks along a side of the cache of those without a discount. It holds the widest corridor of a 640-cell trip. */
+  VP_DISCOUNT_CACHE_SIDE = 64,
+  /* A divisor of the budget, which the cache must fit, since it is never evicted. */
+  VP_DISCOUNT_CACHE_BUDGET_DIVISOR = 64
 };
 
 /* ---- Queries: further attempts ---- */

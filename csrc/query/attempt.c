@@ -3,11 +3,12 @@
 #include "query/plan.h"
 #include "query/prove.h"
 #include "search/astar.h"
+#include "search/supercluster_lookup.h"
 
-/* See `static_stamp` of vp_astar. Nothing is loaded, evicted or edited during a plain call in such a world. */
+/* See `static_stamp` of vp_astar. */
 static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profile) {
   vp_world *world = search->world;
-  if (search->submitted || world->loads || world->budget || world->stored_count) {
+  if (search->submitted || search->progress.was_interrupted) {
     return 0;
   }
   if (profile == search->profile) {
@@ -23,6 +24,13 @@ static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profi
 static vp_status set_up(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
+  /* An exact search for the goals would do much of the same work twice. */
+  bool expects_partial_path = progress->reachability == VP_WAY_RULED_OUT || search->query.exact;
+  if (progress->attempts == 0 && progress->stage == VP_STAGE_START_ATTEMPT && progress->purpose == VP_FOR_GOALS &&
+      search->query.partial && expects_partial_path) {
+    progress->purpose = VP_FOR_CLOSEST_CELL;
+  }
+
   vp_search_tile *start;
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, context, vp_chunk_of(progress->start), &start));
 
@@ -59,6 +67,14 @@ vp_status vp_attempt_start(vp_search *search, vp_run_context *context) {
     progress->attempt_state = VP_ATTEMPT_RUNNING;
   }
   return VP_OK;
+}
+
+vp_status vp_attempt_suspend(vp_search *search) {
+  search->progress.was_interrupted = true;
+  if (search->progress.attempt_state == VP_ATTEMPT_NOT_STARTED) {
+    return VP_OK;
+  }
+  return vp_pin_superclusters(&search->workspace->astar);
 }
 
 vp_status vp_stage_start_attempt(vp_search *search, vp_run_context *context) {
@@ -101,6 +117,8 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   VP_TRY(vp_prove_beside_attempt(search, context));
   if (proof_ends_search(search)) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
+  } else if (progress->reachability == VP_WAY_RULED_OUT && vp_search_may_miss_closest_cell(search)) {
+    vp_search_seek_closest_cell(search);
   } else if (vp_plan_superclusters(search)) {
     vp_search_try_again(search);
   } else {

@@ -24,6 +24,15 @@ static bool start_needs_edit(const vp_astar *astar) {
   return !vp_node_needs_no_edit(&astar->profile->rules, tile, vp_node_at(tile, start->cell));
 }
 
+/* An arc has the height of the feet at its end, but the start and the end of a link have no arc. */
+static void set_feet_without_arcs(vp_cell_eval *eval, vp_waypoints *steps) {
+  for (uint32_t i = 0; i < steps->count; i++) {
+    if (i == 0 || steps->items[i].is_link) {
+      steps->items[i].feet = (uint8_t)vp_eval_feet(eval, steps->items[i].pos);
+    }
+  }
+}
+
 static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path *path, uint32_t *broken) {
   vp_astar *astar = &search->workspace->astar;
   VP_ASSERT(astar->arrived != VP_NO_LABEL);
@@ -41,7 +50,7 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
   if (needs_replay || start_needs_edit(astar)) {
     *broken = vp_path_replay(&eval, path);
   } else {
-    path->steps.items[0].feet = (uint8_t)vp_eval_feet(&eval, search->progress.start);
+    set_feet_without_arcs(&eval, &path->steps);
   }
   vp_view_set_asking(eval.view, false);
   return vp_view_report(eval.view, context->build.wanted);
@@ -57,6 +66,7 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
     vp_path_free(&search->world->memory, made);
     return status;
   }
+  made->goal = search->workspace->astar.goal;
   made->level = search->workspace->astar.level;
   *path = made;
   return VP_OK;
@@ -76,18 +86,46 @@ bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {
 }
 
 void vp_answer_with_path(vp_search *search, vp_path *path) {
-  VP_ASSERT(!search->path && !search->walk_only_path);
+  VP_ASSERT(!search->path && !search->fallback_path);
   search->path = path;
   path->valid_for = search->profile->id;
   path->valid_at = search->changes_at_start;
   if (search->progress.purpose == VP_FOR_PARTIAL_PATH) {
     /* The outcome already says why the goals were given up. */
     path->partial = true;
+    path->goal = 0;
     search->progress.stage = VP_STAGE_ENDED;
     return;
   }
-  path->goal = search->workspace->astar.goal;
   vp_search_end(search, VP_OK, VP_LIMIT_NONE);
+}
+
+void vp_answer_with_cheaper(vp_search *search, vp_path *path) {
+  vp_path *fallback = search->fallback_path;
+  search->fallback_path = NULL;
+  search->progress.purpose = VP_FOR_GOALS;
+  bool is_cheaper = path && vp_path_fixed_cost(path) < vp_path_fixed_cost(fallback);
+  vp_path_free(&search->world->memory, is_cheaper ? fallback : path);
+  vp_answer_with_path(search, is_cheaper ? path : fallback);
+}
+
+void vp_seek_cheaper_path(vp_search *search, vp_purpose purpose) {
+  VP_ASSERT(search->fallback_path);
+  search->progress.purpose = purpose;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+  search->progress.stage = VP_STAGE_CHEAPER_PATH;
+}
+
+void vp_improve_or_answer(vp_search *search) {
+  if (vp_plan_ignores_discounts(search)) {
+    search->progress.stage = VP_STAGE_CORRIDOR;
+  } else if (vp_plan_may_miss_nearest_goal(search)) {
+    vp_seek_cheaper_path(search, VP_FOR_NEARER_GOAL);
+  } else {
+    vp_path *path = search->fallback_path;
+    search->fallback_path = NULL;
+    vp_answer_with_path(search, path);
+  }
 }
 
 /* A route has no edits to count. */
@@ -123,6 +161,9 @@ static bool plan_around(vp_search *search, vp_limit limit, const vp_path *path, 
   if (limit == VP_LIMIT_BLOCKS) {
     return vp_plan_fewer_blocks(search);
   }
+  if (vp_plan_count_discounts(search)) {
+    return true;
+  }
   bool was_exact = search->progress.precision == VP_USE_EXACT;
   search->progress.precision = VP_USE_EXACT;
   return !was_exact;
@@ -144,7 +185,8 @@ vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
   search->progress.reachability = VP_WAY_EXISTS;
   vp_limit limit = limit_broken_by(search, path, broken);
   if (limit == VP_LIMIT_NONE) {
-    vp_answer_with_path(search, path);
+    search->fallback_path = path;
+    vp_improve_or_answer(search);
     return VP_OK;
   }
 

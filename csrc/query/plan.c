@@ -50,11 +50,56 @@ static uint32_t zone_discount(vp_world *world, bool overlapping) {
   return factor;
 }
 
+uint32_t vp_plan_discount(const vp_search *search) {
+  uint64_t of_materials = (uint64_t)search->traits->cheapest_cell * search->traits->cheapest_floor / VP_ONE;
+  return (uint32_t)(of_materials * zone_discount(search->world, false) / VP_ONE);
+}
+
+static bool is_small(vp_box box) {
+  return (int64_t)box.max.x - box.min.x < VP_CORRIDOR_LARGEST_GOAL &&
+         (int64_t)box.max.y - box.min.y < VP_CORRIDOR_LARGEST_GOAL &&
+         (int64_t)box.max.z - box.min.z < VP_CORRIDOR_LARGEST_GOAL;
+}
+
+/* A corridor holds every discount that pays only if the goals are a few known places, and no link leads out of it. */
+static bool has_corridor(const vp_search *search) {
+  const vp_goals *goals = &search->goals;
+  if (goals->count > VP_CORRIDOR_MOST_GOALS || vp_rules_edit_terrain(&search->profile->rules)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (goals->items[i].kind == VP_GOAL_MATERIAL || !is_small(goals->items[i].box)) {
+      return false;
+    }
+  }
+
+  vp_lock(search->world);
+  bool has_links = search->world->links.count > 0;
+  vp_unlock(search->world);
+  return !has_links;
+}
+
+static vp_discount_state first_discount_state(const vp_search *search) {
+  if (vp_plan_discount(search) == VP_ONE) {
+    return VP_DISCOUNTS_COUNTED;
+  }
+  return has_corridor(search) ? VP_DISCOUNTS_IGNORED : VP_DISCOUNTS_COUNTED;
+}
+
+bool vp_plan_ignores_discounts(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  return progress->discounts == VP_DISCOUNTS_IGNORED && progress->purpose == VP_FOR_GOALS &&
+         progress->precision != VP_USE_EXACT;
+}
+
 /* An admissible bound allows for stairs, and for every discount at once. */
 static vp_bound bound_for(const vp_search *search, bool admissible) {
   const vp_traits *traits = search->traits;
   bool among_shapes = admissible && (traits->any_flags >> VP_TRAIT_SHAPED & 1);
   vp_bound bound = search->workspace->astar.profile->bounds[among_shapes];
+  if (!admissible && (search->progress.discounts == VP_DISCOUNTS_NONE || vp_plan_ignores_discounts(search))) {
+    return bound;
+  }
   bound = vp_bound_scaled(bound, traits->cheapest_cell);
   bound = vp_bound_scaled(bound, traits->cheapest_floor);
   return vp_bound_scaled(bound, zone_discount(search->world, admissible));
@@ -65,11 +110,33 @@ static uint32_t weight_between(uint32_t near, uint32_t far, uint32_t range, doub
   return near + (far - near) * cells / range;
 }
 
+/* It pays only when every goal is far. A path that edits, and a goal that depends on cells or has no bounds, could not
+ * be compared with another as simply. */
+bool vp_plan_may_miss_nearest_goal(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  const vp_goals *goals = &search->goals;
+  if (goals->count == 1 || progress->purpose != VP_FOR_GOALS || progress->precision == VP_USE_EXACT ||
+      vp_rules_edit_terrain(&search->profile->rules)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (goals->items[i].kind == VP_GOAL_MATERIAL || goals->items[i].kind == VP_GOAL_AWAY) {
+      return false;
+    }
+  }
+  return vp_goals_distance(goals, (vp_box){progress->start, progress->start}) > VP_SHORT_TRIP;
+}
+
+/* Whether the attempt must choose the nearest of several goals by itself. */
+static bool chooses_nearest_goal(const vp_search *search) {
+  return search->sought.count > 1 && !vp_plan_may_miss_nearest_goal(search);
+}
+
 /* A heuristic that is a little too high searches far less, for a path that costs hardly more. With several goals it
  * could pick the wrong one. */
 static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   const vp_progress *progress = &search->progress;
-  if (progress->precision == VP_USE_EXACT || search->sought.count > 1) {
+  if (progress->precision == VP_USE_EXACT || chooses_nearest_goal(search)) {
     return VP_ONE;
   }
   if (progress->purpose == VP_FOR_SHORT_CUT) {
@@ -86,13 +153,21 @@ static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   return weight_between(VP_SURFACE_WEIGHT_NEAR, VP_SURFACE_WEIGHT_FAR, VP_SURFACE_WEIGHT_RANGE, distance);
 }
 
-/* Whether to drop the labels that cannot reach a goal within the cost limit. A partial path may end at any of them. */
-static bool may_prune(const vp_search *search) {
-  if (search->progress.purpose == VP_FOR_SHORT_CUT) {
-    return true;
+/* When to drop the labels that cannot reach a goal within the cost limit. A partial path may end at any of them. */
+static uint32_t prune_above_for(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  if (progress->purpose == VP_FOR_SHORT_CUT) {
+    return VP_ALWAYS_PRUNE;
   }
-  bool may_end_anywhere = search->query.partial && search->progress.purpose == VP_FOR_GOALS;
-  return search->query.has_max_cost && !may_end_anywhere;
+  if (!search->query.has_max_cost || progress->purpose == VP_FOR_CLOSEST_CELL ||
+      progress->purpose == VP_FOR_NEARER_GOAL) {
+    return VP_NEVER_PRUNE;
+  }
+  /* These have no fast path to lose. */
+  if (progress->precision == VP_USE_EXACT || vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
+    return VP_ALWAYS_PRUNE;
+  }
+  return search->workspace->astar.options.max_cost;
 }
 
 static bool set_heuristic(vp_search *search, vp_heuristic *heuristic, vp_bound bound) {
@@ -106,15 +181,16 @@ static bool set_heuristics(vp_search *search, const vp_tile *start_tile) {
   if (!set_heuristic(search, &astar->heuristic, vp_bound_scaled(bound, weight_for(search, start_tile)))) {
     return false;
   }
-  astar->prunes = may_prune(search);
-  return !astar->prunes || set_heuristic(search, &astar->admissible_heuristic, bound_for(search, true));
+  astar->options.prune_above = prune_above_for(search);
+  return astar->options.prune_above == VP_NEVER_PRUNE ||
+         set_heuristic(search, &astar->admissible_heuristic, bound_for(search, true));
 }
 
 /* ---- The limits ---- */
 
 static uint32_t cost_limit_for(const vp_search *search) {
   if (search->progress.purpose == VP_FOR_SHORT_CUT) {
-    return vp_path_fixed_cost(search->walk_only_path) / VP_SHORT_CUT_SAVING_SHARE * (VP_SHORT_CUT_SAVING_SHARE - 1);
+    return vp_path_fixed_cost(search->fallback_path) / VP_SHORT_CUT_SAVING_SHARE * (VP_SHORT_CUT_SAVING_SHARE - 1);
   }
   uint64_t limit = vp_search_cost_limit(search);
   if (search->progress.precision == VP_USE_EXACT) {
@@ -137,6 +213,10 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
   static const uint32_t PENALTIES[] = {
       [VP_PENALTY_NONE] = 0, [VP_PENALTY_LOW] = VP_LOW_BLOCK_PENALTY, [VP_PENALTY_HIGH] = VP_HIGH_BLOCK_PENALTY};
   options->max_cost = cost_limit_for(search);
+  options->max_priority = UINT32_MAX;
+  if (search->progress.purpose == VP_FOR_NEARER_GOAL) {
+    options->max_priority = vp_path_fixed_cost(search->fallback_path);
+  }
   options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
   options->has_within = search->query.has_within;
@@ -149,10 +229,9 @@ static uint32_t cells_to_go(const vp_astar *astar, vp_pos pos) {
   return vp_heuristic_clearance(&astar->heuristic, (vp_box){pos, pos});
 }
 
-/* Superclusters keep no account of what lies between their portals, which these limits need. */
+/* Superclusters leave out dead ends, where a partial path may have to end. */
 static bool may_use_superclusters(const vp_search *search) {
-  const vp_query *query = &search->query;
-  if (query->partial || query->has_within || query->has_max_cost || query->max_work) {
+  if (search->progress.purpose == VP_FOR_CLOSEST_CELL) {
     return false;
   }
   return search->workspace->astar.options.clusters && search->goals.count <= VP_MOST_GOALS_FOR_SUPERCLUSTERS;
@@ -161,7 +240,7 @@ static bool may_use_superclusters(const vp_search *search) {
 /* The box whose chunks are searched cell by cell. With several goals, a portal's detour could hide the nearest. */
 static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
   vp_pos start = search->progress.start;
-  if (search->sought.count > 1) {
+  if (chooses_nearest_goal(search) && search->progress.purpose != VP_FOR_NEARER_GOAL) {
     return vp_box_around(start, VP_CHUNK);
   }
   if (distance > VP_SHORT_TRIP) {
@@ -169,7 +248,9 @@ static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
   }
 
   vp_box box = vp_box_around(start, VP_SHORT_TRIP_MARGIN);
-  if (vp_goals_one_cell(&search->sought)) {
+  /* If a link makes the trip short, the goal itself may be any distance away. */
+  if (vp_goals_one_cell(&search->sought) &&
+      vp_box_has(vp_box_around(start, VP_SHORT_TRIP), search->sought.items[0].pos)) {
     box = vp_box_union(box, vp_box_around(search->sought.items[0].pos, VP_SHORT_TRIP_MARGIN));
   }
   return box;
@@ -216,16 +297,20 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   vp_astar_options *options = &astar->options;
 
   /* A partial path must end at the closest cell within max_cost, which only an exact search knows. */
-  if (query->exact || (query->partial && query->has_max_cost)) {
+  bool is_for_partial = progress->purpose == VP_FOR_CLOSEST_CELL || progress->purpose == VP_FOR_PARTIAL_PATH;
+  if (query->exact || (is_for_partial && query->has_max_cost)) {
     progress->precision = VP_USE_EXACT;
   }
+  if (progress->discounts == VP_DISCOUNTS_UNDECIDED) {
+    progress->discounts = first_discount_state(search);
+  }
+  set_limits(search, options);
   if (!set_heuristics(search, start_tile)) {
     return false;
   }
 
   uint32_t distance = cells_to_go(astar, progress->start);
   set_levels(search, distance, options);
-  set_limits(search, options);
   options->states_per_node = states_for_each_node(search);
   options->reopens = progress->precision == VP_USE_EXACT;
   options->dead_ends = query->partial;
@@ -261,9 +346,20 @@ bool vp_plan_fewer_blocks(vp_search *search) {
   return true;
 }
 
+bool vp_plan_count_discounts(vp_search *search) {
+  if (!vp_plan_ignores_discounts(search)) {
+    return false;
+  }
+  search->progress.discounts = VP_DISCOUNTS_COUNTED;
+  return true;
+}
+
 bool vp_plan_finer_attempt(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_astar *astar = &search->workspace->astar;
+  if (astar->limit_hit == VP_LIMIT_MAX_COST && vp_plan_count_discounts(search)) {
+    return true;
+  }
   if (astar->limit_hit == VP_LIMIT_MAX_COST && !astar->blocked_by_own_edits) {
     return false;
   }

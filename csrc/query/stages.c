@@ -3,6 +3,8 @@
 #include "hierarchy/reach_index.h"
 #include "query/attempt.h"
 #include "query/build_path.h"
+#include "query/cheaper_path.h"
+#include "query/corridor.h"
 #include "query/flood_field.h"
 #include "query/prove.h"
 #include "query/snap_ends.h"
@@ -23,6 +25,10 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_expand(search, context);
   case VP_STAGE_BUILD_PATH:
     return vp_stage_build_path(search, context);
+  case VP_STAGE_CORRIDOR:
+    return vp_stage_corridor(search, context);
+  case VP_STAGE_CHEAPER_PATH:
+    return vp_stage_cheaper_path(search, context);
   case VP_STAGE_PROVE:
     return vp_stage_prove(search, context);
   case VP_STAGE_PROVE_RETURN:
@@ -67,7 +73,10 @@ vp_status vp_run_stages(vp_search *search, vp_run_context *context, bool on_host
   }
   vp_status status = run_until_ended(search, context, on_host);
   if (status == VP_PENDING || status == VP_NEEDS_CHUNKS) {
-    return status;
+    if (vp_attempt_suspend(search) == VP_OK) {
+      return status;
+    }
+    status = VP_NO_MEMORY;
   }
   if (status != VP_OK) {
     VP_ASSERT(status == VP_NO_MEMORY);

@@ -4,7 +4,7 @@
  * VP_NEEDS_CHUNKS or VP_NO_MEMORY. After the first two it is called again, and must then come to the same result as if
  * it had not been interrupted. A plain `find` goes through the top row:
  *
- *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> ENDED
+ *   SNAP_ENDS -> START_ATTEMPT -> EXPAND -> BUILD_PATH -> (CORRIDOR) -> (CHEAPER_PATH) -> ENDED
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
@@ -27,6 +27,8 @@ typedef enum {
   VP_STAGE_START_ATTEMPT,
   VP_STAGE_EXPAND,
   VP_STAGE_BUILD_PATH,
+  VP_STAGE_CORRIDOR,
+  VP_STAGE_CHEAPER_PATH,
   VP_STAGE_PROVE,
   VP_STAGE_PROVE_RETURN,
   VP_STAGE_FLOOD,
@@ -36,7 +38,11 @@ typedef enum {
 /* What the attempts are for. */
 typedef enum {
   VP_FOR_GOALS,
-  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `walk_only_path` */
+  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `fallback_path` */
+  VP_FOR_NEARER_GOAL, /* a path that is cheaper than `fallback_path`, to any goal but its own */
+  VP_FOR_DISCOUNT,    /* a path that is cheaper than `fallback_path`, by a discount that lies near it */
+  /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
+  VP_FOR_CLOSEST_CELL,
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
 } vp_purpose;
 
@@ -46,6 +52,20 @@ typedef enum {
   VP_USE_CELLS,     /* cell by cell, with a weighted heuristic */
   VP_USE_EXACT      /* cell by cell, for the cheapest path */
 } vp_precision;
+
+/* Whether the heuristic is lowered for cheap materials and zones. */
+typedef enum {
+  VP_DISCOUNTS_UNDECIDED, /* until the first attempt */
+  VP_DISCOUNTS_IGNORED,   /* for now: the corridor around a path is yet to be looked at */
+  VP_DISCOUNTS_NONE,      /* there are none in the corridor */
+  VP_DISCOUNTS_COUNTED
+} vp_discount_state;
+
+/* How much of the corridor has been looked at. */
+typedef struct {
+  uint32_t step, goal;
+  int32_t row; /* of chunks, around the present steps or goal */
+} vp_corridor_cursor;
 
 typedef enum { VP_ATTEMPT_NOT_STARTED, VP_ATTEMPT_SEEDING, VP_ATTEMPT_RUNNING } vp_attempt_state;
 
@@ -67,6 +87,7 @@ enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
 /* How far a query has come since it was last started. */
 typedef struct {
   vp_stage stage;
+  bool was_interrupted; /* so the world may have changed since it was started */
 
   vp_pos start;          /* once it is snapped */
   uint32_t ends_snapped; /* the start comes first, then the goals */
@@ -75,6 +96,8 @@ typedef struct {
   vp_purpose purpose;
   vp_precision precision;
   vp_level top_level; /* clusters or superclusters: the highest that an attempt has been allowed */
+  vp_discount_state discounts;
+  vp_corridor_cursor corridor;
   vp_attempt_state attempt_state;
   uint32_t attempts; /* that have been started, for the goals or else for a partial path */
   uint32_t failed_replays;
@@ -132,7 +155,7 @@ struct vp_search {
   vp_progress progress;
   vp_workspace *workspace; /* NULL before it starts, and once its answer needs nothing of it */
   vp_traits *traits;       /* held as long as the workspace is */
-  vp_path *walk_only_path; /* just while the purpose is a short cut */
+  vp_path *fallback_path;  /* the best so far, just while a cheaper one is sought */
   vp_wants wanted;
 
   vp_outcome outcome;
@@ -194,7 +217,11 @@ void vp_search_try_again(vp_search *search);
 void vp_search_rule_out(vp_search *search, vp_status reason);
 /* Sets the outcome, and ends the search. */
 void vp_search_end(vp_search *search, vp_status status, vp_limit limit);
-/* Ends it with this reason or, if a partial path is asked for, sets the outcome and goes on to find that path. */
+/* Whether the attempt, should it fail, will not have seen the cell where a partial path must end. */
+bool vp_search_may_miss_closest_cell(const vp_search *search);
+/* Starts the attempts over, with their own allowance of work, so that they cannot miss it. */
+void vp_search_seek_closest_cell(vp_search *search);
+/* Ends it with this reason or, if a partial path is asked for, goes on to find that path. */
 void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit);
 
 #endif

@@ -32,6 +32,7 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
   rules->height = vp_max(1, vp_sixteenths_up(def->height));
   rules->step = vp_sixteenths_down(def->step);
   rules->fall = vp_sixteenths_down(def->fall);
+  rules->lifts = 1;
   rules->margin = (int32_t)def->hazard_margin;
   rules->margin_cost = rules->margin ? vp_fixed(def->hazard_cost) : VP_ONE;
 
@@ -200,11 +201,14 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
     return VP_OK; /* This agent can never make the move. */
   }
 
+  /* The reach counts from the box around both ends. Its height varies, so only its length and width are used. */
+  vp_box span = vp_box_of(vp_at(0, 0, 0), vp_at(def->by.x, 0, def->by.z));
   vp_box reach = rules->place_reach;
-  VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, &reach, &move.when));
-  VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, &reach, &move.finish));
+  VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, span, &reach, &move.when));
+  VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, vp_box_mirror(span), &reach, &move.finish));
   reach.max.y += cells_to_hold(move.lift);
   rules->end_reach = vp_box_union(rules->end_reach, reach);
+  rules->lifts |= 1u << (move.lift % VP_SIXTEENTHS);
   if (move.edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(move.edit);
   }
@@ -223,7 +227,8 @@ static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_li
 
   vp_type type = {.edit = def->edit};
   VP_TRY(read_name(world, def->name, &type.name));
-  VP_TRY(vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, &rules->place_reach, &type.where));
+  VP_TRY(
+      vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &type.where));
   type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
   if (def->where && def->edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(def->edit);
@@ -265,7 +270,7 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
   return VP_OK;
 }
 
-/* ---- The fingerprint: every field that matters, in lists of words that each start with their length ---- */
+/* ---- The fingerprint: every field that matters but `height`, in lists of words that start with their length ---- */
 
 typedef struct {
   vp_memory *memory;
@@ -294,8 +299,8 @@ static void write_list(fingerprint_writer *writer, const uint32_t *words, size_t
 
 static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   fingerprint_writer writer = {.memory = memory, .rules = rules};
-  WRITE_FIELDS(&writer, rules->height, rules->step, rules->fall, rules->body.min.x, rules->body.max.x, rules->margin,
-               rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
+  WRITE_FIELDS(&writer, rules->body.max.y, rules->step, rules->fall, rules->body.min.x, rules->body.max.x,
+               rules->margin, rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
   write_list(&writer, rules->can.items, rules->can.count);
   write_list(&writer, rules->atoms.items, rules->atoms.count);
   write_list(&writer, rules->type_lists.items, rules->type_lists.count);
@@ -353,8 +358,12 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
   VP_DISCARD(memory, rules->fingerprint);
 }
 
-bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
+bool vp_rules_equal_but_for_height(const vp_rules *a, const vp_rules *b) {
   VP_ASSERT(a->fingerprint.count > 0 && b->fingerprint.count > 0);
   return a->fingerprint.count == b->fingerprint.count &&
          memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t)) == 0;
+}
+
+bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
+  return a->height == b->height && vp_rules_equal_but_for_height(a, b);
 }

@@ -69,14 +69,18 @@ static int32_t coarse_estimate(const vp_heuristic *heuristic, vp_pos pos) {
   return (int32_t)(vp_heuristic_estimate(heuristic, pos) / VP_COARSE_COST);
 }
 
-/* Sets h of every portal, and closes the lanes that have none. The vector kernel does it where it can. */
-static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
+/* The vector kernel does it where it can. */
+void vp_cluster_state_estimate(const vp_astar *astar, vp_cluster_state *state) {
+  VP_ASSERT(state->cluster && !state->has_estimates);
+  state->has_estimates = true;
   const vp_cluster *cluster = state->cluster;
   const vp_heuristic *heuristic = &astar->heuristic;
-  if (vp_heuristic_fits_lanes(heuristic, state->corner) && !cluster->shift) {
-    vp_pos goal = vp_sub(heuristic->targets[0].box.min, state->corner);
-    state->estimate_base = astar->profile->world->lanes->estimate(&heuristic->lane_slopes, goal, cluster->portal_coords,
-                                                                  cluster->portal_count, state->portal_costs);
+  vp_lane_target targets[VP_NEAR_TARGETS];
+  uint32_t target_count = cluster->shift ? 0 : vp_heuristic_lane_targets(heuristic, cluster, state->corner, targets);
+  if (target_count) {
+    vp_lane_heuristic lanes = {&heuristic->lane_slopes, targets, target_count};
+    state->estimate_base = astar->profile->world->lanes->estimate(&lanes, cluster->portal_coords, cluster->portal_count,
+                                                                  state->portal_costs);
     return;
   }
 
@@ -95,6 +99,9 @@ static void estimate_portals(const vp_astar *astar, vp_cluster_state *state) {
 vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos corner, const vp_cluster *cluster) {
   vp_cluster_states *states = &astar->cluster_states;
   VP_ASSERT(!vp_cluster_state_find(states, id));
+  if (cluster) {
+    vp_prefetch_all(cluster, (size_t)VP_PREFETCHED_CLUSTER_LINES * VP_CACHE_LINE_BYTES);
+  }
   uint32_t number = states->list.count;
   uint8_t portal_count = cluster ? cluster->portal_count : 0;
 
@@ -124,7 +131,6 @@ vp_cluster_state *vp_cluster_state_start(vp_astar *astar, uint64_t id, vp_pos co
     state->distances = vp_cluster_distances(cluster);
     state->scale = cluster->scale;
     state->shift = cluster->shift;
-    estimate_portals(astar, state);
   }
   return state;
 }

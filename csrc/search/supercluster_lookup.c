@@ -2,14 +2,15 @@
 
 #include "base/status.h"
 #include "hierarchy/supercluster_select.h"
+#include "hierarchy/supercluster_slots.h"
 #include "tile/cache.h"
 
-/* The candidates: the two that a cluster refers to, and one that has just been built. */
+/* The candidates: the profile's two in a cluster's slots, and one that is a sibling's or has just been built. */
 enum { NEWER, OLDER, BUILT, CANDIDATE_COUNT };
 
-/* In a static world, a supercluster that no edit has come near is valid without a look at its tile refs. */
+/* A supercluster that no edit or eviction has come near is valid without a look at its tile refs. */
 static bool validate_by_stamps(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  if (!astar->static_stamp) {
+  if (!astar->static_stamp || supercluster->checked_for != astar->profile->id) {
     return false;
   }
   if (supercluster->checked_at == astar->static_stamp) {
@@ -57,24 +58,26 @@ static bool is_current(const vp_profile *profile, const vp_supercluster *supercl
 }
 
 /* The lock must be held. */
-static void attach(vp_memory *memory, vp_cluster *cluster, vp_supercluster *supercluster) {
-  if (cluster->superclusters[NEWER] == supercluster) {
-    return;
-  }
-  vp_retain(&supercluster->refs);
-  vp_supercluster_release(memory, cluster->superclusters[OLDER]);
-  cluster->superclusters[OLDER] = cluster->superclusters[NEWER];
-  cluster->superclusters[NEWER] = supercluster;
-}
-
-/* The lock must be held. */
-static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_cluster *first) {
+static bool is_attached_to_all(const vp_profile *profile, const vp_supercluster *supercluster, vp_cluster *first) {
   const vp_supercluster_graph *graph = &supercluster->graph;
-  bool attached = first->superclusters[NEWER] == supercluster;
+  bool attached = vp_supercluster_is_attached(first, profile, supercluster);
   for (uint32_t i = 0; attached && i < graph->member_count; i++) {
-    attached = graph->children[i].cluster->superclusters[NEWER] == supercluster;
+    attached = vp_supercluster_is_attached(graph->children[i].cluster, profile, supercluster);
   }
   return attached;
+}
+
+/* Each query asks again for the chunks that were declined when a tile was built, which only fetching that tile does.
+ * Its tiles must be pinned. */
+static bool has_chunks_to_ask_for(const vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner) {
+  for (uint32_t i = 0; astar->profile->world->loads && i < supercluster->graph.tile_ref_count; i++) {
+    const vp_search_tile *pinned = vp_tile_set_find(&astar->tile_set, chunk_of_tile_ref(supercluster, corner, i));
+    VP_ASSERT(pinned);
+    if (pinned->tile->unknown_chunk_count > 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /* Makes a supercluster whose tiles are pinned the newer one of all its members, unless edits or loads have overtaken
@@ -83,17 +86,18 @@ static bool is_attached_to_all(const vp_supercluster *supercluster, const vp_clu
 static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
   const vp_supercluster_graph *graph = &supercluster->graph;
   vp_lock(astar->profile->world);
-  bool published = is_attached_to_all(supercluster, first);
-  if (!published && is_current(astar->profile, supercluster, corner)) {
-    attach(astar->memory, first, supercluster);
+  /* Profiles share clusters, so being attached does not show that it is current for this one. */
+  bool current = is_current(astar->profile, supercluster, corner);
+  if (current && !is_attached_to_all(astar->profile, supercluster, first)) {
+    vp_supercluster_attach(first, astar->profile, supercluster);
     for (uint32_t i = 0; i < graph->member_count; i++) {
-      attach(astar->memory, graph->children[i].cluster, supercluster);
+      vp_supercluster_attach(graph->children[i].cluster, astar->profile, supercluster);
     }
-    published = true;
   }
   vp_unlock(astar->profile->world);
 
-  if (published && astar->static_stamp) {
+  if (current && astar->static_stamp && !has_chunks_to_ask_for(astar, supercluster, corner)) {
+    supercluster->checked_for = astar->profile->id;
     supercluster->checked_at = astar->static_stamp;
   }
 }
@@ -129,6 +133,28 @@ static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp
   return status;
 }
 
+/* Gives a sibling's supercluster that is valid for this profile too, or else builds one. */
+static vp_status adopt_or_build(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster) {
+  vp_supercluster *of_siblings[VP_SIXTEENTHS];
+  vp_lock(astar->profile->world);
+  uint32_t count = vp_superclusters_of_siblings(member->cluster, astar->profile, of_siblings);
+  vp_unlock(astar->profile->world);
+
+  vp_status status = VP_OK;
+  for (uint32_t i = 0; i < count; i++) {
+    bool valid = false;
+    if (status == VP_OK && !*supercluster) {
+      status = validate_by_tiles(astar, of_siblings[i], vp_sector_around(member->pos).min, &valid);
+    }
+    if (status == VP_OK && valid) {
+      *supercluster = of_siblings[i];
+    } else {
+      vp_supercluster_release(astar->memory, of_siblings[i]);
+    }
+  }
+  return status != VP_OK || *supercluster ? status : build(astar, member, supercluster);
+}
+
 /* Gives the index of the first candidate that is valid, which may have to be built. */
 static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **candidates,
                         uint32_t *chosen) {
@@ -150,7 +176,7 @@ static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, v
     }
   }
   if (*chosen == BUILT) {
-    VP_TRY(build(astar, member, &candidates[BUILT]));
+    VP_TRY(adopt_or_build(astar, member, &candidates[BUILT]));
   }
   publish(astar, candidates[*chosen], corner, member->cluster);
   return VP_OK;
@@ -163,8 +189,9 @@ vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *
   /* Each candidate is held, since another thread may detach it meanwhile. */
   vp_supercluster *candidates[CANDIDATE_COUNT] = {NULL};
   vp_lock(astar->profile->world);
-  for (uint32_t i = NEWER; i <= OLDER; i++) {
-    candidates[i] = member->cluster->superclusters[i];
+  const vp_supercluster_slots *slots = vp_supercluster_slots_of(member->cluster, astar->profile);
+  for (uint32_t i = NEWER; slots && i <= OLDER; i++) {
+    candidates[i] = i == NEWER ? slots->newer : slots->older;
     if (candidates[i]) {
       vp_retain(&candidates[i]->refs);
     }
@@ -181,4 +208,29 @@ vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *
     vp_supercluster_release(astar->memory, candidates[i]);
   }
   return status;
+}
+
+vp_status vp_pin_superclusters(vp_astar *astar) {
+  if (!astar->static_stamp) {
+    return VP_OK;
+  }
+  astar->static_stamp = 0;
+
+  /* The tiles are all cached and want nothing, so the list of the chunks that the search is waiting for must stay. */
+  vp_wants none = {0};
+  vp_run_context context = {.build = astar->run_context->build};
+  context.build.profile = astar->profile;
+  context.build.wanted = &none;
+
+  for (uint32_t i = 0; i < astar->cluster_states.list.count; i++) {
+    const vp_cluster_state *state = astar->cluster_states.list.items[i];
+    uint32_t count = state->supercluster ? state->supercluster->graph.tile_ref_count : 0;
+    for (uint32_t ref = 0; ref < count; ref++) {
+      vp_search_tile *pinned;
+      vp_pos chunk = chunk_of_tile_ref(state->supercluster, state->corner, ref);
+      VP_TRY(vp_tile_set_fetch(&astar->tile_set, &context, chunk, &pinned));
+      VP_ASSERT(pinned->serial == state->supercluster->graph.tile_refs[ref].serial);
+    }
+  }
+  return VP_OK;
 }

@@ -2,12 +2,13 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
-#include "rules/compile.h"
 #include "rules/predicates.h"
 #include "tile/cache.h"
+#include "tile/family.h"
 
 /* ---- Freeing profiles ---- */
 
+/* The profile must not be in the graph. If it has joined a family, the lock must be held. */
 static void free_profile(vp_profile *profile) {
   VP_ASSERT(profile->users == 0);
   vp_memory *memory = &profile->world->memory;
@@ -16,10 +17,11 @@ static void free_profile(vp_profile *profile) {
     profile->walk_only->users--;
   }
 
-  vp_profile_forget_tiles(profile);
-  vp_tile_release(memory, profile->empty);
+  if (profile->family) {
+    vp_profile_forget_tiles(profile);
+    vp_family_leave(profile);
+  }
   vp_traits_release(memory, profile->traits);
-  vp_program_free(memory, &profile->program);
   vp_rules_free(memory, &profile->rules);
   vp_free(memory, profile);
 }
@@ -72,7 +74,9 @@ void vp_profile_release(vp_profile *profile) {
   vp_world *world = profile->world;
   world->graph->profile_clock++;
   profile->last_use = (uint32_t)world->graph->profile_clock;
+  vp_lock(world);
   vp_drop_idle_profiles(world, VP_IDLE_PROFILES_KEPT);
+  vp_unlock(world);
 }
 
 /* ---- Making profiles ---- */
@@ -105,11 +109,11 @@ vp_status vp_profile_sync(vp_profile *profile) {
   return profile->walk_only ? sync_traits(profile->walk_only) : VP_OK;
 }
 
-/* Compiles a profile whose rules have been read, and adds it to the graph. */
+/* Completes a profile whose rules have been read, and adds it to a family and to the graph. */
 static vp_status add_profile(vp_profile *profile) {
   vp_world *world = profile->world;
   vp_graph *graph = world->graph;
-  VP_TRY(vp_program_compile(world, &profile->rules, &profile->program));
+  VP_TRY(vp_family_join(profile));
   VP_TRY(vp_profile_sync(profile));
   profile->bounds[0] = vp_bound_of(&profile->rules, false);
   profile->bounds[1] = vp_bound_of(&profile->rules, true);
@@ -154,7 +158,9 @@ static vp_status intern_profile(vp_world *world, const vp_agent_def *def, bool e
 
   status = add_profile(fresh);
   if (status != VP_OK) {
+    vp_lock(world);
     free_profile(fresh);
+    vp_unlock(world);
     return status;
   }
   fresh->users = 1;

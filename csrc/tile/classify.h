@@ -5,7 +5,7 @@
  *   hazard go through the cell evaluator instead, and their arcs are left to the next stage, for which they are
  *   prepared (cell_queries.h).
  * - Whatever depends on an unloaded cell is unknown, and is not allowed. A second, optimistic run, in which unloaded
- *   cells pass every test, finds it: it is what only that run allows. */
+ *   cells pass every test, finds it: it is what only that run allows. That run tries moves only near unloaded cells. */
 #ifndef VP_TILE_CLASSIFY_H
 #define VP_TILE_CLASSIFY_H
 
