@@ -2,6 +2,7 @@
 
 #include "base/tuning.h"
 #include "rules/move_eval.h"
+#include "tile/cell_queries.h"
 #include "tile/run_starts.h"
 #include "tile/shape_arcs.h"
 
@@ -403,7 +404,7 @@ void vp_list_arcs(vp_tile_builder *tile) {
   vp_plane run_starts;
   vp_find_run_starts(&builder, &run_starts);
   if (tile->needs_cell_eval != &vp_no_cells) {
-    vp_tile_builder_unpack(tile);
+    vp_start_shape_arcs(&builder);
   }
   prepare_runs(&builder, &run_starts);
   if (view->failed) {
@@ -411,6 +412,9 @@ void vp_list_arcs(vp_tile_builder *tile) {
   }
 
   assign_lists(&builder, &run_starts);
+  if (tile->queries) {
+    vp_cell_queries_extend_reach(tile);
+  }
   if (builder.failed) {
     view->failed = true;
   }

@@ -1,108 +1,93 @@
 #include "tile/shape_arcs.h"
 
-#include "rules/move_eval.h"
+#include "tile/cell_queries.h"
 
-/* An arc that places a floor competes only with others that do. */
-static bool arcs_compete(const vp_arc *a, const vp_arc *b) {
-  bool a_places = a->edit == VP_EDIT_PLACE;
-  bool b_places = b->edit == VP_EDIT_PLACE;
-  return vp_same(vp_arc_offset(a), vp_arc_offset(b)) && a_places == b_places;
-}
+typedef struct vp_shape_nodes {
+  uint16_t *cells;
+  uint32_t count, next;
+  uint32_t last_position; /* of the list of the node before `next` */
+  uint32_t hints[];       /* for the batch that `next` is in */
+} vp_shape_nodes;
 
-/* Keeps only the cheapest arc between two cells, just as dominated moves are removed from the planes. */
-static void add_arc(vp_arc_builder *builder, vp_arc arc) {
-  vp_build_scratch *scratch = builder->scratch;
-  for (uint32_t i = 0; i < scratch->cell_arcs.count; i++) {
-    vp_arc *known = &scratch->cell_arcs.items[i];
-    if (arcs_compete(known, &arc)) {
-      if (arc.cost < known->cost) {
-        *known = arc;
-      }
-      return;
-    }
-  }
-  if (!VP_PUSH(builder->memory, scratch->cell_arcs, arc)) {
-    builder->failed = true;
-  }
-}
-
-/* Whether nothing from `dy` down is worth trying, because the ground or something unknown blocks the drop. */
-static bool drop_scan_ends(vp_tile_builder *tile, const vp_directed_move *move, vp_pos pos, int32_t dy) {
-  if (!vp_directed_move_scans_down(move, dy)) {
-    return false;
-  }
-  vp_pos passed = tile->backward ? vp_raised(pos, -dy - 1) : vp_add(pos, vp_directed_move_offset(move, dy));
-  return vp_eval_stops(&tile->cell_eval, passed);
-}
-
-/* Whether the rise could be in the move's range. A body leaves and enters a cell no higher than it stands there. */
-static bool rise_may_fit(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, vp_pos end) {
-  if (!move->rises) {
-    return true;
-  }
-  int32_t rise = (end.y - start.y) * VP_SIXTEENTHS;
-  int32_t greatest_rise = rise + vp_eval_feet(eval, end);
-  if (greatest_rise < move->min_rise) {
-    return false;
-  }
-  int32_t least_rise = rise - vp_eval_feet(eval, start);
-  return least_rise <= move->max_rise;
-}
-
-/* Adds the arcs of one directed move, from its highest end down. */
-static void add_arcs_of_move(vp_arc_builder *builder, uint32_t directed_move, uint32_t cell) {
+void vp_start_shape_arcs(vp_arc_builder *builder) {
   vp_tile_builder *tile = builder->tile;
-  vp_cell_eval *eval = &tile->cell_eval;
-  const vp_directed_move *move = &tile->profile->rules.directed_moves.items[directed_move];
-  vp_pos pos = vp_add(tile->corner, vp_local(cell));
-  if (!vp_eval_may_move(eval, move, pos, tile->backward)) {
-    return;
-  }
-
-  for (int32_t dy = move->max_dy; dy >= move->min_dy; dy--) {
-    if (dy < VP_SHALLOW_DY) {
-      tile->reach = vp_box_union(tile->reach, vp_tile_builder_move_reach(tile, move, dy));
-    }
-    if (drop_scan_ends(tile, move, pos, dy)) {
-      return;
-    }
-
-    /* Two cheap tests spare most of the full evaluations. */
-    vp_pos other = vp_add(pos, vp_tile_builder_offset(tile, move, dy));
-    vp_pos start = tile->backward ? other : pos;
-    vp_pos end = tile->backward ? pos : other;
-    if (!rise_may_fit(eval, move, start, end) || vp_eval_place(eval, other, VP_AFTER_ANY_EDIT) == VP_NO) {
-      continue;
-    }
-
-    vp_move_result result = vp_eval_move(eval, move, start, dy);
-    if (result.answer == VP_YES) {
-      add_arc(builder, vp_tile_builder_arc(tile, directed_move, dy, result.cost, result.feet));
-    } else if (result.answer == VP_MAYBE) {
-      vp_tile_builder_note_unknown_cell(tile, cell, vp_tile_builder_move_reach(tile, move, dy));
-      if (eval->view->wanted.count > 0) {
-        return;
-      }
-    }
+  size_t hint_count = (size_t)vp_cell_queries_memo(tile)->headings.count * VP_TRIE_BATCH;
+  vp_shape_nodes *nodes = vp_plane_eval_take(&tile->plane_eval, sizeof *nodes + hint_count * sizeof(uint32_t));
+  uint16_t *cells = vp_plane_eval_take(&tile->plane_eval, tile->node_count * sizeof *cells);
+  if (nodes && cells) {
+    *nodes = (vp_shape_nodes){.cells = cells, .count = vp_plane_list(tile->needs_cell_eval, cells)};
+    builder->shape_nodes = nodes;
   }
 }
 
-uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
-  vp_build_scratch *scratch = builder->scratch;
-  uint32_t move_count = builder->tile->profile->rules.directed_moves.count;
-  scratch->cell_arcs.count = 0;
-  for (uint32_t move = 0; move < move_count; move++) {
-    add_arcs_of_move(builder, move, cell);
+/* Whether the hints show that a node has the arcs of the one before it, as it does on level ground. */
+static bool repeats_previous(const uint32_t *hints, size_t heading_count) {
+  uint32_t differences = 0;
+  for (size_t i = 0; i < heading_count; i++) {
+    const uint32_t *hint = hints + i * VP_TRIE_BATCH;
+    differences |= (hint[0] ^ hint[-1]) | (hint[0] == VP_NO_ANSWER);
   }
+  return differences == 0;
+}
 
-  uint32_t length = scratch->cell_arcs.count;
-  uint32_t *list = vp_open_list(builder, length);
+enum { RANKS_AT_ONCE = 8 };
+
+/* An arc's place in its list. Lists are short, and counting in vectors has none of a sort's unpredictable branches. */
+static uint32_t count_below(const int32_t *ranks, size_t padded_count, int32_t rank) {
+  uint32_t below = 0;
+  for (size_t first = 0; first < padded_count; first += RANKS_AT_ONCE) {
+    for (size_t i = 0; i < RANKS_AT_ONCE; i++) {
+      below += ranks[first + i] < rank;
+    }
+  }
+  return below;
+}
+
+/* Interns the scratch's `memo_arcs` as a list, and uses them up. */
+static uint32_t intern_memo_arcs(vp_arc_builder *builder, const vp_cell_memo *memo) {
+  uint32_t *items = builder->scratch->memo_arcs.items;
+  uint32_t length = builder->scratch->memo_arcs.count;
+  uint32_t padded = (length + RANKS_AT_ONCE - 1) / RANKS_AT_ONCE * RANKS_AT_ONCE;
+
+  /* The ranks are kept after the list. */
+  uint32_t *list = vp_open_list(builder, length + padded);
   if (!list) {
     return 0;
   }
+  int32_t *ranks = (int32_t *)(list + 1 + length);
+  for (uint32_t i = 0; i < length; i++) {
+    vp_memo_arc *arc = &memo->arcs.items[items[i]];
+    if (arc->build != memo->build) {
+      arc->build = memo->build;
+      arc->number = vp_intern_arc(builder, arc->arc);
+    }
+    items[i] = arc->number;
+    ranks[i] = arc->rank;
+  }
+  for (uint32_t i = length; i < padded; i++) {
+    ranks[i] = INT32_MAX;
+  }
+
   list[0] = length;
   for (uint32_t i = 0; i < length; i++) {
-    list[1 + i] = vp_intern_arc(builder, scratch->cell_arcs.items[i]);
+    list[1 + count_below(ranks, padded, ranks[i])] = items[i];
   }
   return vp_intern_arc_list(builder, list);
+}
+
+uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
+  vp_shape_nodes *nodes = builder->shape_nodes;
+  const vp_cell_memo *memo = vp_cell_queries_memo(builder->tile);
+  VP_ASSERT(nodes->next < nodes->count && nodes->cells[nodes->next] == cell);
+  uint32_t column = nodes->next % VP_TRIE_BATCH;
+  if (column == 0) {
+    vp_query_hints(builder->tile, nodes->cells + nodes->next, nodes->count - nodes->next, nodes->hints);
+  }
+  nodes->next++;
+
+  const uint32_t *hints = nodes->hints + column;
+  if (column == 0 || !repeats_previous(hints, memo->headings.count)) {
+    nodes->last_position = vp_query_arcs(builder->tile, cell, hints) ? intern_memo_arcs(builder, memo) : 0;
+  }
+  return nodes->last_position;
 }

@@ -1,11 +1,15 @@
-/* The arcs of a node near a shape or a hazard. Bit planes know only cubes, so here the cell evaluator tries every
- * directed move at every height, one at a time. This is the slow path of a tile's build. */
+/* The lists of the nodes near shapes or hazards. Their arcs come from the cell evaluator's memo, which is asked about a
+ * batch of nodes at a time, and are put in the order that the move planes would give them. */
 #ifndef VP_TILE_SHAPE_ARCS_H
 #define VP_TILE_SHAPE_ARCS_H
 
 #include "tile/arc_builder.h"
 
-/* Gives the position of the cell's list in the pool. It may widen the tile's reach, and mark the cell as unknown. */
+/* Comes first, if the tile has such nodes. Without memory the view fails. */
+void vp_start_shape_arcs(vp_arc_builder *builder);
+
+/* Gives the position of the cell's list in the pool. It is called for each such node, in order. It may mark the
+ * cell as unknown. */
 uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell);
 
 #endif

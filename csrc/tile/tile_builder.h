@@ -24,6 +24,7 @@ typedef struct {
   vp_build_scratch *scratch;
   vp_plane_eval plane_eval;
   vp_cell_eval cell_eval;
+  struct vp_cell_queries *queries; /* NULL until vp_cell_queries_prepare() */
   vp_pos chunk, corner;
   bool backward;
 
@@ -42,9 +43,16 @@ typedef struct {
 
   /* These start uncleared, and must stay last. */
   uint16_t cells[VP_CHUNK_CELLS]; /* by node; until the nodes are known, scratch for lists of cells */
-  uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool */
+  uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool; until then, scratch */
   uint8_t types[VP_CHUNK_CELLS];  /* by cell, if the types are mixed */
 } vp_tile_builder;
+
+/* A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
+enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
+
+static inline int vp_pass_of_type(const vp_rules *rules, uint32_t type) {
+  return rules->types.items[type].edit == VP_EDIT_NONE ? VP_TYPES_WITHOUT_EDITS : VP_TYPES_WITH_EDITS;
+}
 
 /* ---- Moves, in the builder's direction ---- */
 
@@ -78,6 +86,12 @@ vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_direc
 static inline vp_box vp_tile_builder_chunks(const vp_tile_builder *builder) {
   return vp_box_chunks(vp_box_grow(vp_chunk_box(builder->chunk), builder->reach));
 }
+
+/* The builder's cells, relative to its corner, that have some cell of a chunk within `reach`. There may be none. */
+vp_box vp_tile_builder_readers(const vp_tile_builder *builder, vp_pos chunk, vp_box reach);
+
+/* Whether one of vp_tile_builder_chunks() is within reach of any of these cells. */
+bool vp_tile_builder_reaches(const vp_tile_builder *builder, const vp_plane *cells, vp_pos chunk);
 
 /* Whether any chunk within reach of these cells has a material in its palette for which `test` is true. */
 bool vp_tile_builder_may_hold(vp_tile_builder *builder, const vp_plane *cells, bool (*test)(const vp_trait *));
