@@ -8,7 +8,7 @@
 #ifndef VP_RULES_READ_LOG_H
 #define VP_RULES_READ_LOG_H
 
-#include "base/tuning_shapes.h"
+#include "base/tuning.h"
 #include "rules/traits.h"
 
 enum { VP_RUN_BITS = 3, VP_RUN_CELLS = 1 << VP_RUN_BITS };
