@@ -328,9 +328,14 @@ enum {
 enum {
   /* A divisor of the budget. Trimming goes that far below it, so that it is not needed again at once. */
   VP_BUDGET_SLACK_DIVISOR = 8,
+  /* The same, for a trim that has dropped nothing in use. It is worth stopping early for. */
+  VP_BUDGET_LEAST_SLACK_DIVISOR = 64,
   /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
    * searches run on it without any cells. */
-  VP_BUDGET_WORKING_SET_DIVISOR = 4
+  VP_BUDGET_WORKING_SET_DIVISOR = 4,
+  /* The most recently used chunks, which outlast all derived data: a host often reads the cells that it has just asked
+   * about. */
+  VP_CHUNKS_DROPPED_LAST = 16
 };
 
 /* The reach index. None of these changes a path. */
@@ -553,8 +558,9 @@ enum {
   VP_LONG_TRIP = 160,
   VP_VERY_LONG_TRIP = 640,
   /* Clusters. Any other search starts again on superclusters once it has entered the first number of clusters, and the
-   * second number more for each chunk that it has come nearer: it is then spreading, not advancing. (paths) */
-  VP_CLUSTERS_BEFORE_RESTART = 24,
+   * second number more for each chunk that it has come nearer: it is then spreading, not advancing. A lower first
+   * number suits a still world, and a higher one an edited world, where superclusters must be built anew. (paths) */
+  VP_CLUSTERS_BEFORE_RESTART = 96,
   VP_CLUSTERS_FOR_A_CHUNK = 6,
   /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16

@@ -152,18 +152,36 @@ static void drop_reach_indexes(const vp_graph *graph, size_t most) {
   }
 }
 
+/* They serve only if an edit is undone. */
+static void drop_previous_tiles(vp_world *world) {
+  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
+    const vp_map *cache = cache_of(world->graph, owner);
+    uint32_t cursor = 0;
+    for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
+      vp_tile_release_from_entry(&world->memory, cached->previous);
+      cached->previous = NULL;
+    }
+  }
+}
+
 uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
 
   vp_drop_idle_profiles(world, 0);
   drop_reach_indexes(world->graph, world->budget / VP_BUDGET_REACH_DIVISOR);
 
+  /* If that is enough for now, nothing that is in use need go. */
+  drop_previous_tiles(world);
+  if (!is_above(world, world->budget - world->budget / VP_BUDGET_LEAST_SLACK_DIVISOR)) {
+    return 0;
+  }
+
   /* The newest tiles outlast the cells that a load can give again, since searches run on them without any cells. */
   if (world->loads) {
     evict_tiles(world, target, world->budget / VP_BUDGET_WORKING_SET_DIVISOR);
   }
   if (is_above(world, target)) {
-    vp_drop_reloadable(world, target);
+    vp_drop_reloadable(world, target, VP_CHUNKS_DROPPED_LAST);
   }
   evict_tiles(world, target, 0);
   if (is_above(world, target)) {
@@ -171,6 +189,9 @@ uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity)
   }
   if (is_above(world, target)) {
     drop_reach_indexes(world->graph, 0);
+  }
+  if (is_above(world, target)) {
+    vp_drop_reloadable(world, target, 0);
   }
 
   return vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;

@@ -73,34 +73,41 @@ static vp_status expand(vp_astar *astar, uint64_t item) {
   return vp_expand_cell(astar, number);
 }
 
+/* Makes the best item of the queue the current one, unless it is stale. */
+static vp_status take_next(vp_astar *astar, uint64_t until) {
+  if (vp_queue_empty(&astar->queue)) {
+    return VP_NOT_FOUND;
+  }
+  if (astar->expansions >= until) {
+    return VP_PENDING;
+  }
+
+  uint64_t item = vp_queue_pop(&astar->queue);
+  if (is_stale(astar, item)) {
+    return VP_OK;
+  }
+  if (vp_item_priority(item) > astar->options.max_priority) {
+    return VP_NOT_FOUND;
+  }
+  if (vp_item_priority(item) > astar->options.prune_above) {
+    start_pruning(astar);
+  }
+  astar->current = item;
+  return VP_OK;
+}
+
 vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
   while (astar->arrived == VP_NO_LABEL) {
     if (astar->current == VP_NO_QUEUE_ITEM && vp_expands_in_batches(astar)) {
       VP_TRY(vp_expand_batch(astar, until));
     }
-
     if (astar->current == VP_NO_QUEUE_ITEM) {
-      if (vp_queue_empty(&astar->queue)) {
-        return VP_NOT_FOUND;
-      }
-      if (astar->expansions >= until) {
-        return VP_PENDING;
-      }
-      uint64_t item = vp_queue_pop(&astar->queue);
-      if (is_stale(astar, item)) {
-        continue;
-      }
-      if (vp_item_priority(item) > astar->options.max_priority) {
-        return VP_NOT_FOUND;
-      }
-      if (vp_item_priority(item) > astar->options.prune_above) {
-        start_pruning(astar);
-      }
-      astar->current = item;
+      VP_TRY(take_next(astar, until));
     }
-
-    VP_TRY(expand(astar, astar->current));
-    astar->current = VP_NO_QUEUE_ITEM;
+    if (astar->current != VP_NO_QUEUE_ITEM) {
+      VP_TRY(expand(astar, astar->current));
+      astar->current = VP_NO_QUEUE_ITEM;
+    }
   }
   return VP_OK;
 }

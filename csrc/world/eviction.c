@@ -18,7 +18,7 @@ void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count) {
 }
 
 /* The held chunks that may go, oldest first, in an array that the caller frees. Without memory there are none. */
-static vp_eviction_candidate *list_evictable(vp_world *world, uint32_t *count) {
+static vp_eviction_candidate *list_evictable(vp_world *world, uint32_t spared, uint32_t *count) {
   *count = 0;
   VP_ASSERT(world->stored_count <= world->chunks.count);
   size_t held_count = world->chunks.count - (size_t)world->stored_count;
@@ -38,12 +38,14 @@ static vp_eviction_candidate *list_evictable(vp_world *world, uint32_t *count) {
   }
   vp_sort_oldest_first(list, listed);
 
-  uint32_t spared = world->searches_running ? VP_CHUNKS_SPARED_FOR_SEARCHES : 0;
+  if (world->searches_running && spared < VP_CHUNKS_SPARED_FOR_SEARCHES) {
+    spared = VP_CHUNKS_SPARED_FOR_SEARCHES;
+  }
   *count = listed > spared ? listed - spared : 0;
   return list;
 }
 
-void vp_drop_reloadable(vp_world *world, size_t target) {
+void vp_drop_reloadable(vp_world *world, size_t target, uint32_t spared) {
   vp_box everywhere = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
   vp_map_remove_if(&world->obstacle_overlays, everywhere, vp_chunk_drop, world);
   if (!world->loads) {
@@ -51,7 +53,7 @@ void vp_drop_reloadable(vp_world *world, size_t target) {
   }
 
   uint32_t count;
-  vp_eviction_candidate *list = list_evictable(world, &count);
+  vp_eviction_candidate *list = list_evictable(world, spared, &count);
   size_t target_with_list = target + vp_alloc_size(list);
   for (uint32_t i = 0; i < count && vp_memory_used(&world->memory) > target_with_list; i++) {
     vp_chunk *chunk = vp_map_find(&world->chunks, list[i].key);
@@ -69,7 +71,7 @@ void vp_drop_reloadable(vp_world *world, size_t target) {
 uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity) {
   size_t used = vp_memory_used(&world->memory);
   uint32_t count;
-  vp_eviction_candidate *list = list_evictable(world, &count);
+  vp_eviction_candidate *list = list_evictable(world, 0, &count);
 
   uint32_t listed = 0;
   for (uint32_t i = 0; i < count && listed < capacity && used > target; i++) {

@@ -15,8 +15,8 @@ typedef struct {
 void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count);
 
 /* With the lock held: empties the cache of chunks under obstacles, and drops the least recently used chunks that a load
- * can give again, until memory is down to `target` bytes. */
-void vp_drop_reloadable(vp_world *world, size_t target);
+ * can give again, until memory is down to `target` bytes. The `spared` that were used last stay. */
+void vp_drop_reloadable(vp_world *world, size_t target, uint32_t spared);
 
 /* With the lock held: lists the lowest cells of up to `capacity` chunks whose storing would bring memory down to
  * `target` bytes, least recently used first, and returns how many. */
