@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tile/cache.h"
+#include "tile/invalidation.h"
 
 /* ---- One summary ---- */
 

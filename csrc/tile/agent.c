@@ -5,6 +5,7 @@
 #include "rules/predicates.h"
 #include "tile/cache.h"
 #include "tile/family.h"
+#include "tile/invalidation.h"
 
 /* ---- Freeing profiles ---- */
 

@@ -1,13 +1,11 @@
 /* The tile cache. A profile's tiles are built lazily, on first use, and invalidated when a change to the world reaches
- * the cells that they were made from.
+ * the cells that they were made from (invalidation.h).
  *
  * - A valid entry describes the world as it is, so no answer depends on what is cached.
  * - The world's lock guards the tables, and a tile is built without it. Of two threads that build the same tile, the
  *   second takes the first one's.
  * - A rebuilt tile that equals one of the chunk's last two is dropped for that one, which keeps its serial number and
  *   all that was built on it. So is one that equals a sibling's, and where a sibling's is sure to, none is built.
- * - A change makes stale only the tiles that depend on it, in the profiles that it concerns. A stale entry keeps its
- *   tile and a record of what has changed, unless the chunks themselves have gone.
  * - The profile's `invalidations` grows whenever a tile goes stale, and whenever one is served without being cached,
  *   since nothing would tell its holder of a later change. */
 #ifndef VP_TILE_CACHE_H
@@ -15,8 +13,6 @@
 
 #include "base/platform.h"
 #include "tile/build_context.h"
-
-/* ---- Looking up ---- */
 
 /* Finds or builds a tile. On VP_OK the caller releases it. */
 vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile);
@@ -42,16 +38,5 @@ static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {
 
 /* The profile's present traits, which the caller releases. Any thread may call it. */
 vp_traits *vp_profile_traits(vp_profile *profile);
-
-/* ---- Invalidating ---- */
-
-/* The world's observer, called with the lock held: invalidates the tiles that the change reaches, in every profile. */
-void vp_graph_observe(vp_world *world, const vp_change *change);
-
-/* A shared tile stands for chunks that no absent chunk could change, unless that may bring shapes or prices. */
-bool vp_loads_reach_shared_tiles(const vp_profile *profile);
-
-/* With the lock held: empties the profile's cache. */
-void vp_profile_forget_tiles(vp_profile *profile);
 
 #endif

@@ -18,11 +18,6 @@
  * its place is often the same. Its regions and clusters, and the portals that lead into it, then stay good. */
 enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 
-/* A box relative to a chunk's corner. A side that is farther off than a byte can say is moved nearer. */
-typedef struct {
-  int8_t min[3], max[3];
-} vp_byte_box;
-
 /* What a build found in the palettes of the chunks that it read. */
 typedef struct {
   vp_height_cuts height_cuts;
@@ -36,20 +31,8 @@ typedef struct {
   uint32_t last_use;           /* by the world's `use_clock` */
   vp_tile_materials materials; /* while it is valid */
 
-  /* While it is stale: what has changed since `tile` was valid, of all that the tile depends on. */
-  vp_byte_box changed;     /* read it by vp_tile_entry_changed() */
-  bool only_cells_changed; /* and no zone or link, and no chunk has been loaded */
-
   vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
 } vp_tile_entry;
-
-/* Of a stale entry: the box around the changes, relative to the chunk's corner. Every cell of the chunk that has a
- * change within its reach has part of this box within its reach. */
-static inline vp_box vp_tile_entry_changed(const vp_tile_entry *cached) {
-  VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
-  const vp_byte_box *box = &cached->changed;
-  return (vp_box){{box->min[0], box->min[1], box->min[2]}, {box->max[0], box->max[1], box->max[2]}};
-}
 
 /* With the lock held: gives up an entry's reference to a tile, which may be NULL. */
 static inline void vp_tile_release_from_entry(vp_memory *memory, vp_tile *tile) {

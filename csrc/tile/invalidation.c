@@ -1,0 +1,210 @@
+#include "tile/invalidation.h"
+
+#include "tile/discounts.h"
+#include "tile/family.h"
+
+/* One change, as it is put to the tiles of one profile. */
+typedef struct {
+  vp_profile *profile;
+  vp_box cells;
+  vp_change_kind kind;
+  bool backward;
+  bool reached_valid_tile;
+} invalidation;
+
+static bool any_material_is(const vp_traits *traits, uint32_t flag) {
+  return traits->any_flags >> flag & 1;
+}
+
+bool vp_loads_reach_shared_tiles(const vp_profile *profile) {
+  const vp_traits *traits = profile->traits;
+  return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+}
+
+static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
+  return tile->shared ? vp_loads_reach_shared_tiles(profile) : tile->read_absent_chunk;
+}
+
+static bool some_node_reads(const vp_tile *tile, vp_box cells) {
+  return vp_tile_has_node_in(tile, vp_box_grow(cells, vp_box_mirror(tile->reach)));
+}
+
+/* Among cubes, a cell that is no node depends only on what decides its type. Near a shape, or where something is
+ * unknown, moves have been tried from such cells too. */
+static bool edit_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
+  const vp_tile *tile = cached->tile;
+  if (cached->entry.value == VP_CACHED_STALE || !cached->materials.only_cubes || tile->unknown_chunk_count > 0) {
+    return true;
+  }
+
+  vp_box deciding_types = vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), change->profile->rules.place_reach);
+  return vp_boxes_overlap(cells, deciding_types) || some_node_reads(tile, cells);
+}
+
+/* `cells` lie within the tile's reach, and are relative to its corner. Zones and links bear only on nodes' moves. */
+static bool change_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
+  const vp_tile *tile = cached->tile;
+  switch (change->kind) {
+  case VP_CHANGED_CELLS:
+  case VP_CHANGED_OVERLAY:
+    return edit_matters(change, cached, cells);
+  case VP_CHANGED_ZONE:
+    return some_node_reads(tile, cells);
+  case VP_CHANGED_LINK:
+    return vp_tile_has_node_in(tile, cells);
+  case VP_CHANGED_LOADED:
+    return load_matters(change->profile, tile);
+  default:
+    return true;
+  }
+}
+
+/* For vp_map_remove_if(), which removes the entry if this gives true. */
+static bool invalidate_entry(void *entry, void *context) {
+  vp_tile_entry *cached = entry;
+  invalidation *change = context;
+  vp_profile *profile = change->profile;
+  vp_pos corner = vp_corner_of(cached->entry.key);
+  vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), cached->tile->reach);
+  if (!vp_boxes_overlap(cells_read, change->cells)) {
+    return false;
+  }
+  vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
+  if (!change_matters(change, cached, cells)) {
+    return false;
+  }
+
+  if (cached->entry.value == VP_CACHED_VALID) {
+    /* The count itself is raised once, after the sweep. */
+    *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations + 1;
+    change->reached_valid_tile = true;
+  }
+  cached->entry.value = VP_CACHED_STALE;
+
+  /* Where the chunks themselves have gone, the tile is of no further use. */
+  if (change->kind != VP_CHANGED_BOX) {
+    return false;
+  }
+  vp_tile_entry_release(&profile->world->memory, cached);
+  return true;
+}
+
+/* The cells, relative to a tile's own, that can matter to any tile of the profile. Among cubes those are only what its
+ * program reads, and the floor that prices a move. */
+static vp_box widest_reach(const vp_profile *profile, bool backward) {
+  const vp_rules *rules = &profile->rules;
+  const vp_traits *traits = profile->traits;
+  const vp_box with_floor = {{0, -1, 0}, {0, 0, 0}};
+
+  bool may_have_shapes =
+      !vp_traits_current(traits, profile->world) || any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL);
+  if (may_have_shapes) {
+    vp_box ends = vp_box_grow(rules->move_reach, with_floor);
+    return vp_box_grow(backward ? vp_box_mirror(ends) : ends, rules->end_reach);
+  }
+
+  vp_box reach = profile->program.reaches[backward];
+  return any_material_is(traits, VP_TRAIT_PRICED) ? vp_box_grow(reach, with_floor) : reach;
+}
+
+static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
+  invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
+  vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
+  vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
+  profile->world->graph->hooks->cells_changed(profile, backward, cells, kind, vp_box_chunks(readers));
+  if (change.reached_valid_tile) {
+    profile->invalidations++;
+  }
+}
+
+static void free_entries(vp_memory *memory, vp_map *tiles) {
+  uint32_t cursor = 0;
+  for (vp_tile_entry *cached = vp_map_next(tiles, &cursor); cached; cached = vp_map_next(tiles, &cursor)) {
+    vp_tile_entry_release(memory, cached);
+  }
+  vp_map_free(memory, tiles);
+}
+
+void vp_profile_forget_tiles(vp_profile *profile) {
+  vp_memory *memory = &profile->world->memory;
+  free_entries(memory, &profile->tiles[0]);
+  free_entries(memory, &profile->tiles[1]);
+  vp_discounts_forget(profile);
+  profile->invalidations++;
+  profile->world->graph->hooks->drop_reach_index(profile);
+}
+
+/* The box around those cells of an edit that the profile's rules can tell from what was there before. */
+static vp_box relevant_part(const vp_traits *traits, const vp_change *change) {
+  if (!change->before.cells && !change->after.cells) {
+    return vp_traits_alike(traits, change->before.uniform, change->after.uniform) ? vp_no_box() : change->box;
+  }
+
+  vp_box part = vp_no_box();
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    vp_material before[VP_CHUNK];
+    vp_material after[VP_CHUNK];
+    vp_chunk_data_unpack_row(change->before, row, before);
+    vp_chunk_data_unpack_row(change->after, row, after);
+    for (uint32_t x = 0; x < VP_CHUNK; x++) {
+      if (before[x] != after[x] && !vp_traits_alike(traits, before[x], after[x])) {
+        vp_pos cell = vp_local(VP_CHUNK * row + x);
+        part = vp_box_union(part, (vp_box){cell, cell});
+      }
+    }
+  }
+  return vp_box_empty(part) ? part : vp_box_shift(part, change->box.min);
+}
+
+/* A link is in the forward tile of each end that it starts from, and in the backward tile of each that it leads to. */
+static void invalidate_end_of_link(vp_profile *profile, const vp_feature *link, vp_box end) {
+  if (!vp_list_holds(profile->rules.can, link->capabilities)) {
+    return;
+  }
+  if (link->link.both_ways || vp_same(end.min, link->box.min)) {
+    invalidate(profile, end, VP_CHANGED_LINK, false);
+  }
+  if (link->link.both_ways || vp_same(end.min, link->box.max)) {
+    invalidate(profile, end, VP_CHANGED_LINK, true);
+  }
+}
+
+static bool zone_concerns(const vp_rules *rules, const vp_feature *zone) {
+  for (uint32_t type = 0; type < rules->needs.count; type++) {
+    if (vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, rules->needs.items[type])) {
+      return true;
+    }
+  }
+  return zone->cost != VP_ONE;
+}
+
+static void apply_change(vp_profile *profile, const vp_change *change) {
+  if (change->kind == VP_CHANGED_ALL) {
+    vp_profile_forget_tiles(profile);
+    vp_family_forget_shared_tiles(&profile->world->memory, profile->family);
+    return;
+  }
+  vp_discounts_invalidate(profile, change->box);
+  if (profile->tiles[0].count == 0 && profile->tiles[1].count == 0 && !profile->reach_index) {
+    return;
+  }
+
+  if (change->kind == VP_CHANGED_LINK) {
+    invalidate_end_of_link(profile, change->feature, change->box);
+    return;
+  }
+  if (change->kind == VP_CHANGED_ZONE && !zone_concerns(&profile->rules, change->feature)) {
+    return;
+  }
+  vp_box cells = change->kind == VP_CHANGED_CELLS ? relevant_part(profile->traits, change) : change->box;
+  if (!vp_box_empty(cells)) {
+    invalidate(profile, cells, change->kind, false);
+    invalidate(profile, cells, change->kind, true);
+  }
+}
+
+void vp_graph_observe(vp_world *world, const vp_change *change) {
+  for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
+    apply_change(world->graph->profiles.items[i], change);
+  }
+}
