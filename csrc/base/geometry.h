@@ -130,6 +130,20 @@ static inline vp_box vp_box_grow(vp_box box, vp_box reach) {
   return (vp_box){vp_add(box.min, reach.min), vp_add(box.max, reach.max)};
 }
 
+enum { VP_PARTS_AROUND_HOLE = 6 };
+
+/* What is left of a box lies before and after a hole within it in x, then in z, then in y. Any part may be empty. */
+static inline void vp_box_without(vp_box box, vp_box hole, vp_box parts[VP_PARTS_AROUND_HOLE]) {
+  vp_pos min = box.min;
+  vp_pos max = box.max;
+  parts[0] = (vp_box){min, {hole.min.x - 1, max.y, max.z}};
+  parts[1] = (vp_box){{hole.max.x + 1, min.y, min.z}, max};
+  parts[2] = (vp_box){{hole.min.x, min.y, min.z}, {hole.max.x, max.y, hole.min.z - 1}};
+  parts[3] = (vp_box){{hole.min.x, min.y, hole.max.z + 1}, {hole.max.x, max.y, max.z}};
+  parts[4] = (vp_box){{hole.min.x, min.y, hole.min.z}, {hole.max.x, hole.min.y - 1, hole.max.z}};
+  parts[5] = (vp_box){{hole.min.x, hole.max.y + 1, hole.min.z}, {hole.max.x, max.y, hole.max.z}};
+}
+
 /* The reflection through the origin. */
 static inline vp_box vp_box_mirror(vp_box box) {
   vp_pos origin = vp_at(0, 0, 0);

@@ -119,16 +119,9 @@ static void announce_obstacle_outside(const obstacle_change *change, vp_box box,
     return;
   }
 
-  /* What is left lies before and after the hole in x, then in z, then in y. */
-  vp_pos min = box.min;
-  vp_pos max = box.max;
-  vp_box parts[] = {{min, {hole.min.x - 1, max.y, max.z}},
-                    {{hole.max.x + 1, min.y, min.z}, max},
-                    {{hole.min.x, min.y, min.z}, {hole.max.x, max.y, hole.min.z - 1}},
-                    {{hole.min.x, min.y, hole.max.z + 1}, {hole.max.x, max.y, max.z}},
-                    {{hole.min.x, min.y, hole.min.z}, {hole.max.x, hole.min.y - 1, hole.max.z}},
-                    {{hole.min.x, hole.max.y + 1, hole.min.z}, {hole.max.x, max.y, hole.max.z}}};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+  vp_box parts[VP_PARTS_AROUND_HOLE];
+  vp_box_without(box, hole, parts);
+  for (size_t i = 0; i < VP_PARTS_AROUND_HOLE; i++) {
     announce_obstacle(change, parts[i]);
   }
 }

@@ -103,7 +103,9 @@ static const vp_agent_def agents[AGENT_DEFS] = {
     AGENT(2, 1, .can = NAMES("walk"),
           .overrides =
               LIST(vp_override, {.tag = "soft", .cost = 0.3}, {.tag = "water", .set = VP_SOLID, .clear = VP_LIQUID},
-                   {.tag = "lava", .adds_tags = true, .tags = NAMES("soft")}))};
+                   {.tag = "lava", .adds_tags = true, .tags = NAMES("soft")})),
+    /* A sibling of the first. */
+    AGENT(1.3, 1, .can = NAMES("walk"))};
 
 const vp_agent_def *stock_agent(uint32_t index) {
   return &agents[index];

@@ -198,7 +198,7 @@ vp_box roll_box(const rig *rig, random_source *dice, int32_t reach);
 
 /* ---- agents.c ---- */
 
-enum { AGENT_DEFS = 10 };
+enum { AGENT_DEFS = 11 };
 const vp_agent_def *stock_agent(uint32_t index);
 bool agent_edits(const vp_agent_def *def);
 
