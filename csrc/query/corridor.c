@@ -25,6 +25,13 @@ static int32_t width_of(const vp_search *search, double factor) {
   return (int32_t)fmax(0, fmin(there_and_back / (2 * cell_cost), VP_CORRIDOR_MOST_WIDTH));
 }
 
+/* Those of the chunks in which the query may pay a move's cost. Its floors may lie just under `within`. */
+static vp_box allowed_part(const vp_query *query, vp_box chunks) {
+  const vp_box with_floor = {{0, -1, 0}, {0, 0, 0}};
+  return query->has_within ? vp_box_intersection(chunks, vp_box_chunks(vp_box_grow(query->within, with_floor)))
+                           : chunks;
+}
+
 /* Looks within `width` of the box on the map, one row of chunks at a time. */
 static vp_status look_around(vp_search *search, vp_run_context *context, vp_box box, int32_t width, bool *found) {
   vp_corridor_cursor *cursor = &search->progress.corridor;
@@ -40,9 +47,12 @@ static vp_status look_around(vp_search *search, vp_run_context *context, vp_box 
     int32_t half_chord = (int32_t)sqrt((double)width * width - gap * gap);
     row.min.x = vp_div16(box.min.x - half_chord);
     row.max.x = vp_div16(box.max.x + half_chord);
+    row = allowed_part(&search->query, row);
 
-    VP_TRY(vp_check_time(context));
-    VP_TRY(vp_find_discount(&context->build, search->traits, row, found));
+    if (!vp_box_empty(row)) {
+      VP_TRY(vp_check_time(context));
+      VP_TRY(vp_find_discount(&context->build, search->traits, row, found));
+    }
     cursor->row++;
   }
   cursor->row = 0;

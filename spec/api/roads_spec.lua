@@ -62,6 +62,15 @@ describe("a road", function()
     end
   end)
 
+  it("is looked for only inside `within`, and under its lowest cells", function()
+    local world = plain(12)
+    assert(assert(world:agent({}):find(FROM, TO, { within = { { 0, 1, -15 }, { 127, 9, 15 } } })).cost < 70)
+    world = plain()
+    assert(world:agent({}):find(FROM, TO, { within = { { 0, 1, -15 }, { 127, 9, 15 } } }))
+    assert.is_true(world:loaded({ 60, 0, -15 }))
+    assert.is_false(world:loaded({ 60, 0, -40 }))
+  end)
+
   it("makes a farther goal the nearest", function()
     local path = assert_near_cheapest(plain(20):agent({}), vp.goal.any({ { -80, 1, 0 }, { 120, 1, 20 } }))
     assert.equal(120, path:points()[#path].x)
