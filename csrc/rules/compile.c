@@ -185,13 +185,15 @@ static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, 
     }
   }
 
+  /* This may add terms, which moves them all. */
+  uint32_t guard = compile_guard(translator, &instance, any.at_start);
   VP_ASSERT(any.whole < translator->terms.program->terms.count);
   return (vp_compiled_move){.directed_move = index,
                             .dy = dy,
                             .cost = vp_directed_move_cost(move, dy * VP_SIXTEENTHS),
                             .term = any.whole,
                             .summary = translator->terms.program->terms.items[any.whole].summary,
-                            .guard = compile_guard(translator, &instance, any.at_start)};
+                            .guard = guard};
 }
 
 /* ---- The table of moves ---- */
