@@ -91,15 +91,11 @@ static const vp_type_def types[] = {
   { .height = (high), .width = (wide), .step = 0.6, .fall = 3, .types = types, .type_count = COUNT(types), __VA_ARGS__ }
 
 static const vp_agent_def agents[AGENT_DEFS] = {
-    AGENT(2, 1, .can = NAMES("walk")),
-    AGENT(2, 1, .can = NAMES("walk", "swim")),
-    AGENT(1, 1, .can = NAMES("fly")),
-    AGENT(2, 1, .can = NAMES("walk", "dig")),
-    AGENT(2, 1, .can = NAMES("walk", "build")),
+    AGENT(2, 1, .can = NAMES("walk")), AGENT(2, 1, .can = NAMES("walk", "swim")), AGENT(1, 1, .can = NAMES("fly")),
+    AGENT(2, 1, .can = NAMES("walk", "dig")), AGENT(2, 1, .can = NAMES("walk", "build")),
     AGENT(1.8, 2, .can = NAMES("walk", "swim")),
     AGENT(2, 1, .can = NAMES("walk", "door"), .hazard_margin = 1, .hazard_cost = 4),
-    AGENT(0.5, 1, .can = NAMES("crawl")),
-    AGENT(1, 1, .can = NAMES("walk", "dig", "build", "swim")),
+    AGENT(0.5, 1, .can = NAMES("crawl")), AGENT(1, 1, .can = NAMES("walk", "dig", "build", "swim")),
     AGENT(2, 1, .can = NAMES("walk"),
           .overrides =
               LIST(vp_override, {.tag = "soft", .cost = 0.3}, {.tag = "water", .set = VP_SOLID, .clear = VP_LIQUID},
