@@ -157,7 +157,7 @@ local function on_terrain(land)
   in_snow(snowy)
   across_a_wall(bare)
   first_query(bare, "first query, with loading", 0.5)
-  first_query(snowy, "first query in snow, with loading", 0.33)
+  first_query(snowy, "first query in snow", 0.33)
   features(bare)
   many_agents(snowy)
 end

@@ -94,7 +94,8 @@ function Game:editor(world)
     end
     local pos = choices and choices[math.random(#choices)]
     local was = pos and world:get(pos)
-    if was and was ~= Land.STONE then
+    -- A cell that is not loaded could not be put back as it was.
+    if was and was ~= Land.STONE and was ~= "unloaded" then
       made[count] = { pos = pos, was = was }
       world:set(pos, Land.STONE)
     end
