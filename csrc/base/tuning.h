@@ -333,9 +333,10 @@ enum {
   /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
    * searches run on it without any cells. */
   VP_BUDGET_WORKING_SET_DIVISOR = 4,
-  /* The most recently used chunks, which outlast all derived data: a host often reads the cells that it has just asked
-   * about. */
-  VP_CHUNKS_DROPPED_LAST = 16
+  /* The most recently used chunks. The first number outlast the build scratch with its memo. The second outlast all
+   * derived data: a host often reads the cells that it has just asked about, and one tile's build may read dozens. */
+  VP_CHUNKS_BEFORE_SCRATCH = 256,
+  VP_CHUNKS_DROPPED_LAST = 64
 };
 
 /* The reach index. None of these changes a path. */

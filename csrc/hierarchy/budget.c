@@ -181,16 +181,20 @@ uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity)
     evict_tiles(world, target, world->budget / VP_BUDGET_WORKING_SET_DIVISOR);
   }
   if (is_above(world, target)) {
-    vp_drop_reloadable(world, target, VP_CHUNKS_DROPPED_LAST);
+    vp_drop_reloadable(world, target, VP_CHUNKS_BEFORE_SCRATCH);
   }
-  evict_tiles(world, target, 0);
   if (is_above(world, target)) {
     vp_build_scratch_free(&world->memory, &world->graph->scratch);
   }
   if (is_above(world, target)) {
+    vp_drop_reloadable(world, target, VP_CHUNKS_DROPPED_LAST);
+  }
+  evict_tiles(world, target, 0);
+  if (is_above(world, target)) {
     drop_reach_indexes(world->graph, 0);
   }
-  if (is_above(world, target)) {
+  /* The newest cells go only for the budget itself, and not for the slack below it. */
+  if (vp_world_over_budget(world)) {
     vp_drop_reloadable(world, target, 0);
   }
 
