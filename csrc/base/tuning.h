@@ -218,6 +218,12 @@ enum {
    * cells, which only long moves read, are looked up in their chunks. */
   VP_TILE_UNPACKED_MARGIN = 6,
 
+  /* Nodes. Fewer than this, as a patch has, are priced one by one, since unpacking the chunk would take longer. */
+  VP_NODES_WORTH_UNPACKING = 96,
+
+  /* Dirty cells. A tile with more is built whole, since merging the rest would cost more than evaluating it. */
+  VP_MOST_PATCHED_CELLS = 2048,
+
   /* Log2 of the entries in which a build remembers one move's arcs by cost. A tile has few distinct costs. */
   VP_RECENT_ARC_BITS = 3,
 

@@ -245,12 +245,16 @@ static void forget_terms(vp_plane_scratch *scratch) {
   scratch->epoch++;
 }
 
-void vp_plane_eval_start(vp_plane_eval *eval) {
+void vp_plane_eval_start(vp_plane_eval *eval, const vp_plane *care) {
   vp_plane_scratch *scratch = eval->scratch;
   eval->spare = NULL;
   eval->saw_unknown = false;
-  eval->care = &vp_all_cells;
+  eval->care = care;
   eval->care_bounds = vp_chunk_box(vp_at(0, 0, 0));
+  if (care != &vp_all_cells) {
+    eval->care_bounds = eval->kernels->bounds(care, eval->care_bounds);
+  }
+  VP_ASSERT(!vp_box_empty(eval->care_bounds));
   eval->lacking = 0;
   eval->inventory = NULL;
   forget_terms(scratch);
@@ -269,7 +273,7 @@ void vp_plane_eval_start(vp_plane_eval *eval) {
 }
 
 void vp_plane_eval_narrow(vp_plane_eval *eval, const vp_plane *care) {
-  VP_ASSERT(eval->care == &vp_all_cells);
+  VP_ASSERT(!eval->inventory);
   eval->care = care;
   if (care != &vp_all_cells) {
     forget_terms(eval->scratch);

@@ -9,11 +9,11 @@
 
 #include "rules/plane_state.h"
 
-/* Starts a run that cares for all the chunk's cells. If memory runs out, here or later, the view has failed and the
- * planes are empty. */
-void vp_plane_eval_start(vp_plane_eval *eval);
+/* Starts a run that cares for some of the chunk's cells, or all, but at least one. If memory runs out, here or later,
+ * the view has failed and the planes are empty. */
+void vp_plane_eval_start(vp_plane_eval *eval, const vp_plane *care);
 
-/* From now on only these cells are cared for, and what bears on none of them is not read. Nor is a term that needs
+/* From now on only these of them are cared for, and what bears on none of them is not read. Nor is a term that needs
  * what the palettes around them lack. At most once in a run. */
 void vp_plane_eval_narrow(vp_plane_eval *eval, const vp_plane *care);
 

@@ -42,6 +42,7 @@ typedef struct {
   vp_ingredients lacking;                   /* from all the cells that the term in hand reads */
   struct vp_inventory *inventory;           /* NULL until the run is narrowed */
   vp_plane *spare;                          /* or NULL: a plane that was taken and not needed */
+  int32_t min_z, max_z;                     /* of the slices that the run may read, relative to `chunk` */
   vp_pos grid_min, grid_size;               /* the grid of the chunks within reach, relative to `chunk` */
   struct vp_input_chunk **inputs;           /* for each chunk of the grid; NULL until it is read */
   struct vp_shifted_plane **shifted_planes; /* for each predicate; NULL until it is read */

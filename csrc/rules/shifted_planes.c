@@ -56,6 +56,8 @@ static size_t grid_volume(const vp_plane_eval *eval) {
 
 void vp_shifted_planes_start(vp_plane_eval *eval) {
   vp_box grid = vp_box_chunks(vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), eval->reach));
+  eval->min_z = eval->care_bounds.min.z + eval->reach.min.z;
+  eval->max_z = eval->care_bounds.max.z + eval->reach.max.z;
   eval->grid_min = grid.min;
   eval->grid_size = vp_add(vp_sub(grid.max, grid.min), vp_at(1, 1, 1));
   eval->inputs = take_zeroed(eval, grid_volume(eval) * sizeof(input_chunk *));
@@ -251,8 +253,8 @@ static input_chunk *open_input(vp_plane_eval *eval, vp_pos offset) {
 }
 
 static slice_range slices_within_reach(const vp_plane_eval *eval, int32_t offset_z) {
-  int32_t first = vp_max(0, eval->reach.min.z - VP_CHUNK * offset_z);
-  int32_t last = vp_min(LAST_CELL, LAST_CELL + eval->reach.max.z - VP_CHUNK * offset_z);
+  int32_t first = vp_max(0, eval->min_z - VP_CHUNK * offset_z);
+  int32_t last = vp_min(LAST_CELL, eval->max_z - VP_CHUNK * offset_z);
   VP_ASSERT(first <= last);
   return (slice_range){(uint32_t)first, (uint32_t)(last - first + 1)};
 }

@@ -288,7 +288,7 @@ static void choose_method(vp_arc_builder *builder) {
 
   if (!builder->digs && tile->needs_cell_eval == &vp_no_cells) {
     builder->method = VP_LISTS_BY_MASK;
-  } else if (builder->digs && builder->mask_words == 1) {
+  } else if (builder->digs && builder->mask_words == 1 && tile->node_count >= VP_NODES_WORTH_UNPACKING) {
     bool keys_fit = prepare_dig_keys(builder);
     if (keys_fit) {
       builder->method = VP_LISTS_BY_DIG_KEY;

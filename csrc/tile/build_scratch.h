@@ -9,6 +9,11 @@
 #include "tile/cell_memo.h"
 
 typedef struct {
+  vp_arc arc;
+  uint32_t base_cost; /* before materials, zones and hazards */
+} vp_cell_arc;
+
+typedef struct {
   vp_view view;
   vp_plane_scratch planes; /* its arena serves every part of a build */
 
@@ -18,10 +23,10 @@ typedef struct {
   vp_directed_links directed_links;
   VP_ARRAY(vp_pos) unknown_chunks;
 
-  vp_index arc_index;           /* finds an equal arc in `arcs` */
-  vp_index list_index;          /* finds an equal list in `pool` */
-  VP_ARRAY(vp_arc) cell_arcs;   /* those found so far for one heading from one cell */
-  VP_ARRAY(uint32_t) memo_arcs; /* those of all its headings, as indices into its memo's arcs */
+  vp_index arc_index;              /* finds an equal arc in `arcs` */
+  vp_index list_index;             /* finds an equal list in `pool` */
+  VP_ARRAY(vp_cell_arc) cell_arcs; /* those found so far for one heading from one cell */
+  VP_ARRAY(uint32_t) memo_arcs;    /* those of all its headings, as indices into its memo's arcs */
 
   vp_cell_memos memos;
 } vp_build_scratch;

@@ -56,10 +56,11 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
 }
 
 /* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
-static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_materials materials) {
+static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_height_cuts height_cuts) {
   VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
   cached->entry.value = VP_CACHED_VALID;
-  cached->materials = materials;
+  cached->height_cuts = height_cuts;
+  cached->dirty = (vp_dirty_cells){0};
   if (cached->tile && vp_tiles_equal(cached->tile, tile)) {
     return;
   }
@@ -93,40 +94,77 @@ static bool build_is_current(const vp_world *world, const vp_traits *traits, con
   return traits_suffice(world, traits) && vp_view_current(view);
 }
 
-static bool holds_only_cubes(const vp_traits *traits, vp_chunk_data data) {
-  uint32_t count;
-  const vp_material *palette = vp_chunk_data_palette(&data, &count);
-  for (uint32_t i = 0; i < count; i++) {
-    if (vp_trait_is(vp_trait_of(traits, palette[i]), VP_TRAIT_NEEDS_CELL_EVAL)) {
-      return false;
-    }
-  }
-  return true;
+/* One tile on its way into the cache. */
+typedef struct {
+  vp_build_context *context;
+  vp_traits *traits;
+  vp_pos chunk;
+  bool backward;
+  vp_patch patch; /* all zero if the tile is built whole */
+} tile_order;
+
+static tile_order open_order(vp_build_context *context, vp_pos chunk, bool backward) {
+  return (tile_order){
+      .context = context, .traits = vp_profile_traits(context->profile), .chunk = chunk, .backward = backward};
 }
 
-static bool saw_only_cubes(const vp_traits *traits, const vp_view *view) {
-  const vp_map *chunks = &view->chunks;
-  uint32_t cursor = 0;
-  for (const vp_view_chunk *seen = vp_map_next(chunks, &cursor); seen; seen = vp_map_next(chunks, &cursor)) {
-    if (!holds_only_cubes(traits, seen->data)) {
-      return false;
+static void drop_patch(tile_order *order) {
+  vp_memory *memory = &order->context->profile->world->memory;
+  vp_tile_release(memory, order->patch.stale);
+  vp_tile_release(memory, order->patch.previous);
+  order->patch = (vp_patch){0};
+}
+
+static void close_order(tile_order *order) {
+  drop_patch(order);
+  vp_view_close(&order->context->scratch->view);
+  vp_traits_release(&order->context->profile->world->memory, order->traits);
+}
+
+/* Takes hold of the chunk's stale tile, if that is worth patching. */
+static void find_patch(tile_order *order) {
+  vp_profile *profile = order->context->profile;
+  vp_lock(profile->world);
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[order->backward], order->chunk);
+  bool is_stale = cached && cached->entry.value == VP_CACHED_STALE;
+  if (is_stale && cached->tile->unknown_chunk_count == 0 && vp_dirty_count(cached->dirty) <= VP_MOST_PATCHED_CELLS) {
+    order->patch = (vp_patch){.stale = cached->tile, .previous = cached->previous, .dirty = cached->dirty};
+    vp_retain(&cached->tile->refs);
+    if (cached->previous) {
+      vp_retain(&cached->previous->refs);
     }
   }
-  return true;
+  vp_unlock(profile->world);
+}
+
+/* With the lock held: the entry that a new tile may go into, or NULL if an edit has overtaken it or memory is lacking.
+ * A patch reads few chunks, so its view would not tell of an edit elsewhere in the tile. */
+static vp_tile_entry *entry_for(const tile_order *order) {
+  vp_profile *profile = order->context->profile;
+  if (!build_is_current(profile->world, order->traits, &order->context->scratch->view)) {
+    return NULL;
+  }
+  if (!order->patch.stale) {
+    return find_or_add_entry(profile, order->chunk, order->backward);
+  }
+  vp_tile_entry *cached = vp_map_find(&profile->tiles[order->backward], order->chunk);
+  if (!cached || cached->entry.value == VP_CACHED_VALID) {
+    return cached;
+  }
+  return cached->tile == order->patch.stale && vp_dirty_holds(order->patch.dirty, cached->dirty) ? cached : NULL;
 }
 
 /* Caches a tile that has just been built, and may exchange *tile for an equal one. A tile that an edit has overtaken,
  * or that there is no memory to cache, still serves the caller. */
-static void publish(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward, vp_tile **tile) {
-  vp_profile *profile = context->profile;
+static void publish(const tile_order *order, vp_tile **tile) {
+  vp_profile *profile = order->context->profile;
   vp_world *world = profile->world;
-  const vp_view *view = &context->scratch->view;
-  vp_tile_materials materials = {vp_height_cuts_of_view(&profile->rules, traits, view), saw_only_cubes(traits, view)};
+  vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, order->traits, &order->context->scratch->view);
   vp_tile *built = *tile;
 
   vp_lock(world);
   world->graph->builds++;
-  vp_tile_entry *cached = build_is_current(world, traits, view) ? find_or_add_entry(profile, chunk, backward) : NULL;
+  vp_tile_entry *cached = entry_for(order);
   if (!cached) {
     profile->invalidations++;
     vp_unlock(world);
@@ -135,30 +173,66 @@ static void publish(vp_build_context *context, const vp_traits *traits, vp_pos c
 
   /* The entry is already valid if another thread has built the tile first. */
   if (cached->entry.value == VP_CACHED_STALE) {
-    vp_tile *of_sibling = vp_family_equal_tile(profile, chunk, backward, built);
-    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, materials);
+    vp_tile *of_sibling = vp_family_equal_tile(profile, order->chunk, order->backward, built);
+    if (order->patch.stale) {
+      height_cuts |= cached->height_cuts;
+    }
+    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, height_cuts);
   }
   *tile = use_entry(world, cached);
   vp_unlock(world);
-
   vp_tile_release(&world->memory, built);
 }
 
-static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
-  vp_memory *memory = &context->profile->world->memory;
-  vp_view *view = &context->scratch->view;
-  vp_traits *traits = vp_profile_traits(context->profile);
+static vp_status patch_or_build(tile_order *order, vp_tile **tile) {
+  vp_build_context *context = order->context;
+  find_patch(order);
+  if (order->patch.stale) {
+    vp_status status = vp_tile_patch(context, order->traits, order->chunk, order->backward, &order->patch, tile);
+    if (status != VP_UNLOADED) {
+      return status;
+    }
+    drop_patch(order);
+    vp_view_close(&context->scratch->view);
+  }
+  return vp_tile_build(context, order->traits, order->chunk, order->backward, tile);
+}
 
-  vp_status status = vp_tile_build(context, traits, chunk, backward, tile);
+/* Builds whole a tile that has been adopted or patched, and compares the two, if the cells are at hand and nothing has
+ * changed. What is unknown may differ, since it goes by which chunks happened to be loaded. */
+static void validate_against_whole_build(vp_build_context *context, vp_pos chunk, bool backward, const vp_tile *tile) {
+  vp_profile *profile = context->profile;
+  vp_world *world = profile->world;
+  tile_order order = open_order(context, chunk, backward);
+  vp_tile *built = NULL;
+  if (vp_tile_build(context, order.traits, chunk, backward, &built) == VP_OK) {
+    vp_lock(world);
+    bool is_current = build_is_current(world, order.traits, &context->scratch->view) &&
+                      vp_tile_if_valid(profile, chunk, backward) == tile;
+    vp_unlock(world);
+    if (is_current && built->unknown_chunk_count == 0 && tile->unknown_chunk_count == 0) {
+      vp_validate_same_graph(tile, built);
+    }
+    vp_tile_release(&world->memory, built);
+  }
+  close_order(&order);
+}
+
+static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  tile_order order = open_order(context, chunk, backward);
+  vp_status status = patch_or_build(&order, tile);
   context->builds++;
   if (status == VP_OK) {
-    publish(context, traits, chunk, backward, tile);
+    publish(&order, tile);
   } else if (status == VP_NEEDS_CHUNKS) {
-    status = vp_wants_copy(memory, context->wanted, &view->wanted);
+    status = vp_wants_copy(&context->profile->world->memory, context->wanted, &context->scratch->view.wanted);
   }
 
-  vp_view_close(view);
-  vp_traits_release(memory, traits);
+  bool was_patched = status == VP_OK && order.patch.stale;
+  close_order(&order);
+  if (VP_CHECKED && was_patched) {
+    validate_against_whole_build(context, chunk, backward, *tile);
+  }
   return status;
 }
 
@@ -173,35 +247,12 @@ static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
   if (cached) {
     if (cached->entry.value == VP_CACHED_STALE) {
-      revalidate(&world->memory, cached, source->tile, source->materials);
+      revalidate(&world->memory, cached, source->tile, source->height_cuts);
     }
     tile = use_entry(world, cached);
   }
   vp_unlock(world);
   return tile;
-}
-
-/* Builds the tile that has been adopted, and compares the two, if the cells are at hand and nothing has changed. What
- * is unknown may differ, since it goes by which chunks happened to be loaded. */
-static void validate_adopted(vp_build_context *context, vp_pos chunk, bool backward, const vp_tile *adopted) {
-  vp_profile *profile = context->profile;
-  vp_world *world = profile->world;
-  vp_view *view = &context->scratch->view;
-  vp_traits *traits = vp_profile_traits(profile);
-
-  vp_tile *built = NULL;
-  if (vp_tile_build(context, traits, chunk, backward, &built) == VP_OK) {
-    vp_lock(world);
-    bool is_current = build_is_current(world, traits, view) && vp_tile_if_valid(profile, chunk, backward) == adopted;
-    vp_unlock(world);
-    if (is_current && built->unknown_chunk_count == 0 && adopted->unknown_chunk_count == 0) {
-      vp_validate_same_graph(adopted, built);
-    }
-    vp_tile_release(&world->memory, built);
-  }
-
-  vp_view_close(view);
-  vp_traits_release(&world->memory, traits);
 }
 
 /* Passes on a tile from the cache, or releases it if some of its unknown chunks are to be asked for first. */
@@ -222,7 +273,7 @@ static vp_status adopt_or_build(vp_build_context *context, vp_pos chunk, bool ba
     return build_and_publish(context, chunk, backward, tile);
   }
   if (VP_CHECKED) {
-    validate_adopted(context, chunk, backward, *tile);
+    validate_against_whole_build(context, chunk, backward, *tile);
   }
   return serve_cached(context, *tile);
 }

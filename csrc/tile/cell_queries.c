@@ -138,25 +138,30 @@ typedef struct {
   bool unknown; /* some move depends on unloaded cells */
 } heading_scan;
 
-/* An arc that places a floor competes only with others that do. */
-static bool arcs_compete(const vp_arc *a, const vp_arc *b) {
-  bool a_places = a->edit == VP_EDIT_PLACE;
-  bool b_places = b->edit == VP_EDIT_PLACE;
-  return vp_same(vp_arc_offset(a), vp_arc_offset(b)) && a_places == b_places;
+static bool arc_dominates(const vp_rules *rules, const vp_cell_arc *a, const vp_cell_arc *b) {
+  const vp_directed_move *moves = rules->directed_moves.items;
+  return a->arc.dy == b->arc.dy && vp_move_dominates((vp_rival_move){&moves[a->arc.directed_move], a->base_cost},
+                                                     (vp_rival_move){&moves[b->arc.directed_move], b->base_cost});
 }
 
-/* Keeps only the cheapest arc between two cells, just as dominated moves are removed from the planes. */
-static void add_arc(heading_scan *scan, vp_arc arc) {
+/* Keeps the heading's arcs free of any that another dominates. */
+static void add_arc(heading_scan *scan, vp_cell_arc arc) {
   vp_build_scratch *scratch = scan->builder->scratch;
+  vp_cell_arc *known = scratch->cell_arcs.items;
   for (uint32_t i = 0; i < scratch->cell_arcs.count; i++) {
-    vp_arc *known = &scratch->cell_arcs.items[i];
-    if (arcs_compete(known, &arc)) {
-      if (arc.cost < known->cost) {
-        *known = arc;
-      }
+    if (arc_dominates(scan->eval.rules, &known[i], &arc)) {
       return;
     }
   }
+
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < scratch->cell_arcs.count; i++) {
+    if (!arc_dominates(scan->eval.rules, &arc, &known[i])) {
+      known[kept] = known[i];
+      kept++;
+    }
+  }
+  scratch->cell_arcs.count = kept;
   if (!VP_PUSH(&scan->eval.view->world->memory, scratch->cell_arcs, arc)) {
     scan->eval.view->failed = true;
   }
@@ -211,7 +216,8 @@ static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
 
     vp_move_result result = vp_eval_move(eval, move, start, dy);
     if (result.answer == VP_YES) {
-      add_arc(scan, vp_tile_builder_arc(builder, directed_move, dy, result.cost, result.feet));
+      vp_arc arc = vp_tile_builder_arc(builder, directed_move, dy, result.cost, result.feet);
+      add_arc(scan, (vp_cell_arc){arc, vp_directed_move_cost(move, result.rise)});
     } else if (result.answer == VP_MAYBE) {
       scan->unknown = true;
       vp_tile_builder_note_unknown_cell(builder, scan->cell, vp_tile_builder_move_reach(builder, move, dy));
@@ -235,7 +241,7 @@ static bool add_list(heading_scan *scan) {
   uint32_t *indices = memo->leaf_arcs.items + list.first;
   indices[list.count] = 0;
   for (uint32_t i = 0; i < list.count; i++) {
-    if (!vp_cell_memo_intern(memory, memo, scratch->cell_arcs.items[i], &indices[i])) {
+    if (!vp_cell_memo_intern(memory, memo, scratch->cell_arcs.items[i].arc, &indices[i])) {
       return false;
     }
   }

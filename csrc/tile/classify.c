@@ -61,20 +61,6 @@ static const vp_plane *eval_type_planes(vp_tile_builder *builder, vp_plane_eval 
   return nodes;
 }
 
-/* Cells that were given a type may have turned out to be no nodes, so the nodes may all have one type after all. */
-static void merge_equal_types(vp_tile_builder *builder) {
-  if (!builder->mixed_types || builder->node_count == 0) {
-    return;
-  }
-  builder->type = builder->types[builder->cells[0]];
-
-  uint8_t differences = 0;
-  for (uint32_t node = 1; node < builder->node_count; node++) {
-    differences |= builder->types[builder->cells[node]] ^ builder->type;
-  }
-  builder->mixed_types = differences != 0;
-}
-
 /* ---- Cells near shapes ----
  * A "shape" here is any material that needs the cell evaluator, which includes hazards. */
 
@@ -301,13 +287,9 @@ static void find_moves(vp_tile_builder *builder, const vp_plane *nodes) {
   eval_move_planes(builder, eval);
 }
 
-/* Of two moves between the same cells, `a` dominates `b` if it makes no edit and costs less, or as much and comes
- * first. A move that places a floor is never dominated. */
 static bool dominates(const vp_tile_builder *builder, const vp_compiled_move *a, const vp_compiled_move *b) {
-  if (directed_move_of(builder, a)->edit != VP_EDIT_NONE || directed_move_of(builder, b)->edit == VP_EDIT_PLACE) {
-    return false;
-  }
-  return a->cost < b->cost || (a->cost == b->cost && a < b);
+  return vp_move_dominates((vp_rival_move){directed_move_of(builder, a), a->cost},
+                           (vp_rival_move){directed_move_of(builder, b), b->cost});
 }
 
 /* Takes each move away from the cells that have one that dominates it. */
@@ -359,7 +341,7 @@ static void compact_moves(vp_tile_builder *builder) {
 static void find_unknown_cells(vp_tile_builder *builder, const vp_plane *near_shapes) {
   vp_plane_eval optimistic = builder->plane_eval;
   optimistic.optimistic = true;
-  vp_plane_eval_start(&optimistic);
+  vp_plane_eval_start(&optimistic, builder->scope);
 
   const vp_plane *possible_nodes = eval_type_planes(builder, &optimistic);
   possible_nodes = vp_plane_eval_without(&optimistic, possible_nodes, near_shapes);
@@ -412,9 +394,9 @@ void vp_classify(vp_tile_builder *builder) {
   }
 
   vp_plane_eval *eval = &builder->plane_eval;
-  vp_plane_eval_start(eval);
+  vp_plane_eval_start(eval, builder->scope);
   builder->nodes = eval_type_planes(builder, eval);
-  const vp_plane *near_shapes = find_near_shapes(builder, &vp_all_cells);
+  const vp_plane *near_shapes = find_near_shapes(builder, builder->scope);
   if (want_chunks_beside_nodes(builder)) {
     if (eval->saw_unknown) {
       find_unknown_cells(builder, near_shapes);
@@ -454,5 +436,5 @@ void vp_classify(vp_tile_builder *builder) {
     compact_moves(builder);
   }
   builder->node_count = vp_plane_list(builder->nodes, builder->cells);
-  merge_equal_types(builder);
+  vp_tile_builder_merge_equal_types(builder);
 }

@@ -25,37 +25,33 @@ static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
   return tile->shared ? vp_loads_reach_shared_tiles(profile) : tile->read_absent_chunk;
 }
 
-static bool some_node_reads(const vp_tile *tile, vp_box cells) {
-  return vp_tile_has_node_in(tile, vp_box_grow(cells, vp_box_mirror(tile->reach)));
+static vp_dirty_cells nodes_that_read(const vp_tile *tile, vp_box cells) {
+  return vp_tile_nodes_in(tile, vp_box_grow(cells, vp_box_mirror(tile->reach)));
 }
 
-/* Among cubes, a cell that is no node depends only on what decides its type. Near a shape, or where something is
- * unknown, moves have been tried from such cells too. */
-static bool edit_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
-  const vp_tile *tile = cached->tile;
-  if (cached->entry.value == VP_CACHED_STALE || !cached->materials.only_cubes || tile->unknown_chunk_count > 0) {
-    return true;
+/* A cell that is no node depends only on what decides its type. */
+static vp_dirty_cells cells_that_read(const vp_profile *profile, const vp_tile *tile, vp_box cells) {
+  if (tile->unknown_chunk_count > 0) {
+    return vp_all_dirty();
   }
-
-  vp_box deciding_types = vp_box_grow(vp_chunk_box(vp_at(0, 0, 0)), change->profile->rules.place_reach);
-  return vp_boxes_overlap(cells, deciding_types) || some_node_reads(tile, cells);
+  vp_dirty_cells by_type = vp_dirty_box(vp_box_grow(cells, vp_box_mirror(profile->rules.place_reach)));
+  return vp_dirty_union(by_type, nodes_that_read(tile, cells));
 }
 
 /* `cells` lie within the tile's reach, and are relative to its corner. Zones and links bear only on nodes' moves. */
-static bool change_matters(const invalidation *change, const vp_tile_entry *cached, vp_box cells) {
-  const vp_tile *tile = cached->tile;
+static vp_dirty_cells cells_made_dirty(const invalidation *change, const vp_tile *tile, vp_box cells) {
   switch (change->kind) {
   case VP_CHANGED_CELLS:
   case VP_CHANGED_OVERLAY:
-    return edit_matters(change, cached, cells);
+    return cells_that_read(change->profile, tile, cells);
   case VP_CHANGED_ZONE:
-    return some_node_reads(tile, cells);
+    return nodes_that_read(tile, cells);
   case VP_CHANGED_LINK:
-    return vp_tile_has_node_in(tile, cells);
+    return vp_tile_nodes_in(tile, cells);
   case VP_CHANGED_LOADED:
-    return load_matters(change->profile, tile);
+    return load_matters(change->profile, tile) ? cells_that_read(change->profile, tile, cells) : (vp_dirty_cells){0};
   default:
-    return true;
+    return vp_all_dirty();
   }
 }
 
@@ -70,7 +66,8 @@ static bool invalidate_entry(void *entry, void *context) {
     return false;
   }
   vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
-  if (!change_matters(change, cached, cells)) {
+  vp_dirty_cells dirty = cells_made_dirty(change, cached->tile, cells);
+  if (!vp_any_dirty(dirty)) {
     return false;
   }
 
@@ -80,6 +77,7 @@ static bool invalidate_entry(void *entry, void *context) {
     change->reached_valid_tile = true;
   }
   cached->entry.value = VP_CACHED_STALE;
+  cached->dirty = vp_dirty_union(cached->dirty, dirty);
 
   /* Where the chunks themselves have gone, the tile is of no further use. */
   if (change->kind != VP_CHANGED_BOX) {

@@ -14,22 +14,18 @@
 
 /* ---- Entries of the tile cache ---- */
 
-/* A tile is stale once an edit has come near it, and is then not served. It is kept because the tile that is built in
- * its place is often the same. Its regions and clusters, and the portals that lead into it, then stay good. */
+/* A tile is stale once an edit has come near it, and is then not served. It is still right for the cells that are not
+ * dirty, so it is kept to be patched. Often that changes nothing. Its regions and clusters, and the portals that lead
+ * into it, then stay good. */
 enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
-
-/* What a build found in the palettes of the chunks that it read. */
-typedef struct {
-  vp_height_cuts height_cuts;
-  bool only_cubes; /* nothing that needs the cell evaluator */
-} vp_tile_materials;
 
 /* Owns a reference to each of its tiles. What a look-up touches comes first. */
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
-  uint32_t last_use;           /* by the world's `use_clock` */
-  vp_tile_materials materials; /* while it is valid */
+  uint32_t last_use;          /* by the world's `use_clock` */
+  vp_height_cuts height_cuts; /* of the shapes that its builds have read */
+  vp_dirty_cells dirty;       /* while it is stale */
 
   vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
 } vp_tile_entry;

@@ -81,6 +81,10 @@ static vp_box price_reach(const vp_arc_template *arc_template) {
 /* Where a move's price is read beyond the unpacked cells, or zones set it, every node that has it starts a run. */
 static void mark_prices(const vp_arc_builder *builder, vp_plane *run_starts) {
   vp_tile_builder *tile = builder->tile;
+  if (tile->node_count < VP_NODES_WORTH_UNPACKING) {
+    mark_all(run_starts, tile->nodes);
+    return;
+  }
   const vp_view *view = tile->cell_eval.view;
   vp_tile_builder_unpack(tile);
 

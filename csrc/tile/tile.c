@@ -7,20 +7,24 @@
 _Static_assert(sizeof(vp_off_grid_link) == sizeof(vp_pos) + 2 * sizeof(uint32_t) + sizeof(vp_symbol),
                "links are compared as bytes");
 
-bool vp_tile_has_node_in(const vp_tile *tile, vp_box cells) {
-  vp_box part = vp_box_intersection(cells, vp_chunk_box(vp_at(0, 0, 0)));
-  if (!tile->rows || vp_box_empty(part)) {
-    return false;
+vp_dirty_cells vp_tile_nodes_in(const vp_tile *tile, vp_box cells) {
+  vp_dirty_cells box = vp_dirty_box(cells);
+  if (!tile->rows) {
+    return (vp_dirty_cells){0};
   }
-
-  uint32_t in_any_row = 0;
-  for (int32_t z = part.min.z; z <= part.max.z; z++) {
-    for (int32_t y = part.min.y; y <= part.max.y; y++) {
-      in_any_row |= tile->rows[y + VP_CHUNK * z];
+  vp_dirty_cells nodes = {0};
+  for (uint32_t zs = box.zs; zs; zs &= zs - 1) {
+    for (uint32_t ys = box.ys; ys; ys &= ys - 1) {
+      uint32_t y = vp_lowest_bit(ys);
+      uint32_t z = vp_lowest_bit(zs);
+      uint32_t xs = tile->rows[y + VP_CHUNK * z] & box.xs;
+      uint32_t has_node = xs != 0;
+      nodes.xs |= (uint16_t)xs;
+      nodes.ys |= (uint16_t)(has_node << y);
+      nodes.zs |= (uint16_t)(has_node << z);
     }
   }
-  uint32_t along_x = (2u << part.max.x) - (1u << part.min.x);
-  return (in_any_row & along_x) != 0;
+  return nodes;
 }
 
 /* Either array may be NULL. */
@@ -77,8 +81,7 @@ bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt) {
     return false;
   }
 
-  /* Every change that would invalidate the rebuilt tile, a load included, must invalidate the old one too. */
-  if ((rebuilt->read_absent_chunk && !old->read_absent_chunk) || !vp_box_holds(old->reach, rebuilt->reach)) {
+  if (!vp_tile_depends_on_all(old, rebuilt->reach, rebuilt->read_absent_chunk)) {
     return false;
   }
 

@@ -13,6 +13,7 @@
 
 #include "base/plane.h"
 #include "rules/rules.h"
+#include "tile/dirty_cells.h"
 
 #define VP_NO_NODE UINT32_MAX
 
@@ -62,6 +63,8 @@ typedef struct vp_tile {
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
   vp_box reach;                  /* the chunk, grown by this, holds all the cells that the tile was made from */
   uint32_t entry_refs;           /* under the world's lock: how many of `refs` are those of caches' entries */
+  uint32_t patched_from;         /* the serial of a tile that differs from it only in `patched_cells`, or 0 */
+  vp_dirty_cells patched_cells;
   uint8_t type;
   bool read_absent_chunk; /* some chunk within its reach was not loaded */
   bool shared;            /* it serves every chunk that has no nodes, or that is one box with these same arcs */
@@ -105,8 +108,8 @@ static inline bool vp_node_needs_no_edit(const vp_rules *rules, const vp_tile *t
   return rules->types.items[vp_node_type(tile, node)].edit == VP_EDIT_NONE;
 }
 
-/* Whether any node lies in the box, which is relative to the chunk's corner and may reach outside the chunk. */
-bool vp_tile_has_node_in(const vp_tile *tile, vp_box cells);
+/* The least such set that holds the nodes in a box, which is relative to the chunk's corner and may reach outside. */
+vp_dirty_cells vp_tile_nodes_in(const vp_tile *tile, vp_box cells);
 
 /* ---- Arcs ---- */
 
@@ -149,6 +152,11 @@ static inline vp_box vp_box_around_cell(uint32_t cell, uint32_t box_mask) {
 }
 
 /* ---- Whole tiles ---- */
+
+/* Whether every change that would invalidate a tile with these properties, a load included, invalidates this one. */
+static inline bool vp_tile_depends_on_all(const vp_tile *tile, vp_box reach, bool read_absent_chunk) {
+  return (tile->read_absent_chunk || !read_absent_chunk) && vp_box_holds(tile->reach, reach);
+}
 
 /* Whether `old` can serve in place of `rebuilt`. Both must be of one chunk, one direction and one family. */
 bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt);

@@ -35,6 +35,7 @@ vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_trait
   builder->chunk = chunk;
   builder->corner = vp_corner_of(chunk);
   builder->backward = backward;
+  builder->scope = &vp_all_cells;
   builder->plane_eval = (vp_plane_eval){
       .rules = &profile->rules,
       .program = &profile->program,
@@ -49,15 +50,11 @@ vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_trait
   return builder;
 }
 
-static vp_status list_arcs_and_links(vp_tile_builder *builder) {
+static vp_status list_links(vp_tile_builder *builder) {
   vp_profile *profile = builder->profile;
-  vp_build_scratch *scratch = builder->scratch;
-  vp_list_arcs(builder);
-  VP_TRY(vp_view_status(&scratch->view));
-
   vp_box cells = vp_chunk_box(builder->chunk);
-  bool listed =
-      vp_list_directed_links(profile->world, &profile->rules, cells, builder->backward, &scratch->directed_links);
+  bool listed = vp_list_directed_links(profile->world, &profile->rules, cells, builder->backward,
+                                       &builder->scratch->directed_links);
   return listed ? VP_OK : VP_NO_MEMORY;
 }
 
@@ -90,29 +87,68 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
   }
 }
 
+static vp_status evaluate_scope(vp_tile_builder *builder) {
+  const vp_view *view = &builder->scratch->view;
+  vp_classify(builder);
+  VP_TRY(vp_view_status(view));
+  if (builder->node_count > 0) {
+    vp_list_arcs(builder);
+    VP_TRY(vp_view_status(view));
+  }
+  return list_unknown_chunks(builder);
+}
+
+static vp_status pack(vp_tile_builder *builder, vp_tile **tile) {
+  const vp_rules *rules = &builder->profile->rules;
+  if (builder->node_count == 0) {
+    /* Without nodes, what the moves read does not matter. */
+    builder->reach = rules->place_reach;
+  }
+  *tile = vp_tile_pack(builder);
+  if (!*tile) {
+    return VP_NO_MEMORY;
+  }
+  if (VP_CHECKED) {
+    vp_validate_tile(rules, *tile, builder->backward);
+  }
+  return VP_OK;
+}
+
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_tile **tile) {
   vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
   if (!builder) {
     return VP_NO_MEMORY;
   }
-
-  vp_classify(builder);
-  VP_TRY(vp_view_status(&context->scratch->view));
+  VP_TRY(evaluate_scope(builder));
   if (builder->node_count > 0) {
-    VP_TRY(list_arcs_and_links(builder));
-  } else {
-    /* Without nodes, what the moves read does not matter. */
-    builder->reach = context->profile->rules.place_reach;
+    VP_TRY(list_links(builder));
   }
-  VP_TRY(list_unknown_chunks(builder));
+  return pack(builder, tile);
+}
 
-  *tile = vp_tile_pack(builder);
-  if (!*tile) {
+vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
+                        const vp_patch *patch, vp_tile **tile) {
+  VP_ASSERT(vp_any_dirty(patch->dirty) && patch->stale->unknown_chunk_count == 0);
+  vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
+  if (!builder) {
     return VP_NO_MEMORY;
   }
-  if (VP_CHECKED) {
-    vp_validate_tile(&context->profile->rules, *tile, backward);
+  _Alignas(32) vp_plane scope;
+  vp_dirty_to_plane(patch->dirty, &scope);
+  builder->scope = &scope;
+  VP_TRY(evaluate_scope(builder));
+  if (context->scratch->unknown_chunks.count > 0) {
+    return VP_UNLOADED;
   }
-  return VP_OK;
+  VP_TRY(list_links(builder));
+
+  *tile = vp_patch_known_result(patch, builder);
+  if (*tile) {
+    vp_retain(&(*tile)->refs);
+    return VP_OK;
+  }
+  vp_patch_merge(patch, builder);
+  VP_TRY(vp_view_status(&context->scratch->view));
+  return pack(builder, tile);
 }

@@ -9,7 +9,7 @@
 #define VP_TILE_TILE_BUILD_H
 
 #include "tile/build_context.h"
-#include "tile/tile_builder.h"
+#include "tile/patch.h"
 
 /* A builder with nothing worked out, in the context's scratch, whose view it opens. That is all that queries about
  * single cells need (cell_queries.h). NULL without memory. */
@@ -19,5 +19,10 @@ vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_trait
  * read or are wanted, and the caller closes it. */
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_tile **tile);
+
+/* The same, with the stages run on the dirty cells alone. *tile may be one of the patch's own. It gives VP_UNLOADED if
+ * any of those cells is unknown, and then the tile must be built whole. */
+vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
+                        const vp_patch *patch, vp_tile **tile);
 
 #endif

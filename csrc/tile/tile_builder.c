@@ -4,9 +4,30 @@
 
 #include "base/tuning.h"
 
+void vp_tile_builder_merge_equal_types(vp_tile_builder *builder) {
+  if (!builder->mixed_types || builder->node_count == 0) {
+    return;
+  }
+  builder->type = builder->types[builder->cells[0]];
+  uint8_t differences = 0;
+  for (uint32_t node = 1; node < builder->node_count; node++) {
+    differences |= builder->types[builder->cells[node]] ^ builder->type;
+  }
+  builder->mixed_types = differences != 0;
+}
+
 vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy) {
   vp_box ends = vp_box_of(vp_at(0, 0, 0), vp_tile_builder_offset(builder, move, dy));
   return vp_box_grow(ends, builder->profile->rules.end_reach);
+}
+
+bool vp_tile_builder_link(const vp_tile_builder *builder, const vp_tile *tile, uint32_t index, vp_off_grid_link *link) {
+  const vp_directed_link *given = &builder->scratch->directed_links.items[index];
+  vp_pos own_end = builder->backward ? given->to : given->from;
+  vp_pos far_end = builder->backward ? given->from : given->to;
+  uint32_t node = vp_node_at(tile, vp_index_of(own_end));
+  *link = (vp_off_grid_link){.far = far_end, .node = node, .cost = given->cost, .action = given->action};
+  return node != VP_NO_NODE && vp_node_needs_no_edit(&builder->profile->rules, tile, node);
 }
 
 /* ---- The cells around the chunk ---- */

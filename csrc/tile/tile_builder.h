@@ -27,6 +27,7 @@ typedef struct {
   struct vp_cell_queries *queries; /* NULL until vp_cell_queries_prepare() */
   vp_pos chunk, corner;
   bool backward;
+  const vp_plane *scope; /* the cells that are evaluated: all, or a patch's dirty ones */
 
   /* What the tile depends on. */
   vp_box reach;           /* the cells, relative to a cell of the chunk, that decide its types and arcs */
@@ -41,6 +42,10 @@ typedef struct {
   bool mixed_types;
   uint8_t type; /* of every node, unless the types are mixed */
 
+  /* As in a vp_tile. */
+  uint32_t patched_from;
+  vp_dirty_cells patched_cells;
+
   /* These start uncleared, and must stay last. */
   uint16_t cells[VP_CHUNK_CELLS]; /* by node; until the nodes are known, scratch for lists of cells */
   uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool; until then, scratch */
@@ -53,6 +58,9 @@ enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
 static inline int vp_pass_of_type(const vp_rules *rules, uint32_t type) {
   return rules->types.items[type].edit == VP_EDIT_NONE ? VP_TYPES_WITHOUT_EDITS : VP_TYPES_WITH_EDITS;
 }
+
+/* Clears `mixed_types` if all the nodes have one type after all. */
+void vp_tile_builder_merge_equal_types(vp_tile_builder *builder);
 
 /* ---- Moves, in the builder's direction ---- */
 
@@ -76,6 +84,25 @@ static inline vp_arc vp_tile_builder_arc(const vp_tile_builder *builder, uint32_
       .edit = (uint8_t)move->edit,
   };
 }
+
+/* One of several moves between the same two cells, with its cost before materials, zones and hazards. */
+typedef struct {
+  const vp_directed_move *move;
+  uint32_t cost;
+} vp_rival_move;
+
+/* Whether `a` makes `b` needless: it makes no edit and costs less, or as much and comes first. A move that places a
+ * floor is never needless. Both evaluators go by this, so a node has the same arcs whichever lists them. */
+static inline bool vp_move_dominates(vp_rival_move a, vp_rival_move b) {
+  if (a.move->edit != VP_EDIT_NONE || b.move->edit == VP_EDIT_PLACE) {
+    return false;
+  }
+  return a.cost < b.cost || (a.cost == b.cost && a.move < b.move);
+}
+
+/* One of the scratch's `directed_links` as a tile with these nodes has it. False if it has none there: a link is taken
+ * only from a node where the agent can be without an edit. */
+bool vp_tile_builder_link(const vp_tile_builder *builder, const vp_tile *tile, uint32_t index, vp_off_grid_link *link);
 
 /* The cells that decide a move, relative to the node that has it. */
 vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy);

@@ -110,7 +110,6 @@ static void lay_out_graph(const vp_tile_builder *builder, vp_layout *layout, vp_
   }
 }
 
-/* A link is taken only from a node where the agent can be without an edit. */
 static void lay_out_links(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
   const vp_directed_links *candidates = &builder->scratch->directed_links;
   vp_off_grid_link *links = vp_layout_add(layout, candidates->count * sizeof *links);
@@ -119,13 +118,7 @@ static void lay_out_links(const vp_tile_builder *builder, vp_layout *layout, vp_
   }
 
   for (uint32_t i = 0; i < candidates->count; i++) {
-    const vp_directed_link *link = &candidates->items[i];
-    vp_pos own_end = builder->backward ? link->to : link->from;
-    vp_pos far_end = builder->backward ? link->from : link->to;
-    uint32_t node = vp_node_at(tile, vp_index_of(own_end));
-    if (node != VP_NO_NODE && vp_node_needs_no_edit(&builder->profile->rules, tile, node)) {
-      links[tile->link_count] =
-          (vp_off_grid_link){.far = far_end, .node = node, .cost = link->cost, .action = link->action};
+    if (vp_tile_builder_link(builder, tile, i, &links[tile->link_count])) {
       tile->link_count++;
     }
   }
@@ -179,6 +172,8 @@ static vp_tile *new_tile(const vp_tile_builder *builder, bool read_absent_chunk)
   tile->serial = vp_next_serial(world);
   tile->reach = builder->reach;
   tile->read_absent_chunk = read_absent_chunk;
+  tile->patched_from = builder->patched_from;
+  tile->patched_cells = builder->patched_cells;
 
   vp_layout layout = {.base = (char *)tile, .size = sizeof *tile};
   lay_out(builder, &layout, tile);
