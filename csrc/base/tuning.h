@@ -677,7 +677,10 @@ enum {
   /* More of that work in a volume, whose tiles are expensive; less if the search has little work to spend. */
   VP_WORK_BEFORE_PROOF_IN_VOLUME = 32768,
   VP_WORK_BEFORE_PROOF_IN_VOLUME_LIMITED = 8192,
-  /* Effort that the proof gets before that, if its first tile is cached: enough for a small sealed room. */
+  /* Effort, which is work and builds together, that the search must also have spent. A proof's first few tiles take
+   * about a quarter of this. */
+  VP_EFFORT_BEFORE_PROOF = 20480,
+  /* Effort that the proof gets before that, where a goal has been enclosed before: enough for a small sealed room. */
   VP_EARLY_PROOF_EFFORT = 256,
   /* Afterwards it gets one part of effort for so many of the search's work, which bounds what it adds. */
   VP_PROOF_SHARE = 8,

@@ -21,6 +21,10 @@ static bool means_no_way(vp_status status) {
   return status == VP_UNREACHABLE || status == VP_UNLOADED || status == VP_BAD_GOAL;
 }
 
+static vp_pos chunk_of_first_goal(const vp_search *search) {
+  return vp_chunk_of(search->goals.items[0].pos);
+}
+
 /* Records what a step of the proof has shown, and passes on what must interrupt the search. */
 static vp_status note_result(vp_search *search, vp_status result) {
   VP_ASSERT(search->progress.reachability == VP_WAY_UNDECIDED);
@@ -31,6 +35,9 @@ static vp_status note_result(vp_search *search, vp_status result) {
     search->progress.reachability = VP_WAY_EXISTS;
   } else if (means_no_way(result)) {
     vp_search_rule_out(search, result);
+    if (vp_reach_set_exhausted(&search->workspace->proof.sides[VP_PROOF_BACKWARD])) {
+      vp_note_enclosed_goal(search->profile, chunk_of_first_goal(search));
+    }
   }
   if (result == VP_UNLOADED) {
     vp_note_unloaded_of_proof(search, &search->workspace->proof);
@@ -87,32 +94,46 @@ static vp_status consult_reach_index_again(vp_search *search, vp_run_context *co
 
 /* ---- Beside an attempt ---- */
 
-static bool has_backward_tile_of_goal(vp_search *search) {
-  vp_tile *tile = vp_tile_peek(search->profile, vp_chunk_of(search->goals.items[0].pos), true);
-  bool cached = tile != NULL;
-  vp_tile_release(&search->world->memory, tile);
-  return cached;
+/* A proof must build backward tiles, each of which takes as long as hundreds of expansions. So beside a search that
+ * builds little it starts later, unless the search's own limit would come first. */
+static bool is_proof_due(const vp_search *search, const vp_run_context *context, uint64_t work) {
+  uint64_t builds = (uint64_t)search->progress.builds + context->build.builds;
+  uint64_t max_work = search->query.max_work;
+  bool nears_limit = max_work > 0 && work >= max_work / VP_PROOF_SHARE;
+  return nears_limit || work + VP_REACH_EFFORT_OF_BUILD * builds >= VP_EFFORT_BEFORE_PROOF;
+}
+
+/* The effort that the proof may have used by now, or 0. */
+static uint64_t allowed_effort_at(vp_search *search, const vp_run_context *context, uint64_t work) {
+  const vp_progress *progress = &search->progress;
+  bool is_early = work < progress->work_before_proof;
+  if (!is_early && is_proof_due(search, context, work)) {
+    return work / VP_PROOF_SHARE;
+  }
+  /* Where a goal has been enclosed before, the tiles are at hand. One short turn then comes at once. */
+  bool has_started = progress->proof_state != VP_PROOF_NOT_STARTED;
+  if (has_started) {
+    return is_early ? 0 : work / VP_PROOF_SHARE;
+  }
+  return vp_had_enclosed_goal(search->profile, chunk_of_first_goal(search)) ? VP_EARLY_PROOF_EFFORT : 0;
 }
 
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   uint64_t work = vp_search_work_done(search);
-  bool is_early = work < progress->work_before_proof;
-  if (!is_early) {
+  if (work >= progress->work_before_proof) {
     VP_TRY(consult_reach_index_again(search, context, work));
   }
   if (search->workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED ||
       progress->proof_state == VP_PROOF_FORWARD_ONLY) {
     return VP_OK;
   }
-
-  /* Early on, the proof gets one short turn, and only where it has been run before and is nearly free. */
-  if (is_early && (progress->proof_state != VP_PROOF_NOT_STARTED || !has_backward_tile_of_goal(search))) {
+  uint64_t allowed_effort = allowed_effort_at(search, context, work);
+  if (allowed_effort == 0) {
     return VP_OK;
   }
 
   vp_proof *proof = start_proof_once(search);
-  uint64_t allowed_effort = is_early ? VP_EARLY_PROOF_EFFORT : work / VP_PROOF_SHARE;
   vp_status result = VP_PENDING;
   while (result == VP_PENDING && vp_proof_effort(proof) <= allowed_effort && !vp_out_of_time(context)) {
     result = vp_proof_advance(proof, context, true, false);

@@ -71,7 +71,9 @@ vp_status vp_run_stages(vp_search *search, vp_run_context *context, bool on_host
   if (search->progress.stage == VP_STAGE_ENDED) {
     return VP_OK;
   }
+  VP_ASSERT(context->build.builds == 0);
   vp_status status = run_until_ended(search, context, on_host);
+  search->progress.builds += context->build.builds;
   if (status == VP_PENDING || status == VP_NEEDS_CHUNKS) {
     if (vp_attempt_suspend(search) == VP_OK) {
       return status;

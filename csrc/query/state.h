@@ -110,6 +110,7 @@ typedef struct {
   vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
   vp_proof_state proof_state;
   uint64_t work_before_proof; /* after this much, the proof runs beside the attempt, whatever it has to build */
+  uint32_t builds;            /* of tiles, regions and clusters, in the runs before the present one */
   uint32_t unknown_parts;
   uint32_t index_tiles;       /* that the reach index has summarised for this query */
   uint64_t work_before_index; /* after this much, the reach index is asked again */

@@ -33,6 +33,23 @@ vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward) {
   return tile;
 }
 
+void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk) {
+  vp_lock(profile->world);
+  vp_tile_entry *cached = vp_map_find(&profile->tiles[true], chunk);
+  if (cached) {
+    cached->had_enclosed_goal = true;
+  }
+  vp_unlock(profile->world);
+}
+
+bool vp_had_enclosed_goal(vp_profile *profile, vp_pos chunk) {
+  vp_lock(profile->world);
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[true], chunk);
+  bool had = cached && cached->had_enclosed_goal;
+  vp_unlock(profile->world);
+  return had;
+}
+
 /* A chunk that was declined when the tile was built is asked for again in each later query. */
 static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *tile) {
   vp_world *world = context->profile->world;

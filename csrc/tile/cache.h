@@ -36,6 +36,11 @@ static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {
   }
 }
 
+/* Each of these takes the lock. They note, and tell, that a chunk with a cached backward tile has held a goal that was
+ * enclosed. It is only a hint as to what to try first. */
+void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk);
+bool vp_had_enclosed_goal(vp_profile *profile, vp_pos chunk);
+
 /* The profile's present traits, which the caller releases. Any thread may call it. */
 vp_traits *vp_profile_traits(vp_profile *profile);
 

@@ -27,7 +27,8 @@ typedef struct {
   vp_height_cuts height_cuts; /* of the shapes that its builds have read */
   vp_dirty_cells dirty;       /* while it is stale */
 
-  vp_tile *previous; /* or NULL: the tile before it, since many edits are undone, such as a door's */
+  bool had_enclosed_goal; /* of a backward tile: a proof from a goal here has run out of regions */
+  vp_tile *previous;      /* or NULL: the tile before it, since many edits are undone, such as a door's */
 } vp_tile_entry;
 
 /* With the lock held: gives up an entry's reference to a tile, which may be NULL. */
