@@ -9,23 +9,19 @@ static bool region_has(const vp_tile *tile, uint32_t region, vp_pos pos) {
   return vp_is_local(pos) && vp_region_at(tile, vp_index_of(pos)) == region;
 }
 
-/* Whether every arc of a region beyond the border stays in it, or leads back into the cluster. */
+/* Whether every edge of a region beyond the border leads back into the cluster. */
 static bool is_dead_end(vp_portal_crossing border, uint32_t region) {
-  const vp_tile *tile = border.beyond;
-  const vp_regions *regions = vp_known_regions(tile);
+  const vp_regions *regions = vp_known_regions(border.beyond);
   const vp_region_record *record = &regions->list[region];
   if (record->size > VP_LARGEST_DEAD_END || record->has_links || record->unknown) {
     return false;
   }
 
   vp_pos tile_offset = vp_corner_of(vp_chunk_of(vp_portal_pos(border.cluster, border.portal)));
-  for (uint32_t rank = 0; rank < record->size; rank++) {
-    uint32_t node = regions->members[record->first + rank];
-    VP_EACH_ARC (number, tile, node) {
-      vp_pos to = vp_add(vp_local(tile->cells[node]), vp_arc_offset(&tile->arcs[*number]));
-      if (!region_has(tile, region, to) && !region_has(border.cluster->tile, border.region, vp_add(to, tile_offset))) {
-        return false;
-      }
+  for (uint32_t i = regions->edges.first[region]; i < regions->edges.first[region + 1]; i++) {
+    vp_pos to = vp_add(vp_pos_of_short(regions->edges.targets[i]), tile_offset);
+    if (!region_has(border.cluster->tile, border.region, to)) {
+      return false;
     }
   }
   return true;
@@ -52,7 +48,7 @@ static uint64_t find_target(vp_portal_crossing border) {
 
 uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known) {
   VP_ASSERT(!vp_tile_is_volume(border.beyond));
-  if (vp_portal_target_serial(known) == border.beyond->serial && !(known & VP_PORTAL_TARGET_UNTESTED)) {
+  if (vp_portal_target_serial(known) == border.beyond->serial) {
     return known;
   }
 

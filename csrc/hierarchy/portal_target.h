@@ -9,7 +9,7 @@
  * Invariants:
  * - A target holds only for the tile whose serial it has, so none is ever invalidated. Serials start at 1, and a target
  *   that has not been worked out is 0.
- * - Whoever looks into the same tile works out the same target, or the untested form of it, so no lock is needed.
+ * - Whoever looks into the same tile works out the same target, so no lock is needed.
  * - Without its rank, a target is the id under which a search keeps that cluster's state. One with a flag, or into a
  *   tile that the search does not hold, therefore matches no state. */
 #ifndef VP_HIERARCHY_PORTAL_TARGET_H
@@ -23,9 +23,7 @@ enum {
   /* The portal's own cell is not a node, or the portal has side exits. */
   VP_PORTAL_TARGET_IRREGULAR = VP_CHUNK_CELLS,
   /* The region has few cells, and leads nowhere but back. */
-  VP_PORTAL_TARGET_DEAD_END = 2 * VP_CHUNK_CELLS,
-  /* The target is regular, but whether it is a dead end has not been worked out. A scan has no need to know. */
-  VP_PORTAL_TARGET_UNTESTED = 4 * VP_CHUNK_CELLS
+  VP_PORTAL_TARGET_DEAD_END = 2 * VP_CHUNK_CELLS
 };
 
 enum { VP_CLUSTER_ID_REGION_SHIFT = 16, VP_CLUSTER_ID_SERIAL_SHIFT = 32 };
@@ -69,8 +67,7 @@ typedef struct {
   const vp_tile *beyond;
 } vp_portal_crossing;
 
-/* Gives `known` if that is a target into the tile beyond, and not untested. Otherwise it works the target out, and
- * stores it. */
+/* Gives `known` if that is a target into the tile beyond. Otherwise it works the target out, and stores it. */
 uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known);
 
 /* On the host's thread: works out the targets of a chunk's clusters, as far as what they lead into is built. */

@@ -155,29 +155,42 @@ static vp_status add_edge_to_cell(scan_context *context, const way_out *way) {
   return add_edge(context, way, found->regions ? found->regions->of_node[node] : (vp_membership){0});
 }
 
-/* For a portal without a regular target. If it turns out to be regular, the next scan is told so. */
-static vp_status look_beyond_portal(scan_context *context, const vp_cluster *cluster, way_out way) {
-  vp_supercluster_scan *scan = context->scan;
-  const vp_found_tile *beyond = &scan->found_tiles[way.tile];
-  uint32_t first_edge = scan->edge_count;
+/* For a portal without a regular target. */
+static vp_status add_edges_to_cells(scan_context *context, const vp_cluster *cluster, way_out way) {
+  const vp_supercluster_scan *scan = context->scan;
   VP_TRY(add_edge_to_cell(context, &way));
-  bool is_regular = beyond->regions && scan->edge_count > first_edge;
-
   vp_pos corner = vp_pos_of_short(scan->tile_refs[way.tile].corner);
-  vp_side_exits side_exits = vp_side_exits_of(cluster, way.portal, beyond->tile);
+  vp_side_exits side_exits = vp_side_exits_of(cluster, way.portal, scan->found_tiles[way.tile].tile);
   while (vp_next_side_exit(&side_exits)) {
-    is_regular = false;
     way.end = vp_add(corner, vp_local(side_exits.cell));
     way.detour = side_exits.detour;
     VP_TRY(add_edge_to_cell(context, &way));
   }
-
-  if (is_regular) {
-    const vp_found_edge *found = &scan->found_edges[first_edge];
-    uint64_t target = vp_cluster_id(beyond->tile->serial, found->region) | found->edge.rank;
-    vp_portal_target_store(cluster, way.portal, target | VP_PORTAL_TARGET_UNTESTED);
-  }
   return VP_OK;
+}
+
+/* A small dead end lies on no way, so it gets no edge, and its cluster is never built. */
+static vp_status add_edges(scan_context *context, const way_out *way) {
+  const vp_supercluster_scan *scan = context->scan;
+  const vp_found_child *from = &scan->found_children[way->from];
+  const vp_found_tile *beyond = &scan->found_tiles[way->tile];
+  if (!beyond->regions) {
+    return add_edges_to_cells(context, from->cluster, *way);
+  }
+
+  uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(from->cluster), way->portal);
+  if (vp_portal_target_serial(target) != scan->tile_refs[way->tile].serial) {
+    vp_portal_crossing border = {from->cluster, from->region, way->portal, beyond->tile};
+    target = vp_portal_target_refresh(border, target);
+  }
+  if (target & VP_PORTAL_TARGET_IRREGULAR) {
+    return add_edges_to_cells(context, from->cluster, *way);
+  }
+  vp_membership member = {vp_portal_target_region(target), vp_portal_target_rank(target)};
+  if ((target & VP_PORTAL_TARGET_DEAD_END) && !vp_region_is_large(beyond, member.region)) {
+    return VP_OK;
+  }
+  return add_edge(context, way, member);
 }
 
 /* Adds an edge to each portal of a child, and one to each of their side exits. */
@@ -197,12 +210,7 @@ static vp_status follow_portals(scan_context *context, uint32_t from) {
     }
 
     way_out way = {.from = from, .portal = portal, .tile = *slot - 1u, .end = end};
-    uint64_t target = vp_portal_target_load(vp_cluster_portal_targets(cluster), portal);
-    if (vp_portal_target_is_regular(target, scan->tile_refs[way.tile].serial)) {
-      VP_TRY(add_edge(context, &way, (vp_membership){vp_portal_target_region(target), vp_portal_target_rank(target)}));
-    } else {
-      VP_TRY(look_beyond_portal(context, cluster, way));
-    }
+    VP_TRY(add_edges(context, &way));
   }
   return VP_OK;
 }
