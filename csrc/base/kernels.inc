@@ -143,9 +143,9 @@ TARGET static vp_box KERNEL(bounds)(const vp_plane *plane, vp_box local) {
   }
 
   vp_box bounds;
-  span_of(xs, &bounds.min.x, &bounds.max.x);
-  span_of(ys, &bounds.min.y, &bounds.max.y);
-  span_of(zs, &bounds.min.z, &bounds.max.z);
+  vp_span_of_bits(xs, &bounds.min.x, &bounds.max.x);
+  vp_span_of_bits(ys, &bounds.min.y, &bounds.max.y);
+  vp_span_of_bits(zs, &bounds.min.z, &bounds.max.z);
   return bounds;
 }
 

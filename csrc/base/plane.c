@@ -50,17 +50,6 @@ static VP_ALWAYS_INLINE uint16_t row_between(int32_t min_x, int32_t max_x) {
   return (uint16_t)((2u << max_x) - (1u << min_x));
 }
 
-/* The lowest and the highest set bit of a row that has some. */
-static VP_ALWAYS_INLINE void span_of(uint32_t row, int32_t *min, int32_t *max) {
-  VP_ASSERT(row != 0 && row <= FULL_ROW);
-  uint32_t smeared = row;
-  for (uint32_t by = 1; by < VP_CHUNK; by *= 2) {
-    smeared |= smeared >> by;
-  }
-  *min = (int32_t)vp_lowest_bit(row);
-  *max = (int32_t)vp_lowest_bit(smeared + 1) - 1;
-}
-
 void vp_plane_paint(vp_plane *plane, vp_box local) {
   vp_box clipped = vp_box_intersection(local, vp_chunk_box(vp_at(0, 0, 0)));
   if (vp_box_empty(clipped)) {

@@ -34,6 +34,17 @@ static inline uint32_t vp_bits_in_word(uint64_t bits) {
   return (uint32_t)((bytes * 0x0101010101010101u) >> 56);
 }
 
+/* The lowest and the highest set bit of a row that has some. */
+static inline void vp_span_of_bits(uint32_t row, int32_t *min, int32_t *max) {
+  VP_ASSERT(row != 0 && row <= UINT16_MAX);
+  uint32_t smeared = row;
+  for (uint32_t by = 1; by < VP_CHUNK; by *= 2) {
+    smeared |= smeared >> by;
+  }
+  *min = (int32_t)vp_lowest_bit(row);
+  *max = (int32_t)vp_lowest_bit(smeared + 1) - 1;
+}
+
 /* ---- Cells, by their vp_index_of() ---- */
 
 static inline bool vp_plane_has(const vp_plane *plane, uint32_t index) {

@@ -334,11 +334,17 @@ enum {
 enum {
   /* A divisor of the budget. Trimming goes that far below it, so that it is not needed again at once. */
   VP_BUDGET_SLACK_DIVISOR = 8,
-  /* The same, for a trim that has dropped nothing in use. It is worth stopping early for. */
-  VP_BUDGET_LEAST_SLACK_DIVISOR = 64,
-  /* A divisor of the budget. That much of the derived data used last outlasts cells that a load can give again, since
-   * searches run on it without any cells. */
-  VP_BUDGET_WORKING_SET_DIVISOR = 4,
+  /* The same, for a trim that drops nothing in recent use. Such a trim is quick, so it may come often. */
+  VP_BUDGET_LEAST_SLACK_DIVISOR = 256,
+  /* A divisor of the budget. Spare workspaces that take less than that outlast what has not been used of late. */
+  VP_BUDGET_WORKSPACE_DIVISOR = 32,
+  /* Uses of tiles and chunks since the last of its own, after which one counts as unused. A few queries make so many.
+   */
+  VP_AGE_OF_UNUSED = 4096,
+  /* Slots of each table in one sample, and the part of its entries that may be evicted. A smaller part comes nearer to
+   * the true order of use, and takes more samples. */
+  VP_EVICTION_SAMPLE_SLOTS = 256,
+  VP_EVICTION_SAMPLE_SHARE = 8,
   /* The most recently used chunks. The first number outlast the build scratch with its memo. The second outlast all
    * derived data: a host often reads the cells that it has just asked about, and one tile's build may read dozens. */
   VP_CHUNKS_BEFORE_SCRATCH = 256,

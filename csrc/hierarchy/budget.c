@@ -29,22 +29,6 @@ static bool is_above(const vp_world *world, size_t target) {
   return vp_memory_used(&world->memory) > target;
 }
 
-/* A tile that many chunks share outlives its entry, and one that siblings share goes with the last of theirs. */
-static size_t freed_by_evicting(const vp_tile_entry *cached) {
-  return cached->tile->shared || cached->tile->entry_refs > 1 ? sizeof *cached : vp_tile_size(cached->tile);
-}
-
-/* The entry's part of what evicting every entry would free. */
-static size_t share_of(const vp_tile_entry *cached) {
-  return cached->tile->shared ? sizeof *cached : vp_tile_size(cached->tile) / cached->tile->entry_refs;
-}
-
-typedef struct {
-  vp_eviction_candidate *items;
-  uint32_t count;
-  size_t bytes; /* that evicting them all would free */
-} candidate_list;
-
 static bool is_held_by_search(const vp_graph *graph, uint32_t owner, const vp_tile_entry *cached) {
   if (cached->tile->shared) {
     return false;
@@ -60,74 +44,146 @@ static bool is_held_by_search(const vp_graph *graph, uint32_t owner, const vp_ti
   return others > 0;
 }
 
-/* A tile that a search holds is left out, since evicting it would free nothing. */
-static void add_candidates(vp_world *world, uint32_t owner, candidate_list *candidates) {
+/* ---- Sampling ---- */
+
+/* The `owner` of a chunk. */
+#define OWNED_BY_WORLD UINT32_MAX
+
+/* What may be evicted. */
+typedef struct {
+  uint32_t least_age;
+  bool takes_chunks;
+} eviction_rule;
+
+typedef struct {
+  vp_world *world;
+  eviction_rule rule;
+  VP_ARRAY(vp_eviction_candidate) candidates;
+} sample;
+
+static uint32_t slots_sampled(const vp_map *map) {
+  return map->capacity < VP_EVICTION_SAMPLE_SLOTS ? map->capacity : VP_EVICTION_SAMPLE_SLOTS;
+}
+
+/* NULL for a free slot. The keys are hashed, so the slots that follow the cursor are a random sample. */
+static void *sampled_entry(const vp_world *world, const vp_map *map, uint32_t index) {
+  vp_entry *entry = vp_map_slot(map, (world->graph->eviction_cursor + index) & (map->capacity - 1));
+  return entry->value ? entry : NULL;
+}
+
+/* Without memory it is left out. */
+static void add_candidate(sample *taken, vp_pos key, uint32_t last_use, uint32_t owner) {
+  vp_eviction_candidate candidate = {.key = key, .age = taken->world->use_clock - last_use, .owner = owner};
+  if (candidate.age >= taken->rule.least_age) {
+    (void)VP_PUSH(&taken->world->memory, taken->candidates, candidate);
+  }
+}
+
+/* A previous tile serves only if an edit is undone, so it goes as soon as it is met. */
+static void sample_tiles(sample *taken, uint32_t owner) {
+  vp_world *world = taken->world;
   const vp_map *cache = cache_of(world->graph, owner);
-  uint32_t cursor = 0;
-  for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
-    if (!is_held_by_search(world->graph, owner, cached)) {
-      candidates->items[candidates->count++] =
-          (vp_eviction_candidate){.key = cached->entry.key, .age = world->use_clock - cached->last_use, .owner = owner};
-      candidates->bytes += share_of(cached);
+  for (uint32_t i = 0; i < slots_sampled(cache); i++) {
+    vp_tile_entry *cached = sampled_entry(world, cache, i);
+    if (cached) {
+      vp_tile_release_from_entry(&world->memory, cached->previous);
+      cached->previous = NULL;
+      add_candidate(taken, cached->entry.key, cached->last_use, owner);
     }
   }
 }
 
-/* Oldest first. The list is empty without memory. */
-static candidate_list list_candidates(vp_world *world) {
-  size_t tile_count = 0;
-  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
-    tile_count += cache_of(world->graph, owner)->count;
+static void sample_chunks(sample *taken) {
+  vp_world *world = taken->world;
+  for (uint32_t i = 0; i < slots_sampled(&world->chunks); i++) {
+    const vp_chunk *chunk = sampled_entry(world, &world->chunks, i);
+    if (chunk && vp_chunk_is_reloadable(world, chunk)) {
+      add_candidate(taken, chunk->entry.key, chunk->last_use, OWNED_BY_WORLD);
+    }
   }
-
-  candidate_list candidates = {.items = vp_alloc(&world->memory, tile_count * sizeof(vp_eviction_candidate))};
-  if (!candidates.items) {
-    return candidates;
-  }
-  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
-    add_candidates(world, owner, &candidates);
-  }
-  vp_sort_oldest_first(candidates.items, candidates.count);
-  return candidates;
 }
 
-/* Gives the bytes that this frees. */
-static size_t evict_tile(vp_world *world, const vp_eviction_candidate *candidate) {
+/* The oldest come first. */
+static void take_sample(sample *taken) {
+  vp_graph *graph = taken->world->graph;
+  taken->candidates.count = 0;
+  for (uint32_t owner = 0; owner < cache_count(graph); owner++) {
+    sample_tiles(taken, owner);
+  }
+  if (taken->rule.takes_chunks) {
+    sample_chunks(taken);
+  }
+  graph->eviction_cursor += VP_EVICTION_SAMPLE_SLOTS;
+  if (taken->candidates.count > 0) {
+    vp_sort_oldest_first(taken->candidates.items, taken->candidates.count);
+  }
+}
+
+/* ---- Evicting ---- */
+
+/* False if a search holds it, since evicting it would then free nothing. */
+static bool evict_tile(vp_world *world, const vp_eviction_candidate *candidate) {
   vp_profile *profile = profile_of(world->graph, candidate->owner);
   vp_map *cache = cache_of(world->graph, candidate->owner);
   vp_tile_entry *cached = vp_map_find(cache, candidate->key);
   VP_ASSERT(cached);
+  if (is_held_by_search(world->graph, candidate->owner, cached)) {
+    return false;
+  }
   vp_reach_index_detach(profile, is_backward(candidate->owner), candidate->key);
 
   /* What was built on the tile may no longer be followed, and whoever still holds a shared tile would not hear of a
    * later change to this chunk. */
   profile->invalidations++;
-  vp_pos corner = vp_corner_of(candidate->key);
-  *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations;
+  *vp_column_stamp_of_chunk(profile, candidate->key) = profile->invalidations;
 
-  size_t freed = freed_by_evicting(cached);
   vp_tile_entry_release(&world->memory, cached);
   vp_map_remove(cache, cached);
-  return freed;
+  return true;
 }
 
-/* Evicts until the world's memory is down to `target` bytes, or the tiles that could be evicted are down to `keep`. */
-static void evict_tiles(vp_world *world, size_t target, size_t keep) {
-  if (!is_above(world, target)) {
-    return;
+static bool evict(vp_world *world, const vp_eviction_candidate *candidate) {
+  if (candidate->owner != OWNED_BY_WORLD) {
+    return evict_tile(world, candidate);
   }
+  vp_evict_chunk(world, vp_map_find(&world->chunks, candidate->key));
+  return true;
+}
 
-  candidate_list candidates = list_candidates(world);
-  size_t target_with_list = target + vp_alloc_size(candidates.items);
-  size_t freed = 0;
-  for (uint32_t i = 0; i < candidates.count; i++) {
-    if (freed + keep >= candidates.bytes || !is_above(world, target_with_list)) {
-      break;
+/* Gives whether anything was evicted. */
+static bool evict_oldest_of_sample(const sample *taken, size_t target) {
+  vp_world *world = taken->world;
+  uint32_t most = taken->candidates.count / VP_EVICTION_SAMPLE_SHARE + 1;
+  uint32_t evicted = 0;
+  for (uint32_t i = 0; i < taken->candidates.count && evicted < most && is_above(world, target); i++) {
+    if (evict(world, &taken->candidates.items[i])) {
+      world->graph->eviction_age = taken->candidates.items[i].age + 1;
+      evicted++;
     }
-    freed += evict_tile(world, &candidates.items[i]);
   }
-  vp_free(&world->memory, candidates.items);
+  return evicted > 0;
+}
 
+static uint32_t largest_capacity(const vp_world *world) {
+  uint32_t largest = world->chunks.capacity;
+  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
+    uint32_t capacity = cache_of(world->graph, owner)->capacity;
+    largest = capacity > largest ? capacity : largest;
+  }
+  return largest;
+}
+
+/* Evicts until the world's memory is down to `target` bytes, or the cursor has gone round every table in vain. */
+static void evict_oldest(vp_world *world, size_t target, eviction_rule rule) {
+  sample taken = {.world = world, .rule = rule};
+  uint32_t slots_in_vain = 0;
+  while (is_above(world, target) && slots_in_vain < largest_capacity(world)) {
+    take_sample(&taken);
+    slots_in_vain = evict_oldest_of_sample(&taken, target) ? 0 : slots_in_vain + VP_EVICTION_SAMPLE_SLOTS;
+  }
+
+  VP_DISCARD(&world->memory, taken.candidates);
+  vp_map_shrink(&world->memory, &world->chunks);
   for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
     vp_map_shrink(&world->memory, cache_of(world->graph, owner));
   }
@@ -152,34 +208,18 @@ static void drop_reach_indexes(const vp_graph *graph, size_t most) {
   }
 }
 
-/* They serve only if an edit is undone. */
-static void drop_previous_tiles(vp_world *world) {
-  for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
-    const vp_map *cache = cache_of(world->graph, owner);
-    uint32_t cursor = 0;
-    for (vp_tile_entry *cached = vp_map_next(cache, &cursor); cached; cached = vp_map_next(cache, &cursor)) {
-      vp_tile_release_from_entry(&world->memory, cached->previous);
-      cached->previous = NULL;
-    }
-  }
-}
-
-uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
-
+bool vp_evict_unused(vp_world *world) {
+  size_t target = world->budget - world->budget / VP_BUDGET_LEAST_SLACK_DIVISOR;
   vp_drop_idle_profiles(world, 0);
   drop_reach_indexes(world->graph, world->budget / VP_BUDGET_REACH_DIVISOR);
+  evict_oldest(world, target, (eviction_rule){.least_age = VP_AGE_OF_UNUSED, .takes_chunks = true});
+  return !is_above(world, target);
+}
 
-  /* If that is enough for now, nothing that is in use need go. */
-  drop_previous_tiles(world);
-  if (!is_above(world, world->budget - world->budget / VP_BUDGET_LEAST_SLACK_DIVISOR)) {
-    return 0;
-  }
+uint32_t vp_evict_recent(vp_world *world, vp_pos *to_store, uint32_t capacity) {
+  size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
 
   /* The newest tiles outlast the cells that a load can give again, since searches run on them without any cells. */
-  if (world->loads) {
-    evict_tiles(world, target, world->budget / VP_BUDGET_WORKING_SET_DIVISOR);
-  }
   if (is_above(world, target)) {
     vp_drop_reloadable(world, target, VP_CHUNKS_BEFORE_SCRATCH);
   }
@@ -189,7 +229,7 @@ uint32_t vp_trim_to_budget(vp_world *world, vp_pos *to_store, uint32_t capacity)
   if (is_above(world, target)) {
     vp_drop_reloadable(world, target, VP_CHUNKS_DROPPED_LAST);
   }
-  evict_tiles(world, target, 0);
+  evict_oldest(world, target, (eviction_rule){0});
   if (is_above(world, target)) {
     drop_reach_indexes(world->graph, 0);
   }

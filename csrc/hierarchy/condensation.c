@@ -276,11 +276,12 @@ static void remove_old_labels(vp_condensation *condensation, vp_summary *summary
   }
 }
 
-bool vp_condensation_patch(const vp_profile *profile, vp_condensation *condensation, uint32_t number, vp_tile *tile) {
+bool vp_condensation_patch(vp_profile *profile, bool backward, vp_condensation *condensation, uint32_t number,
+                           vp_tile *tile) {
   vp_memory *memory = &profile->world->memory;
   vp_summary *summary = &condensation->summaries.list.items[number];
   remove_old_labels(condensation, summary);
-  vp_summary_fill(profile->world, summary, tile);
+  vp_summary_fill(profile, backward, summary, tile);
   if (!list_pairs_around(profile, condensation, number) || !label_regions(memory, condensation, number)) {
     return false;
   }

@@ -44,7 +44,8 @@ static inline uint32_t vp_component_at(const vp_condensation *condensation, cons
 /* Labels all the summaries anew, which renumbers them. */
 bool vp_condensation_label(const vp_profile *profile, vp_condensation *condensation);
 /* Makes a summary valid with its tile, as vp_summary_fill() does, and labels it. */
-bool vp_condensation_patch(const vp_profile *profile, vp_condensation *condensation, uint32_t number, vp_tile *tile);
+bool vp_condensation_patch(vp_profile *profile, bool backward, vp_condensation *condensation, uint32_t number,
+                           vp_tile *tile);
 /* Makes a valid summary stale. */
 bool vp_condensation_invalidate(vp_memory *memory, vp_condensation *condensation, uint32_t number);
 

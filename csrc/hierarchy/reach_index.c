@@ -71,7 +71,7 @@ static bool summarise_cached_tiles(vp_profile *profile, bool backward) {
     uint32_t number = vp_summary_find_or_add(&world->memory, table, tiles.items[i].chunk);
     has_memory = number != VP_REACH_NONE && vp_regions_of(&context, tiles.items[i].tile);
     if (has_memory) {
-      vp_summary_fill(world, &table->list.items[number], tiles.items[i].tile);
+      vp_summary_fill(profile, backward, &table->list.items[number], tiles.items[i].tile);
     }
   }
   VP_DISCARD(&world->memory, tiles);
@@ -205,7 +205,7 @@ static vp_status patch_with_tile(const question *asked, vp_pos chunk, vp_tile *t
     return VP_NOT_FOUND;
   }
   uint32_t number = vp_summary_find_or_add(&profile->world->memory, &asked->side->summaries, chunk);
-  if (number == VP_REACH_NONE || !vp_condensation_patch(profile, asked->side, number, tile)) {
+  if (number == VP_REACH_NONE || !vp_condensation_patch(profile, asked->backward, asked->side, number, tile)) {
     vp_reach_index_drop(profile);
     return VP_NOT_FOUND;
   }

@@ -8,30 +8,7 @@
 /* ---- One summary ---- */
 
 static vp_box cells_read(const vp_summary *summary) {
-  return vp_box_grow(vp_chunk_box(summary->chunk), summary->reach);
-}
-
-/* Chunks share bits if there are more than 64. */
-static uint64_t bit_of_chunk(vp_box chunks, vp_pos chunk) {
-  return (uint64_t)1 << vp_box_offset(chunks, chunk) % 64;
-}
-
-/* The tile is valid, so whatever it has missed is still absent. Without a budget no chunk is loaded twice. */
-static uint64_t find_absent_chunks(vp_world *world, const vp_summary *summary) {
-  if (!world->budget) {
-    return UINT64_MAX;
-  }
-  uint64_t absent = 0;
-  vp_box chunks = vp_box_chunks(cells_read(summary));
-  vp_lock(world);
-  VP_EACH (position, chunks) {
-    const vp_chunk *chunk = vp_map_find(&world->chunks, position);
-    if (!chunk || vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED)) {
-      absent |= bit_of_chunk(chunks, position);
-    }
-  }
-  vp_unlock(world);
-  return absent;
+  return vp_box_grow(vp_chunk_box(summary->chunk), summary->inputs.reach);
 }
 
 bool vp_summary_depends_on(const vp_profile *profile, const vp_summary *summary, vp_box cells, vp_change_kind kind) {
@@ -44,19 +21,14 @@ bool vp_summary_depends_on(const vp_profile *profile, const vp_summary *summary,
     return true;
   }
 
-  vp_box loaded = vp_box_chunks(vp_box_intersection(read, cells));
-  uint64_t bits = 0;
-  VP_EACH (chunk, loaded) {
-    bits |= bit_of_chunk(vp_box_chunks(read), chunk);
-  }
-  return (summary->absent_chunks & bits) && (!summary->shared || vp_loads_reach_shared_tiles(profile));
+  return vp_load_reaches_tile(profile, &summary->inputs, summary->shared,
+                              vp_box_chunks(vp_box_intersection(read, cells)));
 }
 
-void vp_summary_fill(vp_world *world, vp_summary *summary, vp_tile *tile) {
+void vp_summary_fill(vp_profile *profile, bool backward, vp_summary *summary, vp_tile *tile) {
   VP_ASSERT(summary->state != VP_SUMMARY_VALID && !summary->rows && !summary->tile && !summary->copy);
   summary->state = VP_SUMMARY_VALID;
-  summary->reach = tile->reach;
-  summary->absent_chunks = tile->read_absent_chunk ? find_absent_chunks(world, summary) : 0;
+  summary->inputs = vp_inputs_of_tile(profile, summary->chunk, backward, tile);
   summary->shared = tile->shared;
   summary->has_unknown = tile->unknown_chunk_count != 0;
   summary->region_count = 0;

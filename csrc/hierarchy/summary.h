@@ -33,8 +33,7 @@ typedef struct {
   uint32_t link_count;
 
   vp_pos chunk;
-  vp_box reach;
-  uint64_t absent_chunks; /* a bit for each within its reach that the tile may have had to do without */
+  vp_tile_inputs inputs;
   bool shared;
   bool has_unknown; /* it might have more nodes or arcs if more were loaded */
 
@@ -77,7 +76,7 @@ static inline uint32_t vp_summary_region_at(const vp_summary *summary, uint32_t 
 }
 
 /* Makes a summary valid, and retains the tile, whose regions must be built if it has nodes. */
-void vp_summary_fill(vp_world *world, vp_summary *summary, vp_tile *tile);
+void vp_summary_fill(vp_profile *profile, bool backward, vp_summary *summary, vp_tile *tile);
 /* Whether a change to these cells may alter a valid summary. A chunk that its tile was made from, and that is loaded
  * again after an eviction, does not. */
 bool vp_summary_depends_on(const vp_profile *profile, const vp_summary *summary, vp_box cells, vp_change_kind kind);

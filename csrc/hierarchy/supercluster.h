@@ -109,6 +109,8 @@ typedef struct vp_supercluster {
   /* Its tile refs were valid for the profile with this id when its `invalidations` were one less than `checked_at`. The
    * host's thread alone uses these. */
   uint64_t checked_for, checked_at;
+  uint32_t
+      pinned_at; /* by the world's `use_clock`: when its tiles last counted as used. The same thread alone uses it. */
   vp_supercluster_graph graph;
 
   /* Its portals in the form of a cluster, whose rows of distances are those of the entries that have been used. NULL if

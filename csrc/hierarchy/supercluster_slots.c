@@ -16,7 +16,8 @@ static vp_supercluster_slots *add_slots(vp_cluster *cluster, const vp_profile *p
   return slots;
 }
 
-void vp_supercluster_attach(vp_cluster *cluster, const vp_profile *profile, vp_supercluster *supercluster) {
+void vp_supercluster_attach(vp_cluster *cluster, const vp_profile *profile, vp_supercluster *supercluster,
+                            const vp_supercluster *obsolete) {
   vp_supercluster_slots *slots = vp_supercluster_slots_of(cluster, profile);
   if (!slots) {
     slots = add_slots(cluster, profile);
@@ -28,6 +29,10 @@ void vp_supercluster_attach(vp_cluster *cluster, const vp_profile *profile, vp_s
   vp_supercluster_release(&profile->world->memory, slots->older);
   slots->older = slots->newer;
   slots->newer = supercluster;
+  if (slots->older == obsolete) {
+    vp_supercluster_release(&profile->world->memory, slots->older);
+    slots->older = NULL;
+  }
 }
 
 static bool is_listed(vp_supercluster *const *list, uint32_t count, const vp_supercluster *supercluster) {

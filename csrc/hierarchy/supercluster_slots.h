@@ -24,8 +24,10 @@ static inline bool vp_supercluster_is_attached(vp_cluster *cluster, const vp_pro
   return slots && slots->newer == supercluster;
 }
 
-/* Makes it so. Without memory it does nothing. */
-void vp_supercluster_attach(vp_cluster *cluster, const vp_profile *profile, vp_supercluster *supercluster);
+/* Makes it so. The one that it displaces becomes the older, unless that is `obsolete`, which may be NULL. Without
+ * memory it does nothing. */
+void vp_supercluster_attach(vp_cluster *cluster, const vp_profile *profile, vp_supercluster *supercluster,
+                            const vp_supercluster *obsolete);
 
 /* Lists the newer superclusters of the profile's siblings, once each and retained, and gives their number. */
 uint32_t vp_superclusters_of_siblings(vp_cluster *cluster, const vp_profile *profile,

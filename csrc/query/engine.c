@@ -65,10 +65,17 @@ uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
   if (!vp_world_over_budget(world)) {
     return 0;
   }
+  vp_workspace_pool *workspaces = &vp_engine_of(world)->workspaces;
   vp_lock(world);
-  vp_workspace_pool_free(&world->memory, &vp_engine_of(world)->workspaces);
-  vp_jobs_free_idle_scratch(world);
-  uint32_t listed = vp_trim_to_budget(world, to_store, capacity);
+  if (vp_workspace_pool_size(workspaces) > world->budget / VP_BUDGET_WORKSPACE_DIVISOR) {
+    vp_workspace_pool_free(&world->memory, workspaces);
+  }
+  uint32_t listed = 0;
+  if (!vp_evict_unused(world)) {
+    vp_workspace_pool_free(&world->memory, workspaces);
+    vp_jobs_free_idle_scratch(world);
+    listed = vp_evict_recent(world, to_store, capacity);
+  }
   vp_unlock(world);
   return listed;
 }

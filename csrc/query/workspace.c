@@ -54,6 +54,14 @@ void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspa
   }
 }
 
+size_t vp_workspace_pool_size(const vp_workspace_pool *pool) {
+  size_t size = 0;
+  for (const vp_workspace *workspace = pool->first; workspace; workspace = workspace->next) {
+    size += sizeof *workspace + buffer_size(workspace);
+  }
+  return size;
+}
+
 void vp_workspace_pool_free(vp_memory *memory, vp_workspace_pool *pool) {
   while (pool->first) {
     free_workspace(memory, vp_workspace_take_spare(pool));

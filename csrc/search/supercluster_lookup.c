@@ -8,25 +8,44 @@
 /* The candidates: the profile's two in a cluster's slots, and one that is a sibling's or has just been built. */
 enum { NEWER, OLDER, BUILT, CANDIDATE_COUNT };
 
-/* A supercluster that no edit or eviction has come near is valid without a look at its tile refs. */
-static bool validate_by_stamps(const vp_astar *astar, vp_supercluster *supercluster, vp_pos corner) {
-  if (!astar->static_stamp || supercluster->checked_for != astar->profile->id) {
-    return false;
-  }
-  if (supercluster->checked_at == astar->static_stamp) {
-    return true;
-  }
-
-  vp_box cells_read = vp_box_grow(vp_sector_margin(vp_sector_around(corner)), astar->profile->rules.move_reach);
-  if (!vp_columns_unchanged(astar->profile, cells_read, supercluster->checked_at)) {
-    return false;
-  }
-  supercluster->checked_at = astar->static_stamp;
-  return true;
-}
-
 static vp_pos chunk_of_tile_ref(const vp_supercluster *supercluster, vp_pos corner, uint32_t i) {
   return vp_chunk_of(vp_add(corner, vp_pos_of_short(supercluster->graph.tile_refs[i].corner)));
+}
+
+/* With the lock held. Its tiles count as used only when they are pinned, so under a budget that must be done now and
+ * then, well before they would be evicted. */
+static bool may_rely_on_stamps(const vp_astar *astar, const vp_supercluster *supercluster) {
+  if (!astar->static_stamp || !supercluster || supercluster->checked_for != astar->profile->id) {
+    return false;
+  }
+  const vp_world *world = astar->profile->world;
+  uint32_t eviction_age = world->graph->eviction_age;
+  return eviction_age == 0 || world->use_clock - supercluster->pinned_at < eviction_age / 2;
+}
+
+/* Looks only at the tile refs in columns where a tile has gone stale or been evicted since the last check. */
+static vp_status validate_by_stamps(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, bool *valid) {
+  vp_profile *profile = astar->profile;
+  uint64_t since = supercluster->checked_at;
+  *valid = true;
+  if (since == astar->static_stamp) {
+    return VP_OK;
+  }
+
+  vp_box cells_read = vp_box_grow(vp_sector_margin(vp_sector_around(corner)), profile->rules.move_reach);
+  uint32_t count = vp_columns_unchanged(profile, cells_read, since) ? 0 : supercluster->graph.tile_ref_count;
+  for (uint32_t i = 0; *valid && i < count; i++) {
+    vp_pos chunk = chunk_of_tile_ref(supercluster, corner, i);
+    if (*vp_column_stamp_of_chunk(profile, chunk) >= since) {
+      vp_search_tile *search_tile;
+      VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
+      *valid = search_tile->serial == supercluster->graph.tile_refs[i].serial;
+    }
+  }
+  if (*valid) {
+    supercluster->checked_at = astar->static_stamp;
+  }
+  return VP_OK;
 }
 
 /* Pins the tiles that a supercluster was made from, up to the first that has changed. */
@@ -51,6 +70,17 @@ static bool is_current(const vp_profile *profile, const vp_supercluster *supercl
   for (uint32_t i = 0; i < supercluster->graph.tile_ref_count; i++) {
     const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
     if (!tile || tile->serial != supercluster->graph.tile_refs[i].serial) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Whether undoing edits could make it valid again. The lock must be held. */
+static bool may_return(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
+  for (uint32_t i = 0; i < supercluster->graph.tile_ref_count; i++) {
+    if (!vp_tile_may_return(profile, chunk_of_tile_ref(supercluster, corner, i),
+                            supercluster->graph.tile_refs[i].serial)) {
       return false;
     }
   }
@@ -83,22 +113,26 @@ static bool has_chunks_to_ask_for(const vp_astar *astar, const vp_supercluster *
 /* Makes a supercluster whose tiles are pinned the newer one of all its members, unless edits or loads have overtaken
  * the search, which would then displace a later one. `first` is the cluster that it was sought for: a supercluster that
  * had too much in it lists no members. */
-static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first) {
+static void publish(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, vp_cluster *first,
+                    const vp_supercluster *displaced) {
   const vp_supercluster_graph *graph = &supercluster->graph;
   vp_lock(astar->profile->world);
   /* Profiles share clusters, so being attached does not show that it is current for this one. */
   bool current = is_current(astar->profile, supercluster, corner);
   if (current && !is_attached_to_all(astar->profile, supercluster, first)) {
-    vp_supercluster_attach(first, astar->profile, supercluster);
+    const vp_supercluster *obsolete = displaced && !may_return(astar->profile, displaced, corner) ? displaced : NULL;
+    vp_supercluster_attach(first, astar->profile, supercluster, obsolete);
     for (uint32_t i = 0; i < graph->member_count; i++) {
-      vp_supercluster_attach(graph->children[i].cluster, astar->profile, supercluster);
+      vp_supercluster_attach(graph->children[i].cluster, astar->profile, supercluster, obsolete);
     }
   }
+  uint32_t now = astar->profile->world->use_clock;
   vp_unlock(astar->profile->world);
 
   if (current && astar->static_stamp && !has_chunks_to_ask_for(astar, supercluster, corner)) {
     supercluster->checked_for = astar->profile->id;
     supercluster->checked_at = astar->static_stamp;
+    supercluster->pinned_at = now;
   }
 }
 
@@ -159,10 +193,6 @@ static vp_status adopt_or_build(vp_astar *astar, const vp_supercluster_member *m
 static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **candidates,
                         uint32_t *chosen) {
   vp_pos corner = vp_sector_around(member->pos).min;
-  if (candidates[NEWER] && validate_by_stamps(astar, candidates[NEWER], corner)) {
-    *chosen = NEWER;
-    return VP_OK;
-  }
 
   *chosen = BUILT;
   for (uint32_t i = NEWER; i <= OLDER; i++) {
@@ -178,13 +208,42 @@ static vp_status choose(vp_astar *astar, const vp_supercluster_member *member, v
   if (*chosen == BUILT) {
     VP_TRY(adopt_or_build(astar, member, &candidates[BUILT]));
   }
-  publish(astar, candidates[*chosen], corner, member->cluster);
+  publish(astar, candidates[*chosen], corner, member->cluster, candidates[NEWER]);
   return VP_OK;
+}
+
+/* Gives the cluster's newer supercluster if the stamps show that it is valid, and else NULL. */
+static vp_status look_up_by_stamps(vp_astar *astar, const vp_supercluster_member *member,
+                                   vp_supercluster **supercluster) {
+  *supercluster = NULL;
+  vp_lock(astar->profile->world);
+  const vp_supercluster_slots *slots = vp_supercluster_slots_of(member->cluster, astar->profile);
+  vp_supercluster *newer = slots && may_rely_on_stamps(astar, slots->newer) ? slots->newer : NULL;
+  if (newer) {
+    vp_retain(&newer->refs);
+  }
+  vp_unlock(astar->profile->world);
+  if (!newer) {
+    return VP_OK;
+  }
+
+  bool valid;
+  vp_status status = validate_by_stamps(astar, newer, vp_sector_around(member->pos).min, &valid);
+  if (status == VP_OK && valid) {
+    *supercluster = newer;
+  } else {
+    vp_supercluster_release(astar->memory, newer);
+  }
+  return status;
 }
 
 vp_status vp_lookup_supercluster(vp_astar *astar, const vp_supercluster_member *member,
                                  vp_supercluster **supercluster) {
   VP_ASSERT(member->cluster != &vp_no_cluster);
+  VP_TRY(look_up_by_stamps(astar, member, supercluster));
+  if (*supercluster) {
+    return VP_OK;
+  }
 
   /* Each candidate is held, since another thread may detach it meanwhile. */
   vp_supercluster *candidates[CANDIDATE_COUNT] = {NULL};

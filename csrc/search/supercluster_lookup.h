@@ -5,7 +5,7 @@
  * valid for a search if all its tile refs are the tiles that the search sees. Checking that pins them in the tile set,
  * which also keeps the supercluster's pointers from dangling.
  *
- * A plain call skips that check where the column stamps show that no tile nearby has gone stale or been evicted, since
+ * A plain call skips that check for the columns whose stamps show that no tile has gone stale or been evicted, since
  * only the host's thread does either. If the call then has to return to the host for chunks, it pins those tiles first,
  * and checks every later supercluster in full. */
 #ifndef VP_SEARCH_SUPERCLUSTER_LOOKUP_H

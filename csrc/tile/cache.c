@@ -1,6 +1,7 @@
 #include "tile/cache.h"
 
 #include "tile/family.h"
+#include "tile/invalidation.h"
 #include "tile/tile_build.h"
 #include "tile/validate.h"
 #include "world/chunks.h"
@@ -31,6 +32,22 @@ vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward) {
   }
   vp_unlock(profile->world);
   return tile;
+}
+
+vp_tile_inputs vp_inputs_of_tile(vp_profile *profile, vp_pos chunk, bool backward, const vp_tile *tile) {
+  vp_lock(profile->world);
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[backward], chunk);
+  vp_tile_inputs inputs = {.absent_chunks = UINT64_MAX, .reach = vp_widest_reach(profile, backward)};
+  if (cached && cached->entry.value == VP_CACHED_VALID && cached->tile == tile) {
+    inputs = cached->inputs;
+  }
+  vp_unlock(profile->world);
+  return inputs;
+}
+
+bool vp_tile_may_return(const vp_profile *profile, vp_pos chunk, uint32_t serial) {
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[false], chunk);
+  return cached && (cached->tile->serial == serial || (cached->previous && cached->previous->serial == serial));
 }
 
 void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk) {
@@ -72,22 +89,34 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
   return context->wanted->count > 0 ? VP_NEEDS_CHUNKS : VP_OK;
 }
 
+/* Most edits that are undone never come again, so the edited tile is kept only from the second time on. */
+static void undo(vp_memory *memory, vp_tile_entry *cached) {
+  vp_tile *edited = cached->tile;
+  cached->tile = cached->previous;
+  cached->previous = cached->was_undone ? edited : NULL;
+  if (!cached->was_undone) {
+    vp_tile_release_from_entry(memory, edited);
+  }
+  cached->was_undone = true;
+}
+
 /* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
-static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_height_cuts height_cuts) {
+static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs) {
   VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
   cached->entry.value = VP_CACHED_VALID;
-  cached->height_cuts = height_cuts;
+  cached->inputs = inputs;
   cached->dirty = (vp_dirty_cells){0};
   if (cached->tile && vp_tiles_equal(cached->tile, tile)) {
     return;
   }
 
-  vp_tile *older = cached->previous;
-  cached->previous = cached->tile;
-  if (older && vp_tiles_equal(older, tile)) {
-    cached->tile = older;
+  if (cached->previous && vp_tiles_equal(cached->previous, tile)) {
+    undo(memory, cached);
     return;
   }
+
+  vp_tile *older = cached->previous;
+  cached->previous = cached->tile;
   vp_retain(&tile->refs);
   tile->entry_refs++;
   cached->tile = tile;
@@ -171,9 +200,27 @@ static vp_tile_entry *entry_for(const tile_order *order) {
   return cached->tile == order->patch.stale && vp_dirty_holds(order->patch.dirty, cached->dirty) ? cached : NULL;
 }
 
+/* With the lock held. The view would not do, since it lacks the chunks that the present materials gave no cause to
+ * read. */
+static uint64_t find_absent_chunks(const tile_order *order, vp_box reach) {
+  const vp_world *world = order->context->profile->world;
+  if (!world->loads && world->stored_count == 0) {
+    return 0;
+  }
+  vp_box cells = vp_dirty_bounds(order->patch.stale ? order->patch.dirty : vp_all_dirty());
+  vp_box chunks = vp_box_shift(vp_box_chunks(vp_box_grow(cells, reach)), order->chunk);
+  uint64_t absent = 0;
+  VP_EACH (position, chunks) {
+    if (vp_chunk_is_absent(world, vp_map_find(&world->chunks, position))) {
+      absent |= vp_chunk_bit(position);
+    }
+  }
+  return absent;
+}
+
 /* Caches a tile that has just been built, and may exchange *tile for an equal one. A tile that an edit has overtaken,
  * or that there is no memory to cache, still serves the caller. */
-static void publish(const tile_order *order, vp_tile **tile) {
+static void publish(const tile_order *order, vp_box reach, vp_tile **tile) {
   vp_profile *profile = order->context->profile;
   vp_world *world = profile->world;
   vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, order->traits, &order->context->scratch->view);
@@ -191,28 +238,29 @@ static void publish(const tile_order *order, vp_tile **tile) {
   /* The entry is already valid if another thread has built the tile first. */
   if (cached->entry.value == VP_CACHED_STALE) {
     vp_tile *of_sibling = vp_family_equal_tile(profile, order->chunk, order->backward, built);
+    vp_tile_inputs inputs = {find_absent_chunks(order, reach), reach, height_cuts};
     if (order->patch.stale) {
-      height_cuts |= cached->height_cuts;
+      inputs = vp_tile_inputs_union(inputs, cached->inputs);
     }
-    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, height_cuts);
+    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, inputs);
   }
   *tile = use_entry(world, cached);
   vp_unlock(world);
   vp_tile_release(&world->memory, built);
 }
 
-static vp_status patch_or_build(tile_order *order, vp_tile **tile) {
+static vp_status patch_or_build(tile_order *order, vp_built_tile *built) {
   vp_build_context *context = order->context;
   find_patch(order);
   if (order->patch.stale) {
-    vp_status status = vp_tile_patch(context, order->traits, order->chunk, order->backward, &order->patch, tile);
+    vp_status status = vp_tile_patch(context, order->traits, order->chunk, order->backward, &order->patch, built);
     if (status != VP_UNLOADED) {
       return status;
     }
     drop_patch(order);
     vp_view_close(&context->scratch->view);
   }
-  return vp_tile_build(context, order->traits, order->chunk, order->backward, tile);
+  return vp_tile_build(context, order->traits, order->chunk, order->backward, built);
 }
 
 /* Builds whole a tile that has been adopted or patched, and compares the two, if the cells are at hand and nothing has
@@ -221,26 +269,28 @@ static void validate_against_whole_build(vp_build_context *context, vp_pos chunk
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
   tile_order order = open_order(context, chunk, backward);
-  vp_tile *built = NULL;
+  vp_built_tile built;
   if (vp_tile_build(context, order.traits, chunk, backward, &built) == VP_OK) {
     vp_lock(world);
     bool is_current = build_is_current(world, order.traits, &context->scratch->view) &&
                       vp_tile_if_valid(profile, chunk, backward) == tile;
     vp_unlock(world);
-    if (is_current && built->unknown_chunk_count == 0 && tile->unknown_chunk_count == 0) {
-      vp_validate_same_graph(tile, built);
+    if (is_current && built.tile->unknown_chunk_count == 0 && tile->unknown_chunk_count == 0) {
+      vp_validate_same_graph(tile, built.tile);
     }
-    vp_tile_release(&world->memory, built);
+    vp_tile_release(&world->memory, built.tile);
   }
   close_order(&order);
 }
 
 static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
   tile_order order = open_order(context, chunk, backward);
-  vp_status status = patch_or_build(&order, tile);
+  vp_built_tile built;
+  vp_status status = patch_or_build(&order, &built);
   context->builds++;
   if (status == VP_OK) {
-    publish(&order, tile);
+    *tile = built.tile;
+    publish(&order, built.reach, tile);
   } else if (status == VP_NEEDS_CHUNKS) {
     status = vp_wants_copy(&context->profile->world->memory, context->wanted, &context->scratch->view.wanted);
   }
@@ -264,7 +314,7 @@ static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
   if (cached) {
     if (cached->entry.value == VP_CACHED_STALE) {
-      revalidate(&world->memory, cached, source->tile, source->height_cuts);
+      revalidate(&world->memory, cached, source->tile, source->inputs);
     }
     tile = use_entry(world, cached);
   }

@@ -36,6 +36,12 @@ static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {
   }
 }
 
+/* What a tile that vp_tile_get() has just given was made from, or more. It takes the lock. */
+vp_tile_inputs vp_inputs_of_tile(vp_profile *profile, vp_pos chunk, bool backward, const vp_tile *tile);
+
+/* With the lock held: whether the chunk has the tile with this serial, or would if an edit were undone. */
+bool vp_tile_may_return(const vp_profile *profile, vp_pos chunk, uint32_t serial);
+
 /* Each of these takes the lock. They note, and tell, that a chunk with a cached backward tile has held a goal that was
  * enclosed. It is only a hint as to what to try first. */
 void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk);

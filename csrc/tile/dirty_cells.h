@@ -49,6 +49,15 @@ static inline uint32_t vp_dirty_count(vp_dirty_cells dirty) {
   return vp_bits_in_row(dirty.xs) * vp_bits_in_row(dirty.ys) * vp_bits_in_row(dirty.zs);
 }
 
+/* The set must not be empty. */
+static inline vp_box vp_dirty_bounds(vp_dirty_cells dirty) {
+  vp_box bounds;
+  vp_span_of_bits(dirty.xs, &bounds.min.x, &bounds.max.x);
+  vp_span_of_bits(dirty.ys, &bounds.min.y, &bounds.max.y);
+  vp_span_of_bits(dirty.zs, &bounds.min.z, &bounds.max.z);
+  return bounds;
+}
+
 static inline void vp_dirty_to_plane(vp_dirty_cells dirty, vp_plane *plane) {
   *plane = vp_no_cells;
   for (uint32_t zs = dirty.zs; zs; zs &= zs - 1) {

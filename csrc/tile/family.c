@@ -95,7 +95,7 @@ const vp_tile_entry *vp_family_adoptable_entry(const vp_profile *profile, vp_pos
     const vp_profile *sibling = family->members.items[i];
     const vp_tile_entry *cached = sibling == profile ? NULL : vp_map_find(&sibling->tiles[backward], chunk);
     if (cached && cached->entry.value == VP_CACHED_VALID &&
-        heights_alike(&sibling->rules, &profile->rules, cached->height_cuts)) {
+        heights_alike(&sibling->rules, &profile->rules, cached->inputs.height_cuts)) {
       return cached;
     }
   }

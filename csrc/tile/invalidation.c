@@ -16,44 +16,58 @@ static bool any_material_is(const vp_traits *traits, uint32_t flag) {
   return traits->any_flags >> flag & 1;
 }
 
-bool vp_loads_reach_shared_tiles(const vp_profile *profile) {
+bool vp_load_reaches_tile(const vp_profile *profile, const vp_tile_inputs *inputs, bool is_shared, vp_box chunks) {
   const vp_traits *traits = profile->traits;
-  return any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+  bool may_bring_more = any_material_is(traits, VP_TRAIT_NEEDS_CELL_EVAL) || any_material_is(traits, VP_TRAIT_PRICED);
+  return (inputs->absent_chunks & vp_chunk_bits(chunks)) && (!is_shared || may_bring_more);
 }
 
-static bool load_matters(const vp_profile *profile, const vp_tile *tile) {
-  return tile->shared ? vp_loads_reach_shared_tiles(profile) : tile->read_absent_chunk;
-}
+/* ---- The cells that a change makes dirty. `cells` lie within the tile's reach, and are relative to its corner. ----
+ */
 
-static vp_dirty_cells nodes_that_read(const vp_tile *tile, vp_box cells) {
-  return vp_tile_nodes_in(tile, vp_box_grow(cells, vp_box_mirror(tile->reach)));
+static vp_dirty_cells nodes_that_read(const vp_tile_entry *cached, vp_box cells) {
+  return vp_tile_nodes_in(cached->tile, vp_box_grow(cells, vp_box_mirror(cached->inputs.reach)));
 }
 
 /* A cell that is no node depends only on what decides its type. */
-static vp_dirty_cells cells_that_read(const vp_profile *profile, const vp_tile *tile, vp_box cells) {
-  if (tile->unknown_chunk_count > 0) {
+static vp_dirty_cells cells_that_read(const vp_profile *profile, const vp_tile_entry *cached, vp_box cells) {
+  if (cached->tile->unknown_chunk_count > 0) {
     return vp_all_dirty();
   }
   vp_dirty_cells by_type = vp_dirty_box(vp_box_grow(cells, vp_box_mirror(profile->rules.place_reach)));
-  return vp_dirty_union(by_type, nodes_that_read(tile, cells));
+  return vp_dirty_union(by_type, nodes_that_read(cached, cells));
 }
 
-/* `cells` lie within the tile's reach, and are relative to its corner. Zones and links bear only on nodes' moves. */
-static vp_dirty_cells cells_made_dirty(const invalidation *change, const vp_tile *tile, vp_box cells) {
+/* The entry forgets that it lacked the chunks, so that they can later be evicted and loaded again unnoticed. */
+static vp_dirty_cells take_in_load(const vp_profile *profile, vp_tile_entry *cached, vp_box cells) {
+  vp_box loaded = vp_box_shift(vp_box_chunks(cells), cached->entry.key);
+  if (!vp_load_reaches_tile(profile, &cached->inputs, cached->tile->shared, loaded)) {
+    return (vp_dirty_cells){0};
+  }
+  if (vp_chunk_bits_differ(vp_box_chunks(vp_box_grow(vp_chunk_box(cached->entry.key), cached->inputs.reach)))) {
+    cached->inputs.absent_chunks &= ~vp_chunk_bits(loaded);
+  }
+  return cells_that_read(profile, cached, cells);
+}
+
+/* Zones and links bear only on nodes' moves. */
+static vp_dirty_cells cells_made_dirty(const invalidation *change, vp_tile_entry *cached, vp_box cells) {
   switch (change->kind) {
   case VP_CHANGED_CELLS:
   case VP_CHANGED_OVERLAY:
-    return cells_that_read(change->profile, tile, cells);
+    return cells_that_read(change->profile, cached, cells);
   case VP_CHANGED_ZONE:
-    return nodes_that_read(tile, cells);
+    return nodes_that_read(cached, cells);
   case VP_CHANGED_LINK:
-    return vp_tile_nodes_in(tile, cells);
+    return vp_tile_nodes_in(cached->tile, cells);
   case VP_CHANGED_LOADED:
-    return load_matters(change->profile, tile) ? cells_that_read(change->profile, tile, cells) : (vp_dirty_cells){0};
+    return take_in_load(change->profile, cached, cells);
   default:
     return vp_all_dirty();
   }
 }
+
+/* ---- One change ---- */
 
 /* For vp_map_remove_if(), which removes the entry if this gives true. */
 static bool invalidate_entry(void *entry, void *context) {
@@ -61,19 +75,19 @@ static bool invalidate_entry(void *entry, void *context) {
   invalidation *change = context;
   vp_profile *profile = change->profile;
   vp_pos corner = vp_corner_of(cached->entry.key);
-  vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), cached->tile->reach);
+  vp_box cells_read = vp_box_grow(vp_chunk_box(cached->entry.key), cached->inputs.reach);
   if (!vp_boxes_overlap(cells_read, change->cells)) {
     return false;
   }
   vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
-  vp_dirty_cells dirty = cells_made_dirty(change, cached->tile, cells);
+  vp_dirty_cells dirty = cells_made_dirty(change, cached, cells);
   if (!vp_any_dirty(dirty)) {
     return false;
   }
 
   if (cached->entry.value == VP_CACHED_VALID) {
     /* The count itself is raised once, after the sweep. */
-    *vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS) = profile->invalidations + 1;
+    *vp_column_stamp_of_chunk(profile, cached->entry.key) = profile->invalidations + 1;
     change->reached_valid_tile = true;
   }
   cached->entry.value = VP_CACHED_STALE;
@@ -87,9 +101,8 @@ static bool invalidate_entry(void *entry, void *context) {
   return true;
 }
 
-/* The cells, relative to a tile's own, that can matter to any tile of the profile. Among cubes those are only what its
- * program reads, and the floor that prices a move. */
-static vp_box widest_reach(const vp_profile *profile, bool backward) {
+/* Among cubes it is only what the program reads, and the floor that prices a move. */
+vp_box vp_widest_reach(const vp_profile *profile, bool backward) {
   const vp_rules *rules = &profile->rules;
   const vp_traits *traits = profile->traits;
   const vp_box with_floor = {{0, -1, 0}, {0, 0, 0}};
@@ -107,7 +120,7 @@ static vp_box widest_reach(const vp_profile *profile, bool backward) {
 
 static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
   invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
-  vp_box readers = vp_box_grow(cells, vp_box_mirror(widest_reach(profile, backward)));
+  vp_box readers = vp_box_grow(cells, vp_box_mirror(vp_widest_reach(profile, backward)));
   vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
   profile->world->graph->hooks->cells_changed(profile, backward, cells, kind, vp_box_chunks(readers));
   if (change.reached_valid_tile) {

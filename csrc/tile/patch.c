@@ -58,9 +58,7 @@ static bool has_built_links(const vp_tile *tile, const vp_tile_builder *builder)
 
 /* The tile must agree with the stale one in every cell that is not dirty. */
 static bool is_result(const vp_tile *tile, const vp_patch *patch, const vp_tile_builder *builder) {
-  vp_box reach = vp_box_union(builder->reach, patch->stale->reach);
-  bool read_absent_chunk = builder->read_absent_chunk || patch->stale->read_absent_chunk;
-  if (!vp_tile_depends_on_all(tile, reach, read_absent_chunk) || tile->unknown_chunk_count > 0) {
+  if (tile->unknown_chunk_count > 0) {
     return false;
   }
 
@@ -220,8 +218,6 @@ void vp_patch_merge(const vp_patch *patch, vp_tile_builder *builder) {
     view->failed = true;
   }
 
-  builder->reach = vp_box_union(builder->reach, stale->reach);
-  builder->read_absent_chunk |= stale->read_absent_chunk;
   builder->patched_from = stale->serial;
   builder->patched_cells = patch->dirty;
 }

@@ -9,8 +9,9 @@
 
 #include "base/tuning.h"
 #include "rules/bound.h"
-#include "rules/height_cuts.h"
+
 #include "tile/build_scratch.h"
+#include "tile/tile_inputs.h"
 
 /* ---- Entries of the tile cache ---- */
 
@@ -23,12 +24,14 @@ enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
-  uint32_t last_use;          /* by the world's `use_clock` */
-  vp_height_cuts height_cuts; /* of the shapes that its builds have read */
-  vp_dirty_cells dirty;       /* while it is stale */
+  uint32_t last_use; /* by the world's `use_clock` */
+
+  vp_dirty_cells dirty; /* while it is stale */
 
   bool had_enclosed_goal; /* of a backward tile: a proof from a goal here has run out of regions */
+  bool was_undone;        /* an edit here has been undone before */
   vp_tile *previous;      /* or NULL: the tile before it, since many edits are undone, such as a door's */
+  vp_tile_inputs inputs;
 } vp_tile_entry;
 
 /* With the lock held: gives up an entry's reference to a tile, which may be NULL. */
@@ -90,6 +93,11 @@ static inline uint64_t *vp_column_stamp(vp_profile *profile, int32_t column_x, i
   return &profile->column_stamps[x + VP_COLUMN_STAMPS * z];
 }
 
+static inline uint64_t *vp_column_stamp_of_chunk(vp_profile *profile, vp_pos chunk) {
+  vp_pos corner = vp_corner_of(chunk);
+  return vp_column_stamp(profile, corner.x >> VP_COLUMN_BITS, corner.z >> VP_COLUMN_BITS);
+}
+
 /* Whether every tile that touches the box, and was valid when `invalidations` was `since` - 1, is still valid. */
 static inline bool vp_columns_unchanged(vp_profile *profile, vp_box cells, uint64_t since) {
   for (int32_t z = cells.min.z >> VP_COLUMN_BITS; z <= cells.max.z >> VP_COLUMN_BITS; z++) {
@@ -121,6 +129,8 @@ typedef struct vp_graph {
   VP_ARRAY(vp_profile *) profiles; /* no two have equal rules */
   vp_build_scratch scratch;        /* for the host's thread */
   uint64_t profile_clock;          /* ticks when a profile is compiled or loses its last user */
+  uint32_t eviction_cursor;        /* the slot of every table at which the budget looks next */
+  uint32_t eviction_age;           /* by the world's `use_clock`: the least at which things last had to go, or 0 */
   uint64_t builds;                 /* of tiles, for the statistics; under the world's lock */
   atomic_uint last_serial;
   atomic_size_t region_count; /* of all tiles, for the statistics */

@@ -81,10 +81,6 @@ bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt) {
     return false;
   }
 
-  if (!vp_tile_depends_on_all(old, rebuilt->reach, rebuilt->read_absent_chunk)) {
-    return false;
-  }
-
   return same_nodes(old, rebuilt) && same_arcs(old, rebuilt) && same_links(old, rebuilt) && same_unknowns(old, rebuilt);
 }
 

@@ -61,13 +61,13 @@ typedef struct vp_tile {
 
   const vp_plane *unknown_cells; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
-  vp_box reach;                  /* the chunk, grown by this, holds all the cells that the tile was made from */
-  uint32_t entry_refs;           /* under the world's lock: how many of `refs` are those of caches' entries */
-  uint32_t patched_from;         /* the serial of a tile that differs from it only in `patched_cells`, or 0 */
+
+  uint32_t entry_refs;   /* under the world's lock: how many of `refs` are those of caches' entries */
+  uint32_t patched_from; /* the serial of a tile that differs from it only in `patched_cells`, or 0 */
   vp_dirty_cells patched_cells;
   uint8_t type;
-  bool read_absent_chunk; /* some chunk within its reach was not loaded */
-  bool shared;            /* it serves every chunk that has no nodes, or that is one box with these same arcs */
+
+  bool shared; /* it serves every chunk that has no nodes, or that is one box with these same arcs */
 } vp_tile;
 
 /* ---- Nodes ---- */
@@ -152,11 +152,6 @@ static inline vp_box vp_box_around_cell(uint32_t cell, uint32_t box_mask) {
 }
 
 /* ---- Whole tiles ---- */
-
-/* Whether every change that would invalidate a tile with these properties, a load included, invalidates this one. */
-static inline bool vp_tile_depends_on_all(const vp_tile *tile, vp_box reach, bool read_absent_chunk) {
-  return (tile->read_absent_chunk || !read_absent_chunk) && vp_box_holds(tile->reach, reach);
-}
 
 /* Whether `old` can serve in place of `rebuilt`. Both must be of one chunk, one direction and one family. */
 bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt);

@@ -72,9 +72,6 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
     if (!chunk) {
       return VP_OK;
     }
-    if (chunk->absent) {
-      builder->read_absent_chunk = true;
-    }
 
     /* Where a known background stands in for a declined chunk, that chunk matters wherever it was read. */
     bool read_as_background = chunk->absent && (chunk->data.cells || chunk->data.uniform != VP_UNKNOWN);
@@ -87,7 +84,7 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
   }
 }
 
-static vp_status evaluate_scope(vp_tile_builder *builder) {
+static vp_status evaluate_scope(vp_tile_builder *builder, vp_box *reach) {
   const vp_view *view = &builder->scratch->view;
   vp_classify(builder);
   VP_TRY(vp_view_status(view));
@@ -95,40 +92,38 @@ static vp_status evaluate_scope(vp_tile_builder *builder) {
     vp_list_arcs(builder);
     VP_TRY(vp_view_status(view));
   }
+  /* Without nodes, what the moves read does not matter. */
+  *reach = builder->node_count > 0 ? builder->reach : builder->profile->rules.place_reach;
   return list_unknown_chunks(builder);
 }
 
 static vp_status pack(vp_tile_builder *builder, vp_tile **tile) {
-  const vp_rules *rules = &builder->profile->rules;
-  if (builder->node_count == 0) {
-    /* Without nodes, what the moves read does not matter. */
-    builder->reach = rules->place_reach;
-  }
+
   *tile = vp_tile_pack(builder);
   if (!*tile) {
     return VP_NO_MEMORY;
   }
   if (VP_CHECKED) {
-    vp_validate_tile(rules, *tile, builder->backward);
+    vp_validate_tile(&builder->profile->rules, *tile, builder->backward);
   }
   return VP_OK;
 }
 
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
-                        vp_tile **tile) {
+                        vp_built_tile *built) {
   vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
   if (!builder) {
     return VP_NO_MEMORY;
   }
-  VP_TRY(evaluate_scope(builder));
+  VP_TRY(evaluate_scope(builder, &built->reach));
   if (builder->node_count > 0) {
     VP_TRY(list_links(builder));
   }
-  return pack(builder, tile);
+  return pack(builder, &built->tile);
 }
 
 vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
-                        const vp_patch *patch, vp_tile **tile) {
+                        const vp_patch *patch, vp_built_tile *built) {
   VP_ASSERT(vp_any_dirty(patch->dirty) && patch->stale->unknown_chunk_count == 0);
   vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
   if (!builder) {
@@ -137,18 +132,18 @@ vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_p
   _Alignas(32) vp_plane scope;
   vp_dirty_to_plane(patch->dirty, &scope);
   builder->scope = &scope;
-  VP_TRY(evaluate_scope(builder));
+  VP_TRY(evaluate_scope(builder, &built->reach));
   if (context->scratch->unknown_chunks.count > 0) {
     return VP_UNLOADED;
   }
   VP_TRY(list_links(builder));
 
-  *tile = vp_patch_known_result(patch, builder);
-  if (*tile) {
-    vp_retain(&(*tile)->refs);
+  built->tile = vp_patch_known_result(patch, builder);
+  if (built->tile) {
+    vp_retain(&built->tile->refs);
     return VP_OK;
   }
   vp_patch_merge(patch, builder);
   VP_TRY(vp_view_status(&context->scratch->view));
-  return pack(builder, tile);
+  return pack(builder, &built->tile);
 }

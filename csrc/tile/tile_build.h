@@ -15,14 +15,19 @@
  * single cells need (cell_queries.h). NULL without memory. */
 vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward);
 
-/* On VP_OK the caller releases *tile. Whatever the result, the scratch's view is left open: it tells which chunks were
- * read or are wanted, and the caller closes it. */
-vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
-                        vp_tile **tile);
+typedef struct {
+  vp_tile *tile; /* which the caller releases */
+  vp_box reach;  /* the cells, relative to one that was evaluated, that decided its type and its arcs */
+} vp_built_tile;
 
-/* The same, with the stages run on the dirty cells alone. *tile may be one of the patch's own. It gives VP_UNLOADED if
- * any of those cells is unknown, and then the tile must be built whole. */
+/* Whatever the result, the scratch's view is left open: it tells which chunks were read or are wanted, and the caller
+ * closes it. */
+vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
+                        vp_built_tile *built);
+
+/* The same, with the stages run on the dirty cells alone. The tile may be one of the patch's own. It gives VP_UNLOADED
+ * if any of those cells is unknown, and then the tile must be built whole. */
 vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
-                        const vp_patch *patch, vp_tile **tile);
+                        const vp_patch *patch, vp_built_tile *built);
 
 #endif

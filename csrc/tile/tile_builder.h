@@ -30,8 +30,8 @@ typedef struct {
   const vp_plane *scope; /* the cells that are evaluated: all, or a patch's dirty ones */
 
   /* What the tile depends on. */
-  vp_box reach;           /* the cells, relative to a cell of the chunk, that decide its types and arcs */
-  bool read_absent_chunk; /* some chunk that was read is not loaded */
+  vp_box reach; /* the cells, relative to a cell of the chunk, that decide its types and arcs */
+
   vp_plane unknown_cells;
 
   /* What vp_classify() finds. */

@@ -156,7 +156,7 @@ static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *
 }
 
 /* NULL without memory. */
-static vp_tile *new_tile(const vp_tile_builder *builder, bool read_absent_chunk) {
+static vp_tile *new_tile(const vp_tile_builder *builder) {
   vp_world *world = builder->profile->world;
   vp_tile dummy = {0};
   vp_layout measured = {.base = NULL, .size = sizeof dummy};
@@ -170,8 +170,7 @@ static vp_tile *new_tile(const vp_tile_builder *builder, bool read_absent_chunk)
   atomic_init(&tile->refs, 1);
   atomic_init(&tile->regions, NULL);
   tile->serial = vp_next_serial(world);
-  tile->reach = builder->reach;
-  tile->read_absent_chunk = read_absent_chunk;
+
   tile->patched_from = builder->patched_from;
   tile->patched_cells = builder->patched_cells;
 
@@ -199,8 +198,7 @@ static bool same_box(const vp_tile *tile, const vp_tile_builder *builder) {
       tile->pool_count != scratch->pool.count) {
     return false;
   }
-  if (memcmp(&tile->reach, &builder->reach, sizeof tile->reach) != 0 ||
-      memcmp(tile->pool, scratch->pool.items, tile->pool_count * sizeof *tile->pool) != 0) {
+  if (memcmp(tile->pool, scratch->pool.items, tile->pool_count * sizeof *tile->pool) != 0) {
     return false;
   }
   return tile->arc_count == 0 || memcmp(tile->arcs, scratch->arcs.items, tile->arc_count * sizeof *tile->arcs) == 0;
@@ -227,8 +225,7 @@ static vp_tile *retain_shared_tile(const vp_tile_builder *builder) {
     return NULL;
   }
   if (!*entry) {
-    /* Any of the chunks that it will serve may have an absent neighbour. */
-    *entry = new_tile(builder, true);
+    *entry = new_tile(builder);
     if (!*entry) {
       return NULL;
     }
@@ -241,12 +238,12 @@ static vp_tile *retain_shared_tile(const vp_tile_builder *builder) {
 vp_tile *vp_tile_pack(const vp_tile_builder *builder) {
   bool is_uniform = builder->node_count == 0 || is_one_box(builder);
   if (!is_uniform || builder->scratch->unknown_chunks.count > 0) {
-    return new_tile(builder, builder->read_absent_chunk);
+    return new_tile(builder);
   }
 
   vp_world *world = builder->profile->world;
   vp_lock(world);
   vp_tile *shared = retain_shared_tile(builder);
   vp_unlock(world);
-  return shared ? shared : new_tile(builder, true);
+  return shared ? shared : new_tile(builder);
 }

@@ -45,6 +45,17 @@ static vp_eviction_candidate *list_evictable(vp_world *world, uint32_t spared, u
   return list;
 }
 
+bool vp_chunk_is_reloadable(vp_world *world, const vp_chunk *chunk) {
+  return world->loads && !vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_EDITED) &&
+         !vp_chunk_loading(world, chunk->entry.key);
+}
+
+void vp_evict_chunk(vp_world *world, vp_chunk *chunk) {
+  VP_ASSERT(vp_chunk_is_reloadable(world, chunk));
+  vp_chunk_drop(chunk, world);
+  vp_map_remove(&world->chunks, chunk);
+}
+
 void vp_drop_reloadable(vp_world *world, size_t target, uint32_t spared) {
   vp_box everywhere = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
   vp_map_remove_if(&world->obstacle_overlays, everywhere, vp_chunk_drop, world);
@@ -58,9 +69,8 @@ void vp_drop_reloadable(vp_world *world, size_t target, uint32_t spared) {
   for (uint32_t i = 0; i < count && vp_memory_used(&world->memory) > target_with_list; i++) {
     vp_chunk *chunk = vp_map_find(&world->chunks, list[i].key);
     VP_ASSERT(chunk);
-    if (!vp_chunk_is(chunk, VP_CHUNK_EDITED)) {
-      vp_chunk_drop(chunk, world);
-      vp_map_remove(&world->chunks, chunk);
+    if (vp_chunk_is_reloadable(world, chunk)) {
+      vp_evict_chunk(world, chunk);
     }
   }
 

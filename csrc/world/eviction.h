@@ -3,7 +3,7 @@
 #ifndef VP_WORLD_EVICTION_H
 #define VP_WORLD_EVICTION_H
 
-#include "voxelpath.h"
+#include "world/world.h"
 
 /* A candidate for eviction: a chunk, or something derived from one. */
 typedef struct {
@@ -13,6 +13,12 @@ typedef struct {
 } vp_eviction_candidate;
 
 void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count);
+
+/* With the lock held: whether a load can give the chunk again, and it is not in mid-load. */
+bool vp_chunk_is_reloadable(vp_world *world, const vp_chunk *chunk);
+
+/* With the lock held: drops such a chunk. */
+void vp_evict_chunk(vp_world *world, vp_chunk *chunk);
 
 /* With the lock held: empties the cache of chunks under obstacles, and drops the least recently used chunks that a load
  * can give again, until memory is down to `target` bytes. The `spared` that were used last stay. */

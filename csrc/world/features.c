@@ -32,7 +32,7 @@ static bool read_uncovered(const obstacle_change *change, vp_pos position, vp_bo
   const vp_world *world = change->world;
   const vp_feature *own = change->obstacle;
   const vp_chunk *chunk = vp_map_find(&world->chunks, position);
-  if (chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads) {
+  if (vp_chunk_is_absent(world, chunk)) {
     return false;
   }
   vp_chunk_data_unpack_into(chunk ? vp_chunk_data_of(chunk) : vp_uniform(world->background), position, part, cells);

@@ -86,7 +86,7 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   vp_pos position = view_chunk->entry.key;
   vp_chunk *chunk = vp_map_find(&world->chunks, position);
   view_chunk->stored = vp_chunk_is(chunk, VP_CHUNK_STORED);
-  view_chunk->absent = chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
+  view_chunk->absent = vp_chunk_is_absent(world, chunk);
   view_chunk->askable = vp_chunk_askable(world, position, chunk, view->round);
   view_chunk->data = vp_uniform(VP_UNKNOWN);
   if (view_chunk->absent) {

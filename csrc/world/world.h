@@ -187,6 +187,11 @@ static inline uint32_t vp_stamp_of(vp_pos chunk) {
   return vp_hash_pos(chunk) % VP_CHANGE_STAMPS;
 }
 
+/* Whether the host has cells that the world lacks. `chunk` is NULL for one that has no entry. */
+static inline bool vp_chunk_is_absent(const vp_world *world, const vp_chunk *chunk) {
+  return chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
+}
+
 /* With the lock held: makes a held chunk the most recently used. */
 static inline void vp_chunk_note_use(vp_world *world, vp_chunk *chunk) {
   VP_ASSERT(!vp_chunk_is(chunk, VP_CHUNK_STORED));
