@@ -57,11 +57,11 @@ typedef struct {
   uint32_t count;
 } vp_lane_graph;
 
-/* A complete bipartite part of a graph: each of its nodes has an arc to each of its targets. */
+/* A complete bipartite part of a graph: each of its nodes has an arc to each of its targets, which are a range. */
 typedef struct {
-  const uint16_t *nodes, *targets;
+  const uint16_t *nodes;
   const uint32_t *costs; /* node by node, as in a vp_lane_arc */
-  uint32_t node_count, target_count;
+  uint32_t node_count, first_target, target_count;
 } vp_lane_block;
 
 /* Some neighbouring entries in each of `count` columns, whose starts are `stride` apart. */

@@ -130,7 +130,7 @@ TARGET static VP_ALWAYS_INLINE void KERNEL(relax_block_of)(vp_lane_block block, 
     }
 
     for (size_t j = 0; j < block.target_count; j++) {
-      const uint16_t *target = rows + block.targets[j] * vectors * VP_LANES;
+      const uint16_t *target = rows + (block.first_target + j) * vectors * VP_LANES;
       for (size_t v = 0; v < vectors; v++) {
         best[v] = KERNEL(min)(best[v], KERNEL(add)(KERNEL(load)(target + v * VP_LANES), KERNEL(broadcast)(cost[j])));
       }

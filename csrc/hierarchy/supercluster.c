@@ -9,16 +9,16 @@ enum { ROW_KEY_CHILD_SHIFT = 16, CHOICE_DISTANCE_SHIFT = 32, RECIPROCAL_BITS = 4
 
 /* ---- Shortest paths to the portals ---- */
 
-/* They are found by Bellman-Ford, with a lane for each portal. The graph has a node for the end of each child edge, and
- * an arc from there to the end of every edge of the child that it lies in. So each child is a block, whose nodes are
- * the edges into it and whose targets are its own edges, and which is stale when the distances of one of those have
- * fallen. An edge to a portal has fixed distances, so it is no target: the arcs to it are the seeds. */
+/* They are found by Bellman-Ford, with a lane for each portal. The graph has a node for the end of each inner edge, and
+ * an arc from there to the end of every inner edge of the child that it lies in. So each child is a block, whose nodes
+ * are the edges into it and whose targets are its own inner edges, and which is stale when the distances of one of
+ * those have fallen. Its outer edges give the seeds. */
 typedef struct {
   const vp_lane_kernels *kernels;
   const vp_supercluster_graph *graph;
-  vp_lane_block *blocks;   /* for each child */
-  uint32_t *costs;         /* of all the blocks */
-  uint16_t *edges;         /* child by child: first those that lead to a child, and then those to a portal */
+  vp_lane_block *blocks; /* for each child */
+  uint32_t *costs;       /* of all the blocks */
+
   uint16_t *nodes;         /* of all the blocks */
   const uint8_t **rows;    /* for each of those, its distances in the child that it lies in */
   uint8_t *child_of_edge;  /* that it leaves */
@@ -26,24 +26,12 @@ typedef struct {
   uint32_t shift, longest;
 } shortest_paths;
 
-/* Gives each block its targets. Where an edge leads cannot be predicted, so it is written at both ends of the room that
- * is left, and kept at one. */
 static void list_targets(const shortest_paths *paths) {
   const vp_supercluster_graph *graph = paths->graph;
   for (uint32_t number = 0; number < graph->child_count; number++) {
-    const vp_child *child = &graph->children[number];
-    uint16_t *edges = paths->edges + child->first_child_edge;
-    uint32_t front = 0;
-    uint32_t back = child->child_edge_count;
-    for (uint32_t i = child->first_child_edge; front < back; i++) {
-      uint32_t to_portal = vp_ends_at_portal(&graph->child_edges[i]);
-      edges[front] = (uint16_t)i;
-      edges[back - 1] = (uint16_t)i;
-      front += 1 - to_portal;
-      back -= to_portal;
-      paths->child_of_edge[i] = (uint8_t)number;
-    }
-    paths->blocks[number] = (vp_lane_block){.targets = edges, .target_count = front};
+    vp_edge_range inner = graph->children[number].inner;
+    memset(paths->child_of_edge + inner.first, (int)number, inner.count);
+    paths->blocks[number] = (vp_lane_block){.first_target = inner.first, .target_count = inner.count};
   }
 }
 
@@ -51,9 +39,9 @@ static void list_targets(const shortest_paths *paths) {
 static size_t list_nodes(const shortest_paths *paths) {
   uint16_t *nodes = paths->nodes;
   const vp_supercluster_graph *graph = paths->graph;
-  uint16_t next_place[VP_MOST_CHILDREN + 1] = {0}; /* the edges to portals come last */
-  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
-    next_place[vp_min(graph->child_edges[i].to, graph->child_count)]++;
+  uint16_t next_place[VP_MOST_CHILDREN] = {0};
+  for (uint32_t i = 0; i < graph->inner_edge_count; i++) {
+    next_place[graph->child_edges[i].to]++;
   }
 
   size_t arc_count = 0;
@@ -66,10 +54,8 @@ static size_t list_nodes(const shortest_paths *paths) {
     start += block->node_count;
     arc_count += (size_t)block->node_count * block->target_count;
   }
-  next_place[graph->child_count] = (uint16_t)start;
-
-  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
-    nodes[next_place[vp_min(graph->child_edges[i].to, graph->child_count)]++] = (uint16_t)i;
+  for (uint32_t i = 0; i < graph->inner_edge_count; i++) {
+    nodes[next_place[graph->child_edges[i].to]++] = (uint16_t)i;
   }
 
   /* The rows are seldom in the cache. */
@@ -85,15 +71,13 @@ static size_t list_nodes(const shortest_paths *paths) {
 static bool make_blocks(vp_build_context *context, shortest_paths *paths) {
   const vp_supercluster_graph *graph = paths->graph;
   vp_scratch_reset(context);
-  paths->distances = (vp_lane_table){.count = graph->child_edge_count, .lanes = graph->portal_count};
+  paths->distances = (vp_lane_table){.count = graph->inner_edge_count, .lanes = graph->portal_count};
   paths->distances.rows = vp_scratch_take(context, vp_lane_table_length(paths->distances) * sizeof(uint16_t));
   paths->blocks = vp_scratch_take(context, graph->child_count * sizeof *paths->blocks);
-  paths->edges = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->edges);
-  paths->child_of_edge = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->child_of_edge);
-  paths->nodes = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->nodes);
-  paths->rows = vp_scratch_take(context, graph->child_edge_count * sizeof *paths->rows);
-  if (!paths->distances.rows || !paths->blocks || !paths->edges || !paths->child_of_edge || !paths->nodes ||
-      !paths->rows) {
+  paths->child_of_edge = vp_scratch_take(context, graph->inner_edge_count * sizeof *paths->child_of_edge);
+  paths->nodes = vp_scratch_take(context, graph->inner_edge_count * sizeof *paths->nodes);
+  paths->rows = vp_scratch_take(context, graph->inner_edge_count * sizeof *paths->rows);
+  if (!paths->distances.rows || !paths->blocks || !paths->child_of_edge || !paths->nodes || !paths->rows) {
     return false;
   }
 
@@ -115,7 +99,7 @@ static uint32_t write_block(const shortest_paths *paths, uint32_t number, uint32
   uint32_t longest = 0;
 
   for (size_t j = 0; j < block.target_count; j++) {
-    const vp_child_edge edge = paths->graph->child_edges[block.targets[j]];
+    const vp_child_edge edge = paths->graph->child_edges[block.first_target + j];
     VP_ROLLED for (size_t i = 0; i < block.node_count; i++) {
       uint32_t cost = vp_child_edge_cost(unit, rows[i], &edge, shift);
       longest = cost > longest ? cost : longest;
@@ -123,9 +107,8 @@ static uint32_t write_block(const shortest_paths *paths, uint32_t number, uint32
     }
   }
 
-  for (size_t j = block.target_count; j < child->child_edge_count; j++) {
-    const vp_child_edge edge = paths->graph->child_edges[block.targets[j]];
-    vp_lane_row(distances, block.targets[j])[vp_end_portal(&edge)] = 0;
+  for (size_t j = 0; j < child->outer.count; j++) {
+    const vp_child_edge edge = paths->graph->child_edges[child->outer.first + j];
     for (size_t i = 0; i < block.node_count; i++) {
       uint32_t cost = vp_child_edge_cost(unit, rows[i], &edge, shift);
       longest = cost > longest ? cost : longest;
@@ -202,7 +185,7 @@ static void lay_out(vp_layout *layout, vp_supercluster *supercluster, const vp_s
     size_t row_bytes = (size_t)supercluster->row_capacity * vp_supercluster_stride(supercluster);
     supercluster->as_cluster = vp_layout_add(layout, vp_cluster_head_size(portals) + row_bytes);
     supercluster->row_keys = vp_layout_add(layout, supercluster->row_capacity * sizeof *supercluster->row_keys);
-    size_t table_length = portals * graph->child_edge_count + VP_LANES;
+    size_t table_length = portals * graph->inner_edge_count + VP_LANES;
     supercluster->table = vp_layout_add(layout, table_length * sizeof *supercluster->table);
   }
 
@@ -254,7 +237,7 @@ static void write_portals_and_table(vp_supercluster *supercluster, const shortes
     vp_set_portal_pos(supercluster->as_cluster, portal, vp_pos_of_short(graph->portals[portal].end));
   }
 
-  uint16_t *table_end = supercluster->table + (size_t)graph->portal_count * graph->child_edge_count;
+  uint16_t *table_end = supercluster->table + (size_t)graph->portal_count * graph->inner_edge_count;
   paths->kernels->transpose(paths->distances, supercluster->table);
   memset(table_end, 0, VP_LANES * sizeof *table_end);
 }
@@ -298,20 +281,27 @@ const vp_child *vp_supercluster_child(const vp_supercluster *supercluster, const
 
 const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supercluster, const vp_child *child,
                                                      uint32_t rank, uint32_t portal, uint32_t *cost) {
-  const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
-  const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + child->first_child_edge;
+  const vp_child_edge *edges = supercluster->graph.child_edges;
+  const uint16_t *remaining = vp_supercluster_column(supercluster, portal);
   const uint8_t *row = vp_child_row(child, rank);
   const uint32_t unit = vp_cluster_unit(child->cluster);
 
   /* A choice has the distance above the edge's number, so that one minimum without a branch finds both. */
   uint64_t best = UINT64_MAX;
-  for (uint32_t i = 0; i < child->child_edge_count; i++) {
+  for (uint32_t i = child->inner.first; i < child->inner.first + child->inner.count; i++) {
     uint64_t distance = UINT32_MAX;
     if (remaining[i] != VP_LANE_INFINITY) {
       distance = remaining[i] + vp_child_edge_cost(unit, row, &edges[i], supercluster->table_shift);
     }
     uint64_t choice = distance << CHOICE_DISTANCE_SHIFT | i;
     best = choice < best ? choice : best;
+  }
+  for (uint32_t i = child->outer.first; i < child->outer.first + child->outer.count; i++) {
+    if (vp_end_portal(&edges[i]) == portal) {
+      uint64_t distance = vp_child_edge_cost(unit, row, &edges[i], supercluster->table_shift);
+      uint64_t choice = distance << CHOICE_DISTANCE_SHIFT | i;
+      best = choice < best ? choice : best;
+    }
   }
   VP_ASSERT(best >> CHOICE_DISTANCE_SHIFT != UINT32_MAX);
 
@@ -323,13 +313,13 @@ const vp_child_edge *vp_supercluster_best_child_edge(const vp_supercluster *supe
 void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_child *child, uint32_t rank,
                                uint8_t *row) {
   VP_ASSERT(child < supercluster->graph.children + supercluster->graph.member_count);
-  const vp_child_edge *edges = supercluster->graph.child_edges + child->first_child_edge;
+  const vp_child_edge *edges = supercluster->graph.child_edges + child->inner.first;
   const uint8_t *child_row = vp_child_row(child, rank);
   const uint32_t shift = supercluster->table_shift;
   const uint32_t child_unit = vp_cluster_unit(child->cluster);
-  const vp_lane_columns remaining = {.first = supercluster->table + child->first_child_edge,
-                                     .length = child->child_edge_count,
-                                     .stride = supercluster->graph.child_edge_count,
+  const vp_lane_columns remaining = {.first = supercluster->table + child->inner.first,
+                                     .length = child->inner.count,
+                                     .stride = supercluster->graph.inner_edge_count,
                                      .count = supercluster->graph.portal_count};
 
   uint16_t costs[VP_MOST_CHILD_EDGES + VP_LANES];
@@ -339,6 +329,11 @@ void vp_supercluster_write_row(const vp_supercluster *supercluster, const vp_chi
   memset(costs + remaining.length, UINT8_MAX, VP_LANES * sizeof *costs);
   uint16_t distances[VP_MOST_PORTALS];
   supercluster->kernels->least_sums(&remaining, costs, distances);
+  for (uint32_t i = 0; i < child->outer.count; i++) {
+    const vp_child_edge *edge = &supercluster->graph.child_edges[child->outer.first + i];
+    uint16_t *distance = &distances[vp_end_portal(edge)];
+    *distance = (uint16_t)vp_min(*distance, (int32_t)vp_child_edge_cost(child_unit, child_row, edge, shift));
+  }
 
   /* The reciprocal divides exactly, as long as the dividend times the unit has fewer bits than it. */
   const uint32_t unit = vp_cluster_unit(supercluster->as_cluster);

@@ -4,8 +4,8 @@
  * Its members are the clusters of a sector's large regions that can all reach each other. Its children are those, and
  * all else that they lead to in the sector, or among the small regions that chunk borders cut off just outside it. So a
  * search among superclusters meets no small regions at all. A child edge leaves a child by one of that child's portals,
- * and ends either in another child or beyond the supercluster, at one of the supercluster's own portals. A table holds
- * the distance from the end of every child edge to every such portal.
+ * and is either inner, and ends in another child, or outer, and ends beyond the supercluster at one of that one's own
+ * portals. A table holds the distance from the end of every inner edge to every such portal.
  *
  * Invariants:
  * - Unlike a cluster, it is made from many tiles, and it holds none of them. It lists them all as its tile refs, and
@@ -37,10 +37,16 @@ static inline vp_box vp_sector_margin(vp_box sector) {
 
 /* ---- A supercluster's graph. Its positions are relative to the sector's corner. ---- */
 
+/* Among a graph's `child_edges`. */
+typedef struct {
+  uint16_t first, count;
+} vp_edge_range;
+
 typedef struct {
   const vp_tile *tile;
   vp_cluster *cluster;
-  uint16_t region, first_child_edge, child_edge_count;
+  vp_edge_range inner, outer;
+  uint16_t region;
 } vp_child;
 
 /* The flag of a child edge that ends at a portal of the supercluster. */
@@ -70,10 +76,10 @@ typedef struct {
 
 typedef struct {
   vp_child *children;         /* the members first */
-  vp_child_edge *child_edges; /* child by child */
+  vp_child_edge *child_edges; /* the inner ones, child by child, and then the outer ones likewise */
   vp_super_portal *portals;
   vp_tile_ref *tile_refs;
-  uint16_t member_count, child_count, child_edge_count, portal_count, tile_ref_count;
+  uint16_t member_count, child_count, inner_edge_count, child_edge_count, portal_count, tile_ref_count;
 } vp_supercluster_graph;
 
 static inline bool vp_ends_at_portal(const vp_child_edge *edge) {
@@ -116,7 +122,7 @@ typedef struct vp_supercluster {
   /* Its portals in the form of a cluster, whose rows of distances are those of the entries that have been used. NULL if
    * there was too much for one supercluster; its members are then crossed one by one. */
   vp_cluster *as_cluster;
-  /* For each portal, the distance from the end of every child edge, or VP_LANE_INFINITY; and a vector of padding. */
+  /* For each portal, the distance from the end of every inner edge, or VP_LANE_INFINITY; and a vector of padding. */
   uint16_t *table;
   const vp_lane_kernels *kernels; /* that read it */
   uint8_t table_shift;            /* The table counts 2^table_shift coarse units. */
@@ -142,10 +148,10 @@ static inline uint32_t vp_supercluster_stride(const vp_supercluster *supercluste
   return supercluster->graph.portal_count > VP_PORTAL_LANES ? 2 * VP_PORTAL_LANES : VP_PORTAL_LANES;
 }
 
-/* The table's distances to one portal, by child edge. */
+/* The table's distances to one portal, by inner edge. */
 static inline uint16_t *vp_supercluster_column(const vp_supercluster *supercluster, uint32_t portal) {
   VP_ASSERT(portal < supercluster->graph.portal_count);
-  return supercluster->table + (size_t)portal * supercluster->graph.child_edge_count;
+  return supercluster->table + (size_t)portal * supercluster->graph.inner_edge_count;
 }
 
 /* The region must be a member. */

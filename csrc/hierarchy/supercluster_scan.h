@@ -58,7 +58,7 @@ typedef struct {
   vp_supercluster_graph graph;
   vp_tile_ref tile_refs[VP_MOST_TILE_REFS];
   vp_child children[VP_MOST_CHILDREN];
-  vp_child_edge child_edges[VP_MOST_CHILD_EDGES];
+  vp_child_edge child_edges[VP_MOST_CHILD_EDGES + 1]; /* one more is written than is kept */
   vp_super_portal portals[VP_MOST_PORTALS];
 } vp_supercluster_scan;
 

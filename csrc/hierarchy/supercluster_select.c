@@ -291,6 +291,13 @@ static uint32_t choose_children(selection *state) {
 
 /* ---- Writing the graph ---- */
 
+static vp_edge_range end_range(vp_supercluster_graph *graph, uint32_t end) {
+  vp_edge_range range = {graph->child_edge_count, (uint16_t)(end - graph->child_edge_count)};
+  graph->child_edge_count = (uint16_t)end;
+  return range;
+}
+
+/* With its inner edges. */
 static void write_child(const selection *state, uint32_t child) {
   vp_supercluster_scan *scan = state->scan;
   vp_supercluster_graph *graph = &scan->graph;
@@ -301,19 +308,27 @@ static void write_child(const selection *state, uint32_t child) {
   for (uint32_t i = found->first_edge; i < found->edge_end; i++) {
     const vp_child_edge *edge = &scan->found_edges[i].edge;
     uint32_t successor = successor_by(edge);
-    uint32_t leaves = vp_ends_at_portal(edge);
     scan->child_edges[count] = *edge;
-    scan->child_edges[count].to = (uint16_t)(edge->to * leaves | state->number[successor]);
-    count += leaves | has(&state->successors[child], successor);
+    scan->child_edges[count].to = state->number[successor];
+    count += has(&state->successors[child], successor);
   }
 
   graph->children[graph->child_count++] = (vp_child){.tile = scan->found_tiles[found->tile].tile,
                                                      .cluster = found->cluster,
-                                                     .region = found->region,
-                                                     .first_child_edge = graph->child_edge_count,
-                                                     .child_edge_count = (uint16_t)(count - graph->child_edge_count)};
-  graph->child_edge_count = (uint16_t)count;
+                                                     .inner = end_range(graph, count),
+                                                     .region = found->region};
   graph->member_count += has(&state->members, child);
+}
+
+static void write_outer_edges(const selection *state, uint32_t child) {
+  vp_supercluster_scan *scan = state->scan;
+  const vp_found_child *found = &scan->found_children[child];
+  uint32_t count = scan->graph.child_edge_count;
+  for (uint32_t i = found->first_edge; i < found->edge_end; i++) {
+    scan->child_edges[count] = scan->found_edges[i].edge;
+    count += vp_ends_at_portal(&scan->found_edges[i].edge);
+  }
+  scan->children[state->number[child]].outer = end_range(&scan->graph, count);
 }
 
 void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
@@ -341,5 +356,9 @@ void vp_select_supercluster_graph(vp_supercluster_scan *scan) {
   uint32_t count = choose_children(&state);
   for (uint32_t place = 0; place < count; place++) {
     write_child(&state, state.order[place]);
+  }
+  scan->graph.inner_edge_count = scan->graph.child_edge_count;
+  for (uint32_t place = 0; place < count; place++) {
+    write_outer_edges(&state, state.order[place]);
   }
 }

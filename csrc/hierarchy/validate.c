@@ -124,23 +124,32 @@ static void check_edge(const vp_supercluster_graph *graph, const vp_child *child
   }
 }
 
+/* `next` is where the range must start, and is moved to its end. */
+static void check_edges(const vp_supercluster_graph *graph, const vp_child *child, vp_edge_range range,
+                        uint32_t *next) {
+  VP_ASSERT(range.first == *next);
+  *next += range.count;
+  VP_ASSERT(*next <= graph->child_edge_count);
+  vp_pos corner = check_tile_ref(graph, child->tile);
+  for (uint32_t i = range.first; i < *next; i++) {
+    VP_ASSERT(vp_ends_at_portal(&graph->child_edges[i]) == (i >= graph->inner_edge_count));
+    check_edge(graph, child, corner, &graph->child_edges[i]);
+  }
+}
+
 static void check_children(const vp_supercluster_graph *graph) {
-  uint32_t edge_count = 0;
+  uint32_t next_inner = 0;
+  uint32_t next_outer = graph->inner_edge_count;
   for (uint32_t number = 0; number < graph->child_count; number++) {
     const vp_child *child = &graph->children[number];
-    vp_pos corner = check_tile_ref(graph, child->tile);
     vp_region_record *record = &vp_known_regions(child->tile)->list[child->region];
     VP_ASSERT(child->cluster == record->cluster);
     VP_ASSERT(number >= graph->member_count || record->size >= VP_LARGE_REGION);
 
-    VP_ASSERT(child->first_child_edge == edge_count);
-    edge_count += child->child_edge_count;
-    VP_ASSERT(edge_count <= graph->child_edge_count);
-    for (uint32_t i = child->first_child_edge; i < edge_count; i++) {
-      check_edge(graph, child, corner, &graph->child_edges[i]);
-    }
+    check_edges(graph, child, child->inner, &next_inner);
+    check_edges(graph, child, child->outer, &next_outer);
   }
-  VP_ASSERT(edge_count == graph->child_edge_count);
+  VP_ASSERT(next_inner == graph->inner_edge_count && next_outer == graph->child_edge_count);
 }
 
 static void check_portals(const vp_supercluster *supercluster) {
@@ -171,11 +180,18 @@ static void distances_from(const vp_supercluster *supercluster, const vp_child *
 
   const uint8_t *row = vp_child_row(child, rank);
   uint32_t unit = vp_cluster_unit(child->cluster);
-  for (uint32_t i = 0; i < child->child_edge_count; i++) {
-    uint32_t edge = child->first_child_edge + i;
+  for (uint32_t i = 0; i < child->outer.count; i++) {
+    const vp_child_edge *edge = &graph->child_edges[child->outer.first + i];
+    uint32_t cost = vp_child_edge_cost(unit, row, edge, supercluster->table_shift);
+    if (cost < distances[vp_end_portal(edge)]) {
+      distances[vp_end_portal(edge)] = cost;
+    }
+  }
+  for (uint32_t i = 0; i < child->inner.count; i++) {
+    uint32_t edge = child->inner.first + i;
     uint32_t cost = vp_child_edge_cost(unit, row, &graph->child_edges[edge], supercluster->table_shift);
     for (size_t portal = 0; portal < graph->portal_count; portal++) {
-      uint32_t distance = cost + supercluster->table[portal * graph->child_edge_count + edge];
+      uint32_t distance = cost + supercluster->table[portal * graph->inner_edge_count + edge];
       if (distance < distances[portal]) {
         distances[portal] = distance;
       }
@@ -188,15 +204,9 @@ static void check_table(const vp_supercluster *supercluster) {
   const vp_supercluster_graph *graph = &supercluster->graph;
   uint32_t expected[VP_MOST_PORTALS];
 
-  for (uint32_t i = 0; i < graph->child_edge_count; i++) {
+  for (uint32_t i = 0; i < graph->inner_edge_count; i++) {
     const vp_child_edge *edge = &graph->child_edges[i];
-    if (vp_ends_at_portal(edge)) {
-      for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
-        expected[portal] = portal == vp_end_portal(edge) ? 0 : VP_LANE_INFINITY;
-      }
-    } else {
-      distances_from(supercluster, &graph->children[edge->to], edge->rank, expected);
-    }
+    distances_from(supercluster, &graph->children[edge->to], edge->rank, expected);
 
     for (uint32_t portal = 0; portal < graph->portal_count; portal++) {
       VP_ASSERT(vp_supercluster_column(supercluster, portal)[i] == expected[portal]);
@@ -205,13 +215,16 @@ static void check_table(const vp_supercluster *supercluster) {
 }
 
 static void check_reaches_every_portal(const vp_supercluster *supercluster, const vp_child *member) {
+  const vp_child_edge *edges = supercluster->graph.child_edges;
   for (uint32_t portal = 0; portal < supercluster->graph.portal_count; portal++) {
-    const uint16_t *remaining = vp_supercluster_column(supercluster, portal) + member->first_child_edge;
-    uint32_t edge = 0;
-    while (edge < member->child_edge_count && remaining[edge] == VP_LANE_INFINITY) {
-      edge++;
+    bool reaches = false;
+    for (uint32_t i = 0; i < member->inner.count; i++) {
+      reaches |= vp_supercluster_column(supercluster, portal)[member->inner.first + i] != VP_LANE_INFINITY;
     }
-    VP_ASSERT(edge < member->child_edge_count);
+    for (uint32_t i = 0; i < member->outer.count; i++) {
+      reaches |= vp_end_portal(&edges[member->outer.first + i]) == portal;
+    }
+    VP_ASSERT(reaches);
   }
 }
 
