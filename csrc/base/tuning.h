@@ -483,7 +483,7 @@ enum {
   /* Cache lines that are asked for as soon as a search has the address. They hold the records of a tile's first
    * regions, and the places and targets of a usual cluster's portals. */
   VP_PREFETCHED_REGION_LINES = 3,
-  VP_PREFETCHED_CLUSTER_LINES = 7,
+  VP_PREFETCHED_CLUSTER_LINES = 9,
   /* Slots for each item. Clearing halves an index that had more, so that one large use does not slow all later ones. */
   VP_INDEX_SHRINK_RATIO = 16
 };

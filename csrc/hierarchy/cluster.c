@@ -51,7 +51,7 @@ static size_t portal_targets_at(size_t portals) {
 }
 
 size_t vp_cluster_head_size(size_t portals) {
-  return portal_targets_at(portals) + portals * sizeof(uint64_t);
+  return portal_targets_at(portals) + portals * (sizeof(uint64_t) + sizeof(vp_portal_hint));
 }
 
 void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at) {

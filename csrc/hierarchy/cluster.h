@@ -9,7 +9,7 @@
  *
  * Invariants:
  * - No distance is 0, and following first moves from any member reaches the portal without leaving the region.
- * - Once published, a cluster never changes, but for its portal targets and `superclusters`.
+ * - Once published, a cluster never changes, but for its portal targets, their hints and `superclusters`.
  * - It lives as long as its tile does. */
 #ifndef VP_HIERARCHY_CLUSTER_H
 #define VP_HIERARCHY_CLUSTER_H
@@ -37,6 +37,18 @@ typedef struct vp_supercluster_slots {
   struct vp_supercluster_slots *next;
   int32_t height; /* the profile's, or 0 while they are no one's */
 } vp_supercluster_slots;
+
+/* See portal_hint.h. */
+typedef enum {
+  VP_HINT_OWNER,  /* the tile beyond; for a supercluster's portal, the cluster beyond */
+  VP_HINT_RECORD, /* of the region beyond */
+  VP_HINT_TARGET, /* the cluster beyond, or the supercluster */
+  VP_HINT_KINDS
+} vp_hint_kind;
+
+typedef struct {
+  _Atomic int32_t offsets[VP_HINT_KINDS];
+} vp_portal_hint;
 
 /* One allocation. The parts after `places` follow in the order of their accessors below. */
 typedef struct vp_cluster {
@@ -69,9 +81,13 @@ static inline _Atomic uint64_t *vp_cluster_portal_targets(const vp_cluster *clus
   return (_Atomic uint64_t *)(void *)((char *)cluster + cluster->portal_targets_at);
 }
 
+static inline vp_portal_hint *vp_cluster_portal_hints(const vp_cluster *cluster) {
+  return (vp_portal_hint *)(void *)(vp_cluster_portal_targets(cluster) + cluster->portal_count);
+}
+
 /* Where each portal's neighbours start, and where the last one's end. The neighbours follow in the same array. */
 static inline uint16_t *vp_cluster_neighbour_starts(const vp_cluster *cluster) {
-  return (uint16_t *)(void *)(vp_cluster_portal_targets(cluster) + cluster->portal_count);
+  return (uint16_t *)(void *)(vp_cluster_portal_hints(cluster) + cluster->portal_count);
 }
 
 /* The neighbours are cells of the portal's chunk. */
@@ -133,7 +149,7 @@ bool vp_next_side_exit(vp_side_exits *side_exits);
 
 /* ---- Writing, for clusters and for superclusters, which present their portals in the same form ---- */
 
-/* The bytes up to the end of the portal targets. */
+/* The bytes up to the end of the portal hints. */
 size_t vp_cluster_head_size(size_t portals);
 /* Sets up those bytes. */
 void vp_cluster_init(vp_cluster *cluster, size_t portals, size_t distances_at);

@@ -1,5 +1,7 @@
 #include "hierarchy/portal_target.h"
 
+#include "hierarchy/portal_hint.h"
+
 #include "base/tuning.h"
 #include "tile/cache.h"
 #include "tile/regions.h"
@@ -54,6 +56,13 @@ uint64_t vp_portal_target_refresh(vp_portal_crossing border, uint64_t known) {
 
   uint64_t target = find_target(border);
   vp_portal_target_store(border.cluster, border.portal, target);
+
+  vp_region_record *record = &vp_known_regions(border.beyond)->list[vp_portal_target_region(target)];
+  vp_hint_store(border.cluster, border.portal, VP_HINT_OWNER, border.beyond);
+  vp_hint_store(border.cluster, border.portal, VP_HINT_RECORD, record);
+  const vp_cluster *built =
+      border.beyond->node_count > 0 ? atomic_load_explicit(&record->cluster, memory_order_relaxed) : NULL;
+  vp_hint_store(border.cluster, border.portal, VP_HINT_TARGET, built ? built : border.cluster);
   return target;
 }
 

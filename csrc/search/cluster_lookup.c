@@ -1,6 +1,7 @@
 #include "search/cluster_lookup.h"
 
 #include "hierarchy/cluster_build.h"
+#include "hierarchy/portal_hint.h"
 #include "search/supercluster_lookup.h"
 
 /* ---- Superclusters ---- */
@@ -126,6 +127,10 @@ vp_status vp_lookup_super_portal(vp_astar *astar, const vp_cluster_state *from, 
   }
 
   if (state->id != vp_target_state_id(beyond->target)) {
+    vp_hint_store(from->cluster, portal, VP_HINT_OWNER,
+                  atomic_load_explicit(super_portal->cluster, memory_order_relaxed));
+    vp_hint_store(from->cluster, portal, VP_HINT_RECORD, (const void *)super_portal->cluster);
+    vp_hint_store(from->cluster, portal, VP_HINT_TARGET, state->supercluster);
     vp_membership member = super_portal->member;
     const vp_child *child = vp_supercluster_child(state->supercluster, super_portal->tile, member.region);
     uint32_t row = vp_supercluster_keep_row(astar->profile->world, state->supercluster, child, member.rank);
@@ -247,6 +252,9 @@ vp_status vp_lookup_portal(vp_astar *astar, const vp_cluster_state *from, uint32
   bool skips_dead_ends = !search_tile->goal_count && !astar->options.dead_ends;
   if (!(target & VP_PORTAL_TARGET_DEAD_END) || !skips_dead_ends) {
     VP_TRY(vp_lookup_cluster(astar, search_tile, vp_portal_target_region(target), &state));
+  }
+  if (state && state->cluster) {
+    vp_hint_store(from->cluster, portal, VP_HINT_TARGET, state->cluster);
   }
   /* The target holds a rank in a cluster, which is not the number of a supercluster's row. */
   if (state && state->supercluster) {

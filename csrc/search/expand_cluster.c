@@ -1,6 +1,8 @@
 /* The usual case is inlined into cross(), which is compiled a second time for AVX2. */
 #include "search/expand_cluster.h"
 
+#include "hierarchy/portal_hint.h"
+
 #include "hierarchy/portal_target.h"
 #include "search/cluster_lookup.h"
 #include "search/cluster_queue.h"
@@ -147,6 +149,9 @@ static VP_ALWAYS_INLINE void enter_directly(vp_astar *astar, const vp_cluster_st
 }
 
 static VP_ALWAYS_INLINE void prefetch_portal(const vp_astar *astar, const vp_cluster_state *state, uint32_t portal) {
+  vp_hint_prefetch(state->cluster, portal, VP_HINT_OWNER, 1);
+  vp_hint_prefetch(state->cluster, portal, VP_HINT_RECORD, 1);
+  vp_hint_prefetch(state->cluster, portal, VP_HINT_TARGET, VP_PREFETCHED_CLUSTER_LINES);
   if (state->supercluster) {
     VP_PREFETCH(&state->supercluster->graph.portals[portal]);
   } else {
