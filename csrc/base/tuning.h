@@ -190,13 +190,13 @@ enum {
    * are searched one by one, and further ones are stored for each chunk. */
   VP_SHARED_TILES = 16,
 
-  /* Log2 of the width, in cells, of the column that one change stamp covers. It is the width of a sector, so that
-   * checking a supercluster reads few stamps. */
-  VP_COLUMN_BITS = 5,
+  /* Log2 of the width, in cells, of the column that one change stamp covers. With a wider one, checking a supercluster
+   * reads fewer stamps, and after an edit more tiles. */
+  VP_COLUMN_BITS = 4,
 
   /* Column stamps along each axis, a power of two. They repeat across the world, so with fewer a distant edit more
    * often makes a search check a supercluster's tiles. */
-  VP_COLUMN_STAMPS = 16,
+  VP_COLUMN_STAMPS = 32,
 
   /* Nodes above which a tile is a volume, searched by boxes: portals do not suit borders that are whole faces. With no
    * more than this, a tile is a volume only for an agent that digs or builds. (paths) */

@@ -23,6 +23,23 @@ static bool may_rely_on_stamps(const vp_astar *astar, const vp_supercluster *sup
   return eviction_age == 0 || world->use_clock - supercluster->pinned_at < eviction_age / 2;
 }
 
+/* A tile that is stale or evicted is fetched, since patching it often changes nothing. */
+static vp_status check_tile_ref(vp_astar *astar, const vp_supercluster *supercluster, vp_pos corner, uint32_t i,
+                                bool *valid) {
+  vp_pos chunk = chunk_of_tile_ref(supercluster, corner, i);
+  uint32_t serial = supercluster->graph.tile_refs[i].serial;
+  vp_lock(astar->profile->world);
+  *valid = vp_tile_is_current(astar->profile, chunk, serial);
+  vp_unlock(astar->profile->world);
+  if (*valid) {
+    return VP_OK;
+  }
+  vp_search_tile *search_tile;
+  VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
+  *valid = search_tile->serial == serial;
+  return VP_OK;
+}
+
 /* Looks only at the tile refs in columns where a tile has gone stale or been evicted since the last check. */
 static vp_status validate_by_stamps(vp_astar *astar, vp_supercluster *supercluster, vp_pos corner, bool *valid) {
   vp_profile *profile = astar->profile;
@@ -34,14 +51,20 @@ static vp_status validate_by_stamps(vp_astar *astar, vp_supercluster *superclust
 
   vp_box cells_read = vp_box_grow(vp_sector_margin(vp_sector_around(corner)), profile->rules.move_reach);
   uint32_t count = vp_columns_unchanged(profile, cells_read, since) ? 0 : supercluster->graph.tile_ref_count;
-  for (uint32_t i = 0; *valid && i < count; i++) {
+  uint8_t doubtful[VP_MOST_TILE_REFS];
+  uint32_t doubtful_count = 0;
+  for (uint32_t i = 0; i < count; i++) {
     vp_pos chunk = chunk_of_tile_ref(supercluster, corner, i);
     if (*vp_column_stamp_of_chunk(profile, chunk) >= since) {
-      vp_search_tile *search_tile;
-      VP_TRY(vp_tile_set_fetch(&astar->tile_set, astar->run_context, chunk, &search_tile));
-      *valid = search_tile->serial == supercluster->graph.tile_refs[i].serial;
+      vp_tile_prefetch(profile, chunk);
+      doubtful[doubtful_count] = (uint8_t)i;
+      doubtful_count++;
     }
   }
+  for (uint32_t i = 0; *valid && i < doubtful_count; i++) {
+    VP_TRY(check_tile_ref(astar, supercluster, corner, doubtful[i], valid));
+  }
+
   if (*valid) {
     supercluster->checked_at = astar->static_stamp;
   }
@@ -68,8 +91,8 @@ static vp_status validate_by_tiles(vp_astar *astar, const vp_supercluster *super
 /* Whether its tiles are still those in the profile's cache. The lock must be held. */
 static bool is_current(const vp_profile *profile, const vp_supercluster *supercluster, vp_pos corner) {
   for (uint32_t i = 0; i < supercluster->graph.tile_ref_count; i++) {
-    const vp_tile *tile = vp_tile_if_valid(profile, chunk_of_tile_ref(supercluster, corner, i), false);
-    if (!tile || tile->serial != supercluster->graph.tile_refs[i].serial) {
+    if (!vp_tile_is_current(profile, chunk_of_tile_ref(supercluster, corner, i),
+                            supercluster->graph.tile_refs[i].serial)) {
       return false;
     }
   }

@@ -47,7 +47,7 @@ vp_tile_inputs vp_inputs_of_tile(vp_profile *profile, vp_pos chunk, bool backwar
 
 bool vp_tile_may_return(const vp_profile *profile, vp_pos chunk, uint32_t serial) {
   const vp_tile_entry *cached = vp_map_find(&profile->tiles[false], chunk);
-  return cached && (cached->tile->serial == serial || (cached->previous && cached->previous->serial == serial));
+  return cached && (cached->serial == serial || (cached->previous && cached->previous->serial == serial));
 }
 
 void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk) {
@@ -93,6 +93,7 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
 static void undo(vp_memory *memory, vp_tile_entry *cached) {
   vp_tile *edited = cached->tile;
   cached->tile = cached->previous;
+  cached->serial = cached->tile->serial;
   cached->previous = cached->was_undone ? edited : NULL;
   if (!cached->was_undone) {
     vp_tile_release_from_entry(memory, edited);
@@ -120,6 +121,7 @@ static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, 
   vp_retain(&tile->refs);
   tile->entry_refs++;
   cached->tile = tile;
+  cached->serial = tile->serial;
   vp_tile_release_from_entry(memory, older);
 }
 

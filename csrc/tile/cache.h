@@ -26,6 +26,12 @@ static inline const vp_tile *vp_tile_if_valid(const vp_profile *profile, vp_pos 
   return cached && cached->entry.value == VP_CACHED_VALID ? cached->tile : NULL;
 }
 
+/* With the lock held: whether the chunk's forward tile is valid, and has this serial. */
+static inline bool vp_tile_is_current(const vp_profile *profile, vp_pos chunk, uint32_t serial) {
+  const vp_tile_entry *cached = vp_map_find(&profile->tiles[false], chunk);
+  return cached && cached->entry.value == VP_CACHED_VALID && cached->serial == serial;
+}
+
 /* Prefetches the entry of a forward tile. It does nothing in a world with threads, where the table may not be touched
  * without the lock. */
 static inline void vp_tile_prefetch(const vp_profile *profile, vp_pos chunk) {

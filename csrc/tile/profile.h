@@ -24,6 +24,7 @@ enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
   vp_tile *tile;
+  uint32_t serial;   /* the tile's, which a check can then read without a second cache miss */
   uint32_t last_use; /* by the world's `use_clock` */
 
   vp_dirty_cells dirty; /* while it is stale */
