@@ -221,6 +221,13 @@ enum {
   /* Nodes. Fewer than this, as a patch has, are priced one by one, since unpacking the chunk would take longer. */
   VP_NODES_WORTH_UNPACKING = 96,
 
+  /* Cells above and below a node within which chunks are asked for before its moves are evaluated. With 2, a walker on
+   * real terrain loads 6% more chunks than it needs, and evaluates a tenth as many tiles in vain as with 0. */
+  VP_LAYERS_ASKED_AHEAD = 2,
+
+  /* The last chunks of a list that a newly wanted one is compared with. A supercluster wants fewer. */
+  VP_DEFERRED_WANTS_COMPARED = 128,
+
   /* Dirty cells. A tile with more is built whole, since merging the rest would cost more than evaluating it. */
   VP_MOST_PATCHED_CELLS = 2048,
 
@@ -256,8 +263,12 @@ enum {
   VP_READ_LOG_RUNS = 128,
   VP_READ_LOG_PROBES = 32,
 
-  /* Slots of 32 bytes in one trie, both powers of two. At most half are used. A walker's on real terrain needs a few
-   * thousand. */
+  /* Log2 of the entries in which a build remembers the lists of nodes near shapes. A tile has about a hundred. */
+  VP_SHAPE_LIST_MEMO_BITS = 8,
+
+  /* Slots for each node of a trie, at least. Every collision is a mispredicted branch. */
+  VP_TRIE_SLOTS_PER_NODE = 3,
+  /* Slots of 32 bytes in one trie, both powers of two. A walker's on real terrain has a few thousand nodes. */
   VP_TRIE_FIRST_SLOTS = 1024,
   VP_TRIE_MAX_SLOTS = 131072,
   /* Bytes that one thread's memos may keep from one build to the next, and the part of a world's budget that they may

@@ -25,6 +25,8 @@ typedef struct {
   /* A slot has the number of a found tile or child plus one, or 0. */
   uint8_t tile_slots[TILE_SLOTS];
   uint16_t child_slots[CHILD_SLOTS];
+
+  vp_wants deferred; /* the chunks that the tiles so far have wanted */
 } scan_context;
 
 /* Whether one more item may join an array. Once any array has overflowed, none grows. */
@@ -72,11 +74,27 @@ static void add_tile(vp_supercluster_scan *scan, vp_pos chunk, const vp_tile *ti
   *slot = (uint8_t)(number + 1);
 }
 
-static vp_status fetch_tile(const scan_context *context, vp_pos chunk, uint8_t *slot) {
+/* The same for a chunk whose tile wants chunks. It is found without a tile. */
+static void add_wanting_tile(vp_supercluster_scan *scan, vp_pos chunk, uint8_t *slot) {
+  if (check_room(scan, scan->graph.tile_ref_count, VP_MOST_TILE_REFS)) {
+    uint32_t number = scan->graph.tile_ref_count++;
+    scan->tile_refs[number] = (vp_tile_ref){.corner = vp_short_pos_of(vp_corner_of(chunk))};
+    scan->found_tiles[number] = (vp_found_tile){0};
+    *slot = (uint8_t)(number + 1);
+  }
+}
+
+/* A scan starts over after each load, so it goes on past a tile that wants chunks, to learn what else it needs. */
+static vp_status fetch_tile(scan_context *context, vp_pos chunk, uint8_t *slot) {
   vp_tile *tile;
-  VP_TRY(context->provider.fetch(context->provider.user, vp_add(vp_chunk_of(context->scan->sector.min), chunk), &tile));
-  add_tile(context->scan, chunk, tile, slot);
-  return VP_OK;
+  vp_pos in_world = vp_add(vp_chunk_of(context->scan->sector.min), chunk);
+  vp_status status = context->provider.fetch(context->provider.user, in_world, &tile);
+  if (status == VP_OK) {
+    add_tile(context->scan, chunk, tile, slot);
+  } else if (status == VP_NEEDS_CHUNKS) {
+    add_wanting_tile(context->scan, chunk, slot);
+  }
+  return vp_defer_wants(&context->run_context->build, status, &context->deferred);
 }
 
 /* ---- Children ---- */
@@ -174,6 +192,9 @@ static vp_status add_edges(scan_context *context, const way_out *way) {
   const vp_supercluster_scan *scan = context->scan;
   const vp_found_child *from = &scan->found_children[way->from];
   const vp_found_tile *beyond = &scan->found_tiles[way->tile];
+  if (!beyond->tile) {
+    return VP_OK;
+  }
   if (!beyond->regions) {
     return add_edges_to_cells(context, from->cluster, *way);
   }
@@ -215,6 +236,17 @@ static vp_status follow_portals(scan_context *context, uint32_t from) {
   return VP_OK;
 }
 
+/* The found children are the search's queue. */
+static vp_status follow_children(scan_context *context) {
+  vp_supercluster_scan *scan = context->scan;
+  for (uint32_t i = 0; i < scan->child_count && !scan->overflowed; i++) {
+    scan->found_children[i].first_edge = (uint16_t)scan->edge_count;
+    VP_TRY(follow_portals(context, i));
+    scan->found_children[i].edge_end = (uint16_t)scan->edge_count;
+  }
+  return VP_OK;
+}
+
 vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider provider, vp_run_context *run_context,
                                     vp_placed_tile start, uint32_t region, vp_cluster *cluster) {
   VP_ASSERT(cluster != &vp_no_cluster);
@@ -236,11 +268,5 @@ vp_status vp_supercluster_scan_from(vp_supercluster_scan *scan, vp_tile_provider
   scan->child_count = 1;
   *slot_of_child(&context, 0, region) = 1;
 
-  /* The found children are the search's queue. */
-  for (uint32_t i = 0; i < scan->child_count && !scan->overflowed; i++) {
-    scan->found_children[i].first_edge = (uint16_t)scan->edge_count;
-    VP_TRY(follow_portals(&context, i));
-    scan->found_children[i].edge_end = (uint16_t)scan->edge_count;
-  }
-  return VP_OK;
+  return vp_ask_deferred(&run_context->build, follow_children(&context), &context.deferred);
 }

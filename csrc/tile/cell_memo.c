@@ -14,6 +14,7 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
   vp_index_free(memory, &memo->arc_index);
   VP_DISCARD(memory, memo->leaf_arcs);
   VP_DISCARD(memory, memo->lists);
+  vp_index_free(memory, &memo->list_index);
   vp_free(memory, memo);
 }
 
@@ -21,6 +22,7 @@ static size_t memo_size(const vp_cell_memo *memo) {
   size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->trie.capacity * sizeof(vp_trie_node);
   size += memo->headings.capacity * sizeof(vp_heading) + memo->next_move.capacity * sizeof(uint32_t);
   size += memo->arcs.capacity * sizeof(vp_memo_arc) + memo->arc_index.capacity * sizeof(struct vp_index_slot);
+  size += memo->list_index.capacity * sizeof(struct vp_index_slot);
   return size + memo->leaf_arcs.capacity * sizeof(uint32_t) + memo->lists.capacity * sizeof(vp_memo_list);
 }
 
@@ -105,6 +107,24 @@ bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint
   memo->arcs.items[*index] = (vp_memo_arc){.arc = arc, .rank = rank_of(arc, memo->backward)};
   memo->arcs.count++;
   return true;
+}
+
+bool vp_cell_memo_intern_list(vp_memory *memory, vp_cell_memo *memo, uint32_t *index) {
+  *index = memo->lists.count - 1;
+  vp_memo_list list = memo->lists.items[*index];
+  const uint32_t *arcs = memo->leaf_arcs.items;
+  size_t size = list.count * sizeof *arcs;
+  uint32_t hash = (uint32_t)vp_hash_bytes(arcs + list.first, size, (uint32_t)list.depth);
+  VP_CANDIDATES (known, &memo->list_index, hash) {
+    vp_memo_list other = memo->lists.items[known];
+    if (other.count == list.count && other.depth == list.depth &&
+        memcmp(arcs + other.first, arcs + list.first, size) == 0) {
+      vp_cell_memo_take_back_list(memo);
+      *index = known;
+      return true;
+    }
+  }
+  return vp_index_add(memory, &memo->list_index, hash, *index);
 }
 
 /* ---- A thread's memos ---- */

@@ -55,7 +55,8 @@ typedef struct {
   VP_ARRAY(vp_memo_arc) arcs; /* no two are equal */
   vp_index arc_index;
   VP_ARRAY(uint32_t) leaf_arcs; /* indices into `arcs`; those of a list stand together, and one more may be read */
-  VP_ARRAY(vp_memo_list) lists;
+  VP_ARRAY(vp_memo_list) lists; /* no two are equal */
+  vp_index list_index;
 } vp_cell_memo;
 
 /* The most recently used comes first. All zero is empty. */
@@ -69,6 +70,16 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
 
 /* Gives an arc's index in `arcs`. False without memory. */
 bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index);
+
+/* Takes back the last of `lists`, whose contents last until another is added. */
+static inline void vp_cell_memo_take_back_list(vp_cell_memo *memo) {
+  memo->lists.count--;
+  memo->leaf_arcs.count = memo->lists.items[memo->lists.count].first;
+}
+
+/* Gives the index of a list that equals the last, which is taken back if there is an earlier one. False without memory.
+ */
+bool vp_cell_memo_intern_list(vp_memory *memory, vp_cell_memo *memo, uint32_t *index);
 
 void vp_cell_memos_free(vp_memory *memory, vp_cell_memos *memos);
 

@@ -252,7 +252,7 @@ static bool add_list(heading_scan *scan) {
   return true;
 }
 
-/* VP_NO_ANSWER without memory. A list that is not kept is taken back, and lasts only until another is added. */
+/* VP_NO_ANSWER without memory. A list that is unknown in part lasts only until another is added. */
 static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
   vp_cell_memo *memo = queries->memo;
@@ -271,12 +271,16 @@ static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading
   }
 
   /* An answer that is unknown in part has asked for chunks, which a look-up would not. */
-  uint32_t last = memo->lists.count - 1;
-  if (scan.unknown || !vp_trie_add(&memo->trie, &heading->root, &queries->grid, &queries->log, last)) {
-    memo->leaf_arcs.count = memo->lists.items[last].first;
-    memo->lists.count = last;
+  uint32_t answer = memo->lists.count - 1;
+  if (scan.unknown) {
+    vp_cell_memo_take_back_list(memo);
+    return answer;
   }
-  return last;
+  if (!vp_cell_memo_intern_list(&scan.eval.view->world->memory, memo, &answer)) {
+    return VP_NO_ANSWER;
+  }
+  vp_trie_add(&memo->trie, &heading->root, &queries->grid, &queries->log, answer);
+  return answer;
 }
 
 /* ---- The arcs of a whole node ---- */

@@ -359,8 +359,8 @@ static void find_unknown_cells(vp_tile_builder *builder, const vp_plane *near_sh
   }
 }
 
-/* Asks for the chunks beside this one into which a node's level moves would lead. The moves would nearly always ask for
- * them too, but only after they had been evaluated twice in vain. True if there are any. */
+/* Asks for the chunks beside this one that a node's short moves would lead into or past. The moves would nearly always
+ * ask for them too, but only after they had been evaluated twice in vain. True if there are any. */
 static bool want_chunks_beside_nodes(vp_tile_builder *builder) {
   vp_view *view = builder->cell_eval.view;
   if (!view->world->loads || builder->nodes == &vp_no_cells) {
@@ -370,6 +370,8 @@ static bool want_chunks_beside_nodes(vp_tile_builder *builder) {
   vp_box ends = builder->profile->rules.move_reach;
   ends = builder->backward ? vp_box_mirror(ends) : ends;
   ends = vp_box_intersection(ends, (vp_box){{-1, 0, -1}, {1, 0, 1}});
+  ends.min.y = vp_max(builder->plane_eval.reach.min.y, -VP_LAYERS_ASKED_AHEAD);
+  ends.max.y = vp_min(builder->plane_eval.reach.max.y, VP_LAYERS_ASKED_AHEAD);
   vp_box own = vp_chunk_box(vp_at(0, 0, 0));
   vp_box offsets = vp_box_chunks(vp_box_grow(own, ends));
   VP_EACH (offset, offsets) {
@@ -396,13 +398,13 @@ void vp_classify(vp_tile_builder *builder) {
   vp_plane_eval *eval = &builder->plane_eval;
   vp_plane_eval_start(eval, builder->scope);
   builder->nodes = eval_type_planes(builder, eval);
-  const vp_plane *near_shapes = find_near_shapes(builder, builder->scope);
   if (want_chunks_beside_nodes(builder)) {
     if (eval->saw_unknown) {
-      find_unknown_cells(builder, near_shapes);
+      find_unknown_cells(builder, find_near_shapes(builder, builder->scope));
     }
     return;
   }
+  const vp_plane *near_shapes = find_near_shapes(builder, builder->scope);
 
   const vp_plane *plain_nodes = vp_plane_eval_without(eval, builder->nodes, near_shapes);
   if (near_shapes != &vp_no_cells) {

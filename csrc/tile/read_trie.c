@@ -111,8 +111,9 @@ void vp_trie_find_batch(const vp_read_trie *trie, const vp_trie_node *root, cons
 
 /* Makes room for so many more nodes. */
 static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
-  _Static_assert(VP_TRIE_FIRST_SLOTS > 2 * (VP_READ_LOG_RUNS + VP_READ_LOG_PROBES + 1), "one doubling is enough");
-  if (2 * (trie->count + more) <= trie->capacity) {
+  _Static_assert(VP_TRIE_FIRST_SLOTS > VP_TRIE_SLOTS_PER_NODE * (VP_READ_LOG_RUNS + VP_READ_LOG_PROBES + 1),
+                 "one doubling is enough");
+  if (VP_TRIE_SLOTS_PER_NODE * (trie->count + more) <= trie->capacity) {
     return true;
   }
   if (trie->capacity == VP_TRIE_MAX_SLOTS) {

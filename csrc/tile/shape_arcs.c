@@ -2,30 +2,57 @@
 
 #include "tile/cell_queries.h"
 
+enum { MEMO_COUNT = 1 << VP_SHAPE_LIST_MEMO_BITS };
+
 typedef struct vp_shape_nodes {
   uint16_t *cells;
   uint32_t count, next;
-  uint32_t last_position; /* of the list of the node before `next` */
-  uint32_t hints[];       /* for the batch that `next` is in */
+  uint32_t *hints;                /* for the batch that `next` is in */
+  uint32_t hashes[VP_TRIE_BATCH]; /* of each column of those */
+
+  /* A direct-mapped cache from a node's hints to its list's position. An entry is the position and then the hints. */
+  uint32_t *memos;
 } vp_shape_nodes;
 
 void vp_start_shape_arcs(vp_arc_builder *builder) {
   vp_tile_builder *tile = builder->tile;
-  size_t hint_count = (size_t)vp_cell_queries_memo(tile)->headings.count * VP_TRIE_BATCH;
-  vp_shape_nodes *nodes = vp_plane_eval_take(&tile->plane_eval, sizeof *nodes + hint_count * sizeof(uint32_t));
+  size_t heading_count = vp_cell_queries_memo(tile)->headings.count;
+  size_t memos_size = MEMO_COUNT * (1 + heading_count) * sizeof(uint32_t);
+  vp_shape_nodes *nodes = vp_plane_eval_take(&tile->plane_eval, sizeof *nodes);
   uint16_t *cells = vp_plane_eval_take(&tile->plane_eval, tile->node_count * sizeof *cells);
-  if (nodes && cells) {
-    *nodes = (vp_shape_nodes){.cells = cells, .count = vp_plane_list(tile->needs_cell_eval, cells)};
-    builder->shape_nodes = nodes;
+  uint32_t *hints = vp_plane_eval_take(&tile->plane_eval, heading_count * VP_TRIE_BATCH * sizeof *hints);
+  uint32_t *memos = vp_plane_eval_take(&tile->plane_eval, memos_size);
+  if (!nodes || !cells || !hints || !memos) {
+    return;
   }
+
+  /* The hints are cleared since whole rows are hashed. */
+  memset(hints, 0, heading_count * VP_TRIE_BATCH * sizeof *hints);
+  memset(memos, UINT8_MAX, memos_size);
+  *nodes = (vp_shape_nodes){
+      .cells = cells, .count = vp_plane_list(tile->needs_cell_eval, cells), .hints = hints, .memos = memos};
+  builder->shape_nodes = nodes;
 }
 
-/* Whether the hints show that a node has the arcs of the one before it, as it does on level ground. */
-static bool repeats_previous(const uint32_t *hints, size_t heading_count) {
-  uint32_t differences = 0;
+static void start_batch(const vp_tile_builder *tile, vp_shape_nodes *nodes, size_t heading_count) {
+  const uint32_t odd_factor = 0x9E3779B1u;
+  vp_query_hints(tile, nodes->cells + nodes->next, nodes->count - nodes->next, nodes->hints);
+  uint32_t hashes[VP_TRIE_BATCH] = {0};
+  for (size_t heading = 0; heading < heading_count; heading++) {
+    for (size_t i = 0; i < VP_TRIE_BATCH; i++) {
+      hashes[i] = (hashes[i] + nodes->hints[heading * VP_TRIE_BATCH + i]) * odd_factor;
+    }
+  }
+  memcpy(nodes->hashes, hashes, sizeof hashes);
+}
+
+/* Makes the entry one for these hints, and says whether it was already. Hints that lack an answer match none. */
+static bool claim_memo(uint32_t *entry, const uint32_t *hints, size_t heading_count) {
+  uint32_t differences = entry[0] == UINT32_MAX;
   for (size_t i = 0; i < heading_count; i++) {
-    const uint32_t *hint = hints + i * VP_TRIE_BATCH;
-    differences |= (hint[0] ^ hint[-1]) | (hint[0] == VP_NO_ANSWER);
+    uint32_t hint = hints[i * VP_TRIE_BATCH];
+    differences |= (hint ^ entry[1 + i]) | (hint == VP_NO_ANSWER);
+    entry[1 + i] = hint;
   }
   return differences == 0;
 }
@@ -81,13 +108,15 @@ uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
   VP_ASSERT(nodes->next < nodes->count && nodes->cells[nodes->next] == cell);
   uint32_t column = nodes->next % VP_TRIE_BATCH;
   if (column == 0) {
-    vp_query_hints(builder->tile, nodes->cells + nodes->next, nodes->count - nodes->next, nodes->hints);
+    start_batch(builder->tile, nodes, memo->headings.count);
   }
   nodes->next++;
 
   const uint32_t *hints = nodes->hints + column;
-  if (column == 0 || !repeats_previous(hints, memo->headings.count)) {
-    nodes->last_position = vp_query_arcs(builder->tile, cell, hints) ? intern_memo_arcs(builder, memo) : 0;
+  size_t slot = nodes->hashes[column] >> (32 - VP_SHAPE_LIST_MEMO_BITS);
+  uint32_t *entry = nodes->memos + slot * (1 + memo->headings.count);
+  if (!claim_memo(entry, hints, memo->headings.count)) {
+    entry[0] = vp_query_arcs(builder->tile, cell, hints) ? intern_memo_arcs(builder, memo) : 0;
   }
-  return nodes->last_position;
+  return entry[0];
 }
