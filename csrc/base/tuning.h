@@ -411,7 +411,7 @@ enum {
 
   /* Coarse units. The portals whose f is this near the best of their cluster are expanded with it, which saves trips
    * through the queue. (paths) */
-  VP_PORTAL_WINDOW = 6 * VP_ONE / VP_COARSE_COST,
+  VP_PORTAL_WINDOW = 3 * VP_ONE / VP_COARSE_COST,
 
   /* Coarse units, doubled for each `shift` of the cluster. An entry that costs this much more than the cluster's
    * cheapest is ignored, as it seldom improves a portal. Every portal has a cost from the cheapest already, so nothing
@@ -581,10 +581,10 @@ enum {
    * trips that are long enough to repay that, but not so long that a budget might not hold it. (paths) */
   VP_LONG_TRIP = 160,
   VP_VERY_LONG_TRIP = 640,
-  /* Clusters. Any other search starts again on superclusters once it has entered the first number of clusters, and the
+  /* Clusters. Any other search goes on with superclusters once it has entered the first number of clusters, and the
    * second number more for each chunk that it has come nearer: it is then spreading, not advancing. A lower first
    * number suits a still world, and a higher one an edited world, where superclusters must be built anew. (paths) */
-  VP_CLUSTERS_BEFORE_RESTART = 96,
+  VP_CLUSTERS_BEFORE_SUPERCLUSTERS = 320,
   VP_CLUSTERS_FOR_A_CHUNK = 6,
   /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16
@@ -695,8 +695,8 @@ enum {
   VP_WORK_BEFORE_PROOF_IN_VOLUME = 32768,
   VP_WORK_BEFORE_PROOF_IN_VOLUME_LIMITED = 8192,
   /* Effort, which is work and builds together, that the search must also have spent. A proof's first few tiles take
-   * about a quarter of this. */
-  VP_EFFORT_BEFORE_PROOF = 20480,
+   * about an eighth of this. */
+  VP_EFFORT_BEFORE_PROOF = 40960,
   /* Effort that the proof gets before that, where a goal has been enclosed before: enough for a small sealed room. */
   VP_EARLY_PROOF_EFFORT = 256,
   /* Afterwards it gets one part of effort for so many of the search's work, which bounds what it adds. */

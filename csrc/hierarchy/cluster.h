@@ -54,6 +54,7 @@ typedef struct {
 typedef struct vp_cluster {
   vp_supercluster_slots superclusters;
   const vp_tile *tile;
+  uint32_t serial; /* the tile's */
   vp_first_moves first_moves;
   uint16_t distances_at, portal_targets_at; /* in bytes from the cluster's start */
   uint16_t code_count;

@@ -169,6 +169,7 @@ static vp_cluster *pack(vp_memory *memory, const shortest_paths *paths, const po
 
   vp_cluster_init(cluster, portal_count, distances_at);
   cluster->tile = builder->tile;
+  cluster->serial = builder->tile->serial;
   cluster->first_moves = table;
   cluster->code_count = (uint16_t)builder->code_count;
   write_portals(cluster, builder->exits, portals);

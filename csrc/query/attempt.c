@@ -119,9 +119,8 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
   } else if (progress->reachability == VP_WAY_RULED_OUT && vp_search_may_miss_closest_cell(search)) {
     vp_search_seek_closest_cell(search);
-  } else if (vp_plan_superclusters(search)) {
-    vp_search_try_again(search);
   } else {
+    vp_plan_superclusters(search);
     progress->next_check = astar->expansions + expansions_until_check(search);
   }
   return VP_OK;

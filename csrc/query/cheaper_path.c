@@ -13,10 +13,7 @@ static vp_status expand(vp_search *search) {
     if (vp_search_out_of_work(search)) {
       return VP_NOT_FOUND;
     }
-    if (vp_plan_superclusters(search)) {
-      progress->attempt_state = VP_ATTEMPT_NOT_STARTED;
-      return VP_PENDING;
-    }
+    vp_plan_superclusters(search);
     progress->next_check = astar->expansions + VP_EXPANSIONS_BETWEEN_CHECKS;
   }
   return vp_astar_run(astar, progress->next_check);

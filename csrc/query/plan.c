@@ -321,21 +321,20 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
 
 /* ---- Changes of plan ---- */
 
-bool vp_plan_superclusters(vp_search *search) {
-  const vp_astar *astar = &search->workspace->astar;
+void vp_plan_superclusters(vp_search *search) {
+  vp_astar *astar = &search->workspace->astar;
   uint32_t entered = astar->cluster_states.list.count;
-  if (search->progress.top_level == VP_LEVEL_SUPERCLUSTERS || entered < VP_CLUSTERS_BEFORE_RESTART) {
-    return false;
+  if (search->progress.top_level == VP_LEVEL_SUPERCLUSTERS || entered < VP_CLUSTERS_BEFORE_SUPERCLUSTERS) {
+    return;
   }
 
   vp_pos newest = astar->cluster_states.list.items[entered - 1]->corner;
   int64_t cells_nearer = (int64_t)cells_to_go(astar, search->progress.start) - cells_to_go(astar, newest);
-  int64_t expected = VP_CLUSTERS_BEFORE_RESTART + VP_CLUSTERS_FOR_A_CHUNK * cells_nearer / VP_CHUNK;
-  if (entered < expected || !may_use_superclusters(search)) {
-    return false;
+  int64_t expected = VP_CLUSTERS_BEFORE_SUPERCLUSTERS + VP_CLUSTERS_FOR_A_CHUNK * cells_nearer / VP_CHUNK;
+  if (entered >= expected && may_use_superclusters(search)) {
+    search->progress.top_level = VP_LEVEL_SUPERCLUSTERS;
+    astar->options.superclusters = true;
   }
-  search->progress.top_level = VP_LEVEL_SUPERCLUSTERS;
-  return true;
 }
 
 bool vp_plan_fewer_blocks(vp_search *search) {

@@ -19,8 +19,8 @@ uint32_t vp_plan_discount(const vp_search *search);
 /* Whether the attempt's heuristic leaves out discounts that may yet turn out to matter. */
 bool vp_plan_ignores_discounts(const vp_search *search);
 
-/* Moves the search up to superclusters if its attempt is spreading over many clusters. It must then start another. */
-bool vp_plan_superclusters(vp_search *search);
+/* Lets the attempt go on with superclusters if it is spreading over many clusters. */
+void vp_plan_superclusters(vp_search *search);
 /* After an attempt that ran out: chooses a finer one, if that might find what it missed. */
 bool vp_plan_finer_attempt(vp_search *search);
 /* Lowers the heuristic for discounts. False if it did not ignore them. */

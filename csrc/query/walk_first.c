@@ -36,10 +36,7 @@ static vp_status expand(vp_search *search) {
     if (astar->expansions >= progress->expansion_limit || vp_search_out_of_work(search)) {
       return astar->arrived == VP_NO_LABEL ? VP_NOT_FOUND : VP_OK;
     }
-    if (vp_plan_superclusters(search)) {
-      progress->attempt_state = VP_ATTEMPT_NOT_STARTED;
-      return VP_PENDING;
-    }
+    vp_plan_superclusters(search);
     uint64_t usual = astar->expansions + VP_EXPANSIONS_BETWEEN_CHECKS;
     progress->next_check = usual < progress->expansion_limit ? usual : progress->expansion_limit;
   }

@@ -61,7 +61,8 @@ static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
   return VP_OK;
 }
 
-/* Gives the state of a member's supercluster, or NULL if that had too much in it to be built or leaves the bounds. */
+/* Gives the state of a member's supercluster, or NULL if that had too much in it to be built or leaves the bounds, or
+ * if the attempt was already crossing the member by itself before it took to superclusters. */
 static vp_status supercluster_state_of(vp_astar *astar, const vp_supercluster_member *member,
                                        vp_cluster_state **state) {
   /* The attempt's own states come first. The supercluster that the cluster refers to may have been replaced meanwhile,
@@ -69,6 +70,11 @@ static vp_status supercluster_state_of(vp_astar *astar, const vp_supercluster_me
   vp_pos corner = vp_sector_around(member->pos).min;
   *state = vp_supercluster_state_find(&astar->cluster_states, corner, member->cluster);
   if (*state) {
+    return VP_OK;
+  }
+
+  uint64_t own_id = vp_cluster_id(member->cluster->serial, member->region);
+  if (vp_cluster_state_find(&astar->cluster_states, own_id)) {
     return VP_OK;
   }
 
