@@ -62,7 +62,10 @@ static vp_change_kind note_write(vp_world *world, vp_chunk *chunk, bool knew_cel
   chunk->entry.value = VP_CHUNK_KNOWN | (edited ? VP_CHUNK_EDITED : 0);
   vp_chunk_note_use(world, chunk);
 
-  if (knew_cells) {
+  /* A loader may write a chunk in many steps. Those that nobody has seen are all part of the load, and must not pass
+   * for edits to the tiles that have outlasted the chunk. */
+  bool is_unseen_load = load && !load->awaited && !load->seen;
+  if (knew_cells && !is_unseen_load) {
     return VP_CHANGED_CELLS;
   }
   return load ? VP_CHANGED_LOADED : VP_CHANGED_BOX;

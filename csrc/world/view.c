@@ -96,6 +96,11 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
     return true;
   }
 
+  vp_load *load = vp_chunk_loading(world, position);
+  if (load) {
+    load->seen = true;
+  }
+
   vp_chunk_data data = vp_uniform(world->background);
   if (chunk) {
     vp_chunk_note_use(world, chunk);

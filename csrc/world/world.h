@@ -74,6 +74,7 @@ bool vp_chunk_drop(void *chunk, void *world);
 typedef struct {
   vp_pos chunk;
   bool written;        /* the loader has written to the chunk */
+  bool seen;           /* a view has looked at the chunk since then */
   bool awaited;        /* the chunk was awaited when the load began */
   vp_chunk_data edits; /* of an awaited chunk: what it held then, retained */
 } vp_load;
