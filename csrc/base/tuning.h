@@ -349,6 +349,8 @@ enum {
   VP_BUDGET_LEAST_SLACK_DIVISOR = 256,
   /* A divisor of the budget. Spare workspaces that take less than that outlast what has not been used of late. */
   VP_BUDGET_WORKSPACE_DIVISOR = 32,
+  /* A divisor of the budget. After a trim in vain, an update tries again once memory has grown by that much. */
+  VP_BUDGET_RETRY_DIVISOR = 32,
   /* Uses of tiles and chunks since the last of its own, after which one counts as unused. A few queries make so many.
    */
   VP_AGE_OF_UNUSED = 4096,
@@ -701,6 +703,35 @@ enum {
   VP_EARLY_PROOF_EFFORT = 256,
   /* Afterwards it gets one part of effort for so many of the search's work, which bounds what it adds. */
   VP_PROOF_SHARE = 8,
+  /* Builds, and so many more for each cell of the distance. A search that has made more is reading far more of the
+   * world than its trip needs, and the proof gets one part in so many of what the further builds take. */
+  VP_BUILDS_BEFORE_PROOF = 64,
+  VP_BUILDS_BEFORE_PROOF_A_CELL = 3,
+  VP_PROOF_SHARE_OF_BUILDS = 8,
+  /* Work from which a search looks hopeless, and the effort that the proof then gets for each unit more. That is about
+   * as much time as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
+  VP_WORK_OF_HOPELESS_SEARCH = 65536,
+  VP_PROOF_EFFORT_WHEN_HOPELESS = 16,
+  /* Chunks. The blocks of a material goal are looked for as fast as the search goes, if they lie in no more. */
+  VP_MOST_CHUNKS_SCANNED_EARLY = 4096,
+  /* Work at which a partial path's end is first chosen, which is done again whenever the work has doubled. (paths) */
+  VP_WORK_BEFORE_CHOOSING_END = 1024,
+  /* Goals, and cells from one. With more, nothing tries to prove that no place is nearer than that end. */
+  VP_MOST_GOALS_FOR_NEARER_PROOF = 8,
+  VP_WIDEST_NEARER_PROOF = 64,
+  /* Work before a proof about a limit starts, and the part of all further work that it gets. */
+  VP_WORK_BEFORE_LIMIT_PROOF = 512,
+  VP_LIMIT_PROOF_SHARE = 2,
+  /* Cells. A goal with more is not seeded into such a proof. */
+  VP_MOST_LIMIT_PROOF_SEEDS = 4096,
+  /* Labels and cluster states that are compared for a partial path's end, and tiles that are checked for changes,
+   * between two looks at the clock. */
+  VP_ENDS_BETWEEN_CHECKS = 1024,
+  VP_TILES_BETWEEN_CHECKS = 512,
+  /* Steps that are replayed between two looks at the clock. */
+  VP_REPLAYED_STEPS_BETWEEN_CHECKS = 4,
+  /* Steps on each side of a broken one that a mending may replace too. */
+  VP_MENDING_MARGIN = 8,
   /* Chunks for the proof that a search which met a limit had no way anyhow. The limit is already a true answer. */
   VP_PROOF_CHUNKS_AFTER_LIMIT = 64,
   /* Chunks that a proof may touch beyond twice those of an attempt that ran out, whatever the limit on work. */
@@ -715,8 +746,18 @@ enum {
   VP_MOST_ACTIVE_JOBS = 48,
   /* One turn in so many goes to the job that has waited longest, whatever its priority, so that none starves. */
   VP_FAIR_TURN = 4,
-  /* Restarts after which a job is finished at one go, because edits might overtake it for ever. */
-  VP_RESTARTS_IN_TURNS = 3,
+  /* Levels of trial, and those that are held while the world is over its budget. Each allows 2 to the power of the last
+   * number times as long as the one before, so the trials that a job has lost come to a third of its last. */
+  VP_TRIAL_LEVELS = 5,
+  VP_TRIAL_LEVELS_OVER_BUDGET = 3,
+  VP_TRIAL_GROWTH_BITS = 2,
+  /* Restarts after which a job that edits keep overtaking is mended rather than searched anew. */
+  VP_RESTARTS_BEFORE_MENDING = 3,
+  /* Restarts after which such a job gives "max_work" for any other limit, which only a whole search could confirm. */
+  VP_RESTARTS_FOR_A_LIMIT = 8,
+  /* Restarts and mendings after which it ends with "max_work". A mending mostly fits one turn, so this takes edits that
+   * aim at it. */
+  VP_MOST_JOB_RESTARTS = 256,
   /* Deliveries between two looks at the clock, when no edit has to be checked and each is nearly free. */
   VP_QUICK_DELIVERIES = 256
 };
@@ -724,6 +765,13 @@ enum {
 /* Seconds. A turn on the host's thread is a fraction of a usual budget. A worker's is longer, to take the lock less. */
 #define VP_HOST_TURN_SECONDS 0.00025
 #define VP_WORKER_TURN_SECONDS 0.001
+/* Seconds of a job's first trial. Most walks take far less, even where their tiles have to be built. */
+#define VP_FIRST_TRIAL_SECONDS 0.002
+/* Seconds for which a tile's build goes on learning from the cell evaluator, however late it is. The next try starts
+ * over, so a shorter time would go mostly to that. It doubles after so many tries in a row, in case the memo is being
+ * dropped between them. */
+#define VP_LEAST_LEARNING_SECONDS 0.0002
+enum { VP_TRIES_BEFORE_LEARNING_LONGER = 256 };
 /* Seconds that the host waits for workers before it delivers what they have finished. */
 #define VP_HOST_WAIT_SECONDS 0.002
 /* Seconds that an idle worker waits. It is woken when there is work, so any long time will do. */

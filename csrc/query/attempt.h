@@ -1,5 +1,5 @@
-/* An attempt is one run of A* with one set of options. Most queries need one. A query makes another when it moves up to
- * superclusters, when a path breaks a limit or its own edits, and for the end of a partial path. */
+/* An attempt is one run of A* with one set of options. Most queries need one. A query makes another when a path breaks
+ * a limit or its own edits, and for the end of a partial path. */
 #ifndef VP_QUERY_ATTEMPT_H
 #define VP_QUERY_ATTEMPT_H
 

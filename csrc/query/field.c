@@ -5,6 +5,7 @@
  * goal. A local field that has grown large gets one of its own in the same way.
  *
  * Host's thread only. After a refresh that succeeds, `serving` and every local field have their workspaces. */
+#include "query/confirm.h"
 #include "query/search.h"
 #include "tile/agent.h"
 

@@ -21,24 +21,24 @@ static bool is_active(vp_job_state state) {
   return state == VP_JOB_READY || state == VP_JOB_RUNNING || state == VP_JOB_NEEDS_CHUNKS;
 }
 
-static void remove_from_list(vp_job_list *list, const vp_job *job) {
-  if (job->previous) {
-    job->previous->job.next = job->next;
+static void remove_from_list(vp_job_list *list, vp_job_list_kind kind, const vp_job *job) {
+  vp_job_links links = job->links[kind];
+  if (links.previous) {
+    links.previous->job.links[kind].next = links.next;
   } else {
-    list->first = job->next;
+    list->first = links.next;
   }
-  if (job->next) {
-    job->next->job.previous = job->previous;
+  if (links.next) {
+    links.next->job.links[kind].previous = links.previous;
   } else {
-    list->last = job->previous;
+    list->last = links.previous;
   }
 }
 
-static void append_to_list(vp_job_list *list, vp_search *search) {
-  search->job.previous = list->last;
-  search->job.next = NULL;
+static void append_to_list(vp_job_list *list, vp_job_list_kind kind, vp_search *search) {
+  search->job.links[kind] = (vp_job_links){.previous = list->last};
   if (list->last) {
-    list->last->job.next = search;
+    list->last->job.links[kind].next = search;
   } else {
     list->first = search;
   }
@@ -63,7 +63,7 @@ static void drop_stale_keys(vp_job_queue *queue) {
     return;
   }
   queue->by_priority.count = 0;
-  for (const vp_search *search = queue->lists[VP_JOB_WAITING].first; search; search = search->job.next) {
+  for (const vp_search *search = queue->lists[VP_JOB_WAITING].first; search; search = vp_next_job(search)) {
     vp_heap_insert(&queue->by_priority, heap_key(&search->job));
   }
   if (queue->waiting.count == 0) {
@@ -84,7 +84,7 @@ static vp_search *most_urgent_waiting(vp_job_queue *queue) {
 }
 
 bool vp_job_queue_add(vp_memory *memory, vp_job_queue *queue, vp_search *search) {
-  VP_ASSERT(search->job.state == VP_JOB_UNQUEUED);
+  VP_ASSERT(search->job.state == VP_JOB_UNQUEUED || search->job.state == VP_JOB_RUNNING);
   drop_stale_keys(queue);
   queue->last_turn++;
   search->job.turn = queue->last_turn;
@@ -97,21 +97,43 @@ bool vp_job_queue_add(vp_memory *memory, vp_job_queue *queue, vp_search *search)
   }
 
   added->search = search;
+  if (search->job.on_trial) {
+    vp_job_queue_keep_active(queue, search);
+    search->job.trial_level++;
+  }
+  vp_job_queue_move(queue, search, VP_JOB_UNQUEUED);
   search->job.state = VP_JOB_WAITING;
-  append_to_list(&queue->lists[VP_JOB_WAITING], search);
+  search->job.seconds = 0;
+  append_to_list(&queue->lists[VP_JOB_WAITING], VP_LIST_OF_STATE, search);
+  if (search->job.trial_level < VP_TRIAL_LEVELS) {
+    append_to_list(&queue->awaiting_trial[search->job.trial_level], VP_LIST_OF_TRIAL, search);
+  }
   return true;
 }
 
 /* ---- Turns ---- */
 
+void vp_job_queue_keep_active(vp_job_queue *queue, vp_search *search) {
+  if (search->job.on_trial) {
+    search->job.on_trial = false;
+    queue->levels_in_use &= ~(1u << search->job.trial_level);
+  }
+}
+
 void vp_job_queue_move(vp_job_queue *queue, vp_search *search, vp_job_state state) {
   vp_job *job = &search->job;
   VP_ASSERT(state != VP_JOB_WAITING);
   if (job->state != VP_JOB_UNQUEUED) {
-    remove_from_list(&queue->lists[job->state], job);
+    remove_from_list(&queue->lists[job->state], VP_LIST_OF_STATE, job);
   }
   if (job->state == VP_JOB_WAITING) {
     vp_map_remove(&queue->waiting, vp_map_find(&queue->waiting, map_key(job->turn)));
+  }
+  if (job->state == VP_JOB_WAITING && job->trial_level < VP_TRIAL_LEVELS) {
+    remove_from_list(&queue->awaiting_trial[job->trial_level], VP_LIST_OF_TRIAL, job);
+  }
+  if (!is_active(state)) {
+    vp_job_queue_keep_active(queue, search);
   }
   if (is_active(job->state)) {
     VP_ASSERT(queue->active_count > 0);
@@ -120,22 +142,58 @@ void vp_job_queue_move(vp_job_queue *queue, vp_search *search, vp_job_state stat
 
   job->state = state;
   if (state != VP_JOB_UNQUEUED) {
-    append_to_list(&queue->lists[state], search);
+    append_to_list(&queue->lists[state], VP_LIST_OF_STATE, search);
   }
   if (is_active(state)) {
     queue->active_count++;
   }
 }
 
-/* The first of those with the highest priority, or NULL. */
+static bool goes_before(const vp_job *job, const vp_job *other) {
+  return job->priority != other->priority ? job->priority > other->priority : job->seconds < other->seconds;
+}
+
+/* NULL if none is ready. */
 static vp_search *most_urgent_ready(const vp_job_queue *queue) {
   vp_search *best = vp_job_queue_first(queue, VP_JOB_READY);
-  for (vp_search *search = best; search; search = search->job.next) {
-    if (search->job.priority > best->job.priority) {
+  for (vp_search *search = best; search; search = vp_next_job(search)) {
+    if (goes_before(&search->job, &best->job)) {
       best = search;
     }
   }
   return best;
+}
+
+static bool has_room(const vp_job_queue *queue, uint32_t room) {
+  return queue->active_count - vp_bits_in_row(queue->levels_in_use) < room;
+}
+
+/* While there is room for all that wait, they need no trials. With little room, which means little memory, there are
+ * only the shortest. */
+static void start_trials(vp_job_queue *queue, uint32_t room) {
+  if (queue->active_count + queue->waiting.count <= room) {
+    return;
+  }
+  uint32_t levels = room < VP_USUAL_ACTIVE_JOBS ? VP_TRIAL_LEVELS_OVER_BUDGET : VP_TRIAL_LEVELS;
+  for (uint32_t level = 0; level < levels; level++) {
+    vp_search *search = queue->awaiting_trial[level].first;
+    if (search && !(queue->levels_in_use >> level & 1)) {
+      vp_job_queue_move(queue, search, VP_JOB_READY);
+      search->job.on_trial = true;
+      queue->levels_in_use |= 1u << level;
+    }
+  }
+}
+
+bool vp_job_queue_trial_is_over(vp_job_queue *queue, vp_search *search, uint32_t room) {
+  double allowed = VP_FIRST_TRIAL_SECONDS * (1u << VP_TRIAL_GROWTH_BITS * search->job.trial_level);
+  if (!search->job.on_trial || search->job.seconds < allowed) {
+    return false;
+  }
+  if (has_room(queue, room)) {
+    vp_job_queue_keep_active(queue, search);
+  }
+  return search->job.on_trial;
 }
 
 /* Without room, only a job that is more urgent than every ready one is admitted. */
@@ -144,7 +202,7 @@ static void admit_one(vp_job_queue *queue, uint32_t room) {
     return;
   }
   vp_search *most_urgent = most_urgent_waiting(queue);
-  if (queue->active_count < room) {
+  if (has_room(queue, room)) {
     queue->admissions++;
     bool is_fair_turn = queue->admissions % VP_FAIR_TURN == 0;
     vp_job_queue_move(queue, is_fair_turn ? vp_job_queue_first(queue, VP_JOB_WAITING) : most_urgent, VP_JOB_READY);
@@ -159,6 +217,7 @@ static void admit_one(vp_job_queue *queue, uint32_t room) {
 
 vp_search *vp_job_queue_take_turn(vp_job_queue *queue, uint32_t room) {
   admit_one(queue, room);
+  start_trials(queue, room);
   vp_search *search = vp_job_queue_first(queue, VP_JOB_READY);
   if (!search) {
     return NULL;

@@ -1,5 +1,6 @@
 #include "query/jobs.h"
 
+#include "query/confirm.h"
 #include "query/engine.h"
 #include "query/job_queue.h"
 #include "query/search.h"
@@ -35,21 +36,54 @@ static void wake_workers(vp_world *world) {
   }
 }
 
+static uint32_t room_for_jobs(vp_world *world) {
+  return vp_world_over_budget(world) ? jobs_of(world)->worker_count + 1 : VP_USUAL_ACTIVE_JOBS;
+}
+
 static vp_search *take_turn(vp_world *world) {
-  vp_jobs *jobs = jobs_of(world);
-  uint32_t room = vp_world_over_budget(world) ? jobs->worker_count + 1 : VP_USUAL_ACTIVE_JOBS;
-  return vp_job_queue_take_turn(&jobs->queue, room);
+  return vp_job_queue_take_turn(&jobs_of(world)->queue, room_for_jobs(world));
+}
+
+/* Sends a running job that has used up its trial back to wait, and lets go of the lock meanwhile. False if it stays. */
+static bool end_trial(vp_search *search) {
+  vp_world *world = search->world;
+  vp_job_queue *queue = &jobs_of(world)->queue;
+  if (!vp_job_queue_trial_is_over(queue, search, room_for_jobs(world))) {
+    return false;
+  }
+  /* A journey has by now remembered what this search saw, and a job that edits overtake needs what it has found. */
+  if (search->progress.purpose != VP_FOR_PARTIAL_PATH && search->restarts == 0) {
+    vp_unlock(world);
+    vp_search_forget_progress(search);
+    vp_lock(world);
+    if (!search->job.cancelled && vp_job_queue_add(&world->memory, queue, search)) {
+      return true;
+    }
+  }
+  vp_job_queue_keep_active(queue, search);
+  return false;
 }
 
 /* Lets go of the lock meanwhile. */
 static void run_turn(vp_search *search, vp_build_scratch *scratch, double deadline) {
   vp_world *world = search->world;
-  vp_run_context context = {
-      .build = {.profile = search->profile, .scratch = scratch, .round = search->round, .wanted = &search->wanted},
-      .deadline = deadline};
+  vp_run_context context = {.build = {.profile = search->profile,
+                                      .scratch = scratch,
+                                      .round = search->round,
+                                      .wanted = &search->wanted,
+                                      .deadline = deadline,
+                                      .pauses = search->job.pauses}};
   vp_unlock(world);
+  double start = vp_clock();
   vp_status status = vp_run_stages(search, &context, false);
+  double seconds = vp_clock() - start;
   vp_lock(world);
+
+  search->job.seconds += seconds;
+  search->job.pauses = context.build.pauses;
+  if (status == VP_PENDING && end_trial(search)) {
+    return;
+  }
 
   VP_ASSERT(search->job.state == VP_JOB_RUNNING);
   vp_job_state next = VP_JOB_NEEDS_CHUNKS;
@@ -136,6 +170,15 @@ vp_status vp_search_create(vp_agent *agent, const vp_query *query, vp_search **s
   return VP_OK;
 }
 
+/* A job that looks long does not queue with those that look short. A field's flood is never given up halfway. */
+static uint8_t first_trial_level(const vp_search *search) {
+  if (search->for_field) {
+    return VP_TRIAL_LEVELS;
+  }
+  bool looks_long = search->query.exact || vp_rules_edit_terrain(&search->profile->rules);
+  return looks_long ? 1 : 0;
+}
+
 vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket) {
   vp_world *world = search->world;
   vp_jobs *jobs = jobs_of(world);
@@ -146,6 +189,7 @@ vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket)
   vp_lock(world);
   search->job.priority = priority;
   search->job.ticket = ticket;
+  search->job.trial_level = first_trial_level(search);
   search->submitted = vp_job_queue_add(&world->memory, &jobs->queue, search);
   if (search->submitted) {
     jobs->unanswered++;
@@ -156,17 +200,6 @@ vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket)
 }
 
 /* ---- The host's update, all with the lock held ---- */
-
-/* As vp_search_confirm(), but a job that edits keep overtaking is finished at one go, between two of them. */
-static vp_status confirm_job(vp_search *search) {
-  if (search->restarts < VP_RESTARTS_IN_TURNS) {
-    vp_status status = vp_search_confirm(search);
-    if (status != VP_PENDING || search->restarts < VP_RESTARTS_IN_TURNS) {
-      return status;
-    }
-  }
-  return vp_search_finish(search);
-}
 
 /* Takes a finished job to its next state, and lets go of the lock meanwhile. VP_OK or VP_NEEDS_CHUNKS. */
 static vp_status deliver(vp_search *search) {
@@ -181,7 +214,7 @@ static vp_status deliver(vp_search *search) {
   }
 
   vp_unlock(world);
-  vp_status status = confirm_job(search);
+  vp_status status = vp_search_confirm(search);
   vp_lock(world);
   if (status == VP_NEEDS_CHUNKS) {
     return status;
@@ -364,7 +397,7 @@ void vp_jobs_stop(vp_world *world) {
   /* Those that were cancelled while a worker had them have no other owner. */
   vp_search *search = vp_job_queue_first(&jobs->queue, VP_JOB_FINISHED);
   while (search) {
-    vp_search *next = search->job.next;
+    vp_search *next = vp_next_job(search);
     if (search->job.cancelled) {
       vp_search_destroy(search);
     }

@@ -266,3 +266,37 @@ vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context) {
   }
   return VP_OK;
 }
+
+/* ---- After edits ---- */
+
+static void end_recheck(vp_search *search) {
+  search->path = search->fallback_path;
+  search->fallback_path = NULL;
+  vp_search_end(search, search->progress.no_way_reason, VP_LIMIT_NONE);
+}
+
+vp_status vp_stage_recheck(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  vp_proof *proof = &search->workspace->proof;
+  if (progress->reachability == VP_WAY_RULED_OUT) {
+    end_recheck(search);
+    return VP_OK;
+  }
+  if (vp_proof_tile_count(proof) == 0 || progress->reachability == VP_WAY_EXISTS) {
+    vp_search_start_over(search);
+    return VP_OK;
+  }
+
+  if (progress->proof_state == VP_PROOF_NOT_STARTED) {
+    bool start_was_enclosed = vp_reach_set_exhausted(&proof->sides[VP_PROOF_FORWARD]);
+    progress->proof_state = start_was_enclosed ? VP_PROOF_RUNNING : VP_PROOF_BACKWARD_ONLY;
+    progress->most_recheck_tiles = 2 * vp_proof_tile_count(proof) + VP_PROOF_CHUNKS_AFTER_ATTEMPT;
+    vp_proof_resume(&search->world->memory, proof, progress->start, progress->unknown_parts & VP_UNKNOWN_GOAL);
+  }
+  vp_status result = vp_proof_advance(proof, context, progress->proof_state == VP_PROOF_BACKWARD_ONLY, false);
+  if (result == VP_NOT_FOUND || vp_proof_tile_count(proof) > progress->most_recheck_tiles) {
+    vp_search_start_over(search);
+    return VP_OK;
+  }
+  return note_result(search, result);
+}

@@ -19,4 +19,7 @@ vp_status vp_stage_prove(vp_search *search, vp_run_context *context);
 /* Whether there is a way back from the goal just found. If not, the next goal is tried. */
 vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context);
 
+/* Brings the proof of a search that found no way up to date. If it no longer holds, the search starts over. */
+vp_status vp_stage_recheck(vp_search *search, vp_run_context *context);
+
 #endif

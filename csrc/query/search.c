@@ -1,5 +1,6 @@
 #include "query/search.h"
 
+#include "query/confirm.h"
 #include "query/stages.h"
 #include "search/journey.h"
 #include "tile/agent.h"
@@ -82,18 +83,12 @@ vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool for_field,
   return VP_OK;
 }
 
-/* A search counts as running from when it is made until it is confirmed or freed. */
-static void stop_running(vp_search *search) {
-  VP_ASSERT(!search->confirmed && search->world->searches_running > 0);
-  search->world->searches_running--;
-}
-
 void vp_search_free(vp_search *search) {
   vp_memory *memory = &search->world->memory;
   VP_ASSERT(search->job.state == VP_JOB_UNQUEUED);
   vp_world_disown(&search->owned);
   if (!search->confirmed) {
-    stop_running(search);
+    vp_search_stop_running(search);
   }
 
   vp_search_return_workspace(search);
@@ -107,120 +102,11 @@ void vp_search_free(vp_search *search) {
   vp_free(memory, search);
 }
 
-/* ---- Confirming ---- */
-
-/* Brings the profile and the goals up to date with the world's materials. Without memory, ends the search. */
-static bool learn_materials(vp_search *search) {
-  if (vp_profile_sync(search->profile) == VP_OK && vp_goals_learn_materials(search->profile, &search->goals) == VP_OK) {
-    return true;
-  }
-  vp_search_drop_paths(search);
-  vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
-  return false;
-}
-
-/* False without memory, which ends the search. */
-static bool restart(vp_search *search) {
-  vp_search_return_workspace(search);
-  vp_search_drop_paths(search);
-  search->progress = vp_progress_at_start();
-  search->unloaded.count = 0;
-  search->restarts++;
-
-  /* The agent and the materials may have been redefined. */
-  search->agent->profile->users++;
-  vp_profile_release(search->profile);
-  search->profile = search->agent->profile;
-  search->goals.rules = &search->profile->rules;
-  search->goals.material_count = 0;
-  return learn_materials(search);
-}
-
-static bool proof_current(const vp_proof *proof, vp_profile *profile) {
-  return vp_tile_set_is_current(&proof->sides[VP_PROOF_FORWARD].tile_set, profile) &&
-         vp_tile_set_is_current(&proof->sides[VP_PROOF_BACKWARD].tile_set, profile);
-}
-
-bool vp_search_current(vp_search *search) {
-  const vp_workspace *workspace = search->workspace;
-  VP_ASSERT(workspace && search->progress.stage == VP_STAGE_ENDED);
-  vp_lock(search->world);
-  bool cells_current = vp_view_current(&workspace->view);
-  bool no_tile_changed = search->profile->invalidations == search->invalidations_at_start;
-  vp_unlock(search->world);
-
-  if (!cells_current) {
-    return false;
-  }
-  if (no_tile_changed) {
-    return true;
-  }
-  if (!vp_tile_set_is_current(&workspace->astar.tile_set, search->profile)) {
-    return false;
-  }
-  return search->progress.proof_state == VP_PROOF_NOT_STARTED ||
-         (proof_current(&workspace->proof, search->profile) &&
-          proof_current(&workspace->return_proof, search->profile));
-}
-
-/* A whole path need only still be valid. Any other answer rests on everything that the search looked at. */
-static vp_status check_answer(vp_search *search, bool *holds) {
-  *holds = search->profile == search->agent->profile;
-  if (!*holds || search->world->edits == search->edits_at_start || search->outcome.status == VP_NO_MEMORY) {
-    return VP_OK;
-  }
-  if (search->workspace && search->restarts < VP_MOST_RESTARTS) {
-    *holds = vp_search_current(search);
-  }
-  if (!*holds || !search->path || search->query.question != VP_ASK_PATH) {
-    return VP_OK;
-  }
-
-  uint32_t broken;
-  search->path->agent = search->agent;
-  vp_status status = vp_path_check(search->path, 0, &broken);
-  *holds = status == VP_OK;
-  return status == VP_UNREACHABLE ? VP_OK : status;
-}
-
-/* Replaces an answer that cannot be confirmed. */
-static void fail(vp_search *search, vp_status status, vp_limit limit) {
-  vp_search_drop_paths(search);
-  if (search->outcome.status != VP_NO_MEMORY) {
-    vp_search_end(search, status, limit);
-  }
-}
-
-vp_status vp_search_confirm(vp_search *search) {
-  VP_ASSERT(search->progress.stage == VP_STAGE_ENDED);
-  bool holds;
-  vp_status status = check_answer(search, &holds);
-  if (status == VP_NEEDS_CHUNKS) {
-    return status;
-  }
-
-  if (status != VP_OK) {
-    fail(search, status, VP_LIMIT_NONE);
-  } else if (!holds && search->restarts >= VP_MOST_RESTARTS) {
-    fail(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
-  } else if (!holds && restart(search)) {
-    return VP_PENDING;
-  }
-
-  /* A field is read from the workspace. */
-  if (!search->for_field) {
-    vp_search_return_workspace(search);
-  }
-  stop_running(search);
-  search->confirmed = true;
-  return VP_OK;
-}
-
 /* ---- Running ---- */
 
 vp_status vp_search_finish(vp_search *search) {
   while (!search->confirmed) {
-    if (learn_materials(search)) {
+    if (vp_search_learn_materials(search)) {
       vp_run_context context = {.build = vp_host_build_context(search->profile)};
       context.build.round = search->round;
       VP_TRY(vp_run_stages(search, &context, true));

@@ -58,6 +58,9 @@ static vp_status snap_end(vp_search *search, vp_run_context *context, bool is_go
 /* Ends the search if its start is no place. A field has no start. */
 static vp_status snap_start(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
+  if (progress->origin == VP_FROM_NO_WAY && !progress->snap_scan.begun) {
+    vp_search_catch_up(search);
+  }
   /* An earlier run of this search may have moved the goals. */
   for (uint32_t i = 0; i < search->goals.count; i++) {
     search->goals.items[i].pos = search->given_positions[i];
@@ -101,7 +104,9 @@ static bool has_possible_goal(const vp_goals *goals) {
 
 static void choose_next_stage(vp_search *search) {
   vp_progress *progress = &search->progress;
-  if (progress->reachability == VP_WAY_RULED_OUT && !search->query.partial) {
+  if (progress->origin == VP_FROM_NO_WAY) {
+    progress->stage = VP_STAGE_RECHECK;
+  } else if (progress->reachability == VP_WAY_RULED_OUT && !search->query.partial) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
   } else if (search->for_field) {
     progress->stage = VP_STAGE_FLOOD;

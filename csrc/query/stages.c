@@ -35,6 +35,8 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_prove_return(search, context);
   case VP_STAGE_FLOOD:
     return vp_stage_flood(search, context);
+  case VP_STAGE_RECHECK:
+    return vp_stage_recheck(search, context);
   case VP_STAGE_ENDED:
     break;
   }

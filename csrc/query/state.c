@@ -4,6 +4,13 @@
 #include "search/astar.h"
 #include "search/closest.h"
 
+/* With the lock held. */
+static void note_state_of_world(vp_search *search) {
+  search->edits_at_start = search->world->edits;
+  search->changes_at_start = search->world->changes;
+  search->invalidations_at_start = search->profile->invalidations;
+}
+
 bool vp_search_take_workspace(vp_search *search) {
   vp_world *world = search->world;
   VP_ASSERT(!search->workspace && !search->traits);
@@ -12,9 +19,7 @@ bool vp_search_take_workspace(vp_search *search) {
   vp_workspace *workspace = vp_workspace_take_spare(&vp_engine_of(world)->workspaces);
   search->traits = search->profile->traits;
   vp_retain(&search->traits->refs);
-  search->edits_at_start = world->edits;
-  search->changes_at_start = world->changes;
-  search->invalidations_at_start = search->profile->invalidations;
+  note_state_of_world(search);
   vp_unlock(world);
 
   if (!workspace) {
@@ -25,13 +30,20 @@ bool vp_search_take_workspace(vp_search *search) {
   }
 
   vp_view_open(&workspace->view, world, search->round, false);
-  workspace->astar.expansions = 0;
-  workspace->astar.chunks_touched = 0;
-  workspace->astar.labels.count = 0;
   workspace->astar.tile_set.backward = search->for_field;
   search->goals.view = &workspace->view;
   search->workspace = workspace;
   return true;
+}
+
+void vp_search_catch_up(vp_search *search) {
+  vp_world *world = search->world;
+  vp_view *view = &search->workspace->view;
+  vp_view_close(view);
+  vp_lock(world);
+  note_state_of_world(search);
+  vp_unlock(world);
+  vp_view_open(view, world, search->round, false);
 }
 
 void vp_search_return_workspace(vp_search *search) {
@@ -40,15 +52,9 @@ void vp_search_return_workspace(vp_search *search) {
   vp_traits_release(&world->memory, search->traits);
   search->traits = NULL;
   search->workspace = NULL;
-  if (!workspace) {
-    return;
+  if (workspace) {
+    vp_workspace_give_back(world, &vp_engine_of(world)->workspaces, workspace);
   }
-
-  if (search->progress.proof_state != VP_PROOF_NOT_STARTED) {
-    vp_proof_end(&world->memory, &workspace->proof);
-    vp_proof_end(&world->memory, &workspace->return_proof);
-  }
-  vp_workspace_give_back(world, &vp_engine_of(world)->workspaces, workspace);
 }
 
 void vp_search_drop_paths(vp_search *search) {
@@ -56,6 +62,23 @@ void vp_search_drop_paths(vp_search *search) {
   vp_path_free(&search->world->memory, search->fallback_path);
   search->path = NULL;
   search->fallback_path = NULL;
+}
+
+void vp_search_start_over(vp_search *search) {
+  vp_memory *memory = &search->world->memory;
+  vp_workspace_drop_attempts(memory, search->workspace);
+  vp_proof_end(memory, &search->workspace->proof);
+  vp_search_drop_paths(search);
+  vp_search_catch_up(search);
+  search->progress = vp_progress_at_start();
+  search->unloaded.count = 0;
+}
+
+void vp_search_forget_progress(vp_search *search) {
+  vp_search_return_workspace(search);
+  vp_search_drop_paths(search);
+  search->progress = vp_progress_at_start();
+  search->unloaded.count = 0;
 }
 
 static bool exceeds_memory(const vp_search *search, size_t bytes) {
@@ -126,11 +149,7 @@ bool vp_search_may_miss_closest_cell(const vp_search *search) {
 /* How soon the first attempts were given up depends on what was cached, so nothing of them may carry over. */
 void vp_search_seek_closest_cell(vp_search *search) {
   vp_progress *progress = &search->progress;
-  vp_astar *astar = &search->workspace->astar;
-  vp_tile_set_clear(&search->world->memory, &astar->tile_set);
-  astar->labels.count = 0;
-  astar->expansions = 0;
-  astar->chunks_touched = 0;
+  vp_workspace_drop_attempts(&search->world->memory, search->workspace);
 
   progress->purpose = VP_FOR_CLOSEST_CELL;
   progress->precision = VP_USE_HIERARCHY;

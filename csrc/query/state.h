@@ -10,6 +10,7 @@
  *       |           '---------------------------'     the path breaks a limit: make another attempt
  *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
+ *       |-> RECHECK -> ENDED                          a job whose "no way" has been overtaken by edits
  *       '-> FLOOD -> ENDED                            a field
  */
 #ifndef VP_QUERY_STATE_H
@@ -32,6 +33,7 @@ typedef enum {
   VP_STAGE_PROVE,
   VP_STAGE_PROVE_RETURN,
   VP_STAGE_FLOOD,
+  VP_STAGE_RECHECK,
   VP_STAGE_ENDED
 } vp_stage;
 
@@ -45,6 +47,12 @@ typedef enum {
   VP_FOR_CLOSEST_CELL,
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
 } vp_purpose;
+
+/* What a run of the stages goes on from, once edits have overtaken the runs before it. */
+typedef enum {
+  VP_FROM_NOTHING,
+  VP_FROM_NO_WAY /* the proof, if there was one; a partial path is kept as `fallback_path` */
+} vp_origin;
 
 /* How finely the attempts search. It only ever gets finer. */
 typedef enum {
@@ -78,7 +86,8 @@ typedef enum { VP_WAY_UNDECIDED, VP_WAY_EXISTS, VP_WAY_RULED_OUT } vp_reachabili
 typedef enum {
   VP_PROOF_NOT_STARTED,
   VP_PROOF_RUNNING,
-  VP_PROOF_FORWARD_ONLY /* its backward side cannot decide, so it is no longer run beside an attempt */
+  VP_PROOF_BACKWARD_ONLY, /* it is being rechecked, and the goals were enclosed */
+  VP_PROOF_FORWARD_ONLY   /* its backward side cannot decide, so it is no longer run beside an attempt */
 } vp_proof_state;
 
 /* Bits for the parts of a query that ran into unloaded cells, after which a failure is "unloaded". */
@@ -87,6 +96,7 @@ enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
 /* How far a query has come since it was last started. */
 typedef struct {
   vp_stage stage;
+  vp_origin origin;
   bool was_interrupted; /* so the world may have changed since it was started */
 
   vp_pos start;          /* once it is snapped */
@@ -109,8 +119,9 @@ typedef struct {
   vp_reachability reachability;
   vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
   vp_proof_state proof_state;
-  uint64_t work_before_proof; /* after this much, the proof runs beside the attempt, whatever it has to build */
-  uint32_t builds;            /* of tiles, regions and clusters, in the runs before the present one */
+  uint64_t work_before_proof;  /* after this much, the proof runs beside the attempt, whatever it has to build */
+  uint32_t builds;             /* of tiles, regions and clusters, in the runs before the present one */
+  uint32_t most_recheck_tiles; /* a proof that grows beyond these has been opened up by the edits */
   uint32_t unknown_parts;
   uint32_t index_tiles;       /* that the reach index has summarised for this query */
   uint64_t work_before_index; /* after this much, the reach index is asked again */
@@ -131,14 +142,25 @@ typedef enum {
   VP_JOB_STATES
 } vp_job_state;
 
+/* A job is in the list of its state and, while it waits for a trial, in that of its trial's level too. */
+typedef enum { VP_LIST_OF_STATE, VP_LIST_OF_TRIAL, VP_JOB_LIST_KINDS } vp_job_list_kind;
+
+typedef struct {
+  struct vp_search *previous, *next;
+} vp_job_links;
+
 /* Under the world's lock. */
 typedef struct {
   vp_job_state state;
   bool cancelled;
+  bool on_trial;
+  uint8_t trial_level; /* of its present or next trial; VP_TRIAL_LEVELS if it gets no more */
   int32_t priority;
   uint32_t turn;   /* orders the waiting jobs of one priority */
   uint64_t ticket; /* the host's name for it */
-  struct vp_search *previous, *next;
+  double seconds;  /* of its turns, since it was last admitted */
+  uint32_t pauses; /* see vp_build_context */
+  vp_job_links links[VP_JOB_LIST_KINDS];
 } vp_job;
 
 struct vp_search {
@@ -206,9 +228,15 @@ static inline uint32_t vp_path_fixed_cost(const vp_path *path) {
 
 /* Starts the search: notes the state of the world, and takes a workspace. False without memory. */
 bool vp_search_take_workspace(vp_search *search);
+/* Notes the state of the world anew, and forgets the cells that it has read. */
+void vp_search_catch_up(vp_search *search);
 /* Does nothing if it has none. */
 void vp_search_return_workspace(vp_search *search);
 void vp_search_drop_paths(vp_search *search);
+
+/* Both take the search back to its first stage. The first is for a stage to call, and keeps the workspace. */
+void vp_search_start_over(vp_search *search);
+void vp_search_forget_progress(vp_search *search);
 
 /* Whether so much work, so many chunks or so many bytes of state and tiles are more than the query may use. */
 bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t chunks, size_t bytes);

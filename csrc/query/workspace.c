@@ -31,13 +31,21 @@ vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
   return workspace;
 }
 
+void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
+  vp_astar *astar = &workspace->astar;
+  vp_cluster_states_reset(memory, &astar->cluster_states);
+  vp_tile_set_clear(memory, &astar->tile_set);
+  astar->labels.count = 0;
+  astar->expansions = 0;
+  astar->chunks_touched = 0;
+}
+
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace) {
   vp_memory *memory = &world->memory;
-  vp_cluster_states_reset(memory, &workspace->astar.cluster_states);
-  vp_tile_set_clear(memory, &workspace->astar.tile_set);
+  vp_workspace_drop_attempts(memory, workspace);
   vp_view_close(&workspace->view);
-  VP_ASSERT(vp_proof_tile_count(&workspace->proof) == 0);
-  VP_ASSERT(vp_proof_tile_count(&workspace->return_proof) == 0);
+  vp_proof_end(memory, &workspace->proof);
+  vp_proof_end(memory, &workspace->return_proof);
 
   bool is_small = buffer_size(workspace) <= VP_LARGEST_SPARE_WORKSPACE;
   vp_lock(world);

@@ -26,10 +26,11 @@ typedef struct {
 
 /* With the lock held: a spare workspace, or NULL. */
 vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool);
+/* Lets go of the tiles and the nodes of A*, and counts its work from nothing. */
+void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace);
 /* Lets go of all that the workspace holds, then keeps it in the pool or frees it. Takes the lock. */
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace);
-/* With the lock held. */
-/* In bytes. */
+/* With the lock held: in bytes. */
 size_t vp_workspace_pool_size(const vp_workspace_pool *pool);
 
 void vp_workspace_pool_free(vp_memory *memory, vp_workspace_pool *pool);

@@ -8,33 +8,63 @@
 /* A proof has no attempts, so a search tile's `attempt` only tells whether its goals have been listed. */
 enum { GOALS_LISTED = 1 };
 
-void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_goals *goals, bool unknown_goals) {
-  vp_box all_goals = vp_no_box();
+static void begin_side(vp_memory *memory, vp_proof *proof, int side) {
+  vp_box toward = side == VP_PROOF_BACKWARD ? (vp_box){proof->start, proof->start} : vp_no_box();
+  for (uint32_t i = 0; side == VP_PROOF_FORWARD && i < proof->goals->count; i++) {
+    toward = vp_box_union(toward, proof->goals->items[i].box);
+  }
+  vp_reach_set_begin(memory, &proof->sides[side], side == VP_PROOF_BACKWARD, toward);
+  proof->stale_tiles[side] = 0;
+}
+
+static void begin_seeding(vp_proof *proof, bool unknown_goals) {
   bool any_unbounded = false;
-  for (uint32_t i = 0; i < goals->count; i++) {
-    all_goals = vp_box_union(all_goals, goals->items[i].box);
-    if (!vp_resolved_goal_bounded(&goals->items[i])) {
+  for (uint32_t i = 0; i < proof->goals->count; i++) {
+    if (!vp_resolved_goal_bounded(&proof->goals->items[i])) {
       any_unbounded = true;
     }
   }
-
-  vp_reach_set_begin(memory, &proof->sides[VP_PROOF_FORWARD], false, all_goals);
-  vp_reach_set_begin(memory, &proof->sides[VP_PROOF_BACKWARD], true, (vp_box){start, start});
   proof->sides[VP_PROOF_BACKWARD].unknown = unknown_goals;
-  proof->start = start;
-  proof->goals = goals;
-
   proof->forward_state = VP_FORWARD_UNSEEDED;
   proof->forward_only = any_unbounded;
   proof->seeded_goals = 0;
   proof->seeded_chunks = 0;
-  proof->tile_limit = NO_TILE_LIMIT;
   proof->goal_exists = any_unbounded;
 }
 
+void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_goals *goals, bool unknown_goals) {
+  proof->start = start;
+  proof->goals = goals;
+  proof->tile_limit = NO_TILE_LIMIT;
+  begin_side(memory, proof, VP_PROOF_FORWARD);
+  begin_side(memory, proof, VP_PROOF_BACKWARD);
+  begin_seeding(proof, unknown_goals);
+}
+
+void vp_proof_resume(vp_memory *memory, vp_proof *proof, vp_pos start, bool unknown_goals) {
+  proof->start = start;
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    vp_reach_set *set = &proof->sides[side];
+    if (vp_reach_set_exhausted(set)) {
+      vp_reach_set_begin_refresh(set);
+      proof->stale_tiles[side] = set->tile_set.list.count;
+    } else {
+      begin_side(memory, proof, side);
+    }
+  }
+  /* The other side has had its chance. */
+  if (proof->tile_limit != NO_TILE_LIMIT) {
+    proof->tile_limit = 0;
+  }
+  begin_seeding(proof, unknown_goals);
+}
+
 void vp_proof_end(vp_memory *memory, vp_proof *proof) {
-  vp_tile_set_clear(memory, &proof->sides[VP_PROOF_FORWARD].tile_set);
-  vp_tile_set_clear(memory, &proof->sides[VP_PROOF_BACKWARD].tile_set);
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    if (proof->sides[side].tile_set.list.count > 0) {
+      vp_tile_set_clear(memory, &proof->sides[side].tile_set);
+    }
+  }
 }
 
 static vp_status list_goals(const vp_proof *proof, vp_run_context *run_context, vp_reach_set *side,
@@ -192,6 +222,23 @@ static vp_status advance_backward(vp_proof *proof, vp_run_context *run_context, 
 
 /* ---- Both ---- */
 
+/* The goals may have moved too, so the forward side looks for them again. */
+static vp_status refresh_tiles(vp_proof *proof, vp_run_context *run_context, int side) {
+  vp_reach_set *set = &proof->sides[side];
+  for (uint32_t i = 0; i < VP_TILES_BETWEEN_CHECKS && proof->stale_tiles[side] > 0; i++) {
+    vp_search_tile *search_tile = set->tile_set.list.items[proof->stale_tiles[side] - 1];
+    VP_TRY(vp_reach_set_refresh(set, run_context, search_tile));
+    search_tile->attempt = 0;
+    VP_TRY(list_goals(proof, run_context, set, search_tile));
+    if (side == VP_PROOF_FORWARD && search_tile->goal_count > 0) {
+      VP_TRY(vp_reach_set_requeue(set, &run_context->build.profile->world->memory, search_tile));
+    }
+    proof->stale_tiles[side]--;
+    VP_TRY(vp_check_time(run_context));
+  }
+  return VP_PENDING;
+}
+
 /* What the sides that have run out prove, or VP_PENDING. */
 static vp_status conclude(vp_proof *proof, bool forward_exhausted, bool backward_exhausted) {
   if (backward_exhausted && !proof->sides[VP_PROOF_BACKWARD].unknown) {
@@ -223,6 +270,11 @@ static bool is_backward_due(const vp_proof *proof) {
 vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal) {
   vp_reach_set *forward = &proof->sides[VP_PROOF_FORWARD];
   const vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    if (proof->stale_tiles[side] > 0) {
+      return refresh_tiles(proof, run_context, side);
+    }
+  }
   if (proof->forward_state == VP_FORWARD_UNSEEDED) {
     VP_TRY(vp_reach_set_add(forward, run_context, proof->start));
     proof->forward_state = VP_FORWARD_SEEKING;

@@ -28,6 +28,8 @@ typedef struct {
   uint64_t seeded_chunks; /* of the next goal */
   uint32_t tile_limit;    /* UINT32_MAX until a side runs out among unloaded cells; then where the other gives up */
 
+  uint32_t stale_tiles[VP_PROOF_SIDES]; /* so many of each side's first tiles are still to be refreshed */
+
   bool goal_exists; /* the agent can be in some cell that meets a goal, or that is taken for granted */
   vp_pos found;     /* a cell that meets a goal and can be reached */
 } vp_proof;
@@ -35,12 +37,16 @@ typedef struct {
 /* With `unknown_goals`, more cells might meet a goal if more were loaded. */
 void vp_proof_begin(vp_memory *memory, vp_proof *proof, vp_pos start, const vp_goals *goals, bool unknown_goals);
 
+/* Begins a proof that has found no way again, for a world that has been edited and for ends that may have moved. A side
+ * that was enclosed is refreshed instead of searched anew. After this, VP_OK only means that there may be a way. */
+void vp_proof_resume(vp_memory *memory, vp_proof *proof, vp_pos start, bool unknown_goals);
+
 /* Lets go of its tiles. */
 void vp_proof_end(vp_memory *memory, vp_proof *proof);
 
-/* Expands one region, or seeds one chunk. Returns VP_PENDING, or an answer: VP_OK, VP_UNREACHABLE, VP_UNLOADED or
- * VP_BAD_GOAL. With `backward_only` it may also return VP_NOT_FOUND, when that side cannot tell. With `each_goal`,
- * VP_OK comes with a cell in `found`, and further calls find further goals. */
+/* Expands one region, seeds one chunk, or refreshes some tiles. Returns VP_PENDING, or an answer: VP_OK,
+ * VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL. With `backward_only` it may also return VP_NOT_FOUND, when that side
+ * cannot tell. With `each_goal`, VP_OK comes with a cell in `found`, and further calls find further goals. */
 vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
 
 static inline uint32_t vp_proof_tile_count(const vp_proof *proof) {

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
+#include "tile/cache.h"
 
 void vp_reach_set_begin(vp_memory *memory, vp_reach_set *set, bool backward, vp_box toward) {
   vp_tile_set_clear(memory, &set->tile_set);
@@ -46,20 +47,35 @@ static vp_status enqueue(vp_reach_set *set, vp_memory *memory, vp_reached_region
   return vp_heap_push(memory, &set->queue, distance << 32 | number) ? VP_OK : VP_NO_MEMORY;
 }
 
+static void note_unknown(vp_reach_set *set, vp_search_tile *search_tile) {
+  set->unknown = true;
+  search_tile->met_unknown = true;
+}
+
+/* An edit may yet make it a node. */
+static vp_status note_missed(vp_reach_set *set, vp_memory *memory, vp_search_tile *search_tile, uint32_t cell) {
+  if (!search_tile->missed) {
+    search_tile->missed = vp_arena_take(memory, &set->tile_set.arena, sizeof(vp_plane));
+    if (!search_tile->missed) {
+      return VP_NO_MEMORY;
+    }
+    *search_tile->missed = vp_no_cells;
+  }
+  vp_plane_set(search_tile->missed, cell);
+  return VP_OK;
+}
+
 /* With `must_stay`, a cell counts only if the agent can be there without an edit, as the end of a link must. */
 static vp_status add_cell(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile, uint32_t cell,
                           bool must_stay) {
   vp_profile *profile = run_context->build.profile;
   const vp_tile *tile = search_tile->tile;
   uint32_t node = vp_node_at(tile, cell);
-  if (node == VP_NO_NODE) {
-    if (tile->unknown_cells && vp_plane_has(tile->unknown_cells, cell)) {
-      set->unknown = true;
-    }
-    return VP_OK;
+  if (node == VP_NO_NODE && tile->unknown_cells && vp_plane_has(tile->unknown_cells, cell)) {
+    note_unknown(set, search_tile);
   }
-  if (must_stay && !vp_node_needs_no_edit(&profile->rules, tile, node)) {
-    return VP_OK;
+  if (node == VP_NO_NODE || (must_stay && !vp_node_needs_no_edit(&profile->rules, tile, node))) {
+    return note_missed(set, &profile->world->memory, search_tile, cell);
   }
 
   VP_TRY(vp_search_tile_regions(run_context, search_tile));
@@ -72,7 +88,7 @@ static vp_status add_cell(vp_reach_set *set, vp_run_context *run_context, vp_sea
 
   search_tile->reached[region] = true;
   if (search_tile->regions->list[region].unknown) {
-    set->unknown = true;
+    note_unknown(set, search_tile);
   }
   vp_pos pos = vp_add(search_tile->corner, vp_local(cell));
   return enqueue(set, &profile->world->memory, (vp_reached_region){search_tile, region}, pos);
@@ -140,4 +156,81 @@ vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context) {
     set->current = VP_NO_REACHED;
   }
   return status;
+}
+
+/* ---- Refreshing ---- */
+
+void vp_reach_set_begin_refresh(vp_reach_set *set) {
+  VP_ASSERT(vp_reach_set_exhausted(set));
+  set->reached.count = 0;
+  set->unknown = false;
+  set->effort = 0;
+}
+
+/* The cells that the set has reached or missed in one tile. */
+static vp_plane cells_met(const vp_search_tile *search_tile) {
+  vp_plane cells = search_tile->missed ? *search_tile->missed : vp_no_cells;
+  const vp_tile *tile = search_tile->tile;
+  for (uint32_t node = 0; search_tile->reached && node < tile->node_count; node++) {
+    if (search_tile->reached[search_tile->regions->of_node[node].region]) {
+      vp_plane_set(&cells, tile->cells[node]);
+    }
+  }
+  return cells;
+}
+
+/* Takes over the reference to the tile. With its regions at hand, nothing interrupts this halfway. */
+static vp_status replace_tile(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile,
+                              vp_tile *tile) {
+  vp_memory *memory = &run_context->build.profile->world->memory;
+  vp_regions *regions = tile->node_count > 0 ? vp_regions_of(&run_context->build, tile) : NULL;
+  if (tile->node_count > 0 && !regions) {
+    vp_tile_release(memory, tile);
+    return VP_NO_MEMORY;
+  }
+
+  vp_plane cells = cells_met(search_tile);
+  vp_tile_release(memory, search_tile->tile);
+  vp_search_tile_replace(search_tile, tile, regions);
+  search_tile->reached = NULL;
+  search_tile->met_unknown = false;
+  if (search_tile->missed) {
+    *search_tile->missed = vp_no_cells;
+  }
+  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
+    for (uint32_t left = cells.rows[row]; left; left &= left - 1) {
+      VP_TRY(add_cell(set, run_context, search_tile, VP_CHUNK * row + vp_lowest_bit(left), false));
+    }
+  }
+  return VP_OK;
+}
+
+vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile) {
+  vp_profile *profile = run_context->build.profile;
+  vp_pos chunk = vp_chunk_of(search_tile->corner);
+  vp_lock(profile->world);
+  bool is_current = vp_tile_if_valid(profile, chunk, set->tile_set.backward) == search_tile->tile;
+  vp_unlock(profile->world);
+
+  if (!is_current) {
+    vp_tile *tile;
+    VP_TRY(vp_tile_get(&run_context->build, chunk, set->tile_set.backward, &tile));
+    if (tile != search_tile->tile) {
+      return replace_tile(set, run_context, search_tile, tile);
+    }
+    vp_tile_release(&profile->world->memory, tile);
+  }
+  if (search_tile->met_unknown) {
+    set->unknown = true;
+  }
+  return VP_OK;
+}
+
+vp_status vp_reach_set_requeue(vp_reach_set *set, vp_memory *memory, vp_search_tile *search_tile) {
+  for (uint32_t region = 0; search_tile->reached && region < search_tile->regions->count; region++) {
+    if (search_tile->reached[region]) {
+      VP_TRY(enqueue(set, memory, (vp_reached_region){search_tile, region}, search_tile->corner));
+    }
+  }
+  return VP_OK;
 }

@@ -44,4 +44,17 @@ vp_reached_region vp_reach_set_next(vp_reach_set *set);
 /* Adds the regions that one move or link leads to from that one. */
 vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context);
 
+/* ---- Refreshing ----
+ * An exhausted set can be brought up to date with edits, at the cost of the tiles that have changed. Each of those
+ * keeps the cells that were reached, and their new regions are queued. So the set never shrinks: once it is exhausted
+ * again, it holds all that can be reached, and maybe more. */
+
+void vp_reach_set_begin_refresh(vp_reach_set *set);
+
+/* Must be called for each of its tiles, before anything is added or expanded. */
+vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile);
+
+/* Queues the reached regions of a refreshed tile once more. */
+vp_status vp_reach_set_requeue(vp_reach_set *set, vp_memory *memory, vp_search_tile *search_tile);
+
 #endif

@@ -24,11 +24,13 @@ typedef struct vp_search_tile {
   bool by_cells;                    /* it is searched without clusters or boxes */
   bool inside;                      /* the whole chunk lies in the query's `within` */
   bool has_cluster_states;          /* so it has been counted in `chunks_touched` */
+  bool met_unknown;                 /* what a reach set has added here might lead further if more were loaded */
   struct vp_node_state *states;     /* for each node */
   uint64_t cleared;                 /* a bit for each 64 nodes whose states are ready */
   struct vp_node_state **pages;     /* in place of `states` where it has boxes: for each 64 cells; or NULL */
   struct vp_dense_tile *dense_tile; /* or NULL: its form for batched expansion */
   uint8_t *reached;                 /* for each region */
+  vp_plane *missed;                 /* or NULL: cells that a reach set was led to, but could not add */
   uint32_t *goals;                  /* those that a cell here might meet */
 
   /* A cache of look-ups. Most tiles are crossed by clusters and never use it, so it is not cleared. */
@@ -72,8 +74,8 @@ static inline vp_search_tile *vp_tile_set_find(const vp_tile_set *set, vp_pos ch
   return NULL;
 }
 
-/* Pins the tile of a chunk that is not in the set, and builds it if need be. If that uses up the time, the tile is
- * added all the same, so that a repeated call of vp_tile_set_fetch() makes progress. */
+/* Pins the tile of a chunk that is not in the set, and builds it if need be. If a whole build uses up the time, the
+ * tile is added all the same, so that a repeated call of vp_tile_set_fetch() makes progress. */
 vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos chunk, vp_search_tile **search_tile);
 
 /* Finds a chunk's search tile, or adds it. */
@@ -114,6 +116,13 @@ static inline vp_status vp_tile_set_fetch_near(vp_tile_set *set, vp_run_context 
 
 /* Whether every tile in the set is still the profile's valid tile for its chunk. It takes the world's lock. */
 bool vp_tile_set_is_current(const vp_tile_set *set, vp_profile *profile);
+
+/* Gives a search tile another tile, and takes over the caller's reference to it. The caller releases the old one. */
+static inline void vp_search_tile_replace(vp_search_tile *search_tile, vp_tile *tile, vp_regions *regions) {
+  search_tile->tile = tile;
+  search_tile->serial = tile->serial;
+  search_tile->regions = regions;
+}
 
 /* Releases the tiles, and keeps the buffers. */
 void vp_tile_set_clear(vp_memory *memory, vp_tile_set *set);

@@ -1,5 +1,5 @@
 /* The context of a request for derived data: whose tiles are meant, which thread's scratch builds them, and where the
- * chunks that must be loaded first are reported. A run context adds a deadline, for work in time slices.
+ * chunks that must be loaded first are reported. Work in time slices also has a deadline.
  *
  * A context belongs to one thread. A call that gives VP_NEEDS_CHUNKS or VP_PENDING is repeated later, and then finds
  * cached whatever it has built. */
@@ -14,6 +14,8 @@ typedef struct {
   uint32_t round;   /* of loading: a chunk that was declined in this round is not asked for again */
   vp_wants *wanted; /* filled on VP_NEEDS_CHUNKS */
   uint32_t builds;  /* counts the tiles, regions, clusters and superclusters that had to be built */
+  double deadline;  /* by vp_clock(), or 0 for none */
+  uint32_t pauses;  /* builds in a row that were broken off for the deadline; a job keeps this from turn to turn */
 } vp_build_context;
 
 /* The context for a call by the host. The chunks that it wants are what vp_world_wanted() gives. */
@@ -45,12 +47,11 @@ static inline void *vp_scratch_take(vp_build_context *context, size_t size) {
 /* The thread that is running a search just now, which is the host's or a worker. */
 typedef struct {
   vp_build_context build;
-  double deadline; /* by vp_clock(), or 0 for none */
   uint32_t builds_at_last_check;
 } vp_run_context;
 
 static inline bool vp_out_of_time(const vp_run_context *context) {
-  return context->deadline > 0 && vp_clock() >= context->deadline;
+  return context->build.deadline > 0 && vp_clock() >= context->build.deadline;
 }
 
 /* Gives VP_PENDING once building has used up the time. The clock is read only if something has been built since the

@@ -271,8 +271,10 @@ static void validate_against_whole_build(vp_build_context *context, vp_pos chunk
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
   tile_order order = open_order(context, chunk, backward);
+  vp_build_context unhurried = *context;
+  unhurried.deadline = 0;
   vp_built_tile built;
-  if (vp_tile_build(context, order.traits, chunk, backward, &built) == VP_OK) {
+  if (vp_tile_build(&unhurried, order.traits, chunk, backward, &built) == VP_OK) {
     vp_lock(world);
     bool is_current = build_is_current(world, order.traits, &context->scratch->view) &&
                       vp_tile_if_valid(profile, chunk, backward) == tile;
@@ -289,8 +291,13 @@ static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool
   tile_order order = open_order(context, chunk, backward);
   vp_built_tile built;
   vp_status status = patch_or_build(&order, &built);
-  context->builds++;
+  if (status == VP_PENDING) {
+    context->pauses++;
+  } else {
+    context->builds++;
+  }
   if (status == VP_OK) {
+    context->pauses = 0;
     *tile = built.tile;
     publish(&order, built.reach, tile);
   } else if (status == VP_NEEDS_CHUNKS) {

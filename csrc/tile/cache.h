@@ -14,7 +14,7 @@
 #include "base/platform.h"
 #include "tile/build_context.h"
 
-/* Finds or builds a tile. On VP_OK the caller releases it. */
+/* Finds or builds a tile. On VP_OK the caller releases it. With a deadline it may give VP_PENDING. */
 vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile);
 
 /* The valid cached tile, which the caller releases, or NULL. Its unknown chunks are not asked for. */

@@ -83,7 +83,7 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
 
 static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
   return memo->redefinitions == traits->redefinitions && memo->has_shapes == vp_traits_have_shapes(traits) &&
-         !memo->trie.full && !memo->classes.exhausted && memo->build < UINT32_MAX;
+         !vp_cell_memo_is_spent(memo);
 }
 
 static int32_t rank_of(vp_arc arc, bool backward) {
@@ -169,7 +169,7 @@ static size_t size_limit(const vp_world *world) {
 vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_memo_owner *owner) {
   size_t limit = size_limit(world);
   vp_cell_memo *memo = take_memo(memos, owner);
-  if (!memo || !is_usable(memo, owner->traits) || memo_size(memo) > limit) {
+  if (!memo || !is_usable(memo, owner->traits) || (memo_size(memo) > limit && !memo->has_paused_build)) {
     free_memo(&world->memory, memo);
     memo = new_memo(&world->memory, owner);
   }
@@ -186,6 +186,7 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
   memos->count++;
 
   memo->build++;
+  memo->has_paused_build = false;
   return memo;
 }
 

@@ -43,8 +43,9 @@ typedef struct {
 typedef struct {
   uint64_t profile, redefinitions;
   bool backward;
-  bool has_shapes; /* without any, the evaluator reads less */
-  uint32_t build;  /* counts its uses, and does not wrap */
+  bool has_shapes;       /* without any, the evaluator reads less */
+  bool has_paused_build; /* which needs what it has learnt, however large that has made it */
+  uint32_t build;        /* counts its uses, and does not wrap */
 
   vp_cell_classes classes;
   vp_read_trie trie;
@@ -67,6 +68,11 @@ typedef struct {
 
 /* The memo for one build, which lasts until the next call. NULL without memory. */
 vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_memo_owner *owner);
+
+/* Whether the next build will start a new one. */
+static inline bool vp_cell_memo_is_spent(const vp_cell_memo *memo) {
+  return memo->trie.full || memo->classes.exhausted || memo->build == UINT32_MAX;
+}
 
 /* Gives an arc's index in `arcs`. False without memory. */
 bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index);

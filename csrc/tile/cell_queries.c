@@ -6,7 +6,8 @@ typedef struct vp_cell_queries {
   vp_cell_memo *memo;
   vp_class_grid grid;
   vp_read_log log;
-  int32_t depth; /* the lowest dy that any answer has tried */
+  int32_t depth;         /* the lowest dy that any answer has tried */
+  double learning_since; /* by vp_clock(), or 0 */
   vp_eval_memo eval_memo;
 } vp_cell_queries;
 
@@ -28,6 +29,7 @@ static vp_cell_queries *new_queries(vp_tile_builder *builder) {
 
   queries->memo = memo;
   queries->depth = 0;
+  queries->learning_since = 0;
   queries->grid.classes = &memo->classes;
   queries->grid.eval = &builder->cell_eval;
   queries->grid.corner = builder->corner;
@@ -71,6 +73,26 @@ static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
   return eval;
 }
 
+/* Adds the logged evaluation to the memo, and pauses the build if that has used up the time. */
+static void learn(vp_tile_builder *builder, vp_trie_node *root, uint32_t answer) {
+  vp_cell_queries *queries = builder->queries;
+  vp_cell_memo *memo = queries->memo;
+  bool has_learnt = vp_trie_add(&memo->trie, root, &queries->grid, &queries->log, answer);
+  if (!has_learnt || builder->deadline == 0 || vp_cell_memo_is_spent(memo)) {
+    return;
+  }
+
+  double now = vp_clock();
+  if (queries->learning_since == 0) {
+    queries->learning_since = now;
+  }
+  if (now >= builder->deadline && now >= queries->learning_since + builder->least_learning) {
+    memo->has_paused_build = true;
+    builder->paused = true;
+    builder->cell_eval.view->failed = true;
+  }
+}
+
 /* ---- Types ----
  * An answer is as vp_query_types() gives it. */
 
@@ -97,9 +119,12 @@ static uint32_t find_or_learn_type(vp_tile_builder *builder, uint32_t cell) {
   if (known != VP_NO_ANSWER) {
     return known;
   }
+  if (builder->paused) {
+    return VP_NOT_A_NODE;
+  }
   vp_cell_eval eval = start_logging(builder, vp_local(cell));
   uint32_t type = evaluate_type(&eval, queries->log.origin);
-  vp_trie_add(&queries->memo->trie, &queries->memo->type_root, &queries->grid, &queries->log, type);
+  learn(builder, &queries->memo->type_root, type);
   return type;
 }
 
@@ -252,12 +277,13 @@ static bool add_list(heading_scan *scan) {
   return true;
 }
 
-/* VP_NO_ANSWER without memory. A list that is unknown in part lasts only until another is added. */
+/* VP_NO_ANSWER without memory, or once the build is paused. A list that is unknown in part lasts only until another is
+ * added. */
 static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
   vp_cell_memo *memo = queries->memo;
   uint32_t known = vp_trie_find(&memo->trie, &heading->root, &queries->grid, vp_local(cell));
-  if (known != VP_NO_ANSWER) {
+  if (known != VP_NO_ANSWER || builder->paused) {
     return known;
   }
 
@@ -279,7 +305,7 @@ static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading
   if (!vp_cell_memo_intern_list(&scan.eval.view->world->memory, memo, &answer)) {
     return VP_NO_ANSWER;
   }
-  vp_trie_add(&memo->trie, &heading->root, &queries->grid, &queries->log, answer);
+  learn(builder, &heading->root, answer);
   return answer;
 }
 

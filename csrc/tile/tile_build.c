@@ -36,6 +36,8 @@ vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_trait
   builder->corner = vp_corner_of(chunk);
   builder->backward = backward;
   builder->scope = &vp_all_cells;
+  builder->deadline = context->deadline;
+  builder->least_learning = ldexp(VP_LEAST_LEARNING_SECONDS, (int)(context->pauses / VP_TRIES_BEFORE_LEARNING_LONGER));
   builder->plane_eval = (vp_plane_eval){
       .rules = &profile->rules,
       .program = &profile->program,
@@ -84,13 +86,16 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
   }
 }
 
+static vp_status status_of(const vp_tile_builder *builder) {
+  return builder->paused ? VP_PENDING : vp_view_status(&builder->scratch->view);
+}
+
 static vp_status evaluate_scope(vp_tile_builder *builder, vp_box *reach) {
-  const vp_view *view = &builder->scratch->view;
   vp_classify(builder);
-  VP_TRY(vp_view_status(view));
+  VP_TRY(status_of(builder));
   if (builder->node_count > 0) {
     vp_list_arcs(builder);
-    VP_TRY(vp_view_status(view));
+    VP_TRY(status_of(builder));
   }
   /* Without nodes, what the moves read does not matter. */
   *reach = builder->node_count > 0 ? builder->reach : builder->profile->rules.place_reach;
@@ -98,7 +103,6 @@ static vp_status evaluate_scope(vp_tile_builder *builder, vp_box *reach) {
 }
 
 static vp_status pack(vp_tile_builder *builder, vp_tile **tile) {
-
   *tile = vp_tile_pack(builder);
   if (!*tile) {
     return VP_NO_MEMORY;

@@ -21,7 +21,7 @@ typedef struct {
 } vp_built_tile;
 
 /* Whatever the result, the scratch's view is left open: it tells which chunks were read or are wanted, and the caller
- * closes it. */
+ * closes it. VP_PENDING if the build was broken off for the deadline, and then the next try takes less. */
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_built_tile *built);
 

@@ -29,6 +29,11 @@ typedef struct {
   bool backward;
   const vp_plane *scope; /* the cells that are evaluated: all, or a patch's dirty ones */
 
+  /* A build may be broken off while it learns from the cell evaluator, since its memo keeps what it has learnt. */
+  double deadline;       /* or 0 */
+  double least_learning; /* seconds that it goes on for in any case */
+  bool paused;           /* the view is then marked as failed, which stops every stage */
+
   /* What the tile depends on. */
   vp_box reach; /* the cells, relative to a cell of the chunk, that decide its types and arcs */
 

@@ -1,0 +1,184 @@
+#include "query/confirm.h"
+
+#include "tile/agent.h"
+
+typedef enum { HOLDS, MUST_RESTART, MUST_RECHECK } verdict;
+
+bool vp_search_learn_materials(vp_search *search) {
+  if (vp_profile_sync(search->profile) == VP_OK && vp_goals_learn_materials(search->profile, &search->goals) == VP_OK) {
+    return true;
+  }
+  vp_search_drop_paths(search);
+  vp_search_end(search, VP_NO_MEMORY, VP_LIMIT_NONE);
+  return false;
+}
+
+void vp_search_stop_running(vp_search *search) {
+  VP_ASSERT(!search->confirmed && search->world->searches_running > 0);
+  search->world->searches_running--;
+}
+
+/* ---- Whether an answer holds ---- */
+
+static bool proof_current(const vp_proof *proof, vp_profile *profile) {
+  return vp_tile_set_is_current(&proof->sides[VP_PROOF_FORWARD].tile_set, profile) &&
+         vp_tile_set_is_current(&proof->sides[VP_PROOF_BACKWARD].tile_set, profile);
+}
+
+bool vp_search_current(vp_search *search) {
+  const vp_workspace *workspace = search->workspace;
+  VP_ASSERT(workspace && search->progress.stage == VP_STAGE_ENDED);
+  vp_lock(search->world);
+  bool cells_current = vp_view_current(&workspace->view);
+  bool no_tile_changed = search->profile->invalidations == search->invalidations_at_start;
+  vp_unlock(search->world);
+
+  if (!cells_current) {
+    return false;
+  }
+  if (no_tile_changed) {
+    return true;
+  }
+  if (!vp_tile_set_is_current(&workspace->astar.tile_set, search->profile)) {
+    return false;
+  }
+  return search->progress.proof_state == VP_PROOF_NOT_STARTED ||
+         (proof_current(&workspace->proof, search->profile) &&
+          proof_current(&workspace->return_proof, search->profile));
+}
+
+static bool keeps_being_overtaken(const vp_search *search) {
+  return search->submitted && search->restarts >= VP_RESTARTS_BEFORE_MENDING;
+}
+
+/* A whole path need only still be valid, and work that has run out stays run out. */
+static bool rests_on_all_it_read(const vp_search *search) {
+  if (!search->workspace || search->outcome.limit == VP_LIMIT_MAX_WORK) {
+    return false;
+  }
+  return search->submitted || search->restarts < VP_MOST_RESTARTS;
+}
+
+/* A route promises no more than its entries: each leg is searched when it is asked for. */
+static bool entries_unchanged(const vp_search *search) {
+  const vp_world *world = search->world;
+  const vp_waypoints *entries = &search->path->steps;
+  for (uint32_t i = 0; i < entries->count; i++) {
+    vp_box chunks = vp_box_chunks(vp_box_shift(search->profile->rules.place_reach, entries->items[i].pos));
+    VP_EACH (chunk, chunks) {
+      if (world->stamps[vp_stamp_of(chunk)] > search->changes_at_start) {
+        return false;
+      }
+    }
+  }
+  return world->stamp_of_all <= search->changes_at_start;
+}
+
+/* For a job that keeps being overtaken, and has been again. */
+static verdict judge_outdated_job(vp_search *search) {
+  vp_outcome *outcome = &search->outcome;
+  if (outcome->status == VP_OK) {
+    return search->query.question == VP_ASK_ROUTE && entries_unchanged(search) ? HOLDS : MUST_RESTART;
+  }
+  if (outcome->status != VP_LIMIT) {
+    return search->query.question == VP_ASK_ROUND_TRIP || search->for_field ? MUST_RESTART : MUST_RECHECK;
+  }
+  if (search->restarts < VP_RESTARTS_FOR_A_LIMIT) {
+    return MUST_RESTART;
+  }
+  outcome->limit = VP_LIMIT_MAX_WORK;
+  return HOLDS;
+}
+
+static vp_status judge_path(vp_search *search, verdict *result) {
+  uint32_t broken;
+  search->path->agent = search->agent;
+  vp_status status = vp_path_check(search->path, 0, &broken);
+  if (status != VP_UNREACHABLE) {
+    return status;
+  }
+  *result = MUST_RESTART;
+  return VP_OK;
+}
+
+static vp_status judge(vp_search *search, verdict *result) {
+  *result = search->profile == search->agent->profile ? HOLDS : MUST_RESTART;
+  if (*result != HOLDS || search->world->edits == search->edits_at_start || search->outcome.status == VP_NO_MEMORY) {
+    return VP_OK;
+  }
+  if (rests_on_all_it_read(search) && !vp_search_current(search)) {
+    *result = keeps_being_overtaken(search) ? judge_outdated_job(search) : MUST_RESTART;
+  }
+  bool has_path = search->path && search->query.question == VP_ASK_PATH;
+  return *result == HOLDS && has_path ? judge_path(search, result) : VP_OK;
+}
+
+/* ---- What is done about it ---- */
+
+static void restart(vp_search *search) {
+  vp_search_forget_progress(search);
+
+  /* The agent and the materials may have been redefined. */
+  search->agent->profile->users++;
+  vp_profile_release(search->profile);
+  search->profile = search->agent->profile;
+  search->goals.rules = &search->profile->rules;
+}
+
+static void start_recheck(vp_search *search) {
+  VP_ASSERT(search->path || !search->fallback_path || search->progress.origin == VP_FROM_NO_WAY);
+  if (search->path) {
+    search->fallback_path = search->path;
+    search->path = NULL;
+  }
+  vp_workspace_drop_attempts(&search->world->memory, search->workspace);
+  search->progress = vp_progress_at_start();
+  search->progress.origin = VP_FROM_NO_WAY;
+  search->unloaded.count = 0;
+}
+
+/* False without memory, which ends the search. */
+static bool run_again(vp_search *search, verdict result) {
+  if (result == MUST_RECHECK) {
+    start_recheck(search);
+  } else {
+    restart(search);
+  }
+  search->restarts++;
+  search->goals.material_count = 0;
+  return vp_search_learn_materials(search);
+}
+
+/* Replaces an answer that cannot be confirmed. */
+static void fail(vp_search *search, vp_status status, vp_limit limit) {
+  vp_search_drop_paths(search);
+  if (search->outcome.status != VP_NO_MEMORY) {
+    vp_search_end(search, status, limit);
+  }
+}
+
+vp_status vp_search_confirm(vp_search *search) {
+  VP_ASSERT(search->progress.stage == VP_STAGE_ENDED);
+  verdict result;
+  vp_status status = judge(search, &result);
+  if (status == VP_NEEDS_CHUNKS) {
+    return status;
+  }
+
+  uint32_t most_restarts = search->submitted ? VP_MOST_JOB_RESTARTS : VP_MOST_RESTARTS;
+  if (status != VP_OK) {
+    fail(search, status, VP_LIMIT_NONE);
+  } else if (result != HOLDS && search->restarts >= most_restarts) {
+    fail(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
+  } else if (result != HOLDS && run_again(search, result)) {
+    return VP_PENDING;
+  }
+
+  /* A field is read from the workspace. */
+  if (!search->for_field) {
+    vp_search_return_workspace(search);
+  }
+  vp_search_stop_running(search);
+  search->confirmed = true;
+  return VP_OK;
+}
