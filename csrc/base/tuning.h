@@ -513,6 +513,9 @@ enum {
   VP_REACH_EFFORT_OF_BUILD = 512,
   /* Effort of scanning one chunk for the cells that meet a goal. */
   VP_PROOF_EFFORT_OF_SCAN = 64,
+  /* Chunks that can be seen to hold no goal for one unit of effort, and the effort of loading one to see that. */
+  VP_PROOF_CHUNKS_PASSED_PER_EFFORT = 8,
+  VP_PROOF_EFFORT_OF_LOAD = 16,
   /* Effort that the forward side has to itself. Most questions are about a goal that can be reached, which that side
    * finds on tiles that are cached already. */
   VP_PROOF_FORWARD_HEAD_START = 256,
@@ -670,10 +673,11 @@ enum {
   VP_DEFAULT_SEARCH_BYTES = 1 << 28,
   /* Bytes that a search may hold under any budget, so that a tiny budget does not fail ordinary trips. */
   VP_LEAST_SEARCH_BYTES = 1 << 22,
-  /* Expansions between two looks at the clock and the limits. The first looks come sooner, so that a search that should
-   * use superclusters is noticed early. (paths) */
+  /* Expansions between two looks at the clock, the limits and the proofs: at most, at least, and as a divisor of those
+   * so far. The first looks come sooner, since each expansion may load chunks. (paths) */
   VP_EXPANSIONS_BETWEEN_CHECKS = 256,
-  VP_EXPANSIONS_BETWEEN_FIRST_CHECKS = 64,
+  VP_EXPANSIONS_BETWEEN_FIRST_CHECKS = 32,
+  VP_CHECK_INTERVAL_DIVISOR = 4,
   /* Batches of a flood between two looks at the clock. */
   VP_FLOOD_BATCHES_BETWEEN_CHECKS = 16,
   /* Chunks that are scanned to snap the ends of one query, which bounds many goals with a wide radius. */
@@ -712,19 +716,20 @@ enum {
    * as much time as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
   VP_WORK_OF_HOPELESS_SEARCH = 65536,
   VP_PROOF_EFFORT_WHEN_HOPELESS = 16,
-  /* Chunks. The blocks of a material goal are looked for as fast as the search goes, if they lie in no more. */
-  VP_MOST_CHUNKS_SCANNED_EARLY = 4096,
+
   /* Work at which a partial path's end is first chosen, which is done again whenever the work has doubled. (paths) */
   VP_WORK_BEFORE_CHOOSING_END = 1024,
   /* Goals, and cells from one. With more, nothing tries to prove that no place is nearer than that end. */
   VP_MOST_GOALS_FOR_NEARER_PROOF = 8,
   VP_WIDEST_NEARER_PROOF = 64,
-  /* Work before a proof about a limit starts, and the part of all further work that it gets. */
-  VP_WORK_BEFORE_LIMIT_PROOF = 512,
+  /* Work before a proof about `blocks` starts, and one about `max_cost`, which is longer; and the part of all further
+   * work that either gets. */
+  VP_WORK_BEFORE_BLOCKS_PROOF = 512,
+  VP_WORK_BEFORE_COST_PROOF = 16384,
   VP_LIMIT_PROOF_SHARE = 2,
   /* Cells. A goal with more is not seeded into such a proof. */
   VP_MOST_LIMIT_PROOF_SEEDS = 4096,
-  /* Labels and cluster states that are compared for a partial path's end, and tiles that are checked for changes,
+  /* Cells that are compared for a partial path's end, and tiles that are checked for changes,
    * between two looks at the clock. */
   VP_ENDS_BETWEEN_CHECKS = 1024,
   VP_TILES_BETWEEN_CHECKS = 512,

@@ -1,6 +1,8 @@
 #include "query/attempt.h"
 
+#include "query/partial.h"
 #include "query/plan.h"
+#include "query/proof_share.h"
 #include "query/prove.h"
 #include "search/astar.h"
 #include "search/supercluster_lookup.h"
@@ -84,11 +86,17 @@ vp_status vp_stage_start_attempt(vp_search *search, vp_run_context *context) {
   return VP_OK;
 }
 
-static uint64_t expansions_until_check(const vp_search *search) {
+uint64_t vp_attempt_check_interval(const vp_search *search) {
   const vp_astar *astar = &search->workspace->astar;
-  bool is_young = astar->options.clusters && astar->expansions < VP_EXPANSIONS_BETWEEN_CHECKS;
-  uint64_t usual = is_young ? VP_EXPANSIONS_BETWEEN_FIRST_CHECKS : VP_EXPANSIONS_BETWEEN_CHECKS;
+  uint64_t interval = astar->expansions / VP_CHECK_INTERVAL_DIVISOR;
+  if (!astar->options.clusters || interval > VP_EXPANSIONS_BETWEEN_CHECKS) {
+    return VP_EXPANSIONS_BETWEEN_CHECKS;
+  }
+  return interval > VP_EXPANSIONS_BETWEEN_FIRST_CHECKS ? interval : VP_EXPANSIONS_BETWEEN_FIRST_CHECKS;
+}
 
+static uint64_t expansions_until_check(const vp_search *search) {
+  uint64_t usual = vp_attempt_check_interval(search);
   uint64_t work = vp_search_work_done(search);
   uint64_t max_work = search->query.max_work;
   return max_work > work && max_work - work < usual ? max_work - work : usual;
@@ -108,7 +116,7 @@ static bool proof_ends_search(const vp_search *search) {
 /* Either moves the search to another stage, or sets when it is next checked. */
 static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
-  const vp_astar *astar = &search->workspace->astar;
+  vp_astar *astar = &search->workspace->astar;
   if (!vp_queue_empty(&astar->queue) && vp_search_out_of_work(search)) {
     vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
     return VP_OK;
@@ -117,9 +125,23 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   VP_TRY(vp_prove_beside_attempt(search, context));
   if (proof_ends_search(search)) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
-  } else if (progress->reachability == VP_WAY_RULED_OUT && vp_search_may_miss_closest_cell(search)) {
+    return VP_OK;
+  }
+  if (progress->reachability == VP_WAY_RULED_OUT && vp_search_may_miss_closest_cell(search)) {
     vp_search_seek_closest_cell(search);
-  } else {
+    return VP_OK;
+  }
+
+  VP_TRY(vp_prove_limit(search, context));
+  if (progress->limit_proof_state == VP_AID_PROVED) {
+    astar->limit_hit = search->workspace->limit_proof.claim.limit;
+    progress->stage = VP_STAGE_PROVE;
+    return VP_OK;
+  }
+  if (progress->purpose == VP_FOR_CLOSEST_CELL) {
+    VP_TRY(vp_settle_partial_end(search, context));
+  }
+  if (progress->stage == VP_STAGE_EXPAND) {
     vp_plan_superclusters(search);
     progress->next_check = astar->expansions + expansions_until_check(search);
   }

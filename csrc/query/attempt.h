@@ -18,6 +18,9 @@ static inline bool vp_attempt_check_due(const vp_search *search) {
   return !astar->current && astar->expansions >= search->progress.next_check;
 }
 
+/* In expansions, from one check to the next. */
+uint64_t vp_attempt_check_interval(const vp_search *search);
+
 vp_status vp_stage_start_attempt(vp_search *search, vp_run_context *context);
 vp_status vp_stage_expand(vp_search *search, vp_run_context *context);
 

@@ -39,12 +39,10 @@ bool vp_search_current(vp_search *search) {
   if (no_tile_changed) {
     return true;
   }
-  if (!vp_tile_set_is_current(&workspace->astar.tile_set, search->profile)) {
-    return false;
-  }
-  return search->progress.proof_state == VP_PROOF_NOT_STARTED ||
-         (proof_current(&workspace->proof, search->profile) &&
-          proof_current(&workspace->return_proof, search->profile));
+  vp_profile *profile = search->profile;
+  return vp_tile_set_is_current(&workspace->astar.tile_set, profile) &&
+         vp_tile_set_is_current(&workspace->limit_proof.tile_set, profile) &&
+         proof_current(&workspace->proof, profile) && proof_current(&workspace->second_proof, profile);
 }
 
 static bool keeps_being_overtaken(const vp_search *search) {

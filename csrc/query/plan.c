@@ -316,6 +316,9 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   options->dead_ends = query->partial;
   options->seeks_short_cut = progress->purpose == VP_FOR_SHORT_CUT;
   progress->work_before_proof = work_before_proof(query, distance, start_tile);
+  progress->builds_before_proof =
+      VP_BUILDS_BEFORE_PROOF +
+      VP_BUILDS_BEFORE_PROOF_A_CELL * (distance < VP_WORK_BEFORE_PROOF_RANGE ? distance : VP_WORK_BEFORE_PROOF_RANGE);
   return true;
 }
 
@@ -356,6 +359,9 @@ bool vp_plan_count_discounts(vp_search *search) {
 bool vp_plan_finer_attempt(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_astar *astar = &search->workspace->astar;
+  if (progress->limit_proof_state == VP_AID_PROVED) {
+    return false;
+  }
   if (astar->limit_hit == VP_LIMIT_MAX_COST && vp_plan_count_discounts(search)) {
     return true;
   }

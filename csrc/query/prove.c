@@ -3,6 +3,7 @@
 #include "base/tuning.h"
 #include "hierarchy/reach_index.h"
 #include "query/plan.h"
+#include "query/proof_share.h"
 #include "query/unloaded.h"
 #include "tile/cache.h"
 
@@ -21,10 +22,6 @@ static bool means_no_way(vp_status status) {
   return status == VP_UNREACHABLE || status == VP_UNLOADED || status == VP_BAD_GOAL;
 }
 
-static vp_pos chunk_of_first_goal(const vp_search *search) {
-  return vp_chunk_of(search->goals.items[0].pos);
-}
-
 /* Records what a step of the proof has shown, and passes on what must interrupt the search. */
 static vp_status note_result(vp_search *search, vp_status result) {
   VP_ASSERT(search->progress.reachability == VP_WAY_UNDECIDED);
@@ -36,7 +33,7 @@ static vp_status note_result(vp_search *search, vp_status result) {
   } else if (means_no_way(result)) {
     vp_search_rule_out(search, result);
     if (vp_reach_set_exhausted(&search->workspace->proof.sides[VP_PROOF_BACKWARD])) {
-      vp_note_enclosed_goal(search->profile, chunk_of_first_goal(search));
+      vp_note_enclosed_goal(search->profile, vp_chunk_of(search->goals.items[0].pos));
     }
   }
   if (result == VP_UNLOADED) {
@@ -94,50 +91,48 @@ static vp_status consult_reach_index_again(vp_search *search, vp_run_context *co
 
 /* ---- Beside an attempt ---- */
 
-/* A proof must build backward tiles, each of which takes as long as hundreds of expansions. So beside a search that
- * builds little it starts later, unless the search's own limit would come first. */
-static bool is_proof_due(const vp_search *search, const vp_run_context *context, uint64_t work) {
-  uint64_t builds = (uint64_t)search->progress.builds + context->build.builds;
-  uint64_t max_work = search->query.max_work;
-  bool nears_limit = max_work > 0 && work >= max_work / VP_PROOF_SHARE;
-  return nears_limit || work + VP_REACH_EFFORT_OF_BUILD * builds >= VP_EFFORT_BEFORE_PROOF;
+static bool exceeds_limits(const vp_search *search, const vp_proof *proof) {
+  const vp_reach_set *forward = &proof->sides[VP_PROOF_FORWARD];
+  const vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
+  uint32_t chunks = vp_proof_tile_count(proof);
+  uint64_t work = forward->reached.count + backward->reached.count + (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
+  return vp_search_exceeds_limits(search, work, chunks, forward->tile_set.held_bytes + backward->tile_set.held_bytes);
 }
 
-/* The effort that the proof may have used by now, or 0. */
-static uint64_t allowed_effort_at(vp_search *search, const vp_run_context *context, uint64_t work) {
-  const vp_progress *progress = &search->progress;
-  bool is_early = work < progress->work_before_proof;
-  if (!is_early && is_proof_due(search, context, work)) {
-    return work / VP_PROOF_SHARE;
+/* An attempt that goes cell by cell through a volume covers far less than a proof does in the same time. So once it
+ * looks hopeless, both sides of the proof run for as long as it does. */
+static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context, uint64_t work) {
+  vp_proof *proof = start_proof_once(search);
+  uint64_t effort = (work - VP_WORK_OF_HOPELESS_SEARCH) * VP_PROOF_EFFORT_WHEN_HOPELESS;
+  vp_status result = vp_proof_run(proof, context, false, effort);
+  if (result == VP_PENDING && vp_proof_effort(proof) <= effort) {
+    return VP_PENDING; /* the attempt waits until the proof has had its share */
   }
-  /* Where a goal has been enclosed before, the tiles are at hand. One short turn then comes at once. */
-  bool has_started = progress->proof_state != VP_PROOF_NOT_STARTED;
-  if (has_started) {
-    return is_early ? 0 : work / VP_PROOF_SHARE;
-  }
-  return vp_had_enclosed_goal(search->profile, chunk_of_first_goal(search)) ? VP_EARLY_PROOF_EFFORT : 0;
+  return note_result(search, result);
 }
 
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
+  const vp_workspace *workspace = search->workspace;
   uint64_t work = vp_search_work_done(search);
   if (work >= progress->work_before_proof) {
     VP_TRY(consult_reach_index_again(search, context, work));
   }
-  if (search->workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED ||
-      progress->proof_state == VP_PROOF_FORWARD_ONLY) {
+  if (workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED) {
     return VP_OK;
   }
-  uint64_t allowed_effort = allowed_effort_at(search, context, work);
-  if (allowed_effort == 0) {
+  if (work > VP_WORK_OF_HOPELESS_SEARCH && !exceeds_limits(search, &workspace->proof)) {
+    VP_TRY(prove_at_full_speed(search, context, work));
+  }
+  if (progress->reachability != VP_WAY_UNDECIDED || progress->proof_state == VP_PROOF_FORWARD_ONLY) {
     return VP_OK;
   }
 
-  vp_proof *proof = start_proof_once(search);
-  vp_status result = VP_PENDING;
-  while (result == VP_PENDING && vp_proof_effort(proof) <= allowed_effort && !vp_out_of_time(context)) {
-    result = vp_proof_advance(proof, context, true, false);
+  uint64_t effort = vp_proof_share(search, context, progress->proof_state != VP_PROOF_NOT_STARTED);
+  if (effort == 0) {
+    return VP_OK;
   }
+  vp_status result = vp_proof_run(start_proof_once(search), context, true, effort);
   if (result == VP_NOT_FOUND) {
     progress->proof_state = VP_PROOF_FORWARD_ONLY;
   }
@@ -195,12 +190,7 @@ static bool out_of_work(const vp_search *search, const vp_proof *proof) {
       return false;
     }
   }
-
-  const vp_reach_set *sides = proof->sides;
-  uint64_t work = sides[VP_PROOF_FORWARD].reached.count + sides[VP_PROOF_BACKWARD].reached.count +
-                  (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
-  return vp_search_exceeds_limits(
-      search, work, chunks, sides[VP_PROOF_FORWARD].tile_set.held_bytes + sides[VP_PROOF_BACKWARD].tile_set.held_bytes);
+  return exceeds_limits(search, proof);
 }
 
 static void start_return_proof(vp_search *search, vp_pos from) {
@@ -208,7 +198,7 @@ static void start_return_proof(vp_search *search, vp_pos from) {
   progress->substitute_goal = vp_resolved_goal_at(progress->start);
   search->sought = (vp_goals){
       .items = &progress->substitute_goal, .count = 1, .rules = search->goals.rules, .view = search->goals.view};
-  vp_proof_begin(&search->world->memory, &search->workspace->return_proof, from, &search->sought, false);
+  vp_proof_begin(&search->world->memory, &search->workspace->second_proof, from, &search->sought, false);
   progress->stage = VP_STAGE_PROVE_RETURN;
 }
 
@@ -241,7 +231,7 @@ vp_status vp_stage_prove(vp_search *search, vp_run_context *context) {
 }
 
 vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context) {
-  vp_proof *proof = &search->workspace->return_proof;
+  vp_proof *proof = &search->workspace->second_proof;
   if (out_of_work(search, proof)) {
     conclude(search, VP_PENDING);
     return VP_OK;

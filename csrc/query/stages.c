@@ -6,6 +6,7 @@
 #include "query/cheaper_path.h"
 #include "query/corridor.h"
 #include "query/flood_field.h"
+#include "query/partial.h"
 #include "query/prove.h"
 #include "query/snap_ends.h"
 #include "query/walk_first.h"
@@ -23,6 +24,8 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_start_attempt(search, context);
   case VP_STAGE_EXPAND:
     return vp_stage_expand(search, context);
+  case VP_STAGE_CHOOSE_END:
+    return vp_stage_choose_end(search);
   case VP_STAGE_BUILD_PATH:
     return vp_stage_build_path(search, context);
   case VP_STAGE_CORRIDOR:

@@ -2,7 +2,6 @@
 
 #include "query/engine.h"
 #include "search/astar.h"
-#include "search/closest.h"
 
 /* With the lock held. */
 static void note_state_of_world(vp_search *search) {
@@ -142,6 +141,10 @@ bool vp_search_may_miss_closest_cell(const vp_search *search) {
   if (!search->query.partial || progress->purpose != VP_FOR_GOALS) {
     return false;
   }
+  /* How soon a way is ruled out depends on what was cached, and the choice of the end must not. */
+  if (progress->reachability == VP_WAY_RULED_OUT && progress->no_way_reason != VP_UNLOADED) {
+    return true;
+  }
   return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost || search->goals.count > 1 ||
          progress->discounts == VP_DISCOUNTS_IGNORED;
 }
@@ -157,6 +160,7 @@ void vp_search_seek_closest_cell(vp_search *search) {
   progress->attempts = 0;
   progress->failed_replays = 0;
   progress->block_penalty_level = VP_PENALTY_NONE;
+  progress->second_proof_state = VP_AID_NOT_STARTED;
   vp_search_try_again(search);
 }
 
@@ -173,15 +177,10 @@ static void give_up_partial_path(vp_search *search) {
 
 static void start_partial_path(vp_search *search) {
   vp_progress *progress = &search->progress;
-  vp_astar *astar = &search->workspace->astar;
   vp_journey *journey = search->outcome.status == VP_UNLOADED ? search->query.journey : NULL;
-  progress->substitute_goal = vp_resolved_goal_at(vp_closest_reached(astar, journey));
+  vp_end_scan_begin(&progress->end_scan, &search->workspace->astar, journey);
   progress->purpose = VP_FOR_PARTIAL_PATH;
-  progress->reachability = VP_WAY_EXISTS;
-  progress->attempts = 0;
-  progress->failed_replays = 0;
-  astar->expansions = 0;
-  vp_search_try_again(search);
+  progress->stage = VP_STAGE_CHOOSE_END;
 }
 
 void vp_search_give_up(vp_search *search, vp_status status, vp_limit limit) {

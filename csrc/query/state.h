@@ -8,6 +8,7 @@
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
+ *       |-> ... EXPAND <-> CHOOSE_END -> START_ATTEMPT    a partial path: where is it to end?
  *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
  *       |-> RECHECK -> ENDED                          a job whose "no way" has been overtaken by edits
@@ -19,6 +20,7 @@
 #include "base/status.h"
 #include "base/tuning.h"
 #include "query/workspace.h"
+#include "search/closest.h"
 #include "search/snap.h"
 
 typedef enum {
@@ -27,6 +29,7 @@ typedef enum {
   VP_STAGE_WITH_EDITS,
   VP_STAGE_START_ATTEMPT,
   VP_STAGE_EXPAND,
+  VP_STAGE_CHOOSE_END,
   VP_STAGE_BUILD_PATH,
   VP_STAGE_CORRIDOR,
   VP_STAGE_CHEAPER_PATH,
@@ -90,6 +93,9 @@ typedef enum {
   VP_PROOF_FORWARD_ONLY   /* its backward side cannot decide, so it is no longer run beside an attempt */
 } vp_proof_state;
 
+/* Of a proof that serves one attempt. */
+typedef enum { VP_AID_NOT_STARTED, VP_AID_RUNNING, VP_AID_FAILED, VP_AID_PROVED } vp_aid_state;
+
 /* Bits for the parts of a query that ran into unloaded cells, after which a failure is "unloaded". */
 enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
 
@@ -116,9 +122,16 @@ typedef struct {
   uint64_t expansion_limit;         /* the count at which VP_STAGE_WALK_ONLY or VP_STAGE_WITH_EDITS gives up */
   vp_resolved_goal substitute_goal; /* a partial path's end, or the start for the proof of a way back */
 
+  vp_end_scan end_scan;
+  vp_pos end_before_scan;
+  uint64_t work_when_end_chosen;
+
   vp_reachability reachability;
   vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
   vp_proof_state proof_state;
+  vp_aid_state second_proof_state, limit_proof_state;
+  uint32_t
+      builds_before_proof;     /* after so many, the proof runs beside the attempt, however little work that has done */
   uint64_t work_before_proof;  /* after this much, the proof runs beside the attempt, whatever it has to build */
   uint32_t builds;             /* of tiles, regions and clusters, in the runs before the present one */
   uint32_t most_recheck_tiles; /* a proof that grows beyond these has been opened up by the edits */

@@ -3,6 +3,7 @@
 #include "query/attempt.h"
 #include "query/build_path.h"
 #include "query/plan.h"
+#include "query/proof_share.h"
 #include "search/astar.h"
 
 bool vp_may_walk_first(const vp_search *search) {
@@ -29,15 +30,21 @@ static void allow_expansions(vp_search *search, uint64_t count) {
 }
 
 /* VP_OK on arrival, VP_NOT_FOUND once the attempt or its allowance has run out, and VP_PENDING to be called again. */
-static vp_status expand(vp_search *search) {
+static vp_status expand(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
   if (vp_attempt_check_due(search)) {
     if (astar->expansions >= progress->expansion_limit || vp_search_out_of_work(search)) {
       return astar->arrived == VP_NO_LABEL ? VP_NOT_FOUND : VP_OK;
     }
+    if (progress->stage == VP_STAGE_WALK_ONLY && astar->arrived == VP_NO_LABEL) {
+      VP_TRY(vp_prove_no_walk(search, context));
+    }
+    if (progress->second_proof_state == VP_AID_PROVED) {
+      return VP_NOT_FOUND;
+    }
     vp_plan_superclusters(search);
-    uint64_t usual = astar->expansions + VP_EXPANSIONS_BETWEEN_CHECKS;
+    uint64_t usual = astar->expansions + vp_attempt_check_interval(search);
     progress->next_check = usual < progress->expansion_limit ? usual : progress->expansion_limit;
   }
   return vp_astar_run(astar, progress->next_check);
@@ -46,7 +53,7 @@ static vp_status expand(vp_search *search) {
 /* The results of expand(), with those of vp_build_path() on arrival. */
 static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   VP_TRY(vp_attempt_start(search, context));
-  VP_TRY(expand(search));
+  VP_TRY(expand(search, context));
   return vp_build_path(search, context, path, broken);
 }
 
@@ -102,6 +109,8 @@ static void forget_walk_only_attempt(vp_search *search) {
   vp_astar *astar = &search->workspace->astar;
   vp_tile_set_clear(&search->world->memory, &astar->tile_set);
   astar->labels.count = 0;
+  vp_proof_end(&search->world->memory, &search->workspace->second_proof);
+  search->progress.second_proof_state = VP_AID_NOT_STARTED;
   search->progress.top_level = VP_LEVEL_CLUSTERS;
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
 }
@@ -122,7 +131,7 @@ vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context) {
   forget_walk_only_attempt(search);
   if (status == VP_NOT_FOUND || broken < path->steps.count) {
     vp_path_free(&search->world->memory, path);
-    search->workspace->astar.expansions = 0;
+    vp_workspace_drop_attempts(&search->world->memory, search->workspace);
     vp_search_try_again(search);
     return VP_OK;
   }

@@ -8,17 +8,21 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
   vp_flood_free(memory, &workspace->flood);
   for (int side = 0; side < VP_PROOF_SIDES; side++) {
     vp_reach_set_free(memory, &workspace->proof.sides[side]);
-    vp_reach_set_free(memory, &workspace->return_proof.sides[side]);
+    vp_reach_set_free(memory, &workspace->second_proof.sides[side]);
   }
+  vp_limit_proof_free(memory, &workspace->limit_proof);
   vp_view_free(&workspace->view);
   VP_DISCARD(memory, workspace->directed_links);
   vp_free(memory, workspace);
 }
 
 static size_t buffer_size(const vp_workspace *workspace) {
-  const vp_reach_set *sides = workspace->proof.sides;
-  size_t of_proof = sides[VP_PROOF_FORWARD].tile_set.arena.size + sides[VP_PROOF_BACKWARD].tile_set.arena.size;
-  return vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) + of_proof;
+  size_t of_proofs = vp_limit_proof_size(&workspace->limit_proof);
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    of_proofs +=
+        workspace->proof.sides[side].tile_set.arena.size + workspace->second_proof.sides[side].tile_set.arena.size;
+  }
+  return vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) + of_proofs;
 }
 
 vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
@@ -38,6 +42,8 @@ void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
   astar->labels.count = 0;
   astar->expansions = 0;
   astar->chunks_touched = 0;
+  vp_proof_end(memory, &workspace->second_proof);
+  vp_limit_proof_end(memory, &workspace->limit_proof);
 }
 
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace) {
@@ -45,8 +51,6 @@ void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspa
   vp_workspace_drop_attempts(memory, workspace);
   vp_view_close(&workspace->view);
   vp_proof_end(memory, &workspace->proof);
-  vp_proof_end(memory, &workspace->return_proof);
-
   bool is_small = buffer_size(workspace) <= VP_LARGEST_SPARE_WORKSPACE;
   vp_lock(world);
   bool kept = is_small && pool->count < VP_SPARE_WORKSPACES;

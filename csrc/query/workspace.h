@@ -6,13 +6,19 @@
 
 #include "search/astar_state.h"
 #include "search/flood.h"
+#include "search/limit_proof.h"
 #include "search/proof.h"
 
 typedef struct vp_workspace {
   struct vp_workspace *next; /* in the pool */
   vp_astar astar;
   vp_proof proof;
-  vp_proof return_proof; /* from a goal back to the start, for a round trip */
+  /* For a round trip, the way back; for a digger or a builder, the way without edits; for a partial path, the way to
+   * any cell that is nearer than its end. No query needs two of these at once. */
+  vp_proof second_proof;
+  vp_limit_proof limit_proof;
+  vp_resolved_goal nearer_items[VP_MOST_GOALS_FOR_NEARER_PROOF];
+  vp_goals nearer_goals; /* of `nearer_items` */
   vp_view view;
   vp_directed_links directed_links; /* scratch for setting a heuristic */
   vp_flood flood;                   /* it uses the tile set of `astar`, and is counted in its expansions */
@@ -26,7 +32,8 @@ typedef struct {
 
 /* With the lock held: a spare workspace, or NULL. */
 vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool);
-/* Lets go of the tiles and the nodes of A*, and counts its work from nothing. */
+/* Lets go of the tiles and the nodes of A* and of the proofs that serve one attempt, and counts its work from nothing.
+ */
 void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace);
 /* Lets go of all that the workspace holds, then keeps it in the pool or frees it. Takes the lock. */
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace);

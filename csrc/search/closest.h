@@ -7,7 +7,27 @@
 
 #include "search/astar_state.h"
 
-/* `journey` may be NULL. If not, it remembers the chunks that the attempt has entered. */
-vp_pos vp_closest_reached(vp_astar *astar, vp_journey *journey);
+/* A cell where the path might end. They are compared by the first three fields, in order, and less is better. */
+typedef struct {
+  uint32_t last_seen; /* 0 without a journey */
+  double distance;
+  uint32_t cost;
+  vp_pos pos;
+} vp_path_end;
+
+/* All zero before the first scan. A later one replaces the end only by one that is nearer, so that the choice does not
+ * depend on how long the search goes on once nothing nearer can be reached. */
+typedef struct {
+  bool found;
+  vp_path_end best;
+  vp_journey *journey; /* NULL to go by distance alone */
+  uint32_t labels_left, clusters_left;
+} vp_end_scan;
+
+/* `journey` may be NULL. If not, it will remember the chunks that the attempt has entered. */
+void vp_end_scan_begin(vp_end_scan *scan, const vp_astar *astar, vp_journey *journey);
+
+/* Looks at some more of the cells. True once `best` is chosen. */
+bool vp_end_scan_advance(vp_end_scan *scan, const vp_astar *astar);
 
 #endif

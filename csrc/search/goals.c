@@ -228,6 +228,29 @@ static bool may_be_met_in(const vp_goals *goals, const vp_resolved_goal *goal, v
   }
 }
 
+static bool may_border_on_material(const vp_goals *goals, const vp_resolved_goal *goal, vp_box cells) {
+  vp_box touched = vp_box_grow(cells, around_body(goals->rules));
+  vp_box chunks = vp_box_chunks(touched);
+  bool may = false;
+  VP_EACH (near, chunks) {
+    vp_box part = vp_box_intersection(touched, vp_chunk_box(near));
+    if (is_within_radius(goal, vp_box_nearest(part, goal->pos))) {
+      vp_view_chunk *chunk = vp_view_chunk_at(goals->view, near);
+      vp_view_want(goals->view, chunk);
+      may = may || chunk->absent || palette_has_tag(goal, chunk);
+    }
+  }
+  return may;
+}
+
+bool vp_resolved_goal_may_lie_in(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos chunk) {
+  vp_box cells = vp_chunk_box(chunk);
+  if (goal->kind == VP_GOAL_MATERIAL) {
+    return may_border_on_material(goals, goal, cells);
+  }
+  return may_be_met_in(goals, goal, cells);
+}
+
 vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_search_tile *search_tile) {
   vp_box cells = vp_chunk_box(vp_chunk_of(search_tile->corner));
   uint32_t count = 0;

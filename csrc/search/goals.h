@@ -61,6 +61,10 @@ static inline bool vp_resolved_goal_bounded(const vp_resolved_goal *goal) {
 /* For a material goal, the chunks that it lacks are noted in the view. */
 bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos);
 
+/* Whether a cell of the chunk might meet the goal, or might if more were loaded. It needs no tile. For a material goal,
+ * the chunks that it lacks are noted in the view. */
+bool vp_resolved_goal_may_lie_in(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos chunk);
+
 /* Lists in the search tile the goals that a cell of it might meet. */
 vp_status vp_goals_list(const vp_goals *goals, vp_memory *memory, vp_arena *arena, vp_search_tile *search_tile);
 

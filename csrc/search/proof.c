@@ -188,12 +188,31 @@ static vp_status seed_chunk(vp_proof *proof, vp_run_context *run_context, const 
   return VP_OK;
 }
 
+/* Passes over a chunk that can hold no goal, without its tile. */
+static vp_status seed_if_needed(vp_proof *proof, vp_run_context *run_context, const vp_resolved_goal *goal,
+                                vp_pos chunk) {
+  vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
+  vp_view *view = proof->goals->view;
+  bool may_hold_goal = vp_resolved_goal_may_lie_in(proof->goals, goal, chunk);
+  backward->effort += (uint64_t)VP_PROOF_EFFORT_OF_LOAD * view->wanted.count;
+  VP_TRY(vp_view_report(view, run_context->build.wanted));
+  if (!may_hold_goal) {
+    backward->effort += proof->seeded_chunks % VP_PROOF_CHUNKS_PASSED_PER_EFFORT == 0;
+    return VP_OK;
+  }
+
+  uint32_t builds_before = run_context->build.builds;
+  vp_status status = seed_chunk(proof, run_context, goal, chunk);
+  backward->effort += (uint64_t)VP_REACH_EFFORT_OF_BUILD * (run_context->build.builds - builds_before);
+  return status;
+}
+
 static vp_status seed_next_chunk(vp_proof *proof, vp_run_context *run_context) {
   const vp_resolved_goal *goal = &proof->goals->items[proof->seeded_goals];
   VP_ASSERT(vp_resolved_goal_bounded(goal));
   if (!goal->impossible) {
     vp_box chunks = vp_box_chunks(goal->box);
-    VP_TRY(seed_chunk(proof, run_context, goal, vp_box_nth(chunks, proof->seeded_chunks)));
+    VP_TRY(seed_if_needed(proof, run_context, goal, vp_box_nth(chunks, proof->seeded_chunks)));
     proof->seeded_chunks++;
     if ((double)proof->seeded_chunks < vp_box_volume(chunks)) {
       return VP_PENDING;
@@ -298,4 +317,15 @@ vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool ba
     return advance_backward(proof, run_context, each_goal);
   }
   return advance_forward(proof, run_context);
+}
+
+vp_status vp_proof_run(vp_proof *proof, vp_run_context *run_context, bool backward_only, uint64_t effort) {
+  vp_status result = VP_PENDING;
+  while (result == VP_PENDING && vp_proof_effort(proof) <= effort) {
+    result = vp_proof_advance(proof, run_context, backward_only, false);
+    if (vp_out_of_time(run_context)) {
+      break;
+    }
+  }
+  return result;
 }

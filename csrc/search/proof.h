@@ -49,6 +49,9 @@ void vp_proof_end(vp_memory *memory, vp_proof *proof);
  * cannot tell. With `each_goal`, VP_OK comes with a cell in `found`, and further calls find further goals. */
 vp_status vp_proof_advance(vp_proof *proof, vp_run_context *run_context, bool backward_only, bool each_goal);
 
+/* Advances it until it has an answer, has used more than so much effort in all, or time is up. */
+vp_status vp_proof_run(vp_proof *proof, vp_run_context *run_context, bool backward_only, uint64_t effort);
+
 static inline uint32_t vp_proof_tile_count(const vp_proof *proof) {
   return proof->sides[VP_PROOF_FORWARD].tile_set.list.count + proof->sides[VP_PROOF_BACKWARD].tile_set.list.count;
 }

@@ -31,6 +31,7 @@ typedef struct vp_search_tile {
   struct vp_dense_tile *dense_tile; /* or NULL: its form for batched expansion */
   uint8_t *reached;                 /* for each region */
   vp_plane *missed;                 /* or NULL: cells that a reach set was led to, but could not add */
+  uint32_t *spent;                  /* for each node: what a limit proof has spent to get there */
   uint32_t *goals;                  /* those that a cell here might meet */
 
   /* A cache of look-ups. Most tiles are crossed by clusters and never use it, so it is not cleared. */
