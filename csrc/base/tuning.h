@@ -712,10 +712,10 @@ enum {
   VP_BUILDS_BEFORE_PROOF = 64,
   VP_BUILDS_BEFORE_PROOF_A_CELL = 3,
   VP_PROOF_SHARE_OF_BUILDS = 8,
-  /* Work from which a search looks hopeless, and the effort that the proof then gets for each unit more. That is about
-   * as much time as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
+  /* Work from which a search looks hopeless, and the effort that the proof then gets for each unit more. That is some
+     times as long as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
   VP_WORK_OF_HOPELESS_SEARCH = 65536,
-  VP_PROOF_EFFORT_WHEN_HOPELESS = 16,
+  VP_PROOF_EFFORT_WHEN_HOPELESS = 64,
 
   /* Work at which a partial path's end is first chosen, which is done again whenever the work has doubled. (paths) */
   VP_WORK_BEFORE_CHOOSING_END = 1024,

@@ -2,6 +2,11 @@
 
 #include "query/proof_share.h"
 
+/* Distances to the goal count from so far outside its position. */
+static double radius_of(const vp_resolved_goal *goal) {
+  return goal->kind == VP_GOAL_NEAR ? goal->radius : 0;
+}
+
 static bool has_few_places_nearer(const vp_search *search) {
   const vp_goals *goals = &search->goals;
   if (goals->count > VP_MOST_GOALS_FOR_NEARER_PROOF) {
@@ -9,17 +14,18 @@ static bool has_few_places_nearer(const vp_search *search) {
   }
   for (uint32_t i = 0; i < goals->count; i++) {
     const vp_resolved_goal *goal = &goals->items[i];
-    bool is_a_place = goal->kind != VP_GOAL_MATERIAL && vp_resolved_goal_bounded(goal);
-    if (!is_a_place || search->progress.end_scan.best.distance + goal->radius > VP_WIDEST_NEARER_PROOF) {
+    bool is_wide = search->progress.end_scan.best.distance + radius_of(goal) > VP_WIDEST_NEARER_PROOF;
+    if (!vp_resolved_goal_bounded(goal) || is_wide) {
       return false;
     }
   }
   return true;
 }
 
-/* The cells that are nearer to the goal than `distance`. The squares of their distances are whole numbers. */
+/* The cells that are nearer to the goal than `distance`. The squares of their distances are whole numbers. A material
+ * has no position, so nothing is nearer to it than the start. */
 static vp_resolved_goal cells_nearer(const vp_resolved_goal *goal, double distance) {
-  double radius = fmax(0, distance + goal->radius);
+  double radius = goal->kind == VP_GOAL_MATERIAL ? 0 : fmax(0, distance + radius_of(goal));
   double square = ceil(radius * radius - 1e-6) - 0.5;
   return (vp_resolved_goal){
       .kind = VP_GOAL_NEAR, .pos = goal->pos, .radius = sqrt(fmax(square, 0)), .impossible = square < 0};

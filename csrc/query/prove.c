@@ -100,7 +100,7 @@ static bool exceeds_limits(const vp_search *search, const vp_proof *proof) {
 }
 
 /* An attempt that goes cell by cell through a volume covers far less than a proof does in the same time. So once it
- * looks hopeless, both sides of the proof run for as long as it does. */
+ * looks hopeless, both sides of the proof run, and get most of the time. */
 static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context, uint64_t work) {
   vp_proof *proof = start_proof_once(search);
   uint64_t effort = (work - VP_WORK_OF_HOPELESS_SEARCH) * VP_PROOF_EFFORT_WHEN_HOPELESS;

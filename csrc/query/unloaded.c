@@ -41,15 +41,7 @@ void vp_note_unloaded(vp_search *search, vp_pos corner) {
 
 /* A tile in which no region was reached was looked at for a cell that might be a place, if more were loaded. */
 static bool met_unknown_cells(const vp_search_tile *held) {
-  if (!held->reached) {
-    return held->tile->unknown_cells != NULL;
-  }
-  for (uint32_t region = 0; region < held->regions->count; region++) {
-    if (held->reached[region] && held->regions->list[region].unknown) {
-      return true;
-    }
-  }
-  return false;
+  return held->reached ? held->met_unknown : held->tile->unknown_cells != NULL;
 }
 
 void vp_note_unloaded_of_proof(vp_search *search, const vp_proof *proof) {

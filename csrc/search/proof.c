@@ -14,6 +14,7 @@ static void begin_side(vp_memory *memory, vp_proof *proof, int side) {
     toward = vp_box_union(toward, proof->goals->items[i].box);
   }
   vp_reach_set_begin(memory, &proof->sides[side], side == VP_PROOF_BACKWARD, toward);
+  proof->sides[side].lets_go = true;
   proof->stale_tiles[side] = 0;
 }
 
@@ -182,7 +183,7 @@ static vp_status seed_chunk(vp_proof *proof, vp_run_context *run_context, const 
   }
 
   /* The material may lie in an unloaded chunk nearby. */
-  if (goal->kind == VP_GOAL_MATERIAL && search_tile->tile->unknown_chunk_count) {
+  if (goal->kind == VP_GOAL_MATERIAL && search_tile->tile && search_tile->tile->unknown_chunk_count) {
     backward->unknown = true;
   }
   return VP_OK;
@@ -201,9 +202,12 @@ static vp_status seed_if_needed(vp_proof *proof, vp_run_context *run_context, co
     return VP_OK;
   }
 
+  /* One cell takes one tile, which every proof needs. */
   uint32_t builds_before = run_context->build.builds;
   vp_status status = seed_chunk(proof, run_context, goal, chunk);
-  backward->effort += (uint64_t)VP_REACH_EFFORT_OF_BUILD * (run_context->build.builds - builds_before);
+  if (goal->kind != VP_GOAL_CELL) {
+    backward->effort += (uint64_t)VP_REACH_EFFORT_OF_BUILD * (run_context->build.builds - builds_before);
+  }
   return status;
 }
 
@@ -246,9 +250,9 @@ static vp_status refresh_tiles(vp_proof *proof, vp_run_context *run_context, int
   vp_reach_set *set = &proof->sides[side];
   for (uint32_t i = 0; i < VP_TILES_BETWEEN_CHECKS && proof->stale_tiles[side] > 0; i++) {
     vp_search_tile *search_tile = set->tile_set.list.items[proof->stale_tiles[side] - 1];
-    VP_TRY(vp_reach_set_refresh(set, run_context, search_tile));
     search_tile->attempt = 0;
     VP_TRY(list_goals(proof, run_context, set, search_tile));
+    VP_TRY(vp_reach_set_refresh(set, run_context, search_tile));
     if (side == VP_PROOF_FORWARD && search_tile->goal_count > 0) {
       VP_TRY(vp_reach_set_requeue(set, &run_context->build.profile->world->memory, search_tile));
     }

@@ -14,6 +14,7 @@ void vp_reach_set_begin(vp_memory *memory, vp_reach_set *set, bool backward, vp_
   set->toward = toward;
   set->bounds = vp_box_around(vp_at(0, 0, 0), INT32_MAX);
   set->current = VP_NO_REACHED;
+  set->lets_go = false;
   set->unknown = false;
   set->effort = 0;
 }
@@ -34,6 +35,7 @@ static vp_status ready_flags(vp_reach_set *set, vp_memory *memory, vp_search_til
     return VP_NO_MEMORY;
   }
   memset(search_tile->reached, 0, search_tile->regions->count);
+  search_tile->unexpanded = search_tile->regions->count;
   return VP_OK;
 }
 
@@ -70,6 +72,9 @@ static vp_status add_cell(vp_reach_set *set, vp_run_context *run_context, vp_sea
                           bool must_stay) {
   vp_profile *profile = run_context->build.profile;
   const vp_tile *tile = search_tile->tile;
+  if (!tile) {
+    return VP_OK; /* all of it has been reached */
+  }
   uint32_t node = vp_node_at(tile, cell);
   if (node == VP_NO_NODE && tile->unknown_cells && vp_plane_has(tile->unknown_cells, cell)) {
     note_unknown(set, search_tile);
@@ -148,14 +153,26 @@ static vp_status expand_region(vp_reach_set *set, vp_run_context *run_context, v
   return VP_OK;
 }
 
+static bool is_done_with(const vp_search_tile *search_tile) {
+  const vp_tile *tile = search_tile->tile;
+  return search_tile->unexpanded == 0 && vp_tile_is_volume(tile) && !tile->shared && tile->unknown_chunk_count == 0 &&
+         search_tile->goal_count == 0;
+}
+
 vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context) {
   uint32_t builds_before = run_context->build.builds;
-  vp_status status = expand_region(set, run_context, vp_reach_set_next(set));
+  vp_reached_region next = vp_reach_set_next(set);
+  vp_status status = expand_region(set, run_context, next);
   set->effort += (uint64_t)VP_REACH_EFFORT_OF_BUILD * (run_context->build.builds - builds_before);
-  if (status == VP_OK) {
-    set->current = VP_NO_REACHED;
+  VP_TRY(status);
+
+  set->current = VP_NO_REACHED;
+  VP_ASSERT(next.search_tile->unexpanded > 0);
+  next.search_tile->unexpanded--;
+  if (set->lets_go && is_done_with(next.search_tile)) {
+    vp_tile_set_let_go(&set->tile_set, run_context->build.profile->world, next.search_tile);
   }
-  return status;
+  return VP_OK;
 }
 
 /* ---- Refreshing ---- */
@@ -169,8 +186,11 @@ void vp_reach_set_begin_refresh(vp_reach_set *set) {
 
 /* The cells that the set has reached or missed in one tile. */
 static vp_plane cells_met(const vp_search_tile *search_tile) {
-  vp_plane cells = search_tile->missed ? *search_tile->missed : vp_no_cells;
   const vp_tile *tile = search_tile->tile;
+  if (!tile) {
+    return vp_all_cells;
+  }
+  vp_plane cells = search_tile->missed ? *search_tile->missed : vp_no_cells;
   for (uint32_t node = 0; search_tile->reached && node < tile->node_count; node++) {
     if (search_tile->reached[search_tile->regions->of_node[node].region]) {
       vp_plane_set(&cells, tile->cells[node]);
@@ -182,16 +202,14 @@ static vp_plane cells_met(const vp_search_tile *search_tile) {
 /* Takes over the reference to the tile. With its regions at hand, nothing interrupts this halfway. */
 static vp_status replace_tile(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile,
                               vp_tile *tile) {
-  vp_memory *memory = &run_context->build.profile->world->memory;
-  vp_regions *regions = tile->node_count > 0 ? vp_regions_of(&run_context->build, tile) : NULL;
-  if (tile->node_count > 0 && !regions) {
-    vp_tile_release(memory, tile);
+  vp_world *world = run_context->build.profile->world;
+  if (tile->node_count > 0 && !vp_regions_of(&run_context->build, tile)) {
+    vp_tile_release(&world->memory, tile);
     return VP_NO_MEMORY;
   }
 
   vp_plane cells = cells_met(search_tile);
-  vp_tile_release(memory, search_tile->tile);
-  vp_search_tile_replace(search_tile, tile, regions);
+  vp_tile_set_replace(&set->tile_set, world, search_tile, tile);
   search_tile->reached = NULL;
   search_tile->met_unknown = false;
   if (search_tile->missed) {
@@ -209,10 +227,10 @@ vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, v
   vp_profile *profile = run_context->build.profile;
   vp_pos chunk = vp_chunk_of(search_tile->corner);
   vp_lock(profile->world);
-  bool is_current = vp_tile_if_valid(profile, chunk, set->tile_set.backward) == search_tile->tile;
+  bool is_current = vp_search_tile_is_current(&set->tile_set, profile, search_tile);
   vp_unlock(profile->world);
 
-  if (!is_current) {
+  if (!is_current || (!search_tile->tile && search_tile->goal_count > 0)) {
     vp_tile *tile;
     VP_TRY(vp_tile_get(&run_context->build, chunk, set->tile_set.backward, &tile));
     if (tile != search_tile->tile) {
@@ -227,6 +245,7 @@ vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, v
 }
 
 vp_status vp_reach_set_requeue(vp_reach_set *set, vp_memory *memory, vp_search_tile *search_tile) {
+  search_tile->unexpanded = UINT32_MAX; /* it is not let go, since some of its regions may be queued twice */
   for (uint32_t region = 0; search_tile->reached && region < search_tile->regions->count; region++) {
     if (search_tile->reached[region]) {
       VP_TRY(enqueue(set, memory, (vp_reached_region){search_tile, region}, search_tile->corner));

@@ -24,8 +24,11 @@ typedef struct {
   vp_box toward;    /* regions nearer to these cells come first */
   vp_box bounds;    /* chunks outside these are passed over; there are none, unless the caller narrows it */
   uint32_t current; /* the number of the region that is out of the queue and not expanded yet, or VP_NO_REACHED */
-  bool unknown;     /* it might reach more if more were loaded */
-  uint64_t effort;  /* in about the time of one expansion of A* */
+  /* It lets go of a volume's tile once it has expanded all of it, unless goals are listed there. A digger's are large.
+   */
+  bool lets_go;
+  bool unknown;    /* it might reach more if more were loaded */
+  uint64_t effort; /* in about the time of one expansion of A* */
 } vp_reach_set;
 
 void vp_reach_set_begin(vp_memory *memory, vp_reach_set *set, bool backward, vp_box toward);
@@ -51,7 +54,8 @@ vp_status vp_reach_set_expand(vp_reach_set *set, vp_run_context *run_context);
 
 void vp_reach_set_begin_refresh(vp_reach_set *set);
 
-/* Must be called for each of its tiles, before anything is added or expanded. */
+/* Must be called for each of its tiles, before anything is added or expanded. One that lists goals is held afterwards.
+ */
 vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, vp_search_tile *search_tile);
 
 /* Queues the reached regions of a refreshed tile once more. */

@@ -32,6 +32,13 @@ static vp_search_tile *append(vp_memory *memory, vp_tile_set *set, vp_pos corner
   return search_tile;
 }
 
+static size_t bytes_held(const vp_world *world, const vp_tile *tile) {
+  if (!tile || !world->budget || tile->shared) {
+    return 0;
+  }
+  return vp_alloc_size(tile) * (vp_tile_is_volume(tile) ? 1 : VP_HELD_TILE_FACTOR);
+}
+
 vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos chunk, vp_search_tile **search_tile) {
   VP_ASSERT(!vp_tile_set_find(set, chunk));
   vp_world *world = run_context->build.profile->world;
@@ -45,18 +52,36 @@ vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos 
     return VP_NO_MEMORY;
   }
 
-  if (world->budget && !tile->shared) {
-    set->held_bytes += vp_alloc_size(tile) * (vp_tile_is_volume(tile) ? 1 : VP_HELD_TILE_FACTOR);
-  }
+  set->held_bytes += bytes_held(world, tile);
   return vp_check_time(run_context);
+}
+
+void vp_tile_set_let_go(vp_tile_set *set, vp_world *world, vp_search_tile *search_tile) {
+  size_t bytes = bytes_held(world, search_tile->tile);
+  set->held_bytes -= bytes < set->held_bytes ? bytes : set->held_bytes;
+  vp_tile_release(&world->memory, search_tile->tile);
+  search_tile->tile = NULL;
+  search_tile->regions = NULL;
+}
+
+void vp_tile_set_replace(vp_tile_set *set, vp_world *world, vp_search_tile *search_tile, vp_tile *tile) {
+  vp_tile_set_let_go(set, world, search_tile);
+  search_tile->tile = tile;
+  search_tile->serial = tile->serial;
+  search_tile->regions = vp_known_regions(tile);
+  set->held_bytes += bytes_held(world, tile);
+}
+
+bool vp_search_tile_is_current(const vp_tile_set *set, const vp_profile *profile, const vp_search_tile *search_tile) {
+  const vp_tile *valid = vp_tile_if_valid(profile, vp_chunk_of(search_tile->corner), set->backward);
+  return search_tile->tile ? valid == search_tile->tile : valid && valid->serial == search_tile->serial;
 }
 
 bool vp_tile_set_is_current(const vp_tile_set *set, vp_profile *profile) {
   bool current = true;
   vp_lock(profile->world);
   for (uint32_t i = 0; current && i < set->list.count; i++) {
-    const vp_search_tile *search_tile = set->list.items[i];
-    current = vp_tile_if_valid(profile, vp_chunk_of(search_tile->corner), set->backward) == search_tile->tile;
+    current = vp_search_tile_is_current(set, profile, set->list.items[i]);
   }
   vp_unlock(profile->world);
   return current;

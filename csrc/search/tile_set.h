@@ -14,12 +14,13 @@ enum { VP_NEAR_TILES = 27 };
 
 typedef struct vp_search_tile {
   vp_pos corner;
-  uint32_t serial; /* the tile's, which is often all that is needed of it */
-  vp_tile *tile;
+  uint32_t serial;     /* the tile's, which is often all that is needed of it */
+  vp_tile *tile;       /* NULL once it has been let go */
   vp_regions *regions; /* NULL until vp_search_tile_regions() */
 
   /* These start as zero, and belong to the algorithm that owns the set. */
   uint32_t attempt;                 /* the one that they were set up for */
+  uint32_t unexpanded;              /* regions that a reach set has not expanded, once it has reached one */
   uint32_t goal_count;              /* the length of `goals` */
   bool by_cells;                    /* it is searched without clusters or boxes */
   bool inside;                      /* the whole chunk lies in the query's `within` */
@@ -115,15 +116,17 @@ static inline vp_status vp_tile_set_fetch_near(vp_tile_set *set, vp_run_context 
   return vp_tile_set_add(set, run_context, vp_chunk_of(vp_add(from->corner, local)), search_tile);
 }
 
+/* With the lock held: whether it stands for the profile's valid tile for its chunk. */
+bool vp_search_tile_is_current(const vp_tile_set *set, const vp_profile *profile, const vp_search_tile *search_tile);
+
 /* Whether every tile in the set is still the profile's valid tile for its chunk. It takes the world's lock. */
 bool vp_tile_set_is_current(const vp_tile_set *set, vp_profile *profile);
 
-/* Gives a search tile another tile, and takes over the caller's reference to it. The caller releases the old one. */
-static inline void vp_search_tile_replace(vp_search_tile *search_tile, vp_tile *tile, vp_regions *regions) {
-  search_tile->tile = tile;
-  search_tile->serial = tile->serial;
-  search_tile->regions = regions;
-}
+/* Releases one tile, and keeps its search tile. */
+void vp_tile_set_let_go(vp_tile_set *set, vp_world *world, vp_search_tile *search_tile);
+
+/* Gives a search tile another tile, and takes over the caller's reference to that. */
+void vp_tile_set_replace(vp_tile_set *set, vp_world *world, vp_search_tile *search_tile, vp_tile *tile);
 
 /* Releases the tiles, and keeps the buffers. */
 void vp_tile_set_clear(vp_memory *memory, vp_tile_set *set);
