@@ -21,6 +21,7 @@ void vp_path_free(vp_memory *memory, vp_path *path) {
   VP_DISCARD(memory, path->steps);
   VP_DISCARD(memory, path->edits);
   VP_DISCARD(memory, path->stamps);
+  VP_DISCARD(memory, path->checked_at);
   vp_free(memory, path);
 }
 
@@ -89,6 +90,21 @@ vp_step vp_path_step(const vp_path *path, uint32_t index) {
 const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
   *count = path->edits.count;
   return path->edits.items;
+}
+
+vp_box vp_path_chunks_of_step(const vp_path *path, uint32_t index) {
+  const vp_waypoint *step = &path->steps.items[index];
+  vp_pos from = index == 0 || step->is_link ? step->pos : path->steps.items[index - 1].pos;
+  return vp_box_chunks(vp_box_grow(vp_box_of(step->pos, from), path->agent->profile->rules.end_reach));
+}
+
+vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last) {
+  VP_ASSERT(first <= last && last < path->steps.count);
+  vp_box chunks = vp_path_chunks_of_step(path, first);
+  for (uint32_t i = first + 1; i <= last; i++) {
+    chunks = vp_box_union(chunks, vp_path_chunks_of_step(path, i));
+  }
+  return chunks;
 }
 
 /* ---- Splicing ---- */
@@ -163,4 +179,81 @@ vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first
   vp_path_hand_over(joined, path->agent);
   *spliced = joined;
   return VP_OK;
+}
+
+/* ---- Joining ---- */
+
+static bool has_edit(const vp_edits *edits, vp_edit edit) {
+  for (uint32_t i = 0; i < edits->count; i++) {
+    if (vp_same(edits->items[i].pos, edit.pos) && edits->items[i].kind == edit.kind) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Appends a stretch's moves and their edits to a path that is empty, or ends where the stretch begins. */
+static vp_status append_stretch(vp_memory *memory, vp_path *joined, vp_stretch stretch) {
+  VP_ASSERT(stretch.first <= stretch.last && stretch.last < stretch.path->steps.count);
+  if (joined->steps.count == 0) {
+    VP_TRY(append_steps(memory, &joined->steps, stretch.path, stretch.first, stretch.first + 1));
+  }
+  uint32_t junction = joined->steps.count - 1;
+  VP_TRY(append_steps(memory, &joined->steps, stretch.path, stretch.first + 1, stretch.last + 1));
+
+  for (uint32_t i = 0; i < stretch.path->edits.count; i++) {
+    vp_edit edit = stretch.path->edits.items[i];
+    if (edit.step <= stretch.first || edit.step > stretch.last) {
+      continue;
+    }
+    /* A path that starts in a shut door opens it, and so has the one that led there. */
+    if (edit.step == 1 && edit.kind == VP_EDIT_OPEN && has_edit(&joined->edits, edit)) {
+      continue;
+    }
+    edit.step = edit.step - stretch.first + junction;
+    if (!VP_PUSH(memory, joined->edits, edit)) {
+      return VP_NO_MEMORY;
+    }
+  }
+  joined->goal = stretch.path->goal;
+  joined->partial = stretch.path->partial;
+  return VP_OK;
+}
+
+vp_status vp_path_join(vp_stretch head, vp_stretch tail, vp_path **result) {
+  vp_agent *agent = head.path->agent;
+  vp_memory *memory = &agent->world->memory;
+  if (!vp_same(head.path->steps.items[head.last].pos, tail.path->steps.items[tail.first].pos)) {
+    return vp_refuse(agent->world, "the second stretch does not begin where the first ends");
+  }
+
+  vp_path *joined = vp_path_create(agent->world, agent->profile);
+  if (!joined) {
+    return VP_NO_MEMORY;
+  }
+  vp_status status = append_stretch(memory, joined, head);
+  if (status == VP_OK) {
+    status = append_stretch(memory, joined, tail);
+  }
+  if (status != VP_OK) {
+    vp_path_free(memory, joined);
+    return status;
+  }
+  vp_path_hand_over(joined, agent);
+  *result = joined;
+  return VP_OK;
+}
+
+bool vp_path_meet(vp_stretch a, vp_stretch b, uint32_t *step_of_a, uint32_t *step_of_b) {
+  VP_ASSERT(a.last < a.path->steps.count && b.last < b.path->steps.count);
+  for (uint32_t i = a.first; i <= a.last; i++) {
+    for (uint32_t j = b.first; j <= b.last; j++) {
+      if (vp_same(a.path->steps.items[i].pos, b.path->steps.items[j].pos)) {
+        *step_of_a = i;
+        *step_of_b = j;
+        return true;
+      }
+    }
+  }
+  return false;
 }

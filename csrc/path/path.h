@@ -36,6 +36,11 @@ struct vp_path {
   uint32_t valid_from;
   uint64_t valid_for, valid_at;
   VP_ARRAY(uint16_t) stamps; /* the change stamps of the chunks that decide its moves; listed when first needed */
+
+  /* For checks of a few steps at a time: the world's `changes` when each step's move was last found valid, for the
+   * profile whose id is `checked_for`. Empty until such a check has had to replay. */
+  VP_ARRAY(uint64_t) checked_at;
+  uint64_t checked_for;
 };
 
 /* An empty path that the host does not hold yet; any thread may make one. NULL without memory. */
@@ -44,5 +49,22 @@ vp_path *vp_path_create(vp_world *world, const vp_profile *profile);
 void vp_path_free(vp_memory *memory, vp_path *path);
 /* On the host's thread: gives the path to the host, which ends it with vp_path_destroy(). */
 void vp_path_hand_over(vp_path *path, vp_agent *agent);
+
+/* The steps of a path from `first` to `last`, and the moves between them. */
+typedef struct {
+  vp_path *path;
+  uint32_t first, last;
+} vp_stretch;
+
+/* Hands over a path of two stretches, of which the second begins where the first ends. Unlike vp_path_splice() it reads
+ * no cell: costs and edits are copied, and only a check can tell whether they hold. */
+vp_status vp_path_join(vp_stretch head, vp_stretch tail, vp_path **result);
+/* Finds the first step of `a` whose position is in `b` too. */
+bool vp_path_meet(vp_stretch a, vp_stretch b, uint32_t *step_of_a, uint32_t *step_of_b);
+
+/* The chunks that decide a step's move. Those between the ends of a link do not. */
+vp_box vp_path_chunks_of_step(const vp_path *path, uint32_t index);
+/* The box around those of the steps from `first` to `last`. */
+vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last);
 
 #endif

@@ -242,16 +242,27 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
   return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES;
 }
 
-/* The first step from `from` on that cannot be made, or the path's length. */
-static uint32_t first_broken_step(replay_state *replay, uint32_t from) {
+/* Recording an edit reads its cell, so those that cannot matter are left out, and their chunks are not needed. */
+static void apply_edits_within(replay_state *replay, edit_range range, vp_box chunks) {
+  for (uint32_t i = range.first; i < range.end; i++) {
+    if (vp_box_has(chunks, vp_chunk_of(replay->path->edits.items[i].pos))) {
+      apply_edits(replay, (edit_range){i, i + 1});
+    }
+  }
+}
+
+/* The first step from `from` to `last` that cannot be made, or the one after `last`. */
+static uint32_t first_broken_step(replay_state *replay, uint32_t from, uint32_t last) {
   const vp_path *path = replay->path;
   edit_range made = edits_through(path, 0, from);
-  apply_edits(replay, made);
+  if (made.end > 0) {
+    apply_edits_within(replay, made, vp_path_chunks_of_steps(path, from, last));
+  }
   if (!can_start_at(replay, from, made)) {
     return from;
   }
 
-  for (uint32_t step = from + 1; step < path->steps.count; step++) {
+  for (uint32_t step = from + 1; step <= last; step++) {
     replay->step_edits = edits_through(path, made.end, step);
     step_choice choice = choose_move(replay, step);
     if (choice.result.answer == VP_NO) {
@@ -260,26 +271,19 @@ static uint32_t first_broken_step(replay_state *replay, uint32_t from) {
     apply_edits(replay, replay->step_edits);
     made.end = replay->step_edits.end;
   }
-  return path->steps.count;
+  return last + 1;
 }
 
 /* VP_OK, VP_UNREACHABLE with the first broken step, or why that is not known. */
-static vp_status check_by_replay(const vp_path *path, uint32_t from, uint32_t *broken) {
+static vp_status check_by_replay(const vp_path *path, uint32_t from, uint32_t last, uint32_t *broken) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, path->agent));
 
   replay_state replay;
   begin_replay(&replay, &session.cell_eval, path, CHECK_EDITS);
-  *broken = first_broken_step(&replay, from);
+  *broken = first_broken_step(&replay, from, last);
   end_replay(&replay);
-  return vp_eval_session_close(&session, *broken < path->steps.count ? VP_UNREACHABLE : VP_OK);
-}
-
-/* The chunks that decide a step. Those between the ends of a link do not. */
-static vp_box chunks_deciding(const vp_path *path, uint32_t index) {
-  const vp_waypoint *step = &path->steps.items[index];
-  vp_pos from = index == 0 || step->is_link ? step->pos : path->steps.items[index - 1].pos;
-  return vp_box_chunks(vp_box_grow(vp_box_of(step->pos, from), path->agent->profile->rules.end_reach));
+  return vp_eval_session_close(&session, *broken <= last ? VP_UNREACHABLE : VP_OK);
 }
 
 /* Without memory it leaves the list empty. */
@@ -287,7 +291,7 @@ static void list_stamps(vp_path *path) {
   bool listed[VP_CHANGE_STAMPS] = {false};
   vp_box previous = vp_no_box();
   for (uint32_t i = 0; i < path->steps.count; i++) {
-    vp_box chunks = chunks_deciding(path, i);
+    vp_box chunks = vp_path_chunks_of_step(path, i);
     if (vp_box_holds(previous, chunks)) {
       continue;
     }
@@ -344,10 +348,107 @@ vp_status vp_path_check(vp_path *path, uint32_t from, uint32_t *broken) {
   }
 
   if (from < path->valid_from || !is_untouched(path)) {
-    VP_TRY(check_by_replay(path, from, broken));
+    VP_TRY(check_by_replay(path, from, path->steps.count - 1, broken));
     path->valid_from = from;
     path->valid_for = profile_id;
   }
   path->valid_at = world->changes;
   return VP_OK;
+}
+
+/* ---- Checking a stretch ---- */
+
+/* Whether it is certain that nothing has changed near a step's move since that was last found valid. */
+static bool is_move_untouched(const vp_path *path, uint32_t index) {
+  const vp_world *world = path->agent->world;
+  uint64_t profile_id = path->agent->profile->id;
+  bool known = path->valid_for == profile_id && index > path->valid_from;
+  uint64_t since = known ? path->valid_at : 0;
+  if (path->checked_for == profile_id && path->checked_at.items[index] > since) {
+    known = true;
+    since = path->checked_at.items[index];
+  }
+  if (!known || world->stamp_of_all > since) {
+    return false;
+  }
+
+  /* A link's own chunks are only those of its end. */
+  uint32_t first = path->steps.items[index].is_link ? index - 1 : index;
+  for (uint32_t i = first; i <= index; i++) {
+    vp_box chunks = vp_path_chunks_of_step(path, i);
+    VP_EACH (chunk, chunks) {
+      if (world->stamps[vp_stamp_of(chunk)] > since) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/* Notes that the moves of the steps from `first` to before `end` hold now. Without memory they are replayed again. */
+static void note_checked(vp_path *path, uint32_t first, uint32_t end) {
+  vp_world *world = path->agent->world;
+  if (path->checked_for != path->agent->profile->id) {
+    path->checked_for = 0;
+    path->checked_at.count = 0;
+    while (path->checked_at.count < path->steps.count) {
+      if (!VP_PUSH(&world->memory, path->checked_at, 0)) {
+        return;
+      }
+    }
+    path->checked_for = path->agent->profile->id;
+  }
+  VP_ASSERT(end <= path->checked_at.count);
+  for (uint32_t i = first; i < end; i++) {
+    path->checked_at.items[i] = world->changes;
+  }
+}
+
+vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken) {
+  VP_ASSERT(stretch.first <= stretch.last && stretch.last < stretch.path->steps.count);
+  uint32_t from = stretch.first;
+  while (from < stretch.last && is_move_untouched(stretch.path, from + 1)) {
+    from++;
+  }
+  if (from == stretch.last && from > stretch.first) {
+    return VP_OK;
+  }
+
+  vp_status status = check_by_replay(stretch.path, from, stretch.last, broken);
+  if (status == VP_OK || status == VP_UNREACHABLE) {
+    note_checked(stretch.path, from + 1, *broken);
+  }
+  return status;
+}
+
+/* ---- The way back ---- */
+
+/* In CHECK_EDITS with no edits for the step, only a move that edits nothing is chosen. */
+static bool has_move_back(replay_state *replay, uint32_t index) {
+  vp_pos from = replay->path->steps.items[index].pos;
+  vp_pos to = replay->path->steps.items[index - 1].pos;
+  step_choice best = {0};
+  consider_moves(replay, from, to, &best);
+  if (!best.move) {
+    consider_links(replay, from, to, &best);
+  }
+  return best.result.answer != VP_NO;
+}
+
+vp_status vp_stretch_reversible(vp_stretch stretch, uint32_t *last) {
+  const vp_path *path = stretch.path;
+  VP_ASSERT(stretch.first <= stretch.last && stretch.last < path->steps.count);
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, path->agent));
+
+  replay_state replay;
+  begin_replay(&replay, &session.cell_eval, path, CHECK_EDITS);
+  uint32_t next_edit = edits_through(path, 0, stretch.first).end;
+  uint32_t end = next_edit < path->edits.count ? path->edits.items[next_edit].step : path->steps.count;
+  *last = stretch.first;
+  while (*last < stretch.last && *last + 1 < end && has_move_back(&replay, *last + 1)) {
+    (*last)++;
+  }
+  end_replay(&replay);
+  return vp_eval_session_close(&session, VP_OK);
 }

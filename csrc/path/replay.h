@@ -6,11 +6,20 @@
 #ifndef VP_PATH_REPLAY_H
 #define VP_PATH_REPLAY_H
 
+#include "path/path.h"
 #include "rules/cell_eval.h"
 
 /* Sets each step's action, cost and feet, and the path's edits, from the cheapest move there is. Gives the first step
  * that no move leads to, or the path's length. Such a step keeps its action and the cost of its move. The view's status
  * says whether the result can be used. */
 uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path);
+
+/* As vp_path_check(), but it reads only the cells near the stretch, and replays only from the first move near which
+ * something has changed. */
+vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken);
+
+/* Gives the last step of the stretch that comes before any edit, and from which the agent can retrace the stretch in
+ * the world as it is. */
+vp_status vp_stretch_reversible(vp_stretch stretch, uint32_t *last);
 
 #endif

@@ -6,6 +6,8 @@
  * The rules decide, then: what has no diagonal move never cuts across, and whatever blocks a move blocks a line.
  *
  * A rate is a cost for each cell of length. */
+#include "path/smooth.h"
+
 #include "base/status.h"
 #include "base/tuning.h"
 #include "path/path.h"
@@ -306,29 +308,34 @@ static void smooth_until(path_smoother *smoother, uint32_t end) {
 }
 
 /* Takes the path in runs of steps that lines may replace. A step that edits ends a run. */
-static void smooth(path_smoother *smoother) {
+static void smooth(path_smoother *smoother, uint32_t first, uint32_t last) {
   const vp_path *path = smoother->path;
-  smoother->kept[0] = 0;
+  smoother->kept[0] = first;
   smoother->kept_count = 1;
 
+  vp_box chunks = vp_path_chunks_of_steps(path, first, last);
   uint32_t next_edit = 0;
-  while (last_kept(smoother) + 1 < path->steps.count) {
+  while (last_kept(smoother) < last) {
     uint32_t start = last_kept(smoother);
     while (next_edit < path->edits.count && path->edits.items[next_edit].step <= start) {
-      vp_eval_record_edit(smoother->eval, &smoother->edited, path->edits.items[next_edit]);
+      vp_edit edit = path->edits.items[next_edit];
+      if (vp_box_has(chunks, vp_chunk_of(edit.pos))) {
+        vp_eval_record_edit(smoother->eval, &smoother->edited, edit);
+      }
       next_edit++;
     }
 
     uint32_t limit = next_edit < path->edits.count ? path->edits.items[next_edit].step : path->steps.count;
     uint32_t end = start;
-    while (end + 1 < limit && end - start < VP_SMOOTH_MAX_LINE_STEPS && may_replace(smoother, end + 1)) {
+    while (end < last && end + 1 < limit && end - start < VP_SMOOTH_MAX_LINE_STEPS && may_replace(smoother, end + 1)) {
       end++;
     }
     smooth_until(smoother, end > start ? end : start + 1);
   }
 }
 
-vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count) {
+vp_status vp_stretch_smooth(vp_stretch stretch, uint32_t *steps, uint32_t *count) {
+  const vp_path *path = stretch.path;
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, path->agent));
   path_smoother smoother = {.eval = &session.cell_eval, .path = path, .edited = VP_MAP_OF(vp_entry), .kept = steps};
@@ -336,8 +343,12 @@ vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count) {
     session.cell_eval.edited = &smoother.edited;
   }
 
-  smooth(&smoother);
+  smooth(&smoother, stretch.first, stretch.last);
   *count = smoother.kept_count;
   vp_map_free(&path->agent->world->memory, &smoother.edited);
   return vp_eval_session_close(&session, VP_OK);
+}
+
+vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count) {
+  return vp_stretch_smooth((vp_stretch){path, 0, path->steps.count - 1}, steps, count);
 }

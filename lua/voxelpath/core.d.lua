@@ -95,7 +95,13 @@
 ---@field path_check fun(path: voxelpath.Path, i: integer?): boolean?, integer|"no_memory"?
 ---@field path_splice fun(path: any, part: any, from: integer, first: integer, last: integer): voxelpath.Path?, string?
 ---@field path_swap fun(path: voxelpath.Path, other: voxelpath.Path, query: voxelpath.Query)
----@field path_smooth fun(path: voxelpath.Path): integer[]?, string? the steps that are kept
+---@field place_at fun(agent: userdata, pos: voxelpath.Position): number?, number|string, number, string feet and type
+--- Stretches of a path, each given as the path, its first step and its last
+---@field stretch_check fun(path: voxelpath.Path, first: integer, last: integer): boolean?, any
+---@field stretch_reversible fun(path: voxelpath.Path, first: integer, last: integer): integer?, string?
+---@field stretch_smooth fun(path: voxelpath.Path, first: integer, last: integer): integer[]?, string? the steps kept
+---@field stretch_meet fun(a: any, first: integer, last: integer, b: any, from: integer, to: integer): integer?, integer
+---@field stretch_join fun(a: any, i: integer, j: integer, b: any, k: integer, l: integer, query: table): any, string?
 --- Saves
 ---@field serialize fun(world: userdata, host: string, stored: string): string?, string?, string?
 ---@field inspect fun(bytes: string): string?, string? the host's section, or what is wrong

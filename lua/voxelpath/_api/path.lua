@@ -81,7 +81,8 @@ end
 ---@return voxelpath.Bend[]
 function Path:smooth()
   local points = {}
-  for i, step in ipairs(check.succeeded(streaming.call(Path.agent(self)._world, core.path_smooth, self))) do
+  local world = Path.agent(self)._world
+  for i, step in ipairs(check.succeeded(streaming.call(world, core.stretch_smooth, self, 1, #self))) do
     local x, y, z = core.path_position(self, step)
     points[i] = { x = x, y = y, z = z, action = select(4, core.path_step(self, step)), step = step }
   end
