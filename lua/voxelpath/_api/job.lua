@@ -43,17 +43,35 @@ local job = {}
 function job.new(agent, from, target, options)
   local ask = type(options) == "table" and check.optional(check.choice, options.ask, "ask", ASKS) or "path"
   options = check.fields(options, OPTIONS[ask], "the options")
+  from = check.position(from, "from")
+  local record = query.new(agent, target, ask, options)
+  return job.start(record, from, job.priority(options), check.optional(check.callback, options.on_done, "on_done"))
+end
+
+---@param options table
+---@return integer
+function job.priority(options)
+  return check.optional(check.integer, options.priority, "priority", -MAX_PRIORITY, MAX_PRIORITY) or 0
+end
+
+--- Starts a job whose arguments have been checked.
+---@param record voxelpath.Query
+---@param from number[]
+---@param priority integer
+---@param on_done function?
+---@return voxelpath.Job
+function job.start(record, from, priority, on_done)
   local self = setmetatable({
-    _world = agent._world,
-    _from = check.position(from, "from"),
-    _query = query.new(agent, target, ask, options),
-    _priority = check.optional(check.integer, options.priority, "priority", -MAX_PRIORITY, MAX_PRIORITY) or 0,
-    _on_done = check.optional(check.callback, options.on_done, "on_done"),
-    _make_route = ask == "route" and route.of or nil,
+    _world = record.agent._world,
+    _from = from,
+    _query = record,
+    _priority = priority,
+    _on_done = on_done,
+    _make_route = record.ask == "route" and route.of or nil,
     _ticket = 0,
     _waiters = {},
   }, Job)
-  streaming.begin(agent._world)
+  streaming.begin(self._world)
   scheduler.submit(self)
   return self
 end

@@ -6,6 +6,7 @@ local eviction = require("voxelpath._internal.eviction")
 local loader = require("voxelpath._internal.loader")
 local query = require("voxelpath._internal.query")
 local streaming = require("voxelpath._internal.streaming")
+local tasks = require("voxelpath._internal.tasks")
 
 --- A world's jobs. One that nobody holds is collected, and so cancelled, unless something waits for it.
 ---@class voxelpath.Jobs
@@ -15,6 +16,7 @@ local streaming = require("voxelpath._internal.streaming")
 ---@field calls table<integer, function> callbacks and wakings that are due, from `first` to `last`
 ---@field first integer
 ---@field last integer
+---@field tasks voxelpath.Tasks
 ---@field changes number? the world's count when the core last delivered
 ---@field serving boolean? whether the last update stopped among its loads
 
@@ -24,7 +26,8 @@ local scheduler = {}
 
 ---@return voxelpath.Jobs
 function scheduler.new_list()
-  return { by_ticket = setmetatable({}, { __mode = "v" }), kept = {}, tickets = 0, calls = {}, first = 1, last = 0 }
+  local by_ticket = setmetatable({}, { __mode = "v" })
+  return { by_ticket = by_ticket, kept = {}, tickets = 0, calls = {}, first = 1, last = 0, tasks = tasks.new_queue() }
 end
 
 ---@param jobs voxelpath.Jobs
@@ -152,12 +155,14 @@ end
 function scheduler.update(world, ms)
   local deadline = core.clock() + math.min(check.number(ms, "ms", 0, math.huge), LONGEST_UPDATE) / 1000
   deliver_all(world)
-  if core.alive(world._handle) then
-    work(world, deadline)
+  local again = core.alive(world._handle)
+  while again do
+    work(world, tasks.deadline_of_jobs(world, deadline))
     deliver_all(world)
+    again = tasks.run(world, deadline)
   end
   local failure = core.alive(world._handle) and eviction.trim(world, deadline)
-  local left = core.alive(world._handle) and select(2, core.activity(world._handle)) or 0
+  local left = core.alive(world._handle) and select(2, core.activity(world._handle)) + tasks.count(world) or 0
   if failure then
     return left, "over_budget", failure
   end

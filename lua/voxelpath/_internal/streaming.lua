@@ -48,7 +48,22 @@ local function serve_round(world, asked, may_trim)
   streaming.serve(world, wanted)
 end
 
---- Calls a function of the core until it has the chunks that it needs, and then trims the world.
+--- Calls a function of the core until it has the chunks that it needs.
+---@param world voxelpath.World
+---@param action function
+---@return any, any, any, any
+function streaming.supply(world, action, a, b, c, d, e)
+  local asked
+  local first, second, third, fourth = action(a, b, c, d, e)
+  while first == nil and second == "needs_chunks" do
+    asked = asked or {}
+    serve_round(world, asked)
+    first, second, third, fourth = action(a, b, c, d, e)
+  end
+  return first, second, third, fourth
+end
+
+--- The same as a call of its own, which then trims the world.
 ---@param world voxelpath.World
 ---@param action function
 ---@return any, any, any, any
@@ -57,13 +72,7 @@ function streaming.call(world, action, a, b, c, d, e)
     return action(a, b, c, d, e)
   end
   streaming.begin(world)
-  local asked
-  local first, second, third, fourth = action(a, b, c, d, e)
-  while first == nil and second == "needs_chunks" do
-    asked = asked or {}
-    serve_round(world, asked)
-    first, second, third, fourth = action(a, b, c, d, e)
-  end
+  local first, second, third, fourth = streaming.supply(world, action, a, b, c, d, e)
   eviction.trim(world)
   return first, second, third, fourth
 end
