@@ -1,7 +1,16 @@
 -- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
 local Course = require("voxelpath._internal.course")
+local Footing = require("voxelpath._internal.footing")
+local Lookout = require("voxelpath._internal.lookout")
+local Planner = require("voxelpath._internal.planner")
+local access = require("voxelpath._internal.access")
 local check = require("voxelpath._internal.check")
+local core = require("voxelpath.core")
+local job = require("voxelpath._api.job")
 local merged = require("voxelpath._internal.merged")
+local query = require("voxelpath._internal.query")
+local questions = require("voxelpath._internal.questions")
+local repair = require("voxelpath._internal.repair")
 
 ---@class voxelpath.FollowerOptions
 ---@field goal? table what later searches aim for
@@ -20,7 +29,12 @@ local merged = require("voxelpath._internal.merged")
 ---@field package _options table
 ---@field package _unit number a cell's edge
 ---@field package _goal? table
----@field package _job? voxelpath.Job
+---@field package _footing voxelpath._Footing
+---@field package _planner? voxelpath._Planner with jobs
+---@field package _lookout? voxelpath._Lookout with jobs
+---@field package _replan_due? boolean with jobs: a search is to start as soon as none is under way
+---@field package _doubted? boolean with jobs: the last failure was put aside, as older than a call to `replan`
+---@field package _paused? boolean the NPC is to stand still on this tick, though it keeps its course
 ---@field package _outcome? voxelpath.FollowerState
 ---@field package _reason? string
 ---@field package _search_due? number seconds for which a search has waited for the NPC to land
@@ -28,12 +42,13 @@ local merged = require("voxelpath._internal.merged")
 ---@field package _idle number seconds since that shrank
 ---@field package _failures integer in a row, at one place
 ---@field package _failed_at number[]
----@field package _placed integer
 ---@field package _repairs integer
 ---@field package _searches integer
 local Follower = check.class("follower")
 
 local OPTIONS = check.set("goal search jobs smooth reach stray patience retries")
+local SEARCH_OPTIONS = check.set(query.OPTIONS.path)
+local JOB_OPTIONS = check.set(query.OPTIONS.path .. " priority")
 local PATIENCE, RETRIES = 2, 3
 local LANDING_SECONDS = 1
 local LARGEST = 1e100
@@ -42,8 +57,6 @@ local LARGEST = 1e100
 local REACH, STRAY = 0.2, 1.5
 local MIN_PROGRESS = 0.05
 local SAME_PLACE = 2
-local SNAP_RADIUS = 3
-local CLEARANCE = 1 / 32 -- keeps feet that rest on a cell's top out of that cell
 
 local function check_path(path)
   if type(path) ~= "userdata" or not path.repair then
@@ -64,88 +77,76 @@ local function read_options(given, unit)
   }
 end
 
-local function set_course(self, path)
-  self._course, self._closest = Course.new(path, self._options, self._unit), nil
+-- A path that comes from a job is smoothed by its lookout.
+local function set_course(self, course, from_job)
+  local smooth = self._options.smooth
+  if smooth and not from_job then
+    course:smooth(access.loading, 1, #course.path)
+  end
+  if self._lookout then
+    self._lookout:close()
+  end
+  self._course, self._closest, self._paused = course, nil, false
+  self._lookout = self._planner and Lookout.new(course, from_job, smooth)
+end
+
+local function cancel_searches(self)
+  self._search_due, self._replan_due = nil, false
+  if self._planner then
+    self._planner:cancel()
+  end
 end
 
 local function finish(self, state, reason)
+  cancel_searches(self)
   self._outcome, self._reason = state, reason
 end
 
-local function cancel_job(self)
-  if self._job then
-    self._job:cancel()
-    self._job = nil
-  end
+-- Gives up the course: the NPC stands still until there is a path from where it is.
+local function start_over(self)
+  cancel_searches(self)
+  self._search_due = 0
 end
 
--- The position of the cell that the feet are in. A body of even width has its middle half a cell from that cell's.
-local function cell_of_feet(self, x, y, z)
+local function is_under_way(self)
+  local plan = self._planner and self._planner.plan
+  return not (self._outcome or self._search_due or plan and plan.hold == 0)
+end
+
+-- The query for the follower's own searches.
+local function own_query(self)
   local course = self._course
-  local step_x, _, step_z = course.path:step(course.to)
-  return x - (course.bx - step_x), y + CLEARANCE * self._unit, z - (course.bz - step_z)
+  local options = check.fields(self._options.search, self._planner and JOB_OPTIONS or SEARCH_OPTIONS, "the options")
+  local record = query.new(course.agent, self._goal or repair.position(course.path, #course.path), "path", options)
+  record.blocks = record.blocks and math.max(0, record.blocks - course.placed)
+  return record
 end
 
--- The place that holds the NPC up: at a ledge that is not the one under its middle. Nil in mid-air.
-local function supporting_place(self, x, y, z)
-  local agent, unit = self._course.path:agent(), self._unit
-  local world = agent:world()
-  x, y, z = cell_of_feet(self, x, y, z)
-  local center_x, center_y, center_z = world:center(world:cell({ x, y, z }))
-  local dx, dz = x < center_x and -unit or unit, z < center_z and -unit or unit
-  local shifts = { { 0, 0 }, { dx, 0 }, { dx, dz } }
-  table.insert(shifts, math.abs(z - center_z) > math.abs(x - center_x) and 2 or 3, { 0, dz })
-  for _, shift in ipairs(shifts) do
-    local place = agent:nearest({ center_x + shift[1], center_y, center_z + shift[2] }, unit / 4)
-    if place then
-      return place
-    end
-  end
-end
-
-local function take_result(self, path, reason)
-  self._job = nil
+local function search_now(self, record, start)
+  local course = self._course
+  local path, reason = questions.answer(questions.new(record, start, course.path, course:step_at(start)), function()
+    return query.ask(record, start)
+  end)
   if not path or (path.partial and #path == 1) then
     return finish(self, "blocked", reason)
   end
   self._idle = 0
-  set_course(self, path)
-end
-
-local function search(self, start)
-  local path, options = self._course.path, merged(self._options.search)
-  local goal = self._goal
-  if not goal then
-    local x, y, z = path:step(#path)
-    goal = { x, y, z }
-  end
-  options.blocks = options.blocks and math.max(0, options.blocks - self._placed)
-  if self._options.jobs then
-    self._job = path:agent():request(start, goal, options)
-  else
-    take_result(self, path:agent():find(start, goal, options))
-  end
-  self._search_due, self._searches = nil, self._searches + 1
+  set_course(self, course:restarted_on(path), false)
 end
 
 -- A search from mid-air would start where the NPC may never land, so it waits a moment.
 local function search_once_landed(self, x, y, z, dt)
-  local start = supporting_place(self, x, y, z)
+  local course = self._course
   self._search_due = self._search_due + dt
-  if not start and self._search_due > LANDING_SECONDS then
-    local feet = { cell_of_feet(self, x, y, z) }
-    start = self._course.path:agent():nearest(feet, SNAP_RADIUS * self._unit) or feet
+  if self._search_due <= LANDING_SECONDS and Footing.place(course, course.access, x, y, z) == false then
+    return
   end
-  if start then
-    search(self, start)
+  if self._planner then
+    self._planner:search_from(course, own_query(self), false, x, y, z)
+  else
+    search_now(self, own_query(self), Footing.start(course, course.access, x, y, z))
   end
-end
-
-local function poll_job(self)
-  local path, reason = self._job:result()
-  if path or reason ~= "pending" then
-    take_result(self, path, reason)
-  end
+  self._search_due, self._replan_due, self._searches = nil, false, self._searches + 1
 end
 
 -- Failures are counted by the step that the NPC failed to reach, so that missing one leap for ever ends too.
@@ -157,48 +158,152 @@ local function count_failure(self)
   if self._failures > self._options.retries then
     finish(self, "stuck")
   else
-    self._search_due = 0
+    start_over(self)
   end
 end
 
-local function repair(self)
+local function repair_now(self)
   local old = self._course
-  -- A straight line may start far behind the NPC, and a repair would send it back there.
-  if old.to > old.from + 1 or not old.path:repair(old.from) then
-    self._search_due = 0
-    return
+  local path, from = old.path, old.from
+  local question = questions.new(repair.query_from(path, from), repair.position(path, from), path, from)
+  -- Another follower's "limit" rules out only the search for the whole path, and a detour may yet be found.
+  if questions.known_failure(question) == "unreachable" then
+    return start_over(self)
+  end
+  local done, reason = path:repair(from)
+  if not done then
+    questions.note_failure(question, reason)
+    return start_over(self)
   end
   self._repairs = self._repairs + 1
-  set_course(self, old.path)
+  set_course(self, old:restarted_on(path), false)
   local course = self._course
   if course.after and course.cx == old.bx and course.cy == old.by and course.cz == old.bz then
     course:begin(1, course.after)
   end
 end
 
-local function check_world(self, x, y, z)
+local function check_world_now(self, x, y, z)
   local course = self._course
   local valid, broken = course.path:valid(course:first_checked_step())
+  self._paused = false
   if valid then
-    self._search_due = not course:line_holds(x, y, z) and 0 or nil
+    self._search_due = course:line_holds(course.access, x, y, z) == false and 0 or nil
+  elseif course.line or course.editing and broken <= course.to then
+    -- A straight line may start far behind the NPC, and a repair would send it back there.
+    start_over(self)
+  elseif self._footing.airborne then
+    self._paused = true
   elseif not course.editing then
-    repair(self)
-  elseif broken <= course.to then
-    self._search_due = 0
+    repair_now(self)
   end
 end
 
+local function search_ahead(self, x, y, z)
+  self._planner:search_ahead(self._course, "search", own_query(self), self._lookout.broken, x, y, z)
+  self._replan_due, self._searches = false, self._searches + 1
+end
+
+-- Starts whatever job the course needs, if none is under way.
+local function check_world_by_jobs(self, x, y, z)
+  local course, lookout, planner = self._course, self._lookout, self._planner
+  local sure = lookout:look(x, y, z)
+  local broken = lookout.broken
+  local can_move = not lookout.line_broken and course:is_short_of(broken, x, y, z)
+  if lookout.whole and not broken then
+    planner.detours = 0
+  end
+  local repairable = broken and broken > course.from and not (course.line or course.editing or self._replan_due)
+  if not (can_move or repairable) then
+    return start_over(self)
+  elseif not planner.plan and (can_move or not self._footing.airborne) then
+    if self._replan_due or broken and course.line then
+      search_ahead(self, x, y, z)
+    elseif broken then
+      planner:repair(course, broken, x, y, z)
+    end
+  end
+  local hold = planner.plan and planner.plan.hold
+  self._paused = not (sure and can_move) or hold ~= nil and hold < course.to
+end
+
+-- A job that fails makes way for a wider one: a detour for a repair, and that for the follower's own search.
+local function take_failure(self, plan, x, y, z)
+  local course, planner, request = self._course, self._planner, plan.request
+  if plan.kind == "detour" then
+    planner.detours = repair.MAX_DETOURS
+  elseif plan.kind == "repair" and questions.key(own_query(self)) ~= request.question.key then
+    self._replan_due = true
+  elseif self._replan_due and not self._doubted and request.changes ~= core.activity(course.world._handle) then
+    self._doubted, self._search_due = true, plan.hold == 0 and 0 or nil
+  else
+    self._doubted = false
+    return finish(self, "blocked", request.reason)
+  end
+  if is_under_way(self) then
+    check_world_by_jobs(self, x, y, z)
+  end
+end
+
+local function take_answer(self, x, y, z)
+  local old, closest = self._course, self._closest
+  local plan, course, failed = self._planner:poll(old, self._lookout.broken, self._footing.airborne, x, y, z)
+  if course then
+    self._repairs, self._doubted = self._repairs + (plan.kind == "search" and 0 or 1), false
+    set_course(self, course, true)
+    if course.to > 1 then
+      self._closest = closest
+    else
+      self._idle = 0
+    end
+  elseif failed then
+    take_failure(self, plan, x, y, z)
+  elseif plan then
+    self._replan_due = self._replan_due or plan.kind == "search"
+    self._search_due = plan.hold == 0 and 0 or nil
+  end
+end
+
+-- While its path is broken, the NPC makes no move that it cannot undo: the way round may begin behind it.
+local function must_halt(self)
+  local course, plan, broken = self._course, self._planner.plan, self._lookout.broken
+  if not course.after then
+    return false
+  elseif plan and plan.hold and course.after > plan.hold then
+    return true
+  end
+  return broken ~= nil and broken > course.to and (broken <= course.after or not course:next_is_reversible())
+end
+
+-- Whether the game has changed the goal, and asked for a search that has not been answered.
+local function awaits_new_goal(self)
+  local path, planner = self._course.path, self._planner
+  if not (self._goal and planner and (self._replan_due or planner.plan)) then
+    return false
+  end
+  return questions.key(own_query(self).goals) ~= questions.key(repair.query_from(path, 1).goals)
+end
+
+-- Returns whether the NPC has got as far as it may go for now.
 local function advance(self, x, y, z)
   local course = self._course
-  while course:is_done(x, y, z) do
-    if course.after then
+  while true do
+    course.halts = self._planner ~= nil and must_halt(self)
+    if not course:is_done(x, y, z) then
+      return false
+    elseif course.halts then
+      return true
+    elseif course.after then
       course:begin(course.to, course.after)
       self._closest, self._idle = nil, 0
+    elseif self._planner and self._planner.plan and course.path.partial and self._goal or awaits_new_goal(self) then
+      return true
     elseif course.path.partial and self._goal then
-      self._search_due = 0
-      return
+      start_over(self)
+      return true
     else
-      return finish(self, "arrived")
+      finish(self, "arrived")
+      return true
     end
   end
 end
@@ -212,28 +317,37 @@ local function check_progress(self, x, y, z, dt)
   elseif course:edit() and not course:approach(x, y, z) and not course:is_pillar() then
     self._idle = 0
   end
-  local off_course = course:deviation(x, y, z) > self._options.stray and supporting_place(self, x, y, z)
-  if off_course or self._idle > self._options.patience then
+  if self._footing.airborne then
+    return
+  end
+  local strayed = course:deviation(x, y, z) > self._options.stray
+  if strayed and Footing.place(course, course.access, x, y, z) ~= false or self._idle > self._options.patience then
     count_failure(self)
   end
 end
 
-local function is_under_way(self)
-  return not (self._outcome or self._search_due or self._job)
+local function moving(self, x, y, z, action)
+  if action == "jump" or self._course:has_run_up() then
+    self._footing:launch(self._course)
+  end
+  return "moving", x, y, z, action
 end
 
-local function instruction(self, x, y, z)
+local function instruction(self, halted, x, y, z)
   local course = self._course
   if self._outcome == "arrived" then
     return "arrived", course.bx, course.by, course.bz, nil
-  elseif not is_under_way(self) then
+  elseif halted or self._paused or not is_under_way(self) then
+    if self._footing.airborne then
+      return "moving", course:landing(x, y, z)
+    end
     return self._outcome or "waiting", x, y, z, self._reason
   end
   local edit = course:edit()
   if not edit then
-    return "moving", course:steer(x, y, z)
+    return moving(self, course:steer(x, y, z))
   elseif course:approach(x, y, z) then
-    return "moving", course:approach(x, y, z)
+    return moving(self, course:approach(x, y, z))
   end
   return "editing", edit.x, edit.y, edit.z, edit.action
 end
@@ -250,25 +364,31 @@ function Follower:update(x, y, z, dt)
   check.number(y, "y", -LARGEST, LARGEST)
   check.number(z, "z", -LARGEST, LARGEST)
   check.number(dt, "dt", 0, LARGEST)
-  if is_under_way(self) then
-    advance(self, x, y, z)
+  local planner, footing = self._planner, self._footing
+  footing:update(self._course, x, y, z, dt)
+  if planner then
+    take_answer(self, x, y, z)
   end
+  local halted = is_under_way(self) and advance(self, x, y, z)
   if is_under_way(self) then
+    local check_world = planner and check_world_by_jobs or check_world_now
     check_world(self, x, y, z)
   end
-  if is_under_way(self) then
+  -- What has just been found may keep the NPC from the next move, or set it free.
+  if planner and is_under_way(self) and self._course.halts ~= must_halt(self) then
+    halted = advance(self, x, y, z)
+  end
+  if is_under_way(self) and not (halted or self._paused) then
     check_progress(self, x, y, z, dt)
   end
-  if self._search_due then
+  if self._search_due and not footing.airborne then
     search_once_landed(self, x, y, z, dt)
-  elseif self._job then
-    poll_job(self)
   end
   -- A new path may start where the NPC already is.
-  if is_under_way(self) and self._course.to == 1 then
-    advance(self, x, y, z)
+  if not planner and is_under_way(self) and self._course.to == 1 then
+    halted = advance(self, x, y, z)
   end
-  return instruction(self, x, y, z)
+  return instruction(self, halted, x, y, z)
 end
 
 --- Reports that the edit last asked for is made.
@@ -278,17 +398,19 @@ function Follower:edited()
   if not edit then
     check.fail('no edit is due; call edited() once after each edit that the state "editing" asks for')
   end
-  ---@cast edit -nil
-  self._placed, self._idle = self._placed + (edit.action == "place" and 1 or 0), 0
+  self._idle = 0
   self._course:edited()
 end
 
---- Searches again at the next update.
+--- Searches again at the next update; with jobs, once the search that is under way has been answered.
 function Follower:replan()
   check.self(self, Follower)
-  cancel_job(self)
-  finish(self, nil)
-  self._search_due, self._failures = 0, 0
+  if self._planner and not self._outcome then
+    self._replan_due = true
+  else
+    self._search_due = self._search_due or 0
+  end
+  self._outcome, self._reason, self._failures = nil, nil, 0
 end
 
 --- Starts on another path.
@@ -298,10 +420,10 @@ function Follower:follow(path, goal)
   check.self(self, Follower)
   check_path(path)
   check.optional(check.type, goal, "table", "goal")
-  cancel_job(self)
   finish(self, nil)
-  self._goal, self._search_due, self._idle, self._failures, self._placed = goal, nil, 0, 0, 0
-  set_course(self, path)
+  self._goal, self._idle, self._failures = goal, 0, 0
+  local reader = self._planner and access.in_memory or access.loading
+  set_course(self, Course.new(path, self._options.reach, self._unit, reader), false)
 end
 
 ---@return voxelpath.Path path, integer step the one that the NPC is heading for
@@ -325,6 +447,8 @@ local function new(path, options)
   local unit = path:agent():world():units()
   local self = setmetatable({ _unit = unit, _failed_at = {}, _repairs = 0, _searches = 0 }, Follower)
   self._options = read_options(options, unit)
+  self._footing = Footing.new(self._options.patience)
+  self._planner = self._options.jobs and Planner.new(job.priority(self._options.search)) or nil
   self:follow(path, options and options.goal)
   return self
 end

@@ -27,6 +27,9 @@ describe("a follower on real terrain", function()
         local x, y, z = path:position(#path)
         local follower = vp.follower(path, options)
         local state, reason = body:run(follower, (disturb and 60 or 5) + path.cost, function()
+          if options and options.jobs then
+            world:update(1000)
+          end
           if disturb then
             disturb(body, follower, random)
           end
@@ -75,6 +78,17 @@ describe("a follower on real terrain", function()
     end
     at_least(95, travel(100, { can = { "walk", "fall", "swim" } }, nil, disturb))
     assert.is_true(blows > 100 and blocks > 100)
+    at_least(95, travel(100, { can = { "walk", "fall", "swim" } }, { jobs = true }, disturb))
+    at_least(19, travel(20, { can = { "walk", "fall", "swim" } }, { jobs = true, smooth = true }, disturb))
+    at_least(5, travel(5, { can = { "walk", "fall", "dig", "build" } }, { jobs = true }, disturb))
+  end)
+
+  it("brings those with jobs that are told to replan on every tick", function()
+    local function replan(_, follower)
+      follower:replan()
+    end
+    at_least(8, travel(8, { can = { "walk", "fall", "swim", "wade", "leap" } }, { jobs = true }, replan))
+    at_least(2, travel(2, { can = { "fly" } }, { jobs = true, smooth = true }, replan))
   end)
 
   it("brings flyers through the trees", function()

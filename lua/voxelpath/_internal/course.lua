@@ -1,6 +1,7 @@
 -- Where an NPC is along a path: the move that it is making, from step `from` at a to step `to` at b, and the move after
 -- that, to c. Everything is kept in numbers, so that asking makes no garbage. Lengths are in the game's units.
 local Line = require("voxelpath._internal.line")
+local core = require("voxelpath.core")
 
 ---@class voxelpath._Course
 ---@field path voxelpath.Path
@@ -9,6 +10,11 @@ local Line = require("voxelpath._internal.line")
 ---@field step number the rise that the agent can walk up
 ---@field from integer
 ---@field to integer
+---@field access voxelpath.Access how the follower's update reads cells
+---@field placed integer blocks that the NPC has placed on this trip
+---@field line voxelpath._Line|false the move, if it is a straight line that skips steps
+---@field launched boolean the NPC has been told to leave the ground on this move
+---@field halts boolean the next move is not to be begun for now
 ---@field [string] any
 local Course = {}
 Course.__index = Course
@@ -25,6 +31,8 @@ end
 
 -- Once their edits are made, these are plain walking.
 local WALKS = { jump = true, door = true, dig = true, build = true }
+-- These leave the ground at its edge.
+local OFF_A_LEDGE = { leap = true, fall = true, drop = true }
 
 -- In cells.
 local HEIGHT_TOLERANCE = 1 / 32 -- heights this near are the same
@@ -32,6 +40,7 @@ local FLOOR_TOLERANCE, HOP_HEIGHT = 0.3, 0.55 -- how far below and above a floor
 local SWIM_TOLERANCE = 0.6 -- how far a swimmer floats from where its path has it
 local CUSTOM_MOVE_TOLERANCE = 0.5 -- how near the end of the game's own move is near enough
 local LANDING_RADIUS = 0.7 -- within this of a leap's end, the body is over the far side
+local BREAK_MARGIN = 2 -- how near a broken step a straight line is followed
 local LIFT = 1 / 16 -- how far above a step to aim when rising to it
 local JUMP_HEIGHT = 1.5 -- how far a jump may rise above both ends of its move
 
@@ -46,45 +55,138 @@ local function project(px, py, pz, dx, dy, dz)
   return along, sqrt((px - dx * fraction) ^ 2 + (py - dy * fraction) ^ 2 + (pz - dz * fraction) ^ 2)
 end
 
--- The lines of the smoothed path that skip steps, by the step where each starts.
-local function straight_lines(path, unit)
-  local lines, points = {}, path:smooth()
-  for i = 2, #points do
-    local a, b = points[i - 1], points[i]
-    lines[a.step] = b.step > a.step + 1 and Line.new(path:agent(), a, b, unit) or nil
-  end
-  return lines
-end
-
 local function action_of(path, i)
   local _, _, _, action = path:step(i)
   return action
 end
 
---- Starts by heading for the path's first step.
----@param path voxelpath.Path
----@param options { reach: number, smooth: boolean }
----@param unit number
----@return voxelpath._Course
-function Course.new(path, options, unit)
+--- Whether a region type holds the body at any height.
+---@param kind string?
+---@return boolean
+function Course.is_free(kind)
+  return MEDIUM[kind] == FREE
+end
+
+local function on_path(path, reach, unit, access, placed)
   local agent = path:agent()
-  local self = setmetatable({ path = path, unit = unit, reach = options.reach, probe = { 0, 0, 0 } }, Course)
-  self.world, self.step = agent:world(), agent:def().step * unit
-  self.edits, self.next_edit = path:edits(), 1
-  self.lines = options.smooth and straight_lines(path, unit) or {}
-  local x, y, z = path:step(1)
-  local region = agent:region_at({ x, y, z })
-  self.first_action = region and MEDIUM[region.type] == FREE and region.type or "walk"
+  local self = { path = path, agent = agent, world = agent:world(), unit = unit, reach = reach, access = access }
+  self.step, self.probe, self.placed = agent._def.step * unit, { 0, 0, 0 }, placed
+  self.edits, self.next_edit, self.lines = path:edits(), 1, {}
+  return setmetatable(self, Course)
+end
+
+local function head_for_start(self)
+  local path, probe = self.path, self.probe
+  probe[1], probe[2], probe[3] = path:step(1)
+  local _, reason, _, kind = self.access(self.world, core.place_at, self.agent._profile.handle, probe)
+  kind = reason == "needs_chunks" and action_of(path, min(2, #path)) or kind
+  self.first_action = MEDIUM[kind] == FREE and kind or "walk"
   self:begin(1, 1)
   return self
 end
 
+--- Starts by heading for the path's first step.
+---@param path voxelpath.Path
+---@param reach number
+---@param unit number
+---@param access voxelpath.Access
+---@return voxelpath._Course
+function Course.new(path, reach, unit, access)
+  return head_for_start(on_path(path, reach, unit, access, 0))
+end
+
+--- The same, for the next path of a trip.
+---@param path voxelpath.Path
+---@return voxelpath._Course
+function Course:restarted_on(path)
+  return head_for_start(on_path(path, self.reach, self.unit, self.access, self.placed))
+end
+
+-- The numbers of the first and the last edit that have been made for this move.
+local function edits_made_in_move(self)
+  local first = self.next_edit
+  while first > 1 and self.edits[first - 1].step > self.from do
+    first = first - 1
+  end
+  return first, self.next_edit - 1
+end
+
+---@return integer
+function Course:blocks_placed_in_move()
+  local count, first, last = 0, edits_made_in_move(self)
+  for i = first, last do
+    count = count + (self.edits[i].action == "place" and 1 or 0)
+  end
+  return count
+end
+
+--- Goes on with this move, on a path that starts with it and its edits.
+---@param path voxelpath.Path
+---@return voxelpath._Course
+function Course:continued_on(path)
+  local new, to = on_path(path, self.reach, self.unit, self.access, self.placed), self.to - self.from + 1
+  local first, last = edits_made_in_move(self)
+  new.next_edit, new.first_action, new.lines[1] = last - first + 2, self.first_action, self.line
+  if self.line then
+    self.line.to = to
+  end
+  new:begin(1, to)
+  new.editing, new.launched, new.jumps = self.editing, self.launched, self.jumps
+  return new
+end
+
+local function look_ahead(self)
+  local path, to = self.path, self.to
+  self.after = to < #path and (self.lines[to] and self.lines[to].to or to + 1)
+  self.cx, self.cy, self.cz = path:position(self.after or to)
+  self.reversible, self.reversible_at = false, false
+  self.next_action = self.after and action_of(path, self.after)
+end
+
+--- Has the NPC follow straight lines between two steps that it has not passed.
+---@param access voxelpath.Access
+---@param first integer
+---@param last integer
+function Course:smooth(access, first, last)
+  local path, a = self.path, nil
+  for _, step in ipairs(access(self.world, core.stretch_smooth, path, first, last) or {}) do
+    local x, y, z = path:position(step)
+    local b = { x = x, y = y, z = z, step = step }
+    if a and step > a.step + 1 then
+      self.lines[a.step] = Line.new(access, self.agent, a, b, self.unit)
+    end
+    a = b
+  end
+  look_ahead(self)
+end
+
+--- Whether a path's step is at this position.
+---@param path voxelpath.Path
+---@param step integer
+---@param position number[]
+---@return boolean
+function Course.is_at(path, step, position)
+  local x, y, z = path:step(step)
+  return x == position[1] and y == position[2] and z == position[3]
+end
+
+--- The end of the move that is at this position, if either is.
+---@param position number[]
+---@return integer?
+function Course:step_at(position)
+  local path = self.path
+  return Course.is_at(path, self.to, position) and self.to
+    or Course.is_at(path, self.from, position) and self.from
+    or nil
+end
+
+--- Nil if it is in the store, and may not be fetched.
 ---@param i integer
----@return string
+---@return integer?
 function Course:material_at(i)
   local probe = self.probe
   probe[1], probe[2], probe[3] = self.path:step(i)
-  return self.world:get(probe)
+  return (self.access(self.world, core.get, self.world._handle, probe))
 end
 
 -- Whether the move needs a jump. A stair is walked, however high; a diver or climber needs one only to get out, or in.
@@ -94,7 +196,8 @@ function Course:needs_jump()
   if self.by - self.ay <= (action == "swim" and 0 or self.step) + HEIGHT_TOLERANCE * self.unit then
     return action == "jump"
   elseif action == "dive" or action == "climb" then
-    return self:material_at(self.from) ~= self:material_at(self.to)
+    local material = self:material_at(self.from)
+    return not material or material ~= self:material_at(self.to)
   end
   return WALKS[action] or action == "swim" or action == "wade"
 end
@@ -103,13 +206,12 @@ end
 ---@param to integer
 function Course:begin(from, to)
   local path = self.path
-  self.from, self.to, self.after, self.editing =
-    from, to, to < #path and (self.lines[to] and self.lines[to].to or to + 1), false
+  self.from, self.to, self.line = from, to, to > from + 1 and self.lines[from] or false
+  self.editing, self.launched, self.halts = false, false, false
   self.ax, self.ay, self.az = path:position(from)
   self.bx, self.by, self.bz = path:position(to)
-  self.cx, self.cy, self.cz = path:position(self.after or to)
   self.action = to == 1 and self.first_action or action_of(path, to)
-  self.next_action = self.after and action_of(path, self.after)
+  look_ahead(self)
   self.jumps = self:needs_jump()
 end
 
@@ -121,6 +223,7 @@ function Course:edit()
 end
 
 function Course:edited()
+  self.placed = self.placed + (self.edits[self.next_edit].action == "place" and 1 or 0)
   self.next_edit, self.editing = self.next_edit + 1, true
 end
 
@@ -130,18 +233,64 @@ function Course:first_checked_step()
   return self.editing and self.to or self.from
 end
 
---- False if the move is a straight line, and something has changed on it.
+--- Whether the path holds from there to a step; nil if that cannot be told.
+---@param access voxelpath.Access
+---@param last integer
+---@return boolean? valid, integer? broken
+function Course:check(access, last)
+  local valid, broken = access(self.world, core.stretch_check, self.path, self:first_checked_step(), last)
+  return valid, broken
+end
+
+--- False if the move is a straight line, and something has changed on it; nil if that cannot be told.
+---@param access voxelpath.Access
+---@return boolean?
+function Course:line_holds(access, x, y, z)
+  local line, ax, ay, az = self.line, self.ax, self.ay, self.az
+  return not line or line:holds(access, (project(x - ax, y - ay, z - az, self.bx - ax, self.by - ay, self.bz - az)))
+end
+
+--- Whether the NPC can go on with this move, although a step is broken.
+---@param broken integer?
 ---@return boolean
-function Course:line_holds(x, y, z)
-  local line = self.to > self.from and self.lines[self.from]
-  local ax, ay, az = self.ax, self.ay, self.az
-  return not line or line:holds((project(x - ax, y - ay, z - az, self.bx - ax, self.by - ay, self.bz - az)))
+function Course:is_short_of(broken, x, y, z)
+  if not broken or broken > self.to then
+    return true
+  end
+  local beyond = self:distance(self.path:position(broken))
+  return self.line and self:distance(x, y, z) > beyond + BREAK_MARGIN * self.unit
+end
+
+--- Whether the NPC could come back from the next move. Each line is made of moves that are level or free.
+---@return boolean
+function Course:next_is_reversible()
+  local changes = core.activity(self.world._handle)
+  if changes ~= self.reversible_at then
+    self.reversible = self.after > self.to + 1 or core.stretch_reversible(self.path, self.to, self.after) == self.after
+    self.reversible_at = changes
+  end
+  return self.reversible
+end
+
+--- Whether the move cannot be stopped once the NPC is making for its end, even before it leaves the ground.
+---@return boolean
+function Course:has_run_up()
+  return OFF_A_LEDGE[self.action] or not MEDIUM[self.action]
+end
+
+--- Where to steer an NPC that has to stop, until it has landed.
+---@return number x, number y, number z, string action
+function Course:landing(x, y, z)
+  if not self.launched then
+    return self.ax, self.ay, self.az, "walk"
+  end
+  return self.bx, self.by, self.bz, self:is_done(x, y, z) and "walk" or self:action_now(x, y, z)
 end
 
 ---@return boolean
 function Course:stops_at_end()
   local edit = self.edits[self.next_edit]
-  return not self.after or self.next_action == "leap" or (edit ~= nil and edit.step <= self.after)
+  return not self.after or self.halts or self.next_action == "leap" or (edit ~= nil and edit.step <= self.after)
 end
 
 ---@return number

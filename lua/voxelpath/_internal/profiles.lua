@@ -7,6 +7,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 
 --- One agent of the core, and what is needed to compile it again.
 ---@class voxelpath.Profile
+---@field questions voxelpath._Questions? what followers of these agents have asked
 ---@field handle userdata
 ---@field weak_handle userdata[] a weak table, which loses the handle once that is due to be finalized
 ---@field fields voxelpath.AgentFields

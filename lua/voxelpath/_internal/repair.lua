@@ -11,7 +11,7 @@ local MAX_DETOURS, LONGEST_BREAK = 8, 64
 --- A detour may cost this many times the stretch that it replaces, and this much more.
 local DETOUR_FACTOR, DETOUR_COST = 4, 64
 
-local repair = {}
+local repair = { MAX_DETOURS = MAX_DETOURS }
 
 ---@param path voxelpath.Path
 ---@param step integer
@@ -20,6 +20,7 @@ local function position(path, step)
   local x, y, z = core.path_step(path, step)
   return { x, y, z }
 end
+repair.position = position
 
 --- The first broken step from this one on; one past the end if there is none, or nil if that cannot be told.
 ---@param world voxelpath.World
@@ -32,16 +33,19 @@ local function first_break(world, path, step)
 end
 
 --- The first and last step at which a detour may rejoin the path.
+---@param access voxelpath.Access
 ---@param world voxelpath.World
 ---@param path voxelpath.Path
 ---@param broken integer
 ---@return integer? first, integer? last
-local function rejoin_range(world, path, broken)
+local function rejoin_range(access, world, path, broken)
   local step = broken
   while step <= math.min(#path, broken + LONGEST_BREAK) do
-    local stop = first_break(world, path, step) or step
+    local last = math.min(#path, step + STEPS_AFTER)
+    local valid, stop = access(world, core.stretch_check, path, step, last)
+    stop = valid and last + 1 or valid == false and stop or step
     if stop > #path or stop > step + GAP then
-      return step, math.min(stop - 1, step + STEPS_AFTER)
+      return step, stop - 1
     end
     step = math.max(stop, step + 1)
   end
@@ -52,7 +56,7 @@ end
 ---@param from integer
 ---@param broken integer
 ---@return integer
-local function detour_start(path, from, broken)
+function repair.detour_start(path, from, broken)
   local step = math.max(from, broken - 1 - STEPS_BEFORE)
   for _, edit in ipairs(core.path_edits(path)) do
     if edit.step > from and edit.action ~= "open" then
@@ -62,6 +66,46 @@ local function detour_start(path, from, broken)
   return step
 end
 
+--- The query for a way from step `first` to any of the steps from `rejoin` to `last`.
+---@param record voxelpath.Query
+---@param path voxelpath.Path
+---@param first integer
+---@param rejoin integer
+---@param last integer
+---@return voxelpath.Query
+local function query_between(record, path, first, rejoin, last)
+  local goals = {}
+  for step = rejoin, last do
+    goals[#goals + 1] = position(path, step)
+  end
+  local stretch = select(4, core.path_cell(path, last)) - select(4, core.path_cell(path, first))
+  -- Rounded, so that paths which came to the same stretch by different ways ask the same question.
+  local most = math.floor(DETOUR_FACTOR * stretch + DETOUR_COST + 0.5)
+  return {
+    agent = record.agent,
+    ask = "path",
+    goals = goals,
+    no_snap = true,
+    exact = record.exact,
+    within = record.within,
+    blocks = record.blocks,
+    max_work = record.max_work,
+    max_cost = math.min(most, core.limits.path_cost),
+  }
+end
+
+--- The query for a detour from step `first` round a break, and the step that is its first goal.
+---@param access voxelpath.Access
+---@param record voxelpath.Query
+---@param path voxelpath.Path
+---@param first integer
+---@param broken integer
+---@return voxelpath.Query? detour, integer? rejoin
+function repair.detour_query(access, record, path, first, broken)
+  local rejoin, last = rejoin_range(access, record.agent._world, path, broken)
+  return rejoin and last and query_between(record, path, first, rejoin, last), rejoin
+end
+
 --- The path from step `from` on, with its first break repaired.
 ---@param record voxelpath.Query
 ---@param path voxelpath.Path
@@ -69,33 +113,19 @@ end
 ---@param broken integer one past the end, to only drop the steps before `from`
 ---@return voxelpath.Path?
 local function repair_first_break(record, path, from, broken)
-  local world, first = record.agent._world, from
-  local rejoin, last = from, from ---@type integer?, integer?
+  local first, rejoin = from, from ---@type integer, integer?
+  local wanted
   if broken <= #path then
-    first = detour_start(path, from, broken)
-    rejoin, last = rejoin_range(world, path, math.max(broken, from + 1))
+    first = repair.detour_start(path, from, broken)
+    wanted, rejoin = repair.detour_query(streaming.call, record, path, first, math.max(broken, from + 1))
+  else
+    wanted = query_between(record, path, from, from, from)
   end
-  if not (rejoin and last) then
-    return nil
-  end
-  local goals = {}
-  for step = rejoin, last do
-    goals[#goals + 1] = position(path, step)
-  end
-  local stretch = select(4, core.path_cell(path, last)) - select(4, core.path_cell(path, first))
-  local detour = query.ask({
-    agent = record.agent,
-    goals = goals,
-    no_snap = true,
-    exact = record.exact,
-    within = record.within,
-    blocks = record.blocks,
-    max_work = record.max_work,
-    max_cost = math.min(DETOUR_FACTOR * stretch + DETOUR_COST, core.limits.path_cost),
-  }, position(path, first))
+  local detour = wanted and query.ask(wanted, position(path, first))
   if not detour then
     return nil
   end
+  local world = record.agent._world
   local repaired = streaming.call(world, core.path_splice, path, detour, from, first, rejoin + detour.goal - 1)
   core.free(detour)
   return repaired
@@ -105,7 +135,7 @@ end
 ---@param path voxelpath.Path
 ---@param last integer
 ---@return integer
-local function blocks_placed(path, last)
+function repair.blocks_placed(path, last)
   local count = 0
   for _, edit in ipairs(core.path_edits(path)) do
     count = count + (edit.action == "place" and edit.step <= last and 1 or 0)
@@ -127,9 +157,22 @@ local function repair_all_breaks(record, path, from, broken)
     path, from, broken = repaired, 1, first_break(record.agent._world, repaired, 1)
     if broken == #path + 1 then
       local affordable = path.cost <= (record.max_cost or math.huge)
-      return affordable and blocks_placed(path, #path) <= (record.blocks or math.huge) and path or nil
+      return affordable and repair.blocks_placed(path, #path) <= (record.blocks or math.huge) and path or nil
     end
   end
+end
+
+--- The path's own query, for what is left of it after a step.
+---@param path voxelpath.Path
+---@param from integer
+---@return voxelpath.Query
+function repair.query_from(path, from)
+  local record = core.path_query(path)
+  return query.with(record, {
+    ask = record.ask or "path",
+    goals = record.goals or { position(path, #path) },
+    blocks = record.blocks and math.max(0, record.blocks - repair.blocks_placed(path, from)),
+  })
 end
 
 --- The path changes only if the repair succeeds.
@@ -142,10 +185,7 @@ function repair.run(path, from)
   if from == 1 and broken == #path + 1 then
     return true
   end
-  record = query.with(record, {
-    goals = record.goals or { position(path, #path) },
-    blocks = record.blocks and math.max(0, record.blocks - blocks_placed(path, from)),
-  })
+  record = repair.query_from(path, from)
   local start = position(path, from)
   local result, reason, detail = repair_all_breaks(record, path, from, broken), nil, nil
   if not result then
