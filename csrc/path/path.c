@@ -92,21 +92,6 @@ const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
   return path->edits.items;
 }
 
-vp_box vp_path_chunks_of_step(const vp_path *path, uint32_t index) {
-  const vp_waypoint *step = &path->steps.items[index];
-  vp_pos from = index == 0 || step->is_link ? step->pos : path->steps.items[index - 1].pos;
-  return vp_box_chunks(vp_box_grow(vp_box_of(step->pos, from), path->agent->profile->rules.end_reach));
-}
-
-vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last) {
-  VP_ASSERT(first <= last && last < path->steps.count);
-  vp_box chunks = vp_path_chunks_of_step(path, first);
-  for (uint32_t i = first + 1; i <= last; i++) {
-    chunks = vp_box_union(chunks, vp_path_chunks_of_step(path, i));
-  }
-  return chunks;
-}
-
 /* ---- Splicing ---- */
 
 /* Appends the steps of `source` from `first` to before `end`, each with the cost of its own move. The first step of an

@@ -62,9 +62,4 @@ vp_status vp_path_join(vp_stretch head, vp_stretch tail, vp_path **result);
 /* Finds the first step of `a` whose position is in `b` too. */
 bool vp_path_meet(vp_stretch a, vp_stretch b, uint32_t *step_of_a, uint32_t *step_of_b);
 
-/* The chunks that decide a step's move. Those between the ends of a link do not. */
-vp_box vp_path_chunks_of_step(const vp_path *path, uint32_t index);
-/* The box around those of the steps from `first` to `last`. */
-vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last);
-
 #endif

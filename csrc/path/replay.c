@@ -206,6 +206,22 @@ uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path) {
 
 /* ---- Checking a path ---- */
 
+/* The chunks that decide a step. Those between the ends of a link do not. */
+static vp_box chunks_deciding(const vp_path *path, uint32_t index) {
+  const vp_waypoint *step = &path->steps.items[index];
+  vp_pos from = index == 0 || step->is_link ? step->pos : path->steps.items[index - 1].pos;
+  return vp_box_chunks(vp_box_grow(vp_box_of(step->pos, from), path->agent->profile->rules.end_reach));
+}
+
+vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last) {
+  VP_ASSERT(first <= last && last < path->steps.count);
+  vp_box chunks = chunks_deciding(path, first);
+  for (uint32_t i = first + 1; i <= last; i++) {
+    chunks = vp_box_union(chunks, chunks_deciding(path, i));
+  }
+  return chunks;
+}
+
 /* The edits from the one numbered `first` on that belong to `step` or an earlier one. */
 static edit_range edits_through(const vp_path *path, uint32_t first, uint32_t step) {
   edit_range range = {first, first};
@@ -291,7 +307,7 @@ static void list_stamps(vp_path *path) {
   bool listed[VP_CHANGE_STAMPS] = {false};
   vp_box previous = vp_no_box();
   for (uint32_t i = 0; i < path->steps.count; i++) {
-    vp_box chunks = vp_path_chunks_of_step(path, i);
+    vp_box chunks = chunks_deciding(path, i);
     if (vp_box_holds(previous, chunks)) {
       continue;
     }
@@ -375,7 +391,7 @@ static bool is_move_untouched(const vp_path *path, uint32_t index) {
   /* A link's own chunks are only those of its end. */
   uint32_t first = path->steps.items[index].is_link ? index - 1 : index;
   for (uint32_t i = first; i <= index; i++) {
-    vp_box chunks = vp_path_chunks_of_step(path, i);
+    vp_box chunks = chunks_deciding(path, i);
     VP_EACH (chunk, chunks) {
       if (world->stamps[vp_stamp_of(chunk)] > since) {
         return false;

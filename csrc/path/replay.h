@@ -14,6 +14,9 @@
  * says whether the result can be used. */
 uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path);
 
+/* The box around the chunks that decide the moves of the steps from `first` to `last`. */
+vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last);
+
 /* As vp_path_check(), but it reads only the cells near the stretch, and replays only from the first move near which
  * something has changed. */
 vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken);

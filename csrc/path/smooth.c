@@ -10,7 +10,7 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
-#include "path/path.h"
+#include "path/replay.h"
 #include "tile/agent.h"
 
 #define BLOCKED HUGE_VAL

@@ -191,6 +191,16 @@ function Agent:request(from, target, options)
   return job.new(self, from, target, options)
 end
 
+--- For followers, whose queries have been checked already.
+---@param record voxelpath.Query
+---@param from number[]
+---@param priority integer
+---@param on_done function
+---@return voxelpath.Job
+function Agent._start_job(record, from, priority, on_done)
+  return job.start(record, from, priority, on_done)
+end
+
 --- One search for a horde.
 ---@param goals voxelpath.Target|voxelpath.Target[]
 ---@param options voxelpath.FieldOptions?

@@ -1,7 +1,6 @@
 -- One follower's wait for a search. A task works out the question, and starts a job for it only if no earlier failure
 -- and no job that is under way will answer it.
 local core = require("voxelpath.core")
-local job = require("voxelpath._api.job")
 local questions = require("voxelpath._internal.questions")
 local tasks = require("voxelpath._internal.tasks")
 
@@ -92,7 +91,7 @@ end
 local function start_job(self, pending)
   local question = self.question
   local shared = { question = question, requests = {} }
-  shared.job = job.start(question.record, question.start, self.priority, function(path, reason)
+  shared.job = question.record.agent._start_job(question.record, question.start, self.priority, function(path, reason)
     if shared.requests[1] then
       deliver(shared, path, reason)
     end
