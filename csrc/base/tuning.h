@@ -734,9 +734,15 @@ enum {
   VP_ENDS_BETWEEN_CHECKS = 1024,
   VP_TILES_BETWEEN_CHECKS = 512,
   /* Steps that are replayed between two looks at the clock. */
-  VP_REPLAYED_STEPS_BETWEEN_CHECKS = 4,
-  /* Steps on each side of a broken one that a mending may replace too. */
-  VP_MENDING_MARGIN = 8,
+  VP_REPLAYED_STEPS_BETWEEN_CHECKS = 16,
+  /* Times that the check of a job's path may be put off, after which it goes on to the end. That takes edits all along
+   * a long path in every tick. */
+  VP_MOST_DEFERRED_CHECKS = 64,
+  /* Steps on each side of a broken one that a mending replaces too, the factor by which they grow when it fails, and
+   * the expansions that it may take for each. */
+  VP_MENDING_MARGIN = 4,
+  VP_MENDING_GROWTH = 4,
+  VP_MENDING_EXPANSIONS_A_STEP = 512,
   /* Chunks for the proof that a search which met a limit had no way anyhow. The limit is already a true answer. */
   VP_PROOF_CHUNKS_AFTER_LIMIT = 64,
   /* Chunks that a proof may touch beyond twice those of an attempt that ran out, whatever the limit on work. */
@@ -770,6 +776,8 @@ enum {
 /* Seconds. A turn on the host's thread is a fraction of a usual budget. A worker's is longer, to take the lock less. */
 #define VP_HOST_TURN_SECONDS 0.00025
 #define VP_WORKER_TURN_SECONDS 0.001
+/* Seconds, for each restart so far, of the turn that a job gets at once when it is to be mended or rechecked. */
+#define VP_TURN_SECONDS_A_RESTART 0.000008
 /* Seconds of a job's first trial. Most walks take far less, even where their tiles have to be built. */
 #define VP_FIRST_TRIAL_SECONDS 0.002
 /* Seconds for which a tile's build goes on learning from the cell evaluator, however late it is. The next try starts

@@ -53,6 +53,15 @@ static void apply_edits(replay_state *replay, edit_range range) {
   }
 }
 
+/* Recording an edit reads its cell, so those that cannot matter are left out, and their chunks are not needed. */
+static void apply_edits_within(replay_state *replay, edit_range range, vp_box chunks) {
+  for (uint32_t i = range.first; i < range.end; i++) {
+    if (vp_box_has(chunks, vp_chunk_of(replay->path->edits.items[i].pos))) {
+      apply_edits(replay, (edit_range){i, i + 1});
+    }
+  }
+}
+
 /* ---- Choosing the move of one step ---- */
 
 static bool step_has_edit(const replay_state *replay, vp_edit edit) {
@@ -176,13 +185,59 @@ static void take_step(replay_state *replay, vp_path *path, uint32_t index, const
   apply_edits(replay, (edit_range){first_edit, path->edits.count});
 }
 
+static void derive_start(replay_state *replay, vp_path *path) {
+  path->edits.count = 0;
+  open_doors_at_start(replay, path);
+  path->steps.items[0].feet = (uint8_t)vp_eval_feet(replay->eval, path->steps.items[0].pos);
+}
+
+/* Applies those of the path's edits that the steps from `first` to `last` might read. */
+static void apply_edits_near(replay_state *replay, uint32_t first, uint32_t last) {
+  const vp_path *path = replay->path;
+  vp_box cells = vp_no_box();
+  for (uint32_t i = first; i <= last; i++) {
+    cells = vp_box_union(cells, vp_box_shift(replay->eval->rules->end_reach, path->steps.items[i].pos));
+  }
+  apply_edits_within(replay, (edit_range){0, path->edits.count}, vp_box_chunks(cells));
+}
+
+void vp_path_drop_edits_from(vp_path *path, uint32_t step) {
+  while (path->edits.count > 0 && path->edits.items[path->edits.count - 1].step >= step) {
+    path->edits.count--;
+  }
+}
+
+bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint32_t count) {
+  VP_ASSERT(*next < path->steps.count);
+  replay_state replay;
+  begin_replay(&replay, eval, path, DERIVE_EDITS);
+  if (*next <= 1) {
+    derive_start(&replay, path);
+    *next = 1;
+  } else {
+    vp_path_drop_edits_from(path, *next);
+  }
+
+  uint32_t end = count < path->steps.count - *next ? *next + count : path->steps.count;
+  if (*next > 1) {
+    apply_edits_near(&replay, *next - 1, end - 1);
+  }
+  for (; *next < end; (*next)++) {
+    step_choice choice = choose_move(&replay, *next);
+    if (choice.result.answer == VP_NO) {
+      break;
+    }
+    take_step(&replay, path, *next, &choice);
+  }
+  end_replay(&replay);
+  return *next == end;
+}
+
 uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path) {
   replay_state replay;
   begin_replay(&replay, eval, path, DERIVE_EDITS);
   vp_waypoint *steps = path->steps.items;
-  path->edits.count = 0;
-  open_doors_at_start(&replay, path);
-  steps[0].feet = (uint8_t)vp_eval_feet(eval, steps[0].pos);
+  derive_start(&replay, path);
 
   uint32_t broken = path->steps.count;
   uint32_t old_total = 0;
@@ -256,15 +311,6 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
     }
   }
   return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES;
-}
-
-/* Recording an edit reads its cell, so those that cannot matter are left out, and their chunks are not needed. */
-static void apply_edits_within(replay_state *replay, edit_range range, vp_box chunks) {
-  for (uint32_t i = range.first; i < range.end; i++) {
-    if (vp_box_has(chunks, vp_chunk_of(replay->path->edits.items[i].pos))) {
-      apply_edits(replay, (edit_range){i, i + 1});
-    }
-  }
 }
 
 /* The first step from `from` to `last` that cannot be made, or the one after `last`. */
@@ -420,12 +466,22 @@ static void note_checked(vp_path *path, uint32_t first, uint32_t end) {
   }
 }
 
-vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken) {
+/* The step before the first move near which something may have changed, or the last. */
+static uint32_t end_of_untouched(vp_stretch stretch) {
   VP_ASSERT(stretch.first <= stretch.last && stretch.last < stretch.path->steps.count);
-  uint32_t from = stretch.first;
-  while (from < stretch.last && is_move_untouched(stretch.path, from + 1)) {
-    from++;
+  uint32_t step = stretch.first;
+  while (step < stretch.last && is_move_untouched(stretch.path, step + 1)) {
+    step++;
   }
+  return step;
+}
+
+bool vp_stretch_untouched(vp_stretch stretch) {
+  return stretch.last > stretch.first && end_of_untouched(stretch) == stretch.last;
+}
+
+vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken) {
+  uint32_t from = end_of_untouched(stretch);
   if (from == stretch.last && from > stretch.first) {
     return VP_OK;
   }

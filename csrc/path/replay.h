@@ -14,12 +14,23 @@
  * says whether the result can be used. */
 uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path);
 
+/* The same for at most `count` steps from `*next` on, after those before it. It stops at a step that no move leads to,
+ * and then gives false. Either way `*next` is the first that is left. If the view then wants chunks, the call may be
+ * repeated. */
+bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint32_t count);
+
+/* Drops the edits of this step and of all later ones. */
+void vp_path_drop_edits_from(vp_path *path, uint32_t step);
+
 /* The box around the chunks that decide the moves of the steps from `first` to `last`. */
 vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last);
 
 /* As vp_path_check(), but it reads only the cells near the stretch, and replays only from the first move near which
  * something has changed. */
 vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken);
+
+/* Whether that check is sure to replay nothing. */
+bool vp_stretch_untouched(vp_stretch stretch);
 
 /* Gives the last step of the stretch that comes before any edit, and from which the agent can retrace the stretch in
  * the world as it is. */

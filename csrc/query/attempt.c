@@ -37,7 +37,7 @@ static vp_status set_up(vp_search *search, vp_run_context *context) {
   VP_TRY(vp_tile_set_fetch(&astar->tile_set, context, vp_chunk_of(progress->start), &start));
 
   search->sought = search->goals;
-  if (progress->purpose == VP_FOR_PARTIAL_PATH) {
+  if (vp_search_has_substitute_goal(search)) {
     search->sought.items = &progress->substitute_goal;
     search->sought.count = 1;
   }
@@ -118,6 +118,7 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
   if (!vp_queue_empty(&astar->queue) && vp_search_out_of_work(search)) {
+    progress->is_work_spent = true;
     vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
     return VP_OK;
   }

@@ -33,10 +33,31 @@ static void set_feet_without_arcs(vp_cell_eval *eval, vp_waypoints *steps) {
   }
 }
 
-static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path *path, uint32_t *broken) {
+vp_status vp_replay_on(vp_search *search, vp_run_context *context, vp_path *path) {
+  vp_cell_eval eval = vp_search_cell_eval(search);
+  uint32_t count = context->build.deadline > 0 ? VP_REPLAYED_STEPS_BETWEEN_CHECKS : UINT32_MAX;
+  for (;;) {
+    uint32_t next = search->progress.replayed;
+    vp_view_set_asking(eval.view, true);
+    bool holds = vp_path_replay_some(&eval, path, &next, count);
+    vp_view_set_asking(eval.view, false);
+    VP_TRY(vp_view_report(eval.view, context->build.wanted));
+
+    search->progress.replayed = next;
+    if (!holds || next == path->steps.count) {
+      return VP_OK;
+    }
+    if (vp_out_of_time(context)) {
+      return VP_PENDING;
+    }
+  }
+}
+
+/* Also sets how many of them need no replay. */
+static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path *path) {
   vp_astar *astar = &search->workspace->astar;
   VP_ASSERT(astar->arrived != VP_NO_LABEL);
-  *broken = UINT32_MAX;
+  search->progress.replayed = UINT32_MAX;
   if (search->query.question == VP_ASK_ROUTE) {
     return vp_extract_route(astar, astar->arrived, &path->steps);
   }
@@ -44,31 +65,44 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
   bool needs_replay = false;
   VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &needs_replay));
   VP_TRY(straighten(search, &path->steps));
+  if (needs_replay || start_needs_edit(astar)) {
+    search->progress.replayed = 0;
+    return VP_OK;
+  }
 
   vp_cell_eval eval = vp_search_cell_eval(search);
   vp_view_set_asking(eval.view, true);
-  if (needs_replay || start_needs_edit(astar)) {
-    *broken = vp_path_replay(&eval, path);
-  } else {
-    set_feet_without_arcs(&eval, &path->steps);
-  }
+  set_feet_without_arcs(&eval, &path->steps);
   vp_view_set_asking(eval.view, false);
   return vp_view_report(eval.view, context->build.wanted);
 }
 
-vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+static vp_status extract(vp_search *search, vp_run_context *context) {
   vp_path *made = vp_path_create(search->world, search->profile);
   if (!made) {
     return VP_NO_MEMORY;
   }
-  vp_status status = write_steps(search, context, made, broken);
+  vp_status status = write_steps(search, context, made);
   if (status != VP_OK) {
     vp_path_free(&search->world->memory, made);
     return status;
   }
   made->goal = search->workspace->astar.goal;
   made->level = search->workspace->astar.level;
-  *path = made;
+  search->unchecked_path = made;
+  return VP_OK;
+}
+
+vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+  if (!search->unchecked_path) {
+    VP_TRY(extract(search, context));
+  }
+  if (search->progress.replayed < search->unchecked_path->steps.count) {
+    VP_TRY(vp_replay_on(search, context, search->unchecked_path));
+  }
+  *broken = search->progress.replayed;
+  *path = search->unchecked_path;
+  search->unchecked_path = NULL;
   return VP_OK;
 }
 
@@ -143,7 +177,7 @@ static uint32_t blocks_placed(const vp_search *search, const vp_path *path) {
   return count;
 }
 
-static vp_limit limit_broken_by(const vp_search *search, const vp_path *path, uint32_t broken) {
+vp_limit vp_limit_broken_by(const vp_search *search, const vp_path *path, uint32_t broken) {
   if (broken < path->steps.count) {
     return VP_LIMIT_OWN_EDITS;
   }
@@ -169,6 +203,30 @@ static bool plan_around(vp_search *search, vp_limit limit, const vp_path *path, 
   return !was_exact;
 }
 
+/* Whether an edit of the game's, rather than one of the path's own, may be what has broken the step. */
+static bool was_overtaken_at(vp_search *search, const vp_path *path, uint32_t broken) {
+  if (!search->submitted || search->progress.purpose != VP_FOR_GOALS || search->restarts >= VP_MOST_JOB_RESTARTS) {
+    return false;
+  }
+  const vp_tile_set *tiles = &search->workspace->astar.tile_set;
+  bool is_outdated = false;
+  vp_lock(search->world);
+  for (uint32_t step = broken - 1; step <= broken && search->world->edits != search->edits_at_start; step++) {
+    const vp_search_tile *held = vp_tile_set_find(tiles, vp_chunk_of(path->steps.items[step].pos));
+    is_outdated = is_outdated || (held && !vp_search_tile_is_current(tiles, search->profile, held));
+  }
+  vp_unlock(search->world);
+  return is_outdated;
+}
+
+static void mend_on_new_tiles(vp_search *search, vp_path *path, uint32_t broken) {
+  vp_workspace_drop_attempts(&search->world->memory, search->workspace);
+  vp_proof_end(&search->world->memory, &search->workspace->proof);
+  vp_search_mend(search, path, broken, search->changes_at_start);
+  vp_search_catch_up(search);
+  search->restarts++;
+}
+
 vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
   vp_path *path;
   uint32_t broken;
@@ -183,10 +241,15 @@ vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
   VP_TRY(status);
 
   search->progress.reachability = VP_WAY_EXISTS;
-  vp_limit limit = limit_broken_by(search, path, broken);
+  vp_limit limit = vp_limit_broken_by(search, path, broken);
   if (limit == VP_LIMIT_NONE) {
     search->fallback_path = path;
     vp_improve_or_answer(search);
+    return VP_OK;
+  }
+
+  if (limit == VP_LIMIT_OWN_EDITS && was_overtaken_at(search, path, broken)) {
+    mend_on_new_tiles(search, path, broken);
     return VP_OK;
   }
 

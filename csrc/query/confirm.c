@@ -1,8 +1,9 @@
 #include "query/confirm.h"
 
+#include "path/replay.h"
 #include "tile/agent.h"
 
-typedef enum { HOLDS, MUST_RESTART, MUST_RECHECK } verdict;
+typedef enum { HOLDS, MUST_RESTART, MUST_RECHECK, MUST_MEND } verdict;
 
 bool vp_search_learn_materials(vp_search *search) {
   if (vp_profile_sync(search->profile) == VP_OK && vp_goals_learn_materials(search->profile, &search->goals) == VP_OK) {
@@ -51,7 +52,7 @@ static bool keeps_being_overtaken(const vp_search *search) {
 
 /* A whole path need only still be valid, and work that has run out stays run out. */
 static bool rests_on_all_it_read(const vp_search *search) {
-  if (!search->workspace || search->outcome.limit == VP_LIMIT_MAX_WORK) {
+  if (!search->workspace || (search->outcome.status == VP_LIMIT && search->progress.is_work_spent)) {
     return false;
   }
   return search->submitted || search->restarts < VP_MOST_RESTARTS;
@@ -79,36 +80,77 @@ static verdict judge_outdated_job(vp_search *search) {
     return search->query.question == VP_ASK_ROUTE && entries_unchanged(search) ? HOLDS : MUST_RESTART;
   }
   if (outcome->status != VP_LIMIT) {
-    return search->query.question == VP_ASK_ROUND_TRIP || search->for_field ? MUST_RESTART : MUST_RECHECK;
+    bool has_no_start = search->progress.ends_snapped == 0;
+    return has_no_start || search->query.question == VP_ASK_ROUND_TRIP || search->for_field ? MUST_RESTART
+                                                                                            : MUST_RECHECK;
   }
-  if (search->restarts < VP_RESTARTS_FOR_A_LIMIT) {
+  /* An attempt on tiles from different times may fail for no reason, and then says "max_work". */
+  if (outcome->limit == VP_LIMIT_MAX_WORK || search->job.outdated_limits < VP_RESTARTS_FOR_A_LIMIT) {
+    search->job.outdated_limits += outcome->limit != VP_LIMIT_MAX_WORK;
     return MUST_RESTART;
   }
   outcome->limit = VP_LIMIT_MAX_WORK;
+  search->progress.is_work_spent = true;
   return HOLDS;
 }
 
-static vp_status judge_path(vp_search *search, verdict *result) {
-  uint32_t broken;
-  search->path->agent = search->agent;
-  vp_status status = vp_path_check(search->path, 0, &broken);
+/* As vp_path_check(), or VP_PENDING. The next call passes quickly over what this one has found valid. */
+static vp_status check_path(vp_path *path, double deadline, uint32_t *broken) {
+  uint32_t end = path->steps.count - 1;
+  uint32_t length = deadline > 0 ? VP_REPLAYED_STEPS_BETWEEN_CHECKS : end;
+  for (uint32_t first = 0;; first += length) {
+    vp_stretch stretch = {path, first, length < end - first ? first + length : end};
+    bool is_quick = vp_stretch_untouched(stretch);
+    if (!is_quick) {
+      VP_TRY(vp_stretch_check(stretch, broken));
+    }
+    if (stretch.last == end) {
+      path->valid_at = path->agent->world->changes;
+      return VP_OK;
+    }
+    if (!is_quick && vp_clock() >= deadline) {
+      return VP_PENDING;
+    }
+  }
+}
+
+static vp_status judge_path(vp_search *search, double deadline, verdict *result) {
+  vp_path *path = search->path;
+  uint32_t broken = 0;
+  path->agent = search->agent;
+  vp_status status = check_path(path, search->job.deferred_checks < VP_MOST_DEFERRED_CHECKS ? deadline : 0, &broken);
+  if (status == VP_PENDING) {
+    search->job.deferred_checks++;
+  }
   if (status != VP_UNREACHABLE) {
     return status;
   }
-  *result = MUST_RESTART;
+
+  if (!keeps_being_overtaken(search) || (path->partial && broken == 0)) {
+    *result = MUST_RESTART;
+  } else if (path->partial) {
+    path->steps.count = broken;
+    vp_path_drop_edits_from(path, broken);
+  } else {
+    search->progress.replayed = broken;
+    *result = MUST_MEND;
+  }
   return VP_OK;
 }
 
-static vp_status judge(vp_search *search, verdict *result) {
+static vp_status judge(vp_search *search, double deadline, verdict *result) {
   *result = search->profile == search->agent->profile ? HOLDS : MUST_RESTART;
-  if (*result != HOLDS || search->world->edits == search->edits_at_start || search->outcome.status == VP_NO_MEMORY) {
+  /* A mended path is made of parts from several times. */
+  bool may_be_outdated =
+      search->world->edits != search->edits_at_start || search->progress.origin == VP_FROM_BROKEN_PATH;
+  if (*result != HOLDS || !may_be_outdated || search->outcome.status == VP_NO_MEMORY) {
     return VP_OK;
   }
   if (rests_on_all_it_read(search) && !vp_search_current(search)) {
     *result = keeps_being_overtaken(search) ? judge_outdated_job(search) : MUST_RESTART;
   }
   bool has_path = search->path && search->query.question == VP_ASK_PATH;
-  return *result == HOLDS && has_path ? judge_path(search, result) : VP_OK;
+  return *result == HOLDS && has_path ? judge_path(search, deadline, result) : VP_OK;
 }
 
 /* ---- What is done about it ---- */
@@ -124,7 +166,6 @@ static void restart(vp_search *search) {
 }
 
 static void start_recheck(vp_search *search) {
-  VP_ASSERT(search->path || !search->fallback_path || search->progress.origin == VP_FROM_NO_WAY);
   if (search->path) {
     search->fallback_path = search->path;
     search->path = NULL;
@@ -135,14 +176,24 @@ static void start_recheck(vp_search *search) {
   search->unloaded.count = 0;
 }
 
+static void start_mending(vp_search *search) {
+  vp_path *path = search->path;
+  VP_ASSERT(!search->workspace);
+  search->path = NULL;
+  vp_search_mend(search, path, search->progress.replayed, search->world->changes);
+}
+
 /* False without memory, which ends the search. */
 static bool run_again(vp_search *search, verdict result) {
   if (result == MUST_RECHECK) {
     start_recheck(search);
+  } else if (result == MUST_MEND) {
+    start_mending(search);
   } else {
     restart(search);
   }
   search->restarts++;
+  search->job.deferred_checks = 0;
   search->goals.material_count = 0;
   return vp_search_learn_materials(search);
 }
@@ -155,11 +206,11 @@ static void fail(vp_search *search, vp_status status, vp_limit limit) {
   }
 }
 
-vp_status vp_search_confirm(vp_search *search) {
+vp_status vp_search_confirm(vp_search *search, double deadline) {
   VP_ASSERT(search->progress.stage == VP_STAGE_ENDED);
   verdict result;
-  vp_status status = judge(search, &result);
-  if (status == VP_NEEDS_CHUNKS) {
+  vp_status status = judge(search, deadline, &result);
+  if (status == VP_NEEDS_CHUNKS || status == VP_PENDING) {
     return status;
   }
 

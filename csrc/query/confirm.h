@@ -16,9 +16,9 @@ bool vp_search_learn_materials(vp_search *search);
 /* Whether all that an ended search looked at is unchanged. It must still have its workspace. */
 bool vp_search_current(vp_search *search);
 
-/* For a search that has ended. VP_OK once its answer is final, VP_PENDING if it has been made ready to run again, or
- * VP_NEEDS_CHUNKS. */
-vp_status vp_search_confirm(vp_search *search);
+/* For a search that has ended. VP_OK once its answer is final, or VP_NEEDS_CHUNKS. With VP_PENDING it has either been
+ * made ready to run again, or is still at its end because the deadline has come, which may be 0 for none. */
+vp_status vp_search_confirm(vp_search *search, double deadline);
 
 /* A search counts as running from when it is made until it is confirmed or freed. */
 void vp_search_stop_running(vp_search *search);

@@ -201,8 +201,17 @@ vp_status vp_search_submit(vp_search *search, int32_t priority, uint64_t ticket)
 
 /* ---- The host's update, all with the lock held ---- */
 
-/* Takes a finished job to its next state, and lets go of the lock meanwhile. VP_OK or VP_NEEDS_CHUNKS. */
-static vp_status deliver(vp_search *search) {
+/* Lets go of the lock meanwhile. */
+static vp_status confirm(vp_search *search, double deadline) {
+  vp_unlock(search->world);
+  vp_status status = vp_search_confirm(search, deadline);
+  vp_lock(search->world);
+  return status;
+}
+
+/* Takes a finished job to its next state, and lets go of the lock meanwhile. VP_OK, VP_NEEDS_CHUNKS, or VP_PENDING if
+ * time ran out first. */
+static vp_status deliver(vp_search *search, double deadline) {
   vp_world *world = search->world;
   vp_jobs *jobs = jobs_of(world);
   if (search->job.cancelled) {
@@ -213,10 +222,22 @@ static vp_status deliver(vp_search *search) {
     return VP_OK;
   }
 
-  vp_unlock(world);
-  vp_status status = vp_search_confirm(search);
-  vp_lock(world);
+  vp_status status = confirm(search, deadline);
+  /* However short the updates are, what is left to redo must in the end fit between two of them. */
+  if (status == VP_PENDING && search->progress.stage != VP_STAGE_ENDED && search->progress.origin != VP_FROM_NOTHING) {
+    vp_job_queue_move(&jobs->queue, search, VP_JOB_RUNNING);
+    run_turn(search, &world->graph->scratch, vp_clock() + VP_TURN_SECONDS_A_RESTART * search->restarts);
+    if (search->job.state != VP_JOB_FINISHED) {
+      wake_workers(world);
+      return VP_OK;
+    }
+    status = confirm(search, deadline);
+  }
   if (status == VP_NEEDS_CHUNKS) {
+    return status;
+  }
+  if (status == VP_PENDING && search->progress.stage == VP_STAGE_ENDED) {
+    vp_job_queue_move(&jobs->queue, search, VP_JOB_FINISHED);
     return status;
   }
   if (status == VP_PENDING) {
@@ -239,7 +260,7 @@ static vp_status deliver_finished(vp_world *world, double deadline) {
       return VP_OK;
     }
     bool is_quick = search->edits_at_start == world->edits;
-    VP_TRY(deliver(search));
+    VP_TRY(deliver(search, deadline + VP_HOST_TURN_SECONDS));
     bool checks_clock = !is_quick || count % VP_QUICK_DELIVERIES == 0;
     if (checks_clock && jobs->unanswered > 0 && vp_clock() >= deadline + VP_HOST_TURN_SECONDS) {
       return VP_PENDING;

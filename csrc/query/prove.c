@@ -170,6 +170,8 @@ static void conclude_after_attempt(vp_search *search, vp_status result) {
 /* `result` is VP_OK if there is a way, VP_PENDING if the proof ran out of work, or else why there is none. */
 static void conclude(vp_search *search, vp_status result) {
   VP_ASSERT(result == VP_OK || result == VP_PENDING || means_no_way(result));
+  bool has_met_limit = vp_search_wants_steps(search) && search->workspace->astar.limit_hit != VP_LIMIT_NONE;
+  search->progress.is_work_spent = result == VP_PENDING && !has_met_limit;
   if (vp_search_wants_steps(search)) {
     conclude_after_attempt(search, result);
   } else if (result == VP_PENDING) {

@@ -111,7 +111,7 @@ vp_status vp_search_finish(vp_search *search) {
       context.build.round = search->round;
       VP_TRY(vp_run_stages(search, &context, true));
     }
-    if (vp_search_confirm(search) == VP_NEEDS_CHUNKS) {
+    if (vp_search_confirm(search, 0) == VP_NEEDS_CHUNKS) {
       return VP_NEEDS_CHUNKS;
     }
   }

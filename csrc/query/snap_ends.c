@@ -106,6 +106,9 @@ static void choose_next_stage(vp_search *search) {
   vp_progress *progress = &search->progress;
   if (progress->origin == VP_FROM_NO_WAY) {
     progress->stage = VP_STAGE_RECHECK;
+  } else if (progress->origin == VP_FROM_BROKEN_PATH) {
+    progress->gap.start = progress->start;
+    progress->stage = VP_STAGE_REPLAY_MENDED;
   } else if (progress->reachability == VP_WAY_RULED_OUT && !search->query.partial) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
   } else if (search->for_field) {

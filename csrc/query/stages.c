@@ -6,6 +6,7 @@
 #include "query/cheaper_path.h"
 #include "query/corridor.h"
 #include "query/flood_field.h"
+#include "query/mend_path.h"
 #include "query/partial.h"
 #include "query/prove.h"
 #include "query/snap_ends.h"
@@ -40,6 +41,10 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_flood(search, context);
   case VP_STAGE_RECHECK:
     return vp_stage_recheck(search, context);
+  case VP_STAGE_REPLAY_MENDED:
+    return vp_stage_replay_mended(search, context);
+  case VP_STAGE_SEARCH_GAP:
+    return vp_stage_search_gap(search, context);
   case VP_STAGE_ENDED:
     break;
   }

@@ -59,8 +59,10 @@ void vp_search_return_workspace(vp_search *search) {
 void vp_search_drop_paths(vp_search *search) {
   vp_path_free(&search->world->memory, search->path);
   vp_path_free(&search->world->memory, search->fallback_path);
+  vp_path_free(&search->world->memory, search->unchecked_path);
   search->path = NULL;
   search->fallback_path = NULL;
+  search->unchecked_path = NULL;
 }
 
 void vp_search_start_over(vp_search *search) {
@@ -78,6 +80,16 @@ void vp_search_forget_progress(vp_search *search) {
   vp_search_drop_paths(search);
   search->progress = vp_progress_at_start();
   search->unloaded.count = 0;
+}
+
+void vp_search_mend(vp_search *search, vp_path *path, uint32_t broken, uint64_t valid_at) {
+  VP_ASSERT(!search->path && !search->fallback_path && broken < path->steps.count);
+  path->valid_at = valid_at;
+  path->checked_for = 0;
+  search->fallback_path = path;
+  search->progress = vp_progress_at_start();
+  search->progress.origin = VP_FROM_BROKEN_PATH;
+  search->progress.replayed = broken;
 }
 
 static bool exceeds_memory(const vp_search *search, size_t bytes) {
@@ -161,6 +173,7 @@ void vp_search_seek_closest_cell(vp_search *search) {
   progress->failed_replays = 0;
   progress->block_penalty_level = VP_PENALTY_NONE;
   progress->second_proof_state = VP_AID_NOT_STARTED;
+  progress->is_work_spent = false;
   vp_search_try_again(search);
 }
 

@@ -12,6 +12,7 @@
  *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
  *       |-> RECHECK -> ENDED                          a job whose "no way" has been overtaken by edits
+ *       |-> REPLAY_MENDED <-> SEARCH_GAP, -> ENDED    a job whose path has been broken by edits
  *       '-> FLOOD -> ENDED                            a field
  */
 #ifndef VP_QUERY_STATE_H
@@ -37,6 +38,8 @@ typedef enum {
   VP_STAGE_PROVE_RETURN,
   VP_STAGE_FLOOD,
   VP_STAGE_RECHECK,
+  VP_STAGE_REPLAY_MENDED,
+  VP_STAGE_SEARCH_GAP,
   VP_STAGE_ENDED
 } vp_stage;
 
@@ -48,13 +51,15 @@ typedef enum {
   VP_FOR_DISCOUNT,    /* a path that is cheaper than `fallback_path`, by a discount that lies near it */
   /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
   VP_FOR_CLOSEST_CELL,
+  VP_FOR_GAP,         /* a way past the broken step of `fallback_path` */
   VP_FOR_PARTIAL_PATH /* the goals are given up, and the outcome is set: the path is to `substitute_goal` */
 } vp_purpose;
 
 /* What a run of the stages goes on from, once edits have overtaken the runs before it. */
 typedef enum {
   VP_FROM_NOTHING,
-  VP_FROM_NO_WAY /* the proof, if there was one; a partial path is kept as `fallback_path` */
+  VP_FROM_BROKEN_PATH, /* which is kept as `fallback_path` */
+  VP_FROM_NO_WAY       /* the proof, if there was one; a partial path is kept as `fallback_path` */
 } vp_origin;
 
 /* How finely the attempts search. It only ever gets finer. */
@@ -93,6 +98,14 @@ typedef enum {
   VP_PROOF_FORWARD_ONLY   /* its backward side cannot decide, so it is no longer run beside an attempt */
 } vp_proof_state;
 
+/* The steps of a broken path that are being replaced. */
+typedef struct {
+  vp_pos start;         /* of the whole path, once it is snapped */
+  uint32_t first, last; /* these two are kept, but a first of 0 stands for `start` */
+  uint32_t margin;
+  bool to_goals; /* all the rest is replaced */
+} vp_gap_cursor;
+
 /* Of a proof that serves one attempt. */
 typedef enum { VP_AID_NOT_STARTED, VP_AID_RUNNING, VP_AID_FAILED, VP_AID_PROVED } vp_aid_state;
 
@@ -115,8 +128,11 @@ typedef struct {
   vp_discount_state discounts;
   vp_corridor_cursor corridor;
   vp_attempt_state attempt_state;
-  uint32_t attempts; /* that have been started, for the goals or else for a partial path */
+  uint32_t attempts;  /* that have been started, for the goals or else for a partial path */
+  bool is_work_spent; /* so "max_work" is the answer, whatever has been edited meanwhile */
   uint32_t failed_replays;
+  uint32_t replayed; /* steps of `unchecked_path`, or of the path that is being mended */
+  vp_gap_cursor gap;
   vp_block_penalty_level block_penalty_level;
   uint64_t next_check;              /* the count of expansions at which the limits are next checked */
   uint64_t expansion_limit;         /* the count at which VP_STAGE_WALK_ONLY or VP_STAGE_WITH_EDITS gives up */
@@ -171,8 +187,12 @@ typedef struct {
   int32_t priority;
   uint32_t turn;   /* orders the waiting jobs of one priority */
   uint64_t ticket; /* the host's name for it */
-  double seconds;  /* of its turns, since it was last admitted */
   uint32_t pauses; /* see vp_build_context */
+  double seconds;  /* of its turns, since it was last admitted */
+  /* The host's thread alone uses these two. */
+  uint32_t deferred_checks; /* of its present path */
+  uint32_t outdated_limits; /* answers that named a limit, and could not be confirmed */
+
   vp_job_links links[VP_JOB_LIST_KINDS];
 } vp_job;
 
@@ -194,6 +214,7 @@ struct vp_search {
   vp_workspace *workspace; /* NULL before it starts, and once its answer needs nothing of it */
   vp_traits *traits;       /* held as long as the workspace is */
   vp_path *fallback_path;  /* the best so far, just while a cheaper one is sought */
+  vp_path *unchecked_path; /* one that has been found, until it has been replayed to its end */
   vp_wants wanted;
 
   vp_outcome outcome;
@@ -212,6 +233,11 @@ static inline vp_progress vp_progress_at_start(void) {
 
 static inline bool vp_search_wants_steps(const vp_search *search) {
   return search->query.question == VP_ASK_PATH || search->query.question == VP_ASK_ROUTE;
+}
+
+static inline bool vp_search_has_substitute_goal(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  return progress->purpose == VP_FOR_PARTIAL_PATH || (progress->purpose == VP_FOR_GAP && !progress->gap.to_goals);
 }
 
 /* The most that a path may cost. */
@@ -250,6 +276,10 @@ void vp_search_drop_paths(vp_search *search);
 /* Both take the search back to its first stage. The first is for a stage to call, and keeps the workspace. */
 void vp_search_start_over(vp_search *search);
 void vp_search_forget_progress(vp_search *search);
+
+/* Makes it begin again from a path that is broken at this step, and was valid before it when the world's `changes` were
+ * `valid_at`. It must hold no tiles. */
+void vp_search_mend(vp_search *search, vp_path *path, uint32_t broken, uint64_t valid_at);
 
 /* Whether so much work, so many chunks or so many bytes of state and tiles are more than the query may use. */
 bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t chunks, size_t bytes);
