@@ -92,8 +92,6 @@ enum {
   VP_COMPILE_MAX_EFFORT = 1 << 26,
   /* Units of effort for a box test that is not in the memo, which takes a hash and an insertion. */
   VP_COMPILE_BOX_TEST_EFFORT = 16,
-  /* Predicates passed in a linear search for each unit of effort, since one comparison is cheap. */
-  VP_COMPILE_PREDICATES_PER_EFFORT = 16,
   /* Operands at the front of a group that a new one is compared with. The limit keeps a long group linear. */
   VP_COMPILE_DUPLICATE_SCAN = 64,
   /* Operands. A group up to this size is flattened into a parent of its own kind, since the plane evaluator's cost is

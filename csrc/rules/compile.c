@@ -24,6 +24,10 @@ typedef struct {
   uint32_t at_start; /* the part that is the same for every dy */
 } move_terms;
 
+typedef struct {
+  uint32_t term, guard;
+} move_roots;
+
 /* ---- The parts of a move ---- */
 
 /* The end is of a type whose edit a move from an edited cell may rely on. */
@@ -145,6 +149,12 @@ static void add_variant(vp_translator *translator, const move_instance *instance
   any->at_start = vp_term_or(&translator->terms, any->at_start, variant.at_start);
 }
 
+/* The move whose guard the one to `dy` takes. A higher move's serves too, and is evaluated once for all that share it.
+ */
+static int32_t dy_of_guard(int32_t dy) {
+  return dy < -VP_COMPILE_GUARD_INTERVAL ? dy + -dy % VP_COMPILE_GUARD_INTERVAL : dy;
+}
+
 /* What must hold at the origin for this move, and for every lower one of its directed move. */
 static uint32_t compile_guard(vp_translator *translator, const move_instance *instance, uint32_t at_start) {
   if (!vp_directed_move_scans_down(instance->move, instance->dy)) {
@@ -155,17 +165,13 @@ static uint32_t compile_guard(vp_translator *translator, const move_instance *in
     at_origin = translator->rules->edits ? end_is_place(translator, instance) : end_has_type(translator, instance);
   }
 
-  /* A higher move's guard serves too, and is evaluated only once for all that share it. */
   move_instance higher = *instance;
-  if (instance->dy < -VP_COMPILE_GUARD_INTERVAL) {
-    int32_t rise = -instance->dy % VP_COMPILE_GUARD_INTERVAL;
-    higher.dy += rise;
-    higher.end.y += instance->backward ? 0 : rise;
-  }
+  higher.dy = dy_of_guard(instance->dy);
+  higher.end.y += instance->backward ? 0 : higher.dy - instance->dy;
   return vp_term_and(&translator->terms, at_origin, drop_is_clear(translator, &higher));
 }
 
-static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, int32_t dy, bool backward) {
+static move_roots compile_move(vp_translator *translator, uint32_t index, int32_t dy, bool backward) {
   const vp_rules *rules = translator->rules;
   const vp_directed_move *move = &rules->directed_moves.items[index];
   vp_pos by = vp_directed_move_offset(move, dy);
@@ -185,15 +191,7 @@ static vp_compiled_move compile_move(vp_translator *translator, uint32_t index, 
     }
   }
 
-  /* This may add terms, which moves them all. */
-  uint32_t guard = compile_guard(translator, &instance, any.at_start);
-  VP_ASSERT(any.whole < translator->terms.program->terms.count);
-  return (vp_compiled_move){.directed_move = index,
-                            .dy = dy,
-                            .cost = vp_directed_move_cost(move, dy * VP_SIXTEENTHS),
-                            .term = any.whole,
-                            .summary = translator->terms.program->terms.items[any.whole].summary,
-                            .guard = guard};
+  return (move_roots){any.whole, compile_guard(translator, &instance, any.at_start)};
 }
 
 /* ---- The table of moves ---- */
@@ -205,6 +203,26 @@ static bool possible_among_cubes(const vp_directed_move *move, int32_t dy) {
   int32_t rise = dy * VP_SIXTEENTHS;
   bool goes_somewhere = dy != 0 || move->by.x != 0 || move->by.z != 0;
   return rise >= move->min_rise && rise <= move->max_rise && goes_somewhere;
+}
+
+static bool is_deep(const vp_rules *rules, const vp_directed_move *move, int32_t dy) {
+  return move->rises && dy <= vp_highest_deep_dy(rules);
+}
+
+static vp_compiled_move table_entry(const vp_translator *translator, uint32_t index, int32_t dy, bool backward,
+                                    move_roots roots) {
+  const vp_program *program = translator->terms.program;
+  VP_ASSERT(roots.term < program->terms.count);
+  int32_t sign = backward ? -1 : 1;
+  return (vp_compiled_move){
+      .directed_move = index,
+      .dy = dy,
+      .cost = vp_directed_move_cost(&translator->rules->directed_moves.items[index], dy * VP_SIXTEENTHS),
+      .term = roots.term,
+      .summary = vp_term_summary_at(&program->terms.items[roots.term], sign * dy),
+      .guard = roots.guard,
+      .far_y = (int16_t)(sign * dy),
+      .guard_far_y = (int16_t)(sign * dy_of_guard(dy))};
 }
 
 /* Appends a move, chained to the last with its offset. `counts` maps each offset to the length that the table had
@@ -225,11 +243,17 @@ static void compile_moves(vp_translator *translator, vp_program *program, bool b
   for (uint32_t index = 0; index < translator->rules->directed_moves.count; index++) {
     const vp_directed_move *move = &translator->rules->directed_moves.items[index];
     uint32_t first = program->moves[backward].count;
+    move_roots roots = {VP_NEVER, VP_NEVER};
+    bool roots_are_deep = false;
     for (int32_t dy = move->max_dy; dy >= move->min_dy && !vp_terms_failed(terms); dy--) {
       if (!possible_among_cubes(move, dy)) {
         continue;
       }
-      vp_compiled_move compiled = compile_move(translator, index, dy, backward);
+      if (!roots_are_deep) {
+        roots_are_deep = is_deep(translator->rules, move, dy);
+        roots = compile_move(translator, index, roots_are_deep ? -VP_FAR_Y : dy, backward);
+      }
+      vp_compiled_move compiled = table_entry(translator, index, dy, backward, roots);
       if (!append_move(terms->memory, program, backward, compiled, vp_directed_move_offset(move, dy), &counts)) {
         terms->no_memory = true;
       }
@@ -243,30 +267,68 @@ static void compile_moves(vp_translator *translator, vp_program *program, bool b
   vp_map_free(terms->memory, &counts);
 }
 
+/* ---- The reach ---- */
+
+/* Marks a term as read, and takes in its heights. */
+static void add_root(const vp_program *program, uint32_t term, int32_t far_y, bool *is_read, vp_box *reach) {
+  vp_term_summary summary = vp_term_summary_at(&program->terms.items[term], far_y);
+  reach->min.y = vp_min(reach->min.y, summary.min_y);
+  reach->max.y = vp_max(reach->max.y, summary.max_y);
+  is_read[term] = true;
+}
+
+/* Each term's operands must have lower numbers than it has. False without memory. */
+static bool find_reach(vp_memory *memory, vp_program *program, bool backward) {
+  bool *is_read = vp_alloc_zero(memory, program->terms.count * sizeof *is_read);
+  if (!is_read) {
+    return false;
+  }
+
+  vp_box reach = {{0, 0, 0}, {0, 0, 0}};
+  for (uint32_t type = 0; type < VP_MAX_TYPES; type++) {
+    add_root(program, program->types[type], 0, is_read, &reach);
+  }
+  for (uint32_t i = 0; i < program->moves[backward].count; i++) {
+    const vp_compiled_move *move = &program->moves[backward].items[i];
+    add_root(program, move->term, move->far_y, is_read, &reach);
+    add_root(program, move->guard, move->guard_far_y, is_read, &reach);
+  }
+
+  for (uint32_t remaining = program->terms.count; remaining > 0; remaining--) {
+    const vp_term *term = &program->terms.items[remaining - 1];
+    if (!is_read[remaining - 1]) {
+      continue;
+    }
+    vp_pos column = vp_at(term->at.x, 0, term->at.z);
+    reach = vp_box_union(reach, (vp_box){column, column});
+    for (uint32_t i = 0; i < term->count; i++) {
+      is_read[program->operands.items[term->first + i]] = true;
+    }
+  }
+  program->reaches[backward] = reach;
+  vp_free(memory, is_read);
+  return true;
+}
+
+/* ---- The whole ---- */
+
 vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program *program) {
   VP_ASSERT(rules->types.count <= VP_MAX_TYPES);
   vp_translator translator;
   vp_translator_begin(&translator, &world->memory, rules, program);
-  for (uint32_t type = 0; type < rules->types.count; type++) {
+  for (uint32_t type = 0; type < rules->types.count && !vp_terms_failed(&translator.terms); type++) {
     program->types[type] = vp_translate_type(&translator, type, vp_at(0, 0, 0));
   }
-
-  vp_box reach_of_types = program->reach;
-  for (int backward = 0; backward < 2; backward++) {
-    /* The memo starts empty, so that each literal that this direction reads is counted in its reach. */
-    vp_translator_clear_memo(&translator);
-    program->reach = reach_of_types;
-    compile_moves(&translator, program, backward);
-    program->reaches[backward] = program->reach;
-  }
-  program->reach = vp_box_union(program->reaches[0], program->reaches[1]);
+  compile_moves(&translator, program, false);
+  compile_moves(&translator, program, true);
   vp_translator_end(&translator);
 
   if (translator.terms.too_large) {
     return vp_refuse(world, "an agent's rules are past the limit of what can be compiled; use a smaller body, fewer "
                             "moves or simpler conditions");
   }
-  if (translator.terms.no_memory) {
+  if (translator.terms.no_memory || !find_reach(&world->memory, program, false) ||
+      !find_reach(&world->memory, program, true)) {
     return VP_NO_MEMORY;
   }
   return vp_program_arrange(&world->memory, program) ? VP_OK : VP_NO_MEMORY;

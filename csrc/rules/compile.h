@@ -1,6 +1,6 @@
 /* The rule compiler: turns an agent's types and moves into a program, once for each profile. Each move becomes one
  * term for each height that it can reach among cubes, both relative to its start and, for searches that run backward,
- * relative to its end. It mirrors move_eval.c, which the specs hold to the same answers. */
+ * relative to its end. Its deep heights share one. It mirrors move_eval.c, which the specs hold to the same answers. */
 #ifndef VP_RULES_COMPILE_H
 #define VP_RULES_COMPILE_H
 

@@ -92,7 +92,8 @@ static vp_slices evaluate_literal(vp_plane_eval *eval, const vp_term *term) {
 
   /* Every move tests the cells of its start, and most of that is true wherever the agent can be. So a literal in the
    * origin's own column is worth a pass to see whether it is uniform within `care`. */
-  vp_slices cells = vp_shifted_planes_read(eval, representative, term->at);
+  vp_pos at = term->is_far ? vp_raised(term->at, eval->far_y) : term->at;
+  vp_slices cells = vp_shifted_planes_read(eval, representative, at);
   bool often_uniform = eval->care != &vp_all_cells && term->at.x == 0 && term->at.z == 0;
   if (often_uniform && cells.rows != vp_no_cells.rows && cells.rows != vp_all_cells.rows) {
     return reduce(eval, VP_TERM_AND, &cells, 1);
@@ -108,17 +109,79 @@ static VP_ALWAYS_INLINE void prefetch_terms(const vp_plane_eval *eval, const uin
   }
 }
 
+static VP_ALWAYS_INLINE bool is_memoized(const vp_plane_eval *eval, const vp_term *term, const vp_term_plane *memo,
+                                         uint32_t epoch) {
+  return memo->epoch == epoch && (!term->is_far || memo->far_y == eval->far_y);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): terms are as deep as the rules, plus the halving of a box */
 static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const uint32_t *operands, uint32_t count);
+static vp_slices evaluate_range(vp_plane_eval *eval, const vp_term *range, const vp_term_plane *memo);
 
 /* Fills the term's memo. */
 static VP_ALWAYS_INLINE void evaluate_term(vp_plane_eval *eval, const vp_term *term, vp_term_plane *memo) {
   if (term->kind == VP_TERM_LITERAL) {
     memo->cells = evaluate_literal(eval, term);
-  } else {
+  } else if (term->kind <= VP_TERM_OR) {
     memo->cells = evaluate_group(eval, term->kind, eval->program->operands.items + term->first, term->count);
+  } else {
+    memo->cells = evaluate_range(eval, term, memo);
   }
   memo->epoch = eval->scratch->epoch;
+  memo->far_y = eval->far_y;
+}
+
+/* The operand of a range, with the far end at `y`. */
+static vp_slices evaluate_layer(vp_plane_eval *eval, const vp_term *range, int32_t y) {
+  uint32_t operand = eval->program->operands.items[range->first];
+  const vp_term *layer = &eval->program->terms.items[operand];
+  vp_term_plane *memo = &eval->scratch->terms.items[operand];
+  int32_t far_y = eval->far_y;
+  eval->far_y = y;
+  if (!is_memoized(eval, layer, memo, eval->scratch->epoch)) {
+    evaluate_term(eval, layer, memo);
+  }
+  eval->far_y = far_y;
+  return memo->cells;
+}
+
+/* The depths of a move come in order, so a range goes on from the shorter one in its memo, and reads each layer once.
+ */
+static vp_slices evaluate_range(vp_plane_eval *eval, const vp_term *range, const vp_term_plane *memo) {
+  vp_term_kind kind = range->kind == VP_TERM_EVERY_LAYER ? VP_TERM_AND : VP_TERM_OR;
+  const vp_plane *neutral = uniform_plane(kind == VP_TERM_AND);
+  const vp_plane *absorbing = uniform_plane(kind == VP_TERM_OR);
+  int32_t step = eval->far_y < 0 ? -1 : 1;
+  int32_t end = eval->far_y + step;
+  int32_t y = range->at.y;
+  VP_ASSERT((end - y) * step > 0);
+
+  vp_slices cells = vp_slices_of(neutral);
+  if (memo->epoch == eval->scratch->epoch && vp_abs(memo->far_y) < vp_abs(eval->far_y)) {
+    VP_ASSERT(memo->far_y * step > 0);
+    cells = memo->cells;
+    y = memo->far_y + step;
+  }
+
+  while (y != end && cells.rows != absorbing->rows) {
+    vp_slices batch[VP_PLANE_EVAL_BATCH];
+    batch[0] = cells;
+    uint32_t batched = 1;
+    for (; y != end && batched < VP_PLANE_EVAL_BATCH; y += step) {
+      vp_slices layer = evaluate_layer(eval, range, y);
+      if (layer.rows == absorbing->rows) {
+        return layer;
+      }
+      if (layer.rows != neutral->rows) {
+        batch[batched] = layer;
+        batched++;
+      }
+    }
+    if (batched > 1) {
+      cells = reduce(eval, kind, batch, batched);
+    }
+  }
+  return cells;
 }
 
 /* Operands are gathered into batches, so that one pass of a kernel takes many. */
@@ -140,7 +203,7 @@ static vp_slices evaluate_group(vp_plane_eval *eval, vp_term_kind kind, const ui
       continue;
     }
     vp_term_plane *operand = &memo[operands[i]];
-    bool is_new = operand->epoch != epoch;
+    bool is_new = !is_memoized(eval, term, operand, epoch);
 
     /* The batch is also reduced before a new group, since what has come so far may spare all that work. */
     if (batched == VP_PLANE_EVAL_BATCH || (is_new && batched > 1 && term->kind != VP_TERM_LITERAL)) {
@@ -192,35 +255,51 @@ static VP_ALWAYS_INLINE bool has_ingredients(vp_plane_eval *eval, vp_term_summar
   return !(term.needs & eval->lacking);
 }
 
-const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term) {
-  if (eval->view->failed) {
-    return &vp_no_cells;
-  }
+/* The cells of `care` where a term holds. Unless it is a memoized group, its ingredients must just have been found. */
+static VP_ALWAYS_INLINE const vp_plane *cells_of_root(vp_plane_eval *eval, uint32_t term) {
   VP_ASSERT(term < eval->program->terms.count && term < eval->scratch->terms.count);
-
   const vp_term *definition = &eval->program->terms.items[term];
   vp_term_plane *memo = &eval->scratch->terms.items[term];
   bool is_literal = definition->kind == VP_TERM_LITERAL;
-  if (is_literal || memo->epoch != eval->scratch->epoch) {
-    if (!has_ingredients(eval, definition->summary)) {
-      return &vp_no_cells;
-    }
-    if (!is_literal) {
-      evaluate_term(eval, definition, memo);
-    }
+  if (!is_literal && !is_memoized(eval, definition, memo, eval->scratch->epoch)) {
+    evaluate_term(eval, definition, memo);
   }
   const vp_plane *cells = plane_of_group(is_literal ? evaluate_group(eval, VP_TERM_AND, &term, 1) : memo->cells);
   return cells == &vp_all_cells ? eval->care : cells;
+}
+
+static const vp_plane *cells_of_term(vp_plane_eval *eval, uint32_t term, int32_t far_y) {
+  if (eval->view->failed) {
+    return &vp_no_cells;
+  }
+  eval->far_y = far_y;
+  const vp_term *definition = &eval->program->terms.items[term];
+  bool is_known = definition->kind != VP_TERM_LITERAL &&
+                  is_memoized(eval, definition, &eval->scratch->terms.items[term], eval->scratch->epoch);
+  if (!is_known && !has_ingredients(eval, vp_term_summary_at(definition, far_y))) {
+    return &vp_no_cells;
+  }
+  return cells_of_root(eval, term);
+}
+
+const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term) {
+  VP_ASSERT(term < eval->program->terms.count && !eval->program->terms.items[term].is_far);
+  return cells_of_term(eval, term, 0);
+}
+
+const vp_plane *vp_plane_eval_guard(vp_plane_eval *eval, const vp_compiled_move *move) {
+  return cells_of_term(eval, move->guard, move->guard_far_y);
 }
 
 const vp_plane *vp_plane_eval_move(vp_plane_eval *eval, const vp_compiled_move *move) {
   if (eval->view->failed || !has_ingredients(eval, move->summary)) {
     return &vp_no_cells;
   }
-  if (eval->optimistic && (eval->lacking & VP_INGREDIENT_UNLOADED)) {
+  if (eval->view->failed || (eval->optimistic && (eval->lacking & VP_INGREDIENT_UNLOADED))) {
     return &vp_no_cells;
   }
-  return vp_plane_eval_term(eval, move->term);
+  eval->far_y = move->far_y;
+  return cells_of_root(eval, move->term);
 }
 
 const vp_plane *vp_plane_eval_doubtful(vp_plane_eval *eval) {

@@ -17,12 +17,15 @@ void vp_plane_eval_start(vp_plane_eval *eval, const vp_plane *care);
  * what the palettes around them lack. At most once in a run. */
 void vp_plane_eval_narrow(vp_plane_eval *eval, const vp_plane *care);
 
-/* The cells of `care` where the term holds. */
+/* The cells of `care` where a term holds that is not far. */
 const vp_plane *vp_plane_eval_term(vp_plane_eval *eval, uint32_t term);
 
 /* The cells of `care` that have the move. An optimistic run gives none if the move reads no unloaded cell, since they
  * would be those of the ordinary run. */
 const vp_plane *vp_plane_eval_move(vp_plane_eval *eval, const vp_compiled_move *move);
+
+/* The cells of `care` where the move's guard holds. */
+const vp_plane *vp_plane_eval_guard(vp_plane_eval *eval, const vp_compiled_move *move);
 
 /* The cells of `care` where an optimistic run may differ, for any term that this run has been asked since it was
  * narrowed. */

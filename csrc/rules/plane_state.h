@@ -9,10 +9,11 @@
 #include "rules/traits.h"
 #include "world/view.h"
 
-/* The memoized value of a term. It is valid if its epoch is the scratch's. */
+/* The memoized value of a term. It is valid if its epoch is the scratch's and, for a far term, at one `far_y`. */
 typedef struct {
   vp_slices cells;
   uint32_t epoch;
+  int32_t far_y;
 } vp_term_plane;
 
 /* Lasts from one chunk to the next, for its buffers. All zero at first. */
@@ -39,6 +40,7 @@ typedef struct {
   const vp_plane *care; /* the cells whose results are wanted */
 
   vp_box care_bounds;                       /* around `care`, unless that is empty */
+  int32_t far_y;                            /* of the far end of the move in hand */
   vp_ingredients lacking;                   /* from all the cells that the term in hand reads */
   struct vp_inventory *inventory;           /* NULL until the run is narrowed */
   vp_plane *spare;                          /* or NULL: a plane that was taken and not needed */

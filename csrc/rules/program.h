@@ -5,11 +5,16 @@
  * Equal terms are one term. A term's operands stand in the order in which they are
  * best evaluated: the cheapest and most selective first. A program never changes once it is compiled.
  *
+ * A move that goes far down is the same at every depth but for the y of its far end, which is the end that is not at
+ * the origin. So all those depths share one term, which takes that y as a parameter. Its literals around the far end
+ * are relative to it, and the shaft between the ends is a range: one layer of cells, repeated.
+ *
  * An ingredient is a tag or a flag that the rules ask a cell to have. Each predicate and term lists the ingredients
  * without which it cannot hold, so that all that is about water, say, is passed over where no palette has any. */
 #ifndef VP_RULES_PROGRAM_H
 #define VP_RULES_PROGRAM_H
 
+#include "base/geometry.h"
 #include "base/memory.h"
 
 /* The first two terms, and the first two predicates, are the constants. */
@@ -53,15 +58,34 @@ typedef struct {
   int16_t min_y, max_y; /* around 0 and the offsets of its literals */
 } vp_term_summary;
 
-typedef enum { VP_TERM_LITERAL, VP_TERM_AND, VP_TERM_OR } vp_term_kind;
+typedef enum {
+  VP_TERM_LITERAL,
+  VP_TERM_AND,
+  VP_TERM_OR,
+  /* The ranges: the "and" and the "or" of their one operand, with the far end at each y from `at.y` to its own. */
+  VP_TERM_EVERY_LAYER,
+  VP_TERM_SOME_LAYER
+} vp_term_kind;
 
 typedef struct {
-  vp_term_kind kind;
+  uint8_t kind;       /* a vp_term_kind */
+  bool is_far;        /* it depends on the y of the far end */
   uint32_t predicate; /* a literal is this predicate, at the offset `at` */
   vp_pos at;
-  uint32_t first, count; /* in `operands` */
-  vp_term_summary summary;
+  uint32_t first, count;        /* in `operands` */
+  vp_term_summary summary;      /* its heights leave out what is relative to the far end */
+  int16_t far_min_y, far_max_y; /* around the offsets that are, if it is far */
 } vp_term;
+
+/* The whole summary of a term, with the far end at this y. */
+static inline vp_term_summary vp_term_summary_at(const vp_term *term, int32_t far_y) {
+  vp_term_summary summary = term->summary;
+  if (term->is_far) {
+    summary.min_y = (int16_t)vp_min(summary.min_y, term->far_min_y + far_y);
+    summary.max_y = (int16_t)vp_max(summary.max_y, term->far_max_y + far_y);
+  }
+  return summary;
+}
 
 /* One directed move to one y. Those of a directed move stand together, the highest first. */
 typedef struct {
@@ -71,6 +95,7 @@ typedef struct {
   uint32_t term;                 /* the cells that it starts from or, in a backward table, ends in */
   vp_term_summary summary;       /* of `term`; a copy, so that passing over the move reads nothing else */
   uint32_t guard;                /* a term that holds wherever this move or a lower one of its directed move does */
+  int16_t far_y, guard_far_y;    /* the parameters of `term` and of `guard` */
   uint32_t directed_move_end;    /* the first move of the next directed move */
   uint32_t previous_with_offset; /* the previous move with this offset, or VP_NO_RULE */
 } vp_compiled_move;
@@ -81,7 +106,7 @@ typedef struct {
   VP_ARRAY(uint32_t) operands;
   uint32_t types[VP_MAX_TYPES];        /* the term of each */
   VP_ARRAY(vp_compiled_move) moves[2]; /* forward, backward */
-  vp_box reaches[2], reach;            /* around the offsets of the literals of each direction, and of all */
+  vp_box reaches[2];                   /* around the offsets that each direction reads, those of the types included */
 } vp_program;
 
 #endif

@@ -6,9 +6,6 @@
 #include "base/tuning.h"
 #include "rules/traits.h"
 
-/* 2^32 over the golden ratio, as in Fibonacci hashing. */
-#define PREDICATE_HASH_FACTOR 0x9E3779B1u
-
 static bool add_constants(vp_memory *memory, vp_program *program) {
   static const vp_term TERMS[] = {[VP_NEVER] = {.kind = VP_TERM_OR}, [VP_ALWAYS] = {.kind = VP_TERM_AND}};
   static const vp_predicate PREDICATES[] = {
@@ -42,18 +39,30 @@ void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program) {
 void vp_terms_end(vp_terms *terms) {
   VP_ASSERT(terms->pending.count == 0);
   vp_index_free(terms->memory, &terms->index);
+  vp_index_free(terms->memory, &terms->predicate_index);
   VP_DISCARD(terms->memory, terms->pending);
 }
 
 /* ---- Hash-consing ---- */
 
+/* Only a literal is far of itself. Other terms are so through their operands. */
 static bool same_term(const vp_program *program, const vp_term *known, const vp_term *term, const uint32_t *operands) {
-  if (known->kind != term->kind || known->predicate != term->predicate || !vp_same(known->at, term->at) ||
-      known->count != term->count) {
+  if (known->kind != term->kind || known->count != term->count || !vp_same(known->at, term->at)) {
     return false;
   }
-  return term->count == 0 ||
-         memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands) == 0;
+  if (term->kind == VP_TERM_LITERAL) {
+    return known->predicate == term->predicate && known->is_far == term->is_far;
+  }
+  return memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands) == 0;
+}
+
+static uint32_t hash_term(const vp_term *term, const uint32_t *operands) {
+  uint64_t hash = vp_hash_word(vp_pack_offset(term->at), (uint64_t)term->kind << 1 | term->is_far);
+  hash = vp_hash_word(hash, term->predicate);
+  for (uint32_t i = 0; i < term->count; i++) {
+    hash = vp_hash_word(hash, operands[i]);
+  }
+  return (uint32_t)hash;
 }
 
 /* Appends a term, and makes room for its operands. False without memory. */
@@ -68,32 +77,65 @@ static bool append_term(vp_terms *terms, vp_term term, uint32_t hash) {
   return vp_index_add(terms->memory, &terms->index, hash, program->terms.count - 1);
 }
 
-static vp_term_summary summarize(const vp_program *program, const vp_term *term, const uint32_t *operands) {
-  int32_t min_y = vp_min(0, term->at.y);
-  int32_t max_y = vp_max(0, term->at.y);
+static void summarize_literal(const vp_program *program, vp_term *term) {
+  int16_t y = (int16_t)term->at.y;
+  term->summary.needs = program->predicates.items[term->predicate].needs;
+  if (term->is_far) {
+    term->far_min_y = y;
+    term->far_max_y = y;
+  } else {
+    term->summary.min_y = (int16_t)vp_min(0, y);
+    term->summary.max_y = (int16_t)vp_max(0, y);
+  }
+}
+
+/* A range reads what its first layer does, what its last does, and nothing that is not between those. */
+static void summarize_range(const vp_term *layer, vp_term *term) {
+  term->summary = vp_term_summary_at(layer, term->at.y);
+  term->is_far = true;
+  term->far_min_y = layer->far_min_y;
+  term->far_max_y = layer->far_max_y;
+}
+
+static void summarize_group(const vp_program *program, vp_term *term, const uint32_t *operands) {
+  int32_t min_y = 0;
+  int32_t max_y = 0;
+  int32_t far_min_y = INT16_MAX;
+  int32_t far_max_y = INT16_MIN;
   vp_ingredients of_any = 0;
   vp_ingredients of_all = ~(vp_ingredients)0;
   for (uint32_t i = 0; i < term->count; i++) {
-    vp_term_summary operand = program->terms.items[operands[i]].summary;
-    min_y = vp_min(min_y, operand.min_y);
-    max_y = vp_max(max_y, operand.max_y);
-    of_any |= operand.needs;
-    of_all &= operand.needs;
+    const vp_term *operand = &program->terms.items[operands[i]];
+    min_y = vp_min(min_y, operand->summary.min_y);
+    max_y = vp_max(max_y, operand->summary.max_y);
+    of_any |= operand->summary.needs;
+    of_all &= operand->summary.needs;
+    if (operand->is_far) {
+      far_min_y = vp_min(far_min_y, operand->far_min_y);
+      far_max_y = vp_max(far_max_y, operand->far_max_y);
+    }
   }
 
-  VP_ASSERT(min_y >= INT16_MIN && max_y <= INT16_MAX);
-  vp_ingredients needs = term->kind == VP_TERM_AND ? of_any : of_all;
+  term->summary = (vp_term_summary){term->kind == VP_TERM_AND ? of_any : of_all, (int16_t)min_y, (int16_t)max_y};
+  term->is_far = far_min_y <= far_max_y;
+  term->far_min_y = (int16_t)far_min_y;
+  term->far_max_y = (int16_t)far_max_y;
+}
+
+static void summarize(const vp_program *program, vp_term *term, const uint32_t *operands) {
   if (term->kind == VP_TERM_LITERAL) {
-    needs = program->predicates.items[term->predicate].needs;
+    summarize_literal(program, term);
+  } else if (term->kind == VP_TERM_AND || term->kind == VP_TERM_OR) {
+    summarize_group(program, term, operands);
+  } else {
+    summarize_range(&program->terms.items[operands[0]], term);
   }
-  return (vp_term_summary){needs, (int16_t)min_y, (int16_t)max_y};
 }
 
 /* The number of the term, which is added if it is new. */
 static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) {
   vp_program *program = terms->program;
-  uint32_t hash = (uint32_t)vp_hash_bytes(operands, term.count * sizeof *operands, term.kind);
-  hash += vp_hash_pos(term.at) + term.predicate * PREDICATE_HASH_FACTOR;
+  uint32_t hash = hash_term(&term, operands);
   VP_CANDIDATES (known, &terms->index, hash) {
     if (same_term(program, &program->terms.items[known], &term, operands)) {
       return known;
@@ -105,7 +147,7 @@ static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) 
     terms->too_large = true;
   }
   term.first = program->operands.count;
-  term.summary = summarize(program, &term, operands);
+  summarize(program, &term, operands);
   if (!append_term(terms, term, hash)) {
     terms->no_memory = true;
   }
@@ -123,16 +165,22 @@ static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) 
 
 /* ---- Literals ---- */
 
+static uint32_t hash_predicate(vp_predicate predicate) {
+  uint64_t form = (uint64_t)predicate.kind << 8 | (uint64_t)predicate.of << 1 | predicate.negated;
+  return (uint32_t)vp_hash_word(form << 32 | predicate.other, (uint64_t)predicate.value << 16);
+}
+
 /* The number of the predicate, or the count of predicates if it is new. */
-static uint32_t find_predicate(const vp_program *program, vp_predicate predicate) {
-  for (uint32_t i = 0; i < program->predicates.count; i++) {
-    vp_predicate known = program->predicates.items[i];
-    if (known.kind == predicate.kind && known.of == predicate.of && known.value == predicate.value &&
-        known.negated == predicate.negated && known.other == predicate.other) {
-      return i;
+static uint32_t find_predicate(const vp_terms *terms, vp_predicate predicate) {
+  uint32_t hash = hash_predicate(predicate);
+  VP_CANDIDATES (number, &terms->predicate_index, hash) {
+    const vp_predicate *known = &terms->program->predicates.items[number];
+    if (known->kind == predicate.kind && known->of == predicate.of && known->value == predicate.value &&
+        known->negated == predicate.negated && known->other == predicate.other) {
+      return number;
     }
   }
-  return program->predicates.count;
+  return terms->program->predicates.count;
 }
 
 /* What a new predicate needs. A test for a tag or a flag is an ingredient. That of what an edit leaves is the same one
@@ -162,29 +210,39 @@ static vp_ingredients needs_of_new_predicate(vp_terms *terms, vp_predicate predi
   return (vp_ingredients)1 << (terms->ingredients - 1);
 }
 
-/* `number` is what find_predicate() gave. */
-static uint32_t intern_literal(vp_terms *terms, vp_predicate predicate, uint32_t number, vp_pos at) {
-  if (number == terms->program->predicates.count) {
-    predicate.needs = needs_of_new_predicate(terms, predicate);
-    if (!VP_PUSH(terms->memory, terms->program->predicates, predicate)) {
-      terms->no_memory = true;
-    }
+/* False without memory. */
+static bool append_predicate(vp_terms *terms, vp_predicate predicate) {
+  predicate.needs = needs_of_new_predicate(terms, predicate);
+  if (!VP_PUSH(terms->memory, terms->program->predicates, predicate)) {
+    return false;
   }
+  uint32_t number = terms->program->predicates.count - 1;
+  return vp_index_add(terms->memory, &terms->predicate_index, hash_predicate(predicate), number);
+}
+
+uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at, bool is_far) {
   if (vp_terms_failed(terms)) {
     return VP_NEVER;
   }
-  return intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .predicate = number, .at = at}, NULL);
+  uint32_t number = find_predicate(terms, predicate);
+  if (number == terms->program->predicates.count && !append_predicate(terms, predicate)) {
+    terms->no_memory = true;
+    return VP_NEVER;
+  }
+  return intern(terms, (vp_term){.kind = VP_TERM_LITERAL, .is_far = is_far, .predicate = number, .at = at}, NULL);
 }
 
-uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at) {
-  vp_program *program = terms->program;
-  uint32_t number = find_predicate(program, predicate);
-  /* Passing the joined predicates is free, so that joining brings no program to the limit. */
-  if (number > terms->joined_predicates) {
-    terms->effort += (number - terms->joined_predicates) / VP_COMPILE_PREDICATES_PER_EFFORT;
+/* ---- Ranges ---- */
+
+uint32_t vp_term_range(vp_terms *terms, vp_term_kind kind, uint32_t layer, int32_t first_far_y) {
+  VP_ASSERT(kind == VP_TERM_EVERY_LAYER || kind == VP_TERM_SOME_LAYER);
+  if (vp_terms_failed(terms)) {
+    return VP_NEVER;
   }
-  program->reach = vp_box_union(program->reach, (vp_box){at, at});
-  return intern_literal(terms, predicate, number, at);
+  if (!terms->program->terms.items[layer].is_far) {
+    return layer;
+  }
+  return intern(terms, (vp_term){.kind = (uint8_t)kind, .at = vp_at(0, first_far_y, 0), .count = 1}, &layer);
 }
 
 /* ---- Groups ---- */
@@ -220,7 +278,7 @@ static bool predicate_includes(const vp_program *program, uint32_t whole, uint32
 static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand, vp_term added) {
   const vp_program *program = terms->program;
   vp_term present = program->terms.items[*operand];
-  if (!vp_same(present.at, added.at) || !is_material_literal(program, &present)) {
+  if (!vp_same(present.at, added.at) || present.is_far != added.is_far || !is_material_literal(program, &present)) {
     return false;
   }
   vp_predicate_kind kind = group_kind == VP_TERM_AND ? VP_PREDICATE_BOTH : VP_PREDICATE_EITHER;
@@ -229,14 +287,13 @@ static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand
   }
 
   vp_predicate joined = {.kind = kind, .value = present.predicate, .other = added.predicate};
-  uint32_t number = find_predicate(program, joined);
-  if (number == program->predicates.count) {
+  if (find_predicate(terms, joined) == program->predicates.count) {
     if (terms->joined_predicates == VP_COMPILE_MAX_JOINED_PREDICATES) {
       return false;
     }
     terms->joined_predicates++;
   }
-  *operand = intern_literal(terms, joined, number, present.at);
+  *operand = vp_term_literal(terms, joined, present.at, present.is_far);
   return true;
 }
 
@@ -311,7 +368,7 @@ uint32_t vp_group_close(vp_terms *terms, vp_group *group) {
   if (count == 1) {
     return operands[0];
   }
-  return intern(terms, (vp_term){.kind = group->kind, .count = count}, operands);
+  return intern(terms, (vp_term){.kind = (uint8_t)group->kind, .count = count}, operands);
 }
 
 uint32_t vp_term_pair(vp_terms *terms, vp_term_kind kind, uint32_t a, uint32_t b) {

@@ -13,6 +13,7 @@ typedef struct {
   vp_memory *memory;
   vp_program *program;
   vp_index index;             /* of the program's terms, by hash */
+  vp_index predicate_index;   /* of its predicates, but for those that every program has */
   VP_ARRAY(uint32_t) pending; /* a stack of the operands of the groups that are open */
   uint64_t effort;            /* the work so far, counted so that the limit on it is the same on every machine */
   uint32_t joined_predicates, ingredients;
@@ -26,6 +27,18 @@ typedef struct {
   bool decided;   /* a constant has fixed its value, so that further operands need not be built */
 } vp_group;
 
+/* An offset as 48 bits, for keys that are hashed and compared a word at a time. */
+static inline uint64_t vp_pack_offset(vp_pos at) {
+  VP_ASSERT(vp_box_has(vp_box_around(vp_at(0, 0, 0), INT16_MAX), at));
+  return (uint64_t)(uint16_t)at.x << 32 | (uint64_t)(uint16_t)at.y << 16 | (uint16_t)at.z;
+}
+
+/* One step of Fibonacci hashing. The product's upper half is folded down, since an index takes the low bits. */
+static inline uint64_t vp_hash_word(uint64_t hash, uint64_t word) {
+  uint64_t product = (hash * 31 + word) * UINT64_C(0x9E3779B97F4A7C15);
+  return product ^ (product >> 32);
+}
+
 /* Gives an empty program its constants. */
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program);
 /* Frees the working memory, and leaves the program and the failure flags. */
@@ -35,12 +48,15 @@ static inline bool vp_terms_failed(const vp_terms *terms) {
   return terms->no_memory || terms->too_large;
 }
 
-/* Also grows the program's `reach` by the offset. */
-uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at);
+/* If it `is_far`, the y of `at` is relative to the far end. */
+uint32_t vp_term_literal(vp_terms *terms, vp_predicate predicate, vp_pos at, bool is_far);
+
+/* `kind` is VP_TERM_EVERY_LAYER or VP_TERM_SOME_LAYER. The layer has no range in it. */
+uint32_t vp_term_range(vp_terms *terms, vp_term_kind kind, uint32_t layer, int32_t first_far_y);
 
 /* `kind` is VP_TERM_AND or VP_TERM_OR. */
 static inline vp_group vp_group_open(const vp_terms *terms, vp_term_kind kind) {
-  VP_ASSERT(kind != VP_TERM_LITERAL);
+  VP_ASSERT(kind == VP_TERM_AND || kind == VP_TERM_OR);
   return (vp_group){kind, terms->pending.count, vp_terms_failed(terms)};
 }
 

@@ -1,16 +1,13 @@
 #include "rules/translate.h"
 
-#include <string.h>
-
-#include "base/map.h"
 #include "base/tuning.h"
 #include "rules/traits.h"
 
 /* A power of two above every coordinate that a test can reach. */
-enum { COORDINATE_BOUND = 512 };
+enum { COORDINATE_BOUND = 2 * VP_FAR_Y };
 
-_Static_assert(sizeof(vp_box_test_key) == sizeof(uint32_t) + 6 * sizeof(uint8_t) + 9 * sizeof(int16_t),
-               "keys are compared as bytes");
+_Static_assert(VP_MAX_RISE + 3 * VP_MAX_OFFSET + 2 * VP_MAX_BODY < VP_FAR_Y / 2, "no real offset is taken as far");
+_Static_assert(VP_MAX_CONDITIONS - 1 <= UINT16_MAX, "a key has 16 bits for its subject");
 
 /* Where a rule is translated, at which turn, and whether its opposite is wanted. */
 typedef struct {
@@ -18,26 +15,22 @@ typedef struct {
   const vp_swept *swept;
   int turn;
   bool negated;
+  bool in_quantifier;
 } rule_context;
 
 void vp_translator_begin(vp_translator *translator, vp_memory *memory, const vp_rules *rules, vp_program *program) {
-  /* The reach takes in every turn, so x stands for z too. */
-  vp_box reach = rules->end_reach;
-  int32_t horizontal = vp_max(reach.max.x, -reach.min.x);
-  int32_t vertical = vp_max(reach.max.y, -reach.min.y);
-  *translator = (vp_translator){.rules = rules, .farthest = vp_max(horizontal, vertical) + 1};
+  *translator = (vp_translator){.rules = rules, .facts = vp_rule_facts_find(memory, rules)};
   vp_terms_begin(&translator->terms, memory, program);
+  if (!translator->facts) {
+    translator->terms.no_memory = true;
+  }
 }
 
 void vp_translator_end(vp_translator *translator) {
+  vp_free(translator->terms.memory, translator->facts);
   VP_DISCARD(translator->terms.memory, translator->memo);
   vp_index_free(translator->terms.memory, &translator->memo_index);
   vp_terms_end(&translator->terms);
-}
-
-void vp_translator_clear_memo(vp_translator *translator) {
-  translator->memo.count = 0;
-  vp_index_clear(translator->terms.memory, &translator->memo_index);
 }
 
 static uint32_t constant(bool value) {
@@ -49,6 +42,23 @@ static vp_term_kind group_kind(bool every) {
 }
 
 /* ---- Single cells ---- */
+
+static bool is_far(int32_t y) {
+  return vp_abs(y) > VP_FAR_Y / 2;
+}
+
+/* The y of a far cell, relative to the far end. */
+static int32_t from_far_end(int32_t y) {
+  VP_ASSERT(is_far(y));
+  return y < 0 ? y + VP_FAR_Y : y - VP_FAR_Y;
+}
+
+static uint32_t unedited_literal(vp_terms *terms, vp_predicate predicate, vp_pos cell) {
+  if (!is_far(cell.y)) {
+    return vp_term_literal(terms, predicate, cell, false);
+  }
+  return vp_term_literal(terms, predicate, vp_at(cell.x, from_far_end(cell.y), cell.z), true);
+}
 
 static vp_predicate flag_predicate(uint32_t flag, bool negated) {
   return (vp_predicate){.kind = VP_PREDICATE_FLAG, .value = flag, .negated = negated};
@@ -67,30 +77,30 @@ static vp_box assumed_cells(const vp_translator *translator) {
 static uint32_t literal(vp_translator *translator, vp_predicate predicate, vp_pos cell) {
   vp_terms *terms = &translator->terms;
   if (translator->assumed == VP_EDIT_NONE || !vp_box_has(assumed_cells(translator), cell)) {
-    return vp_term_literal(terms, predicate, cell);
+    return unedited_literal(terms, predicate, cell);
   }
 
   bool placed = translator->assumed == VP_EDIT_PLACE;
   vp_predicate of_result = predicate;
   of_result.of = placed ? VP_OF_PLACED : VP_OF_AIR;
-  uint32_t holds_after = vp_term_literal(terms, of_result, vp_at(0, 0, 0));
+  uint32_t holds_after = unedited_literal(terms, of_result, vp_at(0, 0, 0));
   if (placed) {
     return holds_after;
   }
 
   /* Digging or opening turns the cells with its tag into air, and leaves the others. */
   uint32_t tag = vp_edit_tag(translator->assumed);
-  uint32_t is_removed = vp_term_literal(terms, flag_predicate(tag, false), cell);
+  uint32_t is_removed = unedited_literal(terms, flag_predicate(tag, false), cell);
   uint32_t if_removed = vp_term_and(terms, holds_after, is_removed);
-  uint32_t is_kept = vp_term_literal(terms, flag_predicate(tag, true), cell);
-  uint32_t holds_before = vp_term_literal(terms, predicate, cell);
+  uint32_t is_kept = unedited_literal(terms, flag_predicate(tag, true), cell);
+  uint32_t holds_before = unedited_literal(terms, predicate, cell);
   uint32_t if_kept = vp_term_and(terms, holds_before, is_kept);
   return vp_term_or(terms, if_removed, if_kept);
 }
 
 uint32_t vp_translate_not_forbidden(vp_translator *translator, uint32_t type, vp_pos cell) {
   vp_predicate not_forbidden = {.kind = VP_PREDICATE_ZONE, .value = type, .negated = true};
-  return vp_term_literal(&translator->terms, not_forbidden, cell);
+  return unedited_literal(&translator->terms, not_forbidden, cell);
 }
 
 static uint32_t translate_editable(vp_translator *translator, const vp_box_test *test, vp_pos cell) {
@@ -107,6 +117,7 @@ static uint32_t translate_editable(vp_translator *translator, const vp_box_test 
 
 /* NOLINTBEGIN(misc-no-recursion): the depth of rules was bounded when they were read, and boxes are halved */
 static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context);
+static uint32_t translate_anew(vp_translator *translator, const vp_rule *rule, rule_context context);
 
 static uint32_t translate_operands(vp_translator *translator, const vp_rule *rule, rule_context context, bool every) {
   vp_group group = vp_group_open(&translator->terms, group_kind(every != context.negated));
@@ -124,8 +135,14 @@ static uint32_t translate_cell(vp_translator *translator, const vp_box_test *tes
   if (test->kind == VP_TEST_EDITABLE) {
     return translate_editable(translator, test, cell);
   }
+
+  const vp_rule *rule = &translator->rules->rules.items[test->subject];
   rule_context context = {.pos = cell, .turn = test->turn, .negated = test->negated};
-  return translate_operands(translator, &translator->rules->rules.items[test->subject], context, false);
+  if (test->kind == VP_TEST_RULE) {
+    return translate_anew(translator, rule, context);
+  }
+  context.in_quantifier = true;
+  return translate_operands(translator, rule, context, false);
 }
 
 /* Where the upper part of a range starts: at the multiple of the highest power of two that leaves neither part empty,
@@ -158,74 +175,102 @@ static uint32_t translate_halves(vp_translator *translator, vp_box_test test, vp
   return vp_term_pair(&translator->terms, group_kind(test.every), of_lower, of_upper);
 }
 
-/* Whether a rule's operands read no cell but the one that they are put to. */
-static bool reads_one_cell(vp_translator *translator, const vp_rule *rule) {
-  for (uint32_t i = 0; i < rule->count; i++) {
-    const vp_rule *operand = &translator->rules->rules.items[rule->first + i];
-    translator->terms.effort++;
-    if (vp_rule_is_shifted(operand)) {
-      return false;
-    }
-    if (operand->kind == VP_IF_CELL) {
-      continue;
-    }
-    if (!vp_condition_is_connective(operand->kind) || !reads_one_cell(translator, operand)) {
-      return false;
-    }
-  }
-  return true;
+/* The range for a box that reaches from around the origin to around the far end. It ignores the assumed edit. */
+static uint32_t translate_range(vp_translator *translator, vp_box_test test, vp_box cells) {
+  VP_ASSERT(is_far(cells.min.y) != is_far(cells.max.y));
+  bool goes_down = is_far(cells.min.y);
+  int32_t first_y = goes_down ? cells.max.y : cells.min.y;
+  int32_t last_y = goes_down ? cells.min.y : cells.max.y;
+  cells.min.y = last_y;
+  cells.max.y = last_y;
+
+  vp_edit_kind assumed = translator->assumed;
+  translator->assumed = VP_EDIT_NONE;
+  uint32_t layer = vp_translate_cells(translator, test, cells);
+  translator->assumed = assumed;
+
+  vp_term_kind kind = test.every ? VP_TERM_EVERY_LAYER : VP_TERM_SOME_LAYER;
+  return vp_term_range(&translator->terms, kind, layer, first_y - from_far_end(last_y));
 }
 
-/* How much of the assumed edit a box test can depend on. Its key holds no more, so that moves from different starts
- * share their work. */
-typedef enum { IGNORES_EDIT, DEPENDS_ON_KIND, DEPENDS_ON_KIND_AND_POSITION } edit_dependence;
+/* The cells that a test reads when it is put to these. */
+static vp_box cells_read(const vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  if (test->kind != VP_TEST_RULE && test->kind != VP_TEST_OPERANDS) {
+    return cells;
+  }
+  const vp_rule_facts *facts = &translator->facts[test->subject];
+  vp_box offsets = facts->operand_offsets;
+  if (test->kind == VP_TEST_RULE) {
+    offsets = facts->reads.offsets;
+    cells = vp_box_grow(cells, facts->reads.spread);
+  }
+  return vp_box_grow(cells, vp_box_of(vp_turned(offsets.min, test->turn), vp_turned(offsets.max, test->turn)));
+}
 
-static edit_dependence dependence_of(vp_translator *translator, const vp_box_test *test, vp_box cells) {
-  const vp_rules *rules = translator->rules;
+/* A box from the start of a deep move down to its end. The layers that may read the start's edit differ from the
+ * others, and so stay out of the range. vp_highest_deep_dy() leaves the range at least one. */
+static uint32_t translate_shaft(vp_translator *translator, vp_box_test test, vp_box cells) {
   if (translator->assumed == VP_EDIT_NONE) {
-    return IGNORES_EDIT;
-  }
-  vp_box affected = vp_box_grow(vp_box_around(translator->assumed_at, translator->farthest), rules->place_reach);
-  if (!vp_boxes_overlap(cells, affected)) {
-    return IGNORES_EDIT;
-  }
-  if (test->kind == VP_TEST_OPERANDS && !reads_one_cell(translator, &rules->rules.items[test->subject])) {
-    return DEPENDS_ON_KIND_AND_POSITION;
+    return translate_range(translator, test, cells);
   }
 
+  int32_t reads_above = cells_read(translator, &test, cells).max.y - cells.max.y;
+  vp_box upper = cells;
+  upper.min.y = assumed_cells(translator).min.y - reads_above;
+  vp_box lower = cells;
+  lower.max.y = vp_min(cells.max.y, upper.min.y - 1);
+  uint32_t of_lower = translate_range(translator, test, lower);
+  uint32_t of_upper = vp_translate_cells(translator, test, upper);
+  return vp_term_pair(&translator->terms, group_kind(test.every), of_lower, of_upper);
+}
+
+static uint32_t translate_box(vp_translator *translator, vp_box_test test, vp_box cells) {
+  if (vp_same(cells.min, cells.max)) {
+    return translate_cell(translator, &test, cells.min);
+  }
+  if (is_far(cells.min.y) != is_far(cells.max.y)) {
+    return translate_shaft(translator, test, cells);
+  }
+  return translate_halves(translator, test, cells);
+}
+
+/* The assumed edit, as far as a test can tell: not at all if it reads no edited cell, and only by its kind if it reads
+ * no other. So moves from different starts share their work. */
+static uint64_t pack_assumed_edit(const vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  if (translator->assumed == VP_EDIT_NONE) {
+    return 0;
+  }
+  vp_box read = cells_read(translator, test, cells);
   vp_box edited = assumed_cells(translator);
-  if (vp_box_holds(edited, cells)) {
-    return DEPENDS_ON_KIND;
+  if (!vp_boxes_overlap(read, edited)) {
+    return 0;
   }
-  return vp_boxes_overlap(cells, edited) ? DEPENDS_ON_KIND_AND_POSITION : IGNORES_EDIT;
+
+  uint64_t kind = (uint64_t)translator->assumed << 56;
+  if (vp_box_holds(edited, read)) {
+    return kind;
+  }
+  return kind | (uint64_t)1 << 48 | vp_pack_offset(translator->assumed_at);
 }
 
-static void pack_pos(int16_t packed[3], vp_pos pos) {
-  VP_ASSERT(vp_box_has(vp_box_around(vp_at(0, 0, 0), INT16_MAX), pos));
-  packed[0] = (int16_t)pos.x;
-  packed[1] = (int16_t)pos.y;
-  packed[2] = (int16_t)pos.z;
+static vp_box_test_key key_of(const vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  VP_ASSERT(test->subject <= UINT16_MAX && test->turn >= 0 && test->turn < VP_QUARTER_TURNS);
+  bool every = test->every && !vp_same(cells.min, cells.max); /* Of one cell, "some" and "every" are the same. */
+  uint64_t form = (uint64_t)test->kind << 12 | (uint64_t)test->edit << 8 | (uint64_t)test->turn << 4 |
+                  (uint64_t)test->negated << 1 | every;
+  return (vp_box_test_key){{(uint64_t)test->subject << 48 | vp_pack_offset(cells.min),
+                            form << 48 | vp_pack_offset(cells.max), pack_assumed_edit(translator, test, cells)}};
 }
 
-static vp_box_test_key key_of(vp_translator *translator, const vp_box_test *test, vp_box cells) {
-  vp_box_test_key key = {.subject = test->subject,
-                         .kind = (uint8_t)test->kind,
-                         .edit = (uint8_t)test->edit,
-                         .turn = (uint8_t)test->turn,
-                         .negated = test->negated,
-                         .every = test->every};
-  pack_pos(key.min, cells.min);
-  pack_pos(key.max, cells.max);
+static bool same_key(const vp_box_test_key *a, const vp_box_test_key *b) {
+  return a->words[0] == b->words[0] && a->words[1] == b->words[1] && a->words[2] == b->words[2];
+}
 
-  edit_dependence dependence = dependence_of(translator, test, cells);
-  int assumed = (int)translator->assumed;
-  if (dependence == DEPENDS_ON_KIND) {
-    key.assumed = (int8_t)-assumed;
-  } else if (dependence == DEPENDS_ON_KIND_AND_POSITION) {
-    key.assumed = (int8_t)assumed;
-    pack_pos(key.assumed_at, translator->assumed_at);
-  }
-  return key;
+static uint32_t hash_key(const vp_box_test_key *key) {
+  uint64_t hash = vp_hash_word(0, key->words[0]);
+  hash = vp_hash_word(hash, key->words[1]);
+  hash = vp_hash_word(hash, key->words[2]);
+  return (uint32_t)vp_hash_word(hash, 0);
 }
 
 /* False without memory. */
@@ -243,15 +288,14 @@ uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box 
   }
 
   vp_box_test_key key = key_of(translator, &test, cells);
-  uint32_t hash = (uint32_t)vp_hash_bytes(&key, sizeof key, 0);
+  uint32_t hash = hash_key(&key);
   VP_CANDIDATES (known, &translator->memo_index, hash) {
-    if (memcmp(&translator->memo.items[known].key, &key, sizeof key) == 0) {
+    if (same_key(&translator->memo.items[known].key, &key)) {
       return translator->memo.items[known].term;
     }
   }
 
-  uint32_t term = vp_same(cells.min, cells.max) ? translate_cell(translator, &test, cells.min)
-                                                : translate_halves(translator, test, cells);
+  uint32_t term = translate_box(translator, test, cells);
   translator->terms.effort += VP_COMPILE_BOX_TEST_EFFORT;
   if (!memoize(translator, hash, (vp_translated_test){key, term})) {
     translator->terms.no_memory = true;
@@ -325,15 +369,20 @@ static uint32_t translate_touch(vp_translator *translator, vp_box_test test, vp_
   return vp_group_close(&translator->terms, &group);
 }
 
+static const vp_rule_facts *facts_of(const vp_translator *translator, const vp_rule *rule) {
+  return &translator->facts[rule - translator->rules->rules.items];
+}
+
 static uint32_t translate_quantifier(vp_translator *translator, const vp_rule *rule, rule_context context) {
   if (vp_condition_needs_move(rule->kind) && !context.swept) {
     return VP_ALWAYS;
   }
 
   /* Negation swaps "some" and "every". */
+  const vp_rule_facts *facts = facts_of(translator, rule);
   vp_box_test test = {.kind = VP_TEST_OPERANDS,
-                      .subject = (uint32_t)(rule - translator->rules->rules.items),
-                      .turn = context.turn,
+                      .subject = facts->same_operands,
+                      .turn = vp_offsets_are_vertical(facts->operand_offsets) ? 0 : context.turn,
                       .negated = context.negated,
                       .every = vp_condition_is_existential(rule->kind) == context.negated};
   vp_box cells = vp_box_shift(translator->rules->body, context.pos);
@@ -360,7 +409,7 @@ static uint32_t translate_quantifier(vp_translator *translator, const vp_rule *r
   return vp_translate_cells(translator, test, cells);
 }
 
-static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context) {
+static uint32_t translate_anew(vp_translator *translator, const vp_rule *rule, rule_context context) {
   context.pos = vp_add(context.pos, vp_turned(rule->at, context.turn));
   switch (rule->kind) {
   case VP_IF_CELL: {
@@ -381,6 +430,19 @@ static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_c
   default:
     return translate_quantifier(translator, rule, context);
   }
+}
+
+/* A connective goes through the memo, unless it reads a sweep. Quantifiers, and what is in them, do so as box tests. */
+static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context) {
+  const vp_rule_facts *facts = facts_of(translator, rule);
+  if (!vp_condition_is_connective(rule->kind) || context.in_quantifier || (facts->needs_move && context.swept)) {
+    return translate_anew(translator, rule, context);
+  }
+
+  bool turns = !vp_offsets_are_vertical(facts->reads.offsets);
+  vp_box_test test = {
+      .kind = VP_TEST_RULE, .subject = facts->same_as, .turn = turns ? context.turn : 0, .negated = context.negated};
+  return vp_translate_cells(translator, test, (vp_box){context.pos, context.pos});
 }
 /* NOLINTEND(misc-no-recursion) */
 

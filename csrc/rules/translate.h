@@ -2,14 +2,24 @@
  * answers. Positions are relative to the cell that the term is evaluated at, and each function gives a term's number.
  *
  * A quantifier becomes a test over a box of cells. Boxes are halved at aligned coordinates, as in a segment tree, and
- * the results are memoized, so that moves whose sweeps overlap share most of their terms. */
+ * the results are memoized, so that moves whose sweeps overlap share most of their terms. Whole conditions
+ * are memoized too. A key holds only what the result can depend on, so that moves, turns and edits share their work.
+ *
+ * The term that serves all the depths of a move is made by translating that move with its far end at VP_FAR_Y, above or
+ * below. Whatever lies nearer to that than to the origin becomes relative to the far end, and a box that reaches from
+ * the one to the other becomes a range. */
 #ifndef VP_RULES_TRANSLATE_H
 #define VP_RULES_TRANSLATE_H
 
+#include "rules/rule_facts.h"
 #include "rules/sweep.h"
 #include "rules/terms.h"
 
+/* A power of two that is more than twice as far as any move and its conditions reach. */
+enum { VP_FAR_Y = 1024 };
+
 typedef enum {
+  VP_TEST_RULE,     /* the rule `subject` holds, with no sweep */
   VP_TEST_OPERANDS, /* one of the operands of the rule `subject` holds */
   VP_TEST_FLAG,     /* the cell has the standard tag or trait flag `subject` */
   VP_TEST_EDITABLE  /* the type `subject` may make the `edit` here, or need not */
@@ -25,12 +35,9 @@ typedef struct {
   bool every; /* all the cells must pass, rather than one */
 } vp_box_test;
 
-/* A box test, its box and the assumed edit. It has no padding, so that it can be hashed and compared as bytes. */
+/* A box test, its box and the assumed edit, packed. */
 typedef struct {
-  uint32_t subject;
-  uint8_t kind, edit, turn, negated, every;
-  int8_t assumed; /* negated if the edit covers all the cells, wherever it was made */
-  int16_t min[3], max[3], assumed_at[3];
+  uint64_t words[3];
 } vp_box_test_key;
 
 typedef struct {
@@ -43,15 +50,21 @@ typedef struct {
   const vp_rules *rules;
   vp_edit_kind assumed; /* the edit that is taken as made for the body at `assumed_at` */
   vp_pos assumed_at;
-  int32_t farthest; /* how far from its cell a test may read */
+  vp_rule_facts *facts; /* of each rule */
   VP_ARRAY(vp_translated_test) memo;
   vp_index memo_index;
 } vp_translator;
 
-/* Starts on a zeroed program. The end frees the working memory, and leaves the failure flags in `terms`. */
+/* Starts on a zeroed program, and nothing may be translated if that leaves `terms` failed. The end frees the working
+ * memory, and leaves the failure flags in `terms`. */
 void vp_translator_begin(vp_translator *translator, vp_memory *memory, const vp_rules *rules, vp_program *program);
 void vp_translator_end(vp_translator *translator);
-void vp_translator_clear_memo(vp_translator *translator);
+
+/* The highest dy from which on down a move is deep: nothing that is read around its end can be a cell that was edited
+ * at its start, and some layer of the shaft between them cannot be either. */
+static inline int32_t vp_highest_deep_dy(const vp_rules *rules) {
+  return -2 - rules->end_reach.max.y;
+}
 
 uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box cells);
 

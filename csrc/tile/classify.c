@@ -245,7 +245,7 @@ static bool eval_move_plane(vp_tile_builder *builder, vp_plane_eval *eval, uint3
   if (is_lowest) {
     return false;
   }
-  if (cells == &vp_no_cells && vp_plane_eval_term(eval, move->guard) == &vp_no_cells) {
+  if (cells == &vp_no_cells && vp_plane_eval_guard(eval, move) == &vp_no_cells) {
     return false;
   }
 
