@@ -97,6 +97,13 @@ enum {
   /* Operands. A group up to this size is flattened into a parent of its own kind, since the plane evaluator's cost is
    * in the number of terms. A larger one stays whole, and so can be shared. */
   VP_COMPILE_MAX_FLATTENED = 12,
+  /* Entries of the computed table, and the most operands of a group that it remembers. An entry is then 32 bytes, and
+   * the table stays in the cache. The groups that come up again are short, and do so soon. */
+  VP_COMPILE_COMPUTED_GROUPS = 1024,
+  VP_COMPILE_COMPUTED_OPERANDS = 6,
+  /* Rows of a table of predicates that are remembered while it is filled, so that a material which the rules see as
+   * they see another copies its row. Thousands of materials come to a few dozen different rows. */
+  VP_COMPILE_REMEMBERED_ROWS = 256,
   /* Predicates made by joining literals of one cell. Each saves a term, and takes a bit for every material. */
   VP_COMPILE_MAX_JOINED_PREDICATES = 256,
   /* Terms plus operands, and units of effort. From either on, flattening and joining stop, so that they bring no

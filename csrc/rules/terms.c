@@ -6,6 +6,13 @@
 #include "base/tuning.h"
 #include "rules/traits.h"
 
+/* An entry of the computed table. It is free if its count is 0. */
+typedef struct vp_computed_group {
+  uint16_t kind, count;
+  uint32_t term;
+  uint32_t operands[VP_COMPILE_COMPUTED_OPERANDS];
+} computed_group;
+
 static bool add_constants(vp_memory *memory, vp_program *program) {
   static const vp_term TERMS[] = {[VP_NEVER] = {.kind = VP_TERM_OR}, [VP_ALWAYS] = {.kind = VP_TERM_AND}};
   static const vp_predicate PREDICATES[] = {
@@ -33,17 +40,29 @@ static bool add_constants(vp_memory *memory, vp_program *program) {
 void vp_terms_begin(vp_terms *terms, vp_memory *memory, vp_program *program) {
   VP_ASSERT(program->terms.count == 0 && program->predicates.count == 0);
   *terms = (vp_terms){.memory = memory, .program = program};
-  terms->no_memory = !add_constants(memory, program);
+  terms->computed = vp_alloc_zero(memory, VP_COMPILE_COMPUTED_GROUPS * sizeof *terms->computed);
+  terms->no_memory = !terms->computed || !add_constants(memory, program);
 }
 
 void vp_terms_end(vp_terms *terms) {
   VP_ASSERT(terms->pending.count == 0);
   vp_index_free(terms->memory, &terms->index);
   vp_index_free(terms->memory, &terms->predicate_index);
+  vp_free(terms->memory, terms->computed);
   VP_DISCARD(terms->memory, terms->pending);
 }
 
 /* ---- Hash-consing ---- */
+
+/* The lists are short, and a call to memcmp() would cost more. */
+static bool same_operands(const uint32_t *a, const uint32_t *b, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    if (a[i] != b[i]) {
+      return false;
+    }
+  }
+  return true;
+}
 
 /* Only a literal is far of itself. Other terms are so through their operands. */
 static bool same_term(const vp_program *program, const vp_term *known, const vp_term *term, const uint32_t *operands) {
@@ -53,7 +72,7 @@ static bool same_term(const vp_program *program, const vp_term *known, const vp_
   if (term->kind == VP_TERM_LITERAL) {
     return known->predicate == term->predicate && known->is_far == term->is_far;
   }
-  return memcmp(program->operands.items + known->first, operands, term->count * sizeof *operands) == 0;
+  return same_operands(program->operands.items + known->first, operands, term->count);
 }
 
 static uint32_t hash_term(const vp_term *term, const uint32_t *operands) {
@@ -274,19 +293,17 @@ static bool predicate_includes(const vp_program *program, uint32_t whole, uint32
   return true;
 }
 
-/* Makes an operand of an open group stand for the literal `added` too. False if that cannot be done. */
-static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand, vp_term added) {
+/* Makes an operand stand for the literal `added` too, which is of the same cell. False if that cannot be done. */
+static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand, uint32_t added) {
   const vp_program *program = terms->program;
   vp_term present = program->terms.items[*operand];
-  if (!vp_same(present.at, added.at) || present.is_far != added.is_far || !is_material_literal(program, &present)) {
-    return false;
-  }
+  uint32_t predicate = program->terms.items[added].predicate;
   vp_predicate_kind kind = group_kind == VP_TERM_AND ? VP_PREDICATE_BOTH : VP_PREDICATE_EITHER;
-  if (predicate_includes(program, present.predicate, added.predicate, kind)) {
+  if (predicate_includes(program, present.predicate, predicate, kind)) {
     return true;
   }
 
-  vp_predicate joined = {.kind = kind, .value = present.predicate, .other = added.predicate};
+  vp_predicate joined = {.kind = kind, .value = present.predicate, .other = predicate};
   if (find_predicate(terms, joined) == program->predicates.count) {
     if (terms->joined_predicates == VP_COMPILE_MAX_JOINED_PREDICATES) {
       return false;
@@ -297,24 +314,102 @@ static bool try_join(vp_terms *terms, vp_term_kind group_kind, uint32_t *operand
   return true;
 }
 
-static void add_operand(vp_terms *terms, const vp_group *group, uint32_t term) {
-  vp_term added = terms->program->terms.items[term];
-  bool joinable = is_small(terms) && is_material_literal(terms->program, &added);
-  for (uint32_t i = group->start; i < terms->pending.count && i < group->start + VP_COMPILE_DUPLICATE_SCAN; i++) {
-    if (terms->pending.items[i] == term) {
-      return;
-    }
-    if (!joinable) {
+/* The first operands of a group that is being simplified, as later ones are compared with them. Equal keys mean that
+ * two are the same term, or literals that may be joined. */
+typedef struct {
+  vp_term_kind kind;
+  bool joins;
+  uint32_t start; /* in `pending` */
+  uint32_t count; /* of keys */
+  uint64_t keys[VP_COMPILE_DUPLICATE_SCAN];
+} simplified_group;
+
+static uint64_t operand_key(const vp_program *program, const simplified_group *group, uint32_t operand) {
+  const vp_term *term = &program->terms.items[operand];
+  if (!group->joins || !is_material_literal(program, term)) {
+    return operand;
+  }
+  return (uint64_t)(1 + term->is_far) << 48 | vp_pack_offset(term->at);
+}
+
+/* Pushes an operand, unless one of the first `compared` is the same or can be joined with it. */
+static void add_operand(vp_terms *terms, simplified_group *group, uint32_t compared, uint32_t operand) {
+  uint64_t key = operand_key(terms->program, group, operand);
+  for (uint32_t i = 0; i < compared; i++) {
+    if (group->keys[i] != key) {
       continue;
     }
-    if (try_join(terms, group->kind, &terms->pending.items[i], added)) {
+    uint32_t *present = &terms->pending.items[group->start + i];
+    if (*present == operand || try_join(terms, group->kind, present, operand)) {
       return;
     }
   }
 
-  if (!VP_PUSH(terms->memory, terms->pending, term)) {
+  if (!VP_PUSH(terms->memory, terms->pending, operand)) {
     terms->no_memory = true;
+  } else if (group->count < VP_COMPILE_DUPLICATE_SCAN) {
+    group->keys[group->count] = key;
+    group->count++;
   }
+}
+
+/* The operands of a group that is flattened are simplified already, and so are not compared with each other. */
+static void add_flattened(vp_terms *terms, simplified_group *group, uint32_t operand) {
+  const vp_program *program = terms->program;
+  uint32_t compared = group->count;
+  const vp_term *term = &program->terms.items[operand];
+  if (term->kind != group->kind || term->count > VP_COMPILE_MAX_FLATTENED || !group->joins) {
+    add_operand(terms, group, compared, operand);
+    return;
+  }
+
+  uint32_t end = term->first + term->count;
+  for (uint32_t i = term->first; i < end && !vp_terms_failed(terms); i++) {
+    add_operand(terms, group, compared, program->operands.items[i]);
+  }
+}
+
+/* The term for the operands from `start` to the top of `pending`. It leaves more on that stack. */
+static uint32_t simplify(vp_terms *terms, vp_term_kind kind, uint32_t start) {
+  simplified_group group; /* Its keys are not cleared. */
+  group.kind = kind;
+  group.joins = is_small(terms);
+  group.start = terms->pending.count;
+  group.count = 0;
+  for (uint32_t i = start; i < group.start && !vp_terms_failed(terms); i++) {
+    add_flattened(terms, &group, terms->pending.items[i]);
+  }
+  if (vp_terms_failed(terms)) {
+    return VP_NEVER;
+  }
+
+  const uint32_t *operands = terms->pending.items + group.start;
+  uint32_t count = terms->pending.count - group.start;
+  return count == 1 ? operands[0] : intern(terms, (vp_term){.kind = (uint8_t)kind, .count = count}, operands);
+}
+
+/* As simplify(), through the computed table. */
+static uint32_t simplify_once(vp_terms *terms, vp_term_kind kind, uint32_t start) {
+  uint32_t count = terms->pending.count - start;
+  if (count > VP_COMPILE_COMPUTED_OPERANDS) {
+    return simplify(terms, kind, start);
+  }
+
+  const uint32_t *operands = terms->pending.items + start;
+  uint64_t hash = kind;
+  for (uint32_t i = 0; i < count; i++) {
+    hash = vp_hash_word(hash, operands[i]);
+  }
+  computed_group *entry = &terms->computed[hash % VP_COMPILE_COMPUTED_GROUPS];
+  if (entry->kind == kind && entry->count == count && same_operands(entry->operands, operands, count)) {
+    return entry->term;
+  }
+
+  entry->kind = (uint16_t)kind;
+  entry->count = (uint16_t)count;
+  memcpy(entry->operands, operands, count * sizeof *operands);
+  entry->term = simplify(terms, kind, start);
+  return entry->term;
 }
 
 /* The constant that decides a group, and the one that it ignores. */
@@ -339,40 +434,38 @@ void vp_group_add(vp_terms *terms, vp_group *group, uint32_t term) {
   }
 
   VP_ASSERT(term < terms->program->terms.count);
-  vp_term added = terms->program->terms.items[term];
-  if (added.kind == group->kind && added.count <= VP_COMPILE_MAX_FLATTENED && is_small(terms)) {
-    for (uint32_t i = 0; i < added.count; i++) {
-      add_operand(terms, group, terms->program->operands.items[added.first + i]);
-    }
-  } else {
-    add_operand(terms, group, term);
+  if (!VP_PUSH(terms->memory, terms->pending, term)) {
+    terms->no_memory = true;
   }
 }
 
-uint32_t vp_group_close(vp_terms *terms, vp_group *group) {
-  VP_ASSERT(group->start <= terms->pending.count);
-  uint32_t count = terms->pending.count - group->start;
-  terms->pending.count = group->start;
+static uint32_t term_of_group(vp_terms *terms, const vp_group *group) {
   if (vp_terms_failed(terms)) {
     return VP_NEVER;
   }
   if (group->decided) {
     return absorbing_constant(group);
   }
+
+  uint32_t count = terms->pending.count - group->start;
   if (count == 0) {
     return neutral_constant(group);
   }
+  return count == 1 ? terms->pending.items[group->start] : simplify_once(terms, group->kind, group->start);
+}
 
-  /* The operands are off the stack, but nothing overwrites them before they are copied. */
-  const uint32_t *operands = terms->pending.items + group->start;
-  if (count == 1) {
-    return operands[0];
-  }
-  return intern(terms, (vp_term){.kind = (uint8_t)group->kind, .count = count}, operands);
+uint32_t vp_group_close(vp_terms *terms, vp_group *group) {
+  VP_ASSERT(group->start <= terms->pending.count);
+  uint32_t term = term_of_group(terms, group);
+  terms->pending.count = group->start;
+  return term;
 }
 
 uint32_t vp_term_pair(vp_terms *terms, vp_term_kind kind, uint32_t a, uint32_t b) {
   vp_group group = vp_group_open(terms, kind);
+  if (!group.decided && (a == neutral_constant(&group) || b == neutral_constant(&group))) {
+    return a == neutral_constant(&group) ? b : a;
+  }
   vp_group_add(terms, &group, a);
   vp_group_add(terms, &group, b);
   return vp_group_close(terms, &group);

@@ -1,6 +1,9 @@
 /* Builds a program's terms, with hash-consing and constant folding. The plane evaluator's cost is in the number of
  * terms, so a small group within one of its own kind is flattened too, and literals of one cell are joined into one.
  *
+ * That is done when a group is closed. Most groups come up many times, so a computed table, as in a BDD package,
+ * remembers what the latest lists of operands came to.
+ *
  * Failure is sticky: once memory has run out or a limit is passed, every call gives VP_NEVER, and the caller need only
  * look at the end. */
 #ifndef VP_RULES_TERMS_H
@@ -12,10 +15,11 @@
 typedef struct {
   vp_memory *memory;
   vp_program *program;
-  vp_index index;             /* of the program's terms, by hash */
-  vp_index predicate_index;   /* of its predicates, but for those that every program has */
-  VP_ARRAY(uint32_t) pending; /* a stack of the operands of the groups that are open */
-  uint64_t effort;            /* the work so far, counted so that the limit on it is the same on every machine */
+  vp_index index;                     /* of the program's terms, by hash */
+  vp_index predicate_index;           /* of its predicates, but for those that every program has */
+  VP_ARRAY(uint32_t) pending;         /* a stack of the operands of the groups that are open */
+  struct vp_computed_group *computed; /* the computed table */
+  uint64_t effort; /* the work so far, counted so that the limit on it is the same on every machine */
   uint32_t joined_predicates, ingredients;
   bool no_memory, too_large; /* both may be set */
 } vp_terms;

@@ -207,10 +207,15 @@ static vp_box cells_read(const vp_translator *translator, const vp_box_test *tes
   return vp_box_grow(cells, vp_box_of(vp_turned(offsets.min, test->turn), vp_turned(offsets.max, test->turn)));
 }
 
+static bool reads_assumed_edit(const vp_translator *translator, const vp_box_test *test, vp_box cells) {
+  return translator->assumed != VP_EDIT_NONE &&
+         vp_boxes_overlap(cells_read(translator, test, cells), assumed_cells(translator));
+}
+
 /* A box from the start of a deep move down to its end. The layers that may read the start's edit differ from the
  * others, and so stay out of the range. vp_highest_deep_dy() leaves the range at least one. */
 static uint32_t translate_shaft(vp_translator *translator, vp_box_test test, vp_box cells) {
-  if (translator->assumed == VP_EDIT_NONE) {
+  if (!reads_assumed_edit(translator, &test, cells)) {
     return translate_range(translator, test, cells);
   }
 
@@ -237,17 +242,12 @@ static uint32_t translate_box(vp_translator *translator, vp_box_test test, vp_bo
 /* The assumed edit, as far as a test can tell: not at all if it reads no edited cell, and only by its kind if it reads
  * no other. So moves from different starts share their work. */
 static uint64_t pack_assumed_edit(const vp_translator *translator, const vp_box_test *test, vp_box cells) {
-  if (translator->assumed == VP_EDIT_NONE) {
-    return 0;
-  }
-  vp_box read = cells_read(translator, test, cells);
-  vp_box edited = assumed_cells(translator);
-  if (!vp_boxes_overlap(read, edited)) {
+  if (!reads_assumed_edit(translator, test, cells)) {
     return 0;
   }
 
   uint64_t kind = (uint64_t)translator->assumed << 56;
-  if (vp_box_holds(edited, read)) {
+  if (vp_box_holds(assumed_cells(translator), cells_read(translator, test, cells))) {
     return kind;
   }
   return kind | (uint64_t)1 << 48 | vp_pack_offset(translator->assumed_at);
