@@ -24,19 +24,22 @@ static int64_t largest_coefficient(const vp_rules *rules, bool among_shapes, int
   int64_t largest = wanted == SHORT_SIDE ? chosen[LONG_SIDE] : VP_BOUND_STEEPEST;
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *move = &rules->directed_moves.items[i];
+    if (move->turn != 0) {
+      continue; /* It has the same extents and costs as before it was turned. */
+    }
     int32_t x = vp_abs(move->by.x);
     int32_t z = vp_abs(move->by.z);
     for (int32_t dy = move->min_dy; dy <= move->max_dy; dy++) {
       int64_t extent[COEFFICIENTS] = {vp_max(x, z), vp_min(x, z), vp_max(0, sign * dy)};
-      int64_t remaining = least_cost(move, dy, among_shapes);
-      if (!remaining || !extent[wanted]) {
+      int64_t remaining = extent[wanted] ? least_cost(move, dy, among_shapes) : 0;
+      if (!remaining) {
         continue;
       }
 
       for (int other = 0; other < COEFFICIENTS; other++) {
         remaining -= chosen[other] * extent[other];
       }
-      if (remaining / extent[wanted] < largest) {
+      if (remaining < largest * extent[wanted]) {
         largest = remaining / extent[wanted];
       }
     }
