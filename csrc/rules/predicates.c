@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/map.h"
+#include "base/tuning.h"
+
 /* An unloaded cell fails a test of a tag and its opposite alike or, in an optimistic run, passes both. In either run it
  * stops no drop scan, and has none of the later flags. */
 static bool holds_when_unloaded(vp_predicate predicate, bool optimistic) {
@@ -55,6 +58,10 @@ static bool evaluate_predicate(const vp_traits *traits, vp_predicate predicate, 
   }
 }
 
+static bool is_row_of_unloaded(uint32_t row) {
+  return row == VP_OPTIMISTIC_ROW || row == vp_predicate_row(VP_UNKNOWN, false);
+}
+
 static void fill_row(const vp_program *program, vp_traits *traits, uint32_t row) {
   vp_predicate_table *table = traits->predicates;
   uint64_t *bits = table->rows + (size_t)row * table->words;
@@ -64,7 +71,7 @@ static void fill_row(const vp_program *program, vp_traits *traits, uint32_t row)
       table->ingredients[row] |= program->predicates.items[i].needs;
     }
   }
-  if (row == VP_OPTIMISTIC_ROW || row == vp_predicate_row(VP_UNKNOWN, false)) {
+  if (is_row_of_unloaded(row)) {
     table->ingredients[row] |= VP_INGREDIENT_UNLOADED;
   }
 }
@@ -83,6 +90,47 @@ static void refine_classes(vp_predicate_table *table, uint32_t count, uint32_t r
       first++;
     }
     table->same_as[predicate] = first;
+  }
+}
+
+static const uint64_t *own_tags_of(const vp_traits *traits, uint32_t material) {
+  return traits->own_tags + (size_t)material * traits->words;
+}
+
+/* Predicates see nothing of a material but its flags and its tags. */
+static bool same_flags_and_tags(const vp_traits *traits, uint32_t a, uint32_t b) {
+  return traits->items[a].flags == traits->items[b].flags &&
+         memcmp(own_tags_of(traits, a), own_tags_of(traits, b), traits->words * sizeof(uint64_t)) == 0;
+}
+
+/* Gives a material's row the contents of an equal one's, if `remembered` has that. If not, it takes this row. */
+static bool try_copy_row(vp_traits *traits, uint32_t row, uint32_t remembered[VP_COMPILE_REMEMBERED_ROWS]) {
+  uint32_t material = row - VP_FIRST_MATERIAL_ROW;
+  uint64_t flags = traits->items[material].flags;
+  uint64_t hash = vp_hash_bytes(own_tags_of(traits, material), traits->words * sizeof(uint64_t), 0);
+  hash = vp_hash_bytes(&flags, sizeof flags, hash);
+  uint32_t *known = &remembered[hash % VP_COMPILE_REMEMBERED_ROWS];
+  if (*known == VP_OPTIMISTIC_ROW || !same_flags_and_tags(traits, *known - VP_FIRST_MATERIAL_ROW, material)) {
+    *known = row;
+    return false;
+  }
+
+  vp_predicate_table *table = traits->predicates;
+  size_t words = table->words;
+  memcpy(table->rows + row * words, table->rows + *known * words, words * sizeof(uint64_t));
+  table->ingredients[row] = table->ingredients[*known];
+  return true;
+}
+
+/* A row that is copied splits no class. Those of unloaded cells have an ingredient of their own, and are never copies.
+ */
+static void fill_rows(const vp_program *program, vp_traits *traits, uint32_t first) {
+  uint32_t remembered[VP_COMPILE_REMEMBERED_ROWS] = {VP_OPTIMISTIC_ROW};
+  for (uint32_t row = first; row < VP_FIRST_MATERIAL_ROW + traits->count; row++) {
+    if (is_row_of_unloaded(row) || !try_copy_row(traits, row, remembered)) {
+      fill_row(program, traits, row);
+      refine_classes(traits->predicates, program->predicates.count, row);
+    }
   }
 }
 
@@ -116,9 +164,6 @@ bool vp_predicates_tabulate(vp_memory *memory, const vp_program *program, vp_tra
     }
   }
 
-  for (uint32_t row = kept; row < rows; row++) {
-    fill_row(program, traits, row);
-    refine_classes(table, count, row);
-  }
+  fill_rows(program, traits, kept);
   return true;
 }

@@ -142,10 +142,9 @@ static vp_trait derive_trait(const vp_rules *rules, const vp_material_record *re
   return trait;
 }
 
-static void summarize(vp_traits *traits) {
-  traits->cheapest_cell = VP_ONE;
-  traits->cheapest_floor = VP_ONE;
-  for (uint32_t i = 0; i < traits->count; i++) {
+/* Takes the materials from `first` on into what is known of all. */
+static void summarize(vp_traits *traits, uint32_t first) {
+  for (uint32_t i = first; i < traits->count; i++) {
     const vp_trait *trait = &traits->items[i];
     uint32_t *cheapest = vp_trait_is(trait, VP_TAG_SOLID) ? &traits->cheapest_floor : &traits->cheapest_cell;
     if (trait->cost < *cheapest) {
@@ -169,12 +168,17 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
   traits->count = count;
   traits->words = words;
   traits->redefinitions = world->redefinitions;
+  traits->cheapest_cell = VP_ONE;
+  traits->cheapest_floor = VP_ONE;
   traits->own_tags = (uint64_t *)(void *)(traits->items + count);
 
   uint32_t kept = 0;
   if (old && old->redefinitions == world->redefinitions) {
     VP_ASSERT(old->count <= count && old->words == words);
     kept = old->count;
+    traits->any_flags = old->any_flags;
+    traits->cheapest_cell = old->cheapest_cell;
+    traits->cheapest_floor = old->cheapest_floor;
     memcpy(traits->items, old->items, kept * sizeof(vp_trait));
     memcpy(traits->own_tags, old->own_tags, (size_t)kept * words * sizeof(uint64_t));
   }
@@ -182,7 +186,7 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
     uint64_t *own_tags = traits->own_tags + (size_t)i * words;
     traits->items[i] = derive_trait(rules, world->materials.items[i], (vp_material)i, own_tags);
   }
-  summarize(traits);
+  summarize(traits, kept);
   return traits;
 }
 
