@@ -27,6 +27,14 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@class voxelpath.Compilation
 ---@field tags table<string, true>
 ---@field count integer
+---@field compiled table<table, voxelpath.Compiled>? by the table that was compiled
+
+--- A table's node, and where that may stand again without a new check.
+---@class voxelpath.Compiled
+---@field node table
+---@field count integer of the nodes in its tree
+---@field depth integer
+---@field scope voxelpath.Scope
 
 --- Where a condition stands.
 ---@class voxelpath.Scope
@@ -42,6 +50,8 @@ local KEYS = check.set("cell all any none at level " .. table.concat(SETS, " "))
 local TEST_KEYS = check.set("cell all any none at")
 local MOVE_KEYS = check.set("swept swept_top level")
 local MAX_NAMED = 2048
+local NO_SHIFT = { 0, 0, 0 }
+local CONNECTIVES = { "all", "any", "none" }
 
 local condition = {}
 
@@ -168,7 +178,7 @@ local function compile_keys(def, scope, what, depth)
     local level = check.number(def.level, what .. ".level", 0, limits.rise)
     nodes[#nodes + 1] = node(scope, { kind = "level", level = level }, what)
   end
-  for _, key in ipairs({ "all", "any", "none" }) do
+  for _, key in ipairs(CONNECTIVES) do
     if def[key] ~= nil then
       local operands, name = key == "all" and nodes or {}, what .. "." .. key
       for i, item in ipairs(check.list(def[key], name, limits.conditions)) do
@@ -185,7 +195,7 @@ end
 ---@param what string
 ---@param depth integer
 ---@return table node
-function compile(def, scope, what, depth)
+local function compile_anew(def, scope, what, depth)
   check_depth(depth, what)
   check.fields(check.type(def, "table", what), KEYS, what, "key")
   local at = check.optional(condition.offset, def.at, what .. ".at")
@@ -195,13 +205,45 @@ function compile(def, scope, what, depth)
   return #nodes == 1 and not at and nodes[1] or node(scope, { kind = "all", at = at, operands = nodes }, what)
 end
 
+--- Whether a table would pass every check here that it passed before. If not, compiling it anew names the cause.
+---@param known voxelpath.Compiled
+---@param scope voxelpath.Scope
+---@param depth integer
+---@return boolean
+local function may_reuse(known, scope, depth)
+  return depth <= known.depth
+    and scope.shift == known.scope.shift
+    and (scope.in_move or not known.scope.in_move)
+    and (known.scope.in_test or not scope.in_test)
+    and scope.shared.count + known.count <= limits.conditions
+end
+
+--- Moves share most of their conditions, so a table's node is made once. Nodes never change.
+---@param def any
+---@param scope voxelpath.Scope
+---@param what string
+---@param depth integer
+---@return table node
+function compile(def, scope, what, depth)
+  local shared = scope.shared
+  shared.compiled = shared.compiled or {}
+  local known, count_before = shared.compiled[def], shared.count
+  if known and may_reuse(known, scope, depth) then
+    shared.count = count_before + known.count
+    return known.node
+  end
+  local made = compile_anew(def, scope, what, depth)
+  shared.compiled[def] = { node = made, count = shared.count - count_before, depth = depth, scope = scope }
+  return made
+end
+
 ---@param def any
 ---@param what string
 ---@param shared voxelpath.Compilation
 ---@param in_move boolean? whether it is a move's `when`
 ---@return table node
 function condition.compile(def, what, shared, in_move)
-  return compile(def, { shared = shared, shift = { 0, 0, 0 }, in_move = in_move == true, in_test = false }, what, 1)
+  return compile(def, { shared = shared, shift = NO_SHIFT, in_move = in_move == true, in_test = false }, what, 1)
 end
 
 return condition
