@@ -229,9 +229,40 @@ static uint32_t translate_shaft(vp_translator *translator, vp_box_test test, vp_
   return vp_term_pair(&translator->terms, group_kind(test.every), of_lower, of_upper);
 }
 
+/* A test that reads only `cell`, as it would be if that were the origin. */
+static uint32_t translate_at_origin(vp_translator *translator, vp_box_test test, vp_pos cell) {
+  vp_pos assumed_at = translator->assumed_at;
+  translator->assumed_at = vp_sub(assumed_at, cell);
+  uint32_t term = vp_translate_cells(translator, test, (vp_box){{0, 0, 0}, {0, 0, 0}});
+  translator->assumed_at = assumed_at;
+  return term;
+}
+
+/* A test of one cell's material comes to one joined predicate, which is the same for every cell. So it is worked out
+ * once, at the origin, where the literals of what an edit leaves are joined in too. */
+static uint32_t translate_one_cell(vp_translator *translator, vp_box_test test, vp_pos cell) {
+  vp_box only = {cell, cell};
+  bool is_origin = vp_same(cell, vp_at(0, 0, 0));
+  if (is_origin || test.kind == VP_TEST_EDITABLE || !vp_box_holds(only, cells_read(translator, &test, only))) {
+    return translate_cell(translator, &test, cell);
+  }
+
+  uint32_t at_origin = translate_at_origin(translator, test, cell);
+  bool is_placed = translator->assumed == VP_EDIT_PLACE && reads_assumed_edit(translator, &test, only);
+  if (at_origin <= VP_ALWAYS || is_placed) {
+    return at_origin;
+  }
+  const vp_program *program = translator->terms.program;
+  const vp_term *term = &program->terms.items[at_origin];
+  if (term->kind != VP_TERM_LITERAL) {
+    return translate_cell(translator, &test, cell); /* The limit on joining has been reached. */
+  }
+  return unedited_literal(&translator->terms, program->predicates.items[term->predicate], cell);
+}
+
 static uint32_t translate_box(vp_translator *translator, vp_box_test test, vp_box cells) {
   if (vp_same(cells.min, cells.max)) {
-    return translate_cell(translator, &test, cells.min);
+    return translate_one_cell(translator, test, cells.min);
   }
   if (is_far(cells.min.y) != is_far(cells.max.y)) {
     return translate_shaft(translator, test, cells);
@@ -432,13 +463,25 @@ static uint32_t translate_anew(vp_translator *translator, const vp_rule *rule, r
   }
 }
 
-/* A connective goes through the memo, unless it reads a sweep. Quantifiers, and what is in them, do so as box tests. */
-static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context) {
+/* Quantifiers go through the memo as box tests. So does a rule outside them, unless it reads a sweep, and a rule within
+ * them that has no `at`. A bare tag is not worth it, unless it is of an edited cell. */
+static bool is_memoized(const vp_translator *translator, const vp_rule *rule, rule_context context) {
   const vp_rule_facts *facts = facts_of(translator, rule);
-  if (!vp_condition_is_connective(rule->kind) || context.in_quantifier || (facts->needs_move && context.swept)) {
+  if (rule->kind == VP_IF_CELL) {
+    return translator->assumed != VP_EDIT_NONE && vp_box_has(assumed_cells(translator), context.pos);
+  }
+  if (!vp_condition_is_connective(rule->kind) || (facts->needs_move && context.swept)) {
+    return false;
+  }
+  return !context.in_quantifier || vp_box_holds((vp_box){{0, 0, 0}, {0, 0, 0}}, facts->reads.offsets);
+}
+
+static uint32_t translate(vp_translator *translator, const vp_rule *rule, rule_context context) {
+  if (!is_memoized(translator, rule, context)) {
     return translate_anew(translator, rule, context);
   }
 
+  const vp_rule_facts *facts = facts_of(translator, rule);
   bool turns = !vp_offsets_are_vertical(facts->reads.offsets);
   vp_box_test test = {
       .kind = VP_TEST_RULE, .subject = facts->same_as, .turn = turns ? context.turn : 0, .negated = context.negated};
