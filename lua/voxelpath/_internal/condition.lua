@@ -43,6 +43,11 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@field in_move boolean whether keys that describe a move may stand here
 ---@field in_test boolean
 
+-- This runs briefly and branches at every step, so LuaJIT would spend longer on its traces than they save.
+if jit and jit.off then
+  jit.off(true, true)
+end
+
 local limits = core.limits
 
 local SETS = { "body", "part", "footprint", "feet", "floor", "touch", "swept", "swept_top" }
