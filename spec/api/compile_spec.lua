@@ -16,7 +16,7 @@ end
 describe("an agent's compiled rules", function()
   it("are small for many capabilities", function()
     assert.is_true(bytes_of({ height = 1.75, can = VILLAGER, hazard_margin = 1 }) < 400 * 1024)
-    assert.is_true(bytes_of({ height = 1.75, can = ALL_ROUNDER, hazard_margin = 1 }) < 1100 * 1024)
+    assert.is_true(bytes_of({ height = 1.75, can = ALL_ROUNDER, hazard_margin = 1 }) < 1024 * 1024)
   end)
 
   it("grow by no more than a row of a table for each further depth of a drop", function()
