@@ -4,11 +4,12 @@ local check = require("spec.reference.check")
 local generate = require("spec.reference.generate")
 
 local DEEP = -6
-local UNDER_A_DOOR = { cell = "open", none = { { cell = "door", at = { 0, 3, 0 } } } }
+-- From the shaft of a move to the side, this reads the cell that the move starts in, which an edit may have changed.
+local NOT_BELOW_A_DOOR = { cell = "open", none = { { cell = "door", at = { -1, 3, 0 } } } }
 local GUARDS = {
   { swept = "open" },
   { swept = { "open", "liquid", "door" } },
-  { swept = UNDER_A_DOOR },
+  { swept = NOT_BELOW_A_DOOR },
   { none = { { swept = "open" } } },
   { any = { { swept = "open" }, { floor = "dirt", swept = { "open", "climb" } } } },
 }
@@ -77,6 +78,19 @@ describe("long drops equal the reference's", function()
 
   agree("from plain and from edited cells", generate.CUBES)
   agree("next to unloaded cells", { "rock", "dirt", "water", "unloaded" })
+
+  it("when the shaft reads the door that was opened at the start", function()
+    local twin = generate.clutter(Random.new(1), { 2, 16, 1 }, generate.CUBES, 0)
+    local x, y, z = twin.box[1][1], twin.box[1][2] + 12, twin.box[1][3]
+    twin:fill({ x, y - 1, z }, { x, y - 1, z }, "rock")
+    twin:fill({ x, y, z }, { x, y, z }, "door")
+    local when = { swept = NOT_BELOW_A_DOOR }
+    local move = { by = { 1, 0, 0 }, rise = { -20, -1 }, cost = 1, from = "any", into = "any", when = when }
+    twin:region_type("swoop", { moves = { move } })
+    local pair = twin:agent({ can = { "walk", "door", "swoop" } })
+    assert.equal(1, count_deep_moves(pair, { x, y, z }))
+    check.moves(pair, { x, y, z })
+  end)
 
   it("when they are followed backward", function()
     local deep = 0
