@@ -423,6 +423,7 @@ typedef struct {
   uint64_t max_work;
   double drift;        /* of a field: how far its goals may move, by cost, before the whole of it is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
+  bool jobs;           /* of a field: reads never search, and vp_world_update does all its work */
 } vp_query;
 
 typedef enum {
@@ -468,18 +469,21 @@ VP_API void vp_journey_destroy(vp_journey *journey);
 
 /* A field answers from every cell that can reach a goal within max_cost. Of the query it reads the goals, which
  * must be cells, near or touch, and snap, max_cost (default 128, doubled on demand while the field is small), within,
- * max_work and drift. */
+ * max_work, drift and jobs. After an edit it is mended, by the next read or, with `jobs`, by vp_world_update. Until
+ * then such a field gives its old answers, or VP_PENDING where it has none. */
 VP_API vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field);
-/* New goals, searched as a job while the old field serves; or, with `now`, at the next read. */
+/* New goals, searched as a job while the old field serves; or, with `now` and without `jobs`, at the next read. */
 VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now);
-/* Brings the field up to date with its goals and the world's edits. A read does so itself. */
+/* Brings the field up to date with its goals and the world's edits. A read does so itself. With `jobs` it
+ * does no work, and gives VP_PENDING if there is any. */
 VP_API vp_status vp_field_refresh(vp_field *field);
 /* VP_OK, with the move to make and the cost that remains before it; or VP_ARRIVED, or why there is no move. */
 VP_API vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining);
 /* Why the last read gave VP_LIMIT. */
 VP_API vp_limit vp_field_limit(const vp_field *field);
-/* Whether moved goals are still being searched. */
+/* Whether moved goals are still being searched; with `jobs`, whether vp_world_update has any work to do for it. */
 VP_API bool vp_field_pending(vp_field *field);
+/* A large field with `jobs` leaves its memory for vp_world_update to free. */
 VP_API void vp_field_destroy(vp_field *field);
 
 /* ---- Paths ---- */

@@ -141,11 +141,15 @@ void *vp_arena_take_from_next_page(vp_memory *memory, vp_arena *arena, size_t si
   return start;
 }
 
+void vp_arena_free_page(vp_memory *memory, vp_arena *arena) {
+  struct vp_arena_page *page = arena->first;
+  VP_ASSERT(page);
+  *arena = (vp_arena){.first = page->next, .size = arena->size - page->size};
+  vp_free(memory, page);
+}
+
 void vp_arena_free(vp_memory *memory, vp_arena *arena) {
   while (arena->first) {
-    struct vp_arena_page *page = arena->first;
-    arena->first = page->next;
-    vp_free(memory, page);
+    vp_arena_free_page(memory, arena);
   }
-  *arena = (vp_arena){0};
 }

@@ -123,6 +123,8 @@ static inline void vp_arena_reset(vp_arena *arena) {
   arena->left = 0;
 }
 
+/* Frees one page of an arena that has any, and takes back all that was given. */
+void vp_arena_free_page(vp_memory *memory, vp_arena *arena);
 void vp_arena_free(vp_memory *memory, vp_arena *arena);
 
 /* ---- Several arrays in one block ---- */

@@ -472,8 +472,14 @@ enum {
   VP_FLOOD_MIN_ROUND_WIDTH = VP_ONE / 2,
   /* Rounds. A cell that is due later than this waits in a heap, instead of being passed over in each round. (paths) */
   VP_FLOOD_ROUNDS_AHEAD = 8,
-  /* Entries of the cache through which tiles share their moves. A miss only lists a move twice. */
-  VP_FLOOD_MOVE_CACHE = 128,
+  /* Tiles that mending looks up, and cells whose arcs it follows, between two looks at the clock: some tens of
+   * microseconds of each. */
+  VP_MEND_TILES_A_STEP = 128,
+  VP_MEND_CELLS_A_STEP = 256,
+  /* Tiles that a replaced flood lets go of between two looks at the clock. Each may have to be freed. */
+  VP_FLOOD_TILES_SHED = 32,
+  /* Bytes of its arena that it keeps: few enough for its workspace to be kept as a spare, or freed in a moment. */
+  VP_FLOOD_BYTES_KEPT = 1 << 22,
   /* Cache lines of field cells that a read prefetches, from where the cell's slice of its chunk begins. */
   VP_FLOOD_PREFETCH_LINES = 4
 };
@@ -685,6 +691,8 @@ enum {
   VP_CHECK_INTERVAL_DIVISOR = 4,
   /* Batches of a flood between two looks at the clock. */
   VP_FLOOD_BATCHES_BETWEEN_CHECKS = 16,
+  /* Cells of its goals that a flood is seeded with between two looks at the clock, which take about as long. */
+  VP_FLOOD_SEEDS_BETWEEN_CHECKS = 2048,
   /* Chunks that are scanned to snap the ends of one query, which bounds many goals with a wide radius. */
   VP_MOST_SNAPPING_CHUNKS = 1 << 19,
   /* Nodes. A larger tile of the goal is not prefetched, since a search reads little of it. */
@@ -804,6 +812,11 @@ enum {
   VP_SMALL_FIELD = 1 << 15,
   /* Cells of cost that a local field reaches beyond the drift so far, which covers a goal's next step or two. */
   VP_LOCAL_FIELD_MARGIN = 2,
+  /* Times that one read mends a field. More than one is for a loader that edits, and that might go on for ever. */
+  VP_MOST_MENDS_A_READ = 8,
+  /* A field that ran out of work keeps its reach until mending has changed its size by one part in so many. It is then
+   * searched anew, since the same work would reach noticeably more or less far. */
+  VP_CUT_FIELD_SLACK = 8,
   /* Cells. `prepare` builds no cluster for a smaller region: most are never entered, and one takes under a microsecond.
    */
   VP_SMALLEST_PREPARED_REGION = 8,

@@ -4,6 +4,7 @@
 #include "binding/query.h"
 #include "binding/record.h"
 #include "binding/values.h"
+#include "query/field_upkeep.h"
 
 enum { FIELD_BYTES = 256 << 10 };
 
@@ -12,6 +13,7 @@ static int field_create(lua_State *L) {
   vpl_arena arena = vpl_push_arena(L);
   vpl_handle *handle = vpl_new(L, VPL_FIELD);
   vp_query query = vpl_read_query(&arena, 2, 1, VPL_AGENT);
+  query.jobs = vpl_field_flag(L, 2, "jobs");
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   vp_field *field = NULL;
   vp_status status = vp_field_create(agent.object, &query, &field);
@@ -81,10 +83,13 @@ static int field_pending(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg vpl_field_functions[] = {{"field", field_create},
-                                        {"field_move", field_move},
-                                        {"field_move_to", field_move_to},
-                                        {"field_next", field_next},
-                                        {"field_cost", field_cost},
-                                        {"field_pending", field_pending},
-                                        {NULL, NULL}};
+static int field_work(lua_State *L) {
+  const vp_field *field = vpl_check(L, 1, VPL_FIELD).object;
+  lua_pushnumber(L, (lua_Number)field->work);
+  return 1;
+}
+
+const luaL_Reg vpl_field_functions[] = {{"field", field_create},          {"field_move", field_move},
+                                        {"field_move_to", field_move_to}, {"field_next", field_next},
+                                        {"field_cost", field_cost},       {"field_pending", field_pending},
+                                        {"field_work", field_work},       {NULL, NULL}};

@@ -81,8 +81,7 @@ static verdict judge_outdated_job(vp_search *search) {
   }
   if (outcome->status != VP_LIMIT) {
     bool has_no_start = search->progress.ends_snapped == 0;
-    return has_no_start || search->query.question == VP_ASK_ROUND_TRIP || search->for_field ? MUST_RESTART
-                                                                                            : MUST_RECHECK;
+    return has_no_start || search->query.question == VP_ASK_ROUND_TRIP ? MUST_RESTART : MUST_RECHECK;
   }
   /* An attempt on tiles from different times may fail for no reason, and then says "max_work". */
   if (outcome->limit == VP_LIMIT_MAX_WORK || search->job.outdated_limits < VP_RESTARTS_FOR_A_LIMIT) {
@@ -139,6 +138,11 @@ static vp_status judge_path(vp_search *search, double deadline, verdict *result)
 }
 
 static vp_status judge(vp_search *search, double deadline, verdict *result) {
+  /* A field mends what its job has missed. */
+  if (search->for_field && search->submitted) {
+    *result = HOLDS;
+    return VP_OK;
+  }
   *result = search->profile == search->agent->profile ? HOLDS : MUST_RESTART;
   /* A mended path is made of parts from several times. */
   bool may_be_outdated =

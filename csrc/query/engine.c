@@ -3,6 +3,7 @@
 #include "hierarchy/budget.h"
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/reach_index.h"
+#include "query/field_upkeep.h"
 #include "query/jobs.h"
 #include "tile/agent.h"
 #include "world/features.h"
@@ -110,6 +111,8 @@ void vp_world_destroy(vp_world *world) {
     world->owned.next->destroy(world->owned.next);
   }
   vp_jobs_destroy(world);
+  VP_DISCARD(&world->memory, vp_engine_of(world)->fields);
+  VP_DISCARD(&world->memory, vp_engine_of(world)->retired);
   vp_workspace_pool_free(&world->memory, &vp_engine_of(world)->workspaces);
   vp_graph_destroy(world);
   free_world_contents(world);
@@ -127,7 +130,7 @@ vp_stats vp_world_stats(vp_world *world) {
                     .regions = atomic_load_explicit(&world->graph->region_count, memory_order_relaxed),
                     .chunk_builds = world->graph->builds,
                     .changes = world->changes,
-                    .jobs = vp_jobs_count(world)};
+                    .jobs = vp_jobs_count(world) + vp_fields_waiting(world)};
   vp_unlock(world);
   return stats;
 }

@@ -18,6 +18,10 @@ typedef struct {
   vp_world world;
   struct vp_jobs *jobs;
   vp_workspace_pool workspaces;
+  VP_ARRAY(vp_field *) fields;   /* from here to `fields_go_first`, for the host's thread alone */
+  VP_ARRAY(vp_search *) retired; /* searches of fields, which vp_world_update frees in slices */
+  uint32_t next_field;           /* to have a turn */
+  bool fields_go_first;          /* before the jobs, in the next update */
   vp_zone_discount of_one_zone;
   vp_zone_discount of_overlapping_zones;
 } vp_engine;

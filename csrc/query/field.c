@@ -1,54 +1,11 @@
-/* A flow field: a flood from its goals that is kept, and searched again when an edit reaches it or its goals move.
- *
- * With a drift, goals that have moved a little get only a local field: a small flood that reaches as far as the old
- * goals. Whoever follows the old field comes into the local one before arriving, and its costs fall all the way to a
- * goal. A local field that has grown large gets one of its own in the same way.
- *
- * Host's thread only. After a refresh that succeeds, `serving` and every local field have their workspaces. */
-#include "query/confirm.h"
-#include "query/search.h"
+/* A flow field as the host sees it: made, moved, read and freed. field_layers.h has its state, and field_upkeep.h keeps
+ * it up to date. Host's thread only. */
+#include "query/engine.h"
+#include "query/field_upkeep.h"
 #include "tile/agent.h"
 
 /* Limits that the manual states. */
 enum { LARGEST_GOAL_RADIUS = 64, MOST_GOAL_CELLS = 1 << 22 };
-enum { MOST_LOCAL_FIELDS = 2 };
-
-typedef struct {
-  vp_search *search;
-  double drift; /* the most that it costs from a goal of the search that it refines to one of its own */
-} local_field;
-
-/* What the next read must do first, whether or not the world has changed. */
-typedef enum {
-  DO_NOTHING,
-  TRY_LOCAL_FIELD,           /* if none will do, a job is started and the old answers serve */
-  TRY_LOCAL_FIELD_OR_SEARCH, /* the move asked for the new goals at once */
-  SEARCH_NOW
-} pending_work;
-
-struct vp_field {
-  vp_owned owned;
-  vp_agent *agent;
-  vp_query query; /* owns its goals, which are the newest that it was given */
-  bool may_grow;  /* it was given no max_cost */
-
-  vp_search *serving;
-  bool serving_may_grow;    /* the field may, and that search holds few enough places to go farther */
-  bool serving_met_unknown; /* it ran into unloaded cells */
-  uint64_t checked_at;      /* the world's `changes` when it was last known to be current */
-  local_field local_fields[MOST_LOCAL_FIELDS]; /* the widest first */
-  uint32_t local_field_count;
-
-  vp_search *coming; /* or NULL: it replaces `serving` once it is confirmed */
-  bool outdated;     /* no search or local field is for the newest goals */
-  pending_work pending;
-  vp_limit limit; /* of the last read that failed */
-};
-
-static const vp_flood *flood_of(const vp_search *search) {
-  VP_ASSERT(search->for_field && search->workspace);
-  return &search->workspace->flood;
-}
 
 /* ---- Making and freeing ---- */
 
@@ -87,14 +44,17 @@ static vp_status set_goals(vp_field *field, const vp_goal *goals, uint32_t count
   field->query.goals = copy;
   field->query.goal_count = count;
   field->outdated = true;
+  field->is_quiet = false;
   return VP_OK;
 }
 
-static void keep_local_fields(vp_field *field, uint32_t count) {
-  while (field->local_field_count > count) {
-    field->local_field_count--;
-    vp_search_destroy(field->local_fields[field->local_field_count].search);
-  }
+static void unlist(const vp_field *field) {
+  vp_engine *engine = vp_engine_of(field->agent->world);
+  VP_ASSERT(engine->fields.items[field->place] == field);
+  engine->fields.count--;
+  vp_field *last = engine->fields.items[engine->fields.count];
+  engine->fields.items[field->place] = last;
+  last->place = field->place;
 }
 
 void vp_field_destroy(vp_field *field) {
@@ -103,9 +63,9 @@ void vp_field_destroy(vp_field *field) {
   }
   vp_agent *agent = field->agent;
   vp_world_disown(&field->owned);
-  vp_search_destroy(field->serving);
+  unlist(field);
   vp_search_destroy(field->coming);
-  keep_local_fields(field, 0);
+  vp_field_drop_layers(field);
   vp_free(&agent->world->memory, (void *)field->query.goals);
   vp_free(&agent->world->memory, field);
   vp_agent_destroy(agent);
@@ -115,23 +75,18 @@ static void destroy_owned(vp_owned *owned) {
   vp_field_destroy((vp_field *)owned);
 }
 
-static vp_status make_coming_search(vp_field *field) {
-  vp_search *search;
-  VP_TRY(vp_search_make(field->agent, &field->query, true, &search));
-  vp_search_destroy(field->coming);
-  field->coming = search;
-  field->outdated = false;
-  return VP_OK;
-}
-
 vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field) {
   if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) {
     return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
   }
-  vp_field *made = vp_alloc_zero(&agent->world->memory, sizeof *made);
-  if (!made) {
+  vp_memory *memory = &agent->world->memory;
+  vp_engine *engine = vp_engine_of(agent->world);
+  vp_field *made = vp_alloc_zero(memory, sizeof *made);
+  if (!made || !VP_PUSH(memory, engine->fields, made)) {
+    vp_free(memory, made);
     return VP_NO_MEMORY;
   }
+  made->place = engine->fields.count - 1;
   agent->users++;
   made->agent = agent;
   made->query = (vp_query){.snap = query->snap,
@@ -141,13 +96,13 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **fie
                            .has_within = query->has_within,
                            .within = query->within,
                            .max_work = query->max_work,
-                           .drift = query->drift};
+                           .drift = query->drift,
+                           .jobs = query->jobs};
   made->may_grow = !query->has_max_cost;
-  made->pending = SEARCH_NOW;
 
   vp_status status = set_goals(made, query->goals, query->goal_count);
   if (status == VP_OK) {
-    status = make_coming_search(made);
+    status = vp_field_start(made);
   }
   if (status != VP_OK) {
     vp_field_destroy(made);
@@ -158,222 +113,105 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **fie
   return VP_OK;
 }
 
-/* ---- Whole searches ---- */
-
-static void serve_coming_if_done(vp_field *field) {
-  vp_search *search = field->coming;
-  if (!search || !search->confirmed) {
-    return;
-  }
-  vp_search_destroy(field->serving);
-  field->serving = search;
-  field->coming = NULL;
-  keep_local_fields(field, 0);
-
-  /* A search that ran out of memory has no flood. */
-  bool has_flood = search->workspace != NULL;
-  bool has_unknown_goal = search->progress.unknown_parts & VP_UNKNOWN_GOAL;
-  field->serving_met_unknown = has_unknown_goal || (has_flood && vp_flood_met_unknown(flood_of(search)));
-  field->serving_may_grow = field->may_grow && has_flood && vp_flood_count(flood_of(search)) < VP_SMALL_FIELD;
-  field->checked_at = search->changes_at_start;
-}
-
-/* A job that is under way is left to finish, or goals that move every tick would never be served. */
-static vp_status submit_job_if_due(vp_field *field) {
-  serve_coming_if_done(field);
-  if (!field->outdated || field->coming || field->pending != DO_NOTHING) {
-    return VP_OK;
-  }
-  VP_TRY(make_coming_search(field));
-  vp_status status = vp_search_submit(field->coming, 0, 0);
-  if (status != VP_OK) {
-    field->pending = SEARCH_NOW;
-  }
-  return status;
-}
-
-static bool search_is_current(const vp_field *field, vp_search *search) {
-  if (!search || !search->workspace || search->profile != field->agent->profile) {
-    return false;
-  }
-  /* A load matters only to a field that ran into unloaded cells. */
-  bool may_differ = search->world->edits != search->edits_at_start || field->serving_met_unknown;
-  return search->world->changes == field->checked_at || !may_differ || vp_search_current(search);
-}
-
-static bool check_current(vp_field *field) {
-  if (!search_is_current(field, field->serving)) {
-    return false;
-  }
-  for (uint32_t i = 0; i < field->local_field_count; i++) {
-    if (!search_is_current(field, field->local_fields[i].search)) {
-      return false;
-    }
-  }
-  field->checked_at = field->agent->world->changes;
-  return true;
-}
-
-/* ---- Local fields ---- */
-
-/* The most that it costs from a goal of the old flood to one of the new; HUGE_VAL if the new misses one. */
-static double drift_between(const vp_flood *old, const vp_flood *fresh) {
-  double drift = old->sources.count > 0 ? 0 : HUGE_VAL;
-  for (uint32_t i = 0; i < old->sources.count; i++) {
-    const vp_dense_tile *tile;
-    const vp_field_cell *cell = vp_flood_cell(fresh, old->sources.items[i], &tile);
-    drift = fmax(drift, cell ? (double)cell->cost / VP_ONE : HUGE_VAL);
-  }
-  return drift;
-}
-
-/* The sum over the local fields from this one on. */
-static double drift_from(const vp_field *field, uint32_t first) {
-  double drift = 0;
-  for (uint32_t i = first; i < field->local_field_count; i++) {
-    drift += field->local_fields[i].drift;
-  }
-  return drift;
-}
-
-/* Layer 0 is the whole field, and each later one the local field that refines the layer before. */
-static const vp_flood *flood_of_layer(const vp_field *field, uint32_t layer) {
-  VP_ASSERT(layer <= field->local_field_count);
-  return flood_of(layer == 0 ? field->serving : field->local_fields[layer - 1].search);
-}
-
-/* Replaces all that is finer than a layer by a local field of this reach, if that takes in all the layer's goals. */
-static vp_status try_local_field(vp_field *field, uint32_t layer, double reach) {
-  VP_ASSERT(layer < MOST_LOCAL_FIELDS);
-  vp_query query = field->query;
-  query.max_cost = reach;
-  vp_search *search;
-  VP_TRY(vp_search_make(field->agent, &query, true, &search));
-  vp_status status = vp_search_finish(search);
-
-  bool has_flood = status == VP_OK && search->workspace;
-  double drift = has_flood ? drift_between(flood_of_layer(field, layer), flood_of(search)) : HUGE_VAL;
-  if (drift > reach) {
-    vp_search_destroy(search);
-    return status;
-  }
-  keep_local_fields(field, layer);
-  field->local_fields[layer] = (local_field){search, drift};
-  field->local_field_count = layer + 1;
-  field->outdated = false;
-  return VP_OK;
-}
-
-/* Tries the cheapest first: a second local field, while it is at most half as wide as the first. */
-static vp_status try_local_fields(vp_field *field) {
-  double most = field->query.drift;
-  double inner = drift_from(field, 1) + VP_LOCAL_FIELD_MARGIN;
-  double outer = drift_from(field, 0) + VP_LOCAL_FIELD_MARGIN;
-  if (field->local_field_count > 0 && 2 * inner <= field->local_fields[0].drift && outer <= most) {
-    VP_TRY(try_local_field(field, 1, inner));
-  }
-  if (field->outdated) {
-    VP_TRY(try_local_field(field, 0, fmin(outer, most)));
-  }
-  if (field->outdated && outer < most) {
-    VP_TRY(try_local_field(field, 0, most));
-  }
-  return VP_OK;
-}
-
-static vp_status follow_drift(vp_field *field) {
-  if (check_current(field)) {
-    VP_TRY(try_local_fields(field));
-  }
-  bool must_search = field->outdated && field->pending == TRY_LOCAL_FIELD_OR_SEARCH;
-  field->pending = must_search ? SEARCH_NOW : DO_NOTHING;
-  return VP_OK;
-}
-
-/* ---- Moving and refreshing ---- */
-
 vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
   VP_TRY(set_goals(field, goals, goal_count));
-  serve_coming_if_done(field);
-  if (field->pending == SEARCH_NOW) {
-    return VP_OK;
-  }
-  if (field->query.drift > 0 && !field->coming) {
-    field->pending = now ? TRY_LOCAL_FIELD_OR_SEARCH : TRY_LOCAL_FIELD;
-  } else {
-    field->pending = now ? SEARCH_NOW : DO_NOTHING;
-  }
-  return submit_job_if_due(field);
-}
-
-vp_status vp_field_refresh(vp_field *field) {
-  if (field->pending == TRY_LOCAL_FIELD || field->pending == TRY_LOCAL_FIELD_OR_SEARCH) {
-    VP_TRY(follow_drift(field));
-  }
-  VP_TRY(submit_job_if_due(field));
-  if (field->pending == DO_NOTHING && check_current(field)) {
-    return VP_OK;
-  }
-
-  /* If this is interrupted for chunks, the next read goes on with the same search. */
-  field->pending = SEARCH_NOW;
-  if (field->outdated || !field->coming || field->coming->submitted) {
-    VP_TRY(make_coming_search(field));
-  }
-  VP_TRY(vp_search_finish(field->coming));
-  serve_coming_if_done(field);
-  field->pending = DO_NOTHING;
-  field->checked_at = field->agent->world->changes;
-  return field->serving->workspace ? VP_OK : VP_NO_MEMORY;
-}
-
-bool vp_field_pending(vp_field *field) {
-  /* If that fails, the next read does the work. */
-  if (submit_job_if_due(field) != VP_OK) {
-    field->pending = SEARCH_NOW;
-  }
-  return field->pending == DO_NOTHING && (field->outdated || field->coming);
+  return vp_field_follow_goals(field, now);
 }
 
 /* ---- Reading ---- */
 
 typedef struct {
-  const vp_field_cell *cell; /* NULL where the field does not reach */
-  const vp_dense_tile *tile;
+  vp_flood_reading at;
   const vp_flood *flood;
   uint32_t layer;
 } reading;
 
-/* From the finest layer that reaches the position. */
+/* From the finest layer that reaches the position, or else from the whole field. */
 static inline reading read_at(const vp_field *field, vp_pos pos) {
-  reading found = {.layer = field->local_field_count};
+  reading found = {.layer = field->layer_count - 1};
   for (;;) {
-    found.flood = flood_of_layer(field, found.layer);
-    found.cell = vp_flood_cell(found.flood, pos, &found.tile);
-    if (found.cell || found.layer == 0) {
+    found.flood = vp_flood_of_layer(field, found.layer);
+    found.at = vp_flood_read(found.flood, pos);
+    if (found.at.cell || found.layer == 0) {
       return found;
     }
     found.layer--;
   }
 }
 
-static bool can_stay(reading found) {
-  const vp_rules *rules = &found.flood->profile->rules;
-  uint32_t node = (uint32_t)(found.cell - found.tile->field_cells);
-  return !rules->edits || vp_node_needs_no_edit(rules, found.tile->search_tile->tile, node);
+static bool can_stay(const reading *found) {
+  const vp_rules *rules = &found->flood->profile->rules;
+  return !rules->edits ||
+         vp_node_needs_no_edit(rules, vp_flood_tile_read(found->flood, found->at.tile), found->at.node);
 }
 
-static vp_status snap_reader(vp_field *field, vp_pos *pos) {
+static vp_status snap_reader(const vp_field *field, vp_snap snap, vp_pos *pos) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, field->agent));
   vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
-  vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius};
+  vp_snap_options how = {.snap = snap, .radius = field->query.snap_radius};
   vp_status status = vp_snap_end(&session.cell_eval, &context, how, pos);
   return vp_eval_session_close(&session, status == VP_NOT_FOUND ? VP_BAD_START : status);
 }
 
+/* The nearest place among the tiles that a flood holds. */
+typedef struct {
+  vp_pos centre, pos;
+  uint64_t distance2; /* squared, to `pos`; or else the radius */
+  bool found;
+} nearest_place;
+
+/* Ties are broken as vp_nearest_place() breaks them. */
+static void seek_place_in(const vp_flood *flood, vp_pos chunk, nearest_place *best) {
+  if (vp_distance2(vp_box_nearest(vp_chunk_box(chunk), best->centre), best->centre) > best->distance2) {
+    return;
+  }
+  const vp_flood_chunk *entry = vp_flood_chunk_at(flood, chunk);
+  const vp_tile *tile = entry ? vp_flood_tile_read(flood, entry->flood_tile) : NULL;
+  for (uint32_t node = 0; tile && node < tile->node_count; node++) {
+    vp_pos pos = vp_add(vp_corner_of(chunk), vp_local(tile->cells[node]));
+    uint64_t distance2 = vp_distance2(pos, best->centre);
+    bool wins_tie = distance2 == best->distance2 && (!best->found || vp_before(pos, best->pos));
+    if ((distance2 < best->distance2 || wins_tie) && vp_node_needs_no_edit(&flood->profile->rules, tile, node)) {
+      *best = (nearest_place){best->centre, pos, distance2, true};
+    }
+  }
+}
+
+/* The reader's own chunk comes first, since a place there rules out most of the others. */
+static vp_status snap_to_held_place(const vp_field *field, vp_pos *pos) {
+  const vp_flood *flood = vp_flood_of_layer(field, 0);
+  nearest_place best = {.centre = *pos, .distance2 = vp_within2(field->query.snap_radius)};
+  seek_place_in(flood, vp_chunk_of(*pos), &best);
+  vp_box in_range = vp_box_chunks(vp_box_around(*pos, (int32_t)ceil(sqrt((double)best.distance2))));
+  VP_EACH (chunk, in_range) {
+    seek_place_in(flood, chunk, &best);
+  }
+  if (!best.found) {
+    return VP_BAD_START;
+  }
+  *pos = best.pos;
+  return VP_OK;
+}
+
+/* With `jobs` it builds no tile, and asks for chunks only for a reader in one that the field holds. Any other reader
+ * whose cells are not at hand stays where it is. */
+static vp_status snap_reader_without_search(const vp_field *field, bool is_held, vp_pos *pos) {
+  bool seeks_nearest = field->query.snap == VP_SNAP_NEAREST;
+  vp_pos snapped = *pos;
+  vp_status status = snap_reader(field, seeks_nearest ? VP_SNAP_NONE : field->query.snap, &snapped);
+  if (status == VP_NEEDS_CHUNKS && !is_held) {
+    return VP_OK;
+  }
+  if (status == VP_BAD_START && seeks_nearest) {
+    return snap_to_held_place(field, pos);
+  }
+  *pos = snapped;
+  return status;
+}
+
 static vp_status explain_miss(vp_field *field) {
-  const vp_search *search = field->serving;
+  const vp_search *search = field->layers[0].search;
   field->limit = search->outcome.limit;
   if (search->outcome.status != VP_OK) {
     return search->outcome.status;
@@ -381,30 +219,74 @@ static vp_status explain_miss(vp_field *field) {
   if (field->limit != VP_LIMIT_NONE) {
     return VP_LIMIT;
   }
-  if (field->serving_met_unknown) {
+  if (vp_field_search_met_unknown(search)) {
     return VP_UNLOADED;
   }
-  return flood_of(search)->sources.count > 0 ? VP_UNREACHABLE : VP_BAD_GOAL;
+  return vp_flood_of_layer(field, 0)->tally.sources > 0 ? VP_UNREACHABLE : VP_BAD_GOAL;
 }
 
+/* A field with no max_cost reaches farther for a reader that it misses, while that is cheap. */
 static bool should_grow(const vp_field *field) {
-  return field->serving_may_grow && field->serving->outcome.limit == VP_LIMIT_MAX_COST &&
-         field->query.max_cost < VP_MAX_PATH_COST;
+  const vp_search *search = field->layers[0].search;
+  return field->may_grow && vp_flood_of_layer(field, 0)->tally.reached < VP_SMALL_FIELD &&
+         search->outcome.limit == VP_LIMIT_MAX_COST && search->query.max_cost < VP_MAX_PATH_COST;
 }
 
-/* For a position that is no place to stay, or that the field misses. A field with no max_cost reaches farther for it,
- * while that is cheap. */
-static vp_status read_near(vp_field *field, vp_pos *pos, reading *found) {
-  VP_TRY(snap_reader(field, pos));
-  *found = read_at(field, *pos);
-  while (!found->cell && should_grow(field)) {
-    field->query.max_cost = fmin(2 * field->query.max_cost, VP_MAX_PATH_COST);
+/* Asking again before that is served changes nothing. */
+static void ask_to_grow(vp_field *field) {
+  double reach = fmin(2 * field->layers[0].search->query.max_cost, VP_MAX_PATH_COST);
+  if (field->query.max_cost < reach) {
+    field->query.max_cost = reach;
     field->outdated = true;
-    field->pending = SEARCH_NOW;
+    field->is_quiet = false;
+  }
+}
+
+/* For a position that is no place to stay, or that the field misses. */
+static vp_status read_near(vp_field *field, vp_pos *pos, reading *found) {
+  VP_TRY(snap_reader(field, field->query.snap, pos));
+  *found = read_at(field, *pos);
+  while (!found->at.cell && should_grow(field)) {
+    ask_to_grow(field);
+    field->duty = VP_FIELD_SEARCH_NOW;
     VP_TRY(vp_field_refresh(field));
     *found = read_at(field, *pos);
   }
-  return found->cell ? VP_OK : explain_miss(field);
+  return found->at.cell ? VP_OK : explain_miss(field);
+}
+
+/* Whether a move from there might end in a chunk that the flood holds. */
+static bool is_within_a_move(const vp_flood *flood, vp_pos pos) {
+  vp_box chunks = vp_box_chunks(vp_box_shift(flood->move_reach, pos));
+  VP_EACH (chunk, chunks) {
+    if (vp_flood_chunk_at(flood, chunk)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* As read_near(), with `jobs`. There is no old answer for a place that has only come with an edit. */
+static vp_status read_near_without_search(vp_field *field, vp_pos *pos, reading *found) {
+  VP_TRY(snap_reader_without_search(field, found->at.tile != NULL, pos));
+  *found = read_at(field, *pos);
+  if (found->at.cell) {
+    return VP_OK;
+  }
+  if (should_grow(field)) {
+    ask_to_grow(field);
+    return VP_PENDING;
+  }
+  bool may_be_new = found->at.node == VP_NO_NODE && is_within_a_move(found->flood, *pos);
+  return may_be_new && vp_field_pending(field) ? VP_PENDING : explain_miss(field);
+}
+
+static vp_status prepare_read(vp_field *field) {
+  if (field->query.jobs) {
+    return field->layer_count > 0 ? VP_OK : VP_PENDING;
+  }
+  bool is_current = field->is_quiet && field->agent->world->changes == field->checked_at;
+  return is_current ? VP_OK : vp_field_refresh(field);
 }
 
 vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
@@ -412,20 +294,18 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
   if (!vp_in_range(pos)) {
     return vp_check_pos(world, pos);
   }
-  if (field->pending != DO_NOTHING || field->coming || world->changes != field->checked_at ||
-      !field->serving->workspace) {
-    VP_TRY(vp_field_refresh(field));
-  }
+  VP_TRY(prepare_read(field));
   reading found = read_at(field, pos);
-  if (!found.cell || !can_stay(found)) {
-    VP_TRY(read_near(field, &pos, &found));
+  if (!found.at.cell || !can_stay(&found)) {
+    VP_TRY(field->query.jobs ? read_near_without_search(field, &pos, &found) : read_near(field, &pos, &found));
   }
 
-  *remaining = (double)found.cell->cost / VP_ONE + drift_from(field, found.layer);
-  if (found.cell->cost == 0) {
+  const vp_field_cell *cell = found.at.cell;
+  *remaining = (double)cell->cost / VP_ONE + vp_drift_beyond(field, found.layer);
+  if (cell->cost == 0) {
     return VP_ARRIVED;
   }
-  const vp_flood_move *next = &found.flood->moves.items[found.cell->move];
+  const vp_flood_move *next = &found.flood->moves.items[cell->move];
   vp_pos to = next->is_link ? next->to : vp_add(pos, next->to);
   *move = (vp_move){to, vp_symbol_name(&world->symbols, next->action), (double)next->cost / VP_ONE};
   return VP_OK;

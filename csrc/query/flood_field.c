@@ -1,5 +1,7 @@
 #include "query/flood_field.h"
 
+#include "search/flood_tiles.h"
+
 void vp_begin_field_flood(vp_search *search) {
   const vp_query *query = &search->query;
   vp_workspace *workspace = search->workspace;
@@ -20,19 +22,34 @@ static vp_status seed_goal(vp_search *search, vp_run_context *context, const vp_
     }
     vp_box_advance(&goal->box, &pos);
     search->progress.cells_seeded++;
+    if (search->progress.cells_seeded % VP_FLOOD_SEEDS_BETWEEN_CHECKS == 0 && vp_out_of_time(context)) {
+      return VP_PENDING;
+    }
   }
   return VP_OK;
 }
 
-static bool out_of_work(const vp_search *search) {
-  const vp_flood *flood = &search->workspace->flood;
+size_t vp_field_flood_bytes(const vp_search *search) {
   const vp_tile_set *tiles = &search->workspace->astar.tile_set;
+  return tiles->arena.size + tiles->held_bytes + vp_flood_size(&search->workspace->flood);
+}
+
+static bool out_of_work(const vp_search *search) {
   /* Only between batches, so that a pause cannot move the point where the work runs out. */
-  if (flood->batch_count > 0) {
+  if (search->workspace->flood.batch_count > 0) {
     return false;
   }
-  size_t bytes = tiles->arena.size + tiles->held_bytes + vp_flood_size(flood);
-  return vp_search_exceeds_limits(search, vp_search_work_done(search), tiles->list.count, bytes);
+  uint32_t chunks = search->workspace->astar.tile_set.list.count;
+  return vp_search_exceeds_limits(search, vp_search_work_done(search), chunks, vp_field_flood_bytes(search));
+}
+
+/* The costs below the end of the last round are final, so that is as far as the flood can be mended. */
+static void cut_short(vp_flood *flood) {
+  if (flood->round_end <= flood->max_cost) {
+    flood->max_cost = flood->round_end > 0 ? flood->round_end - 1 : 0;
+  }
+  flood->limit_hit = VP_LIMIT_MAX_WORK;
+  vp_flood_stop(flood);
 }
 
 static uint32_t next_batch_size(const vp_search *search) {
@@ -47,18 +64,48 @@ vp_status vp_stage_flood(vp_search *search, vp_run_context *context) {
     VP_TRY(seed_goal(search, context, &search->goals.items[progress->goals_seeded]));
     progress->goals_seeded++;
     progress->cells_seeded = 0;
+    if (progress->goals_seeded < search->goals.count && vp_out_of_time(context)) {
+      return VP_PENDING;
+    }
   }
 
   for (int i = 0; i < VP_FLOOD_BATCHES_BETWEEN_CHECKS; i++) {
-    if (vp_flood_done(flood)) {
+    if (!vp_flood_done(flood) && out_of_work(search)) {
+      cut_short(flood);
+    }
+    if (!vp_flood_done(flood)) {
+      VP_TRY(vp_flood_expand(flood, context, next_batch_size(search), &search->workspace->astar.expansions));
+    } else if (progress->tiles_counted < flood->tiles.count) {
+      vp_flood_count_tile(flood, flood->tiles.items[progress->tiles_counted]);
+      progress->tiles_counted++;
+    } else {
       vp_search_end(search, VP_OK, flood->limit_hit);
-      return VP_OK;
+      break;
     }
-    if (out_of_work(search)) {
-      vp_search_end(search, VP_OK, VP_LIMIT_MAX_WORK);
-      return VP_OK;
-    }
-    VP_TRY(vp_flood_expand(flood, context, next_batch_size(search), &search->workspace->astar.expansions));
   }
   return VP_OK;
+}
+
+bool vp_shed_field_flood(vp_search *search) {
+  vp_memory *memory = &search->world->memory;
+  vp_workspace *workspace = search->workspace;
+  VP_ASSERT(search->confirmed);
+  if (!workspace) {
+    return false;
+  }
+
+  vp_tile_set *set = &workspace->astar.tile_set;
+  if (workspace->flood.tiles.count > 0) {
+    vp_flood_drop_tiles(memory, &workspace->flood, VP_FLOOD_TILES_SHED);
+  } else if (set->list.count > 0) {
+    for (int i = 0; i < VP_FLOOD_TILES_SHED && set->list.count > 0; i++) {
+      set->list.count--;
+      vp_tile_release(memory, set->list.items[set->list.count]->tile);
+    }
+  } else if (set->arena.size > VP_FLOOD_BYTES_KEPT) {
+    vp_arena_free_page(memory, &set->arena);
+  } else {
+    return false;
+  }
+  return true;
 }

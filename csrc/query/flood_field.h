@@ -10,4 +10,10 @@ void vp_begin_field_flood(vp_search *search);
 
 vp_status vp_stage_flood(vp_search *search, vp_run_context *context);
 
+/* What it counts for against the limits on memory. */
+size_t vp_field_flood_bytes(const vp_search *search);
+
+/* Frees a little of a confirmed search, which can then only be destroyed. False once that would be quick. */
+bool vp_shed_field_flood(vp_search *search);
+
 #endif

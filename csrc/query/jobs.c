@@ -341,7 +341,7 @@ static vp_status update(vp_world *world, double deadline) {
   }
 }
 
-vp_status vp_world_update(vp_world *world, double deadline) {
+vp_status vp_jobs_update(vp_world *world, double deadline) {
   for (uint32_t i = 0; i < world->graph->profiles.count; i++) {
     VP_TRY(vp_profile_sync(world->graph->profiles.items[i]));
   }

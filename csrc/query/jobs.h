@@ -14,6 +14,9 @@ void vp_jobs_stop(vp_world *world);
 /* Once no job is left. */
 void vp_jobs_destroy(vp_world *world);
 
+/* The jobs' part of vp_world_update(), with the same results. */
+vp_status vp_jobs_update(vp_world *world, double deadline);
+
 /* These two with the lock held. The count is of the jobs whose answers are still to come. */
 uint32_t vp_jobs_count(vp_world *world);
 void vp_jobs_free_idle_scratch(vp_world *world);

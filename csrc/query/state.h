@@ -155,8 +155,9 @@ typedef struct {
   uint32_t index_tiles;       /* that the reach index has summarised for this query */
   uint64_t work_before_index; /* after this much, the reach index is asked again */
 
-  uint32_t goals_seeded; /* into a flood */
-  uint64_t cells_seeded; /* of the next goal's box */
+  uint32_t goals_seeded;  /* into a flood */
+  uint64_t cells_seeded;  /* of the next goal's box */
+  uint32_t tiles_counted; /* of a flood that is done */
 } vp_progress;
 
 /* A job is in the queue of its state. The three from READY on are active: they may hold a workspace. */

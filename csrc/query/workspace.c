@@ -2,6 +2,7 @@
 
 #include "base/tuning.h"
 #include "search/astar.h"
+#include "search/flood_tiles.h"
 
 static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
   vp_astar_free(memory, &workspace->astar);
@@ -38,6 +39,7 @@ vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
 void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
   vp_astar *astar = &workspace->astar;
   vp_cluster_states_reset(memory, &astar->cluster_states);
+  vp_flood_drop_tiles(memory, &workspace->flood, UINT32_MAX);
   vp_tile_set_clear(memory, &astar->tile_set);
   astar->labels.count = 0;
   astar->expansions = 0;

@@ -121,9 +121,8 @@ typedef struct vp_dense_tile {
   bool needs_full_expansion;  /* following arcs is not enough: it has links, or goals of an A* */
 
   /* Only a flood uses these. */
-  uint32_t number;          /* in the flood's list */
-  uint32_t first_link_move; /* the tile's links are the flood's moves from here on */
-  const uint32_t *moves;    /* the flood's move for each of the tile's arcs */
+  uint32_t number;       /* in the flood's list */
+  const uint32_t *moves; /* the flood's move for each of the tile's arcs, and then for each of its links */
 } vp_dense_tile;
 
 /* Fills in all that follows from the tile. `packed_arcs` has room for each of its arcs. */

@@ -1,14 +1,14 @@
 #include "search/flood.h"
 
-#include <string.h>
-
 #include "base/status.h"
+#include "search/flood_tiles.h"
 
 _Static_assert(sizeof(vp_field_cell) == VP_WORDS_PER_NODE * sizeof(uint32_t) && offsetof(vp_field_cell, cost) == 0,
                "vp_follow_packed_arcs() reads a field cell as words");
 
 /* A key of the heap has a cost in its upper half, and in its lower the number of a dense tile above a node. */
-enum { KEY_COST_SHIFT = 32, KEY_NODE_BITS = 12, MAX_DENSE_TILES = 1 << (KEY_COST_SHIFT - KEY_NODE_BITS) };
+enum { KEY_COST_SHIFT = 32, KEY_NODE_BITS = 12 };
+_Static_assert(VP_MOST_FLOOD_TILES <= 1 << (KEY_COST_SHIFT - KEY_NODE_BITS), "a key has room for a tile's number");
 
 static vp_memory *memory_of(const vp_flood *flood) {
   return &flood->profile->world->memory;
@@ -26,7 +26,7 @@ static uint32_t round_width_of(const vp_rules *rules) {
 }
 
 void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within) {
-  VP_ASSERT(tile_set->backward);
+  VP_ASSERT(tile_set->backward && flood->tiles.count == 0 && flood->touched.count == 0);
   flood->profile = profile;
   flood->tile_set = tile_set;
   flood->max_cost = max_cost;
@@ -35,12 +35,23 @@ void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set,
   flood->by_chunk.stride = sizeof(vp_flood_chunk);
   vp_map_clear(memory_of(flood), &flood->by_chunk);
   flood->chunks = vp_no_box();
-  flood->dense_tiles.count = 0;
   flood->moves.count = 0;
-  flood->sources.count = 0;
+  vp_index_clear(memory_of(flood), &flood->move_index);
+  flood->move_reach = (vp_box){0};
+  flood->tally = (vp_flood_tally){0};
+
   flood->limit_hit = VP_LIMIT_NONE;
+  flood->met_within = false;
+  flood->met_max_cost = false;
+  flood->limit_cursor = (vp_flood_cursor){.tile = UINT32_MAX};
+  flood->is_mending = false;
+  flood->reads_old = false;
 
   flood->round_width = round_width_of(&profile->rules);
+  vp_flood_stop(flood);
+}
+
+void vp_flood_stop(vp_flood *flood) {
   flood->round_end = 0;
   flood->now.count = 0;
   flood->now_taken = 0;
@@ -53,122 +64,22 @@ void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set,
   flood->batch_done = 0;
 }
 
-/* ---- Dense tiles ---- */
-
-static uint32_t add_move(vp_flood *flood, vp_flood_move move) {
-  uint32_t index = flood->moves.count;
-  VP_ASSERT(index < flood->moves.capacity);
-  flood->moves.items[index] = move;
-  flood->moves.count++;
-  return index;
-}
-
-static uint32_t hash_arc(const vp_arc *arc) {
-  uint32_t mixed_cost = arc->cost * 0x9E3779B1u >> 25;
-  return arc->directed_move * 5u + (uint32_t)arc->dy + mixed_cost;
-}
-
-/* The move that a backward arc stands for. Tiles have much the same arcs, so they share moves, and those few stay in
- * the readers' cache. */
-static uint32_t intern_move(vp_flood *flood, const vp_arc *arc) {
-  uint32_t *cached = &flood->move_cache[hash_arc(arc) % VP_FLOOD_MOVE_CACHE];
-  if (*cached < flood->moves.count) {
-    const vp_flood_move *move = &flood->moves.items[*cached];
-    if (!move->is_link && move->directed_move == arc->directed_move && move->to.y == -arc->dy &&
-        move->cost == arc->cost) {
-      return *cached;
-    }
-  }
-
-  vp_flood_move move = {.to = vp_at(-arc->dx, -arc->dy, -arc->dz),
-                        .cost = arc->cost,
-                        .action = flood->profile->rules.directed_moves.items[arc->directed_move].action,
-                        .directed_move = arc->directed_move};
-  *cached = add_move(flood, move);
-  return *cached;
-}
-
-/* `moves` has room for each of the tile's arcs, and the flood for a move for each arc and link. */
-static void list_moves(vp_flood *flood, vp_dense_tile *dense_tile, uint32_t *moves) {
-  const vp_tile *tile = dense_tile->search_tile->tile;
-  for (uint32_t i = 0; i < tile->arc_count; i++) {
-    moves[i] = intern_move(flood, &tile->arcs[i]);
-  }
-  dense_tile->moves = moves;
-
-  dense_tile->first_link_move = flood->moves.count;
-  for (uint32_t i = 0; i < tile->link_count; i++) {
-    const vp_off_grid_link *link = &tile->links[i];
-    vp_pos to = vp_add(dense_tile->corner, vp_local(tile->cells[link->node]));
-    add_move(flood, (vp_flood_move){.to = to, .cost = link->cost, .action = link->action, .is_link = true});
-  }
-}
-
-/* One block holds a dense tile, its field cells, its packed arcs and its moves, in that order. */
-static size_t dense_tile_size(const vp_tile *tile) {
-  return sizeof(vp_dense_tile) + tile->node_count * sizeof(vp_field_cell) +
-         tile->arc_count * (sizeof(vp_packed_arc) + sizeof(uint32_t));
-}
-
-static void fill_dense_tile(vp_flood *flood, vp_dense_tile *dense_tile, vp_search_tile *search_tile) {
-  const vp_tile *tile = search_tile->tile;
-  vp_field_cell *field_cells = vp_field_cells_after(dense_tile);
-  vp_packed_arc *packed_arcs = (vp_packed_arc *)(void *)(field_cells + tile->node_count);
-  uint32_t *moves = (uint32_t *)(packed_arcs + tile->arc_count);
-  vp_prefetch_all(tile->lists, tile->node_count * sizeof *tile->lists);
-
-  vp_dense_tile_init(dense_tile, search_tile, packed_arcs);
-  dense_tile->number = flood->dense_tiles.count;
-  if (vp_box_holds(flood->within, vp_chunk_box(vp_chunk_of(search_tile->corner)))) {
-    dense_tile->check_limits_from = flood->max_cost + 1;
-  }
-  list_moves(flood, dense_tile, moves);
-
-  memset(field_cells, 0xff, tile->node_count * sizeof *field_cells); /* VP_NOT_REACHED */
-  dense_tile->field_cells = field_cells;
-}
-
-/* NULL without memory. */
-static vp_dense_tile *add_dense_tile(vp_flood *flood, vp_search_tile *search_tile) {
-  vp_memory *memory = memory_of(flood);
-  const vp_tile *tile = search_tile->tile;
-  vp_dense_tile *dense_tile = vp_arena_take(memory, &flood->tile_set->arena, dense_tile_size(tile));
-  if (!dense_tile || flood->dense_tiles.count == MAX_DENSE_TILES ||
-      !VP_RESERVE(memory, flood->moves, (size_t)flood->moves.count + tile->arc_count + tile->link_count) ||
-      !VP_RESERVE(memory, flood->dense_tiles, (size_t)flood->dense_tiles.count + 1)) {
-    return NULL;
-  }
-  vp_pos chunk = vp_chunk_of(search_tile->corner);
-  vp_flood_chunk *entry = vp_map_add(memory, &flood->by_chunk, chunk, 1);
-  if (!entry) {
-    return NULL;
-  }
-
-  fill_dense_tile(flood, dense_tile, search_tile);
-  flood->dense_tiles.items[flood->dense_tiles.count++] = dense_tile;
-  flood->chunks = vp_box_union(flood->chunks, (vp_box){chunk, chunk});
-
-  entry->dense_tile = dense_tile;
-  entry->rows = dense_tile->rows;
-  for (size_t z = 0; z < VP_CHUNK; z++) {
-    uint32_t nodes_before = dense_tile->rows[z * VP_CHUNK] >> VP_CHUNK;
-    entry->slice_starts[z] = (uint8_t)(nodes_before / VP_SLICE_GRAIN);
-  }
-  return dense_tile;
-}
-
 /* The dense tile that holds a cell. */
 static vp_status fetch_dense_tile(vp_flood *flood, vp_pos pos, vp_dense_tile **dense_tile) {
   const vp_flood_chunk *entry = vp_map_find(&flood->by_chunk, vp_chunk_of(pos));
   if (entry) {
-    *dense_tile = entry->dense_tile;
+    *dense_tile = &entry->flood_tile->dense;
     return VP_OK;
   }
 
   vp_search_tile *search_tile;
   VP_TRY(vp_tile_set_fetch(flood->tile_set, flood->run_context, vp_chunk_of(pos), &search_tile));
-  *dense_tile = add_dense_tile(flood, search_tile);
-  return *dense_tile ? VP_OK : VP_NO_MEMORY;
+  vp_flood_tile *added = vp_flood_add_tile(flood, search_tile);
+  if (!added) {
+    return VP_NO_MEMORY;
+  }
+  *dense_tile = &added->dense;
+  return VP_OK;
 }
 
 vp_status vp_flood_seed(vp_flood *flood, vp_run_context *run_context, vp_pos pos) {
@@ -183,10 +94,14 @@ vp_status vp_flood_seed(vp_flood *flood, vp_run_context *run_context, vp_pos pos
 
   dense_tile->field_cells[node].cost = 0;
   vp_open_cell open = {vp_pack_node(cell, 0, node), dense_tile};
-  if (!VP_PUSH(memory_of(flood), flood->sources, pos) || !VP_PUSH(memory_of(flood), flood->later, open)) {
-    return VP_NO_MEMORY;
-  }
-  return VP_OK;
+  return VP_PUSH(memory_of(flood), flood->later, open) ? VP_OK : VP_NO_MEMORY;
+}
+
+bool vp_flood_reopen(vp_flood *flood, const vp_dense_tile *dense_tile, uint32_t node) {
+  uint64_t cost = dense_tile->field_cells[node].cost;
+  uint32_t place = dense_tile->number << KEY_NODE_BITS | node;
+  VP_ASSERT(cost != VP_NOT_REACHED);
+  return vp_heap_push(memory_of(flood), &flood->distant, cost << KEY_COST_SHIFT | place);
 }
 
 /* ---- Choosing a batch ---- */
@@ -255,9 +170,9 @@ static void take_from_heap(vp_flood *flood, uint32_t count) {
     uint32_t cost = (uint32_t)(key >> KEY_COST_SHIFT);
     uint32_t number = (uint32_t)key >> KEY_NODE_BITS;
     uint32_t node = (uint32_t)key % (1 << KEY_NODE_BITS);
-    VP_ASSERT(number < flood->dense_tiles.count);
+    VP_ASSERT(number < flood->tiles.count);
 
-    vp_dense_tile *dense_tile = flood->dense_tiles.items[number];
+    vp_dense_tile *dense_tile = &flood->tiles.items[number]->dense;
     if (cost == dense_tile->field_cells[node].cost) {
       uint32_t cell = dense_tile->search_tile->tile->cells[node];
       flood->batch[flood->batch_count++] = (vp_open_cell){vp_pack_node(cell, cost, node), dense_tile};
@@ -320,7 +235,7 @@ static vp_status follow_link(vp_flood *flood, vp_open_cell from, uint32_t number
     return VP_OK;
   }
   uint32_t cost = vp_packed_cost(from.packed) + link->cost;
-  return add_candidate(flood, dense_tile, link->far, cost, from.dense_tile->first_link_move + number);
+  return add_candidate(flood, dense_tile, link->far, cost, vp_move_of_link(from.dense_tile, number));
 }
 
 /* Follows the arcs and links of any cell, and fetches the dense tiles that they lead to. After an interruption it lists
@@ -405,8 +320,10 @@ static bool is_over_limits(vp_flood *flood, const vp_candidate *candidate) {
     limit = VP_LIMIT_MAX_COST;
   }
 
-  if (flood->limit_hit == VP_LIMIT_NONE && cost < dense_tile->field_cells[candidate->node].cost) {
-    flood->limit_hit = limit;
+  if (cost < dense_tile->field_cells[candidate->node].cost) {
+    flood->limit_hit = flood->limit_hit == VP_LIMIT_NONE ? limit : flood->limit_hit;
+    flood->met_within |= limit == VP_LIMIT_WITHIN;
+    flood->met_max_cost |= limit == VP_LIMIT_MAX_COST;
   }
   return limit != VP_LIMIT_NONE;
 }
@@ -420,8 +337,18 @@ static bool accept_distant(vp_flood *flood, const vp_candidate *candidate) {
   }
 
   *field_cell = (vp_field_cell){cost, candidate->via};
-  uint32_t place = candidate->dense_tile->number << KEY_NODE_BITS | candidate->node;
-  return vp_heap_push(memory_of(flood), &flood->distant, (uint64_t)cost << KEY_COST_SHIFT | place);
+  return vp_flood_reopen(flood, candidate->dense_tile, candidate->node);
+}
+
+/* False without memory. */
+static bool touch_tiles_of_candidates(vp_flood *flood) {
+  for (uint32_t i = 0; i < flood->candidates.count; i++) {
+    vp_flood_tile *tile = (vp_flood_tile *)flood->candidates.items[i].dense_tile;
+    if (!tile->mend && !vp_flood_touch(flood, tile)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 /* False without memory. */
@@ -488,52 +415,26 @@ vp_status vp_flood_expand(vp_flood *flood, vp_run_context *run_context, uint32_t
   *expansions += flood->batch_count;
   flood->batch_count = 0;
   flood->batch_done = 0;
+  if (flood->is_mending && !touch_tiles_of_candidates(flood)) {
+    return VP_NO_MEMORY;
+  }
   return accept_candidates(flood) ? VP_OK : VP_NO_MEMORY;
 }
 
 /* ---- The whole field ---- */
 
-uint32_t vp_flood_count(const vp_flood *flood) {
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < flood->dense_tiles.count; i++) {
-    const vp_dense_tile *dense_tile = flood->dense_tiles.items[i];
-    for (uint32_t node = 0; node < dense_tile->search_tile->tile->node_count; node++) {
-      /* A sum with no branch, which the compiler can vectorise. */
-      bool is_reached = dense_tile->field_cells[node].cost != VP_NOT_REACHED;
-      count += is_reached;
-    }
-  }
-  return count;
-}
-
-bool vp_flood_met_unknown(const vp_flood *flood) {
-  for (uint32_t i = 0; i < flood->dense_tiles.count; i++) {
-    const vp_dense_tile *dense_tile = flood->dense_tiles.items[i];
-    const vp_tile *tile = dense_tile->search_tile->tile;
-    if (!tile->unknown_cells) {
-      continue;
-    }
-    for (uint32_t node = 0; node < tile->node_count; node++) {
-      bool is_reached = dense_tile->field_cells[node].cost != VP_NOT_REACHED;
-      if (is_reached && vp_plane_has(tile->unknown_cells, tile->cells[node])) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
 size_t vp_flood_size(const vp_flood *flood) {
-  return vp_alloc_size(flood->moves.items) + vp_alloc_size(flood->sources.items) + vp_alloc_size(flood->now.items) +
-         vp_alloc_size(flood->later.items) + vp_alloc_size(flood->distant.items) +
-         vp_alloc_size(flood->candidates.items);
+  return vp_alloc_size(flood->moves.items) + vp_alloc_size(flood->now.items) + vp_alloc_size(flood->later.items) +
+         vp_alloc_size(flood->distant.items) + vp_alloc_size(flood->candidates.items) + flood->own_bytes;
 }
 
 void vp_flood_free(vp_memory *memory, vp_flood *flood) {
+  VP_ASSERT(flood->tiles.count == 0 && flood->own_bytes == 0);
   vp_map_free(memory, &flood->by_chunk);
-  VP_DISCARD(memory, flood->dense_tiles);
+  VP_DISCARD(memory, flood->tiles);
+  VP_DISCARD(memory, flood->touched);
   VP_DISCARD(memory, flood->moves);
-  VP_DISCARD(memory, flood->sources);
+  vp_index_free(memory, &flood->move_index);
   VP_DISCARD(memory, flood->now);
   VP_DISCARD(memory, flood->later);
   VP_DISCARD(memory, flood->distant);

@@ -83,6 +83,7 @@
 ---@field field_next fun(field: userdata, pos: voxelpath.Position): number?, number|string, number|string?, string?
 ---@field field_cost fun(field: userdata, pos: voxelpath.Position): number?, string?, string?
 ---@field field_pending fun(field: userdata): boolean
+---@field field_work fun(field: userdata): number its finished searches and its mending so far, in the unit of max_work
 --- Paths
 ---@field path_length fun(path: voxelpath.Path): integer
 ---@field path_step fun(path: voxelpath.Path, i: integer): number, number, number, string

@@ -33,7 +33,7 @@ local ACTS = {
     hold(game, "jobs", game.agent:request(spot(random), spot(random), { on_done = game.meddle, snap = 2 }))
   end,
   function(game, random)
-    hold(game, "fields", game.agent:field({ spot(random) }, { max_cost = 10 }))
+    hold(game, "fields", game.agent:field({ spot(random) }, { max_cost = 10, jobs = random:chance(0.5) }))
   end,
   function(game, random)
     game.agent:nearest(spot(random), 3)

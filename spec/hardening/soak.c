@@ -48,6 +48,7 @@ static size_t play_part(rig *rig, random_source *dice, long acts) {
     vp_field_destroy(rig->fields[i].field);
     rig->fields[i].field = NULL;
   }
+  play(rig, finish_jobs, dice);
   trim(rig);
   rig->spared = false;
   return rig->bytes_held;

@@ -54,7 +54,9 @@ end
 ---@param options voxelpath.FieldOptions?
 ---@return voxelpath.Field
 function field.new(agent, goals, options)
-  local record = read_goals(agent, goals, check.fields(options, OPTIONS, "the options"))
+  local given = check.fields(options, OPTIONS, "the options")
+  local record = read_goals(agent, goals, given)
+  record.jobs = check.flag(given.jobs, "jobs")
   streaming.begin(agent._world)
   return setmetatable({ _handle = check.succeeded(core.field(agent._profile.handle, record)), _agent = agent }, Field)
 end
@@ -91,7 +93,7 @@ function Field:move(goals, options)
   check.succeeded((position and core.field_move_to or core.field_move)(self._handle, record, now))
 end
 
---- Whether moved goals are still being searched.
+--- Whether moved goals are still being searched; with `jobs`, whether world:update has any work to do for it.
 ---@return boolean
 function Field:pending()
   check.self(self, Field)

@@ -33,6 +33,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@class voxelpath.FieldOptions: voxelpath.Bounds
 ---@field max_cost number? default 128, and more while the field is small
 ---@field drift number? how far the goals may move before the whole field is searched anew; default 0
+---@field jobs boolean? reads never search: world:update does all the work
 
 ---@class voxelpath.FindOptions: voxelpath.Bounds
 ---@field exact boolean? the cheapest path
@@ -56,6 +57,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field blocks integer?
 ---@field max_work integer?
 ---@field drift number?
+---@field jobs boolean?
 ---@field within number[][]?
 ---@field journey voxelpath.Journey?
 
@@ -69,7 +71,7 @@ query.OPTIONS = {
   route = "partial max_cost within blocks max_work snap journey exact",
   estimate = "max_cost within blocks max_work snap exact",
   reachable = "round_trip within max_work snap",
-  field = "max_cost within max_work snap drift",
+  field = "max_cost within max_work snap drift jobs",
 }
 
 ---@param value any

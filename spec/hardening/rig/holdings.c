@@ -150,6 +150,7 @@ vp_status move_field(rig *rig, random_source *dice) {
   trip.goals[0].kind = (vp_goal_kind)roll(dice, VP_GOAL_TOUCH + 1);
   trip.goals[0].radius = 2;
   vp_query query = query_of(&trip);
+  query.jobs = slot % 2 == 1;
 
   if (one_in(dice, 4)) {
     vp_field_destroy(*field);
@@ -179,8 +180,17 @@ vp_status read_field(rig *rig, random_source *dice) {
   trip.query.from = roll_cell_near(rig, dice, trip.goals[0].pos, 6);
   vp_move move;
   double cost = NO_PATH;
+  /* A field with `jobs` is read in the middle of its work, and when that is done. */
+  int updates = slot % 2 == 1 ? roll_between(dice, 0, 200) : 0;
+  for (int i = 0; i < updates && vp_field_refresh(field) == VP_PENDING; i++) {
+    if (update(rig, 0) == VP_NO_MEMORY) {
+      return VP_NO_MEMORY;
+    }
+  }
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, trip.query.from, &move, &cost));
+  /* What a read has loaded may leave such a field behind. */
+  pending = pending || (slot % 2 == 1 && vp_field_pending(field));
   if (status == VP_NO_MEMORY || pending || !sampled(rig)) {
     return status;
   }
