@@ -58,6 +58,13 @@ static vp_status serve_coming(vp_field *field) {
   return VP_OK;
 }
 
+/* A job may have run out of memory long ago, so that is not reported: the search is only made again. */
+static void collect_job(vp_field *field) {
+  if (coming_is_done(field)) {
+    (void)serve_coming(field);
+  }
+}
+
 /* ---- Local fields ---- */
 
 /* The layer and the reach of the local field that a trial stands for. False if it is not worth trying: a second local
@@ -115,13 +122,6 @@ static vp_status follow_drift(vp_field *field) {
   bool must_search = field->outdated && field->duty == VP_FIELD_TRY_LOCAL_OR_SEARCH;
   field->duty = must_search ? VP_FIELD_SEARCH_NOW : VP_FIELD_DO_NOTHING;
   return VP_OK;
-}
-
-/* If the job failed, the next read does its work. */
-static void collect_job(vp_field *field) {
-  if (coming_is_done(field)) {
-    (void)serve_coming(field);
-  }
 }
 
 /* A job that is under way is left to finish, or goals that move every tick would never be served. */
@@ -232,7 +232,7 @@ static bool judge_coming(vp_field *field) {
  * keeps the other out. */
 static vp_status take_turn_with_jobs(vp_field *field, double deadline) {
   if (coming_is_done(field) && field->coming_layer == 0) {
-    VP_TRY(serve_coming(field));
+    collect_job(field);
   } else if (coming_is_done(field) && !field->is_mending && !judge_coming(field)) {
     return VP_OK;
   }

@@ -6,16 +6,20 @@ static vp_status changed(rig *rig) {
   return VP_OK;
 }
 
-vp_status set_cell(rig *rig, random_source *dice) {
-  vp_pos pos = roll_cell(rig, dice);
-  /* Most edits put the terrain back, or a long run would end in noise. */
-  vp_material material = one_in(dice, 8) ? roll_material(rig, dice) : rig->generated[index_in(rig->box, pos)];
+vp_status put_cell(rig *rig, vp_pos pos, vp_material material) {
   vp_material read;
   TRY(SERVED(&rig->live, vp_world_set(rig->live.world, pos, material)));
   rig->cells[index_in(rig->box, pos)] = material;
   MUST(vp_world_get(rig->live.world, pos, &read));
   EXPECT(read == material, "set %u and got %u", material, read);
   return changed(rig);
+}
+
+vp_status set_cell(rig *rig, random_source *dice) {
+  vp_pos pos = roll_cell(rig, dice);
+  /* Most edits put the terrain back, or a long run would end in noise. */
+  vp_material material = one_in(dice, 8) ? roll_material(rig, dice) : rig->generated[index_in(rig->box, pos)];
+  return put_cell(rig, pos, material);
 }
 
 vp_status fill_box(rig *rig, random_source *dice) {

@@ -141,8 +141,11 @@ vp_status finish_jobs(rig *rig, random_source *dice) {
   return status;
 }
 
-vp_status move_field(rig *rig, random_source *dice) {
-  uint32_t slot = roll(dice, FIELDS);
+static bool has_jobs(uint32_t field_slot) {
+  return field_slot % 2 == 1;
+}
+
+static vp_status move_field_in(rig *rig, random_source *dice, uint32_t slot) {
   vp_field **field = &rig->fields[slot].field;
   trip_def trip = {.agent = roll(dice, AGENTS),
                    .query = {.goal_count = 1, .snap = VP_SNAP_NONE, .has_max_cost = true, .max_cost = 12.03}};
@@ -150,7 +153,7 @@ vp_status move_field(rig *rig, random_source *dice) {
   trip.goals[0].kind = (vp_goal_kind)roll(dice, VP_GOAL_TOUCH + 1);
   trip.goals[0].radius = 2;
   vp_query query = query_of(&trip);
-  query.jobs = slot % 2 == 1;
+  query.jobs = has_jobs(slot);
 
   if (one_in(dice, 4)) {
     vp_field_destroy(*field);
@@ -169,8 +172,11 @@ vp_status move_field(rig *rig, random_source *dice) {
   return VP_OK;
 }
 
-vp_status read_field(rig *rig, random_source *dice) {
-  uint32_t slot = roll(dice, FIELDS);
+vp_status move_field(rig *rig, random_source *dice) {
+  return move_field_in(rig, dice, roll(dice, FIELDS));
+}
+
+static vp_status read_field_in(rig *rig, random_source *dice, uint32_t slot) {
   vp_field *field = rig->fields[slot].field;
   trip_def trip = rig->fields[slot].trip;
   if (!field) {
@@ -181,7 +187,7 @@ vp_status read_field(rig *rig, random_source *dice) {
   vp_move move;
   double cost = NO_PATH;
   /* A field with `jobs` is read in the middle of its work, and when that is done. */
-  int updates = slot % 2 == 1 ? roll_between(dice, 0, 200) : 0;
+  int updates = has_jobs(slot) ? roll_between(dice, 0, 200) : 0;
   for (int i = 0; i < updates && vp_field_refresh(field) == VP_PENDING; i++) {
     if (update(rig, 0) == VP_NO_MEMORY) {
       return VP_NO_MEMORY;
@@ -190,7 +196,7 @@ vp_status read_field(rig *rig, random_source *dice) {
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, trip.query.from, &move, &cost));
   /* What a read has loaded may leave such a field behind. */
-  pending = pending || (slot % 2 == 1 && vp_field_pending(field));
+  pending = pending || (has_jobs(slot) && vp_field_pending(field));
   if (status == VP_NO_MEMORY || pending || !sampled(rig)) {
     return status;
   }
@@ -200,6 +206,26 @@ vp_status read_field(rig *rig, random_source *dice) {
   if (least != UNKNOWN_COST && fabs(expected - cost) > 1e-4) {
     print_trip(rig, &trip);
     FAIL("a field says %d at %g, and the reference %g", status, cost, least);
+  }
+  return status;
+}
+
+vp_status read_field(rig *rig, random_source *dice) {
+  return read_field_in(rig, dice, roll(dice, FIELDS));
+}
+
+/* Fills a cell near a field's goal, empties it and puts the terrain back, with a read round each edit. */
+vp_status mend_field(rig *rig, random_source *dice) {
+  uint32_t slot = roll(dice, FIELDS);
+  if (!rig->fields[slot].field) {
+    TRY(move_field_in(rig, dice, slot));
+  }
+  vp_pos pos = roll_cell_near(rig, dice, rig->fields[slot].trip.goals[0].pos, 3);
+  const vp_material materials[] = {ROCK, VP_AIR, rig->generated[index_in(rig->box, pos)]};
+  vp_status status = read_field_in(rig, dice, slot);
+  for (uint32_t i = 0; i < COUNT(materials) && status != VP_NO_MEMORY; i++) {
+    TRY(put_cell(rig, pos, materials[i]));
+    status = read_field_in(rig, dice, slot);
   }
   return status;
 }

@@ -252,8 +252,9 @@ typedef vp_status act(rig *rig, random_source *dice);
 
 act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent, change_feature, reopen;
 act ask_trip, ask_about_places, ask_about_sight;
-act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field;
+act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field, mend_field;
 
+vp_status put_cell(rig *rig, vp_pos pos, vp_material material);
 vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest);
 void play(rig *rig, act *what, random_source *dice);
 act *roll_act(random_source *dice);
