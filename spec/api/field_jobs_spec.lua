@@ -84,7 +84,7 @@ describe("a field with jobs", function()
   end)
 
   for _, threads in ipairs({ 0, 2 }) do
-    it(("is mended in slices, and gives all its old answers until it gives the new (%d threads)"):format(threads), function()
+    it(("is mended in slices while its old answers serve (%d threads)"):format(threads), function()
       open({ threads = threads })
       local field, behind = settled({ max_cost = 24 }), { 22, 1, 0 }
       build_wall()
