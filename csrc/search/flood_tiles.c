@@ -176,9 +176,9 @@ bool vp_flood_replace_tile(vp_flood *flood, vp_flood_tile *flood_tile, vp_tile *
   flood->own_bytes += vp_alloc_size(arrays);
   flood_tile->own_arrays = arrays;
 
+  vp_retain(&replaced->tile->refs);
   vp_retain(&tile->refs);
-  search_tile->tile = tile;
-  search_tile->serial = tile->serial;
+  vp_tile_set_replace(flood->tile_set, flood->profile->world, search_tile, tile);
   vp_flood_chunk *entry = vp_map_find(&flood->by_chunk, vp_chunk_of(search_tile->corner));
   VP_ASSERT(entry);
   fill(flood, entry, search_tile, dense_tile->number, arrays);
