@@ -237,6 +237,9 @@ VP_API bool vp_chunk_known(vp_world *world, vp_pos pos);
 /* Frees what it can when the world is over its budget. If that is not enough, it lists up to `capacity` chunks that
  * only a store can take, least recently used first, and returns how many. Cheap when under the budget. */
 VP_API uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity);
+/* The same in time slices: it does a little in any case, stops once vp_clock() has reached `deadline`, and leaves the
+ * rest to the next call. A deadline of 0 is none. */
+VP_API uint32_t vp_world_trim_until(vp_world *world, double deadline, vp_pos *to_store, uint32_t capacity);
 VP_API bool vp_world_over_budget(const vp_world *world);
 
 /* ---- Bytes ---- */

@@ -53,7 +53,7 @@ function Game.new(land, cover)
 end
 
 -- A world in which nothing is loaded yet.
-function Game:world()
+function Game:world(threads)
   local land = self.land
   local function load(world, min, max)
     local x, y, z = min.x - land.min[1], min.y - land.min[2], min.z - land.min[3]
@@ -63,7 +63,7 @@ function Game:world()
       world:set_area(min, max, self.chunks[x + land.size[1] * (y + land.size[2] * z)], self.palette)
     end
   end
-  return vp.world({ materials = self.materials, load = load, memory = BUDGET })
+  return vp.world({ materials = self.materials, load = load, memory = BUDGET, threads = threads })
 end
 
 -- An agent that has been used on other trips, and is not prepared.

@@ -17,6 +17,7 @@ void *detour_build(const uint8_t *kinds, int sx, int sy, int sz);
 void detour_rebuild(void *peer, int x, int z);
 bool detour_search(void *peer, int x1, int y1, int z1, int x2, int y2, int z2);
 double cpu_seconds(void);
+double thread_seconds(void);
 double wall_seconds(void);
 void sleep_seconds(double seconds);
 void return_free_memory(void);

@@ -18,6 +18,10 @@ double cpu_seconds(void) {
   return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+double thread_seconds(void) {
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 double wall_seconds(void) {
   return read_clock(CLOCK_MONOTONIC);
 }

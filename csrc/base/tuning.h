@@ -363,6 +363,8 @@ enum {
    * the true order of use, and takes more samples. */
   VP_EVICTION_SAMPLE_SLOTS = 256,
   VP_EVICTION_SAMPLE_SHARE = 8,
+  /* Chunks that are dropped between two looks at the clock. Listing them takes about as long as so many. */
+  VP_EVICTIONS_BETWEEN_CHECKS = 512,
   /* The most recently used chunks. The first number outlast the build scratch with its memo. The second outlast all
    * derived data: a host often reads the cells that it has just asked about, and one tile's build may read dozens. */
   VP_CHUNKS_BEFORE_SCRATCH = 256,

@@ -83,7 +83,9 @@ static int chunk_known(lua_State *L) {
 /* Nothing, or a flat array of the chunks that only a store can take. */
 static int chunk_trim(lua_State *L) {
   vp_pos chunks[TRIM_BATCH];
-  uint32_t count = vp_world_trim(vpl_check(L, 1, VPL_WORLD).world, chunks, TRIM_BATCH);
+  vp_world *world = vpl_check(L, 1, VPL_WORLD).world;
+  double deadline = lua_isnoneornil(L, 2) ? 0 : vpl_check_number(L, 2, "deadline", 0, HUGE_VAL);
+  uint32_t count = vp_world_trim_until(world, deadline, chunks, TRIM_BATCH);
   if (count == 0) {
     return 0;
   }

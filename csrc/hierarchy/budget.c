@@ -1,5 +1,6 @@
 #include "hierarchy/budget.h"
 
+#include "base/status.h"
 #include "base/tuning.h"
 #include "hierarchy/reach_index.h"
 #include "tile/agent.h"
@@ -173,20 +174,28 @@ static uint32_t largest_capacity(const vp_world *world) {
   return largest;
 }
 
-/* Evicts until the world's memory is down to `target` bytes, or the cursor has gone round every table in vain. */
-static void evict_oldest(vp_world *world, size_t target, eviction_rule rule) {
+/* Evicts until the world's memory is down to the target, or the cursor has gone round every table in vain. */
+static vp_status evict_oldest(vp_world *world, vp_trim_limit limit, eviction_rule rule) {
+  vp_graph *graph = world->graph;
   sample taken = {.world = world, .rule = rule};
-  uint32_t slots_in_vain = 0;
-  while (is_above(world, target) && slots_in_vain < largest_capacity(world)) {
+  bool is_late = false;
+  while (is_above(world, limit.target) && graph->slots_in_vain < largest_capacity(world) && !is_late) {
     take_sample(&taken);
-    slots_in_vain = evict_oldest_of_sample(&taken, target) ? 0 : slots_in_vain + VP_EVICTION_SAMPLE_SLOTS;
+    bool has_evicted = evict_oldest_of_sample(&taken, limit.target);
+    graph->slots_in_vain = has_evicted ? 0 : graph->slots_in_vain + VP_EVICTION_SAMPLE_SLOTS;
+    is_late = vp_trim_is_late(limit);
+  }
+  VP_DISCARD(&world->memory, taken.candidates);
+  if (is_above(world, limit.target) && graph->slots_in_vain < largest_capacity(world) && is_late) {
+    return VP_PENDING;
   }
 
-  VP_DISCARD(&world->memory, taken.candidates);
+  graph->slots_in_vain = 0;
   vp_map_shrink(&world->memory, &world->chunks);
   for (uint32_t owner = 0; owner < cache_count(world->graph); owner++) {
     vp_map_shrink(&world->memory, cache_of(world->graph, owner));
   }
+  return VP_OK;
 }
 
 /* Drops reach indexes, the largest first, until together they take no more than `most` bytes. */
@@ -208,35 +217,51 @@ static void drop_reach_indexes(const vp_graph *graph, size_t most) {
   }
 }
 
-bool vp_evict_unused(vp_world *world) {
-  size_t target = world->budget - world->budget / VP_BUDGET_LEAST_SLACK_DIVISOR;
+vp_status vp_evict_unused(vp_world *world, double deadline) {
+  vp_trim_limit limit = {world->budget - world->budget / VP_BUDGET_LEAST_SLACK_DIVISOR, deadline};
   vp_drop_idle_profiles(world, 0);
   drop_reach_indexes(world->graph, world->budget / VP_BUDGET_REACH_DIVISOR);
-  evict_oldest(world, target, (eviction_rule){.least_age = VP_AGE_OF_UNUSED, .takes_chunks = true});
-  return !is_above(world, target);
+  VP_TRY(evict_oldest(world, limit, (eviction_rule){.least_age = VP_AGE_OF_UNUSED, .takes_chunks = true}));
+  return is_above(world, limit.target) ? VP_NOT_FOUND : VP_OK;
 }
 
-uint32_t vp_evict_recent(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  size_t target = world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
+static size_t target_with_slack(const vp_world *world) {
+  return world->budget - world->budget / VP_BUDGET_SLACK_DIVISOR;
+}
+
+/* VP_PENDING if more could go. */
+static vp_status drop_chunks(vp_world *world, vp_trim_limit limit, uint32_t spared) {
+  uint32_t before = world->chunks.count;
+  if (is_above(world, limit.target)) {
+    vp_drop_reloadable(world, limit, spared);
+  }
+  bool was_stopped = before - world->chunks.count >= VP_EVICTIONS_BETWEEN_CHECKS && vp_trim_is_late(limit);
+  return was_stopped && is_above(world, limit.target) ? VP_PENDING : VP_OK;
+}
+
+/* A job would have to learn it all again, and might never get to the end. */
+static bool serves_paused_build(const vp_world *world) {
+  const vp_cell_memos *memos = &world->graph->scratch.memos;
+  return world->searches_running > 0 && memos->count > 0 && memos->items[0]->has_paused_build;
+}
+
+vp_status vp_evict_recent(vp_world *world, double deadline) {
+  vp_trim_limit limit = {target_with_slack(world), deadline};
 
   /* The newest tiles outlast the cells that a load can give again, since searches run on them without any cells. */
-  if (is_above(world, target)) {
-    vp_drop_reloadable(world, target, VP_CHUNKS_BEFORE_SCRATCH);
-  }
-  if (is_above(world, target)) {
+  VP_TRY(drop_chunks(world, limit, VP_CHUNKS_BEFORE_SCRATCH));
+  if (is_above(world, limit.target) && !serves_paused_build(world)) {
     vp_build_scratch_free(&world->memory, &world->graph->scratch);
   }
-  if (is_above(world, target)) {
-    vp_drop_reloadable(world, target, VP_CHUNKS_DROPPED_LAST);
-  }
-  evict_oldest(world, target, (eviction_rule){0});
-  if (is_above(world, target)) {
+  VP_TRY(drop_chunks(world, limit, VP_CHUNKS_DROPPED_LAST));
+  VP_TRY(evict_oldest(world, limit, (eviction_rule){0}));
+  if (is_above(world, limit.target)) {
     drop_reach_indexes(world->graph, 0);
   }
   /* The newest cells go only for the budget itself, and not for the slack below it. */
-  if (vp_world_over_budget(world)) {
-    vp_drop_reloadable(world, target, 0);
-  }
+  return vp_world_over_budget(world) ? drop_chunks(world, limit, 0) : VP_OK;
+}
 
-  return vp_world_over_budget(world) ? vp_list_storable(world, target, to_store, capacity) : 0;
+uint32_t vp_list_to_store(vp_world *world, vp_pos *to_store, uint32_t capacity) {
+  return vp_world_over_budget(world) ? vp_list_storable(world, target_with_slack(world), to_store, capacity) : 0;
 }

@@ -9,12 +9,17 @@
 
 #include "voxelpath.h"
 
-/* With the lock held: drops derived data and reloadable cells that have not been used of late. True if that is enough.
- */
-bool vp_evict_unused(vp_world *world);
+/* Both need the lock, and give VP_PENDING if they have stopped for the deadline, which may be 0 for none. They must
+ * then be called again before the other is. */
 
-/* With the lock held: goes on to those that have. If that is not enough, it writes up to `capacity` chunks that the
- * host must store, and returns how many. */
-uint32_t vp_evict_recent(vp_world *world, vp_pos *to_store, uint32_t capacity);
+/* Drops derived data and reloadable cells that have not been used of late. VP_OK if that is enough, or VP_NOT_FOUND. */
+vp_status vp_evict_unused(vp_world *world, double deadline);
+
+/* Goes on to those that have. After VP_OK, only a store can take more. */
+vp_status vp_evict_recent(vp_world *world, double deadline);
+
+/* With the lock held: if the world is over its budget, writes up to `capacity` chunks that the host must store, and
+ * returns how many. */
+uint32_t vp_list_to_store(vp_world *world, vp_pos *to_store, uint32_t capacity);
 
 #endif

@@ -1,6 +1,5 @@
 #include "query/engine.h"
 
-#include "hierarchy/budget.h"
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/reach_index.h"
 #include "query/field_upkeep.h"
@@ -61,25 +60,6 @@ static const vp_hierarchy_hooks HIERARCHY_HOOKS = {.free_cluster = vp_cluster_fr
                                                    .cluster_size = vp_cluster_size,
                                                    .drop_reach_index = vp_reach_index_drop,
                                                    .cells_changed = vp_reach_index_invalidate};
-
-uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity) {
-  if (!vp_world_over_budget(world)) {
-    return 0;
-  }
-  vp_workspace_pool *workspaces = &vp_engine_of(world)->workspaces;
-  vp_lock(world);
-  if (vp_workspace_pool_size(workspaces) > world->budget / VP_BUDGET_WORKSPACE_DIVISOR) {
-    vp_workspace_pool_free(&world->memory, workspaces);
-  }
-  uint32_t listed = 0;
-  if (!vp_evict_unused(world)) {
-    vp_workspace_pool_free(&world->memory, workspaces);
-    vp_jobs_free_idle_scratch(world);
-    listed = vp_evict_recent(world, to_store, capacity);
-  }
-  vp_unlock(world);
-  return listed;
-}
 
 vp_world *vp_world_create(const vp_world_def *def) {
   if (def->threads > VP_MAX_THREADS) {

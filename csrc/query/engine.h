@@ -13,10 +13,17 @@ typedef struct {
   uint32_t factor;
 } vp_zone_discount;
 
+/* How far a trim in time slices has come. */
+typedef enum { VP_TRIM_NOT_STARTED, VP_TRIM_UNUSED, VP_TRIM_RECENT } vp_trim_stage;
+
 /* All but the world is under the world's lock. */
 typedef struct {
   vp_world world;
   struct vp_jobs *jobs;
+  vp_trim_stage trim_stage;
+  /* Both are 0 unless the last trim left it over its budget, with nothing to store. */
+  size_t used_after_vain_trim;
+  uint32_t searches_at_vain_trim;
   vp_workspace_pool workspaces;
   VP_ARRAY(vp_field *) fields;   /* from here to `fields_go_first`, for the host's thread alone */
   VP_ARRAY(vp_search *) retired; /* searches of fields, which vp_world_update frees in slices */

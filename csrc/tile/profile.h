@@ -131,6 +131,7 @@ typedef struct vp_graph {
   vp_build_scratch scratch;        /* for the host's thread */
   uint64_t profile_clock;          /* ticks when a profile is compiled or loses its last user */
   uint32_t eviction_cursor;        /* the slot of every table at which the budget looks next */
+  uint32_t slots_in_vain;          /* that the cursor has passed since anything was evicted */
   uint32_t eviction_age;           /* by the world's `use_clock`: the least at which things last had to go, or 0 */
   uint64_t builds;                 /* of tiles, for the statistics; under the world's lock */
   atomic_uint last_serial;

@@ -5,6 +5,16 @@
 
 #include "world/world.h"
 
+/* How far a trim goes. Each of its steps does a little, however late it is. */
+typedef struct {
+  size_t target;   /* bytes */
+  double deadline; /* by vp_clock(), or 0 for none */
+} vp_trim_limit;
+
+static inline bool vp_trim_is_late(vp_trim_limit limit) {
+  return limit.deadline > 0 && vp_clock() >= limit.deadline;
+}
+
 /* A candidate for eviction: a chunk, or something derived from one. */
 typedef struct {
   vp_pos key;
@@ -21,8 +31,8 @@ bool vp_chunk_is_reloadable(vp_world *world, const vp_chunk *chunk);
 void vp_evict_chunk(vp_world *world, vp_chunk *chunk);
 
 /* With the lock held: empties the cache of chunks under obstacles, and drops the least recently used chunks that a load
- * can give again, until memory is down to `target` bytes. The `spared` that were used last stay. */
-void vp_drop_reloadable(vp_world *world, size_t target, uint32_t spared);
+ * can give again, within the limit. The `spared` that were used last stay. */
+void vp_drop_reloadable(vp_world *world, vp_trim_limit limit, uint32_t spared);
 
 /* With the lock held: lists the lowest cells of up to `capacity` chunks whose storing would bring memory down to
  * `target` bytes, least recently used first, and returns how many. */

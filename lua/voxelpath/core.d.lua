@@ -53,7 +53,7 @@
 ---@field end_load fun(world: userdata, x: integer, y: integer, z: integer, keep: boolean): true?, string?
 ---@field unload fun(world: userdata, min: any, max: any): true?, string?
 ---@field known fun(world: userdata, pos: voxelpath.Position): boolean
----@field trim fun(world: userdata): integer[]? x, y and z of each chunk that only a store can take
+---@field trim fun(world: userdata, deadline: number?): integer[]? x, y and z of each chunk that only a store can take
 ---@field export fun(world: userdata, x: integer, y: integer, z: integer): string?, string?
 ---@field release fun(world: userdata, x: integer, y: integer, z: integer, bytes: string): true?, string?, string?
 ---@field restore fun(world: userdata, x: integer, y: integer, z: integer, bytes: string): true?, string?, string?

@@ -95,7 +95,7 @@ local function evict_all(world, chunks, deadline)
       end
       progress = progress or released == true
     end
-    chunks = progress and core.trim(world._handle) or nil
+    chunks = progress and core.trim(world._handle, deadline) or nil
   end
 end
 
@@ -107,7 +107,7 @@ function eviction.trim(world, deadline)
   if not world._budget or (world._host_calls[1] and loader.set_aside_suspended(world)) then
     return nil
   end
-  local chunks = core.trim(world._handle)
+  local chunks = core.trim(world._handle, deadline)
   world._over_budget = chunks and evict_all(world, chunks, deadline)
   return world._over_budget
 end

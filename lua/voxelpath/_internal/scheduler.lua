@@ -21,6 +21,8 @@ local tasks = require("voxelpath._internal.tasks")
 ---@field serving boolean? whether the last update stopped among its loads
 
 local LONGEST_UPDATE = 1e8
+--- Seconds past its deadline for which an update may trim. Its jobs have mostly used up the rest.
+local TRIMMING_GRACE = 0.00025
 
 local scheduler = {}
 
@@ -161,7 +163,7 @@ function scheduler.update(world, ms)
     deliver_all(world)
     again = tasks.run(world, deadline)
   end
-  local failure = core.alive(world._handle) and eviction.trim(world, deadline)
+  local failure = core.alive(world._handle) and eviction.trim(world, deadline + TRIMMING_GRACE)
   local left = core.alive(world._handle) and select(2, core.activity(world._handle)) + tasks.count(world) or 0
   if failure then
     return left, "over_budget", failure
