@@ -104,6 +104,10 @@ static bool exceeds_limits(const vp_search *search, const vp_proof *proof) {
 static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context, uint64_t work) {
   vp_proof *proof = start_proof_once(search);
   uint64_t effort = (work - VP_WORK_OF_HOPELESS_SEARCH) * VP_PROOF_EFFORT_WHEN_HOPELESS;
+  /* A max_work is there to bound the time. */
+  if (search->query.max_work > 0 && effort > search->query.max_work) {
+    effort = search->query.max_work;
+  }
   vp_status result = vp_proof_run(proof, context, false, effort);
   if (result == VP_PENDING && vp_proof_effort(proof) <= effort) {
     return VP_PENDING; /* the attempt waits until the proof has had its share */

@@ -31,7 +31,8 @@ static evictable_chunks list_evictable(vp_world *world, uint32_t spared) {
   evictable_chunks list = {0};
   VP_ASSERT(world->stored_count <= world->chunks.count);
   size_t held_count = world->chunks.count - (size_t)world->stored_count;
-  if (!VP_RESERVE(&world->memory, list.keys, held_count) || !VP_RESERVE(&world->memory, list.by_age, held_count)) {
+  if (!VP_RESERVE(&world->memory, list.keys, held_count) ||
+      !VP_RESERVE(&world->memory, list.by_age, held_count + VP_HEAP_ARITY)) {
     return list;
   }
 
