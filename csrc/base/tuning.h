@@ -273,9 +273,10 @@ enum {
 
   /* Slots for each node of a trie, at least. Every collision is a mispredicted branch. */
   VP_TRIE_SLOTS_PER_NODE = 3,
-  /* Slots of 32 bytes in one trie, both powers of two. A walker's on real terrain has a few thousand nodes. */
-  VP_TRIE_FIRST_SLOTS = 1024,
-  VP_TRIE_MAX_SLOTS = 131072,
+  /* Slots of 32 bytes in one trie, both powers of two. A memo has one for each heading, since a table cannot grow in
+   * time slices. A walker's on real terrain have a few thousand nodes together. */
+  VP_TRIE_FIRST_SLOTS = 512,
+  VP_TRIE_MAX_SLOTS = 16384,
   /* Bytes that one thread's memos may keep from one build to the next, and the part of a world's budget that they may
    * take. The least recently used go first. */
   VP_CELL_MEMO_BYTES = 12 << 20,
@@ -686,7 +687,9 @@ enum {
   VP_DEFAULT_SEARCH_BYTES = 1 << 28,
   /* Bytes that a search may hold under any budget, so that a tiny budget does not fail ordinary trips. */
   VP_LEAST_SEARCH_BYTES = 1 << 22,
-  /* Expansions between two looks at the clock, the limits and the proofs: at most, at least, and as a divisor of those
+  /* Expansions between two looks at the clock, in a time slice. A digger's takes some microseconds. */
+  VP_EXPANSIONS_BETWEEN_CLOCKS = 32,
+  /* Expansions between two looks at the limits and the proofs: at most, at least, and as a divisor of those
    * so far. The first looks come sooner, since each expansion may load chunks. (paths) */
   VP_EXPANSIONS_BETWEEN_CHECKS = 256,
   VP_EXPANSIONS_BETWEEN_FIRST_CHECKS = 32,
@@ -795,11 +798,10 @@ enum {
 #define VP_TURN_SECONDS_A_RESTART 0.000008
 /* Seconds of a job's first trial. Most walks take far less, even where their tiles have to be built. */
 #define VP_FIRST_TRIAL_SECONDS 0.002
-/* Seconds for which a tile's build goes on learning from the cell evaluator, however late it is. The next try starts
- * over, so a shorter time would go mostly to that. It doubles after so many tries in a row, in case the memo is being
- * dropped between them. */
-#define VP_LEAST_LEARNING_SECONDS 0.0002
-enum { VP_TRIES_BEFORE_LEARNING_LONGER = 256 };
+/* Seconds for which a tile's build goes on, however late it is. Taking it up again would be most of a shorter time.
+ * They double after so many tries in a row that had to start over, in case the memo is being dropped between them. */
+#define VP_LEAST_BUILDING_SECONDS 0.0002
+enum { VP_TRIES_BEFORE_BUILDING_LONGER = 64 };
 /* Seconds that the host waits for workers before it delivers what they have finished. */
 #define VP_HOST_WAIT_SECONDS 0.002
 /* Seconds that an idle worker waits. It is woken when there is work, so any long time will do. */

@@ -71,8 +71,7 @@ static void run_turn(vp_search *search, vp_build_scratch *scratch, double deadli
                                       .scratch = scratch,
                                       .round = search->round,
                                       .wanted = &search->wanted,
-                                      .deadline = deadline,
-                                      .pauses = search->job.pauses}};
+                                      .deadline = deadline}};
   vp_unlock(world);
   double start = vp_clock();
   vp_status status = vp_run_stages(search, &context, false);
@@ -80,7 +79,7 @@ static void run_turn(vp_search *search, vp_build_scratch *scratch, double deadli
   vp_lock(world);
 
   search->job.seconds += seconds;
-  search->job.pauses = context.build.pauses;
+
   if (status == VP_PENDING && end_trial(search)) {
     return;
   }

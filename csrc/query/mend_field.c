@@ -169,10 +169,8 @@ vp_status vp_field_mend_run(vp_field_mend *mending, double deadline, uint64_t *w
   vp_run_context context = {.build = vp_host_build_context(search->profile)};
   context.build.round = mending->round;
   context.build.deadline = deadline;
-  context.build.pauses = mending->pauses;
-  vp_status status = run(mending, &context, work);
-  mending->pauses = context.build.pauses;
-  VP_TRY(status);
+  context.build.paused = &search->workspace->paused_build;
+  VP_TRY(run(mending, &context, work));
 
   search->edits_at_start = mending->edits_at_start;
   search->changes_at_start = mending->changes_at_start;

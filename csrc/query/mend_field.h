@@ -12,7 +12,6 @@
 typedef struct {
   vp_search *search; /* NULL while none is being mended */
   uint32_t round;    /* of loads */
-  uint32_t pauses;   /* for its build context, from turn to turn */
   uint64_t edits_at_start, changes_at_start, invalidations_at_start;
 
   uint32_t goals_checked;

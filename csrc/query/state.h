@@ -188,8 +188,8 @@ typedef struct {
   int32_t priority;
   uint32_t turn;   /* orders the waiting jobs of one priority */
   uint64_t ticket; /* the host's name for it */
-  uint32_t pauses; /* see vp_build_context */
-  double seconds;  /* of its turns, since it was last admitted */
+
+  double seconds; /* of its turns, since it was last admitted */
   /* The host's thread alone uses these two. */
   uint32_t deferred_checks; /* of its present path */
   uint32_t outdated_limits; /* answers that named a limit, and could not be confirmed */

@@ -51,6 +51,7 @@ void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
 void vp_workspace_give_back(vp_world *world, vp_workspace_pool *pool, vp_workspace *workspace) {
   vp_memory *memory = &world->memory;
   vp_workspace_drop_attempts(memory, workspace);
+  vp_paused_build_free(memory, &workspace->paused_build);
   vp_view_close(&workspace->view);
   vp_proof_end(memory, &workspace->proof);
   bool is_small = buffer_size(workspace) <= VP_LARGEST_SPARE_WORKSPACE;

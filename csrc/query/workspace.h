@@ -8,6 +8,7 @@
 #include "search/flood.h"
 #include "search/limit_proof.h"
 #include "search/proof.h"
+#include "tile/paused_build.h"
 
 typedef struct vp_workspace {
   struct vp_workspace *next; /* in the pool */
@@ -19,6 +20,7 @@ typedef struct vp_workspace {
   vp_limit_proof limit_proof;
   vp_resolved_goal nearer_items[VP_MOST_GOALS_FOR_NEARER_PROOF];
   vp_goals nearer_goals; /* of `nearer_items` */
+  vp_paused_build paused_build;
   vp_view view;
   vp_directed_links directed_links; /* scratch for setting a heuristic */
   vp_flood flood;                   /* it uses the tile set of `astar`, and is counted in its expansions */

@@ -107,6 +107,10 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
     if (astar->current != VP_NO_QUEUE_ITEM) {
       VP_TRY(expand(astar, astar->current));
       astar->current = VP_NO_QUEUE_ITEM;
+      if (astar->expansions % VP_EXPANSIONS_BETWEEN_CLOCKS == 0 && astar->arrived == VP_NO_LABEL &&
+          vp_out_of_time(astar->run_context)) {
+        return VP_PENDING;
+      }
     }
   }
   return VP_OK;

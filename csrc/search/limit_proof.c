@@ -180,7 +180,7 @@ vp_status vp_limit_proof_run(vp_limit_proof *proof, vp_run_context *run_context,
     }
     VP_TRY(expand(proof, run_context, proof->current));
     proof->current = NO_ENTRY;
-    if (proof->expansions % VP_EXPANSIONS_BETWEEN_CHECKS == 0 && vp_out_of_time(run_context)) {
+    if (proof->expansions % VP_EXPANSIONS_BETWEEN_CLOCKS == 0 && vp_out_of_time(run_context)) {
       return VP_PENDING;
     }
   }

@@ -33,7 +33,15 @@ typedef enum {
   VP_LISTS_BY_CELL     /* anything: each arc is priced at the node */
 } vp_list_method;
 
+/* How far the assigning of lists has come. */
 typedef struct {
+  uint32_t row, node, run; /* the next of each */
+  uint32_t done;           /* a bit for each node of that row that has its list, if it was paused in the middle */
+  uint32_t row_list;       /* of the last node at x = 0 */
+  uint32_t slice_list;     /* of the last node at x = 0 and y = 0 */
+} vp_list_cursor;
+
+typedef struct vp_arc_builder {
   vp_tile_builder *tile;
   vp_build_scratch *scratch;
   vp_memory *memory;
@@ -46,6 +54,8 @@ typedef struct {
 
   const uint64_t *masks; /* the move mask of each run */
   uint32_t mask_words;
+  const vp_plane *run_starts;
+  vp_list_cursor next;
 
   struct vp_shape_nodes *shape_nodes; /* for the nodes near shapes */
 

@@ -323,16 +323,14 @@ static uint32_t list_for_run(vp_arc_builder *builder, uint32_t run, uint32_t cel
   return list_by_cell(builder, run, cell);
 }
 
-/* How far assign_lists() has come. */
-typedef struct {
-  uint32_t node, run; /* the next of each */
-} list_cursor;
-
-/* Gives lists to one row's nodes. `list` is that of the predecessor of the row's first cell. */
-static inline void assign_row(vp_arc_builder *builder, list_cursor *next, uint32_t row, uint32_t starts,
-                              uint32_t list) {
-  uint32_t *lists = builder->tile->lists;
-  uint32_t nodes = builder->tile->nodes->rows[row];
+/* Gives lists to one row's nodes. `list` is that of the predecessor of the row's first cell. False if time is up before
+ * the last. Only shapes take long enough for that to be looked at. */
+static inline bool assign_row(vp_arc_builder *builder, vp_list_cursor *next, uint32_t list) {
+  vp_tile_builder *tile = builder->tile;
+  uint32_t row = next->row;
+  uint32_t *lists = tile->lists;
+  uint32_t nodes = tile->nodes->rows[row];
+  uint32_t starts = builder->run_starts->rows[row];
 
   /* Most rows of a volume are full and start no run. This loop becomes a few vector stores. */
   if (nodes == UINT16_MAX && starts == 0) {
@@ -340,11 +338,19 @@ static inline void assign_row(vp_arc_builder *builder, list_cursor *next, uint32
       lists[next->node + x] = list;
     }
     next->node += VP_CHUNK;
-    return;
+    return true;
   }
 
-  for (uint32_t left = nodes; left; left &= left - 1) {
+  uint32_t timed = tile->deadline > 0 ? starts & tile->needs_cell_eval->rows[row] : 0;
+  if (next->done) {
+    list = lists[next->node - 1];
+  }
+  for (uint32_t left = nodes & ~next->done; left; left &= left - 1) {
     uint32_t lowest = left & -left;
+    if ((timed & lowest) && vp_tile_builder_is_late(tile)) {
+      next->done = nodes & ~left;
+      return false;
+    }
     if (starts & lowest) {
       list = list_for_run(builder, next->run, VP_CHUNK * row + vp_lowest_bit(left));
       next->run++;
@@ -352,70 +358,93 @@ static inline void assign_row(vp_arc_builder *builder, list_cursor *next, uint32
     lists[next->node] = list;
     next->node++;
   }
+  next->done = 0;
+  return true;
 }
 
-/* A node that starts no run takes the list of its predecessor, as vp_find_run_starts() defines that. */
-static void assign_lists(vp_arc_builder *builder, const vp_plane *run_starts) {
+/* A node that starts no run takes the list of its predecessor, as vp_find_run_starts() defines that. False if paused.
+ */
+static bool assign_lists(vp_arc_builder *builder) {
   vp_tile_builder *tile = builder->tile;
-  list_cursor next = {0, 0};
-  uint32_t row_list = 0;   /* of the last node at x = 0 */
-  uint32_t slice_list = 0; /* of the last node at x = 0 and y = 0 */
-
-  for (uint32_t row = 0; row < VP_CHUNK_ROWS; row++) {
-    if (builder->failed || tile->cell_eval.view->failed) {
-      return;
+  vp_list_cursor next = builder->next;
+  for (; next.row < VP_CHUNK_ROWS && !builder->failed && !tile->cell_eval.view->failed; next.row++) {
+    bool starts_slice = next.row % VP_CHUNK == 0;
+    if (!assign_row(builder, &next, starts_slice ? next.slice_list : next.row_list)) {
+      builder->next = next;
+      return false;
     }
-    bool starts_slice = row % VP_CHUNK == 0;
-    uint32_t first_node = next.node;
-    assign_row(builder, &next, row, run_starts->rows[row], starts_slice ? slice_list : row_list);
 
-    if (tile->nodes->rows[row] & 1) {
-      row_list = tile->lists[first_node];
+    uint32_t nodes = tile->nodes->rows[next.row];
+    if (nodes & 1) {
+      next.row_list = tile->lists[next.node - vp_bits_in_row(nodes)];
     }
     if (starts_slice) {
-      slice_list = row_list;
+      next.slice_list = next.row_list;
     }
   }
-  VP_ASSERT(next.node == tile->node_count);
+  VP_ASSERT(next.row < VP_CHUNK_ROWS || next.node == tile->node_count);
+  return true;
+}
+
+static void assign_and_finish(vp_arc_builder *builder) {
+  vp_tile_builder *tile = builder->tile;
+  tile->arc_builder = builder;
+  if (!assign_lists(builder)) {
+    vp_cell_queries_memo(tile)->has_paused_build = true;
+    return;
+  }
+  tile->arc_builder = NULL;
+  if (tile->queries) {
+    vp_cell_queries_extend_reach(tile);
+  }
+  if (builder->failed) {
+    tile->cell_eval.view->failed = true;
+  }
 }
 
 void vp_list_arcs(vp_tile_builder *tile) {
   VP_ASSERT(tile->node_count > 0);
   vp_view *view = tile->cell_eval.view;
-  vp_arc_builder builder = {
+  vp_arc_builder *builder = vp_plane_eval_take(&tile->plane_eval, sizeof *builder);
+  vp_plane *run_starts = vp_plane_eval_plane(&tile->plane_eval);
+  if (!builder || !run_starts) {
+    return;
+  }
+  *builder = (vp_arc_builder){
       .tile = tile,
       .scratch = tile->scratch,
       .memory = &view->world->memory,
       .has_cost_factors = may_have_cost_factors(tile),
       .mask_words = vp_move_mask_words(tile),
+      .run_starts = run_starts,
   };
-  vp_index_clear(builder.memory, &builder.scratch->arc_index);
-  vp_index_clear(builder.memory, &builder.scratch->list_index);
+  vp_index_clear(builder->memory, &builder->scratch->arc_index);
+  vp_index_clear(builder->memory, &builder->scratch->list_index);
 
-  make_templates(&builder);
+  make_templates(builder);
   if (view->failed) {
     return;
   }
-  choose_method(&builder);
+  choose_method(builder);
   if (view->failed) {
     return;
   }
 
-  vp_plane run_starts;
-  vp_find_run_starts(&builder, &run_starts);
+  vp_find_run_starts(builder, run_starts);
   if (tile->needs_cell_eval != &vp_no_cells) {
-    vp_start_shape_arcs(&builder);
+    vp_start_shape_arcs(builder);
   }
-  prepare_runs(&builder, &run_starts);
-  if (view->failed) {
-    return;
+  prepare_runs(builder, run_starts);
+  if (!view->failed) {
+    assign_and_finish(builder);
   }
+}
 
-  assign_lists(&builder, &run_starts);
-  if (tile->queries) {
-    vp_cell_queries_extend_reach(tile);
-  }
-  if (builder.failed) {
-    view->failed = true;
+void vp_resume_arcs(vp_tile_builder *tile) {
+  vp_arc_builder *builder = tile->arc_builder;
+  builder->scratch = tile->scratch;
+  tile->arc_builder = NULL;
+  if (vp_resume_shape_arcs(builder)) {
+    assign_and_finish(builder);
   }
 }

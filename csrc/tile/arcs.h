@@ -9,7 +9,10 @@
 #include "tile/tile_builder.h"
 
 /* Fills the builder's `lists`, and the scratch's `arcs` and `pool`. The builder must have nodes. The status of the
- * scratch's view says whether it has succeeded. */
+ * scratch's view says whether it has succeeded. It is paused if the builder still has its `arc_builder` afterwards. */
 void vp_list_arcs(vp_tile_builder *tile);
+
+/* Goes on where either function was paused, with the same contents in the builder's scratch. */
+void vp_resume_arcs(vp_tile_builder *tile);
 
 #endif

@@ -1,7 +1,9 @@
 #include "tile/cache.h"
 
+#include "base/status.h"
 #include "tile/family.h"
 #include "tile/invalidation.h"
+#include "tile/paused_build.h"
 #include "tile/tile_build.h"
 #include "tile/validate.h"
 #include "world/chunks.h"
@@ -142,36 +144,19 @@ static bool build_is_current(const vp_world *world, const vp_traits *traits, con
   return traits_suffice(world, traits) && vp_view_current(view);
 }
 
-/* One tile on its way into the cache. */
-typedef struct {
-  vp_build_context *context;
-  vp_traits *traits;
-  vp_pos chunk;
-  bool backward;
-  vp_patch patch; /* all zero if the tile is built whole */
-} tile_order;
-
-static tile_order open_order(vp_build_context *context, vp_pos chunk, bool backward) {
-  return (tile_order){
-      .context = context, .traits = vp_profile_traits(context->profile), .chunk = chunk, .backward = backward};
+static vp_tile_order open_order(vp_profile *profile, vp_pos chunk, bool backward) {
+  return (vp_tile_order){
+      .profile = profile, .traits = vp_profile_traits(profile), .chunk = chunk, .backward = backward};
 }
 
-static void drop_patch(tile_order *order) {
-  vp_memory *memory = &order->context->profile->world->memory;
-  vp_tile_release(memory, order->patch.stale);
-  vp_tile_release(memory, order->patch.previous);
-  order->patch = (vp_patch){0};
-}
-
-static void close_order(tile_order *order) {
-  drop_patch(order);
-  vp_view_close(&order->context->scratch->view);
-  vp_traits_release(&order->context->profile->world->memory, order->traits);
+static void close_order(vp_build_context *context, vp_tile_order *order) {
+  vp_view_close(&context->scratch->view);
+  vp_tile_order_release(&order->profile->world->memory, order);
 }
 
 /* Takes hold of the chunk's stale tile, if that is worth patching. */
-static void find_patch(tile_order *order) {
-  vp_profile *profile = order->context->profile;
+static void find_patch(vp_tile_order *order) {
+  vp_profile *profile = order->profile;
   vp_lock(profile->world);
   const vp_tile_entry *cached = vp_map_find(&profile->tiles[order->backward], order->chunk);
   bool is_stale = cached && cached->entry.value == VP_CACHED_STALE;
@@ -187,9 +172,9 @@ static void find_patch(tile_order *order) {
 
 /* With the lock held: the entry that a new tile may go into, or NULL if an edit has overtaken it or memory is lacking.
  * A patch reads few chunks, so its view would not tell of an edit elsewhere in the tile. */
-static vp_tile_entry *entry_for(const tile_order *order) {
-  vp_profile *profile = order->context->profile;
-  if (!build_is_current(profile->world, order->traits, &order->context->scratch->view)) {
+static vp_tile_entry *entry_for(const vp_tile_order *order, const vp_view *view) {
+  vp_profile *profile = order->profile;
+  if (!build_is_current(profile->world, order->traits, view)) {
     return NULL;
   }
   if (!order->patch.stale) {
@@ -204,8 +189,8 @@ static vp_tile_entry *entry_for(const tile_order *order) {
 
 /* With the lock held. The view would not do, since it lacks the chunks that the present materials gave no cause to
  * read. */
-static uint64_t find_absent_chunks(const tile_order *order, vp_box reach) {
-  const vp_world *world = order->context->profile->world;
+static uint64_t find_absent_chunks(const vp_tile_order *order, vp_box reach) {
+  const vp_world *world = order->profile->world;
   if (!world->loads && world->stored_count == 0) {
     return 0;
   }
@@ -222,15 +207,15 @@ static uint64_t find_absent_chunks(const tile_order *order, vp_box reach) {
 
 /* Caches a tile that has just been built, and may exchange *tile for an equal one. A tile that an edit has overtaken,
  * or that there is no memory to cache, still serves the caller. */
-static void publish(const tile_order *order, vp_box reach, vp_tile **tile) {
-  vp_profile *profile = order->context->profile;
+static void publish(const vp_tile_order *order, const vp_view *view, vp_box reach, vp_tile **tile) {
+  vp_profile *profile = order->profile;
   vp_world *world = profile->world;
-  vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, order->traits, &order->context->scratch->view);
+  vp_height_cuts height_cuts = vp_height_cuts_of_view(&profile->rules, order->traits, view);
   vp_tile *built = *tile;
 
   vp_lock(world);
   world->graph->builds++;
-  vp_tile_entry *cached = entry_for(order);
+  vp_tile_entry *cached = entry_for(order, view);
   if (!cached) {
     profile->invalidations++;
     vp_unlock(world);
@@ -251,17 +236,20 @@ static void publish(const tile_order *order, vp_box reach, vp_tile **tile) {
   vp_tile_release(&world->memory, built);
 }
 
-static vp_status patch_or_build(tile_order *order, vp_built_tile *built) {
-  vp_build_context *context = order->context;
-  find_patch(order);
-  if (order->patch.stale) {
-    vp_status status = vp_tile_patch(context, order->traits, order->chunk, order->backward, &order->patch, built);
-    if (status != VP_UNLOADED) {
-      return status;
-    }
-    drop_patch(order);
-    vp_view_close(&context->scratch->view);
+/* Starts the build, or resumes the one in `built`. */
+static vp_status patch_or_build(vp_build_context *context, vp_tile_order *order, vp_built_tile *built) {
+  const vp_patch *patch = order->patch.stale ? &order->patch : NULL;
+  vp_status status = VP_UNLOADED;
+  if (built->paused) {
+    status = vp_tile_resume(context, patch, built);
+  } else if (patch) {
+    status = vp_tile_patch(context, order->traits, order->chunk, order->backward, patch, built);
   }
+  if (status != VP_UNLOADED) {
+    return status;
+  }
+  vp_tile_order_drop_patch(&order->profile->world->memory, order);
+  vp_view_close(&context->scratch->view);
   return vp_tile_build(context, order->traits, order->chunk, order->backward, built);
 }
 
@@ -270,7 +258,7 @@ static vp_status patch_or_build(tile_order *order, vp_built_tile *built) {
 static void validate_against_whole_build(vp_build_context *context, vp_pos chunk, bool backward, const vp_tile *tile) {
   vp_profile *profile = context->profile;
   vp_world *world = profile->world;
-  tile_order order = open_order(context, chunk, backward);
+  vp_tile_order order = open_order(context->profile, chunk, backward);
   vp_build_context unhurried = *context;
   unhurried.deadline = 0;
   vp_built_tile built;
@@ -284,32 +272,68 @@ static void validate_against_whole_build(vp_build_context *context, vp_pos chunk
     }
     vp_tile_release(&world->memory, built.tile);
   }
-  close_order(&order);
+  close_order(context, &order);
+}
+
+/* Takes over the order, and the builder if there is one to resume. */
+static vp_status carry_out(vp_build_context *context, vp_tile_order order, vp_tile_builder *builder, vp_tile **tile) {
+  vp_paused_build *paused = context->paused;
+  vp_built_tile built = {.paused = builder};
+  vp_status status = patch_or_build(context, &order, &built);
+  if (paused) {
+    paused->tries = status == VP_PENDING && !built.paused ? paused->tries + 1 : 0;
+  }
+  if (built.paused) {
+    VP_ASSERT(paused && !paused->builder);
+    paused->builder = built.paused;
+    paused->order = order;
+    vp_paused_build_swap(paused, context->scratch);
+    return VP_PENDING;
+  }
+
+  const vp_view *view = &context->scratch->view;
+  context->builds += status != VP_PENDING;
+  if (status == VP_OK) {
+    *tile = built.tile;
+    publish(&order, view, built.reach, tile);
+  } else if (status == VP_NEEDS_CHUNKS) {
+    status = vp_wants_copy(&context->profile->world->memory, context->wanted, &view->wanted);
+  }
+
+  bool is_pieced_together = status == VP_OK && (order.patch.stale || builder);
+  close_order(context, &order);
+  if (VP_CHECKED && is_pieced_together) {
+    validate_against_whole_build(context, order.chunk, order.backward, *tile);
+  }
+  return status;
 }
 
 static vp_status build_and_publish(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
-  tile_order order = open_order(context, chunk, backward);
-  vp_built_tile built;
-  vp_status status = patch_or_build(&order, &built);
-  if (status == VP_PENDING) {
-    context->pauses++;
-  } else {
-    context->builds++;
-  }
-  if (status == VP_OK) {
-    context->pauses = 0;
-    *tile = built.tile;
-    publish(&order, built.reach, tile);
-  } else if (status == VP_NEEDS_CHUNKS) {
-    status = vp_wants_copy(&context->profile->world->memory, context->wanted, &context->scratch->view.wanted);
-  }
+  vp_tile_order order = open_order(context->profile, chunk, backward);
+  find_patch(&order);
+  return carry_out(context, order, NULL, tile);
+}
 
-  bool was_patched = status == VP_OK && order.patch.stale;
-  close_order(&order);
-  if (VP_CHECKED && was_patched) {
-    validate_against_whole_build(context, chunk, backward, *tile);
+/* Gives the paused tile if it is the one that is asked for, and else NULL. Another is finished all the same, since a
+ * search and its proof could otherwise keep dropping each other's. */
+static vp_status finish_paused(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  vp_paused_build *paused = context->paused;
+  vp_profile *asked_of = context->profile;
+  vp_tile_order order = paused->order;
+  vp_tile_builder *builder = paused->builder;
+  paused->builder = NULL;
+  vp_paused_build_swap(paused, context->scratch);
+
+  context->profile = order.profile;
+  vp_status status = carry_out(context, order, builder, tile);
+  context->profile = asked_of;
+  VP_TRY(status);
+
+  if (order.profile != asked_of || !vp_same(order.chunk, chunk) || order.backward != backward) {
+    vp_tile_release(&asked_of->world->memory, *tile);
+    *tile = NULL;
   }
-  return status;
+  return VP_OK;
 }
 
 /* Caches a sibling's tile that is the one this profile would build, and gives it for the caller to release; or NULL. A
@@ -344,6 +368,12 @@ static vp_status serve_cached(vp_build_context *context, vp_tile *tile) {
 }
 
 static vp_status adopt_or_build(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  if (context->paused && context->paused->builder) {
+    VP_TRY(finish_paused(context, chunk, backward, tile));
+    if (*tile) {
+      return VP_OK;
+    }
+  }
   *tile = adopt(context->profile, chunk, backward);
   if (!*tile) {
     return build_and_publish(context, chunk, backward, tile);

@@ -7,7 +7,10 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
     return;
   }
   VP_DISCARD(memory, memo->classes.of_material);
-  vp_free(memory, memo->trie.slots);
+  vp_free(memory, memo->of_types.slots);
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    vp_free(memory, memo->headings.items[i].trie.slots);
+  }
   VP_DISCARD(memory, memo->headings);
   VP_DISCARD(memory, memo->next_move);
   VP_DISCARD(memory, memo->arcs);
@@ -19,7 +22,10 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
 }
 
 static size_t memo_size(const vp_cell_memo *memo) {
-  size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->trie.capacity * sizeof(vp_trie_node);
+  size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->of_types.capacity * sizeof(vp_trie_node);
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    size += memo->headings.items[i].trie.capacity * sizeof(vp_trie_node);
+  }
   size += memo->headings.capacity * sizeof(vp_heading) + memo->next_move.capacity * sizeof(uint32_t);
   size += memo->arcs.capacity * sizeof(vp_memo_arc) + memo->arc_index.capacity * sizeof(struct vp_index_slot);
   size += memo->list_index.capacity * sizeof(struct vp_index_slot);
@@ -77,7 +83,10 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   memo->backward = owner->backward;
   memo->redefinitions = owner->traits->redefinitions;
   memo->has_shapes = vp_traits_have_shapes(owner->traits);
-  memo->trie.near = near_runs(owner);
+  memo->of_types.near = near_runs(owner);
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    memo->headings.items[i].trie.near = memo->of_types.near;
+  }
   return memo;
 }
 

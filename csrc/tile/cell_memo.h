@@ -1,10 +1,10 @@
-/* What one thread has learnt from the cell evaluator, for one profile in one direction: the classes of cells, a trie,
- * and the arcs that its leaves name. cell_queries.c asks the questions.
+/* What one thread has learnt from the cell evaluator, for one profile in one direction: the classes of cells, tries,
+ * and the arcs that their leaves name. cell_queries.c asks the questions.
  *
- * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own root,
+ * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own trie,
  *   since its arcs depend on a few columns, whereas all of a node's depend on too many to repeat.
  * - A memo outlasts the definition of new materials, but not a redefinition.
- * - Memos are bounded together, and the least recently used are dropped. One that is full starts again. */
+ * - Memos are bounded together, and the least recently used are dropped. One that is too large starts again. */
 #ifndef VP_TILE_CELL_MEMO_H
 #define VP_TILE_CELL_MEMO_H
 
@@ -15,7 +15,7 @@
 #define VP_NO_MOVE UINT32_MAX
 
 typedef struct {
-  vp_trie_node root;
+  vp_read_trie trie;
   uint32_t first_move; /* a directed move */
 } vp_heading;
 
@@ -48,8 +48,8 @@ typedef struct {
   uint32_t build;        /* counts its uses, and does not wrap */
 
   vp_cell_classes classes;
-  vp_read_trie trie;
-  vp_trie_node type_root;
+  vp_read_trie of_types;
+
   VP_ARRAY(vp_heading) headings;
   VP_ARRAY(uint32_t) next_move; /* for each directed move, the next with its heading, or VP_NO_MOVE */
 
@@ -71,7 +71,7 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
 
 /* Whether the next build will start a new one. */
 static inline bool vp_cell_memo_is_spent(const vp_cell_memo *memo) {
-  return memo->trie.full || memo->classes.exhausted || memo->build == UINT32_MAX;
+  return memo->classes.exhausted || memo->build == UINT32_MAX;
 }
 
 /* Gives an arc's index in `arcs`. False without memory. */

@@ -6,15 +6,15 @@ typedef struct vp_cell_queries {
   vp_cell_memo *memo;
   vp_class_grid grid;
   vp_read_log log;
-  int32_t depth;         /* the lowest dy that any answer has tried */
-  double learning_since; /* by vp_clock(), or 0 */
+  int32_t depth; /* the lowest dy that any answer has tried */
+
   vp_eval_memo eval_memo;
 } vp_cell_queries;
 
 /* ---- Setting up ---- */
 
-/* NULL without memory. */
-static vp_cell_queries *new_queries(vp_tile_builder *builder) {
+/* False without memory. */
+static bool open_memo(vp_tile_builder *builder, vp_cell_queries *queries) {
   vp_profile *profile = builder->profile;
   vp_memo_owner owner = {.profile = profile->id,
                          .backward = builder->backward,
@@ -22,19 +22,27 @@ static vp_cell_queries *new_queries(vp_tile_builder *builder) {
                          .traits = builder->cell_eval.traits,
                          .reach = profile->program.reaches[builder->backward]};
   vp_cell_memo *memo = vp_cell_memo_open(profile->world, &builder->scratch->memos, &owner);
-  vp_cell_queries *queries = vp_plane_eval_take(&builder->plane_eval, sizeof *queries);
-  if (!memo || !queries) {
-    return NULL;
+  if (!memo) {
+    return false;
   }
 
   queries->memo = memo;
-  queries->depth = 0;
-  queries->learning_since = 0;
+
   queries->grid.classes = &memo->classes;
   queries->grid.eval = &builder->cell_eval;
   queries->grid.corner = builder->corner;
   queries->grid.filled = vp_no_box();
   memset(&queries->eval_memo, 0, sizeof queries->eval_memo);
+  return true;
+}
+
+/* NULL without memory. */
+static vp_cell_queries *new_queries(vp_tile_builder *builder) {
+  vp_cell_queries *queries = vp_plane_eval_take(&builder->plane_eval, sizeof *queries);
+  if (!queries || !open_memo(builder, queries)) {
+    return NULL;
+  }
+  queries->depth = 0;
   return queries;
 }
 
@@ -50,11 +58,19 @@ bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local) {
   }
 
   vp_class_grid *grid = &builder->queries->grid;
-  vp_box needed = vp_box_grow(local, builder->queries->memo->trie.near);
+  vp_box needed = vp_box_grow(local, builder->queries->memo->of_types.near);
   if (!vp_box_holds(grid->filled, needed)) {
     vp_class_grid_fill(grid, vp_box_union(grid->filled, needed));
   }
   return !view->failed;
+}
+
+bool vp_cell_queries_resume(vp_tile_builder *builder, vp_box local) {
+  if (!open_memo(builder, builder->queries)) {
+    builder->cell_eval.view->failed = true;
+    return false;
+  }
+  return vp_cell_queries_prepare(builder, local);
 }
 
 vp_cell_memo *vp_cell_queries_memo(const vp_tile_builder *builder) {
@@ -64,7 +80,7 @@ vp_cell_memo *vp_cell_queries_memo(const vp_tile_builder *builder) {
 /* An evaluator that logs what it reads from now on. */
 static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
   vp_cell_queries *queries = builder->queries;
-  vp_read_log_start(&queries->log, vp_add(builder->corner, local), queries->memo->trie.near.min.y);
+  vp_read_log_start(&queries->log, vp_add(builder->corner, local), queries->memo->of_types.near.min.y);
   queries->eval_memo.epoch++;
 
   vp_cell_eval eval = builder->cell_eval;
@@ -73,22 +89,15 @@ static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
   return eval;
 }
 
-/* Adds the logged evaluation to the memo, and pauses the build if that has used up the time. */
-static void learn(vp_tile_builder *builder, vp_trie_node *root, uint32_t answer) {
+/* Adds the logged evaluation to the memo. Before the build can be paused, it is broken off if time is up. */
+static void learn(vp_tile_builder *builder, vp_read_trie *trie, uint32_t answer) {
   vp_cell_queries *queries = builder->queries;
   vp_cell_memo *memo = queries->memo;
-  bool has_learnt = vp_trie_add(&memo->trie, root, &queries->grid, &queries->log, answer);
-  if (!has_learnt || builder->deadline == 0 || vp_cell_memo_is_spent(memo)) {
-    return;
-  }
+  bool has_learnt = vp_trie_add(trie, &queries->grid, &queries->log, answer);
 
-  double now = vp_clock();
-  if (queries->learning_since == 0) {
-    queries->learning_since = now;
-  }
-  if (now >= builder->deadline && now >= queries->learning_since + builder->least_learning) {
+  if (has_learnt && !builder->arc_builder && !vp_cell_memo_is_spent(memo) && vp_tile_builder_is_late(builder)) {
     memo->has_paused_build = true;
-    builder->paused = true;
+    builder->broken_off = true;
     builder->cell_eval.view->failed = true;
   }
 }
@@ -115,16 +124,16 @@ static uint32_t evaluate_type(vp_cell_eval *eval, vp_pos pos) {
 
 static uint32_t find_or_learn_type(vp_tile_builder *builder, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
-  uint32_t known = vp_trie_find(&queries->memo->trie, &queries->memo->type_root, &queries->grid, vp_local(cell));
+  uint32_t known = vp_trie_find(&queries->memo->of_types, &queries->grid, vp_local(cell));
   if (known != VP_NO_ANSWER) {
     return known;
   }
-  if (builder->paused) {
+  if (builder->broken_off) {
     return VP_NOT_A_NODE;
   }
   vp_cell_eval eval = start_logging(builder, vp_local(cell));
   uint32_t type = evaluate_type(&eval, queries->log.origin);
-  learn(builder, &queries->memo->type_root, type);
+  learn(builder, &queries->memo->of_types, type);
   return type;
 }
 
@@ -132,7 +141,7 @@ static vp_trie_batch batch_of(const vp_cell_queries *queries, const uint16_t *ce
   vp_trie_batch batch;
   batch.count = count < VP_TRIE_BATCH ? count : VP_TRIE_BATCH;
   for (uint32_t i = 0; i < batch.count; i++) {
-    VP_ASSERT(vp_box_holds(queries->grid.filled, vp_box_shift(queries->memo->trie.near, vp_local(cells[i]))));
+    VP_ASSERT(vp_box_holds(queries->grid.filled, vp_box_shift(queries->memo->of_types.near, vp_local(cells[i]))));
     batch.origins[i] = vp_grid_index(vp_local(cells[i]));
   }
   return batch;
@@ -143,7 +152,7 @@ void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t co
   const vp_cell_memo *memo = queries->memo;
   for (uint32_t done = 0; done < count; done += VP_TRIE_BATCH) {
     vp_trie_batch batch = batch_of(queries, cells + done, count - done);
-    vp_trie_find_batch(&memo->trie, &memo->type_root, &queries->grid, &batch, types + done);
+    vp_trie_find_batch(&memo->of_types, &queries->grid, &batch, types + done);
     for (uint32_t i = done; i < done + batch.count; i++) {
       if (types[i] == VP_NO_ANSWER) {
         types[i] = find_or_learn_type(builder, cells[i]);
@@ -277,13 +286,13 @@ static bool add_list(heading_scan *scan) {
   return true;
 }
 
-/* VP_NO_ANSWER without memory, or once the build is paused. A list that is unknown in part lasts only until another is
- * added. */
+/* VP_NO_ANSWER without memory, or once the build is broken off. A list that is unknown in part lasts only until another
+ * is added. */
 static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading, uint32_t cell) {
   vp_cell_queries *queries = builder->queries;
   vp_cell_memo *memo = queries->memo;
-  uint32_t known = vp_trie_find(&memo->trie, &heading->root, &queries->grid, vp_local(cell));
-  if (known != VP_NO_ANSWER || builder->paused) {
+  uint32_t known = vp_trie_find(&heading->trie, &queries->grid, vp_local(cell));
+  if (known != VP_NO_ANSWER || builder->broken_off) {
     return known;
   }
 
@@ -305,7 +314,7 @@ static uint32_t find_or_learn_list(vp_tile_builder *builder, vp_heading *heading
   if (!vp_cell_memo_intern_list(&scan.eval.view->world->memory, memo, &answer)) {
     return VP_NO_ANSWER;
   }
-  learn(builder, &heading->root, answer);
+  learn(builder, &heading->trie, answer);
   return answer;
 }
 
@@ -316,7 +325,7 @@ void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint3
   const vp_cell_memo *memo = queries->memo;
   vp_trie_batch batch = batch_of(queries, cells, count);
   for (size_t i = 0; i < memo->headings.count; i++) {
-    vp_trie_find_batch(&memo->trie, &memo->headings.items[i].root, &queries->grid, &batch, hints + i * VP_TRIE_BATCH);
+    vp_trie_find_batch(&memo->headings.items[i].trie, &queries->grid, &batch, hints + i * VP_TRIE_BATCH);
   }
 }
 

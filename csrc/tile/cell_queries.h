@@ -12,6 +12,9 @@
  * view has failed. */
 bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 
+/* The same for a build that was paused. It may be on another thread by now, so nothing of the earlier memo is used. */
+bool vp_cell_queries_resume(vp_tile_builder *builder, vp_box local);
+
 /* Sets each cell's type, or one of these. The caller notes a cell that is unknown. */
 enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
 void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types);

@@ -54,9 +54,9 @@ static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local
   return true;
 }
 
-uint32_t vp_trie_find(const vp_read_trie *trie, const vp_trie_node *root, vp_class_grid *grid, vp_pos local) {
+uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos local) {
   VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
-  const vp_trie_node *node = root;
+  const vp_trie_node *node = &trie->root;
   while (node->kind != VP_TRIE_LEAF) {
     uint64_t key;
     if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
@@ -73,8 +73,9 @@ static inline const vp_trie_node *step(const vp_read_trie *trie, const vp_trie_n
   return find_slot(trie, node->id, run & node->mask);
 }
 
-void vp_trie_find_batch(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
-                        const vp_trie_batch *batch, uint32_t *answers) {
+void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
+                        uint32_t *answers) {
+  const vp_trie_node *root = &trie->root;
   /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
   uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
   const vp_read_trie table = *trie; /* A copy stays in registers. */
@@ -117,8 +118,11 @@ static bool reserve(vp_read_trie *trie, vp_view *view, uint32_t more) {
     return true;
   }
   if (trie->capacity == VP_TRIE_MAX_SLOTS) {
-    trie->full = true;
-    return false;
+    memset(trie->slots, 0, trie->capacity * sizeof *trie->slots);
+    trie->root = (vp_trie_node){0};
+    trie->count = 0;
+    trie->last_id = 0;
+    return true;
   }
 
   vp_read_trie old = *trie;
@@ -214,7 +218,7 @@ static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, uint32_t 
   return log->probe_count > 0;
 }
 
-bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, uint32_t answer) {
+bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint32_t answer) {
   vp_view *view = grid->eval->view;
   vp_pos local = vp_sub(log->origin, grid->corner);
   if (log->overflowed || view->failed || !reads_are_classed(trie, grid, log, local)) {
@@ -225,7 +229,7 @@ bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp
   }
 
   /* A leaf is met if the look-up failed only because the evaluation had not yet seen some chunk. */
-  vp_trie_node *node = root;
+  vp_trie_node *node = &trie->root;
   uint32_t next_run = 0;
   while (node->kind != VP_TRIE_LEAF) {
     if (node->kind == VP_TRIE_FREE) {

@@ -3,7 +3,8 @@
  * met. A leaf is an answer. Terrain repeats itself on this small scale, so a few thousand nodes serve a whole world.
  *
  * - The path to a leaf covers all that the evaluation which made it read. It may cover more.
- * - All nodes but the roots lie in one hash table, keyed by their parent and the result of its read.
+ * - All nodes but the root lie in one hash table, keyed by their parent and the result of its read.
+ * - A trie that is full forgets everything.
  * - A look-up looks at no chunk that the evaluation would not, so a tile does not depend on what the trie holds. */
 #ifndef VP_TILE_READ_TRIE_H
 #define VP_TILE_READ_TRIE_H
@@ -33,20 +34,21 @@ typedef struct {
   uint8_t kind;
 } vp_trie_node;
 
-/* All zero is empty, but the caller sets `near`. The caller also keeps the roots, which start all zero. */
+/* All zero is empty, but the caller sets `near`. */
 typedef struct {
   vp_box near; /* the cells of the near runs, which are one run high */
+  vp_trie_node root;
   vp_trie_node *slots;
   uint32_t count, capacity;
   uint32_t shift; /* takes a hash to a slot */
   uint32_t last_id;
-  bool full; /* it has turned an answer away */
+
 } vp_read_trie;
 
 #define VP_NO_ANSWER UINT32_MAX
 
 /* The answer for one of the chunk's cells, or VP_NO_ANSWER. The grid must hold the cell's near runs. */
-uint32_t vp_trie_find(const vp_read_trie *trie, const vp_trie_node *root, vp_class_grid *grid, vp_pos local);
+uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos local);
 
 /* Cells that are looked up together. */
 enum { VP_TRIE_BATCH = 64 };
@@ -58,11 +60,11 @@ typedef struct {
 
 /* The answers that the grid alone gives, and VP_NO_ANSWER for the other cells. The look-ups take their steps in turn,
  * so that the processor neither waits for one's next node nor guesses where it ends. */
-void vp_trie_find_batch(const vp_read_trie *trie, const vp_trie_node *root, const vp_class_grid *grid,
-                        const vp_trie_batch *batch, uint32_t *answers);
+void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
+                        uint32_t *answers);
 
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */
-bool vp_trie_add(vp_read_trie *trie, vp_trie_node *root, vp_class_grid *grid, vp_read_log *log, uint32_t answer);
+bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint32_t answer);
 
 #endif

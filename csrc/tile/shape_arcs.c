@@ -7,6 +7,7 @@ enum { MEMO_COUNT = 1 << VP_SHAPE_LIST_MEMO_BITS };
 typedef struct vp_shape_nodes {
   uint16_t *cells;
   uint32_t count, next;
+  uint32_t batch_start;           /* the node that a batch starts at, and every VP_TRIE_BATCH after it */
   uint32_t *hints;                /* for the batch that `next` is in */
   uint32_t hashes[VP_TRIE_BATCH]; /* of each column of those */
 
@@ -14,10 +15,14 @@ typedef struct vp_shape_nodes {
   uint32_t *memos;
 } vp_shape_nodes;
 
+static size_t size_of_memos(const vp_tile_builder *tile) {
+  return MEMO_COUNT * (1 + (size_t)vp_cell_queries_memo(tile)->headings.count) * sizeof(uint32_t);
+}
+
 void vp_start_shape_arcs(vp_arc_builder *builder) {
   vp_tile_builder *tile = builder->tile;
   size_t heading_count = vp_cell_queries_memo(tile)->headings.count;
-  size_t memos_size = MEMO_COUNT * (1 + heading_count) * sizeof(uint32_t);
+  size_t memos_size = size_of_memos(tile);
   vp_shape_nodes *nodes = vp_plane_eval_take(&tile->plane_eval, sizeof *nodes);
   uint16_t *cells = vp_plane_eval_take(&tile->plane_eval, tile->node_count * sizeof *cells);
   uint32_t *hints = vp_plane_eval_take(&tile->plane_eval, heading_count * VP_TRIE_BATCH * sizeof *hints);
@@ -32,6 +37,17 @@ void vp_start_shape_arcs(vp_arc_builder *builder) {
   *nodes = (vp_shape_nodes){
       .cells = cells, .count = vp_plane_list(tile->needs_cell_eval, cells), .hints = hints, .memos = memos};
   builder->shape_nodes = nodes;
+}
+
+bool vp_resume_shape_arcs(vp_arc_builder *builder) {
+  vp_tile_builder *tile = builder->tile;
+  vp_shape_nodes *nodes = builder->shape_nodes;
+  if (!vp_cell_queries_resume(tile, vp_plane_bounds(tile->needs_cell_eval))) {
+    return false;
+  }
+  memset(nodes->memos, UINT8_MAX, size_of_memos(tile));
+  nodes->batch_start = nodes->next;
+  return true;
 }
 
 static void start_batch(const vp_tile_builder *tile, vp_shape_nodes *nodes, size_t heading_count) {
@@ -106,7 +122,7 @@ uint32_t vp_list_shape_arcs(vp_arc_builder *builder, uint32_t cell) {
   vp_shape_nodes *nodes = builder->shape_nodes;
   const vp_cell_memo *memo = vp_cell_queries_memo(builder->tile);
   VP_ASSERT(nodes->next < nodes->count && nodes->cells[nodes->next] == cell);
-  uint32_t column = nodes->next % VP_TRIE_BATCH;
+  uint32_t column = (nodes->next - nodes->batch_start) % VP_TRIE_BATCH;
   if (column == 0) {
     start_batch(builder->tile, nodes, memo->headings.count);
   }

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "tile/arcs.h"
 #include "tile/classify.h"
+#include "tile/paused_build.h"
 #include "tile/tile_pack.h"
 #include "tile/validate.h"
 
@@ -18,9 +19,22 @@ static void reset_scratch(vp_build_context *context) {
   scratch->unknown_chunks.count = 0;
 }
 
+/* Gives the builder the context's scratch and deadline. */
+static void attach(vp_tile_builder *builder, const vp_build_context *context) {
+  vp_build_scratch *scratch = context->scratch;
+  builder->scratch = scratch;
+  builder->plane_eval.view = &scratch->view;
+  builder->plane_eval.scratch = &scratch->planes;
+  builder->cell_eval.view = &scratch->view;
+  if (context->paused) {
+    builder->deadline = context->deadline;
+    builder->least_seconds =
+        ldexp(VP_LEAST_BUILDING_SECONDS, (int)(context->paused->tries / VP_TRIES_BEFORE_BUILDING_LONGER));
+  }
+}
+
 vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_traits *traits, vp_pos chunk,
                                        bool backward) {
-  vp_build_scratch *scratch = context->scratch;
   vp_profile *profile = context->profile;
   reset_scratch(context);
   vp_tile_builder *builder = vp_scratch_take(context, sizeof *builder);
@@ -31,24 +45,21 @@ vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_trait
   /* The large arrays at its end are written before they are read. */
   memset(builder, 0, offsetof(vp_tile_builder, cells));
   builder->profile = profile;
-  builder->scratch = scratch;
   builder->chunk = chunk;
   builder->corner = vp_corner_of(chunk);
   builder->backward = backward;
   builder->scope = &vp_all_cells;
-  builder->deadline = context->deadline;
-  builder->least_learning = ldexp(VP_LEAST_LEARNING_SECONDS, (int)(context->pauses / VP_TRIES_BEFORE_LEARNING_LONGER));
   builder->plane_eval = (vp_plane_eval){
       .rules = &profile->rules,
       .program = &profile->program,
       .traits = traits,
       .kernels = profile->world->kernels,
-      .view = &scratch->view,
-      .scratch = &scratch->planes,
+
       .chunk = chunk,
       .reach = profile->program.reaches[backward],
   };
-  builder->cell_eval = (vp_cell_eval){.rules = &profile->rules, .traits = traits, .view = &scratch->view};
+  builder->cell_eval = (vp_cell_eval){.rules = &profile->rules, .traits = traits};
+  attach(builder, context);
   return builder;
 }
 
@@ -87,19 +98,7 @@ static vp_status list_unknown_chunks(vp_tile_builder *builder) {
 }
 
 static vp_status status_of(const vp_tile_builder *builder) {
-  return builder->paused ? VP_PENDING : vp_view_status(&builder->scratch->view);
-}
-
-static vp_status evaluate_scope(vp_tile_builder *builder, vp_box *reach) {
-  vp_classify(builder);
-  VP_TRY(status_of(builder));
-  if (builder->node_count > 0) {
-    vp_list_arcs(builder);
-    VP_TRY(status_of(builder));
-  }
-  /* Without nodes, what the moves read does not matter. */
-  *reach = builder->node_count > 0 ? builder->reach : builder->profile->rules.place_reach;
-  return list_unknown_chunks(builder);
+  return builder->broken_off ? VP_PENDING : vp_view_status(&builder->scratch->view);
 }
 
 static vp_status pack(vp_tile_builder *builder, vp_tile **tile) {
@@ -113,41 +112,76 @@ static vp_status pack(vp_tile_builder *builder, vp_tile **tile) {
   return VP_OK;
 }
 
-vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
-                        vp_built_tile *built) {
-  vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
-  if (!builder) {
-    return VP_NO_MEMORY;
+static vp_status finish_patch(vp_tile_builder *builder, const vp_patch *patch, vp_tile **tile) {
+  if (builder->scratch->unknown_chunks.count > 0) {
+    return VP_UNLOADED;
   }
-  VP_TRY(evaluate_scope(builder, &built->reach));
+  VP_TRY(list_links(builder));
+
+  *tile = vp_patch_known_result(patch, builder);
+  if (*tile) {
+    vp_retain(&(*tile)->refs);
+    return VP_OK;
+  }
+  vp_patch_merge(patch, builder);
+  VP_TRY(status_of(builder));
+  return pack(builder, tile);
+}
+
+/* All that follows the listing of arcs, unless that is paused. */
+static vp_status finish(vp_tile_builder *builder, const vp_patch *patch, vp_built_tile *built) {
+  if (builder->arc_builder && !builder->scratch->view.failed) {
+    built->paused = builder;
+    return VP_PENDING;
+  }
+  VP_TRY(status_of(builder));
+
+  /* Without nodes, what the moves read does not matter. */
+  built->reach = builder->node_count > 0 ? builder->reach : builder->profile->rules.place_reach;
+  VP_TRY(list_unknown_chunks(builder));
+  if (patch) {
+    return finish_patch(builder, patch, &built->tile);
+  }
   if (builder->node_count > 0) {
     VP_TRY(list_links(builder));
   }
   return pack(builder, &built->tile);
 }
 
+static vp_status run_stages(vp_tile_builder *builder, const vp_patch *patch, vp_built_tile *built) {
+  vp_classify(builder);
+  VP_TRY(status_of(builder));
+  if (builder->node_count > 0) {
+    vp_list_arcs(builder);
+  }
+  return finish(builder, patch, built);
+}
+
+vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
+                        vp_built_tile *built) {
+  built->paused = NULL;
+  vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
+  return builder ? run_stages(builder, NULL, built) : VP_NO_MEMORY;
+}
+
 vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         const vp_patch *patch, vp_built_tile *built) {
   VP_ASSERT(vp_any_dirty(patch->dirty) && patch->stale->unknown_chunk_count == 0);
+  built->paused = NULL;
   vp_tile_builder *builder = vp_tile_builder_begin(context, traits, chunk, backward);
-  if (!builder) {
+  vp_plane *scope = builder ? vp_plane_eval_plane(&builder->plane_eval) : NULL;
+  if (!scope) {
     return VP_NO_MEMORY;
   }
-  _Alignas(32) vp_plane scope;
-  vp_dirty_to_plane(patch->dirty, &scope);
-  builder->scope = &scope;
-  VP_TRY(evaluate_scope(builder, &built->reach));
-  if (context->scratch->unknown_chunks.count > 0) {
-    return VP_UNLOADED;
-  }
-  VP_TRY(list_links(builder));
+  vp_dirty_to_plane(patch->dirty, scope);
+  builder->scope = scope;
+  return run_stages(builder, patch, built);
+}
 
-  built->tile = vp_patch_known_result(patch, builder);
-  if (built->tile) {
-    vp_retain(&built->tile->refs);
-    return VP_OK;
-  }
-  vp_patch_merge(patch, builder);
-  VP_TRY(vp_view_status(&context->scratch->view));
-  return pack(builder, &built->tile);
+vp_status vp_tile_resume(vp_build_context *context, const vp_patch *patch, vp_built_tile *built) {
+  vp_tile_builder *builder = built->paused;
+  built->paused = NULL;
+  attach(builder, context);
+  vp_resume_arcs(builder);
+  return finish(builder, patch, built);
 }

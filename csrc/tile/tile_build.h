@@ -16,12 +16,13 @@
 vp_tile_builder *vp_tile_builder_begin(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward);
 
 typedef struct {
-  vp_tile *tile; /* which the caller releases */
-  vp_box reach;  /* the cells, relative to one that was evaluated, that decided its type and its arcs */
+  vp_tile *tile;           /* which the caller releases */
+  vp_box reach;            /* the cells, relative to one that was evaluated, that decided its type and its arcs */
+  vp_tile_builder *paused; /* after VP_PENDING: what can be resumed, or NULL */
 } vp_built_tile;
 
 /* Whatever the result, the scratch's view is left open: it tells which chunks were read or are wanted, and the caller
- * closes it. VP_PENDING if the build was broken off for the deadline, and then the next try takes less. */
+ * closes it. VP_PENDING if time is up. */
 vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         vp_built_tile *built);
 
@@ -29,5 +30,8 @@ vp_status vp_tile_build(vp_build_context *context, const vp_traits *traits, vp_p
  * if any of those cells is unknown, and then the tile must be built whole. */
 vp_status vp_tile_patch(vp_build_context *context, const vp_traits *traits, vp_pos chunk, bool backward,
                         const vp_patch *patch, vp_built_tile *built);
+
+/* Goes on with either, once the contents of its scratch are in the context's. `patch` is NULL for a whole build. */
+vp_status vp_tile_resume(vp_build_context *context, const vp_patch *patch, vp_built_tile *built);
 
 #endif

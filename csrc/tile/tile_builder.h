@@ -29,10 +29,11 @@ typedef struct {
   bool backward;
   const vp_plane *scope; /* the cells that are evaluated: all, or a patch's dirty ones */
 
-  /* A build may be broken off while it learns from the cell evaluator, since its memo keeps what it has learnt. */
-  double deadline;       /* or 0 */
-  double least_learning; /* seconds that it goes on for in any case */
-  bool paused;           /* the view is then marked as failed, which stops every stage */
+  /* In time slices, a build that is listing arcs is paused. Before that it is broken off, and only its memo is kept. */
+  double deadline;                    /* or 0 */
+  double least_seconds;               /* that it goes on for in any case, from its first look at the clock */
+  bool broken_off;                    /* the view is then marked as failed, which stops every stage */
+  struct vp_arc_builder *arc_builder; /* while arcs are being listed */
 
   /* What the tile depends on. */
   vp_box reach; /* the cells, relative to a cell of the chunk, that decide its types and arcs */
@@ -56,6 +57,19 @@ typedef struct {
   uint32_t lists[VP_CHUNK_CELLS]; /* by node: where its list starts in the scratch's pool; until then, scratch */
   uint8_t types[VP_CHUNK_CELLS];  /* by cell, if the types are mixed */
 } vp_tile_builder;
+
+/* Never at its first call, so each turn gets further. */
+static inline bool vp_tile_builder_is_late(vp_tile_builder *builder) {
+  if (builder->deadline == 0) {
+    return false;
+  }
+  double now = vp_clock();
+  if (builder->least_seconds > 0) {
+    builder->deadline = fmax(builder->deadline, now + builder->least_seconds);
+    builder->least_seconds = 0;
+  }
+  return now >= builder->deadline;
+}
 
 /* A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
 enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
