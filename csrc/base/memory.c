@@ -80,8 +80,12 @@ void vp_free(vp_memory *memory, void *block) {
   memory->allocate(memory->context, (char *)block - HEADER_BYTES, size, 0);
 }
 
+static size_t grown_capacity(uint32_t capacity) {
+  return (size_t)capacity + capacity / 2 + VP_ARRAY_MIN_GROWTH;
+}
+
 bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
-  size_t grown = (size_t)*capacity + *capacity / 2 + VP_ARRAY_MIN_GROWTH;
+  size_t grown = grown_capacity(*capacity);
   if (grown < needed) {
     grown = needed;
   }
@@ -99,6 +103,39 @@ bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t ne
   memcpy(items, &block, sizeof block);
   *capacity = (uint32_t)grown;
   return true;
+}
+
+bool vp_array_move_on(vp_memory *memory, vp_array_move *move, void *items, uint32_t count, uint32_t *capacity,
+                      size_t item_size) {
+  size_t grown = grown_capacity(*capacity);
+  if (!move->block && grown <= INT32_MAX && grown <= SIZE_MAX / 2 / item_size) {
+    move->block = vp_alloc(memory, grown * item_size);
+    move->items = items;
+  }
+  if (!move->block || move->items != items) {
+    return true;
+  }
+
+  char *old;
+  memcpy(&old, items, sizeof old);
+  size_t left = count * item_size - move->copied;
+  size_t step = left < VP_BYTES_MOVED_AT_ONCE ? left : VP_BYTES_MOVED_AT_ONCE;
+  memcpy(move->block + move->copied, old + move->copied, step);
+  move->copied += step;
+  if (step < left) {
+    return false;
+  }
+
+  vp_free(memory, old);
+  memcpy(items, &move->block, sizeof move->block);
+  *capacity = (uint32_t)grown;
+  *move = (vp_array_move){0};
+  return true;
+}
+
+void vp_array_move_cancel(vp_memory *memory, vp_array_move *move) {
+  vp_free(memory, move->block);
+  *move = (vp_array_move){0};
 }
 
 struct vp_arena_page {

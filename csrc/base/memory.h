@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/assert.h"
+#include "base/tuning.h"
 #include "voxelpath.h"
 
 /* ---- The allocator ---- */
@@ -73,6 +74,25 @@ bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t ne
   ((needed) <= (array).capacity ||                                                                                     \
    vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
 /* NOLINTEND(bugprone-sizeof-expression) */
+
+/* A large array on its way into a larger block. All zero is none. */
+typedef struct {
+  const void *items; /* the address of its pointer */
+  char *block;
+  size_t copied; /* bytes */
+} vp_array_move;
+
+/* The slow part of VP_GROW_IN_STEPS. */
+bool vp_array_move_on(vp_memory *memory, vp_array_move *move, void *items, uint32_t count, uint32_t *capacity,
+                      size_t item_size);
+
+/* Grows a large array that is nearly full, a little in each call, since copying it at once would take milliseconds.
+ * True when nothing is left to do. Until then the array must not change. Without memory it is left as it is. */
+#define VP_GROW_IN_STEPS(memory, move, array)                                                                          \
+  ((array).count < VP_ITEMS_GROWN_IN_STEPS || (array).capacity - (array).count > VP_ROOM_BEFORE_GROWING ||             \
+   vp_array_move_on(memory, move, &(array).items, (array).count, &(array).capacity, sizeof *(array).items))
+
+void vp_array_move_cancel(vp_memory *memory, vp_array_move *move);
 
 /* Appends an item, which is evaluated once and only if there is room. False without memory. */
 #define VP_PUSH(memory, array, ...)                                                                                    \

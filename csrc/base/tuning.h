@@ -11,6 +11,11 @@
 enum {
   /* Items that a full array gains, on top of half its capacity, so that a small array does not grow at every push. */
   VP_ARRAY_MIN_GROWTH = 16,
+  /* In time slices, an array of so many items is grown in steps of so many bytes, once it has no more room than this.
+   * The room must outlast the expansions between two looks at the clock. */
+  VP_ITEMS_GROWN_IN_STEPS = 16384,
+  VP_BYTES_MOVED_AT_ONCE = 1 << 16,
+  VP_ROOM_BEFORE_GROWING = 2048,
   /* Bytes. An arena's new page is as large as all its others together, within these limits: a small search takes
    * little memory, and a large one few allocations with little left unused. */
   VP_ARENA_MIN_PAGE = 16384,

@@ -41,6 +41,7 @@ void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
   vp_cluster_states_reset(memory, &astar->cluster_states);
   vp_flood_drop_tiles(memory, &workspace->flood, UINT32_MAX);
   vp_tile_set_clear(memory, &astar->tile_set);
+  vp_array_move_cancel(memory, &astar->growth);
   astar->labels.count = 0;
   astar->expansions = 0;
   astar->chunks_touched = 0;

@@ -30,6 +30,7 @@ void vp_astar_begin(vp_astar *astar) {
   /* The cluster states lie in the arena, so they go first. */
   vp_cluster_states_reset(astar->memory, &astar->cluster_states);
   vp_arena_reset(&astar->arena);
+  vp_array_move_cancel(astar->memory, &astar->growth);
   astar->labels.count = 0;
   vp_queue_reset(&astar->queue, options->reopens ? VP_EXACT_BUCKET_BITS : VP_WEIGHTED_BUCKET_BITS);
   vp_batches_reset(&astar->batches);
@@ -96,7 +97,25 @@ static vp_status take_next(vp_astar *astar, uint64_t until) {
   return VP_OK;
 }
 
+/* VP_PENDING if time is up first. */
+static vp_status make_room(vp_astar *astar) {
+  vp_memory *memory = astar->memory;
+  vp_array_move *growth = &astar->growth;
+  while (!VP_GROW_IN_STEPS(memory, growth, astar->labels) || !VP_GROW_IN_STEPS(memory, growth, astar->queue.entries) ||
+         !VP_GROW_IN_STEPS(memory, growth, astar->queue.overflow)) {
+    if (vp_out_of_time(astar->run_context)) {
+      return VP_PENDING;
+    }
+  }
+  return VP_OK;
+}
+
 vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
+  bool is_sliced = astar->run_context->build.deadline > 0;
+  VP_ASSERT(is_sliced || !astar->growth.block);
+  if (is_sliced) {
+    VP_TRY(make_room(astar));
+  }
   while (astar->arrived == VP_NO_LABEL) {
     if (astar->current == VP_NO_QUEUE_ITEM && vp_expands_in_batches(astar)) {
       VP_TRY(vp_expand_batch(astar, until));
@@ -107,8 +126,7 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
     if (astar->current != VP_NO_QUEUE_ITEM) {
       VP_TRY(expand(astar, astar->current));
       astar->current = VP_NO_QUEUE_ITEM;
-      if (astar->expansions % VP_EXPANSIONS_BETWEEN_CLOCKS == 0 && astar->arrived == VP_NO_LABEL &&
-          vp_out_of_time(astar->run_context)) {
+      if (is_sliced && astar->expansions % VP_EXPANSIONS_BETWEEN_CLOCKS == 0 && astar->arrived == VP_NO_LABEL) {
         return VP_PENDING;
       }
     }
@@ -127,6 +145,7 @@ void vp_astar_free(vp_memory *memory, vp_astar *astar) {
   vp_heuristic_free(memory, &astar->admissible_heuristic);
   vp_tile_set_free(memory, &astar->tile_set);
   vp_arena_free(memory, &astar->arena);
+  vp_array_move_cancel(memory, &astar->growth);
   VP_DISCARD(memory, astar->labels);
   VP_DISCARD(memory, astar->abstract_path);
   VP_DISCARD(memory, astar->reversed_path);

@@ -13,8 +13,9 @@ void vp_astar_begin(vp_astar *astar);
 /* Queues the start. */
 vp_status vp_astar_seed(vp_astar *astar, vp_pos pos);
 
-/* VP_OK on arrival, VP_NOT_FOUND when the queue is empty, and VP_PENDING once `expansions` has reached `until`. Any
- * other status is that of an expansion which was interrupted or ran out of memory. */
+/* VP_OK on arrival, VP_NOT_FOUND when the queue is empty, and VP_PENDING once `expansions` has reached `until` or, in a
+ * time slice, the clock should be looked at. Any other status is that of an expansion which was interrupted or ran out
+ * of memory. */
 vp_status vp_astar_run(vp_astar *astar, uint64_t until);
 
 /* The bytes of its larger buffers, not counting the tiles that it holds. */

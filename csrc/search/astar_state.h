@@ -160,6 +160,7 @@ typedef struct vp_astar {
   bool skipped_cells;        /* a stride or a portal may have passed over a cell that matters */
   bool blocked_by_own_edits; /* an arc was left out for a ban, or for the path's recent edits */
 
+  vp_array_move growth; /* of the labels or the queue; nothing is expanded until it is done */
   vp_batches batches;
   vp_queue queue;
 } vp_astar;
