@@ -732,8 +732,8 @@ enum {
   VP_PROOF_SHARE = 8,
   /* Builds, and so many more for each cell of the distance. A search that has made more is reading far more of the
    * world than its trip needs, and the proof gets one part in so many of what the further builds take. */
-  VP_BUILDS_BEFORE_PROOF = 64,
-  VP_BUILDS_BEFORE_PROOF_A_CELL = 3,
+  VP_BUILDS_BEFORE_PROOF = 32,
+  VP_BUILDS_BEFORE_PROOF_A_CELL = 10,
   VP_PROOF_SHARE_OF_BUILDS = 8,
   /* Work from which a search looks hopeless, and the effort that the proof then gets for each unit more. That is some
      times as long as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
