@@ -290,6 +290,15 @@ static uint64_t work_before_proof(const vp_query *query, uint32_t distance, cons
   return work + (has_little_work ? VP_WORK_BEFORE_PROOF_IN_VOLUME_LIMITED : VP_WORK_BEFORE_PROOF_IN_VOLUME);
 }
 
+/* Only a partial path can end in one. A long walk mostly arrives, and is searched again if it does not. */
+static bool enters_dead_ends(const vp_search *search, uint32_t distance, const vp_tile *start_tile) {
+  const vp_query *query = &search->query;
+  if (!query->partial || search->progress.purpose != VP_FOR_GOALS || query->journey || query->max_work) {
+    return query->partial;
+  }
+  return distance <= VP_SHORT_TRIP || vp_tile_is_volume(start_tile) || vp_rules_edit_terrain(&search->profile->rules);
+}
+
 bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   const vp_query *query = &search->query;
   vp_progress *progress = &search->progress;
@@ -313,7 +322,7 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   set_levels(search, distance, options);
   options->states_per_node = states_for_each_node(search);
   options->reopens = progress->precision == VP_USE_EXACT;
-  options->dead_ends = query->partial;
+  options->dead_ends = enters_dead_ends(search, distance, start_tile);
   options->seeks_short_cut = progress->purpose == VP_FOR_SHORT_CUT;
   progress->work_before_proof = work_before_proof(query, distance, start_tile);
   progress->builds_before_proof =

@@ -157,8 +157,8 @@ bool vp_search_may_miss_closest_cell(const vp_search *search) {
   if (progress->reachability == VP_WAY_RULED_OUT && progress->no_way_reason != VP_UNLOADED) {
     return true;
   }
-  return progress->top_level == VP_LEVEL_SUPERCLUSTERS || search->query.has_max_cost || search->goals.count > 1 ||
-         progress->discounts == VP_DISCOUNTS_IGNORED;
+  return !search->workspace->astar.options.dead_ends || progress->top_level == VP_LEVEL_SUPERCLUSTERS ||
+         search->query.has_max_cost || search->goals.count > 1 || progress->discounts == VP_DISCOUNTS_IGNORED;
 }
 
 /* How soon the first attempts were given up depends on what was cached, so nothing of them may carry over. */
