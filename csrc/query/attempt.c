@@ -118,6 +118,7 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_astar *astar = &search->workspace->astar;
   if (!vp_queue_empty(&astar->queue) && vp_search_out_of_work(search)) {
+    VP_TRY(vp_prove_before_giving_up(search, context));
     progress->is_work_spent = true;
     vp_search_give_up(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
     return VP_OK;

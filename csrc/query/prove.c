@@ -115,6 +115,19 @@ static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context,
   return note_result(search, result);
 }
 
+vp_status vp_prove_before_giving_up(vp_search *search, vp_run_context *context) {
+  if (search->query.max_work > 0 || search->query.partial || !vp_rules_edit_terrain(&search->profile->rules)) {
+    return VP_OK;
+  }
+  while (search->progress.reachability == VP_WAY_UNDECIDED && !exceeds_limits(search, &search->workspace->proof)) {
+    VP_TRY(note_result(search, vp_proof_advance(start_proof_once(search), context, false, false)));
+    if (vp_out_of_time(context)) {
+      return VP_PENDING;
+    }
+  }
+  return VP_OK;
+}
+
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   const vp_workspace *workspace = search->workspace;

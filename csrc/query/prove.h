@@ -15,6 +15,10 @@ vp_status vp_consult_reach_index(vp_search *search, vp_run_context *context, uin
  * which in an endless world only that side can show. */
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context);
 
+/* A digger's or a builder's attempt can run out of memory long before a proof would. Unless the query has bounded its
+ * own work, this runs the proof to its end. */
+vp_status vp_prove_before_giving_up(vp_search *search, vp_run_context *context);
+
 vp_status vp_stage_prove(vp_search *search, vp_run_context *context);
 /* Whether there is a way back from the goal just found. If not, the next goal is tried. */
 vp_status vp_stage_prove_return(vp_search *search, vp_run_context *context);

@@ -8,12 +8,13 @@
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
- *       |-> ... EXPAND <-> CHOOSE_END -> START_ATTEMPT    a partial path: where is it to end?
  *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
  *       |-> RECHECK -> ENDED                          a job whose "no way" has been overtaken by edits
- *       |-> REPLAY_MENDED <-> SEARCH_GAP, -> ENDED    a job whose path has been broken by edits
+ *       |-> REPLAY_MENDED <-> SEARCH_GAP -> ENDED     a job whose path has been broken by edits
  *       '-> FLOOD -> ENDED                            a field
+ *
+ * For a partial path, EXPAND goes to CHOOSE_END now and then. Once the goals are given up, that leads to START_ATTEMPT.
  */
 #ifndef VP_QUERY_STATE_H
 #define VP_QUERY_STATE_H
