@@ -2,6 +2,7 @@
 
 #include "binding/handle.h"
 #include "binding/values.h"
+#include "path/check.h"
 #include "path/level.h"
 #include "path/place.h"
 #include "path/replay.h"

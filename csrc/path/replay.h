@@ -1,6 +1,5 @@
 /* Replay: simulates a path step by step with the scalar evaluator, on the world as the path's own edits leave it. A
  * search does not see those edits, so this is what works them out, and what finds a path that gets in its own way.
- * vp_path_check() replays too, unless the change stamps show that nothing near the path has changed.
  *
  * The world is never written: edits go into an overlay that lasts for one replay. */
 #ifndef VP_PATH_REPLAY_H
@@ -22,15 +21,15 @@ bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint
 /* Drops the edits of this step and of all later ones. */
 void vp_path_drop_edits_from(vp_path *path, uint32_t step);
 
+/* The chunks that decide a step. Those between the ends of a link do not. */
+vp_box vp_path_chunks_of_step(const vp_path *path, uint32_t index);
+
 /* The box around the chunks that decide the moves of the steps from `first` to `last`. */
 vp_box vp_path_chunks_of_steps(const vp_path *path, uint32_t first, uint32_t last);
 
-/* As vp_path_check(), but it reads only the cells near the stretch, and replays only from the first move near which
- * something has changed. */
-vp_status vp_stretch_check(vp_stretch stretch, uint32_t *broken);
-
-/* Whether that check is sure to replay nothing. */
-bool vp_stretch_untouched(vp_stretch stretch);
+/* For the steps from `from` to `last`, with the edits that the path has: VP_OK, VP_UNREACHABLE with the first broken
+ * step, or why that is not known. */
+vp_status vp_path_check_by_replay(const vp_path *path, uint32_t from, uint32_t last, uint32_t *broken);
 
 /* Gives the last step of the stretch that comes before any edit, and from which the agent can retrace the stretch in
  * the world as it is. */

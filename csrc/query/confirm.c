@@ -1,5 +1,6 @@
 #include "query/confirm.h"
 
+#include "path/check.h"
 #include "path/replay.h"
 #include "tile/agent.h"
 
