@@ -145,9 +145,8 @@ static vp_status judge(vp_search *search, double deadline, verdict *result) {
     return VP_OK;
   }
   *result = search->profile == search->agent->profile ? HOLDS : MUST_RESTART;
-  /* A mended path is made of parts from several times. */
-  bool may_be_outdated =
-      search->world->edits != search->edits_at_start || search->progress.origin == VP_FROM_BROKEN_PATH;
+  /* A path that has been mended, or kept through a recheck, is older than the last run. */
+  bool may_be_outdated = search->world->edits != search->edits_at_start || search->progress.origin != VP_FROM_NOTHING;
   if (*result != HOLDS || !may_be_outdated || search->outcome.status == VP_NO_MEMORY) {
     return VP_OK;
   }

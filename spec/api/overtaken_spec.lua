@@ -77,16 +77,22 @@ describe("a job that edits keep overtaking", function()
     it("mends the path of a " .. name .. " whose every search is too slow for the edits", function()
       world:fill({ 0, 1, 0 }, { LENGTH, 4, 46 }, "rock")
       world:fill({ 0, 1, 54 }, { LENGTH, 4, WIDTH }, "rock")
-      support.wall(world, 301, 47, 53, name == "digger" and "dirt" or "air")
-      local job, posts, most_posts = world:agent({ can = can }):request(FROM, TO, { exact = true }), {}, 90
+      support.wall(world, 302, 47, 53, name == "digger" and "dirt" or "air")
+      -- Each post leaves a gap on one side. Moving one near the start breaks any path that is being searched.
+      local posts = {}
+      local function move_post(x)
+        support.wall(world, x, 47, 53, "air")
+        posts[x] = posts[x] == 47 and 49 or 47
+        support.wall(world, x, posts[x], posts[x] + 4)
+      end
+      for x = 8, 392, 4 do
+        posts[x] = x % 8 == 0 and 47 or 49
+        move_post(x)
+      end
+      local job = world:agent({ can = can }):request(FROM, TO, { exact = true })
       run(world, job, function()
-        for _ = 1, 3 do
-          local x = 4 * math.random(2, most_posts)
-          support.wall(world, x, 47, 53, "air")
-          posts[x] = posts[x] == 47 and 49 or 47
-          support.wall(world, x, posts[x], posts[x] + 4)
-        end
-      end, 10)
+        move_post(4 * math.random(2, 6))
+      end, 56)
       assert.truthy(job:result(), select(3, job:result()))
       assert.same({ true, TO }, { job:result():valid(), support.last(job:result()) })
     end)
