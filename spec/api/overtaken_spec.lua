@@ -75,23 +75,23 @@ describe("a job that edits keep overtaking", function()
 
   for name, can in pairs({ walker = { "walk", "fall" }, digger = { "walk", "fall", "dig" } }) do
     it("mends the path of a " .. name .. " whose every search is too slow for the edits", function()
-      world:fill({ 0, 1, 0 }, { LENGTH, 4, 46 }, "rock")
-      world:fill({ 0, 1, 54 }, { LENGTH, 4, WIDTH }, "rock")
+      world:fill({ 100, 1, 0 }, { LENGTH, 4, 46 }, "rock")
+      world:fill({ 100, 1, 54 }, { LENGTH, 4, WIDTH }, "rock")
       support.wall(world, 302, 47, 53, name == "digger" and "dirt" or "air")
-      -- Each post leaves a gap on one side. Moving one near the start breaks any path that is being searched.
+      -- Each post leaves a gap on one side. Moving one of the first breaks any path that is being searched.
       local posts = {}
       local function move_post(x)
         support.wall(world, x, 47, 53, "air")
         posts[x] = posts[x] == 47 and 49 or 47
         support.wall(world, x, posts[x], posts[x] + 4)
       end
-      for x = 8, 392, 4 do
+      for x = 104, 392, 4 do
         posts[x] = x % 8 == 0 and 47 or 49
         move_post(x)
       end
       local job = world:agent({ can = can }):request(FROM, TO, { exact = true })
       run(world, job, function()
-        move_post(4 * math.random(2, 6))
+        move_post(4 * math.random(26, 30))
       end, 56)
       assert.truthy(job:result(), select(3, job:result()))
       assert.same({ true, TO }, { job:result():valid(), support.last(job:result()) })
