@@ -21,6 +21,7 @@ typedef struct {
   vp_world world;
   struct vp_jobs *jobs;
   vp_trim_stage trim_stage;
+  bool needs_store; /* the last trim that came to its end listed chunks for the store */
   /* Both are 0 unless the last trim left it over its budget, with nothing to store. */
   size_t used_after_vain_trim;
   uint32_t searches_at_vain_trim;

@@ -47,13 +47,18 @@ uint32_t vp_world_trim_until(vp_world *world, double deadline, vp_pos *to_store,
   uint32_t listed = 0;
   engine->used_after_vain_trim = 0;
   engine->searches_at_vain_trim = 0;
-  if (run_stages(world, end) == VP_OK) {
-    engine->trim_stage = VP_TRIM_NOT_STARTED;
+  bool has_ended = run_stages(world, end) == VP_OK;
+  /* A host without a store goes on hearing of its trouble while the next trim is under way. */
+  if (has_ended || engine->needs_store) {
     listed = vp_list_to_store(world, to_store, capacity);
-    if (listed == 0 && vp_world_over_budget(world)) {
-      engine->used_after_vain_trim = vp_memory_used(&world->memory);
-      engine->searches_at_vain_trim = world->searches_running;
-    }
+    engine->needs_store = listed > 0;
+  }
+  if (has_ended) {
+    engine->trim_stage = VP_TRIM_NOT_STARTED;
+  }
+  if (has_ended && listed == 0 && vp_world_over_budget(world)) {
+    engine->used_after_vain_trim = vp_memory_used(&world->memory);
+    engine->searches_at_vain_trim = world->searches_running;
   }
   vp_unlock(world);
   return listed;
