@@ -32,10 +32,6 @@ void vp_shed_retired(vp_world *world) {
 
 static void end_mending(vp_field *field) {
   vp_field_mend_end(&field->mending);
-  if (field->is_mending) {
-    VP_ASSERT(field->agent->world->searches_running > 0);
-    field->agent->world->searches_running--;
-  }
   field->is_mending = false;
 }
 
@@ -120,8 +116,6 @@ bool vp_field_is_behind(const vp_field *field) {
 void vp_field_begin_mending(vp_field *field) {
   VP_ASSERT(field->layer_count > 0 && !field->is_mending && !field->beyond_mending);
   field->is_mending = true;
-  /* Like a search, it must find the chunks that it has just asked for still there. */
-  field->agent->world->searches_running++;
   field->is_quiet = false;
   field->has_changed = false;
   field->layers_mended = 0;

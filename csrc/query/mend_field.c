@@ -3,6 +3,7 @@
 #include "query/flood_field.h"
 #include "tile/agent.h"
 #include "tile/cache.h"
+#include "world/chunks.h"
 
 void vp_field_mend_begin(vp_field_mend *mending, vp_search *search) {
   vp_world *world = search->world;
@@ -159,6 +160,30 @@ static vp_status run(vp_field_mend *mending, vp_run_context *context, uint64_t *
   return status;
 }
 
+/* With the lock held. */
+static bool is_still_absent(const vp_world *world, vp_pos chunk) {
+  return vp_chunk_is_absent(world, vp_map_find(&world->chunks, chunk));
+}
+
+/* Whether the chunks that the field has had to do without are all still missing. */
+static bool lacks_same_chunks(const vp_search *search) {
+  vp_world *world = search->world;
+  const vp_flood *flood = &search->workspace->flood;
+  bool same = true;
+  vp_lock(world);
+  for (uint32_t i = 0; same && i < search->unloaded.count; i++) {
+    same = is_still_absent(world, vp_chunk_of(search->unloaded.items[i]));
+  }
+  for (uint32_t i = 0; same && i < flood->tiles.count; i++) {
+    const vp_tile *tile = flood->tiles.items[i]->dense.search_tile->tile;
+    for (uint32_t k = 0; same && k < tile->unknown_chunk_count; k++) {
+      same = is_still_absent(world, tile->unknown_chunks[k]);
+    }
+  }
+  vp_unlock(world);
+  return same;
+}
+
 vp_status vp_field_mend_run(vp_field_mend *mending, double deadline, uint64_t *work) {
   vp_search *search = mending->search;
   /* A search that met a limit while it snapped its goals knows neither them nor any tile. */
@@ -175,5 +200,13 @@ vp_status vp_field_mend_run(vp_field_mend *mending, double deadline, uint64_t *w
   search->edits_at_start = mending->edits_at_start;
   search->changes_at_start = mending->changes_at_start;
   search->invalidations_at_start = mending->invalidations_at_start;
+
+  /* Under a small budget a mending loads evicted chunks again. If those loads called for another, it would never end.
+   */
+  const vp_world *world = search->world;
+  if (world->edits == mending->edits_at_start && world->changes != mending->changes_at_start &&
+      lacks_same_chunks(search)) {
+    search->changes_at_start = world->changes;
+  }
   return VP_OK;
 }

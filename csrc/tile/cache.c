@@ -302,7 +302,7 @@ static vp_status carry_out(vp_build_context *context, vp_tile_order order, vp_ti
 
   bool is_pieced_together = status == VP_OK && (order.patch.stale || builder);
   close_order(context, &order);
-  if (VP_CHECKED && is_pieced_together) {
+  if (VP_CHECKED && is_pieced_together && *tile) {
     validate_against_whole_build(context, order.chunk, order.backward, *tile);
   }
   return status;

@@ -195,7 +195,7 @@ void vp_patch_merge(const vp_patch *patch, vp_tile_builder *builder) {
   list_source built = open_source(builder, built_arcs, scratch->arcs.count, built_pool, scratch->pool.count);
   list_source kept = open_source(builder, stale->arcs, stale->arc_count, stale->pool, stale->pool_count);
   vp_plane *nodes = vp_plane_eval_plane(&builder->plane_eval);
-  if (view->failed) {
+  if (view->failed || !built.new_positions || !kept.new_positions) {
     return;
   }
 
