@@ -17,11 +17,7 @@ local function streamed(options)
   return world, world:agent(), loaded
 end
 
-local function builds_during(world, action)
-  local before = world:stats().chunk_builds
-  action()
-  return world:stats().chunk_builds - before
-end
+local builds_during = support.builds_during
 
 local function outline(path)
   local words = { path and path.cost or "none" }

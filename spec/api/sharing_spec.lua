@@ -6,11 +6,7 @@ local function layer(bottom, top)
   return { solid = true, boxes = { { -0.5, bottom / 16 - 0.5, -0.5, 0.5, top / 16 - 0.5, 0.5 } } }
 end
 
-local function builds_by(world, act)
-  local before = world:stats().chunk_builds
-  act()
-  return world:stats().chunk_builds - before
-end
+local builds_by = support.builds_during
 
 local function steps_of(path, reason)
   if not path then

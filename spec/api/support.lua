@@ -75,6 +75,13 @@ function support.finish(world)
   error("the jobs never ended")
 end
 
+--- The count of tiles that an action builds.
+function support.builds_during(world, action)
+  local before = world:stats().chunk_builds
+  action()
+  return world:stats().chunk_builds - before
+end
+
 function support.collect()
   for _ = 1, 3 do
     collectgarbage()
