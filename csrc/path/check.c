@@ -78,6 +78,15 @@ vp_status vp_path_check(vp_path *path, uint32_t from, uint32_t *broken) {
 
 /* ---- Checking a stretch ---- */
 
+bool vp_chunks_changed_since(const vp_world *world, vp_box chunks, uint64_t changes) {
+  VP_EACH (chunk, chunks) {
+    if (world->stamps[vp_stamp_of(chunk)] > changes) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* Whether it is certain that nothing has changed near a step's move since that was last found valid. */
 static bool is_move_untouched(const vp_path *path, uint32_t index) {
   const vp_world *world = path->agent->world;
@@ -95,11 +104,8 @@ static bool is_move_untouched(const vp_path *path, uint32_t index) {
   /* A link's own chunks are only those of its end. */
   uint32_t first = path->steps.items[index].is_link ? index - 1 : index;
   for (uint32_t i = first; i <= index; i++) {
-    vp_box chunks = vp_path_chunks_of_step(path, i);
-    VP_EACH (chunk, chunks) {
-      if (world->stamps[vp_stamp_of(chunk)] > since) {
-        return false;
-      }
+    if (vp_chunks_changed_since(world, vp_path_chunks_of_step(path, i), since)) {
+      return false;
     }
   }
   return true;

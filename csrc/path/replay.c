@@ -233,13 +233,12 @@ bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint
   return *next == end;
 }
 
-uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path) {
+void vp_path_replay(vp_cell_eval *eval, vp_path *path) {
   replay_state replay;
   begin_replay(&replay, eval, path, DERIVE_EDITS);
   vp_waypoint *steps = path->steps.items;
   derive_start(&replay, path);
 
-  uint32_t broken = path->steps.count;
   uint32_t old_total = 0;
   for (uint32_t i = 1; i < path->steps.count; i++) {
     uint32_t old_move_cost = steps[i].cost - old_total;
@@ -251,12 +250,8 @@ uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path) {
       continue;
     }
     steps[i].cost = vp_capped((uint64_t)steps[i - 1].cost + old_move_cost);
-    if (i < broken) {
-      broken = i;
-    }
   }
   end_replay(&replay);
-  return broken;
 }
 
 /* ---- Checking a path ---- */

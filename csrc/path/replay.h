@@ -8,10 +8,9 @@
 #include "path/path.h"
 #include "rules/cell_eval.h"
 
-/* Sets each step's action, cost and feet, and the path's edits, from the cheapest move there is. Gives the first step
- * that no move leads to, or the path's length. Such a step keeps its action and the cost of its move. The view's status
- * says whether the result can be used. */
-uint32_t vp_path_replay(vp_cell_eval *eval, vp_path *path);
+/* Sets each step's action, cost and feet, and the path's edits, from the cheapest move there is. A step that no move
+ * leads to keeps its action and the cost of its move. The view's status says whether the result can be used. */
+void vp_path_replay(vp_cell_eval *eval, vp_path *path);
 
 /* The same for at most `count` steps from `*next` on, after those before it. It stops at a step that no move leads to,
  * and then gives false. Either way `*next` is the first that is left. If the view then wants chunks, the call may be

@@ -135,7 +135,7 @@ static vp_status check_attempt(vp_search *search, vp_run_context *context) {
   }
 
   VP_TRY(vp_prove_limit(search, context));
-  if (progress->limit_proof_state == VP_AID_PROVED) {
+  if (progress->limit_proof_state == VP_ATTEMPT_PROOF_PROVED) {
     astar->limit_hit = search->workspace->limit_proof.claim.limit;
     progress->stage = VP_STAGE_PROVE;
     return VP_OK;

@@ -65,10 +65,8 @@ static bool entries_unchanged(const vp_search *search) {
   const vp_waypoints *entries = &search->path->steps;
   for (uint32_t i = 0; i < entries->count; i++) {
     vp_box chunks = vp_box_chunks(vp_box_shift(search->profile->rules.place_reach, entries->items[i].pos));
-    VP_EACH (chunk, chunks) {
-      if (world->stamps[vp_stamp_of(chunk)] > search->changes_at_start) {
-        return false;
-      }
+    if (vp_chunks_changed_since(world, chunks, search->changes_at_start)) {
+      return false;
     }
   }
   return world->stamp_of_all <= search->changes_at_start;

@@ -41,7 +41,7 @@ static void start_nearer_proof(vp_search *search) {
   }
   vp_goals_set_boxes(&workspace->nearer_goals, progress->start);
   vp_proof_begin(&search->world->memory, &workspace->second_proof, progress->start, &workspace->nearer_goals, false);
-  progress->second_proof_state = VP_AID_RUNNING;
+  progress->second_proof_state = VP_ATTEMPT_PROOF_RUNNING;
 }
 
 /* It gets as much effort as the search, which has nothing else left to find. */
@@ -50,10 +50,11 @@ static vp_status prove_nothing_nearer(vp_search *search, vp_run_context *context
   if (progress->reachability != VP_WAY_RULED_OUT || progress->no_way_reason == VP_UNLOADED) {
     return VP_OK;
   }
-  if (progress->second_proof_state == VP_AID_NOT_STARTED && progress->end_scan.found && has_few_places_nearer(search)) {
+  if (progress->second_proof_state == VP_ATTEMPT_PROOF_NOT_STARTED && progress->end_scan.found &&
+      has_few_places_nearer(search)) {
     start_nearer_proof(search);
   }
-  if (progress->second_proof_state != VP_AID_RUNNING) {
+  if (progress->second_proof_state != VP_ATTEMPT_PROOF_RUNNING) {
     return VP_OK;
   }
 
@@ -68,7 +69,7 @@ vp_status vp_settle_partial_end(vp_search *search, vp_run_context *context) {
     return VP_OK;
   }
   VP_TRY(prove_nothing_nearer(search, context));
-  if (progress->second_proof_state == VP_AID_PROVED) {
+  if (progress->second_proof_state == VP_ATTEMPT_PROOF_PROVED) {
     vp_search_give_up(search, progress->no_way_reason, VP_LIMIT_NONE);
     return VP_OK;
   }
@@ -104,7 +105,7 @@ vp_status vp_stage_choose_end(vp_search *search) {
   }
 
   if (!vp_same(progress->end_scan.best.pos, progress->end_before_scan)) {
-    progress->second_proof_state = VP_AID_NOT_STARTED;
+    progress->second_proof_state = VP_ATTEMPT_PROOF_NOT_STARTED;
   }
   progress->stage = VP_STAGE_EXPAND;
   return VP_OK;

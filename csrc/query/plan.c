@@ -73,10 +73,7 @@ static bool has_corridor(const vp_search *search) {
     }
   }
 
-  vp_lock(search->world);
-  bool has_links = search->world->links.count > 0;
-  vp_unlock(search->world);
-  return !has_links;
+  return !vp_search_may_take_links(search);
 }
 
 static vp_discount_state first_discount_state(const vp_search *search) {
@@ -368,7 +365,7 @@ bool vp_plan_count_discounts(vp_search *search) {
 bool vp_plan_finer_attempt(vp_search *search) {
   vp_progress *progress = &search->progress;
   const vp_astar *astar = &search->workspace->astar;
-  if (progress->limit_proof_state == VP_AID_PROVED) {
+  if (progress->limit_proof_state == VP_ATTEMPT_PROOF_PROVED) {
     return false;
   }
   if (astar->limit_hit == VP_LIMIT_MAX_COST && vp_plan_count_discounts(search)) {

@@ -33,35 +33,35 @@ uint64_t vp_proof_share(vp_search *search, const vp_run_context *context, bool h
 }
 
 vp_status vp_run_second_proof(vp_search *search, vp_run_context *context, uint64_t effort) {
-  VP_ASSERT(search->progress.second_proof_state == VP_AID_RUNNING);
+  VP_ASSERT(search->progress.second_proof_state == VP_ATTEMPT_PROOF_RUNNING);
   vp_status result = vp_proof_run(&search->workspace->second_proof, context, true, effort);
   if (result == VP_NEEDS_CHUNKS || result == VP_NO_MEMORY) {
     return result;
   }
   if (result != VP_PENDING) {
     bool is_proved = result == VP_UNREACHABLE || result == VP_BAD_GOAL;
-    search->progress.second_proof_state = is_proved ? VP_AID_PROVED : VP_AID_FAILED;
+    search->progress.second_proof_state = is_proved ? VP_ATTEMPT_PROOF_PROVED : VP_ATTEMPT_PROOF_FAILED;
   }
   return VP_OK;
 }
 
 vp_status vp_prove_no_walk(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
-  vp_aid_state state = progress->second_proof_state;
-  if (search->workspace->astar.expansions == 0 || state == VP_AID_FAILED) {
+  vp_attempt_proof_state state = progress->second_proof_state;
+  if (search->workspace->astar.expansions == 0 || state == VP_ATTEMPT_PROOF_FAILED) {
     return VP_OK;
   }
-  uint64_t effort = vp_proof_share(search, context, state == VP_AID_RUNNING);
+  uint64_t effort = vp_proof_share(search, context, state == VP_ATTEMPT_PROOF_RUNNING);
   if (effort == 0) {
     return VP_OK;
   }
 
-  if (state == VP_AID_NOT_STARTED) {
+  if (state == VP_ATTEMPT_PROOF_NOT_STARTED) {
     vp_proof_begin(&search->world->memory, &search->workspace->second_proof, progress->start, &search->goals, false);
-    progress->second_proof_state = VP_AID_RUNNING;
+    progress->second_proof_state = VP_ATTEMPT_PROOF_RUNNING;
   }
   VP_TRY(vp_run_second_proof(search, context, effort));
-  if (progress->second_proof_state == VP_AID_PROVED) {
+  if (progress->second_proof_state == VP_ATTEMPT_PROOF_PROVED) {
     vp_note_enclosed_goal(context->build.profile, vp_chunk_of(search->goals.items[0].pos));
   }
   return VP_OK;
@@ -91,18 +91,16 @@ static vp_limit_claim claim_about(const vp_search *search, vp_limit limit) {
   }
 
   VP_ASSERT(astar->options.prune_above == VP_ALWAYS_PRUNE);
-  vp_lock(search->world);
-  bool has_links = search->world->links.count > 0;
-  vp_unlock(search->world);
+
   claim.most = astar->options.max_cost;
-  claim.bound = vp_bound_scaled(astar->admissible_heuristic.bound, has_links ? 0 : VP_ONE);
+  claim.bound = vp_bound_scaled(astar->admissible_heuristic.bound, vp_search_may_take_links(search) ? 0 : VP_ONE);
   return claim;
 }
 
 /* An exact attempt follows a weighted one, with a lower limit. */
 static bool needs_new_claim(const vp_search *search, vp_limit limit) {
   const vp_workspace *workspace = search->workspace;
-  if (search->progress.limit_proof_state == VP_AID_NOT_STARTED) {
+  if (search->progress.limit_proof_state == VP_ATTEMPT_PROOF_NOT_STARTED) {
     return true;
   }
   return limit == VP_LIMIT_MAX_COST && workspace->limit_proof.claim.most != workspace->astar.options.max_cost;
@@ -120,21 +118,21 @@ vp_status vp_prove_limit(vp_search *search, vp_run_context *context) {
   if (needs_new_claim(search, limit)) {
     vp_limit_claim claim = claim_about(search, limit);
     vp_limit_proof_begin(&search->world->memory, proof, &claim);
-    progress->limit_proof_state = VP_AID_RUNNING;
+    progress->limit_proof_state = VP_ATTEMPT_PROOF_RUNNING;
   }
-  if (progress->limit_proof_state != VP_AID_RUNNING) {
+  if (progress->limit_proof_state != VP_ATTEMPT_PROOF_RUNNING) {
     return VP_OK;
   }
 
   vp_status result = vp_limit_proof_run(proof, context, (work - work_before) / VP_LIMIT_PROOF_SHARE);
   if (result == VP_LIMIT) {
-    progress->limit_proof_state = VP_AID_PROVED;
+    progress->limit_proof_state = VP_ATTEMPT_PROOF_PROVED;
     return VP_OK;
   }
   size_t bytes = vp_limit_proof_size(proof) + proof->tile_set.held_bytes;
   if (result == VP_NOT_FOUND || vp_search_exceeds_limits(search, 0, proof->tile_set.list.count, bytes)) {
     vp_limit_proof_end(&search->world->memory, proof);
-    progress->limit_proof_state = VP_AID_FAILED;
+    progress->limit_proof_state = VP_ATTEMPT_PROOF_FAILED;
     return VP_OK;
   }
   return result;

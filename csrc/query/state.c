@@ -172,7 +172,7 @@ void vp_search_seek_closest_cell(vp_search *search) {
   progress->attempts = 0;
   progress->failed_replays = 0;
   progress->block_penalty_level = VP_PENALTY_NONE;
-  progress->second_proof_state = VP_AID_NOT_STARTED;
+  progress->second_proof_state = VP_ATTEMPT_PROOF_NOT_STARTED;
   progress->is_work_spent = false;
   vp_search_try_again(search);
 }

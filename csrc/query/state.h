@@ -108,7 +108,12 @@ typedef struct {
 } vp_gap_cursor;
 
 /* Of a proof that serves one attempt. */
-typedef enum { VP_AID_NOT_STARTED, VP_AID_RUNNING, VP_AID_FAILED, VP_AID_PROVED } vp_aid_state;
+typedef enum {
+  VP_ATTEMPT_PROOF_NOT_STARTED,
+  VP_ATTEMPT_PROOF_RUNNING,
+  VP_ATTEMPT_PROOF_FAILED,
+  VP_ATTEMPT_PROOF_PROVED
+} vp_attempt_proof_state;
 
 /* Bits for the parts of a query that ran into unloaded cells, after which a failure is "unloaded". */
 enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
@@ -146,7 +151,7 @@ typedef struct {
   vp_reachability reachability;
   vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
   vp_proof_state proof_state;
-  vp_aid_state second_proof_state, limit_proof_state;
+  vp_attempt_proof_state second_proof_state, limit_proof_state;
   uint32_t
       builds_before_proof;     /* after so many, the proof runs beside the attempt, however little work that has done */
   uint64_t work_before_proof;  /* after this much, the proof runs beside the attempt, whatever it has to build */
@@ -256,6 +261,14 @@ static inline uint32_t vp_search_chunks_touched(const vp_search *search) {
 /* In the unit of max_work. */
 static inline uint64_t vp_search_work_done(const vp_search *search) {
   return search->workspace->astar.expansions + (uint64_t)VP_WORK_OF_A_CHUNK * vp_search_chunks_touched(search);
+}
+
+/* Whether the world has any. It takes the lock. */
+static inline bool vp_search_may_take_links(const vp_search *search) {
+  vp_lock(search->world);
+  bool has_links = search->world->links.count > 0;
+  vp_unlock(search->world);
+  return has_links;
 }
 
 static inline vp_cell_eval vp_search_cell_eval(vp_search *search) {

@@ -40,7 +40,7 @@ static vp_status expand(vp_search *search, vp_run_context *context) {
     if (progress->stage == VP_STAGE_WALK_ONLY && astar->arrived == VP_NO_LABEL) {
       VP_TRY(vp_prove_no_walk(search, context));
     }
-    if (progress->second_proof_state == VP_AID_PROVED) {
+    if (progress->second_proof_state == VP_ATTEMPT_PROOF_PROVED) {
       return VP_NOT_FOUND;
     }
     vp_plan_superclusters(search);
@@ -110,7 +110,7 @@ static void forget_walk_only_attempt(vp_search *search) {
   vp_tile_set_clear(&search->world->memory, &astar->tile_set);
   astar->labels.count = 0;
   vp_proof_end(&search->world->memory, &search->workspace->second_proof);
-  search->progress.second_proof_state = VP_AID_NOT_STARTED;
+  search->progress.second_proof_state = VP_ATTEMPT_PROOF_NOT_STARTED;
   search->progress.top_level = VP_LEVEL_CLUSTERS;
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
 }
