@@ -1,7 +1,7 @@
 /* Usage: soak SEED ACTS THREADS [DENY_ONE_IN]. A long game in a world that loads, under a budget. */
 #include "rig/rig.h"
 
-enum { BUDGET = 3 << 20, PARTS = 10 };
+enum { BUDGET = 3 << 20, PARTS = 10, MOST_PARTS = 200 };
 
 static uint64_t deny_one_in;
 
@@ -59,6 +59,11 @@ static void reopen_with_budget(rig *rig, random_source *dice, size_t budget) {
   play(rig, reopen, dice);
 }
 
+/* A short game may not have sampled a trip that the reference can answer, so it goes on until it has. */
+static bool has_covered_all(const rig *rig) {
+  return rig->counts.evictions > 0 && rig->counts.deliveries > 0 && rig->counts.referenced > 0;
+}
+
 int main(int count, char **arguments) {
   EXPECT(count >= 4, "usage: soak SEED ACTS THREADS [DENY_ONE_IN]");
   uint64_t seed = (uint64_t)atol(arguments[1]);
@@ -74,7 +79,7 @@ int main(int count, char **arguments) {
                                .terrain = seed,
                                .sampling = 20,
                                .denies = denies});
-  for (int part = 0; part < PARTS; part++) {
+  for (int part = 0; part < PARTS || (part < MOST_PARTS && !has_covered_all(&rig)); part++) {
     size_t held = play_part(&rig, &dice, atol(arguments[2]) / PARTS);
     EXPECT(held <= BUDGET, "%zu bytes are held after part %d", held, part);
     most = held > most ? held : most;
@@ -94,6 +99,6 @@ int main(int count, char **arguments) {
          (unsigned long long)rig.counts.evictions, (unsigned long long)rig.counts.deliveries,
          (unsigned long long)rig.counts.cancels, (unsigned long long)rig.counts.compared,
          (unsigned long long)rig.counts.referenced, most >> 10);
-  bool covered_all = rig.counts.evictions > 0 && rig.counts.deliveries > 0 && rig.counts.referenced > 0;
-  return covered_all ? EXIT_SUCCESS : EXIT_FAILURE;
+  EXPECT(has_covered_all(&rig), "the game had no eviction, no delivery, or no answer held to the reference");
+  return EXIT_SUCCESS;
 }
