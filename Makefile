@@ -2,15 +2,21 @@
 #
 #   LUA      luajit, lua5.1, lua5.3 or lua5.4: the interpreter's command and its pkg-config name
 #   FLAVOUR  empty for a release, or one of the FLAGS_* below; each is built in folders of its own
+#   LTO      empty to build a release without link-time optimisation
 
 LUA ?= luajit
 # The specs and the rig run with assertions, unless FLAVOUR says otherwise.
-ifneq ($(filter test test-allocations test-lua-allocations test-soak test-roam,$(MAKECMDGOALS)),)
+ifneq ($(filter test check-layers test-allocations test-lua-allocations test-soak test-roam,$(MAKECMDGOALS)),)
 FLAVOUR ?= checked
 endif
 CFLAGS ?= -O3 -g
 LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA))
 
+# A query passes through many small files, and is a tenth faster when calls between them are inlined. Only GCC is sure
+# to come with a linker that can do that.
+LTO ?= $(if $(findstring Free Software Foundation,$(shell $(CC) --version)),-flto=2)
+FLAGS_ = $(LTO)
+FLAGS_rock = $(LTO)
 CHECKED := -DVP_CHECKED=1
 FLAGS_checked := $(CHECKED) -O2
 FLAGS_asan := $(CHECKED) -O1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
@@ -69,7 +75,11 @@ $(MODULE): $(CORE_OBJECTS) $(BINDING_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(MODULE_LDFLAGS) $(VP_LDFLAGS) -o $@ $^ -lm
 
-$(STATIC_LIBRARY): $(CORE_OBJECTS)
+# Objects for link-time optimisation can be read only by the compiler that made them, so they are linked into one first.
+$(CORE_BUILD)/voxelpath.o: $(CORE_OBJECTS)
+	$(CC) -r -nostdlib $(FLAGS_$(FLAVOUR)) $(if $(filter -flto%,$(FLAGS_$(FLAVOUR))),-flinker-output=nolto-rel) -o $@ $^
+
+$(STATIC_LIBRARY): $(CORE_BUILD)/voxelpath.o
 	@rm -f $@
 	$(AR) rcs $@ $^
 

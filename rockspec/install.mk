@@ -67,4 +67,4 @@ rock: dist
 windows:
 	@$(NEED) windows
 	@mkdir -p build/windows
-	$(WINDOWS_CC) $(filter-out -fPIC -pthread -g,$(VP_CFLAGS)) -shared -o build/windows/voxelpath.dll $(CORE_SOURCES)
+	$(WINDOWS_CC) $(filter-out -fPIC -pthread -g $(LTO),$(VP_CFLAGS)) -shared -o build/windows/voxelpath.dll $(CORE_SOURCES)
