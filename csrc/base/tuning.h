@@ -241,6 +241,9 @@ enum {
   /* Dirty cells. A tile with more is built whole, since merging the rest would cost more than evaluating it. */
   VP_MOST_PATCHED_CELLS = 2048,
 
+  /* Entries that patches may add to a tile's pool, beyond doubling it. Plain ground has very few to begin with. */
+  VP_PATCHED_POOL_SLACK = 512,
+
   /* Log2 of the entries in which a build remembers one move's arcs by cost. A tile has few distinct costs. */
   VP_RECENT_ARC_BITS = 3,
 

@@ -160,7 +160,7 @@ static void find_patch(vp_tile_order *order) {
   vp_lock(profile->world);
   const vp_tile_entry *cached = vp_map_find(&profile->tiles[order->backward], order->chunk);
   bool is_stale = cached && cached->entry.value == VP_CACHED_STALE;
-  if (is_stale && cached->tile->unknown_chunk_count == 0 && vp_dirty_count(cached->dirty) <= VP_MOST_PATCHED_CELLS) {
+  if (is_stale && vp_is_worth_patching(cached->tile, cached->dirty)) {
     order->patch = (vp_patch){.stale = cached->tile, .previous = cached->previous, .dirty = cached->dirty};
     vp_retain(&cached->tile->refs);
     if (cached->previous) {

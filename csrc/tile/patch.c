@@ -87,17 +87,20 @@ vp_tile *vp_patch_known_result(const vp_patch *patch, const vp_tile_builder *bui
 }
 
 /* ---- Merging ----
- * Arcs and lists are interned anew as the nodes come, so that none is left over from a node that has gone. */
+ * The stale tile's arcs and lists keep their places, so its other nodes need no work. Those of the dirty cells are
+ * added after them, unless there are equal ones. */
 
-#define NOT_COPIED UINT32_MAX
+#define NO_POSITION UINT32_MAX
 
-/* The stale tile's arcs and lists, or the dirty cells', and where each has gone. */
+/* The dirty cells' arcs and lists, which have been moved out of the scratch. */
 typedef struct {
   const vp_arc *arcs;
-  const uint32_t *pool;
+  uint32_t *pool;
+  const uint32_t *lists; /* by dirty node */
+  uint32_t arc_count, pool_count;
   uint32_t *new_numbers;   /* by arc */
   uint32_t *new_positions; /* by position in `pool` */
-} list_source;
+} built_lists;
 
 /* NULL without memory. */
 static void *copy_to_arena(vp_tile_builder *builder, const void *items, size_t size) {
@@ -108,51 +111,98 @@ static void *copy_to_arena(vp_tile_builder *builder, const void *items, size_t s
   return copy;
 }
 
-static list_source open_source(vp_tile_builder *builder, const vp_arc *arcs, uint32_t arc_count, const uint32_t *pool,
-                               uint32_t pool_count) {
-  size_t size = ((size_t)arc_count + pool_count) * sizeof(uint32_t);
-  uint32_t *numbers = vp_plane_eval_take(&builder->plane_eval, size);
-  if (!numbers) {
-    return (list_source){0};
-  }
-  memset(numbers, UINT8_MAX, size);
-  return (list_source){arcs, pool, numbers, numbers + arc_count};
+static built_lists set_aside(vp_tile_builder *builder) {
+  const vp_build_scratch *scratch = builder->scratch;
+  built_lists built = {.arc_count = scratch->arcs.count, .pool_count = scratch->pool.count};
+  built.arcs = copy_to_arena(builder, scratch->arcs.items, built.arc_count * sizeof *built.arcs);
+  built.pool = copy_to_arena(builder, scratch->pool.items, built.pool_count * sizeof *built.pool);
+  built.lists = copy_to_arena(builder, builder->lists, builder->node_count * sizeof *built.lists);
+  built.new_numbers = vp_plane_eval_take(&builder->plane_eval, built.arc_count * sizeof *built.new_numbers);
+  built.new_positions = vp_plane_eval_take(&builder->plane_eval, built.pool_count * sizeof *built.new_positions);
+  return built;
 }
 
-static uint32_t copy_list(vp_arc_builder *interned, const list_source *source, uint32_t position) {
-  const uint32_t *list = source->pool + position;
-  uint32_t length = list[0];
-  uint32_t *copy = vp_open_list(interned, length);
-  if (!copy) {
-    return 0;
-  }
-  copy[0] = length;
-  for (uint32_t i = 1; i <= length; i++) {
-    uint32_t *number = &source->new_numbers[list[i]];
-    if (*number == NOT_COPIED) {
-      *number = vp_intern_arc(interned, source->arcs[list[i]]);
-    }
-    copy[i] = *number;
-  }
-  return vp_intern_arc_list(interned, copy);
-}
-
-static inline uint32_t new_position(vp_arc_builder *interned, const list_source *source, uint32_t position) {
-  if (source->new_positions[position] == NOT_COPIED) {
-    source->new_positions[position] = copy_list(interned, source, position);
-  }
-  return source->new_positions[position];
-}
-
-/* Leaves the scratch without arcs or lists. */
-static vp_arc_builder start_interning(vp_tile_builder *builder) {
+/* Leaves room for all that has been built. False without memory. */
+static bool copy_stale_lists(const vp_tile *stale, const built_lists *built, vp_tile_builder *builder) {
   vp_build_scratch *scratch = builder->scratch;
   vp_memory *memory = &builder->profile->world->memory;
-  scratch->arcs.count = 0;
-  scratch->pool.count = 0;
-  vp_index_clear(memory, &scratch->arc_index);
-  vp_index_clear(memory, &scratch->list_index);
-  return (vp_arc_builder){.tile = builder, .scratch = scratch, .memory = memory, .method = VP_LISTS_BY_CELL};
+  if (!VP_RESERVE(memory, scratch->arcs, (size_t)stale->arc_count + built->arc_count) ||
+      !VP_RESERVE(memory, scratch->pool, (size_t)stale->pool_count + built->pool_count)) {
+    return false;
+  }
+  scratch->arcs.count = stale->arc_count;
+  scratch->pool.count = stale->pool_count;
+  if (stale->arc_count > 0) {
+    memcpy(scratch->arcs.items, stale->arcs, stale->arc_count * sizeof *stale->arcs);
+  }
+  if (stale->pool_count > 0) {
+    memcpy(scratch->pool.items, stale->pool, stale->pool_count * sizeof *stale->pool);
+  }
+  return true;
+}
+
+/* A tile has a few dozen arcs, so searching them is quicker than making an index. */
+static void add_arcs(built_lists *built, vp_build_scratch *scratch) {
+  uint32_t stale_count = scratch->arcs.count;
+  for (uint32_t i = 0; i < built->arc_count; i++) {
+    uint32_t number = 0;
+    while (number < stale_count && memcmp(&scratch->arcs.items[number], &built->arcs[i], sizeof(vp_arc)) != 0) {
+      number++;
+    }
+    if (number == stale_count) {
+      number = scratch->arcs.count;
+      scratch->arcs.items[number] = built->arcs[i];
+      scratch->arcs.count++;
+    }
+    built->new_numbers[i] = number;
+  }
+}
+
+/* A Bloom filter with one hash, of a list's length and three of its arcs. */
+enum { LIST_FILTER_SIZE = 1024 };
+
+static uint32_t place_in_filter(const uint32_t *list) {
+  uint32_t length = list[0];
+  uint64_t key = (uint64_t)length << 48 ^ (uint64_t)list[length > 0] << 32 ^ list[length / 2] << 16 ^ list[length];
+  return (uint32_t)(key * VP_ARC_HASH_FACTOR >> 32) % LIST_FILTER_SIZE;
+}
+
+/* The built lists differ from each other, so at most one is equal. */
+static void match_stale_list(built_lists *built, const uint32_t *stale_pool, uint32_t stale_position) {
+  for (uint32_t position = 0; position < built->pool_count; position += 1 + built->pool[position]) {
+    if (vp_same_arc_list(built->pool + position, stale_pool + stale_position)) {
+      built->new_positions[position] = stale_position;
+      return;
+    }
+  }
+}
+
+static void add_lists(built_lists *built, vp_build_scratch *scratch) {
+  bool filter[LIST_FILTER_SIZE] = {false};
+  for (uint32_t position = 0; position < built->pool_count; position += 1 + built->pool[position]) {
+    uint32_t *list = built->pool + position;
+    for (uint32_t i = 1; i <= list[0]; i++) {
+      list[i] = built->new_numbers[list[i]];
+    }
+    filter[place_in_filter(list)] = true;
+    built->new_positions[position] = NO_POSITION;
+  }
+
+  uint32_t *pool = scratch->pool.items;
+  for (uint32_t position = 0; position < scratch->pool.count; position += 1 + pool[position]) {
+    if (filter[place_in_filter(pool + position)]) {
+      match_stale_list(built, pool, position);
+    }
+  }
+
+  for (uint32_t position = 0; position < built->pool_count; position += 1 + built->pool[position]) {
+    if (built->new_positions[position] == NO_POSITION) {
+      uint32_t size = 1 + built->pool[position];
+      built->new_positions[position] = scratch->pool.count;
+      memcpy(pool + scratch->pool.count, built->pool + position, size * sizeof *pool);
+      scratch->pool.count += size;
+    }
+  }
 }
 
 static void merge_nodes(const vp_tile *stale, vp_tile_builder *builder, vp_plane *restrict nodes) {
@@ -184,40 +234,43 @@ static void merge_types(const vp_tile *stale, vp_tile_builder *builder, bool any
   vp_tile_builder_merge_equal_types(builder);
 }
 
+/* The builder must have the nodes of the result. */
+static void merge_lists(const vp_tile *stale, const built_lists *built, vp_tile_builder *builder) {
+  uint32_t next_built = 0;
+  uint32_t next_stale = 0;
+  for (uint32_t node = 0; node < builder->node_count; node++) {
+    uint32_t cell = builder->cells[node];
+    if (vp_plane_has(builder->scope, cell)) {
+      builder->lists[node] = built->new_positions[built->lists[next_built]];
+      next_built++;
+      continue;
+    }
+    while (stale->cells[next_stale] != cell) {
+      next_stale++;
+    }
+    builder->lists[node] = stale->lists[next_stale];
+    next_stale++;
+  }
+}
+
 void vp_patch_merge(const vp_patch *patch, vp_tile_builder *builder) {
   const vp_tile *stale = patch->stale;
-  const vp_build_scratch *scratch = builder->scratch;
   vp_view *view = builder->cell_eval.view;
-
-  const vp_arc *built_arcs = copy_to_arena(builder, scratch->arcs.items, scratch->arcs.count * sizeof *built_arcs);
-  const uint32_t *built_pool = copy_to_arena(builder, scratch->pool.items, scratch->pool.count * sizeof *built_pool);
-  const uint32_t *built_lists = copy_to_arena(builder, builder->lists, builder->node_count * sizeof *built_lists);
-  list_source built = open_source(builder, built_arcs, scratch->arcs.count, built_pool, scratch->pool.count);
-  list_source kept = open_source(builder, stale->arcs, stale->arc_count, stale->pool, stale->pool_count);
+  built_lists built = set_aside(builder);
   vp_plane *nodes = vp_plane_eval_plane(&builder->plane_eval);
-  if (view->failed || !built.new_positions || !kept.new_positions) {
+  if (view->failed || !copy_stale_lists(stale, &built, builder)) {
+    view->failed = true;
     return;
   }
+  add_arcs(&built, builder->scratch);
+  add_lists(&built, builder->scratch);
 
   bool any_built = builder->node_count > 0;
   merge_nodes(stale, builder, nodes);
   merge_types(stale, builder, any_built);
-
-  vp_arc_builder interned = start_interning(builder);
-  uint32_t next_built = 0;
-  for (uint32_t node = 0; node < builder->node_count; node++) {
-    uint32_t cell = builder->cells[node];
-    if (vp_plane_has(builder->scope, cell)) {
-      builder->lists[node] = new_position(&interned, &built, built_lists[next_built]);
-      next_built++;
-    } else {
-      builder->lists[node] = new_position(&interned, &kept, stale->lists[vp_nodes_before(stale, cell)]);
-    }
-  }
-  if (interned.failed) {
-    view->failed = true;
-  }
+  merge_lists(stale, &built, builder);
 
   builder->patched_from = stale->serial;
   builder->patched_cells = patch->dirty;
+  builder->pool_count_when_whole = stale->pool_count_when_whole;
 }

@@ -2,7 +2,8 @@
  * types and arcs that they have in the stale tile.
  *
  * A patched tile has the nodes of one that is built whole, and each node the same arcs in the same order. Only the
- * numbers of the arcs may differ, and no path depends on those. */
+ * numbers of the arcs may differ, and it may have arcs and lists that no node uses any more. No path depends on those.
+ */
 #ifndef VP_TILE_PATCH_H
 #define VP_TILE_PATCH_H
 
@@ -14,6 +15,12 @@ typedef struct {
   vp_tile *previous; /* or NULL: the chunk's tile before that one */
   vp_dirty_cells dirty;
 } vp_patch;
+
+/* A tile is built whole if much of it is dirty, or once its patches may have left as much behind as is in use. */
+static inline bool vp_is_worth_patching(const vp_tile *stale, vp_dirty_cells dirty) {
+  return stale->unknown_chunk_count == 0 && vp_dirty_count(dirty) <= VP_MOST_PATCHED_CELLS &&
+         stale->pool_count <= 2 * stale->pool_count_when_whole + VP_PATCHED_POOL_SLACK;
+}
 
 /* These two take a builder that has evaluated the dirty cells, and found nothing unknown. */
 

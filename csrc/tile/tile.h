@@ -62,8 +62,9 @@ typedef struct vp_tile {
   const vp_plane *unknown_cells; /* or NULL: cells that might have more arcs, or be nodes, if more were loaded */
   const vp_pos *unknown_chunks;  /* the chunks that would tell */
 
-  uint32_t entry_refs;   /* under the world's lock: how many of `refs` are those of caches' entries */
-  uint32_t patched_from; /* the serial of a tile that differs from it only in `patched_cells`, or 0 */
+  uint32_t entry_refs;            /* under the world's lock: how many of `refs` are those of caches' entries */
+  uint32_t patched_from;          /* the serial of a tile that differs from it only in `patched_cells`, or 0 */
+  uint32_t pool_count_when_whole; /* at the last build that was no patch */
   vp_dirty_cells patched_cells;
   uint8_t type;
 

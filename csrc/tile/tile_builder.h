@@ -49,7 +49,7 @@ typedef struct {
   uint8_t type; /* of every node, unless the types are mixed */
 
   /* As in a vp_tile. */
-  uint32_t patched_from;
+  uint32_t patched_from, pool_count_when_whole;
   vp_dirty_cells patched_cells;
 
   /* These start uncleared, and must stay last. */

@@ -7,12 +7,13 @@
 
 /* ---- Volume or surface ---- */
 
-static const uint32_t *longest_list(const vp_build_scratch *scratch) {
-  const uint32_t *longest = scratch->pool.items;
-  const uint32_t *end = scratch->pool.items + scratch->pool.count;
-  for (const uint32_t *list = scratch->pool.items; list < end; list += 1 + list[0]) {
-    if (list[0] > longest[0]) {
-      longest = list;
+/* That of the first node which has the most arcs. */
+static const uint32_t *longest_list(const vp_tile_builder *builder) {
+  const uint32_t *pool = builder->scratch->pool.items;
+  const uint32_t *longest = pool + builder->lists[0];
+  for (uint32_t node = 1; node < builder->node_count; node++) {
+    if (pool[builder->lists[node]] > longest[0]) {
+      longest = pool + builder->lists[node];
     }
   }
   return longest;
@@ -21,7 +22,7 @@ static const uint32_t *longest_list(const vp_build_scratch *scratch) {
 /* Whether every level move costs well above the heuristic, at the node with the most arcs. */
 static bool is_expensive(const vp_tile_builder *builder) {
   const vp_bound *bound = &builder->profile->bounds[0];
-  const uint32_t *list = longest_list(builder->scratch);
+  const uint32_t *list = longest_list(builder);
   for (uint32_t i = 1; i <= list[0]; i++) {
     const vp_arc *arc = &builder->scratch->arcs.items[list[i]];
     if (arc->dy != 0) {
@@ -173,6 +174,7 @@ static vp_tile *new_tile(const vp_tile_builder *builder) {
 
   tile->patched_from = builder->patched_from;
   tile->patched_cells = builder->patched_cells;
+  tile->pool_count_when_whole = builder->patched_from ? builder->pool_count_when_whole : builder->scratch->pool.count;
 
   vp_layout layout = {.base = (char *)tile, .size = sizeof *tile};
   lay_out(builder, &layout, tile);

@@ -64,43 +64,23 @@ static uint32_t validate_list(const vp_tile *tile, uint32_t position) {
   return position + 1 + list[0];
 }
 
-/* A binary search, of at most 12 steps for a tile's lists. */
-static bool sorted_has(const uint32_t *values, uint32_t count, uint32_t value) {
-  uint32_t low = 0;
-  uint32_t high = count;
-  while (low < high) {
-    uint32_t middle = (low + high) / 2;
-    if (values[middle] == value) {
-      return true;
-    }
-    if (values[middle] < value) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return false;
-}
-
-/* The pool is whole lists, in the order of their first nodes. So each node has the next list or an earlier one. */
+/* The pool is whole lists, and each node has one of them. A window of the pool is checked at a time. */
 static void validate_lists(const vp_tile *tile) {
-  uint32_t starts[VP_CHUNK_CELLS];
-  uint32_t list_count = 0;
+  enum { WINDOW = 1 << 15 };
   uint32_t next_start = 0;
-  uint32_t previous = NO_LIST;
-  for (uint32_t node = 0; node < tile->node_count; node++) {
-    uint32_t position = tile->lists[node];
-    if (position == next_start) {
-      starts[list_count] = position;
-      list_count++;
-      next_start = validate_list(tile, position);
-    } else if (position != previous) {
-      bool starts_a_list = sorted_has(starts, list_count, position);
-      VP_ASSERT(starts_a_list);
+  uint32_t checked = 0;
+  for (uint32_t first = 0; first < tile->pool_count; first += WINDOW) {
+    bool starts_a_list[WINDOW] = {false};
+    while (next_start < tile->pool_count && next_start - first < WINDOW) {
+      starts_a_list[next_start - first] = true;
+      next_start = validate_list(tile, next_start);
     }
-    previous = position;
+    for (uint32_t node = 0; node < tile->node_count; node++) {
+      uint32_t offset = tile->lists[node] - first;
+      checked += offset < WINDOW && starts_a_list[offset];
+    }
   }
-  VP_ASSERT(next_start == tile->pool_count);
+  VP_ASSERT(next_start == tile->pool_count && checked == tile->node_count);
 }
 
 static void validate_links(const vp_rules *rules, const vp_tile *tile) {
