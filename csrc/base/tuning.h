@@ -586,7 +586,7 @@ enum {
 /* Weighted A* multiplies the heuristic by a factor, here in units of VP_ONE. It grows from NEAR at the goal to FAR at a
  * distance of RANGE cells: a short trip is quick anyway, and a detour on it is seen. Set by the terrain and flight
  * benchmarks, for paths that cost about 3% more than the cheapest. (paths) */
-enum { VP_SURFACE_WEIGHT_NEAR = 12300, VP_SURFACE_WEIGHT_FAR = 13700, VP_SURFACE_WEIGHT_RANGE = 384 };
+enum { VP_SURFACE_WEIGHT_NEAR = 12500, VP_SURFACE_WEIGHT_FAR = 13900, VP_SURFACE_WEIGHT_RANGE = 192 };
 enum { VP_VOLUME_WEIGHT_NEAR = 11700, VP_VOLUME_WEIGHT_FAR = 12200, VP_VOLUME_WEIGHT_RANGE = 128 };
 enum { VP_EDITING_WEIGHT_NEAR = 10500, VP_EDITING_WEIGHT_FAR = 15000, VP_EDITING_WEIGHT_RANGE = 96 };
 
@@ -611,8 +611,8 @@ enum {
   /* Clusters. Any other search goes on with superclusters once it has entered the first number of clusters, and the
    * second number more for each chunk that it has come nearer: it is then spreading, not advancing. A lower first
    * number suits a still world, and a higher one an edited world, where superclusters must be built anew. (paths) */
-  VP_CLUSTERS_BEFORE_SUPERCLUSTERS = 320,
-  VP_CLUSTERS_FOR_A_CHUNK = 6,
+  VP_CLUSTERS_BEFORE_SUPERCLUSTERS = 192,
+  VP_CLUSTERS_FOR_A_CHUNK = 10,
   /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16
 };
