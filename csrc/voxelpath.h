@@ -286,7 +286,8 @@ typedef enum {
   /* These are about a move: only in `when`, and never shifted by `at`. */
   VP_IF_SWEPT,
   VP_IF_SWEPT_TOP,
-  VP_IF_LEVEL /* `level` */
+  VP_IF_LEVEL, /* `level` */
+  VP_IF_CARRIED
 } vp_condition_kind;
 
 typedef struct vp_condition {
@@ -312,6 +313,10 @@ typedef struct {
   const vp_condition *when, *finish; /* or NULL */
   const char *action;                /* NULL means the type's name */
   vp_edit_kind edit;
+  bool digs; /* a move that places also digs what is in the body's way */
+  bool wet;  /* it may place into a liquid; or a liquid beside or above a cell that it digs fills that cell */
+  /* It goes over panels, the highest of which is this far above where it leaves; 0 stands for none. */
+  double min_hurdle, max_hurdle;
 } vp_move_def;
 
 typedef struct {
@@ -321,6 +326,8 @@ typedef struct {
   vp_edit_kind edit;
   const vp_move_def *moves;
   uint32_t move_count;
+  const vp_condition *drains; /* or NULL: moves to and from a position where this holds draw on the agent's reserve */
+  bool escapes;               /* its moves only lead an escaping start to a place; their `from` and `into` are unused */
 } vp_type_def;
 
 /* Changes, for one agent, every material that has the tag; a material's name is one of its tags. Later ones win. */
@@ -344,6 +351,9 @@ typedef struct {
   uint32_t type_count;
   const vp_override *overrides;
   uint32_t override_count;
+  /* The most that an unbroken run of draining moves may cost; 0 for no limit. A position that does not drain refills
+   * it. */
+  double reserve;
 } vp_agent_def;
 
 /* Agents with equal definitions share all derived data. Paths, searches and fields keep their agent alive, and follow
@@ -399,6 +409,7 @@ typedef struct {
   vp_pos pos;
   double radius;
   const char *tag;
+  vp_point offset; /* of a cell: as `from_offset` */
 } vp_goal;
 
 typedef enum {
@@ -427,6 +438,9 @@ typedef struct {
   double drift;        /* of a field: how far its goals may move, by cost, before the whole of it is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
   bool jobs;           /* of a field: reads never search, and vp_world_update does all its work */
+  /* Where in `from` the middle of the feet really is, from -0.5 to 0.5. Snapping goes by what carries that body. */
+  vp_point from_offset;
+  bool escape; /* a start that is no place is first left by the moves of the types that escape */
 } vp_query;
 
 typedef enum {
@@ -435,7 +449,8 @@ typedef enum {
   VP_LIMIT_WITHIN,
   VP_LIMIT_BLOCKS,
   VP_LIMIT_MAX_WORK,
-  VP_LIMIT_OWN_EDITS
+  VP_LIMIT_OWN_EDITS,
+  VP_LIMIT_RESERVE
 } vp_limit;
 
 typedef struct {

@@ -133,6 +133,18 @@ bool vp_array_move_on(vp_memory *memory, vp_array_move *move, void *items, uint3
   return true;
 }
 
+void vp_array_fit(vp_memory *memory, void *items, uint32_t count, uint32_t *capacity, size_t item_size) {
+  void *old;
+  memcpy(&old, items, sizeof old);
+  void *fitted = count > 0 && count < *capacity ? vp_alloc_copy(memory, old, count * item_size) : NULL;
+  if (!fitted) {
+    return;
+  }
+  vp_free(memory, old);
+  memcpy(items, &fitted, sizeof fitted);
+  *capacity = count;
+}
+
 void vp_array_move_cancel(vp_memory *memory, vp_array_move *move) {
   vp_free(memory, move->block);
   *move = (vp_array_move){0};

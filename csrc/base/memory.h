@@ -75,6 +75,13 @@ bool vp_array_grow(vp_memory *memory, void *items, uint32_t *capacity, size_t ne
    vp_array_grow(memory, &(array).items, &(array).capacity, needed, sizeof *(array).items))
 /* NOLINTEND(bugprone-sizeof-expression) */
 
+/* The slow part of VP_FIT. */
+void vp_array_fit(vp_memory *memory, void *items, uint32_t count, uint32_t *capacity, size_t item_size);
+
+/* Gives back the spare room of an array that has stopped growing. Without memory it is left as it is. */
+#define VP_FIT(memory, array)                                                                                          \
+  vp_array_fit(memory, &(array).items, (array).count, &(array).capacity, sizeof *(array).items)
+
 /* A large array on its way into a larger block. All zero is none. */
 typedef struct {
   const void *items; /* the address of its pointer */

@@ -352,7 +352,9 @@ enum {
   /* Rows of distances that a supercluster can keep: one for each portal, since it has about as many entries as
    * portals, and besides one for every so many portals and a fixed number. Further rows are computed by each search. */
   VP_PORTALS_PER_SPARE_ROW = 4,
-  VP_SUPERCLUSTER_SPARE_ROWS = 8
+  VP_SUPERCLUSTER_SPARE_ROWS = 8,
+  /* Siblings' superclusters that are checked before one is built. Each check reads some dozens of tiles. */
+  VP_MOST_SIBLINGS_TRIED = 16
 };
 
 /* The memory budget */
@@ -557,6 +559,26 @@ enum {
   VP_JOURNEY_COST_PER_DISTANCE = 2,
   /* Chunks. A journey that remembers more forgets them all, which bounds its memory. (paths) */
   VP_JOURNEY_MAX_CHUNKS = 1 << 18
+};
+
+/* ---- Search: escapes ---- */
+
+enum {
+  /* Cells that the search for a way out may reach. That is a lake of lava some 50 cells wide. */
+  VP_MOST_ESCAPE_CELLS = 16384,
+  /* Cells that it expands between two looks at the clock. Each takes some microseconds. */
+  VP_ESCAPE_CELLS_BETWEEN_CLOCKS = 8
+};
+
+/* ---- Search: snapping. All change paths. ---- */
+
+enum {
+  /* Sixteenths by which feet may be below a floor and still be on it, as after rounding, or sinking into mud. */
+  VP_SNAP_SINKAGE = 2,
+  /* Sixteenths by which feet may be above a floor, and rest on it rather than be in the cell that holds them. */
+  VP_SNAP_CLEARANCE = 4,
+  /* Sixteenths. Nothing tells how wide the body at a goal is, so it is taken to be at least as wide as a player's. */
+  VP_SNAP_LEAST_GOAL_WIDTH = 10
 };
 
 /* ---- Search: straightening ---- */

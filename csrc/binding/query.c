@@ -20,7 +20,7 @@ static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   if (anywhere || goal->kind == VP_GOAL_LEVEL) {
     at = (vp_point){units->origin[0], at.y, units->origin[2]};
   }
-  goal->pos = vpl_cell_of(L, at, units, "goal");
+  goal->pos = vpl_cell_and_offset_of(L, at, units, "goal", &goal->offset);
   if (goal->kind == VP_GOAL_CELL) {
     return;
   }
@@ -70,6 +70,7 @@ vp_query vpl_read_query(vpl_arena *arena, int table, int owner, vpl_kind owner_k
   vp_query query = {.question = (vp_question)vpl_field_choice(L, table, "ask", questions),
                     .exact = vpl_field_flag(L, table, "exact"),
                     .partial = vpl_field_flag(L, table, "partial"),
+                    .escape = vpl_field_flag(L, table, "escape"),
                     .snap = vpl_field_flag(L, table, "no_snap") ? VP_SNAP_NONE : VP_SNAP_SINK};
   query.goals = vpl_field_list(arena, table, &goals, &units, &query.goal_count);
   if (vpl_push_field(L, table, "snap_radius")) {

@@ -25,8 +25,8 @@ static vp_pos field_offset(lua_State *L, int table, const char *key) {
 
 /* Recursion is bounded by the limit on nesting. */
 static void read_condition(vpl_arena *arena, int item, void *into, void *context) {
-  static const char *const kinds[] = {"cell", "all",       "any",   "none",  "body",      "part",  "floor",
-                                      "feet", "footprint", "touch", "swept", "swept_top", "level", NULL};
+  static const char *const kinds[] = {"cell",      "all",   "any",   "none",      "body",  "part",    "floor", "feet",
+                                      "footprint", "touch", "swept", "swept_top", "level", "carried", NULL};
   static const vpl_list operands = {
       .key = "operands", .max = VP_MAX_CONDITIONS, .size = sizeof(vp_condition), .read = read_condition};
   lua_State *L = arena->L;
@@ -90,6 +90,10 @@ static void read_move(vpl_arena *arena, int item, void *into, void *context) {
       .finish = field_condition(arena, item, "finish", counts),
       .action = vpl_field_name(arena, item, "action"),
       .edit = (vp_edit_kind)vpl_field_choice(L, item, "edit", edit_names),
+      .digs = vpl_field_flag(L, item, "digs"),
+      .wet = vpl_field_flag(L, item, "wet"),
+      .min_hurdle = vpl_field_number(L, item, "min_hurdle"),
+      .max_hurdle = vpl_field_number(L, item, "max_hurdle"),
   };
 }
 
@@ -103,6 +107,8 @@ static void read_type(vpl_arena *arena, int item, void *into, void *context) {
   type->needs = vpl_field_names(arena, item, "requires");
   type->where = field_condition(arena, item, "where", context);
   type->edit = (vp_edit_kind)vpl_field_choice(arena->L, item, "edit", edit_names);
+  type->drains = field_condition(arena, item, "drains", context);
+  type->escapes = vpl_field_flag(arena->L, item, "escapes");
   type->moves = vpl_field_list(arena, item, &moves, context, &type->move_count);
 }
 
@@ -138,6 +144,7 @@ static vp_agent_def read_agent(lua_State *L, int table) {
       .fall = vpl_field_number(L, table, "fall"),
       .hazard_margin = vpl_field_count(L, table, "hazard_margin", VP_MAX_MARGIN),
       .hazard_cost = vpl_field_number(L, table, "hazard_cost"),
+      .reserve = vpl_field_number(L, table, "breath"),
       .can = vpl_field_names(&arena, table, "can"),
   };
   def.types = vpl_field_list(&arena, table, &types, &(rule_counts){0}, &def.type_count);

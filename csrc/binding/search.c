@@ -115,10 +115,17 @@ static bool gives_path(lua_State *L, int query) {
   return !vpl_field_flag(L, query, "yes_or_no");
 }
 
+static void read_start(lua_State *L, const vpl_ref *agent, vp_query *query) {
+  vp_point from = vpl_check_position(L, ARG_FROM, "from");
+  query->from = vpl_cell_and_offset_of(L, from, &agent->units, "from", &query->from_offset);
+}
+
 static int between_cells(lua_State *L, vp_question question, vpl_handle *path) {
   vpl_ref agent = vpl_check(L, ARG_AGENT, VPL_AGENT);
-  vp_query query = {.from = vpl_check_cell(L, ARG_FROM, &agent.units, "from"), .question = question};
-  vp_goal goal = {.pos = vpl_check_cell(L, ARG_TO, &agent.units, "goal")};
+  vp_query query = {.question = question};
+  read_start(L, &agent, &query);
+  vp_goal goal = {0};
+  goal.pos = vpl_cell_and_offset_of(L, vpl_check_position(L, ARG_TO, "goal"), &agent.units, "goal", &goal.offset);
   query.goals = &goal;
   query.goal_count = 1;
   return answer_at_once(L, &agent, &query, path);
@@ -137,7 +144,7 @@ static int search_reachable(lua_State *L) {
 static vp_query read_query(lua_State *L, vpl_arena *arena, vpl_ref *agent) {
   vp_query query = vpl_read_query(arena, ARG_QUERY, ARG_AGENT, VPL_AGENT);
   *agent = vpl_check(L, ARG_AGENT, VPL_AGENT);
-  query.from = vpl_check_cell(L, ARG_FROM, &agent->units, "from");
+  read_start(L, agent, &query);
   return query;
 }
 

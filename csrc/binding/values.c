@@ -179,8 +179,16 @@ static int32_t nearest_cell(double value) {
 }
 
 vp_pos vpl_cell_of(lua_State *L, vp_point position, const vpl_units *units, const char *what) {
+  vp_point offset;
+  return vpl_cell_and_offset_of(L, position, units, what, &offset);
+}
+
+vp_pos vpl_cell_and_offset_of(lua_State *L, vp_point position, const vpl_units *units, const char *what,
+                              vp_point *offset) {
   vp_point point = point_of(L, position, units, what);
-  return (vp_pos){nearest_cell(point.x), nearest_cell(point.y), nearest_cell(point.z)};
+  vp_pos cell = {nearest_cell(point.x), nearest_cell(point.y), nearest_cell(point.z)};
+  *offset = (vp_point){point.x - cell.x, point.y - cell.y, point.z - cell.z};
+  return cell;
 }
 
 vp_point vpl_check_point(lua_State *L, int index, const vpl_units *units, const char *what) {
@@ -330,8 +338,9 @@ int vpl_push_damage(lua_State *L, const vp_world *world, vp_status status) {
 
 void vpl_push_limit(lua_State *L, vp_limit limit) {
   static const char *const names[] = {
-      [VP_LIMIT_NONE] = NULL,       [VP_LIMIT_MAX_COST] = "max_cost", [VP_LIMIT_WITHIN] = "within",
-      [VP_LIMIT_BLOCKS] = "blocks", [VP_LIMIT_MAX_WORK] = "max_work", [VP_LIMIT_OWN_EDITS] = "own_edits",
+      [VP_LIMIT_NONE] = NULL,        [VP_LIMIT_MAX_COST] = "max_cost", [VP_LIMIT_WITHIN] = "within",
+      [VP_LIMIT_BLOCKS] = "blocks",  [VP_LIMIT_MAX_WORK] = "max_work", [VP_LIMIT_OWN_EDITS] = "own_edits",
+      [VP_LIMIT_RESERVE] = "breath",
   };
   VP_ASSERT((size_t)limit < sizeof names / sizeof *names);
   vpl_push_name(L, names[limit]);

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct vp_supercluster_slots {
   struct vp_supercluster *newer, *older;
   struct vp_supercluster_slots *next;
-  int32_t height; /* the profile's, or 0 while they are no one's */
+  int32_t owner; /* see vp_slots_owner(); or 0 while they are no one's */
 } vp_supercluster_slots;
 
 /* See portal_hint.h. */

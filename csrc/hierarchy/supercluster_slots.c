@@ -3,14 +3,14 @@
 /* NULL without memory. */
 static vp_supercluster_slots *add_slots(vp_cluster *cluster, const vp_profile *profile) {
   vp_supercluster_slots *head = &cluster->superclusters;
-  if (head->height == 0) {
-    head->height = profile->rules.height;
+  if (head->owner == 0) {
+    head->owner = vp_slots_owner(profile);
     return head;
   }
 
   vp_supercluster_slots *slots = vp_alloc(&profile->world->memory, sizeof *slots);
   if (slots) {
-    *slots = (vp_supercluster_slots){.next = head->next, .height = profile->rules.height};
+    *slots = (vp_supercluster_slots){.next = head->next, .owner = vp_slots_owner(profile)};
     head->next = slots;
   }
   return slots;
@@ -45,11 +45,12 @@ static bool is_listed(vp_supercluster *const *list, uint32_t count, const vp_sup
 }
 
 uint32_t vp_superclusters_of_siblings(vp_cluster *cluster, const vp_profile *profile,
-                                      vp_supercluster *list[VP_SIXTEENTHS]) {
+                                      vp_supercluster *list[VP_MOST_SIBLINGS_TRIED]) {
   uint32_t count = 0;
-  for (const vp_supercluster_slots *slots = &cluster->superclusters; slots; slots = slots->next) {
-    if (slots->newer && slots->height != profile->rules.height && !is_listed(list, count, slots->newer)) {
-      VP_ASSERT(count < VP_SIXTEENTHS);
+  for (const vp_supercluster_slots *slots = &cluster->superclusters; slots && count < VP_MOST_SIBLINGS_TRIED;
+       slots = slots->next) {
+    if (slots->newer && slots->owner != vp_slots_owner(profile) && !is_listed(list, count, slots->newer)) {
+
       vp_retain(&slots->newer->refs);
       list[count] = slots->newer;
       count++;

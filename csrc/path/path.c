@@ -1,5 +1,7 @@
 #include "path/path.h"
 
+#include <string.h>
+
 #include "base/status.h"
 #include "path/replay.h"
 #include "tile/agent.h"
@@ -80,16 +82,40 @@ vp_step vp_path_step(const vp_path *path, uint32_t index) {
   VP_ASSERT(index < path->steps.count);
   const vp_waypoint *step = &path->steps.items[index];
   double off_center = path->even_width ? 0.5 : 0;
+  double x = step->pos.x + off_center + step->shift.x / (2.0 * VP_SIXTEENTHS);
+  double z = step->pos.z + off_center + step->shift.z / (2.0 * VP_SIXTEENTHS);
   double height = step->pos.y - 0.5 + (double)step->feet / VP_SIXTEENTHS;
   return (vp_step){.pos = step->pos,
                    .action = vp_symbol_name(&path->agent->world->symbols, step->action),
                    .cost = (double)step->cost / VP_ONE,
-                   .feet = {step->pos.x + off_center, height, step->pos.z + off_center}};
+                   .feet = {x, height, z}};
 }
 
 const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
   *count = path->edits.count;
   return path->edits.items;
+}
+
+bool vp_path_prepend(vp_memory *memory, vp_path *path, const vp_waypoints *escape) {
+  vp_waypoints *steps = &path->steps;
+  uint32_t added = escape->count - 1;
+  VP_ASSERT(vp_same(escape->items[added].pos, steps->items[0].pos));
+  if (!VP_RESERVE(memory, *steps, (size_t)steps->count + added)) {
+    return false;
+  }
+
+  for (uint32_t i = steps->count - 1; i > 0; i--) {
+    steps->items[i + added] = steps->items[i];
+    steps->items[i + added].cost = vp_capped((uint64_t)steps->items[i].cost + escape->items[added].cost);
+  }
+  memcpy(steps->items, escape->items, escape->count * sizeof *steps->items);
+  steps->count += added;
+  for (uint32_t i = 0; i < path->edits.count; i++) {
+    path->edits.items[i].step += added;
+  }
+  path->stamps.count = 0;
+  path->checked_for = 0;
+  return true;
 }
 
 /* ---- Splicing ---- */

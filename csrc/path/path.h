@@ -16,8 +16,19 @@ typedef struct {
   uint32_t cost; /* from the start */
   vp_symbol action;
   uint8_t feet; /* sixteenths above the bottom of its cell */
-  bool is_link;
+  vp_shift shift;
+  bool is_link : 1;
+  bool escapes : 1;      /* it belongs to the way out of a start that is no place, which is never replayed */
+  bool drains : 1;       /* as its last replay found */
+  bool lacks_stance : 1; /* `feet` or `shift` is yet to be worked out */
 } vp_waypoint;
+
+static inline void vp_waypoint_set_stance(vp_waypoint *step, vp_cell_eval *eval) {
+  int32_t feet = vp_eval_feet(eval, step->pos);
+  step->feet = (uint8_t)feet;
+  step->shift = vp_eval_shift(eval, step->pos, feet);
+  step->lacks_stance = false;
+}
 
 typedef VP_ARRAY(vp_waypoint) vp_waypoints;
 
@@ -29,6 +40,7 @@ struct vp_path {
   uint32_t goal;
   vp_level level;
   bool partial;
+  bool overdraws;  /* its last replay stopped for want of the reserve */
   bool even_width; /* the middle of the body is half a cell off its position, in x and z */
 
   /* It was valid from the step `valid_from` on, for the profile whose id is `valid_for`, when the world's `changes`
@@ -49,6 +61,9 @@ vp_path *vp_path_create(vp_world *world, const vp_profile *profile);
 void vp_path_free(vp_memory *memory, vp_path *path);
 /* On the host's thread: gives the path to the host, which ends it with vp_path_destroy(). */
 void vp_path_hand_over(vp_path *path, vp_agent *agent);
+
+/* Puts an escape before a path that starts where that ends. False without memory. */
+bool vp_path_prepend(vp_memory *memory, vp_path *path, const vp_waypoints *escape);
 
 /* The steps of a path from `first` to `last`, and the moves between them. */
 typedef struct {

@@ -21,6 +21,8 @@ typedef struct {
   replay_mode mode;
   vp_map edited;           /* the overlay */
   edit_range step_edits;   /* in CHECK_EDITS: those of the step at hand */
+  bool drains;             /* the position that has been reached */
+  uint32_t spent;          /* of the reserve, by then */
   vp_edits needed;         /* scratch */
   vp_directed_links links; /* scratch */
 } replay_state;
@@ -96,8 +98,25 @@ static bool improves_on(const step_choice *best, uint32_t cost) {
   return best->result.answer == VP_NO || cost < best->result.cost;
 }
 
+static bool lists_opened_type(const vp_rules *rules, vp_type_list list) {
+  for (uint32_t i = 0; i < list.count; i++) {
+    if (rules->types.items[vp_type_list_at(rules, list, i)].edit == VP_EDIT_OPEN) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Of the checks in `waived`, those that concern this move's types or edit. */
+static uint32_t waivers_for(const vp_rules *rules, const vp_directed_move *move, uint32_t waived) {
+  uint32_t applicable = lists_opened_type(rules, move->from) ? VP_WAIVE_FROM : 0;
+  applicable |= lists_opened_type(rules, move->into) ? VP_WAIVE_INTO : 0;
+  applicable |= move->edit == VP_EDIT_OPEN ? VP_WAIVE_EDIT : 0;
+  return waived & applicable;
+}
+
 /* The edits before this step are in the overlay, so a move that has to assume one at its start will not do. */
-static void consider_moves(replay_state *replay, vp_pos from, vp_pos to, step_choice *best) {
+static void consider_moves(replay_state *replay, vp_pos from, vp_pos to, uint32_t waived, step_choice *best) {
   const vp_rules *rules = replay->eval->rules;
   /* The ends of a link may be more than 2^31 apart. */
   int64_t dx = (int64_t)to.x - from.x;
@@ -109,8 +128,9 @@ static void consider_moves(replay_state *replay, vp_pos from, vp_pos to, step_ch
     if (move->by.x != dx || move->by.z != dz || !vp_directed_move_allows_dy(move, dy)) {
       continue;
     }
-    vp_move_result result = vp_eval_move(replay->eval, move, from, (int32_t)dy);
-    if (!vp_move_allowed_as_is(&result) || !improves_on(best, result.cost)) {
+    uint32_t own_waivers = waived ? waivers_for(rules, move, waived) : 0;
+    vp_move_result result = vp_eval_move_waiving(replay->eval, move, from, (int32_t)dy, own_waivers);
+    if (result.answer != VP_YES || !improves_on(best, result.cost)) {
       continue;
     }
     if (!edits_allowed(replay, move, from, (int32_t)dy, &result)) {
@@ -133,10 +153,41 @@ static void consider_links(replay_state *replay, vp_pos from, vp_pos to, step_ch
   for (uint32_t i = 0; i < replay->links.count; i++) {
     const vp_directed_link *link = &replay->links.items[i];
     if (vp_same(link->to, to) && improves_on(best, link->cost) && vp_eval_place(eval, to, VP_WITHOUT_EDIT) == VP_YES) {
-      vp_move_result result = {.answer = VP_YES, .cost = link->cost, .feet = vp_eval_feet(eval, to)};
+      vp_move_result result = {.answer = VP_YES, .cost = link->cost};
       *best = (step_choice){NULL, result, link->action};
     }
   }
+}
+
+/* Whether the body at a step is where the path has opened a door, by the end of the step `through`. */
+static bool is_in_opening(const replay_state *replay, uint32_t index, uint32_t through) {
+  const vp_path *path = replay->path;
+  vp_box body = vp_box_shift(replay->eval->rules->body, path->steps.items[index].pos);
+  body.max.y++; /* for feet that are raised in their cell */
+  for (uint32_t i = 0; i < path->edits.count && path->edits.items[i].step <= through; i++) {
+    if (path->edits.items[i].kind == VP_EDIT_OPEN && vp_box_has(body, path->edits.items[i].pos)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool step_opens(const replay_state *replay) {
+  for (uint32_t i = replay->step_edits.first; i < replay->step_edits.end; i++) {
+    if (replay->path->edits.items[i].kind == VP_EDIT_OPEN) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* A hatch that is open leaves nothing by which its type could be known, and the body may be in mid-air there. So the
+ * position keeps that type for the path which opens it, and a move may find its door opened already. */
+static uint32_t waivers_of_openings(const replay_state *replay, uint32_t index) {
+  uint32_t waived = is_in_opening(replay, index - 1, index) ? VP_WAIVE_FROM : 0;
+  waived |= is_in_opening(replay, index, index) ? VP_WAIVE_INTO : 0;
+  waived |= step_opens(replay) ? VP_WAIVE_EDIT : 0;
+  return waived;
 }
 
 static step_choice choose_move(replay_state *replay, uint32_t index) {
@@ -145,11 +196,41 @@ static step_choice choose_move(replay_state *replay, uint32_t index) {
   const vp_waypoint *step = &replay->path->steps.items[index];
 
   step_choice best = {0};
-  consider_moves(replay, from, step->pos, &best);
+  consider_moves(replay, from, step->pos, 0, &best);
   if (step->is_link || !best.move) {
     consider_links(replay, from, step->pos, &best);
   }
+  uint32_t waived = best.result.answer == VP_NO ? waivers_of_openings(replay, index) : 0;
+  if (waived) {
+    consider_moves(replay, from, step->pos, waived, &best);
+  }
   return best;
+}
+
+/* ---- The reserve ---- */
+
+/* What the unbroken run of draining moves that ends at a step has cost, as the path has it; 0 if the step refills. */
+static uint32_t spent_at(const vp_path *path, uint32_t index) {
+  const vp_waypoint *steps = path->steps.items;
+  uint32_t first = index;
+  while (first > 0 && steps[first].drains) {
+    first--;
+  }
+  return steps[index].cost - steps[first].cost;
+}
+
+static void start_spending(replay_state *replay, uint32_t index) {
+  replay->drains = replay->path->steps.items[index].drains;
+  replay->spent = spent_at(replay->path, index);
+}
+
+/* Takes a move whose edits are in the overlay. False if that overdraws the reserve. */
+static bool spend(replay_state *replay, vp_pos end, uint32_t cost) {
+  bool drains = vp_eval_drains(replay->eval, end);
+  uint32_t spent = drains || replay->drains ? vp_capped((uint64_t)replay->spent + cost) : 0;
+  replay->drains = drains;
+  replay->spent = drains ? spent : 0;
+  return spent <= replay->eval->rules->reserve;
 }
 
 /* ---- Deriving a path's actions, costs and edits ---- */
@@ -168,27 +249,32 @@ static void open_doors_at_start(replay_state *replay, vp_path *path) {
   apply_edits(replay, (edit_range){0, path->edits.count});
 }
 
-static void take_step(replay_state *replay, vp_path *path, uint32_t index, const step_choice *choice) {
+/* False if the step overdraws the reserve. */
+static bool take_step(replay_state *replay, vp_path *path, uint32_t index, const step_choice *choice) {
   const vp_waypoint *previous = &path->steps.items[index - 1];
   vp_waypoint *step = &path->steps.items[index];
   step->cost = vp_capped((uint64_t)previous->cost + choice->result.cost);
   step->action = choice->action;
-  step->feet = (uint8_t)choice->result.feet;
   step->is_link = !choice->move;
-  if (step->is_link) {
-    return;
-  }
+  vp_waypoint_set_stance(step, replay->eval);
 
-  uint32_t first_edit = path->edits.count;
-  int32_t dy = step->pos.y - previous->pos.y;
-  vp_eval_list_edits(replay->eval, choice->move, previous->pos, dy, &choice->result, index, &path->edits);
-  apply_edits(replay, (edit_range){first_edit, path->edits.count});
+  if (!step->is_link) {
+    uint32_t first_edit = path->edits.count;
+    int32_t dy = step->pos.y - previous->pos.y;
+    vp_eval_list_edits(replay->eval, choice->move, previous->pos, dy, &choice->result, index, &path->edits);
+    apply_edits(replay, (edit_range){first_edit, path->edits.count});
+  }
+  bool has_reserve = spend(replay, step->pos, choice->result.cost);
+  step->drains = replay->drains;
+  return has_reserve;
 }
 
 static void derive_start(replay_state *replay, vp_path *path) {
+  vp_waypoint *start = &path->steps.items[0];
   path->edits.count = 0;
   open_doors_at_start(replay, path);
-  path->steps.items[0].feet = (uint8_t)vp_eval_feet(replay->eval, path->steps.items[0].pos);
+  vp_waypoint_set_stance(start, replay->eval);
+  start->drains = vp_eval_drains(replay->eval, start->pos);
 }
 
 /* Applies those of the path's edits that the steps from `first` to `last` might read. */
@@ -222,12 +308,17 @@ bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint
   if (*next > 1) {
     apply_edits_near(&replay, *next - 1, end - 1);
   }
+  start_spending(&replay, *next - 1);
+  path->overdraws = false;
   for (; *next < end; (*next)++) {
     step_choice choice = choose_move(&replay, *next);
     if (choice.result.answer == VP_NO) {
       break;
     }
-    take_step(&replay, path, *next, &choice);
+    if (!take_step(&replay, path, *next, &choice)) {
+      path->overdraws = true;
+      break;
+    }
   }
   end_replay(&replay);
   return *next == end;
@@ -244,7 +335,7 @@ void vp_path_replay(vp_cell_eval *eval, vp_path *path) {
     uint32_t old_move_cost = steps[i].cost - old_total;
     old_total = steps[i].cost;
 
-    step_choice choice = choose_move(&replay, i);
+    step_choice choice = steps[i].escapes ? (step_choice){0} : choose_move(&replay, i);
     if (choice.result.answer != VP_NO) {
       take_step(&replay, path, i, &choice);
       continue;
@@ -286,11 +377,11 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
   vp_cell_eval *eval = replay->eval;
   const vp_path *path = replay->path;
   vp_pos start = path->steps.items[from].pos;
-  if (vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES) {
+  if (path->steps.items[from].escapes || vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES) {
     return true;
   }
   if (from > 0) {
-    return false;
+    return is_in_opening(replay, from, from);
   }
   if (path->steps.count == 1) {
     return vp_eval_place(eval, start, vp_edit_bit(VP_EDIT_OPEN)) == VP_YES;
@@ -304,7 +395,7 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
       vp_eval_record_edit(eval, &replay->edited, edit);
     }
   }
-  return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES;
+  return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES || is_in_opening(replay, 0, 1);
 }
 
 /* The first step from `from` to `last` that cannot be made, or the one after `last`. */
@@ -318,7 +409,11 @@ static uint32_t first_broken_step(replay_state *replay, uint32_t from, uint32_t 
     return from;
   }
 
+  start_spending(replay, from);
   for (uint32_t step = from + 1; step <= last; step++) {
+    if (path->steps.items[step].escapes) {
+      continue;
+    }
     replay->step_edits = edits_through(path, made.end, step);
     step_choice choice = choose_move(replay, step);
     if (choice.result.answer == VP_NO) {
@@ -326,6 +421,9 @@ static uint32_t first_broken_step(replay_state *replay, uint32_t from, uint32_t 
     }
     apply_edits(replay, replay->step_edits);
     made.end = replay->step_edits.end;
+    if (!spend(replay, path->steps.items[step].pos, choice.result.cost)) {
+      return step;
+    }
   }
   return last + 1;
 }
@@ -348,7 +446,7 @@ static bool has_move_back(replay_state *replay, uint32_t index) {
   vp_pos from = replay->path->steps.items[index].pos;
   vp_pos to = replay->path->steps.items[index - 1].pos;
   step_choice best = {0};
-  consider_moves(replay, from, to, &best);
+  consider_moves(replay, from, to, 0, &best);
   if (!best.move) {
     consider_links(replay, from, to, &best);
   }

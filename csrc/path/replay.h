@@ -12,9 +12,9 @@
  * leads to keeps its action and the cost of its move. The view's status says whether the result can be used. */
 void vp_path_replay(vp_cell_eval *eval, vp_path *path);
 
-/* The same for at most `count` steps from `*next` on, after those before it. It stops at a step that no move leads to,
- * and then gives false. Either way `*next` is the first that is left. If the view then wants chunks, the call may be
- * repeated. */
+/* The same for at most `count` steps from `*next` on, after those before it. It stops at a step that no move leads to
+ * or that overdraws the reserve, and then gives false. Either way `*next` is the first that is left. If the view then
+ * wants chunks, the call may be repeated. */
 bool vp_path_replay_some(vp_cell_eval *eval, vp_path *path, uint32_t *next, uint32_t count);
 
 /* Drops the edits of this step and of all later ones. */

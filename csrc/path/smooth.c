@@ -59,6 +59,11 @@ static bool move_matches(const vp_directed_move *move, vp_symbol action, vp_pos 
          goes_straight(move, by);
 }
 
+/* Whether the body goes from the middle of one cell to that of the other, and over nothing. */
+static bool keeps_to_line(const vp_move_result *result) {
+  return result->hurdle == 0 && !vp_is_shifted(result->swept.start_shift) && !vp_is_shifted(result->swept.end_shift);
+}
+
 /* The rate of the line's cheapest move by this offset. */
 static double rate_of_move(vp_cell_eval *eval, const straight_line *line, vp_pos from, vp_pos by) {
   double cheapest = BLOCKED;
@@ -68,7 +73,8 @@ static double rate_of_move(vp_cell_eval *eval, const straight_line *line, vp_pos
       continue;
     }
     vp_move_result result = vp_eval_move(eval, move, from, by.y);
-    if (!vp_move_allowed_as_is(&result) || result.feet != line->feet || result.rise != by.y * VP_SIXTEENTHS) {
+    if (!vp_move_allowed_as_is(&result) || result.feet != line->feet || result.rise != by.y * VP_SIXTEENTHS ||
+        !keeps_to_line(&result)) {
       continue;
     }
 
@@ -88,6 +94,9 @@ static vp_pos along_axes(vp_pos heading, int axes) {
 /* The highest rate of the moves from one corner to the others. The longest is tried first, since it is the likeliest
  * to be blocked. */
 static double rate_to_other_corners(vp_cell_eval *eval, const straight_line *line, vp_pos corner) {
+  if (vp_eval_drains(eval, corner)) {
+    return BLOCKED;
+  }
   vp_pos heading = line->heading;
   int axes = (heading.x ? AXIS_X : 0) | (heading.y ? AXIS_Y : 0) | (heading.z ? AXIS_Z : 0);
 
@@ -232,12 +241,14 @@ static bool line_is_clear(path_smoother *smoother, uint32_t from, uint32_t to) {
 
 /* ---- String pulling ---- */
 
-/* Whether a line may take the place of the move that ends at this step: it is no link, leap, jump or fall. */
+/* Whether a line may take the place of the move that ends at this step: it is no link, leap, jump or fall, and a line
+ * could not miss a refill of the reserve. */
 static bool may_replace(path_smoother *smoother, uint32_t index) {
   const vp_rules *rules = smoother->eval->rules;
   const vp_waypoint *step = &smoother->path->steps.items[index];
   vp_pos from = smoother->path->steps.items[index - 1].pos;
-  if (step->is_link || !vp_box_has(vp_box_around(from, 1), step->pos)) {
+  if (step->is_link || step->escapes || step->drains || step[-1].drains ||
+      !vp_box_has(vp_box_around(from, 1), step->pos)) {
     return false;
   }
 
@@ -248,7 +259,8 @@ static bool may_replace(path_smoother *smoother, uint32_t index) {
       continue;
     }
     vp_move_result result = vp_eval_move(smoother->eval, move, from, by.y);
-    if (vp_move_allowed_as_is(&result) && (!move->rises || vp_abs(result.rise) <= rules->step)) {
+    if (vp_move_allowed_as_is(&result) && keeps_to_line(&result) &&
+        (!move->rises || vp_abs(result.rise) <= rules->step)) {
       return true;
     }
   }

@@ -5,11 +5,11 @@
 #include "search/extract.h"
 #include "search/straighten.h"
 
-/* A line could undo an edit or take a banned step, and an exact path has no slack. */
+/* A line could undo an edit, take a banned step or miss a refill of the reserve, and an exact path has no slack. */
 static vp_status straighten(vp_search *search, vp_waypoints *steps) {
   vp_astar *astar = &search->workspace->astar;
   if (search->progress.precision == VP_USE_EXACT || vp_rules_edit_terrain(&astar->profile->rules) ||
-      astar->options.ban_count > 0) {
+      astar->options.ban_count > 0 || astar->options.counts_reserve) {
     return VP_OK;
   }
   bool crossed_volume = astar->skipped_cells || vp_tile_is_volume(astar->labels.items[0].search_tile->tile);
@@ -24,11 +24,11 @@ static bool start_needs_edit(const vp_astar *astar) {
   return !vp_node_needs_no_edit(&astar->profile->rules, tile, vp_node_at(tile, start->cell));
 }
 
-/* An arc has the height of the feet at its end, but the start and the end of a link have no arc. */
-static void set_feet_without_arcs(vp_cell_eval *eval, vp_waypoints *steps) {
+/* An arc has the height of the feet at its end but not their shift, and the start and the end of a link have no arc. */
+static void set_missing_stances(vp_cell_eval *eval, vp_waypoints *steps) {
   for (uint32_t i = 0; i < steps->count; i++) {
-    if (i == 0 || steps->items[i].is_link) {
-      steps->items[i].feet = (uint8_t)vp_eval_feet(eval, steps->items[i].pos);
+    if (steps->items[i].lacks_stance) {
+      vp_waypoint_set_stance(&steps->items[i], eval);
     }
   }
 }
@@ -65,14 +65,14 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
   bool needs_replay = false;
   VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &needs_replay));
   VP_TRY(straighten(search, &path->steps));
-  if (needs_replay || start_needs_edit(astar)) {
+  if (needs_replay || start_needs_edit(astar) || vp_rules_drain(&search->profile->rules)) {
     search->progress.replayed = 0;
     return VP_OK;
   }
 
   vp_cell_eval eval = vp_search_cell_eval(search);
   vp_view_set_asking(eval.view, true);
-  set_feet_without_arcs(&eval, &path->steps);
+  set_missing_stances(&eval, &path->steps);
   vp_view_set_asking(eval.view, false);
   return vp_view_report(eval.view, context->build.wanted);
 }
@@ -179,7 +179,7 @@ static uint32_t blocks_placed(const vp_search *search, const vp_path *path) {
 
 vp_limit vp_limit_broken_by(const vp_search *search, const vp_path *path, uint32_t broken) {
   if (broken < path->steps.count) {
-    return VP_LIMIT_OWN_EDITS;
+    return path->overdraws ? VP_LIMIT_RESERVE : VP_LIMIT_OWN_EDITS;
   }
   if (search->query.has_blocks && blocks_placed(search, path) > search->query.blocks) {
     return VP_LIMIT_BLOCKS;
@@ -191,6 +191,11 @@ vp_limit vp_limit_broken_by(const vp_search *search, const vp_path *path, uint32
 static bool plan_around(vp_search *search, vp_limit limit, const vp_path *path, uint32_t broken) {
   if (limit == VP_LIMIT_OWN_EDITS) {
     return vp_ban_step(search, path, broken);
+  }
+  /* The graph does not know what the path's own edits flood, so a step may overdraw even when the reserve is counted.
+   */
+  if (limit == VP_LIMIT_RESERVE) {
+    return vp_plan_count_reserve(search) || vp_ban_step(search, path, broken);
   }
   if (limit == VP_LIMIT_BLOCKS) {
     return vp_plan_fewer_blocks(search);

@@ -208,6 +208,18 @@ static void fail(vp_search *search, vp_status status, vp_limit limit) {
   }
 }
 
+/* A path that was kept through a recheck may start where an earlier run's escape ended. */
+static void add_escape(vp_search *search) {
+  const vp_waypoints *escape = &search->escape;
+  vp_path *path = search->path;
+  if (!path || escape->count == 0 || !vp_same(escape->items[escape->count - 1].pos, path->steps.items[0].pos)) {
+    return;
+  }
+  if (!vp_path_prepend(&search->world->memory, path, escape)) {
+    fail(search, VP_NO_MEMORY, VP_LIMIT_NONE);
+  }
+}
+
 vp_status vp_search_confirm(vp_search *search, double deadline) {
   VP_ASSERT(search->progress.stage == VP_STAGE_ENDED);
   verdict result;
@@ -224,6 +236,8 @@ vp_status vp_search_confirm(vp_search *search, double deadline) {
   } else if (result != HOLDS && run_again(search, result)) {
     return VP_PENDING;
   }
+
+  add_escape(search);
 
   /* A field is read from the workspace. */
   if (!search->for_field) {

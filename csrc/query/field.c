@@ -79,6 +79,9 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **fie
   if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) {
     return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
   }
+  if (vp_rules_drain(&agent->profile->rules)) {
+    return vp_refuse(agent->world, "a field has one way from each cell, so it cannot count an agent's breath");
+  }
   vp_memory *memory = &agent->world->memory;
   vp_engine *engine = vp_engine_of(agent->world);
   vp_field *made = vp_alloc_zero(memory, sizeof *made);

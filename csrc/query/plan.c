@@ -296,6 +296,16 @@ static bool enters_dead_ends(const vp_search *search, uint32_t distance, const v
   return distance <= VP_SHORT_TRIP || vp_tile_is_volume(start_tile) || vp_rules_edit_terrain(&search->profile->rules);
 }
 
+/* Most paths keep within the reserve by themselves, and a replay tells. But a route is not replayed, and the end of a
+ * partial path is chosen among all the cells that were reached. */
+static bool counts_reserve(const vp_search *search) {
+  const vp_progress *progress = &search->progress;
+  if (!vp_rules_drain(&search->profile->rules)) {
+    return false;
+  }
+  return progress->counts_reserve || search->query.question == VP_ASK_ROUTE || progress->purpose == VP_FOR_CLOSEST_CELL;
+}
+
 bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   const vp_query *query = &search->query;
   vp_progress *progress = &search->progress;
@@ -306,6 +316,10 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   bool is_for_partial = progress->purpose == VP_FOR_CLOSEST_CELL || progress->purpose == VP_FOR_PARTIAL_PATH;
   if (query->exact || (is_for_partial && query->has_max_cost)) {
     progress->precision = VP_USE_EXACT;
+  }
+  options->counts_reserve = counts_reserve(search);
+  if (options->counts_reserve && progress->precision == VP_USE_HIERARCHY) {
+    progress->precision = VP_USE_CELLS;
   }
   if (progress->discounts == VP_DISCOUNTS_UNDECIDED) {
     progress->discounts = first_discount_state(search);
@@ -352,6 +366,12 @@ bool vp_plan_fewer_blocks(vp_search *search) {
   }
   search->progress.block_penalty_level++;
   return true;
+}
+
+bool vp_plan_count_reserve(vp_search *search) {
+  bool was_counted = counts_reserve(search);
+  search->progress.counts_reserve = true;
+  return !was_counted;
 }
 
 bool vp_plan_count_discounts(vp_search *search) {

@@ -25,6 +25,8 @@ void vp_plan_superclusters(vp_search *search);
 bool vp_plan_finer_attempt(vp_search *search);
 /* Lowers the heuristic for discounts. False if it did not ignore them. */
 bool vp_plan_count_discounts(vp_search *search);
+/* Makes the attempts count the reserve. False if they did. */
+bool vp_plan_count_reserve(vp_search *search);
 /* Raises the cost of placing a block. False if it is as high as it goes. */
 bool vp_plan_fewer_blocks(vp_search *search);
 

@@ -28,6 +28,7 @@ static vp_status check_query(vp_world *world, vp_query *query) {
 
   bool wants_steps = query->question == VP_ASK_PATH || query->question == VP_ASK_ROUTE;
   query->partial = wants_steps && (query->partial || query->journey);
+  VP_TRY(vp_check_offset(world, query->from_offset));
   return vp_check_pos(world, query->from);
 }
 
@@ -68,6 +69,10 @@ vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool for_field,
   vp_query checked = *query;
   VP_TRY(check_query(agent->world, &checked));
   VP_TRY(vp_profile_sync(agent->profile));
+  /* Regions know nothing of a reserve, so only a path can tell. */
+  if (checked.question == VP_ASK_REACHABLE && !for_field && vp_rules_drain(&agent->profile->rules)) {
+    checked.question = VP_ASK_PATH;
+  }
   vp_search *made = allocate_search(agent, &checked);
   if (!made) {
     return VP_NO_MEMORY;
@@ -94,6 +99,7 @@ void vp_search_free(vp_search *search) {
   vp_search_return_workspace(search);
   vp_search_drop_paths(search);
   vp_goals_free(memory, &search->goals);
+  VP_DISCARD(memory, search->escape);
   VP_DISCARD(memory, search->wanted);
   VP_DISCARD(memory, search->unloaded);
   vp_journey_destroy(search->query.journey);

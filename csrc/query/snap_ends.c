@@ -33,15 +33,16 @@ static bool is_cached_place(vp_search *search, bool is_goal, vp_pos pos) {
 }
 
 /* The results of vp_snap_end(), but `pos` changes only on VP_OK. */
-static vp_status snap_end(vp_search *search, vp_run_context *context, bool is_goal, vp_pos *pos) {
-  vp_snap_scan *scan = &search->progress.snap_scan;
-  if (!scan->begun && is_cached_place(search, is_goal, *pos)) {
+static vp_status snap_end(vp_search *search, vp_run_context *context, vp_snap_options how, vp_pos *pos) {
+  how.snap = search->query.snap;
+  how.radius = search->query.snap_radius;
+  how.snap_scan = &search->progress.snap_scan;
+  bool may_be_beside_shape = vp_is_fractional(how.offset) && vp_traits_have_shapes(search->traits);
+  if (!how.snap_scan->begun && !may_be_beside_shape && is_cached_place(search, how.is_goal, *pos)) {
     return VP_OK;
   }
 
   vp_cell_eval eval = vp_search_cell_eval(search);
-  vp_snap_options how = {
-      .snap = search->query.snap, .radius = search->query.snap_radius, .is_goal = is_goal, .snap_scan = scan};
   vp_pos result = *pos;
   vp_view_set_asking(eval.view, true);
   vp_status status = vp_snap_end(&eval, context, how, &result);
@@ -53,6 +54,43 @@ static vp_status snap_end(vp_search *search, vp_run_context *context, bool is_go
     vp_note_unloaded(search, result);
   }
   return status;
+}
+
+/* The results of vp_escape_run(). */
+static vp_status escape(vp_search *search, vp_run_context *context) {
+  vp_escape *state = &search->workspace->escape;
+  vp_cell_eval eval = vp_search_cell_eval(search);
+  vp_view_set_asking(eval.view, true);
+  vp_status status =
+      vp_escape_run(state, &eval, context, search->query.from, search->given_positions[0], &search->escape);
+  vp_view_set_asking(eval.view, false);
+  if (status == VP_PENDING || status == VP_NEEDS_CHUNKS) {
+    return status;
+  }
+
+  vp_escape_end(&search->world->memory, state);
+  if (status == VP_OK) {
+    search->progress.start = search->escape.items[search->escape.count - 1].pos;
+  }
+  return status;
+}
+
+/* A start that may escape is raised, or taken to the nearest place, only if it has no way out. */
+static vp_status place_start(vp_search *search, vp_run_context *context) {
+  vp_progress *progress = &search->progress;
+  vp_snap_options how = {.offset = search->query.from_offset};
+  search->escape.count = 0;
+  if (search->query.escape && !progress->cannot_escape) {
+    how.only_sinks = true;
+    vp_status status = snap_end(search, context, how, &progress->start);
+    status = status == VP_NOT_FOUND ? escape(search, context) : status;
+    if (status != VP_NOT_FOUND) {
+      return status;
+    }
+    progress->cannot_escape = true;
+    how.only_sinks = false;
+  }
+  return snap_end(search, context, how, &progress->start);
 }
 
 /* Ends the search if its start is no place. A field has no start. */
@@ -72,7 +110,11 @@ static vp_status snap_start(vp_search *search, vp_run_context *context) {
     return VP_OK;
   }
 
-  vp_status status = snap_end(search, context, false, &progress->start);
+  vp_status status = place_start(search, context);
+  if (status == VP_OK && vp_search_escape_cost(search) > vp_search_max_cost(search)) {
+    vp_search_drop_paths(search);
+    vp_search_end(search, VP_LIMIT, VP_LIMIT_MAX_COST);
+  }
   if (status != VP_NOT_FOUND && status != VP_UNLOADED) {
     return status;
   }
@@ -85,7 +127,8 @@ static vp_status snap_goal(vp_search *search, vp_run_context *context, vp_resolv
     vp_search_end(search, VP_LIMIT, VP_LIMIT_MAX_WORK);
     return VP_OK;
   }
-  vp_status status = goal->kind == VP_GOAL_CELL ? snap_end(search, context, true, &goal->pos) : VP_OK;
+  vp_snap_options how = {.is_goal = true, .offset = goal->offset};
+  vp_status status = goal->kind == VP_GOAL_CELL ? snap_end(search, context, how, &goal->pos) : VP_OK;
   if (status == VP_UNLOADED) {
     search->progress.unknown_parts |= VP_UNKNOWN_GOAL;
   }

@@ -60,6 +60,7 @@ static vp_status start_or_resume(vp_search *search, vp_run_context *context) {
     return VP_NO_MEMORY;
   }
   search->workspace->astar.run_context = context;
+  search->workspace->astar.traits = search->traits;
   context->build.paused = &search->workspace->paused_build;
   vp_view_retry(&search->workspace->view);
   return VP_OK;

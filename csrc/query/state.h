@@ -127,6 +127,7 @@ typedef struct {
   vp_pos start;          /* once it is snapped */
   uint32_t ends_snapped; /* the start comes first, then the goals */
   vp_snap_scan snap_scan;
+  bool cannot_escape;
 
   vp_purpose purpose;
   vp_precision precision;
@@ -134,8 +135,9 @@ typedef struct {
   vp_discount_state discounts;
   vp_corridor_cursor corridor;
   vp_attempt_state attempt_state;
-  uint32_t attempts;  /* that have been started, for the goals or else for a partial path */
-  bool is_work_spent; /* so "max_work" is the answer, whatever has been edited meanwhile */
+  uint32_t attempts;   /* that have been started, for the goals or else for a partial path */
+  bool is_work_spent;  /* so "max_work" is the answer, whatever has been edited meanwhile */
+  bool counts_reserve; /* since a path that did not has overdrawn it */
   uint32_t failed_replays;
   uint32_t replayed; /* steps of `unchecked_path`, or of the path that is being mended */
   vp_gap_cursor gap;
@@ -222,6 +224,7 @@ struct vp_search {
   vp_traits *traits;       /* held as long as the workspace is */
   vp_path *fallback_path;  /* the best so far, just while a cheaper one is sought */
   vp_path *unchecked_path; /* one that has been found, until it has been replayed to its end */
+  vp_waypoints escape;     /* the way from the given start to the snapped one, or none */
   vp_wants wanted;
 
   vp_outcome outcome;
@@ -247,9 +250,19 @@ static inline bool vp_search_has_substitute_goal(const vp_search *search) {
   return progress->purpose == VP_FOR_PARTIAL_PATH || (progress->purpose == VP_FOR_GAP && !progress->gap.to_goals);
 }
 
-/* The most that a path may cost. */
-static inline uint32_t vp_search_cost_limit(const vp_search *search) {
+/* The most that the whole path may cost. */
+static inline uint32_t vp_search_max_cost(const vp_search *search) {
   return search->query.has_max_cost ? vp_fixed(fmin(search->query.max_cost, VP_MAX_PATH_COST)) : VP_COST_CEILING;
+}
+
+static inline uint32_t vp_search_escape_cost(const vp_search *search) {
+  return search->escape.count > 0 ? search->escape.items[search->escape.count - 1].cost : 0;
+}
+
+/* The most that it may cost from the snapped start on. */
+static inline uint32_t vp_search_cost_limit(const vp_search *search) {
+  VP_ASSERT(vp_search_escape_cost(search) <= vp_search_max_cost(search));
+  return vp_search_max_cost(search) - vp_search_escape_cost(search);
 }
 
 /* With superclusters, which tiles a search holds depends on what was cached. Its limits must not. */

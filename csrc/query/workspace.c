@@ -45,6 +45,7 @@ void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
   astar->labels.count = 0;
   astar->expansions = 0;
   astar->chunks_touched = 0;
+  vp_escape_end(memory, &workspace->escape);
   vp_proof_end(memory, &workspace->second_proof);
   vp_limit_proof_end(memory, &workspace->limit_proof);
 }

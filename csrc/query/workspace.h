@@ -5,6 +5,7 @@
 #define VP_QUERY_WORKSPACE_H
 
 #include "search/astar_state.h"
+#include "search/escape.h"
 #include "search/flood.h"
 #include "search/limit_proof.h"
 #include "search/proof.h"
@@ -22,6 +23,7 @@ typedef struct vp_workspace {
   vp_goals nearer_goals; /* of `nearer_items` */
   vp_paused_build paused_build;
   vp_view view;
+  vp_escape escape;
   vp_directed_links directed_links; /* scratch for setting a heuristic */
   vp_flood flood;                   /* it uses the tile set of `astar`, and is counted in its expansions */
 } vp_workspace;

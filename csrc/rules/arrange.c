@@ -83,7 +83,9 @@ static void copy_terms(const vp_program *program, placement *placements, bucket_
     const vp_term *term = &program->terms.items[old];
     uint32_t *first = &next->operands[bucket_of(context | term->summary.needs)];
     terms[number] = *term;
-    terms[number].first = *first;
+    if (term->kind != VP_TERM_LITERAL) {
+      terms[number].first = *first;
+    }
     for (uint32_t i = 0; i < term->count; i++) {
       operands[*first + i] = placements[program->operands.items[term->first + i]].number;
     }

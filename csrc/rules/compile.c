@@ -7,9 +7,6 @@
 #include "rules/translate.h"
 #include "world/world.h"
 
-/* In place of a type: the move starts from a cell that needs no edit. */
-#define UNEDITED_START UINT32_MAX
-
 /* One directed move to one y. The origin is its start or, if it is `backward`, its end. */
 typedef struct {
   const vp_directed_move *move;
@@ -54,18 +51,27 @@ static uint32_t end_has_type(vp_translator *translator, const move_instance *ins
   return vp_group_close(&translator->terms, &group);
 }
 
-/* The start is of a type in the move's `from`: `edited_type` itself, or one that has no edit. */
-static uint32_t start_has_type(vp_translator *translator, const move_instance *instance, uint32_t edited_type) {
+/* The start is of a type in the move's `from` that has no edit. */
+static uint32_t start_has_plain_type(vp_translator *translator, const move_instance *instance) {
   const vp_rules *rules = translator->rules;
   vp_type_list from = instance->move->from;
-  if (vp_type_list_has(rules, from, edited_type)) {
-    return VP_ALWAYS;
-  }
-
   vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
   for (uint32_t i = 0; i < from.count; i++) {
     uint32_t type = vp_type_list_at(rules, from, i);
     if (rules->types.items[type].edit == VP_EDIT_NONE) {
+      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->start));
+    }
+  }
+  return vp_group_close(&translator->terms, &group);
+}
+
+/* The start is of a type that has this edit; with `listed`, of one in the move's `from`. */
+static uint32_t start_has_edited_type(vp_translator *translator, const move_instance *instance, vp_edit_kind edit,
+                                      bool listed) {
+  const vp_rules *rules = translator->rules;
+  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
+  for (uint32_t type = 0; type < rules->types.count; type++) {
+    if (rules->types.items[type].edit == edit && (!listed || vp_type_list_has(rules, instance->move->from, type))) {
       vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->start));
     }
   }
@@ -82,45 +88,63 @@ static uint32_t drop_is_clear(vp_translator *translator, const move_instance *in
   return vp_translate_cells(translator, not_full, shaft);
 }
 
+static uint32_t has_flag(vp_translator *translator, uint32_t flag, bool negated, vp_pos cell) {
+  vp_box_test test = {.kind = VP_TEST_FLAG, .subject = flag, .negated = negated};
+  return vp_translate_cells(translator, test, (vp_box){cell, cell});
+}
+
+static uint32_t may_place(vp_translator *translator, const move_instance *instance) {
+  vp_terms *terms = &translator->terms;
+  vp_pos under = vp_raised(instance->end, -1);
+  uint32_t has_room = has_flag(translator, VP_TAG_OPEN, false, under);
+  if (instance->move->wet) {
+    uint32_t liquid = has_flag(translator, VP_TAG_LIQUID, false, under);
+    liquid = vp_term_and(terms, liquid, has_flag(translator, VP_TAG_SOLID, true, under));
+    has_room = vp_term_or(terms, has_room, liquid);
+  }
+  return vp_term_and(terms, has_room, vp_translate_not_forbidden(translator, instance->move->owner, under));
+}
+
 static uint32_t edit_is_possible(vp_translator *translator, const move_instance *instance) {
   const vp_directed_move *move = instance->move;
-  if (move->edit == VP_EDIT_NONE) {
-    return VP_ALWAYS;
-  }
-  if (move->edit == VP_EDIT_PLACE) {
-    vp_pos under = vp_raised(instance->end, -1);
-    vp_box_test is_open = {.kind = VP_TEST_FLAG, .subject = VP_TAG_OPEN};
-    uint32_t open = vp_translate_cells(translator, is_open, (vp_box){under, under});
-    return vp_term_and(&translator->terms, open, vp_translate_not_forbidden(translator, move->owner, under));
+  uint32_t placing = move->edit == VP_EDIT_PLACE ? may_place(translator, instance) : VP_ALWAYS;
+  vp_edit_kind removal = vp_directed_move_removal(move);
+  if (removal == VP_EDIT_NONE) {
+    return placing;
   }
 
-  vp_box_test needed = {.kind = VP_TEST_FLAG, .subject = vp_edit_tag(move->edit)};
-  vp_box_test allowed = {.kind = VP_TEST_EDITABLE, .subject = move->owner, .edit = move->edit, .every = true};
+  vp_box_test needed = {.kind = VP_TEST_FLAG, .subject = vp_edit_tag(removal)};
+  vp_box_test allowed = {.kind = VP_TEST_EDITABLE, .subject = move->owner, .edit = removal, .every = true};
   uint32_t some_needed = vp_translate_swept(translator, needed, instance->start, &instance->swept, true);
   uint32_t all_allowed = vp_translate_swept(translator, allowed, instance->start, &instance->swept, true);
-  return vp_term_and(&translator->terms, some_needed, all_allowed);
+  return vp_term_and(&translator->terms, placing, vp_term_and(&translator->terms, some_needed, all_allowed));
 }
 
 /* ---- Whole moves ---- */
 
-/* The move from a cell of `edited_type` after that type's edit or, with UNEDITED_START, from a cell as it is. */
-static move_terms compile_variant(vp_translator *translator, const move_instance *instance, uint32_t edited_type) {
+/* The move from a cell of a type that has this edit, once that is made. With none, it is from a cell as it is. */
+static move_terms compile_variant(vp_translator *translator, const move_instance *instance, vp_edit_kind edit) {
   vp_terms *terms = &translator->terms;
   const vp_directed_move *move = instance->move;
   vp_pos start = instance->start;
   VP_ASSERT(translator->assumed == VP_EDIT_NONE);
 
-  /* These two test the cells as they are, so they come before the edit is assumed. */
+  /* These test the cells as they are, so they come before the edit is assumed. */
   uint32_t at_start = VP_ALWAYS;
+  uint32_t is_listed = VP_NEVER;
   uint32_t ends_in_place = VP_ALWAYS;
-  if (edited_type != UNEDITED_START) {
-    at_start = vp_translate_type(translator, edited_type, start);
+  if (edit != VP_EDIT_NONE) {
+    at_start = start_has_edited_type(translator, instance, edit, false);
+    is_listed = start_has_edited_type(translator, instance, edit, true);
+    is_listed = is_listed == at_start ? VP_ALWAYS : is_listed;
     at_start = vp_term_and(terms, at_start, vp_translate_needs_edit(translator, start));
     ends_in_place = end_is_place(translator, instance);
-    translator->assumed = translator->rules->types.items[edited_type].edit;
+    translator->assumed = edit;
     translator->assumed_at = start;
   }
-  at_start = vp_term_and(terms, at_start, start_has_type(translator, instance, edited_type));
+  if (is_listed != VP_ALWAYS) {
+    at_start = vp_term_and(terms, at_start, vp_term_or(terms, is_listed, start_has_plain_type(translator, instance)));
+  }
   at_start = vp_term_and(terms, at_start, vp_translate_rule(translator, move->when, start, move->turn, NULL));
 
   /* The tests of the origin come first, since they are shared by many moves and read the fewest chunks. */
@@ -142,9 +166,8 @@ static move_terms compile_variant(vp_translator *translator, const move_instance
   return (move_terms){vp_group_close(terms, &group), at_start};
 }
 
-static void add_variant(vp_translator *translator, const move_instance *instance, uint32_t edited_type,
-                        move_terms *any) {
-  move_terms variant = compile_variant(translator, instance, edited_type);
+static void add_variant(vp_translator *translator, const move_instance *instance, vp_edit_kind edit, move_terms *any) {
+  move_terms variant = compile_variant(translator, instance, edit);
   any->whole = vp_term_or(&translator->terms, any->whole, variant.whole);
   any->at_start = vp_term_or(&translator->terms, any->at_start, variant.at_start);
 }
@@ -184,10 +207,10 @@ static move_roots compile_move(vp_translator *translator, uint32_t index, int32_
                             .swept = vp_swept_by(rules, move, dy, 0, 0)};
 
   move_terms any = {VP_NEVER, VP_NEVER};
-  add_variant(translator, &instance, UNEDITED_START, &any);
-  for (uint32_t type = 0; type < rules->types.count; type++) {
-    if (rules->types.items[type].edit != VP_EDIT_NONE) {
-      add_variant(translator, &instance, type, &any);
+  add_variant(translator, &instance, VP_EDIT_NONE, &any);
+  for (vp_edit_kind edit = VP_EDIT_DIG; edit <= VP_EDIT_OPEN; edit++) {
+    if (vp_rules_make_edit(rules, edit)) {
+      add_variant(translator, &instance, edit, &any);
     }
   }
 
@@ -197,6 +220,9 @@ static move_roots compile_move(vp_translator *translator, uint32_t index, int32_
 /* ---- The table of moves ---- */
 
 static bool possible_among_cubes(const vp_directed_move *move, int32_t dy) {
+  if (move->min_hurdle > 0) {
+    return false;
+  }
   if (!move->rises) {
     return true;
   }

@@ -70,7 +70,7 @@ static vp_box cells_tested(const vp_rules *rules, vp_condition_kind kind) {
 /* Checks that a condition may stand where it does, and makes `scope` that of its operands. */
 static vp_status enter_scope(const condition_reader *reader, const vp_condition *condition, condition_scope *scope) {
   vp_world *world = reader->world;
-  if ((uint32_t)condition->kind > VP_IF_LEVEL) {
+  if ((uint32_t)condition->kind > VP_IF_CARRIED) {
     return vp_refuse(world, "a condition is of no known kind");
   }
   scope->depth++;
@@ -98,7 +98,8 @@ static vp_status enter_scope(const condition_reader *reader, const vp_condition 
     return vp_refuse(world, "a test of one cell may hold only cell, all, any, none and at");
   }
   if (vp_condition_needs_move(condition->kind) && scope->subject != VP_OF_MOVE) {
-    return vp_refuse(world, "swept, swept_top and level stand only in a move's 'when', with no 'at' on or above them");
+    return vp_refuse(
+        world, "swept, swept_top, level and carried stand only in a move's 'when', with no 'at' on or above them");
   }
   scope->in_quantifier = true;
   scope->cells = cells_tested(reader->rules, condition->kind);
@@ -146,7 +147,7 @@ static vp_status read_rule(const condition_reader *reader, const vp_condition *c
       return vp_refuse(reader->world, "level must be from 0 to %d", VP_MAX_RISE);
     }
     rule.value = (uint32_t)vp_sixteenths_down(condition->level);
-  } else {
+  } else if (rule.kind != VP_IF_CARRIED) {
     VP_TRY(reserve_operands(reader, condition, &rule));
   }
   reader->rules->rules.items[index] = rule;

@@ -5,7 +5,7 @@
 
 #include "rules/rules.h"
 
-/* Only a move's `when` may hold "swept", "swept_top" and "level". */
+/* Only a move's `when` may hold "swept", "swept_top", "level" and "carried". */
 typedef enum { VP_OF_POSITION, VP_OF_MOVE } vp_condition_subject;
 
 /* Gives the standard tags their own numbers as atoms. It comes before the first condition. */

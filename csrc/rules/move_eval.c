@@ -1,40 +1,9 @@
 #include "rules/move_eval.h"
 
 #include "base/tuning.h"
+#include "rules/collision.h"
 
 /* ---- Geometry ---- */
-
-/* The side that an offset along x or z alone points to. */
-static int side_towards(vp_pos by) {
-  if (by.x != 0) {
-    return by.x > 0 ? VP_EAST : VP_WEST;
-  }
-  return by.z > 0 ? VP_NORTH : VP_SOUTH;
-}
-
-/* The height of the feet at `pos` as they cross to or from the body whose footprint is `by` away. That is lower than
- * `feet` at the low edge of a stair, which only a move along one axis can use. */
-static int32_t feet_at_edge(vp_cell_eval *eval, vp_pos pos, vp_pos by, int32_t feet) {
-  bool along_one_axis = (by.x != 0) != (by.z != 0);
-  if (feet == 0 || !along_one_axis) {
-    return feet;
-  }
-
-  int side = side_towards(by);
-  vp_box footprint = vp_box_shift(eval->rules->body, pos);
-  footprint.max.y = pos.y;
-  vp_box other = vp_box_shift(footprint, by);
-  int32_t height = 0;
-  VP_EACH (cell, footprint) {
-    const vp_shape *here = vp_eval_shape(eval, cell);
-    const vp_shape *below = vp_eval_shape(eval, vp_raised(cell, -1));
-    if (here->low) {
-      height = vp_max(height, vp_has_column(other, cell.x, cell.z) ? here->top : here->edge[side]);
-    }
-    height = vp_max(height, below->top - VP_SIXTEENTHS);
-  }
-  return height;
-}
 
 /* Raises the crossing over the low blocks in `layer` that lie under neither end. */
 static void clear_low_blocks(vp_cell_eval *eval, vp_pos start, int32_t layer, vp_swept *swept) {
@@ -49,7 +18,42 @@ static void clear_low_blocks(vp_cell_eval *eval, vp_pos start, int32_t layer, vp
   }
 }
 
-/* Sets the result's `feet`, `rise` and `swept`. */
+/* The top of the highest of a cell's panels that the body would cross, but for those above `limit`; or 0. */
+static int32_t highest_hurdle(const vp_shape *shape, const vp_swept *swept, vp_pos offset, int32_t limit) {
+  vp_span body = {swept->crossing, swept->crossing + swept->height};
+  int32_t highest = 0;
+  for (int side = 0; side < VP_SIDES; side++) {
+    vp_span panel = vp_panel_span(&shape->panels[side], offset.y);
+    vp_pos beyond = vp_add(offset, vp_towards_side(side));
+    if (panel.high <= limit && vp_spans_overlap(body, panel) && vp_has_column(swept->columns, beyond.x, beyond.z)) {
+      highest = vp_max(highest, panel.high);
+    }
+  }
+  return highest;
+}
+
+/* Raises the crossing over the panels in the way, and gives how far they are above `leaving`. It goes no higher than
+ * feet in `layer` could be, so that it reads no more cells than any other move. */
+static int32_t clear_hurdles(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t leaving,
+                             vp_swept *swept) {
+  int32_t layer = vp_max(swept->by.y, 0);
+  int32_t limit = vp_min(leaving + move->max_hurdle, (layer + 1) * VP_SIXTEENTHS);
+  vp_box cells = swept->columns;
+  cells.min.y = layer - 1;
+  cells.max.y = layer;
+
+  int32_t highest = 0;
+  VP_EACH (offset, cells) {
+    highest = vp_max(highest, highest_hurdle(vp_eval_shape(eval, vp_add(start, offset)), swept, offset, limit));
+  }
+  if (highest <= swept->crossing) {
+    return 0;
+  }
+  swept->crossing = highest;
+  return highest - leaving;
+}
+
+/* Sets the result's `feet`, `rise`, `hurdle` and `swept`. */
 static void measure(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
                     vp_move_result *result) {
   vp_pos by = vp_directed_move_offset(move, dy);
@@ -58,13 +62,19 @@ static void measure(vp_cell_eval *eval, const vp_directed_move *move, vp_pos sta
   result->feet = vp_eval_feet(eval, end);
   result->swept = vp_swept_by(eval->rules, move, dy, start_feet, result->feet);
 
-  int32_t leaving = feet_at_edge(eval, start, by, start_feet);
-  int32_t entering = dy * VP_SIXTEENTHS + feet_at_edge(eval, end, vp_sub(start, end), result->feet);
+  result->swept.start_shift = vp_eval_shift(eval, start, start_feet);
+  result->swept.end_shift = vp_eval_shift(eval, end, result->feet);
+
+  int32_t leaving = vp_eval_feet_at_edge(eval, start, by, start_feet);
+  int32_t entering = dy * VP_SIXTEENTHS + vp_eval_feet_at_edge(eval, end, vp_sub(start, end), result->feet);
   result->rise = entering - leaving;
 
   if (!move->sweeps_box && vp_traits_have_shapes(eval->traits)) {
     result->swept.crossing = vp_max(leaving, entering);
     clear_low_blocks(eval, start, vp_max(dy, 0), &result->swept);
+  }
+  if (move->max_hurdle > 0 && !move->sweeps_box && vp_traits_have_panels(eval->traits)) {
+    result->hurdle = clear_hurdles(eval, move, start, leaving, &result->swept);
   }
 }
 
@@ -122,19 +132,44 @@ static bool is_removed_on_entry(const vp_rules *rules, const vp_trait *trait) {
          (vp_rules_make_edit(rules, VP_EDIT_OPEN) && vp_trait_is(trait, VP_TAG_DOOR));
 }
 
-/* Applies the factors of the cell that the feet are in, and of the one below if they rest on it. */
-static uint32_t scale_by_ground(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t cost) {
-  const vp_trait *here = vp_eval_cell(eval, end);
-  const vp_trait *below = vp_eval_cell(eval, vp_raised(end, -1));
-  if (here->shape.low) {
-    return vp_scaled(cost, here->cost);
-  }
+/* The factor of one of the body's cells. A low block in the lowest layer is a floor, and is not dug. */
+static uint32_t factor_of_cell(vp_cell_eval *eval, vp_pos end, vp_pos offset) {
+  const vp_trait *trait = vp_eval_cell(eval, vp_add(end, offset));
+  bool is_floor = offset.y == 0 && trait->shape.low;
+  return is_floor || !is_removed_on_entry(eval->rules, trait) ? trait->cost : VP_ONE;
+}
 
-  if (!is_removed_on_entry(eval->rules, here)) {
-    cost = vp_scaled(cost, here->cost);
+/* The factor of the solid under one cell of the body's lowest layer, if the feet rest on it. */
+static uint32_t factor_of_floor(vp_cell_eval *eval, vp_pos end, int32_t feet, vp_pos offset) {
+  vp_pos under = vp_raised(offset, -1);
+  const vp_trait *below = vp_eval_cell(eval, vp_add(end, under));
+  if (below->cost == VP_ONE || !vp_trait_is(below, VP_TAG_SOLID) ||
+      vp_eval_cell(eval, vp_add(end, offset))->shape.low) {
+    return VP_ONE;
   }
-  bool rests_on_below = !below->shape.low && below->shape.top == VP_SIXTEENTHS + feet;
-  return rests_on_below ? vp_scaled(cost, below->cost) : cost;
+  return vp_eval_rests_on(eval, end, feet, under) ? below->cost : VP_ONE;
+}
+
+/* What slows any part of the body slows all of it, but only the position's own column can speed it up. */
+static uint32_t slower_of(uint32_t own, uint32_t other) {
+  return other > VP_ONE && other > own ? other : own;
+}
+
+/* Applies one factor for the cells that the body is in, and one for those that it rests on. */
+static uint32_t scale_by_ground(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t cost) {
+  uint32_t of_cells = factor_of_cell(eval, end, vp_at(0, 0, 0));
+  uint32_t of_floor = factor_of_floor(eval, end, feet, vp_at(0, 0, 0));
+  if (eval->traits->any_flags >> VP_TRAIT_COSTLY & 1) {
+    vp_box body = eval->rules->body;
+    body.max.y = vp_div16(feet + eval->rules->height - 1);
+    VP_EACH (offset, body) {
+      of_cells = slower_of(of_cells, factor_of_cell(eval, end, offset));
+      if (offset.y == 0) {
+        of_floor = slower_of(of_floor, factor_of_floor(eval, end, feet, offset));
+      }
+    }
+  }
+  return vp_scaled(vp_scaled(cost, of_cells), of_floor);
 }
 
 uint32_t vp_eval_factored_cost(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t base_cost) {
@@ -172,7 +207,7 @@ static uint64_t dig_time(vp_cell_eval *eval, vp_pos start, const vp_swept *swept
 static uint32_t total_cost(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, vp_pos end,
                            const vp_move_result *result) {
   uint64_t cost = vp_eval_factored_cost(eval, end, result->feet, vp_directed_move_cost(move, result->rise));
-  if (move->edit == VP_EDIT_DIG) {
+  if (move->digs) {
     cost += dig_time(eval, start, &result->swept);
   }
   return vp_capped(cost);
@@ -251,7 +286,7 @@ typedef struct {
 static edit_check check_placing(vp_cell_eval *eval, const vp_directed_move *move, vp_pos end) {
   vp_pos cell = vp_raised(end, -1);
   const vp_trait *under = vp_eval_cell(eval, cell);
-  vp_tribool open = vp_trait_is(under, VP_TAG_UNLOADED) ? VP_MAYBE : vp_yes_if(vp_trait_is(under, VP_TAG_OPEN));
+  vp_tribool open = vp_trait_is(under, VP_TAG_UNLOADED) ? VP_MAYBE : vp_yes_if(vp_takes_block(under, move->wet));
   return (edit_check){open, is_forbidden(eval, move, cell)};
 }
 
@@ -275,7 +310,7 @@ static edit_check check_removing(vp_cell_eval *eval, const vp_directed_move *mov
       continue;
     }
 
-    if (move->edit == VP_EDIT_DIG && !vp_trait_is(trait, VP_TAG_DIGGABLE)) {
+    if (move->digs && !vp_trait_is(trait, VP_TAG_DIGGABLE)) {
       return (edit_check){VP_NO, forbidden};
     }
     if (is_forbidden(eval, move, vp_add(start, offset))) {
@@ -288,23 +323,26 @@ static edit_check check_removing(vp_cell_eval *eval, const vp_directed_move *mov
 
 static edit_check check_edit(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, vp_pos end,
                              const vp_swept *swept) {
-  switch (move->edit) {
-  case VP_EDIT_NONE:
-    return (edit_check){VP_YES, false};
-  case VP_EDIT_PLACE:
-    return check_placing(eval, move, end);
-  default:
-    return check_removing(eval, move, start, swept);
+  edit_check check = {VP_YES, false};
+  if (move->edit == VP_EDIT_PLACE) {
+    check = check_placing(eval, move, end);
   }
+  if (check.possible != VP_NO && vp_directed_move_removal(move) != VP_EDIT_NONE) {
+    edit_check removing = check_removing(eval, move, start, swept);
+    check = (edit_check){vp_both(check.possible, removing.possible), check.forbidden || removing.forbidden};
+  }
+  return check;
 }
 
 /* Runs the checks in order, and gives the first that fails. Each narrows the result's answer. */
 static vp_refusal run_checks(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, vp_pos end,
-                             vp_move_result *result) {
+                             uint32_t waived, vp_move_result *result) {
   if (result->answer == VP_NO) {
     return VP_REFUSED_FROM;
   }
-  result->answer = vp_both(result->answer, is_of_types(eval, move->into, end, VP_AFTER_ANY_EDIT));
+  if (!(waived & VP_WAIVE_INTO)) {
+    result->answer = vp_both(result->answer, is_of_types(eval, move->into, end, VP_AFTER_ANY_EDIT));
+  }
   if (result->answer == VP_NO) {
     return VP_REFUSED_INTO;
   }
@@ -312,6 +350,9 @@ static vp_refusal run_checks(vp_cell_eval *eval, const vp_directed_move *move, v
   measure(eval, move, start, end.y - start.y, result);
   if (move->rises && (result->rise < move->min_rise || result->rise > move->max_rise)) {
     return VP_REFUSED_RISE;
+  }
+  if (result->hurdle < move->min_hurdle) {
+    return VP_REFUSED_HURDLE;
   }
   result->answer = vp_both(result->answer, vp_eval_rule(eval, move->finish, end, move->turn, NULL));
   if (result->answer == VP_NO) {
@@ -322,12 +363,15 @@ static vp_refusal run_checks(vp_cell_eval *eval, const vp_directed_move *move, v
     return VP_REFUSED_WHEN;
   }
 
-  edit_check edit = check_edit(eval, move, start, end, &result->swept);
+  edit_check edit = {VP_YES, false};
+  if (!(waived & VP_WAIVE_EDIT)) {
+    edit = check_edit(eval, move, start, end, &result->swept);
+  }
   result->answer = vp_both(result->answer, edit.possible);
   if (result->answer == VP_NO) {
     return VP_REFUSED_EDIT;
   }
-  if (edit.forbidden || is_forbidden(eval, move, end)) {
+  if (edit.forbidden || (!move->escapes && is_forbidden(eval, move, end))) {
     return VP_REFUSED_ZONE;
   }
   return VP_NOT_REFUSED;
@@ -337,16 +381,26 @@ static vp_refusal run_checks(vp_cell_eval *eval, const vp_directed_move *move, v
 
 /* `may_start` is whether the start is of a type that the move leaves. */
 static vp_move_result evaluate_from(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
-                                    vp_tribool may_start) {
+                                    vp_tribool may_start, uint32_t waived) {
   vp_pos end = vp_add(start, vp_directed_move_offset(move, dy));
   vp_move_result result = {.answer = may_start, .assumed = eval->assumed.edit};
-  result.refusal = run_checks(eval, move, start, end, &result);
+  result.refusal = run_checks(eval, move, start, end, waived, &result);
   if (result.refusal == VP_NOT_REFUSED) {
     result.cost = total_cost(eval, move, start, end, &result);
   } else {
     result.answer = VP_NO;
   }
   return result;
+}
+
+vp_move_result vp_eval_move_waiving(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
+                                    uint32_t waived) {
+  VP_ASSERT(vp_directed_move_allows_dy(move, dy));
+  vp_tribool may_start = vp_yes_if(dy != 0 || move->by.x != 0 || move->by.z != 0);
+  if (!(waived & VP_WAIVE_FROM)) {
+    may_start = vp_both(may_start, is_of_types(eval, move->from, start, VP_WITHOUT_EDIT));
+  }
+  return evaluate_from(eval, move, start, dy, may_start, waived);
 }
 
 /* The move from a cell of a type that has an edit, with that edit taken as made. */
@@ -359,7 +413,7 @@ static vp_move_result evaluate_from_edited(vp_cell_eval *eval, const vp_directed
   if (!vp_type_list_has(eval->rules, move->from, type)) {
     may_start = vp_both(may_start, is_of_types(eval, move->from, start, VP_WITHOUT_EDIT));
   }
-  vp_move_result result = evaluate_from(eval, move, start, dy, may_start);
+  vp_move_result result = evaluate_from(eval, move, start, dy, may_start, 0);
   vp_eval_assume(eval, VP_EDIT_NONE, start);
   if (result.answer == VP_NO) {
     return result;
@@ -378,12 +432,8 @@ vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp
   VP_ASSERT(vp_directed_move_allows_dy(move, dy));
   VP_ASSERT(eval->assumed.edit == VP_EDIT_NONE);
   const vp_rules *rules = eval->rules;
-  if (dy == 0 && move->by.x == 0 && move->by.z == 0) {
-    return (vp_move_result){.answer = VP_NO, .refusal = VP_REFUSED_FROM};
-  }
-
-  vp_move_result best = evaluate_from(eval, move, start, dy, is_of_types(eval, move->from, start, VP_WITHOUT_EDIT));
-  if (!rules->edits) {
+  vp_move_result best = vp_eval_move_waiving(eval, move, start, dy, 0);
+  if (!rules->edits || (dy == 0 && move->by.x == 0 && move->by.z == 0)) {
     return best;
   }
 
@@ -404,6 +454,10 @@ vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp
 }
 
 bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, bool ending) {
+  if (move->min_hurdle > 0 && !vp_traits_have_panels(eval->traits)) {
+    return false;
+  }
+
   /* An assumed edit could change what the tests below read, so it rules nothing out. */
   bool edits = eval->rules->edits != 0;
   if (ending) {
@@ -443,18 +497,17 @@ void vp_eval_list_removals(vp_cell_eval *eval, vp_edit_kind edit, vp_pos start, 
 void vp_eval_list_edits(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
                         const vp_move_result *result, uint32_t step, vp_edits *edits) {
   VP_ASSERT(result->answer != VP_NO);
-  if (move->edit == VP_EDIT_NONE) {
+  vp_edit_kind removal = vp_directed_move_removal(move);
+  if (removal != VP_EDIT_NONE) {
+    vp_eval_assume(eval, result->assumed, start);
+    vp_eval_list_removals(eval, removal, start, &result->swept, step, edits);
+    vp_eval_assume(eval, VP_EDIT_NONE, start);
+  }
+  if (move->edit != VP_EDIT_PLACE) {
     return;
   }
-  if (move->edit == VP_EDIT_PLACE) {
-    vp_pos under_end = vp_add(start, vp_directed_move_offset(move, dy - 1));
-    if (!VP_PUSH(&eval->view->world->memory, *edits, (vp_edit){step, VP_EDIT_PLACE, under_end})) {
-      eval->view->failed = true;
-    }
-    return;
+  vp_pos under_end = vp_add(start, vp_directed_move_offset(move, dy - 1));
+  if (!VP_PUSH(&eval->view->world->memory, *edits, (vp_edit){step, VP_EDIT_PLACE, under_end})) {
+    eval->view->failed = true;
   }
-
-  vp_eval_assume(eval, result->assumed, start);
-  vp_eval_list_removals(eval, move->edit, start, &result->swept, step, edits);
-  vp_eval_assume(eval, VP_EDIT_NONE, start);
 }

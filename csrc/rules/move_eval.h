@@ -13,6 +13,7 @@ typedef enum {
   VP_REFUSED_FROM,
   VP_REFUSED_INTO,
   VP_REFUSED_RISE,
+  VP_REFUSED_HURDLE,
   VP_REFUSED_FINISH,
   VP_REFUSED_WHEN,
   VP_REFUSED_EDIT,
@@ -26,6 +27,7 @@ typedef struct {
   vp_edit_kind assumed; /* the edit at the start that the move rests on */
   uint32_t cost;        /* set unless it is refused */
   int32_t rise, feet;   /* the real rise, and the feet at the end; set once the move is past VP_REFUSED_INTO */
+  int32_t hurdle;       /* likewise: how far above its start the panels are that it goes over, or 0 */
   vp_swept swept;       /* likewise */
 } vp_move_result;
 
@@ -33,6 +35,13 @@ typedef VP_ARRAY(vp_edit) vp_edits;
 
 /* Evaluates the move from `start` to the y that is `dy` higher, which must be within the move's range. */
 vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy);
+
+/* Checks that are taken as passed: the types of either end, and that there is something to edit. */
+enum { VP_WAIVE_FROM = 1, VP_WAIVE_INTO = 2, VP_WAIVE_EDIT = 4 };
+
+/* The same with some checks waived, and no edit assumed. */
+vp_move_result vp_eval_move_waiving(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
+                                    uint32_t waived);
 
 /* Whether the move is allowed for certain on the cells as they are, with no edit assumed at its start. */
 static inline bool vp_move_allowed_as_is(const vp_move_result *result) {
@@ -58,8 +67,8 @@ bool vp_eval_near_hazard(vp_cell_eval *eval, vp_pos pos);
 /* A move's base cost, multiplied by the factors of the ground, the zones and the hazards at its end. */
 uint32_t vp_eval_factored_cost(vp_cell_eval *eval, vp_pos end, int32_t feet, uint32_t base_cost);
 
-/* Appends the edits of an allowed move, from the top down, as those of a path's `step`. Without memory the view
- * fails. */
+/* Appends the edits of an allowed move, what it takes away first and from the top down, as those of a path's `step`.
+ * Without memory the view fails. */
 void vp_eval_list_edits(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, int32_t dy,
                         const vp_move_result *result, uint32_t step, vp_edits *edits);
 

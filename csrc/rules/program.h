@@ -68,11 +68,14 @@ typedef enum {
 } vp_term_kind;
 
 typedef struct {
-  uint8_t kind;       /* a vp_term_kind */
-  bool is_far;        /* it depends on the y of the far end */
-  uint32_t predicate; /* a literal is this predicate, at the offset `at` */
+  uint8_t kind; /* a vp_term_kind */
+  bool is_far;  /* it depends on the y of the far end */
   vp_pos at;
-  uint32_t first, count;        /* in `operands` */
+  union {
+    uint32_t predicate; /* a literal is this predicate, at the offset `at` */
+    uint32_t first;     /* any other term's operands start here in `operands` */
+  };
+  uint32_t count;               /* of operands */
   vp_term_summary summary;      /* its heights leave out what is relative to the far end */
   int16_t far_min_y, far_max_y; /* around the offsets that are, if it is far */
 } vp_term;

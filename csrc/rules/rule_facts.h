@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   uint32_t same_as;       /* one rule that stands for all that are equal to it */
   uint32_t same_operands; /* one that stands for all whose operands are equal to its own */
-  bool needs_move;        /* it has a "swept", a "swept_top" or a "level" */
+  bool needs_move;        /* it has a condition that describes a move */
   vp_rule_reads reads;
   vp_box operand_offsets; /* the `offsets` of its operands together */
 } vp_rule_facts;

@@ -29,7 +29,13 @@ static vp_status read_body(vp_world *world, const vp_agent_def *def, vp_rules *r
                      VP_MAX_COST);
   }
 
+  if (!vp_between(def->reserve, 0, VP_MAX_COST)) {
+    return vp_refuse(world, "the reserve must be from 0 to the limit of %d", VP_MAX_COST);
+  }
+
   rules->height = vp_max(1, vp_sixteenths_up(def->height));
+  rules->width = vp_clamp(vp_sixteenths_up(def->width), 1, VP_SIXTEENTHS);
+  rules->reserve = def->reserve > 0 ? vp_fixed_factor(def->reserve) : 0;
   rules->step = vp_sixteenths_down(def->step);
   rules->fall = vp_sixteenths_down(def->fall);
   rules->lifts = 1;
@@ -92,6 +98,9 @@ static vp_status check_move(vp_world *world, const vp_move_def *def) {
   if ((uint32_t)def->edit > VP_EDIT_OPEN) {
     return vp_refuse(world, "a move's edit is of no known kind");
   }
+  if (!vp_between(def->min_hurdle, 0, def->max_hurdle) || def->max_hurdle > VP_MAX_RISE) {
+    return vp_refuse(world, "a move's hurdle must run from low to high, from 0 to the limit of %d", VP_MAX_RISE);
+  }
   if (def->rises &&
       (def->by.y || !vp_between(def->min_rise, -VP_MAX_RISE, def->max_rise) || def->max_rise > VP_MAX_RISE)) {
     return vp_refuse(world, "a move's rise must run from low to high within the limit of %d, with no y in 'by'",
@@ -105,6 +114,8 @@ static vp_status check_move(vp_world *world, const vp_move_def *def) {
 
 static void set_heights(const vp_move_def *def, vp_directed_move *move) {
   move->lift = vp_sixteenths_up(def->lift);
+  move->min_hurdle = vp_sixteenths_up(def->min_hurdle);
+  move->max_hurdle = vp_sixteenths_down(def->max_hurdle);
   if (!def->rises) {
     move->min_dy = def->by.y;
     move->max_dy = def->by.y;
@@ -167,20 +178,35 @@ static vp_status add_directions(vp_world *world, const vp_move_def *def, vp_dire
     move.turn = turn;
     move.by = vp_turned(def->by, turn);
     vp_box ends = {vp_directed_move_offset(&move, move.min_dy), vp_directed_move_offset(&move, move.max_dy)};
-    rules->move_reach = vp_box_union(rules->move_reach, ends);
+    rules->move_reach = move.escapes ? rules->move_reach : vp_box_union(rules->move_reach, ends);
 
-    *move_count += (uint32_t)(move.max_dy - move.min_dy + 1);
-    if (*move_count > VP_MAX_MOVES) {
+    *move_count += move.escapes ? 0 : (uint32_t)(move.max_dy - move.min_dy + 1);
+    if (*move_count > VP_MAX_MOVES || rules->escape_moves.count > VP_MAX_MOVES) {
       return vp_refuse(world, "an agent is past the limit of %d moves, each turn and height counted", VP_MAX_MOVES);
     }
-    if (!VP_PUSH(&world->memory, rules->directed_moves, move)) {
+    bool added = move.escapes ? VP_PUSH(&world->memory, rules->escape_moves, move)
+                              : VP_PUSH(&world->memory, rules->directed_moves, move);
+    if (!added) {
       return VP_NO_MEMORY;
     }
   }
   return VP_OK;
 }
 
-static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, vp_rules *rules,
+static void note_edits(const vp_directed_move *move, vp_rules *rules) {
+  bool places = move->edit == VP_EDIT_PLACE;
+  if (move->edit != VP_EDIT_NONE) {
+    rules->edits |= vp_edit_bit(move->edit);
+  }
+  if (move->digs) {
+    rules->edits |= vp_edit_bit(VP_EDIT_DIG);
+  }
+  rules->placing_digs |= places && move->digs;
+  rules->digs_wet |= move->wet && move->digs;
+  rules->places_wet |= move->wet && places;
+}
+
+static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, bool escapes, vp_rules *rules,
                            uint32_t *move_count) {
   VP_TRY(check_move(world, def));
   vp_directed_move move = {.rises = def->rises,
@@ -189,7 +215,13 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
                            .rise_cost = vp_fixed(def->rise_cost),
                            .action = rules->types.items[owner].name,
                            .edit = def->edit,
+                           .digs = def->edit == VP_EDIT_DIG || (def->edit == VP_EDIT_PLACE && def->digs),
+                           .wet = def->wet,
+                           .escapes = escapes,
                            .owner = owner};
+  if (escapes && def->edit != VP_EDIT_NONE) {
+    return vp_refuse(world, "a move of a type that escapes cannot edit");
+  }
   set_heights(def, &move);
   if (def->action) {
     VP_TRY(read_name(world, def->action, &move.action));
@@ -197,7 +229,7 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
 
   VP_TRY(list_types(world, rules, &move, MOVE_START, def->from));
   VP_TRY(list_types(world, rules, &move, MOVE_END, def->into));
-  if (!move.from.count || !move.into.count) {
+  if (!escapes && (!move.from.count || !move.into.count)) {
     return VP_OK; /* This agent can never make the move. */
   }
 
@@ -206,16 +238,25 @@ static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t own
   vp_box reach = rules->place_reach;
   VP_TRY(vp_rules_add_condition(world, rules, def->when, VP_OF_MOVE, span, &reach, &move.when));
   VP_TRY(vp_rules_add_condition(world, rules, def->finish, VP_OF_POSITION, vp_box_mirror(span), &reach, &move.finish));
-  reach.max.y += cells_to_hold(move.lift);
-  rules->end_reach = vp_box_union(rules->end_reach, reach);
-  rules->lifts |= 1u << (move.lift % VP_SIXTEENTHS);
-  if (move.edit != VP_EDIT_NONE) {
-    rules->edits |= vp_edit_bit(move.edit);
+  if (!escapes) {
+    reach.max.y += cells_to_hold(move.lift);
+    rules->end_reach = vp_box_union(rules->end_reach, reach);
+    rules->lifts |= 1u << (move.lift % VP_SIXTEENTHS);
+    note_edits(&move, rules);
   }
   return add_directions(world, def, move, rules, move_count);
 }
 
 /* ---- Region types ---- */
+
+static vp_status read_drain(vp_world *world, const vp_condition *condition, vp_rules *rules) {
+  if (!condition || !rules->reserve) {
+    return VP_OK;
+  }
+  uint32_t rule = VP_NO_RULE;
+  VP_TRY(vp_rules_add_condition(world, rules, condition, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &rule));
+  return VP_PUSH(&world->memory, rules->drains, rule) ? VP_OK : VP_NO_MEMORY;
+}
 
 static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_list needs, vp_rules *rules) {
   if ((uint32_t)def->edit > VP_EDIT_OPEN || (def->move_count && !def->moves)) {
@@ -229,6 +270,7 @@ static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_li
   VP_TRY(read_name(world, def->name, &type.name));
   VP_TRY(
       vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &type.where));
+  VP_TRY(read_drain(world, def->drains, rules));
   type.keeps_out_of_void = def->where && vp_rule_keeps_out_of_void(rules, type.where);
   if (def->where && def->edit != VP_EDIT_NONE) {
     rules->edits |= vp_edit_bit(def->edit);
@@ -262,7 +304,7 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
     for (uint32_t i = 0; i < kept[type]->move_count; i++) {
       const vp_move_def *move = &kept[type]->moves[i];
       if (!is_left_out(move->edit, edits_terrain)) {
-        VP_TRY(read_move(world, move, type, rules, &move_count));
+        VP_TRY(read_move(world, move, type, kept[type]->escapes, rules, &move_count));
       }
     }
   }
@@ -270,7 +312,8 @@ static vp_status read_types(vp_world *world, const vp_agent_def *def, bool edits
   return VP_OK;
 }
 
-/* ---- The fingerprint: every field that matters but `height`, in lists of words that start with their length ---- */
+/* ---- The fingerprint: every field that matters but `height` and `width`, in lists of words that start with their
+ * length ---- */
 
 typedef struct {
   vp_memory *memory;
@@ -297,10 +340,22 @@ static void write_list(fingerprint_writer *writer, const uint32_t *words, size_t
 #define WRITE_FIELDS(writer, ...)                                                                                      \
   write_list(writer, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
+static void write_moves(fingerprint_writer *writer, const vp_directed_move *moves, uint32_t count) {
+  WRITE_FIELDS(writer, count);
+  for (uint32_t i = 0; i < count; i++) {
+    const vp_directed_move *move = &moves[i];
+    WRITE_FIELDS(writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->min_rise,
+                 move->max_rise, move->lift, move->min_hurdle, move->max_hurdle, move->cost, move->rise_cost,
+                 move->from.first, move->from.count, move->into.first, move->into.count, move->when, move->finish,
+                 move->action, move->edit, move->digs, move->wet, move->owner);
+  }
+}
+
 static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
   fingerprint_writer writer = {.memory = memory, .rules = rules};
   WRITE_FIELDS(&writer, rules->body.max.y, rules->step, rules->fall, rules->body.min.x, rules->body.max.x,
-               rules->margin, rules->margin_cost, rules->rules.count, rules->types.count, rules->directed_moves.count);
+               rules->margin, rules->margin_cost, rules->rules.count, rules->types.count, rules->reserve);
+  write_list(&writer, rules->drains.items, rules->drains.count);
   write_list(&writer, rules->can.items, rules->can.count);
   write_list(&writer, rules->atoms.items, rules->atoms.count);
   write_list(&writer, rules->type_lists.items, rules->type_lists.count);
@@ -314,12 +369,8 @@ static vp_status take_fingerprint(vp_memory *memory, vp_rules *rules) {
     WRITE_FIELDS(&writer, type->name, type->where, type->edit);
     write_list(&writer, rules->needs.items[i].items, rules->needs.items[i].count);
   }
-  for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
-    const vp_directed_move *move = &rules->directed_moves.items[i];
-    WRITE_FIELDS(&writer, move->by.x, move->by.y, move->by.z, move->turn, move->rises, move->sweeps_box, move->min_rise,
-                 move->max_rise, move->lift, move->cost, move->rise_cost, move->from.first, move->from.count,
-                 move->into.first, move->into.count, move->when, move->finish, move->action, move->edit, move->owner);
-  }
+  write_moves(&writer, rules->directed_moves.items, rules->directed_moves.count);
+  write_moves(&writer, rules->escape_moves.items, rules->escape_moves.count);
   for (uint32_t i = 0; i < rules->material_overrides.count; i++) {
     const vp_material_override *override = &rules->material_overrides.items[i];
     WRITE_FIELDS(&writer, override->tag, override->set, override->clear, override->dig, override->cost);
@@ -344,7 +395,11 @@ vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_ter
     VP_TRY(read_override(world, &def->overrides[i], rules));
   }
   VP_TRY(read_types(world, def, edits_terrain, rules));
-  return take_fingerprint(&world->memory, rules);
+  VP_TRY(take_fingerprint(&world->memory, rules));
+  VP_FIT(&world->memory, rules->rules);
+  VP_FIT(&world->memory, rules->directed_moves);
+  VP_FIT(&world->memory, rules->fingerprint);
+  return VP_OK;
 }
 
 void vp_rules_free(vp_memory *memory, vp_rules *rules) {
@@ -353,17 +408,19 @@ void vp_rules_free(vp_memory *memory, vp_rules *rules) {
   VP_DISCARD(memory, rules->needs);
   VP_DISCARD(memory, rules->type_lists);
   VP_DISCARD(memory, rules->directed_moves);
+  VP_DISCARD(memory, rules->escape_moves);
+  VP_DISCARD(memory, rules->drains);
   VP_DISCARD(memory, rules->material_overrides);
   VP_DISCARD(memory, rules->atoms);
   VP_DISCARD(memory, rules->fingerprint);
 }
 
-bool vp_rules_equal_but_for_height(const vp_rules *a, const vp_rules *b) {
+bool vp_rules_equal_but_for_size(const vp_rules *a, const vp_rules *b) {
   VP_ASSERT(a->fingerprint.count > 0 && b->fingerprint.count > 0);
   return a->fingerprint.count == b->fingerprint.count &&
          memcmp(a->fingerprint.items, b->fingerprint.items, a->fingerprint.count * sizeof(uint32_t)) == 0;
 }
 
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b) {
-  return a->height == b->height && vp_rules_equal_but_for_height(a, b);
+  return a->height == b->height && a->width == b->width && vp_rules_equal_but_for_size(a, b);
 }

@@ -42,12 +42,15 @@ typedef struct {
   int turn; /* the quarter turns that gave `by`, and that apply to its conditions too */
   bool rises, sweeps_box;
   int32_t min_rise, max_rise, lift;
+  int32_t min_hurdle, max_hurdle;
   int32_t min_dy, max_dy; /* in cells, among shapes; among cubes the range may be narrower */
   uint32_t cost, rise_cost;
   vp_type_list from, into;
   uint32_t when, finish; /* rules, or VP_NO_RULE */
   vp_symbol action;
   vp_edit_kind edit;
+  bool digs; /* as its edit, or besides placing */
+  bool wet, escapes;
   uint32_t owner; /* the type that defines it, whose capabilities a zone may forbid */
 } vp_directed_move;
 
@@ -60,11 +63,15 @@ typedef struct {
 
 typedef struct {
   int32_t height, step, fall;
+  int32_t width;  /* of a body that is narrower than a cell, and otherwise a cell's */
   vp_box body;    /* its cells relative to its position, when it stands on a full cube */
   int32_t margin; /* the distance from a hazard, in cells, within which `margin_cost` applies */
   uint32_t margin_cost;
   vp_symbol_list can;
-  uint32_t edits; /* the vp_edit_bit() of each edit that it makes */
+  uint32_t edits;            /* the vp_edit_bit() of each edit that it makes */
+  bool placing_digs;         /* some move does both, so the body is taken as dug free wherever a floor is as placed */
+  bool digs_wet, places_wet; /* some such move is `wet` */
+  uint32_t reserve;          /* or 0 */
   uint32_t lifts; /* a bit for each number of sixteenths, beyond whole cells, by which the body may be lifted */
 
   VP_ARRAY(vp_rule) rules;
@@ -72,6 +79,8 @@ typedef struct {
   VP_ARRAY(vp_symbol_list) needs; /* the capabilities of each type */
   VP_ARRAY(uint32_t) type_lists;
   VP_ARRAY(vp_directed_move) directed_moves;
+  VP_ARRAY(vp_directed_move) escape_moves; /* no tile has these */
+  VP_ARRAY(uint32_t) drains;               /* rules; none without a reserve */
   VP_ARRAY(vp_material_override) material_overrides;
   VP_ARRAY(vp_symbol) atoms;    /* the tags that it tests; the standard ones keep their own numbers */
   uint32_t standard_atoms_used; /* a bit for each standard tag that a condition names */
@@ -80,7 +89,7 @@ typedef struct {
   vp_box end_reach;   /* the cells, relative to the box around a move's ends, that decide the move and its cost */
   vp_box move_reach;  /* where its moves end, relative to their start */
 
-  VP_ARRAY(uint32_t) fingerprint; /* of all but the height's part of a cell */
+  VP_ARRAY(uint32_t) fingerprint; /* of all but the parts of a cell in the height and the width */
 } vp_rules;
 
 /* Fills zeroed rules, which must be freed whatever the result. Without `edits_terrain`, the types and moves that dig or
@@ -88,8 +97,13 @@ typedef struct {
 vp_status vp_rules_read(vp_world *world, const vp_agent_def *def, bool edits_terrain, vp_rules *rules);
 void vp_rules_free(vp_memory *memory, vp_rules *rules);
 bool vp_rules_equal(const vp_rules *a, const vp_rules *b);
-/* Whether they differ at most in their heights, and those take the same number of cells. */
-bool vp_rules_equal_but_for_height(const vp_rules *a, const vp_rules *b);
+/* Whether they differ at most in their bodies' sizes, and those take the same cells. */
+bool vp_rules_equal_but_for_size(const vp_rules *a, const vp_rules *b);
+
+/* Whether a path can run out of its reserve. */
+static inline bool vp_rules_drain(const vp_rules *rules) {
+  return rules->drains.count > 0;
+}
 
 /* ---- Conditions ---- */
 
@@ -104,7 +118,7 @@ static inline bool vp_condition_is_existential(vp_condition_kind kind) {
   return kind == VP_IF_PART || kind == VP_IF_FLOOR || kind == VP_IF_FEET || kind == VP_IF_TOUCH;
 }
 
-/* Whether it is "swept", "swept_top" or "level", which describe a move rather than a position. */
+/* Whether it is "swept", "swept_top", "level" or "carried", which describe a move rather than a position. */
 static inline bool vp_condition_needs_move(vp_condition_kind kind) {
   return kind >= VP_IF_SWEPT;
 }
@@ -129,9 +143,9 @@ static inline bool vp_rules_edit_terrain(const vp_rules *rules) {
   return vp_rules_make_edit(rules, VP_EDIT_DIG) || vp_rules_make_edit(rules, VP_EDIT_PLACE);
 }
 
-/* The standard tag of the cells that digging or opening takes away. */
+/* The standard tag of the cells that opening takes away, or else that digging does. */
 static inline uint32_t vp_edit_tag(vp_edit_kind edit) {
-  return edit == VP_EDIT_DIG ? VP_TAG_SOLID : VP_TAG_DOOR;
+  return edit == VP_EDIT_OPEN ? VP_TAG_DOOR : VP_TAG_SOLID;
 }
 
 /* ---- Moves ---- */
@@ -158,6 +172,14 @@ static inline bool vp_directed_move_allows_dy(const vp_directed_move *move, int6
   return dy >= move->min_dy && dy <= move->max_dy;
 }
 
+/* The edit by which it takes cells away, or VP_EDIT_NONE. */
+static inline vp_edit_kind vp_directed_move_removal(const vp_directed_move *move) {
+  if (move->digs) {
+    return VP_EDIT_DIG;
+  }
+  return move->edit == VP_EDIT_OPEN ? VP_EDIT_OPEN : VP_EDIT_NONE;
+}
+
 /* The cost before materials, zones and hazards. `rise` is in sixteenths, of either sign. */
 static inline uint32_t vp_directed_move_cost(const vp_directed_move *move, int32_t rise) {
   uint64_t for_rise = (uint64_t)move->rise_cost * (uint32_t)vp_abs(rise) / VP_SIXTEENTHS;
@@ -166,7 +188,7 @@ static inline uint32_t vp_directed_move_cost(const vp_directed_move *move, int32
 
 /* Whether the move to `dy` scans down for a floor, and is stopped by the first full cell. */
 static inline bool vp_directed_move_scans_down(const vp_directed_move *move, int32_t dy) {
-  return move->rises && dy < 0 && move->edit != VP_EDIT_DIG && move->edit != VP_EDIT_OPEN;
+  return move->rises && dy < 0 && vp_directed_move_removal(move) == VP_EDIT_NONE;
 }
 
 /* The set of edits that the end of a move from an edited cell may need. A wide body can walk on from a placed block to

@@ -12,11 +12,22 @@ typedef struct {
   int32_t low, high; /* `high` is one past the top */
 } vp_span;
 
+/* How far the middle of a narrow body is from that of its cell, in halves of a sixteenth. */
 typedef struct {
+  int8_t x, z;
+} vp_shift;
+
+static inline bool vp_is_shifted(vp_shift shift) {
+  return (shift.x | shift.z) != 0;
+}
+
+typedef struct {
+  vp_pos by;
   vp_box start, end, columns; /* the footprints at both ends, and the box around them; only x and z count */
   int32_t start_feet, end_feet;
   int32_t crossing; /* the height of the feet while they go across */
-  int32_t height, lift;
+  int32_t height, width, lift;
+  vp_shift start_shift, end_shift;
   bool whole_box; /* every column goes down to the lower end's feet */
 } vp_swept;
 
@@ -36,11 +47,13 @@ static inline vp_span vp_layer_span(int32_t y) {
 /* A sweep with no lift. `end_feet` is above the bottom of the end's own cell. */
 static inline vp_swept vp_swept_between(const vp_rules *rules, vp_pos by, int32_t start_feet, int32_t end_feet) {
   vp_box footprint = {vp_at(rules->body.min.x, 0, rules->body.min.z), vp_at(rules->body.max.x, 0, rules->body.max.z)};
-  vp_swept swept = {.start = footprint,
+  vp_swept swept = {.by = by,
+                    .start = footprint,
                     .end = vp_box_shift(footprint, vp_at(by.x, 0, by.z)),
                     .start_feet = start_feet,
                     .end_feet = by.y * VP_SIXTEENTHS + end_feet,
-                    .height = rules->height};
+                    .height = rules->height,
+                    .width = rules->width};
   swept.columns = vp_box_union(swept.start, swept.end);
   swept.crossing = vp_max(swept.start_feet, swept.end_feet);
   return swept;

@@ -87,7 +87,7 @@ static uint32_t hash_term(const vp_term *term, const uint32_t *operands) {
 /* Appends a term, and makes room for its operands. False without memory. */
 static bool append_term(vp_terms *terms, vp_term term, uint32_t hash) {
   vp_program *program = terms->program;
-  if (!VP_RESERVE(terms->memory, program->operands, (size_t)term.first + term.count)) {
+  if (!VP_RESERVE(terms->memory, program->operands, (size_t)program->operands.count + term.count)) {
     return false;
   }
   if (!VP_PUSH(terms->memory, program->terms, term)) {
@@ -165,7 +165,9 @@ static uint32_t intern(vp_terms *terms, vp_term term, const uint32_t *operands) 
       program->operands.count > VP_COMPILE_MAX_OPERANDS + VP_COMPILE_LARGE_PROGRAM) {
     terms->too_large = true;
   }
-  term.first = program->operands.count;
+  if (term.kind != VP_TERM_LITERAL) {
+    term.first = program->operands.count;
+  }
   summarize(program, &term, operands);
   if (!append_term(terms, term, hash)) {
     terms->no_memory = true;

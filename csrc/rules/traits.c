@@ -4,7 +4,7 @@
 
 #include "world/materials.h"
 
-_Static_assert(sizeof(vp_trait) == 3 * sizeof(uint32_t) + sizeof(vp_shape) + 1, "traits are compared as bytes");
+_Static_assert(sizeof(vp_trait) == 3 * sizeof(uint32_t) + sizeof(vp_shape) + 4, "traits are compared as bytes");
 
 static bool override_applies(const vp_material_override *override, const vp_material_record *record,
                              vp_material material) {
@@ -64,7 +64,12 @@ bool vp_agent_sees_tag(const vp_world *world, const vp_rules *rules, vp_material
 /* A stair too steep for this agent is entered at its top. The risers are then cleared, so that they tell no two
  * materials apart. */
 static vp_shape shape_for(const vp_rules *rules, const vp_material_record *record, uint32_t flags) {
-  vp_shape shape = (flags & VP_DOOR) ? vp_shape_shut(record->shape) : record->shape;
+  vp_shape shape = record->shape;
+  if (flags & VP_DOOR) {
+    shape = vp_shape_shut(shape);
+  } else if (rules->width < VP_SIXTEENTHS) {
+    shape = vp_shape_narrowed(shape, record->def.boxes, record->def.box_count, rules->width);
+  }
   for (int side = 0; side < VP_SIDES; side++) {
     if (shape.riser[side] > rules->step) {
       shape.edge[side] = shape.top;
@@ -83,6 +88,9 @@ static uint32_t standard_atoms_needed(const vp_rules *rules) {
   }
   if (vp_rules_make_edit(rules, VP_EDIT_DIG)) {
     needed |= VP_DIGGABLE;
+  }
+  if (rules->digs_wet || rules->places_wet) {
+    needed |= VP_LIQUID;
   }
   if (vp_rules_make_edit(rules, VP_EDIT_OPEN)) {
     needed |= VP_DOOR;
@@ -104,6 +112,12 @@ static uint32_t derived_flags(const vp_rules *rules, const vp_trait *trait, vp_m
   }
   if (shaped || (rules->margin && vp_trait_is(trait, VP_TAG_HAZARD))) {
     flags |= 1u << VP_TRAIT_NEEDS_CELL_EVAL;
+  }
+  if (vp_shape_has_panels(&trait->shape)) {
+    flags |= 1u << VP_TRAIT_PANELLED;
+  }
+  if (trait->cost > VP_ONE) {
+    flags |= 1u << VP_TRAIT_COSTLY;
   }
   if (trait->cost != VP_ONE || trait->dig) {
     flags |= 1u << VP_TRAIT_PRICED;
@@ -137,6 +151,8 @@ static vp_trait derive_trait(const vp_rules *rules, const vp_material_record *re
   }
   if (flags & VP_SOLID) {
     trait.shape = shape_for(rules, record, flags);
+    bool by_width = vp_shape_depends_on_width(&record->shape, record->def.boxes, record->def.box_count);
+    trait.flags |= (uint32_t)by_width << VP_TRAIT_BY_WIDTH;
   }
   trait.flags |= derived_flags(rules, &trait, material);
   return trait;
@@ -154,12 +170,19 @@ static void summarize(vp_traits *traits, uint32_t first) {
   }
 }
 
+static void add_liquid_traits(vp_traits *traits) {
+  vp_trait *liquids = traits->items + traits->count;
+  liquids[VP_PLAIN_LIQUID] = (vp_trait){.flags = VP_LIQUID, .cost = VP_ONE};
+  liquids[VP_SHALLOW_LIQUID] = (vp_trait){.flags = VP_LIQUID | 1u << VP_TAG_OPEN, .cost = VP_ONE};
+  liquids[VP_HARMFUL_LIQUID] = (vp_trait){.flags = VP_LIQUID | VP_HAZARD, .cost = VP_ONE};
+}
+
 vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_traits *old) {
   VP_ASSERT(rules->atoms.count >= VP_STANDARD_TAGS);
   uint32_t count = world->materials.count;
   uint32_t words = (rules->atoms.count - VP_STANDARD_TAGS + 63) / 64;
   size_t material_size = sizeof(vp_trait) + words * sizeof(uint64_t);
-  vp_traits *traits = vp_alloc_zero(&world->memory, sizeof *traits + count * material_size);
+  vp_traits *traits = vp_alloc_zero(&world->memory, sizeof *traits + (count + VP_LIQUID_TRAITS) * material_size);
   if (!traits) {
     return NULL;
   }
@@ -170,7 +193,7 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
   traits->redefinitions = world->redefinitions;
   traits->cheapest_cell = VP_ONE;
   traits->cheapest_floor = VP_ONE;
-  traits->own_tags = (uint64_t *)(void *)(traits->items + count);
+  traits->own_tags = (uint64_t *)(void *)(traits->items + count + VP_LIQUID_TRAITS);
 
   uint32_t kept = 0;
   if (old && old->redefinitions == world->redefinitions) {
@@ -187,6 +210,7 @@ vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_trait
     traits->items[i] = derive_trait(rules, world->materials.items[i], (vp_material)i, own_tags);
   }
   summarize(traits, kept);
+  add_liquid_traits(traits);
   return traits;
 }
 

@@ -13,14 +13,17 @@ enum {
   VP_TRAIT_STOPS = VP_STANDARD_TAGS, /* a full solid, or void: a move that scans down ends above it */
   VP_TRAIT_SHAPED,                   /* a solid that is not a full cube */
   VP_TRAIT_NEEDS_CELL_EVAL,          /* cells near it cannot be evaluated on bit planes */
-  VP_TRAIT_PRICED                    /* it changes the cost of a move */
+  VP_TRAIT_PRICED,                   /* it changes the cost of a move */
+  VP_TRAIT_COSTLY,                   /* its factor is above 1 */
+  VP_TRAIT_PANELLED,                 /* its shape has panels */
+  VP_TRAIT_BY_WIDTH                  /* a body of another width might meet it otherwise */
 };
 
 /* Two materials that no rule can tell apart have the same bytes here. */
 typedef struct {
   uint32_t flags, cost, dig;
   vp_shape shape;
-  uint8_t padding; /* named, so that it is zeroed and compares equal */
+  uint8_t padding[4]; /* named, so that it is zeroed and compares equal */
 } vp_trait;
 
 typedef struct {
@@ -34,6 +37,15 @@ typedef struct {
   struct vp_predicate_table *predicates;  /* only in a profile's traits */
   vp_trait items[];
 } vp_traits;
+
+/* After the materials, a table has the traits of a liquid that is no material: the rest of a waterlogged shape's cell,
+ * or what fills a cell that is dug. It is shallow, and then open too, if the feet rest on that shape. */
+enum { VP_PLAIN_LIQUID, VP_SHALLOW_LIQUID, VP_HARMFUL_LIQUID, VP_LIQUID_TRAITS };
+
+static inline const vp_trait *vp_liquid_trait(const vp_traits *traits, uint32_t kind) {
+  VP_ASSERT(kind < VP_LIQUID_TRAITS);
+  return &traits->items[traits->count + kind];
+}
 
 /* On the host's thread. It copies what it can from `old`, which may be NULL. NULL without memory. */
 vp_traits *vp_traits_make(vp_world *world, const vp_rules *rules, const vp_traits *old);
@@ -63,6 +75,10 @@ static inline bool vp_traits_have_shapes(const vp_traits *traits) {
   return (traits->any_flags >> VP_TRAIT_SHAPED) & 1;
 }
 
+static inline bool vp_traits_have_panels(const vp_traits *traits) {
+  return (traits->any_flags >> VP_TRAIT_PANELLED) & 1;
+}
+
 /* `trait` must be one of the table's own items. */
 static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, uint32_t atom) {
   if (atom < VP_STANDARD_TAGS) {
@@ -71,7 +87,7 @@ static inline bool vp_trait_has(const vp_traits *traits, const vp_trait *trait, 
 
   size_t material = (size_t)(trait - traits->items);
   uint32_t bit = atom - VP_STANDARD_TAGS;
-  VP_ASSERT(material < traits->count && bit / 64 < traits->words);
+  VP_ASSERT(material < traits->count + VP_LIQUID_TRAITS && bit / 64 < traits->words);
   return (traits->own_tags[material * traits->words + bit / 64] >> (bit % 64)) & 1;
 }
 

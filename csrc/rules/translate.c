@@ -64,13 +64,24 @@ static vp_predicate flag_predicate(uint32_t flag, bool negated) {
   return (vp_predicate){.kind = VP_PREDICATE_FLAG, .value = flag, .negated = negated};
 }
 
-/* The cells that the assumed edit may change: the one under the feet for a placed block, and otherwise the body's. */
+static bool assumes_two_edits(const vp_translator *translator) {
+  return translator->assumed == VP_EDIT_PLACE && translator->rules->placing_digs;
+}
+
+static bool is_assumed_placed(const vp_translator *translator, vp_pos cell) {
+  return translator->assumed == VP_EDIT_PLACE && vp_same(cell, vp_raised(translator->assumed_at, -1));
+}
+
+/* A box around the cells that the assumed edit may change: the one under the feet if it places, and the body's if it
+ * takes cells away. */
 static vp_box assumed_cells(const vp_translator *translator) {
-  if (translator->assumed == VP_EDIT_PLACE) {
-    vp_pos under = vp_raised(translator->assumed_at, -1);
-    return (vp_box){under, under};
+  vp_box body = vp_box_shift(translator->rules->body, translator->assumed_at);
+  if (translator->assumed != VP_EDIT_PLACE) {
+    return body;
   }
-  return vp_box_shift(translator->rules->body, translator->assumed_at);
+  vp_pos under = vp_raised(translator->assumed_at, -1);
+  vp_box placed = {under, under};
+  return assumes_two_edits(translator) ? vp_box_union(placed, body) : placed;
 }
 
 /* A predicate at one cell, after the assumed edit. */
@@ -80,7 +91,10 @@ static uint32_t literal(vp_translator *translator, vp_predicate predicate, vp_po
     return unedited_literal(terms, predicate, cell);
   }
 
-  bool placed = translator->assumed == VP_EDIT_PLACE;
+  bool placed = is_assumed_placed(translator, cell);
+  if (!placed && cell.y < translator->assumed_at.y) {
+    return unedited_literal(terms, predicate, cell); /* It lies under a wide body, beside the placed block. */
+  }
   vp_predicate of_result = predicate;
   of_result.of = placed ? VP_OF_PLACED : VP_OF_AIR;
   uint32_t holds_after = unedited_literal(terms, of_result, vp_at(0, 0, 0));
@@ -248,8 +262,7 @@ static uint32_t translate_one_cell(vp_translator *translator, vp_box_test test, 
   }
 
   uint32_t at_origin = translate_at_origin(translator, test, cell);
-  bool is_placed = translator->assumed == VP_EDIT_PLACE && reads_assumed_edit(translator, &test, only);
-  if (at_origin <= VP_ALWAYS || is_placed) {
+  if (at_origin <= VP_ALWAYS || is_assumed_placed(translator, cell)) {
     return at_origin;
   }
   const vp_program *program = translator->terms.program;
@@ -278,7 +291,7 @@ static uint64_t pack_assumed_edit(const vp_translator *translator, const vp_box_
   }
 
   uint64_t kind = (uint64_t)translator->assumed << 56;
-  if (vp_box_holds(assumed_cells(translator), cells_read(translator, test, cells))) {
+  if (!assumes_two_edits(translator) && vp_box_holds(assumed_cells(translator), cells_read(translator, test, cells))) {
     return kind;
   }
   return kind | (uint64_t)1 << 48 | vp_pack_offset(translator->assumed_at);
@@ -457,7 +470,9 @@ static uint32_t translate_anew(vp_translator *translator, const vp_rule *rule, r
     context.negated = !context.negated;
     return translate_operands(translator, rule, context, false);
   case VP_IF_LEVEL:
-    return constant(!context.negated); /* Among cubes, the feet are always at the bottom of their cell. */
+  case VP_IF_CARRIED:
+    return constant(
+        !context.negated); /* Among cubes, the feet are at the bottom of their cell, and floors have no gaps. */
   default:
     return translate_quantifier(translator, rule, context);
   }

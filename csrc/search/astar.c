@@ -32,6 +32,7 @@ void vp_astar_begin(vp_astar *astar) {
   vp_arena_reset(&astar->arena);
   vp_array_move_cancel(astar->memory, &astar->growth);
   astar->labels.count = 0;
+  astar->reserves.count = 0;
   vp_queue_reset(&astar->queue, options->reopens ? VP_EXACT_BUCKET_BITS : VP_WEIGHTED_BUCKET_BITS);
   vp_batches_reset(&astar->batches);
 
@@ -136,8 +137,9 @@ vp_status vp_astar_run(vp_astar *astar, uint64_t until) {
 
 size_t vp_astar_size(const vp_astar *astar) {
   return astar->arena.size + astar->tile_set.arena.size + vp_alloc_size(astar->labels.items) +
-         vp_cluster_states_size(&astar->cluster_states) + vp_queue_size(&astar->queue) +
-         vp_heuristic_size(&astar->heuristic) + vp_heuristic_size(&astar->admissible_heuristic);
+         vp_alloc_size(astar->reserves.items) + vp_cluster_states_size(&astar->cluster_states) +
+         vp_queue_size(&astar->queue) + vp_heuristic_size(&astar->heuristic) +
+         vp_heuristic_size(&astar->admissible_heuristic);
 }
 
 void vp_astar_free(vp_memory *memory, vp_astar *astar) {
@@ -147,6 +149,7 @@ void vp_astar_free(vp_memory *memory, vp_astar *astar) {
   vp_arena_free(memory, &astar->arena);
   vp_array_move_cancel(memory, &astar->growth);
   VP_DISCARD(memory, astar->labels);
+  VP_DISCARD(memory, astar->reserves);
   VP_DISCARD(memory, astar->abstract_path);
   VP_DISCARD(memory, astar->reversed_path);
   VP_DISCARD(memory, astar->step_buffer);

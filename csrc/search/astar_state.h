@@ -51,6 +51,13 @@ static inline bool vp_label_came_by_portal(const vp_label *label) {
   return label->arrival >= VP_BY_PORTAL;
 }
 
+/* What a label has beside it in an attempt that counts the reserve. */
+typedef struct {
+  uint32_t spent; /* 0 unless its cell drains */
+  uint32_t next;  /* another label of its node, or VP_NO_LABEL */
+  bool drains;
+} vp_label_reserve;
+
 /* The best label of a cell, or of the box whose corner that cell is. With every bit set, it is unreached. */
 typedef struct vp_node_state {
   /* The score to beat: g for a cell, and f for a box, whose labels stand in different cells. An attempt that does not
@@ -84,6 +91,7 @@ typedef struct {
   uint32_t states_per_node;
   bool dead_ends; /* are entered too, since a partial path may end in one */
   bool has_within;
+  bool counts_reserve;  /* see reserve.h */
   bool seeks_short_cut; /* it looks for a short cut to a path that is known, and is slow to go deep into edits */
   uint32_t max_cost;
   /* Pruning starts once the queue gives a node with a higher priority than this. It takes every portal off its fast
@@ -121,6 +129,7 @@ typedef struct vp_astar {
   vp_profile *profile;
   vp_memory *memory;
   vp_run_context *run_context;
+  const vp_traits *traits;
   const vp_goals *goals;
   vp_astar_options options;
   vp_heuristic heuristic;            /* orders the queue, and may be weighted */
@@ -138,6 +147,7 @@ typedef struct vp_astar {
   vp_tile_set tile_set;
   vp_arena arena;
   VP_ARRAY(vp_label) labels;
+  VP_ARRAY(vp_label_reserve) reserves; /* of each label, or none */
   vp_cluster_states cluster_states;
 
   /* For extracting the path. */
@@ -164,6 +174,11 @@ typedef struct vp_astar {
   vp_batches batches;
   vp_queue queue;
 } vp_astar;
+
+/* Whether what an arc leads to depends on nothing but the arc: there are no edits, no bans and no reserve. */
+static inline bool vp_astar_is_simple(const vp_astar *astar) {
+  return !astar->options.ban_count && !astar->options.counts_reserve && !vp_rules_edit_terrain(&astar->profile->rules);
+}
 
 /* An item of the queue has f in its upper half. Below that is the number of a label or the queue handle of a cluster
  * state, and in the lowest bit which of the two it is. The number is inverted, so that of two items with equal f the

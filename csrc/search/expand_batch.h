@@ -10,7 +10,7 @@
 #include "search/astar_state.h"
 
 static inline bool vp_expands_in_batches(const vp_astar *astar) {
-  return astar->options.reopens && !astar->options.ban_count && !vp_rules_edit_terrain(&astar->profile->rules);
+  return astar->options.reopens && vp_astar_is_simple(astar);
 }
 
 /* Expands cells until `astar->expansions` reaches `until`, the queue is empty, or a cell is left in `astar->current`

@@ -88,7 +88,7 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
   return VP_OK;
 }
 
-/* For a single cell, in an attempt without edits or bans. */
+/* For a single cell, in a simple attempt. */
 static vp_status relax_simple_arcs(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
   const vp_search_tile *search_tile = from->search_tile;
   const uint32_t *list = vp_arcs_of(search_tile->tile, node);
@@ -110,7 +110,7 @@ static vp_status relax_simple_arcs(vp_astar *astar, uint32_t number, const vp_la
 /* Closes the label's node unless the attempt reopens, and relaxes its arcs by the fastest expansion that applies. */
 static vp_status relax_arcs(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
   const vp_astar_options *options = &astar->options;
-  bool is_simple = !options->ban_count && !vp_rules_edit_terrain(&astar->profile->rules);
+  bool is_simple = vp_astar_is_simple(astar);
   VP_ASSERT(!is_simple || options->states_per_node == 1);
   if (is_simple && !vp_search_tile_has_boxes(from->search_tile)) {
     if (!options->reopens) {

@@ -196,7 +196,7 @@ vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from
                               .least_deferred = NO_PRIORITY,
                               .recent_edits = &recent_edits};
   /* Links are relaxed afterwards. An expansion that one interrupts is repeated, and must not leave two copies. */
-  if (!from->resumed && !tile->link_count) {
+  if (!from->resumed && !tile->link_count && !astar->options.counts_reserve) {
     expansion.defer_above = vp_capped((uint64_t)vp_item_priority(astar->current) + VP_EDIT_DEFERRAL_MARGIN);
   }
 

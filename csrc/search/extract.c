@@ -22,7 +22,8 @@ static inline void add_step(step_writer *writer, const vp_arc *arc) {
   *writer->next = (vp_waypoint){.pos = writer->pos,
                                 .cost = (uint32_t)writer->cost,
                                 .action = writer->directed_moves[arc->directed_move].action,
-                                .feet = arc->feet};
+                                .feet = arc->feet,
+                                .lacks_stance = arc->off_center};
   writer->next++;
 }
 
@@ -30,8 +31,11 @@ static void add_link(step_writer *writer, const vp_off_grid_link *link) {
   VP_ASSERT(writer->next < writer->limit);
   writer->pos = link->far;
   writer->cost += link->cost;
-  *writer->next =
-      (vp_waypoint){.pos = writer->pos, .cost = (uint32_t)writer->cost, .action = link->action, .is_link = true};
+  *writer->next = (vp_waypoint){.pos = writer->pos,
+                                .cost = (uint32_t)writer->cost,
+                                .action = link->action,
+                                .is_link = true,
+                                .lacks_stance = true};
   writer->next++;
 }
 
@@ -157,7 +161,7 @@ static vp_status write_steps(vp_astar *astar, bool *needs_replay) {
   if (!VP_RESERVE(astar->memory, *buffer, 1)) {
     return VP_NO_MEMORY;
   }
-  buffer->items[0] = (vp_waypoint){.pos = nodes[0].pos, .action = VP_WORD_START};
+  buffer->items[0] = (vp_waypoint){.pos = nodes[0].pos, .action = VP_WORD_START, .lacks_stance = true};
   buffer->count = 1;
 
   step_writer writer = {.directed_moves = astar->profile->rules.directed_moves.items, .pos = nodes[0].pos};

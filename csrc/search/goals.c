@@ -42,6 +42,13 @@ vp_status vp_goals_learn_materials(vp_profile *profile, vp_goals *goals) {
   return VP_OK;
 }
 
+vp_status vp_check_offset(vp_world *world, vp_point offset) {
+  if (!vp_between(offset.x, -0.5, 0.5) || !vp_between(offset.y, -0.5, 0.5) || !vp_between(offset.z, -0.5, 0.5)) {
+    return vp_refuse(world, "an offset within a cell must be from -0.5 to 0.5");
+  }
+  return VP_OK;
+}
+
 static vp_status read_tag(vp_world *world, const char *tag, vp_resolved_goal *goal) {
   if (!vp_name_valid(tag)) {
     return vp_refuse(world, "a material goal needs a tag");
@@ -54,8 +61,9 @@ static vp_status read_goal(vp_world *world, const vp_goal *given, vp_resolved_go
   if ((uint32_t)given->kind > VP_GOAL_MATERIAL) {
     return vp_refuse(world, "a goal is of no known kind");
   }
-  *goal = (vp_resolved_goal){.kind = given->kind, .pos = given->pos};
+  *goal = (vp_resolved_goal){.kind = given->kind, .pos = given->pos, .offset = given->offset};
   VP_TRY(vp_check_pos(world, goal->pos));
+  VP_TRY(vp_check_offset(world, goal->offset));
 
   if (goal->kind == VP_GOAL_NEAR || goal->kind == VP_GOAL_AWAY || goal->kind == VP_GOAL_MATERIAL) {
     goal->radius = given->radius;

@@ -12,7 +12,8 @@
 /* A goal that has been checked, and made ready for one profile. */
 typedef struct {
   vp_goal_kind kind;
-  vp_pos pos; /* for a material goal, the start, from which its radius counts */
+  vp_pos pos;      /* for a material goal, the start, from which its radius counts */
+  vp_point offset; /* of a cell as it was given */
   double radius;
   vp_box box;      /* holds every position that meets it */
   bool impossible; /* it is a cell where the agent cannot be; it still draws a partial path */
@@ -30,6 +31,9 @@ typedef struct {
 } vp_goals;
 
 /* ---- Setting up ---- */
+
+/* Refuses an offset that lies outside its cell. */
+vp_status vp_check_offset(vp_world *world, vp_point offset);
 
 /* Checks the given goals and fills `goals->items`, which is zeroed and has room for them all. On the host's thread. */
 vp_status vp_goals_read(vp_profile *profile, const vp_goal *given, vp_goals *goals);

@@ -16,7 +16,7 @@ static void note_step(vp_recent_edits *edits, const vp_rules *rules, const vp_ar
     VP_ASSERT(edits->placed_count < VP_RECENT_EDIT_STEPS);
     edits->placed[edits->placed_count++] = below;
   }
-  if (arc->edit == VP_EDIT_DIG) {
+  if (rules->directed_moves.items[arc->directed_move].digs) {
     vp_pos start = vp_sub(end, vp_arc_offset(arc));
     int32_t top = vp_max(start.y, end.y);
     note_dug(edits, rules, start, top, near);

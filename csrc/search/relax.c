@@ -4,6 +4,7 @@
 #include "search/cluster_lookup.h"
 #include "search/cluster_queue.h"
 #include "search/nodes.h"
+#include "search/reserve.h"
 
 /* Which of its node's states a label competes for. The first is that of the paths without recent edits. */
 static uint32_t state_index(const vp_astar_options *options, const vp_label *label, uint32_t facing) {
@@ -23,9 +24,13 @@ static vp_status relax_cell(vp_astar *astar, const vp_label *label, uint32_t nod
     return VP_NO_MEMORY;
   }
 
+  vp_node_state *state = unedited + state_index(&astar->options, label, facing);
+  if (astar->options.counts_reserve) {
+    return vp_relax_with_reserve(astar, label, state);
+  }
+
   /* A path without recent edits dominates any that costs as much. No score is below the cost, so the first test often
    * saves reading the heuristic. */
-  vp_node_state *state = unedited + state_index(&astar->options, label, facing);
   if (label->cost >= state->best || label->cost >= unedited->best) {
     return VP_OK;
   }

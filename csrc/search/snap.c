@@ -1,6 +1,8 @@
 #include "search/snap.h"
 
 #include "base/status.h"
+#include "base/tuning.h"
+#include "search/carrier.h"
 #include "tile/cache.h"
 
 /* ---- The nearest place ---- */
@@ -111,23 +113,18 @@ vp_status vp_nearest_place(vp_run_context *run_context, double radius, vp_snap_s
 
 /* ---- Sinking and rising ---- */
 
-/* Whether the cell neither stops the agent nor has a shape that stands on its floor. */
-static bool can_sink_through(vp_cell_eval *eval, vp_pos cell) {
-  const vp_trait *trait = vp_eval_cell(eval, cell);
-  bool has_floor = trait->shape.top && !trait->shape.bottom;
-  return !vp_trait_is(trait, VP_TRAIT_STOPS) && !has_floor;
-}
+enum { START_EDITS = VP_WITHOUT_EDIT | 1 << VP_EDIT_OPEN };
 
-/* Tries the cells below `from`, as far as the agent may fall, and then the one above. It stops at the first that is a
+/* Tries the cells below `from`, as far as the agent may fall. It stops at the first that is a
  * place or may be one, and gives that in `*tried`. */
-static vp_tribool sink_or_rise(vp_cell_eval *eval, vp_pos from, vp_pos *tried) {
+static vp_tribool sink(vp_cell_eval *eval, vp_pos from, vp_pos *tried) {
   int32_t fall = eval->rules->fall;
   int32_t depth = vp_div16(fall);
   vp_tribool answer = VP_NO;
 
   /* The cell above a low block is one higher than the place on it, however little the agent may fall. */
   for (int32_t down = 1; down <= depth + 1; down++) {
-    if (!can_sink_through(eval, vp_raised(from, 1 - down)) || answer == VP_MAYBE) {
+    if (!vp_can_sink_through(eval, vp_raised(from, 1 - down)) || answer == VP_MAYBE) {
       break;
     }
     vp_pos below = vp_raised(from, -down);
@@ -143,12 +140,26 @@ static vp_tribool sink_or_rise(vp_cell_eval *eval, vp_pos from, vp_pos *tried) {
       break;
     }
   }
-  if (answer != VP_NO) {
-    return answer;
-  }
+  return answer;
+}
 
-  *tried = vp_raised(from, 1);
-  return vp_eval_place(eval, *tried, VP_WITHOUT_EDIT);
+/* A goal that an edit makes a place, and an end that may go to the nearest, are moved only to a floor right under them.
+ */
+static bool move_to_carrier(vp_cell_eval *eval, vp_snap_options how, vp_pos *pos) {
+  if (how.snap == VP_SNAP_NONE || !vp_is_fractional(how.offset) || (how.snap == VP_SNAP_NEAREST && how.radius < 1)) {
+    return false;
+  }
+  int32_t width = how.is_goal ? vp_max(eval->rules->width, VP_SNAP_LEAST_GOAL_WIDTH) : eval->rules->width;
+  vp_carrier carrier;
+  if (!vp_find_carrier(eval, (vp_real_body){*pos, how.offset, width}, START_EDITS, &carrier)) {
+    return false;
+  }
+  if (carrier.drop > VP_SNAP_CLEARANCE &&
+      (how.snap == VP_SNAP_NEAREST || (how.is_goal && vp_eval_place(eval, *pos, VP_AFTER_ANY_EDIT) != VP_NO))) {
+    return false;
+  }
+  *pos = carrier.pos;
+  return true;
 }
 
 static bool is_unloaded(vp_cell_eval *eval, vp_pos cell) {
@@ -173,18 +184,24 @@ vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_o
     return vp_nearest_place(run_context, how.radius, how.snap_scan, pos);
   }
 
-  uint32_t edits = how.is_goal ? VP_AFTER_ANY_EDIT : VP_WITHOUT_EDIT | 1 << VP_EDIT_OPEN;
   vp_pos result_pos = *pos;
-  vp_tribool answer = vp_eval_place(eval, *pos, edits);
+  vp_tribool answer = VP_YES;
+  if (!move_to_carrier(eval, how, &result_pos)) {
+    answer = vp_eval_place(eval, *pos, how.is_goal ? VP_AFTER_ANY_EDIT : START_EDITS);
+  }
   if (answer == VP_NO && how.snap == VP_SNAP_SINK) {
-    answer = sink_or_rise(eval, *pos, &result_pos);
+    answer = sink(eval, *pos, &result_pos);
+  }
+  if (answer == VP_NO && how.snap == VP_SNAP_SINK && !how.only_sinks) {
+    result_pos = vp_raised(*pos, 1);
+    answer = vp_eval_place(eval, result_pos, VP_WITHOUT_EDIT);
   }
   if (answer == VP_MAYBE) {
     result_pos = unloaded_chunk_near(eval, result_pos);
   }
   VP_TRY(vp_view_report(eval->view, run_context->build.wanted));
 
-  if (answer != VP_YES && how.snap == VP_SNAP_NEAREST) {
+  if (answer != VP_YES && how.snap == VP_SNAP_NEAREST && !how.only_sinks) {
     return vp_nearest_place(run_context, how.radius, how.snap_scan, pos);
   }
   if (answer == VP_NO) {

@@ -1,5 +1,5 @@
-/* Snapping moves an end of a query to a place where the agent can be: down to the ground or up by one cell, or to the
- * nearest such place within a radius.
+/* Snapping moves an end of a query to a place where the agent can be: to the one that carries a body which is off the
+ * middle of its cell, down to the ground or up by one cell, or to the nearest such place within a radius.
  *
  * Ties between places are broken by position, so the answer does not depend on the order in which chunks are loaded. */
 #ifndef VP_SEARCH_SNAP_H
@@ -25,8 +25,14 @@ typedef struct {
   vp_snap snap;
   double radius;
   bool is_goal;            /* a goal may be a cell that has to be dug or built; a start may only be a shut door */
+  bool only_sinks;         /* it is neither raised nor taken to the nearest place, since it may escape */
+  vp_point offset;         /* of the middle of the feet, within their cell */
   vp_snap_scan *snap_scan; /* or NULL; see vp_nearest_place() */
 } vp_snap_options;
+
+static inline bool vp_is_fractional(vp_point offset) {
+  return offset.x != 0 || offset.y != 0 || offset.z != 0;
+}
 
 /* Returns VP_OK with the place in `*pos`; VP_NOT_FOUND if there is none; or VP_UNLOADED, with the corner of a chunk
  * that would tell in `*pos`. The evaluator's view must ask for the chunks that it reads. */

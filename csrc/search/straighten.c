@@ -93,7 +93,8 @@ static vp_status draw_line(vp_astar *astar, const vp_waypoint *from, const vp_wa
     last = (vp_waypoint){.pos = next,
                          .cost = last.cost + arc->cost,
                          .action = astar->profile->rules.directed_moves.items[arc->directed_move].action,
-                         .feet = arc->feet};
+                         .feet = arc->feet,
+                         .lacks_stance = arc->off_center};
     line[step - 1] = last;
   }
   *count = (uint32_t)step_count;

@@ -192,7 +192,7 @@ static vp_status build(vp_astar *astar, const vp_supercluster_member *member, vp
 
 /* Gives a sibling's supercluster that is valid for this profile too, or else builds one. */
 static vp_status adopt_or_build(vp_astar *astar, const vp_supercluster_member *member, vp_supercluster **supercluster) {
-  vp_supercluster *of_siblings[VP_SIXTEENTHS];
+  vp_supercluster *of_siblings[VP_MOST_SIBLINGS_TRIED];
   vp_lock(astar->profile->world);
   uint32_t count = vp_superclusters_of_siblings(member->cluster, astar->profile, of_siblings);
   vp_unlock(astar->profile->world);

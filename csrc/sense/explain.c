@@ -123,6 +123,10 @@ static bool is_better(const tried_move *a, const tried_move *b) {
   if (a->result.answer != VP_NO) {
     return a->result.cost < b->result.cost;
   }
+  /* That there is no hurdle says nothing of why the way is barred. */
+  if ((a->result.refusal == VP_REFUSED_HURDLE) != (b->result.refusal == VP_REFUSED_HURDLE)) {
+    return b->result.refusal == VP_REFUSED_HURDLE;
+  }
   if (a->result.refusal != b->result.refusal) {
     return a->result.refusal > b->result.refusal;
   }
@@ -244,7 +248,7 @@ static void say_edit_refused(vp_explanation *out, const tried_move *tried, vp_po
   vp_edit_kind edit = tried->move->edit;
   VP_ASSERT(edit != VP_EDIT_NONE);
   vp_pos undiggable;
-  if (edit == VP_EDIT_PLACE) {
+  if (edit == VP_EDIT_PLACE && !vp_takes_block(vp_eval_cell(out->eval, vp_raised(to, -1)), tried->move->wet)) {
     vp_say_cell(out, vp_raised(to, -1));
     vp_say(out, ", so no block can be placed there");
   } else if (edit == VP_EDIT_OPEN) {
@@ -296,6 +300,9 @@ static void say_refusal(vp_explanation *out, const tried_move *tried, vp_pos fro
     break;
   case VP_REFUSED_RISE:
     say_rise(out, tried);
+    break;
+  case VP_REFUSED_HURDLE:
+    vp_say(out, "there is nothing to go over");
     break;
   case VP_REFUSED_FINISH:
     vp_say_why_not(out, move->finish, to, move->turn, NULL);

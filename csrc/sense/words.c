@@ -270,6 +270,8 @@ static void say_why(vp_explanation *out, uint32_t index, rule_outcome outcome) {
   } else if (rule->kind == VP_IF_LEVEL) {
     vp_say(out, outcome.holds ? "the floors are level to within " : "the floors differ by more than ");
     vp_say_height(out, (int32_t)rule->value);
+  } else if (rule->kind == VP_IF_CARRIED) {
+    vp_say(out, outcome.holds ? "the floors carry the body all the way" : "the body would fall between the floors");
   } else if (vp_condition_is_connective(rule->kind)) {
     if (rule->kind == VP_IF_NONE) {
       outcome.holds = !outcome.holds;

@@ -54,7 +54,7 @@ static void make_templates(vp_arc_builder *builder) {
         .number = number,
         .end = tile->backward ? vp_at(0, 0, 0) : vp_arc_offset(&arc),
     };
-    if (arc.edit == VP_EDIT_DIG) {
+    if (tile->profile->rules.directed_moves.items[move->directed_move].digs) {
       builder->digs = true;
       list_dug_cells(builder, move, &builder->templates[i]);
     }

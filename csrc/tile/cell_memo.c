@@ -2,6 +2,11 @@
 
 /* ---- One memo ---- */
 
+static uint32_t shape_flags_of(const vp_traits *traits) {
+  return traits->any_flags &
+         (1u << VP_TRAIT_SHAPED | 1u << VP_TRAIT_PANELLED | 1u << VP_TRAIT_COSTLY | 1u << VP_TRAIT_BY_WIDTH);
+}
+
 static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
   if (!memo) {
     return;
@@ -82,7 +87,7 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   memo->profile = owner->profile;
   memo->backward = owner->backward;
   memo->redefinitions = owner->traits->redefinitions;
-  memo->has_shapes = vp_traits_have_shapes(owner->traits);
+  memo->shape_flags = shape_flags_of(owner->traits);
   memo->of_types.near = near_runs(owner);
   for (uint32_t i = 0; i < memo->headings.count; i++) {
     memo->headings.items[i].trie.near = memo->of_types.near;
@@ -91,7 +96,7 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
 }
 
 static bool is_usable(const vp_cell_memo *memo, const vp_traits *traits) {
-  return memo->redefinitions == traits->redefinitions && memo->has_shapes == vp_traits_have_shapes(traits) &&
+  return memo->redefinitions == traits->redefinitions && memo->shape_flags == shape_flags_of(traits) &&
          !vp_cell_memo_is_spent(memo);
 }
 

@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
   uint64_t profile, redefinitions;
   bool backward;
-  bool has_shapes;       /* without any, the evaluator reads less */
+  uint32_t shape_flags;  /* of the materials; without each kind, the evaluator reads less */
   bool has_paused_build; /* which needs what it has learnt, however large that has made it */
   uint32_t build;        /* counts its uses, and does not wrap */
 

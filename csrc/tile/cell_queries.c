@@ -251,6 +251,7 @@ static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
     vp_move_result result = vp_eval_move(eval, move, start, dy);
     if (result.answer == VP_YES) {
       vp_arc arc = vp_tile_builder_arc(builder, directed_move, dy, result.cost, result.feet);
+      arc.off_center = vp_is_shifted(result.swept.end_shift);
       add_arc(scan, (vp_cell_arc){arc, vp_directed_move_cost(move, result.rise)});
     } else if (result.answer == VP_MAYBE) {
       scan->unknown = true;

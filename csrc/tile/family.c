@@ -4,15 +4,15 @@
 
 /* ---- Members ---- */
 
-static bool heights_alike(const vp_rules *a, const vp_rules *b, vp_height_cuts cuts) {
-  return (cuts & vp_height_cuts_between(a->height, b->height)) == 0;
+static bool bodies_alike(const vp_rules *a, const vp_rules *b, vp_height_cuts cuts) {
+  return (cuts & vp_cuts_between_bodies(a, b)) == 0;
 }
 
 static const vp_profile *find_sibling(const vp_graph *graph, const vp_rules *rules) {
   for (uint32_t i = 0; i < graph->profiles.count; i++) {
     const vp_profile *other = graph->profiles.items[i];
-    if (vp_rules_equal_but_for_height(&other->rules, rules) &&
-        heights_alike(&other->rules, rules, vp_height_cuts_of_cubes(rules))) {
+    if (vp_rules_equal_but_for_size(&other->rules, rules) &&
+        bodies_alike(&other->rules, rules, vp_height_cuts_of_cubes(rules))) {
       return other;
     }
   }
@@ -52,8 +52,10 @@ vp_status vp_family_join(vp_profile *profile) {
 
   /* Traits do not depend on the height either, and they hold the table of the program's predicates. */
   profile->program = sibling->program;
-  profile->traits = sibling->traits;
-  vp_retain(&profile->traits->refs);
+  if (sibling->rules.width == profile->rules.width) {
+    profile->traits = sibling->traits;
+    vp_retain(&profile->traits->refs);
+  }
   return VP_OK;
 }
 
@@ -95,7 +97,7 @@ const vp_tile_entry *vp_family_adoptable_entry(const vp_profile *profile, vp_pos
     const vp_profile *sibling = family->members.items[i];
     const vp_tile_entry *cached = sibling == profile ? NULL : vp_map_find(&sibling->tiles[backward], chunk);
     if (cached && cached->entry.value == VP_CACHED_VALID &&
-        heights_alike(&sibling->rules, &profile->rules, cached->inputs.height_cuts)) {
+        bodies_alike(&sibling->rules, &profile->rules, cached->inputs.height_cuts)) {
       return cached;
     }
   }

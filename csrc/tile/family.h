@@ -1,8 +1,8 @@
-/* A family is the profiles whose rules differ only in heights that cubes cannot tell apart. Its members are siblings.
+/* A family is the profiles whose rules differ only in sizes that cubes cannot tell apart. Its members are siblings.
  * They share one program, and their directed moves have the same numbers, so one's tile means the same to all. With a
  * tile they share its regions, clusters and superclusters.
  *
- * - A sibling's valid tile is adopted without a build, if no shape that it was made from tells the two heights apart.
+ * - A sibling's valid tile is adopted without a build, if no shape that it was made from tells the two bodies apart.
  *   That is decided chunk by chunk, by the height cuts in the cache's entry.
  * - Any other tile is built, and is then dropped for an equal one if a sibling has that.
  * - Profiles that fall differently are not siblings. On real terrain few of their tiles are equal, and the clusters of

@@ -69,9 +69,10 @@ static void mark_price_changes(const vp_tile_builder *tile, vp_plane *run_starts
   }
 }
 
-/* The cells that price a move, relative to its node: its end, the floor there, and what it digs. */
-static vp_box price_reach(const vp_arc_template *arc_template) {
-  vp_box reach = {vp_raised(arc_template->end, -1), arc_template->end};
+/* The cells that price a move, relative to its node: the body at its end, the floor there, and what it digs. */
+static vp_box price_reach(const vp_rules *rules, const vp_arc_template *arc_template) {
+  vp_box reach = vp_box_shift(rules->body, arc_template->end);
+  reach.min.y--;
   for (uint32_t i = 0; i < arc_template->dug_count; i++) {
     reach = vp_box_union(reach, (vp_box){arc_template->dug[i], arc_template->dug[i]});
   }
@@ -90,7 +91,7 @@ static void mark_prices(const vp_arc_builder *builder, vp_plane *run_starts) {
 
   vp_box reach = {{0, 0, 0}, {0, 0, 0}};
   for (uint32_t i = 0; i < tile->move_count; i++) {
-    vp_box move_reach = price_reach(&builder->templates[i]);
+    vp_box move_reach = price_reach(&tile->profile->rules, &builder->templates[i]);
     vp_box cells_read = vp_box_grow(vp_chunk_box(tile->chunk), move_reach);
     if (view->zones.count == 0 && vp_box_holds(view->dense_box, cells_read)) {
       reach = vp_box_union(reach, move_reach);

@@ -33,7 +33,8 @@ typedef struct {
   int16_t dy;
   int8_t dx, dz;
   uint16_t directed_move; /* an index into the rules' directed moves */
-  uint8_t feet;           /* their height at the end of the move, in sixteenths */
+  uint8_t feet : 7;       /* their height at the end of the move, in sixteenths */
+  uint8_t off_center : 1; /* the body ends off the middle of its cell */
   uint8_t edit;           /* a vp_edit_kind */
 } vp_arc;
 

@@ -84,7 +84,9 @@ static vp_status append(vp_world *world, const vp_material_def *def) {
 /* Whether no agent could tell them apart. Equal lists of tags are interned at one address. */
 static bool same_record(const vp_material_record *a, const vp_material_record *b) {
   bool same_numbers = a->def.flags == b->def.flags && a->def.dig == b->def.dig && a->def.cost == b->def.cost;
-  return same_numbers && a->tags.items == b->tags.items && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
+  size_t box_bytes = sizeof(double) * VP_BOX_COORDINATES * a->def.box_count;
+  bool same_boxes = a->def.box_count == b->def.box_count && memcmp(a->def.boxes, b->def.boxes, box_bytes) == 0;
+  return same_numbers && a->tags.items == b->tags.items && same_boxes;
 }
 
 static vp_status replace(vp_world *world, vp_material material, const vp_material_def *def) {

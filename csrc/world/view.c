@@ -111,7 +111,7 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   if (view_chunk->absent && vp_map_find(&world->obstacle_overlays, position)) {
     vp_map_remove_if(&world->obstacle_overlays, (vp_box){position, position}, vp_chunk_drop, world);
   }
-  if (!vp_overlay_obstacles(world, position, &data)) {
+  if (!view->ignores_obstacles && !vp_overlay_obstacles(world, position, &data)) {
     return false;
   }
 

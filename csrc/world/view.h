@@ -32,11 +32,12 @@ typedef struct {
 typedef struct {
   vp_world *world;
   uint32_t round;
-  uint64_t since;   /* the world's `changes` when the view opened */
-  bool asks;        /* every askable chunk that is read is wanted */
-  bool has_zones;   /* the world had some when the view opened */
-  bool has_unknown; /* some chunk is absent or unknown */
-  bool failed;      /* memory ran out, so what was read may be wrong */
+  uint64_t since;         /* the world's `changes` when the view opened */
+  bool asks;              /* every askable chunk that is read is wanted */
+  bool ignores_obstacles; /* for the reader to set before it reads */
+  bool has_zones;         /* the world had some when the view opened */
+  bool has_unknown;       /* some chunk is absent or unknown */
+  bool failed;            /* memory ran out, so what was read may be wrong */
 
   vp_map chunks;             /* of vp_view_chunk */
   vp_view_chunk *last;       /* the one most recently looked at, or NULL */
