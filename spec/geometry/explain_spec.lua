@@ -4,15 +4,11 @@ local materials = require("spec.reference.materials")
 local support = require("spec.api.support")
 local vp = require("voxelpath")
 
-local NAMES, STANDARD = {}, {}
+local NAMES, STANDARD = {}, vp.world():capabilities()
 for name in pairs(materials.defs) do
   NAMES[#NAMES + 1] = name
 end
-for name in pairs(vp.region_types) do
-  STANDARD[#STANDARD + 1] = name
-end
 table.sort(NAMES)
-table.sort(STANDARD)
 
 local FROM, TO = { 4, 9, 2 }, { 5, 9, 2 }
 

@@ -25,6 +25,7 @@ require("voxelpath._api.path")
 ---@field jump number? default 1.25
 ---@field fall number? default 3
 ---@field plunge number? default 64
+---@field breath number? the most that a run of moves may cost with the head in a liquid; default: no limit
 ---@field hazard_margin integer? moves that end this near a hazard cost more; default 0
 ---@field hazard_cost number? how many times as much; default 4
 ---@field materials table<string, voxelpath.Override>? by material or tag
@@ -48,7 +49,7 @@ local Agent = check.class("agent")
 local limits = core.limits
 local Goal = goal._class
 
-local FIELDS = check.set("can height width step jump fall plunge hazard_margin hazard_cost materials")
+local FIELDS = check.set("can height width step jump fall plunge breath hazard_margin hazard_cost materials")
 local REACH = { step = 0.6, jump = 1.25, fall = 3, plunge = 64 }
 local OPTIONS = {}
 for ask, names in pairs(query.OPTIONS) do
@@ -67,6 +68,7 @@ local function read_def(world, given)
     width = check.optional(check.positive, given.width, "width", limits.body) or 1,
     hazard_margin = check.optional(check.integer, given.hazard_margin, "hazard_margin", 0, limits.margin) or 0,
     hazard_cost = check.optional(check.number, given.hazard_cost, "hazard_cost", 1, limits.cost) or 4,
+    breath = given.breath ~= math.huge and check.optional(check.positive, given.breath, "breath", limits.cost) or nil,
     materials = region_type.copy(given.materials),
   }
   for name, default in pairs(REACH) do
@@ -96,6 +98,9 @@ function Agent._new(world, given)
   local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
   local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
   local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
+  extras.breath = def.breath
+  -- Only a body that is narrower than a cell is measured more finely than by cells.
+  extras.width = def.width < 1 and math.max(1, math.ceil(def.width * 16 - EPSILON)) / 16 or rounded(def).width
   local self = setmetatable({ _world = world, _def = def, _profile = profiles.get(world, rounded(def), extras) }, Agent)
   self._query = { agent = self }
   for _, override in ipairs(overrides) do

@@ -18,6 +18,7 @@ local next, pairs = require("voxelpath._internal.keys").next, require("voxelpath
 ---@field swept voxelpath.Test? every cell that a move passes through passes
 ---@field swept_top voxelpath.Test? the highest cell that a move touches in each column passes
 ---@field level number? the floors of a move's rectangle are this close
+---@field carried true? the floors at a move's ends leave no gap that the body would fall through
 ---@field all voxelpath.Condition[]?
 ---@field any voxelpath.Condition[]?
 ---@field none voxelpath.Condition[]?
@@ -51,9 +52,9 @@ end
 local limits = core.limits
 
 local SETS = { "body", "part", "footprint", "feet", "floor", "touch", "swept", "swept_top" }
-local KEYS = check.set("cell all any none at level " .. table.concat(SETS, " "))
+local KEYS = check.set("cell all any none at level carried " .. table.concat(SETS, " "))
 local TEST_KEYS = check.set("cell all any none at")
-local MOVE_KEYS = check.set("swept swept_top level")
+local MOVE_KEYS = check.set("swept swept_top level carried")
 local MAX_NAMED = 2048
 local NO_SHIFT = { 0, 0, 0 }
 local CONNECTIVES = { "all", "any", "none" }
@@ -182,6 +183,12 @@ local function compile_keys(def, scope, what, depth)
   if def.level ~= nil then
     local level = check.number(def.level, what .. ".level", 0, limits.rise)
     nodes[#nodes + 1] = node(scope, { kind = "level", level = level }, what)
+  end
+  if def.carried ~= nil then
+    if def.carried ~= true then
+      check.fail("%s.carried must be true, got %s; put it under `none` for the opposite", what, check.show(def.carried))
+    end
+    nodes[#nodes + 1] = node(scope, { kind = "carried" }, what)
   end
   for _, key in ipairs(CONNECTIVES) do
     if def[key] ~= nil then

@@ -11,7 +11,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field handle userdata
 ---@field weak_handle userdata[] a weak table, which loses the handle once that is due to be finalized
 ---@field fields voxelpath.AgentFields
----@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[] }
+---@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[], width: number, breath: number? }
 ---@field record table as the core last took it
 ---@field checked boolean whether the names in its moves are known to exist
 
@@ -45,10 +45,19 @@ local function flatten(world, profile, types)
       records[#records + 1] = record
     end
   end
+  -- Every agent has the type `escape` unasked, so that must not be what takes one past the limit.
+  if #records > core.limits.types then
+    for i = #records, 1, -1 do
+      if records[i].name == "escape" and records[i].escapes then
+        table.remove(records, i)
+      end
+    end
+  end
   region_type.inherit_edits(records)
   return {
     height = fields.height,
-    width = fields.width,
+    width = profile.extras.width,
+    breath = profile.extras.breath,
     step = fields.step,
     fall = fields.fall,
     can = check.sorted_keys(fields.can),

@@ -29,6 +29,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath.ReachOptions: voxelpath.Bounds
 ---@field round_trip boolean?
+---@field escape boolean?
 
 ---@class voxelpath.FieldOptions: voxelpath.Bounds
 ---@field max_cost number? default 128, and more while the field is small
@@ -41,6 +42,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field max_cost number?
 ---@field blocks integer? how many it may place
 ---@field journey voxelpath.Journey? partial paths explore
+---@field escape boolean? the start may be where the agent cannot stay
 
 --- A path keeps its query, for repairs; so nothing in it is shared with the caller.
 ---@class voxelpath.Query
@@ -51,6 +53,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field yes_or_no boolean?
 ---@field exact boolean?
 ---@field partial boolean?
+---@field escape boolean?
 ---@field no_snap boolean?
 ---@field snap_radius number?
 ---@field max_cost number?
@@ -67,10 +70,10 @@ local query = {}
 
 --- The options that each question takes.
 query.OPTIONS = {
-  path = "exact partial max_cost within blocks max_work snap journey",
-  route = "partial max_cost within blocks max_work snap journey exact",
-  estimate = "max_cost within blocks max_work snap exact",
-  reachable = "round_trip within max_work snap",
+  path = "exact partial max_cost within blocks max_work snap journey escape",
+  route = "partial max_cost within blocks max_work snap journey exact escape",
+  estimate = "max_cost within blocks max_work snap exact escape",
+  reachable = "round_trip within max_work snap escape",
   field = "max_cost within max_work snap drift jobs",
 }
 
@@ -154,6 +157,7 @@ function query.new(agent, target, ask, options)
     yes_or_no = ask == "reachable",
     exact = check.flag(options.exact, "exact"),
     partial = check.flag(options.partial, "partial") or false,
+    escape = check.flag(options.escape, "escape"),
   }
   read_limits(record, options)
   if options.journey ~= nil then

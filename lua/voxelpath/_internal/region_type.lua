@@ -21,12 +21,17 @@ local next = require("voxelpath._internal.keys").next
 ---@field sweep "over"|"box"?
 ---@field lift number?
 ---@field edit voxelpath.EditAction|false?
+---@field hurdle number[]? {low, high}: how far above its start the highest panel is that it goes over
+---@field digs boolean? a move that places also digs what is in the body's way
+---@field wet boolean? it may place into a liquid, and a liquid fills the cells that it digs
 
 ---@class voxelpath.RegionType
 ---@field requires voxelpath.Capabilities? default: one named after the type
 ---@field where voxelpath.Condition?
 ---@field moves voxelpath.Move[]?
 ---@field edit voxelpath.EditAction?
+---@field drains voxelpath.Condition? where moves use up the agent's `breath`
+---@field escapes boolean? its moves serve only the option `escape`
 
 --- What a region type written as a function receives, already rounded.
 ---@class voxelpath.AgentFields
@@ -42,8 +47,9 @@ local next = require("voxelpath._internal.keys").next
 
 local limits = core.limits
 
-local TYPE_FIELDS = check.set("requires where moves edit")
-local MOVE_FIELDS = check.set("by cost turns from into when finish action rise rise_cost sweep lift edit")
+local TYPE_FIELDS = check.set("requires where moves edit drains escapes")
+local MOVE_FIELDS =
+  check.set("by cost turns from into when finish action rise rise_cost sweep lift edit hurdle digs wet")
 local POSITIONS = check.set("by at")
 local EDITS = check.set("dig place open")
 local SWEEPS = check.set("over box")
@@ -150,7 +156,14 @@ local function compile_move(def, what, shared)
     sweeps_box = check.optional(check.choice, def.sweep, what .. ".sweep", SWEEPS) == "box",
     lift = check.optional(check.number, def.lift, what .. ".lift", 0, limits.body),
     edit = def.edit == false and "none" or check.optional(check.choice, def.edit, what .. ".edit", EDITS),
+    digs = check.flag(def.digs, what .. ".digs"),
+    wet = check.flag(def.wet, what .. ".wet"),
   }
+  if def.hurdle ~= nil then
+    local hurdle = check.list(def.hurdle, what .. ".hurdle", 2)
+    move.min_hurdle = check.number(hurdle[1], what .. ".hurdle[1]", 0, limits.rise)
+    move.max_hurdle = check.number(hurdle[2], what .. ".hurdle[2]", move.min_hurdle, limits.rise)
+  end
   read_reach(def, move, what)
   return move
 end
@@ -173,6 +186,8 @@ function region_type.compile(name, def, fields, tags)
     requires = check.optional(mask.list, def.requires, what .. ".requires") or { name },
     where = check.optional(condition.compile, def.where, what .. ".where", shared),
     edit = check.optional(check.choice, def.edit, what .. ".edit", EDITS),
+    drains = check.optional(condition.compile, def.drains, what .. ".drains", shared),
+    escapes = check.flag(def.escapes, what .. ".escapes"),
     moves = check.optional(check.list, def.moves, what .. ".moves", limits.moves) or {},
   }
   for i, move in ipairs(record.moves) do

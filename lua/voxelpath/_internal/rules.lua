@@ -31,7 +31,7 @@ end
 function rules.start(world)
   local types = {}
   for i, type in ipairs(standard) do
-    types[i] = { name = type.name, def = type.def, requires = { type.name } }
+    types[i] = { name = type.name, def = type.def, requires = type.requires }
     commit(world, types[i], types)
   end
 end

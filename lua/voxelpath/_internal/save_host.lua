@@ -16,6 +16,9 @@ local pairs = require("voxelpath._internal.keys").pairs
 local SIGNATURE = "voxelpath.lua\n"
 local MAX_TYPES, MAX_NAMES = 4096, 2 ^ 24
 
+-- Every world has these anyway, and without them a world's bytes are the same in every release.
+local UNLISTED = check.set("parkour dig_wet build_wet crawl_wet")
+
 local host = {}
 
 local STANDARD = {}
@@ -26,7 +29,7 @@ end
 ---@param world voxelpath.World
 ---@return string? bytes, string? message
 function host.encode(world)
-  local types, tags = {}, {}
+  local types, tags, capabilities = {}, {}, {}
   for _, entry in ipairs(world._types) do
     if type(entry.def) == "table" then
       types[#types + 1] = { name = entry.name, def = entry.def }
@@ -40,8 +43,11 @@ function host.encode(world)
   for tag in pairs(world._tags) do
     tags[tag] = not world._numbers[tag] or nil
   end
+  for name in pairs(world._capabilities) do
+    capabilities[name] = not UNLISTED[name] or nil
+  end
   local saved = { cell_size = world._units.cell_size, origin = world._units.origin, region_types = types }
-  saved.tags, saved.capabilities = check.sorted_keys(tags), check.sorted_keys(world._capabilities)
+  saved.tags, saved.capabilities = check.sorted_keys(tags), check.sorted_keys(capabilities)
   return SIGNATURE .. values.encode(saved)
 end
 

@@ -1,5 +1,5 @@
 -- Which of a world's definitions belong in a file: those that a new world would not have anyway.
-local merged = require("voxelpath._internal.merged")
+local standard = require("voxelpath.movement")
 local vp = require("voxelpath")
 local pairs = require("voxelpath._internal.keys").pairs
 
@@ -10,7 +10,12 @@ local rules = {}
 ---@param types table<string, table>
 ---@return string[]
 function rules.capabilities(world, types)
-  local implied, rest = merged(vp.region_types), {}
+  local implied, rest = {}, {}
+  for _, type in ipairs(standard) do
+    for _, capability in ipairs(type.requires) do
+      implied[capability] = true
+    end
+  end
   for name, def in pairs(types) do
     for _, capability in ipairs(type(def.requires) == "table" and def.requires or { def.requires or name }) do
       implied[capability] = true

@@ -1,17 +1,11 @@
 -- Bridges and pillars: wherever a placed block would give a floor.
 local parts = require("voxelpath.movement._parts")
 
-local PLACING = 2
-
 ---@param agent voxelpath.AgentFields
 ---@return table
 return function(agent)
   local moves = {}
-  local shared = { from = "any", when = { body = "open", floor = "solid", swept = "open" } }
-  parts.add(moves, shared, { cost = 1 + PLACING, when = { level = agent.step, all = { shared.when } } })
-  if agent.jump >= 1 then
-    parts.add(moves, shared, { by = parts.UP, cost = 1.5 + PLACING })
-  end
+  parts.add_building(moves, { from = "any" }, agent, "open")
   return {
     edit = "place",
     where = {

@@ -1,59 +1,16 @@
 -- Over floors, walls and ceilings, never losing hold of a solid.
-local parts = require("voxelpath.movement._parts")
+local crawling = require("voxelpath.movement._crawling")
 
-local PACE = 1.5
-local HOLDING = {
-  body = "open",
-  touch = { cell = "solid", none = { { cell = "hazard" } } },
-  none = { { floor = { cell = "solid", all = { { cell = "hazard" } } } } },
-}
-
---- No solid of any shape is in the body's cells. `body` would overlook a panel or a slab, which a move that turns a
---- corner may strike, so each layer is looked at from the one under the feet.
----@param agent voxelpath.AgentFields
----@return table condition
-local function clear_of_shapes(agent)
-  local layers = {}
-  for y = 1, math.ceil(agent.height) do
-    layers[y] = { cell = "solid", at = { 0, y, 0 } }
-  end
-  return { none = { { at = parts.DOWN, feet = layers } } }
-end
-
---- A move around an outer edge: one side cell is free, and the other is the solid that it goes around.
----@param clear table condition
----@param other integer[] the side cell that is not ahead
----@return table move
-local function around_edge(clear, other)
-  local function by_way_of(free, held)
-    return { all = { { at = free, body = parts.OPEN_OR_LIQUID, all = { clear } }, { at = held, part = "solid" } } }
-  end
-  return {
-    by = { 1, other[2], other[3] },
-    cost = PACE * math.sqrt(2),
-    when = { all = { clear }, any = { by_way_of(parts.AHEAD, other), by_way_of(other, parts.AHEAD) } },
-    finish = clear,
-  }
-end
+local WHERE = { body = "open", all = { crawling.HOLDING } }
+local WET_TYPES = { "wade", "swim", "dive", "crawl_wet" }
 
 ---@param agent voxelpath.AgentFields
 ---@return table
 return function(agent)
-  local moves, diagonal, clear = {}, PACE * math.sqrt(2), clear_of_shapes(agent)
-  for _, ends in ipairs({ {}, { from = parts.WATER_TYPES }, { into = parts.WATER_TYPES } }) do
-    for _, by in ipairs({ parts.AHEAD, parts.UP, parts.DOWN }) do
-      parts.add(moves, ends, { by = by, cost = PACE, when = { swept = parts.OPEN_OR_LIQUID } })
-    end
-    for _, other in ipairs({ { 0, 0, 1 }, parts.UP, parts.DOWN }) do
-      parts.add(moves, ends, around_edge(clear, other))
-    end
+  local moves = {}
+  for _, ends in ipairs({ {}, { from = WET_TYPES }, { into = WET_TYPES } }) do
+    crawling.add_moves(moves, ends, agent)
   end
-  -- On and off slabs and stairs, whose cell is not beside the floor that they lead to.
-  parts.add(
-    moves,
-    {},
-    { rise = { -1 + parts.SIXTEENTH, 1 - parts.SIXTEENTH }, cost = diagonal, when = { swept = "open" } }
-  )
-  parts.add_diagonal(moves, agent, HOLDING, PACE)
-  return { where = HOLDING, moves = moves }
+  crawling.add_slopes(moves, {}, agent, WHERE, "open")
+  return { where = WHERE, moves = moves }
 end

@@ -10,5 +10,6 @@ return function(agent)
   local moves = {}
   parts.add_flight(moves, { when = { swept = parts.OPEN_OR_LIQUID } }, PACE)
   parts.add_banks(moves, agent, PACE)
-  return { where = { feet = parts.SAFE_LIQUID, body = parts.OPEN_OR_LIQUID }, moves = moves }
+  local where = { feet = parts.SAFE_LIQUID, body = parts.OPEN_OR_LIQUID }
+  return { where = where, moves = moves, drains = parts.submerged(agent) }
 end

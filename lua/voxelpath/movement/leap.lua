@@ -8,16 +8,16 @@ local RUN_UP = 1
 return function(agent)
   local moves = {}
   for gap = 1, 2 do
-    local footholds = {}
+    local over = {}
     for x = 1, gap do
-      footholds[x] = { at = { x, 0, 0 }, floor = "solid", none = { { floor = "hazard" } } }
+      over[x] = { x, 0, 0 }
     end
     parts.add(moves, {}, {
       by = { gap + 1, 0, 0 },
       rise = { -agent.step, agent.step },
       lift = 1,
       cost = gap + 1 + RUN_UP,
-      when = { none = footholds, swept = "open" },
+      when = parts.over_gap(over),
     })
   end
   return { where = parts.standing(agent), moves = moves }

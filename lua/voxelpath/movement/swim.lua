@@ -7,8 +7,9 @@ local PACE = 2
 ---@return table
 return function(agent)
   local moves = {}
-  parts.add_steps(moves, { when = { swept = parts.OPEN_OR_LIQUID }, action = "swim" }, { step = 0, jump = 1 }, PACE)
-  parts.add_diagonal(moves, agent, parts.AT_SURFACE, PACE)
+  local reach = { step = 0, jump = 1, floats = true }
+  parts.add_steps(moves, { when = { swept = parts.OPEN_OR_LIQUID }, action = "swim" }, reach, PACE)
+  parts.add_diagonal(moves, {}, agent, parts.AT_SURFACE, PACE)
   parts.add_banks(moves, agent, PACE)
   return { where = parts.AT_SURFACE, moves = moves }
 end

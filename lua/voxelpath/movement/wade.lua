@@ -8,7 +8,7 @@ local PACE = 1.5
 return function(agent)
   local moves, where = {}, { all = { parts.AT_SURFACE, parts.footing(agent) } }
   parts.add_steps(moves, { when = { swept = parts.OPEN_OR_LIQUID }, action = "wade" }, agent, PACE)
-  parts.add_diagonal(moves, agent, { any = { where, parts.standing(agent) } }, PACE)
+  parts.add_diagonal(moves, { when = parts.CARRIED }, agent, { any = { where, parts.standing(agent) } }, PACE)
   parts.add_banks(moves, agent, PACE)
   return { where = where, moves = moves }
 end
