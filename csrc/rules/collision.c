@@ -34,8 +34,15 @@ static bool strikes_depth(const vp_swept *swept, const vp_panel *panel, int side
   return reaches_panel(swept, own_end, panel, side) || is_pressed_against(swept, other_end, panel, side, offset.y);
 }
 
-static bool strikes_panel(const vp_swept *swept, const vp_panel *panel, int side, vp_pos offset) {
+/* A body crosses at a stair's edge, which is lower than it stands there. */
+static vp_span heights_passed(const vp_swept *swept, vp_pos offset) {
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
+  column.low = vp_min(column.low, swept->crossing);
+  return column;
+}
+
+static bool strikes_panel(const vp_swept *swept, const vp_panel *panel, int side, vp_pos offset) {
+  vp_span column = heights_passed(swept, offset);
   vp_span heights = vp_panel_span(panel, offset.y);
   if (!vp_spans_overlap(column, heights)) {
     return false;
@@ -48,7 +55,7 @@ static bool strikes_panel(const vp_swept *swept, const vp_panel *panel, int side
   if (!vp_has_column(swept->columns, beyond.x, beyond.z)) {
     return false;
   }
-  vp_span other = vp_swept_column(swept, beyond.x, beyond.z);
+  vp_span other = heights_passed(swept, beyond);
   vp_span face = {vp_max(column.low, other.low), vp_min(column.high, other.high)};
   return vp_spans_overlap(face, heights);
 }

@@ -71,6 +71,13 @@ static void measure(vp_cell_eval *eval, const vp_directed_move *move, vp_pos sta
 
   if (!move->sweeps_box && vp_traits_have_shapes(eval->traits)) {
     result->swept.crossing = vp_max(leaving, entering);
+    /* A body on a ledge is still over what pokes through that, when it reaches into the next column. */
+    if (result->swept.crossing < result->swept.start_feet) {
+      result->swept.crossing = vp_max(result->swept.crossing, vp_eval_feet_from_below(eval, start));
+    }
+    if (result->swept.crossing < result->swept.end_feet) {
+      result->swept.crossing = vp_max(result->swept.crossing, dy * VP_SIXTEENTHS + vp_eval_feet_from_below(eval, end));
+    }
     clear_low_blocks(eval, start, vp_max(dy, 0), &result->swept);
   }
   if (move->max_hurdle > 0 && !move->sweeps_box && vp_traits_have_panels(eval->traits)) {

@@ -58,6 +58,15 @@ static vp_box footprint_at(const vp_rules *rules, vp_pos pos) {
   return footprint;
 }
 
+int32_t vp_eval_feet_from_below(vp_cell_eval *eval, vp_pos pos) {
+  vp_box footprint = footprint_at(eval->rules, pos);
+  int32_t feet = 0;
+  VP_EACH (cell, footprint) {
+    feet = vp_max(feet, height_from_below(eval, cell));
+  }
+  return feet;
+}
+
 int32_t vp_eval_feet(vp_cell_eval *eval, vp_pos pos) {
   if (!vp_traits_have_shapes(eval->traits)) {
     return 0;
@@ -202,8 +211,14 @@ bool vp_eval_is_carried(vp_cell_eval *eval, vp_pos start, const vp_swept *swept)
   int side = vp_side_towards(swept->by);
   int back = side == VP_NO_SIDE ? VP_NO_SIDE : vp_opposite_side(side);
 
-  /* From an edge along one side of the way to one along the other, the body would cross the middle. */
+  /* A body that drops may leave a block early, and falls beside it. But off a top edge it would fall behind the panel.
+   */
   int start_edge = carrying_side(eval, start, swept->start_feet);
+  if (swept->start_feet - swept->end_feet > rules->step) {
+    return start_edge == VP_NO_SIDE || gap_at(eval, start, swept->start_feet, side) < rules->width;
+  }
+
+  /* From an edge along one side of the way to one along the other, the body would cross the middle. */
   int end_edge = carrying_side(eval, end, end_feet);
   if (start_edge != VP_NO_SIDE && end_edge == vp_opposite_side(start_edge) && start_edge != side) {
     return false;

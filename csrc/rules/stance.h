@@ -11,6 +11,9 @@
 /* The height of the feet above the bottom of their cell: 0 to 16 sixteenths. */
 int32_t vp_eval_feet(vp_cell_eval *eval, vp_pos pos);
 
+/* The same, if there were no low blocks in their layer. */
+int32_t vp_eval_feet_from_below(vp_cell_eval *eval, vp_pos pos);
+
 /* The slow part of vp_eval_shift(). */
 vp_shift vp_eval_shift_among_panels(vp_cell_eval *eval, vp_pos pos, int32_t feet);
 

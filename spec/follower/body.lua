@@ -88,9 +88,11 @@ function Body:walk_along(axis, distance)
   if distance == 0 or self:slide(axis, distance) then
     return
   end
-  local free = false
-  if self.grounded then
-    self:slide(2, STEP)
+  local free, rise = false, 0
+  -- It steps no higher than it must, since there may be a ceiling beyond.
+  while self.grounded and not free and rise < STEP do
+    rise = min(STEP, rise + 1 / 16)
+    self:slide(2, y + rise - self.at[2])
     free = self:slide(axis, before + distance - self.at[axis])
     self:slide(2, y - self.at[2])
   end

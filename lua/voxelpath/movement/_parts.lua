@@ -95,14 +95,14 @@ end
 ---@param pace number
 function parts.add_steps(moves, shared, reach, pace)
   local step, jump = reach.step, reach.jump
-  local level = reach.floats and shared.when or { all = { shared.when, parts.CARRIED } }
-  parts.add(moves, shared, { rise = { -step, step }, hurdle = { 0, step }, cost = pace, when = level })
+  local carried = reach.floats and shared.when or { all = { shared.when, parts.CARRIED } }
+  parts.add(moves, shared, { rise = { -step, step }, hurdle = { 0, step }, cost = pace, when = carried })
   if jump > step then
     local least = step + parts.SIXTEENTH
     local up = { rise = { least, jump }, hurdle = { 0, jump }, rise_cost = pace / 2, action = shared.action or "jump" }
     local down =
       { rise = { -jump, -least }, hurdle = { 0, step }, rise_cost = pace / 4, action = shared.action or "drop" }
-    up.cost, down.cost = pace, pace
+    up.cost, down.cost, down.when = pace, pace, carried
     parts.add(moves, shared, up)
     parts.add(moves, shared, down)
   end

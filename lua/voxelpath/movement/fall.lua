@@ -4,6 +4,7 @@ local parts = require("voxelpath.movement._parts")
 local LEDGE = {
   any = { { floor = "solid" }, parts.ON_LADDER, parts.AT_SURFACE },
   swept = "open",
+  carried = true,
 }
 
 -- The end of a ladder, or of a column of liquid.
