@@ -35,6 +35,7 @@ extern "C" {
 #define VP_MAX_COORDINATE ((1 << 30) + (1 << 20)) /* either sign */
 #define VP_MAX_BOX_CHUNKS (1 << 22)               /* chunks that one fill, unload or prepare may touch */
 #define VP_MAX_OBSTACLE_CHUNKS 4096               /* chunks that one obstacle may touch */
+#define VP_MAX_PIN_CHUNKS 32768                   /* chunks that one pin may touch */
 #define VP_MAX_MATERIALS 65000
 #define VP_MAX_NAME 255         /* bytes */
 #define VP_MAX_TAGS 256         /* of one material; also names in any other list */
@@ -49,9 +50,11 @@ extern "C" {
 #define VP_MAX_CONDITIONS 65536 /* of one agent */
 #define VP_MAX_COST 10000       /* of one move, link, dig time or factor */
 #define VP_MAX_PATH_COST 200000
-#define VP_MAX_RADIUS 512     /* of nearest, random, snap and goals that scan cells */
-#define VP_MAX_GOALS 65536    /* in one query */
-#define VP_MAX_FEATURES 65536 /* zones, links or obstacles in one world, each */
+#define VP_MAX_RADIUS 512         /* of nearest, random, snap and goals that scan cells */
+#define VP_MAX_GOALS 65536        /* in one query */
+#define VP_MAX_FEATURES 65536     /* zones, links, obstacles or pins in one world, each */
+#define VP_MAX_LISTED_CELLS 65536 /* of a query's `assume`, or of a goal's `except` */
+#define VP_MAX_AVOIDED 256        /* spheres in a query's `avoid` */
 #define VP_MAX_THREADS 16
 
 /* ---- Basics ---- */
@@ -181,7 +184,8 @@ typedef struct {
   const char *name; /* or NULL */
   double cost;      /* 0 means 1 */
   bool forbid_all;
-  vp_names forbid; /* capabilities */
+  vp_names forbid;     /* capabilities */
+  vp_names applies_to; /* it counts only for agents that have one of these capabilities; with none, for all */
 } vp_zone_def;
 
 typedef struct {
@@ -201,6 +205,7 @@ typedef struct {
 
 /* The *_at calls list by index, oldest first, and give NULL past the end; a result lasts until its list changes. */
 VP_API vp_status vp_zone_add(vp_world *world, const vp_zone_def *def, vp_id *id);
+VP_API vp_status vp_zone_move(vp_world *world, vp_id id, vp_box box);
 VP_API vp_status vp_zone_remove(vp_world *world, vp_id id);
 VP_API const vp_zone_def *vp_zone_at(const vp_world *world, uint32_t index, vp_id *id);
 VP_API vp_status vp_link_add(vp_world *world, const vp_link_def *def, vp_id *id);
@@ -234,6 +239,12 @@ VP_API vp_status vp_world_unload(vp_world *world, vp_box box);
 /* Whether the chunk that holds this cell is held or stored. */
 VP_API bool vp_chunk_known(vp_world *world, vp_pos pos);
 
+/* A pin keeps the chunks that its box touches in memory, whatever the budget. Adding or moving one first asks for those
+ * that are not there, and until it gives VP_OK nothing has changed: do not trim between its repeats. */
+VP_API vp_status vp_pin_add(vp_world *world, vp_box box, vp_id *id);
+VP_API vp_status vp_pin_move(vp_world *world, vp_id id, vp_box box);
+VP_API vp_status vp_pin_remove(vp_world *world, vp_id id);
+
 /* Frees what it can when the world is over its budget. If that is not enough, it lists up to `capacity` chunks that
  * only a store can take, least recently used first, and returns how many. Cheap when under the budget. */
 VP_API uint32_t vp_world_trim(vp_world *world, vp_pos *to_store, uint32_t capacity);
@@ -247,7 +258,7 @@ VP_API bool vp_world_over_budget(const vp_world *world);
 #define VP_MAX_CHUNK_BYTES 16512 /* of one exported chunk */
 
 /* To evict: export, put the bytes somewhere safe, and only then release. Release gives VP_NOT_FOUND, and keeps
- * the chunk, if the bytes are no longer its contents. */
+ * the chunk, if the bytes are no longer its contents, or it is pinned. */
 VP_API vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP_MAX_CHUNK_BYTES], size_t *size);
 VP_API vp_status vp_chunk_release(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
 VP_API vp_status vp_chunk_restore(vp_world *world, vp_pos chunk, const uint8_t *bytes, size_t size);
@@ -321,6 +332,7 @@ typedef struct {
   vp_edit_kind edit;
   const vp_move_def *moves;
   uint32_t move_count;
+  double cost; /* a factor on its moves, dig times aside; 0 means 1 */
 } vp_type_def;
 
 /* Changes, for one agent, every material that has the tag; a material's name is one of its tags. Later ones win. */
@@ -391,7 +403,8 @@ typedef enum {
   VP_GOAL_COLUMN, /* pos.x and pos.z */
   VP_GOAL_LEVEL,  /* pos.y */
   VP_GOAL_AWAY,
-  VP_GOAL_MATERIAL /* `tag`, within `radius` of the start */
+  VP_GOAL_MATERIAL, /* `tag`, within `radius` of the start, but for `except` */
+  VP_GOAL_REACH /* the eye sees the centre of `pos` within `radius`, and the body is neither in that cell nor on it */
 } vp_goal_kind;
 
 typedef struct {
@@ -399,7 +412,20 @@ typedef struct {
   vp_pos pos;
   double radius;
   const char *tag;
+  const vp_pos *except;
+  uint32_t except_count;
 } vp_goal;
+
+typedef struct {
+  vp_pos pos;
+  vp_material material;
+} vp_assumed_cell;
+
+/* A move or link that ends within the radius costs `cost` times as much, which is at least 1. */
+typedef struct {
+  vp_pos center;
+  double radius, cost;
+} vp_avoided_sphere;
 
 typedef enum {
   VP_ASK_PATH,
@@ -427,6 +453,13 @@ typedef struct {
   double drift;        /* of a field: how far its goals may move, by cost, before the whole of it is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
   bool jobs;           /* of a field: reads never search, and vp_world_update does all its work */
+  bool round_trip;     /* there must be a way back: for a path or a route, one with no digging or building */
+  bool no_load;        /* it never gives VP_NEEDS_CHUNKS, and what is not in memory counts as unloaded */
+  const vp_assumed_cell *assume; /* it is answered as if these were set, in this order */
+  uint32_t assume_count;
+  const vp_avoided_sphere *avoid;
+  uint32_t avoid_count;
+  double eye_height; /* above the feet, for VP_GOAL_REACH; by default 0.9 of the agent's height */
 } vp_query;
 
 typedef enum {
@@ -510,6 +543,8 @@ VP_API vp_step vp_path_step(const vp_path *path, uint32_t index); /* index < len
 VP_API double vp_path_cost(const vp_path *path);
 VP_API bool vp_path_partial(const vp_path *path);
 VP_API uint32_t vp_path_goal(const vp_path *path); /* which of the query's goals, from 0 */
+/* The block that a material, touch or reach goal met. False for any other goal, and for a partial path. */
+VP_API bool vp_path_target(const vp_path *path, vp_pos *target);
 VP_API const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count);
 /* VP_OK, or VP_UNREACHABLE with the first broken step. */
 VP_API vp_status vp_path_check(vp_path *path, uint32_t from, uint32_t *broken);

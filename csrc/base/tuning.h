@@ -815,6 +815,15 @@ enum { VP_TRIES_BEFORE_BUILDING_LONGER = 64 };
 /* Seconds that an idle worker waits. It is woken when there is work, so any long time will do. */
 #define VP_WORKER_WAIT_SECONDS 60
 
+/* ---- Round trips ---- */
+
+enum {
+  /* Searches for one query. Each but the last has led to a pit, or to a step that cannot be undone. */
+  VP_MOST_ROUND_TRIP_SEARCHES = 64,
+  /* Steps behind it whose floors and headroom an edit must spare. A winding stair passes under itself after four. */
+  VP_SPARED_STEPS = 8
+};
+
 /* ---- Fields and places ---- */
 
 enum {

@@ -27,6 +27,12 @@ static int remove_with(lua_State *L, vp_status (*remove_one)(vp_world *, vp_id))
   return vpl_push_status(L, world, remove_one(world, check_id(L)));
 }
 
+static int move_with(lua_State *L, vp_status (*move_one)(vp_world *, vp_id, vp_box)) {
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  vp_box box = vpl_check_box(L, 3, &world.units);
+  return vpl_push_status(L, world.world, move_one(world.world, check_id(L), box));
+}
+
 /* The name goes first, while it is still sure to be there. */
 static void push_entry(lua_State *L, vp_id id, const char *name, vp_pos first, vp_pos second) {
   vpl_units units = vpl_check(L, 1, VPL_WORLD).units;
@@ -44,12 +50,17 @@ static int zone_add(lua_State *L) {
   vp_zone_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
                      .cost = vpl_field_number(L, ARG_RECORD, "cost"),
                      .forbid_all = vpl_field_flag(L, ARG_RECORD, "forbid_all"),
-                     .forbid = vpl_field_names(&arena, ARG_RECORD, "forbid")};
+                     .forbid = vpl_field_names(&arena, ARG_RECORD, "forbid"),
+                     .applies_to = vpl_field_names(&arena, ARG_RECORD, "applies_to")};
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   def.box = vpl_check_box(L, 2, &world.units);
   vp_id id = 0;
   vp_status status = vp_zone_add(world.world, &def, &id);
   return push_added(L, world.world, status, id);
+}
+
+static int zone_move(lua_State *L) {
+  return move_with(L, vp_zone_move);
 }
 
 static int zone_remove(lua_State *L) {
@@ -65,6 +76,11 @@ static vp_names fetch_forbidden(lua_State *L) {
   return def ? def->forbid : (vp_names){0};
 }
 
+static vp_names fetch_applies_to(lua_State *L) {
+  const vp_zone_def *def = fetch_zone(L, &(vp_id){0});
+  return def ? def->applies_to : (vp_names){0};
+}
+
 static int zone_at(lua_State *L) {
   vp_id id = 0;
   const vp_zone_def *found = fetch_zone(L, &id);
@@ -76,7 +92,8 @@ static int zone_at(lua_State *L) {
   lua_pushnumber(L, def.cost);
   lua_pushboolean(L, def.forbid_all);
   vpl_push_names(L, fetch_forbidden);
-  return 7;
+  vpl_push_names(L, fetch_applies_to);
+  return 8;
 }
 
 /* ---- Links ---- */
@@ -141,9 +158,7 @@ static int obstacle_add(lua_State *L) {
 }
 
 static int obstacle_move(lua_State *L) {
-  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
-  vp_box box = vpl_check_box(L, 3, &world.units);
-  return vpl_push_status(L, world.world, vp_obstacle_move(world.world, check_id(L), box));
+  return move_with(L, vp_obstacle_move);
 }
 
 static int obstacle_remove(lua_State *L) {
@@ -162,7 +177,25 @@ static int obstacle_at(lua_State *L) {
   return 5;
 }
 
+/* ---- Pins ---- */
+
+static int pin_add(lua_State *L) {
+  vpl_ref world = vpl_check(L, 1, VPL_WORLD);
+  vp_id id = 0;
+  vp_status status = vp_pin_add(world.world, vpl_check_box(L, 2, &world.units), &id);
+  return push_added(L, world.world, status, id);
+}
+
+static int pin_move(lua_State *L) {
+  return move_with(L, vp_pin_move);
+}
+
+static int pin_remove(lua_State *L) {
+  return remove_with(L, vp_pin_remove);
+}
+
 const luaL_Reg vpl_feature_functions[] = {{"zone_add", zone_add},
+                                          {"zone_move", zone_move},
                                           {"zone_remove", zone_remove},
                                           {"zone_at", zone_at},
                                           {"link_add", link_add},
@@ -172,4 +205,7 @@ const luaL_Reg vpl_feature_functions[] = {{"zone_add", zone_add},
                                           {"obstacle_move", obstacle_move},
                                           {"obstacle_remove", obstacle_remove},
                                           {"obstacle_at", obstacle_at},
+                                          {"pin_add", pin_add},
+                                          {"pin_move", pin_move},
+                                          {"pin_remove", pin_remove},
                                           {NULL, NULL}};

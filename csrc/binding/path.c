@@ -71,6 +71,17 @@ static int path_summary(lua_State *L) {
   return 3;
 }
 
+static int path_target(lua_State *L) {
+  vpl_ref path = vpl_check(L, 1, VPL_PATH);
+  vp_pos target;
+  if (vp_path_target(path.object, &target)) {
+    vpl_push_position(L, target, &path.units);
+  } else {
+    lua_pushnil(L);
+  }
+  return 1;
+}
+
 static int path_level(lua_State *L) {
   static const char *const names[] = {"cells", "boxes", "clusters", "superclusters"};
   lua_pushstring(L, names[vp_path_level(vpl_check(L, 1, VPL_PATH).object)]);
@@ -244,10 +255,22 @@ static int stretch_smooth(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg vpl_path_functions[] = {
-    {"path_length", path_length},   {"path_step", path_step},         {"path_position", path_position},
-    {"path_cell", path_cell},       {"path_summary", path_summary},   {"path_query", path_query},
-    {"path_edits", path_edits},     {"path_check", path_check},       {"path_splice", path_splice},
-    {"path_swap", path_swap},       {"stretch_check", stretch_check}, {"stretch_reversible", stretch_reversible},
-    {"stretch_meet", stretch_meet}, {"stretch_join", stretch_join},   {"stretch_smooth", stretch_smooth},
-    {"place_at", place_at},         {"path_level", path_level},       {NULL, NULL}};
+const luaL_Reg vpl_path_functions[] = {{"path_length", path_length},
+                                       {"path_step", path_step},
+                                       {"path_position", path_position},
+                                       {"path_cell", path_cell},
+                                       {"path_summary", path_summary},
+                                       {"path_query", path_query},
+                                       {"path_edits", path_edits},
+                                       {"path_check", path_check},
+                                       {"path_splice", path_splice},
+                                       {"path_swap", path_swap},
+                                       {"stretch_check", stretch_check},
+                                       {"stretch_reversible", stretch_reversible},
+                                       {"stretch_meet", stretch_meet},
+                                       {"stretch_join", stretch_join},
+                                       {"stretch_smooth", stretch_smooth},
+                                       {"place_at", place_at},
+                                       {"path_level", path_level},
+                                       {"path_target", path_target},
+                                       {NULL, NULL}};

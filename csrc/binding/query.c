@@ -4,8 +4,29 @@
 #include "binding/record.h"
 #include "binding/values.h"
 
+static void read_cell(vpl_arena *arena, int item, void *into, void *units) {
+  *(vp_pos *)into = vpl_check_cell(arena->L, item, units, "each of except");
+}
+
+static void read_assumed(vpl_arena *arena, int item, void *into, void *units) {
+  vp_assumed_cell *cell = into;
+  cell->pos = vpl_check_cell(arena->L, item, units, "each position in assume");
+  cell->material = (vp_material)vpl_field_count(arena->L, item, "material", UINT16_MAX);
+}
+
+static void read_avoided(vpl_arena *arena, int item, void *into, void *units) {
+  vp_avoided_sphere *sphere = into;
+  sphere->center = vpl_check_cell(arena->L, item, units, "each center in avoid");
+  sphere->cost = vpl_field_number(arena->L, item, "cost");
+  if (vpl_push_field(arena->L, item, "radius")) {
+    sphere->radius = vpl_check_distance(arena->L, -1, units, "each radius in avoid", VP_MAX_RADIUS);
+  }
+}
+
 static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
-  static const char *const kinds[] = {"cell", "near", "touch", "column", "level", "away", "material", NULL};
+  static const char *const kinds[] = {"cell", "near", "touch", "column", "level", "away", "material", "reach", NULL};
+  static const vpl_list except = {
+      .key = "except", .max = VP_MAX_LISTED_CELLS, .size = sizeof(vp_pos), .read = read_cell};
   lua_State *L = arena->L;
   const vpl_units *units = context;
   vp_goal *goal = into;
@@ -31,6 +52,9 @@ static void read_goal(vpl_arena *arena, int item, void *into, void *context) {
   goal->tag = vpl_field_name(arena, item, "tag");
   if (anywhere && !goal->tag) {
     vpl_raise(L, "a material goal needs a tag");
+  }
+  if (anywhere) {
+    goal->except = vpl_field_list(arena, item, &except, context, &goal->except_count);
   }
 }
 
@@ -60,6 +84,19 @@ static void read_limits(lua_State *L, int table, const vpl_units *units, vp_quer
   query->within.max = vpl_check_cell(L, -1, units, "within[2]");
 }
 
+/* Few queries have any of these, so they are in a table of their own, which costs the others one look-up. */
+static void read_extras(vpl_arena *arena, int table, vpl_units *units, vp_query *query) {
+  static const vpl_list assume = {
+      .key = "assume", .max = VP_MAX_LISTED_CELLS, .size = sizeof(vp_assumed_cell), .read = read_assumed};
+  static const vpl_list avoid = {
+      .key = "avoid", .max = VP_MAX_AVOIDED, .size = sizeof(vp_avoided_sphere), .read = read_avoided};
+  query->round_trip = vpl_field_flag(arena->L, table, "round_trip");
+  query->no_load = vpl_field_flag(arena->L, table, "no_load");
+  query->eye_height = vpl_field_number(arena->L, table, "eye_height");
+  query->assume = vpl_field_list(arena, table, &assume, units, &query->assume_count);
+  query->avoid = vpl_field_list(arena, table, &avoid, units, &query->avoid_count);
+}
+
 vp_query vpl_read_query(vpl_arena *arena, int table, int owner, vpl_kind owner_kind) {
   static const char *const questions[] = {"path", "route", "reachable", "round_trip", NULL};
   static const vpl_list goals = {.key = "goals", .max = VP_MAX_GOALS, .size = sizeof(vp_goal), .read = read_goal};
@@ -77,6 +114,9 @@ vp_query vpl_read_query(vpl_arena *arena, int table, int owner, vpl_kind owner_k
     query.snap_radius = vpl_check_distance(L, -1, &units, "snap", VP_MAX_RADIUS);
   }
   read_limits(L, table, &units, &query);
+  if (vpl_push_field(L, table, "extras")) {
+    read_extras(arena, lua_gettop(L), &units, &query);
+  }
   /* Last, since an allocation could free it. */
   if (vpl_push_field(L, table, "journey")) {
     vpl_ref beside = vpl_check(L, owner, owner_kind);

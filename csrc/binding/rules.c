@@ -103,6 +103,7 @@ static void read_type(vpl_arena *arena, int item, void *into, void *context) {
   type->needs = vpl_field_names(arena, item, "requires");
   type->where = field_condition(arena, item, "where", context);
   type->edit = (vp_edit_kind)vpl_field_choice(arena->L, item, "edit", edit_names);
+  type->cost = vpl_field_number(arena->L, item, "cost");
   type->moves = vpl_field_list(arena, item, &moves, context, &type->move_count);
 }
 

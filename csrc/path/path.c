@@ -18,6 +18,7 @@ void vp_path_free(vp_memory *memory, vp_path *path) {
   if (!path) {
     return;
   }
+  vp_avoidance_release(memory, path->avoidance);
   VP_DISCARD(memory, path->steps);
   VP_DISCARD(memory, path->edits);
   VP_DISCARD(memory, path->stamps);
@@ -41,6 +42,12 @@ static void destroy_owned(vp_owned *owned) {
 
 void vp_path_hand_over(vp_path *path, vp_agent *agent) {
   VP_ASSERT(path->steps.count > 0);
+  /* What held under an assumption is yet to be checked against the world as it is. */
+  if (path->assumption) {
+    path->assumption = NULL;
+    path->valid_for = 0;
+    path->checked_for = 0;
+  }
   path->agent = agent;
   agent->users++;
   vp_world_own(agent->world, &path->owned, destroy_owned);
@@ -55,6 +62,16 @@ void vp_path_swap(vp_path *a, vp_path *b) {
   /* Each keeps its own place in the world's list. */
   a->owned = old_a.owned;
   b->owned = old_b.owned;
+}
+
+void vp_path_add_avoidance(vp_path *path) {
+  vp_waypoint *steps = path->steps.items;
+  uint32_t plain_total = 0;
+  for (uint32_t i = 1; path->avoidance && i < path->steps.count; i++) {
+    uint32_t move_cost = vp_avoiding_cost(path->avoidance, steps[i].pos, steps[i].cost - plain_total);
+    plain_total = steps[i].cost;
+    steps[i].cost = vp_capped((uint64_t)steps[i - 1].cost + move_cost);
+  }
 }
 
 /* ---- Reading ---- */
@@ -76,6 +93,11 @@ uint32_t vp_path_goal(const vp_path *path) {
   return path->goal;
 }
 
+bool vp_path_target(const vp_path *path, vp_pos *target) {
+  *target = path->target;
+  return path->has_target && !path->partial;
+}
+
 vp_step vp_path_step(const vp_path *path, uint32_t index) {
   VP_ASSERT(index < path->steps.count);
   const vp_waypoint *step = &path->steps.items[index];
@@ -93,6 +115,13 @@ const vp_edit *vp_path_edits(const vp_path *path, uint32_t *count) {
 }
 
 /* ---- Splicing ---- */
+
+static void copy_ending(vp_path *path, const vp_path *ending) {
+  path->goal = ending->goal;
+  path->partial = ending->partial;
+  path->target = ending->target;
+  path->has_target = ending->has_target;
+}
 
 /* Appends the steps of `source` from `first` to before `end`, each with the cost of its own move. The first step of an
  * empty list becomes the start. */
@@ -152,15 +181,14 @@ vp_status vp_path_splice(const vp_path *path, uint32_t keep_from, uint32_t first
   if (!joined) {
     return VP_NO_MEMORY;
   }
+  joined->avoidance = vp_avoidance_retain(path->avoidance);
   vp_status status = join_steps(path, keep_from, first, last, patch, joined);
   if (status != VP_OK) {
     vp_path_free(&world->memory, joined);
     return status;
   }
 
-  const vp_path *ending = last < path->steps.count ? path : patch;
-  joined->goal = ending->goal;
-  joined->partial = ending->partial;
+  copy_ending(joined, last < path->steps.count ? path : patch);
   vp_path_hand_over(joined, path->agent);
   *spliced = joined;
   return VP_OK;
@@ -200,8 +228,7 @@ static vp_status append_stretch(vp_memory *memory, vp_path *joined, vp_stretch s
       return VP_NO_MEMORY;
     }
   }
-  joined->goal = stretch.path->goal;
-  joined->partial = stretch.path->partial;
+  copy_ending(joined, stretch.path);
   return VP_OK;
 }
 
@@ -216,6 +243,7 @@ vp_status vp_path_join(vp_stretch head, vp_stretch tail, vp_path **result) {
   if (!joined) {
     return VP_NO_MEMORY;
   }
+  joined->avoidance = vp_avoidance_retain(tail.path->avoidance);
   vp_status status = append_stretch(memory, joined, head);
   if (status == VP_OK) {
     status = append_stretch(memory, joined, tail);

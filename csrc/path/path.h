@@ -6,6 +6,7 @@
 #ifndef VP_PATH_PATH_H
 #define VP_PATH_PATH_H
 
+#include "path/avoidance.h"
 #include "path/level.h"
 #include "rules/move_eval.h"
 #include "tile/profile.h"
@@ -26,7 +27,11 @@ struct vp_path {
   vp_agent *agent; /* NULL or borrowed until it is handed over */
   vp_waypoints steps;
   vp_edits edits;
+  vp_avoidance *avoidance;         /* or NULL; retained. The costs of the steps include its factors. */
+  const vp_assumption *assumption; /* or NULL: that of its search, borrowed until it is handed over */
   uint32_t goal;
+  vp_pos target;
+  bool has_target;
   vp_level level;
   bool partial;
   bool even_width; /* the middle of the body is half a cell off its position, in x and z */
@@ -49,6 +54,9 @@ vp_path *vp_path_create(vp_world *world, const vp_profile *profile);
 void vp_path_free(vp_memory *memory, vp_path *path);
 /* On the host's thread: gives the path to the host, which ends it with vp_path_destroy(). */
 void vp_path_hand_over(vp_path *path, vp_agent *agent);
+
+/* Multiplies the moves of steps whose costs are those of their arcs, by what the path avoids. */
+void vp_path_add_avoidance(vp_path *path);
 
 /* The steps of a path from `first` to `last`, and the moves between them. */
 typedef struct {

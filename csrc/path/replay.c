@@ -171,7 +171,7 @@ static void open_doors_at_start(replay_state *replay, vp_path *path) {
 static void take_step(replay_state *replay, vp_path *path, uint32_t index, const step_choice *choice) {
   const vp_waypoint *previous = &path->steps.items[index - 1];
   vp_waypoint *step = &path->steps.items[index];
-  step->cost = vp_capped((uint64_t)previous->cost + choice->result.cost);
+  step->cost = vp_capped((uint64_t)previous->cost + vp_avoiding_cost(path->avoidance, step->pos, choice->result.cost));
   step->action = choice->action;
   step->feet = (uint8_t)choice->result.feet;
   step->is_link = !choice->move;
@@ -333,6 +333,7 @@ static uint32_t first_broken_step(replay_state *replay, uint32_t from, uint32_t 
 vp_status vp_path_check_by_replay(const vp_path *path, uint32_t from, uint32_t last, uint32_t *broken) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, path->agent));
+  vp_view_set_reader(&session.view, session.cell_eval.rules->can, path->assumption);
 
   replay_state replay;
   begin_replay(&replay, &session.cell_eval, path, CHECK_EDITS);
@@ -371,4 +372,16 @@ vp_status vp_stretch_reversible(vp_stretch stretch, uint32_t *last) {
   }
   end_replay(&replay);
   return vp_eval_session_close(&session, VP_OK);
+}
+
+uint32_t vp_path_first_one_way_step(vp_cell_eval *eval, const vp_path *path) {
+  replay_state replay;
+  begin_replay(&replay, eval, path, CHECK_EDITS);
+  apply_edits(&replay, (edit_range){0, path->edits.count});
+  uint32_t step = 1;
+  while (step < path->steps.count && has_move_back(&replay, step)) {
+    step++;
+  }
+  end_replay(&replay);
+  return step;
 }

@@ -34,4 +34,8 @@ vp_status vp_path_check_by_replay(const vp_path *path, uint32_t from, uint32_t l
  * the world as it is. */
 vp_status vp_stretch_reversible(vp_stretch stretch, uint32_t *last);
 
+/* The first step whose move cannot be retraced without an edit once all the path's edits are made, or else the path's
+ * length. The view's status says whether the result can be used. */
+uint32_t vp_path_first_one_way_step(vp_cell_eval *eval, const vp_path *path);
+
 #endif

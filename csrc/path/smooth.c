@@ -31,6 +31,7 @@ typedef struct {
   vp_pos heading; /* -1, 0 or 1 on each axis */
   vp_symbol action;
   int32_t feet;
+  const vp_avoidance *avoidance;
   vp_material uniform_material; /* of the last uniform space that it crossed */
   double uniform_rate;          /* the rate there, or 0 if it has crossed none */
 } straight_line;
@@ -72,7 +73,7 @@ static double rate_of_move(vp_cell_eval *eval, const straight_line *line, vp_pos
       continue;
     }
 
-    cheapest = fmin(cheapest, result.cost);
+    cheapest = fmin(cheapest, vp_avoiding_cost(line->avoidance, vp_add(from, by), result.cost));
     if (result.cost <= move->cost) {
       break;
     }
@@ -100,7 +101,8 @@ static double rate_to_other_corners(vp_cell_eval *eval, const straight_line *lin
   return highest;
 }
 
-/* Whether all the cells that decide the moves from a corner are of one material, with no zone or edit among them. */
+/* Whether all the cells that decide the moves from a corner are of one material, with no zone, edit or avoided cell
+ * among them. */
 static bool in_uniform_space(path_smoother *smoother, const straight_line *line, vp_pos corner, vp_material *material) {
   vp_view *view = smoother->eval->view;
   vp_chunk_data own = vp_view_chunk_at(view, vp_chunk_of(corner))->data;
@@ -110,6 +112,9 @@ static bool in_uniform_space(path_smoother *smoother, const straight_line *line,
   }
 
   vp_box corners = vp_box_of(corner, vp_add(corner, line->heading));
+  if (vp_avoidance_touches(line->avoidance, corners)) {
+    return false;
+  }
   vp_box chunks = vp_box_chunks(vp_box_grow(corners, smoother->eval->rules->end_reach));
   VP_EACH (position, chunks) {
     const vp_view_chunk *chunk = vp_view_chunk_at(view, position);
@@ -214,7 +219,8 @@ static bool line_is_clear(path_smoother *smoother, uint32_t from, uint32_t to) {
   vp_pos by = vp_sub(steps[to].pos, steps[from].pos);
   straight_line line = {.heading = {vp_clamp(by.x, -1, 1), vp_clamp(by.y, -1, 1), vp_clamp(by.z, -1, 1)},
                         .action = steps[to].action,
-                        .feet = steps[to].feet};
+                        .feet = steps[to].feet,
+                        .avoidance = smoother->path->avoidance};
   cost_limit limit = limit_for(steps, from, to);
   line_traversal traversal = begin_traversal(steps[from].pos, by);
   double tick_length = length_of(by) / (double)traversal.end;

@@ -4,13 +4,14 @@
 #include "query/plan.h"
 #include "query/proof_share.h"
 #include "query/prove.h"
+#include "query/round_trip.h"
 #include "search/astar.h"
 #include "search/supercluster_lookup.h"
 
 /* See `static_stamp` of vp_astar. */
 static uint64_t static_stamp_of(const vp_search *search, const vp_profile *profile) {
   vp_world *world = search->world;
-  if (search->submitted || search->progress.was_interrupted) {
+  if (search->submitted || search->progress.was_interrupted || search->assumption) {
     return 0;
   }
   if (profile == search->profile) {
@@ -40,10 +41,13 @@ static vp_status set_up(vp_search *search, vp_run_context *context) {
   if (vp_search_has_substitute_goal(search)) {
     search->sought.items = &progress->substitute_goal;
     search->sought.count = 1;
+    search->sought.excluded = NULL;
   }
   astar->profile = context->build.profile;
   astar->memory = &search->world->memory;
   astar->goals = &search->sought;
+  astar->avoidance = search->avoidance;
+  astar->one_way = search->round_trip ? vp_round_trip_one_way_steps(search) : NULL;
   astar->static_stamp = static_stamp_of(search, astar->profile);
   if (progress->attempts == 0) {
     astar->options.ban_count = 0;
@@ -53,6 +57,10 @@ static vp_status set_up(vp_search *search, vp_run_context *context) {
 
   if (!vp_plan_attempt(search, start->tile)) {
     return VP_NO_MEMORY;
+  }
+  /* A reversible way up takes turns between pillar and bridge, so the cheaper pillar must not shut the bridge out. */
+  if (astar->one_way && vp_rules_make_edit(&astar->profile->rules, VP_EDIT_PLACE)) {
+    astar->options.states_per_node = VP_FACINGS;
   }
   vp_astar_begin(astar);
   return VP_OK;

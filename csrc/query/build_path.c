@@ -2,6 +2,7 @@
 
 #include "path/replay.h"
 #include "query/plan.h"
+#include "query/target.h"
 #include "search/extract.h"
 #include "search/straighten.h"
 
@@ -9,7 +10,7 @@
 static vp_status straighten(vp_search *search, vp_waypoints *steps) {
   vp_astar *astar = &search->workspace->astar;
   if (search->progress.precision == VP_USE_EXACT || vp_rules_edit_terrain(&astar->profile->rules) ||
-      astar->options.ban_count > 0) {
+      astar->options.ban_count > 0 || astar->one_way) {
     return VP_OK;
   }
   bool crossed_volume = astar->skipped_cells || vp_tile_is_volume(astar->labels.items[0].search_tile->tile);
@@ -64,6 +65,7 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
 
   bool needs_replay = false;
   VP_TRY(vp_extract_path(astar, astar->arrived, &path->steps, &needs_replay));
+  vp_path_add_avoidance(path);
   VP_TRY(straighten(search, &path->steps));
   if (needs_replay || start_needs_edit(astar)) {
     search->progress.replayed = 0;
@@ -82,7 +84,12 @@ static vp_status extract(vp_search *search, vp_run_context *context) {
   if (!made) {
     return VP_NO_MEMORY;
   }
+  made->avoidance = vp_avoidance_retain(search->avoidance);
+  made->assumption = search->assumption;
   vp_status status = write_steps(search, context, made);
+  if (status == VP_OK) {
+    status = vp_note_target(search, context, made);
+  }
   if (status != VP_OK) {
     vp_path_free(&search->world->memory, made);
     return status;
@@ -101,6 +108,7 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
     VP_TRY(vp_replay_on(search, context, search->unchecked_path));
   }
   *broken = search->progress.replayed;
+  VP_TRY(vp_check_own_view(search, context, search->unchecked_path, broken));
   *path = search->unchecked_path;
   search->unchecked_path = NULL;
   return VP_OK;

@@ -2,6 +2,8 @@
 
 #include "path/check.h"
 #include "path/replay.h"
+#include "query/round_trip.h"
+#include "query/target.h"
 #include "tile/agent.h"
 
 typedef enum { HOLDS, MUST_RESTART, MUST_RECHECK, MUST_MEND } verdict;
@@ -38,7 +40,8 @@ bool vp_search_current(vp_search *search) {
   if (!cells_current) {
     return false;
   }
-  if (no_tile_changed) {
+  /* The cache knows nothing of private tiles. */
+  if (no_tile_changed && !search->assumption && !search->round_trip) {
     return true;
   }
   vp_profile *profile = search->profile;
@@ -116,15 +119,27 @@ static vp_status judge_path(vp_search *search, double deadline, verdict *result)
   vp_path *path = search->path;
   uint32_t broken = 0;
   path->agent = search->agent;
+  vp_status of_target = vp_check_target(search);
+  if (of_target == VP_UNREACHABLE) {
+    *result = MUST_RESTART;
+    return VP_OK;
+  }
+  VP_TRY(of_target);
+
   vp_status status = check_path(path, search->job.deferred_checks < VP_MOST_DEFERRED_CHECKS ? deadline : 0, &broken);
   if (status == VP_PENDING) {
     search->job.deferred_checks++;
+  }
+  /* Mending the last step changes nothing, and leads to a new proof of the way back. */
+  if (status == VP_OK && !vp_way_back_current(search)) {
+    search->progress.replayed = path->steps.count - 1;
+    *result = path->partial ? MUST_RESTART : MUST_MEND;
   }
   if (status != VP_UNREACHABLE) {
     return status;
   }
 
-  if (!keeps_being_overtaken(search) || (path->partial && broken == 0)) {
+  if (!keeps_being_overtaken(search) || (path->partial && (broken == 0 || search->round_trip))) {
     *result = MUST_RESTART;
   } else if (path->partial) {
     path->steps.count = broken;
@@ -143,6 +158,9 @@ static vp_status judge(vp_search *search, double deadline, verdict *result) {
     return VP_OK;
   }
   *result = search->profile == search->agent->profile ? HOLDS : MUST_RESTART;
+  if (search->round_trip && !vp_round_trip_failures_current(search)) {
+    *result = MUST_RESTART;
+  }
   /* A path that has been mended, or kept through a recheck, is older than the last run. */
   bool may_be_outdated = search->world->edits != search->edits_at_start || search->progress.origin != VP_FROM_NOTHING;
   if (*result != HOLDS || !may_be_outdated || search->outcome.status == VP_NO_MEMORY) {
@@ -187,6 +205,9 @@ static void start_mending(vp_search *search) {
 
 /* False without memory, which ends the search. */
 static bool run_again(vp_search *search, verdict result) {
+  if (search->round_trip) {
+    vp_round_trip_reset(search);
+  }
   if (result == MUST_RECHECK) {
     start_recheck(search);
   } else if (result == MUST_MEND) {

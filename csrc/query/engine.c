@@ -19,6 +19,7 @@ static bool init_world(vp_world *world, const vp_world_def *def) {
   world->chunks = VP_MAP_OF(vp_chunk);
   world->obstacle_overlays = VP_MAP_OF(vp_chunk);
   world->declined = VP_MAP_OF(vp_entry);
+  world->pinned = VP_MAP_OF(vp_entry);
   world->round = 1;
   world->owned.previous = &world->owned;
   world->owned.next = &world->owned;
@@ -48,6 +49,8 @@ static void free_world_contents(vp_world *world) {
   vp_materials_free(world);
   vp_symbols_free(memory, &world->symbols);
   vp_map_free(memory, &world->declined);
+  vp_map_free(memory, &world->pinned);
+  VP_DISCARD(memory, world->pins);
   for (uint32_t i = 0; i < world->loading.count; i++) {
     vp_chunk_data_release(memory, world->loading.items[i].edits);
   }

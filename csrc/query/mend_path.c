@@ -5,6 +5,7 @@
 #include "path/replay.h"
 #include "query/attempt.h"
 #include "query/build_path.h"
+#include "query/target.h"
 #include "search/astar.h"
 #include "search/extract.h"
 
@@ -134,6 +135,9 @@ static vp_status fill_gap(vp_search *search, const vp_waypoints *way) {
 vp_status vp_stage_search_gap(vp_search *search, vp_run_context *context) {
   vp_waypoints way = {0};
   vp_status status = find_way_across(search, context, &way);
+  if (status == VP_OK && search->progress.gap.to_goals) {
+    status = vp_note_target_at(search, context, way.items[way.count - 1].pos, search->fallback_path);
+  }
   if (status == VP_OK) {
     status = fill_gap(search, &way);
   } else if (status == VP_NOT_FOUND) {

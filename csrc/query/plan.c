@@ -117,7 +117,7 @@ bool vp_plan_may_miss_nearest_goal(const vp_search *search) {
     return false;
   }
   for (uint32_t i = 0; i < goals->count; i++) {
-    if (goals->items[i].kind == VP_GOAL_MATERIAL || goals->items[i].kind == VP_GOAL_AWAY) {
+    if (vp_resolved_goal_reads_cells(&goals->items[i]) || goals->items[i].kind == VP_GOAL_AWAY) {
       return false;
     }
   }

@@ -53,7 +53,7 @@ static uint32_t index_tiles_left(const vp_search *search, uint64_t work) {
 
 vp_status vp_consult_reach_index(vp_search *search, vp_run_context *context, uint64_t work) {
   vp_progress *progress = &search->progress;
-  if (!search->profile->reach_index || search->for_field || !vp_goals_one_cell(&search->goals)) {
+  if (!search->profile->reach_index || search->for_field || search->assumption || !vp_goals_one_cell(&search->goals)) {
     return VP_OK;
   }
 
@@ -91,14 +91,6 @@ static vp_status consult_reach_index_again(vp_search *search, vp_run_context *co
 
 /* ---- Beside an attempt ---- */
 
-static bool exceeds_limits(const vp_search *search, const vp_proof *proof) {
-  const vp_reach_set *forward = &proof->sides[VP_PROOF_FORWARD];
-  const vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
-  uint32_t chunks = vp_proof_tile_count(proof);
-  uint64_t work = forward->reached.count + backward->reached.count + (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
-  return vp_search_exceeds_limits(search, work, chunks, forward->tile_set.held_bytes + backward->tile_set.held_bytes);
-}
-
 /* An attempt that goes cell by cell through a volume covers far less than a proof does in the same time. So once it
  * looks hopeless, both sides of the proof run, and get most of the time. */
 static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context, uint64_t work) {
@@ -119,7 +111,8 @@ vp_status vp_prove_before_giving_up(vp_search *search, vp_run_context *context) 
   if (search->query.max_work > 0 || search->query.partial || !vp_rules_edit_terrain(&search->profile->rules)) {
     return VP_OK;
   }
-  while (search->progress.reachability == VP_WAY_UNDECIDED && !exceeds_limits(search, &search->workspace->proof)) {
+  while (search->progress.reachability == VP_WAY_UNDECIDED &&
+         !vp_proof_exceeds_limits(search, &search->workspace->proof)) {
     VP_TRY(note_result(search, vp_proof_advance(start_proof_once(search), context, false, false)));
     if (vp_out_of_time(context)) {
       return VP_PENDING;
@@ -138,7 +131,7 @@ vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   if (workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED) {
     return VP_OK;
   }
-  if (work > VP_WORK_OF_HOPELESS_SEARCH && !exceeds_limits(search, &workspace->proof)) {
+  if (work > VP_WORK_OF_HOPELESS_SEARCH && !vp_proof_exceeds_limits(search, &workspace->proof)) {
     VP_TRY(prove_at_full_speed(search, context, work));
   }
   if (progress->reachability != VP_WAY_UNDECIDED || progress->proof_state == VP_PROOF_FORWARD_ONLY) {
@@ -209,7 +202,7 @@ static bool out_of_work(const vp_search *search, const vp_proof *proof) {
       return false;
     }
   }
-  return exceeds_limits(search, proof);
+  return vp_proof_exceeds_limits(search, proof);
 }
 
 static void start_return_proof(vp_search *search, vp_pos from) {

@@ -1,6 +1,8 @@
 #include "query/search.h"
 
 #include "query/confirm.h"
+#include "query/options.h"
+#include "query/round_trip.h"
 #include "query/stages.h"
 #include "search/journey.h"
 #include "tile/agent.h"
@@ -75,6 +77,9 @@ vp_status vp_search_make(vp_agent *agent, const vp_query *query, bool for_field,
 
   made->for_field = for_field;
   vp_status status = vp_goals_read(made->profile, checked.goals, &made->goals);
+  if (status == VP_OK) {
+    status = vp_options_read(made);
+  }
   if (status != VP_OK) {
     vp_search_free(made);
     return status;
@@ -94,6 +99,7 @@ void vp_search_free(vp_search *search) {
   vp_search_return_workspace(search);
   vp_search_drop_paths(search);
   vp_goals_free(memory, &search->goals);
+  vp_options_free(search);
   VP_DISCARD(memory, search->wanted);
   VP_DISCARD(memory, search->unloaded);
   vp_journey_destroy(search->query.journey);
@@ -136,6 +142,9 @@ vp_path *vp_search_take_path(vp_search *search) {
   }
   vp_path *path = search->path;
   search->path = NULL;
+  if (search->round_trip) {
+    vp_round_trip_shape_answer(search, path);
+  }
   vp_path_hand_over(path, search->agent);
   return path;
 }

@@ -35,7 +35,7 @@ static bool is_cached_place(vp_search *search, bool is_goal, vp_pos pos) {
 /* The results of vp_snap_end(), but `pos` changes only on VP_OK. */
 static vp_status snap_end(vp_search *search, vp_run_context *context, bool is_goal, vp_pos *pos) {
   vp_snap_scan *scan = &search->progress.snap_scan;
-  if (!scan->begun && is_cached_place(search, is_goal, *pos)) {
+  if (!scan->begun && !search->assumption && is_cached_place(search, is_goal, *pos)) {
     return VP_OK;
   }
 

@@ -9,6 +9,7 @@
 #include "query/mend_path.h"
 #include "query/partial.h"
 #include "query/prove.h"
+#include "query/round_trip.h"
 #include "query/snap_ends.h"
 #include "query/walk_first.h"
 #include "tile/cache.h"
@@ -45,6 +46,8 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_replay_mended(search, context);
   case VP_STAGE_SEARCH_GAP:
     return vp_stage_search_gap(search, context);
+  case VP_STAGE_WAY_BACK:
+    return vp_stage_way_back(search, context);
   case VP_STAGE_ENDED:
     break;
   }
@@ -61,6 +64,7 @@ static vp_status start_or_resume(vp_search *search, vp_run_context *context) {
   }
   search->workspace->astar.run_context = context;
   context->build.paused = &search->workspace->paused_build;
+  context->build.assumption = search->assumption;
   vp_view_retry(&search->workspace->view);
   return VP_OK;
 }
@@ -69,6 +73,9 @@ static vp_status run_until_ended(vp_search *search, vp_run_context *context, boo
   VP_TRY(start_or_resume(search, context));
   for (;;) {
     VP_TRY(run_stage(search, context, on_host));
+    if (search->round_trip && search->progress.stage == VP_STAGE_ENDED) {
+      vp_round_trip_review(search);
+    }
     if (search->progress.stage == VP_STAGE_ENDED) {
       return VP_OK;
     }

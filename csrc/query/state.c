@@ -30,6 +30,7 @@ bool vp_search_take_workspace(vp_search *search) {
 
   vp_view_open(&workspace->view, world, search->round, false);
   workspace->astar.tile_set.backward = search->for_field;
+  vp_view_set_reader(&workspace->view, search->profile->rules.can, search->assumption);
   search->goals.view = &workspace->view;
   search->workspace = workspace;
   return true;
@@ -43,6 +44,7 @@ void vp_search_catch_up(vp_search *search) {
   note_state_of_world(search);
   vp_unlock(world);
   vp_view_open(view, world, search->round, false);
+  vp_view_set_reader(view, search->profile->rules.can, search->assumption);
 }
 
 void vp_search_return_workspace(vp_search *search) {
@@ -122,6 +124,14 @@ bool vp_search_out_of_work(const vp_search *search) {
   const vp_astar *astar = &search->workspace->astar;
   size_t bytes = vp_astar_size(astar) + astar->tile_set.held_bytes;
   return vp_search_exceeds_limits(search, vp_search_work_done(search), vp_search_chunks_touched(search), bytes);
+}
+
+bool vp_proof_exceeds_limits(const vp_search *search, const vp_proof *proof) {
+  const vp_reach_set *forward = &proof->sides[VP_PROOF_FORWARD];
+  const vp_reach_set *backward = &proof->sides[VP_PROOF_BACKWARD];
+  uint32_t chunks = vp_proof_tile_count(proof);
+  uint64_t work = forward->reached.count + backward->reached.count + (uint64_t)VP_WORK_OF_A_CHUNK * chunks;
+  return vp_search_exceeds_limits(search, work, chunks, forward->tile_set.held_bytes + backward->tile_set.held_bytes);
 }
 
 void vp_search_try_again(vp_search *search) {

@@ -15,6 +15,7 @@
  *       '-> FLOOD -> ENDED                            a field
  *
  * For a partial path, EXPAND goes to CHOOSE_END now and then. Once the goals are given up, that leads to START_ATTEMPT.
+ * For a round trip, ENDED goes on to WAY_BACK, which may start the search over.
  */
 #ifndef VP_QUERY_STATE_H
 #define VP_QUERY_STATE_H
@@ -41,6 +42,7 @@ typedef enum {
   VP_STAGE_RECHECK,
   VP_STAGE_REPLAY_MENDED,
   VP_STAGE_SEARCH_GAP,
+  VP_STAGE_WAY_BACK,
   VP_STAGE_ENDED
 } vp_stage;
 
@@ -115,6 +117,15 @@ typedef enum {
   VP_ATTEMPT_PROOF_PROVED
 } vp_attempt_proof_state;
 
+/* Of the way back from the end of a round trip's path. */
+typedef enum {
+  VP_WAY_BACK_UNCHECKED,
+  VP_WAY_BACK_WALKING, /* one without digging or building is being sought */
+  VP_WAY_BACK_EDITING, /* there is none, and one with them is being sought */
+  VP_WAY_BACK_LACKING,
+  VP_WAY_BACK_SETTLED
+} vp_way_back_state;
+
 /* Bits for the parts of a query that ran into unloaded cells, after which a failure is "unloaded". */
 enum { VP_UNKNOWN_GOAL = 1, VP_UNKNOWN_RETURN = 2 };
 
@@ -160,6 +171,7 @@ typedef struct {
   uint32_t unknown_parts;
   uint32_t index_tiles;       /* that the reach index has summarised for this query */
   uint64_t work_before_index; /* after this much, the reach index is asked again */
+  vp_way_back_state way_back;
 
   uint32_t goals_seeded;  /* into a flood */
   uint64_t cells_seeded;  /* of the next goal's box */
@@ -208,11 +220,16 @@ struct vp_search {
   vp_world *world;
   vp_agent *agent;
   vp_profile *profile; /* the agent's, when the search was last started */
-  vp_query query;      /* without its goals, which are below */
+  vp_query query;      /* without its lists, which are below */
   bool for_field;      /* it floods backward from the goals, to every cell within max_cost */
   vp_goals goals;
   vp_pos *given_positions; /* of each goal, before snapping */
   vp_goals sought;         /* `goals`, or the substitute goal alone */
+
+  /* Each is NULL unless the query has that option. */
+  vp_assumption *assumption;
+  vp_avoidance *avoidance;
+  struct vp_round_trip *round_trip;
 
   uint32_t round; /* the world's round of loads, when it was made */
   uint32_t restarts;
@@ -300,6 +317,8 @@ void vp_search_mend(vp_search *search, vp_path *path, uint32_t broken, uint64_t 
 bool vp_search_exceeds_limits(const vp_search *search, uint64_t work, uint32_t chunks, size_t bytes);
 /* The same, for what its attempts have used. */
 bool vp_search_out_of_work(const vp_search *search);
+/* The same, for one of its proofs. */
+bool vp_proof_exceeds_limits(const vp_search *search, const vp_proof *proof);
 
 /* Sends the search to VP_STAGE_START_ATTEMPT. */
 void vp_search_try_again(vp_search *search);

@@ -2,10 +2,11 @@
 
 #include "world/world.h"
 
-static bool end_forbidden(const vp_world *world, const vp_feature *link, vp_pos end) {
+static bool end_forbidden(const vp_world *world, const vp_rules *rules, const vp_feature *link, vp_pos end) {
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
-    if (vp_box_has(zone->box, end) && vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities)) {
+    if (vp_box_has(zone->box, end) && vp_zone_applies(zone, rules->can) &&
+        vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, link->capabilities)) {
       return true;
     }
   }
@@ -30,7 +31,7 @@ static bool list_while_locked(vp_world *world, const vp_rules *rules, vp_box box
       if (!vp_box_has(box, ending ? directed.to : directed.from) || vp_same(directed.from, directed.to)) {
         continue;
       }
-      if (!vp_list_holds(rules->can, link->capabilities) || end_forbidden(world, link, directed.to)) {
+      if (!vp_list_holds(rules->can, link->capabilities) || end_forbidden(world, rules, link, directed.to)) {
         continue;
       }
       if (!VP_PUSH(&world->memory, *list, directed)) {

@@ -183,10 +183,11 @@ static vp_status add_directions(vp_world *world, const vp_move_def *def, vp_dire
 static vp_status read_move(vp_world *world, const vp_move_def *def, uint32_t owner, vp_rules *rules,
                            uint32_t *move_count) {
   VP_TRY(check_move(world, def));
+  double factor = rules->types.items[owner].factor;
   vp_directed_move move = {.rises = def->rises,
                            .sweeps_box = def->sweeps_box,
-                           .cost = vp_fixed_factor(def->cost),
-                           .rise_cost = vp_fixed(def->rise_cost),
+                           .cost = vp_fixed_factor(fmin(def->cost * factor, VP_MAX_COST)),
+                           .rise_cost = vp_fixed(fmin(def->rise_cost * factor, VP_MAX_COST)),
                            .action = rules->types.items[owner].name,
                            .edit = def->edit,
                            .owner = owner};
@@ -224,8 +225,11 @@ static vp_status read_type(vp_world *world, const vp_type_def *def, vp_symbol_li
   if (rules->types.count == VP_MAX_TYPES) {
     return vp_refuse(world, "an agent is past the limit of %d region types", VP_MAX_TYPES);
   }
+  if (!vp_between(def->cost, 0, VP_MAX_COST)) {
+    return vp_refuse(world, "a region type's cost must be above 0 and within the limit of %d", VP_MAX_COST);
+  }
 
-  vp_type type = {.edit = def->edit};
+  vp_type type = {.edit = def->edit, .factor = def->cost > 0 ? def->cost : 1};
   VP_TRY(read_name(world, def->name, &type.name));
   VP_TRY(
       vp_rules_add_condition(world, rules, def->where, VP_OF_POSITION, (vp_box){0}, &rules->place_reach, &type.where));

@@ -30,6 +30,7 @@ typedef struct {
   uint32_t where;         /* a rule, or VP_NO_RULE for a type that only adds moves */
   vp_edit_kind edit;      /* the edit that must be made before the agent can be in its cells */
   bool keeps_out_of_void; /* `where` itself does, so that no further test is needed */
+  double factor;          /* on the costs of its moves, which already include it */
 } vp_type;
 
 typedef struct {

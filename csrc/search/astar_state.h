@@ -101,6 +101,14 @@ typedef struct {
   uint32_t ban_count;
 } vp_astar_options;
 
+/* The steps of a round trip that have turned out not to be reversible after all. */
+typedef struct {
+  struct {
+    vp_pos from, to;
+  } items[VP_MOST_BANS];
+  uint32_t count;
+} vp_one_way_steps;
+
 /* What the batched expansion of an exact search keeps through an attempt. */
 typedef struct {
   uint32_t level;       /* the estimates up to this are being taken */
@@ -123,7 +131,9 @@ typedef struct vp_astar {
   vp_run_context *run_context;
   const vp_goals *goals;
   vp_astar_options options;
-  vp_heuristic heuristic;            /* orders the queue, and may be weighted */
+  const vp_avoidance *avoidance;   /* or NULL */
+  const vp_one_way_steps *one_way; /* or NULL. With it, only moves that look reversible are made, and none of these. */
+  vp_heuristic heuristic;          /* orders the queue, and may be weighted */
   vp_heuristic admissible_heuristic; /* never overestimates; set unless `prune_above` is VP_NEVER_PRUNE */
   /* One more than the profile's `invalidations`, while nothing has changed or been evicted since the search began and
    * nothing can until it returns; or 0. See supercluster_lookup.h. */

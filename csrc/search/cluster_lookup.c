@@ -2,6 +2,7 @@
 
 #include "hierarchy/cluster_build.h"
 #include "hierarchy/portal_hint.h"
+#include "search/move_rules.h"
 #include "search/supercluster_lookup.h"
 
 /* ---- Superclusters ---- */
@@ -46,7 +47,8 @@ static bool lies_in_bounds(const vp_astar_options *options, const vp_supercluste
  * or in a small region of its margin, and over whatever is to be searched by cells. */
 static vp_status needs_detail(vp_astar *astar, vp_pos pos, bool *needs) {
   vp_box sector = vp_sector_around(pos);
-  *needs = vp_boxes_overlap(sector, astar->options.cell_search_box) || sticks_out_sideways(&astar->options, sector);
+  *needs = vp_boxes_overlap(sector, astar->options.cell_search_box) || sticks_out_sideways(&astar->options, sector) ||
+           vp_is_near_avoided(astar, vp_sector_margin(sector));
   for (uint32_t i = 0; !*needs && i < astar->goals->count; i++) {
     const vp_resolved_goal *goal = &astar->goals->items[i];
     if (goal->impossible || !vp_boxes_overlap(vp_sector_margin(sector), goal->box)) {

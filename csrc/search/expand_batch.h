@@ -7,10 +7,11 @@
 #ifndef VP_SEARCH_EXPAND_BATCH_H
 #define VP_SEARCH_EXPAND_BATCH_H
 
-#include "search/astar_state.h"
+#include "search/move_rules.h"
 
 static inline bool vp_expands_in_batches(const vp_astar *astar) {
-  return astar->options.reopens && !astar->options.ban_count && !vp_rules_edit_terrain(&astar->profile->rules);
+  return astar->options.reopens && !astar->options.ban_count && !vp_rules_edit_terrain(&astar->profile->rules) &&
+         !vp_has_move_rules(astar);
 }
 
 /* Expands cells until `astar->expansions` reaches `until`, the queue is empty, or a cell is left in `astar->current`

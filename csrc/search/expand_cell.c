@@ -63,7 +63,7 @@ static inline vp_status relax_simple_arc(vp_astar *astar, uint32_t number, const
   bool by_cells = search_tile->by_cells ||
                   (search_tile == from->search_tile && search_tile->regions->of_node[node].region == own_region);
   bool may_break_limit = !search_tile->inside || astar->prunes || cost > astar->options.max_cost;
-  if (!by_cells || search_tile->attempt != astar->attempt || may_break_limit) {
+  if (!by_cells || search_tile->attempt != astar->attempt || may_break_limit || search_tile->has_own_rules) {
     vp_label label;
     write_label(&label, search_tile, cell, cost, number, via);
     return vp_relax(astar, &label, 0);

@@ -2,6 +2,9 @@
 
 #include "base/status.h"
 
+/* Of the agent's height. The manual states it. */
+#define EYE_SHARE 0.9
+
 /* The offsets from the agent's position of its body and of the cells next to that. */
 static vp_box around_body(const vp_rules *rules) {
   return vp_box_grow(rules->body, vp_box_around(vp_at(0, 0, 0), 1));
@@ -50,14 +53,36 @@ static vp_status read_tag(vp_world *world, const char *tag, vp_resolved_goal *go
   return goal->tag == VP_NO_SYMBOL ? VP_NO_MEMORY : VP_OK;
 }
 
+static vp_status read_except(vp_world *world, const vp_goal *given, vp_resolved_goal *goal) {
+  if (given->except_count == 0) {
+    return VP_OK;
+  }
+  if (!given->except || given->except_count > VP_MAX_LISTED_CELLS) {
+    return vp_refuse(world, "except is malformed, or past the limit of %d cells", VP_MAX_LISTED_CELLS);
+  }
+  goal->except = vp_alloc(&world->memory, sizeof *goal->except);
+  if (!goal->except) {
+    return VP_NO_MEMORY;
+  }
+
+  *goal->except = VP_MAP_OF(vp_entry);
+  for (uint32_t i = 0; i < given->except_count; i++) {
+    VP_TRY(vp_check_pos(world, given->except[i]));
+    if (!vp_map_put(&world->memory, goal->except, given->except[i], true)) {
+      return VP_NO_MEMORY;
+    }
+  }
+  return VP_OK;
+}
+
 static vp_status read_goal(vp_world *world, const vp_goal *given, vp_resolved_goal *goal) {
-  if ((uint32_t)given->kind > VP_GOAL_MATERIAL) {
+  if ((uint32_t)given->kind > VP_GOAL_REACH) {
     return vp_refuse(world, "a goal is of no known kind");
   }
   *goal = (vp_resolved_goal){.kind = given->kind, .pos = given->pos};
   VP_TRY(vp_check_pos(world, goal->pos));
 
-  if (goal->kind == VP_GOAL_NEAR || goal->kind == VP_GOAL_AWAY || goal->kind == VP_GOAL_MATERIAL) {
+  if (goal->kind == VP_GOAL_NEAR || goal->kind == VP_GOAL_AWAY || vp_resolved_goal_reads_cells(goal)) {
     goal->radius = given->radius;
   }
   if (goal->kind != VP_GOAL_AWAY) {
@@ -67,7 +92,11 @@ static vp_status read_goal(vp_world *world, const vp_goal *given, vp_resolved_go
     return vp_refuse(world, "a distance must be from 0 to the limit of %d", VP_MAX_COORDINATE);
   }
 
-  return goal->kind == VP_GOAL_MATERIAL ? read_tag(world, given->tag, goal) : VP_OK;
+  if (goal->kind != VP_GOAL_MATERIAL) {
+    return VP_OK;
+  }
+  VP_TRY(read_tag(world, given->tag, goal));
+  return read_except(world, given, goal);
 }
 
 vp_status vp_goals_read(vp_profile *profile, const vp_goal *given, vp_goals *goals) {
@@ -78,9 +107,17 @@ vp_status vp_goals_read(vp_profile *profile, const vp_goal *given, vp_goals *goa
   return vp_goals_learn_materials(profile, goals);
 }
 
-static vp_box box_of(const vp_rules *rules, const vp_resolved_goal *goal) {
+vp_reach vp_resolved_goal_reach(const vp_goals *goals, const vp_resolved_goal *goal) {
+  double by_default = EYE_SHARE * goals->rules->height / VP_SIXTEENTHS;
+  return (vp_reach){goal->pos, goal->radius, goals->eye_height > 0 ? goals->eye_height : by_default};
+}
+
+static vp_box box_of(const vp_goals *goals, const vp_resolved_goal *goal) {
+  const vp_rules *rules = goals->rules;
   vp_pos pos = goal->pos;
   switch (goal->kind) {
+  case VP_GOAL_REACH:
+    return vp_reach_box(rules, vp_resolved_goal_reach(goals, goal));
   case VP_GOAL_AWAY:
     return vp_box_around(vp_at(0, 0, 0), INT32_MAX);
   case VP_GOAL_COLUMN:
@@ -101,13 +138,17 @@ void vp_goals_set_boxes(vp_goals *goals, vp_pos start) {
     if (goal->kind == VP_GOAL_MATERIAL) {
       goal->pos = start;
     }
-    goal->box = box_of(goals->rules, goal);
+    goal->box = box_of(goals, goal);
   }
 }
 
 void vp_goals_free(vp_memory *memory, vp_goals *goals) {
   for (uint32_t i = 0; i < goals->count; i++) {
     vp_free(memory, goals->items[i].materials);
+    if (goals->items[i].except) {
+      vp_map_free(memory, goals->items[i].except);
+      vp_free(memory, goals->items[i].except);
+    }
   }
 }
 
@@ -130,24 +171,47 @@ static bool shares_a_face(vp_box body, vp_pos cell) {
   return vp_distance2(vp_box_nearest(body, cell), cell) == 1;
 }
 
-static bool touches_material(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos) {
+bool vp_resolved_goal_takes_block(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos block) {
+  vp_view_chunk *chunk = vp_view_chunk_at(goals->view, vp_chunk_of(block));
+  vp_view_want(goals->view, chunk);
+  bool is_tagged = has_tag(goal, vp_chunk_data_get(chunk->data, vp_index_of(block)));
+  return is_tagged && !(goal->except && vp_map_find(goal->except, block));
+}
+
+/* Looks from the layer `lowest` up, relative to the feet. */
+static bool find_touched(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos, int32_t lowest,
+                         vp_pos *block) {
   vp_box body = vp_box_shift(goals->rules->body, pos);
   vp_box around = vp_box_shift(around_body(goals->rules), pos);
+  around.min.y = pos.y + lowest;
   VP_EACH (cell, around) {
-    if (!shares_a_face(body, cell) || !is_within_radius(goal, cell)) {
-      continue;
-    }
-    vp_view_chunk *chunk = vp_view_chunk_at(goals->view, vp_chunk_of(cell));
-    vp_view_want(goals->view, chunk);
-    if (has_tag(goal, vp_chunk_data_get(chunk->data, vp_index_of(cell)))) {
+    if (shares_a_face(body, cell) && is_within_radius(goal, cell) && vp_resolved_goal_takes_block(goals, goal, cell)) {
+      *block = cell;
       return true;
     }
   }
   return false;
 }
 
+/* Of several, one that is not underfoot is the safer to dig. */
+bool vp_resolved_goal_target(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos, vp_pos *target) {
+  if (goal->kind == VP_GOAL_MATERIAL) {
+    return find_touched(goals, goal, pos, 0, target) || find_touched(goals, goal, pos, -1, target);
+  }
+  *target = goal->pos;
+  return goal->kind == VP_GOAL_TOUCH || goal->kind == VP_GOAL_REACH;
+}
+
+static bool can_reach(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos) {
+  vp_cell_eval eval = {.rules = goals->rules, .traits = *goals->traits, .view = goals->view};
+  vp_view_set_asking(goals->view, true);
+  bool can = vp_within_reach(&eval, pos, vp_resolved_goal_reach(goals, goal));
+  vp_view_set_asking(goals->view, false);
+  return can;
+}
+
 bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos) {
-  if (!vp_box_has(goal->box, pos)) {
+  if (!vp_box_has(goal->box, pos) || vp_goals_exclude(goals, pos)) {
     return false;
   }
   switch (goal->kind) {
@@ -158,7 +222,9 @@ bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, v
   case VP_GOAL_AWAY:
     return is_away(goal, pos);
   case VP_GOAL_MATERIAL:
-    return touches_material(goals, goal, pos);
+    return find_touched(goals, goal, pos, -1, &(vp_pos){0});
+  case VP_GOAL_REACH:
+    return can_reach(goals, goal, pos);
   default:
     return true;
   }

@@ -5,6 +5,8 @@
 #ifndef VP_SEARCH_GOALS_H
 #define VP_SEARCH_GOALS_H
 
+#include "search/exclusion.h"
+#include "search/sight.h"
 #include "search/tile_set.h"
 
 #define VP_NO_GOAL UINT32_MAX
@@ -17,6 +19,7 @@ typedef struct {
   vp_box box;      /* holds every position that meets it */
   bool impossible; /* it is a cell where the agent cannot be; it still draws a partial path */
   vp_symbol tag;
+  vp_map *except;          /* or NULL: the blocks that a material goal leaves out; owned */
   uint8_t *materials;      /* a bit for each material with the tag; owned */
   uint32_t material_count; /* of bits in `materials`. It is kept here because copies of a vp_goals share their items. */
 } vp_resolved_goal;
@@ -26,7 +29,10 @@ typedef struct {
   uint32_t count;
   uint32_t material_count; /* of the world, when the goals last learnt its materials */
   const vp_rules *rules;
-  vp_view *view; /* for material goals; it asks for no chunk by itself */
+  vp_view *view;                /* for material and reach goals; it asks for no chunk by itself */
+  vp_traits *const *traits;     /* for reach goals: where the search keeps its own, which change between turns */
+  double eye_height;            /* 0 stands for the default */
+  const vp_exclusion *excluded; /* or NULL */
 } vp_goals;
 
 /* ---- Setting up ---- */
@@ -58,8 +64,26 @@ static inline bool vp_resolved_goal_bounded(const vp_resolved_goal *goal) {
   return goal->kind != VP_GOAL_COLUMN && goal->kind != VP_GOAL_LEVEL && goal->kind != VP_GOAL_AWAY;
 }
 
-/* For a material goal, the chunks that it lacks are noted in the view. */
+/* Whether it depends on the world's cells where it is met. */
+static inline bool vp_resolved_goal_reads_cells(const vp_resolved_goal *goal) {
+  return goal->kind == VP_GOAL_MATERIAL || goal->kind == VP_GOAL_REACH;
+}
+
+static inline bool vp_goals_exclude(const vp_goals *goals, vp_pos pos) {
+  return goals->excluded && vp_exclusion_has(goals->excluded, pos);
+}
+
+/* For a goal that reads cells, the chunks that it lacks are noted in the view. */
 bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos);
+
+/* Gives the block that a goal meets from a position that meets it. False for a goal that is about no block. */
+bool vp_resolved_goal_target(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos, vp_pos *target);
+
+/* For a material goal: whether the block has its tag, and is not left out. It notes a lacking chunk in the view. */
+bool vp_resolved_goal_takes_block(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos block);
+
+/* For a reach goal. */
+vp_reach vp_resolved_goal_reach(const vp_goals *goals, const vp_resolved_goal *goal);
 
 /* Whether a cell of the chunk might meet the goal, or might if more were loaded. It needs no tile. For a material goal,
  * the chunks that it lacks are noted in the view. */

@@ -11,7 +11,7 @@ _Static_assert(VP_CHUNK_CELLS == 1 << CELL_BITS, "a cell fits its bits");
 bool vp_limit_proof_suits(const vp_goals *goals) {
   double cells = 0;
   for (uint32_t i = 0; i < goals->count; i++) {
-    if (goals->items[i].kind == VP_GOAL_MATERIAL || !vp_resolved_goal_bounded(&goals->items[i])) {
+    if (vp_resolved_goal_reads_cells(&goals->items[i]) || !vp_resolved_goal_bounded(&goals->items[i])) {
       return false;
     }
     cells += vp_box_volume(goals->items[i].box);

@@ -1,6 +1,7 @@
 #include "search/nodes.h"
 
 #include "base/status.h"
+#include "search/move_rules.h"
 
 static bool goes_by_cells(const vp_astar *astar, const vp_search_tile *search_tile, vp_box chunk) {
   const vp_astar_options *options = &astar->options;
@@ -33,6 +34,10 @@ vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile) {
   vp_box chunk = vp_chunk_box(vp_chunk_of(search_tile->corner));
   search_tile->inside = !astar->options.has_within || vp_box_holds(astar->options.within, chunk);
   search_tile->by_cells = goes_by_cells(astar, search_tile, chunk);
+  search_tile->has_own_rules = false;
+  if (vp_has_move_rules(astar)) {
+    vp_set_move_rules(astar, search_tile);
+  }
   /* Any other tile is counted when it gets a cluster state. */
   if (search_tile->by_cells || vp_tile_is_volume(search_tile->tile)) {
     astar->chunks_touched++;

@@ -116,7 +116,7 @@ static vp_status find_goal(vp_proof *proof, vp_run_context *run_context, vp_reac
     const vp_resolved_goal *goal = &proof->goals->items[search_tile->goals[i]];
     if (goal->kind != VP_GOAL_CELL) {
       only_cells = false;
-    } else if (region_has(reached, goal->pos)) {
+    } else if (region_has(reached, goal->pos) && !vp_goals_exclude(proof->goals, goal->pos)) {
       proof->found = goal->pos;
       return VP_OK;
     }
@@ -182,8 +182,8 @@ static vp_status seed_chunk(vp_proof *proof, vp_run_context *run_context, const 
     }
   }
 
-  /* The material may lie in an unloaded chunk nearby. */
-  if (goal->kind == VP_GOAL_MATERIAL && search_tile->tile && search_tile->tile->unknown_chunk_count) {
+  /* The material, or a part of the line of sight, may lie in an unloaded chunk nearby. */
+  if (vp_resolved_goal_reads_cells(goal) && search_tile->tile && search_tile->tile->unknown_chunk_count) {
     backward->unknown = true;
   }
   return VP_OK;

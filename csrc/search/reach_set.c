@@ -184,8 +184,7 @@ void vp_reach_set_begin_refresh(vp_reach_set *set) {
   set->effort = 0;
 }
 
-/* The cells that the set has reached or missed in one tile. */
-static vp_plane cells_met(const vp_search_tile *search_tile) {
+vp_plane vp_reach_set_cells_met(const vp_search_tile *search_tile) {
   const vp_tile *tile = search_tile->tile;
   if (!tile) {
     return vp_all_cells;
@@ -208,7 +207,7 @@ static vp_status replace_tile(vp_reach_set *set, vp_run_context *run_context, vp
     return VP_NO_MEMORY;
   }
 
-  vp_plane cells = cells_met(search_tile);
+  vp_plane cells = vp_reach_set_cells_met(search_tile);
   vp_tile_set_replace(&set->tile_set, world, search_tile, tile);
   search_tile->reached = NULL;
   search_tile->met_unknown = false;
@@ -233,6 +232,7 @@ vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, v
   if (!is_current || (!search_tile->tile && search_tile->goal_count > 0)) {
     vp_tile *tile;
     VP_TRY(vp_tile_get(&run_context->build, chunk, set->tile_set.backward, &tile));
+    search_tile->private_since = run_context->build.assumption ? run_context->build.private_since : 0;
     if (tile != search_tile->tile) {
       return replace_tile(set, run_context, search_tile, tile);
     }

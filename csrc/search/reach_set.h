@@ -61,4 +61,7 @@ vp_status vp_reach_set_refresh(vp_reach_set *set, vp_run_context *run_context, v
 /* Queues the reached regions of a refreshed tile once more. */
 vp_status vp_reach_set_requeue(vp_reach_set *set, vp_memory *memory, vp_search_tile *search_tile);
 
+/* The cells that a set has reached or missed in one of its tiles. */
+vp_plane vp_reach_set_cells_met(const vp_search_tile *search_tile);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "search/cluster_lookup.h"
 #include "search/cluster_queue.h"
+#include "search/move_rules.h"
 #include "search/nodes.h"
 
 /* Which of its node's states a label competes for. The first is that of the paths without recent edits. */
@@ -116,6 +117,10 @@ vp_status vp_relax(vp_astar *astar, const vp_label *label, uint32_t facing) {
     VP_TRY(vp_astar_enter_tile(astar, search_tile));
   }
 
+  if (search_tile->has_own_rules) {
+    vp_label judged = *label;
+    return vp_apply_move_rules(astar, &judged) ? relax_cell(astar, &judged, node, facing) : VP_OK;
+  }
   if (search_tile->by_cells || vp_tile_is_volume(search_tile->tile)) {
     return relax_cell(astar, label, node, facing);
   }

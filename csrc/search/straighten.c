@@ -80,7 +80,8 @@ static vp_status draw_line(vp_astar *astar, const vp_waypoint *from, const vp_wa
   for (int32_t step = 1; step <= step_count; step++) {
     vp_pos next = vp_add(from->pos, offset_along(span, step, step_count, shape));
     const vp_arc *arc = find_arc(search_tile->tile, vp_index_of(last.pos), vp_sub(next, last.pos));
-    if (!arc || (uint64_t)last.cost + arc->cost >= to->cost) {
+    uint32_t cost = arc ? vp_avoiding_cost(astar->avoidance, next, arc->cost) : 0;
+    if (!arc || (uint64_t)last.cost + cost >= to->cost) {
       return VP_OK;
     }
 
@@ -91,7 +92,7 @@ static vp_status draw_line(vp_astar *astar, const vp_waypoint *from, const vp_wa
     }
 
     last = (vp_waypoint){.pos = next,
-                         .cost = last.cost + arc->cost,
+                         .cost = last.cost + cost,
                          .action = astar->profile->rules.directed_moves.items[arc->directed_move].action,
                          .feet = arc->feet};
     line[step - 1] = last;

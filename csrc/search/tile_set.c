@@ -52,6 +52,7 @@ vp_status vp_tile_set_add(vp_tile_set *set, vp_run_context *run_context, vp_pos 
     return VP_NO_MEMORY;
   }
 
+  (*search_tile)->private_since = run_context->build.assumption ? run_context->build.private_since : 0;
   set->held_bytes += bytes_held(world, tile);
   return vp_check_time(run_context);
 }
@@ -73,6 +74,10 @@ void vp_tile_set_replace(vp_tile_set *set, vp_world *world, vp_search_tile *sear
 }
 
 bool vp_search_tile_is_current(const vp_tile_set *set, const vp_profile *profile, const vp_search_tile *search_tile) {
+  if (search_tile->private_since) {
+    vp_box cells = vp_cells_near_tile(&profile->rules, vp_chunk_of(search_tile->corner), set->backward);
+    return !vp_cells_changed_since(profile->world, cells, search_tile->private_since - 1);
+  }
   const vp_tile *valid = vp_tile_if_valid(profile, vp_chunk_of(search_tile->corner), set->backward);
   return search_tile->tile ? valid == search_tile->tile : valid && valid->serial == search_tile->serial;
 }

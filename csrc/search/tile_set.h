@@ -14,9 +14,10 @@ enum { VP_NEAR_TILES = 27 };
 
 typedef struct vp_search_tile {
   vp_pos corner;
-  uint32_t serial;     /* the tile's, which is often all that is needed of it */
-  vp_tile *tile;       /* NULL once it has been let go */
-  vp_regions *regions; /* NULL until vp_search_tile_regions() */
+  uint32_t serial;        /* the tile's, which is often all that is needed of it */
+  vp_tile *tile;          /* NULL once it has been let go */
+  vp_regions *regions;    /* NULL until vp_search_tile_regions() */
+  uint64_t private_since; /* 0, or as vp_assumed_tile() has set it */
 
   /* These start as zero, and belong to the algorithm that owns the set. */
   uint32_t attempt;                 /* the one that they were set up for */
@@ -24,6 +25,7 @@ typedef struct vp_search_tile {
   uint32_t goal_count;              /* the length of `goals` */
   bool by_cells;                    /* it is searched without clusters or boxes */
   bool inside;                      /* the whole chunk lies in the query's `within` */
+  bool has_own_rules;               /* the moves that end here are put to move_rules.h */
   bool has_cluster_states;          /* so it has been counted in `chunks_touched` */
   bool met_unknown;                 /* what a reach set has added here might lead further if more were loaded */
   struct vp_node_state *states;     /* for each node */

@@ -262,7 +262,8 @@ static void say_zone(vp_explanation *out, const vp_directed_move *move, vp_pos t
   vp_symbol_list needs = out->eval->rules->needs.items[move->owner];
   for (uint32_t i = 0; i < zones->count; i++) {
     const vp_feature *zone = &zones->items[i];
-    if (!vp_box_has(zone->box, to) || !vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, needs)) {
+    if (!vp_box_has(zone->box, to) || !vp_zone_applies(zone, out->eval->rules->can) ||
+        !vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, needs)) {
       continue;
     }
 

@@ -248,6 +248,7 @@ vp_status vp_eval_session_open(vp_eval_session *session, vp_agent *agent) {
       .cell_eval = {.rules = &profile->rules, .traits = profile->traits, .view = &session->view},
   };
   vp_view_open(&session->view, agent->world, agent->world->round, true);
+  vp_view_set_reader(&session->view, profile->rules.can, NULL);
   return VP_OK;
 }
 

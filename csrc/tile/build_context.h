@@ -11,11 +11,13 @@
 typedef struct {
   vp_profile *profile;
   vp_build_scratch *scratch;
-  uint32_t round;                 /* of loading: a chunk that was declined in this round is not asked for again */
-  vp_wants *wanted;               /* filled on VP_NEEDS_CHUNKS */
-  uint32_t builds;                /* counts the tiles, regions, clusters and superclusters that had to be built */
-  double deadline;                /* by vp_clock(), or 0 for none */
-  struct vp_paused_build *paused; /* keeps a tile that the deadline has stopped; with NULL, each is built at one go */
+  uint32_t round;                  /* of loading: a chunk that was declined in this round is not asked for again */
+  vp_wants *wanted;                /* filled on VP_NEEDS_CHUNKS */
+  uint32_t builds;                 /* counts the tiles, regions, clusters and superclusters that had to be built */
+  double deadline;                 /* by vp_clock(), or 0 for none */
+  struct vp_paused_build *paused;  /* keeps a tile that the deadline has stopped; with NULL, each is built at one go */
+  const vp_assumption *assumption; /* or NULL; see private_tile.h */
+  uint64_t private_since;          /* set with each tile that is given under an assumption; see vp_assumed_tile() */
 } vp_build_context;
 
 /* The context for a call by the host. The chunks that it wants are what vp_world_wanted() gives. */

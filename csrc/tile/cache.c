@@ -384,7 +384,8 @@ static vp_status adopt_or_build(vp_build_context *context, vp_pos chunk, bool ba
   return serve_cached(context, *tile);
 }
 
-vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+vp_status vp_cached_tile(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  VP_ASSERT(!context->assumption);
   *tile = vp_tile_peek(context->profile, chunk, backward);
   return *tile ? serve_cached(context, *tile) : adopt_or_build(context, chunk, backward, tile);
 }

@@ -12,10 +12,18 @@
 #define VP_TILE_CACHE_H
 
 #include "base/platform.h"
-#include "tile/build_context.h"
+#include "tile/private_tile.h"
 
 /* Finds or builds a tile. On VP_OK the caller releases it. With a deadline it may give VP_PENDING. */
-vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile);
+vp_status vp_cached_tile(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile);
+
+/* The same, under the context's assumption if it has one. */
+static inline vp_status vp_tile_get(vp_build_context *context, vp_pos chunk, bool backward, vp_tile **tile) {
+  if (context->assumption) {
+    return vp_assumed_tile(context, chunk, backward, tile);
+  }
+  return vp_cached_tile(context, chunk, backward, tile);
+}
 
 /* The valid cached tile, which the caller releases, or NULL. Its unknown chunks are not asked for. */
 vp_tile *vp_tile_peek(vp_profile *profile, vp_pos chunk, bool backward);

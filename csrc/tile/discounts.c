@@ -71,7 +71,7 @@ static void mark_plain(vp_profile *profile, vp_pos chunk) {
 /* The view has found no discount. An absent chunk may be given later, and another thread may have made a change. */
 static void remember(vp_profile *profile, const vp_traits *traits, const vp_view *view) {
   vp_lock(profile->world);
-  if (vp_view_current(view) && vp_traits_current(traits, profile->world) && make_cache(profile)) {
+  if (!view->assumption && vp_view_current(view) && vp_traits_current(traits, profile->world) && make_cache(profile)) {
     uint32_t cursor = 0;
     for (const vp_view_chunk *seen = vp_map_next(&view->chunks, &cursor); seen;
          seen = vp_map_next(&view->chunks, &cursor)) {
@@ -144,7 +144,7 @@ static bool has_cheap_zone(const vp_view *view, const vp_view_chunk *seen) {
 
 static bool read_for_discount(vp_profile *profile, const vp_traits *traits, vp_view *view, vp_box chunks) {
   VP_EACH (chunk, chunks) {
-    if (all_known_plain(profile, (vp_box){chunk, chunk})) {
+    if (!view->assumption && all_known_plain(profile, (vp_box){chunk, chunk})) {
       continue;
     }
     const vp_view_chunk *seen = vp_view_chunk_at(view, chunk);
@@ -158,12 +158,13 @@ static bool read_for_discount(vp_profile *profile, const vp_traits *traits, vp_v
 vp_status vp_find_discount(vp_build_context *context, const vp_traits *traits, vp_box chunks, bool *found) {
   vp_profile *profile = context->profile;
   *found = false;
-  if (all_known_plain(profile, chunks)) {
+  if (!context->assumption && all_known_plain(profile, chunks)) {
     return VP_OK;
   }
 
   vp_view *view = &context->scratch->view;
   vp_view_open(view, profile->world, context->round, true);
+  vp_view_set_reader(view, profile->rules.can, context->assumption);
   context->builds++;
   *found = read_for_discount(profile, traits, view, chunks);
 

@@ -181,6 +181,9 @@ static void invalidate_end_of_link(vp_profile *profile, const vp_feature *link, 
 }
 
 static bool zone_concerns(const vp_rules *rules, const vp_feature *zone) {
+  if (!vp_zone_applies(zone, rules->can)) {
+    return false;
+  }
   for (uint32_t type = 0; type < rules->needs.count; type++) {
     if (vp_zone_forbids(zone->zone.forbid_all, zone->capabilities, rules->needs.items[type])) {
       return true;

@@ -12,6 +12,7 @@
 static void reset_scratch(vp_build_context *context) {
   vp_build_scratch *scratch = context->scratch;
   vp_view_open(&scratch->view, context->profile->world, context->round, false);
+  vp_view_set_reader(&scratch->view, context->profile->rules.can, context->assumption);
   vp_scratch_reset(context);
   scratch->arcs.count = 0;
   scratch->pool.count = 0;

@@ -198,7 +198,7 @@ vp_status vp_chunk_export(vp_world *world, vp_pos chunk, uint8_t bytes[VP_MAX_CH
 /* With the lock held. Nothing is announced: the cells are still what they were, so derived data stays valid. */
 static vp_status release(vp_world *world, vp_pos cell, vp_bytes exported) {
   vp_chunk *chunk = find_exportable(world, cell);
-  if (!chunk) {
+  if (!chunk || vp_chunk_is_pinned(world, chunk->entry.key)) {
     return VP_NOT_FOUND;
   }
 

@@ -140,16 +140,18 @@ vp_material vp_world_background(const vp_world *world) {
 
 /* ---- Asking for chunks ---- */
 
-typedef enum { FOR_READING, FOR_WRITING } purpose;
+typedef enum { FOR_READING, FOR_WRITING, FOR_KEEPING } purpose;
 
-/* With the lock held. A read needs the stored chunks that its box touches, and a write those that it covers in part. */
+/* With the lock held. A read needs the stored chunks that its box touches, a write those that it covers in part, and a
+ * pin all. */
 static vp_status list_wanted(vp_world *world, vp_box box, purpose use) {
   world->wanted.count = 0;
   vp_box chunks = vp_box_chunks(box);
   VP_EACH (position, chunks) {
     const vp_chunk *chunk = vp_map_find(&world->chunks, position);
     bool stored = vp_chunk_is(chunk, VP_CHUNK_STORED);
-    bool needed = use == FOR_READING ? stored : !vp_box_holds(box, vp_chunk_box(position));
+    bool is_overwritten = use == FOR_WRITING && vp_box_holds(box, vp_chunk_box(position));
+    bool needed = use == FOR_READING ? stored : !is_overwritten;
     if (!needed || !vp_chunk_askable(world, position, chunk, world->round)) {
       continue;
     }
@@ -166,7 +168,7 @@ static vp_status list_wanted(vp_world *world, vp_box box, purpose use) {
 
 /* VP_OK if the host has nothing to give before the box is read or written. */
 static vp_status ask_for_chunks(vp_world *world, vp_box box, purpose use) {
-  bool may_load = use == FOR_WRITING && world->loads;
+  bool may_load = use != FOR_READING && world->loads;
   if (!world->stored_count && !may_load) {
     return VP_OK;
   }
@@ -175,6 +177,10 @@ static vp_status ask_for_chunks(vp_world *world, vp_box box, purpose use) {
   vp_status status = list_wanted(world, box, use);
   vp_unlock(world);
   return status;
+}
+
+vp_status vp_ask_for_box(vp_world *world, vp_box box) {
+  return ask_for_chunks(world, box, FOR_KEEPING);
 }
 
 /* ---- Reading ---- */

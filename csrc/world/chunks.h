@@ -13,6 +13,9 @@ vp_load *vp_chunk_loading(vp_world *world, vp_pos position);
 /* Whether the host is to be asked for a chunk, by a query that began in `round`. `chunk` is its entry, or NULL. */
 bool vp_chunk_askable(const vp_world *world, vp_pos position, const vp_chunk *chunk, uint32_t round);
 
+/* Called without the lock: VP_OK if the host has no chunk of the box left to give, and else asks for some. */
+vp_status vp_ask_for_box(vp_world *world, vp_box box);
+
 /* Whether vp_world_next_round() has anything to do. */
 static inline bool vp_has_declined_chunks(const vp_world *world) {
   return world->declined.count > 0;

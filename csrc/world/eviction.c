@@ -26,6 +26,10 @@ typedef struct {
   uint32_t left;  /* those that may still be taken */
 } evictable_chunks;
 
+static bool must_stay(vp_world *world, vp_pos position) {
+  return vp_chunk_loading(world, position) || vp_chunk_is_pinned(world, position);
+}
+
 /* Without memory there are none. */
 static evictable_chunks list_evictable(vp_world *world, uint32_t spared) {
   evictable_chunks list = {0};
@@ -38,7 +42,7 @@ static evictable_chunks list_evictable(vp_world *world, uint32_t spared) {
 
   uint32_t cursor = 0;
   for (vp_chunk *chunk = vp_map_next(&world->chunks, &cursor); chunk; chunk = vp_map_next(&world->chunks, &cursor)) {
-    if (!vp_chunk_is(chunk, VP_CHUNK_STORED) && !vp_chunk_loading(world, chunk->entry.key)) {
+    if (!vp_chunk_is(chunk, VP_CHUNK_STORED) && !must_stay(world, chunk->entry.key)) {
       VP_ASSERT(list.keys.count < held_count);
       uint32_t age = world->use_clock - chunk->last_use;
       vp_heap_insert(&list.by_age, (uint64_t)(UINT32_MAX - age) << 32 | list.keys.count);
@@ -68,8 +72,7 @@ static void free_list(vp_memory *memory, evictable_chunks *list) {
 }
 
 bool vp_chunk_is_reloadable(vp_world *world, const vp_chunk *chunk) {
-  return world->loads && !vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_EDITED) &&
-         !vp_chunk_loading(world, chunk->entry.key);
+  return world->loads && !vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_EDITED) && !must_stay(world, chunk->entry.key);
 }
 
 void vp_evict_chunk(vp_world *world, vp_chunk *chunk) {
@@ -104,15 +107,14 @@ void vp_drop_reloadable(vp_world *world, vp_trim_limit limit, uint32_t spared) {
   vp_map_shrink(&world->memory, &world->chunks);
 }
 
-uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity) {
+static uint32_t list_oldest(vp_world *world, size_t target, bool takes_uniform, vp_pos *to_store, uint32_t capacity) {
   size_t used = vp_memory_used(&world->memory);
   evictable_chunks list = list_evictable(world, 0);
 
   uint32_t listed = 0;
   while (list.left > 0 && listed < capacity && used > target) {
     const vp_chunk *chunk = take_oldest(world, &list);
-    /* Storing a uniform chunk would free nothing. */
-    if (chunk->cells) {
+    if (chunk->cells || takes_uniform) {
       used -= vp_alloc_size(chunk->cells);
       to_store[listed] = vp_corner_of(chunk->entry.key);
       listed++;
@@ -121,6 +123,17 @@ uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint
 
   free_list(&world->memory, &list);
   return listed;
+}
+
+/* Storing a uniform chunk frees nothing, so those go only once all the others have, and the budget is still not met
+ * with no search to blame. What is then left in memory is what is pinned, however the land happens to lie in its
+ * chunks. */
+uint32_t vp_list_storable(vp_world *world, size_t target, vp_pos *to_store, uint32_t capacity) {
+  uint32_t listed = list_oldest(world, target, false, to_store, capacity);
+  if (listed > 0 || world->stored_count == 0 || world->searches_running > 0) {
+    return listed;
+  }
+  return list_oldest(world, target, true, to_store, capacity);
 }
 
 bool vp_world_over_budget(const vp_world *world) {

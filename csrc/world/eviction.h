@@ -1,5 +1,6 @@
 /* Least-recently-used eviction of cells, for a world with a memory budget. No edit is ever lost: a chunk is dropped
- * only if a load can give it again, and the others are listed for the host's store. A chunk in mid-load stays. */
+ * only if a load can give it again, and the others are listed for the host's store. A chunk that is pinned or in
+ * mid-load stays. */
 #ifndef VP_WORLD_EVICTION_H
 #define VP_WORLD_EVICTION_H
 
@@ -24,7 +25,7 @@ typedef struct {
 
 void vp_sort_oldest_first(vp_eviction_candidate *list, uint32_t count);
 
-/* With the lock held: whether a load can give the chunk again, and it is not in mid-load. */
+/* With the lock held: whether a load can give the chunk again, and it is neither pinned nor in mid-load. */
 bool vp_chunk_is_reloadable(vp_world *world, const vp_chunk *chunk);
 
 /* With the lock held: drops such a chunk. */

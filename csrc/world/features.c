@@ -153,6 +153,9 @@ static void free_feature(vp_world *world, const vp_features *list, vp_feature *f
   if (capabilities) {
     vp_free(&world->memory, (void *)capabilities->names);
   }
+  if (list == &world->zones) {
+    vp_free(&world->memory, (void *)feature->zone.applies_to.names);
+  }
 }
 
 static void announce_feature(vp_world *world, vp_change_kind kind, const vp_feature *feature, vp_box box) {
@@ -222,6 +225,15 @@ static vp_status copy_strings(vp_world *world, const vp_features *list, vp_featu
       free_feature(world, list, feature);
       return VP_NO_MEMORY;
     }
+  }
+
+  if (feature->applies_to.count > 0) {
+    const char **names = vp_list_names(memory, &world->symbols, feature->applies_to);
+    if (!names) {
+      free_feature(world, list, feature);
+      return VP_NO_MEMORY;
+    }
+    feature->zone.applies_to = (vp_names){names, feature->applies_to.count};
   }
   return VP_OK;
 }
@@ -310,7 +322,36 @@ vp_status vp_zone_add(vp_world *world, const vp_zone_def *def, vp_id *id) {
   VP_TRY(check_cost(world, def->cost));
   feature.box = feature.zone.box;
   feature.cost = vp_fixed_factor(def->cost);
+
+  if (!vp_names_valid(def->applies_to)) {
+    return vp_refuse(world, "applies_to is limited to %d names of 1 to %d bytes", VP_MAX_TAGS, VP_MAX_NAME);
+  }
+  if (def->applies_to.count > 0 &&
+      !vp_intern_list(&world->memory, &world->symbols, def->applies_to, &feature.applies_to)) {
+    return VP_NO_MEMORY;
+  }
+  feature.zone.applies_to = (vp_names){0};
   return add_feature(world, &world->zones, feature, id);
+}
+
+vp_status vp_zone_move(vp_world *world, vp_id id, vp_box box) {
+  VP_TRY(vp_check_box(world, &box, 0));
+  vp_feature *zone = find_feature(&world->zones, id);
+  if (!zone) {
+    return VP_NOT_FOUND;
+  }
+  if (vp_box_holds(box, zone->box) && vp_box_holds(zone->box, box)) {
+    return VP_OK;
+  }
+
+  vp_feature old = *zone;
+  vp_lock(world);
+  zone->box = box;
+  zone->zone.box = box;
+  announce_zone(world, &old);
+  announce_zone(world, zone);
+  vp_unlock(world);
+  return VP_OK;
 }
 
 vp_status vp_link_add(vp_world *world, const vp_link_def *def, vp_id *id) {

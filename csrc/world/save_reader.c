@@ -83,17 +83,29 @@ static vp_status read_background(vp_world *world, vp_reader *reader) {
   return vp_world_set_background(world, background);
 }
 
-static vp_status read_zone(vp_world *world, vp_reader *reader) {
+static vp_status read_any_zone(vp_world *world, vp_reader *reader, bool has_applies_to) {
   const char *forbid[VP_MAX_TAGS];
+  const char *applies_to[VP_MAX_TAGS];
   vp_zone_def def = {.box = read_box(reader)};
   def.name = read_name(reader);
   def.cost = vp_read_double(reader);
   def.forbid_all = vp_read_number(reader, 1);
   def.forbid = read_names(reader, forbid);
+  if (has_applies_to) {
+    def.applies_to = read_names(reader, applies_to);
+  }
   VP_TRY(check_not_truncated(world, reader));
 
   vp_id id;
   return vp_zone_add(world, &def, &id);
+}
+
+static vp_status read_zone(vp_world *world, vp_reader *reader) {
+  return read_any_zone(world, reader, false);
+}
+
+static vp_status read_zone_for_some(vp_world *world, vp_reader *reader) {
+  return read_any_zone(world, reader, true);
 }
 
 static vp_status read_link(vp_world *world, vp_reader *reader) {
@@ -160,7 +172,7 @@ static record_reader *reader_for(const save_section *section) {
   static const struct {
     const char *name;
     record_reader *read;
-  } KNOWN[] = {{"MATS", read_material}, {"BACK", read_background}, {"ZONE", read_zone},
+  } KNOWN[] = {{"MATS", read_material}, {"BACK", read_background}, {"ZONE", read_zone}, {"ZON2", read_zone_for_some},
                {"LINK", read_link},     {"OBST", read_obstacle},   {"CELL", read_chunk}};
   for (size_t i = 0; i < sizeof KNOWN / sizeof *KNOWN; i++) {
     if (is_named(section, KNOWN[i].name)) {

@@ -133,13 +133,26 @@ static void write_background(vp_writer *writer, const vp_world *world) {
   vp_write_number(writer, world->loads, 1);
 }
 
+static bool has_zone_for_some(const vp_world *world) {
+  for (uint32_t i = 0; i < world->zones.count; i++) {
+    if (world->zones.items[i].applies_to.count > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void write_zones(vp_writer *writer, const vp_world *world) {
+  bool has_applies_to = has_zone_for_some(world);
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_zone_def *zone = &world->zones.items[i].zone;
     write_feature(writer, zone->box, zone->name);
     vp_write_double(writer, zone->cost);
     vp_write_number(writer, zone->forbid_all, 1);
     write_names(writer, zone->forbid);
+    if (has_applies_to) {
+      write_names(writer, zone->applies_to);
+    }
   }
 }
 
@@ -203,12 +216,13 @@ static void end_section(const vp_writer *writer, open_section section) {
 }
 
 static void write_save(vp_writer *writer, const vp_world *world, vp_bytes host, const chunk_list *chunks) {
-  static const struct {
+  /* A world that needs no newer section stays open to older readers. */
+  const struct {
     const char *name;
     void (*write)(vp_writer *, const vp_world *);
-  } SECTIONS[] = {{"MATS", write_materials},
+  } sections[] = {{"MATS", write_materials},
                   {"BACK", write_background},
-                  {"ZONE", write_zones},
+                  {has_zone_for_some(world) ? "ZON2" : "ZONE", write_zones},
                   {"LINK", write_links},
                   {"OBST", write_obstacles}};
 
@@ -220,9 +234,9 @@ static void write_save(vp_writer *writer, const vp_world *world, vp_bytes host, 
   vp_write_bytes(writer, host.data, host.size);
   end_section(writer, section);
 
-  for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
-    section = begin_section(writer, SECTIONS[i].name);
-    SECTIONS[i].write(writer, world);
+  for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
+    section = begin_section(writer, sections[i].name);
+    sections[i].write(writer, world);
     end_section(writer, section);
   }
 

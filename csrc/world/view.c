@@ -10,6 +10,8 @@ void vp_view_open(vp_view *view, vp_world *world, uint32_t round, bool asks) {
   view->round = round;
   view->asks = asks;
   view->failed = false;
+  view->can = (vp_symbol_list){0};
+  view->assumption = NULL;
   view->has_unknown = false;
   view->wanted.count = 0;
   view->chunks.stride = sizeof(vp_view_chunk);
@@ -66,7 +68,7 @@ static bool copy_zones(vp_view *view, vp_view_chunk *view_chunk) {
   view_chunk->first_zone = view->zones.count;
   for (uint32_t i = 0; i < world->zones.count; i++) {
     const vp_feature *zone = &world->zones.items[i];
-    if (!vp_boxes_overlap(zone->box, vp_chunk_box(view_chunk->entry.key))) {
+    if (!vp_boxes_overlap(zone->box, vp_chunk_box(view_chunk->entry.key)) || !vp_zone_applies(zone, view->can)) {
       continue;
     }
 
@@ -80,6 +82,19 @@ static bool copy_zones(vp_view *view, vp_view_chunk *view_chunk) {
   return true;
 }
 
+/* With the lock held: gives the entry this data, which is borrowed, under the assumption. False without memory. */
+static bool hold_data(vp_view *view, vp_view_chunk *view_chunk, vp_chunk_data data) {
+  vp_world *world = view->world;
+  vp_chunk_data own = vp_chunk_data_retain(data);
+  bool is_ready = !view->assumption || vp_assumption_apply(world, view->assumption, view_chunk->entry.key, &own);
+  if (!is_ready || (own.cells && !VP_PUSH(&world->memory, view->held, own.cells))) {
+    vp_chunk_data_release(&world->memory, own);
+    return false;
+  }
+  view_chunk->data = own;
+  return copy_zones(view, view_chunk);
+}
+
 /* With the lock held: fills a new entry from the world. False without memory. */
 static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   vp_world *world = view->world;
@@ -91,6 +106,10 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   view_chunk->data = vp_uniform(VP_UNKNOWN);
   if (view_chunk->absent) {
     view->has_unknown = true;
+  }
+  if (view_chunk->absent && view->assumption && view->assumption->no_load) {
+    view_chunk->askable = false;
+    return hold_data(view, view_chunk, view_chunk->data);
   }
   if (view_chunk->askable) {
     return true;
@@ -111,15 +130,7 @@ static bool snapshot_chunk(vp_view *view, vp_view_chunk *view_chunk) {
   if (view_chunk->absent && vp_map_find(&world->obstacle_overlays, position)) {
     vp_map_remove_if(&world->obstacle_overlays, (vp_box){position, position}, vp_chunk_drop, world);
   }
-  if (!vp_overlay_obstacles(world, position, &data)) {
-    return false;
-  }
-
-  if (data.cells && !VP_PUSH(&world->memory, view->held, data.cells)) {
-    return false;
-  }
-  view_chunk->data = vp_chunk_data_retain(data);
-  return copy_zones(view, view_chunk);
+  return vp_overlay_obstacles(world, position, &data) && hold_data(view, view_chunk, data);
 }
 
 /* NULL if there is no memory for the entry. */

@@ -7,7 +7,7 @@
 #ifndef VP_WORLD_VIEW_H
 #define VP_WORLD_VIEW_H
 
-#include "world/world.h"
+#include "world/assumption.h"
 
 /* A copy of what a reader needs of a zone. */
 typedef struct {
@@ -38,6 +38,9 @@ typedef struct {
   bool has_unknown; /* some chunk is absent or unknown */
   bool failed;      /* memory ran out, so what was read may be wrong */
 
+  vp_symbol_list can;              /* the reader's capabilities: a zone that applies only to others is left out */
+  const vp_assumption *assumption; /* or NULL */
+
   vp_map chunks;             /* of vp_view_chunk */
   vp_view_chunk *last;       /* the one most recently looked at, or NULL */
   vp_view_chunk placeholder; /* stands in for one that there was no memory for */
@@ -61,6 +64,13 @@ void vp_view_close(vp_view *view);
 void vp_view_free(vp_view *view);
 /* Forgets the chunks that it wanted, so that they are looked at again, and keeps hold of the others. */
 void vp_view_retry(vp_view *view);
+
+/* For a view that has just been opened. Until then its reader has no capabilities, and assumes nothing. */
+static inline void vp_view_set_reader(vp_view *view, vp_symbol_list can, const vp_assumption *assumption) {
+  VP_ASSERT(view->chunks.count == 0);
+  view->can = can;
+  view->assumption = assumption;
+}
 
 static inline void vp_view_set_asking(vp_view *view, bool asks) {
   view->asks = asks;

@@ -90,6 +90,7 @@ typedef struct {
   uint32_t cost;               /* a zone's factor or a link's cost, in fixed point */
   vp_symbol action;            /* of a link */
   vp_symbol_list capabilities; /* those that a zone forbids, or a link needs */
+  vp_symbol_list applies_to;   /* of a zone */
   union {
     vp_zone_def zone;
     vp_link_def link;
@@ -98,6 +99,16 @@ typedef struct {
 } vp_feature;
 
 typedef VP_ARRAY(vp_feature) vp_features;
+
+/* Whether a zone counts for an agent with these capabilities. */
+static inline bool vp_zone_applies(const vp_feature *zone, vp_symbol_list can) {
+  return zone->applies_to.count == 0 || vp_lists_overlap(zone->applies_to, can);
+}
+
+typedef struct {
+  vp_id id;
+  vp_box chunks;
+} vp_pin;
 
 /* ---- Changes ---- */
 
@@ -149,7 +160,10 @@ struct vp_world {
 
   vp_features zones, links, obstacles;
   vp_id last_id;
-  uint64_t zone_changes; /* how often a zone has been added or removed */
+  uint64_t zone_changes; /* how often a zone has been added, moved or removed */
+
+  VP_ARRAY(vp_pin) pins;
+  vp_map pinned; /* from a chunk to the number of pins that touch it */
 
   vp_map declined; /* from a chunk to the round in which its load was declined */
   uint32_t round;  /* one query or edit with its repeats; it may wrap, but is never 0 */
@@ -191,6 +205,10 @@ static inline uint32_t vp_stamp_of(vp_pos chunk) {
 /* Whether the host has cells that the world lacks. `chunk` is NULL for one that has no entry. */
 static inline bool vp_chunk_is_absent(const vp_world *world, const vp_chunk *chunk) {
   return chunk ? vp_chunk_is(chunk, VP_CHUNK_STORED | VP_CHUNK_AWAITED) : world->loads;
+}
+
+static inline bool vp_chunk_is_pinned(const vp_world *world, vp_pos position) {
+  return vp_map_find(&world->pinned, position) != NULL;
 }
 
 /* With the lock held: makes a held chunk the most recently used. */

@@ -37,8 +37,9 @@
 ---@field material_get fun(world: userdata, material: integer): string, integer, number, number, string[], number[]
 --- Zones, links and obstacles
 ---@field zone_add fun(world: userdata, min: any, max: any, record: table): number?, string?
+---@field zone_move fun(world: userdata, id: number, min: any, max: any): true?, string?
 ---@field zone_remove fun(world: userdata, id: number): true?, string?
----@field zone_at fun(world: userdata, index: integer): number?, string?, table, table, number, boolean, string[]
+---@field zone_at fun(world: userdata, i: integer): number?, string?, table, table, number, boolean, string[], string[]
 ---@field link_add fun(world: userdata, from: any, to: any, record: table): number?, string?
 ---@field link_remove fun(world: userdata, id: number): true?, string?
 ---@field link_at fun(world: userdata, i: integer): number?, string?, table, table, number, boolean, string[], string?
@@ -46,6 +47,9 @@
 ---@field obstacle_move fun(world: userdata, id: number, min: any, max: any): true?, string?
 ---@field obstacle_remove fun(world: userdata, id: number): true?, string?
 ---@field obstacle_at fun(world: userdata, index: integer): number?, string?, table, table, integer
+---@field pin_add fun(world: userdata, min: any, max: any): number?, string?
+---@field pin_move fun(world: userdata, id: number, min: any, max: any): true?, string?
+---@field pin_remove fun(world: userdata, id: number): true?, string?
 --- Chunks, each named by its lowest cell
 ---@field wanted fun(world: userdata): (integer|boolean)[] x, y, z and whether it is stored, for each
 ---@field next_round fun(world: userdata): boolean whether any chunk is still declined
@@ -90,6 +94,7 @@
 ---@field path_position fun(path: voxelpath.Path, i: integer): number, number, number
 ---@field path_cell fun(path: voxelpath.Path, i: integer): x: integer, y: integer, z: integer, cost: number
 ---@field path_summary fun(path: voxelpath.Path): cost: number, partial: boolean, goal: integer
+---@field path_target fun(path: voxelpath.Path): voxelpath.Point?
 ---@field path_level fun(path: voxelpath.Path): "cells"|"boxes"|"clusters"|"superclusters"
 ---@field path_query fun(path: voxelpath.Path): voxelpath.Query
 ---@field path_edits fun(path: voxelpath.Path): voxelpath.Edit[]

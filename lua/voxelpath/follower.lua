@@ -119,13 +119,13 @@ local function own_query(self)
   local options = check.fields(self._options.search, self._planner and JOB_OPTIONS or SEARCH_OPTIONS, "the options")
   local record = query.new(course.agent, self._goal or repair.position(course.path, #course.path), "path", options)
   record.blocks = record.blocks and math.max(0, record.blocks - course.placed)
-  return record
+  return repair.inherit(record, course.path)
 end
 
 local function search_now(self, record, start)
   local course = self._course
   local path, reason = questions.answer(questions.new(record, start, course.path, course:step_at(start)), function()
-    return query.ask(record, start)
+    return query.ask_to_follow(record, start)
   end)
   if not path or (path.partial and #path == 1) then
     return finish(self, "blocked", reason)

@@ -32,7 +32,7 @@ for name, threads in pairs({ ["without threads"] = 0, ["with #threads"] = 2 }) d
       assert.same(agent:route(FROM, TO):points(), route:result():points())
       assert.same({ { true }, { false, "bad_goal" } }, { { yes:result() }, { no:result() } })
       assert.same({ nil, "limit", "max_cost" }, { expensive:result() })
-      raises("unknown option 'round_trip'", agent.request, agent, FROM, TO, { round_trip = true })
+      raises("unknown option 'exact'", agent.request, agent, FROM, TO, { ask = "reachable", exact = true })
       raises("did you mean 'route'", agent.request, agent, FROM, TO, { ask = "rout" })
       raises("on_done must be a function", agent.request, agent, FROM, TO, { on_done = true })
       raises("ms must be", world.update, world, -1)

@@ -28,6 +28,7 @@ require("voxelpath._api.path")
 ---@field hazard_margin integer? moves that end this near a hazard cost more; default 0
 ---@field hazard_cost number? how many times as much; default 4
 ---@field materials table<string, voxelpath.Override>? by material or tag
+---@field costs table<string, number>? a factor on the moves of each of these region types
 
 ---@class voxelpath.Region
 ---@field id string
@@ -48,7 +49,7 @@ local Agent = check.class("agent")
 local limits = core.limits
 local Goal = goal._class
 
-local FIELDS = check.set("can height width step jump fall plunge hazard_margin hazard_cost materials")
+local FIELDS = check.set("can height width step jump fall plunge hazard_margin hazard_cost materials costs")
 local REACH = { step = 0.6, jump = 1.25, fall = 3, plunge = 64 }
 local OPTIONS = {}
 for ask, names in pairs(query.OPTIONS) do
@@ -56,6 +57,18 @@ for ask, names in pairs(query.OPTIONS) do
 end
 --- Allows for the rounding error in a size that was computed, such as 1.1 + 0.9.
 local EPSILON = 1e-6
+
+---@param given any
+---@param what string
+---@param world voxelpath.World
+---@return table<string, number>
+local function read_costs(given, what, world)
+  local costs = {}
+  for name, factor in pairs(check.fields(given, world._type_named, what, "region type")) do
+    costs[name] = check.positive(factor, what .. "." .. name, limits.cost)
+  end
+  return costs
+end
 
 ---@param world voxelpath.World
 ---@param given table
@@ -68,6 +81,7 @@ local function read_def(world, given)
     hazard_margin = check.optional(check.integer, given.hazard_margin, "hazard_margin", 0, limits.margin) or 0,
     hazard_cost = check.optional(check.number, given.hazard_cost, "hazard_cost", 1, limits.cost) or 4,
     materials = region_type.copy(given.materials),
+    costs = check.optional(read_costs, given.costs, "costs", world),
   }
   for name, default in pairs(REACH) do
     def[name] = check.optional(check.number, given[name], name, 0, limits.rise) or default
@@ -96,6 +110,7 @@ function Agent._new(world, given)
   local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
   local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
   local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
+  extras.costs = def.costs or {}
   local self = setmetatable({ _world = world, _def = def, _profile = profiles.get(world, rounded(def), extras) }, Agent)
   self._query = { agent = self }
   for _, override in ipairs(overrides) do

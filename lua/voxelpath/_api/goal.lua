@@ -6,6 +6,7 @@ local core = require("voxelpath.core")
 ---@field package kind string
 ---@field package radius number?
 ---@field package tag string?
+---@field package except number[][]?
 ---@field package members table[]? of `any`: each goal in it, however deeply, as the core takes it
 ---@field package owners integer[]? of `any`: the index in its own list that each member came from
 
@@ -14,6 +15,7 @@ local core = require("voxelpath.core")
 local Goal = check.class("goal")
 
 local FAR = 1e300
+local MATERIAL_OPTIONS = check.set("except")
 
 ---@class voxelpath.goal
 local goal = { _class = Goal }
@@ -53,6 +55,14 @@ function goal.touch(pos)
   return new("touch", check.position(pos, "pos"))
 end
 
+--- Any place from which the eye sees this block's centre within `range`, with the body neither in it nor on it.
+---@param pos voxelpath.Position
+---@param range number
+---@return voxelpath.Goal
+function goal.reach(pos, range)
+  return new("reach", check.position(pos, "pos"), finite(range, "range", 0))
+end
+
 --- Any place at this x and z.
 ---@param x number
 ---@param z number
@@ -79,9 +89,16 @@ end
 --- Touches a block that has this tag or name, within `radius` of the start.
 ---@param tag string
 ---@param radius number
+---@param options { except: voxelpath.Position[]? }? the blocks to leave out
 ---@return voxelpath.Goal
-function goal.material(tag, radius)
-  return new("material", { 0, 0, 0 }, finite(radius, "radius", 0), check.name(tag, "tag"))
+function goal.material(tag, radius, options)
+  local made = new("material", { 0, 0, 0 }, finite(radius, "radius", 0), check.name(tag, "tag"))
+  local except = check.fields(options, MATERIAL_OPTIONS, "the goal").except
+  made.except = check.optional(check.list, except, "except", core.limits.listed_cells)
+  for i, pos in ipairs(made.except or {}) do
+    made.except[i] = check.position(pos, "each of except")
+  end
+  return made
 end
 
 --- A goal or a position as a list that the core takes, and for `any` where each item came from.

@@ -7,7 +7,7 @@ local scheduler = require("voxelpath._internal.scheduler")
 local streaming = require("voxelpath._internal.streaming")
 local pairs = require("voxelpath._internal.keys").pairs
 
----@class voxelpath.RequestOptions: voxelpath.FindOptions, voxelpath.ReachOptions
+---@class voxelpath.RequestOptions: voxelpath.FindOptions
 ---@field ask "path"|"route"|"reachable"? default "path"
 ---@field priority integer? default 0; higher gets more of the time
 ---@field on_done fun(result: any, reason: voxelpath.Reason?, detail: voxelpath.Detail?)?

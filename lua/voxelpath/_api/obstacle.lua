@@ -53,14 +53,7 @@ end
 ---@param min voxelpath.Position
 ---@param max voxelpath.Position
 function Obstacle:move(min, max)
-  check.self(self, Obstacle)
-  local world = self._world
-  local moved, reason = streaming.call(world, core.obstacle_move, world._handle, self._id, min, max)
-  if reason == "not_found" then
-    check.fail("the obstacle has been removed; add another with world:obstacle")
-  end
-  check.succeeded(moved, reason)
-  self.min, self.max = feature.corners(world, min, max)
+  feature.move(self, Obstacle, core.obstacle_move, min, max)
 end
 
 return obstacle

@@ -20,8 +20,11 @@ local watch = require("voxelpath._internal.watch")
 ---@field cost number the sum of its moves' costs
 ---@field partial boolean
 ---@field goal integer? which of the goals it reaches
+---@field target voxelpath.Point? the block that a material, touch or reach goal met
 ---@operator len: integer
 local Path = {}
+
+local COLLAPSE_OPTIONS, AXES = check.set("axes"), check.set("xyz xz")
 
 --- The cell where a move ends, and its action. Step 1 is the start.
 ---@type fun(self: voxelpath.Path, i: integer): x: number, y: number, z: number, action: string
@@ -65,13 +68,42 @@ local function turns_at(path, i)
   return not straight or select(4, core.path_step(path, i)) ~= select(4, core.path_step(path, i + 1))
 end
 
---- Only the ends, and the steps after which direction or action changes.
----@return voxelpath.Step[]
-function Path:collapse()
+--- A test like turns_at, for the map alone. It must be asked about each step in turn: a move straight up or down has
+--- no direction there, and keeps the one before it.
+---@param path voxelpath.Path
+---@return fun(path: voxelpath.Path, i: integer): boolean
+local function turns_on_map(path)
+  local function heading(i)
+    local x0, _, z0 = core.path_cell(path, i)
+    local x1, _, z1 = core.path_cell(path, i + 1)
+    return x1 - x0, z1 - z0
+  end
+  local ax, az
+  return function(_, i)
+    if not ax then
+      ax, az = heading(i - 1)
+    end
+    local bx, bz = heading(i)
+    if bx == 0 and bz == 0 then
+      return false
+    end
+    local turns = ax * bz ~= az * bx or ax * bx + az * bz < 0
+    ax, az = bx, bz
+    return turns
+  end
+end
+
+--- Only the ends, and the steps after which direction or action changes; with the axes "xz", the direction on the map.
+---@param options { axes: "xyz"|"xz"? }?
+---@return voxelpath.Bend[]
+function Path:collapse(options)
+  local axes = check.optional(check.choice, check.fields(options, COLLAPSE_OPTIONS, "the options").axes, "axes", AXES)
+  local turns = axes == "xz" and turns_on_map(self) or turns_at
   local points, length = {}, core.path_length(self)
   for i = 1, length do
-    if i == 1 or i == length or turns_at(self, i) then
-      points[#points + 1] = point(self, i)
+    if i == 1 or i == length or turns(self, i) then
+      local x, y, z, action = core.path_step(self, i)
+      points[#points + 1] = { x = x, y = y, z = z, action = action, step = i }
     end
   end
   return points
@@ -145,7 +177,9 @@ metatable.__len = core.path_length
 
 function metatable.__index(path, key)
   local method = Path[key]
-  if method or (key ~= "cost" and key ~= "partial" and key ~= "goal") then
+  if key == "target" then
+    return core.path_target(path)
+  elseif method or (key ~= "cost" and key ~= "partial" and key ~= "goal") then
     return method
   end
   local cost, partial, goal = core.path_summary(path)

@@ -1,6 +1,7 @@
 -- A way over regions, whose cells are searched one leg at a time.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
+local extras = require("voxelpath._internal.extras")
 local query = require("voxelpath._internal.query")
 
 ---@class voxelpath.RoutePoint: voxelpath.Point
@@ -10,6 +11,7 @@ local query = require("voxelpath._internal.query")
 ---@field cost number
 ---@field partial boolean
 ---@field goal integer? which of the goals it reaches
+---@field target voxelpath.Point? the block that its goal meets
 ---@field package _entries voxelpath.Path the start, the cell where each region is entered, and the end
 local Route = check.class("route")
 
@@ -24,6 +26,7 @@ function route.of(entries, ...)
     return nil, ...
   end
   local fields = { cost = entries.cost, partial = entries.partial, goal = entries.goal, _entries = entries }
+  fields.target = entries.target
   return setmetatable(fields, Route), ...
 end
 
@@ -63,6 +66,7 @@ function Route:leg(i, from)
     partial = false,
     journey = false,
   })
+  record.extras = record.extras and extras.without(record.extras, "round_trip")
   if from == nil then
     x, y, z = entries:step(i)
     from = { x, y, z }

@@ -8,6 +8,7 @@ local link = require("voxelpath._api.link")
 local mask = require("voxelpath._api.mask")
 local material = require("voxelpath._internal.material")
 local obstacle = require("voxelpath._api.obstacle")
+local pin = require("voxelpath._api.pin")
 local region_type = require("voxelpath._internal.region_type")
 local rules = require("voxelpath._internal.rules")
 local save_writer = require("voxelpath._internal.save_writer")
@@ -30,7 +31,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field chunks integer in memory
 ---@field stored_chunks integer
 ---@field regions integer
----@field chunk_builds integer how often a chunk's regions were worked out or looked up anew
+---@field chunk_builds integer how often a chunk's regions were worked out or looked up anew, for all queries to use
 ---@field changes integer grows with every edit, load and redefinition
 ---@field jobs integer not yet delivered
 ---@field over_budget string? why cells had to stay in memory
@@ -249,6 +250,15 @@ end
 function World:unload(min, max)
   check.self(self, World)
   check.succeeded(streaming.call(self, core.unload, self._handle, min, max))
+end
+
+--- Loads a box, and keeps it in memory whatever the budget.
+---@param min voxelpath.Position
+---@param max voxelpath.Position
+---@return voxelpath.Pin
+function World:pin(min, max)
+  open(self)
+  return pin.new(self, min, max)
 end
 
 --- Whether the chunk at a position is held or stored.

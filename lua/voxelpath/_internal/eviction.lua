@@ -112,4 +112,12 @@ function eviction.trim(world, deadline)
   return world._over_budget
 end
 
+--- Frees what it can without the store, and leaves the rest to the next trim.
+---@param world voxelpath.World
+function eviction.trim_without_store(world)
+  if world._budget and not world._host_calls[1] then
+    core.trim(world._handle)
+  end
+end
+
 return eviction

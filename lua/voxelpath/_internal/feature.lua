@@ -1,4 +1,4 @@
--- What zones, links and obstacles share. The core keeps them, and each has one Lua object, which is a view for reading.
+-- What zones, links, obstacles and pins share. The core keeps them, and each has one Lua object, for reading.
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local streaming = require("voxelpath._internal.streaming")
@@ -47,6 +47,25 @@ end
 function feature.corners(world, min, max)
   local x1, y1, z1, x2, y2, z2 = core.cell_box(world._handle, min, max)
   return world:_point(x1, y1, z1), world:_point(x2, y2, z2)
+end
+
+--- Gives one that has a box another.
+---@param object voxelpath.Zone|voxelpath.Obstacle|voxelpath.Pin
+---@param class table
+---@param action function
+---@param min voxelpath.Position
+---@param max voxelpath.Position
+function feature.move(object, class, action, min, max)
+  check.self(object, class)
+  local world = object._world
+  local low, high = feature.corners(world, min, max)
+  local moved, reason = streaming.call(world, action, world._handle, object._id, low, high)
+  if reason == "not_found" then
+    local noun = class.__name:match("%a+$")
+    check.fail("the %s has been removed; add another with world:%s", noun, noun)
+  end
+  check.succeeded(moved, reason)
+  object.min, object.max = low, high
 end
 
 ---@param object voxelpath.Feature

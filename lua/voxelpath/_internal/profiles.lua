@@ -11,7 +11,7 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field handle userdata
 ---@field weak_handle userdata[] a weak table, which loses the handle once that is due to be finalized
 ---@field fields voxelpath.AgentFields
----@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[] }
+---@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[], costs: table<string, number> }
 ---@field record table as the core last took it
 ---@field checked boolean whether the names in its moves are known to exist
 
@@ -42,6 +42,7 @@ local function flatten(world, profile, types)
       if table.concat(record.requires, "\0") ~= table.concat(entry.requires, "\0") then
         check.fail("region_types.%s.requires must not vary with the agent", entry.name)
       end
+      record.cost = profile.extras.costs[entry.name]
       records[#records + 1] = record
     end
   end

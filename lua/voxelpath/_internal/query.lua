@@ -2,6 +2,7 @@
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local eviction = require("voxelpath._internal.eviction")
+local extras = require("voxelpath._internal.extras")
 local goal = require("voxelpath._api.goal")
 local material = require("voxelpath._internal.material")
 local streaming = require("voxelpath._internal.streaming")
@@ -28,14 +29,17 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field max_work integer?
 
 ---@class voxelpath.ReachOptions: voxelpath.Bounds
----@field round_trip boolean?
+---@field round_trip boolean? there must be a way back too
+---@field assume table[]? {{pos, material}, ...}: answers as if those cells were set
+---@field load boolean? false uses only what is in memory
 
 ---@class voxelpath.FieldOptions: voxelpath.Bounds
 ---@field max_cost number? default 128, and more while the field is small
 ---@field drift number? how far the goals may move before the whole field is searched anew; default 0
 ---@field jobs boolean? reads never search: world:update does all the work
 
----@class voxelpath.FindOptions: voxelpath.Bounds
+---@class voxelpath.FindOptions: voxelpath.ReachOptions
+---@field avoid voxelpath.Avoided[]?
 ---@field exact boolean? the cheapest path
 ---@field partial boolean? if the goal is out of reach, the path that ends closest to it
 ---@field max_cost number?
@@ -59,18 +63,22 @@ local pairs = require("voxelpath._internal.keys").pairs
 ---@field drift number?
 ---@field jobs boolean?
 ---@field within number[][]?
+---@field extras voxelpath._Extras?
+---@field followed boolean? an NPC is on its way, so the path must hold in the world as it is
 ---@field journey voxelpath.Journey?
 
 local MAX_WORK, MAX_BLOCKS = 1e15, 2 ^ 31 - 1
+--- Of the agent's height, which the core knows only to a sixteenth.
+local EYE_SHARE = 0.9
 
 local query = {}
 
 --- The options that each question takes.
 query.OPTIONS = {
-  path = "exact partial max_cost within blocks max_work snap journey",
-  route = "partial max_cost within blocks max_work snap journey exact",
-  estimate = "max_cost within blocks max_work snap exact",
-  reachable = "round_trip within max_work snap",
+  path = "exact partial max_cost within blocks max_work snap journey assume avoid load round_trip",
+  route = "partial max_cost within blocks max_work snap journey exact assume avoid load round_trip",
+  estimate = "max_cost within blocks max_work snap exact assume avoid load round_trip",
+  reachable = "round_trip within max_work snap assume load",
   field = "max_cost within max_work snap drift jobs",
 }
 
@@ -140,17 +148,20 @@ end
 ---@return voxelpath.Query
 function query.new(agent, target, ask, options)
   local goals, owners = goal._members(target, "goal")
+  local eye_height
   for i = 1, #goals do
     local member = goals[i]
     if member.tag then
       material.check_tag(agent._world._tags, member.tag, "the goal")
+    elseif member.kind == "reach" then
+      eye_height = EYE_SHARE * agent._def.height
     end
   end
   local record = {
     agent = agent,
     goals = goals,
     owners = owners,
-    ask = check.flag(options.round_trip, "round_trip") and "round_trip" or ask,
+    ask = ask,
     yes_or_no = ask == "reachable",
     exact = check.flag(options.exact, "exact"),
     partial = check.flag(options.partial, "partial") or false,
@@ -159,6 +170,7 @@ function query.new(agent, target, ask, options)
   if options.journey ~= nil then
     read_journey(record, options.journey)
   end
+  record.extras = extras.read(agent._world, options, eye_height)
   if options.snap ~= nil then
     read_snap(record, options.snap)
   end
@@ -191,6 +203,30 @@ function query.results(result, reason, detail)
   return result
 end
 
+--- If an NPC is to follow a path that only assumed cells allow, gives the query to ask in its place.
+---@param record voxelpath.Query
+---@param path any
+---@return voxelpath.Query?
+function query.in_place_of(record, path)
+  local given = record.followed and record.extras
+  if given and given.assume and path and core.path_check(path) == false then
+    return query.with(record, { extras = extras.without(given, "assume") })
+  end
+end
+
+--- As query.ask, for a path that an NPC is to follow.
+---@param record voxelpath.Query
+---@param from voxelpath.Position
+---@return any result, voxelpath.Reason? reason, voxelpath.Detail? detail
+function query.ask_to_follow(record, from)
+  local path, reason, detail = query.ask(record, from)
+  local other = query.in_place_of(record, path)
+  if other then
+    return query.ask(other, from)
+  end
+  return query.results(path, reason, detail)
+end
+
 --- Answers in one call to the core, unless chunks are lacking.
 ---@param record voxelpath.Query
 ---@param from voxelpath.Position
@@ -208,7 +244,11 @@ function query.ask(record, from, action, to)
     record = action and query.new(record.agent, to, action == core.find and "path" or "reachable", {}) or record
     result, reason, detail = streaming.search(world, agent, from, record, detail)
   end
-  eviction.trim(world)
+  if record.extras and record.extras.no_load then
+    eviction.trim_without_store(world)
+  else
+    eviction.trim(world)
+  end
   return query.results(result, reason, detail)
 end
 

@@ -57,14 +57,15 @@ function questions.of(agent)
   return all
 end
 
--- A partial path ends somewhere else for each start, and a material is looked for around the start.
+-- A partial path ends somewhere else for each start, and a material is looked for around the start. A round trip
+-- leads back there, and under an assumption one start may not lead to the next.
 local function depends_on_start(record)
   for _, goal in ipairs(record.goals) do
     if goal.tag then
       return true
     end
   end
-  return record.partial
+  return record.partial or record.extras and (record.extras.round_trip or record.extras.assume)
 end
 
 --- It copies what it needs of the path, which may be repaired in place later.

@@ -1,5 +1,6 @@
 -- Repairs a broken path by splicing in a short detour around each break, or else by searching for the whole path again.
 local core = require("voxelpath.core")
+local extras = require("voxelpath._internal.extras")
 local query = require("voxelpath._internal.query")
 local streaming = require("voxelpath._internal.streaming")
 
@@ -90,11 +91,14 @@ local function query_between(record, path, first, rejoin, last)
     within = record.within,
     blocks = record.blocks,
     max_work = record.max_work,
+    extras = record.extras,
+    followed = true,
     max_cost = math.min(most, core.limits.path_cost),
   }
 end
 
---- The query for a detour from step `first` round a break, and the step that is its first goal.
+--- The query for a detour from step `first` round a break, and the step that is its first goal. A round trip has
+--- none, since only its whole path can be checked for a way back.
 ---@param access voxelpath.Access
 ---@param record voxelpath.Query
 ---@param path voxelpath.Path
@@ -102,6 +106,9 @@ end
 ---@param broken integer
 ---@return voxelpath.Query? detour, integer? rejoin
 function repair.detour_query(access, record, path, first, broken)
+  if record.extras and record.extras.round_trip then
+    return nil
+  end
   local rejoin, last = rejoin_range(access, record.agent._world, path, broken)
   return rejoin and last and query_between(record, path, first, rejoin, last), rejoin
 end
@@ -121,7 +128,7 @@ local function repair_first_break(record, path, from, broken)
   else
     wanted = query_between(record, path, from, from, from)
   end
-  local detour = wanted and query.ask(wanted, position(path, first))
+  local detour = wanted and query.ask_to_follow(wanted, position(path, first))
   if not detour then
     return nil
   end
@@ -170,9 +177,19 @@ function repair.query_from(path, from)
   local record = core.path_query(path)
   return query.with(record, {
     ask = record.ask or "path",
+    followed = true,
     goals = record.goals or { position(path, #path) },
     blocks = record.blocks and math.max(0, record.blocks - repair.blocks_placed(path, from)),
   })
+end
+
+--- Gives a follower's own query the `avoid`, `assume`, `load` and `round_trip` of its path, unless it has its own.
+---@param record voxelpath.Query
+---@param path voxelpath.Path
+---@return voxelpath.Query record
+function repair.inherit(record, path)
+  record.extras, record.followed = extras.inherit(core.path_query(path).extras, record.extras), true
+  return record
 end
 
 --- The path changes only if the repair succeeds.
@@ -189,7 +206,7 @@ function repair.run(path, from)
   local start = position(path, from)
   local result, reason, detail = repair_all_breaks(record, path, from, broken), nil, nil
   if not result then
-    result, reason, detail = query.ask(record, start)
+    result, reason, detail = query.ask_to_follow(record, start)
   end
   if result then
     core.path_swap(path, result, record)

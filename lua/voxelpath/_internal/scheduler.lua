@@ -94,7 +94,11 @@ end
 local function deliver(job)
   local world, record = job._world, job._query
   local result, reason, detail = core.answer(job._search --[[@as userdata]], record)
-  if reason == "unloaded" and job._loads_set_aside ~= world._loads_set_aside then
+  local other = query.in_place_of(record, result)
+  if other then
+    job._query = other
+    return scheduler.submit(job)
+  elseif reason == "unloaded" and job._loads_set_aside ~= world._loads_set_aside then
     return scheduler.submit(job)
   elseif job._make_route then
     result = job._make_route(result)

@@ -17,7 +17,7 @@ return {
 
   --- For each thing laid over the cells: its two positions, and its other fields.
   FEATURES = {
-    zone = { ends = { "min", "max" }, fields = { "name", "cost", "forbid" } },
+    zone = { ends = { "min", "max" }, fields = { "name", "cost", "forbid", "applies_to" } },
     link = { ends = { "from", "to" }, fields = { "name", "cost", "action", "requires", "both_ways" } },
     obstacle = { ends = { "min", "max" }, fields = { "name", "material" } },
   },

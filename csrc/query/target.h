@@ -1,0 +1,22 @@
+/* The block that a path's goal meets, and the checks that it still does: once the path's own edits are made, and once
+ * the game has made its own while a job ran. */
+#ifndef VP_QUERY_TARGET_H
+#define VP_QUERY_TARGET_H
+
+#include "query/state.h"
+
+/* Sets the path's target from the goal that the attempt has arrived at, in this position. */
+vp_status vp_note_target_at(vp_search *search, vp_run_context *context, vp_pos end, vp_path *path);
+
+static inline vp_status vp_note_target(vp_search *search, vp_run_context *context, vp_path *path) {
+  return vp_note_target_at(search, context, path->steps.items[path->steps.count - 1].pos, path);
+}
+
+/* For a path that has been replayed: its last step counts as broken if blocks that it places hide its target. */
+vp_status vp_check_own_view(vp_search *search, vp_run_context *context, const vp_path *path, uint32_t *broken);
+
+/* On the host's thread, for a search that has ended with a path: VP_OK, VP_UNREACHABLE if the target has gone or is
+ * hidden, or why that is not known. */
+vp_status vp_check_target(vp_search *search);
+
+#endif
