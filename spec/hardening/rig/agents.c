@@ -46,6 +46,7 @@ static const vp_type_def types[] = {
     {.name = "swim",
      .needs = NAMES("swim"),
      .where = &wet,
+     .cost = 1.5,
      .moves = LIST(vp_move_def, {AHEAD(-1, 1), .cost = 2, .into = NAMES("any"), .when = &passable},
                    {AHEAD(-1, 1), .cost = 2, .from = NAMES("walk"), .when = &passable})},
     {.name = "fly",

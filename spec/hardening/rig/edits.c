@@ -101,7 +101,7 @@ vp_status change_feature(rig *rig, random_source *dice) {
   uint32_t *count = &rig->feature_counts[kind];
   feature *list = rig->features[kind];
   feature next = {.box = roll_box(rig, dice, 5)};
-  next.style = roll(dice, 4);
+  next.style = roll(dice, kind == ZONE ? 6 : 4);
   if (kind == OBSTACLE && next.style == 1 && !has_shapes(rig)) {
     next.style = 0;
   }
@@ -119,12 +119,31 @@ vp_status change_feature(rig *rig, random_source *dice) {
     vp_obstacle_at(rig->live.world, index, &id);
     TRY(vp_obstacle_move(rig->live.world, id, next.box));
     list[index].box = next.box;
+  } else if (kind == ZONE && next.style % 2) {
+    vp_id id = 0;
+    vp_zone_at(rig->live.world, index, &id);
+    TRY(vp_zone_move(rig->live.world, id, next.box));
+    list[index].box = next.box;
   } else {
     remove_feature(rig->live.world, kind, index);
     (*count)--;
     memmove(list + index, list + index + 1, (*count - index) * sizeof *list);
   }
   return changed(rig);
+}
+
+/* A pin changes no cell. host.c checks that it holds. */
+vp_status change_pin(rig *rig, random_source *dice) {
+  vp_box box = roll_box(rig, dice, 12);
+  vp_world *world = rig->live.world;
+  if (rig->pin && one_in(dice, 2)) {
+    MUST(vp_pin_remove(world, rig->pin));
+    rig->pin = 0;
+    return VP_OK;
+  }
+  TRY(SERVED(&rig->live, rig->pin ? vp_pin_move(world, rig->pin, box) : vp_pin_add(world, box, &rig->pin)));
+  rig->pinned = box;
+  return VP_OK;
 }
 
 static vp_status open_save(site *next, blob saved) {

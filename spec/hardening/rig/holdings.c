@@ -45,7 +45,8 @@ vp_status mend_path(rig *rig, random_source *dice) {
 vp_status submit_job(rig *rig, random_source *dice) {
   uint32_t slot = roll(dice, JOBS);
   trip_def trip = roll_trip(rig, dice);
-  vp_query query = query_of(&trip);
+  vp_goal goals[GOALS];
+  vp_query query = query_of(&trip, goals);
   vp_search *search;
   if (rig->jobs[slot].search) {
     return VP_OK;
@@ -85,7 +86,7 @@ static void receive(rig *rig, uint32_t slot) {
   if (!excused && sampled(rig)) {
     check_answer(rig, trip, got, rig->jobs[slot].version == rig->version);
   }
-  if (path && trip->query.question == VP_ASK_PATH && !excused) {
+  if (path && trip->query.question == VP_ASK_PATH && trip->query.assume_count == 0 && !excused) {
     uint32_t broken;
     vp_status checked = SERVED(&rig->live, vp_path_check(path, 0, &broken));
     if (checked == VP_UNREACHABLE) {
@@ -152,7 +153,8 @@ static vp_status move_field_in(rig *rig, random_source *dice, uint32_t slot) {
   trip.goals[0].pos = roll_cell(rig, dice);
   trip.goals[0].kind = (vp_goal_kind)roll(dice, VP_GOAL_TOUCH + 1);
   trip.goals[0].radius = 2;
-  vp_query query = query_of(&trip);
+  vp_goal goals[GOALS];
+  vp_query query = query_of(&trip, goals);
   query.jobs = has_jobs(slot);
 
   if (one_in(dice, 4)) {

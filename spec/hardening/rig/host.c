@@ -55,6 +55,8 @@ vp_status serve(site *site) {
 static void store_chunk(rig *rig, vp_pos chunk) {
   uint8_t bytes[VP_MAX_CHUNK_BYTES];
   blob *kept = stored(rig, chunk);
+  vp_box pinned = {chunk_around(rig->pinned.min).min, rig->pinned.max};
+  EXPECT(!rig->pin || !box_has(pinned, chunk), "a pinned chunk is to be stored");
   MUST(vp_chunk_export(rig->live.world, chunk, bytes, &kept->size));
   free(kept->bytes);
   kept->bytes = malloc(kept->size);

@@ -54,15 +54,20 @@ vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
 
 vp_status add_feature(vp_world *world, int kind, feature added) {
   static const char *const dig[] = {"dig"};
-  static const vp_zone_def zones[] = {
-      {.cost = 4}, {.name = "lane", .cost = 0.25}, {.forbid_all = true}, {.name = "claim", .forbid = {dig, 1}}};
+  static const char *const some[] = {"swim", "dig"};
+  static const vp_zone_def zones[] = {{.cost = 4},
+                                      {.name = "lane", .cost = 0.25},
+                                      {.forbid_all = true},
+                                      {.name = "claim", .forbid = {dig, 1}},
+                                      {.forbid_all = true, .applies_to = {some, 2}},
+                                      {.cost = 0.5, .applies_to = {some, 1}}};
   static const vp_link_def links[] = {{.cost = 1},
                                       {.name = "lift", .action = "ride", .cost = 7, .both_ways = true},
                                       {.cost = 0.5, .both_ways = true},
                                       {.needs = {dig, 1}}};
   static const vp_material materials[] = {ROCK, SLAB, WATER, VP_AIR};
   vp_zone_def zone = zones[added.style];
-  vp_link_def link = links[added.style];
+  vp_link_def link = links[added.style % COUNT(links)];
   vp_id id;
   zone.box = added.box;
   link.from = added.box.min;

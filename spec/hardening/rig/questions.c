@@ -152,7 +152,7 @@ vp_status ask_trip(rig *rig, random_source *dice) {
     vp_path_destroy(path);
     return got.status;
   }
-  if (sampled(rig) && !agent_edits(rig->agent_defs[trip.agent])) {
+  if (sampled(rig) && trip.query.assume_count == 0 && !agent_edits(rig->agent_defs[trip.agent])) {
     EXPECT(reference_broken_step(rig, trip.agent, path) == vp_path_length(path),
            "a new path has a step that is no move");
   }

@@ -54,6 +54,15 @@ static entry pop(frontier *queue) {
   return first;
 }
 
+static double factor_at(const trip_def *trip, vp_pos pos) {
+  double factor = 1;
+  for (const vp_avoided_sphere *sphere = trip->avoid; sphere < trip->avoid + trip->query.avoid_count; sphere++) {
+    double distance = hypot(hypot(pos.x - sphere->center.x, pos.y - sphere->center.y), pos.z - sphere->center.z);
+    factor *= distance <= sphere->radius + 1e-9 ? sphere->cost : 1;
+  }
+  return factor;
+}
+
 static bool meets(const vp_goal *goal, vp_pos pos) {
   double dx = pos.x - goal->pos.x;
   double dy = pos.y - goal->pos.y;
@@ -115,7 +124,7 @@ static double dijkstra(rig *rig, const trip_def *trip, frontier *queue) {
       return at.cost;
     }
     for (uint32_t i = 0; i < count; i++) {
-      relax(rig, trip, queue, (entry){at.cost + moves[i].cost, moves[i].to});
+      relax(rig, trip, queue, (entry){at.cost + moves[i].cost * factor_at(trip, moves[i].to), moves[i].to});
     }
   }
   return NO_PATH;
@@ -123,11 +132,12 @@ static double dijkstra(rig *rig, const trip_def *trip, frontier *queue) {
 
 static bool can_answer(const rig *rig, const trip_def *trip) {
   for (uint32_t i = 0; i < trip->query.goal_count; i++) {
-    if (trip->goals[i].kind == VP_GOAL_TOUCH || trip->goals[i].kind == VP_GOAL_MATERIAL) {
+    if (trip->goals[i].kind == VP_GOAL_TOUCH || trip->goals[i].kind >= VP_GOAL_MATERIAL) {
       return false;
     }
   }
-  return trip->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[trip->agent]);
+  return trip->query.snap == VP_SNAP_NONE && trip->query.assume_count == 0 &&
+         !agent_edits(rig->agent_defs[trip->agent]);
 }
 
 double reference_cost(rig *rig, const trip_def *trip) {

@@ -73,6 +73,7 @@ void rig_open(rig *rig, rig_options options) {
 void replace_live_site(rig *rig, site next) {
   vp_world_destroy(rig->live.world);
   rig->live = next;
+  rig->pin = 0;
   memset(rig->paths, 0, sizeof rig->paths);
   memset(rig->jobs, 0, sizeof rig->jobs);
   memset(rig->fields, 0, sizeof rig->fields);

@@ -65,7 +65,7 @@
     for ((pos).y = (box).min.y; (pos).y <= (box).max.y; (pos).y++)                                                     \
       for ((pos).x = (box).min.x; (pos).x <= (box).max.x; (pos).x++)
 
-enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, GOALS = 3 };
+enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, GOALS = 3, LISTED = 2 };
 enum { ROCK = 4, DIRT, WATER, LAVA, LADDER, DOOR, SAND, ROAD, SLAB, STAIR, FENCE, PANE, MATERIALS };
 enum { ZONE, LINK, OBSTACLE, FEATURE_KINDS };
 
@@ -85,8 +85,11 @@ typedef struct {
 
 typedef struct {
   uint32_t agent;
-  vp_query query; /* its goals are below; see query_of() */
+  vp_query query; /* its lists are below; see query_of() */
   vp_goal goals[GOALS];
+  vp_pos except[LISTED];
+  vp_assumed_cell assume[LISTED];
+  vp_avoided_sphere avoid[LISTED];
 } trip_def;
 
 typedef struct {
@@ -125,6 +128,8 @@ struct rig {
   const vp_agent_def *agent_defs[AGENTS];
   uint64_t version, fresh_version;
   blob *store; /* by chunk of the box */
+  vp_id pin;   /* or 0 */
+  vp_box pinned;
 
   struct {
     vp_path *path;
@@ -211,9 +216,16 @@ typedef struct {
   double cost;
 } answer;
 
-static inline vp_query query_of(const trip_def *trip) {
+/* It points into the trip, and into `goals`. */
+static inline vp_query query_of(const trip_def *trip, vp_goal goals[GOALS]) {
   vp_query query = trip->query;
-  query.goals = trip->goals;
+  for (int i = 0; i < GOALS; i++) {
+    goals[i] = trip->goals[i];
+    goals[i].except = trip->except;
+  }
+  query.goals = goals;
+  query.assume = trip->assume;
+  query.avoid = trip->avoid;
   return query;
 }
 
@@ -250,7 +262,7 @@ uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path);
 /* An act gives VP_NO_MEMORY, and can then be played again, or else any other status. */
 typedef vp_status act(rig *rig, random_source *dice);
 
-act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent, change_feature, reopen;
+act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent, change_feature, change_pin, reopen;
 act ask_trip, ask_about_places, ask_about_sight;
 act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field, mend_field;
 

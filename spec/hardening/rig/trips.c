@@ -27,13 +27,29 @@ static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
   if (!one_in(dice, 3)) {
     return goal;
   }
-  goal.kind = (vp_goal_kind)roll(dice, VP_GOAL_MATERIAL + 1);
+  goal.kind = (vp_goal_kind)roll(dice, VP_GOAL_REACH + 1);
+  goal.except_count = roll(dice, LISTED + 1);
   goal.radius = roll(dice, 16) / 2.0;
   goal.tag = PICK(dice, TAGS);
   if (goal.kind == VP_GOAL_AWAY) {
     goal.pos = from;
   }
   return goal;
+}
+
+static void roll_lists(const rig *rig, random_source *dice, trip_def *trip) {
+  vp_query *query = &trip->query;
+  query->assume_count = one_in(dice, 2) ? LISTED : 0;
+  query->avoid_count = one_in(dice, 2) ? LISTED : 0;
+  for (int i = 0; i < LISTED; i++) {
+    vp_pos near = i == 0 ? query->from : trip->goals[0].pos;
+    trip->except[i] = roll_near(rig, dice, query->from, 1);
+    trip->assume[i].pos = roll_cell_near(rig, dice, near, 2);
+    trip->assume[i].material = roll_material(rig, dice);
+    trip->avoid[i].center = roll_cell_near(rig, dice, near, 6);
+    trip->avoid[i].radius = roll(dice, 8) / 2.0;
+    trip->avoid[i].cost = 1 + roll(dice, 8);
+  }
 }
 
 trip_def roll_trip(const rig *rig, random_source *dice) {
@@ -48,6 +64,11 @@ trip_def roll_trip(const rig *rig, random_source *dice) {
   query->question = one_in(dice, 3) ? (vp_question)roll(dice, VP_ASK_ROUND_TRIP + 1) : VP_ASK_PATH;
   query->snap = one_in(dice, 3) ? (vp_snap)roll(dice, VP_SNAP_NEAREST + 1) : VP_SNAP_NONE;
   query->snap_radius = 3;
+  if (one_in(dice, 4)) {
+    roll_lists(rig, dice, &trip);
+    query->round_trip = one_in(dice, 3);
+    query->no_load = one_in(dice, 4);
+  }
   if (query->question > VP_ASK_ROUTE) {
     return trip;
   }
@@ -84,7 +105,9 @@ void print_trip(const rig *rig, const trip_def *trip) {
   fprintf(stderr, "act %llu: agent %d from %d %d %d: question %d, snap %d, exact %d, partial %d, max_cost %g, ",
           (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[trip->agent] - stock_agent(0)), query->from.x,
           query->from.y, query->from.z, query->question, query->snap, query->exact, query->partial, query->max_cost);
-  fprintf(stderr, "within %d, blocks %d\n", query->has_within, query->has_blocks ? (int)query->blocks : -1);
+  fprintf(stderr, "within %d, blocks %d, ", query->has_within, query->has_blocks ? (int)query->blocks : -1);
+  fprintf(stderr, "assume %u, avoid %u, round_trip %d, no_load %d\n", query->assume_count, query->avoid_count,
+          query->round_trip, query->no_load);
   for (const vp_goal *goal = trip->goals; goal < trip->goals + query->goal_count; goal++) {
     fprintf(stderr, "  goal of kind %d at %d %d %d, radius %g, tag %s\n", goal->kind, goal->pos.x, goal->pos.y,
             goal->pos.z, goal->radius, goal->tag ? goal->tag : "none");
@@ -98,6 +121,10 @@ answer take_answer(vp_search *search, vp_path **path) {
     return got;
   }
   got.cost = vp_path_cost(*path);
+  vp_pos target;
+  if (vp_path_target(*path, &target)) {
+    digest_pos(&got.digest, target);
+  }
   for (uint32_t i = 0; i < vp_path_length(*path); i++) {
     vp_step step = vp_path_step(*path, i);
     digest_pos(&got.digest, step.pos);
@@ -114,7 +141,8 @@ answer take_answer(vp_search *search, vp_path **path) {
 }
 
 answer search_on(site *site, const trip_def *trip, vp_path **path) {
-  vp_query query = query_of(trip);
+  vp_goal goals[GOALS];
+  vp_query query = query_of(trip, goals);
   vp_search *search = NULL;
   answer got = {.status = make_agent(site, trip->agent)};
   *path = NULL;
@@ -122,8 +150,9 @@ answer search_on(site *site, const trip_def *trip, vp_path **path) {
     got.status = vp_search_create(site->agents[trip->agent], &query, &search);
   }
   if (got.status == VP_OK) {
-    got.status = SERVED(site, vp_search_run(search));
+    got.status = query.no_load ? vp_search_run(search) : SERVED(site, vp_search_run(search));
   }
+  EXPECT(got.status != VP_NEEDS_CHUNKS, "a query that may not load asks for chunks");
   EXPECT(got.status != VP_INVALID, "%s", vp_world_error(site->world));
   if (got.status != VP_NO_MEMORY) {
     got = take_answer(search, path);
@@ -144,7 +173,7 @@ static void check_by_reference(rig *rig, const trip_def *trip, answer got, bool 
   const vp_query *query = &trip->query;
   double least = reference_cost(rig, trip);
   bool has_path = least < (query->has_max_cost ? query->max_cost : NO_PATH);
-  bool depends_on_return = query->question == VP_ASK_ROUND_TRIP && has_path;
+  bool depends_on_return = (query->question == VP_ASK_ROUND_TRIP || query->round_trip) && least < NO_PATH;
   bool depends_on_rounding = fabs(least - query->max_cost) < ROUNDING;
   if (least == UNKNOWN_COST || depends_on_return || depends_on_rounding) {
     return;
@@ -163,6 +192,10 @@ static void check_by_reference(rig *rig, const trip_def *trip, answer got, bool 
 void check_answer(rig *rig, const trip_def *trip, answer got, bool recent) {
   /* A budget ends a search that holds more than it allows. The fresh world has none. */
   if (got.limit == VP_LIMIT_MAX_WORK && rig->options.world.memory) {
+    return;
+  }
+  /* The fresh world has everything in memory. */
+  if (trip->query.no_load && (rig->options.world.memory || rig->options.world.loads)) {
     return;
   }
   check_by_reference(rig, trip, got, recent);
