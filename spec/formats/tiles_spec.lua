@@ -44,6 +44,48 @@ describe("a tile map", function()
     assert.is_false((path:valid()))
   end)
 
+  it("has the cells of a new map after its heights are edited, and calls no tile under water walkable", function()
+    local random, heights = new_random(5), {}
+    for i = 1, 36 do
+      heights[i] = 4
+    end
+    local options = { heights = heights, width = 6, depth = 6, water_level = 1, height_scale = 0.5, tile_size = 2 }
+    local map = tiles.new(options)
+    for _ = 1, 80 do
+      local x, z, height = random(0, 5), random(0, 5), random(-200, 200) / 8
+      heights[1 + x + 6 * z] = height
+      map:set_height(x, z, height)
+      assert.equal(height >= 2, map:walkable(x, z))
+    end
+    local fresh = tiles.new(options)
+    for i = 0, 35 do
+      local x, z = i % 6, math.floor(i / 6)
+      assert.same(fresh:position(x, z), map:position(x, z))
+      for y = math.floor(heights[i + 1] / 2) - 2, 20 do
+        assert.equal(fresh.world:get({ 2 * x, y, 2 * z }), map.world:get({ 2 * x, y, 2 * z }))
+      end
+    end
+    raises("the height at tile 1, 2", map.set_height, map, 1, 2, "high")
+  end)
+
+  it("sends the rest of a straight ramp from any step as its end alone", function()
+    local map = tiles.new({
+      width = 40,
+      depth = 1,
+      heights = function(x)
+        return 0.4 * x
+      end,
+    })
+    local path, wire = assert(crosses(map)), require("voxelpath.formats.wire")
+    local points = path:collapse({ axes = "xz" })
+    local function rest(from)
+      return wire.unpack_rest(wire.pack_rest(points, true, { axes = "xz", from = from }), { axes = "xz" }).points
+    end
+    assert.same({ { x = 0, z = 0 }, { x = 39, z = 0 } }, rest(1))
+    assert.same({ { { x = 39, z = 0 } }, { { x = 39, z = 0 } }, {} }, { rest(3), rest(40), rest(41) })
+    raises("from 1 to 41", wire.pack_rest, points, true, { from = 42 })
+  end)
+
   it("takes its maps as rows, a list, bytes or a function", function()
     local function height(x, z)
       return 2 * x + 4 * z

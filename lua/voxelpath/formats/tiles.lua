@@ -43,6 +43,9 @@ end
 ---@field package _surface integer[] each tile's height in sixteenths of a cell; under water, a whole number of cells
 ---@field package _unwalkable table<integer, boolean>
 ---@field package _has_water boolean
+---@field package _units { base: number, tile_size: number, scale: number } of the heights
+---@field package _low number in cells, the least height that a tile has had
+---@field package _high number and the greatest, or that of the water
 local TileMap = {}
 
 local function number_in(options, name, default, low, high)
@@ -93,31 +96,49 @@ local function is_walkable(value, x, z)
   return value and value ~= 0
 end
 
-local function sample(map, options, base, tile_size)
-  local heights = sampler(options.heights, "heights", map.width, map.depth)
-  local walkable = options.walkable and sampler(options.walkable, "walkable", map.width, map.depth)
-  local scale, low, high = number_in(options, "height_scale", 1, -1e9, 1e9), math.huge, -math.huge
-  for z = 0, map.depth - 1 do
-    for x = 0, map.width - 1 do
-      local height, tile = heights(x, z), 1 + x + map.width * z
-      local cells = type(height) == "number" and (height * (scale + 0.0) - base) / tile_size or math.huge
-      if not fault.is_finite(cells) or math.abs(cells) > HIGHEST then
-        fault.misuse("heights at tile %d, %d must be a number within 2^24 tiles, not %s", x, z, fault.quote(height))
-      end
-      local under_water = map._has_water and cells < 0
-      map._surface[tile] = under_water and math.floor(cells) * SIXTEENTHS or math.floor(cells * SIXTEENTHS + 0.5)
-      map._unwalkable[tile] = walkable and not is_walkable(walkable(x, z), x, z) or nil
-      low, high = math.min(low, cells), math.max(high, cells)
-    end
+-- Above the water level.
+local function in_cells(map, height, what, x, z)
+  local units = map._units
+  local cells = type(height) == "number" and (height * units.scale - units.base) / units.tile_size or math.huge
+  if not fault.is_finite(cells) or math.abs(cells) > HIGHEST then
+    fault.misuse("%s at tile %d, %d must be a number within 2^24 tiles, not %s", what, x, z, fault.quote(height))
   end
-  high = map._has_water and math.max(high, 0) or high
+  return cells
+end
+
+local function surface_of(map, cells)
+  local under_water = map._has_water and cells < 0
+  return under_water and math.floor(cells) * SIXTEENTHS or math.floor(cells * SIXTEENTHS + 0.5)
+end
+
+local function set_range(map, low, high)
   if (high - low) * map.width * map.depth > limits.tile_cells then
     fault.misuse(
       "the tiles times their range of heights and water are over the limit of %d (tile_cells)",
       limits.tile_cells
     )
   end
-  return math.floor(low)
+  map._low, map._high = low, high
+end
+
+local function sample(map, options)
+  local heights = sampler(options.heights, "heights", map.width, map.depth)
+  local walkable = options.walkable and sampler(options.walkable, "walkable", map.width, map.depth)
+  local low, high = math.huge, map._has_water and 0 or -math.huge
+  for z = 0, map.depth - 1 do
+    for x = 0, map.width - 1 do
+      local cells, tile = in_cells(map, heights(x, z), "heights", x, z), 1 + x + map.width * z
+      map._surface[tile] = surface_of(map, cells)
+      map._unwalkable[tile] = walkable and not is_walkable(walkable(x, z), x, z) or nil
+      low, high = math.min(low, cells), math.max(high, cells)
+    end
+  end
+  set_range(map, low, high)
+end
+
+-- The lowest layer of the world, which is ground under every tile.
+local function bottom_of(map)
+  return math.floor(map._low) - 1
 end
 
 -- The lowest and highest cell of a tile that is neither whole ground nor always air.
@@ -200,12 +221,31 @@ function TileMap:position(x, z)
   return grid.position(self.world, { x, y, z })
 end
 
---- What the walkability map says, whatever the slope or the water.
+--- Whether a tile is dry, and the walkability map allows it; whatever the slope.
 ---@param x integer
 ---@param z integer
 ---@return boolean
 function TileMap:walkable(x, z)
-  return not self._unwalkable[tile_at(self, x, z)]
+  local tile = tile_at(self, x, z)
+  return not (self._unwalkable[tile] or self._has_water and self._surface[tile] < 0)
+end
+
+--- Raises or lowers a tile. Water floods it, or drains from it.
+---@param x integer
+---@param z integer
+---@param height number as in the map's `heights`
+function TileMap:set_height(x, z, height)
+  local tile = tile_at(self, x, z)
+  local cells, old_bottom = in_cells(self, height, "the height", x, z), bottom_of(self)
+  set_range(self, math.min(self._low, cells), math.max(self._high, cells))
+  if bottom_of(self) < old_bottom then
+    local min, max = { 0, bottom_of(self), 0 }, { self.width - 1, old_bottom, self.depth - 1 }
+    self.world:fill(grid.position(self.world, min), grid.position(self.world, max), "ground")
+  end
+  local old_lowest, old_highest = span(self, tile)
+  self._surface[tile] = surface_of(self, cells)
+  local lowest, highest = span(self, tile)
+  write_cells(self, { x, math.min(lowest, old_lowest), z }, { x, math.max(highest, old_highest), z })
 end
 
 ---@param x integer
@@ -231,12 +271,13 @@ function tiles.new(options)
   local size, base = number_in(options, "tile_size", 1, 1e-6, 1e6), number_in(options, "water_level", 0, -1e9, 1e9)
   local map = setmetatable({ _surface = {}, _unwalkable = {}, _has_water = options.water_level ~= nil }, METATABLE)
   map.width, map.depth = size_of(options)
-  local bottom = sample(map, options, base, size) - 1
+  map._units = { base = base, tile_size = size, scale = number_in(options, "height_scale", 1, -1e9, 1e9) + 0.0 }
+  sample(map, options)
   local own = { materials = MATERIALS, cell_size = size, origin = { 0, base + size / 2, 0 } }
   grid.build(own, options.world, function(world)
     map.world = world
     set_slope(world, slope)
-    return write_all(map, bottom)
+    return write_all(map, bottom_of(map))
   end)
   return map
 end

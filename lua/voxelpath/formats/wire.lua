@@ -7,7 +7,7 @@ local writer = require("voxelpath.formats._json_writer")
 
 ---@class voxelpath.WireOptions
 ---@field axes? "xyz"|"xz"
----@field from? integer the first point to send
+---@field from? integer the first point to send; or, of points that have a `step`, the first step
 ---@field position? table a point to put before it
 ---@field id? integer|string for JSON
 ---@field moving? boolean for JSON
@@ -64,12 +64,27 @@ local function coordinates(point, axes, name)
   return values
 end
 
+local function step_of(point)
+  return type(point) == "table" and fault.is_finite(point.step) and point.step or nil
+end
+
+-- Collapsed and smoothed points name their steps, and `from` counts those, as a follower does.
+local function first_point(path, from)
+  local last_step = not path.position and step_of(path[#path]) or nil
+  local most = math.floor(last_step or #path) + 1
+  if from % 1 ~= 0 or from < 1 or from > most then
+    fault.misuse("from must be a whole number from 1 to %.0f", most)
+  end
+  local first = last_step and 1 or from
+  while last_step and first <= #path and (step_of(path[first]) or from) < from do
+    first = first + 1
+  end
+  return first
+end
+
 local function points_to_send(path, options)
   fault.expect("path", path, "table or userdata")
-  local axes, first, points = axes_of(options), options.from or 1, {}
-  if first % 1 ~= 0 or first < 1 or first > #path + 1 then
-    fault.misuse("from must be a whole number from 1 to %d", #path + 1)
-  end
+  local axes, first, points = axes_of(options), first_point(path, options.from or 1), {}
   points[1] = options.position and coordinates(options.position, axes, "position")
   if #points + #path - first + 1 > limits.wire_points then
     fault.misuse("the path is over the limit of %d points (wire_points)", limits.wire_points)
