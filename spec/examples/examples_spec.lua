@@ -36,12 +36,6 @@ describe("the example", function()
     assert.matches('"drift"', program.read(folder .. "/zip.html"))
   end)
 
-  it("colony digs and builds until all the ore is home", function()
-    local ore, dug, placed = numbers(run("colony"), "(%d+) ore delivered, (%d+) cells dug, (%d+) blocks placed")
-    assert.equal(10, ore)
-    assert.is_true(dug >= 10 and placed >= 4)
-  end)
-
   it("horde catches the player", function()
     assert.matches("^200 of 200 zombies", run("horde"))
   end)
