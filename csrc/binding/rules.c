@@ -109,6 +109,7 @@ static void read_type(vpl_arena *arena, int item, void *into, void *context) {
   type->edit = (vp_edit_kind)vpl_field_choice(arena->L, item, "edit", edit_names);
   type->drains = field_condition(arena, item, "drains", context);
   type->escapes = vpl_field_flag(arena->L, item, "escapes");
+  type->cost = vpl_field_number(arena->L, item, "cost");
   type->moves = vpl_field_list(arena, item, &moves, context, &type->move_count);
 }
 

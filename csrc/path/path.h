@@ -6,6 +6,7 @@
 #ifndef VP_PATH_PATH_H
 #define VP_PATH_PATH_H
 
+#include "path/avoidance.h"
 #include "path/level.h"
 #include "rules/move_eval.h"
 #include "tile/profile.h"
@@ -37,7 +38,11 @@ struct vp_path {
   vp_agent *agent; /* NULL or borrowed until it is handed over */
   vp_waypoints steps;
   vp_edits edits;
+  vp_avoidance *avoidance;         /* or NULL; retained. The costs of the steps include its factors. */
+  const vp_assumption *assumption; /* or NULL: that of its search, borrowed until it is handed over */
   uint32_t goal;
+  vp_pos target;
+  bool has_target;
   vp_level level;
   bool partial;
   bool overdraws;  /* its last replay stopped for want of the reserve */
@@ -64,6 +69,9 @@ void vp_path_hand_over(vp_path *path, vp_agent *agent);
 
 /* Puts an escape before a path that starts where that ends. False without memory. */
 bool vp_path_prepend(vp_memory *memory, vp_path *path, const vp_waypoints *escape);
+
+/* Multiplies the moves of steps whose costs are those of their arcs, by what the path avoids. */
+void vp_path_add_avoidance(vp_path *path);
 
 /* The steps of a path from `first` to `last`, and the moves between them. */
 typedef struct {

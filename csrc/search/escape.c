@@ -129,6 +129,7 @@ static vp_status begin(escape_run *run, vp_pos from) {
   VP_TRY(vp_view_report(view, run->run_context->build.wanted));
 
   vp_view_open(&escape->view, view->world, view->round, true);
+  vp_view_set_reader(&escape->view, view->can, view->assumption);
   escape->view.ignores_obstacles = overlaps_obstacle(view->world, vp_box_shift(run->of_places->rules->body, from));
   escape->numbers = VP_MAP_OF(vp_entry);
   return relax(run, start, 0);

@@ -7,10 +7,10 @@
 #ifndef VP_SEARCH_EXPAND_BATCH_H
 #define VP_SEARCH_EXPAND_BATCH_H
 
-#include "search/astar_state.h"
+#include "search/move_rules.h"
 
 static inline bool vp_expands_in_batches(const vp_astar *astar) {
-  return astar->options.reopens && vp_astar_is_simple(astar);
+  return astar->options.reopens && vp_astar_is_simple(astar) && !vp_has_move_rules(astar);
 }
 
 /* Expands cells until `astar->expansions` reaches `until`, the queue is empty, or a cell is left in `astar->current`

@@ -29,6 +29,7 @@ require("voxelpath._api.path")
 ---@field hazard_margin integer? moves that end this near a hazard cost more; default 0
 ---@field hazard_cost number? how many times as much; default 4
 ---@field materials table<string, voxelpath.Override>? by material or tag
+---@field costs table<string, number>? a factor on the moves of each of these region types
 
 ---@class voxelpath.Region
 ---@field id string
@@ -49,7 +50,7 @@ local Agent = check.class("agent")
 local limits = core.limits
 local Goal = goal._class
 
-local FIELDS = check.set("can height width step jump fall plunge breath hazard_margin hazard_cost materials")
+local FIELDS = check.set("can height width step jump fall plunge breath hazard_margin hazard_cost materials costs")
 local REACH = { step = 0.6, jump = 1.25, fall = 3, plunge = 64 }
 local OPTIONS = {}
 for ask, names in pairs(query.OPTIONS) do
@@ -57,6 +58,18 @@ for ask, names in pairs(query.OPTIONS) do
 end
 --- Allows for the rounding error in a size that was computed, such as 1.1 + 0.9.
 local EPSILON = 1e-6
+
+---@param given any
+---@param what string
+---@param world voxelpath.World
+---@return table<string, number>
+local function read_costs(given, what, world)
+  local costs = {}
+  for name, factor in pairs(check.fields(given, world._type_named, what, "region type")) do
+    costs[name] = check.positive(factor, what .. "." .. name, limits.cost)
+  end
+  return costs
+end
 
 ---@param world voxelpath.World
 ---@param given table
@@ -70,6 +83,7 @@ local function read_def(world, given)
     hazard_cost = check.optional(check.number, given.hazard_cost, "hazard_cost", 1, limits.cost) or 4,
     breath = given.breath ~= math.huge and check.optional(check.positive, given.breath, "breath", limits.cost) or nil,
     materials = region_type.copy(given.materials),
+    costs = check.optional(read_costs, given.costs, "costs", world),
   }
   for name, default in pairs(REACH) do
     def[name] = check.optional(check.number, given[name], name, 0, limits.rise) or default
@@ -98,6 +112,7 @@ function Agent._new(world, given)
   local def = read_def(world, check.fields(given, FIELDS, "the agent", "field"))
   local overrides = def.materials ~= nil and material.overrides(world, def.materials) or {}
   local extras = { hazard_margin = def.hazard_margin, hazard_cost = def.hazard_cost, overrides = overrides }
+  extras.costs = def.costs or {}
   extras.breath = def.breath
   -- Only a body that is narrower than a cell is measured more finely than by cells.
   extras.width = def.width < 1 and math.max(1, math.ceil(def.width * 16 - EPSILON)) / 16 or rounded(def).width

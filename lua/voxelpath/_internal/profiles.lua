@@ -5,13 +5,22 @@ local core = require("voxelpath.core")
 local region_type = require("voxelpath._internal.region_type")
 local pairs = require("voxelpath._internal.keys").pairs
 
+--- What sets a profile apart besides the fields that region types see.
+---@class voxelpath._Extras
+---@field width number as the core takes it
+---@field breath number?
+---@field hazard_margin integer
+---@field hazard_cost number
+---@field overrides table[]
+---@field costs table<string, number>
+
 --- One agent of the core, and what is needed to compile it again.
 ---@class voxelpath.Profile
 ---@field questions voxelpath._Questions? what followers of these agents have asked
 ---@field handle userdata
 ---@field weak_handle userdata[] a weak table, which loses the handle once that is due to be finalized
 ---@field fields voxelpath.AgentFields
----@field extras { hazard_margin: integer, hazard_cost: number, overrides: table[], width: number, breath: number? }
+---@field extras voxelpath._Extras
 ---@field record table as the core last took it
 ---@field checked boolean whether the names in its moves are known to exist
 
@@ -42,6 +51,7 @@ local function flatten(world, profile, types)
       if table.concat(record.requires, "\0") ~= table.concat(entry.requires, "\0") then
         check.fail("region_types.%s.requires must not vary with the agent", entry.name)
       end
+      record.cost = profile.extras.costs[entry.name]
       records[#records + 1] = record
     end
   end
