@@ -63,7 +63,7 @@ local first, last, cell = {}, {}, {}
 function Body:slide(axis, wanted)
   local distance = wanted
   for i = 1, 3 do
-    first[i] = floor(self.at[i] + self.low[i] + (i == axis and min(wanted, 0) or 0) + (i == 2 and 0 or 0.5))
+    first[i] = floor(self.at[i] + self.low[i] + (i == axis and min(wanted, 0) or 0) + (i == 2 and -0.5 or 0.5))
     last[i] = floor(self.at[i] + self.high[i] + (i == axis and max(wanted, 0) or 0) + 0.5)
   end
   for x = first[1], last[1] do

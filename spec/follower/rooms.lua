@@ -124,6 +124,47 @@ function rooms.random(random)
   return world, min, max
 end
 
+rooms.AGENTS = {
+  { can = { "walk", "fall", "climb", "door", "wade", "swim" }, height = 1.8, width = 0.6 },
+  { can = { "walk", "fall", "climb", "door", "wade", "leap", "parkour" }, height = 1.8, width = 0.6 },
+  { can = { "walk", "fall", "climb", "door" }, height = 0.7, width = 0.4 },
+  { can = { "walk", "fall", "leap" }, height = 1.3, width = 0.9 },
+}
+
+-- An agent that opens a saved village's doors, and its places in and around the buildings.
+function rooms.villager(world)
+  local materials, doors, places = world:materials(), {}, {}
+  for name in pairs(materials) do
+    doors[name] = name:find("wooden_door", 1, true) and { door = true } or nil
+  end
+  local agent = world:agent({ can = rooms.AGENTS[1].can, height = 1.8, width = 0.6, materials = doors })
+  for _, place in ipairs(agent:places(world:bounds())) do
+    local _, palette = world:get_area(
+      { place.x - 1, place.y - 1, place.z - 1 },
+      { place.x + 1, place.y + 1, place.z + 1 }
+    )
+    local is_built = false
+    for _, name in pairs(palette) do
+      is_built = is_built or (materials[name] or {}).boxes and not name:find("snow", 1, true)
+    end
+    places[#places + 1] = is_built and place or nil
+  end
+  return agent, places
+end
+
+function rooms.pair_within(random, places, distance)
+  local from, to = random:pick(places), random:pick(places)
+  while math.abs(from.x - to.x) > distance or math.abs(from.z - to.z) > distance do
+    to = random:pick(places)
+  end
+  return from, to
+end
+
+-- No real body can be put there.
+function rooms.starts_in_door(path)
+  return select(2, path:agent():explain({ path:step(1) })):find("once opened", 1, true) ~= nil
+end
+
 -- Has a body of the agent's size follow a path to its end, without touching a hazard. Gives nil, or what went wrong.
 -- Doors that it has opened are shut again afterwards.
 function rooms.failure(path)
