@@ -482,6 +482,10 @@ VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t g
 VP_API vp_status vp_field_refresh(vp_field *field);
 /* VP_OK, with the move to make and the cost that remains before it; or VP_ARRIVED, or why there is no move. */
 VP_API vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining);
+/* Hands over the rest of the way as a path; or says why there is none, as a read does. Its goal is one of those that
+ * the field is answering for. Unless `most_moves` is 0, a way that is longer, or does not hold, ends as a partial path.
+ */
+VP_API vp_status vp_field_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path **path);
 /* Why the last read gave VP_LIMIT. */
 VP_API vp_limit vp_field_limit(const vp_field *field);
 /* Whether moved goals are still being searched; with `jobs`, whether vp_world_update has any work to do for it. */

@@ -1,6 +1,7 @@
 #include "binding/field.h"
 
 #include "binding/handle.h"
+#include "binding/path.h"
 #include "binding/query.h"
 #include "binding/record.h"
 #include "binding/values.h"
@@ -78,6 +79,45 @@ static int field_cost(lua_State *L) {
   return 1;
 }
 
+static vp_status read_way(lua_State *L, const vpl_ref *field, vp_path **path) {
+  vp_pos pos = vpl_check_cell(L, 2, &field->units, "pos");
+  uint32_t most_moves = (uint32_t)vpl_check_integer(L, 3, "the number of moves", 0, INT32_MAX);
+  return vp_field_path(field->object, pos, most_moves, path);
+}
+
+/* Takes a field, a position, the most moves or 0, and the query of the new path. */
+static int field_path(lua_State *L) {
+  lua_settop(L, 4);
+  vpl_handle *handle = vpl_new_path(L, 4);
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vp_path *path = NULL;
+  vp_status status = read_way(L, &field, &path);
+  if (status != VP_OK) {
+    return push_no_move(L, &field, status);
+  }
+  vpl_adopt_path(L, handle, &field, path);
+  return 1;
+}
+
+/* The same into a path that is given in place of the query, which leaves nothing for the collector. Returns the count
+ * of its edits. */
+static int field_refill(lua_State *L) {
+  vpl_ref field = vpl_check(L, 1, VPL_FIELD);
+  vpl_ref held = vpl_check_beside(L, 4, VPL_PATH, &field);
+  vp_path *path = NULL;
+  vp_status status = read_way(L, &field, &path);
+  if (status != VP_OK) {
+    return push_no_move(L, &field, status);
+  }
+  vp_path_swap(held.object, path);
+  vp_path_destroy(path);
+
+  uint32_t edit_count = 0;
+  vp_path_edits(held.object, &edit_count);
+  lua_pushinteger(L, (lua_Integer)edit_count);
+  return 1;
+}
+
 static int field_pending(lua_State *L) {
   lua_pushboolean(L, vp_field_pending(vpl_check(L, 1, VPL_FIELD).object));
   return 1;
@@ -92,4 +132,5 @@ static int field_work(lua_State *L) {
 const luaL_Reg vpl_field_functions[] = {{"field", field_create},          {"field_move", field_move},
                                         {"field_move_to", field_move_to}, {"field_next", field_next},
                                         {"field_cost", field_cost},       {"field_pending", field_pending},
-                                        {"field_work", field_work},       {NULL, NULL}};
+                                        {"field_work", field_work},       {"field_path", field_path},
+                                        {"field_refill", field_refill},   {NULL, NULL}};

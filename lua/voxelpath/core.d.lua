@@ -82,6 +82,8 @@
 ---@field field_move_to fun(field: userdata, goal: voxelpath.Position, now: boolean?): true?, string?
 ---@field field_next fun(field: userdata, pos: voxelpath.Position): number?, number|string, number|string?, string?
 ---@field field_cost fun(field: userdata, pos: voxelpath.Position): number?, string?, string?
+---@field field_path fun(field: userdata, pos: any, most_moves: integer, query: table): voxelpath.Path?, string?, string?
+---@field field_refill fun(field: userdata, pos: any, most_moves: integer, into: any): edits: integer?, string?, string?
 ---@field field_pending fun(field: userdata): boolean
 ---@field field_work fun(field: userdata): number its finished searches and its mending so far, in the unit of max_work
 --- Paths

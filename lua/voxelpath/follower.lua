@@ -1,11 +1,15 @@
--- Steers one NPC along a path, and gets it a new one when the old one no longer serves.
+-- Steers one NPC along a path or a field, and gets it a new path when the old one no longer serves.
+local Chase = require("voxelpath._internal.chase")
 local Course = require("voxelpath._internal.course")
+local Doors = require("voxelpath._internal.doors")
+local FieldGuide = require("voxelpath._internal.field_guide")
 local Footing = require("voxelpath._internal.footing")
 local Lookout = require("voxelpath._internal.lookout")
 local Planner = require("voxelpath._internal.planner")
 local access = require("voxelpath._internal.access")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
+local field = require("voxelpath._api.field")
 local job = require("voxelpath._api.job")
 local merged = require("voxelpath._internal.merged")
 local query = require("voxelpath._internal.query")
@@ -21,6 +25,7 @@ local repair = require("voxelpath._internal.repair")
 ---@field stray? number how far from the current move counts as off course
 ---@field patience? number seconds without progress before it searches again
 ---@field retries? integer such searches in a row before it is stuck
+---@field close_doors? boolean shut the doors that it has opened
 
 ---@alias voxelpath.FollowerState "moving"|"editing"|"waiting"|"arrived"|"blocked"|"stuck"
 
@@ -30,7 +35,12 @@ local repair = require("voxelpath._internal.repair")
 ---@field package _unit number a cell's edge
 ---@field package _goal? table
 ---@field package _footing voxelpath._Footing
----@field package _planner? voxelpath._Planner with jobs
+---@field package _doors? voxelpath._Doors with `close_doors`
+---@field package _edit_asked? boolean the game is making an edit of the path
+---@field package _field_guide? voxelpath._FieldGuide while it follows a field
+---@field package _chase? voxelpath._Chase
+---@field package _review_in number seconds until it next asks whether the field or the target has moved
+---@field package _planner? voxelpath._Planner with jobs, unless it follows a field
 ---@field package _lookout? voxelpath._Lookout with jobs
 ---@field package _replan_due? boolean with jobs: a search is to start as soon as none is under way
 ---@field package _doubted? boolean with jobs: the last failure was put aside, as older than a call to `replan`
@@ -46,11 +56,12 @@ local repair = require("voxelpath._internal.repair")
 ---@field package _searches integer
 local Follower = check.class("follower")
 
-local OPTIONS = check.set("goal search jobs smooth reach stray patience retries")
+local OPTIONS = check.set("goal search jobs smooth reach stray patience retries close_doors")
 local SEARCH_OPTIONS = check.set(query.OPTIONS.path)
 local JOB_OPTIONS = check.set(query.OPTIONS.path .. " priority")
 local PATIENCE, RETRIES = 2, 3
 local LANDING_SECONDS = 1
+local REVIEW_SECONDS = 0.2
 local LARGEST = 1e100
 
 -- In cells.
@@ -58,10 +69,13 @@ local REACH, STRAY = 0.2, 1.5
 local MIN_PROGRESS = 0.05
 local SAME_PLACE = 2
 
-local function check_path(path)
-  if type(path) ~= "userdata" or not path.repair then
-    check.fail("expected a path from agent:find, got %s", check.show(path))
+local function agent_of(way)
+  if getmetatable(way) == field.class then
+    return way._agent
+  elseif type(way) ~= "userdata" or not way.repair then
+    check.fail("expected a path from agent:find, or a field, got %s", check.show(way))
   end
+  return way:agent()
 end
 
 local function read_options(given, unit)
@@ -74,13 +88,14 @@ local function read_options(given, unit)
     stray = check.optional(check.positive, given.stray, "stray", math.huge) or STRAY * unit,
     patience = check.optional(check.positive, given.patience, "patience", math.huge) or PATIENCE,
     retries = check.optional(check.number, given.retries, "retries", 0, math.huge) or RETRIES,
+    close_doors = check.flag(given.close_doors, "close_doors"),
   }
 end
 
 -- A path that comes from a job is smoothed by its lookout.
 local function set_course(self, course, from_job)
   local smooth = self._options.smooth
-  if smooth and not from_job then
+  if smooth and course.path and not from_job then
     course:smooth(access.loading, 1, #course.path)
   end
   if self._lookout then
@@ -134,17 +149,30 @@ local function search_now(self, record, start)
   set_course(self, course:restarted_on(path), false)
 end
 
+local function read_field(self, x, y, z)
+  local course, guide = self._course, self._field_guide
+  guide.start[1], guide.start[2], guide.start[3] = Footing.start(course, course.access, x, y, z)
+  local path, result = guide:read()
+  if path then
+    self._search_due, self._idle = nil, 0
+    set_course(self, course:start(path, result), false)
+  elseif result ~= "pending" then
+    finish(self, "blocked", result)
+  end
+end
+
 -- A search from mid-air would start where the NPC may never land, so it waits a moment.
 local function search_once_landed(self, x, y, z, dt)
   local course = self._course
   self._search_due = self._search_due + dt
-  if self._search_due <= LANDING_SECONDS and Footing.place(course, course.access, x, y, z) == false then
+  if self._search_due <= LANDING_SECONDS and Footing.is_in_mid_air(course, course.access, x, y, z) then
     return
-  end
-  if self._planner then
+  elseif self._field_guide then
+    return read_field(self, x, y, z)
+  elseif self._planner then
     self._planner:search_from(course, own_query(self), false, x, y, z)
   else
-    search_now(self, own_query(self), Footing.start(course, course.access, x, y, z))
+    search_now(self, own_query(self), { Footing.start(course, course.access, x, y, z) })
   end
   self._search_due, self._replan_due, self._searches = nil, false, self._searches + 1
 end
@@ -195,7 +223,8 @@ local function check_world_now(self, x, y, z)
   elseif self._footing.airborne then
     self._paused = true
   elseif not course.editing then
-    repair_now(self)
+    local mend = self._field_guide and start_over or repair_now
+    mend(self)
   end
 end
 
@@ -284,6 +313,50 @@ local function awaits_new_goal(self)
   return questions.key(own_query(self).goals) ~= questions.key(repair.query_from(path, 1).goals)
 end
 
+local function replan(self)
+  if self._planner and not self._outcome then
+    self._replan_due = true
+  else
+    self._search_due = self._search_due or 0
+  end
+  self._outcome, self._reason = nil, nil
+end
+
+-- Asks for a new path if the field or the target has moved enough.
+local function review(self, at_end, x, y, z)
+  local course, guide, chase = self._course, self._field_guide, self._chase
+  self._review_in = REVIEW_SECONDS
+  if guide and self._outcome ~= "stuck" and (self._outcome == "blocked" or guide:is_stale(course, at_end)) then
+    replan(self)
+  elseif chase and chase:is_stale(course, at_end, x, y, z) then
+    self._goal, self._failures = chase:take_aim(), self._outcome and 0 or self._failures
+    replan(self)
+  end
+end
+
+-- A path that starts at once begins at the middle of a cell, so it waits until the NPC has just come to one.
+local function review_when_due(self, at_step, x, y, z, dt)
+  local course = self._course
+  self._review_in = self._review_in - dt
+  if self._review_in > 0 or self._search_due or self._footing.airborne then
+    return
+  elseif self._outcome or not course.editing and (at_step or self._planner or course.line) then
+    review(self, self._outcome ~= nil, x, y, z)
+  end
+end
+
+local function reach_end(self, x, y, z)
+  review(self, true, x, y, z)
+  local goes_on = self._course.path.partial and self._goal
+  if self._search_due or goes_on and self._planner and self._planner.plan or awaits_new_goal(self) then
+    return
+  elseif goes_on then
+    start_over(self)
+  else
+    finish(self, "arrived")
+  end
+end
+
 -- Returns whether the NPC has got as far as it may go for now.
 local function advance(self, x, y, z)
   local course = self._course
@@ -296,13 +369,8 @@ local function advance(self, x, y, z)
     elseif course.after then
       course:begin(course.to, course.after)
       self._closest, self._idle = nil, 0
-    elseif self._planner and self._planner.plan and course.path.partial and self._goal or awaits_new_goal(self) then
-      return true
-    elseif course.path.partial and self._goal then
-      start_over(self)
-      return true
     else
-      finish(self, "arrived")
+      reach_end(self, x, y, z)
       return true
     end
   end
@@ -321,7 +389,7 @@ local function check_progress(self, x, y, z, dt)
     return
   end
   local strayed = course:deviation(x, y, z) > self._options.stray
-  if strayed and Footing.place(course, course.access, x, y, z) ~= false or self._idle > self._options.patience then
+  if strayed and not Footing.is_in_mid_air(course, course.access, x, y, z) or self._idle > self._options.patience then
     count_failure(self)
   end
 end
@@ -333,8 +401,27 @@ local function moving(self, x, y, z, action)
   return "moving", x, y, z, action
 end
 
-local function instruction(self, halted, x, y, z)
-  local course = self._course
+-- What the NPC has to do about a door behind it, if anything.
+local function door_instruction(self, x, y, z, dt)
+  local course, doors = self._course, self._doors
+  local cell = doors:first()
+  doors.asked = doors:is_clear(course, not self._outcome, x, y, z)
+  if doors.asked then
+    return "editing", cell.x, cell.y, cell.z, "close"
+  elseif self._outcome == "arrived" and doors:must_step_on(course, dt) then
+    return "moving", course:steer(x, y, z)
+  end
+end
+
+local function instruction(self, halted, x, y, z, dt)
+  local course, doors = self._course, self._doors
+  if doors and doors:first() and not (self._edit_asked or self._footing.airborne) then
+    local state, to_x, to_y, to_z, action = door_instruction(self, x, y, z, dt)
+    if state then
+      return state, to_x, to_y, to_z, action
+    end
+  end
+  self._edit_asked = false
   if self._outcome == "arrived" then
     return "arrived", course.bx, course.by, course.bz, nil
   elseif halted or self._paused or not is_under_way(self) then
@@ -349,6 +436,7 @@ local function instruction(self, halted, x, y, z)
   elseif course:approach(x, y, z) then
     return moving(self, course:approach(x, y, z))
   end
+  self._edit_asked = true
   return "editing", edit.x, edit.y, edit.z, edit.action
 end
 
@@ -369,7 +457,11 @@ function Follower:update(x, y, z, dt)
   if planner then
     take_answer(self, x, y, z)
   end
+  local heading_for = self._course.to
   local halted = is_under_way(self) and advance(self, x, y, z)
+  if self._field_guide or self._chase then
+    review_when_due(self, self._course.to ~= heading_for, x, y, z, dt)
+  end
   if is_under_way(self) then
     local check_world = planner and check_world_by_jobs or check_world_now
     check_world(self, x, y, z)
@@ -378,7 +470,7 @@ function Follower:update(x, y, z, dt)
   if planner and is_under_way(self) and self._course.halts ~= must_halt(self) then
     halted = advance(self, x, y, z)
   end
-  if is_under_way(self) and not (halted or self._paused) then
+  if is_under_way(self) and not (halted or self._paused or self._doors and self._doors.asked) then
     check_progress(self, x, y, z, dt)
   end
   if self._search_due and not footing.airborne then
@@ -388,45 +480,67 @@ function Follower:update(x, y, z, dt)
   if not planner and is_under_way(self) and self._course.to == 1 then
     halted = advance(self, x, y, z)
   end
-  return instruction(self, halted, x, y, z)
+  return instruction(self, halted, x, y, z, dt)
 end
 
 --- Reports that the edit last asked for is made.
 function Follower:edited()
   check.self(self, Follower)
-  local edit = self._course:edit()
-  if not edit then
+  local course, doors = self._course, self._doors
+  local edit = course:edit()
+  if doors and doors.asked then
+    return doors:drop()
+  elseif not edit then
     check.fail('no edit is due; call edited() once after each edit that the state "editing" asks for')
   end
-  self._idle = 0
-  self._course:edited()
+  self._idle, self._edit_asked = 0, false
+  course:edited()
+  if doors and edit.action == "open" then
+    doors:opened(edit)
+    course:drop_next_line()
+  end
 end
 
 --- Searches again at the next update; with jobs, once the search that is under way has been answered.
 function Follower:replan()
   check.self(self, Follower)
-  if self._planner and not self._outcome then
-    self._replan_due = true
-  else
-    self._search_due = self._search_due or 0
-  end
-  self._outcome, self._reason, self._failures = nil, nil, 0
+  self._failures = 0
+  replan(self)
 end
 
---- Starts on another path.
----@param path voxelpath.Path
----@param goal? table what later searches aim for
-function Follower:follow(path, goal)
+--- Says where a moving target is now. It may be called on every tick.
+---@param pos voxelpath.Position
+function Follower:chase(pos)
   check.self(self, Follower)
-  check_path(path)
+  if self._field_guide then
+    check.fail("a follower of a field goes where the field leads; give the target to field:move")
+  end
+  core.cell(self._course.world._handle, pos)
+  local x, y, z = core.position(pos, "pos")
+  if not self._chase then
+    self._chase, self._goal, self._review_in = Chase.new(self._course.path), { x, y, z }, 0
+  end
+  local target = self._chase.target
+  target[1], target[2], target[3] = x, y, z
+end
+
+--- Starts on another path or field.
+---@param way voxelpath.Path|voxelpath.Field
+---@param goal? table what later searches aim for
+function Follower:follow(way, goal)
+  check.self(self, Follower)
+  local agent, options, is_field = agent_of(way), self._options, getmetatable(way) == field.class
   check.optional(check.type, goal, "table", "goal")
   finish(self, nil)
-  self._goal, self._idle, self._failures = goal, 0, 0
-  local reader = self._planner and access.in_memory or access.loading
-  set_course(self, Course.new(path, self._options.reach, self._unit, reader), false)
+  self._goal, self._idle, self._failures, self._chase = not is_field and goal or nil, 0, 0, nil
+  self._field_guide, self._search_due = is_field and FieldGuide.new(way) or nil, is_field and 0 or nil
+  self._planner = options.jobs and not is_field and Planner.new(options.priority) or nil
+  local course = Course.new(agent, options.reach, self._unit, self._planner and access.in_memory or access.loading)
+  set_course(self, is_field and course or course:start(way, true), false)
 end
 
----@return voxelpath.Path path, integer step the one that the NPC is heading for
+--- Of a field, it is the stretch that has been read, and nil before the first.
+---@return voxelpath.Path? path, integer step the one that the NPC is heading for
 function Follower:path()
   check.self(self, Follower)
   return self._course.path, self._course.to
@@ -439,17 +553,17 @@ function Follower:stats()
 end
 
 --- A follower for one NPC.
----@param path voxelpath.Path
+---@param way voxelpath.Path|voxelpath.Field
 ---@param options? voxelpath.FollowerOptions
 ---@return voxelpath.Follower
-local function new(path, options)
-  check_path(path)
-  local unit = path:agent():world():units()
-  local self = setmetatable({ _unit = unit, _failed_at = {}, _repairs = 0, _searches = 0 }, Follower)
+local function new(way, options)
+  local unit = agent_of(way):world():units()
+  local self = setmetatable({ _unit = unit, _failed_at = {}, _repairs = 0, _searches = 0, _review_in = 0 }, Follower)
   self._options = read_options(options, unit)
   self._footing = Footing.new(self._options.patience)
-  self._planner = self._options.jobs and Planner.new(job.priority(self._options.search)) or nil
-  self:follow(path, options and options.goal)
+  self._options.priority = self._options.jobs and job.priority(self._options.search)
+  self._doors = self._options.close_doors and Doors.new() or nil
+  self:follow(way, options and options.goal)
   return self
 end
 

@@ -12,7 +12,7 @@ local standard = require("voxelpath.movement")
 local pairs = require("voxelpath._internal.keys").pairs
 
 ---@class voxelpath
----@field follower fun(path: voxelpath.Path, options: table?): voxelpath.Follower steers an NPC along a path
+---@field follower fun(way: voxelpath.Path|voxelpath.Field, options: table?): voxelpath.Follower steers an NPC
 local vp = {
   ---@type string
   version = core.version,

@@ -7,8 +7,10 @@ local streaming = require("voxelpath._internal.streaming")
 local next = require("voxelpath._internal.keys").next
 
 ---@class voxelpath.Field
----@field package _handle userdata
----@field package _agent voxelpath.Agent
+---@field _handle userdata
+---@field _agent voxelpath.Agent
+---@field package _query voxelpath.Query that it was made with
+---@field package _goals voxelpath.Query? has its newest goals, unless those are one position
 local Field = check.class("field")
 
 local OPTIONS, MOVE_OPTIONS = check.set(query.OPTIONS.field), check.set("now")
@@ -58,7 +60,8 @@ function field.new(agent, goals, options)
   local record = read_goals(agent, goals, given)
   record.jobs = check.flag(given.jobs, "jobs")
   streaming.begin(agent._world)
-  return setmetatable({ _handle = check.succeeded(core.field(agent._profile.handle, record)), _agent = agent }, Field)
+  local handle = check.succeeded(core.field(agent._profile.handle, record))
+  return setmetatable({ _handle = handle, _agent = agent, _query = record, _goals = record }, Field)
 end
 
 --- The next step from a position; or nil and "arrived", or a reason and its detail.
@@ -81,6 +84,21 @@ function Field:cost(pos)
   return query.results(streaming.call(self._agent._world, core.field_cost, self._handle, pos))
 end
 
+--- The rest of the way from a position.
+---@param pos voxelpath.Position
+---@return voxelpath.Path? path, voxelpath.Reason? reason, voxelpath.Detail? detail
+function Field:path(pos)
+  check.self(self, Field)
+  local record = { agent = self._agent, within = self._query.within }
+  local path, reason, detail = streaming.call(self._agent._world, core.field_path, self._handle, pos, 0, record)
+  local newest = path and self._goals
+  -- While old goals serve, the path may lead to none of the new ones, and a repair aims for its last step.
+  if newest and (newest == self._query or not core.field_pending(self._handle)) then
+    record.goals, record.owners = newest.goals, newest.owners
+  end
+  return query.results(path, reason, detail)
+end
+
 --- Gives it new goals. world:update searches them while the old ones serve; with `now`, the next read does.
 ---@param goals voxelpath.Target|voxelpath.Target[]
 ---@param options { now: boolean? }?
@@ -91,6 +109,7 @@ function Field:move(goals, options)
   local record = position or read_goals(self._agent, goals, {})
   streaming.begin(self._agent._world)
   check.succeeded((position and core.field_move_to or core.field_move)(self._handle, record, now))
+  self._goals = not position and record --[[@as voxelpath.Query]] or nil
 end
 
 --- Whether moved goals are still being searched; with `jobs`, whether world:update has any work to do for it.

@@ -4,8 +4,9 @@ local Line = require("voxelpath._internal.line")
 local core = require("voxelpath.core")
 
 ---@class voxelpath._Course
----@field path voxelpath.Path
+---@field path voxelpath.Path nil until it is started
 ---@field unit number a cell's edge
+---@field off_center number how far the middle of the body is from that of its cell, in x and z
 ---@field reach number
 ---@field step number the rise that the agent can walk up
 ---@field from integer
@@ -43,6 +44,9 @@ local LANDING_RADIUS = 0.7 -- within this of a leap's end, the body is over the 
 local BREAK_MARGIN = 2 -- how near a broken step a straight line is followed
 local LIFT = 1 / 16 -- how far above a step to aim when rising to it
 local JUMP_HEIGHT = 1.5 -- how far a jump may rise above both ends of its move
+local SIZE_TOLERANCE = 1e-6 -- as an agent's width is rounded
+
+local NONE = {} -- never written to
 
 local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
 
@@ -67,16 +71,33 @@ function Course.is_free(kind)
   return MEDIUM[kind] == FREE
 end
 
-local function on_path(path, reach, unit, access, placed)
-  local agent = path:agent()
-  local self = { path = path, agent = agent, world = agent:world(), unit = unit, reach = reach, access = access }
-  self.step, self.probe, self.placed = agent._def.step * unit, { 0, 0, 0 }, placed
-  self.edits, self.next_edit, self.lines = path:edits(), 1, {}
+--- A course that has no path yet.
+---@param agent voxelpath.Agent
+---@param reach number
+---@param unit number
+---@param access voxelpath.Access
+---@return voxelpath._Course
+function Course.new(agent, reach, unit, access)
+  local self = { agent = agent, world = agent:world(), unit = unit, reach = reach, access = access }
+  self.step, self.probe, self.placed = agent._def.step * unit, { 0, 0, 0 }, 0
+  self.off_center = math.ceil(agent._def.width - SIZE_TOLERANCE) % 2 == 0 and unit / 2 or 0
+  self.edits, self.next_edit, self.lines = NONE, 1, NONE
   return setmetatable(self, Course)
 end
 
-local function head_for_start(self)
-  local path, probe = self.path, self.probe
+local function next_of_trip(self, path)
+  local new = Course.new(path:agent(), self.reach, self.unit, self.access)
+  new.placed = self.placed
+  return new
+end
+
+--- Starts by heading for a path's first step.
+---@param path voxelpath.Path
+---@param may_edit boolean false if the path is known to have no edits
+---@return voxelpath._Course self
+function Course:start(path, may_edit)
+  local probe = self.probe
+  self.path, self.edits, self.next_edit, self.lines = path, may_edit and path:edits() or NONE, 1, NONE
   probe[1], probe[2], probe[3] = path:step(1)
   local _, reason, _, kind = self.access(self.world, core.place_at, self.agent._profile.handle, probe)
   kind = reason == "needs_chunks" and action_of(path, min(2, #path)) or kind
@@ -85,21 +106,11 @@ local function head_for_start(self)
   return self
 end
 
---- Starts by heading for the path's first step.
----@param path voxelpath.Path
----@param reach number
----@param unit number
----@param access voxelpath.Access
----@return voxelpath._Course
-function Course.new(path, reach, unit, access)
-  return head_for_start(on_path(path, reach, unit, access, 0))
-end
-
---- The same, for the next path of a trip.
+--- The same as a new course, for the next path of a trip.
 ---@param path voxelpath.Path
 ---@return voxelpath._Course
 function Course:restarted_on(path)
-  return head_for_start(on_path(path, self.reach, self.unit, self.access, self.placed))
+  return next_of_trip(self, path):start(path, true)
 end
 
 -- The numbers of the first and the last edit that have been made for this move.
@@ -124,9 +135,10 @@ end
 ---@param path voxelpath.Path
 ---@return voxelpath._Course
 function Course:continued_on(path)
-  local new, to = on_path(path, self.reach, self.unit, self.access, self.placed), self.to - self.from + 1
+  local new, to = next_of_trip(self, path), self.to - self.from + 1
   local first, last = edits_made_in_move(self)
-  new.next_edit, new.first_action, new.lines[1] = last - first + 2, self.first_action, self.line
+  new.path, new.edits, new.lines = path, path:edits(), { self.line }
+  new.next_edit, new.first_action = last - first + 2, self.first_action
   if self.line then
     self.line.to = to
   end
@@ -149,6 +161,7 @@ end
 ---@param last integer
 function Course:smooth(access, first, last)
   local path, a = self.path, nil
+  self.lines = self.lines == NONE and {} or self.lines
   for _, step in ipairs(access(self.world, core.stretch_smooth, path, first, last) or {}) do
     local x, y, z = path:position(step)
     local b = { x = x, y = y, z = z, step = step }
@@ -158,6 +171,14 @@ function Course:smooth(access, first, last)
     a = b
   end
   look_ahead(self)
+end
+
+--- Has the NPC leave the end of this move by the path's own steps, and not by a straight line.
+function Course:drop_next_line()
+  if self.lines[self.to] then
+    self.lines[self.to] = nil
+    look_ahead(self)
+  end
 end
 
 --- Whether a path's step is at this position.

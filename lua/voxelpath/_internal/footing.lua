@@ -43,8 +43,7 @@ end
 
 -- The position of the cell that the feet are in. A body of even width has its middle half a cell from that cell's.
 local function cell_of_feet(course, x, y, z)
-  local step_x, _, step_z = course.path:step(course.to)
-  return x - (course.bx - step_x), y + CLEARANCE * course.unit, z - (course.bz - step_z)
+  return x - course.off_center, y + CLEARANCE * course.unit, z - course.off_center
 end
 
 local function center_of(course, x, y, z)
@@ -82,6 +81,14 @@ local function support(course, access, x, y, z)
   return false
 end
 
+--- Whether no place holds the NPC up. False if that cannot be told.
+---@param course voxelpath._Course
+---@param access voxelpath.Access
+---@return boolean
+function Footing.is_in_mid_air(course, access, x, y, z)
+  return support(course, access, x, y, z) == false
+end
+
 --- The place that holds the NPC up; false in mid-air, and nil if that cannot be told.
 ---@param course voxelpath._Course
 ---@param access voxelpath.Access
@@ -94,20 +101,21 @@ end
 --- Where a search starts: at that place, or else at the nearest, or else at the feet.
 ---@param course voxelpath._Course
 ---@param access voxelpath.Access
----@return number[]
+---@return number x, number y, number z
 function Footing.start(course, access, x, y, z)
-  local place = Footing.place(course, access, x, y, z)
-  if place then
-    return place
+  local place_x, place_y, place_z = support(course, access, x, y, z)
+  if place_x and place_y and place_z then
+    return place_x, place_y, place_z
   end
-  local feet, unit = { cell_of_feet(course, x, y, z) }, course.unit
-  x, y, z = center_of(course, feet[1], feet[2], feet[3])
+  local unit = course.unit
+  place_x, place_y, place_z = center_of(course, cell_of_feet(course, x, y, z))
   for _, by in ipairs(NEARBY) do
-    if place_at(course, access, x + by[1] * unit, y + by[2] * unit, z + by[3] * unit) then
-      return { x + by[1] * unit, y + by[2] * unit, z + by[3] * unit }
+    local near_x, near_y, near_z = place_x + by[1] * unit, place_y + by[2] * unit, place_z + by[3] * unit
+    if place_at(course, access, near_x, near_y, near_z) then
+      return near_x, near_y, near_z
     end
   end
-  return feet
+  return cell_of_feet(course, x, y, z)
 end
 
 ---@param patience number
@@ -154,12 +162,13 @@ function Footing:update(course, x, y, z, dt)
   local least = NO_MOTION * course.unit
   self.level = abs(y - self.y) < least and self.level + dt or 0
   self.still = abs(x - self.x) + abs(y - self.y) + abs(z - self.z) < least and self.still + dt or 0
-  local distance, before = course:distance(x, y, z), course:distance(self.x, self.y, self.z)
+  local before = self.airborne and course:distance(self.x, self.y, self.z)
   local rising = y > self.y + least
   self.x, self.y, self.z = x, y, z
   if not self.airborne then
     return
   end
+  local distance = course:distance(x, y, z)
   self.slowed = distance < before - least and 0 or self.slowed + dt
   self.idle = distance < self.closest - least and 0 or self.idle + dt
   self.closest = math.min(self.closest, distance)

@@ -1,0 +1,103 @@
+/* The rest of a field's way from one position, as a path. The cells come from the field's next moves, and a replay
+ * gives them their heights and edits. Host's thread only. */
+#include "path/replay.h"
+#include "query/field_layers.h"
+#include "tile/agent.h"
+
+/* The finest layer that reaches the position, or else the whole field. */
+static uint32_t layer_at(const vp_field *field, vp_pos pos) {
+  uint32_t layer = field->layer_count - 1;
+  while (layer > 0 && !vp_flood_read(vp_flood_of_layer(field, layer), pos).cell) {
+    layer--;
+  }
+  return layer;
+}
+
+static uint32_t goal_met_at(const vp_goals *goals, vp_pos pos) {
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (vp_resolved_goal_met(goals, &goals->items[i], pos)) {
+      return i;
+    }
+  }
+  return 0;
+}
+
+/* It reads the floods themselves, since a read of the field would snap away from a cell that has yet to be dug. */
+static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_moves, vp_path *path) {
+  vp_world *world = field->agent->world;
+  vp_waypoint step = {.pos = pos, .action = VP_WORD_START};
+  for (;;) {
+    uint32_t layer = layer_at(field, step.pos);
+    const vp_flood *flood = vp_flood_of_layer(field, layer);
+    const vp_field_cell *cell = vp_flood_read(flood, step.pos).cell;
+    if (!cell) {
+      return VP_NOT_FOUND;
+    }
+    if (!VP_PUSH(&world->memory, path->steps, step)) {
+      return VP_NO_MEMORY;
+    }
+
+    if (cell->cost == 0) {
+      path->goal = goal_met_at(&field->layers[layer].search->goals, step.pos);
+      return VP_OK;
+    }
+    if (most_moves > 0 && path->steps.count > most_moves) {
+      path->partial = true;
+      return VP_OK;
+    }
+    const vp_flood_move *move = &flood->moves.items[cell->move];
+    step.pos = move->is_link ? move->to : vp_add(step.pos, move->to);
+    step.is_link = move->is_link;
+  }
+}
+
+/* VP_NOT_FOUND if the way does not hold. With a limit on its moves, those before the break will do. */
+static vp_status trace_way(const vp_field *field, vp_cell_eval *eval, vp_pos pos, uint32_t most_moves, vp_path *path) {
+  vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
+  vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius};
+  VP_TRY(vp_snap_end(eval, &context, how, &pos));
+  VP_TRY(list_steps(field, pos, most_moves, path));
+
+  uint32_t holding = 0;
+  if (vp_path_replay_some(eval, path, &holding, path->steps.count)) {
+    return VP_OK;
+  }
+  if (most_moves == 0 || holding < 2) {
+    return VP_NOT_FOUND;
+  }
+  path->steps.count = holding;
+  path->partial = true;
+  return VP_OK;
+}
+
+static vp_status fill_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path *path) {
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, field->agent));
+  vp_status status = vp_eval_session_close(&session, trace_way(field, &session.cell_eval, pos, most_moves, path));
+  if (status != VP_NOT_FOUND) {
+    return status;
+  }
+  if (vp_field_pending(field)) {
+    return VP_PENDING;
+  }
+  field->limit = VP_LIMIT_OWN_EDITS;
+  return VP_LIMIT;
+}
+
+vp_status vp_field_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path **result) {
+  vp_world *world = field->agent->world;
+  vp_status status = vp_field_next(field, pos, &(vp_move){0}, &(double){0});
+  if (status != VP_OK && status != VP_ARRIVED) {
+    return status;
+  }
+
+  vp_path *path = vp_path_create(world, field->agent->profile);
+  status = path ? fill_path(field, pos, most_moves, path) : VP_NO_MEMORY;
+  if (status != VP_OK) {
+    vp_path_free(&world->memory, path);
+    return status;
+  }
+  vp_path_hand_over(path, field->agent);
+  *result = path;
+  return VP_OK;
+}
