@@ -532,6 +532,70 @@ VP_API void vp_path_destroy(vp_path *path);
  * path's length. */
 VP_API vp_status vp_path_smooth(vp_path *path, uint32_t *steps, uint32_t *count);
 
+/* ---- Crowds ----
+ * Members that follow paths and get past each other; docs/crowds.md says how they behave. In each tick, call
+ * vp_crowd_update() once and then vp_member_steer() for each member. To follow a field, give a member stretches from
+ * vp_field_path(). */
+
+#define VP_MAX_MEMBERS 1048576    /* of one crowd, bodies included */
+#define VP_MAX_CROWD_SPEED 1000   /* cells a second */
+#define VP_MAX_CROWD_SECONDS 3600 /* of one update */
+
+typedef struct vp_crowd vp_crowd;
+typedef struct vp_member vp_member;
+
+typedef struct {
+  vp_names actions;  /* of the moves that it may choose for a member, where they edit nothing and can be undone */
+  vp_names floating; /* the region types that hold a body at any height. Each is also the action for staying there */
+} vp_crowd_def;
+
+typedef struct {
+  vp_agent *agent;      /* NULL for a body that the host alone moves, such as a player. A member keeps it alive */
+  double width, height; /* of its real box */
+  double speed;         /* cells a second */
+  double reach;         /* how near a step counts as being there; 0 means 0.2 */
+  double patience;      /* seconds without headway before it is stuck; 0 means 2 */
+} vp_member_def;
+
+typedef enum {
+  VP_MEMBER_MOVING, /* steer straight at `to`, without overshooting */
+  VP_MEMBER_WAITING,
+  VP_MEMBER_ARRIVED,     /* at its goal, or as near as it can get. It may yet be told to step aside */
+  VP_MEMBER_CROWDS_MOVE, /* make the move from `from` to `to`, such as a jump, and then call vp_member_end_move() */
+  VP_MEMBER_PATHS_MOVE,  /* the same for the path's move to `step`, with its edits. It may have broken */
+  VP_MEMBER_LOST,        /* it cannot get back to its path. This and the next last until it follows another */
+  VP_MEMBER_STUCK        /* it makes no headway, or there is no room for another to let it by */
+} vp_member_state;
+
+typedef struct {
+  vp_member_state state;
+  vp_point from, to;  /* of the middle of the feet */
+  const char *action; /* NULL unless it is to move */
+  uint32_t step;      /* of the path: the one that it is heading for */
+  bool is_hindered;   /* a body that cannot be steered has come into the way of the move */
+} vp_steering;
+
+VP_API vp_status vp_crowd_create(vp_world *world, const vp_crowd_def *def, vp_crowd **crowd);
+/* After VP_NEEDS_CHUNKS or VP_NO_MEMORY, the next call goes on with the same update. */
+VP_API vp_status vp_crowd_update(vp_crowd *crowd, double dt);
+/* Its members stay valid until each is destroyed. */
+VP_API void vp_crowd_destroy(vp_crowd *crowd);
+
+VP_API vp_status vp_member_create(vp_crowd *crowd, const vp_member_def *def, vp_member **member);
+/* Copies a path, and has the member go on from the step before `step`. The host checks and mends its path, and calls
+ * this again whenever that changes. */
+VP_API vp_status vp_member_follow(vp_member *member, const vp_path *path, uint32_t step);
+/* Takes the position of a member that follows a path, and the seconds since the last call. */
+VP_API vp_status vp_member_steer(vp_member *member, vp_point feet, double dt, vp_steering *steering);
+/* Takes the position alone. The others go round the member until it is next steered. */
+VP_API vp_status vp_member_place(vp_member *member, vp_point feet);
+/* Ends a move that was left to the host, as made or as given up. VP_NOT_FOUND if there is none. */
+VP_API vp_status vp_member_end_move(vp_member *member, bool made);
+/* Whether another is within `radius` of a point on each axis, or is about to be: for a door that is to be shut. Its
+ * work grows with the crowd. */
+VP_API bool vp_member_sees_others(const vp_member *member, vp_point centre, double radius);
+VP_API void vp_member_destroy(vp_member *member);
+
 /* ---- Looking about ---- */
 
 #define VP_MAX_CAST 4096       /* cells, of a ray or a sweep */

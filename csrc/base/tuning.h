@@ -815,6 +815,118 @@ enum { VP_TRIES_BEFORE_BUILDING_LONGER = 64 };
 /* Seconds that an idle worker waits. It is woken when there is work, so any long time will do. */
 #define VP_WORKER_WAIT_SECONDS 60
 
+/* ---- Crowds ---- */
+
+enum {
+  /* A column of the spatial hash is 2 to this power cells wide, which is about a second's walk. */
+  VP_CROWD_COLUMN_BITS = 2,
+  /* Steps in which a member looks for others. Two that meet head on then have room to change lanes without stopping. */
+  VP_CROWD_LOOKAHEAD = 5,
+  /* Steps that one claim takes in at most. Only a very fast body, or a very long tick, needs more than three. */
+  VP_CROWD_MOST_CLAIMED = 8,
+  /* Steps past the last conflict at which a detour rejoins the way, and the same for another way round a passage. */
+  VP_CROWD_DETOUR_STEPS = 3,
+  VP_CROWD_OTHER_WAY_STEPS = 16,
+  /* Steps of a member's way that those who give way to it keep clear. They are asked again for any beyond. */
+  VP_CROWD_CLEARED_STEPS = 48,
+  /* Steps before a passage at which a member learns that it must wait, at which it gets its turn, and that it leaves
+   * free while it waits. */
+  VP_CROWD_QUEUE_STEPS = 16,
+  VP_CROWD_TURN_STEPS = 5,
+  VP_CROWD_EXIT_STEPS = 2,
+  /* Steps of open ground that do not end a passage, as there is no room to wait in so few; and of the longest turn. */
+  VP_CROWD_PASSAGE_GAP = 2,
+  VP_CROWD_LONGEST_PASSAGE = 64,
+  /* Places side by side, up to which a gap is a passage. Two streams lock each other up in one that is no wider. */
+  VP_CROWD_WIDEST_GAP = 4,
+  /* Members in a chain of those who wait for each other, or give way to each other. */
+  VP_CROWD_LONGEST_CHAIN = 64,
+  /* Expansions of one search: for a detour, and for each second of delay in one for another way; back to the path; for
+   * a place to give way in; for a place near a goal, and for a mere look round; and of any. */
+  VP_CROWD_DETOUR_WORK = 48,
+  VP_CROWD_OTHER_WAY_WORK = 256,
+  VP_CROWD_REJOIN_WORK = 1024,
+  VP_CROWD_REFUGE_WORK = 2048,
+  VP_CROWD_GATHER_WORK = 320,
+  VP_CROWD_GLANCE_WORK = 4,
+  VP_CROWD_MOST_WORK = 4096,
+  /* Expansions after which an update puts off the searches that can wait, and one more for so many members. Searches
+   * for another way have a share of that for themselves, and what one of them overspends is taken from later updates.
+   */
+  VP_CROWD_UPDATE_WORK = 256,
+  VP_CROWD_MEMBERS_AN_EXPANSION = 4,
+  VP_CROWD_OTHER_WAY_SHARE = 3,
+  /* Times in a row that neither of two can give way, before the one that asks is stuck. The manual states it. */
+  VP_CROWD_MOST_REFUSALS = 10,
+  /* Tiles that an update keeps at hand. A power of two. */
+  VP_CROWD_HELD_TILES = 64
+};
+
+/* Cells. A member claims this far ahead, and two ticks more, which is enough to round a corner at full speed. */
+#define VP_CROWD_CLAIM_AHEAD 1.0
+/* Cells from a step at which a member begins to round it, where there is room. */
+#define VP_CROWD_CORNER 0.9
+/* Cells by which a body may be off its move: to the side or below, and above, as in a jump. */
+#define VP_CROWD_STRAY 0.7
+#define VP_CROWD_STRAY_UP 1.6
+/* Cells. A rise that is no higher is steered over, if the agent can step it. */
+#define VP_CROWD_LEVEL 0.6
+/* Cells. A move that is longer on the map, such as a link, claims no room between its ends. */
+#define VP_CROWD_LONGEST_CLAIM 6.0
+/* Cells. A body that is this far from its path has a new one sooner than it finds the old. */
+#define VP_CROWD_FARTHEST_REJOIN 32.0
+/* Cells between two goals that count as one place to gather at. The ends of chasers' paths differ by so much. */
+#define VP_CROWD_SAME_PLACE 2.5
+/* Cells from which one that has arrived does not just gather again, but needs a new path. */
+#define VP_CROWD_FARTHEST_RETURN 4.0
+/* Cells that count as headway. */
+#define VP_CROWD_HEADWAY 0.05
+/* Cells a second. A body that the crowd does not steer has been teleported if it seems faster. */
+#define VP_CROWD_FASTEST_BODY 30.0
+
+/* What a search adds for a move, in walked cells. Each is about the time that it is likely to lose. */
+#define VP_CROWD_COST_OF_TURNING 0.1
+#define VP_CROWD_COST_OF_QUEUE 1.0
+#define VP_CROWD_COST_OF_MEETING 2.0
+#define VP_CROWD_COST_OF_PUSHING 3.0
+#define VP_CROWD_COST_OF_FIXED_BODY 6.0
+/* The same for a place to give way in: one in a passage, and one that is another's. */
+#define VP_CROWD_COST_OF_NARROW_REFUGE 8.0
+#define VP_CROWD_COST_OF_TAKEN_REFUGE 4.0
+/* Walked cells that a detour must save, so that a member does not waver. */
+#define VP_CROWD_LEAST_GAIN 0.3
+/* Walked cells that one cell nearer to a goal is worth to a member that gathers, and the same as its search's guide. */
+#define VP_CROWD_WORTH_OF_NEARNESS 8.0
+#define VP_CROWD_PULL_OF_GOAL 3.0
+
+/* Seconds ahead up to which a search heeds those that are moving. */
+#define VP_CROWD_FORECAST_SECONDS 1.25
+/* Seconds by which two that cross must miss each other, since each claims room ahead. */
+#define VP_CROWD_MARGIN_SECONDS 0.25
+/* Seconds in which one that closes up behind another would cover the gap. It keeps them from stopping and starting. */
+#define VP_CROWD_EASING_SECONDS 0.25
+/* Seconds between a member's tries: to get past the one in its way; at a detour; and at anything that has failed. */
+#define VP_CROWD_ASK_SECONDS 0.1
+#define VP_CROWD_DETOUR_SECONDS 0.4
+#define VP_CROWD_RETRY_SECONDS 1.0
+/* Seconds for which a body may hover near a step before it counts as there. */
+#define VP_CROWD_SETTLE_SECONDS 0.25
+/* Seconds without headway after which a body has caught on a corner, and after which others go round it. */
+#define VP_CROWD_SNAG_SECONDS 0.75
+#define VP_CROWD_STALL_SECONDS 1.5
+/* Seconds after which a member that is not being steered counts as a fixed body. The manual states it. */
+#define VP_CROWD_SILENT_SECONDS 1.0
+/* Seconds of waiting after which a member has a passage closed to the other side; and seconds in which nobody has come
+ * through it, after which the member goes in anyway. */
+#define VP_CROWD_TURN_SECONDS 4.0
+#define VP_CROWD_LONGEST_TURN_SECONDS 10.0
+/* Seconds of waiting after which a member asks a lesser one to give way even if that is not deadlocked: one that goes
+ * another way, and any. */
+#define VP_CROWD_INSIST_SECONDS 2.0
+#define VP_CROWD_OVERTAKE_SECONDS 10.0
+/* Seconds for which one that has left a dead end stays out of it, at most. */
+#define VP_CROWD_COURTESY_SECONDS 15.0
+
 /* ---- Fields and places ---- */
 
 enum {

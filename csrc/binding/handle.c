@@ -31,7 +31,8 @@ typedef struct {
 /* Its address is the registry's key for the set of worlds, and salts the seals. */
 static const char world_set_key = 0;
 
-static const char *const kind_names[VPL_KINDS] = {"world", "agent", "path", "search", "field", "journey"};
+static const char *const kind_names[VPL_KINDS] = {"world", "agent",   "path",  "search",
+                                                  "field", "journey", "crowd", "member"};
 
 static uintptr_t seal_of(const void *block, const void *salt) {
   return ~((uintptr_t)block * 31U + (uintptr_t)salt);
@@ -288,6 +289,12 @@ static void destroy_object(const vpl_handle *handle) {
     break;
   case VPL_FIELD:
     vp_field_destroy(handle->object);
+    break;
+  case VPL_CROWD:
+    vp_crowd_destroy(handle->object);
+    break;
+  case VPL_MEMBER:
+    vp_member_destroy(handle->object);
     break;
   default:
     VP_ASSERT(handle->kind == VPL_JOURNEY);

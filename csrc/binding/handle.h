@@ -8,7 +8,17 @@
 
 #include "binding/values.h"
 
-typedef enum { VPL_WORLD, VPL_AGENT, VPL_PATH, VPL_SEARCH, VPL_FIELD, VPL_JOURNEY, VPL_KINDS } vpl_kind;
+typedef enum {
+  VPL_WORLD,
+  VPL_AGENT,
+  VPL_PATH,
+  VPL_SEARCH,
+  VPL_FIELD,
+  VPL_JOURNEY,
+  VPL_CROWD,
+  VPL_MEMBER,
+  VPL_KINDS
+} vpl_kind;
 
 /* A search is run either by its caller or, as a job, by its world, and never by both. */
 typedef enum { VPL_SEARCH_NEW, VPL_SEARCH_STARTED, VPL_SEARCH_SUBMITTED } vpl_search_state;

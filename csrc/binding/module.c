@@ -2,6 +2,7 @@
 #include "binding/agent.h"
 #include "binding/cells.h"
 #include "binding/chunk.h"
+#include "binding/crowd.h"
 #include "binding/feature.h"
 #include "binding/field.h"
 #include "binding/handle.h"
@@ -16,10 +17,23 @@
 #include "binding/world.h"
 
 static const luaL_Reg *const function_lists[] = {
-    vpl_handle_functions,   vpl_value_functions,      vpl_world_functions,  vpl_cell_functions,
-    vpl_material_functions, vpl_feature_functions,    vpl_chunk_functions,  vpl_rule_functions,
-    vpl_agent_functions,    vpl_region_map_functions, vpl_search_functions, vpl_field_functions,
-    vpl_path_functions,     vpl_save_functions,       vpl_sense_functions,  NULL,
+    vpl_handle_functions,
+    vpl_value_functions,
+    vpl_world_functions,
+    vpl_cell_functions,
+    vpl_material_functions,
+    vpl_feature_functions,
+    vpl_chunk_functions,
+    vpl_rule_functions,
+    vpl_agent_functions,
+    vpl_region_map_functions,
+    vpl_search_functions,
+    vpl_field_functions,
+    vpl_path_functions,
+    vpl_save_functions,
+    vpl_sense_functions,
+    vpl_crowd_functions,
+    NULL,
 };
 
 static const struct {
@@ -50,6 +64,7 @@ static const struct {
     {"cast", VP_MAX_CAST},
     {"spot_radius", VP_MAX_SPOT_RADIUS},
     {"spots", VPL_MAX_SPOTS},
+    {"members", VP_MAX_MEMBERS},
     {"save_bytes", VPL_MAX_SAVE_BYTES},
     {"threads", VP_MAX_THREADS},
     {"state_threads", VPL_MAX_STATE_THREADS},

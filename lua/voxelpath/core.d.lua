@@ -82,8 +82,8 @@
 ---@field field_move_to fun(field: userdata, goal: voxelpath.Position, now: boolean?): true?, string?
 ---@field field_next fun(field: userdata, pos: voxelpath.Position): number?, number|string, number|string?, string?
 ---@field field_cost fun(field: userdata, pos: voxelpath.Position): number?, string?, string?
----@field field_path fun(field: userdata, pos: any, most_moves: integer, query: table): voxelpath.Path?, string?, string?
----@field field_refill fun(field: userdata, pos: any, most_moves: integer, into: any): edits: integer?, string?, string?
+---@field field_path fun(field: userdata, pos: any, most_moves: integer, query: table): voxelpath.Path?, string?, any
+---@field field_refill fun(field: userdata, pos: any, most_moves: integer, into: any): edits: integer?, string?
 ---@field field_pending fun(field: userdata): boolean
 ---@field field_work fun(field: userdata): number its finished searches and its mending so far, in the unit of max_work
 --- Paths
@@ -105,6 +105,15 @@
 ---@field stretch_smooth fun(path: voxelpath.Path, first: integer, last: integer): integer[]?, string? the steps kept
 ---@field stretch_meet fun(a: any, first: integer, last: integer, b: any, from: integer, to: integer): integer?, integer
 ---@field stretch_join fun(a: any, i: integer, j: integer, b: any, k: integer, l: integer, query: table): any, string?
+--- Crowds
+---@field crowd fun(world: userdata, record: table): userdata?, string?
+---@field crowd_update fun(crowd: userdata, dt: number): true?, string?
+---@field member fun(crowd: userdata, record: table, agent: userdata?): userdata?, string?
+---@field member_follow fun(member: userdata, path: voxelpath.Path, step: integer): true?, string?
+---@field member_place fun(member: userdata, x: number, y: number, z: number): true
+---@field member_steer fun(member: userdata, x: number, y: number, z: number, dt: number): state: integer, ...: any
+---@field member_end_move fun(member: userdata, made: boolean): boolean
+---@field member_sees_others fun(member: userdata, pos: voxelpath.Position, radius: number): boolean
 --- Saves
 ---@field serialize fun(world: userdata, host: string, stored: string): string?, string?, string?
 ---@field inspect fun(bytes: string): string?, string? the host's section, or what is wrong

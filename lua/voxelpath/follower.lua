@@ -5,10 +5,12 @@ local Doors = require("voxelpath._internal.doors")
 local FieldGuide = require("voxelpath._internal.field_guide")
 local Footing = require("voxelpath._internal.footing")
 local Lookout = require("voxelpath._internal.lookout")
+local Member = require("voxelpath._internal.member")
 local Planner = require("voxelpath._internal.planner")
 local access = require("voxelpath._internal.access")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
+local crowd = require("voxelpath._api.crowd")
 local field = require("voxelpath._api.field")
 local job = require("voxelpath._api.job")
 local merged = require("voxelpath._internal.merged")
@@ -26,6 +28,8 @@ local repair = require("voxelpath._internal.repair")
 ---@field patience? number seconds without progress before it searches again
 ---@field retries? integer such searches in a row before it is stuck
 ---@field close_doors? boolean shut the doors that it has opened
+---@field crowd? voxelpath.Crowd get past its other members
+---@field speed? number how far the NPC goes in a second, for the crowd
 
 ---@alias voxelpath.FollowerState "moving"|"editing"|"waiting"|"arrived"|"blocked"|"stuck"
 
@@ -35,6 +39,10 @@ local repair = require("voxelpath._internal.repair")
 ---@field package _unit number a cell's edge
 ---@field package _goal? table
 ---@field package _footing voxelpath._Footing
+---@field package _member? voxelpath._Member while it is in a crowd
+---@field package _new_course? boolean the crowd has yet to hear of the course
+---@field package _on_own_move? boolean the crowd has left the course's move to the follower
+---@field package _calm voxelpath._Calm|false while the crowd's steering is all that the NPC needs; the course may lag
 ---@field package _doors? voxelpath._Doors with `close_doors`
 ---@field package _edit_asked? boolean the game is making an edit of the path
 ---@field package _field_guide? voxelpath._FieldGuide while it follows a field
@@ -56,16 +64,17 @@ local repair = require("voxelpath._internal.repair")
 ---@field package _searches integer
 local Follower = check.class("follower")
 
-local OPTIONS = check.set("goal search jobs smooth reach stray patience retries close_doors")
+local OPTIONS = check.set("goal search jobs smooth reach stray patience retries close_doors crowd speed")
 local SEARCH_OPTIONS = check.set(query.OPTIONS.path)
 local JOB_OPTIONS = check.set(query.OPTIONS.path .. " priority")
 local PATIENCE, RETRIES = 2, 3
 local LANDING_SECONDS = 1
 local REVIEW_SECONDS = 0.2
 local LARGEST = 1e100
+local STATES = Member.STATES
 
 -- In cells.
-local REACH, STRAY = 0.2, 1.5
+local REACH, STRAY, SPEED = 0.2, 1.5, 4
 local MIN_PROGRESS = 0.05
 local SAME_PLACE = 2
 
@@ -80,10 +89,15 @@ end
 
 local function read_options(given, unit)
   given = check.fields(given, OPTIONS, "the follower's options")
+  if given.crowd ~= nil and getmetatable(given.crowd) ~= crowd.class then
+    check.fail("crowd must come from world:crowd(), got %s", check.show(given.crowd))
+  end
   return {
     search = merged(check.optional(check.type, given.search, "table", "search")),
     jobs = check.flag(given.jobs, "jobs"),
-    smooth = check.flag(given.smooth, "smooth"),
+    smooth = check.flag(given.smooth, "smooth") and not given.crowd,
+    crowd = given.crowd,
+    speed = check.optional(check.positive, given.speed, "speed", math.huge) or SPEED * unit,
     reach = check.optional(check.positive, given.reach, "reach", math.huge) or REACH * unit,
     stray = check.optional(check.positive, given.stray, "stray", math.huge) or STRAY * unit,
     patience = check.optional(check.positive, given.patience, "patience", math.huge) or PATIENCE,
@@ -101,7 +115,7 @@ local function set_course(self, course, from_job)
   if self._lookout then
     self._lookout:close()
   end
-  self._course, self._closest, self._paused = course, nil, false
+  self._course, self._closest, self._paused, self._new_course = course, nil, false, true
   self._lookout = self._planner and Lookout.new(course, from_job, smooth)
 end
 
@@ -319,13 +333,13 @@ local function replan(self)
   else
     self._search_due = self._search_due or 0
   end
-  self._outcome, self._reason = nil, nil
+  self._outcome, self._reason, self._calm = nil, nil, false
 end
 
 -- Asks for a new path if the field or the target has moved enough.
 local function review(self, at_end, x, y, z)
   local course, guide, chase = self._course, self._field_guide, self._chase
-  self._review_in = REVIEW_SECONDS
+  self._review_in = (guide or chase) and REVIEW_SECONDS or math.huge
   if guide and self._outcome ~= "stuck" and (self._outcome == "blocked" or guide:is_stale(course, at_end)) then
     replan(self)
   elseif chase and chase:is_stale(course, at_end, x, y, z) then
@@ -340,7 +354,10 @@ local function review_when_due(self, at_step, x, y, z, dt)
   self._review_in = self._review_in - dt
   if self._review_in > 0 or self._search_due or self._footing.airborne then
     return
-  elseif self._outcome or not course.editing and (at_step or self._planner or course.line) then
+  elseif
+    self._outcome
+    or not course.editing and (at_step or self._planner or course.line or self._member and not self._on_own_move)
+  then
     review(self, self._outcome ~= nil, x, y, z)
   end
 end
@@ -376,8 +393,50 @@ local function advance(self, x, y, z)
   end
 end
 
+-- Takes the crowd's steering, and has the course keep up with it.
+local function steer_member(self, x, y, z, dt)
+  local course, member = self._course, self._member
+  if self._new_course then
+    member:follow(course)
+    self._new_course = false
+  end
+  member:steer(x, y, z, dt)
+  local step, on_own_move = member.step, member.state == Member.PATHS_MOVE
+  if step ~= course.to and not self._footing.airborne or on_own_move and not self._on_own_move then
+    course:begin(math.max(1, step - 1), step)
+    self._closest, self._idle = nil, 0
+  end
+  self._on_own_move = on_own_move
+end
+
+-- As advance, in a crowd.
+local function advance_in_crowd(self, x, y, z, dt)
+  local course, member = self._course, self._member
+  steer_member(self, x, y, z, dt)
+  course.halts = true
+  if self._on_own_move and course:is_done(x, y, z) then
+    member:end_move(true)
+    self._on_own_move, self._footing.airborne = false, false
+    steer_member(self, x, y, z, dt)
+    course.halts = true
+  end
+  if member.state == Member.ARRIVED then
+    reach_end(self, x, y, z)
+    return true
+  elseif member.state == Member.LOST then
+    start_over(self)
+  elseif member.state == Member.STUCK then
+    count_failure(self)
+  end
+  return self._planner ~= nil and not self._on_own_move and must_halt(self)
+end
+
 local function check_progress(self, x, y, z, dt)
   local course = self._course
+  if self._member and (self._member.hindered or not self._on_own_move) then
+    self._idle = 0
+    return
+  end
   local distance = course:distance(x, y, z)
   self._closest, self._idle = self._closest or distance, self._idle + dt
   if distance < self._closest - MIN_PROGRESS * self._unit then
@@ -406,11 +465,24 @@ local function door_instruction(self, x, y, z, dt)
   local course, doors = self._course, self._doors
   local cell = doors:first()
   doors.asked = doors:is_clear(course, not self._outcome, x, y, z)
-  if doors.asked then
+  if doors.asked and doors:is_out_of_reach(course, x, y, z) then
+    doors:drop()
+  elseif doors.asked and self._member and self._member:sees_others_at(cell) then
+    doors.asked = false
+  elseif doors.asked then
     return "editing", cell.x, cell.y, cell.z, "close"
-  elseif self._outcome == "arrived" and doors:must_step_on(course, dt) then
+  elseif self._outcome == "arrived" and not self._member and doors:must_step_on(course, dt) then
     return "moving", course:steer(x, y, z)
   end
+end
+
+local function crowds_instruction(self, x, y, z)
+  local member = self._member
+  local state = STATES[member.state]
+  if state then
+    return state, member.x, member.y, member.z, member.action
+  end
+  return "waiting", x, y, z, nil
 end
 
 local function instruction(self, halted, x, y, z, dt)
@@ -422,13 +494,20 @@ local function instruction(self, halted, x, y, z, dt)
     end
   end
   self._edit_asked = false
-  if self._outcome == "arrived" then
+  if self._outcome == "arrived" and self._member then
+    return crowds_instruction(self, x, y, z)
+  elseif self._outcome == "arrived" then
     return "arrived", course.bx, course.by, course.bz, nil
   elseif halted or self._paused or not is_under_way(self) then
     if self._footing.airborne then
       return "moving", course:landing(x, y, z)
     end
     return self._outcome or "waiting", x, y, z, self._reason
+  elseif self._member and not self._on_own_move then
+    if self._footing.airborne then
+      return "moving", course:landing(x, y, z)
+    end
+    return crowds_instruction(self, x, y, z)
   end
   local edit = course:edit()
   if not edit then
@@ -440,25 +519,45 @@ local function instruction(self, halted, x, y, z, dt)
   return "editing", edit.x, edit.y, edit.z, edit.action
 end
 
---- Says what the NPC should do now.
----@param x number the middle of its feet
----@param y number
----@param z number
----@param dt number seconds since the last call
----@return voxelpath.FollowerState state, number x, number y, number z, string|nil action
-function Follower:update(x, y, z, dt)
-  check.self(self, Follower)
-  check.number(x, "x", -LARGEST, LARGEST)
-  check.number(y, "y", -LARGEST, LARGEST)
-  check.number(z, "z", -LARGEST, LARGEST)
-  check.number(dt, "dt", 0, LARGEST)
+-- Returns whether the NPC has got as far as it may go for now.
+local function get_on(self, x, y, z, dt)
+  local member = self._member
+  if is_under_way(self) then
+    return (member and advance_in_crowd or advance)(self, x, y, z, dt)
+  elseif member and self._outcome == "arrived" then
+    member:steer(x, y, z, dt)
+    if not STATES[member.state] then
+      replan(self)
+    end
+  end
+  return false
+end
+
+-- Tells the crowd of an NPC that is not doing as it says, and notes whether the next tick has more to do.
+local function report_to_crowd(self, halted, x, y, z)
+  local member, doors, arrived = self._member, self._doors, self._outcome == "arrived"
+  local obeys = arrived or is_under_way(self) and not (halted or self._paused)
+  if not (arrived or is_under_way(self) or self._footing.airborne) then
+    member:end_move(false)
+    self._on_own_move = false
+  end
+  if not obeys or doors and doors.asked then
+    member:stand(x, y, z)
+  end
+  local planner = not arrived and self._planner
+  local busy = self._on_own_move or self._footing.airborne or doors and doors:first()
+  busy = busy or planner and (planner.plan or self._replan_due or not self._lookout:is_done())
+  self._calm = obeys and not busy and member:begin_calm(arrived, self._review_in)
+end
+
+local function update(self, x, y, z, dt)
   local planner, footing = self._planner, self._footing
   footing:update(self._course, x, y, z, dt)
   if planner then
     take_answer(self, x, y, z)
   end
   local heading_for = self._course.to
-  local halted = is_under_way(self) and advance(self, x, y, z)
+  local halted = get_on(self, x, y, z, dt)
   if self._field_guide or self._chase then
     review_when_due(self, self._course.to ~= heading_for, x, y, z, dt)
   end
@@ -467,8 +566,8 @@ function Follower:update(x, y, z, dt)
     check_world(self, x, y, z)
   end
   -- What has just been found may keep the NPC from the next move, or set it free.
-  if planner and is_under_way(self) and self._course.halts ~= must_halt(self) then
-    halted = advance(self, x, y, z)
+  if planner and is_under_way(self) and (self._member or self._course.halts ~= must_halt(self)) then
+    halted = get_on(self, x, y, z, dt)
   end
   if is_under_way(self) and not (halted or self._paused or self._doors and self._doors.asked) then
     check_progress(self, x, y, z, dt)
@@ -477,10 +576,37 @@ function Follower:update(x, y, z, dt)
     search_once_landed(self, x, y, z, dt)
   end
   -- A new path may start where the NPC already is.
-  if not planner and is_under_way(self) and self._course.to == 1 then
-    halted = advance(self, x, y, z)
+  if not planner and is_under_way(self) and (self._course.to == 1 or self._member and self._new_course) then
+    halted = get_on(self, x, y, z, dt)
   end
-  return instruction(self, halted, x, y, z, dt)
+  local state, to_x, to_y, to_z, action = instruction(self, halted, x, y, z, dt)
+  if self._member then
+    report_to_crowd(self, halted, x, y, z)
+  end
+  return state, to_x, to_y, to_z, action
+end
+
+--- Says what the NPC should do now.
+---@param x number the middle of its feet
+---@param y number
+---@param z number
+---@param dt number seconds since the last call
+---@return voxelpath.FollowerState state, number x, number y, number z, string|nil action
+function Follower:update(x, y, z, dt)
+  check.self(self, Follower)
+  local calm = self._calm
+  if calm then
+    local state, to_x, to_y, to_z, action = Member.steer_calmly(calm, x, y, z, dt)
+    if state then
+      return state, to_x, to_y, to_z, action
+    end
+    self._review_in = Member.end_calm(calm)
+  end
+  check.number(x, "x", -LARGEST, LARGEST)
+  check.number(y, "y", -LARGEST, LARGEST)
+  check.number(z, "z", -LARGEST, LARGEST)
+  check.number(dt, "dt", 0, LARGEST)
+  return update(self, x, y, z, dt)
 end
 
 --- Reports that the edit last asked for is made.
@@ -495,7 +621,7 @@ function Follower:edited()
   end
   self._idle, self._edit_asked = 0, false
   course:edited()
-  if doors and edit.action == "open" then
+  if doors and edit and edit.action == "open" then
     doors:opened(edit)
     course:drop_next_line()
   end
@@ -518,7 +644,7 @@ function Follower:chase(pos)
   core.cell(self._course.world._handle, pos)
   local x, y, z = core.position(pos, "pos")
   if not self._chase then
-    self._chase, self._goal, self._review_in = Chase.new(self._course.path), { x, y, z }, 0
+    self._chase, self._goal, self._review_in, self._calm = Chase.new(self._course.path), { x, y, z }, 0, false
   end
   local target = self._chase.target
   target[1], target[2], target[3] = x, y, z
@@ -531,19 +657,47 @@ function Follower:follow(way, goal)
   check.self(self, Follower)
   local agent, options, is_field = agent_of(way), self._options, getmetatable(way) == field.class
   check.optional(check.type, goal, "table", "goal")
+  if options.crowd and not (self._member and self._member.agent == agent) then
+    local member = Member.new(options.crowd, agent, options, self._unit)
+    if self._member then
+      self._member:leave()
+    end
+    self._member, self._on_own_move = member, false
+  end
+  self._calm, self._review_in = false, is_field and 0 or math.huge
   finish(self, nil)
   self._goal, self._idle, self._failures, self._chase = not is_field and goal or nil, 0, 0, nil
-  self._field_guide, self._search_due = is_field and FieldGuide.new(way) or nil, is_field and 0 or nil
+  self._field_guide, self._search_due = is_field and FieldGuide.new(way --[[@as any]]) or nil, is_field and 0 or nil
   self._planner = options.jobs and not is_field and Planner.new(options.priority) or nil
   local course = Course.new(agent, options.reach, self._unit, self._planner and access.in_memory or access.loading)
-  set_course(self, is_field and course or course:start(way, true), false)
+  set_course(self, is_field and course or course:start(way --[[@as any]], true), false)
+  if self._member and not is_field then
+    self._member:follow(course)
+    self._new_course = false
+  end
+end
+
+--- Takes the NPC out of its crowd. It goes on alone.
+---@return boolean left false if it was in none
+function Follower:leave()
+  check.self(self, Follower)
+  local member = self._member
+  if not member then
+    return false
+  end
+  member:leave()
+  self._member, self._options.crowd, self._calm, self._on_own_move = nil, nil, false, false
+  if not self._outcome then
+    start_over(self)
+  end
+  return true
 end
 
 --- Of a field, it is the stretch that has been read, and nil before the first.
----@return voxelpath.Path? path, integer step the one that the NPC is heading for
+---@return voxelpath.Path path, integer step the one that the NPC is heading for
 function Follower:path()
   check.self(self, Follower)
-  return self._course.path, self._course.to
+  return self._course.path, self._calm and Member.step_in(self._calm) or self._course.to
 end
 
 ---@return { repairs: integer, searches: integer }
@@ -558,7 +712,9 @@ end
 ---@return voxelpath.Follower
 local function new(way, options)
   local unit = agent_of(way):world():units()
-  local self = setmetatable({ _unit = unit, _failed_at = {}, _repairs = 0, _searches = 0, _review_in = 0 }, Follower)
+  local self = setmetatable({ _calm = false, _review_in = 0, _idle = 0 }, Follower)
+  self._unit, self._failed_at, self._repairs, self._searches = unit, {}, 0, 0
+  self._edit_asked, self._on_own_move, self._doubted = false, false, false
   self._options = read_options(options, unit)
   self._footing = Footing.new(self._options.patience)
   self._options.priority = self._options.jobs and job.priority(self._options.search)

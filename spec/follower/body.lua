@@ -19,6 +19,7 @@ function Body.new(world, x, y, z, options)
   self.speed, self.grounded, self.actions, self.edits = options.speed or 4, true, {}, {}
   local half = (options.width or 0.6) / 2
   self.low, self.high = { -half, 0, -half }, { half, options.height or 1.8, half }
+  self.box, self.others = { -half, 0, -half, half, self.high[2], half }, {} -- the bodies that it collides with
   return self
 end
 
@@ -30,14 +31,16 @@ end
 
 function Body:fill(low, high, name)
   self.world:fill(low, high, name)
-  self.known = {}
+  for key in pairs(self.known) do
+    self.known[key] = nil
+  end
 end
 
 function Body:is_in(tag)
   return self:material(floor(self.at[1] + 0.5), floor(self.at[2] + 0.5 + SKIN), floor(self.at[3] + 0.5))[tag]
 end
 
-local function clip(self, box, cell, axis, distance)
+local function clip(self, box, cell, axis, distance, may_overlap)
   local at, low, high = self.at, self.low, self.high
   for other = 1, 3 do
     local offset = cell[other] - at[other]
@@ -49,7 +52,7 @@ local function clip(self, box, cell, axis, distance)
   end
   local offset = cell[axis] - at[axis]
   local ahead, behind = offset + box[axis] - high[axis], offset + box[axis + 3] - low[axis]
-  if ahead < -SKIN and behind > SKIN then
+  if ahead < -SKIN and behind > SKIN and not may_overlap then
     error("the body is inside a block")
   end
   return distance > 0 and ahead >= -SKIN and min(distance, ahead)
@@ -78,6 +81,9 @@ function Body:slide(axis, wanted)
         end
       end
     end
+  end
+  for _, other in ipairs(self.others) do
+    distance = clip(self, other.box, other.at, axis, distance, true)
   end
   self.at[axis] = self.at[axis] + distance
   return distance == wanted
@@ -145,7 +151,7 @@ end
 
 function Body:edit(x, y, z, action)
   assert(math.abs(x - self.at[1]) < 2.5 and math.abs(z - self.at[3]) < 2.5, "an edit out of reach")
-  self:fill({ x, y, z }, { x, y, z }, action == "place" and "dirt" or "air")
+  self:fill({ x, y, z }, { x, y, z }, action == "place" and "dirt" or action == "close" and "door" or "air")
   self.edits[#self.edits + 1] = action
 end
 

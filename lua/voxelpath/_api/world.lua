@@ -2,6 +2,7 @@
 local Agent = require("voxelpath._api.agent")
 local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
+local crowd = require("voxelpath._api.crowd")
 local disk = require("voxelpath._internal.disk")
 local eviction = require("voxelpath._internal.eviction")
 local link = require("voxelpath._api.link")
@@ -341,6 +342,13 @@ end
 function World:raycast(from, to, options)
   check.self(self, World)
   return sense.raycast(self, from, to, options)
+end
+
+--- A crowd, in which followers get past each other.
+---@return voxelpath.Crowd
+function World:crowd()
+  open(self)
+  return crowd.new(self)
 end
 
 --- Works on jobs for this long, and delivers those that have ended.

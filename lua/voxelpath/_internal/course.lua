@@ -26,8 +26,11 @@ local MEDIUM = {}
 for action in ("walk jump drop fall wade leap door dig build"):gmatch("%a+") do
   MEDIUM[action] = GROUND
 end
-for action in ("swim dive fly climb crawl"):gmatch("%a+") do
-  MEDIUM[action] = FREE
+--- The region types that hold a body at any height, and the actions that the opposite move may undo.
+Course.FLOATING = { "swim", "dive", "fly", "climb", "crawl" }
+Course.REVERSIBLE = { "walk", "jump", "drop", "wade" }
+for _, action in ipairs(Course.FLOATING) do
+  MEDIUM[action], Course.REVERSIBLE[#Course.REVERSIBLE + 1] = FREE, action
 end
 
 -- Once their edits are made, these are plain walking.
@@ -201,12 +204,10 @@ function Course:step_at(position)
     or nil
 end
 
---- Nil if it is in the store, and may not be fetched.
----@param i integer
----@return integer?
-function Course:material_at(i)
+-- Of the cell that holds feet at this position. Nil if it is in the store, and may not be fetched.
+local function material_at(self, x, y, z)
   local probe = self.probe
-  probe[1], probe[2], probe[3] = self.path:step(i)
+  probe[1], probe[2], probe[3] = x - self.off_center, y + HEIGHT_TOLERANCE * self.unit, z - self.off_center
   return (self.access(self.world, core.get, self.world._handle, probe))
 end
 
@@ -217,8 +218,8 @@ function Course:needs_jump()
   if self.by - self.ay <= (action == "swim" and 0 or self.step) + HEIGHT_TOLERANCE * self.unit then
     return action == "jump"
   elseif action == "dive" or action == "climb" then
-    local material = self:material_at(self.from)
-    return not material or material ~= self:material_at(self.to)
+    local material = material_at(self, self.ax, self.ay, self.az)
+    return not material or material ~= material_at(self, self.bx, self.by, self.bz)
   end
   return WALKS[action] or action == "swim" or action == "wade"
 end
@@ -233,6 +234,14 @@ function Course:begin(from, to)
   self.bx, self.by, self.bz = path:position(to)
   self.action = to == 1 and self.first_action or action_of(path, to)
   look_ahead(self)
+  self.jumps = self:needs_jump()
+end
+
+--- Makes this its only move. It is for a course with no path.
+---@param action string
+function Course:begin_alone(ax, ay, az, bx, by, bz, action)
+  self.ax, self.ay, self.az, self.bx, self.by, self.bz, self.action = ax, ay, az, bx, by, bz, action
+  self.cx, self.cy, self.cz, self.after = bx, by, bz, false
   self.jumps = self:needs_jump()
 end
 

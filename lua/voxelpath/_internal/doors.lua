@@ -6,7 +6,7 @@
 local Doors = {}
 Doors.__index = Doors
 
-local CLEARANCE = 1 / 64 -- in cells
+local CLEARANCE, REACH = 1 / 64, 1.5 -- in cells
 local LONGEST_STEP = 1 -- in seconds
 
 local min, max = math.min, math.max
@@ -62,6 +62,13 @@ function Doors:is_clear(course, under_way, x, y, z)
   end
   return not meets(course, cell, CLEARANCE, x, y, z, x, y, z)
     and not meets(course, cell, -CLEARANCE, course.ax, course.ay, course.az, course.bx, course.by, course.bz)
+end
+
+--- Whether the NPC has gone too far from the first cell to shut it.
+---@param course voxelpath._Course
+---@return boolean
+function Doors:is_out_of_reach(course, x, y, z)
+  return not meets(course, self.cells[1], REACH, x, y, z, x, y, z)
 end
 
 --- For an NPC that has arrived, and is not clear: whether it should go on to the very end of its path, where it is.

@@ -41,6 +41,12 @@ function Lookout:close()
   self.closed = true
 end
 
+--- Whether the whole path is known to hold, so that there is nothing to look at until the world changes.
+---@return boolean
+function Lookout:is_done()
+  return self.whole == true and not (self.next or self.broken or self.lacks_chunks)
+end
+
 -- False if it cannot tell.
 local function check_near(self, reader)
   local course = self.course
