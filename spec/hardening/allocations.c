@@ -54,9 +54,10 @@ static void play_or_end_child(rig *rig, act *what, random_source *dice) {
 }
 
 static void play_game(uint64_t seed, int acts) {
-  static act *const EACH_ONCE[] = {
-      ask_trip,    redefine_material, change_feature, redefine_agent, set_cell,        move_field, submit_job, fill_box,
-      finish_jobs, read_field,        mend_field,     set_area,       ask_about_sight, check_path, mend_path,  reopen};
+  static act *const EACH_ONCE[] = {ask_trip,      redefine_material, change_feature,  redefine_agent, set_cell,
+                                   move_field,    submit_job,        fill_box,        finish_jobs,    read_field,
+                                   mend_field,    set_area,          ask_about_sight, check_path,     mend_path,
+                                   change_member, move_crowd,        reopen};
   rig rig;
   random_source dice = {.state = seed};
   vp_world_def world = {.loads = seed % 3 == 1, .memory = seed % 4 == 3 ? 1 : 0};

@@ -8,8 +8,9 @@ ALLOCATION_GAMES ?= 20 6 10
 SOAK_ACTS ?= 20000
 ROAM_ACTS ?= 400
 KILLS ?= 60
+BUILDINGS ?= 200
 
-.PHONY: test-allocations test-lua-allocations test-soak test-roam test-limits test-disk test-golden golden coverage
+.PHONY: test-crowds test-allocations test-lua-allocations test-soak test-roam test-limits test-disk test-golden golden coverage
 .PRECIOUS: $(HARDENING)/%.o
 
 $(HARDENING)/%.o: spec/hardening/%.c
@@ -34,6 +35,10 @@ test-soak: $(HARDENING)/soak
 
 test-roam: $(HARDENING)/roam
 	@$< 2 $(ROAM_ACTS)
+
+# The spec plays two buildings for each round.
+test-crowds:
+	@VP_ROUNDS=$$(($(BUILDINGS) / 2)) $(MAKE) -s test SPEC=spec/crowd BUSTED_FLAGS=--filter=buildings
 
 test-limits: all
 	@$(RUN_LUA) spec/hardening/limits.lua $(CASES)

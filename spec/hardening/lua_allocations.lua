@@ -24,6 +24,16 @@ function CALLS.field(_, agent)
   return assert(field:next({ 5, 0, 4 }))
 end
 
+function CALLS.crowd(world, agent)
+  local crowd, field = world:crowd(), agent:field({ FROM }, { max_cost = 4 })
+  local follower = vp.follower(field, { crowd = crowd })
+  crowd:body():move(8, -0.5, 9)
+  follower:update(6, -0.5, 4, 0.05)
+  crowd:update(0.05)
+  assert(follower:update(6, -0.5, 4, 0.05) == "moving")
+  return assert(field:path({ 6, 0, 4 }))
+end
+
 function CALLS.edit(world)
   assert(world:fill(ASIDE, { 18, 1, 9 }, "ice"))
   assert(world:set_area(ASIDE, ASIDE, { 1 }, { "dirt" }))

@@ -40,6 +40,13 @@ local ACTS = {
     game.agent:random(spot(random), 5, 1)
     game.agent:spots(spot(random), 3, nil, { reachable = true })
   end,
+  function(game, random)
+    game.crowd = game.crowd or game.world:crowd()
+    local path, at = game.agent:find(spot(random), spot(random), { max_work = 2000 }), spot(random)
+    local follower = path and vp.follower(path, { crowd = game.crowd })
+    game.crowd:update(0.05)
+    return follower and follower:update(at[1], -0.5, at[3], 0.05) and random:chance(0.5) and follower:leave()
+  end,
   function(game)
     game.world:update(1)
   end,

@@ -5,11 +5,12 @@ act *roll_act(random_source *dice) {
   static const struct {
     act *what;
     uint32_t weight; /* of 256 */
-  } acts[] = {{ask_trip, 40},   {set_cell, 56},         {fill_box, 4},         {set_area, 6},
-              {unload_box, 1},  {redefine_material, 1}, {redefine_agent, 2},   {change_feature, 8},
-              {reopen, 1},      {ask_about_places, 14}, {ask_about_sight, 14}, {check_path, 20},
-              {mend_path, 4},   {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
-              {finish_jobs, 3}, {read_field, 14},       {mend_field, 4},       {move_field, 6}};
+  } acts[] = {{ask_trip, 40},     {set_cell, 48},         {fill_box, 4},         {set_area, 6},
+              {unload_box, 1},    {redefine_material, 1}, {redefine_agent, 2},   {change_feature, 8},
+              {reopen, 1},        {ask_about_places, 14}, {ask_about_sight, 14}, {check_path, 20},
+              {mend_path, 4},     {submit_job, 24},       {cancel_job, 14},      {update_jobs, 20},
+              {finish_jobs, 3},   {read_field, 14},       {mend_field, 4},       {move_field, 6},
+              {change_member, 4}, {move_crowd, 4}};
   uint32_t i = 0;
   uint32_t lot = roll(dice, 256);
   while (lot >= acts[i].weight) {

@@ -76,6 +76,8 @@ void replace_live_site(rig *rig, site next) {
   memset(rig->paths, 0, sizeof rig->paths);
   memset(rig->jobs, 0, sizeof rig->jobs);
   memset(rig->fields, 0, sizeof rig->fields);
+  memset(rig->members, 0, sizeof rig->members);
+  rig->crowd = NULL;
 }
 
 void rig_close(rig *rig) {

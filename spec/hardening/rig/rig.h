@@ -65,7 +65,7 @@
     for ((pos).y = (box).min.y; (pos).y <= (box).max.y; (pos).y++)                                                     \
       for ((pos).x = (box).min.x; (pos).x <= (box).max.x; (pos).x++)
 
-enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, GOALS = 3 };
+enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, MEMBERS = 6, GOALS = 3 };
 enum { ROCK = 4, DIRT, WATER, LAVA, LADDER, DOOR, SAND, ROAD, SLAB, STAIR, FENCE, PANE, MATERIALS };
 enum { ZONE, LINK, OBSTACLE, FEATURE_KINDS };
 
@@ -139,6 +139,13 @@ struct rig {
     vp_field *field;
     trip_def trip;
   } fields[FIELDS];
+  vp_crowd *crowd;
+  struct {
+    vp_member *member;
+    uint32_t agent;
+    bool follows;
+    vp_point feet;
+  } members[MEMBERS];
 
   struct {
     uint64_t acts, loads, evictions, deliveries, cancels, compared, referenced;
@@ -253,6 +260,10 @@ typedef vp_status act(rig *rig, random_source *dice);
 act set_cell, fill_box, set_area, unload_box, redefine_material, redefine_agent, change_feature, reopen;
 act ask_trip, ask_about_places, ask_about_sight;
 act check_path, mend_path, submit_job, cancel_job, update_jobs, finish_jobs, read_field, move_field, mend_field;
+
+/* ---- crowd.c ---- */
+
+act change_member, move_crowd;
 
 vp_status put_cell(rig *rig, vp_pos pos, vp_material material);
 vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest);
