@@ -1,5 +1,5 @@
 # ONLY names the benchmarks to run, TERRAIN a folder of other terrain to run them on, and SEED draws other trips.
-BENCHMARKS := live shapes terrain flight agents mods growth colony field slices ticks threads journey save
+BENCHMARKS := live shapes terrain flight agents mods growth colony field crowd slices ticks threads journey save
 ONLY ?= $(BENCHMARKS)
 RECAST_INCDIR ?= /usr/include/recastnavigation
 
@@ -33,4 +33,4 @@ build/peers/%.cpp.o: bench/peers/%.cpp
 	$(CXX) $(CFLAGS) -fPIC -I$(RECAST_INCDIR) -c -o $@ $<
 
 build/peers/peers.so: $(PEER_OBJECTS)
-	$(CXX) -shared -o $@ $^ -lRecast -lDetour
+	$(CXX) -shared -o $@ $^ -lRecast -lDetour -lDetourCrowd

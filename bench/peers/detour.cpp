@@ -1,16 +1,19 @@
 // Recast/Detour on the same terrain: 16 x 16 tiles, voxel columns fed in as spans, no detail mesh.
 // It knows no falls and simplifies outlines, so it is timed only on the trips that it completes.
+#include <DetourCrowd.h>
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
 #include <Recast.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 namespace {
 constexpr int TILE = 16, BORDER = 1, SPAN = TILE + 2 * BORDER, HEIGHT = 2, CLIMB = 1, MAX_PATH = 8192;
 constexpr uint8_t OPEN = 0, SOLID = 1;
+constexpr float RADIUS = .3f;
 
 struct Peer {
   const uint8_t *kinds;
@@ -111,4 +114,55 @@ extern "C" bool detour_search(Peer *p, int x1, int y1, int z1, int x2, int y2, i
     p->query.findStraightPath(from, to, path, count, points, nullptr, nullptr, &corners, MAX_PATH);
   }
   return count && path[count - 1] == last;
+}
+
+// DetourCrowd with its avoidance on, at the library's own settings for it. The ranges are those of Recast's demo.
+extern "C" dtCrowd *detour_crowd(Peer *p, int capacity) {
+  dtCrowd *crowd = dtAllocCrowd();
+  crowd->init(capacity, RADIUS, &p->mesh);
+  return crowd;
+}
+
+extern "C" void detour_crowd_free(dtCrowd *crowd) {
+  dtFreeCrowd(crowd);
+}
+
+// Adds an agent that has its whole path already, as ours do. Gives its number, or -1 if there is no such path.
+extern "C" int detour_crowd_add(Peer *p, dtCrowd *crowd, const int *start, const int *goal, float speed) {
+  constexpr int MAX_CORRIDOR = 255;
+  dtPolyRef path[MAX_CORRIDOR], first = 0, last = 0;
+  float a[] = {start[0] + .5f, float(start[1]), start[2] + .5f}, b[] = {goal[0] + .5f, float(goal[1]), goal[2] + .5f};
+  float reach[] = {.5f, 3, .5f}, from[3], to[3];
+  dtQueryFilter filter;
+  int count = 0;
+  p->query.findNearestPoly(a, reach, &filter, &first, from);
+  p->query.findNearestPoly(b, reach, &filter, &last, to);
+  if (first && last) {
+    p->query.findPath(first, last, from, to, &filter, path, &count, MAX_CORRIDOR);
+  }
+  if (!count || path[count - 1] != last) {
+    return -1;
+  }
+
+  dtCrowdAgentParams params{};
+  params.radius = RADIUS, params.height = 1.8f, params.maxSpeed = speed, params.maxAcceleration = 20;
+  params.collisionQueryRange = 12 * RADIUS, params.pathOptimizationRange = 30 * RADIUS;
+  params.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE;
+  int number = crowd->addAgent(from, &params);
+  dtCrowdAgent *agent = crowd->getEditableAgent(number);
+  agent->state = DT_CROWDAGENT_STATE_WALKING, agent->targetState = DT_CROWDAGENT_TARGET_VALID, agent->targetRef = last;
+  rcVcopy(agent->npos, from), rcVcopy(agent->targetPos, to);
+  agent->corridor.reset(first, from);
+  agent->corridor.setCorridor(to, path, count);
+  return number;
+}
+
+extern "C" void detour_crowd_update(dtCrowd *crowd, float dt) {
+  crowd->update(dt, nullptr);
+}
+
+// How far an agent is from its goal, on the map.
+extern "C" double detour_crowd_left(dtCrowd *crowd, int number) {
+  const dtCrowdAgent *agent = crowd->getAgent(number);
+  return std::hypot(agent->npos[0] - agent->targetPos[0], agent->npos[2] - agent->targetPos[2]);
 }
