@@ -1,4 +1,5 @@
--- The aquarium without its picture: a world one cell thick, in which fish dive and snails crawl. y is up.
+-- The aquarium without its picture: a world one cell thick, in which fish dive and snails crawl. They are one crowd,
+-- so they go round each other. y is up.
 local vp = require("voxelpath")
 
 local Tank = { WIDTH = 48, HEIGHT = 28 }
@@ -19,6 +20,7 @@ function Tank.new()
   world:fill({ 0, 0, 0 }, { Tank.WIDTH - 1, Tank.HEIGHT - 3, 0 }, "glass")
   world:fill({ 1, 2, 0 }, { Tank.WIDTH - 2, Tank.HEIGHT - 3, 0 }, "water")
   local tank = setmetatable({ world = world, food = {}, creatures = {}, eaten = { fish = 0, snail = 0 } }, Tank)
+  tank.crowd = world:crowd()
 
   tank.decorations = {
     { x = 10, y = 2, width = 5, height = 13 },
@@ -30,9 +32,10 @@ function Tank.new()
     decoration.obstacle = world:obstacle(min, max, "rock")
   end
 
-  local fish = world:agent({ can = { "dive" }, height = 1 })
+  local fish = world:agent({ can = { "dive" }, width = 0.8, height = 0.8 })
   -- Crawling needs open cells, and water that is not liquid to this agent is open.
-  local snail = world:agent({ can = { "crawl" }, height = 1, materials = { water = { liquid = false } } })
+  local dry = { water = { liquid = false } }
+  local snail = world:agent({ can = { "crawl" }, width = 0.8, height = 0.8, materials = dry })
   for number = 1, 4 do
     table.insert(tank.creatures, { kind = "fish", agent = fish, speed = 5 + number, x = 1 + number, y = 3 * number })
   end
@@ -78,7 +81,11 @@ function Tank:plan(creature)
     local anywhere = place and creature.agent:random(place, 12, math.random(1000000))
     path = anywhere and creature.agent:find(place, anywhere)
   end
-  creature.follower = path and vp.follower(path, { smooth = creature.kind == "fish", search = SEARCH })
+  if path and creature.follower then
+    creature.follower:follow(path)
+  elseif path then
+    creature.follower = vp.follower(path, { crowd = self.crowd, speed = creature.speed, search = SEARCH })
+  end
 end
 
 function Tank:steer(creature, dt)
@@ -107,6 +114,7 @@ function Tank:eater_of(food)
 end
 
 function Tank:update(dt)
+  self.crowd:update(dt)
   for _, creature in ipairs(self.creatures) do
     self:steer(creature, dt)
   end

@@ -46,6 +46,11 @@ describe("the example", function()
     assert.matches("^200 of 200 zombies", run("horde"))
   end)
 
+  it("doorway gets both groups through, and draws them", function()
+    assert.matches("^12 of 12 got through", run("doorway", folder .. "/crowd.svg"))
+    assert.equal(12, select(2, program.read(folder .. "/crowd.svg"):gsub("<polyline", "")))
+  end)
+
   it("tile_server sends the whole path, and then what is left", function()
     local output = run("tile_server")
     local bytes, points = numbers(output, "unit 42, (%d+) bytes: (%d+) points from %(4, 32%) to %(60, 32%)")
