@@ -401,6 +401,10 @@ VP_API vp_status vp_agent_moves(vp_agent *agent, vp_pos pos, vp_move *moves, uin
 /* Which cells of the chunk that holds `pos` the agent can be at: bit x of rows[y + 16 * z]. */
 VP_API vp_status vp_agent_places(vp_agent *agent, vp_pos pos, uint16_t rows[256]);
 
+/* The place that carries a body whose feet are `offset` from the middle of `pos`, or else `pos` itself. It is for the
+ * calls that start from a cell and take no offset. */
+VP_API vp_status vp_agent_carrier(vp_agent *agent, vp_pos pos, vp_point offset, vp_pos *place);
+
 /* Both give places where the agent can stay without an edit, or VP_NOT_FOUND; random also VP_BAD_START. */
 VP_API vp_status vp_agent_nearest(vp_agent *agent, vp_pos pos, double radius, vp_pos *place);
 VP_API vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t seed, vp_pos *place);
@@ -533,10 +537,12 @@ VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t g
 VP_API vp_status vp_field_refresh(vp_field *field);
 /* VP_OK, with the move to make and the cost that remains before it; or VP_ARRIVED, or why there is no move. */
 VP_API vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining);
+/* The same for a body that is off the middle of its cell; see `from_offset`. */
+VP_API vp_status vp_field_next_from(vp_field *field, vp_pos pos, vp_point offset, vp_move *move, double *remaining);
 /* Hands over the rest of the way as a path; or says why there is none, as a read does. Its goal is one of those that
  * the field is answering for. Unless `most_moves` is 0, a way that is longer, or does not hold, ends as a partial path.
  */
-VP_API vp_status vp_field_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path **path);
+VP_API vp_status vp_field_path(vp_field *field, vp_pos pos, vp_point offset, uint32_t most_moves, vp_path **path);
 /* Why the last read gave VP_LIMIT. */
 VP_API vp_limit vp_field_limit(const vp_field *field);
 /* Whether moved goals are still being searched; with `jobs`, whether vp_world_update has any work to do for it. */

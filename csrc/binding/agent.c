@@ -130,7 +130,8 @@ static int agent_nearest(lua_State *L) {
 
 static int agent_random(lua_State *L) {
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
-  vp_pos from = vpl_check_cell(L, 2, &agent.units, "from");
+  vp_point offset;
+  vp_pos from = vpl_check_cell_and_offset(L, 2, &agent.units, "from", &offset);
   vp_pos place = from;
   double radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_RADIUS);
   double number = vpl_check_number(L, 4, "seed", -1e300, 1e300);
@@ -141,7 +142,10 @@ static int agent_random(lua_State *L) {
   } else {
     memcpy(&seed, &number, sizeof seed);
   }
-  vp_status status = vp_agent_random(agent.object, from, radius, seed, &place);
+  vp_status status = vp_agent_carrier(agent.object, from, offset, &from);
+  if (status == VP_OK) {
+    status = vp_agent_random(agent.object, from, radius, seed, &place);
+  }
   return push_place(L, &agent, status, place);
 }
 

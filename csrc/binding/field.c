@@ -37,7 +37,8 @@ static int field_move(lua_State *L) {
 /* The same for one position, with nothing left for the collector. */
 static int field_move_to(lua_State *L) {
   vpl_ref field = vpl_check(L, 1, VPL_FIELD);
-  vp_goal goal = {.kind = VP_GOAL_CELL, .pos = vpl_check_cell(L, 2, &field.units, "goal")};
+  vp_goal goal = {.kind = VP_GOAL_CELL};
+  goal.pos = vpl_check_cell_and_offset(L, 2, &field.units, "goal", &goal.offset);
   return vpl_push_status(L, field.world, vp_field_move(field.object, &goal, 1, lua_toboolean(L, 3)));
 }
 
@@ -52,7 +53,9 @@ static int push_no_move(lua_State *L, const vpl_ref *field, vp_status status) {
 }
 
 static vp_status read_field(lua_State *L, const vpl_ref *field, vp_move *move, double *remaining) {
-  return vp_field_next(field->object, vpl_check_cell(L, 2, &field->units, "pos"), move, remaining);
+  vp_point offset;
+  vp_pos pos = vpl_check_cell_and_offset(L, 2, &field->units, "pos", &offset);
+  return vp_field_next_from(field->object, pos, offset, move, remaining);
 }
 
 static int field_next(lua_State *L) {
@@ -80,9 +83,10 @@ static int field_cost(lua_State *L) {
 }
 
 static vp_status read_way(lua_State *L, const vpl_ref *field, vp_path **path) {
-  vp_pos pos = vpl_check_cell(L, 2, &field->units, "pos");
+  vp_point offset;
+  vp_pos pos = vpl_check_cell_and_offset(L, 2, &field->units, "pos", &offset);
   uint32_t most_moves = (uint32_t)vpl_check_integer(L, 3, "the number of moves", 0, INT32_MAX);
-  return vp_field_path(field->object, pos, most_moves, path);
+  return vp_field_path(field->object, pos, offset, most_moves, path);
 }
 
 /* Takes a field, a position, the most moves or 0, and the query of the new path. */

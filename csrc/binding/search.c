@@ -116,8 +116,7 @@ static bool gives_path(lua_State *L, int query) {
 }
 
 static void read_start(lua_State *L, const vpl_ref *agent, vp_query *query) {
-  vp_point from = vpl_check_position(L, ARG_FROM, "from");
-  query->from = vpl_cell_and_offset_of(L, from, &agent->units, "from", &query->from_offset);
+  query->from = vpl_check_cell_and_offset(L, ARG_FROM, &agent->units, "from", &query->from_offset);
 }
 
 static int between_cells(lua_State *L, vp_question question, vpl_handle *path) {
@@ -125,7 +124,7 @@ static int between_cells(lua_State *L, vp_question question, vpl_handle *path) {
   vp_query query = {.question = question};
   read_start(L, &agent, &query);
   vp_goal goal = {0};
-  goal.pos = vpl_cell_and_offset_of(L, vpl_check_position(L, ARG_TO, "goal"), &agent.units, "goal", &goal.offset);
+  goal.pos = vpl_check_cell_and_offset(L, ARG_TO, &agent.units, "goal", &goal.offset);
   query.goals = &goal;
   query.goal_count = 1;
   return answer_at_once(L, &agent, &query, path);

@@ -77,9 +77,13 @@ static int sense_spots(lua_State *L) {
   if (query.hidden) {
     query.watcher = vpl_check_point(L, -1, &agent.units, "hidden_from");
   }
-  query.center = vpl_check_cell(L, 2, &agent.units, "pos");
+  vp_point offset;
+  query.center = vpl_check_cell_and_offset(L, 2, &agent.units, "pos", &offset);
   query.radius = vpl_check_distance(L, 3, &agent.units, "radius", VP_MAX_SPOT_RADIUS);
-  vp_status status = vp_agent_spots(agent.object, &query, spots, capacity, &count);
+  vp_status status = query.reachable ? vp_agent_carrier(agent.object, query.center, offset, &query.center) : VP_OK;
+  if (status == VP_OK) {
+    status = vp_agent_spots(agent.object, &query, spots, capacity, &count);
+  }
   if (status != VP_OK) {
     return vpl_push_failure(L, agent.world, status);
   }

@@ -199,6 +199,10 @@ vp_pos vpl_check_cell(lua_State *L, int index, const vpl_units *units, const cha
   return vpl_cell_of(L, position_at(L, index, what), units, what);
 }
 
+vp_pos vpl_check_cell_and_offset(lua_State *L, int index, const vpl_units *units, const char *what, vp_point *offset) {
+  return vpl_cell_and_offset_of(L, position_at(L, index, what), units, what, offset);
+}
+
 static void order(int32_t *low, int32_t *high) {
   if (*low <= *high) {
     return;

@@ -28,7 +28,8 @@ vp_point vpl_check_point(lua_State *L, int index, const vpl_units *units, const 
 /* The cell that holds a position. */
 vp_pos vpl_check_cell(lua_State *L, int index, const vpl_units *units, const char *what);
 vp_pos vpl_cell_of(lua_State *L, vp_point position, const vpl_units *units, const char *what);
-/* Also gives where in that cell the position is. */
+/* These two also give where in that cell the position is. */
+vp_pos vpl_check_cell_and_offset(lua_State *L, int index, const vpl_units *units, const char *what, vp_point *offset);
 vp_pos vpl_cell_and_offset_of(lua_State *L, vp_point position, const vpl_units *units, const char *what,
                               vp_point *offset);
 /* Two positions, at `index` and after it. The corners come back in order. */

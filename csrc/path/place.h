@@ -6,7 +6,7 @@
 #include "voxelpath.h"
 
 /* Gives the first of the position's region types that needs no edit, and the height of the feet there, in cells.
- * VP_NOT_FOUND if it has none. */
+ * If it has none: VP_BAD_START in a hazard or on one, and otherwise VP_NOT_FOUND. */
 vp_status vp_place_at(vp_agent *agent, vp_pos pos, const char **type, double *height);
 
 #endif

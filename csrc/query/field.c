@@ -22,6 +22,7 @@ static vp_status check_goals(vp_world *world, const vp_goal *goals, uint32_t cou
       return vp_refuse(world, "the radius of a field's goal must be from 0 to the limit of %d", LARGEST_GOAL_RADIUS);
     }
     VP_TRY(vp_check_pos(world, goal->pos));
+    VP_TRY(vp_check_offset(world, goal->offset));
     if (goal->kind == VP_GOAL_NEAR) {
       cells += vp_box_volume(vp_box_around(goal->pos, (int32_t)goal->radius));
     }
@@ -148,11 +149,11 @@ static bool can_stay(const reading *found) {
          vp_node_needs_no_edit(rules, vp_flood_tile_read(found->flood, found->at.tile), found->at.node);
 }
 
-static vp_status snap_reader(const vp_field *field, vp_snap snap, vp_pos *pos) {
+static vp_status snap_reader(const vp_field *field, vp_snap snap, vp_point offset, vp_pos *pos) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, field->agent));
   vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
-  vp_snap_options how = {.snap = snap, .radius = field->query.snap_radius};
+  vp_snap_options how = {.snap = snap, .radius = field->query.snap_radius, .offset = offset};
   vp_status status = vp_snap_end(&session.cell_eval, &context, how, pos);
   return vp_eval_session_close(&session, status == VP_NOT_FOUND ? VP_BAD_START : status);
 }
@@ -199,10 +200,10 @@ static vp_status snap_to_held_place(const vp_field *field, vp_pos *pos) {
 
 /* With `jobs` it builds no tile, and asks for chunks only for a reader in one that the field holds. Any other reader
  * whose cells are not at hand stays where it is. */
-static vp_status snap_reader_without_search(const vp_field *field, bool is_held, vp_pos *pos) {
+static vp_status snap_reader_without_search(const vp_field *field, bool is_held, vp_point offset, vp_pos *pos) {
   bool seeks_nearest = field->query.snap == VP_SNAP_NEAREST;
   vp_pos snapped = *pos;
-  vp_status status = snap_reader(field, seeks_nearest ? VP_SNAP_NONE : field->query.snap, &snapped);
+  vp_status status = snap_reader(field, seeks_nearest ? VP_SNAP_NONE : field->query.snap, offset, &snapped);
   if (status == VP_NEEDS_CHUNKS && !is_held) {
     return VP_OK;
   }
@@ -246,8 +247,8 @@ static void ask_to_grow(vp_field *field) {
 }
 
 /* For a position that is no place to stay, or that the field misses. */
-static vp_status read_near(vp_field *field, vp_pos *pos, reading *found) {
-  VP_TRY(snap_reader(field, field->query.snap, pos));
+static vp_status read_near(vp_field *field, vp_point offset, vp_pos *pos, reading *found) {
+  VP_TRY(snap_reader(field, field->query.snap, offset, pos));
   *found = read_at(field, *pos);
   while (!found->at.cell && should_grow(field)) {
     ask_to_grow(field);
@@ -270,8 +271,8 @@ static bool is_within_a_move(const vp_flood *flood, vp_pos pos) {
 }
 
 /* As read_near(), with `jobs`. There is no old answer for a place that has only come with an edit. */
-static vp_status read_near_without_search(vp_field *field, vp_pos *pos, reading *found) {
-  VP_TRY(snap_reader_without_search(field, found->at.tile != NULL, pos));
+static vp_status read_near_without_search(vp_field *field, vp_point offset, vp_pos *pos, reading *found) {
+  VP_TRY(snap_reader_without_search(field, found->at.tile != NULL, offset, pos));
   *found = read_at(field, *pos);
   if (found->at.cell) {
     return VP_OK;
@@ -292,7 +293,7 @@ static vp_status prepare_read(vp_field *field) {
   return is_current ? VP_OK : vp_field_refresh(field);
 }
 
-vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
+vp_status vp_field_next_from(vp_field *field, vp_pos pos, vp_point offset, vp_move *move, double *remaining) {
   vp_world *world = field->agent->world;
   if (!vp_in_range(pos)) {
     return vp_check_pos(world, pos);
@@ -300,7 +301,9 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
   VP_TRY(prepare_read(field));
   reading found = read_at(field, pos);
   if (!found.at.cell || !can_stay(&found)) {
-    VP_TRY(field->query.jobs ? read_near_without_search(field, &pos, &found) : read_near(field, &pos, &found));
+    VP_TRY(vp_check_offset(world, offset));
+    VP_TRY(field->query.jobs ? read_near_without_search(field, offset, &pos, &found)
+                             : read_near(field, offset, &pos, &found));
   }
 
   const vp_field_cell *cell = found.at.cell;
@@ -312,6 +315,10 @@ vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *rema
   vp_pos to = next->is_link ? next->to : vp_add(pos, next->to);
   *move = (vp_move){to, vp_symbol_name(&world->symbols, next->action), (double)next->cost / VP_ONE};
   return VP_OK;
+}
+
+vp_status vp_field_next(vp_field *field, vp_pos pos, vp_move *move, double *remaining) {
+  return vp_field_next_from(field, pos, (vp_point){0, 0, 0}, move, remaining);
 }
 
 vp_limit vp_field_limit(const vp_field *field) {

@@ -38,7 +38,9 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
     }
 
     if (cell->cost == 0) {
-      path->goal = goal_met_at(&field->layers[layer].search->goals, step.pos);
+      const vp_goals *goals = &field->layers[layer].search->goals;
+      path->goal = goal_met_at(goals, step.pos);
+      path->has_target = vp_resolved_goal_target(goals, &goals->items[path->goal], step.pos, &path->target);
       return VP_OK;
     }
     if (most_moves > 0 && path->steps.count > most_moves) {
@@ -53,9 +55,6 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
 
 /* VP_NOT_FOUND if the way does not hold. With a limit on its moves, those before the break will do. */
 static vp_status trace_way(const vp_field *field, vp_cell_eval *eval, vp_pos pos, uint32_t most_moves, vp_path *path) {
-  vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
-  vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius};
-  VP_TRY(vp_snap_end(eval, &context, how, &pos));
   VP_TRY(list_steps(field, pos, most_moves, path));
 
   uint32_t holding = 0;
@@ -70,10 +69,16 @@ static vp_status trace_way(const vp_field *field, vp_cell_eval *eval, vp_pos pos
   return VP_OK;
 }
 
-static vp_status fill_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path *path) {
+static vp_status fill_path(vp_field *field, vp_pos pos, vp_point offset, uint32_t most_moves, vp_path *path) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, field->agent));
-  vp_status status = vp_eval_session_close(&session, trace_way(field, &session.cell_eval, pos, most_moves, path));
+  vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
+  vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius, .offset = offset};
+  vp_status status = vp_snap_end(&session.cell_eval, &context, how, &pos);
+  if (status == VP_OK) {
+    status = trace_way(field, &session.cell_eval, pos, most_moves, path);
+  }
+  status = vp_eval_session_close(&session, status);
   if (status != VP_NOT_FOUND) {
     return status;
   }
@@ -84,15 +89,16 @@ static vp_status fill_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_
   return VP_LIMIT;
 }
 
-vp_status vp_field_path(vp_field *field, vp_pos pos, uint32_t most_moves, vp_path **result) {
+vp_status vp_field_path(vp_field *field, vp_pos pos, vp_point offset, uint32_t most_moves, vp_path **result) {
   vp_world *world = field->agent->world;
-  vp_status status = vp_field_next(field, pos, &(vp_move){0}, &(double){0});
+  VP_TRY(vp_check_offset(world, offset));
+  vp_status status = vp_field_next_from(field, pos, offset, &(vp_move){0}, &(double){0});
   if (status != VP_OK && status != VP_ARRIVED) {
     return status;
   }
 
   vp_path *path = vp_path_create(world, field->agent->profile);
-  status = path ? fill_path(field, pos, most_moves, path) : VP_NO_MEMORY;
+  status = path ? fill_path(field, pos, offset, most_moves, path) : VP_NO_MEMORY;
   if (status != VP_OK) {
     vp_path_free(&world->memory, path);
     return status;

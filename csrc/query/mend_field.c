@@ -44,9 +44,10 @@ static bool is_cached_place(vp_profile *profile, vp_pos pos) {
 }
 
 /* The results of vp_snap_end(). */
-static vp_status snap_goal(vp_field_mend *mending, vp_run_context *context, vp_pos *pos) {
+static vp_status snap_goal(vp_field_mend *mending, vp_run_context *context, vp_point offset, vp_pos *pos) {
   const vp_search *search = mending->search;
-  if (!mending->snap_scan.begun && is_cached_place(search->profile, *pos)) {
+  if (!mending->snap_scan.begun && !vp_may_snap_off_place(search->profile->traits, offset) &&
+      is_cached_place(search->profile, *pos)) {
     return VP_OK;
   }
   vp_eval_session session;
@@ -55,6 +56,7 @@ static vp_status snap_goal(vp_field_mend *mending, vp_run_context *context, vp_p
   vp_snap_options how = {.snap = search->query.snap,
                          .radius = search->query.snap_radius,
                          .is_goal = true,
+                         .offset = offset,
                          .snap_scan = &mending->snap_scan};
   vp_status status = vp_snap_end(&session.cell_eval, context, how, pos);
   return vp_eval_session_close(&session, status);
@@ -67,7 +69,7 @@ static vp_status check_goal(vp_field_mend *mending, vp_run_context *context, uin
     return VP_OK;
   }
   vp_pos pos = mending->search->given_positions[index];
-  vp_status status = snap_goal(mending, context, &pos);
+  vp_status status = snap_goal(mending, context, goal->offset, &pos);
   if (status == VP_OK) {
     return !goal->impossible && vp_same(pos, goal->pos) ? VP_OK : VP_LIMIT;
   }

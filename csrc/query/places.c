@@ -3,6 +3,8 @@
  * Each is one call on the host's thread, which keeps no state: after VP_NEEDS_CHUNKS it starts over. */
 #include "base/status.h"
 #include "base/tuning.h"
+#include "search/carrier.h"
+#include "search/goals.h"
 #include "search/reach_set.h"
 #include "search/snap.h"
 #include "tile/agent.h"
@@ -154,6 +156,24 @@ static vp_status snap_start(vp_agent *agent, vp_run_context *context, vp_pos *po
   vp_status status = vp_snap_end(&session.cell_eval, context, (vp_snap_options){.snap = VP_SNAP_SINK}, pos);
   status = vp_eval_session_close(&session, status);
   return status == VP_NOT_FOUND || status == VP_UNLOADED ? VP_BAD_START : status;
+}
+
+vp_status vp_agent_carrier(vp_agent *agent, vp_pos pos, vp_point offset, vp_pos *place) {
+  VP_TRY(vp_check_pos(agent->world, pos));
+  VP_TRY(vp_check_offset(agent->world, offset));
+  *place = pos;
+  if (!vp_is_fractional(offset)) {
+    return VP_OK;
+  }
+
+  vp_eval_session session;
+  VP_TRY(vp_eval_session_open(&session, agent));
+  vp_real_body body = {pos, offset, agent->profile->rules.width};
+  vp_carrier carrier;
+  if (vp_find_carrier(&session.cell_eval, body, VP_WITHOUT_EDIT | vp_edit_bit(VP_EDIT_OPEN), &carrier)) {
+    *place = carrier.pos;
+  }
+  return vp_eval_session_close(&session, VP_OK);
 }
 
 vp_status vp_agent_random(vp_agent *agent, vp_pos from, double radius, uint64_t seed, vp_pos *place) {

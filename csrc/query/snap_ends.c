@@ -37,7 +37,7 @@ static vp_status snap_end(vp_search *search, vp_run_context *context, vp_snap_op
   how.snap = search->query.snap;
   how.radius = search->query.snap_radius;
   how.snap_scan = &search->progress.snap_scan;
-  bool may_be_beside_shape = vp_is_fractional(how.offset) && vp_traits_have_shapes(search->traits);
+  bool may_be_beside_shape = vp_may_snap_off_place(search->traits, how.offset);
   if (!how.snap_scan->begun && !may_be_beside_shape && !search->assumption &&
       is_cached_place(search, how.is_goal, *pos)) {
     return VP_OK;

@@ -34,6 +34,12 @@ static inline bool vp_is_fractional(vp_point offset) {
   return offset.x != 0 || offset.y != 0 || offset.z != 0;
 }
 
+/* Whether an end may have to move although its cell is a place: a body can lean on a shape that is higher than its
+ * feet. */
+static inline bool vp_may_snap_off_place(const vp_traits *traits, vp_point offset) {
+  return vp_is_fractional(offset) && vp_traits_have_shapes(traits);
+}
+
 /* Returns VP_OK with the place in `*pos`; VP_NOT_FOUND if there is none; or VP_UNLOADED, with the corner of a chunk
  * that would tell in `*pos`. The evaluator's view must ask for the chunks that it reads. */
 vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_options how, vp_pos *pos);

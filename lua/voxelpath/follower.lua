@@ -183,10 +183,15 @@ local function search_once_landed(self, x, y, z, dt)
     return
   elseif self._field_guide then
     return read_field(self, x, y, z)
-  elseif self._planner then
-    self._planner:search_from(course, own_query(self), false, x, y, z)
+  end
+  -- Followers share their answers by the query, so one that stands on a place asks as a repair would.
+  local record = own_query(self)
+  record.escape = record.escape
+    or self._options.search.escape == nil and not Footing.place(course, course.access, x, y, z)
+  if self._planner then
+    self._planner:search_from(course, record, false, x, y, z)
   else
-    search_now(self, own_query(self), { Footing.start(course, course.access, x, y, z) })
+    search_now(self, record, { Footing.start(course, course.access, x, y, z, record.escape) })
   end
   self._search_due, self._replan_due, self._searches = nil, false, self._searches + 1
 end

@@ -15,6 +15,8 @@ local core = require("voxelpath.core")
 ---@field placed integer blocks that the NPC has placed on this trip
 ---@field line voxelpath._Line|false the move, if it is a straight line that skips steps
 ---@field launched boolean the NPC has been told to leave the ground on this move
+---@field exact boolean the move ends off the middle of a cell, in a gap or on an edge
+---@field hangs boolean it is a fall from the side of a ladder
 ---@field halts boolean the next move is not to be begun for now
 ---@field [string] any
 local Course = {}
@@ -27,7 +29,7 @@ for action in ("walk jump drop fall wade leap door dig build"):gmatch("%a+") do
   MEDIUM[action] = GROUND
 end
 --- The region types that hold a body at any height, and the actions that the opposite move may undo.
-Course.FLOATING = { "swim", "dive", "fly", "climb", "crawl" }
+Course.FLOATING = { "swim", "dive", "fly", "climb", "crawl", "crawl_wet" }
 Course.REVERSIBLE = { "walk", "jump", "drop", "wade" }
 for _, action in ipairs(Course.FLOATING) do
   MEDIUM[action], Course.REVERSIBLE[#Course.REVERSIBLE + 1] = FREE, action
@@ -45,6 +47,7 @@ local SWIM_TOLERANCE = 0.6 -- how far a swimmer floats from where its path has i
 local CUSTOM_MOVE_TOLERANCE = 0.5 -- how near the end of the game's own move is near enough
 local LANDING_RADIUS = 0.7 -- within this of a leap's end, the body is over the far side
 local BREAK_MARGIN = 2 -- how near a broken step a straight line is followed
+local EXACT_REACH = 1 / 14 -- how near a step counts that is off the middle of its cell, as on a rim
 local LIFT = 1 / 16 -- how far above a step to aim when rising to it
 local JUMP_HEIGHT = 1.5 -- how far a jump may rise above both ends of its move
 local SIZE_TOLERANCE = 1e-6 -- as an agent's width is rounded
@@ -102,8 +105,8 @@ function Course:start(path, may_edit)
   local probe = self.probe
   self.path, self.edits, self.next_edit, self.lines = path, may_edit and path:edits() or NONE, 1, NONE
   probe[1], probe[2], probe[3] = path:step(1)
-  local _, reason, _, kind = self.access(self.world, core.place_at, self.agent._profile.handle, probe)
-  kind = reason == "needs_chunks" and action_of(path, min(2, #path)) or kind
+  local _, _, _, kind = self.access(self.world, core.place_at, self.agent._profile.handle, probe)
+  kind = kind == "crawl_wet" and "crawl" or kind or action_of(path, min(2, #path))
   self.first_action = MEDIUM[kind] == FREE and kind or "walk"
   self:begin(1, 1)
   return self
@@ -215,7 +218,9 @@ end
 ---@return boolean
 function Course:needs_jump()
   local action = self.action
-  if self.by - self.ay <= (action == "swim" and 0 or self.step) + HEIGHT_TOLERANCE * self.unit then
+  if
+    self.by - self.ay <= ((action == "swim" or action == "climb") and 0 or self.step) + HEIGHT_TOLERANCE * self.unit
+  then
     return action == "jump"
   elseif action == "dive" or action == "climb" then
     local material = material_at(self, self.ax, self.ay, self.az)
@@ -232,7 +237,10 @@ function Course:begin(from, to)
   self.editing, self.launched, self.halts = false, false, false
   self.ax, self.ay, self.az = path:position(from)
   self.bx, self.by, self.bz = path:position(to)
-  self.action = to == 1 and self.first_action or action_of(path, to)
+  local x, _, z, action = path:step(to)
+  self.action = to == 1 and self.first_action or action
+  self.exact = abs(self.bx - self.off_center - x) + abs(self.bz - self.off_center - z) > SIZE_TOLERANCE * self.unit
+  self.hangs = action == "fall" and action_of(path, from) == "climb"
   look_ahead(self)
   self.jumps = self:needs_jump()
 end
@@ -320,7 +328,11 @@ end
 ---@return boolean
 function Course:stops_at_end()
   local edit = self.edits[self.next_edit]
-  return not self.after or self.halts or self.next_action == "leap" or (edit ~= nil and edit.step <= self.after)
+  return not self.after
+    or self.halts
+    or self.exact
+    or self.next_action == "leap"
+    or (edit ~= nil and edit.step <= self.after)
 end
 
 ---@return number
@@ -335,7 +347,7 @@ function Course:is_level(action, height)
   if action == "swim" then
     return abs(cells) <= SWIM_TOLERANCE and (not self.jumps or cells >= -HEIGHT_TOLERANCE)
   elseif MEDIUM[action] == FREE then
-    return abs(height) <= self.reach
+    return abs(height) <= self.reach and not (self.exact and self.jumps and cells < -HEIGHT_TOLERANCE)
   end
   -- A plunge ends far under water, and there is no taking off or building from mid-air.
   local stops = self:stops_at_end()
@@ -385,7 +397,8 @@ function Course:is_done(x, y, z)
   elseif not MEDIUM[self.action] then
     return self:distance(x, y, z) <= max(self.reach, CUSTOM_MOVE_TOLERANCE * self.unit)
   end
-  local near = (x - self.bx) ^ 2 + (z - self.bz) ^ 2 <= self.reach ^ 2
+  local reach = self.exact and min(self.reach, EXACT_REACH * self.unit) or self.reach
+  local near = (x - self.bx) ^ 2 + (z - self.bz) ^ 2 <= reach ^ 2
   return near and self:is_level(self.action, y - self.by) or self:is_beyond(x, y, z)
 end
 
@@ -400,12 +413,21 @@ function Course:deviation(x, y, z)
   return max(aside, min(self.ay, self.by) - y, y - max(self.ay, self.by) - apex)
 end
 
+-- Whether the move goes sideways, and the middle of the body is still nearer to its start.
+local function is_setting_out(self, x, z)
+  return (x - self.ax) ^ 2 + (z - self.az) ^ 2 < (x - self.bx) ^ 2 + (z - self.bz) ^ 2
+    and abs(self.bx - self.ax) + abs(self.bz - self.az) > self.unit / 2
+end
+
 ---@return string
 function Course:action_now(x, y, z)
   local action = self.action
   local too_low = self.jumps and self.by - HEIGHT_TOLERANCE * self.unit
-    or MEDIUM[action] == GROUND and min(self.ay, self.by) - self.step - HEIGHT_TOLERANCE * self.unit
-  if too_low and y < too_low then
+    or (MEDIUM[action] == GROUND or action == "climb")
+      and min(self.ay, self.by) - self.step - HEIGHT_TOLERANCE * self.unit
+  -- A jump that gains no height is a hop over a panel.
+  local hops = action == "jump" and y < self.ay + HEIGHT_TOLERANCE * self.unit and is_setting_out(self, x, z)
+  if hops or too_low and y < too_low then
     return "jump"
   elseif action == "leap" and (x - self.bx) ^ 2 + (z - self.bz) ^ 2 < (LANDING_RADIUS * self.unit) ^ 2 then
     return "walk"
@@ -416,6 +438,10 @@ end
 --- Where to go, and how. On a straight run it looks a step further, so that the NPC does not slow down at each one.
 ---@return number x, number y, number z, string action
 function Course:steer(x, y, z)
+  -- A body that slid down the ladder first might pass behind what the fall was to clear.
+  if self.hangs and is_setting_out(self, x, z) and y > self.ay - self.step then
+    return self.bx, self.ay + LIFT * self.unit, self.bz, "climb"
+  end
   local action = self:action_now(x, y, z)
   -- Steering straight at a ledge from just below it, the feet would near its top for ever and never clear it.
   local lift = MEDIUM[action] == FREE and y < self.by and LIFT * self.unit or 0

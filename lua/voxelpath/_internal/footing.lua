@@ -30,7 +30,7 @@ local abs = math.abs
 local probe = { 0, 0, 0 }
 
 -- The offsets within SNAP_RADIUS, nearest first.
-local NEARBY = {}
+local NEARBY, FACE_NEIGHBOURS = {}, 7
 for square = 0, SNAP_RADIUS ^ 2 do
   for y = -SNAP_RADIUS, SNAP_RADIUS do
     for z = -SNAP_RADIUS, SNAP_RADIUS do
@@ -62,21 +62,26 @@ local function place_at(course, access, x, y, z)
 end
 
 -- The place that holds the NPC up: at a ledge that is not the one under its middle. Returns its cell, the height of the
--- feet there and its region type; false in mid-air; and nil if that cannot be told.
+-- feet there and its region type; false in mid-air; and nil if that cannot be told, or it is in or on a hazard.
 local function support(course, access, x, y, z)
   x, y, z = cell_of_feet(course, x, y, z)
   local center_x, center_y, center_z = center_of(course, x, y, z)
   local dx, dz = x < center_x and -course.unit or course.unit, z < center_z and -course.unit or course.unit
   local z_first = abs(z - center_z) > abs(x - center_x) and 2 or 3
+  local on_hazard = false
   for corner = 1, 4 do
     local place_x = center_x + ((corner == 4 or corner == 5 - z_first) and dx or 0)
     local place_z = center_z + ((corner == 4 or corner == z_first) and dz or 0)
     local found, height, kind = place_at(course, access, place_x, center_y, place_z)
     if found then
       return place_x, center_y, place_z, height, kind
-    elseif height ~= "not_found" then
+    elseif height ~= "not_found" and height ~= "bad_start" then
       return nil
     end
+    on_hazard = on_hazard or corner == 1 and height == "bad_start"
+  end
+  if on_hazard then
+    return nil
   end
   return false
 end
@@ -98,18 +103,21 @@ function Footing.place(course, access, x, y, z)
   return place_x and { place_x, place_y, place_z }
 end
 
---- Where a search starts: at that place, or else at the nearest, or else at the feet.
+--- Where a search starts: at that place, or else at the nearest, or else at the feet. One that may escape takes only a
+--- place right beside it, which no wall can part it from.
 ---@param course voxelpath._Course
 ---@param access voxelpath.Access
+---@param escapes boolean?
 ---@return number x, number y, number z
-function Footing.start(course, access, x, y, z)
+function Footing.start(course, access, x, y, z, escapes)
   local place_x, place_y, place_z = support(course, access, x, y, z)
   if place_x and place_y and place_z then
     return place_x, place_y, place_z
   end
   local unit = course.unit
   place_x, place_y, place_z = center_of(course, cell_of_feet(course, x, y, z))
-  for _, by in ipairs(NEARBY) do
+  for i = 1, escapes and FACE_NEIGHBOURS or #NEARBY do
+    local by = NEARBY[i]
     local near_x, near_y, near_z = place_x + by[1] * unit, place_y + by[2] * unit, place_z + by[3] * unit
     if place_at(course, access, near_x, near_y, near_z) then
       return near_x, near_y, near_z

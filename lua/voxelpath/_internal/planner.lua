@@ -69,7 +69,7 @@ end
 function Planner:search_from(course, record, keeps_moving, x, y, z)
   local plan = { kind = "search", record = record, hold = not keeps_moving and 0 or nil }
   begin(self, course, plan, true, function()
-    local start = { Footing.start(course, access.in_task, x, y, z) }
+    local start = { Footing.start(course, access.in_task, x, y, z, record.escape) }
     return questions.new(record, start, course.path, course:step_at(start))
   end)
 end

@@ -20,7 +20,8 @@ static vp_status find_path(rig *rig, random_source *dice, uint32_t agent, vp_pat
       .goals = {{.pos = roll_cell_near(rig, dice, from, 5)}}};
   if (rig->fields[slot].field && rig->fields[slot].trip.agent == agent) {
     uint32_t most_moves = roll(dice, 4);
-    vp_status status = SERVED(&rig->live, vp_field_path(rig->fields[slot].field, from, most_moves, path));
+    vp_status status =
+        SERVED(&rig->live, vp_field_path(rig->fields[slot].field, from, (vp_point){0, 0, 0}, most_moves, path));
     if (status == VP_OK || status == VP_NO_MEMORY) {
       return status;
     }

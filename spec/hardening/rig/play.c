@@ -5,7 +5,7 @@ act *roll_act(random_source *dice) {
   static const struct {
     act *what;
     uint32_t weight; /* of 256 */
-  } acts[] = {{ask_trip, 40},      {set_cell, 54},     {change_pin, 2},        {fill_box, 4},
+  } acts[] = {{ask_trip, 40},      {set_cell, 46},     {change_pin, 2},        {fill_box, 4},
               {set_area, 6},       {unload_box, 1},    {redefine_material, 1}, {redefine_agent, 2},
               {change_feature, 8}, {reopen, 1},        {ask_about_places, 14}, {ask_about_sight, 14},
               {check_path, 20},    {mend_path, 4},     {submit_job, 24},       {cancel_job, 14},
