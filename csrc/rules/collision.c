@@ -34,6 +34,10 @@ static bool strikes_depth(const vp_swept *swept, const vp_panel *panel, int side
   return reaches_panel(swept, own_end, panel, side) || is_pressed_against(swept, other_end, panel, side, offset.y);
 }
 
+static bool covers_both(vp_box footprint, vp_pos one, vp_pos other) {
+  return vp_has_column(footprint, one.x, one.z) && vp_has_column(footprint, other.x, other.z);
+}
+
 static bool strikes_panel(const vp_swept *swept, const vp_panel *panel, int side, vp_pos offset) {
   vp_span column = vp_swept_column(swept, offset.x, offset.z);
   vp_span heights = vp_panel_span(panel, offset.y);
@@ -50,6 +54,10 @@ static bool strikes_panel(const vp_swept *swept, const vp_panel *panel, int side
   }
   vp_span other = vp_swept_column(swept, beyond.x, beyond.z);
   vp_span face = {vp_max(column.low, other.low), vp_min(column.high, other.high)};
+  /* A side that the body spans at neither end is passed only as it crosses, which may be above a hurdle. */
+  if (!swept->whole_box && !covers_both(swept->start, offset, beyond) && !covers_both(swept->end, offset, beyond)) {
+    face.low = vp_max(face.low, swept->crossing);
+  }
   return vp_spans_overlap(face, heights);
 }
 
