@@ -44,6 +44,13 @@ static bool holds_solid(vp_cell_eval *eval, vp_pos pos) {
   return false;
 }
 
+/* A pane counts as a cube for an agent as wide as a cell, but a real body may still reach into its cell. A door's leaf
+ * is off the middle, so the offset would not tell which side of it the body is on. */
+static bool leaves_no_room(const vp_trait *trait) {
+  bool is_thin = vp_trait_is(trait, VP_TRAIT_BY_WIDTH) && !vp_trait_is(trait, VP_TAG_DOOR);
+  return vp_trait_is(trait, VP_TRAIT_STOPS) && !is_thin;
+}
+
 bool vp_find_carrier(vp_cell_eval *eval, vp_real_body body, uint32_t edits, vp_carrier *carrier) {
   int32_t feet = vp_sixteenths_down(body.offset.y + 0.5);
   int32_t own_drop = feet - vp_eval_feet(eval, body.pos);
@@ -52,7 +59,7 @@ bool vp_find_carrier(vp_cell_eval *eval, vp_real_body body, uint32_t edits, vp_c
     return true;
   }
   /* No real body is inside a cube, so such a position was given only roughly. */
-  if (vp_trait_is(vp_eval_cell(eval, body.pos), VP_TRAIT_STOPS)) {
+  if (leaves_no_room(vp_eval_cell(eval, body.pos))) {
     return false;
   }
 
