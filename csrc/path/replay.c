@@ -159,14 +159,35 @@ static void consider_links(replay_state *replay, vp_pos from, vp_pos to, step_ch
   }
 }
 
-/* Whether the body at a step is where the path has opened a door, by the end of the step `through`. */
+static bool is_passable(const vp_trait *trait) {
+  if (vp_trait_is(trait, VP_TAG_HAZARD)) {
+    return false;
+  }
+  bool is_fluid = vp_trait_is(trait, VP_TAG_LIQUID) && !vp_trait_is(trait, VP_TAG_SOLID);
+  return is_fluid || vp_trait_is(trait, VP_TAG_OPEN) || vp_trait_is(trait, VP_TAG_DOOR);
+}
+
+static bool has_room(vp_cell_eval *eval, vp_pos pos) {
+  vp_swept body = vp_eval_body(eval, pos);
+  vp_box cells = vp_swept_cells(&body);
+  VP_EACH (offset, cells) {
+    const vp_trait *trait = vp_eval_swept_cell(eval, pos, &body, offset);
+    if (trait && !is_passable(trait)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Whether the body at a step is where the path has opened a door, by the end of the step `through`, and nothing has
+ * taken its room since. */
 static bool is_in_opening(const replay_state *replay, uint32_t index, uint32_t through) {
   const vp_path *path = replay->path;
   vp_box body = vp_box_shift(replay->eval->rules->body, path->steps.items[index].pos);
   body.max.y++; /* for feet that are raised in their cell */
   for (uint32_t i = 0; i < path->edits.count && path->edits.items[i].step <= through; i++) {
     if (path->edits.items[i].kind == VP_EDIT_OPEN && vp_box_has(body, path->edits.items[i].pos)) {
-      return true;
+      return has_room(replay->eval, path->steps.items[index].pos);
     }
   }
   return false;
