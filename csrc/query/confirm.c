@@ -59,12 +59,10 @@ static bool rests_on_all_it_read(const vp_search *search) {
   return search->submitted || search->restarts < VP_MOST_RESTARTS;
 }
 
-/* A route promises no more than its entries: each leg is searched when it is asked for. */
-static bool entries_unchanged(const vp_search *search) {
+static bool unchanged_near(const vp_search *search, const vp_waypoints *steps) {
   const vp_world *world = search->world;
-  const vp_waypoints *entries = &search->path->steps;
-  for (uint32_t i = 0; i < entries->count; i++) {
-    vp_box chunks = vp_box_chunks(vp_box_shift(search->profile->rules.place_reach, entries->items[i].pos));
+  for (uint32_t i = 0; i < steps->count; i++) {
+    vp_box chunks = vp_box_chunks(vp_box_shift(search->profile->rules.place_reach, steps->items[i].pos));
     if (vp_chunks_changed_since(world, chunks, search->changes_at_start)) {
       return false;
     }
@@ -76,7 +74,9 @@ static bool entries_unchanged(const vp_search *search) {
 static verdict judge_outdated_job(vp_search *search) {
   vp_outcome *outcome = &search->outcome;
   if (outcome->status == VP_OK) {
-    return search->query.question == VP_ASK_ROUTE && entries_unchanged(search) ? HOLDS : MUST_RESTART;
+    /* A route promises no more than its entries: each leg is searched when it is asked for. */
+    return search->query.question == VP_ASK_ROUTE && unchanged_near(search, &search->path->steps) ? HOLDS
+                                                                                                  : MUST_RESTART;
   }
   if (outcome->status != VP_LIMIT) {
     bool has_no_start = search->progress.ends_snapped == 0;
@@ -148,7 +148,11 @@ static vp_status judge(vp_search *search, double deadline, verdict *result) {
   if (*result != HOLDS || !may_be_outdated || search->outcome.status == VP_NO_MEMORY) {
     return VP_OK;
   }
-  if (rests_on_all_it_read(search) && !vp_search_current(search)) {
+  /* No check of a path looks at the steps of its escape. */
+  if (search->escape.count > 0 && search->restarts < VP_RESTARTS_BEFORE_MENDING &&
+      !unchanged_near(search, &search->escape)) {
+    *result = MUST_RESTART;
+  } else if (rests_on_all_it_read(search) && !vp_search_current(search)) {
     *result = keeps_being_overtaken(search) ? judge_outdated_job(search) : MUST_RESTART;
   }
   bool has_path = search->path && search->query.question == VP_ASK_PATH;
@@ -210,10 +214,15 @@ static void fail(vp_search *search, vp_status status, vp_limit limit) {
 
 /* A path that was kept through a recheck may start where an earlier run's escape ended. */
 static void add_escape(vp_search *search) {
-  const vp_waypoints *escape = &search->escape;
+  vp_waypoints *escape = &search->escape;
   vp_path *path = search->path;
   if (!path || escape->count == 0 || !vp_same(escape->items[escape->count - 1].pos, path->steps.items[0].pos)) {
     return;
+  }
+  /* No leg could end in the middle of an escape, so all of it is a route's first. */
+  if (search->query.question == VP_ASK_ROUTE && escape->count > 2) {
+    escape->items[1] = escape->items[escape->count - 1];
+    escape->count = 2;
   }
   if (!vp_path_prepend(&search->world->memory, path, escape)) {
     fail(search, VP_NO_MEMORY, VP_LIMIT_NONE);

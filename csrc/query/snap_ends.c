@@ -68,6 +68,9 @@ static vp_status escape(vp_search *search, vp_run_context *context) {
     return status;
   }
 
+  if (status == VP_UNLOADED) {
+    vp_note_unloaded(search, state->unloaded);
+  }
   vp_escape_end(&search->world->memory, state);
   if (status == VP_OK) {
     search->progress.start = search->escape.items[search->escape.count - 1].pos;

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/tuning.h"
+#include "search/snap.h"
 
 typedef struct {
   vp_escape *escape;
@@ -30,6 +31,16 @@ static vp_status relax(escape_run *run, vp_waypoint step, uint32_t parent) {
   return vp_heap_push(run->memory, &escape->queue, (uint64_t)step.cost << 32 | number) ? VP_OK : VP_NO_MEMORY;
 }
 
+static vp_status note_unloaded(escape_run *run, vp_pos pos) {
+  if (run->escape->met_unloaded) {
+    return VP_OK;
+  }
+  run->escape->unloaded = vp_unloaded_chunk_near(&run->of_moves, pos);
+  VP_TRY(vp_view_report(run->of_moves.view, run->run_context->build.wanted));
+  run->escape->met_unloaded = true;
+  return VP_OK;
+}
+
 /* From the highest end down, since a drop ends above the first full cell. */
 static vp_status follow_move(escape_run *run, uint32_t number, const vp_directed_move *move) {
   vp_cell_eval *eval = &run->of_moves;
@@ -45,6 +56,9 @@ static vp_status follow_move(escape_run *run, uint32_t number, const vp_directed
     }
     vp_move_result result = vp_eval_move_waiving(eval, move, from.pos, dy, VP_WAIVE_FROM | VP_WAIVE_INTO);
     VP_TRY(vp_view_report(eval->view, run->run_context->build.wanted));
+    if (result.answer == VP_MAYBE) {
+      VP_TRY(note_unloaded(run, end));
+    }
     if (result.answer != VP_YES) {
       continue;
     }
@@ -107,7 +121,10 @@ static vp_status search(escape_run *run) {
       count = 0;
     }
   }
-  return escape->exit ? VP_OK : VP_NOT_FOUND;
+  if (escape->exit) {
+    return VP_OK;
+  }
+  return escape->met_unloaded ? VP_UNLOADED : VP_NOT_FOUND;
 }
 
 static bool overlaps_obstacle(vp_world *world, vp_box body) {

@@ -22,11 +22,13 @@ typedef struct {
   vp_map numbers; /* of each position's node, plus one */
   vp_heap queue;  /* a node's cost, and below that its number */
   uint32_t exit;  /* the best node so far that is a place, or 0 */
+  bool met_unloaded;
+  vp_pos unloaded; /* if so, the corner of the first chunk that kept a move out */
 } vp_escape;
 
 /* Sets `steps` to the cheapest way from `from` to a place, and of equal ways the one that ends nearest to `towards`.
- * VP_NOT_FOUND if there is none within VP_MOST_ESCAPE_CELLS. After VP_PENDING or VP_NEEDS_CHUNKS it is to be called
- * again. The evaluator's view must ask for the chunks that it reads. */
+ * If there is none within VP_MOST_ESCAPE_CELLS, VP_NOT_FOUND or VP_UNLOADED. After VP_PENDING or VP_NEEDS_CHUNKS it is
+ * to be called again. The evaluator's view must ask for the chunks that it reads. */
 vp_status vp_escape_run(vp_escape *escape, vp_cell_eval *eval, vp_run_context *run_context, vp_pos from, vp_pos towards,
                         vp_waypoints *steps);
 

@@ -166,8 +166,7 @@ static bool is_unloaded(vp_cell_eval *eval, vp_pos cell) {
   return vp_trait_is(vp_eval_cell(eval, cell), VP_TAG_UNLOADED);
 }
 
-/* The corner of an unloaded chunk on which it depends whether `pos` is a place; its own for preference. */
-static vp_pos unloaded_chunk_near(vp_cell_eval *eval, vp_pos pos) {
+vp_pos vp_unloaded_chunk_near(vp_cell_eval *eval, vp_pos pos) {
   if (!is_unloaded(eval, pos)) {
     vp_box near = vp_box_shift(eval->rules->place_reach, pos);
     VP_EACH (cell, near) {
@@ -197,7 +196,7 @@ vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_o
     answer = vp_eval_place(eval, result_pos, VP_WITHOUT_EDIT);
   }
   if (answer == VP_MAYBE) {
-    result_pos = unloaded_chunk_near(eval, result_pos);
+    result_pos = vp_unloaded_chunk_near(eval, result_pos);
   }
   VP_TRY(vp_view_report(eval->view, run_context->build.wanted));
 

@@ -38,6 +38,9 @@ static inline bool vp_is_fractional(vp_point offset) {
  * that would tell in `*pos`. The evaluator's view must ask for the chunks that it reads. */
 vp_status vp_snap_end(vp_cell_eval *eval, vp_run_context *run_context, vp_snap_options how, vp_pos *pos);
 
+/* The corner of an unloaded chunk on which it depends whether `pos` is a place; its own for preference. */
+vp_pos vp_unloaded_chunk_near(vp_cell_eval *eval, vp_pos pos);
+
 /* The nearest place where the agent can stay, with the same results. A call that is repeated after an interruption goes
  * on from `kept`. If that is NULL it has to start over, so it asks for many chunks at once. */
 vp_status vp_nearest_place(vp_run_context *run_context, double radius, vp_snap_scan *kept, vp_pos *pos);

@@ -192,6 +192,9 @@ function region_type.compile(name, def, fields, tags)
   }
   for i, move in ipairs(record.moves) do
     record.moves[i] = compile_move(move, what .. ".moves[" .. i .. "]", shared)
+    if record.escapes and (record.moves[i].edit or record.edit or "none") ~= "none" then
+      check.fail("%s.moves[%d] has an edit, which no move of a type that escapes may", what, i)
+    end
   end
   return record
 end
