@@ -61,7 +61,7 @@ describe("agent:explain", function()
 
   it("names what is in the way", function()
     world:set(FROM, "leaf_x")
-    says("walk: on the way, (4, 9, 2) is 'leaf_x', which is not open", nil, FROM, TO)
+    says("walk: on the way, (4, 9, 2) is 'leaf_x', which is not open", { jump = 0.9 }, FROM, TO)
     world:set(FROM, "air")
     world:set(TO, "rock")
     says("walk: on the way, (5, 9, 2) is 'rock', which is not open, and is not liquid", nil, FROM, { 5, 9, 3 })

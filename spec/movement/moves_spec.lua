@@ -5,6 +5,7 @@ local generate = require("spec.reference.generate")
 local generate_type = require("spec.reference.generate_type")
 
 local EVERY_TYPE = table.concat(generate.TYPES, " ")
+local NEEDS = { parkour = " leap", dig_wet = " dig dive", build_wet = " build" }
 
 -- Compares some cells, edits the world, and compares again. Gives the number of moves compared.
 local function compare(random, twin, def, compare_cell)
@@ -36,8 +37,8 @@ end
 local function standard(palette)
   return function(random, seed)
     local featured = generate.TYPES[seed % #generate.TYPES + 1]
-    local others = EVERY_TYPE:gsub(featured, "")
-    local def = generate.agent(random, featured, random:chance(0.5) and others or "", 3)
+    local others = (" " .. EVERY_TYPE .. " "):gsub(" " .. featured .. " ", " ")
+    local def = generate.agent(random, featured .. (NEEDS[featured] or ""), random:chance(0.5) and others or "", 3)
     def.can[#def.can + 1] = not table.concat(def.can):find("walk") and random:maybe(0.8, "walk") or nil
     return generate.clutter(random, { 8, 8, 8 }, palette), def
   end
@@ -52,12 +53,22 @@ local function invented(palette)
   end
 end
 
+local function narrowed(make)
+  return function(random, seed)
+    local twin, def = make(random, seed)
+    return twin, generate.narrowed(random, def)
+  end
+end
+
 describe("the moves from a cell equal the reference's", function()
-  agree("among cubes", 12, standard(generate.CUBES))
-  agree("among shapes", 12, standard(generate.SHAPES))
+  agree("among cubes", 16, standard(generate.CUBES))
+  agree("among shapes", 16, standard(generate.SHAPES))
+  agree("among panels, posts and hatches", 16, narrowed(standard(generate.FITTINGS)))
+  agree("in and beside water", 16, narrowed(standard(generate.FLOODED)))
   agree("next to unloaded cells", 6, standard(generate.UNLOADED))
   agree("for invented types among cubes", 20, invented(generate.CUBES))
   agree("for invented types among shapes", 20, invented(generate.SHAPES))
+  agree("for invented types among panels, posts and hatches", 20, narrowed(invented(generate.FITTINGS)))
   agree("for invented types next to unloaded cells", 10, invented(generate.UNLOADED))
 
   agree("with costs, zones and links", 6, function(random, seed)

@@ -5,8 +5,6 @@ local generate = require("spec.reference.generate")
 local grid = require("spec.reference.grid")
 local vp = require("voxelpath")
 
-local EDITS = 60
-
 --- Gives the twin an engine that starts empty, and loads what the old one holds.
 local function stream(twin, memory)
   local source = twin.engine
@@ -44,15 +42,16 @@ local function inside(box, pos)
   return pos
 end
 
-local function play(random, size, always, sometimes, tally)
-  local twin = generate.landscape(random, size, generate.SHAPES)
+local function play(random, edits, size, palette, always, sometimes, tally)
+  local twin = generate.landscape(random, size, palette)
   local source = stream(twin, random:pick({ 2 ^ 17, 2 ^ 24 }))
   local pairs_of_agents, undo = {}, {}
   for i = 1, 2 do
-    pairs_of_agents[i] = twin:agent(generate.agent(random, always, sometimes, 2))
+    local def = generate.agent(random, always, sometimes, 2)
+    pairs_of_agents[i] = twin:agent(palette == generate.FITTINGS and generate.narrowed(random, def) or def)
   end
 
-  for count = 1, EDITS do
+  for count = 1, edits do
     local pair = random:pick(pairs_of_agents)
     local from, to = check.random_place(random, pair), check.random_place(random, pair)
     local path = pair.engine:find(from, to, { snap = false, partial = true })
@@ -85,16 +84,17 @@ local function play(random, size, always, sometimes, tally)
 end
 
 describe("a streamed world of shapes agrees with the reference through a long run of edits", function()
-  local function agree(name, rounds, size, always, sometimes)
+  local function agree(name, rounds, edits, size, palette, always, sometimes)
     it(name, function()
       local tally = { broken = 0, moves = 0, found = 0 }
       Random.rounds(rounds, function(random)
-        play(random, size, always, sometimes, tally)
+        play(random, edits, size, palette, always, sometimes, tally)
       end)
-      assert(tally.broken > 0 and tally.moves > EDITS and tally.found > 0, check.show(tally))
+      assert(tally.broken > 0 and tally.moves > edits and tally.found > 0, check.show(tally))
     end)
   end
 
-  agree("for walkers", 2, { 36, 14, 20 }, "walk fall", "wade swim climb door leap")
-  agree("for diggers and builders", 1, { 9, 8, 8 }, "walk fall", "dig build door")
+  agree("for walkers", 2, 60, { 36, 14, 20 }, generate.SHAPES, "walk fall", "wade swim climb door leap")
+  agree("for narrow bodies", 1, 20, { 8, 8, 8 }, generate.FITTINGS, "walk fall", "swim climb door")
+  agree("for diggers and builders", 1, 60, { 9, 8, 8 }, generate.SHAPES, "walk fall", "dig build door")
 end)

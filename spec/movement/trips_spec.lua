@@ -8,7 +8,7 @@ local grid = require("spec.reference.grid")
 
 local random_place = check.random_place
 
-local SURFACE = "fall wade swim climb door leap"
+local SURFACE = "fall wade swim climb door leap parkour"
 
 -- VP_SIDE makes every landscape that many cells long and wide.
 local function landscape(random, size, palette)
@@ -112,11 +112,21 @@ describe("trips in small worlds agree with the reference", function()
 
   agree("on cubes", 4, 1.05, small({ 12, 8, 12 }, generate.CUBES, "walk", SURFACE .. " dive"))
   agree("among shapes", 4, 1.05, small({ 12, 8, 12 }, generate.SHAPES, "walk", SURFACE))
-  agree("through air and water", 2, 1.05, small({ 7, 6, 7 }, generate.SHAPES, "", "fly dive crawl swim door"))
+  agree("among panels, posts and hatches", 4, 1.05, function(random)
+    local twin = generate.clutter(random, { 9, 8, 9 }, generate.FITTINGS)
+    return twin:agent(generate.narrowed(random, generate.agent(random, "walk fall", SURFACE)))
+  end)
+  agree("through air and water", 2, 1.05, small({ 7, 6, 7 }, generate.SHAPES, "", "fly dive crawl crawl_wet swim door"))
   agree("next to unloaded cells", 3, 1.05, small({ 10, 8, 10 }, generate.UNLOADED, "walk", SURFACE))
   agree("for diggers", 2, 1.1, small({ 6, 7, 6 }, generate.CUBES, "walk dig", SURFACE))
   agree("for builders", 1, 1.1, small({ 6, 7, 5 }, generate.CUBES, "walk build", SURFACE .. " dig"))
   agree("for editors among shapes", 1, 1.1, small({ 6, 7, 5 }, generate.SHAPES, "walk", "dig build door fall"))
+  agree(
+    "for editors in water",
+    2,
+    1.1,
+    small({ 6, 6, 5 }, generate.FLOODED, "walk swim dig_wet build_wet", "dig dig build dive")
+  )
 
   agree("with costs, zones and links", 3, 1.05, function(random)
     return with_features(random, small({ 12, 7, 12 }, generate.PRICED, "walk", SURFACE)(random), 8)
@@ -128,7 +138,8 @@ describe("trips in small worlds agree with the reference", function()
   end)
 
   agree("for invented types", 5, 1.05, function(random)
-    local twin = generate.clutter(random, { 9, 6, 9 }, random:pick({ generate.CUBES, generate.SHAPES }))
+    local twin =
+      generate.clutter(random, { 9, 6, 9 }, random:pick({ generate.CUBES, generate.SHAPES, generate.FITTINGS }))
     return with_invented_types(random, twin, "first", "second walk fall")
   end)
 end)

@@ -30,11 +30,14 @@ end
 function Agent.new(world, def)
   local fields = fields_of(def)
   local first = 0 - math.floor((fields.width - 1) / 2)
+  local width = fields.width > 1 and fields.width * 16 or math.ceil((def.width or 1) * 16)
   return setmetatable({
     world = world,
     def = def,
     fields = fields,
     height = fields.height * 16,
+    width = width,
+    narrow = width < 16,
     step = fields.step * 16,
     first = first, -- the footprint's offsets from the position, in x and in z
     last = first + fields.width - 1,
@@ -52,7 +55,7 @@ end
 
 function Agent:material(name)
   local def = assert(self.world.materials[name], name)
-  self.materials[name] = self.materials[name] or material.new(name, def, self.def.materials)
+  self.materials[name] = self.materials[name] or material.new(name, def, self.def.materials, self.width)
   return self.materials[name]
 end
 
@@ -68,7 +71,12 @@ end
 
 function Agent:add_move(kind, def, turns)
   local into, edit = self:types_named(def.into or kind.name)
-  self.moves[#self.moves + 1] = {
+  edit = grid.set_of(into)[kind] and kind.edit or edit
+  if def.edit ~= nil then
+    edit = def.edit or nil
+  end
+  local list = kind.def.escapes and self.escapes or self.moves
+  list[#list + 1] = {
     by = { condition.turned(def.by, turns) },
     from = self:types_named(def.from or kind.name, true),
     into = into,
@@ -80,20 +88,35 @@ function Agent:add_move(kind, def, turns)
     cost = def.cost,
     rise_cost = def.rise_cost or 0,
     action = def.action or kind.name,
-    edit = def.edit or kind.edit or edit,
+    hurdle = def.hurdle and { def.hurdle[1] * 16, def.hurdle[2] * 16 },
+    edit = edit,
+    digs = edit == "dig" or edit == "place" and def.digs,
+    wet = def.wet,
     requires = kind.requires,
   }
 end
 
+-- What the agent's moves can do to the world, taken together.
+function Agent:list_edits()
+  self.edits, self.digs_wet, self.digs_to_place = {}, false, false
+  for _, move in ipairs(self.moves) do
+    self.edits[move.edit or "none"] = true
+    self.edits.dig = self.edits.dig or move.digs
+    self.digs_wet = self.digs_wet or move.digs and move.wet
+    self.digs_to_place = self.digs_to_place or move.digs and move.edit == "place"
+  end
+end
+
 function Agent:compile()
-  self.types, self.moves, self.materials = {}, {}, {}
+  self.types, self.moves, self.escapes, self.materials = {}, {}, {}, {}
   for _, entry in ipairs(self.world.types) do
     local def = type(entry.def) == "function" and entry.def(self.fields) or entry.def
     local requires = list_of(def.requires or entry.name)
     if self:has(requires) then
       local where = def.where and condition.compile(def.where, 0)
+      local drains = def.drains and condition.compile(def.drains, 0)
       self.types[#self.types + 1] =
-        { name = entry.name, where = where, edit = def.edit, requires = requires, def = def }
+        { name = entry.name, where = where, drains = drains, edit = def.edit, requires = requires, def = def }
     end
   end
   for _, kind in ipairs(self.types) do
@@ -103,6 +126,7 @@ function Agent:compile()
       end
     end
   end
+  self:list_edits()
 end
 
 -- The world as it is now. Whatever was worked out for an earlier one is dropped.

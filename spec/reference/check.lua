@@ -139,8 +139,10 @@ function check.flood(pair, from, allowed)
 end
 
 -- The path must be legal move by move, and cost their sum. Unless `pair.custom`, it must keep the safety rules too.
-function check.path(pair, path)
-  local cost, broken, why = replay.path(pair.model, path, { safety = not pair.custom })
+-- `options` are those that it was found with.
+function check.path(pair, path, options)
+  local how = { safety = not pair.custom, escape = options and options.escape }
+  local cost, broken, why = replay.path(pair.model, path, how)
   if not cost then
     fail(pair, { path:step(math.max(1, broken - 1)) }, "step %d: %s\n%s", broken, why, check.path_text(path))
   elseif not check.close(cost, path.cost) then

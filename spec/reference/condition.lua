@@ -1,6 +1,7 @@
 -- Conditions, in three-valued logic: NO < MAYBE < YES, where MAYBE depends on an unloaded cell.
 -- A compiled condition is function(view, x, y, z, extra): `extra` is the sweep in a `when`, and in a test it is the
 -- material as the body meets it.
+local gaps = require("spec.reference.gaps")
 local grid = require("spec.reference.grid")
 
 grid.interpreted()
@@ -161,6 +162,10 @@ local function level(tolerance)
   end
 end
 
+local function carried(view, _, _, _, sweep)
+  return gaps.carried(view, sweep.a, sweep.b) and YES or NO
+end
+
 local function shifted(inner, dx, dy, dz)
   if dx == 0 and dy == 0 and dz == 0 then
     return inner
@@ -196,6 +201,7 @@ function condition.compile(def, turns, in_test)
     parts[#parts + 1] = def[key] and over[key](compile_test(def[key], turns)) or nil
   end
   parts[#parts + 1] = def.level and level(def.level) or nil
+  parts[#parts + 1] = def.carried and carried or nil
   parts[#parts + 1] = def.any and any_of(compile_each(def.any, nested)) or nil
   parts[#parts + 1] = def.all and all_of(compile_each(def.all, nested)) or nil
   parts[#parts + 1] = def.none and negated(any_of(compile_each(def.none, nested))) or nil

@@ -16,8 +16,12 @@ generate.CUBES = words("rock rock dirt dirt dirt ore sand ice water water lava f
 generate.PRICED = words("rock dirt dirt ore mud road road web water ladder door lava")
 generate.SHAPES = words([[rock rock dirt water ladder door carpet snow snow slab slab top_slab chest fence pane
   stair_up_x stair_down_x stair_up_z stair_down_z leaf_x leaf_z leaf_back_x]])
+generate.FITTINGS = words([[rock dirt water ladder carpet snow slab fence pane leaf_x leaf_z kerb trapdoor rungs rungs
+  shelf pod post pot vat wet_slab wet_top_slab hatch low_hatch web]])
+generate.FLOODED = words("rock dirt dirt dirt sand water water water lava ladder wet_slab wet_top_slab")
 generate.UNLOADED = words("rock rock dirt water ladder slab unloaded unloaded")
-generate.TYPES = words("walk fall wade swim dive fly climb door dig build leap crawl")
+generate.TYPES =
+  words("walk fall wade swim dive fly climb door dig build leap crawl parkour dig_wet build_wet crawl_wet")
 
 local CHUNK_CORNERS = { { 0, 0, 0 }, { 64, 64, 64 }, { -1000000, 32, 2000016 }, { 1073741760, -1073741760, -16 } }
 
@@ -135,7 +139,7 @@ function generate.agent(random, always, sometimes, size)
   size = size or 2
   return {
     can = can[1] and can or { random:pick(words(sometimes)) },
-    width = random:maybe(0.3 + 0.1 * size, random:int(1, size) - random:pick({ 0, 0.4 })),
+    width = random:maybe(0.3 + 0.1 * size, random:int(1, size) - random:pick({ 0, 0, 0.1, 0.4, 0.4, 0.7 })),
     height = random:int(1, size) - random:pick({ 0, 0, 0, 0.1, 0.3, 0.5 }),
     step = random:maybe(0.3, random:pick({ 0, 0.3, 0.5, 1, 1.1 })),
     jump = random:maybe(0.4, random:pick({ 0, 0.5, 1, 1.6, 2, 3 })),
@@ -143,6 +147,14 @@ function generate.agent(random, always, sometimes, size)
     plunge = random:maybe(0.3, random:pick({ 0, 2, 5 })),
     materials = random:maybe(0.2, random:pick(OVERRIDES)),
   }
+end
+
+local NARROW_WIDTHS = { 0.05, 0.3, 0.5, 0.6, 0.6, 0.6, 0.75, 0.9 }
+
+-- The same agent, most often made narrower than a cell.
+function generate.narrowed(random, def)
+  def.width = random:maybe(0.75, random:pick(NARROW_WIDTHS)) or def.width
+  return def
 end
 
 return generate

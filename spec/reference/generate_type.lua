@@ -39,6 +39,7 @@ local function guard(random)
     swept = random:maybe(0.5, random:pick({ "open", { "open", "liquid" } })),
     swept_top = random:maybe(0.1, test(random)),
     level = random:maybe(0.1, 0.25),
+    carried = random:maybe(0.2, true),
     all = random:maybe(0.3, { condition(random, 1) }),
   }
 end
@@ -59,6 +60,7 @@ local function move(random)
   def.from, def.into = random:maybe(0.3, random:pick(NEIGHBOURS)), random:maybe(0.3, random:pick(NEIGHBOURS))
   def.rise_cost, def.sweep = random:maybe(0.3, 0.5), random:maybe(0.3, "box")
   def.lift, def.action = random:maybe(0.15, random:pick({ 0.5, 1 })), random:maybe(0.3, "stunt")
+  def.hurdle = random:maybe(0.25, random:pick({ { 0, 0.5 }, { 0, 1.25 }, { 0, 3 }, { 0.25, 1 }, { 0.7, 1.5 } }))
   return def
 end
 

@@ -71,6 +71,16 @@ function grid.set_of(list)
   return set
 end
 
+-- The index in grid.SIDES of the way from `a` to `b`; nil unless that is straight along x or z.
+function grid.side_towards(a, b)
+  local dx, dz = b.x - a.x, b.z - a.z
+  if dz == 0 and dx ~= 0 then
+    return dx > 0 and 1 or 2
+  elseif dx == 0 and dz ~= 0 then
+    return dz > 0 and 3 or 4
+  end
+end
+
 grid.FACES = { { 1, 0, 0 }, { -1, 0, 0 }, { 0, 0, 1 }, { 0, 0, -1 }, { 0, 1, 0 }, { 0, -1, 0 } }
 grid.SIDES = { { 1, 0, 0 }, { -1, 0, 0 }, { 0, 0, 1 }, { 0, 0, -1 } }
 

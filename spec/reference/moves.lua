@@ -2,6 +2,7 @@
 -- A state is a cell and the edit that lets the agent be in it: "dig", "place", "open" or "none".
 local Sweep = require("spec.reference.sweep")
 local condition = require("spec.reference.condition")
+local factor = require("spec.reference.factor")
 local grid = require("spec.reference.grid")
 
 grid.interpreted()
@@ -60,74 +61,75 @@ local function forbidden(view, cell, requires)
   end
 end
 
-local function near_hazard(view, b)
-  local agent, margin, found = view.agent, view.agent.def.hazard_margin or 0, false
-  if margin > 0 then
-    local min = { b.x + agent.first - margin, b.y - margin, b.z + agent.first - margin }
-    local top = b.y + math.ceil(agent.height / 16) - 1
-    grid.each({ min, { b.x + agent.last + margin, top + margin, b.z + agent.last + margin } }, function(x, y, z)
-      found = found or view:cell(x, y, z).tags.hazard
-    end)
-  end
-  return found
-end
-
-local function factor(view, b, edits)
-  local own, floor = view:cell(b.x, b.y, b.z), view:carrier(b.x, b.y, b.z, b.x, b.z)
-  local product = floor and floor.tags.solid and not (own.shape and own.shape.low) and floor.cost or 1
-  local cleared = false
-  for _, edit in ipairs(edits) do
-    cleared = cleared or grid.distance(edit, b) == 0
-  end
-  product = product * (cleared and 1 or own.cost)
-  for _, zone in ipairs(view.agent.world.zones) do
-    product = product * (grid.inside(zone.box, b.x, b.y, b.z) and zone.options.cost or 1)
-  end
-  return product * (near_hazard(view, b) and view.agent.def.hazard_cost or 1)
+local function takes_block(cell, move)
+  return cell.tags.open or move.wet and cell.tags.liquid and not cell.tags.solid
 end
 
 -- The move's edits and the time that they take; nil if they cannot be made.
 local function edits_of(view, move, sweep)
-  local edits, time, b = {}, 0, sweep.b
-  if move.edit == "place" then
-    edits[1] = view:cell(b.x, b.y - 1, b.z).tags.open and { action = "place", x = b.x, y = b.y - 1, z = b.z } or nil
-  elseif move.edit then
-    for _, cell in ipairs(sweep:cells()) do
-      if cell.met.tags[CLEARED_BY[move.edit]] then
-        if move.edit == "dig" and not cell.met.dig then
-          return nil
-        end
-        time = time + (move.edit == "dig" and cell.met.dig or 0)
-        edits[#edits + 1] = { action = move.edit, x = cell.x, y = cell.y, z = cell.z }
+  local edits, time, b, clears = {}, 0, sweep.b, move.digs and "dig" or move.edit == "open" and "open"
+  for _, cell in ipairs(clears and sweep:cells() or {}) do
+    if cell.met.tags[CLEARED_BY[clears]] then
+      if move.digs and not cell.met.dig then
+        return nil
       end
+      time = time + (move.digs and cell.met.dig or 0)
+      edits[#edits + 1] = { action = clears, x = cell.x, y = cell.y, z = cell.z }
     end
+  end
+  if move.edit == "place" then
+    if not takes_block(view:cell(b.x, b.y - 1, b.z), move) then
+      return nil
+    end
+    edits[#edits + 1] = { action = "place", x = b.x, y = b.y - 1, z = b.z }
   end
   for _, edit in ipairs(edits) do
     if forbidden(view, edit, move.requires) then
       return nil
     end
   end
-  return (edits[1] or not move.edit) and edits or nil, time
+  return edits, time
 end
 
-local function enters(view, move, b)
+local function blocks_opening(met)
+  local tags = met.tags
+  return tags.hazard or not (tags.open or tags.door or tags.liquid and not tags.solid)
+end
+
+-- Whether a position keeps its types that open, on a path that has opened these cells.
+function moves.keeps_open(view, pos, opened)
+  for _, cell in ipairs(opened) do
+    if view:in_body(pos.x, pos.y, pos.z, cell.x, cell.y, cell.z) then
+      return not view:each_body_cell(pos.x, pos.y, pos.z, blocks_opening)
+    end
+  end
+  return false
+end
+
+local function enters(view, move, b, keeps_open)
   local kinds, truth, state = moves.kinds(view, b.x, b.y, b.z), NO, nil
   for _, kind in ipairs(move.into) do
-    if kinds[kind] > truth and (not kind.edit or kind.edit == move.edit) then
-      truth, state = kinds[kind], kind.edit or "none"
+    local holds = keeps_open and kind.edit == "open" and YES or kinds[kind]
+    if holds > truth and (not kind.edit or kind.edit == move.edit) then
+      truth, state = holds, kind.edit or "none"
     end
   end
   return truth, state
 end
 
 local function try(view, move, a, b, found)
-  local truth, state = enters(view, move, b)
+  local step = found.step and grid.distance(found.step, b) == 0 and found.step or {}
+  local open_already = move.edit == "open" and step.opens
+  local truth, state = enters(view, move, b, step.keeps_open)
+  if found.escaping then
+    truth, state = IN_THE_WORLD(view, b.x, b.y, b.z), "none"
+  end
   if truth == NO then
     return
   end
   local sweep = Sweep.new(view, move, a, b)
-  local rise = sweep.rise
-  if move.rise and (rise < move.rise[1] or rise > move.rise[2]) or forbidden(view, b, move.requires) then
+  local rise, barred = sweep.rise, not found.escaping and forbidden(view, b, move.requires)
+  if move.rise and (rise < move.rise[1] or rise > move.rise[2]) or barred or not sweep:meets_hurdle() then
     return
   end
   truth = math.min(truth, move.finish(view, b.x, b.y, b.z))
@@ -135,8 +137,8 @@ local function try(view, move, a, b, found)
   found.uncertain = found.uncertain or truth == MAYBE
   if truth == YES then
     b.edits, b.cost = edits_of(view, move, sweep)
-    if b.edits then
-      b.cost = b.cost + (move.cost + move.rise_cost * math.abs(rise) / 16) * factor(view, b, b.edits)
+    if b.edits and (b.edits[1] or not move.edit or open_already) then
+      b.cost = b.cost + (move.cost + move.rise_cost * math.abs(rise) / 16) * factor(view, b)
       b.state, b.action = state, move.action
       found[#found + 1] = b
     end
@@ -144,7 +146,7 @@ local function try(view, move, a, b, found)
 end
 
 local function stops_descent(cell, move)
-  return not CLEARED_BY[move.edit] and (cell.tags.void or cell.tags.solid and not cell.shape)
+  return not (move.digs or move.edit == "open") and (cell.tags.void or cell.tags.solid and not cell.shape)
 end
 
 local function try_landings(view, move, a, found)
@@ -158,7 +160,7 @@ local function try_landings(view, move, a, found)
   for y = math.max(a.y, highest), lowest, -1 do
     if y < a.y and stops_descent(view:cell(x, y, z), move) then
       break
-    elseif y <= highest then
+    elseif y <= highest and (x ~= a.x or y ~= a.y or z ~= a.z) then
       try(view, move, a, { x = x, y = y, z = z }, found)
     end
   end
@@ -176,9 +178,11 @@ local function add_link(view, link, a, from, to, found)
 end
 
 -- Every move from the cell `a`, in order of definition: { x, y, z, state, action, cost, edits }. The list is marked
--- `uncertain` if an unloaded cell kept one out. `also` holds types that count as holding in that cell.
-function moves.from(view, a, also)
-  local found, kinds = {}, moves.kinds(view, a.x, a.y, a.z)
+-- `uncertain` if an unloaded cell kept one out. `also` holds types that count as holding in that cell, and
+-- `step` may be that of a path which is being followed: a position, whether it `opens` a door that may be open
+-- already, and whether it `keeps_open` its types.
+function moves.from(view, a, also, step)
+  local found, kinds = { step = step }, moves.kinds(view, a.x, a.y, a.z)
   for _, move in ipairs(view.agent.moves) do
     local truth = NO
     for _, kind in ipairs(move.from) do
@@ -198,15 +202,26 @@ function moves.from(view, a, also)
   return found
 end
 
+-- Every move of the types that escape, from any cell.
+function moves.escaping(view, a)
+  local found = { escaping = true }
+  for _, move in ipairs(view.agent.escapes) do
+    try_landings(view, move, a, found)
+  end
+  return found
+end
+
 -- The edits that a body at `a` stands for in that state.
 function moves.implied_edits(view, a, state)
-  local edits = {}
-  if state == "place" then
-    edits[1] = { action = state, x = a.x, y = a.y - 1, z = a.z }
-  elseif state ~= "none" then
+  local edits, clears = {}, state == "place" and view.agent.digs_to_place and "dig" or state
+  if CLEARED_BY[clears] then
     view:each_body_cell(a.x, a.y, a.z, function(met, x, y, z)
-      edits[#edits + 1] = met.tags[CLEARED_BY[state]] and { action = state, x = x, y = y, z = z } or nil
+      edits[#edits + 1] = met.tags[CLEARED_BY[clears]] and { action = clears, x = x, y = y, z = z, implied = true }
+        or nil
     end)
+  end
+  if state == "place" then
+    edits[#edits + 1] = { action = state, x = a.x, y = a.y - 1, z = a.z }
   end
   return edits
 end
@@ -232,7 +247,7 @@ function moves.from_state(view, a, state)
     if not moves.can_be(view, move, move.state) then
       move.state = moves.state_at(view, move)
     end
-    local placed = move.edits[1] and move.edits[1].action == "place"
+    local placed = move.edits[1] and move.edits[#move.edits].action == "place"
     -- A link starts only where the agent can stay without an edit.
     kept[#kept + 1] = move.state and (move.state ~= "place" or placed) and not move.is_link and move or nil
   end

@@ -2,20 +2,21 @@
 -- across chunk borders and far from the origin. Every path found is also replayed in the reference.
 local Twin = require("spec.reference.twin")
 local check = require("spec.reference.check")
+local condition = require("spec.reference.condition")
 local grid = require("spec.reference.grid")
 local materials = require("spec.reference.materials")
+local merged = require("voxelpath._internal.merged")
 
 local ORIGINS = { { 14, 14, 15 }, { -1000001, 31, 2000003 } }
 
 local Stage = {}
 Stage.__index = Stage
 
--- Gives scene(name, play), which is busted's `it` with a stage at each origin.
-function Stage.scenes(it)
+local function scenes(it, turns_of_each)
   return function(name, play)
     it(name, function()
-      for _, origin in ipairs(ORIGINS) do
-        local stage = setmetatable({ origin = origin }, Stage):reset()
+      for i, turns in ipairs(turns_of_each) do
+        local stage = setmetatable({ origin = ORIGINS[(i - 1) % #ORIGINS + 1], turns = turns }, Stage):reset()
         play(stage)
         stage.world:close()
       end
@@ -23,20 +24,37 @@ function Stage.scenes(it)
   end
 end
 
+-- Gives scene(name, play), which is busted's `it` with a stage at each origin.
+function Stage.scenes(it)
+  return scenes(it, { 0, 0 })
+end
+
+-- The same, but each scene is played facing all four ways, with its materials turned too. Not for even widths.
+function Stage.turned_scenes(it)
+  return scenes(it, { 0, 1, 2, 3 })
+end
+
+-- A player's body, with the capabilities in a string and any other fields.
+function Stage.person(can, fields)
+  return merged({ can = can, height = 1.8, width = 0.6 }, fields)
+end
+
 function Stage:reset(options)
-  self.twin = Twin.new(options or { background = "void" })
+  self.twin = Twin.new(merged({ materials = materials.turned(self.turns) }, options or { background = "void" }))
   self.world = self.twin.engine
   return self
 end
 
 function Stage:at(x, y, z)
-  return { self.origin[1] + x, self.origin[2] + y, self.origin[3] + (z or 0) }
+  x, y, z = condition.turned({ x, y, z or 0 }, self.turns)
+  return { self.origin[1] + x, self.origin[2] + y, self.origin[3] + z }
 end
 
 -- A position in the scene's own coordinates, as text.
 function Stage:text(pos)
   local x, y, z = grid.xyz(pos)
-  return ("%g,%g,%g"):format(x - self.origin[1], y - self.origin[2], z - self.origin[3])
+  local own = { x - self.origin[1], y - self.origin[2], z - self.origin[3] }
+  return ("%g,%g,%g"):format(condition.turned(own, (4 - self.turns) % 4))
 end
 
 function Stage:set(x, y, z, name)
@@ -150,7 +168,7 @@ function Stage:finds(def, cost, actions, options)
     if not found then
       error(("no path with exact=%s: %s, %s"):format(tostring(exact), why, check.show(detail)), 2)
     end
-    check.path(pair, found)
+    check.path(pair, found, options)
     quick, path = quick or found, found
   end
   if quick.cost > path.cost * 1.15 then
@@ -178,6 +196,10 @@ function Stage:fails(def, reason, options)
   if reason == "unreachable" and not options and agent:reachable(self.start, self.goal) ~= false then
     error("find says unreachable, and reachable does not", 2)
   end
+end
+
+function Stage:first(path)
+  return self:text({ path:step(1) })
 end
 
 function Stage:last(path)

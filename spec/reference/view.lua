@@ -1,6 +1,8 @@
 -- The world as one agent's body meets it, with some edits taken as made. Heights are in sixteenths.
 local grid = require("spec.reference.grid")
 local material = require("spec.reference.material")
+local shape = require("spec.reference.shape")
+local stance = require("spec.reference.stance")
 
 grid.interpreted()
 
@@ -8,17 +10,41 @@ local View = {}
 View.__index = View
 
 function View.new(agent, under)
-  return setmetatable({ agent = agent, under = under, cells = {}, heights = {}, kinds = {} }, View)
+  return setmetatable({ agent = agent, under = under, cells = {}, heights = {}, shifts = {}, kinds = {} }, View)
 end
 
--- A new view, in which these { action, x, y, z } have been carried out.
+-- A view without the world's obstacles.
+function View.bare(agent)
+  local view = View.new(agent)
+  view.ignores_obstacles = true
+  return view
+end
+
+local function floods(view, edit)
+  for face = 1, 5 do
+    local offset = grid.FACES[face]
+    if view:cell(edit.x + offset[1], edit.y + offset[2], edit.z + offset[3]).tags.liquid then
+      return true
+    end
+  end
+end
+
+local function left_by(view, edit)
+  if edit.action == "place" then
+    return material.PLACED
+  end
+  local wet = edit.action == "dig" and not edit.implied and view.agent.digs_wet
+  return wet and floods(view, edit) and material.FLOODED or material.AIR
+end
+
+-- A new view, in which these { action, x, y, z } have been carried out. An edit that is only `implied` floods nothing.
 function View:after(edits)
   local view = View.new(self.agent, self.under or self)
   view.edits = {}
   for _, list in ipairs({ self.edits or {}, edits }) do
     for _, edit in ipairs(list) do
       view.edits[#view.edits + 1] = edit
-      grid.put(view.cells, edit.x, edit.y, edit.z, edit.action == "place" and material.PLACED or material.AIR)
+      grid.put(view.cells, edit.x, edit.y, edit.z, left_by(view, edit))
     end
   end
   return view
@@ -31,17 +57,9 @@ function View:cell(x, y, z)
   elseif self.under then
     return self.under:cell(x, y, z)
   end
-  return grid.put(self.cells, x, y, z, self.agent:material(self.agent.world:seen(x, y, z)))
-end
-
--- How high one column holds the feet up; with `side`, where the body crosses that side of it.
-function View:support(x, y, z, side)
-  local own, below, height = self:cell(x, y, z).shape, self:cell(x, y - 1, z).shape, 0
-  if own and own.low then
-    local way_in = side and own.sides[side]
-    height = way_in and way_in.edge > 0 and way_in.riser <= self.agent.step and way_in.edge or own.top
-  end
-  return math.max(height, below and below.top and below.top - 16 or 0)
+  local world = self.agent.world
+  local name = self.ignores_obstacles and world:get({ x, y, z }) or world:seen(x, y, z)
+  return grid.put(self.cells, x, y, z, self.agent:material(name))
 end
 
 -- The height of the feet above the bottom of the position's cell.
@@ -53,10 +71,14 @@ function View:feet(x, y, z)
   height = 0
   for cx = x + self.agent.first, x + self.agent.last do
     for cz = z + self.agent.first, z + self.agent.last do
-      height = math.max(height, self:support(cx, y, cz))
+      height = math.max(height, stance.support(self, cx, y, cz))
     end
   end
   return grid.put(self.heights, x, y, z, height)
+end
+
+function View:shift(x, y, z)
+  return grid.get(self.shifts, x, y, z) or grid.put(self.shifts, x, y, z, stance.shift(self, x, y, z))
 end
 
 -- On a stair, the body begins above its position's cell, where only a fence can reach it.
@@ -77,25 +99,21 @@ function View:in_body(x, y, z, cx, cy, cz)
   return self:in_footprint(x, z, cx, cz) and cy >= self:foot_layer(x, y, z) and cy <= self:head_layer(x, y, z)
 end
 
--- Whether a shape or a panel in layer y fills any of the heights from `low` up to `high`.
-function View.fills(shape, y, low, high)
-  return shape.top ~= nil and math.max(y * 16 + shape.bottom, low) < math.min(y * 16 + shape.top, high)
-end
-
--- What the body at (x, y, z) finds in one of its cells: air, if it misses the shape there.
+-- What the body at (x, y, z) finds in one of its cells: the rest of the cell, if it misses the shape there.
 function View:met(x, y, z, cx, cy, cz)
-  local cell = self:cell(cx, cy, cz)
-  local shape, low = cell.shape, y * 16 + self:feet(x, y, z)
-  if not shape then
+  local cell, low = self:cell(cx, cy, cz), y * 16 + self:feet(x, y, z)
+  if not cell.shape then
     return low < cy * 16 + 16 and cell or material.AIR
   end
-  for side, panel in pairs(shape.panels or {}) do
+  local high = low + self.agent.height
+  for side, panel in pairs(cell.shape.panels or {}) do
     local spanned = self:in_footprint(x, z, cx + grid.SIDES[side][1], cz + grid.SIDES[side][3])
-    if spanned and View.fills(panel, cy, low, low + self.agent.height) then
+    local reached = spanned or stance.reaches(self.agent, self:shift(x, y, z), side, panel.depth)
+    if reached and shape.fills(panel, cy, low, high) then
       return cell
     end
   end
-  return View.fills(shape, cy, low, low + self.agent.height) and cell or material.AIR
+  return shape.fills(cell.shape, cy, low, high) and cell or cell.rest
 end
 
 -- What is right under the feet in one column, and its layer; nil if they are clear of it.
@@ -104,8 +122,7 @@ function View:carrier(x, y, z, cx, cz)
   if own.shape and own.shape.low and own.shape.top == feet then
     return own, y
   end
-  local top = not below.shape and 16 or not below.shape.low and below.shape.top
-  return top == 16 + feet and below or nil, y - 1
+  return stance.top_below(self, cx, y, cz) == feet and below or nil, y - 1
 end
 
 -- Calls visit(material as met, cx, cy, cz) for the body's cells, top down, until it returns true.
