@@ -106,6 +106,51 @@ static void play_long_game(void) {
   rig_close(&rig);
 }
 
+/* Each agent escapes from a pool of lava, and then has water ahead that is too wide for those with a reserve. */
+static vp_status leave_the_lava(rig *rig, random_source *dice) {
+  for (uint32_t agent = 0; agent < AGENTS; agent++) {
+    trip_def trip = {.agent = agent,
+                     .query = {.from = {1, 1, 1}, .from_offset = {0.3, -0.5, 0}, .goal_count = 1, .escape = true},
+                     .goals = {{.pos = {13, 1, 1}}}};
+    trip.query.exact = one_in(dice, 2);
+    vp_path *path;
+    answer got = search_on(&rig->live, &trip, &path);
+    vp_path_destroy(path);
+    if (got.status == VP_NO_MEMORY) {
+      return VP_NO_MEMORY;
+    }
+    EXPECT(got.status != VP_BAD_START, "agent %u finds no way out of the lava", agent);
+    EXPECT(rig->agent_defs[agent] != stock_agent(DIVER) || got.limit == VP_LIMIT_RESERVE, "the diver gets across");
+    check_answer(rig, &trip, got, true);
+  }
+  return VP_OK;
+}
+
+static vp_material pools_at(vp_pos pos) {
+  if (pos.y != 1) {
+    return pos.y == 0 ? ROCK : VP_AIR;
+  }
+  if (pos.x < 3) {
+    return LAVA;
+  }
+  return pos.x > 4 && pos.x < 12 ? WATER : VP_AIR;
+}
+
+static void play_escape_game(void) {
+  rig rig;
+  random_source dice = {.state = 1};
+  uint64_t terrain = 2 * (uint64_t)NARROW_AGENT; /* which chooses the agents */
+  rig_open(&rig, (rig_options){.size = {14, 5, 3}, .terrain = terrain, .sampling = 1, .denies = denies});
+  rig.spared = true;
+  EACH_CELL(pos, rig.box) {
+    MUST(put_cell(&rig, pos, pools_at(pos)));
+  }
+  rig.spared = false;
+  play_or_end_child(&rig, leave_the_lava, &dice);
+  rig.spared = true;
+  rig_close(&rig);
+}
+
 int main(int count, char **arguments) {
   EXPECT(count == 4, "usage: allocations FIRST_SEED SEEDS ACTS");
   int first = atoi(arguments[1]);
@@ -113,6 +158,7 @@ int main(int count, char **arguments) {
     play_game((uint64_t)seed, atoi(arguments[3]));
   }
   play_long_game();
+  play_escape_game();
   printf("%llu allocations failed, %llu faults\n", (unsigned long long)failed, (unsigned long long)faults);
   return faults == 0 && failed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,7 +4,7 @@ HARDENING := $(CORE_BUILD)/hardening
 RIG_OBJECTS := $(patsubst spec/hardening/%.c,$(HARDENING)/%.o,$(wildcard spec/hardening/rig/*.c))
 
 # The sizes of CI's short passes. Raise them on the command line for a long one.
-ALLOCATION_GAMES ?= 20 6 10
+ALLOCATION_GAMES ?= 26 6 10
 SOAK_ACTS ?= 20000
 ROAM_ACTS ?= 400
 KILLS ?= 60

@@ -48,7 +48,7 @@ static vp_edit_kind roll_edit(random_source *dice) {
 
 /* All of a condition but its operands. */
 static void roll_condition(random_source *dice, vp_condition *condition, vp_condition_kind last_kind) {
-  uint32_t kinds = one_in(dice, 128) ? VP_IF_LEVEL + 2 : last_kind + 1;
+  uint32_t kinds = one_in(dice, 128) ? VP_IF_CARRIED + 2 : last_kind + 1;
   condition->kind = (vp_condition_kind)roll(dice, kinds);
   if (last_kind == VP_IF_NONE && !one_in(dice, 3)) {
     condition->kind = VP_IF_CELL;
@@ -82,7 +82,7 @@ static const vp_condition *roll_conditions(agent_builder *builder, uint32_t coun
   for (uint32_t i = 0; i < count; i++) {
     vp_condition *condition = &list[i];
     roll_condition(builder->dice, condition, last_kind);
-    if (condition->kind == VP_IF_CELL || condition->kind == VP_IF_LEVEL) {
+    if (condition->kind == VP_IF_CELL || condition->kind == VP_IF_LEVEL || condition->kind == VP_IF_CARRIED) {
       continue;
     }
     condition->operand_count = roll_operand_count(builder->dice);
@@ -118,12 +118,18 @@ static void roll_move(agent_builder *builder, vp_move_def *move) {
     move->into = roll_names(dice);
   }
   if (one_in(dice, 2)) {
-    move->when = roll_conditions(builder, 1, VP_IF_LEVEL);
+    move->when = roll_conditions(builder, 1, VP_IF_CARRIED);
   }
   if (one_in(dice, 6)) {
     move->finish = roll_conditions(builder, 1, VP_IF_TOUCH);
   }
   move->edit = roll_edit(dice);
+  move->digs = one_in(dice, 4);
+  move->wet = one_in(dice, 4);
+  if (one_in(dice, 4)) {
+    move->min_hurdle = roll_number(dice, 0, 1);
+    move->max_hurdle = move->min_hurdle + roll_number(dice, 0, 2);
+  }
 }
 
 static void roll_agent(agent_builder *builder) {
@@ -152,12 +158,18 @@ static void roll_agent(agent_builder *builder) {
   for (uint32_t i = 0; i < agent->type_count; i++) {
     vp_type_def *type = &builder->types[i];
     *type = (vp_type_def){.name = NAMES[i], .edit = roll_edit(dice), .moves = builder->moves[i]};
+    type->escapes = one_in(dice, 8);
     if (!one_in(dice, 8)) {
       type->where = roll_conditions(builder, 1, VP_IF_TOUCH);
+    }
+    if (one_in(dice, 8)) {
+      type->drains = roll_conditions(builder, 1, VP_IF_TOUCH);
+      agent->reserve = roll_number(dice, 1, 8);
     }
     type->move_count = 1 + roll(dice, MAX_MOVES);
     for (uint32_t k = 0; k < type->move_count; k++) {
       roll_move(builder, &builder->moves[i][k]);
+      builder->moves[i][k].action = type->escapes ? "escape" : NULL;
     }
   }
 }

@@ -31,6 +31,12 @@ static const vp_condition buried =
 static const vp_condition safe =
     IF(ALL, IF(SWEPT, TAG("open"), TAG("diggable")), IF(SWEPT_TOP, IF(NONE, AT(0, 1, 0, TAG("loose")))));
 static const vp_condition gap = IF(ALL, IF(FOOTPRINT, TAG("open")), AT(0, -1, 0, TAG("open")), IF(BODY, TAG("open")));
+static const vp_condition carried = IF(ALL, IF(SWEPT, TAG("open")), {.kind = VP_IF_CARRIED});
+static const vp_condition in_liquid = IF(FEET, TAG("liquid"));
+static const vp_condition over_liquid = IF(ALL, IF(BODY, TAG("open")), AT(0, -1, 0, TAG("liquid")));
+static const vp_condition under_soil = IF(ALL, IF(PART, TAG("diggable")), AT(0, -1, 0, TAG("open")));
+static const vp_condition unburied = IF(NONE, IF(PART, TAG("solid"), TAG("void")));
+static const vp_condition anywhere = {.kind = VP_IF_ALL};
 
 static const vp_type_def types[] = {
     {.name = "walk",
@@ -46,6 +52,7 @@ static const vp_type_def types[] = {
     {.name = "swim",
      .needs = NAMES("swim"),
      .where = &wet,
+     .drains = &in_liquid,
      .moves = LIST(vp_move_def, {AHEAD(-1, 1), .cost = 2, .into = NAMES("any"), .when = &passable},
                    {AHEAD(-1, 1), .cost = 2, .from = NAMES("walk"), .when = &passable})},
     {.name = "fly",
@@ -85,7 +92,42 @@ static const vp_type_def types[] = {
      .moves = LIST(
          vp_move_def,
          {.by = {1, 0, 0}, .turns = true, .cost = 3, .from = NAMES("any"), .when = &standing, .edit = VP_EDIT_PLACE},
-         {.by = {0, 1, 0}, .cost = 3.5, .from = NAMES("any"), .when = &standing, .edit = VP_EDIT_PLACE})}};
+         {.by = {0, 1, 0}, .cost = 3.5, .from = NAMES("any"), .when = &standing, .edit = VP_EDIT_PLACE})},
+    {.name = "stride",
+     .needs = NAMES("stride"),
+     .where = &standing,
+     .moves =
+         LIST(vp_move_def, {AHEAD(-0.6, 0.6), .cost = 1, .max_hurdle = 0.6, .when = &carried},
+              {AHEAD(-1.25, 1.25), .cost = 2, .min_hurdle = 0.7, .max_hurdle = 1.25, .when = &clear},
+              {AHEAD(-1.25, 1.25), .cost = 2.5, .when = &clear},
+              {.by = {2, 0, 1}, .turns = true, .rises = true, .min_rise = -1, .lift = 1, .cost = 4, .when = &clear})},
+    {.name = "dig_wet",
+     .needs = NAMES("wet"),
+     .where = &buried,
+     .edit = VP_EDIT_DIG,
+     .moves = LIST(vp_move_def,
+                   {AHEAD(-1, 1), .cost = 1, .from = NAMES("any"), .when = &safe, .edit = VP_EDIT_DIG, .wet = true})},
+    {.name = "build_wet",
+     .needs = NAMES("wet"),
+     .where = &over_liquid,
+     .edit = VP_EDIT_PLACE,
+     .moves = LIST(vp_move_def, {.by = {1, 0, 0},
+                                 .turns = true,
+                                 .cost = 3,
+                                 .from = NAMES("any"),
+                                 .when = &standing,
+                                 .edit = VP_EDIT_PLACE,
+                                 .wet = true})},
+    {.name = "shaft",
+     .needs = NAMES("wet"),
+     .where = &under_soil,
+     .edit = VP_EDIT_PLACE,
+     .moves = LIST(
+         vp_move_def,
+         {.by = {0, 1, 0}, .cost = 3.5, .from = NAMES("any"), .when = &standing, .edit = VP_EDIT_PLACE, .digs = true})},
+    {.name = "escape",
+     .escapes = true,
+     .moves = LIST(vp_move_def, {AHEAD(-3, 1), .cost = 2, .when = &anywhere, .finish = &unburied})}};
 
 #define AGENT(high, wide, ...)                                                                                         \
   { .height = (high), .width = (wide), .step = 0.6, .fall = 3, .types = types, .type_count = COUNT(types), __VA_ARGS__ }
@@ -100,6 +142,9 @@ static const vp_agent_def agents[AGENT_DEFS] = {
           .overrides =
               LIST(vp_override, {.tag = "soft", .cost = 0.3}, {.tag = "water", .set = VP_SOLID, .clear = VP_LIQUID},
                    {.tag = "lava", .adds_tags = true, .tags = NAMES("soft")})),
+    [NARROW_AGENT] = AGENT(1.8, 0.6, .can = NAMES("stride")),
+    [DIVER] = AGENT(1, 0.3, .can = NAMES("walk", "swim"), .reserve = 7),
+    [WET_EDITOR] = AGENT(1.8, 0.75, .can = NAMES("walk", "swim", "wet"), .reserve = 9),
     /* A sibling of the first. */
     AGENT(1.3, 1, .can = NAMES("walk"))};
 

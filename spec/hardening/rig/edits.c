@@ -62,8 +62,8 @@ vp_status unload_box(rig *rig, random_source *dice) {
 }
 
 vp_status redefine_material(rig *rig, random_source *dice) {
-  uint32_t material = (uint32_t)roll_between(dice, LAVA, PANE);
-  int32_t last_style = has_shapes(rig) ? PANE : LADDER;
+  uint32_t material = (uint32_t)roll_between(dice, LAVA, MATERIALS - 1);
+  int32_t last_style = has_shapes(rig) ? MATERIALS - 1 : LADDER;
   uint32_t style = one_in(dice, 2) ? (uint32_t)roll_between(dice, ROCK, last_style) : 0;
   TRY(define_material(rig->live.world, material, style));
   rig->material_styles[material] = style;

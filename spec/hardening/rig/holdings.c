@@ -166,7 +166,12 @@ static vp_status move_field_in(rig *rig, random_source *dice, uint32_t slot) {
   if (*field) {
     TRY(vp_field_move(*field, trip.goals, 1, one_in(dice, 3)));
   } else {
-    TRY(vp_field_create(rig->live.agents[trip.agent], &query, field));
+    vp_status status = vp_field_create(rig->live.agents[trip.agent], &query, field);
+    if (rig->agent_defs[trip.agent]->reserve > 0) {
+      EXPECT(status == VP_INVALID || status == VP_NO_MEMORY, "a field takes an agent with a reserve");
+      return status == VP_NO_MEMORY ? status : VP_OK;
+    }
+    TRY(status);
   }
   rig->fields[slot].trip = trip;
   return VP_OK;
@@ -219,6 +224,9 @@ vp_status mend_field(rig *rig, random_source *dice) {
   uint32_t slot = roll(dice, FIELDS);
   if (!rig->fields[slot].field) {
     TRY(move_field_in(rig, dice, slot));
+  }
+  if (!rig->fields[slot].field) {
+    return VP_OK;
   }
   vp_pos pos = roll_cell_near(rig, dice, rig->fields[slot].trip.goals[0].pos, 3);
   const vp_material materials[] = {ROCK, VP_AIR, rig->generated[index_in(rig->box, pos)]};

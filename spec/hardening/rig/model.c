@@ -31,6 +31,8 @@ vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
   static const double fence[] = {-.1, -.5, -.1, .1, 1, .1};
   static const double stair[] = {-.5, -.5, -.5, .5, 0, .5, 0, 0, -.5, .5, .5, .5};
   static const double pane[] = {.4, -.5, -.5, .5, .5, .5};
+  static const double kerb[] = {-.5, -.5, .4, .5, -.1, .5};
+  static const double pod[] = {-.2, -.3, -.5, .2, .3, -.2};
   static const vp_material_def defs[MATERIALS] = {
       [ROCK] = {.name = "rock", .flags = VP_SOLID},
       [DIRT] = {.name = "dirt", .flags = VP_SOLID | VP_DIGGABLE, .dig = 1, .tags = {soft, 1}},
@@ -43,7 +45,10 @@ vp_status define_material(vp_world *world, uint32_t material, uint32_t style) {
       [SLAB] = {.name = "slab", .flags = VP_SOLID, .boxes = slab, .box_count = 1},
       [STAIR] = {.name = "stair", .flags = VP_SOLID, .boxes = stair, .box_count = 2},
       [FENCE] = {.name = "fence", .flags = VP_SOLID, .boxes = fence, .box_count = 1},
-      [PANE] = {.name = "pane", .flags = VP_SOLID, .boxes = pane, .box_count = 1}};
+      [PANE] = {.name = "pane", .flags = VP_SOLID, .boxes = pane, .box_count = 1},
+      [KERB] = {.name = "kerb", .flags = VP_SOLID, .boxes = kerb, .box_count = 1},
+      [POD] = {.name = "pod", .flags = VP_SOLID, .boxes = pod, .box_count = 1},
+      [WET_SLAB] = {.name = "wet_slab", .flags = VP_SOLID | VP_LIQUID, .boxes = slab, .box_count = 1}};
   vp_material_def def = defs[style ? style : material];
   vp_material number;
   def.name = defs[material].name;
@@ -77,10 +82,10 @@ vp_status add_feature(vp_world *world, int kind, feature added) {
 }
 
 vp_material roll_material(const rig *rig, random_source *dice) {
-  static const vp_material materials[] = {VP_AIR,     VP_AIR, VP_AIR, VP_AIR, VP_AIR, ROCK, ROCK, DIRT,
-                                          DIRT,       DIRT,   WATER,  LAVA,   LADDER, SAND, ROAD, VP_VOID,
-                                          VP_UNKNOWN, DOOR,   SLAB,   STAIR,  FENCE,  PANE};
-  enum { SHAPED = 5 }; /* the last so many */
+  static const vp_material materials[] = {VP_AIR, VP_AIR, VP_AIR, VP_AIR, VP_AIR, ROCK, ROCK,    DIRT,       DIRT,
+                                          DIRT,   WATER,  LAVA,   LADDER, SAND,   ROAD, VP_VOID, VP_UNKNOWN, DOOR,
+                                          SLAB,   STAIR,  FENCE,  PANE,   KERB,   POD,  WET_SLAB};
+  enum { SHAPED = 8 }; /* the last so many */
   uint32_t count = has_shapes(rig) ? COUNT(materials) : COUNT(materials) - SHAPED;
   return materials[roll(dice, count)];
 }

@@ -127,7 +127,8 @@ static bool can_answer(const rig *rig, const trip_def *trip) {
       return false;
     }
   }
-  return trip->query.snap == VP_SNAP_NONE && !agent_edits(rig->agent_defs[trip->agent]);
+  const vp_agent_def *def = rig->agent_defs[trip->agent];
+  return trip->query.snap == VP_SNAP_NONE && !trip->query.escape && !agent_edits(def) && def->reserve == 0;
 }
 
 double reference_cost(rig *rig, const trip_def *trip) {
@@ -165,7 +166,8 @@ static bool is_move(vp_agent *agent, vp_pos from, vp_pos to) {
 
 uint32_t reference_broken_step(rig *rig, uint32_t agent, const vp_path *path) {
   for (uint32_t step = 1; step < vp_path_length(path); step++) {
-    if (!is_move(fresh_agent(rig, agent), vp_path_step(path, step - 1).pos, vp_path_step(path, step).pos)) {
+    bool escapes = strcmp(vp_path_step(path, step).action, "escape") == 0;
+    if (!escapes && !is_move(fresh_agent(rig, agent), vp_path_step(path, step - 1).pos, vp_path_step(path, step).pos)) {
       return step;
     }
   }

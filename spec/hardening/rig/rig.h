@@ -66,7 +66,24 @@
       for ((pos).x = (box).min.x; (pos).x <= (box).max.x; (pos).x++)
 
 enum { AGENTS = 4, FEATURES = 4, PATHS = 4, JOBS = 24, FIELDS = 2, GOALS = 3 };
-enum { ROCK = 4, DIRT, WATER, LAVA, LADDER, DOOR, SAND, ROAD, SLAB, STAIR, FENCE, PANE, MATERIALS };
+enum {
+  ROCK = 4,
+  DIRT,
+  WATER,
+  LAVA,
+  LADDER,
+  DOOR,
+  SAND,
+  ROAD,
+  SLAB,
+  STAIR,
+  FENCE,
+  PANE,
+  KERB,
+  POD,
+  WET_SLAB,
+  MATERIALS
+};
 enum { ZONE, LINK, OBSTACLE, FEATURE_KINDS };
 
 typedef struct rig rig;
@@ -198,7 +215,7 @@ vp_box roll_box(const rig *rig, random_source *dice, int32_t reach);
 
 /* ---- agents.c ---- */
 
-enum { AGENT_DEFS = 11 };
+enum { NARROW_AGENT = 10, DIVER, WET_EDITOR, AGENT_DEFS = 14 };
 const vp_agent_def *stock_agent(uint32_t index);
 bool agent_edits(const vp_agent_def *def);
 

@@ -17,6 +17,17 @@ void digest_text(uint64_t *digest, const char *text) {
   }
 }
 
+/* Mostly the middle of the cell. */
+static vp_point roll_offset(random_source *dice) {
+  vp_point offset = {0, 0, 0};
+  if (one_in(dice, 3)) {
+    offset.x = roll_between(dice, -5, 5) / 10.0;
+    offset.y = roll_between(dice, -5, 5) / 10.0;
+    offset.z = roll_between(dice, -5, 5) / 10.0;
+  }
+  return offset;
+}
+
 static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
   vp_pos near = from;
   if (rig->options.roams) {
@@ -24,6 +35,7 @@ static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
         one_in(dice, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(dice, rig->box.min.x, rig->box.max.x);
   }
   vp_goal goal = {.pos = roll_cell_near(rig, dice, near, 24)};
+  goal.offset = roll_offset(dice);
   if (!one_in(dice, 3)) {
     return goal;
   }
@@ -40,6 +52,8 @@ trip_def roll_trip(const rig *rig, random_source *dice) {
   trip_def trip = {.agent = roll(dice, AGENTS)};
   vp_query *query = &trip.query;
   query->from = roll_cell(rig, dice);
+  query->from_offset = roll_offset(dice);
+  query->escape = one_in(dice, 5);
   query->goal_count = one_in(dice, 6) ? GOALS : 1;
   for (uint32_t i = 0; i < query->goal_count; i++) {
     trip.goals[i] = roll_goal(rig, dice, query->from);
@@ -84,7 +98,8 @@ void print_trip(const rig *rig, const trip_def *trip) {
   fprintf(stderr, "act %llu: agent %d from %d %d %d: question %d, snap %d, exact %d, partial %d, max_cost %g, ",
           (unsigned long long)rig->counts.acts, (int)(rig->agent_defs[trip->agent] - stock_agent(0)), query->from.x,
           query->from.y, query->from.z, query->question, query->snap, query->exact, query->partial, query->max_cost);
-  fprintf(stderr, "within %d, blocks %d\n", query->has_within, query->has_blocks ? (int)query->blocks : -1);
+  fprintf(stderr, "escape %d, within %d, blocks %d\n", query->escape, query->has_within,
+          query->has_blocks ? (int)query->blocks : -1);
   for (const vp_goal *goal = trip->goals; goal < trip->goals + query->goal_count; goal++) {
     fprintf(stderr, "  goal of kind %d at %d %d %d, radius %g, tag %s\n", goal->kind, goal->pos.x, goal->pos.y,
             goal->pos.z, goal->radius, goal->tag ? goal->tag : "none");
