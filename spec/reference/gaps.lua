@@ -34,6 +34,9 @@ function gaps.carried(view, a, b)
   end
   local side = grid.side_towards(a, b)
   local behind, first_edge = gap(view, a, side or shape.CORNER)
+  if (a.y - b.y) * 16 + view:feet(a.x, a.y, a.z) - view:feet(b.x, b.y, b.z) > view.agent.step then
+    return not first_edge or behind < view.agent.width
+  end
   local ahead, second_edge = gap(view, b, shape.OPPOSITE[side] or shape.CORNER)
   local apart = first_edge and second_edge == shape.OPPOSITE[first_edge] and first_edge ~= side
   return not apart and behind + ahead < view.agent.width

@@ -23,6 +23,17 @@ local function threshold(view, tip, other)
   return tip.y * 16 + height
 end
 
+-- The highest top that reaches up into a position's layer, and so is under a body that stands on a ledge there.
+local function top_from_below(view, tip)
+  local agent, height = view.agent, 0
+  for x = tip.x + agent.first, tip.x + agent.last do
+    for z = tip.z + agent.first, tip.z + agent.last do
+      height = math.max(height, (view:cell(x, tip.y - 1, z).shape or {}).top or 0)
+    end
+  end
+  return height > 16 and (tip.y - 1) * 16 + height or -math.huge
+end
+
 function Sweep.new(view, move, a, b)
   local leaves, enters = threshold(view, a, b), threshold(view, b, a)
   local sweep = { view = view, move = move, a = a, b = b, leaves = leaves, rise = enters - leaves }
@@ -84,6 +95,7 @@ function Sweep:measure()
     self.crossing = math.max(self.feet_a, self.feet_b)
     return
   end
+  self.crossing = math.max(self.crossing, top_from_below(view, a), top_from_below(view, b))
   grid.each(self.area, function(x, y, z)
     local in_a, in_b = self:ends_over(x, z)
     local block = not in_a and not in_b and view:cell(x, y, z).shape
@@ -125,6 +137,7 @@ function Sweep:brushes(panel, side, x, y, z)
 end
 
 function Sweep:touches(cell, x, y, z, low, high)
+  local lowest = math.min(low, self.crossing)
   for side, panel in pairs(cell.shape.panels or {}) do
     if self:crosses(x, z, side) then
       local nx, nz = x + grid.SIDES[side][1], z + grid.SIDES[side][3]
@@ -133,12 +146,17 @@ function Sweep:touches(cell, x, y, z, low, high)
       local next_in_a, next_in_b = self:ends_over(nx, nz)
       local only_crossed = self.hurdle and not (in_a and next_in_a or in_b and next_in_b)
       if
-        shape.fills(panel, y, only_crossed and self.hurdle or math.max(low, other_low), math.min(high, other_high))
+        shape.fills(
+          panel,
+          y,
+          only_crossed and self.hurdle or math.max(lowest, math.min(other_low, self.crossing)),
+          math.min(high, other_high)
+        )
       then
         return true
       end
     end
-    if self.view.agent.narrow and shape.fills(panel, y, low, high) and self:brushes(panel, side, x, y, z) then
+    if self.view.agent.narrow and shape.fills(panel, y, lowest, high) and self:brushes(panel, side, x, y, z) then
       return true
     end
   end
