@@ -287,7 +287,7 @@ enum {
   VP_TRIE_MAX_SLOTS = 16384,
   /* Bytes that one thread's memos may keep from one build to the next, and the part of a world's budget that they may
    * take. The least recently used go first. */
-  VP_CELL_MEMO_BYTES = 12 << 20,
+  VP_CELL_MEMO_BYTES = 24 << 20,
   VP_CELL_MEMO_BUDGET_DIVISOR = 6,
   /* Memos that one thread keeps, each for one profile in one direction. A game has a few dozen kinds of mob. */
   VP_CELL_MEMOS_KEPT = 64

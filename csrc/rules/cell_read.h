@@ -25,7 +25,20 @@ enum { VP_EVAL_MEMO_WIDTH = 4, VP_EVAL_MEMO_HEIGHT = 8 };
 typedef struct {
   uint32_t epoch;
   vp_position_memo positions[VP_EVAL_MEMO_WIDTH][VP_EVAL_MEMO_WIDTH][VP_EVAL_MEMO_HEIGHT];
+} vp_position_memos;
+
+/* An assumed edit changes the answers, so those under the latest are kept apart. */
+typedef struct {
+  vp_position_memos as_is, under_edit;
+  vp_edit_kind edit; /* or VP_EDIT_NONE, if `under_edit` is for none yet */
+  vp_pos edit_pos;
+  vp_swept edit_body;
 } vp_eval_memo;
+
+static inline void vp_eval_memo_empty(vp_eval_memo *memo) {
+  memo->as_is.epoch++;
+  memo->edit = VP_EDIT_NONE;
+}
 
 typedef struct {
   const vp_rules *rules;
@@ -74,13 +87,12 @@ static inline bool vp_takes_block(const vp_trait *trait, bool wet) {
 
 enum { VP_NOT_MEMOIZED = 0 };
 
-/* Claims the position's entry, until the next call for another position. An assumed edit changes the answers, so there
- * is none under one. */
+/* Claims the position's entry, until the next call for another position or assumption. */
 static inline vp_position_memo *vp_eval_memo_at(const vp_cell_eval *eval, vp_pos pos) {
-  vp_eval_memo *all = eval->eval_memo;
-  if (!all || eval->assumed.edit != VP_EDIT_NONE) {
+  if (!eval->eval_memo) {
     return NULL;
   }
+  vp_position_memos *all = eval->assumed.edit == VP_EDIT_NONE ? &eval->eval_memo->as_is : &eval->eval_memo->under_edit;
   vp_position_memo *column = all->positions[pos.z & (VP_EVAL_MEMO_WIDTH - 1)][pos.x & (VP_EVAL_MEMO_WIDTH - 1)];
   vp_position_memo *memo = &column[pos.y & (VP_EVAL_MEMO_HEIGHT - 1)];
   if (memo->epoch != all->epoch || !vp_same(memo->pos, pos)) {

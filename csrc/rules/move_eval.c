@@ -460,18 +460,39 @@ vp_move_result vp_eval_move(vp_cell_eval *eval, const vp_directed_move *move, vp
   return best;
 }
 
+static bool may_set_out(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start, bool is_listed) {
+  if (!is_listed && is_of_types(eval, move->from, start, VP_WITHOUT_EDIT) == VP_NO) {
+    return false;
+  }
+  return vp_eval_rule(eval, move->when, start, move->turn, NULL) != VP_NO;
+}
+
+static bool may_set_out_after_edit(vp_cell_eval *eval, const vp_directed_move *move, vp_pos start) {
+  const vp_rules *rules = eval->rules;
+  bool may = false;
+  for (uint32_t type = 0; type < rules->types.count && !may; type++) {
+    vp_edit_kind edit = rules->types.items[type].edit;
+    if (edit != VP_EDIT_NONE && vp_eval_type(eval, type, start) != VP_NO) {
+      vp_eval_assume(eval, edit, start);
+      may = may_set_out(eval, move, start, vp_type_list_has(rules, move->from, type));
+      vp_eval_assume(eval, VP_EDIT_NONE, start);
+    }
+  }
+  return may;
+}
+
 bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, bool ending) {
   if (move->min_hurdle > 0 && !vp_traits_have_panels(eval->traits)) {
     return false;
   }
 
-  /* An assumed edit could change what the tests below read, so it rules nothing out. */
+  /* An edit that is assumed at the start could change the types of the end. */
   bool edits = eval->rules->edits != 0;
   if (ending) {
     return edits || is_of_types(eval, move->into, pos, VP_AFTER_ANY_EDIT) != VP_NO;
   }
-  if (edits && vp_eval_place(eval, pos, VP_ONLY_AFTER_EDIT) != VP_NO) {
-    return true;
+  if (edits) {
+    return may_set_out(eval, move, pos, false) || may_set_out_after_edit(eval, move, pos);
   }
 
   if (is_of_types(eval, move->from, pos, VP_WITHOUT_EDIT) == VP_NO) {

@@ -234,7 +234,15 @@ void vp_eval_assume(vp_cell_eval *eval, vp_edit_kind edit, vp_pos pos) {
   if (edit == VP_EDIT_NONE) {
     return;
   }
+  vp_eval_memo *memo = eval->eval_memo;
+  bool is_known = memo && memo->edit == edit && vp_same(memo->edit_pos, pos);
   eval->assumed.pos = pos;
-  eval->assumed.body = vp_eval_body(eval, pos);
+  eval->assumed.body = is_known ? memo->edit_body : vp_eval_body(eval, pos);
   eval->assumed.edit = edit;
+  if (memo && !is_known) {
+    memo->under_edit.epoch++;
+    memo->edit = edit;
+    memo->edit_pos = pos;
+    memo->edit_body = eval->assumed.body;
+  }
 }

@@ -81,7 +81,7 @@ vp_cell_memo *vp_cell_queries_memo(const vp_tile_builder *builder) {
 static vp_cell_eval start_logging(vp_tile_builder *builder, vp_pos local) {
   vp_cell_queries *queries = builder->queries;
   vp_read_log_start(&queries->log, vp_add(builder->corner, local), queries->memo->of_types.near.min.y);
-  queries->eval_memo.epoch++;
+  vp_eval_memo_empty(&queries->eval_memo);
 
   vp_cell_eval eval = builder->cell_eval;
   eval.log = &queries->log;

@@ -2,10 +2,9 @@
 local digging = require("voxelpath.movement._digging")
 local parts = require("voxelpath.movement._parts")
 
+-- What rules out most cells comes first.
 local WHERE = {
-  part = "solid",
-  body = digging.CLEARABLE,
-  all = { { cell = "open", at = parts.DOWN } },
+  all = { { cell = "open", at = parts.DOWN }, { part = "solid", body = digging.CLEARABLE } },
   none = { { floor = "hazard" } },
 }
 
