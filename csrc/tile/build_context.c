@@ -36,7 +36,8 @@ vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *
 
 vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *deferred) {
   vp_memory *memory = &context->profile->world->memory;
-  if (status == VP_OK && deferred->count > 0) {
+  /* A turn that ran out of time before it asked would come to the same chunks in the next, and so on for ever. */
+  if ((status == VP_OK || status == VP_PENDING) && deferred->count > 0) {
     status = vp_wants_copy(memory, context->wanted, deferred);
   }
   VP_DISCARD(memory, *deferred);

@@ -29,7 +29,7 @@ vp_build_context vp_host_build_context(vp_profile *profile);
 /* Turns VP_NEEDS_CHUNKS into VP_OK, and adds the wanted chunks to `deferred`. Any other status passes through. */
 vp_status vp_defer_wants(vp_build_context *context, vp_status status, vp_wants *deferred);
 
-/* If `status` is VP_OK and any chunks were deferred, wants them all. Frees `deferred` in any case. */
+/* If `status` is VP_OK or VP_PENDING and any chunks were deferred, wants them all. Frees `deferred` in any case. */
 vp_status vp_ask_deferred(vp_build_context *context, vp_status status, vp_wants *deferred);
 
 /* ---- Scratch memory ---- */
