@@ -9,9 +9,20 @@ enum { AGENT_BYTES = 256 << 10 };
 
 static const char *const edit_names[] = {"none", "dig", "place", "open", NULL};
 
-/* What has been read so far, to hold it to the limits. */
+/* A table that has been read as a condition, and how many nodes its tree has. */
+typedef struct {
+  const void *table;
+  vp_condition condition;
+  uint32_t count, depth; /* the latter is that at which it stood */
+} known_condition;
+
+enum { KNOWN_CONDITIONS = 127 };
+
+/* What has been read so far, to hold it to the limits. Moves share most of their conditions, so those are kept in a
+ * direct-mapped cache. The record holds every table, so no address is used again meanwhile. */
 typedef struct {
   uint32_t depth, conditions, moves;
+  known_condition known[KNOWN_CONDITIONS];
 } rule_counts;
 
 static vp_pos field_offset(lua_State *L, int table, const char *key) {
@@ -35,12 +46,21 @@ static void read_condition(vpl_arena *arena, int item, void *into, void *context
   if (counts->depth > VP_MAX_NESTING) {
     vpl_raise(L, "conditions are past the limit of %d on nesting", VP_MAX_NESTING);
   }
-  counts->conditions++;
+  const void *table = lua_topointer(L, item);
+  known_condition *known = &counts->known[(uintptr_t)table % KNOWN_CONDITIONS];
+  bool is_known = table && known->table == table && counts->depth <= known->depth;
+  uint32_t count_before = counts->conditions;
+  counts->conditions += is_known ? known->count : 1;
   if (counts->conditions > VP_MAX_CONDITIONS) {
     vpl_raise(L, "the agent is past the limit of %d conditions", VP_MAX_CONDITIONS);
   }
 
   vp_condition *condition = into;
+  if (is_known) {
+    *condition = known->condition;
+    counts->depth--;
+    return;
+  }
   condition->kind = (vp_condition_kind)vpl_field_choice(L, item, "kind", kinds);
   condition->at = field_offset(L, item, "at");
   condition->tag = vpl_field_name(arena, item, "tag");
@@ -49,6 +69,7 @@ static void read_condition(vpl_arena *arena, int item, void *into, void *context
   if (condition->kind == VP_IF_CELL && !condition->tag) {
     vpl_raise(L, "a cell's condition needs a tag");
   }
+  *known = (known_condition){table, *condition, counts->conditions - count_before, counts->depth};
   counts->depth--;
 }
 

@@ -44,10 +44,11 @@ end
 ---@param types voxelpath.TypeEntry[]
 ---@return table
 local function flatten(world, profile, types)
-  local fields, records = profile.fields, {}
+  local fields, records, standard_conditions = profile.fields, {}, {}
   for _, entry in ipairs(types) do
     if has_type(fields, entry) then
-      local record = region_type.compile(entry.name, entry.def, fields, world._tags)
+      local compiled = entry.is_standard and standard_conditions or nil
+      local record = region_type.compile(entry.name, entry.def, fields, world._tags, compiled)
       if table.concat(record.requires, "\0") ~= table.concat(entry.requires, "\0") then
         check.fail("region_types.%s.requires must not vary with the agent", entry.name)
       end

@@ -172,9 +172,10 @@ end
 ---@param def any a table, or a function of the agent's fields
 ---@param fields voxelpath.AgentFields
 ---@param tags table<string, true> those that the world knows
+---@param compiled table? conditions that earlier types share with this one, and that cannot have changed since
 ---@return table record
-function region_type.compile(name, def, fields, tags)
-  local what, shared = "region_types." .. name, { tags = tags, count = 0 }
+function region_type.compile(name, def, fields, tags, compiled)
+  local what, shared = "region_types." .. name, { tags = tags, count = 0, compiled = compiled }
   if type(def) == "function" then
     def = check.type(def(region_type.copy(fields)), "table", "the result of " .. what)
   elseif type(def) ~= "table" then

@@ -8,6 +8,7 @@ local standard = require("voxelpath.movement")
 ---@field name string
 ---@field def voxelpath.RegionTypeDef
 ---@field requires string[]
+---@field is_standard boolean?
 
 local rules = {}
 
@@ -31,7 +32,7 @@ end
 function rules.start(world)
   local types = {}
   for i, type in ipairs(standard) do
-    types[i] = { name = type.name, def = type.def, requires = type.requires }
+    types[i] = { name = type.name, def = type.def, requires = type.requires, is_standard = true }
     commit(world, types[i], types)
   end
 end
