@@ -783,8 +783,8 @@ enum {
   VP_TILES_BETWEEN_CHECKS = 512,
   /* Steps that are replayed between two looks at the clock. */
   VP_REPLAYED_STEPS_BETWEEN_CHECKS = 16,
-  /* Times that the check of a job's path may be put off, after which it goes on to the end. That takes edits all along
-   * a long path in every tick. */
+  /* Times that the checks of a job's paths may be put off, after which each goes on to the end. That takes edits all
+   * along a long path in every tick, or ones that break it in every other. */
   VP_MOST_DEFERRED_CHECKS = 64,
   /* Steps on each side of a broken one that a mending replaces too, the factor by which they grow when it fails, and
    * the expansions that it may take for each. */

@@ -220,7 +220,6 @@ static bool run_again(vp_search *search, verdict result) {
     restart(search);
   }
   search->restarts++;
-  search->job.deferred_checks = 0;
   search->goals.material_count = 0;
   return vp_search_learn_materials(search);
 }

@@ -211,7 +211,7 @@ typedef struct {
 
   double seconds; /* of its turns, since it was last admitted */
   /* The host's thread alone uses these two. */
-  uint32_t deferred_checks; /* of its present path */
+  uint32_t deferred_checks; /* of all its paths */
   uint32_t outdated_limits; /* answers that named a limit, and could not be confirmed */
 
   vp_job_links links[VP_JOB_LIST_KINDS];
