@@ -92,6 +92,10 @@ static vp_status survey_node(const vp_member *member, vp_way_step *step, uint32_
 }
 
 static bool is_steered(const vp_member *member, const vp_way_step *from, const vp_way_step *to, const vp_arc *arc) {
+  /* A hop over a panel gains no height, and is a jump all the same. */
+  if (member->agent->profile->rules.directed_moves.items[arc->directed_move].min_hurdle > 0) {
+    return false;
+  }
   double rise = fabs(vp_feet_of(to).y - vp_feet_of(from).y);
   if (rise == 0) {
     return true;
