@@ -470,17 +470,15 @@ typedef struct {
   double drift;        /* of a field: how far its goals may move, by cost, before the whole of it is searched anew */
   vp_journey *journey; /* makes partial paths explore; the search keeps it alive */
   bool jobs;           /* of a field: reads never search, and vp_world_update does all its work */
+  bool escape;         /* a start that is no place is first left by the moves of the types that escape */
+  bool round_trip;     /* there must be a way back: for a path or a route, one with no digging or building */
+  bool no_load;        /* it never gives VP_NEEDS_CHUNKS, and what is not in memory counts as unloaded */
+  uint32_t assume_count, avoid_count;
+  const vp_assumed_cell *assume; /* it is answered as if these were set, in this order */
+  const vp_avoided_sphere *avoid;
+  double eye_height; /* above the feet, for VP_GOAL_REACH; by default 0.9 of the agent's height */
   /* Where in `from` the middle of the feet really is, from -0.5 to 0.5. Snapping goes by what carries that body. */
   vp_point from_offset;
-  bool escape; /* a start that is no place is first left by the moves of the types that escape */
-
-  bool round_trip;               /* there must be a way back: for a path or a route, one with no digging or building */
-  bool no_load;                  /* it never gives VP_NEEDS_CHUNKS, and what is not in memory counts as unloaded */
-  const vp_assumed_cell *assume; /* it is answered as if these were set, in this order */
-  uint32_t assume_count;
-  const vp_avoided_sphere *avoid;
-  uint32_t avoid_count;
-  double eye_height; /* above the feet, for VP_GOAL_REACH; by default 0.9 of the agent's height */
 } vp_query;
 
 typedef enum {
