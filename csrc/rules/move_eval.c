@@ -481,6 +481,11 @@ static bool may_set_out_after_edit(vp_cell_eval *eval, const vp_directed_move *m
   return may;
 }
 
+bool vp_eval_may_end(vp_cell_eval *eval, const vp_directed_move *move, vp_pos end) {
+  return is_of_types(eval, move->into, end, VP_AFTER_ANY_EDIT) != VP_NO &&
+         vp_eval_rule(eval, move->finish, end, move->turn, NULL) != VP_NO;
+}
+
 bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, bool ending) {
   if (move->min_hurdle > 0 && !vp_traits_have_panels(eval->traits)) {
     return false;
@@ -489,7 +494,7 @@ bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos p
   /* An edit that is assumed at the start could change the types of the end. */
   bool edits = eval->rules->edits != 0;
   if (ending) {
-    return edits || is_of_types(eval, move->into, pos, VP_AFTER_ANY_EDIT) != VP_NO;
+    return edits || vp_eval_may_end(eval, move, pos);
   }
   if (edits) {
     return may_set_out(eval, move, pos, false) || may_set_out_after_edit(eval, move, pos);

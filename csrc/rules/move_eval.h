@@ -51,6 +51,9 @@ static inline bool vp_move_allowed_as_is(const vp_move_result *result) {
 /* A quick test of one end alone: false if the move cannot start at `pos` or, with `ending`, end there, for any dy. */
 bool vp_eval_may_move(vp_cell_eval *eval, const vp_directed_move *move, vp_pos pos, bool ending);
 
+/* The same for the end alone, on the cells as they are. That holds for a move that is deep, whatever it assumes. */
+bool vp_eval_may_end(vp_cell_eval *eval, const vp_directed_move *move, vp_pos end);
+
 /* Whether a cell stops the moves that scan down. */
 static inline bool vp_eval_stops(vp_cell_eval *eval, vp_pos cell) {
   return vp_trait_is(vp_eval_cell(eval, cell), VP_TRAIT_STOPS);

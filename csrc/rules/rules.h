@@ -135,6 +135,10 @@ static inline uint32_t vp_edit_bit(vp_edit_kind edit) {
   return 1u << edit;
 }
 
+static inline bool vp_edits_terrain(vp_edit_kind edit) {
+  return edit == VP_EDIT_DIG || edit == VP_EDIT_PLACE;
+}
+
 static inline bool vp_rules_make_edit(const vp_rules *rules, vp_edit_kind edit) {
   return (rules->edits & vp_edit_bit(edit)) != 0;
 }

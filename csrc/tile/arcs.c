@@ -47,7 +47,8 @@ static void make_templates(vp_arc_builder *builder) {
 
   for (uint32_t i = 0; i < tile->move_count; i++) {
     const vp_compiled_move *move = tile->moves[i].move;
-    vp_arc arc = vp_tile_builder_arc(tile, move->directed_move, move->dy, move->cost, 0);
+    vp_arc arc = vp_arc_of_move(&tile->profile->rules, move->directed_move, move->dy, tile->backward);
+    arc.cost = move->cost;
     uint32_t number = vp_intern_arc(builder, arc);
     builder->templates[i] = (vp_arc_template){
         .arc = arc,

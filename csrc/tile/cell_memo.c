@@ -38,9 +38,9 @@ static size_t memo_size(const vp_cell_memo *memo) {
 }
 
 /* NULL if no move has this heading yet. */
-static vp_heading *find_heading(vp_cell_memo *memo, const vp_rules *rules, vp_pos by) {
+static vp_heading *find_heading(vp_cell_memo *memo, vp_pos by) {
   for (uint32_t i = 0; i < memo->headings.count; i++) {
-    vp_pos other = rules->directed_moves.items[memo->headings.items[i].first_move].by;
+    vp_pos other = memo->headings.items[i].by;
     if (other.x == by.x && other.z == by.z) {
       return &memo->headings.items[i];
     }
@@ -57,11 +57,15 @@ static bool group_moves(vp_memory *memory, vp_cell_memo *memo, const vp_rules *r
   memo->next_move.count = count;
   for (uint32_t left = count; left > 0; left--) {
     uint32_t move = left - 1;
-    vp_heading *heading = find_heading(memo, rules, rules->directed_moves.items[move].by);
+    vp_pos by = rules->directed_moves.items[move].by;
+    vp_heading *heading = find_heading(memo, by);
     memo->next_move.items[move] = heading ? heading->first_move : VP_NO_MOVE;
+    bool edits_terrain = vp_edits_terrain(rules->directed_moves.items[move].edit);
     if (heading) {
       heading->first_move = move;
-    } else if (!VP_PUSH(memory, memo->headings, (vp_heading){.first_move = move})) {
+      heading->edits_terrain |= edits_terrain;
+    } else if (!VP_PUSH(memory, memo->headings,
+                        (vp_heading){.by = by, .first_move = move, .edits_terrain = edits_terrain})) {
       return false;
     }
   }

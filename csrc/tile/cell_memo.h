@@ -1,5 +1,5 @@
 /* What one thread has learnt from the cell evaluator, for one profile in one direction: the classes of cells, tries,
- * and the arcs that their leaves name. cell_queries.c asks the questions.
+ * and the arcs that their leaves name. memo_eval.c asks the questions.
  *
  * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own trie,
  *   since its arcs depend on a few columns, whereas all of a node's depend on too many to repeat.
@@ -16,7 +16,9 @@
 
 typedef struct {
   vp_read_trie trie;
+  vp_pos by;           /* only x and z count */
   uint32_t first_move; /* a directed move */
+  bool edits_terrain;  /* some of its moves dig or place */
 } vp_heading;
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
   bool backward;
   uint32_t shape_flags;  /* of the materials; without each kind, the evaluator reads less */
   bool has_paused_build; /* which needs what it has learnt, however large that has made it */
+  uint32_t serial;       /* tells it from every other memo of the world */
   uint32_t build;        /* counts its uses, and does not wrap */
 
   vp_cell_classes classes;

@@ -1,11 +1,9 @@
-/* The type and the arcs of single cells of a builder's chunk, as the cell evaluator gives them. A build uses this near
- * shapes and hazards, where bit planes cannot decide, but it is right for any cell.
- *
- * Each question is first put to the thread's memo (cell_memo.h). Only one that is new there is evaluated: every
- * directed move of one heading, at every height, while a log notes what is read. */
+/* The type and the arcs of single cells of a builder's chunk, as the memoized cell evaluator gives them. A build uses
+ * this near shapes and hazards, where bit planes cannot decide. */
 #ifndef VP_TILE_CELL_QUERIES_H
 #define VP_TILE_CELL_QUERIES_H
 
+#include "tile/memo_eval.h"
 #include "tile/tile_builder.h"
 
 /* Allows questions about a box of the chunk's cells, besides any earlier box. Its work grows with the box. False if the
@@ -15,8 +13,7 @@ bool vp_cell_queries_prepare(vp_tile_builder *builder, vp_box local);
 /* The same for a build that was paused. It may be on another thread by now, so nothing of the earlier memo is used. */
 bool vp_cell_queries_resume(vp_tile_builder *builder, vp_box local);
 
-/* Sets each cell's type, or one of these. The caller notes a cell that is unknown. */
-enum { VP_NOT_A_NODE = VP_MAX_TYPES, VP_UNKNOWN_TYPE };
+/* Sets each cell's type, as vp_memo_eval_type() gives it. The caller notes a cell that is unknown. */
 void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types);
 
 /* Sets the scratch's `memo_arcs` to a node's arcs, heading by heading. It may note the cell as unknown. False if the

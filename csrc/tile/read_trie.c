@@ -54,10 +54,21 @@ static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local
   return true;
 }
 
+static inline const vp_trie_node *step(const vp_read_trie *trie, const vp_trie_node *node, const uint8_t *origin) {
+  uint64_t run;
+  memcpy(&run, origin + node->grid_offset, sizeof run);
+  return find_slot(trie, node->id, run & node->mask);
+}
+
 uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos local) {
   VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
   const vp_trie_node *node = &trie->root;
+  const uint8_t *origin = grid->cells + vp_grid_index(local);
   while (node->kind != VP_TRIE_LEAF) {
+    if (node->kind == VP_TRIE_NEAR_RUN) {
+      node = step(trie, node, origin);
+      continue;
+    }
     uint64_t key;
     if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
       return VP_NO_ANSWER;
@@ -65,12 +76,6 @@ uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos loca
     node = find_slot(trie, node->id, key);
   }
   return node->answer;
-}
-
-static inline const vp_trie_node *step(const vp_read_trie *trie, const vp_trie_node *node, const uint8_t *origin) {
-  uint64_t run;
-  memcpy(&run, origin + node->grid_offset, sizeof run);
-  return find_slot(trie, node->id, run & node->mask);
 }
 
 void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,

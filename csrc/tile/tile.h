@@ -105,6 +105,13 @@ static inline uint32_t vp_node_type(const vp_tile *tile, uint32_t node) {
   return tile->types ? tile->types[node] : tile->type;
 }
 
+/* A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
+enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
+
+static inline int vp_pass_of_type(const vp_rules *rules, uint32_t type) {
+  return rules->types.items[type].edit == VP_EDIT_NONE ? VP_TYPES_WITHOUT_EDITS : VP_TYPES_WITH_EDITS;
+}
+
 /* Whether the agent can be at the node without editing the world. */
 static inline bool vp_node_needs_no_edit(const vp_rules *rules, const vp_tile *tile, uint32_t node) {
   return rules->types.items[vp_node_type(tile, node)].edit == VP_EDIT_NONE;
@@ -117,6 +124,38 @@ vp_dirty_cells vp_tile_nodes_in(const vp_tile *tile, vp_box cells);
 
 static inline vp_pos vp_arc_offset(const vp_arc *arc) {
   return vp_at(arc->dx, arc->dy, arc->dz);
+}
+
+/* From a node to the other end of its move. */
+static inline vp_pos vp_move_offset(const vp_directed_move *move, int32_t dy, bool backward) {
+  vp_pos forward = vp_directed_move_offset(move, dy);
+  return backward ? vp_sub(vp_at(0, 0, 0), forward) : forward;
+}
+
+/* Without its cost and its stance. */
+static inline vp_arc vp_arc_of_move(const vp_rules *rules, uint32_t directed_move, int32_t dy, bool backward) {
+  const vp_directed_move *move = &rules->directed_moves.items[directed_move];
+  vp_pos offset = vp_move_offset(move, dy, backward);
+  return (vp_arc){.dy = (int16_t)offset.y,
+                  .dx = (int8_t)offset.x,
+                  .dz = (int8_t)offset.z,
+                  .directed_move = (uint16_t)directed_move,
+                  .edit = (uint8_t)move->edit};
+}
+
+/* One of several moves between the same two cells, with its cost before materials, zones and hazards. */
+typedef struct {
+  const vp_directed_move *move;
+  uint32_t cost;
+} vp_rival_move;
+
+/* Whether `a` makes `b` needless: it makes no edit and costs less, or as much and comes first. A move that places a
+ * floor is never needless. Both evaluators go by this, so a node has the same arcs whichever lists them. */
+static inline bool vp_move_dominates(vp_rival_move a, vp_rival_move b) {
+  if (a.move->edit != VP_EDIT_NONE || b.move->edit == VP_EDIT_PLACE) {
+    return false;
+  }
+  return a.cost < b.cost || (a.cost == b.cost && a.move < b.move);
 }
 
 /* The node's list: its length, and then the numbers of its arcs. */

@@ -17,7 +17,7 @@ void vp_tile_builder_merge_equal_types(vp_tile_builder *builder) {
 }
 
 vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy) {
-  vp_box ends = vp_box_of(vp_at(0, 0, 0), vp_tile_builder_offset(builder, move, dy));
+  vp_box ends = vp_box_of(vp_at(0, 0, 0), vp_move_offset(move, dy, builder->backward));
   return vp_box_grow(ends, builder->profile->rules.end_reach);
 }
 

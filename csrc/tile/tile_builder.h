@@ -71,53 +71,10 @@ static inline bool vp_tile_builder_is_late(vp_tile_builder *builder) {
   return now >= builder->deadline;
 }
 
-/* A cell takes the first type that it has, in two passes over the types: those that need no edit come first. */
-enum { VP_TYPES_WITHOUT_EDITS, VP_TYPES_WITH_EDITS, VP_TYPE_PASSES };
-
-static inline int vp_pass_of_type(const vp_rules *rules, uint32_t type) {
-  return rules->types.items[type].edit == VP_EDIT_NONE ? VP_TYPES_WITHOUT_EDITS : VP_TYPES_WITH_EDITS;
-}
-
 /* Clears `mixed_types` if all the nodes have one type after all. */
 void vp_tile_builder_merge_equal_types(vp_tile_builder *builder);
 
 /* ---- Moves, in the builder's direction ---- */
-
-/* From a node to the other end of its move. */
-static inline vp_pos vp_tile_builder_offset(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy) {
-  vp_pos forward = vp_directed_move_offset(move, dy);
-  return builder->backward ? vp_sub(vp_at(0, 0, 0), forward) : forward;
-}
-
-static inline vp_arc vp_tile_builder_arc(const vp_tile_builder *builder, uint32_t directed_move, int32_t dy,
-                                         uint32_t cost, int32_t feet) {
-  const vp_directed_move *move = &builder->profile->rules.directed_moves.items[directed_move];
-  vp_pos offset = vp_tile_builder_offset(builder, move, dy);
-  return (vp_arc){
-      .cost = cost,
-      .dy = (int16_t)offset.y,
-      .dx = (int8_t)offset.x,
-      .dz = (int8_t)offset.z,
-      .directed_move = (uint16_t)directed_move,
-      .feet = (uint8_t)feet,
-      .edit = (uint8_t)move->edit,
-  };
-}
-
-/* One of several moves between the same two cells, with its cost before materials, zones and hazards. */
-typedef struct {
-  const vp_directed_move *move;
-  uint32_t cost;
-} vp_rival_move;
-
-/* Whether `a` makes `b` needless: it makes no edit and costs less, or as much and comes first. A move that places a
- * floor is never needless. Both evaluators go by this, so a node has the same arcs whichever lists them. */
-static inline bool vp_move_dominates(vp_rival_move a, vp_rival_move b) {
-  if (a.move->edit != VP_EDIT_NONE || b.move->edit == VP_EDIT_PLACE) {
-    return false;
-  }
-  return a.cost < b.cost || (a.cost == b.cost && a.move < b.move);
-}
 
 /* One of the scratch's `directed_links` as a tile with these nodes has it. False if it has none there: a link is taken
  * only from a node where the agent can be without an edit. */
