@@ -442,9 +442,8 @@ enum {
    * it, and the replay catches those that do. (paths) */
   VP_RECENT_EDIT_STEPS = 12,
 
-  /* Cells added to the estimate, in a search for a short cut, for each edit in a row that leads no nearer the goal. One
-   * that does lead nearer adds 1. It keeps the search from tunnelling in every direction. (paths) */
-  VP_DETOUR_EDIT_DEPTH = 10,
+  /* The same for a search that goes backward: the steps after an edit that are checked against it. (paths) */
+  VP_LATER_STEPS_CHECKED = 3,
 
   /* Cost units. An edit whose f is this near that of the label being expanded is not worth deferring. (paths) */
   VP_EDIT_DEFERRAL_MARGIN = VP_ONE,
@@ -613,8 +612,12 @@ enum { VP_VOLUME_WEIGHT_NEAR = 11700, VP_VOLUME_WEIGHT_FAR = 12200, VP_VOLUME_WE
 enum { VP_EDITING_WEIGHT_NEAR = 10500, VP_EDITING_WEIGHT_FAR = 15000, VP_EDITING_WEIGHT_RANGE = 96 };
 
 enum {
-  /* In units of VP_ONE. A search for a short cut has little work to spend, and a path to fall back on. (paths) */
-  VP_SHORT_CUT_WEIGHT = 16000,
+  /* In units of VP_ONE. A walk that is to stand in for a search with edits must leave room for the edits that it
+   * misses, and is quick beside them in any case. (paths) */
+  VP_WALK_ONLY_WEIGHT_NEAR = 10000,
+  /* The same, on the implicit graph: for one goal nearby, and for a choice of goals. (paths) */
+  VP_IMPLICIT_WEIGHT_NEAR = 13500,
+  VP_IMPLICIT_CHOOSING_WEIGHT = 11000,
   /* Pairs of zones that are compared to find the cheapest overlap. Past this, the heuristic is 0. */
   VP_MOST_ZONE_PAIRS = 1 << 24
 };
@@ -682,23 +685,71 @@ enum {
    * enough to go around a usual obstacle, and small beside a search with edits. (paths) */
   VP_WALK_ONLY_EXPANSIONS = 16384,
   VP_WALK_ONLY_EXPANSIONS_A_CELL = 32,
-  /* Steps. Within a leg of this length, a path only goes around what is too small to cut through. (paths) */
-  VP_DETOUR_LEG = 8,
-  /* A path makes a detour if the line through its legs, or its cost, is over this percentage of the direct cost, by
-   * more than the slack, which is in units of VP_ONE. Rough ground alone stays below both. (paths) */
-  VP_DETOUR_LEGS_PERCENT = 113,
-  VP_DETOUR_COST_PERCENT = 150,
+  /* Cells. A goal that is no single cell is first walked to only if it is farther than this, and its box holds no more
+   * than so many. (paths) */
+  VP_NEAR_BLOCK_CELLS = 32,
+  VP_LARGEST_GOAL_TO_WALK_TO = 4096,
+
+  /* The most goals, parts of goals and cells of distance that the implicit graph is searched for. Every forward
+   * expansion tests every goal, and the parts are queued at one go. (paths) */
+  VP_MOST_IMPLICIT_GOALS = 256,
+  VP_MOST_GOAL_PARTS = 8192,
+  VP_LONGEST_IMPLICIT_TRIP = 2048,
+  /* Work that it may take: so much, and so much more for each cell of the distance. By then the boxes of tiles are the
+   * quicker way through rock. A page of labels counts for a few expansions. (paths) */
+  VP_IMPLICIT_WORK = 65536,
+  VP_IMPLICIT_WORK_A_CELL = 64,
+  VP_WORK_OF_A_LABEL_PAGE = 4,
+  /* Work that the first side does alone, which is enough for nearly every miner, and the turns after that. (paths) */
+  VP_IMPLICIT_HEAD_START = 8192,
+  VP_IMPLICIT_FIRST_SIDE_TURN = 3072,
+  VP_IMPLICIT_OTHER_SIDE_TURN = 1024,
+  /* Steps that its attempts may ban in one query. (paths) */
+  VP_MOST_IMPLICIT_BANS = 4,
+  /* Cells of overburden that are measured, and the percentage of its dig time that the heuristic counts: above a cell
+   * in the rock, and above a goal that lies open. Above 100, a miner's search does not go back into the rock when the
+   * walk beyond it is dearer than its bound. On real terrain these give paths about 4% dearer than the cheapest.
+   * (paths) */
+  VP_THICKEST_OVERBURDEN = 128,
+  VP_OVERBURDEN_PERCENT = 160,
+  VP_OPEN_OVERBURDEN_PERCENT = 80
+};
+
+/* ---- Queries: short cuts by digging and building ---- */
+
+enum {
+  /* A stretch is a detour if it costs more than this percentage of the bound, by more than the slack, which is in units
+   * of VP_ONE. Rough ground alone mostly stays below that. (paths) */
+  VP_DETOUR_PERCENT = 135,
   VP_DETOUR_SLACK = 2 * VP_ONE,
-  /* Expansions that a search for a short cut may make: a base, so many for each cell of the known path's cost and of
-   * its excess over the direct cost, and excess^2 * (cost + OFFSET) / DIVISOR. The first terms follow a straight line,
-   * and the last is about the number of cells that a cheaper path might pass. (paths) */
-  VP_SHORT_CUT_EXPANSIONS = 192,
-  VP_SHORT_CUT_EXPANSIONS_A_CELL = 9,
-  VP_SHORT_CUT_EXPANSIONS_AN_EXCESS_CELL = 12,
-  VP_SHORT_CUT_VOLUME_OFFSET = 576,
-  VP_SHORT_CUT_VOLUME_DIVISOR = 256,
-  /* A short cut must save one part in so many of the known path's cost, or it is not worth its edits. (paths) */
-  VP_SHORT_CUT_SAVING_SHARE = 20
+  /* Steps of a range that are tried as a detour's ends, since every pair is; and the detours of one path. (paths) */
+  VP_DETOUR_SAMPLES = 48,
+  VP_MOST_DETOURS = 8,
+  /* Work that a detour is worth: a base, so much for each cell of the bound and of the gain, and this percentage of the
+   * gain squared, which is about the area that it leads round. (paths) */
+  VP_SHORT_CUT_WORK = 16,
+  VP_SHORT_CUT_WORK_A_CELL = 2,
+  VP_SHORT_CUT_WORK_A_CELL_OF_GAIN = 20,
+  VP_SHORT_CUT_WORK_AREA_PERCENT = 44,
+  /* The weight is above 1 by this percentage of what the detour's cost is above its bound, within limits that are in
+   * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
+  VP_SHORT_CUT_WEIGHT_PERCENT = 70,
+  VP_LEAST_SHORT_CUT_WEIGHT = 14000,
+  VP_MOST_SHORT_CUT_WEIGHT = 25000,
+  /* This percentage of the gain is put down to the height between the ends, plus so many cells. For each cell it is at
+   * most about half of what a stair up, or a shaft down, costs in stone; in units of VP_ONE. (paths) */
+  VP_SHORT_CUT_HEIGHT_PERCENT = 30,
+  VP_SHORT_CUT_HEIGHT_OFFSET = 4,
+  VP_MOST_SHORT_CUT_ASCENT_COST = 30000,
+  VP_MOST_SHORT_CUT_DESCENT_COST = 18000,
+  /* A step is easy to walk if it costs no more than so many times the least. A jump does. (paths) */
+  VP_EASY_STEP_FACTOR = 2,
+  /* Cells added to the estimate for each edit in a row that leads no nearer. It keeps the search from tunnelling in
+   * every direction. (paths) */
+  VP_STRAY_EDIT_PENALTY = 12,
+  /* In units of VP_ONE: what a short cut must save to be worth a replay, and to be worth a second search. (paths) */
+  VP_LEAST_SHORT_CUT_SAVING = VP_ONE / 2,
+  VP_SAVING_TO_SEARCH_AGAIN = 8 * VP_ONE
 };
 
 /* ---- Queries: work ---- */
@@ -760,6 +811,14 @@ enum {
   VP_BUILDS_BEFORE_PROOF = 32,
   VP_BUILDS_BEFORE_PROOF_A_CELL = 10,
   VP_PROOF_SHARE_OF_BUILDS = 8,
+  /* A search has strayed once its f is above this percentage of the estimate at its start, by more than the slack, in
+   * units of VP_ONE. After so many builds, the proof then gets one for so many more, up to what a small room takes.
+   * Starting sooner doubles the builds in rugged land, where most trips stray. */
+  VP_STRAYED_PERCENT = 130,
+  VP_STRAYED_SLACK = 12 * VP_ONE,
+  VP_BUILDS_BEFORE_ROOM_PROOF = 32,
+  VP_ROOM_PROOF_SHARE = 3,
+  VP_MOST_ROOM_PROOF_BUILDS = 6,
   /* Work from which a search looks hopeless, and the effort that the proof then gets for each unit more. That is some
      times as long as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
   VP_WORK_OF_HOPELESS_SEARCH = 65536,

@@ -79,13 +79,20 @@ static vp_status write_steps(vp_search *search, vp_run_context *context, vp_path
   return vp_view_report(eval.view, context->build.wanted);
 }
 
+vp_path *vp_search_new_path(vp_search *search) {
+  vp_path *path = vp_path_create(search->world, search->profile);
+  if (path) {
+    path->avoidance = vp_avoidance_retain(search->avoidance);
+    path->assumption = search->assumption;
+  }
+  return path;
+}
+
 static vp_status extract(vp_search *search, vp_run_context *context) {
-  vp_path *made = vp_path_create(search->world, search->profile);
+  vp_path *made = vp_search_new_path(search);
   if (!made) {
     return VP_NO_MEMORY;
   }
-  made->avoidance = vp_avoidance_retain(search->avoidance);
-  made->assumption = search->assumption;
   vp_status status = write_steps(search, context, made);
   if (status == VP_OK) {
     status = vp_note_target(search, context, made);
@@ -100,10 +107,7 @@ static vp_status extract(vp_search *search, vp_run_context *context) {
   return VP_OK;
 }
 
-vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
-  if (!search->unchecked_path) {
-    VP_TRY(extract(search, context));
-  }
+vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   if (search->progress.replayed < search->unchecked_path->steps.count) {
     VP_TRY(vp_replay_on(search, context, search->unchecked_path));
   }
@@ -112,6 +116,13 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
   *path = search->unchecked_path;
   search->unchecked_path = NULL;
   return VP_OK;
+}
+
+vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+  if (!search->unchecked_path) {
+    VP_TRY(extract(search, context));
+  }
+  return vp_check_path(search, context, path, broken);
 }
 
 bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken) {

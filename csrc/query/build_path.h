@@ -8,8 +8,16 @@
 /* Makes the path of an attempt that has arrived, which the caller owns if the result is VP_OK. `broken` is its first
  * step that its own edits rule out, or else past its last. VP_NOT_FOUND if the attempt's way has no steps after all. */
 vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken);
+/* The second half of that, for the search's `unchecked_path`, which is replayed from the step that it has come to. */
+vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken);
+/* An empty path with the query's options. NULL without memory. */
+vp_path *vp_search_new_path(vp_search *search);
 /* Keeps later attempts from taking that step. False if too many are banned already. */
 bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
+/* The same for an attempt on the implicit graph, which has something to fall back on and so gives up sooner. */
+static inline bool vp_ban_implicit_step(vp_search *search, const vp_path *path, uint32_t broken) {
+  return search->progress.failed_replays < VP_MOST_IMPLICIT_BANS && vp_ban_step(search, path, broken);
+}
 /* Ends the search with this path, and takes it over. */
 void vp_answer_with_path(vp_search *search, vp_path *path);
 /* The same, with the cheaper of the fallback path and this one, which may be NULL. */

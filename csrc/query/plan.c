@@ -136,9 +136,6 @@ static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   if (progress->precision == VP_USE_EXACT || chooses_nearest_goal(search)) {
     return VP_ONE;
   }
-  if (progress->purpose == VP_FOR_SHORT_CUT) {
-    return VP_SHORT_CUT_WEIGHT;
-  }
 
   double distance = vp_goals_distance(&search->sought, (vp_box){progress->start, progress->start});
   if (vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
@@ -147,15 +144,13 @@ static uint32_t weight_for(const vp_search *search, const vp_tile *start_tile) {
   if (vp_tile_is_volume(start_tile)) {
     return weight_between(VP_VOLUME_WEIGHT_NEAR, VP_VOLUME_WEIGHT_FAR, VP_VOLUME_WEIGHT_RANGE, distance);
   }
-  return weight_between(VP_SURFACE_WEIGHT_NEAR, VP_SURFACE_WEIGHT_FAR, VP_SURFACE_WEIGHT_RANGE, distance);
+  uint32_t near = progress->stage == VP_STAGE_WALK_ONLY ? VP_WALK_ONLY_WEIGHT_NEAR : VP_SURFACE_WEIGHT_NEAR;
+  return weight_between(near, VP_SURFACE_WEIGHT_FAR, VP_SURFACE_WEIGHT_RANGE, distance);
 }
 
 /* When to drop the labels that cannot reach a goal within the cost limit. A partial path may end at any of them. */
 static uint32_t prune_above_for(const vp_search *search) {
   const vp_progress *progress = &search->progress;
-  if (progress->purpose == VP_FOR_SHORT_CUT) {
-    return VP_ALWAYS_PRUNE;
-  }
   if (!search->query.has_max_cost || progress->purpose == VP_FOR_CLOSEST_CELL ||
       progress->purpose == VP_FOR_NEARER_GOAL) {
     return VP_NEVER_PRUNE;
@@ -186,9 +181,6 @@ static bool set_heuristics(vp_search *search, const vp_tile *start_tile) {
 /* ---- The limits ---- */
 
 static uint32_t cost_limit_for(const vp_search *search) {
-  if (search->progress.purpose == VP_FOR_SHORT_CUT) {
-    return vp_path_fixed_cost(search->fallback_path) / VP_SHORT_CUT_SAVING_SHARE * (VP_SHORT_CUT_SAVING_SHARE - 1);
-  }
   uint64_t limit = vp_search_cost_limit(search);
   if (search->progress.precision == VP_USE_EXACT) {
     return (uint32_t)limit;
@@ -201,8 +193,7 @@ static uint32_t cost_limit_for(const vp_search *search) {
 static uint32_t block_limit_for(const vp_search *search) {
   const vp_query *query = &search->query;
   const vp_progress *progress = &search->progress;
-  bool applies_now = progress->block_penalty_level != VP_PENALTY_NONE || progress->purpose == VP_FOR_SHORT_CUT ||
-                     query->blocks == 0 || query->partial;
+  bool applies_now = progress->block_penalty_level != VP_PENALTY_NONE || query->blocks == 0 || query->partial;
   return query->has_blocks && applies_now ? query->blocks : UINT32_MAX;
 }
 
@@ -255,7 +246,7 @@ static vp_box box_of_cells(const vp_search *search, uint32_t distance) {
 
 static uint32_t states_for_each_node(const vp_search *search) {
   const vp_progress *progress = &search->progress;
-  if (!vp_rules_edit_terrain(&search->workspace->astar.profile->rules) || progress->purpose == VP_FOR_SHORT_CUT) {
+  if (!vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
     return 1;
   }
   return progress->failed_replays < VP_REPLAYS_WITHOUT_FACINGS ? 2 : VP_FACINGS;
@@ -334,12 +325,63 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile) {
   options->states_per_node = states_for_each_node(search);
   options->reopens = progress->precision == VP_USE_EXACT;
   options->dead_ends = enters_dead_ends(search, distance, start_tile);
-  options->seeks_short_cut = progress->purpose == VP_FOR_SHORT_CUT;
   progress->work_before_proof = work_before_proof(query, distance, start_tile);
   progress->builds_before_proof =
       VP_BUILDS_BEFORE_PROOF +
       VP_BUILDS_BEFORE_PROOF_A_CELL * (distance < VP_WORK_BEFORE_PROOF_RANGE ? distance : VP_WORK_BEFORE_PROOF_RANGE);
   return true;
+}
+
+/* ---- Attempts on the implicit graph ---- */
+
+/* These cannot be made again with a penalty, so they keep to the limit on blocks from the first. */
+static vp_implicit_problem implicit_problem(vp_search *search, vp_pos start, const vp_goals *goals, vp_bound bound) {
+  vp_astar_options *options = &search->workspace->astar.options;
+  set_limits(search, options);
+  options->max_blocks = search->query.has_blocks ? search->query.blocks : UINT32_MAX;
+  return (vp_implicit_problem){.profile = search->profile,
+                               .start = start,
+                               .goals = goals,
+                               .bound = bound,
+                               .options = options,
+                               .avoidance = search->avoidance};
+}
+
+vp_implicit_problem vp_plan_implicit_attempt(vp_search *search) {
+  const vp_goals *goals = &search->goals;
+  vp_pos start = search->progress.start;
+  bool chooses_goal = goals->count > 1 || goals->items[0].kind == VP_GOAL_MATERIAL;
+  double distance = vp_goals_distance(goals, (vp_box){start, start});
+  uint32_t weight =
+      chooses_goal ? VP_IMPLICIT_CHOOSING_WEIGHT
+                   : weight_between(VP_IMPLICIT_WEIGHT_NEAR, VP_EDITING_WEIGHT_FAR, VP_EDITING_WEIGHT_RANGE, distance);
+  vp_bound bound = vp_bound_scaled(search->profile->bounds[0], vp_plan_discount(search));
+  return implicit_problem(search, start, goals, vp_bound_scaled(bound, weight));
+}
+
+/* A detour that is many times the bound leads round something large, which only a greedy search gets through soon. */
+static vp_bound short_cut_bound(const vp_search *search, const vp_detour *detour) {
+  const vp_waypoint *first = &search->fallback_path->steps.items[detour->first];
+  const vp_waypoint *last = &search->fallback_path->steps.items[detour->last];
+  const vp_bound *bound = &search->profile->bounds[0];
+  uint64_t least = vp_bound_between(bound, (vp_box){first->pos, first->pos}, (vp_box){last->pos, last->pos}) + VP_ONE;
+  double excess = (double)(last->cost - first->cost) / (double)least - 1;
+  double weight = VP_ONE * (1 + excess * VP_SHORT_CUT_WEIGHT_PERCENT / 100);
+  weight = fmax(VP_LEAST_SHORT_CUT_WEIGHT, fmin(weight, VP_MOST_SHORT_CUT_WEIGHT));
+
+  /* If the ends differ in height, that is likely to be the reason, and a cliff costs far more than a slope. */
+  bool is_down = last->pos.y < first->pos.y;
+  double height = fabs((double)last->pos.y - first->pos.y) + VP_SHORT_CUT_HEIGHT_OFFSET;
+  double for_height = (double)detour->gain * VP_SHORT_CUT_HEIGHT_PERCENT / 100 / height;
+  for_height = fmin(for_height, is_down ? VP_MOST_SHORT_CUT_DESCENT_COST : VP_MOST_SHORT_CUT_ASCENT_COST);
+  return vp_bound_steepened(vp_bound_scaled(*bound, (uint32_t)weight), is_down, (uint32_t)for_height);
+}
+
+vp_implicit_problem vp_plan_short_cut(vp_search *search, const vp_detour *detour) {
+  vp_pos start = search->fallback_path->steps.items[detour->first].pos;
+  vp_implicit_problem problem = implicit_problem(search, start, &search->sought, short_cut_bound(search, detour));
+  problem.seeks_short_cut = true;
+  return problem;
 }
 
 /* ---- Changes of plan ---- */

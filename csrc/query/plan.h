@@ -11,6 +11,11 @@
  * kept. False without memory. */
 bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile);
 
+/* These two set the limits in the options of the search's A*, and keep its bans. They give a forward problem: from the
+ * start to the goals, and along a detour of the fallback path to what is `sought`. */
+vp_implicit_problem vp_plan_implicit_attempt(vp_search *search);
+vp_implicit_problem vp_plan_short_cut(vp_search *search, const vp_detour *detour);
+
 /* Whether the attempts are weighted although there are several goals, so that the one found may not be the nearest. */
 bool vp_plan_may_miss_nearest_goal(const vp_search *search);
 

@@ -20,6 +20,11 @@ void vp_round_trip_reset(vp_search *search);
 /* For `one_way` of an attempt. */
 const vp_one_way_steps *vp_round_trip_one_way_steps(const vp_search *search);
 
+/* For any search: whether it is a round trip that has to keep to reversible moves. */
+static inline bool vp_search_keeps_reversible(const vp_search *search) {
+  return search->round_trip && vp_round_trip_one_way_steps(search);
+}
+
 /* For a search that has just ended: sends it on to VP_STAGE_WAY_BACK, unless its answer is settled. */
 void vp_round_trip_review(vp_search *search);
 vp_status vp_stage_way_back(vp_search *search, vp_run_context *context);

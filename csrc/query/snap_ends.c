@@ -1,6 +1,7 @@
 #include "query/snap_ends.h"
 
 #include "query/flood_field.h"
+#include "query/implicit_attempt.h"
 #include "query/prove.h"
 #include "query/unloaded.h"
 #include "query/walk_first.h"
@@ -160,8 +161,10 @@ static void choose_next_stage(vp_search *search) {
     vp_search_end(search, progress->no_way_reason, VP_LIMIT_NONE);
   } else if (search->for_field) {
     progress->stage = VP_STAGE_FLOOD;
+  } else if (vp_may_walk_first(search)) {
+    progress->stage = VP_STAGE_WALK_ONLY;
   } else if (vp_search_wants_steps(search)) {
-    progress->stage = vp_may_walk_first(search) ? VP_STAGE_WALK_ONLY : VP_STAGE_START_ATTEMPT;
+    vp_search_without_walk(search, VP_PROOF_BACKWARD);
   } else if (progress->reachability == VP_WAY_EXISTS) {
     vp_search_end(search, VP_OK, VP_LIMIT_NONE);
   } else {

@@ -5,7 +5,9 @@
 #include "query/build_path.h"
 #include "query/cheaper_path.h"
 #include "query/corridor.h"
+#include "query/cut_detours.h"
 #include "query/flood_field.h"
+#include "query/implicit_attempt.h"
 #include "query/mend_path.h"
 #include "query/partial.h"
 #include "query/prove.h"
@@ -20,8 +22,10 @@ static vp_status run_stage(vp_search *search, vp_run_context *context, bool on_h
     return vp_stage_snap_ends(search, context, on_host);
   case VP_STAGE_WALK_ONLY:
     return vp_stage_walk_only(search, context);
-  case VP_STAGE_WITH_EDITS:
-    return vp_stage_with_edits(search, context);
+  case VP_STAGE_CUT_DETOURS:
+    return vp_stage_cut_detours(search, context);
+  case VP_STAGE_IMPLICIT_ATTEMPT:
+    return vp_stage_implicit_attempt(search, context);
   case VP_STAGE_START_ATTEMPT:
     return vp_stage_start_attempt(search, context);
   case VP_STAGE_EXPAND:

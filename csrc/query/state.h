@@ -8,7 +8,9 @@
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
- *       |-> WALK_ONLY -> WITH_EDITS -> ENDED          an agent that digs or builds; else on to START_ATTEMPT
+ *       |-> WALK_ONLY -> (CUT_DETOURS) -> ENDED       an agent that digs or builds, and may not need to
+ *       |       v
+ *       |-> IMPLICIT_ATTEMPT -> ENDED                 one that has to; if that fails, on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
  *       |-> RECHECK -> ENDED                          a job whose "no way" has been overtaken by edits
  *       |-> REPLAY_MENDED <-> SEARCH_GAP -> ENDED     a job whose path has been broken by edits
@@ -29,7 +31,8 @@
 typedef enum {
   VP_STAGE_SNAP_ENDS,
   VP_STAGE_WALK_ONLY,
-  VP_STAGE_WITH_EDITS,
+  VP_STAGE_CUT_DETOURS,
+  VP_STAGE_IMPLICIT_ATTEMPT,
   VP_STAGE_START_ATTEMPT,
   VP_STAGE_EXPAND,
   VP_STAGE_CHOOSE_END,
@@ -49,7 +52,6 @@ typedef enum {
 /* What the attempts are for. */
 typedef enum {
   VP_FOR_GOALS,
-  VP_FOR_SHORT_CUT,   /* a path with edits that is clearly cheaper than `fallback_path` */
   VP_FOR_NEARER_GOAL, /* a path that is cheaper than `fallback_path`, to any goal but its own */
   VP_FOR_DISCOUNT,    /* a path that is cheaper than `fallback_path`, by a discount that lies near it */
   /* A partial path may be needed, so every cell within the limits counts, and not only those on the way to a goal. */
@@ -154,7 +156,8 @@ typedef struct {
   vp_gap_cursor gap;
   vp_block_penalty_level block_penalty_level;
   uint64_t next_check;              /* the count of expansions at which the limits are next checked */
-  uint64_t expansion_limit;         /* the count at which VP_STAGE_WALK_ONLY or VP_STAGE_WITH_EDITS gives up */
+  uint64_t expansion_limit;         /* the count at which VP_STAGE_WALK_ONLY or VP_STAGE_SEARCH_GAP gives up */
+  vp_proof_side first_side, side;   /* of VP_STAGE_IMPLICIT_ATTEMPT: the one that began, and the one that is running */
   vp_resolved_goal substitute_goal; /* a partial path's end, or the start for the proof of a way back */
 
   vp_end_scan end_scan;
@@ -291,6 +294,13 @@ static inline uint32_t vp_search_chunks_touched(const vp_search *search) {
 /* In the unit of max_work. */
 static inline uint64_t vp_search_work_done(const vp_search *search) {
   return search->workspace->astar.expansions + (uint64_t)VP_WORK_OF_A_CHUNK * vp_search_chunks_touched(search);
+}
+
+/* What comes before the attempts on tiles is not counted as work if it finds nothing, so it may take only half of a
+ * max_work. */
+static inline uint64_t vp_search_within_half_of_work(const vp_search *search, uint64_t work) {
+  uint64_t half = (search->query.max_work + 1) / 2;
+  return half > 0 && half < work ? half : work;
 }
 
 /* Whether the world has any. It takes the lock. */

@@ -8,6 +8,24 @@ vp_status vp_note_target_at(vp_search *search, vp_run_context *context, vp_pos e
   return vp_view_report(astar->goals->view, context->build.wanted);
 }
 
+vp_status vp_end_at_first_goal(vp_search *search, vp_run_context *context, vp_path *path) {
+  const vp_goals *goals = &search->goals;
+  uint32_t count = 0;
+  uint32_t goal = VP_NO_GOAL;
+  while (goal == VP_NO_GOAL && count < path->steps.count) {
+    goal = vp_goals_first_met(goals, path->steps.items[count].pos);
+    count++;
+  }
+  VP_TRY(vp_view_report(goals->view, context->build.wanted));
+  VP_ASSERT(goal != VP_NO_GOAL);
+
+  path->goal = goal;
+  path->steps.count = count;
+  path->has_target =
+      vp_resolved_goal_target(goals, &goals->items[goal], path->steps.items[count - 1].pos, &path->target);
+  return vp_view_report(goals->view, context->build.wanted);
+}
+
 /* With all the path's edits made. */
 static bool ends_within_reach(vp_cell_eval *eval, const vp_goals *goals, const vp_path *path) {
   vp_reach reach = vp_resolved_goal_reach(goals, &goals->items[path->goal]);

@@ -12,6 +12,9 @@ static inline vp_status vp_note_target(vp_search *search, vp_run_context *contex
   return vp_note_target_at(search, context, path->steps.items[path->steps.count - 1].pos, path);
 }
 
+/* Cuts a path off at its first step that meets a goal, which some step must, and sets its goal and target. */
+vp_status vp_end_at_first_goal(vp_search *search, vp_run_context *context, vp_path *path);
+
 /* For a path that has been replayed: its last step counts as broken if blocks that it places hide its target. */
 vp_status vp_check_own_view(vp_search *search, vp_run_context *context, const vp_path *path, uint32_t *broken);
 

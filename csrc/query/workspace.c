@@ -8,6 +8,7 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
   vp_astar_free(memory, &workspace->astar);
   vp_flood_free(memory, &workspace->flood);
   for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    vp_implicit_astar_free(memory, &workspace->implicit[side]);
     vp_reach_set_free(memory, &workspace->proof.sides[side]);
     vp_reach_set_free(memory, &workspace->second_proof.sides[side]);
   }
@@ -18,12 +19,13 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
 }
 
 static size_t buffer_size(const vp_workspace *workspace) {
-  size_t of_proofs = vp_limit_proof_size(&workspace->limit_proof);
+  size_t size = vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood);
+  size += vp_limit_proof_size(&workspace->limit_proof);
   for (int side = 0; side < VP_PROOF_SIDES; side++) {
-    of_proofs +=
-        workspace->proof.sides[side].tile_set.arena.size + workspace->second_proof.sides[side].tile_set.arena.size;
+    size += workspace->proof.sides[side].tile_set.arena.size + workspace->second_proof.sides[side].tile_set.arena.size;
+    size += vp_implicit_astar_size(&workspace->implicit[side]);
   }
-  return vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood) + of_proofs;
+  return size;
 }
 
 vp_workspace *vp_workspace_take_spare(vp_workspace_pool *pool) {
@@ -45,6 +47,9 @@ void vp_workspace_drop_attempts(vp_memory *memory, vp_workspace *workspace) {
   astar->labels.count = 0;
   astar->expansions = 0;
   astar->chunks_touched = 0;
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    vp_implicit_astar_end(memory, &workspace->implicit[side]);
+  }
   vp_escape_end(memory, &workspace->escape);
   vp_proof_end(memory, &workspace->second_proof);
   vp_limit_proof_end(memory, &workspace->limit_proof);

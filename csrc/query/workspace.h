@@ -7,13 +7,27 @@
 #include "search/astar_state.h"
 #include "search/escape.h"
 #include "search/flood.h"
+#include "search/implicit_astar.h"
 #include "search/limit_proof.h"
 #include "search/proof.h"
 #include "tile/paused_build.h"
 
+/* The steps of a path from `first` to `last`, which cost `gain` more than they might. */
+typedef struct {
+  uint32_t first, last, gain;
+} vp_detour;
+
+/* In the order of their steps. No two overlap. */
+typedef struct {
+  vp_detour items[VP_MOST_DETOURS];
+  uint32_t count;
+} vp_detours;
+
 typedef struct vp_workspace {
   struct vp_workspace *next; /* in the pool */
   vp_astar astar;
+  vp_implicit_astar implicit[VP_PROOF_SIDES];
+  vp_detours detours; /* that are yet to be tried */
   vp_proof proof;
   /* For a round trip, the way back; for a digger or a builder, the way without edits; for a partial path, the way to
    * any cell that is nearer than its end. No query needs two of these at once. */

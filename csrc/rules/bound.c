@@ -121,6 +121,13 @@ vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor) {
   return bound;
 }
 
+vp_bound vp_bound_steepened(vp_bound bound, bool downward, uint32_t cost) {
+  for (int i = 0; i < VP_SLOPES; i++) {
+    bound.slopes[downward ? DOWN : UP][i].vertical += cost;
+  }
+  return bound;
+}
+
 /* ---- The convex form ---- */
 
 /* The facet with the slope's sides, which is added if there is none. */

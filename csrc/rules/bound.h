@@ -24,6 +24,8 @@ typedef struct {
 vp_bound vp_bound_of(const vp_rules *rules, bool among_shapes);
 /* Rounds down. `factor` is in units of VP_ONE. */
 vp_bound vp_bound_scaled(vp_bound bound, uint32_t factor);
+/* Adds a cost for each cell of height, either going up or going down. */
+vp_bound vp_bound_steepened(vp_bound bound, bool downward, uint32_t cost);
 
 static inline uint64_t vp_slope_cost(const vp_slope *slope, uint64_t longer, uint64_t shorter, uint64_t height) {
   return slope->long_side * longer + slope->short_side * shorter + slope->vertical * height;

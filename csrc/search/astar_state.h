@@ -38,7 +38,6 @@ typedef struct {
   bool closed : 1;
   bool resumed : 1;   /* it is a copy of a closed label, and makes only the edits that the original deferred */
   uint8_t since_edit; /* steps since the path last dug or placed; 0 if that was long ago or never */
-  uint8_t depth;      /* cells added to its estimate for the edits that it has just made in a row */
   uint16_t box_mask;  /* of the box that it stands for; 0 for a single cell */
 } vp_label;
 
@@ -91,8 +90,7 @@ typedef struct {
   uint32_t states_per_node;
   bool dead_ends; /* are entered too, since a partial path may end in one */
   bool has_within;
-  bool counts_reserve;  /* see reserve.h */
-  bool seeks_short_cut; /* it looks for a short cut to a path that is known, and is slow to go deep into edits */
+  bool counts_reserve; /* see reserve.h */
   uint32_t max_cost;
   /* Pruning starts once the queue gives a node with a higher priority than this. It takes every portal off its fast
    * path, and while no priority is over `max_cost` it could drop no node that is expanded. */

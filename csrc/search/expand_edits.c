@@ -12,7 +12,6 @@ typedef struct {
   vp_label from;
   uint32_t number;
   vp_pos at;                     /* its cell, relative to the corner of its chunk */
-  uint32_t estimate;             /* h there */
   uint32_t defer_above;          /* edits with a higher f are deferred; none with NO_PRIORITY */
   uint32_t least_deferred;       /* the least f of those, or NO_PRIORITY */
   vp_recent_edits *recent_edits; /* listed when first needed */
@@ -26,12 +25,7 @@ typedef struct {
   int32_t times;
   vp_pos to; /* relative to the corner of the chunk that it starts in */
   uint32_t cost;
-  uint32_t depth;
 } edit_stride;
-
-static inline bool edits_terrain(const vp_arc *arc) {
-  return arc->edit == VP_EDIT_PLACE || arc->edit == VP_EDIT_DIG;
-}
 
 /* From 0 to 5: +x, -x, +z, -z, up, down. A diagonal counts as the first of those that it has a part of. */
 static uint32_t facing_of(const vp_arc *arc) {
@@ -73,24 +67,9 @@ static inline bool is_dominated(const vp_astar *astar, const vp_search_tile *sea
   return stride->cost >= page[(size_t)(corner % VP_PAGE_CELLS) * astar->options.states_per_node].best;
 }
 
-/* A search for a short cut need not say which limit stopped it, so it can prune before it has the target's tile. */
-static inline bool is_too_expensive(const vp_astar *astar, const edit_expansion *expansion, const edit_stride *stride) {
-  if (!astar->options.seeks_short_cut) {
-    return false;
-  }
-  uint32_t least_left = vp_heuristic_estimate(&astar->admissible_heuristic, end_of(expansion, stride));
-  return stride->cost + least_left > astar->options.max_cost;
-}
-
-/* Sets the depth of a stride that edits, and defers it if its turn has not come. True if it does. */
-static inline bool try_defer(const vp_astar *astar, edit_expansion *expansion, edit_stride *stride) {
-  uint32_t estimate = vp_heuristic_estimate(&astar->heuristic, end_of(expansion, stride));
-  if (astar->options.seeks_short_cut) {
-    int32_t depth_per_step = estimate < expansion->estimate ? 1 : VP_DETOUR_EDIT_DEPTH;
-    stride->depth = (uint32_t)vp_min(expansion->from.depth + stride->times * depth_per_step, UINT8_MAX);
-  }
-
-  uint32_t priority = stride->cost + estimate + stride->depth * VP_ONE;
+/* Defers a stride that edits, if its turn has not come. True if it does. */
+static inline bool try_defer(const vp_astar *astar, edit_expansion *expansion, const edit_stride *stride) {
+  uint32_t priority = stride->cost + vp_heuristic_estimate(&astar->heuristic, end_of(expansion, stride));
   if (priority <= expansion->defer_above) {
     return false;
   }
@@ -117,14 +96,6 @@ static bool is_blocked(const vp_astar *astar, edit_expansion *expansion, const v
   return vp_recent_edits_block(expansion->recent_edits, &astar->profile->rules, pos, arc);
 }
 
-static inline uint8_t since_edit_after(const vp_label *from, const vp_arc *arc) {
-  if (edits_terrain(arc)) {
-    return 1;
-  }
-  bool is_recent = from->since_edit && from->since_edit < VP_RECENT_EDIT_STEPS;
-  return is_recent ? (uint8_t)(from->since_edit + 1) : 0;
-}
-
 static inline vp_status relax_stride(vp_astar *astar, const edit_expansion *expansion, const edit_stride *stride) {
   const vp_label *from = &expansion->from;
   uint32_t placed = stride->arc->edit == VP_EDIT_PLACE ? (uint32_t)stride->times : 0;
@@ -134,8 +105,7 @@ static inline vp_status relax_stride(vp_astar *astar, const edit_expansion *expa
                     .blocks = from->blocks + placed,
                     .cell = (uint16_t)vp_index_of(stride->to),
                     .arrival = VP_BY_ARC,
-                    .since_edit = since_edit_after(from, stride->arc),
-                    .depth = (uint8_t)stride->depth};
+                    .since_edit = vp_since_edit_after(from->since_edit, stride->arc)};
   VP_TRY(
       vp_tile_set_fetch_near(&astar->tile_set, astar->run_context, from->search_tile, stride->to, &label.search_tile));
   return vp_relax(astar, &label, facing_of(stride->arc));
@@ -143,7 +113,7 @@ static inline vp_status relax_stride(vp_astar *astar, const edit_expansion *expa
 
 static inline vp_status follow_arc(vp_astar *astar, edit_expansion *expansion, const vp_arc *arc, uint32_t via) {
   const vp_label *from = &expansion->from;
-  bool edits = edits_terrain(arc);
+  bool edits = vp_edits_terrain(arc->edit);
   if (from->resumed && !edits) {
     return VP_OK;
   }
@@ -152,9 +122,6 @@ static inline vp_status follow_arc(vp_astar *astar, edit_expansion *expansion, c
   edit_stride stride = stride_along(astar, expansion, arc, via);
   bool dominated = is_dominated(astar, from->search_tile, &stride);
   if (dominated && (!edits || from->resumed)) {
-    return VP_OK;
-  }
-  if (is_too_expensive(astar, expansion, &stride)) {
     return VP_OK;
   }
   if (edits) {
@@ -185,13 +152,11 @@ static vp_status queue_resumption(vp_astar *astar, const edit_expansion *expansi
 }
 
 vp_status vp_expand_edits(vp_astar *astar, uint32_t number, const vp_label *from, uint32_t node) {
-  VP_ASSERT(astar->prunes || !astar->options.seeks_short_cut);
   const vp_tile *tile = from->search_tile->tile;
   vp_recent_edits recent_edits;
   edit_expansion expansion = {.from = *from,
                               .number = number,
                               .at = vp_local(from->cell),
-                              .estimate = vp_heuristic_estimate(&astar->heuristic, vp_label_pos(from)),
                               .defer_above = NO_PRIORITY,
                               .least_deferred = NO_PRIORITY,
                               .recent_edits = &recent_edits};

@@ -10,6 +10,10 @@ static vp_box around_body(const vp_rules *rules) {
   return vp_box_grow(rules->body, vp_box_around(vp_at(0, 0, 0), 1));
 }
 
+vp_box vp_positions_touching(const vp_rules *rules, vp_box blocks) {
+  return vp_box_grow(blocks, vp_box_mirror(around_body(rules)));
+}
+
 /* ---- Setting up ---- */
 
 static vp_status list_tagged_materials(vp_profile *profile, vp_resolved_goal *goal) {
@@ -134,7 +138,7 @@ static vp_box box_of(const vp_goals *goals, const vp_resolved_goal *goal) {
     return (vp_box){{-INT32_MAX, pos.y, -INT32_MAX}, {INT32_MAX, pos.y, INT32_MAX}};
   case VP_GOAL_TOUCH:
   case VP_GOAL_MATERIAL:
-    return vp_box_grow(vp_box_around(pos, (int32_t)goal->radius), vp_box_mirror(around_body(rules)));
+    return vp_positions_touching(rules, vp_box_around(pos, (int32_t)goal->radius));
   default:
     return vp_box_around(pos, (int32_t)goal->radius);
   }
@@ -238,6 +242,15 @@ bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, v
   }
 }
 
+uint32_t vp_goals_first_met(const vp_goals *goals, vp_pos pos) {
+  for (uint32_t i = 0; i < goals->count; i++) {
+    if (!goals->items[i].impossible && vp_resolved_goal_met(goals, &goals->items[i], pos)) {
+      return i;
+    }
+  }
+  return VP_NO_GOAL;
+}
+
 vp_status vp_goals_met(const vp_goals *goals, vp_run_context *run_context, const vp_search_tile *search_tile,
                        vp_pos pos, uint32_t *met) {
   *met = VP_NO_GOAL;
@@ -263,6 +276,12 @@ static bool palette_has_tag(const vp_resolved_goal *goal, const vp_view_chunk *c
     }
   }
   return false;
+}
+
+bool vp_resolved_goal_has_block_in(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos chunk) {
+  vp_view_chunk *seen = vp_view_chunk_at(goals->view, chunk);
+  vp_view_want(goals->view, seen);
+  return palette_has_tag(goal, seen);
 }
 
 /* A chunk that may yet be loaded may hold anything. */

@@ -80,11 +80,20 @@ static inline bool vp_goals_exclude(const vp_goals *goals, vp_pos pos) {
 /* For a goal that reads cells, the chunks that it lacks are noted in the view. */
 bool vp_resolved_goal_met(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos);
 
+/* The index of the first goal that the position meets, or VP_NO_GOAL. It tests them all, so it is for a few goals. */
+uint32_t vp_goals_first_met(const vp_goals *goals, vp_pos pos);
+
 /* Gives the block that a goal meets from a position that meets it. False for a goal that is about no block. */
 bool vp_resolved_goal_target(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos pos, vp_pos *target);
 
 /* For a material goal: whether the block has its tag, and is not left out. It notes a lacking chunk in the view. */
 bool vp_resolved_goal_takes_block(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos block);
+
+/* For a material goal: whether the chunk's palette has its tag. It notes a lacking chunk in the view. */
+bool vp_resolved_goal_has_block_in(const vp_goals *goals, const vp_resolved_goal *goal, vp_pos chunk);
+
+/* A box around the positions at which the body touches any of these blocks. */
+vp_box vp_positions_touching(const vp_rules *rules, vp_box blocks);
 
 /* For a reach goal. */
 vp_reach vp_resolved_goal_reach(const vp_goals *goals, const vp_resolved_goal *goal);

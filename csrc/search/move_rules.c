@@ -102,7 +102,7 @@ static uint32_t list_steps(const vp_astar *astar, const vp_label *label, vp_pos 
 
 /* A stride is straight, so only its first move can come near the steps before it. */
 static bool spares_way(const vp_astar *astar, const vp_label *parent, const vp_arc *arc) {
-  if (arc->edit != VP_EDIT_DIG && arc->edit != VP_EDIT_PLACE) {
+  if (!vp_edits_terrain(arc->edit)) {
     return true;
   }
   vp_pos steps[VP_SPARED_STEPS];

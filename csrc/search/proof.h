@@ -8,7 +8,7 @@
 #include "search/goals.h"
 #include "search/reach_set.h"
 
-enum { VP_PROOF_FORWARD, VP_PROOF_BACKWARD, VP_PROOF_SIDES };
+typedef enum { VP_PROOF_FORWARD, VP_PROOF_BACKWARD, VP_PROOF_SIDES } vp_proof_side;
 
 typedef enum {
   VP_FORWARD_UNSEEDED, /* the start is still to be added */

@@ -1,35 +1,39 @@
 #include "search/recent_edits.h"
 
 /* Notes the room that the body takes at `pos`, and as it rises from there to the height `top`. */
-static void note_dug(vp_recent_edits *edits, const vp_rules *rules, vp_pos pos, int32_t top, vp_box near) {
+static void note_dug(vp_recent_edits *edits, const vp_rules *rules, vp_pos pos, int32_t top) {
   vp_box column = vp_box_shift(rules->body, pos);
   column.max.y = top + rules->body.max.y;
-  if (vp_boxes_overlap(column, near)) {
+  if (vp_boxes_overlap(column, edits->near)) {
     VP_ASSERT(edits->dug_count < 2 * VP_RECENT_EDIT_STEPS);
     edits->dug[edits->dug_count++] = column;
   }
 }
 
-static void note_step(vp_recent_edits *edits, const vp_rules *rules, const vp_arc *arc, vp_pos end, vp_box near) {
-  vp_pos below = vp_raised(end, -1);
-  if (arc->edit == VP_EDIT_PLACE && vp_box_has(near, below)) {
+void vp_recent_edits_begin(vp_recent_edits *edits, const vp_rules *rules, vp_pos end) {
+  edits->near = vp_box_shift(vp_box_grow(rules->move_reach, rules->place_reach), end);
+  edits->dug_count = 0;
+  edits->placed_count = 0;
+}
+
+void vp_recent_edits_add(vp_recent_edits *edits, const vp_rules *rules, const vp_arc *arc, vp_pos to) {
+  vp_pos below = vp_raised(to, -1);
+  if (arc->edit == VP_EDIT_PLACE && vp_box_has(edits->near, below)) {
     VP_ASSERT(edits->placed_count < VP_RECENT_EDIT_STEPS);
     edits->placed[edits->placed_count++] = below;
   }
   if (rules->directed_moves.items[arc->directed_move].digs) {
-    vp_pos start = vp_sub(end, vp_arc_offset(arc));
-    int32_t top = vp_max(start.y, end.y);
-    note_dug(edits, rules, start, top, near);
-    note_dug(edits, rules, end, top, near);
+    vp_pos from = vp_sub(to, vp_arc_offset(arc));
+    int32_t top = vp_max(from.y, to.y);
+    note_dug(edits, rules, from, top);
+    note_dug(edits, rules, to, top);
   }
 }
 
 void vp_recent_edits_of(const vp_astar *astar, uint32_t number, vp_recent_edits *edits) {
   const vp_rules *rules = &astar->profile->rules;
   const vp_label *label = &astar->labels.items[number];
-  vp_box near = vp_box_shift(vp_box_grow(rules->move_reach, rules->place_reach), vp_label_pos(label));
-  edits->dug_count = 0;
-  edits->placed_count = 0;
+  vp_recent_edits_begin(edits, rules, vp_label_pos(label));
 
   uint32_t steps = 0;
   while (steps < VP_RECENT_EDIT_STEPS && label->since_edit) {
@@ -41,7 +45,7 @@ void vp_recent_edits_of(const vp_astar *astar, uint32_t number, vp_recent_edits 
     vp_pos start = vp_label_pos(parent);
     vp_pos pos = vp_label_pos(label);
     while (steps < VP_RECENT_EDIT_STEPS && !vp_same(pos, start)) {
-      note_step(edits, rules, arc, pos, near);
+      vp_recent_edits_add(edits, rules, arc, pos);
       pos = vp_sub(pos, vp_arc_offset(arc));
       steps++;
     }

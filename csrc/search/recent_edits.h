@@ -13,7 +13,23 @@ typedef struct {
   vp_box dug[2 * VP_RECENT_EDIT_STEPS]; /* a step digs room for the body at both its ends */
   vp_pos placed[VP_RECENT_EDIT_STEPS];
   uint32_t dug_count, placed_count;
+  vp_box near; /* the cells that a move from that end depends on; other edits are left out */
 } vp_recent_edits;
+
+/* See `since_edit` of vp_label. */
+static inline uint8_t vp_since_edit_after(uint8_t since_edit, const vp_arc *arc) {
+  if (vp_edits_terrain(arc->edit)) {
+    return 1;
+  }
+  bool is_recent = since_edit && since_edit < VP_RECENT_EDIT_STEPS;
+  return is_recent ? (uint8_t)(since_edit + 1) : 0;
+}
+
+/* Starts with none, for a path that ends here. */
+void vp_recent_edits_begin(vp_recent_edits *edits, const vp_rules *rules, vp_pos end);
+
+/* Adds those of one step, which ends at `to`. At most VP_RECENT_EDIT_STEPS may be added. */
+void vp_recent_edits_add(vp_recent_edits *edits, const vp_rules *rules, const vp_arc *arc, vp_pos to);
 
 /* Lists those of the path to the label with this number. */
 void vp_recent_edits_of(const vp_astar *astar, uint32_t number, vp_recent_edits *edits);

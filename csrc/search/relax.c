@@ -35,8 +35,7 @@ static vp_status relax_cell(vp_astar *astar, const vp_label *label, uint32_t nod
   if (label->cost >= state->best || label->cost >= unedited->best) {
     return VP_OK;
   }
-  uint32_t priority =
-      label->cost + vp_heuristic_estimate(&astar->heuristic, vp_label_pos(label)) + label->depth * VP_ONE;
+  uint32_t priority = label->cost + vp_heuristic_estimate(&astar->heuristic, vp_label_pos(label));
   uint32_t score = box_mask ? priority : label->cost;
   if (score >= state->best || score >= unedited->best) {
     return VP_OK;

@@ -1,0 +1,254 @@
+#include "query/cut_detours.h"
+
+#include "query/build_path.h"
+#include "query/plan.h"
+#include "query/target.h"
+
+/* ---- Finding the detours ---- */
+
+static uint64_t least_cost(const vp_search *search, const vp_waypoint *from, const vp_waypoint *to) {
+  return vp_bound_between(&search->profile->bounds[0], (vp_box){from->pos, from->pos}, (vp_box){to->pos, to->pos});
+}
+
+/* The stretch within a range of steps that has the most to gain. Its `gain` is 0 if none has any. */
+static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
+  const vp_waypoint *steps = path->steps.items;
+  uint32_t stride = 1 + (last - first) / VP_DETOUR_SAMPLES;
+  vp_detour worst = {0};
+  for (uint32_t from = first; from < last; from += stride) {
+    for (uint32_t back = 0; back < last - from; back += stride) {
+      uint32_t to = last - back;
+      uint64_t usual = least_cost(search, &steps[from], &steps[to]) * VP_DETOUR_PERCENT / 100 + VP_DETOUR_SLACK;
+      uint64_t cost = steps[to].cost - steps[from].cost;
+      if (cost > usual + worst.gain) {
+        worst = (vp_detour){from, to, (uint32_t)(cost - usual)};
+      }
+    }
+  }
+  return worst;
+}
+
+/* Takes the worst, and then the worst of each range that is left between those that it has. */
+static void find_detours(const vp_search *search, const vp_path *path, vp_detours *detours) {
+  uint32_t next = 0;
+  while (next <= detours->count && detours->count < VP_MOST_DETOURS) {
+    vp_detour *at = &detours->items[next];
+    uint32_t first = next > 0 ? detours->items[next - 1].last : 0;
+    uint32_t last = next < detours->count ? at->first : path->steps.count - 1;
+    vp_detour worst = worst_detour(search, path, first, last);
+    if (worst.gain == 0) {
+      next++;
+      continue;
+    }
+    memmove(at + 1, at, (detours->count - next) * sizeof *at);
+    *at = worst;
+    detours->count++;
+  }
+}
+
+void vp_answer_or_cut_detours(vp_search *search, vp_path *path, bool has_useful_links) {
+  vp_detours *detours = &search->workspace->detours;
+  detours->count = 0;
+  if (has_useful_links) {
+    /* A link that is a short cut may start where only an edit leads, so then any path may be a detour. */
+    detours->items[0] = (vp_detour){0, path->steps.count - 1, vp_path_fixed_cost(path)};
+    detours->count = 1;
+  } else {
+    find_detours(search, path, detours);
+  }
+  if (detours->count == 0) {
+    vp_answer_with_path(search, path);
+    return;
+  }
+
+  search->fallback_path = path;
+  search->workspace->astar.options.ban_count = 0;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+  search->progress.stage = VP_STAGE_CUT_DETOURS;
+}
+
+/* ---- Searching ---- */
+
+/* They are taken from the last to the first, since a short cut renumbers the steps after it. */
+static vp_detour *detour_at_hand(const vp_search *search) {
+  vp_detours *detours = &search->workspace->detours;
+  VP_ASSERT(detours->count > 0);
+  return &detours->items[detours->count - 1];
+}
+
+static vp_implicit_astar *astar_of(const vp_search *search) {
+  return &search->workspace->implicit[VP_PROOF_FORWARD];
+}
+
+static uint64_t allowance_for(const vp_search *search, const vp_detour *detour) {
+  const vp_waypoint *steps = search->fallback_path->steps.items;
+  uint64_t cells = least_cost(search, &steps[detour->first], &steps[detour->last]) / VP_ONE;
+  uint64_t gain = detour->gain / VP_ONE;
+  uint64_t worth = VP_SHORT_CUT_WORK + VP_SHORT_CUT_WORK_A_CELL * cells + VP_SHORT_CUT_WORK_A_CELL_OF_GAIN * gain +
+                   gain * gain * VP_SHORT_CUT_WORK_AREA_PERCENT / 100;
+  uint64_t spent = search->workspace->astar.expansions;
+  uint64_t limit = vp_search_within_half_of_work(search, spent + (worth < VP_IMPLICIT_WORK ? worth : VP_IMPLICIT_WORK));
+  return limit > spent ? limit - spent : 0;
+}
+
+static vp_status begin_attempt(vp_search *search, const vp_detour *detour) {
+  const vp_waypoint *steps = search->fallback_path->steps.items;
+  search->progress.substitute_goal = vp_resolved_goal_at(steps[detour->last].pos);
+  search->sought = (vp_goals){
+      .items = &search->progress.substitute_goal, .count = 1, .rules = search->goals.rules, .view = search->goals.view};
+  vp_implicit_problem problem = vp_plan_short_cut(search, detour);
+
+  VP_TRY(vp_implicit_astar_begin(astar_of(search), &problem, (vp_overburden){0}));
+  for (uint32_t i = detour->first; i <= detour->last; i++) {
+    VP_TRY(vp_implicit_astar_seed(astar_of(search), steps[i].pos, steps[i].cost - steps[detour->first].cost));
+  }
+  search->progress.attempt_state = VP_ATTEMPT_RUNNING;
+  return VP_OK;
+}
+
+/* The step of the detour to which the search has saved the most, or its first. */
+static uint32_t best_step(const vp_search *search, const vp_detour *detour) {
+  const vp_implicit_astar *astar = astar_of(search);
+  const vp_waypoint *steps = search->fallback_path->steps.items;
+  uint32_t best = detour->first;
+  uint32_t most_saved = VP_LEAST_SHORT_CUT_SAVING;
+  for (uint32_t i = detour->first + 1; i <= detour->last; i++) {
+    uint32_t label = vp_implicit_astar_label_at(astar, steps[i].pos);
+    uint32_t before = steps[i].cost - steps[detour->first].cost;
+    uint32_t now = label == VP_NO_LABEL ? before : vp_implicit_astar_cost(astar, label);
+    if (before > now + most_saved) {
+      best = i;
+      most_saved = before - now;
+    }
+  }
+  return best;
+}
+
+/* ---- Splicing ---- */
+
+/* Takes the old path's steps and edits up to where the short cut leaves it, and leaves the rest to be replayed. False
+ * without memory. */
+static bool splice(vp_search *search, const vp_detour *detour, uint32_t rejoins, vp_path *path) {
+  vp_memory *memory = &search->world->memory;
+  const vp_implicit_astar *astar = astar_of(search);
+  const vp_path *old = search->fallback_path;
+  vp_waypoints *way = &search->workspace->astar.step_buffer;
+  way->count = 0;
+  if (!vp_implicit_astar_steps(astar, vp_implicit_astar_label_at(astar, old->steps.items[rejoins].pos), way)) {
+    return false;
+  }
+  uint32_t leaves = detour->first;
+  while (!vp_same(old->steps.items[leaves].pos, way->items[0].pos)) {
+    leaves++;
+    VP_ASSERT(leaves < rejoins);
+  }
+
+  uint32_t end_of_way = leaves + way->count;
+  uint32_t rest = old->steps.count - rejoins - 1;
+  if (!VP_RESERVE(memory, path->steps, (size_t)end_of_way + rest) ||
+      !VP_RESERVE(memory, path->edits, old->edits.count)) {
+    return false;
+  }
+  vp_waypoint *steps = path->steps.items;
+  memcpy(steps, old->steps.items, (leaves + 1) * sizeof *steps);
+  memcpy(steps + leaves + 1, way->items + 1, (way->count - 1) * sizeof *steps);
+  memcpy(steps + end_of_way, old->steps.items + rejoins + 1, rest * sizeof *steps);
+  path->steps.count = end_of_way + rest;
+  for (uint32_t i = 0; i < old->edits.count && old->edits.items[i].step <= leaves; i++) {
+    path->edits.items[i] = old->edits.items[i];
+    path->edits.count++;
+  }
+  path->level = old->level;
+  search->progress.replayed = leaves + 1;
+  return true;
+}
+
+static vp_status make_spliced_path(vp_search *search, vp_run_context *context, const vp_detour *detour,
+                                   uint32_t rejoins) {
+  vp_path *path = vp_search_new_path(search);
+  if (!path) {
+    return VP_NO_MEMORY;
+  }
+  vp_status status = splice(search, detour, rejoins, path) ? vp_end_at_first_goal(search, context, path) : VP_NO_MEMORY;
+  if (status != VP_OK) {
+    vp_path_free(&search->world->memory, path);
+    return status;
+  }
+  search->unchecked_path = path;
+  return VP_OK;
+}
+
+/* Sets `unchecked_path`. VP_NOT_FOUND if nothing was gained, and VP_PENDING to be called again. */
+static vp_status search_short_cut(vp_search *search, vp_run_context *context, const vp_detour *detour) {
+  if (search->progress.attempt_state == VP_ATTEMPT_NOT_STARTED) {
+    VP_TRY(begin_attempt(search, detour));
+  }
+  vp_implicit_astar *astar = astar_of(search);
+  uint64_t allowance = allowance_for(search, detour);
+  vp_status status = vp_implicit_astar_run(astar, context, search->traits, allowance);
+  if (status != VP_OK && status != VP_NOT_FOUND && status != VP_LIMIT) {
+    return status;
+  }
+
+  uint32_t rejoins = best_step(search, detour);
+  if (rejoins != detour->first) {
+    VP_TRY(make_spliced_path(search, context, detour, rejoins));
+  }
+  search->workspace->astar.expansions += astar->work;
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+  return search->unchecked_path ? VP_OK : VP_NOT_FOUND;
+}
+
+/* ---- The stage ---- */
+
+/* A search that had much to gain was greedy, so what is left of its detour is searched again. False if nothing is. */
+static bool adopt(vp_search *search, vp_path *path) {
+  vp_detour *detour = detour_at_hand(search);
+  vp_path *old = search->fallback_path;
+  uint32_t saved = vp_path_fixed_cost(old) - vp_path_fixed_cost(path);
+  int64_t last = (int64_t)detour->last + path->steps.count - old->steps.count;
+  vp_path_free(&search->world->memory, old);
+  search->fallback_path = path;
+  if (saved < VP_SAVING_TO_SEARCH_AGAIN || last <= detour->first) {
+    return false;
+  }
+  *detour = worst_detour(search, path, detour->first, (uint32_t)last);
+  return detour->gain > 0;
+}
+
+/* Takes over a path with a short cut, and says whether the same detour is to be searched again. */
+static bool weigh(vp_search *search, vp_path *path, uint32_t broken) {
+  vp_limit limit = vp_limit_broken_by(search, path, broken);
+  if (limit == VP_LIMIT_NONE && vp_path_fixed_cost(path) < vp_path_fixed_cost(search->fallback_path)) {
+    return adopt(search, path);
+  }
+  bool is_banned = limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken);
+  vp_path_free(&search->world->memory, path);
+  return is_banned;
+}
+
+static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
+  if (!search->unchecked_path) {
+    VP_TRY(search_short_cut(search, context, detour_at_hand(search)));
+  }
+  return vp_check_path(search, context, path, broken);
+}
+
+vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
+  VP_ASSERT(search->fallback_path);
+  vp_path *path = NULL;
+  uint32_t broken = 0;
+  vp_status status = run_attempt(search, context, &path, &broken);
+  if (status != VP_OK && status != VP_NOT_FOUND) {
+    return status == VP_PENDING ? VP_OK : status;
+  }
+  if (status == VP_OK && weigh(search, path, broken)) {
+    return VP_OK;
+  }
+
+  search->workspace->detours.count--;
+  if (search->workspace->detours.count == 0) {
+    vp_answer_with_cheaper(search, NULL);
+  }
+  return VP_OK;
+}
