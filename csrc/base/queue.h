@@ -130,6 +130,11 @@ static inline uint64_t vp_queue_pop(vp_queue *queue) {
   return entry->item;
 }
 
+/* About the least priority in the ring, or 0 if that is empty. */
+static inline uint64_t vp_queue_lowest_priority(const vp_queue *queue) {
+  return queue->ring_count ? (uint64_t)queue->low << (queue->shift - VP_QUEUE_PRIORITY_SHIFT) : 0;
+}
+
 /* Whether the item that has just been popped came out ahead of one with a lower priority. */
 static inline bool vp_queue_has_less(vp_queue *queue, uint64_t item) {
   uint64_t priority = item >> VP_QUEUE_PRIORITY_SHIFT;

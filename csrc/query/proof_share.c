@@ -12,6 +12,13 @@ static bool is_due_by_work(const vp_search *search, uint64_t work, uint64_t buil
          work + VP_REACH_EFFORT_OF_BUILD * builds >= VP_EFFORT_BEFORE_PROOF;
 }
 
+/* Whether the attempt has had to turn to ways that are far longer than it expected. */
+static bool has_strayed(const vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  uint64_t expected = vp_heuristic_estimate(&astar->heuristic, search->progress.start);
+  return vp_queue_lowest_priority(&astar->queue) > expected * VP_STRAYED_PERCENT / 100 + VP_STRAYED_SLACK;
+}
+
 uint64_t vp_proof_share(vp_search *search, const vp_run_context *context, bool has_started) {
   const vp_progress *progress = &search->progress;
   uint64_t work = vp_search_work_done(search);
@@ -22,6 +29,11 @@ uint64_t vp_proof_share(vp_search *search, const vp_run_context *context, bool h
   }
   if (builds > progress->builds_before_proof) {
     share += VP_REACH_EFFORT_OF_BUILD * (builds - progress->builds_before_proof) / VP_PROOF_SHARE_OF_BUILDS;
+  }
+  /* One that is building its way round and round may be looking for the door of a sealed room. */
+  if (builds > VP_BUILDS_BEFORE_ROOM_PROOF && has_strayed(search)) {
+    uint64_t earned = (builds - VP_BUILDS_BEFORE_ROOM_PROOF) / VP_ROOM_PROOF_SHARE;
+    share += VP_REACH_EFFORT_OF_BUILD * (earned < VP_MOST_ROOM_PROOF_BUILDS ? earned : VP_MOST_ROOM_PROOF_BUILDS);
   }
 
   /* Where a goal has been enclosed before, the tiles are at hand. One short turn then comes at once. */
