@@ -96,6 +96,35 @@ describe("a tile map", function()
     end
   end)
 
+  it("reads walkable as text, in one run or a line for each row", function()
+    for _, text in ipairs({ "101110", ".#...#", ".#.\n..#\n", "101\r\n110", "  .#. \n \n\t..#\n  " }) do
+      local map, read = tiles.new({ heights = { { 0, 0, 0 }, { 0, 0, 0 } }, walkable = text }), {}
+      for i = 0, 5 do
+        read[i + 1] = map:walkable(i % 3, math.floor(i / 3))
+      end
+      assert.same({ true, false, true, true, true, false }, read)
+    end
+    local flat = { { 0, 0 }, { 0, 0 } }
+    assert.is_true(tiles.new({ heights = flat, walkable = "0#\0\255" }):walkable(0, 0), "bytes stay bytes")
+    raises("walkable is text that holds '@'", tiles.new, { heights = flat, walkable = "..@." })
+    raises("3 tiles in row 1, but the width is 2", tiles.new, { heights = flat, walkable = "..#\n." })
+  end)
+
+  it("reads rows and lists that are indexed from 0", function()
+    local expected = tiles.new({ heights = { { 1, 2, 3 }, { 4, 5, 6 } }, walkable = "011111" }).world:serialize()
+    local walkable = { [0] = { [0] = false, true, true }, { [0] = true, true, true } }
+    for _, options in ipairs({
+      { heights = { [0] = { [0] = 1, 2, 3 }, { [0] = 4, 5, 6 } }, walkable = walkable },
+      { heights = { [0] = { 1, 2, 3 }, { 4, 5, 6 } }, walkable = { [0] = 0, 1, 1, 1, 1, 1 } },
+      { heights = { { [0] = 1, 2, 3 }, { [0] = 4, 5, 6 } }, walkable = walkable },
+      { heights = { [0] = 1, 2, 3, 4, 5, 6 }, width = 3, depth = 2, walkable = walkable },
+    }) do
+      assert.equal(expected, tiles.new(options).world:serialize())
+    end
+    raises("see row 1", tiles.new, { heights = { [0] = { [0] = 1, 2 }, { [0] = 1 } } })
+    raises("heights has a value at the index -1", tiles.new, { heights = { { [-1] = 0, [0] = 0, 0 } } })
+  end)
+
   it("keeps its slope when its world is saved", function()
     local map = tiles.new({ heights = { { 0, 0.5, 1.5 } }, max_slope = 0.5 })
     local copy = assert(vp.deserialize(map.world:serialize()))

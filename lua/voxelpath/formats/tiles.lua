@@ -2,6 +2,7 @@
 local fault = require("voxelpath.formats._fault")
 local grid = require("voxelpath.formats._grid")
 local limits = require("voxelpath.formats._limits")
+local source = require("voxelpath.formats._tile_source")
 local vp = require("voxelpath")
 local pairs = require("voxelpath._internal.keys").pairs
 
@@ -56,46 +57,6 @@ local function number_in(options, name, default, low, high)
   return value
 end
 
-local function size_of(options)
-  local rows = type(options.heights) == "table" and type(options.heights[1]) == "table" and options.heights
-  local size = { width = options.width or rows and #rows[1], depth = options.depth or rows and #rows }
-  for _, name in ipairs({ "width", "depth" }) do
-    if not size[name] or size[name] % 1 ~= 0 or size[name] < 1 or size[name] > limits.map_side then
-      fault.misuse("%s must be a whole number from 1 to %d (map_side)", name, limits.map_side)
-    end
-  end
-  return math.floor(size.width), math.floor(size.depth)
-end
-
--- Any form of map, as a function of x and z.
-local function sampler(source, name, width, depth)
-  if type(source) == "function" then
-    return source
-  elseif type(source) == "table" and type(source[1]) == "table" then
-    for z = 1, math.max(depth, #source) do
-      if z > depth or type(source[z]) ~= "table" or #source[z] ~= width then
-        fault.misuse("%s must be %d rows of %d values; see row %d", name, depth, width, z)
-      end
-    end
-    return function(x, z)
-      return source[z + 1][x + 1]
-    end
-  elseif #source ~= width * depth then
-    fault.misuse("%s has %d values, but width times depth is %d", name, #source, width * depth)
-  end
-  local get = type(source) == "string" and string.byte or rawget
-  return function(x, z)
-    return get(source, 1 + x + width * z)
-  end
-end
-
-local function is_walkable(value, x, z)
-  if type(value) ~= "boolean" and not fault.is_finite(value) then
-    fault.misuse("walkable at tile %d, %d must be true, false or a number, not %s", x, z, fault.quote(value))
-  end
-  return value and value ~= 0
-end
-
 -- Above the water level.
 local function in_cells(map, height, what, x, z)
   local units = map._units
@@ -122,14 +83,14 @@ local function set_range(map, low, high)
 end
 
 local function sample(map, options)
-  local heights = sampler(options.heights, "heights", map.width, map.depth)
-  local walkable = options.walkable and sampler(options.walkable, "walkable", map.width, map.depth)
+  local heights = source.sampler(options.heights, "heights", map.width, map.depth)
+  local walkable = options.walkable and source.walkable(options.walkable, map.width, map.depth)
   local low, high = math.huge, map._has_water and 0 or -math.huge
   for z = 0, map.depth - 1 do
     for x = 0, map.width - 1 do
       local cells, tile = in_cells(map, heights(x, z), "heights", x, z), 1 + x + map.width * z
       map._surface[tile] = surface_of(map, cells)
-      map._unwalkable[tile] = walkable and not is_walkable(walkable(x, z), x, z) or nil
+      map._unwalkable[tile] = walkable and not walkable(x, z) or nil
       low, high = math.min(low, cells), math.max(high, cells)
     end
   end
@@ -270,7 +231,7 @@ function tiles.new(options)
   local slope = number_in(options, "max_slope", 1, 0, STEEPEST)
   local size, base = number_in(options, "tile_size", 1, 1e-6, 1e6), number_in(options, "water_level", 0, -1e9, 1e9)
   local map = setmetatable({ _surface = {}, _unwalkable = {}, _has_water = options.water_level ~= nil }, METATABLE)
-  map.width, map.depth = size_of(options)
+  map.width, map.depth = source.size(options)
   map._units = { base = base, tile_size = size, scale = number_in(options, "height_scale", 1, -1e9, 1e9) + 0.0 }
   sample(map, options)
   local own = { materials = MATERIALS, cell_size = size, origin = { 0, base + size / 2, 0 } }
