@@ -30,6 +30,28 @@ describe("a scene", function()
     )
   end)
 
+  it("takes a comment at the end of any line", function()
+    local expected = scene.encode(assert(scene.decode(support.SCENE)))
+    for _, comment in ipairs({ " -- the door", '\t--a "quote, {and} 1 2 3' }) do
+      assert.equal(expected, scene.encode(assert(scene.decode((support.SCENE:gsub("\n", comment .. "\n"))))))
+    end
+    refused("a comment starts with --", scene.decode((support.SCENE:gsub("goal 8 0 7", "%0 # the door"))))
+  end)
+
+  it("keeps two dashes that are part of a name", function()
+    local world = assert(scene.decode([[
+voxelpath scene 1
+key a --a {"tags": ["x \" -- y"]} -- comment
+key b "b -- b" {} -- comment
+key " c--c {}
+background --a
+side 0
+ab" -- comment
+]]))
+    assert.same({ "--a", "b -- b", "c--c", "--a" }, names(world, { 0, 0, 0 }, { 3, 0, 0 }))
+    assert.same({ 'x " -- y' }, world:materials()["--a"].tags)
+  end)
+
   it("is written back with nothing lost", function()
     local world, info = assert(scene.decode(support.SCENE))
     local text = assert(scene.encode(world, info))

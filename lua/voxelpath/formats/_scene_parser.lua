@@ -5,7 +5,22 @@ local syntax = require("voxelpath.formats._scene_syntax")
 local text = require("voxelpath.formats._text")
 local pairs = require("voxelpath._internal.keys").pairs
 
+-- For what cannot hold "--" outside quotes: numbers and JSON. A bare name can, so it is split off first.
+local function without_comment(source)
+  local unquoted = source:gsub("\\.", "__"):gsub('"[^"]*"', function(quoted)
+    return ("_"):rep(#quoted)
+  end)
+  local start = unquoted:find("--", 1, true)
+  return start and (source:sub(1, start - 1):match("^.*%S") or "") or source
+end
+
+-- Other formats mark their comments in other ways.
+local function comment_hint(source)
+  return (source:find("[#;]") or source:find("//", 1, true)) and "; a comment starts with --" or ""
+end
+
 local function fields_of(source, place)
+  source = without_comment(source)
   if source:sub(1, 1) ~= "{" then
     fault.refuse(place, 'expected fields in JSON on this line, such as {"cost": 2}, not %s', fault.quote(source))
   end
@@ -16,13 +31,13 @@ end
 local function split_name(source, place)
   local name, rest = source:match('^([^%s"{]+)%s*(.*)')
   if name then
-    return name, rest
+    return name, without_comment(rest)
   end
   local length = source:gsub("\\.", "__"):match('^"[^"]*"()')
   if not length then
     fault.refuse(place, "expected a name, not %s", fault.quote(source))
   end
-  return json.inline(source:sub(1, length - 1), place), source:match("^%s*(.*)", length)
+  return json.inline(source:sub(1, length - 1), place), without_comment(source:match("^%s*(.*)", length))
 end
 
 local function set_once(map, key, value, what)
@@ -81,9 +96,15 @@ end
 
 for _, word in ipairs({ "min", "size", "start", "goal" }) do
   DIRECTIVES[word] = function(scene, source, place)
-    local x, y, z = text.three_integers(source)
+    local x, y, z = text.three_integers(without_comment(source))
     if not x then
-      fault.refuse(place, "expected '%s X Y Z' in whole numbers, not %s", word, fault.quote(source))
+      fault.refuse(
+        place,
+        "expected '%s X Y Z' in whole numbers, not %s%s",
+        word,
+        fault.quote(source),
+        comment_hint(source)
+      )
     end
     set_once(scene, word, { x, y, z, place = place }, word)
   end
@@ -96,10 +117,11 @@ for kind in pairs(syntax.FEATURES) do
 end
 
 function DIRECTIVES.layer(scene, source, place, word)
+  source = without_comment(source)
   local at = #source <= 15 and source:find("^%-?%d+$") and math.floor(source + 0)
   local last = scene.slices[#scene.slices]
   if not at then
-    fault.refuse(place, "expected a whole number after '%s', not %s", word, fault.quote(source))
+    fault.refuse(place, "expected a whole number after '%s', not %s%s", word, fault.quote(source), comment_hint(source))
   elseif last and (word ~= scene.view or at ~= last.at + 1) then
     fault.refuse(place, "expected '%s %d' next", scene.view, last.at + 1)
   end
@@ -117,6 +139,10 @@ local function add_row(scene, row, number)
 end
 
 local function parse_line(scene, line, number)
+  local commented_row = line:match("^([^%s-]+)%s*%-%-")
+  if commented_row and not DIRECTIVES[commented_row:lower()] then
+    return add_row(scene, commented_row, number)
+  end
   local word, source = line:match("^(%S+)%s+(.*)")
   if not word then
     return add_row(scene, line, number)
@@ -125,13 +151,18 @@ local function parse_line(scene, line, number)
   word = word:lower()
   if not DIRECTIVES[word] then
     local words = table.concat(fault.sorted_keys(DIRECTIVES), ", ")
-    fault.refuse(place, "%s is no row, as it has a space, and starts with none of: %s", fault.quote(line), words)
+    fault.refuse(
+      place,
+      "%s is no row, as it has a space, and starts with none of: %s",
+      fault.quote(line),
+      words .. comment_hint(line)
+    )
   end
   DIRECTIVES[word](scene, source, place, word)
 end
 
 local function check_header(line, place)
-  local version = line:lower():match("^voxelpath%s+scene%s+(%d+)$")
+  local version = without_comment(line):lower():match("^voxelpath%s+scene%s+(%d+)$")
   if not version then
     fault.refuse(place, "expected '%s', not %s", syntax.HEADER, fault.quote(line))
   elseif version ~= "1" then
