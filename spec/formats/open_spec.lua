@@ -1,6 +1,7 @@
 local formats = require("voxelpath.formats")
 local scene = require("voxelpath.formats.scene")
 local support = require("spec.formats.support")
+local vp = require("voxelpath")
 
 local refused, temporary = support.refused, support.temporary
 
@@ -45,6 +46,37 @@ describe("formats.open and formats.save", function()
     refused(file, formats.open(file, { format = "world" }))
     refused("cannot be opened", formats.open(file .. ".absent"))
     support.raises("format must be", formats.open, file, { format = "png" })
+  end)
+
+  it("say what a foreign file is, and what they read", function()
+    local scenario = "version 1\n0\troom.map\t4\t3\t0\t0\t3\t2\t5\n"
+    for _, case in ipairs({
+      { ".map.gz", "\31\139\8\0\0\0\0\0\0\3", "a gzip archive; unpack it" },
+      { ".map", "\31\139\8\0\0\0\0\0\0\3", "a gzip archive; unpack it" },
+      { ".zip", "PK\3\4\20\0", "a zip archive" },
+      { ".xz", "\2537zXZ\0\0", "an xz archive" },
+      { ".mts", "MTSM\0\4\0\1\0\1\0\1", "a Luanti schematic" },
+      { ".sqlite", "SQLite format 3\0", "an SQLite database" },
+      { ".txt", scenario, "a Moving AI scenario" },
+      { ".map.scen", support.variants(scenario)["UTF-16LE"], "a Moving AI scenario" },
+      { ".3dscen", "\n" .. scenario, "a Moving AI scenario" },
+      { ".json", support.PACK, "JSON, which has no cells; load a rule pack with" },
+    }) do
+      local file = temporary(case[1], case[2])
+      refused(file .. ": it is " .. case[3], formats.open(file))
+      refused("reads its own saved worlds and scenes, and Moving AI .map and .3dmap", formats.open(file))
+      refused("not a voxelpath save: it is " .. case[3], vp.open(file))
+    end
+    refused("not a voxelpath save, a scene or a map. voxelpath reads", formats.open(temporary(".txt", "hello")))
+    refused("it is empty", formats.open(temporary(".vxp", "")))
+  end)
+
+  it("go by the contents when the name is that of another format", function()
+    for _, extension in ipairs({ ".map", ".gz", ".json" }) do
+      assert.equal("world", select(2, formats.open(temporary(extension, vp.world():serialize()))).format)
+    end
+    assert.equal("scene", select(2, formats.open(temporary(".scen", "--a bug\n" .. support.SCENE))).format)
+    refused("changed in transfer", formats.open(temporary(".vxp", (vp.world():serialize():gsub("\r\n", "\n")))))
   end)
 
   it("refuse a file over the limit", function()

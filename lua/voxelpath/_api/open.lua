@@ -3,6 +3,7 @@ local check = require("voxelpath._internal.check")
 local core = require("voxelpath.core")
 local disk = require("voxelpath._internal.disk")
 local eviction = require("voxelpath._internal.eviction")
+local foreign = require("voxelpath._internal.foreign")
 local host = require("voxelpath._internal.save_host")
 local material = require("voxelpath._internal.material")
 local merged = require("voxelpath._internal.merged")
@@ -105,6 +106,10 @@ function open.file(file, options)
   local world, problem = restore(bytes, options)
   if world then
     return world
+  end
+  local other = bytes:sub(1, #MAGIC) ~= MAGIC and foreign(bytes, file)
+  if other then
+    problem = ("%s: %s. vp.open reads only what world:save wrote"):format(problem, other)
   end
   return nil, ("cannot open %s: %s"):format(file, problem)
 end

@@ -1,6 +1,7 @@
 -- Opens and saves a world in any format that the library knows.
 local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
+local foreign = require("voxelpath._internal.foreign")
 local grid = require("voxelpath.formats._grid")
 local merged = require("voxelpath._internal.merged")
 local movingai = require("voxelpath.formats.movingai")
@@ -32,7 +33,8 @@ local TEXT_FORMATS = {
   map = { decode = movingai.decode, encode = movingai.encode_map },
   ["3dmap"] = { decode = movingai.decode, encode = movingai.encode_3dmap },
 }
-local FIRST_WORDS = { voxelpath = "scene", ["--"] = "scene", type = "map", voxel = "3dmap" }
+local FIRST_WORDS = { vxp = "world", voxelpath = "scene", ["--"] = "scene", type = "map", voxel = "3dmap" }
+local WHAT_IS_READ = "voxelpath reads its own saved worlds and scenes, and Moving AI .map and .3dmap files"
 local HEAD_BYTES = 1024
 local SAVE_OPTIONS =
   { format = "string", min = "table", max = "table", start = "table", goal = "table", agent = "table or userdata" }
@@ -52,7 +54,18 @@ end
 -- Text with a wrong first line goes to the reader that its name suggests, which can say what it expected.
 local function format_by_contents(file)
   local head = files.head(file, HEAD_BYTES)
-  return FIRST_WORDS[text.first_word(head)] or format_by_name(file)
+  local word = text.first_word(head)
+  local format = FIRST_WORDS[word:match("^%-%-") or word]
+  if format then
+    return format
+  end
+  local other = foreign(head, file)
+  format = format_by_name(file)
+  if other or format == "world" then
+    local problem = other or head == "" and "it is empty" or "it is not a voxelpath save, a scene or a map"
+    fault.refuse(file, "%s. %s", problem, WHAT_IS_READ)
+  end
+  return format
 end
 
 local function open_saved(file, options)
