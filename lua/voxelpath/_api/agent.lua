@@ -146,13 +146,16 @@ function Agent:_call(action, a, b, c, d)
 end
 
 ---@param self voxelpath.Agent
+---@param from any
 ---@param target any
 ---@param ask "path"|"route"|"reachable"
 ---@param options any
 ---@param known table<string, true>?
 ---@return voxelpath.Query
-local function new_query(self, target, ask, options, known)
+local function new_query(self, from, target, ask, options, known)
   check.self(self, Agent)
+  check.not_loose(from, "from")
+  check.not_loose(target, "goal")
   return query.new(self, target, ask, check.fields(options, known or OPTIONS[ask], "the options"))
 end
 
@@ -165,7 +168,7 @@ function Agent:find(from, target, options)
   if options == nil and getmetatable(self) == Agent and getmetatable(target) ~= Goal then
     return query.ask(self._query, from, core.find, target)
   end
-  return query.ask(new_query(self, target, "path", options), from)
+  return query.ask(new_query(self, from, target, "path", options), from)
 end
 
 --- True; false and the reason; or nil and the reason why it cannot know yet.
@@ -177,7 +180,7 @@ function Agent:reachable(from, target, options)
   if options == nil and getmetatable(self) == Agent and getmetatable(target) ~= Goal then
     return query.ask(self._query, from, core.reachable, target)
   end
-  return query.ask(new_query(self, target, "reachable", options), from)
+  return query.ask(new_query(self, from, target, "reachable", options), from)
 end
 
 --- The way over regions alone.
@@ -186,7 +189,7 @@ end
 ---@param options voxelpath.FindOptions?
 ---@return voxelpath.Route? route, voxelpath.Reason? reason, voxelpath.Detail? detail
 function Agent:route(from, target, options)
-  return route.of(query.ask(new_query(self, target, "route", options), from))
+  return route.of(query.ask(new_query(self, from, target, "route", options), from))
 end
 
 --- Roughly what the trip would cost, without working out its cells.
@@ -195,7 +198,7 @@ end
 ---@param options voxelpath.FindOptions?
 ---@return number? cost, voxelpath.Reason? reason, voxelpath.Detail? detail
 function Agent:estimate(from, target, options)
-  local entries, reason, detail = query.ask(new_query(self, target, "route", options, OPTIONS.estimate), from)
+  local entries, reason, detail = query.ask(new_query(self, from, target, "route", options, OPTIONS.estimate), from)
   local cost = entries and entries.cost
   core.free(entries)
   return query.results(cost, reason, detail)
@@ -208,6 +211,8 @@ end
 ---@return voxelpath.Job
 function Agent:request(from, target, options)
   check.self(self, Agent)
+  check.not_loose(from, "from")
+  check.not_loose(target, "goal")
   return job.new(self, from, target, options)
 end
 
@@ -227,6 +232,7 @@ end
 ---@return voxelpath.Field
 function Agent:field(goals, options)
   check.self(self, Agent)
+  check.type(goals, "table", "goals")
   return field.new(self, goals, options)
 end
 
@@ -341,6 +347,7 @@ end
 ---@return voxelpath.Point[]? spots, voxelpath.Reason? reason
 function Agent:spots(pos, radius, where, options)
   check.self(self, Agent)
+  check.not_loose(pos, "pos")
   return sense.spots(self, pos, radius, where, options)
 end
 

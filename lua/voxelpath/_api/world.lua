@@ -182,6 +182,7 @@ end
 ---@return boolean within_budget, "over_budget"? reason, string? message
 function World:set(pos, name)
   check.self(self, World)
+  check.not_loose(pos, "pos")
   return edited(streaming.edit(self, core.set, pos, material.number(self, name)))
 end
 
@@ -191,6 +192,7 @@ end
 ---@return boolean within_budget, "over_budget"? reason, string? message
 function World:fill(min, max, name)
   check.self(self, World)
+  check.not_loose(min, "min")
   return edited(streaming.edit(self, core.fill, min, max, material.number(self, name)))
 end
 
@@ -302,6 +304,7 @@ end
 ---@return voxelpath.Link
 function World:link(from, to, options)
   open(self)
+  check.not_loose(from, "from")
   return link.new(self, from, to, options)
 end
 
@@ -318,6 +321,7 @@ end
 ---@return voxelpath.Zone
 function World:zone(min, max, options)
   open(self)
+  check.not_loose(min, "min")
   return zone.new(self, min, max, options)
 end
 
@@ -335,6 +339,7 @@ end
 ---@return voxelpath.Obstacle
 function World:obstacle(min, max, name, options)
   open(self)
+  check.not_loose(min, "min")
   return obstacle.new(self, min, max, name, options)
 end
 
@@ -351,6 +356,7 @@ end
 ---@return voxelpath.Hit?
 function World:raycast(from, to, options)
   check.self(self, World)
+  check.not_loose(from, "from")
   return sense.raycast(self, from, to, options)
 end
 

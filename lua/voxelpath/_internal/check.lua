@@ -282,6 +282,16 @@ function check.position(value, what)
   return { x, y, z }
 end
 
+--- Raises for a position that is no table. Loose x, y and z push the later arguments out of place, so a call that
+--- checks those first would blame the wrong one.
+---@param value any
+---@param what string
+function check.not_loose(value, what)
+  if type(value) ~= "table" then
+    core.position(value, what)
+  end
+end
+
 --- Makes the metatable of a class.
 ---@param name string
 ---@return table
