@@ -1,82 +1,72 @@
-// Appended to a page by browser_spec.lua. It uses the controls as a person would, and reports what came of it.
-function drive() {
-  const canvas = byId("view"),
+// Appended to a page by browser_spec.lua, to read what the page shows. Points are in the world's coordinates.
+const settled = () =>
+  viewer.pendingFrame == null ? Promise.resolve() : new Promise(requestAnimationFrame).then(settled);
+
+function picture() {
+  const { width, height } = viewer.canvas,
     gl = viewer.renderer.getContext(),
-    report = {};
+    pixels = new Uint32Array(width * height);
+  viewer.draw();
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(pixels.buffer));
+  return pixels;
+}
 
-  function picture() {
-    viewer.draw();
-    const pixels = new Uint32Array(canvas.width * canvas.height);
-    gl.readPixels(0, 0, canvas.width, canvas.height, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(pixels.buffer));
-    return pixels;
-  }
-  function changedBy(action) {
-    const before = picture();
-    action();
-    return picture().filter((pixel, at) => pixel !== before[at]).length;
-  }
-  function set(id, value) {
-    byId(id).value = value;
-    for (const type of ["input", "change"]) byId(id).dispatchEvent(new Event(type));
-  }
-  function send(Kind, type, point, fields) {
-    const { x, y } = new THREE.Vector3(...point.map((n, axis) => n - DATA.min[axis] + 0.5)).project(viewer.camera);
-    const frame = canvas.getBoundingClientRect();
-    const place = {
-      clientX: frame.left + ((1 + x) * frame.width) / 2,
-      clientY: frame.top + ((1 - y) * frame.height) / 2,
-    };
-    canvas.dispatchEvent(new Kind(type, { bubbles: true, pointerType: "mouse", ...place, ...fields }));
-  }
-  function detailsAt(point) {
-    send(PointerEvent, "pointermove", point);
-    const text = byId("details").innerText;
-    send(PointerEvent, "pointerleave", point);
-    return text;
-  }
+let remembered;
+const remember = () => void (remembered = picture());
+const changedPixels = () => picture().filter((pixel, at) => pixel !== remembered[at]).length;
 
-  report.panel = document.querySelector("aside").innerText;
-  report.layers = {};
-  for (const row of byId("layers").children) {
-    report.layers[row.textContent] = changedBy(() => row.click());
-    row.click();
-  }
+function countPixels(colors) {
+  const pixels = picture();
+  const isNear = (pixel, rgb) => rgb.every((n, at) => Math.abs(((pixel >> (8 * at)) & 255) - n) < 6);
+  return colors.map(bytesOf).map((rgb) => pixels.filter((pixel) => isNear(pixel, rgb)).length);
+}
 
-  const dirt = [...byId("materials").children].find((row) => row.textContent === "dirt");
-  report.material = changedBy(() => dirt.click());
-  const bare = picture();
-  const count = (color) =>
-    bare.filter((pixel) => bytesOf(color).every((n, at) => Math.abs(((pixel >> (8 * at)) & 255) - n) < 6)).length;
-  report.pathPixels = Object.fromEntries(
-    ["walk", "fall", "dig", "swim"].map((action) => [action, count(actionColor(action))]),
+function screenPoint(point) {
+  const { x, y } = viewer.camera.project(point.map((n, axis) => n - DATA.min[axis] + 0.5)),
+    { left, top } = viewer.canvas.getBoundingClientRect();
+  return { x: left + x, y: top + y };
+}
+
+function centreOf(id) {
+  const { x, y, width, height } = byId(id).getBoundingClientRect();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+const textOf = (id) => (byId(id).checkVisibility() ? byId(id).innerText : "");
+const rowOf = (id, name) => [...byId(id).children].find((row) => row.innerText.split("\n")[0] === name);
+const toggle = (id, name) => rowOf(id, name).click();
+
+function set(id, value) {
+  byId(id).value = value;
+  for (const type of ["input", "change"]) byId(id).dispatchEvent(new Event(type));
+}
+
+// The legend's colours, by the text beside them.
+const legend = (id) =>
+  Object.fromEntries(
+    [...byId(id).querySelectorAll(".swatch:not([hidden])")].map((mark) => [
+      mark.nextSibling.textContent,
+      mark.style.getPropertyValue("--color"),
+    ]),
   );
-  dirt.click();
 
-  report.pointed = { hostile: detailsAt([19, 0.5, 9]), step: detailsAt([19, 0.5, 5]), wall: detailsAt([4, 4.5, 2]) };
-  report.cut = changedBy(() => set("cut", 1));
-  report.pointed.cutWall = detailsAt([4, 1.5, 2]);
-  report.agent = changedBy(() => set("agent", "bird"));
-  report.birdTypes = byId("types").innerText;
-  report.pointed.air = detailsAt([-2, 1.5, 2]);
-
-  report.zoom = changedBy(() => send(WheelEvent, "wheel", [8, 0, 5], { deltaY: -300 }));
-  // A made-up pointer cannot be captured.
-  canvas.setPointerCapture = canvas.releasePointerCapture = () => {};
-  report.orbit = changedBy(() => {
-    send(PointerEvent, "pointerdown", [8, 0, 5], { buttons: 1 });
-    send(PointerEvent, "pointermove", [14, 0, 5], { buttons: 1 });
-    send(PointerEvent, "pointerup", [14, 0, 5]);
-  });
-  report.markup = window.ran !== undefined || document.images.length > 0;
-  report.requests = performance.getEntriesByType("resource").length;
-  return report;
+// Has the page take every control at its word. That changes nothing if they and the picture agree.
+function applyControls() {
+  const values = [...document.querySelectorAll("select, [type=range]")].map(({ id, value }) => [id, value]);
+  for (const box of document.querySelectorAll("[type=checkbox]")) box.dispatchEvent(new Event("change"));
+  for (const [id, value] of values) set(id, value);
 }
 
-function attempt() {
-  try {
-    return drive();
-  } catch (error) {
-    return { error: `${byId("failure").textContent} ${error.stack}` };
-  }
+// How many pixels lie between the details and the nearest corner of a cell. It is below 0 if they overlap.
+function roomBesideDetails(cell) {
+  const box = byId("details").getBoundingClientRect();
+  const corner = (bits) => cell.map((n, axis) => n - 0.5 + ((bits >> axis) & 1));
+  const corners = [0, 1, 2, 3, 4, 5, 6, 7].map(corner).map(screenPoint);
+  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  return Math.max(
+    box.left - Math.max(...xs),
+    Math.min(...xs) - box.right,
+    box.top - Math.max(...ys),
+    Math.min(...ys) - box.bottom,
+  );
 }
-document.documentElement.textContent = `REPORT${JSON.stringify(attempt()).replace(/[<>&]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`)}END`;

@@ -38,4 +38,43 @@ function sample.build(options)
   return world, { min = at(-8, 0, 0), max = at(23, 7, 11), agents = agents, paths = paths, title = sample.HOSTILE }
 end
 
+--- The README's zip line, with more in the air, two paths and two searches that fail.
+function sample.gorge()
+  local materials = { stone = { solid = true, dig = 4 }, cable = {}, cloth = { solid = true } }
+  local world = vp.world({ materials = materials, capabilities = { "key" } })
+  world:fill({ 0, 0, 0 }, { 5, 5, 8 }, "stone")
+  world:fill({ 20, 0, 0 }, { 25, 5, 8 }, "stone")
+  world:fill({ 6, 8, 4 }, { 19, 8, 4 }, "cable")
+  world:region_type("zip", {
+    where = { body = "open", all = { { cell = "cable", at = { 0, 2, 0 } } } },
+    moves = {
+      { by = { 1, 0, 0 }, cost = 1, from = "walk" },
+      { by = { 1, 0, 0 }, cost = 0.25 },
+      { by = { 1, 0, 0 }, cost = 1, into = "walk" },
+    },
+  })
+  world:obstacle({ 10, 12, 0 }, { 11, 13, 1 }, "cloth", { name = "balloon" })
+  world:zone({ 15, 12, 0 }, { 17, 13, 1 }, { name = "storm", cost = 3, applies_to = { "zip" } })
+  world:link({ 5, 6, 8 }, { 20, 6, 8 }, { name = "lift", cost = 90, requires = { "key" } })
+
+  local rider, bird = world:agent({ can = { "walk", "zip" } }), world:agent({ can = { "fly" }, height = 1 })
+  local overrides = { diggable = { dig = 2, cost = 2 }, stone = { dig = 0.5 } }
+  local walker = world:agent({ step = 0.5, fall = 2, materials = overrides, costs = { walk = 1.5 } })
+  local function failure(from, goal)
+    local _, reason, detail = walker:find(from, goal)
+    return { agent = walker, from = from, goal = goal, reason = reason, detail = detail }
+  end
+  return world,
+    {
+      min = { 0, 0, 0 },
+      max = { 25, 14, 8 },
+      agents = { rider = rider, walker = walker, bird = bird },
+      paths = {
+        rider = assert(rider:find({ 1, 6, 1 }, { 24, 6, 7 })),
+        bird = assert(bird:find({ 7, 3, 7 }, { 18, 3, 7 }, { exact = true })),
+      },
+      failures = { across = failure({ 1, 6, 6 }, { 24, 6, 1 }), buried = failure({ 23, 6, 4 }, { 22, 2, 8 }) },
+    }
+end
+
 return sample

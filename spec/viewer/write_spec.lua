@@ -105,7 +105,42 @@ describe("viewer.write", function()
   end)
 
   it("cuts zones to the box, and leaves out those beyond it", function()
-    assert.same({ { name = sample.HOSTILE, min = { 22, 1, 0 }, max = { 23, 2, 2 } } }, data.zones)
+    assert.same({ { name = sample.HOSTILE, min = { 22, 1, 0 }, max = { 23, 2, 2 }, cost = 2 } }, data.zones)
+  end)
+
+  it("holds each agent's own dig times and costs, as its moves have them", function()
+    local pit = vp.world({ materials = { clay = { solid = true, dig = 9, tags = { "soft" } }, web = { cost = 7 } } })
+    pit:fill({ 0, 0, 0 }, { 2, 0, 0 }, "clay")
+    pit:set({ 0, 1, 0 }, "web")
+    pit:set({ 2, 1, 0 }, "clay")
+    for _, overrides in ipairs({
+      { solid = { dig = 2 } },
+      { diggable = { dig = 2 }, soft = { dig = 3 }, open = { cost = 1 } },
+      { clay = { dig = 4 }, soft = { dig = 3, tags = { "wet" } }, web = { cost = 2 } },
+    }) do
+      local agent = pit:agent({ can = { "walk", "dig" }, height = 1, jump = 0, materials = overrides })
+      local page, seen = data_of(written(pit, { agents = { agent } })), {}
+      for index, material in ipairs(page.materials) do
+        seen[material.name] = page.agents[1].materials[index]
+      end
+      assert.equal(1 + seen.clay.dig, agent:find({ 1, 1, 0 }, { 2, 1, 0 }, { snap = false }).cost)
+      assert.equal(seen.web.cost, agent:find({ 1, 1, 0 }, { 0, 1, 0 }).cost)
+    end
+  end)
+
+  it("holds a failed search, whatever its goal", function()
+    local goal = vp.goal.any({ { 20, 1, 5 }, vp.goal.near({ 0, 1, 0 }, 2), vp.goal.level(9) })
+    local failure = { agent = options.agents.walker, from = { -7, 4, 5 }, goal = goal }
+    failure.reason, failure.detail = "limit", "max_cost"
+    local page = data_of(written(world, { min = options.min, max = options.max, failures = { failure } }))
+    assert.same({
+      name = "failure 1",
+      agent = 1,
+      from = { 1, 4, 5 },
+      goals = { { kind = "cell", cell = { 28, 1, 5 } }, { kind = "near", cell = { 8, 1, 0 } }, { kind = "level" } },
+      reason = "limit",
+      summary = "a limit ended the search (max_cost)",
+    }, page.failures[1])
   end)
 
   it("gives the same page in a game's own units", function()
@@ -195,6 +230,11 @@ describe("viewer.write", function()
     refused("over the limit", world, { min = { 0, 0, 0 }, max = { 999, 999, 999 } })
     refused("'other' must be an agent of this world", world, { agents = { other = vp.world():agent({}) } })
     refused("'path 1' must be a path of this world", world, { paths = { "north" } })
+    refused("'failure 1' must be a table with an agent of this world", world, { failures = { "unreachable" } })
+    local failure = { agent = options.agents.walker, from = { 0, 1, 0 }, reason = "unreachabel" }
+    refused("did you mean 'unreachable'", world, { failures = { failure } })
+    failure.reason = "unreachable"
+    refused("the goal of 'failure 1' must be a position", world, { failures = { failure } })
     refused("the colour of 'stone'", world, { colors = { stone = "url(x)" } })
     refused("hide names 'stoen'", world, { hide = { "stoen" } })
     assert.equal("old", program.read(file))

@@ -195,4 +195,45 @@ function material.overrides(world, given)
   return overrides
 end
 
+---@param name string
+---@param def voxelpath.Material
+---@return table<string, any> tags each that the material has is true
+local function tags_of(name, def)
+  local tags = { [name] = not STANDARD_TAGS[name], diggable = def.dig ~= nil }
+  tags.open = not (def.solid or def.liquid or def.hazard)
+  for flag in pairs(FLAGS) do
+    tags[flag] = def[flag]
+  end
+  for _, tag in ipairs(def.tags or {}) do
+    tags[tag] = true
+  end
+  return tags
+end
+
+--- All materials as an agent with these overrides sees them, for showing to people. It follows rules/traits.c: an
+--- override is chosen by the material's own tags, and not by those that an earlier one added.
+---@param world voxelpath.World
+---@param given table<string, voxelpath.Override>
+---@return table<string, voxelpath.Material>
+function material.overridden(world, given)
+  local all, overrides = material.all(world), material.overrides(world, given)
+  all.air = all.air or {}
+  for name, def in pairs(all) do
+    local own, tags = tags_of(name, def), def.tags or {}
+    for _, override in ipairs(overrides) do
+      if own[override.tag] then
+        for field, value in pairs(given[override.tag]) do
+          def[field] = value or nil
+        end
+        for _, tag in ipairs(override.tags) do
+          tags[#tags + 1] = tag
+        end
+      end
+    end
+    def.tags = tags
+  end
+  all.air.solid = nil
+  return all
+end
+
 return material

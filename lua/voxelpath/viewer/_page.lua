@@ -1,7 +1,7 @@
 -- Puts the page together from the files beside this one.
 local fault = require("voxelpath.formats._fault")
 
-local SCRIPTS = { "data", "colors", "shapes", "terrain", "regions", "paths", "pointer", "panel", "main" }
+local SCRIPTS = "data colors shapes terrain regions paths pointer details panel labels camera main"
 
 local function asset(name)
   local folder = debug.getinfo(1, "S").source:match("^@(.-)[^/\\]*$") or ""
@@ -18,8 +18,8 @@ end
 ---@return string html
 return function(data)
   local scripts = {}
-  for index, name in ipairs(SCRIPTS) do
-    scripts[index] = asset("page/" .. name .. ".js")
+  for name in SCRIPTS:gmatch("%S+") do
+    scripts[#scripts + 1] = asset("page/" .. name .. ".js")
   end
   local parts = {
     style = asset("page/style.css"),

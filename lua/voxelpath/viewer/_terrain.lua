@@ -5,7 +5,10 @@ local terrain = {}
 
 local STANDARD_TAGS = { "solid", "liquid", "hazard", "climb", "door", "loose" }
 
-local function describe_material(name, def, style)
+--- What an agent may see differently from the world.
+---@param def voxelpath.Material
+---@return table
+function terrain.facts(def)
   local tags = {}
   for _, tag in ipairs(STANDARD_TAGS) do
     tags[#tags + 1] = def[tag] and tag or nil
@@ -13,7 +16,12 @@ local function describe_material(name, def, style)
   for _, tag in ipairs(def.tags or {}) do
     tags[#tags + 1] = tag
   end
-  local material = { name = name, tags = tags, dig = def.dig, cost = def.cost, boxes = def.boxes, count = 0 }
+  return { tags = tags, dig = def.dig, cost = def.cost }
+end
+
+local function describe_material(name, def, style)
+  local material = terrain.facts(def)
+  material.name, material.boxes, material.count = name, def.boxes, 0
   material.color, material.hidden = style.color, style.hidden
   return material
 end
@@ -22,8 +30,9 @@ end
 ---@param box voxelpath.viewer.Box
 ---@param chunks table[]
 ---@param styles table<string, table>
----@return table[] materials those that occur, which `cells` numbers from 0; air is first
-function terrain.read(box, chunks, styles)
+---@param obstacles table[]
+---@return table[] materials those of the cells and the obstacles, which `cells` numbers from 0; air is first
+function terrain.read(box, chunks, styles, obstacles)
   local defs, materials, numbers = box.world:materials(), {}, {}
   local function number_of(name)
     if not numbers[name] then
@@ -41,6 +50,9 @@ function terrain.read(box, chunks, styles)
       chunk.unloaded = (length == #values and palette[value] == "unloaded") or nil
       return number
     end)
+  end
+  for _, obstacle in ipairs(obstacles) do
+    number_of(obstacle.material)
   end
   return materials
 end
@@ -66,7 +78,9 @@ function terrain.boxes(box, features)
       min[axis] = math.max(math.min(a[axis], b[axis]), 0)
       max[axis] = math.min(math.max(a[axis], b[axis]), box.size[axis] - 1)
     end
-    found[#found + 1] = overlaps(box, a, b) and { name = feature.name, min = min, max = max } or nil
+    local shown = { name = feature.name, min = min, max = max, material = feature.material }
+    shown.cost, shown.forbid, shown.applies_to = feature.cost, feature.forbid, feature.applies_to
+    found[#found + 1] = overlaps(box, a, b) and shown or nil
   end
   return found
 end
@@ -79,7 +93,9 @@ function terrain.links(box)
   for _, link in ipairs(box.world:links()) do
     local from, to = { box:cell(link.from) }, { box:cell(link.to) }
     if overlaps(box, from, from) or overlaps(box, to, to) then
-      found[#found + 1] = { from = from, to = to, both_ways = link.both_ways }
+      local shown = { name = link.name, from = from, to = to, both_ways = link.both_ways }
+      shown.action, shown.cost, shown.requires = link.action, link.cost, link.requires
+      found[#found + 1] = shown
     end
   end
   return found

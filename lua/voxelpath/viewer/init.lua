@@ -1,7 +1,8 @@
 -- Writes a box of a world as one HTML page. docs/viewer.md describes it.
 local Box = require("voxelpath.viewer._box")
+local describe_agent = require("voxelpath.viewer._agents")
+local describe_failure = require("voxelpath.viewer._failures")
 local describe_path = require("voxelpath.viewer._paths")
-local describe_regions = require("voxelpath.viewer._regions")
 local fault = require("voxelpath.formats._fault")
 local files = require("voxelpath.formats._file")
 local page = require("voxelpath.viewer._page")
@@ -15,6 +16,7 @@ local viewer = {}
 ---@field max? table the opposite corner
 ---@field agents? table agents by name, or a list of them
 ---@field paths? table paths by name, or a list of them
+---@field failures? table<string|integer, voxelpath.ViewerFailure> failed searches by name, or a list of them
 ---@field title? string
 ---@field cut? number the page opens with the cells above this y cut away
 ---@field colors? table<string, string> `"#rrggbb"` by material
@@ -26,6 +28,7 @@ local OPTIONS = {
   max = "table",
   agents = "table",
   paths = "table",
+  failures = "table",
   title = "string",
   cut = "number",
   colors = "table",
@@ -64,24 +67,29 @@ local function check_world(world, agent, name, what)
   end
 end
 
---- The given agents, then those of the paths. Each path learns its agent's number.
-local function gather_agents(world, given, paths)
+--- The given agents, then those of the paths and the failures. Each of these learns its agent's number.
+local function gather_agents(world, given, paths, failures)
   local agents, numbers = named(given, "agent"), {}
   for number, agent in ipairs(agents) do
     check_world(world, agent.item, agent.name, "an agent")
     numbers[agent.item] = number
   end
-  for _, path in ipairs(paths) do
-    local agent = ask(path.item, "agent")
-    check_world(world, agent, path.name, "a path")
+  local function assign(entry, agent, what)
+    check_world(world, agent, entry.name, what)
     if not numbers[agent] then
       agents[#agents + 1] = { name = "agent " .. #agents + 1, item = agent }
       numbers[agent] = #agents
     end
-    path.agent = numbers[agent]
-    if type(path.key) == "number" and type(agents[path.agent].key) == "string" then
-      path.name = path.key .. ": " .. agents[path.agent].name
+    entry.agent = numbers[agent]
+    if type(entry.key) == "number" and type(agents[entry.agent].key) == "string" then
+      entry.name = entry.key .. ": " .. agents[entry.agent].name
     end
+  end
+  for _, path in ipairs(paths) do
+    assign(path, ask(path.item, "agent"), "a path")
+  end
+  for _, failure in ipairs(failures) do
+    assign(failure, type(failure.item) == "table" and failure.item.agent, "a table with an agent")
   end
   return agents
 end
@@ -134,16 +142,15 @@ local function top_layer(box, cut)
   return math.max(0, math.min(y, box.size[2] - 1))
 end
 
-local function describe_agents(box, chunks, agents, progress)
+local function describe_agents(box, data, agents, progress)
   local described, done = {}, 0
   local function chunk_done()
     done = done + 1
-    return progress and progress(done / (#chunks * #agents))
+    return progress and progress(done / (#data.chunks * #agents))
   end
   for number, agent in ipairs(agents) do
-    local def, found = agent.item:def(), describe_regions(box, chunks, agent.item, chunk_done)
-    found.name, found.can, found.width, found.height = agent.name, def.can, def.width, def.height
-    described[number] = found
+    described[number] = describe_agent(box, data, agent.item, chunk_done)
+    described[number].name = agent.name
   end
   return described
 end
@@ -160,14 +167,17 @@ function viewer.write(world, file, options)
     fault.misuse("world must be an open world")
   end
   options = fault.options(options, OPTIONS)
-  local box, paths = box_of(world, options), named(options.paths, "path")
-  local agents, chunks = gather_agents(world, options.agents, paths), box:chunks()
+  local box, paths, failures = box_of(world, options), named(options.paths, "path"), named(options.failures, "failure")
+  local agents, chunks = gather_agents(world, options.agents, paths, failures), box:chunks()
   local data = { title = options.title or "voxelpath", min = box.min, size = box.size, chunks = chunks, paths = {} }
   data.cut = top_layer(box, options.cut)
-  data.materials = terrain.read(box, chunks, styles_of(world, options))
   data.zones, data.obstacles = terrain.boxes(box, world:zones()), terrain.boxes(box, world:obstacles())
-  data.links = terrain.links(box)
-  data.agents = describe_agents(box, chunks, agents, options.progress)
+  data.materials = terrain.read(box, chunks, styles_of(world, options), data.obstacles)
+  data.links, data.failures = terrain.links(box), {}
+  for index, failure in ipairs(failures) do
+    data.failures[index] = describe_failure(box, failure.item, failure.name, failure.agent)
+  end
+  data.agents = describe_agents(box, data, agents, options.progress)
   for index, path in ipairs(paths) do
     data.paths[index] = describe_path(box, path.item, path.name, path.agent)
   end

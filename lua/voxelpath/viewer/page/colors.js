@@ -7,35 +7,35 @@ const COLORS = {
   chunk: "#9db4d6",
   route: "#ffffff",
   unloaded: "#a78bfa",
-  zone: "#f87171",
+  zone: "#f472b6",
   obstacle: "#fbbf24",
   worldLink: "#22d3ee",
   outline: "#10141b",
-  start: "#4ade80",
-  end: "#ff4d6d",
+  start: "#22c55e",
+  end: "#ffffff",
 };
+// An edit has the colour of the move that makes it. No other two are alike, and only digging is red.
 const ACTION_COLORS = new Map(
   Object.entries({
     walk: "#ffe135",
     jump: "#ff9f1c",
-    drop: "#ffc98b",
-    fall: "#ff6b6b",
-    wade: "#a5f3fc",
+    drop: "#ffd9b3",
+    fall: "#ff4fd8",
+    wade: "#b8f4ff",
     swim: "#22e0ff",
     dive: "#4d8dff",
-    fly: "#ffb8f0",
-    climb: "#7dff6b",
-    door: "#d8a0ff",
-    open: "#d8a0ff",
-    dig: "#ff3b4e",
-    build: "#c084fc",
-    place: "#c084fc",
-    leap: "#ff7ad9",
-    crawl: "#c6f135",
+    fly: "#ffa8e8",
+    climb: "#8dff3b",
+    door: "#b07a45",
+    open: "#b07a45",
+    dig: "#ff2b2b",
+    build: "#9d4dff",
+    place: "#9d4dff",
+    leap: "#b9a8ff",
+    crawl: "#8fae1b",
     link: "#2dffc4",
   }),
 );
-const OTHER_ACTION_COLORS = ["#ff4fd8", "#00f5a0", "#8f9bff", "#ffb3c7", "#e0ff9e", "#00c2d1"];
 
 // The first word that occurs in a material's name gives its colour.
 const MATERIAL_COLORS = [
@@ -78,13 +78,26 @@ function materialColor({ name, tags, color }) {
   return tags.includes("liquid") ? "#3d86c6" : hsl(hashOf(name) % 360, 0.22, 0.58);
 }
 
-let otherActions = 0;
+// A mod's own action gets the colour that is farthest from all those in use, leaving out reds and dark blues.
+function unusedColor() {
+  const taken = [COLORS.start, COLORS.end, ...ACTION_COLORS.values()].map(bytesOf);
+  const gap = (rgb) => Math.min(...taken.map((other) => Math.hypot(...other.map((byte, at) => byte - rgb[at]))));
+  const choices = [0.4, 0.55, 0.7].flatMap((lightness) =>
+    Array.from({ length: 29 }, (_, step) => 40 + 10 * step)
+      .filter((hue) => lightness > 0.6 || hue < 210 || hue > 280)
+      .map((hue) => hsl(hue, 1, lightness)),
+  );
+  const gaps = choices.map((color) => gap(bytesOf(color)));
+  return choices[gaps.indexOf(Math.max(...gaps))];
+}
+
 function actionColor(action) {
-  if (!ACTION_COLORS.has(action)) {
-    ACTION_COLORS.set(action, OTHER_ACTION_COLORS[otherActions++ % OTHER_ACTION_COLORS.length]);
-  }
+  if (!ACTION_COLORS.has(action)) ACTION_COLORS.set(action, unusedColor());
   return ACTION_COLORS.get(action);
 }
+
+// Steps of the golden angle keep any number of hues well apart.
+const pathColor = (index) => hsl((50 + 137.5 * index) % 360, 1, index < 4 ? 0.6 : 0.75);
 
 const typeHue = (type) => TYPE_HUES.get(type.name) ?? 290 + (hashOf(type.name) % 80);
 const typeColor = (type) => hsl(typeHue(type), 0.6, 0.58);

@@ -17,8 +17,13 @@ const inBox = (x, y, z) => x >= 0 && y >= 0 && z >= 0 && x < SIZE_X && y < SIZE_
 const cellIndex = (x, y, z) => x + SIZE_X * (y + SIZE_Y * z);
 const middle = (cell) => cell.map((n) => n + 0.5);
 const worldPosition = (cell) => cell.map((n, axis) => n + DATA.min[axis]).join(", ");
+const sameCell = (a, b) => a.every((n, axis) => n === b[axis]);
+const holds = ({ min, max }, cell) => cell.every((n, axis) => n >= min[axis] && n <= max[axis]);
+const raised = ([x, y, z], height) => [x, y + height, z];
 
-// The inverse of runs.lua. Calls visit(value, start, length) for each run.
+const [agents, zones, obstacles, worldLinks] = [DATA.agents, DATA.zones, DATA.obstacles, DATA.links].map(list);
+
+// The inverse of _runs.lua. Calls visit(value, start, length) for each run.
 function eachRun(text, visit) {
   let at = 0;
   function number() {
@@ -69,8 +74,8 @@ function lookOf(material) {
 }
 
 // Material 0 is air, so a fresh grid is empty.
-const materials = DATA.materials.map((given) => {
-  const material = { ...given, tags: list(given.tags), boxes: list(given.boxes) };
+const materials = DATA.materials.map((given, number) => {
+  const material = { ...given, number, tags: list(given.tags), boxes: list(given.boxes) };
   return { ...material, look: lookOf(material), solid: material.tags.includes("solid"), shown: !given.hidden };
 });
 // A material that is not shown looks like air.
@@ -119,7 +124,7 @@ function unpackSurvey(agent) {
     link.to.links.push(link);
     return link;
   });
-  const survey = { grid, regions, links, types: [...types.values()].sort((a, b) => b.count - a.count) };
+  const survey = { agent, grid, regions, links, types: [...types.values()].sort((a, b) => b.count - a.count) };
   survey.regionAt = (x, y, z) => (inBox(x, y, z) ? regions[grid[cellIndex(x, y, z)]] : null);
   markVolumes(survey);
   return survey;

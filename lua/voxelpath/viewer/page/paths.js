@@ -1,18 +1,33 @@
-// Paths, their edits and their routes. What the terrain hides of them shows through it faintly.
-const paths = list(DATA.paths).map((path) => ({
-  ...path,
-  steps: path.steps.map(([action, ...at]) => ({ action, cell: at.slice(0, 3), feet: at.slice(3) })),
-  edits: list(path.edits).map(([action, step, ...cell]) => ({ action, step, cell })),
-  route: list(path.route),
+// Paths, their edits and their routes, and the searches that failed. What the terrain hides of them shows through it
+// faintly.
+const paths = list(DATA.paths).map((path, index, all) => {
+  // Paths through the same cells run side by side.
+  const aside = (index - (all.length - 1) / 2) * Math.min(0.25, 0.7 / all.length);
+  return {
+    ...path,
+    steps: path.steps.map(([action, x, y, z, ...feet]) => ({ action, cell: [x, y, z], feet, aside })),
+    edits: list(path.edits).map(([action, step, ...cell]) => ({ action, step, cell })),
+    route: list(path.route),
+    color: pathColor(index),
+    shown: true,
+  };
+});
+const failures = list(DATA.failures).map((failure) => ({
+  ...failure,
+  goalCells: failure.goals.filter(({ cell }) => cell).map(({ cell }) => cell),
   shown: true,
 }));
+const isShown = ({ shown }) => shown;
 
-const aboveFeet = ({ feet: [x, y, z], cell }) => [x, y + (lookAt(...cell) === LIQUID ? 1.1 : 0.5), z];
+const aboveFeet = ({ feet: [x, y, z], cell, aside }) => [
+  x + aside,
+  y + aside / 2 + (lookAt(...cell) === LIQUID ? 1.1 : 0.5),
+  z + aside,
+];
 
 // A step with a steep rise or drop bends over the ledge, as the body does.
-function stepSegments(before, step) {
-  const [from, to] = [aboveFeet(before), aboveFeet(step)],
-    color = actionColor(step.action);
+function stepSegments(before, step, color) {
+  const [from, to] = [aboveFeet(before), aboveFeet(step)];
   const across = Math.hypot(to[0] - from[0], to[2] - from[2]);
   if (across > 1.01 || Math.abs(to[1] - from[1]) <= 1.01) return [[from, to, color]];
   const bend = to[1] < from[1] ? [to[0], from[1], to[2]] : [from[0], to[1], from[2]];
@@ -32,17 +47,29 @@ function xray(segments, width, rank, options = {}) {
 }
 
 // A line of no length is a dot of the same size at every zoom.
-function endDot(step, color) {
-  const [x, y, z] = aboveFeet(step);
-  const dot = rimmedLines([[[x, y, z], [x, y + 0.01, z], color]], 13, { depthTest: false });
-  dot.children.forEach((lines) => (lines.renderOrder += 9));
-  return dot;
+function dots(points, color) {
+  const group = rimmedLines(
+    points.map((point) => [point, raised(point, 0.01), color]),
+    13,
+    { depthTest: false },
+  );
+  group.children.forEach((lines) => (lines.renderOrder += 9));
+  return group;
 }
 
-function pathLines({ steps }, width) {
-  const segments = steps.slice(1).flatMap((step, index) => stepSegments(steps[index], step));
-  return groupOf(xray(segments, width, 2), endDot(steps[0], COLORS.start), endDot(steps.at(-1), COLORS.end));
+function pathLines({ steps, color }, width, byPath) {
+  const segments = steps
+    .slice(1)
+    .flatMap((step, index) => stepSegments(steps[index], step, byPath ? color : actionColor(step.action)));
+  return groupOf(
+    xray(segments, width, 2),
+    dots([aboveFeet(steps[0])], COLORS.start),
+    dots([aboveFeet(steps.at(-1))], COLORS.end),
+  );
 }
+
+const failureDots = ({ from, goalCells }) =>
+  groupOf(dots([middle(from)], COLORS.start), dots(goalCells.map(middle), COLORS.end));
 
 const editBoxes = ({ edits }) =>
   xray(
@@ -62,11 +89,35 @@ class PathView {
   routes = new THREE.Group();
 
   // The chosen agent's paths are bold, and only they show their routes.
-  update(agentNumber) {
-    const shown = paths.filter((path) => path.shown),
+  update(agentNumber, byPath) {
+    const shown = paths.filter(isShown),
       own = (path) => path.agent === agentNumber;
-    refill(this.lines, ...shown.map((path) => pathLines(path, own(path) ? 5 : 3)));
+    refill(
+      this.lines,
+      ...shown.map((path) => pathLines(path, own(path) ? 5 : 3, byPath)),
+      ...failures.filter(isShown).map(failureDots),
+    );
     refill(this.edits, ...shown.map(editBoxes));
     refill(this.routes, ...shown.filter(own).map(routeLines));
+    this.edited = new Set(shown.flatMap((path) => path.edits.map(({ cell }) => String(cell))));
+  }
+
+  outlines(cell) {
+    return this.edits.visible && this.edited.has(String(cell));
+  }
+
+  // The lines and the dots, for the pointer.
+  *marks() {
+    for (const { steps } of paths.filter(isShown)) {
+      for (const [index, step] of steps.entries()) {
+        const before = steps[Math.max(index - 1, 0)];
+        for (const [from, to] of stepSegments(before, step)) {
+          yield { points: [from, to], places: [before.cell, step.cell], xray: true };
+        }
+      }
+    }
+    for (const { from, goalCells } of failures.filter(isShown)) {
+      for (const cell of [from, ...goalCells]) yield { ...pointMark(middle(cell), cell), xray: true };
+    }
   }
 }

@@ -1,21 +1,28 @@
 // What is under the pointer. The ray walks the cells, which costs the same however many faces are drawn.
+// A hit is the `cell` that is pointed at, the `place` whose region is meant, and the `zones` that the ray crossed.
 
-// The first cell at or below `cut` where stops(x, y, z) holds, and the cell that the ray left to enter it.
-function castRay(ray, cut, stops) {
-  const box = new THREE.Box3(new THREE.Vector3(), new THREE.Vector3(SIZE_X, cut + 1, SIZE_Z));
-  const entry = box.containsPoint(ray.origin) ? ray.origin : ray.intersectBox(box, new THREE.Vector3());
-  if (!entry) return null;
+// Lines and dots are too thin to hit, so they count from this many pixels away.
+const MARK_REACH = 6;
+
+const vector = (point) => new THREE.Vector3(...point);
+
+// The first cell where stops(cell) holds, the cell that the ray left to enter it, and how far the ray went.
+function castRay(ray, stops) {
+  const start = distanceToBox(ray, { min: [0, 0, 0], max: DATA.size.map((n) => n - 1) });
+  if (start === Infinity) return null;
   const direction = ray.direction.toArray(),
-    origin = entry.toArray();
+    origin = ray.origin.toArray();
   const cellAt = (distance) => origin.map((n, axis) => Math.floor(n + distance * direction[axis]));
-  let before = cellAt(-1e-4);
-  const cell = cellAt(1e-4);
+  let before = cellAt(start - 1e-4),
+    distance = start;
+  const cell = cellAt(start + 1e-4);
   const next = cell.map((n, axis) =>
     direction[axis] === 0 ? Infinity : (n + (direction[axis] > 0 ? 1 : 0) - origin[axis]) / direction[axis],
   );
-  while (inBox(...cell) && cell[1] <= cut) {
-    if (stops(...cell)) return { cell, before };
-    const axis = next.indexOf(Math.min(...next));
+  while (inBox(...cell)) {
+    if (stops(cell)) return { cell, before, distance };
+    distance = Math.min(...next);
+    const axis = next.indexOf(distance);
     before = [...cell];
     cell[axis] += Math.sign(direction[axis]);
     next[axis] += Math.abs(1 / direction[axis]);
@@ -23,65 +30,77 @@ function castRay(ray, cut, stops) {
   return null;
 }
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const rounded = (number) => String(Math.round(number * 100) / 100);
-const sameCell = (a, b) => a.every((n, axis) => n === b[axis]);
-
-// Each describe function gives rows of [text, note, color].
-function describeCell(cell) {
-  const { name, tags, dig, cost, color, look } = materialAt(...cell);
-  const facts = [...tags, dig !== undefined && `dig ${rounded(dig)}`, cost !== undefined && `cost ×${rounded(cost)}`];
-  const holds = ({ min, max }) => cell.every((n, axis) => n >= min[axis] && n <= max[axis]);
-  return [
-    [name, "", look === EMPTY ? undefined : color],
-    [facts.filter(Boolean).join(", ")],
-    ...list(DATA.zones)
-      .filter(holds)
-      .map((zone) => [zone.name ?? "unnamed", "zone", COLORS.zone]),
-    ...list(DATA.obstacles)
-      .filter(holds)
-      .map((obstacle) => [obstacle.name ?? "unnamed", "obstacle", COLORS.obstacle]),
-  ];
+function distanceToBox(ray, { min, max }) {
+  const box = new THREE.Box3(vector(min), vector(max).addScalar(1));
+  if (box.containsPoint(ray.origin)) return 0;
+  return ray.intersectBox(box, new THREE.Vector3())?.distanceTo(ray.origin) ?? Infinity;
 }
 
-function describeRegion(region) {
-  if (!region) return [["The agent cannot be here."]];
-  const oneWay = (end) => region.links.filter((link) => link.oneWay && link[end] === region);
-  const actions = (links) => [...new Set(links.map((link) => link.action))].join(", ");
-  const ways = [
-    ["out", oneWay("from")],
-    ["in", oneWay("to")],
-  ].filter(([, links]) => links.length > 0);
-  return [
-    [region.type.name, counted(region.size, "cell"), region.color],
-    ["centre", worldPosition(region.center)],
-    ["two-way links", String(region.links.filter((link) => !link.oneWay).length)],
-    ...ways.map(([way, links]) => [`one-way ${way}: ${actions(links)}`, String(links.length)]),
-  ];
+// A mark is a line between two `points`, each of which stands for one of its `places`. With `xray`, it shows through
+// the terrain.
+const pointMark = (point, place) => ({ points: [point, raised(point, 0.01)], places: [place, place] });
+const worldLinkMark = ({ from, to }) => ({ points: [middle(from), middle(to)], places: [from, to] });
+
+// The place of the mark that is nearest to the ray. `pixel` is a pixel's size at a distance of 1.
+function markedPlace(ray, marks, pixel, depth) {
+  const onRay = new THREE.Vector3(),
+    onMark = new THREE.Vector3();
+  let least = MARK_REACH,
+    place = null;
+  for (const { points, places, xray } of marks) {
+    const [from, to] = points.map(vector);
+    const gap = Math.sqrt(Math.max(ray.distanceSqToSegment(from, to, onRay, onMark), 0));
+    const distance = onRay.distanceTo(ray.origin),
+      pixels = gap / (distance * pixel);
+    if (pixels < least && (xray || distance <= depth)) {
+      least = pixels;
+      place = places[onMark.distanceTo(from) < onMark.distanceTo(to) ? 0 : 1];
+    }
+  }
+  return place;
 }
 
-function describeSteps(cell, place) {
-  return paths
-    .filter((path) => path.shown)
-    .flatMap(({ name, steps, edits }) => [
-      ...steps.flatMap((step, index) =>
-        sameCell(step.cell, place) ? [[`${name}: ${step.action}`, `step ${index + 1}`, actionColor(step.action)]] : [],
-      ),
-      ...edits
-        .filter((edit) => sameCell(edit.cell, cell) || sameCell(edit.cell, place))
-        .map((edit) => [`${name}: ${edit.action} here`, `before step ${edit.step}`, actionColor(edit.action)]),
-    ]);
+// Pointing at a block means the place in front of it or on it, unless the agent can only be in it, as a digger can.
+function placeFor({ cell, before }, survey, cut) {
+  const isBlock = lookAt(...cell) === CUBE,
+    above = raised(cell, 1);
+  // Where the cut goes through a wall, the top that shows is no floor.
+  const isSliced = cell[1] === cut && lookAt(...above) === CUBE;
+  if (isSliced && sameCell(before, above)) return cell;
+  const outer = [before, above].filter((place) => lookAt(...place) !== CUBE);
+  const found = (isBlock ? [...outer, cell] : [cell, ...outer]).find((place) => survey?.regionAt(...place));
+  if (found || !isBlock) return found ?? cell;
+  return outer.find((place) => inBox(...place)) ?? before;
 }
 
-// Pointing at a floor means the place on it, unless the agent can be in the floor alone, as a digger can.
-function inspect({ cell, before }, survey, cut) {
-  const outside = before[1] <= cut && survey?.regionAt(...before),
-    inside = survey?.regionAt(...cell);
-  const useInside = inside && (!outside || lookAt(...cell) !== CUBE);
-  const place = useInside ? cell : before,
-    region = (useInside ? inside : outside) || null;
-  const sections = [[`Cell ${worldPosition(cell)}`, describeCell(cell)]];
-  if (survey) sections.push([`Region at ${worldPosition(place)}`, describeRegion(region)]);
-  sections.push(["Paths", describeSteps(cell, place)]);
-  return { region, sections: sections.filter(([, rows]) => rows.length > 0) };
+// `view` has the parts that are drawn, and says which of them are shown.
+function pick(ray, pixel, view) {
+  const { terrain, regions, survey, cut } = view;
+  const crossed = (features, object) =>
+    object.visible ? features.filter((feature) => distanceToBox(ray, feature) < Infinity) : [];
+  const [nearZones, nearObstacles] = [crossed(zones, view.zones), crossed(obstacles, view.obstacles)];
+  const drawn = { [CUBE]: true, [SHAPE]: true, [LIQUID]: terrain.liquids.visible };
+  const within = (features) => (cell) => features.some((feature) => holds(feature, cell));
+  const isSolid = (cell) => cell[1] <= cut && (drawn[lookAt(...cell)] || within(nearObstacles)(cell));
+  const isPainted = (cell) => view.paths.outlines(cell) || (cell[1] <= cut && regions.paintsInAir(cell, cut));
+  const isUnloaded = (cell) => cell[1] <= cut && terrain.unloaded.visible && lookAt(...cell) === UNLOADED;
+
+  // What can be seen through counts only where nothing lies behind it.
+  const surface = castRay(ray, (cell) => isSolid(cell) || isPainted(cell));
+  const isHazy = (cell) => isUnloaded(cell) || within(nearZones)(cell) || within(nearObstacles)(cell);
+  const haze = surface ? null : castRay(ray, isHazy);
+  const depth = surface?.distance ?? Infinity;
+  const inFront = nearZones.filter((zone) => distanceToBox(ray, zone) <= depth + 1e-3);
+
+  const ground = surface && { cell: surface.cell, place: placeFor(surface, survey, cut), zones: inFront };
+  const links = view.worldLinks.visible ? worldLinks.map(worldLinkMark) : [];
+  // A cross or an arrow over its own region must not keep the pointer from the cells behind it.
+  const groundRegion = ground && survey?.regionAt(...ground.place);
+  const regionMarks = [...regions.marks()].filter(({ places }) => survey.regionAt(...places[0]) !== groundRegion);
+  const place = markedPlace(ray, [...view.paths.marks(), ...links, ...regionMarks], pixel, depth);
+  if (!place) return ground ?? (haze && { cell: haze.cell, place: haze.cell, zones: inFront });
+
+  const floor = raised(place, -1),
+    isBare = materialAt(...place).look === EMPTY && !view.paths.outlines(place) && !within(obstacles)(place);
+  return { cell: isBare && lookAt(...floor) === CUBE ? floor : place, place, zones: inFront };
 }

@@ -9,8 +9,8 @@ const hasManyVolumes = (types) => types.reduce((sum, type) => sum + (type.volume
 const hiddenSolid = (material) => material.solid && !material.shown;
 const onHidden = (x, y, z) => hiddenSolid(materialAt(x, y, z)) || hiddenSolid(materialAt(x, y - 1, z));
 
-// Paints a place on the surface that the agent uses there.
-function paintPlace(quads, region, x, y, z) {
+// Paints a place on the surface that the agent uses there. `floating` collects the places that have none.
+function paintPlace(quads, floating, region, x, y, z) {
   const tile = (height) => quads.face(TOP, [x, 0, z], [x + 1, height + PAINT, z + 1], region.rgb, shadowsAt(height));
   const shadowsAt = (height) => (height === y ? cornerShadows([x, y - 1, z], TOP) : 0);
   const here = materialAt(x, y, z);
@@ -18,11 +18,11 @@ function paintPlace(quads, region, x, y, z) {
   if (here.look === LIQUID && lookAt(x, y + 1, z) === EMPTY) return tile(y + 1);
   if (here.solid) return tile(y + 0.5 + Math.max(...here.boxes.flatMap((box) => [box[1], box[4]])));
   if (materialAt(x, y - 1, z).solid) return tile(y);
-  if (!region.type.volume) paintUnsupported(quads, region, [x, y, z]);
+  if (!region.type.volume) paintUnsupported(quads, floating, region, [x, y, z]);
 }
 
 // A place with no floor: on the walls and ceiling that it touches, or else as a small cube.
-function paintUnsupported(quads, region, cell) {
+function paintUnsupported(quads, floating, region, cell) {
   let touches = false;
   FACES.forEach((normal, face) => {
     const wall = cell.map((n, axis) => n - normal[axis]);
@@ -36,15 +36,16 @@ function paintUnsupported(quads, region, cell) {
     );
     touches = true;
   });
-  if (!touches)
-    quads.box(
-      cell.map((n) => n + 0.32),
-      cell.map((n) => n + 0.68),
-      region.rgb,
-    );
+  if (touches) return;
+  floating.add(cellIndex(...cell));
+  quads.box(
+    cell.map((n) => n + 0.32),
+    cell.map((n) => n + 0.68),
+    region.rgb,
+  );
 }
 
-function paintRegions({ grid, regions, types }) {
+function paintRegions({ grid, regions, types }, floating) {
   const groups = new Map(types.map((type) => [type, new THREE.Group()]));
   const material = surfaceMaterial({
     ...translucent(0.8),
@@ -59,7 +60,7 @@ function paintRegions({ grid, regions, types }) {
       if (grid[at] === 0 || look === CUBE) return;
       const region = regions[grid[at]];
       const inMidAir = look === EMPTY && y > 0 && cells[at - SIZE_X] === cells[at];
-      if (!(inMidAir && region.type.volume)) paintPlace(quads.get(region.type), region, x, y, z);
+      if (!(inMidAir && region.type.volume)) paintPlace(quads.get(region.type), floating, region, x, y, z);
     });
     for (const type of types) quads.get(type).addTo(groups.get(type), material);
   });
@@ -129,7 +130,8 @@ class RegionView {
   show(survey) {
     colorRegions(survey.regions);
     this.survey = survey;
-    this.painted = paintRegions(survey);
+    this.floating = new Set();
+    this.painted = paintRegions(survey, this.floating);
     refill(this.surfaces, ...this.painted.values());
     this.pointAt(null);
   }
@@ -149,7 +151,9 @@ class RegionView {
     const shown = [...marked].flatMap((region) =>
       region.links.filter(({ from, to }) => from === region && marked.has(to)),
     );
-    const arms = [...marked].flatMap((region) => crossAt(region, this.markSize));
+    this.marked = [...marked];
+    this.arrows = shown.filter((link) => link.oneWay);
+    const arms = this.marked.flatMap((region) => crossAt(region, this.markSize));
     refill(this.crosses, rimmedLines(arms, 2));
     refill(
       this.links,
@@ -160,15 +164,29 @@ class RegionView {
         translucent(0.6),
       ),
     );
-    refill(
-      this.oneWayLinks,
-      linkLines(
-        shown.filter((link) => link.oneWay),
-        1.5,
-        1.6 * this.markSize,
-        translucent(0.9),
-      ),
-    );
+    refill(this.oneWayLinks, linkLines(this.arrows, 1.5, 1.6 * this.markSize, translucent(0.9)));
+  }
+
+  // Whether a cell is painted although it is no surface: as a small cube, or on the slice through a volume.
+  paintsInAir(cell, cut) {
+    const type = this.paint.visible && this.survey?.regionAt(...cell)?.type;
+    if (!type?.shown) return false;
+    return type.volume ? cell[1] === cut && cut < SIZE_Y - 1 : this.floating.has(cellIndex(...cell));
+  }
+
+  // The crosses and the arrows, for the pointer.
+  *marks() {
+    if (!this.survey) return;
+    for (const region of this.crosses.visible ? this.marked : []) {
+      yield pointMark(markAt(region.center, region), region.center);
+    }
+    for (const { start, end, from, to } of this.oneWayLinks.visible ? this.arrows : []) {
+      const tip = markAt(end, to);
+      yield pointMark(
+        markAt(start, from).map((n, axis) => (n + tip[axis]) / 2),
+        start,
+      );
+    }
   }
 
   markedRegions(cut, least) {

@@ -200,7 +200,7 @@ function boxFeatures(features, color, opacity) {
   );
 }
 
-function worldLinks(links) {
+function worldLinkLines(links) {
   const spans = links.map(({ from, to }) => [middle(from), middle(to)]);
   const lines = rimmedLines(
     spans.map((span) => [...span, COLORS.worldLink]),
