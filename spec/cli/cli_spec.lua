@@ -87,6 +87,43 @@ describe("the voxelpath command", function()
     assert.same({ true, -1 }, { partial.partial, partial.points[#partial.points].x })
   end)
 
+  it("says why a start or a goal is bad", function()
+    local buried = "(0, 0, 0) is no place to be; walk: in the body, (0, 0, 0) is 'rock', which is not open"
+    assert.matches("\n" .. buried, (run("path wall.scene --to 0,0,0", 1)), 1, true)
+    assert.same(
+      { reachable = false, reason = "bad_start", explanation = buried },
+      json("reach wall.scene --from 0,0,0", 1)
+    )
+    assert.matches(
+      "dig %(once dug%), but a path cannot start",
+      json("path wall.scene --from 0,1,0 --can walk,dig --snap 0", 1).explanation
+    )
+  end)
+
+  it("explains a cell, and a move", function()
+    assert.equal(
+      "start: yes: (0, 4, 0) is a place for walk\ngoal: yes: (1, 1, 0) is a place for walk\n"
+        .. "move: no: fall: drop 3, at most 2\n",
+      (run("explain ledge.scene --to 1,1,0 --fall 2"))
+    )
+    assert.same(
+      { allowed = true, explanation = "fall, at a cost of 1.75" },
+      json("explain ledge.scene --to 1,1,0").move
+    )
+    assert.matches(
+      "^start: no: %(1, 1, 1%) is no place to be; [^\n]*'wall'[^\n]*\n$",
+      (run("explain room.map --from 1,1,1"))
+    )
+  end)
+
+  it("shows no source position when it is installed outside the library", function()
+    program.write(folder .. "/voxelpath", program.read(COMMAND))
+    assert.same(
+      { 2, "", "voxelpath: unknown capability 'swimm' in can; did you mean 'swim'?\n" },
+      { program.run({ program.LUA, "voxelpath", "path", "wall.scene", "--can", "walk,swimm" }, folder) }
+    )
+  end)
+
   it("says what can be reached, and whether there is a way back", function()
     assert.equal("reachable\n", (run("reach ledge.scene")))
     assert.same({ reachable = false, reason = "unreachable" }, json("reach ledge.scene --round-trip", 1))
@@ -116,6 +153,7 @@ describe("the voxelpath command", function()
     assert.same({ "wall.scene.html", "ghost", "miner" }, { result.file, result.paths[1].agent, result.paths[2].agent })
     assert.matches('"phase"', program.read(folder .. "/wall.scene.html"))
     assert.matches("^agent: unreachable.*\nwrote none.html\n$", (run("view wall.scene -o none.html")))
+    assert.matches('"reason":"unreachable"', program.read(folder .. "/none.html"))
   end)
 
   it("installs the Luanti mod, if it is built for Luanti's Lua", function()
@@ -139,6 +177,8 @@ describe("the voxelpath command", function()
     { "path wall.scene --height nan", 2, "'nan' is not a number" },
     { "path wall.scene --can wlak", 2, "wlak" },
     { "path wall.scene --to 1e30,0,0", 2, "goal" },
+    { "explain room.map", 2, "give a cell with --from" },
+    { "explain wall.scene --to 1e30,0,0", 2, "voxelpath: goal: " },
     { "path room.map", 2, "give the start with --from" },
     { "path wall.scene --rules rules.json", 2, "choose one agent with --agent: ghost, miner" },
     { "path wall.scene --rules rules.json --agent elf", 2, "the packs have ghost, miner" },

@@ -13,6 +13,7 @@ local SUMMARY = "Finds and shows paths in voxel worlds: saved worlds, scenes, an
 local EPILOG = [[
 Examples:
    voxelpath path town.vxp --from 0,1,0 --to 40,1,-12 --can walk,swim
+   voxelpath explain town.vxp --from 0,1,0 --to 1,3,0
    voxelpath view town.vxp --rules mod.json --agent miner -o town.html
    voxelpath convert town.vxp bug.scene --min 0,0,0 --max 15,7,15
 
@@ -67,12 +68,20 @@ local function add_agent(command)
   )
 end
 
+local function from_option(command)
+  return position_option(command, "--from", "The cell of the feet. Default: a scene's start.")
+end
+
+local function to_option(command)
+  return position_option(command, "--to", "The goal. Default: a scene's goal.")
+end
+
 local function add_trip(command)
   add_agent(command)
   command:group(
     "The trip",
-    position_option(command, "--from", "The cell of the feet. Default: a scene's start."),
-    position_option(command, "--to", "The goal. Default: a scene's goal."),
+    from_option(command),
+    to_option(command),
     number_option(command, "--snap", "Move each end to the nearest place within N."),
     number_option(command, "--max-work", "Give up after this much work.")
   )
@@ -84,7 +93,7 @@ local function add_search(command)
     "The search",
     command:flag("--exact", "Find the cheapest path, not one near it."),
     command:flag("--partial", "If the goal is out of reach, get closest."),
-    number_option(command, "--max-cost", "Give up on dearer paths."),
+    number_option(command, "--max-cost", "Give up on paths that cost more."),
     number_option(command, "--blocks", "How many blocks a builder may place.")
   )
 end
@@ -117,6 +126,10 @@ local function add_commands(parser)
   local reach = world_command(parser, "reach", "Say whether a goal can be reached.")
   reach:flag("--round-trip", "There must be a way back too.")
   add_trip(reach)
+
+  local explain = world_command(parser, "explain", "Say why an agent can or cannot be in a cell, or make one move.")
+  add_agent(explain)
+  explain:group("The cells (one is enough)", from_option(explain), to_option(explain))
 
   local view = world_command(parser, "view", "Write a 3D page of the world, its regions and paths.")
   view:option("-o --output", "The page. Default: the world's name plus .html."):argname("FILE")

@@ -1,6 +1,7 @@
 -- Each command takes the parsed arguments and returns its exit code, its result as data, and the same as lines of text.
 local Input = require("voxelpath.cli._input")
 local console = require("voxelpath.cli._console")
+local failure = require("voxelpath._internal.failure")
 local fault = require("voxelpath.formats._fault")
 local formats = require("voxelpath.formats")
 local lfs = require("lfs")
@@ -10,36 +11,34 @@ local viewer = require("voxelpath.viewer")
 local commands = {}
 
 local FORMS = { steps = "points", turns = "collapse", smooth = "smooth" }
-local REASONS = {
-  unreachable = { console.NO_PATH, "no way leads to the goal" },
-  bad_start = { console.NO_PATH, "the agent cannot be at the start; give the cell of its feet, or try --snap 8" },
-  bad_goal = { console.NO_PATH, "the agent cannot be at the goal; give the cell of its feet, or try --snap 8" },
-  unloaded = { console.UNDECIDED, "no way leads through what is loaded" },
-  limit = { console.UNDECIDED, "a limit ended the search" },
-  no_memory = { console.UNDECIDED, "the search ran out of memory" },
-}
+local PROVEN = { unreachable = true, bad_start = true, bad_goal = true }
 
 local function coordinates(position, separator)
   return (("%.14g %.14g %.14g"):format(position.x, position.y, position.z):gsub(" ", separator))
 end
 
---- The exit code, data and line for a search's reason, which is nil for a success.
-local function outcome(reason, detail)
+--- The exit code, data and text for a search's reason, which is nil for a success.
+local function outcome(input, agent, reason, detail)
   if not reason then
     return console.DONE, {}, nil
   end
-  local limit = reason == "limit" and detail or nil
-  local line = ("%s: %s%s"):format(reason, REASONS[reason][2], limit and " (" .. limit .. ")" or "")
-  return REASONS[reason][1], { reason = reason, limit = limit }, line
+  local text = reason .. ": " .. failure.summary(reason, detail)
+  local explanation = failure.explanation(agent, reason, input:ends())
+  if explanation then
+    text = ("%s; give the cell of its feet, or try --snap 8\n%s"):format(text, explanation)
+  end
+  local result = { reason = reason, limit = reason == "limit" and detail or nil, explanation = explanation }
+  return PROVEN[reason] and console.NO_PATH or console.UNDECIDED, result, text
 end
 
 function commands.path(args)
   local input = Input.open(args)
-  local path, reason, detail = input:find(input:agent())
-  local code, result, failure = outcome(reason, detail)
+  local agent = input:agent()
+  local path, reason, detail = input:find(agent)
+  local code, result, why = outcome(input, agent, reason, detail)
   result.found = reason == nil
   if not path then
-    return code, result, { failure }
+    return code, result, { why }
   end
   result.cost, result.partial, result.points, result.edits =
     path.cost, path.partial, path[FORMS[args.form]](path), path:edits()
@@ -51,19 +50,41 @@ function commands.path(args)
     lines[#lines + 1] = ("before step %d: %s %s"):format(edit.step, edit.action, coordinates(edit, " "))
   end
   lines[#lines + 1] = ("%s %.2f, %d steps"):format(path.partial and "partial, cost" or "cost", path.cost, #path)
-  lines[#lines + 1] = failure
+  lines[#lines + 1] = why
   return code, result, lines
 end
 
 function commands.reach(args)
   local input = Input.open(args)
-  local reachable, reason, detail = input:search(input:agent(), { ask = "reachable", round_trip = args.round_trip })
-  local code, result, failure = outcome(reason, detail)
+  local agent = input:agent()
+  local reachable, reason, detail = input:search(agent, { ask = "reachable", round_trip = args.round_trip })
+  local code, result, why = outcome(input, agent, reason, detail)
   result.reachable = reachable
   if reason == "unreachable" and args.round_trip then
-    failure = failure .. " and back"
+    why = why .. " and back"
   end
-  return code, result, { failure or "reachable" }
+  return code, result, { why or "reachable" }
+end
+
+function commands.explain(args)
+  local input = Input.open(args)
+  local agent, from, to = input:agent(), input:ends()
+  if not (from or to) then
+    console.fail(console.USAGE, "give a cell with --from X,Y,Z, and for a move also its end with --to")
+  end
+  local result, lines = {}, {}
+  local function explain(key, first, second)
+    local allowed, text = console.with_arguments(fault.with_argument, key, agent.explain, agent, first, second)
+    result[key] = { allowed = allowed, explanation = text }
+    lines[#lines + 1] = ("%s: %s: %s"):format(key, allowed and "yes" or "no", text)
+    return allowed
+  end
+  local can_start = from and explain("start", from)
+  local can_end = to and explain("goal", to)
+  if can_start and can_end then
+    explain("move", from, to)
+  end
+  return console.DONE, result, lines
 end
 
 --- The same for every name of one file. Windows has no inodes to go by.
@@ -82,15 +103,17 @@ end
 
 -- The page is wanted most when there is no path, so that is reported and is no failure.
 local function paths_to_view(input, agents, names)
-  local paths, results, lines = {}, {}, {}
+  local paths, failures, results, lines = {}, {}, {}, {}
+  local from, to = input:ends()
   for index, name in ipairs(input:has_trip() and names or {}) do
     local path, reason, detail = input:find(agents[name])
-    local _, result, failure = outcome(reason, detail)
+    local _, result, why = outcome(input, agents[name], reason, detail)
     result.agent, result.found, result.cost = name, reason == nil, path and path.cost
     paths[name], results[index] = path, result
-    lines[index] = name .. ": " .. (failure or ("cost %.2f"):format(path.cost))
+    failures[name] = reason and { agent = agents[name], from = from, goal = to, reason = reason, detail = detail }
+    lines[index] = name .. ": " .. (why or ("cost %.2f"):format(path.cost))
   end
-  return paths, results, lines
+  return paths, failures, results, lines
 end
 
 function commands.view(args)
@@ -102,9 +125,10 @@ function commands.view(args)
     min, max = input.info.min, input.info.max
   end
   local agents, names = input:agents()
-  local paths, results, lines = paths_to_view(input, agents, names)
+  local paths, failures, results, lines = paths_to_view(input, agents, names)
   local title = args.title or args.world:match("[^/\\]*$")
-  local options = { min = min, max = max, agents = agents, paths = paths, title = title, cut = args.cut }
+  local options =
+    { min = min, max = max, agents = agents, paths = paths, failures = failures, title = title, cut = args.cut }
   function options.progress(share)
     console.progress(("finding regions, %d%%"):format(math.floor(100 * share)))
   end

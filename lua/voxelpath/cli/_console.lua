@@ -1,4 +1,6 @@
 -- The command's dealings with its caller: exit codes, messages, and a line of progress on a terminal.
+local fault = require("voxelpath.formats._fault")
+
 local console = { DONE = 0, NO_PATH = 1, USAGE = 2, BAD_FILE = 3, UNDECIDED = 4, CRASHED = 70, INTERRUPTED = 130 }
 
 local Failure = {}
@@ -16,6 +18,13 @@ function console.is_failure(problem)
   return getmetatable(problem) == Failure
 end
 
+--- Whether the interpreter raised this for Ctrl-C.
+---@param problem any
+---@return boolean
+function console.is_interrupt(problem)
+  return tostring(problem):find("interrupted!$") ~= nil
+end
+
 --- Passes on the results of a call that gives `nil, message` for a bad file.
 ---@return any, any
 function console.expect_file(result, second)
@@ -30,8 +39,10 @@ end
 ---@return any, any, any
 function console.with_arguments(call, ...)
   local ok, first, second, third = pcall(call, ...)
-  if not ok then
-    console.fail(console.USAGE, "%s", (tostring(first):gsub("^[^\n]-%.lua:%d+: ", "")))
+  if not ok and console.is_interrupt(first) then
+    error(first, 0)
+  elseif not ok then
+    console.fail(console.USAGE, "%s", fault.cause(first))
   end
   return first, second, third
 end

@@ -74,13 +74,19 @@ function Input:has_trip()
   return (self.args.from or self.args.to or (self.info.start and self.info.goal)) ~= nil
 end
 
+--- The start and the goal. Either may be missing.
+---@return table|nil from, table|nil to
+function Input:ends()
+  return self.args.from or self.info.start, self.args.to or self.info.goal
+end
+
 --- Runs the search as a job, so that a long one can show that it is alive.
 ---@param agent any
 ---@param options table
 ---@return any answer, string|nil reason, any detail
 function Input:search(agent, options)
   local args = self.args
-  local from, to = args.from or self.info.start, args.to or self.info.goal
+  local from, to = self:ends()
   if not (from and to) then
     console.fail(console.USAGE, "give %s X,Y,Z", from and "the goal with --to" or "the start with --from")
   end

@@ -37,7 +37,7 @@ end
 local function as_failure(problem)
   if console.is_failure(problem) then
     return problem
-  elseif tostring(problem):find("interrupted!$") then
+  elseif console.is_interrupt(problem) then
     return { code = console.INTERRUPTED, message = "interrupted" }
   end
   return { code = console.CRASHED, message = debug.traceback(tostring(problem), 2) }

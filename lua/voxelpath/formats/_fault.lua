@@ -43,8 +43,10 @@ function fault.limit(place, what, amount, limit)
   end
 end
 
--- What the API said, without the caller's line before it.
-local function cause(problem)
+--- What the API said, without the caller's line before it.
+---@param problem any
+---@return string
+function fault.cause(problem)
   local _, line = pcall(fault.misuse, "")
   problem, line = tostring(problem), tostring(line)
   return problem:sub(1, #line) == line and problem:sub(#line + 1) or problem
@@ -58,7 +60,7 @@ function fault.with_data(place, call, ...)
   local ok, result = pcall(call, ...)
   if not ok then
     -- The API may name the key that the place ends in, and once is enough.
-    local problem, file, key = cause(result), place:match("^(.*): (%a+_?%a*%..*)$")
+    local problem, file, key = fault.cause(result), place:match("^(.*): (%a+_?%a*%..*)$")
     fault.refuse(key and problem:find(key, 1, true) and file or place, "%s", problem)
   end
   return result
@@ -71,7 +73,7 @@ end
 function fault.with_argument(name, call, ...)
   local ok, first, second, third = pcall(call, ...)
   if not ok then
-    fault.misuse("%s: %s", name, cause(first))
+    fault.misuse("%s: %s", name, fault.cause(first))
   end
   return first, second, third
 end
