@@ -38,26 +38,33 @@ typedef struct {
   vp_local_search search;
   const vp_member *asker;
   bool escapes;        /* it may pass those that it gives way to */
+  bool stays_out;      /* it has left a dead end for one that outranks the asker */
   bool met_fixed_body; /* so a failure may not last */
 } refuge_search;
 
-/* Lists the room that the asker and those above it have, and are going to need. */
-static vp_status list_cleared(const vp_member *asker) {
-  vp_crowd *crowd = asker->crowd;
-  vp_memory *memory = vp_memory_of(asker);
-  crowd->cleared.count = 0;
-  for (const vp_member *above = asker; above; above = above->yields_to) {
-    uint32_t count = vp_steps_within(above, VP_CROWD_CLEARED_STEPS);
-    if (!VP_PUSH(memory, crowd->cleared, above->claim)) {
+/* Lists the room that a member has, and is going to need. */
+static vp_status clear_way_of(const vp_member *member) {
+  vp_crowd *crowd = member->crowd;
+  vp_memory *memory = vp_memory_of(member);
+  uint32_t count = vp_steps_within(member, VP_CROWD_CLEARED_STEPS);
+  if (!VP_PUSH(memory, crowd->cleared, member->claim)) {
+    return VP_NO_MEMORY;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    if (!VP_PUSH(memory, crowd->cleared, vp_room_for_step(member, i))) {
       return VP_NO_MEMORY;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-      if (!VP_PUSH(memory, crowd->cleared, vp_room_for_step(above, i))) {
-        return VP_NO_MEMORY;
-      }
     }
   }
   return VP_OK;
+}
+
+static vp_status list_cleared(const refuge_search *refuge) {
+  const vp_member *member = refuge->search.member;
+  member->crowd->cleared.count = 0;
+  for (const vp_member *above = refuge->asker; above; above = above->yields_to) {
+    VP_TRY(clear_way_of(above));
+  }
+  return refuge->stays_out ? clear_way_of(member->beneficiary) : VP_OK;
 }
 
 static bool is_cleared(const vp_member *member, vp_point feet) {
@@ -103,12 +110,14 @@ static bool is_taken(const vp_member *member, vp_point feet) {
   return false;
 }
 
-/* An escape has to end where there is room to pass, or it would only drive the others before it. */
+/* An escape has to end where there is room to pass, or it would only drive the others before it. The same goes for one
+ * that stays out, since the dead end would be its nearest refuge. */
 static double score_refuge(vp_local_search *search, const vp_local_node *node) {
+  const refuge_search *refuge = (refuge_search *)search;
   const vp_member *member = search->member;
   bool is_start = node->parent == VP_NO_ITEM;
   vp_point feet = is_start ? vp_feet_of(&member->at) : node->feet;
-  if ((node->is_narrow && ((refuge_search *)search)->escapes) || is_cleared(member, feet)) {
+  if ((node->is_narrow && (refuge->escapes || refuge->stays_out)) || is_cleared(member, feet)) {
     return HUGE_VAL;
   }
   if (is_start) {
@@ -186,10 +195,12 @@ static vp_status ask(vp_member *asker, vp_member *member) {
   if (depth_of(asker) >= VP_CROWD_LONGEST_CHAIN) {
     return VP_OK;
   }
-  VP_TRY(list_cleared(asker));
   refuge_search refuge = {.asker = asker};
+  refuge.stays_out =
+      member->beneficiary && member->borrowed_rank < rank_of(asker) && !is_under(asker, member->beneficiary);
   refuge.search =
       (vp_local_search){member, price_move, score_refuge, .rate = 1, .best = HUGE_VAL, .work = VP_CROWD_REFUGE_WORK};
+  VP_TRY(list_cleared(&refuge));
   vp_status status = go_to_refuge(&refuge);
   if (status == VP_NOT_FOUND && !root->is_escaping) {
     refuge.escapes = true;

@@ -6,7 +6,7 @@
  * way in turn, so the members that give way form a tree, and each keeps clear of the ways of all above it.
  *
  * One that has no refuge on its side, as in a dead end, escapes: it takes the rank of the tree's root, and those above
- * it back out before it. It then stays out until the root is done.
+ * it back out before it. It then stays out until the root is done, and one of a worse rank cannot send it back in.
  *
  * The blockers and the trees make a wait-for graph. A member just waits if its chain ends at one that is moving, and in
  * a cycle the best rank asks. A ticket is kept until its member arrives, so each in the end has the best rank. */

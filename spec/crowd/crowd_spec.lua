@@ -144,6 +144,24 @@ describe("a crowd in narrow places", function()
     end
   end)
 
+  it("does not send one back into the dead end that it has left for another", function()
+    local throng = Throng.yard(20, 14)
+    throng.world:fill({ 5, 1, 0 }, { 19, 4, 13 }, "rock")
+    throng.world:fill({ 5, 1, 2 }, { 19, 2, 2 }, "air")
+    throng.world:fill({ 9, 1, 2 }, { 9, 2, 8 }, "air")
+    throng.world:fill({ 7, 1, 9 }, { 11, 2, 13 }, "air")
+    throng:send(PERSON, { 12, 1, 2 }, { 19, 1, 2 })
+    local leaver, is_out = throng:send(PERSON, { 13, 1, 2 }, { 0, 1, 0 }), false
+    -- These come from the side, and meet it at the junction.
+    for i = 1, 2 do
+      throng:send(PERSON, { 9, 1, 3 + i }, { 0, 1, 4 + i })
+    end
+    throng:arrives(20, nil, function()
+      is_out = is_out or leaver.at[1] < 9.3
+      assert(not is_out or leaver.at[1] < 9.5, "it is back at " .. Throng.where(leaver))
+    end)
+  end)
+
   it("lets one through against a stream that never ends", function()
     local throng, far = rooms(4, 4)
     local field = throng.world:agent(PERSON):field({ far, 1, 0 })
