@@ -7,7 +7,8 @@ void vp_begin_field_flood(vp_search *search) {
   vp_workspace *workspace = search->workspace;
   VP_ASSERT(query->has_max_cost);
   vp_box within = query->has_within ? query->within : vp_box_around(vp_at(0, 0, 0), INT32_MAX);
-  vp_flood_begin(&workspace->flood, search->profile, &workspace->astar.tile_set, vp_search_cost_limit(search), within);
+  vp_flood_begin(&workspace->flood, search->profile, &workspace->astar.tile_set, vp_search_cost_limit(search), within,
+                 &search->field_bans);
 }
 
 /* It goes on from the cell where it was interrupted, or a wide goal would be scanned again after every load. */

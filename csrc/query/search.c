@@ -104,6 +104,7 @@ void vp_search_free(vp_search *search) {
   vp_search_return_workspace(search);
   vp_search_drop_paths(search);
   vp_goals_free(memory, &search->goals);
+  VP_DISCARD(memory, search->field_bans);
   VP_DISCARD(memory, search->escape);
   vp_options_free(search);
   VP_DISCARD(memory, search->wanted);

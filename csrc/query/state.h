@@ -224,6 +224,7 @@ struct vp_search {
   vp_profile *profile; /* the agent's, when the search was last started */
   vp_query query;      /* without its lists, which are below */
   bool for_field;      /* it floods backward from the goals, to every cell within max_cost */
+  vp_flood_bans field_bans;
   vp_goals goals;
   vp_pos *given_positions; /* of each goal, before snapping */
   vp_goals sought;         /* `goals`, or the substitute goal alone */

@@ -25,12 +25,14 @@ static uint32_t round_width_of(const vp_rules *rules) {
   return least > VP_FLOOD_MIN_ROUND_WIDTH ? least : VP_FLOOD_MIN_ROUND_WIDTH;
 }
 
-void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within) {
+void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within,
+                    const vp_flood_bans *bans) {
   VP_ASSERT(tile_set->backward && flood->tiles.count == 0 && flood->touched.count == 0);
   flood->profile = profile;
   flood->tile_set = tile_set;
   flood->max_cost = max_cost;
   flood->within = within;
+  flood->bans = bans;
 
   flood->by_chunk.stride = sizeof(vp_flood_chunk);
   vp_map_clear(memory_of(flood), &flood->by_chunk);
@@ -307,11 +309,19 @@ static void expand_packed(vp_flood *flood) {
 
 /* ---- Accepting them ---- */
 
-/* Whether a candidate breaks a limit. That is only noted if it would have improved its cell. */
+static bool is_banned(const vp_flood *flood, const vp_candidate *candidate) {
+  vp_pos from = vp_dense_pos(candidate->dense_tile, candidate->packed);
+  return vp_flood_bans_step(flood, from, vp_end_of_flood_move(&flood->moves.items[candidate->via], from));
+}
+
+/* Whether a candidate is banned or breaks a limit. A limit is only noted if it would have improved its cell. */
 static bool is_over_limits(vp_flood *flood, const vp_candidate *candidate) {
   const vp_dense_tile *dense_tile = candidate->dense_tile;
   uint32_t cost = vp_packed_cost(candidate->packed);
   bool may_be_outside = dense_tile->check_limits_from == 0;
+  if (flood->bans->count > 0 && is_banned(flood, candidate)) {
+    return true;
+  }
 
   vp_limit limit = VP_LIMIT_NONE;
   if (may_be_outside && !vp_box_has(flood->within, vp_dense_pos(dense_tile, candidate->packed))) {

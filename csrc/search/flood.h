@@ -28,6 +28,17 @@ typedef struct {
   bool is_link;
 } vp_flood_move;
 
+static inline vp_pos vp_end_of_flood_move(const vp_flood_move *move, vp_pos start) {
+  return move->is_link ? move->to : vp_add(start, move->to);
+}
+
+/* A step that no way may take. */
+typedef struct {
+  vp_pos from, to;
+} vp_flood_ban;
+
+typedef VP_ARRAY(vp_flood_ban) vp_flood_bans;
+
 /* What mending keeps for a tile that it has touched. */
 typedef struct {
   /* For each z: the cells that have lost their cost or are new, and those that are to be expanded again. */
@@ -39,8 +50,9 @@ typedef struct {
 /* Counts of the cells that have been reached. */
 typedef struct {
   uint32_t reached;
-  uint32_t sources; /* those that meet a goal */
-  uint32_t unknown; /* those that might have more arcs if more were loaded */
+  uint32_t sources;    /* those that meet a goal */
+  uint32_t unknown;    /* those that might have more arcs if more were loaded */
+  uint32_t door_tiles; /* tiles in which a door is opened, unless the agent digs or builds */
 } vp_flood_tally;
 
 /* It lies in the tile set's arena, and stays at its address when its tile is replaced. */
@@ -100,6 +112,7 @@ typedef struct {
   vp_run_context *run_context;
   vp_box within;
   uint32_t max_cost;
+  const vp_flood_bans *bans;
 
   uint32_t round_width, round_end; /* as costs; a cell is due in this round if it costs less than the end */
   vp_open_cells now;               /* this round looks through these */
@@ -115,8 +128,18 @@ typedef struct {
 
 /* ---- Making a field ---- */
 
-/* The tile set must be a backward one, and empty. */
-void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within);
+/* The tile set must be a backward one, and empty. The bans must outlast the flood's use. */
+void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set, uint32_t max_cost, vp_box within,
+                    const vp_flood_bans *bans);
+
+static inline bool vp_flood_bans_step(const vp_flood *flood, vp_pos from, vp_pos to) {
+  for (uint32_t i = 0; i < flood->bans->count; i++) {
+    if (vp_same(flood->bans->items[i].from, from) && vp_same(flood->bans->items[i].to, to)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 /* Makes a cell a goal, unless the agent cannot be there or it is one already. */
 vp_status vp_flood_seed(vp_flood *flood, vp_run_context *run_context, vp_pos pos);

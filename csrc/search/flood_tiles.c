@@ -73,8 +73,12 @@ static uint32_t *moves_in(void *arrays, const vp_tile *tile) {
 }
 
 static void set_limits(const vp_flood *flood, vp_dense_tile *dense_tile) {
-  bool is_inside = vp_box_holds(flood->within, vp_chunk_box(vp_chunk_of(dense_tile->corner)));
-  dense_tile->check_limits_from = is_inside ? flood->max_cost + 1 : 0;
+  vp_box cells = vp_chunk_box(vp_chunk_of(dense_tile->corner));
+  bool is_free = vp_box_holds(flood->within, cells);
+  for (uint32_t i = 0; i < flood->bans->count; i++) {
+    is_free = is_free && !vp_box_has(cells, flood->bans->items[i].from);
+  }
+  dense_tile->check_limits_from = is_free ? flood->max_cost + 1 : 0;
 }
 
 /* The moves in `arrays` have been listed. */
@@ -192,10 +196,27 @@ void vp_replaced_tile_release(vp_memory *memory, vp_replaced_tile *replaced) {
 
 /* ---- Counting and dropping ---- */
 
+static bool has_door(const vp_rules *rules, const vp_tile *tile) {
+  if (!vp_rules_make_edit(rules, VP_EDIT_OPEN) || vp_rules_edit_terrain(rules)) {
+    return false;
+  }
+  for (uint32_t i = 0; i < tile->arc_count; i++) {
+    if (tile->arcs[i].edit == VP_EDIT_OPEN) {
+      return true;
+    }
+  }
+  for (uint32_t node = 0; node < tile->node_count; node++) {
+    if (!vp_node_needs_no_edit(rules, tile, node)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void vp_flood_count_tile(vp_flood *flood, vp_flood_tile *flood_tile) {
   const vp_tile *tile = flood_tile->dense.search_tile->tile;
   const vp_field_cell *cells = flood_tile->dense.field_cells;
-  vp_flood_tally tally = {0};
+  vp_flood_tally tally = {.door_tiles = has_door(&flood->profile->rules, tile)};
   for (uint32_t node = 0; node < tile->node_count; node++) {
     /* Sums with no branch, which the compiler can vectorise. */
     tally.reached += cells[node].cost != VP_NOT_REACHED;
@@ -208,6 +229,7 @@ void vp_flood_count_tile(vp_flood *flood, vp_flood_tile *flood_tile) {
   flood->tally.reached += tally.reached - flood_tile->tally.reached;
   flood->tally.sources += tally.sources - flood_tile->tally.sources;
   flood->tally.unknown += tally.unknown - flood_tile->tally.unknown;
+  flood->tally.door_tiles += tally.door_tiles - flood_tile->tally.door_tiles;
   flood_tile->tally = tally;
 }
 

@@ -462,7 +462,8 @@ static bool meets_limit(const vp_flood *flood, vp_flood_tile *flood_tile, uint32
   const vp_tile *tile = tile_of(flood_tile);
   vp_pos pos = pos_of(flood_tile, tile->cells[node]);
   VP_EACH_ARC (arc, tile, node) {
-    if (is_ruled_out(flood, flood_tile, vp_add(pos, vp_arc_offset(&tile->arcs[*arc])), false, limit)) {
+    vp_pos start = vp_add(pos, vp_arc_offset(&tile->arcs[*arc]));
+    if (is_ruled_out(flood, flood_tile, start, false, limit) && !vp_flood_bans_step(flood, start, pos)) {
       return true;
     }
   }
