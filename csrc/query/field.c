@@ -1,6 +1,9 @@
 /* A flow field as the host sees it: made, moved, read and freed. field_layers.h has its state, and field_upkeep.h keeps
  * it up to date. Host's thread only. */
+#include "query/field.h"
+
 #include "query/engine.h"
+#include "query/field_doors.h"
 #include "query/field_upkeep.h"
 #include "tile/agent.h"
 
@@ -58,37 +61,48 @@ static void unlist(const vp_field *field) {
   last->place = field->place;
 }
 
+static void free_field(vp_field *field) {
+  vp_agent *agent = field->agent;
+  vp_memory *memory = &agent->world->memory;
+  unlist(field);
+  vp_search_destroy(field->coming);
+  vp_field_drop_layers(field);
+  vp_map_free(memory, &field->conflicts);
+  VP_DISCARD(memory, field->fallbacks);
+  VP_DISCARD(memory, field->bans);
+  vp_free(memory, (void *)field->query.goals);
+  vp_free(memory, field);
+  vp_agent_destroy(agent);
+}
+
+static void free_fallbacks(vp_field *field) {
+  for (uint32_t i = 0; i < field->fallbacks.count; i++) {
+    free_field(field->fallbacks.items[i]);
+  }
+  field->fallbacks.count = 0;
+}
+
 void vp_field_destroy(vp_field *field) {
   if (!field) {
     return;
   }
-  vp_agent *agent = field->agent;
   vp_world_disown(&field->owned);
-  unlist(field);
-  vp_search_destroy(field->coming);
-  vp_field_drop_layers(field);
-  vp_free(&agent->world->memory, (void *)field->query.goals);
-  vp_free(&agent->world->memory, field);
-  vp_agent_destroy(agent);
+  free_fallbacks(field);
+  free_field(field);
 }
 
 static void destroy_owned(vp_owned *owned) {
   vp_field_destroy((vp_field *)owned);
 }
 
-vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field) {
-  if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) {
-    return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
-  }
-  if (vp_rules_drain(&agent->profile->rules)) {
-    return vp_refuse(agent->world, "a field has one way from each cell, so it cannot count an agent's breath");
-  }
+/* It has no goals yet. NULL without memory. */
+static vp_field *allocate_field(vp_agent *agent, const vp_query *query) {
   vp_memory *memory = &agent->world->memory;
   vp_engine *engine = vp_engine_of(agent->world);
   vp_field *made = vp_alloc_zero(memory, sizeof *made);
   if (!made || !VP_PUSH(memory, engine->fields, made)) {
     vp_free(memory, made);
-    return VP_NO_MEMORY;
+    return NULL;
   }
   made->place = engine->fields.count - 1;
   agent->users++;
@@ -103,6 +117,21 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **fie
                            .drift = query->drift,
                            .jobs = query->jobs};
   made->may_grow = !query->has_max_cost;
+  made->conflicts = VP_MAP_OF(vp_conflict);
+  return made;
+}
+
+vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field) {
+  if (!vp_between(query->drift, 0, VP_MAX_RADIUS)) {
+    return vp_refuse(agent->world, "drift must be from 0 to the limit of %d", VP_MAX_RADIUS);
+  }
+  if (vp_rules_drain(&agent->profile->rules)) {
+    return vp_refuse(agent->world, "a field has one way from each cell, so it cannot count an agent's breath");
+  }
+  vp_field *made = allocate_field(agent, query);
+  if (!made) {
+    return VP_NO_MEMORY;
+  }
 
   vp_status status = set_goals(made, query->goals, query->goal_count);
   if (status == VP_OK) {
@@ -117,33 +146,104 @@ vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **fie
   return VP_OK;
 }
 
-vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
+static vp_status move_goals(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
   VP_TRY(set_goals(field, goals, goal_count));
   return vp_field_follow_goals(field, now);
 }
 
-/* ---- Reading ---- */
-
-typedef struct {
-  vp_flood_reading at;
-  const vp_flood *flood;
-  uint32_t layer;
-} reading;
-
-/* From the finest layer that reaches the position, or else from the whole field. */
-static inline reading read_at(const vp_field *field, vp_pos pos) {
-  reading found = {.layer = field->layer_count - 1};
-  for (;;) {
-    found.flood = vp_flood_of_layer(field, found.layer);
-    found.at = vp_flood_read(found.flood, pos);
-    if (found.at.cell || found.layer == 0) {
-      return found;
-    }
-    found.layer--;
+vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now) {
+  vp_status status = move_goals(field, goals, goal_count, now);
+  for (uint32_t i = 0; status == VP_OK && i < field->fallbacks.count; i++) {
+    status = move_goals(field->fallbacks.items[i], goals, goal_count, now);
   }
+  /* None may be left with other goals than the field's. */
+  if (status != VP_OK) {
+    free_fallbacks(field);
+  }
+  return status;
 }
 
-static bool can_stay(const reading *found) {
+/* ---- Fallbacks ---- */
+
+static bool is_fallback_for(const vp_field *fallback, const vp_conflict *conflict) {
+  vp_flood_ban own = fallback->bans.items[fallback->bans.count - 1];
+  return conflict && vp_same(own.from, conflict->step.from) && vp_same(own.to, conflict->step.to);
+}
+
+static vp_status start_fallback(vp_field *made, const vp_conflict *conflict) {
+  const vp_field *parent = made->parent;
+  vp_memory *memory = &made->agent->world->memory;
+  if (!VP_RESERVE(memory, made->bans, (size_t)parent->bans.count + 1)) {
+    return VP_NO_MEMORY;
+  }
+  for (uint32_t i = 0; i < parent->bans.count; i++) {
+    made->bans.items[i] = parent->bans.items[i];
+  }
+  made->bans.items[parent->bans.count] = conflict->step;
+  made->bans.count = parent->bans.count + 1;
+  made->opening = conflict->entry.key;
+  made->may_grow = parent->may_grow;
+  VP_TRY(set_goals(made, parent->query.goals, parent->query.goal_count));
+  return vp_field_start(made);
+}
+
+/* Replaces `*answering`, which has the conflict, with its fallback. */
+static vp_status fall_back(vp_field *field, const vp_conflict *conflict, vp_field **answering) {
+  for (uint32_t i = 0; i < field->fallbacks.count; i++) {
+    vp_field *fallback = field->fallbacks.items[i];
+    if (fallback->parent == *answering && is_fallback_for(fallback, conflict)) {
+      *answering = fallback;
+      return VP_OK;
+    }
+  }
+  if (field->fallbacks.count == VP_MOST_BANS) {
+    field->limit = VP_LIMIT_OWN_EDITS;
+    return VP_LIMIT;
+  }
+
+  vp_field *made = allocate_field(field->agent, &(*answering)->query);
+  if (!made) {
+    return VP_NO_MEMORY;
+  }
+  made->parent = *answering;
+  vp_status status = start_fallback(made, conflict);
+  if (status == VP_OK && !VP_PUSH(&field->agent->world->memory, field->fallbacks, made)) {
+    status = VP_NO_MEMORY;
+  }
+  if (status != VP_OK) {
+    free_field(made);
+    return status;
+  }
+  *answering = made;
+  return VP_OK;
+}
+
+/* Frees the fallbacks for conflicts that `parent` no longer has, and theirs in turn. */
+static void free_needless_fallbacks(vp_field *field, const vp_field *parent) {
+  vp_field **items = field->fallbacks.items;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < field->fallbacks.count; i++) {
+    vp_field *fallback = items[i];
+    bool is_needed = fallback->parent != NULL;
+    if (fallback->parent == parent) {
+      is_needed = is_fallback_for(fallback, vp_map_find(&parent->conflicts, fallback->opening));
+    }
+    if (is_needed) {
+      items[kept] = fallback;
+      kept++;
+      continue;
+    }
+    for (uint32_t later = i + 1; later < field->fallbacks.count; later++) {
+      items[later]->parent = items[later]->parent == fallback ? NULL : items[later]->parent;
+    }
+    free_field(fallback);
+  }
+  field->fallbacks.count = kept;
+}
+
+/* ---- Reading ---- */
+
+static bool can_stay(const vp_field_reading *found) {
   const vp_rules *rules = &found->flood->profile->rules;
   return !rules->edits ||
          vp_node_needs_no_edit(rules, vp_flood_tile_read(found->flood, found->at.tile), found->at.node);
@@ -247,14 +347,14 @@ static void ask_to_grow(vp_field *field) {
 }
 
 /* For a position that is no place to stay, or that the field misses. */
-static vp_status read_near(vp_field *field, vp_point offset, vp_pos *pos, reading *found) {
+static vp_status read_near(vp_field *field, vp_point offset, vp_pos *pos, vp_field_reading *found) {
   VP_TRY(snap_reader(field, field->query.snap, offset, pos));
-  *found = read_at(field, *pos);
+  *found = vp_field_read(field, *pos);
   while (!found->at.cell && should_grow(field)) {
     ask_to_grow(field);
     field->duty = VP_FIELD_SEARCH_NOW;
     VP_TRY(vp_field_refresh(field));
-    *found = read_at(field, *pos);
+    *found = vp_field_read(field, *pos);
   }
   return found->at.cell ? VP_OK : explain_miss(field);
 }
@@ -271,9 +371,9 @@ static bool is_within_a_move(const vp_flood *flood, vp_pos pos) {
 }
 
 /* As read_near(), with `jobs`. There is no old answer for a place that has only come with an edit. */
-static vp_status read_near_without_search(vp_field *field, vp_point offset, vp_pos *pos, reading *found) {
+static vp_status read_near_without_search(vp_field *field, vp_point offset, vp_pos *pos, vp_field_reading *found) {
   VP_TRY(snap_reader_without_search(field, found->at.tile != NULL, offset, pos));
-  *found = read_at(field, *pos);
+  *found = vp_field_read(field, *pos);
   if (found->at.cell) {
     return VP_OK;
   }
@@ -293,27 +393,67 @@ static vp_status prepare_read(vp_field *field) {
   return is_current ? VP_OK : vp_field_refresh(field);
 }
 
-vp_status vp_field_next_from(vp_field *field, vp_pos pos, vp_point offset, vp_move *move, double *remaining) {
-  vp_world *world = field->agent->world;
-  if (!vp_in_range(pos)) {
-    return vp_check_pos(world, pos);
-  }
+static inline vp_status read_layers(vp_point offset, vp_field_answer *answer) {
+  vp_field *field = answer->field;
   VP_TRY(prepare_read(field));
-  reading found = read_at(field, pos);
-  if (!found.at.cell || !can_stay(&found)) {
-    VP_TRY(vp_check_offset(world, offset));
-    VP_TRY(field->query.jobs ? read_near_without_search(field, offset, &pos, &found)
-                             : read_near(field, offset, &pos, &found));
+  answer->found = vp_field_read(field, answer->pos);
+  if (answer->found.at.cell && can_stay(&answer->found)) {
+    return VP_OK;
   }
+  VP_TRY(vp_check_offset(field->agent->world, offset));
+  return field->query.jobs ? read_near_without_search(field, offset, &answer->pos, &answer->found)
+                           : read_near(field, offset, &answer->pos, &answer->found);
+}
 
-  const vp_field_cell *cell = found.at.cell;
-  *remaining = (double)cell->cost / VP_ONE + vp_drift_beyond(field, found.layer);
+/* The field's own way shows that only the bans can have cut the reader off. */
+static vp_status read_fallback(vp_field *field, vp_point offset, vp_field_answer *answer) {
+  vp_status status = read_layers(offset, answer);
+  if (status == VP_LIMIT || status == VP_UNREACHABLE) {
+    field->limit = status == VP_LIMIT ? answer->field->limit : VP_LIMIT_OWN_EDITS;
+    return VP_LIMIT;
+  }
+  return status;
+}
+
+static vp_status avoid_conflicts(vp_field *field, vp_pos pos, vp_point offset, vp_field_answer *answer) {
+  for (;;) {
+    if (!answer->field->knows_conflicts) {
+      VP_TRY(vp_find_conflicts(answer->field));
+      free_needless_fallbacks(field, answer->field);
+    }
+    const vp_conflict *conflict = vp_conflict_on_way(answer->field, answer->pos);
+    if (!conflict) {
+      return VP_OK;
+    }
+    VP_TRY(fall_back(field, conflict, &answer->field));
+    answer->pos = pos;
+    VP_TRY(read_fallback(field, offset, answer));
+  }
+}
+
+vp_status vp_field_ask(vp_field *field, vp_pos pos, vp_point offset, vp_field_answer *answer) {
+  answer->field = field;
+  answer->pos = pos;
+  if (!vp_in_range(pos)) {
+    vp_check_pos(field->agent->world, pos);
+    return VP_INVALID;
+  }
+  VP_TRY(read_layers(offset, answer));
+  bool has_no_conflict = field->knows_conflicts && field->nearest_conflict == UINT64_MAX;
+  return has_no_conflict ? VP_OK : avoid_conflicts(field, pos, offset, answer);
+}
+
+vp_status vp_field_next_from(vp_field *field, vp_pos pos, vp_point offset, vp_move *move, double *remaining) {
+  vp_field_answer answer;
+  VP_TRY(vp_field_ask(field, pos, offset, &answer));
+  const vp_field_cell *cell = answer.found.at.cell;
+  *remaining = (double)cell->cost / VP_ONE + vp_drift_beyond(answer.field, answer.found.layer);
   if (cell->cost == 0) {
     return VP_ARRIVED;
   }
-  const vp_flood_move *next = &found.flood->moves.items[cell->move];
-  vp_pos to = next->is_link ? next->to : vp_add(pos, next->to);
-  *move = (vp_move){to, vp_symbol_name(&world->symbols, next->action), (double)next->cost / VP_ONE};
+  const vp_flood_move *next = vp_next_move(&answer.found);
+  const char *action = vp_symbol_name(&field->agent->world->symbols, next->action);
+  *move = (vp_move){vp_end_of_flood_move(next, answer.pos), action, (double)next->cost / VP_ONE};
   return VP_OK;
 }
 

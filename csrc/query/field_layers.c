@@ -55,6 +55,7 @@ void vp_field_set_layer(vp_field *field, uint32_t layer, vp_search *search, doub
   field->layers[layer] = (vp_field_layer){search, drift, search->workspace->flood.tally.reached};
   field->layer_count = layer + 1;
   field->beyond_mending = false;
+  field->knows_conflicts = false;
   field->is_quiet = false;
 }
 
@@ -129,7 +130,11 @@ static vp_status mend_next_layer(vp_field *field, double deadline) {
   if (!field->mending.search) {
     vp_field_mend_begin(&field->mending, layer->search);
   }
-  VP_TRY(vp_field_mend_run(&field->mending, deadline, &field->work));
+  vp_status status = vp_field_mend_run(&field->mending, deadline, &field->work);
+  if (field->mending.mend.replaced > 0 && !layer->search->workspace->flood.reads_old) {
+    field->knows_conflicts = false;
+  }
+  VP_TRY(status);
   field->has_changed |= field->mending.mend.replaced > 0;
   vp_field_mend_end(&field->mending);
   field->layers_mended++;

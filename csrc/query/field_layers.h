@@ -36,6 +36,12 @@ typedef struct {
   double drift;
 } vp_drift_scan;
 
+/* By the cell of an opening: the step that its way cannot make once that door is open. */
+typedef struct {
+  vp_entry entry;
+  vp_flood_ban step;
+} vp_conflict;
+
 struct vp_field {
   vp_owned owned;
   vp_agent *agent;
@@ -64,12 +70,46 @@ struct vp_field {
   uint32_t mends_in_read; /* counted across the loads that interrupt it */
   bool beyond_mending;    /* only a whole search will do */
 
+  bool knows_conflicts;      /* those of the answers that its layers give now */
+  vp_map conflicts;          /* of vp_conflict */
+  uint64_t nearest_conflict; /* to the goals, as field_doors.c counts it; UINT64_MAX if there is none */
+
+  VP_ARRAY(vp_field *) fallbacks; /* of the host's field, which owns them; each comes after its parent */
+  vp_field *parent;               /* of a fallback: the field that has the conflict */
+  vp_pos opening;                 /* and the cell of that */
+  vp_flood_bans bans;             /* its parent's, and then its own */
+
   uint64_t work; /* of its searches and mending so far, for the specs */
 };
 
 static inline const vp_flood *vp_flood_of_layer(const vp_field *field, uint32_t layer) {
   VP_ASSERT(layer < field->layer_count);
   return &field->layers[layer].search->workspace->flood;
+}
+
+typedef struct {
+  vp_flood_reading at;
+  const vp_flood *flood;
+  uint32_t layer;
+} vp_field_reading;
+
+/* From the finest layer that reaches the position, or else from the whole field. */
+static inline vp_field_reading vp_field_read(const vp_field *field, vp_pos pos) {
+  vp_field_reading found = {.layer = field->layer_count - 1};
+  for (;;) {
+    found.flood = vp_flood_of_layer(field, found.layer);
+    found.at = vp_flood_read(found.flood, pos);
+    if (found.at.cell || found.layer == 0) {
+      return found;
+    }
+    found.layer--;
+  }
+}
+
+/* For a cell that has been reached, and is no goal. */
+static inline const vp_flood_move *vp_next_move(const vp_field_reading *found) {
+  VP_ASSERT(found->at.cell && found->at.cell->move < found->flood->moves.count);
+  return &found->flood->moves.items[found->at.cell->move];
 }
 
 /* The sum of the drifts of the layers that are finer than this one. */

@@ -1,17 +1,8 @@
 /* The rest of a field's way from one position, as a path. The cells come from the field's next moves, and a replay
  * gives them their heights and edits. Host's thread only. */
 #include "path/replay.h"
-#include "query/field_layers.h"
+#include "query/field.h"
 #include "tile/agent.h"
-
-/* The finest layer that reaches the position, or else the whole field. */
-static uint32_t layer_at(const vp_field *field, vp_pos pos) {
-  uint32_t layer = field->layer_count - 1;
-  while (layer > 0 && !vp_flood_read(vp_flood_of_layer(field, layer), pos).cell) {
-    layer--;
-  }
-  return layer;
-}
 
 static uint32_t goal_met_at(const vp_goals *goals, vp_pos pos) {
   for (uint32_t i = 0; i < goals->count; i++) {
@@ -27,9 +18,8 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
   vp_world *world = field->agent->world;
   vp_waypoint step = {.pos = pos, .action = VP_WORD_START};
   for (;;) {
-    uint32_t layer = layer_at(field, step.pos);
-    const vp_flood *flood = vp_flood_of_layer(field, layer);
-    const vp_field_cell *cell = vp_flood_read(flood, step.pos).cell;
+    vp_field_reading found = vp_field_read(field, step.pos);
+    const vp_field_cell *cell = found.at.cell;
     if (!cell) {
       return VP_NOT_FOUND;
     }
@@ -38,7 +28,7 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
     }
 
     if (cell->cost == 0) {
-      const vp_goals *goals = &field->layers[layer].search->goals;
+      const vp_goals *goals = &field->layers[found.layer].search->goals;
       path->goal = goal_met_at(goals, step.pos);
       path->has_target = vp_resolved_goal_target(goals, &goals->items[path->goal], step.pos, &path->target);
       return VP_OK;
@@ -47,8 +37,8 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
       path->partial = true;
       return VP_OK;
     }
-    const vp_flood_move *move = &flood->moves.items[cell->move];
-    step.pos = move->is_link ? move->to : vp_add(step.pos, move->to);
+    const vp_flood_move *move = vp_next_move(&found);
+    step.pos = vp_end_of_flood_move(move, step.pos);
     step.is_link = move->is_link;
   }
 }
@@ -69,14 +59,15 @@ static vp_status trace_way(const vp_field *field, vp_cell_eval *eval, vp_pos pos
   return VP_OK;
 }
 
-static vp_status fill_path(vp_field *field, vp_pos pos, vp_point offset, uint32_t most_moves, vp_path *path) {
+static vp_status fill_path(vp_field *field, const vp_field *answering, vp_pos pos, vp_point offset, uint32_t most_moves,
+                           vp_path *path) {
   vp_eval_session session;
   VP_TRY(vp_eval_session_open(&session, field->agent));
   vp_run_context context = {.build = vp_host_build_context(field->agent->profile)};
   vp_snap_options how = {.snap = field->query.snap, .radius = field->query.snap_radius, .offset = offset};
   vp_status status = vp_snap_end(&session.cell_eval, &context, how, &pos);
   if (status == VP_OK) {
-    status = trace_way(field, &session.cell_eval, pos, most_moves, path);
+    status = trace_way(answering, &session.cell_eval, pos, most_moves, path);
   }
   status = vp_eval_session_close(&session, status);
   if (status != VP_NOT_FOUND) {
@@ -92,13 +83,11 @@ static vp_status fill_path(vp_field *field, vp_pos pos, vp_point offset, uint32_
 vp_status vp_field_path(vp_field *field, vp_pos pos, vp_point offset, uint32_t most_moves, vp_path **result) {
   vp_world *world = field->agent->world;
   VP_TRY(vp_check_offset(world, offset));
-  vp_status status = vp_field_next_from(field, pos, offset, &(vp_move){0}, &(double){0});
-  if (status != VP_OK && status != VP_ARRIVED) {
-    return status;
-  }
+  vp_field_answer answer;
+  VP_TRY(vp_field_ask(field, pos, offset, &answer));
 
   vp_path *path = vp_path_create(world, field->agent->profile);
-  status = path ? fill_path(field, pos, offset, most_moves, path) : VP_NO_MEMORY;
+  vp_status status = path ? fill_path(field, answer.field, pos, offset, most_moves, path) : VP_NO_MEMORY;
   if (status != VP_OK) {
     vp_path_free(&world->memory, path);
     return status;

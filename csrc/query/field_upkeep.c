@@ -9,7 +9,16 @@
 static vp_status make_search(vp_field *field, double reach, vp_search **search) {
   vp_query query = field->query;
   query.max_cost = reach;
-  return vp_search_make(field->agent, &query, true, search);
+  VP_TRY(vp_search_make(field->agent, &query, true, search));
+
+  /* A job that is cancelled may outlast its field, so it has a copy. */
+  for (uint32_t i = 0; i < field->bans.count; i++) {
+    if (!VP_PUSH(&field->agent->world->memory, (*search)->field_bans, field->bans.items[i])) {
+      vp_search_destroy(*search);
+      return VP_NO_MEMORY;
+    }
+  }
+  return VP_OK;
 }
 
 static vp_status make_coming(vp_field *field, uint32_t layer, double reach) {
@@ -278,18 +287,26 @@ static bool is_pending_with_jobs(const vp_field *field) {
 
 vp_status vp_field_refresh(vp_field *field) {
   if (field->query.jobs) {
-    return is_pending_with_jobs(field) ? VP_PENDING : VP_OK;
+    return vp_field_pending(field) ? VP_PENDING : VP_OK;
   }
   return refresh_now(field);
 }
 
-bool vp_field_pending(vp_field *field) {
+static bool is_pending(vp_field *field) {
   if (field->query.jobs) {
     return is_pending_with_jobs(field);
   }
   /* If that fails, the next read does the work. */
   (void)submit_job_if_due(field);
   return field->duty == VP_FIELD_DO_NOTHING && (field->outdated || field->coming);
+}
+
+bool vp_field_pending(vp_field *field) {
+  bool pending = is_pending(field);
+  for (uint32_t i = 0; i < field->fallbacks.count; i++) {
+    pending |= is_pending(field->fallbacks.items[i]);
+  }
+  return pending;
 }
 
 /* ---- Turns ---- */

@@ -1,0 +1,19 @@
+/* Finds the ways of a field that fail because they open a door and need it shut later, as a floor for instance.
+ *
+ * A flood has one next move for each cell, and cannot know what a reader has opened on the way there. So once the
+ * layers have changed, each opening is looked at: a cell whose next move opens a door, or that lies in one. Nearly all
+ * have no place on top of the door. The way from any other is replayed for as long as it comes near such a place.
+ *
+ * A digger's or builder's ways are not looked at. Host's thread only. */
+#ifndef VP_QUERY_FIELD_DOORS_H
+#define VP_QUERY_FIELD_DOORS_H
+
+#include "query/field_layers.h"
+
+/* Brings the field's `conflicts` up to date. It may be repeated after VP_NEEDS_CHUNKS. */
+vp_status vp_find_conflicts(vp_field *field);
+
+/* The first on the way from a cell that the field reaches, or NULL. */
+const vp_conflict *vp_conflict_on_way(const vp_field *field, vp_pos pos);
+
+#endif
