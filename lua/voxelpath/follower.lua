@@ -235,10 +235,16 @@ function Follower:follow(way, goal)
   self._calm, self._review_in = false, is_field and 0 or math.huge
   trip.finish(self, nil)
   self._goal, self._idle, self._failures, self._chase = not is_field and goal or nil, 0, 0, nil
-  self._field_guide, self._search_due = is_field and FieldGuide.new(way --[[@as any]]) or nil, is_field and 0 or nil
   self._planner = options.jobs and not is_field and Planner.new(options.priority) or nil
   local course = Course.new(agent, options.reach, self._unit, self._planner and access.in_memory or access.loading)
-  trip.set_course(self, is_field and course or course:start(way --[[@as any]], true), false)
+  self._field_guide = is_field and FieldGuide.new(way --[[@as any]], course) or nil
+  self._search_due = is_field and 0 or nil
+  if is_field and self._footing.airborne then
+    -- A field is read once the NPC has landed, and only the old course knows where that is to be.
+    trip.set_course(self, self._course, true)
+  else
+    trip.set_course(self, is_field and course or course:start(way --[[@as any]], true), false)
+  end
   if self._member and not is_field then
     self._member:follow(course)
     self._new_course = false

@@ -72,6 +72,61 @@ describe("a follower in mid-air", function()
     end
   end
 
+  -- Each gives the state in which the trip then ends.
+  local HOME = { 1, 5, 0 }
+  local NEWS = {
+    ["a wall"] = function(_, body)
+      body:fill({ 16, 1, 0 }, { 16, 14, 0 }, "rock")
+      return "blocked"
+    end,
+    ["another field"] = function(follower, _, agent, jobs)
+      follower:follow(agent:field(HOME, { jobs = jobs }))
+      return "arrived"
+    end,
+    ["a goal behind it"] = function(follower, _, _, _, field)
+      if field then
+        field:move(HOME, { now = true })
+      else
+        follower:chase(HOME)
+      end
+      return "arrived"
+    end,
+  }
+  for _, kind in ipairs({ "path", "path, jobs", "field", "field, jobs", "path, crowd", "field, jobs, crowd" }) do
+    for name, tell in pairs(NEWS) do
+      it(("finishes its leap when it learns of %s: %s"):format(name, kind), function()
+        local jobs, leaps = kind:find("jobs") ~= nil, 0
+        for when = 4, 60, 7 do
+          local body, first = course("leap", COURSES[1][3], false)
+          local world, path = body.world, first:path()
+          local crowd, agent = kind:find("crowd") and world:crowd() or nil, path:agent()
+          local field = kind:find("field") and agent:field({ path:position(#path) }, { jobs = jobs }) or nil
+          local follower, state, expected = vp.follower(field or path, { jobs = jobs, crowd = crowd }), nil, nil
+          for tick = 1, 600 do
+            local grounded = body.grounded
+            if tick == when then
+              expected, leaps = tell(follower, body, agent, jobs, field), leaps + (grounded and 0 or 1)
+            end
+            world:update(tick % 3 == 0 and 1000 or 0)
+            if crowd then
+              crowd:update(0.05)
+            end
+            state = body:tick(follower, 0.05)
+            assert(grounded or state == "moving", ("%s in the air, told at tick %d"):format(state, when))
+            assert(not body:is_in("hazard"), ("in the lava, told at tick %d"):format(when))
+            if tick > when + 20 and state ~= "moving" and state ~= "waiting" then
+              break
+            end
+          end
+          assert.equal(expected, state)
+          assert.is_true(state == "blocked" or body.at[1] < 1.5)
+          world:close()
+        end
+        assert.is_true(leaps >= 3)
+      end)
+    end
+  end
+
   it("is not stuck while the body hangs over a gap", function()
     local body, follower = course("leap", "444..444", false)
     follower = vp.follower(follower:path(), { patience = 0.3, retries = 0 })

@@ -5,6 +5,7 @@ local core = require("voxelpath.core")
 
 ---@class voxelpath._FieldGuide
 ---@field start number[] for the caller to fill before a read
+---@field course voxelpath._Course which is started anew on each stretch
 ---@field package field voxelpath.Field
 ---@field package path voxelpath.Path?
 ---@field package probe number[]
@@ -19,9 +20,10 @@ local COMPARED = 8
 local COST_TOLERANCE = 0.9 -- over the compared steps; another way that is less than a step better is not worth a read
 
 ---@param field voxelpath.Field
+---@param course voxelpath._Course
 ---@return voxelpath._FieldGuide
-function FieldGuide.new(field)
-  return setmetatable({ field = field, start = { 0, 0, 0 }, probe = { 0, 0, 0 } }, FieldGuide)
+function FieldGuide.new(field, course)
+  return setmetatable({ field = field, course = course, start = { 0, 0, 0 }, probe = { 0, 0, 0 } }, FieldGuide)
 end
 
 --- The way from `start`, and whether it has edits; or nil and a reason.

@@ -16,7 +16,9 @@ end
 --- Starts whatever job the course needs, if none is under way.
 ---@param follower voxelpath.Follower
 function jobs.check_world(follower, x, y, z)
-  local course, lookout, planner = follower._course, follower._lookout, follower._planner
+  local course = follower._course
+  local lookout = follower._lookout --[[@as voxelpath._Lookout]]
+  local planner = follower._planner --[[@as voxelpath._Planner]]
   local sure = lookout:look(x, y, z)
   local broken = lookout.broken
   local can_move = not lookout.line_broken and course:is_short_of(broken, x, y, z)
@@ -61,7 +63,7 @@ function jobs.take_answer(follower, x, y, z)
   local old, closest = follower._course, follower._closest
   local plan, course, failed =
     follower._planner:poll(old, follower._lookout.broken, follower._footing.airborne, x, y, z)
-  if course then
+  if plan and course then
     follower._repairs, follower._doubted = follower._repairs + (plan.kind == "search" and 0 or 1), false
     trip.set_course(follower, course, true)
     if course.to > 1 then

@@ -22,7 +22,9 @@ local function search_now(follower, record, start)
 end
 
 local function read_field(follower, x, y, z)
-  local course, guide = follower._course, follower._field_guide
+  local guide = follower._field_guide
+  local course = guide.course
+  follower._course = course
   guide.start[1], guide.start[2], guide.start[3] = Footing.start(course, course.access, x, y, z)
   local path, result = guide:read()
   if path then
