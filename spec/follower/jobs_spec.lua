@@ -196,6 +196,28 @@ describe("a follower with jobs", function()
     end)
   end
 
+  it("chases a target, and follows a field with jobs, with no search of its own", function()
+    local body, follower, world, path = meadow()
+    local state = travel(body, follower, 3, function(tick)
+      follower:chase({ 30, 1, math.min(15, math.floor(tick / 8)) })
+    end)
+    assert.same({ "arrived", true }, { state, body:distance_to(30, 0.5, 15) < 0.7 })
+
+    local field = path:agent():field({ 1, 1, 1 }, { jobs = true })
+    follower:follow(field)
+    for tick = 1, 400 do
+      if tick == 20 then
+        body:fill({ 15, 1, 0 }, { 15, 3, 13 }, "rock")
+      elseif tick % 3 == 0 then
+        settle(world)
+      end
+      local before = { core.field_work(field._handle), world:stats().chunk_builds }
+      state = body:tick(follower, 0.05)
+      assert.same(before, { core.field_work(field._handle), world:stats().chunk_builds })
+    end
+    assert.same({ "arrived", true }, { state, body:distance_to(1, 0.5, 1) < 0.7 })
+  end)
+
   it("checks only the next few steps of a long path, and leaves the rest to world:update", function()
     local world = vp.world({ materials = MATERIALS })
     world:fill({ 0, 0, 0 }, { 1000, 0, 2 }, "rock")
@@ -282,6 +304,47 @@ describe("twenty followers that lose one bridge", function()
       assert.same({ blocked = 20, moving = 1 }, states(world, crowd))
     end)
   end
+
+  it("share their proofs, though every tick has an edit elsewhere and time for one slice", function()
+    local world, crowd = island({ jobs = true })
+    local search, proofs, blocked = core.search, 0, 0
+    finally(function()
+      core.search = search
+    end)
+    -- A detour is a small search, with a limit on its cost.
+    function core.search(agent, from, record)
+      proofs = proofs + (record.max_cost and 0 or 1)
+      return search(agent, from, record)
+    end
+    for tick = 1, 5000 do
+      world:set({ 500, 0, 0 }, tick % 2 == 0 and "rock" or "air")
+      blocked = 0
+      for _, npc in ipairs(crowd) do
+        blocked = blocked + (npc.follower:update(npc[1], npc[2], npc[3], 0) == "blocked" and 1 or 0)
+      end
+      if blocked == #crowd then
+        break
+      end
+      world:update(0)
+    end
+    assert.equal(#crowd, blocked)
+    -- The second is for those who see the break only after the first has ended.
+    assert.is_true(proofs >= 1 and proofs <= 2, proofs)
+  end)
+
+  it("wait for one job when they search from one cell", function()
+    local world, _, agent = island({ jobs = true })
+    local crowd = {}
+    for i = 1, 20 do
+      local path = assert(agent:find({ 1, 1, 1 }, { 1, 1, 1 }))
+      crowd[i] = { follower = vp.follower(path, { jobs = true, goal = { 25, 1, 14 } }), path:position(1) }
+      crowd[i].follower:replan()
+    end
+    local searches = calls(SEARCHES, function()
+      assert.same({ moving = 20 }, states(world, crowd))
+    end)
+    assert.equal(1, searches)
+  end)
 
   it("still get their answer when the one who asked first goes elsewhere", function()
     local world, crowd, agent = island({ jobs = true })

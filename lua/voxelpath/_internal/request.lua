@@ -14,11 +14,12 @@ local tasks = require("voxelpath._internal.tasks")
 ---@field ended boolean?
 ---@field path voxelpath.Path? the answer, which other requests may hold too, so it must not be changed
 ---@field reason voxelpath.Reason?
----@field changes number? the world's count when it ended
+---@field changes number? the world's count for which its answer holds
 ---@field package world voxelpath.World
 ---@field package priority integer
 ---@field package prepare fun(): voxelpath._Question?
 ---@field package shared voxelpath._SharedJob?
+---@field package proof { question: voxelpath._Question, changes: number }? of the job that it has waited for
 ---@field package awaits_proof boolean whether a failure from another start is likely enough to wait for
 local Request = {}
 Request.__index = Request
@@ -52,8 +53,9 @@ local function unlist(shared)
   pending[key] = pending[key][1] and pending[key] or nil
 end
 
-local function finish(self, path, reason)
-  self.ended, self.path, self.reason, self.changes = true, path, reason, core.activity(self.world._handle)
+local function finish(self, path, reason, changes)
+  self.ended, self.path, self.reason = true, path, reason
+  self.changes = changes or core.activity(self.world._handle)
 end
 
 local function deliver(shared, path, reason)
@@ -61,15 +63,17 @@ local function deliver(shared, path, reason)
   local world = question.record.agent._world
   unlist(shared)
   -- An earlier callback may have changed the world since the core gave this answer.
-  if not path and world._jobs.changes == core.activity(world._handle) then
+  local changes, proof = core.activity(world._handle), nil
+  if not path and world._jobs.changes == changes then
     questions.note_failure(question, reason)
+    proof = reason == "unreachable" and { question = question, changes = changes } or nil
   end
   for _, request in ipairs(shared.requests) do
     request.shared = nil
     if questions.have_one_start(question, request.question) then
       finish(request, path, reason)
     else
-      request.awaits_proof = reason == "unreachable"
+      request.awaits_proof, request.proof = reason == "unreachable", proof
       tasks.wake(world, request)
     end
   end
@@ -108,6 +112,12 @@ function Request:slice()
     return
   end
   self.question = question or nil
+  -- Many that have waited take more than one update, and an edit between two would have them all ask again.
+  local proof = self.proof
+  self.proof = nil
+  if question and proof and questions.leads_to(proof.question, question) then
+    return finish(self, nil, "unreachable", proof.changes)
+  end
   local known = question and questions.known_failure(question)
   if known or not question then
     return finish(self, nil, known or "limit")
