@@ -38,6 +38,15 @@ describe("a small question in an endless world", function()
     end)
   end
 
+  for can, most in pairs({ walk = 200, dig = 200, build = 200, fly = 400 }) do
+    it("rules out a sealed room for one who can " .. can, function()
+      world:fill({ 8, -1, -3 }, { 14, 4, 3 }, "rock")
+      world:fill({ 9, 0, -2 }, { 13, 3, 2 }, "air")
+      assert.same({ nil, "unreachable" }, { ask(can, { 11, 0, 0 }) })
+      assert.is_true(loads <= most, loads)
+    end)
+  end
+
   it("reads nothing new when it is asked again", function()
     local agent = world:agent()
     agent:find(FROM, TOP, { partial = true })
