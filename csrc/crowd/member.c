@@ -207,12 +207,38 @@ vp_status vp_member_end_move(vp_member *member, bool made) {
   return VP_OK;
 }
 
+/* ---- Doors ---- */
+
+static uint32_t narrow_steps_ahead(const vp_member *member) {
+  uint32_t most = vp_steps_within(member, VP_CROWD_LONGEST_PASSAGE);
+  uint32_t count = 0;
+  while (count < most && (vp_step_ahead(member, count)->flags & VP_STEP_NARROW)) {
+    count++;
+  }
+  return count;
+}
+
+/* Whether the other is on the member's next steps, and is not just going through ahead of it. */
+static bool must_get_past(const vp_member *member, const vp_member *other, uint32_t steps) {
+  if (other->path.count == 0 || !vp_way_meets(member, &other->claim, steps)) {
+    return false;
+  }
+  vp_hull goal = vp_hull_at(other->size, vp_goal_of(other));
+  return other->has_arrived || vp_is_giving_way(other) || vp_way_meets(member, &goal, steps) ||
+         vp_way_meets(other, &member->claim, VP_CROWD_LONGEST_PASSAGE);
+}
+
+/* The way to a refuge opens no door, so two that were shut into one passage could never pass. */
 bool vp_member_sees_others(const vp_member *member, vp_point centre, double radius) {
   const vp_members *members = &member->crowd->members;
   vp_hull around = vp_hull_at((vp_body_size){radius, 2 * radius}, vp_moved(centre, (vp_point){0, -1, 0}, radius));
+  uint32_t narrow_steps = narrow_steps_ahead(member);
   for (uint32_t i = 0; i < members->count; i++) {
     const vp_member *other = members->items[i];
-    if (other != member && other->is_placed && !other->is_destroyed && vp_hulls_overlap(&around, &other->claim)) {
+    if (other == member || !other->is_placed || other->is_destroyed) {
+      continue;
+    }
+    if (vp_hulls_overlap(&around, &other->claim) || must_get_past(member, other, narrow_steps)) {
       return true;
     }
   }

@@ -162,6 +162,25 @@ describe("a crowd in narrow places", function()
     end)
   end)
 
+  it("does not shut two in between doors, where they could not pass", function()
+    local throng, far = rooms(10, 4)
+    throng.world:fill({ 9, 1, 4 }, { 9, 2, 4 }, "door")
+    throng.world:fill({ 18, 1, 4 }, { 18, 2, 4 }, "door")
+    throng:send(PERSON, { 15, 1, 4 }, { 15, 1, 4 })
+    throng:send(PERSON, { 5, 1, 4 }, { far, 1, 4 }, { close_doors = true })
+    throng:arrives(30)
+  end)
+
+  it("has the last of a file shut the door of a passage", function()
+    local throng, far = rooms(10, 4)
+    throng.world:fill({ 9, 1, 4 }, { 9, 2, 4 }, "door")
+    for x = 5, 1, -4 do
+      throng:send(PERSON, { x, 1, 4 }, { far - 5 + x, 1, 4 }, { close_doors = true })
+    end
+    throng:arrives(30)
+    assert.equal("door", throng.world:get({ 9, 1, 4 }))
+  end)
+
   it("lets one through against a stream that never ends", function()
     local throng, far = rooms(4, 4)
     local field = throng.world:agent(PERSON):field({ far, 1, 0 })

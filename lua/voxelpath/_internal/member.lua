@@ -133,7 +133,7 @@ function Member:end_move(made)
   end
 end
 
---- Whether anyone else is in a door, or about to be.
+--- Whether anyone else is in a door or about to be, or has yet to be got past in the passage beyond it.
 ---@param cell voxelpath.Point
 ---@return boolean
 function Member:sees_others_at(cell)
