@@ -27,19 +27,36 @@ static vp_box places_on_top(const vp_rules *rules, vp_pos from, vp_pos to) {
   return places;
 }
 
-static bool reaches_any(const vp_field *field, vp_box cells) {
+/* Of the cells that the field reaches; UINT64_MAX if there is none. */
+static uint64_t least_remoteness(const vp_field *field, vp_box cells) {
+  uint64_t least = UINT64_MAX;
   VP_EACH (pos, cells) {
-    if (vp_field_read(field, pos).at.cell) {
-      return true;
+    vp_field_reading found = vp_field_read(field, pos);
+    if (found.at.cell && remoteness_of(&found) < least) {
+      least = remoteness_of(&found);
     }
   }
-  return false;
+  return least;
+}
+
+static bool reaches_any(const vp_field *field, vp_box cells) {
+  return least_remoteness(field, cells) < UINT64_MAX;
+}
+
+/* A diagonal needs the floors beside it too. A body that can be just over the opening may be holding on to the door,
+ * and could do so from as low as the opening is. */
+static vp_box places_near(const vp_field *field, vp_box on_top) {
+  vp_box lowest = on_top;
+  lowest.max.y = lowest.min.y;
+  vp_box beside = {vp_at(-1, reaches_any(field, lowest) ? -1 : 0, -1), vp_at(1, 0, 1)};
+  return vp_box_grow(on_top, beside);
 }
 
 /* Lists the way from `pos` as far as its last step in the box. False without memory. */
 static bool list_way(const conflict_scan *scan, vp_pos pos, vp_box near) {
   vp_waypoints *steps = &scan->path->steps;
   vp_waypoint step = {.pos = pos, .action = VP_WORD_START};
+  uint64_t least = least_remoteness(scan->field, near);
   uint32_t kept = 0;
   steps->count = 0;
   for (;;) {
@@ -48,7 +65,7 @@ static bool list_way(const conflict_scan *scan, vp_pos pos, vp_box near) {
     }
     kept = vp_box_has(near, step.pos) ? steps->count : kept;
     vp_field_reading found = vp_field_read(scan->field, step.pos);
-    if (!found.at.cell || found.at.cell->cost == 0) {
+    if (!found.at.cell || found.at.cell->cost == 0 || remoteness_of(&found) < least) {
       steps->count = kept;
       return true;
     }
@@ -84,9 +101,7 @@ static vp_status check_opening(const conflict_scan *scan, vp_pos pos, const vp_f
     return VP_OK;
   }
 
-  /* A diagonal needs the floors beside it too, and a crawler the walls. */
-  vp_box beside = {vp_at(-1, -1, -1), vp_at(1, 0, 1)};
-  if (!list_way(scan, pos, vp_box_grow(on_top, beside))) {
+  if (!list_way(scan, pos, places_near(field, on_top))) {
     return VP_NO_MEMORY;
   }
   vp_flood_ban step;
@@ -120,18 +135,41 @@ static vp_status check_cell(const conflict_scan *scan, const vp_flood *flood, vp
 }
 
 /* The tile is a backward one, so each arc leads to the start of its move. */
+static vp_status check_node(const conflict_scan *scan, const vp_flood *flood, const vp_tile *tile, uint32_t node,
+                            vp_pos pos) {
+  if (!vp_node_needs_no_edit(&flood->profile->rules, tile, node)) {
+    VP_TRY(check_cell(scan, flood, pos, NULL));
+  }
+  VP_EACH_ARC (number, tile, node) {
+    const vp_arc *arc = &tile->arcs[*number];
+    if (arc->edit == VP_EDIT_OPEN) {
+      VP_TRY(check_cell(scan, flood, vp_add(pos, vp_arc_offset(arc)), &pos));
+    }
+  }
+  return VP_OK;
+}
+
+static bool is_entered_by_opening(const vp_tile *tile, uint32_t node) {
+  VP_EACH_ARC (number, tile, node) {
+    if (tile->arcs[*number].edit == VP_EDIT_OPEN) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static vp_status check_tile(const conflict_scan *scan, const vp_flood *flood, const vp_flood_tile *flood_tile) {
   const vp_tile *tile = vp_flood_tile_read(flood, flood_tile);
+  /* Neighbours mostly share their lists of arcs, so the last one is remembered. */
+  uint32_t list = UINT32_MAX;
+  bool list_opens = false;
   for (uint32_t node = 0; tile && node < tile->node_count; node++) {
-    vp_pos pos = vp_add(flood_tile->dense.corner, vp_local(tile->cells[node]));
-    if (!vp_node_needs_no_edit(&flood->profile->rules, tile, node)) {
-      VP_TRY(check_cell(scan, flood, pos, NULL));
+    if (tile->lists[node] != list) {
+      list = tile->lists[node];
+      list_opens = is_entered_by_opening(tile, node);
     }
-    VP_EACH_ARC (number, tile, node) {
-      const vp_arc *arc = &tile->arcs[*number];
-      if (arc->edit == VP_EDIT_OPEN) {
-        VP_TRY(check_cell(scan, flood, vp_add(pos, vp_arc_offset(arc)), &pos));
-      }
+    if (list_opens || !vp_node_needs_no_edit(&flood->profile->rules, tile, node)) {
+      VP_TRY(check_node(scan, flood, tile, node, vp_add(flood_tile->dense.corner, vp_local(tile->cells[node]))));
     }
   }
   return VP_OK;

@@ -1,8 +1,8 @@
 /* Finds the ways of a field that fail because they open a door and need it shut later, as a floor for instance.
  *
  * A flood has one next move for each cell, and cannot know what a reader has opened on the way there. So once the
- * layers have changed, each opening is looked at: a cell whose next move opens a door, or that lies in one. Nearly all
- * have no place on top of the door. The way from any other is replayed for as long as it comes near such a place.
+ * layers have changed, each opening is looked at: a cell whose next move opens a door, or that lies in one. Its way is
+ * replayed only if it comes near a place on top of the door, which few do, and only that far.
  *
  * A digger's or builder's ways are not looked at. Host's thread only. */
 #ifndef VP_QUERY_FIELD_DOORS_H
