@@ -526,7 +526,8 @@ VP_API void vp_journey_destroy(vp_journey *journey);
 /* A field answers from every cell that can reach a goal within max_cost. Of the query it reads the goals, which
  * must be cells, near or touch, and snap, max_cost (default 128, doubled on demand while the field is small), within,
  * max_work, drift and jobs. After an edit it is mended, by the next read or, with `jobs`, by vp_world_update. Until
- * then such a field gives its old answers, or VP_PENDING where it has none. */
+ * then such a field gives its old answers, or VP_PENDING where it has none. No way stands on a door that it has opened,
+ * unless the agent digs or builds. */
 VP_API vp_status vp_field_create(vp_agent *agent, const vp_query *query, vp_field **field);
 /* New goals, searched as a job while the old field serves; or, with `now` and without `jobs`, at the next read. */
 VP_API vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_count, bool now);
@@ -648,8 +649,8 @@ VP_API vp_status vp_member_steer(vp_member *member, vp_point feet, double dt, vp
 VP_API vp_status vp_member_place(vp_member *member, vp_point feet);
 /* Ends a move that was left to the host, as made or as given up. VP_NOT_FOUND if there is none. */
 VP_API vp_status vp_member_end_move(vp_member *member, bool made);
-/* Whether another is within `radius` of a point on each axis, or is about to be: for a door that is to be shut. Its
- * work grows with the crowd. */
+/* Whether another is within `radius` of a point on each axis, or is about to be, or has to be got past in the passage
+ * ahead: for a door that is to be shut. Its work grows with the crowd. */
 VP_API bool vp_member_sees_others(const vp_member *member, vp_point centre, double radius);
 VP_API void vp_member_destroy(vp_member *member);
 
