@@ -618,6 +618,9 @@ enum {
   /* The same, on the implicit graph: for one goal nearby, and for a choice of goals. (paths) */
   VP_IMPLICIT_WEIGHT_NEAR = 13500,
   VP_IMPLICIT_CHOOSING_WEIGHT = 11000,
+  /* The same, once the head start has not been enough. That means a long tunnel, which in stone costs 5 a cell. (paths)
+   */
+  VP_IMPLICIT_GREEDY_WEIGHT = 27000,
   /* Pairs of zones that are compared to find the cheapest overlap. Past this, the heuristic is 0. */
   VP_MOST_ZONE_PAIRS = 1 << 24
 };
@@ -701,7 +704,7 @@ enum {
   VP_IMPLICIT_WORK_A_CELL = 64,
   VP_WORK_OF_A_LABEL_PAGE = 4,
   /* Work that the first side does alone, which is enough for nearly every miner, and the turns after that. (paths) */
-  VP_IMPLICIT_HEAD_START = 8192,
+  VP_IMPLICIT_HEAD_START = 3072,
   VP_IMPLICIT_FIRST_SIDE_TURN = 3072,
   VP_IMPLICIT_OTHER_SIDE_TURN = 1024,
   /* Steps that its attempts may ban in one query. (paths) */
@@ -718,9 +721,12 @@ enum {
 /* ---- Queries: short cuts by digging and building ---- */
 
 enum {
-  /* A stretch is a detour if it costs more than this percentage of the bound, by more than the slack, which is in units
-   * of VP_ONE. Rough ground alone mostly stays below that. (paths) */
-  VP_DETOUR_PERCENT = 135,
+  /* Steps. Within a leg of this length, a path only goes around what is too small to cut through. (paths) */
+  VP_DETOUR_LEG = 8,
+  /* In units of VP_ONE. A stretch is a detour if its cost over the bound is that of the path's legs times the margin,
+   * or else the most that is usual, and the slack more. (paths) */
+  VP_DETOUR_MARGIN = 11200,
+  VP_MOST_USUAL_FACTOR = 13800,
   VP_DETOUR_SLACK = 2 * VP_ONE,
   /* Steps of a range that are tried as a detour's ends, since every pair is; and the detours of one path. (paths) */
   VP_DETOUR_SAMPLES = 48,
@@ -731,10 +737,9 @@ enum {
   VP_SHORT_CUT_WORK_A_CELL = 2,
   VP_SHORT_CUT_WORK_A_CELL_OF_GAIN = 20,
   VP_SHORT_CUT_WORK_AREA_PERCENT = 44,
-  /* The weight is above 1 by this percentage of what the detour's cost is above its bound, within limits that are in
+  /* The weight is above 1 by this percentage of what the detour's cost is above its bound, up to a limit that is in
    * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
   VP_SHORT_CUT_WEIGHT_PERCENT = 70,
-  VP_LEAST_SHORT_CUT_WEIGHT = 14000,
   VP_MOST_SHORT_CUT_WEIGHT = 25000,
   /* This percentage of the gain is put down to the height between the ends, plus so many cells. For each cell it is at
    * most about half of what a stair up, or a shaft down, costs in stone; in units of VP_ONE. (paths) */

@@ -206,6 +206,12 @@ vp_limit vp_limit_broken_by(const vp_search *search, const vp_path *path, uint32
   return vp_path_fixed_cost(path) > vp_search_cost_limit(search) ? VP_LIMIT_MAX_COST : VP_LIMIT_NONE;
 }
 
+/* A path that is broken has no edits past the break, so they are counted on its label. Mending it would be in vain. */
+static bool would_place_too_many(const vp_search *search) {
+  const vp_astar *astar = &search->workspace->astar;
+  return search->query.has_blocks && astar->labels.items[astar->arrived].blocks > search->query.blocks;
+}
+
 /* Changes the plan so that the next attempt may keep within the limit. False if nothing is left to try. */
 static bool plan_around(vp_search *search, vp_limit limit, const vp_path *path, uint32_t broken) {
   if (limit == VP_LIMIT_OWN_EDITS) {
@@ -266,6 +272,9 @@ vp_status vp_stage_build_path(vp_search *search, vp_run_context *context) {
 
   search->progress.reachability = VP_WAY_EXISTS;
   vp_limit limit = vp_limit_broken_by(search, path, broken);
+  if (limit == VP_LIMIT_OWN_EDITS && would_place_too_many(search)) {
+    limit = VP_LIMIT_BLOCKS;
+  }
   if (limit == VP_LIMIT_NONE) {
     search->fallback_path = path;
     vp_improve_or_answer(search);

@@ -10,15 +10,29 @@ static uint64_t least_cost(const vp_search *search, const vp_waypoint *from, con
   return vp_bound_between(&search->profile->bounds[0], (vp_box){from->pos, from->pos}, (vp_box){to->pos, to->pos});
 }
 
+/* Rough ground makes a path dear, and no edit mends that. It shows within short legs, and a detour does not. */
+static uint32_t usual_factor(const vp_search *search, const vp_path *path) {
+  const vp_waypoint *steps = path->steps.items;
+  uint32_t last = path->steps.count - 1;
+  uint64_t along_legs = 1;
+  for (uint32_t first = 0; first < last; first += VP_DETOUR_LEG) {
+    uint32_t end = first + VP_DETOUR_LEG < last ? first + VP_DETOUR_LEG : last;
+    along_legs += least_cost(search, &steps[first], &steps[end]);
+  }
+  uint64_t factor = (uint64_t)steps[last].cost * VP_DETOUR_MARGIN / along_legs;
+  return factor < VP_MOST_USUAL_FACTOR ? (uint32_t)factor : VP_MOST_USUAL_FACTOR;
+}
+
 /* The stretch within a range of steps that has the most to gain. Its `gain` is 0 if none has any. */
 static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
   const vp_waypoint *steps = path->steps.items;
   uint32_t stride = 1 + (last - first) / VP_DETOUR_SAMPLES;
+  uint32_t factor = search->workspace->detours.usual_factor;
   vp_detour worst = {0};
   for (uint32_t from = first; from < last; from += stride) {
     for (uint32_t back = 0; back < last - from; back += stride) {
       uint32_t to = last - back;
-      uint64_t usual = least_cost(search, &steps[from], &steps[to]) * VP_DETOUR_PERCENT / 100 + VP_DETOUR_SLACK;
+      uint64_t usual = least_cost(search, &steps[from], &steps[to]) * factor / VP_ONE + VP_DETOUR_SLACK;
       uint64_t cost = steps[to].cost - steps[from].cost;
       if (cost > usual + worst.gain) {
         worst = (vp_detour){from, to, (uint32_t)(cost - usual)};
@@ -49,6 +63,7 @@ static void find_detours(const vp_search *search, const vp_path *path, vp_detour
 void vp_answer_or_cut_detours(vp_search *search, vp_path *path, bool has_useful_links) {
   vp_detours *detours = &search->workspace->detours;
   detours->count = 0;
+  detours->usual_factor = usual_factor(search, path);
   if (has_useful_links) {
     /* A link that is a short cut may start where only an edit leads, so then any path may be a detour. */
     detours->items[0] = (vp_detour){0, path->steps.count - 1, vp_path_fixed_cost(path)};

@@ -105,6 +105,14 @@ static uint64_t most_work_of_side(const vp_search *search) {
   return limit > spent ? limit - spent : 0;
 }
 
+static void end_attempt(vp_search *search) {
+  vp_workspace *workspace = search->workspace;
+  for (int side = 0; side < VP_PROOF_SIDES; side++) {
+    workspace->astar.expansions += workspace->implicit[side].work;
+  }
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
+}
+
 /* VP_OK on arrival, VP_NOT_FOUND once a side or the allowance has run out, and VP_PENDING to be called again. */
 static vp_status take_turn(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
@@ -120,6 +128,10 @@ static vp_status take_turn(vp_search *search, vp_run_context *context) {
   }
   if (running->work >= most) {
     return VP_NOT_FOUND;
+  }
+  if (vp_plan_greedier_attempt(search)) {
+    end_attempt(search);
+    return VP_PENDING;
   }
 
   progress->side = other_side(progress->side);
@@ -174,9 +186,7 @@ vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) 
     return status == VP_PENDING ? VP_OK : status;
   }
 
-  vp_workspace *workspace = search->workspace;
-  workspace->astar.expansions +=
-      workspace->implicit[VP_PROOF_FORWARD].work + workspace->implicit[VP_PROOF_BACKWARD].work;
+  end_attempt(search);
   vp_limit limit = vp_limit_broken_by(search, path, broken);
   if (limit == VP_LIMIT_NONE) {
     search->progress.reachability = VP_WAY_EXISTS;
@@ -184,9 +194,7 @@ vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) 
     return VP_OK;
   }
 
-  if (limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken)) {
-    search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
-  } else {
+  if (limit != VP_LIMIT_OWN_EDITS || !vp_ban_implicit_step(search, path, broken)) {
     hand_over_to_tiles(search);
   }
   vp_path_free(&search->world->memory, path);

@@ -347,16 +347,33 @@ static vp_implicit_problem implicit_problem(vp_search *search, vp_pos start, con
                                .avoidance = search->avoidance};
 }
 
+static bool chooses_among_goals(const vp_goals *goals) {
+  return goals->count > 1 || goals->items[0].kind == VP_GOAL_MATERIAL;
+}
+
+static uint32_t implicit_weight(const vp_search *search) {
+  if (chooses_among_goals(&search->goals)) {
+    return VP_IMPLICIT_CHOOSING_WEIGHT;
+  }
+  if (search->progress.is_greedy) {
+    return VP_IMPLICIT_GREEDY_WEIGHT;
+  }
+  double distance = vp_goals_distance(&search->goals, (vp_box){search->progress.start, search->progress.start});
+  return weight_between(VP_IMPLICIT_WEIGHT_NEAR, VP_EDITING_WEIGHT_FAR, VP_EDITING_WEIGHT_RANGE, distance);
+}
+
 vp_implicit_problem vp_plan_implicit_attempt(vp_search *search) {
-  const vp_goals *goals = &search->goals;
-  vp_pos start = search->progress.start;
-  bool chooses_goal = goals->count > 1 || goals->items[0].kind == VP_GOAL_MATERIAL;
-  double distance = vp_goals_distance(goals, (vp_box){start, start});
-  uint32_t weight =
-      chooses_goal ? VP_IMPLICIT_CHOOSING_WEIGHT
-                   : weight_between(VP_IMPLICIT_WEIGHT_NEAR, VP_EDITING_WEIGHT_FAR, VP_EDITING_WEIGHT_RANGE, distance);
   vp_bound bound = vp_bound_scaled(search->profile->bounds[0], vp_plan_discount(search));
-  return implicit_problem(search, start, goals, vp_bound_scaled(bound, weight));
+  return implicit_problem(search, search->progress.start, &search->goals,
+                          vp_bound_scaled(bound, implicit_weight(search)));
+}
+
+bool vp_plan_greedier_attempt(vp_search *search) {
+  if (search->progress.is_greedy || chooses_among_goals(&search->goals)) {
+    return false;
+  }
+  search->progress.is_greedy = true;
+  return true;
 }
 
 /* A detour that is many times the bound leads round something large, which only a greedy search gets through soon. */
@@ -367,7 +384,7 @@ static vp_bound short_cut_bound(const vp_search *search, const vp_detour *detour
   uint64_t least = vp_bound_between(bound, (vp_box){first->pos, first->pos}, (vp_box){last->pos, last->pos}) + VP_ONE;
   double excess = (double)(last->cost - first->cost) / (double)least - 1;
   double weight = VP_ONE * (1 + excess * VP_SHORT_CUT_WEIGHT_PERCENT / 100);
-  weight = fmax(VP_LEAST_SHORT_CUT_WEIGHT, fmin(weight, VP_MOST_SHORT_CUT_WEIGHT));
+  weight = fmax(search->workspace->detours.usual_factor, fmin(weight, VP_MOST_SHORT_CUT_WEIGHT));
 
   /* If the ends differ in height, that is likely to be the reason, and a cliff costs far more than a slope. */
   bool is_down = last->pos.y < first->pos.y;

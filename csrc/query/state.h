@@ -151,6 +151,7 @@ typedef struct {
   uint32_t attempts;   /* that have been started, for the goals or else for a partial path */
   bool is_work_spent;  /* so "max_work" is the answer, whatever has been edited meanwhile */
   bool counts_reserve; /* since a path that did not has overdrawn it */
+  bool is_greedy;      /* since an attempt on the implicit graph has taken long */
   uint32_t failed_replays;
   uint32_t replayed; /* steps of `unchecked_path`, or of the path that is being mended */
   vp_gap_cursor gap;

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   vp_detour items[VP_MOST_DETOURS];
   uint32_t count;
+  uint32_t usual_factor; /* what a stretch of this path may cost over its bound without being one, in units of VP_ONE */
 } vp_detours;
 
 typedef struct vp_workspace {

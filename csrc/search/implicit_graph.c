@@ -67,6 +67,14 @@ static uint32_t brick_bit(vp_pos local_corner) {
   return 1u << (local_corner.x / BRICK_WIDTH + ACROSS * (local_corner.z / BRICK_WIDTH + ACROSS * layer));
 }
 
+/* The cells of a grid that a brick needs, in whole runs. */
+static vp_box cells_around_brick(const vp_implicit_graph *graph, vp_box brick) {
+  vp_box cells = vp_box_grow(brick, vp_memo_eval_near(&graph->memo_eval));
+  cells.min.y &= -VP_RUN_CELLS;
+  cells.max.y |= VP_RUN_CELLS - 1;
+  return cells;
+}
+
 static vp_box brick_box(vp_pos corner) {
   return (vp_box){corner, vp_add(corner, vp_at(BRICK_WIDTH - 1, BRICK_HEIGHT - 1, BRICK_WIDTH - 1))};
 }
@@ -74,7 +82,7 @@ static vp_box brick_box(vp_pos corner) {
 /* The bricks of a grid overlap, so nothing is written to it until all the cells are there. */
 static vp_status fill_brick(vp_implicit_graph *graph, vp_build_context *context, chunk_entry *chunk, vp_pos corner) {
   vp_view *view = &graph->view;
-  vp_box needed = vp_box_grow(brick_box(corner), vp_memo_eval_near(&graph->memo_eval));
+  vp_box needed = cells_around_brick(graph, brick_box(corner));
   vp_box chunks = vp_box_chunks(needed);
   VP_EACH (near, chunks) {
     vp_view_chunk_at(view, near);
@@ -114,7 +122,7 @@ static vp_status enter_brick(vp_implicit_graph *graph, vp_build_context *context
   if (!(chunk->filled & bit)) {
     VP_TRY(fill_brick(graph, context, chunk, corner));
   }
-  grid->filled = vp_box_grow(brick_box(local_corner), vp_memo_eval_near(eval));
+  grid->filled = cells_around_brick(graph, brick_box(local_corner));
   grid->hazard_free = chunk->hazard_free & bit;
   eval->grid = grid;
   graph->brick = corner;
@@ -154,10 +162,45 @@ static inline vp_status append_list(vp_implicit_graph *graph, uint32_t answer, b
   return VP_OK;
 }
 
-static vp_status append_all_headings(vp_implicit_graph *graph, uint32_t cell) {
+/* Some of the memo's headings, to be looked up together. */
+typedef struct {
+  uint32_t count;
+  uint32_t numbers[VP_TRIE_BATCH];
+  const vp_read_trie *tries[VP_TRIE_BATCH];
+} heading_batch;
+
+static inline void add_heading(heading_batch *batch, const vp_cell_memo *memo, uint32_t number) {
+  VP_ASSERT(batch->count < VP_TRIE_BATCH);
+  batch->numbers[batch->count] = number;
+  batch->tries[batch->count] = &memo->headings.items[number].trie;
+  batch->count++;
+}
+
+/* Sets `*any_blocked` if a heading has no arc. */
+static vp_status append_batch(vp_implicit_graph *graph, const heading_batch *batch, uint32_t cell, bool *any_blocked) {
   vp_memo_eval *eval = &graph->memo_eval;
-  for (uint32_t heading = 0; heading < eval->memo->headings.count; heading++) {
-    VP_TRY(append_list(graph, vp_memo_eval_arcs(eval, heading, cell), false));
+  uint32_t answers[VP_TRIE_BATCH];
+  vp_tries_find(batch->tries, batch->count, eval->grid, vp_local(cell), answers);
+  for (uint32_t i = 0; i < batch->count; i++) {
+    uint32_t before = graph->arcs.count;
+    uint32_t answer = answers[i] == VP_NO_ANSWER ? vp_memo_eval_arcs(eval, batch->numbers[i], cell) : answers[i];
+    VP_TRY(append_list(graph, answer, false));
+    *any_blocked = *any_blocked || graph->arcs.count == before;
+  }
+  return VP_OK;
+}
+
+static vp_status append_all_headings(vp_implicit_graph *graph, uint32_t cell) {
+  const vp_cell_memo *memo = graph->memo_eval.memo;
+  bool any_blocked = false;
+  heading_batch batch;
+  batch.count = 0;
+  for (uint32_t heading = 0; heading < memo->headings.count; heading++) {
+    add_heading(&batch, memo, heading);
+    if (batch.count == VP_TRIE_BATCH || heading + 1 == memo->headings.count) {
+      VP_TRY(append_batch(graph, &batch, cell, &any_blocked));
+      batch.count = 0;
+    }
   }
   return VP_OK;
 }
@@ -218,20 +261,19 @@ static inline bool leads_away(const vp_heading *heading, bearing way) {
 
 static vp_status ask_ahead(vp_implicit_graph *graph, vp_build_context *context, vp_pos cell, bearing way) {
   VP_TRY(go_to_cell(graph, context, cell));
-  vp_memo_eval *eval = &graph->memo_eval;
-  clear_answer(graph);
-  for (uint32_t i = 0; i < eval->memo->headings.count; i++) {
-    const vp_heading *heading = &eval->memo->headings.items[i];
-    if (!heading->edits_terrain || leads_away(heading, way)) {
-      continue;
-    }
-    uint32_t before = graph->arcs.count;
-    VP_TRY(append_list(graph, vp_memo_eval_arcs(eval, i, vp_index_of(cell)), false));
-    if (graph->arcs.count == before) {
-      return vp_implicit_graph_ask(graph, context, cell);
+  const vp_cell_memo *memo = graph->memo_eval.memo;
+  heading_batch batch;
+  batch.count = 0;
+  for (uint32_t i = 0; i < memo->headings.count && batch.count < VP_TRIE_BATCH; i++) {
+    if (memo->headings.items[i].edits_terrain && !leads_away(&memo->headings.items[i], way)) {
+      add_heading(&batch, memo, i);
     }
   }
-  return vp_view_report(&graph->view, context->wanted);
+
+  bool any_blocked = false;
+  clear_answer(graph);
+  VP_TRY(append_batch(graph, &batch, vp_index_of(cell), &any_blocked));
+  return any_blocked ? vp_implicit_graph_ask(graph, context, cell) : vp_view_report(&graph->view, context->wanted);
 }
 
 /* Sets `last_walk_tile`. */

@@ -78,11 +78,49 @@ uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos loca
   return node->answer;
 }
 
+/* The kinds of node that step() can leave. Where there is no hazard a probe gives 0, just as a run with its empty mask
+ * does. */
+static inline uint32_t quick_kinds_in(const vp_class_grid *grid) {
+  return 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
+}
+
+static inline uint32_t answer_at(const vp_trie_node *node) {
+  return node->kind == VP_TRIE_LEAF ? node->answer : VP_NO_ANSWER;
+}
+
+void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
+                   uint32_t *answers) {
+  VP_ASSERT(count <= VP_TRIE_BATCH);
+  uint32_t quick_kinds = quick_kinds_in(grid);
+  const uint8_t *origin = grid->cells + vp_grid_index(local);
+  const vp_trie_node *nodes[VP_TRIE_BATCH];
+  uint8_t moving[VP_TRIE_BATCH];
+  size_t moving_count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    nodes[i] = &tries[i]->root;
+    moving[moving_count] = (uint8_t)i;
+    moving_count += quick_kinds >> nodes[i]->kind & 1;
+  }
+
+  while (moving_count > 0) {
+    size_t kept = 0;
+    for (size_t place = 0; place < moving_count; place++) {
+      uint8_t i = moving[place];
+      nodes[i] = step(tries[i], nodes[i], origin);
+      moving[kept] = i;
+      kept += quick_kinds >> nodes[i]->kind & 1;
+    }
+    moving_count = kept;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    answers[i] = answer_at(nodes[i]);
+  }
+}
+
 void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
                         uint32_t *answers) {
   const vp_trie_node *root = &trie->root;
-  /* Where there is no hazard a probe gives 0, just as a run with its empty mask does. */
-  uint32_t quick_kinds = 1u << VP_TRIE_NEAR_RUN | (uint32_t)grid->hazard_free << VP_TRIE_NEAR_PROBE;
+  uint32_t quick_kinds = quick_kinds_in(grid);
   const vp_read_trie table = *trie; /* A copy stays in registers. */
   uint32_t count = batch->count;
   VP_ASSERT(count <= VP_TRIE_BATCH);
@@ -109,7 +147,7 @@ void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, con
   }
 
   for (uint32_t i = 0; i < count; i++) {
-    answers[i] = nodes[i]->kind == VP_TRIE_LEAF ? nodes[i]->answer : VP_NO_ANSWER;
+    answers[i] = answer_at(nodes[i]);
   }
 }
 

@@ -63,6 +63,10 @@ typedef struct {
 void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
                         uint32_t *answers);
 
+/* The same for one cell in up to VP_TRIE_BATCH tries. */
+void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
+                   uint32_t *answers);
+
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */
 bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint32_t answer);

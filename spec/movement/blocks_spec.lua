@@ -35,7 +35,8 @@ describe("a builder", function()
         local to, fewest = { grid.xyz(node) }, math.floor(node.cost / BLOCK_PENALTY)
         local trip = ("%s from %s to %s"):format(check.show(pair.def), grid.text(from), grid.text(to))
         -- A cramped trip may fail for its own edits however many blocks there are, which is not the budget's fault.
-        local cramped = select(3, pair.engine:find(from, to, { snap = false })) == "own_edits"
+        -- Only the search on tiles can show that blocks are lacking, so it is the one that is asked.
+        local cramped = select(3, pair.engine:find(from, to, { exact = true, snap = false })) == "own_edits"
         if fewest > 0 and not cramped and replay.holds(pair.model, node) then
           local path, why, detail = pair.engine:find(from, to, { blocks = fewest, snap = false })
           assert.are.same({}, { why, detail }, trip)
