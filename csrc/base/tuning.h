@@ -279,10 +279,13 @@ enum {
   /* Log2 of the entries in which a build remembers the lists of nodes near shapes. A tile has about a hundred. */
   VP_SHAPE_LIST_MEMO_BITS = 8,
 
+  /* Conditions of an agent. With more, they are not tested for symmetry, which may compare every pair. */
+  VP_MOST_RULES_FOR_SYMMETRY = 8192,
+
   /* Slots for each node of a trie, at least. Every collision is a mispredicted branch. */
   VP_TRIE_SLOTS_PER_NODE = 3,
-  /* Slots of 32 bytes in one trie, both powers of two. A memo has one for each heading, since a table cannot grow in
-   * time slices. A walker's on real terrain have a few thousand nodes together. */
+  /* Slots of 32 bytes in one trie, both powers of two. A memo has one or two for each heading, since a table cannot
+   * grow in time slices. A walker's on real terrain have a few thousand nodes together. */
   VP_TRIE_FIRST_SLOTS = 512,
   VP_TRIE_MAX_SLOTS = 16384,
   /* Bytes that one thread's memos may keep from one build to the next, and the part of a world's budget that they may

@@ -166,13 +166,13 @@ static inline vp_status append_list(vp_implicit_graph *graph, uint32_t answer, b
 typedef struct {
   uint32_t count;
   uint32_t numbers[VP_TRIE_BATCH];
-  const vp_read_trie *tries[VP_TRIE_BATCH];
+  vp_turned_trie tries[VP_TRIE_BATCH];
 } heading_batch;
 
 static inline void add_heading(heading_batch *batch, const vp_cell_memo *memo, uint32_t number) {
   VP_ASSERT(batch->count < VP_TRIE_BATCH);
   batch->numbers[batch->count] = number;
-  batch->tries[batch->count] = &memo->headings.items[number].trie;
+  batch->tries[batch->count] = memo->headings.items[number].main;
   batch->count++;
 }
 
@@ -183,7 +183,10 @@ static vp_status append_batch(vp_implicit_graph *graph, const heading_batch *bat
   vp_tries_find(batch->tries, batch->count, eval->grid, vp_local(cell), answers);
   for (uint32_t i = 0; i < batch->count; i++) {
     uint32_t before = graph->arcs.count;
-    uint32_t answer = answers[i] == VP_NO_ANSWER ? vp_memo_eval_arcs(eval, batch->numbers[i], cell) : answers[i];
+    uint32_t answer = vp_cell_memo_turned(eval->memo, &eval->memo->headings.items[batch->numbers[i]], answers[i]);
+    if (answer == VP_NO_ANSWER) {
+      answer = vp_memo_eval_arcs(eval, batch->numbers[i], cell);
+    }
     VP_TRY(append_list(graph, answer, false));
     *any_blocked = *any_blocked || graph->arcs.count == before;
   }

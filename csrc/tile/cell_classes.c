@@ -32,7 +32,8 @@ static uint8_t intern_class(vp_class_grid *grid, uint8_t aspects, const vp_class
 
 static uint8_t meet_material(vp_class_grid *grid, vp_material material) {
   const vp_traits *traits = grid->eval->traits;
-  vp_class_definition definition = {.defined = true, .material = material};
+  vp_class_definition definition = {
+      .defined = true, .has_direction = vp_shape_has_direction(&traits->items[material].shape), .material = material};
   uint8_t cell_class = intern_class(grid, vp_aspects_of(traits, &traits->items[material]), &definition);
   grid->classes->of_material.items[material] = cell_class;
   return cell_class;
@@ -49,7 +50,10 @@ static uint8_t class_in_zone(vp_class_grid *grid, uint8_t outside, const vp_zone
   if (vp_is_unclassed(outside)) {
     return outside;
   }
-  vp_class_definition definition = {.defined = true, .outside_zone = outside, .zone = *zone};
+  vp_class_definition definition = {.defined = true,
+                                    .has_direction = grid->classes->definitions[outside].has_direction,
+                                    .outside_zone = outside,
+                                    .zone = *zone};
   return intern_class(grid, (uint8_t)(outside & ~VP_CLASS_NUMBER_MASK), &definition);
 }
 

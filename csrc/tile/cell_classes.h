@@ -19,6 +19,7 @@ static inline bool vp_is_unclassed(uint8_t cell_class) {
 /* A class is that of a material, or another class within one more zone. */
 typedef struct {
   bool defined;
+  bool has_direction;   /* see vp_shape_has_direction() */
   uint8_t outside_zone; /* the other class, or 0 for a material's */
   vp_material material;
   vp_zone zone; /* its box does not count */

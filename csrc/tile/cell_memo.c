@@ -1,5 +1,7 @@
 #include "tile/cell_memo.h"
 
+#include "rules/symmetry.h"
+
 /* ---- One memo ---- */
 
 static uint32_t shape_flags_of(const vp_traits *traits) {
@@ -14,7 +16,8 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
   VP_DISCARD(memory, memo->classes.of_material);
   vp_free(memory, memo->of_types.slots);
   for (uint32_t i = 0; i < memo->headings.count; i++) {
-    vp_free(memory, memo->headings.items[i].trie.slots);
+    vp_free(memory, memo->headings.items[i].shared.slots);
+    vp_free(memory, memo->headings.items[i].own.slots);
   }
   VP_DISCARD(memory, memo->headings);
   VP_DISCARD(memory, memo->next_move);
@@ -29,7 +32,8 @@ static void free_memo(vp_memory *memory, vp_cell_memo *memo) {
 static size_t memo_size(const vp_cell_memo *memo) {
   size_t size = sizeof *memo + memo->classes.of_material.capacity + memo->of_types.capacity * sizeof(vp_trie_node);
   for (uint32_t i = 0; i < memo->headings.count; i++) {
-    size += memo->headings.items[i].trie.capacity * sizeof(vp_trie_node);
+    const vp_heading *heading = &memo->headings.items[i];
+    size += ((size_t)heading->shared.capacity + heading->own.capacity) * sizeof(vp_trie_node);
   }
   size += memo->headings.capacity * sizeof(vp_heading) + memo->next_move.capacity * sizeof(uint32_t);
   size += memo->arcs.capacity * sizeof(vp_memo_arc) + memo->arc_index.capacity * sizeof(struct vp_index_slot);
@@ -81,6 +85,31 @@ static vp_box near_runs(const vp_memo_owner *owner) {
   return near;
 }
 
+static bool is_square(vp_box box) {
+  return box.min.x == -box.max.x && box.min.z == -box.max.z && box.max.x == box.max.z;
+}
+
+/* A turn must keep the near runs near. */
+static void set_up_tries(vp_cell_memo *memo, const vp_rules *rules) {
+  bool is_symmetric = is_square(memo->of_types.near) && vp_rules_are_symmetric(rules);
+  for (uint32_t i = 0; i < memo->headings.count; i++) {
+    vp_heading *heading = &memo->headings.items[i];
+    heading->shared.near = memo->of_types.near;
+    heading->own.near = memo->of_types.near;
+    if (heading->main.trie) {
+      continue;
+    }
+
+    bool has_turns = is_symmetric && (heading->by.x != 0 || heading->by.z != 0);
+    for (int32_t turn = 0; turn < (has_turns ? VP_QUARTER_TURNS : 1); turn++) {
+      vp_heading *turned = find_heading(memo, vp_turned(heading->by, turn));
+      VP_ASSERT(turned && !turned->main.trie);
+      turned->main = vp_trie_turned(&heading->shared, turn);
+      turned->has_turns = has_turns;
+    }
+  }
+}
+
 /* NULL without memory. */
 static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   vp_cell_memo *memo = vp_alloc_zero(memory, sizeof *memo);
@@ -93,9 +122,7 @@ static vp_cell_memo *new_memo(vp_memory *memory, const vp_memo_owner *owner) {
   memo->redefinitions = owner->traits->redefinitions;
   memo->shape_flags = shape_flags_of(owner->traits);
   memo->of_types.near = near_runs(owner);
-  for (uint32_t i = 0; i < memo->headings.count; i++) {
-    memo->headings.items[i].trie.near = memo->of_types.near;
-  }
+  set_up_tries(memo, owner->rules);
   return memo;
 }
 
@@ -143,6 +170,56 @@ bool vp_cell_memo_intern_list(vp_memory *memory, vp_cell_memo *memo, uint32_t *i
     }
   }
   return vp_index_add(memory, &memo->list_index, hash, *index);
+}
+
+/* Gives the index of the same arcs, a quarter turn further. False without memory. */
+static bool turn_list(vp_memory *memory, vp_cell_memo *memo, const vp_rules *rules, uint32_t index, uint32_t *turned) {
+  vp_memo_list from = memo->lists.items[index];
+  vp_memo_list list = {.first = memo->leaf_arcs.count, .count = from.count, .depth = from.depth};
+  if (!VP_RESERVE(memory, memo->leaf_arcs, (size_t)list.first + list.count + 1)) {
+    return false;
+  }
+
+  uint32_t *indices = memo->leaf_arcs.items;
+  indices[list.first + list.count] = 0;
+  for (uint32_t i = 0; i < list.count; i++) {
+    vp_arc arc = memo->arcs.items[indices[from.first + i]].arc;
+    vp_pos offset = vp_turned(vp_arc_offset(&arc), 1);
+    arc.dx = (int8_t)offset.x;
+    arc.dz = (int8_t)offset.z;
+    arc.directed_move = (uint16_t)vp_next_turn_of(rules, arc.directed_move);
+    if (!vp_cell_memo_intern(memory, memo, arc, &indices[list.first + i])) {
+      return false;
+    }
+  }
+  if (!VP_PUSH(memory, memo->lists, list)) {
+    return false;
+  }
+  memo->leaf_arcs.count += list.count;
+  return vp_cell_memo_intern_list(memory, memo, turned);
+}
+
+bool vp_cell_memo_unturned(vp_memory *memory, vp_cell_memo *memo, const vp_rules *rules, const vp_heading *heading,
+                           uint32_t list, uint32_t *answer) {
+  if (!heading->has_turns) {
+    memo->lists.items[list].turned[0] = list;
+    *answer = list;
+    return true;
+  }
+
+  uint32_t turned[VP_QUARTER_TURNS];
+  int32_t turn = heading->main.turn;
+  turned[turn] = list;
+  for (int32_t i = 1; i < VP_QUARTER_TURNS; i++) {
+    int32_t next = (turn + 1) % VP_QUARTER_TURNS;
+    if (!turn_list(memory, memo, rules, turned[turn], &turned[next])) {
+      return false;
+    }
+    turn = next;
+  }
+  *answer = turned[0];
+  memcpy(memo->lists.items[*answer].turned, turned, sizeof turned);
+  return true;
 }
 
 /* ---- A thread's memos ---- */

@@ -3,6 +3,8 @@
  *
  * - The moves are grouped by heading, which is their offset in x and z. Each heading is a question with its own trie,
  *   since its arcs depend on a few columns, whereas all of a node's depend on too many to repeat.
+ * - Where the rules are symmetric, the four turns of a heading share one trie, and so learn four times as fast. Only
+ *   what rests on a shape with a direction goes into a heading's own.
  * - A memo outlasts the definition of new materials, but not a redefinition.
  * - Memos are bounded together, and the least recently used are dropped. One that is too large starts again. */
 #ifndef VP_TILE_CELL_MEMO_H
@@ -15,9 +17,12 @@
 #define VP_NO_MOVE UINT32_MAX
 
 typedef struct {
-  vp_read_trie trie;
+  vp_turned_trie main; /* its answers are lists for the turn 0 */
+  vp_read_trie shared; /* the main trie of all its turns, if it is the first of them */
+  vp_read_trie own;
   vp_pos by;           /* only x and z count */
   uint32_t first_move; /* a directed move */
+  bool has_turns;      /* so it shares its main trie */
   bool edits_terrain;  /* some of its moves dig or place */
 } vp_heading;
 
@@ -29,8 +34,9 @@ typedef struct {
 
 /* The arcs of one heading from a node. */
 typedef struct {
-  uint32_t first, count; /* in `leaf_arcs` */
-  int32_t depth;         /* the lowest dy that was tried */
+  uint32_t first, count;             /* in `leaf_arcs` */
+  int32_t depth;                     /* the lowest dy that was tried */
+  uint32_t turned[VP_QUARTER_TURNS]; /* the same arcs at each turn, if it is an answer of a main trie */
 } vp_memo_list;
 
 /* Whose answers a memo holds. */
@@ -76,6 +82,15 @@ vp_cell_memo *vp_cell_memo_open(vp_world *world, vp_cell_memos *memos, const vp_
 static inline bool vp_cell_memo_is_spent(const vp_cell_memo *memo) {
   return memo->classes.exhausted || memo->build == UINT32_MAX;
 }
+
+/* A heading's list, from an answer of its main trie. */
+static inline uint32_t vp_cell_memo_turned(const vp_cell_memo *memo, const vp_heading *heading, uint32_t answer) {
+  return answer == VP_NO_ANSWER ? answer : memo->lists.items[answer].turned[heading->main.turn];
+}
+
+/* The other way round, for a list that has been interned. False without memory. */
+bool vp_cell_memo_unturned(vp_memory *memory, vp_cell_memo *memo, const vp_rules *rules, const vp_heading *heading,
+                           uint32_t list, uint32_t *answer);
 
 /* Gives an arc's index in `arcs`. False without memory. */
 bool vp_cell_memo_intern(vp_memory *memory, vp_cell_memo *memo, vp_arc arc, uint32_t *index);

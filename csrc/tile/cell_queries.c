@@ -106,10 +106,10 @@ static vp_trie_batch batch_of(const vp_cell_queries *queries, const uint16_t *ce
 
 void vp_query_types(vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *types) {
   vp_cell_queries *queries = builder->queries;
-  const vp_cell_memo *memo = queries->eval.memo;
+  vp_turned_trie trie = vp_trie_turned(&queries->eval.memo->of_types, 0);
   for (uint32_t done = 0; done < count; done += VP_TRIE_BATCH) {
     vp_trie_batch batch = batch_of(queries, cells + done, count - done);
-    vp_trie_find_batch(&memo->of_types, &queries->grid, &batch, types + done);
+    vp_trie_find_batch(trie, &queries->grid, &batch, types + done);
     for (uint32_t i = done; i < done + batch.count; i++) {
       if (types[i] == VP_NO_ANSWER) {
         types[i] = find_or_learn_type(builder, cells[i]);
@@ -131,12 +131,31 @@ static uint32_t find_or_learn_list(vp_tile_builder *builder, uint32_t heading, u
   return answer;
 }
 
+static void find_hints_of_heading(const vp_cell_queries *queries, vp_heading *heading, const vp_trie_batch *batch,
+                                  uint32_t *hints) {
+  vp_trie_find_batch(heading->main, &queries->grid, batch, hints);
+  bool any_lacking = false;
+  for (uint32_t i = 0; i < batch->count; i++) {
+    hints[i] = vp_cell_memo_turned(queries->eval.memo, heading, hints[i]);
+    any_lacking = any_lacking || hints[i] == VP_NO_ANSWER;
+  }
+  if (!any_lacking || heading->own.count == 0) {
+    return;
+  }
+
+  uint32_t own[VP_TRIE_BATCH];
+  vp_trie_find_batch(vp_trie_turned(&heading->own, 0), &queries->grid, batch, own);
+  for (uint32_t i = 0; i < batch->count; i++) {
+    hints[i] = hints[i] == VP_NO_ANSWER ? own[i] : hints[i];
+  }
+}
+
 void vp_query_hints(const vp_tile_builder *builder, const uint16_t *cells, uint32_t count, uint32_t *hints) {
   const vp_cell_queries *queries = builder->queries;
   const vp_cell_memo *memo = queries->eval.memo;
   vp_trie_batch batch = batch_of(queries, cells, count);
   for (size_t i = 0; i < memo->headings.count; i++) {
-    vp_trie_find_batch(&memo->headings.items[i].trie, &queries->grid, &batch, hints + i * VP_TRIE_BATCH);
+    find_hints_of_heading(queries, &memo->headings.items[i], &batch, hints + i * VP_TRIE_BATCH);
   }
 }
 

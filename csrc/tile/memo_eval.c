@@ -36,7 +36,7 @@ static vp_cell_eval start_logging(vp_memo_eval *eval, uint32_t cell) {
   return logging;
 }
 
-static void learn(vp_memo_eval *eval, vp_read_trie *trie, uint32_t answer) {
+static void learn(vp_memo_eval *eval, vp_turned_trie trie, uint32_t answer) {
   if (vp_trie_add(trie, eval->grid, &eval->log, answer)) {
     eval->learnt++;
   }
@@ -62,13 +62,14 @@ static uint32_t evaluate_type(vp_cell_eval *eval, vp_pos pos) {
 }
 
 uint32_t vp_memo_eval_type(vp_memo_eval *eval, uint32_t cell) {
-  uint32_t known = vp_trie_find(&eval->memo->of_types, eval->grid, vp_local(cell));
+  vp_turned_trie trie = vp_trie_turned(&eval->memo->of_types, 0);
+  uint32_t known = vp_trie_find(trie, eval->grid, vp_local(cell));
   if (known != VP_NO_ANSWER) {
     return known;
   }
   vp_cell_eval logging = start_logging(eval, cell);
   uint32_t type = evaluate_type(&logging, eval->log.origin);
-  learn(eval, &eval->memo->of_types, type);
+  learn(eval, trie, type);
   return type;
 }
 
@@ -208,10 +209,28 @@ static bool add_list(heading_scan *scan) {
   return true;
 }
 
+/* False without memory. */
+static bool learn_list(vp_memo_eval *eval, vp_heading *heading, uint32_t list) {
+  const vp_cell_eval *cell_eval = eval->grid->eval;
+  if (heading->has_turns && vp_log_has_direction(eval->grid, &eval->log)) {
+    learn(eval, vp_trie_turned(&heading->own, 0), list);
+    return true;
+  }
+  uint32_t answer;
+  if (!vp_cell_memo_unturned(&cell_eval->view->world->memory, eval->memo, cell_eval->rules, heading, list, &answer)) {
+    return false;
+  }
+  learn(eval, heading->main, answer);
+  return true;
+}
+
 uint32_t vp_memo_eval_arcs(vp_memo_eval *eval, uint32_t heading_index, uint32_t cell) {
   vp_cell_memo *memo = eval->memo;
   vp_heading *heading = &memo->headings.items[heading_index];
-  uint32_t known = vp_trie_find(&heading->trie, eval->grid, vp_local(cell));
+  uint32_t known = vp_cell_memo_turned(memo, heading, vp_trie_find(heading->main, eval->grid, vp_local(cell)));
+  if (known == VP_NO_ANSWER) {
+    known = vp_trie_find(vp_trie_turned(&heading->own, 0), eval->grid, vp_local(cell));
+  }
   if (known != VP_NO_ANSWER) {
     return known;
   }
@@ -234,6 +253,5 @@ uint32_t vp_memo_eval_arcs(vp_memo_eval *eval, uint32_t heading_index, uint32_t 
   if (!vp_cell_memo_intern_list(&scan.eval.view->world->memory, memo, &answer)) {
     return VP_NO_ANSWER;
   }
-  learn(eval, &heading->trie, answer);
-  return answer;
+  return learn_list(eval, heading, answer) ? answer : VP_NO_ANSWER;
 }

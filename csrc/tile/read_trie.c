@@ -2,7 +2,7 @@
 
 #include "rules/move_eval.h"
 
-_Static_assert(VP_GRID_CELLS <= INT16_MAX, "a node holds an offset in the grid");
+_Static_assert(VP_GRID_CELLS <= INT16_MAX, "a turned trie holds strides in the grid");
 _Static_assert(2 * VP_MAX_OFFSET + VP_MAX_BODY + VP_MAX_MARGIN <= INT8_MAX, "a node holds the x and z of any read");
 
 /* Ids are scattered, so that adding one to a key makes a good hash. An odd factor keeps them distinct, and not 0. */
@@ -30,8 +30,8 @@ static bool is_probe(const vp_trie_node *node) {
 }
 
 /* The result of an inner node's read. False if it needs a chunk that the view has not seen. */
-static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local, uint64_t *key) {
-  vp_pos at = vp_add(local, offset_of(node));
+static bool read_key(vp_class_grid *grid, const vp_trie_node *node, int32_t turn, vp_pos local, uint64_t *key) {
+  vp_pos at = vp_add(local, vp_turned(offset_of(node), turn));
   if (is_probe(node)) {
     bool is_clear = grid->hazard_free && vp_box_has(grid->filled, at);
     *key = !is_clear && vp_eval_near_hazard(grid->eval, vp_add(grid->corner, at));
@@ -54,26 +54,28 @@ static bool read_key(vp_class_grid *grid, const vp_trie_node *node, vp_pos local
   return true;
 }
 
-static inline const vp_trie_node *step(const vp_read_trie *trie, const vp_trie_node *node, const uint8_t *origin) {
+/* For a near run, all of which start at the same height. */
+static inline const vp_trie_node *step(vp_turned_trie turned, const vp_trie_node *node, const uint8_t *origin) {
   uint64_t run;
-  memcpy(&run, origin + node->grid_offset, sizeof run);
-  return find_slot(trie, node->id, run & node->mask);
+  int32_t offset = node->x * turned.x_stride + node->z * turned.z_stride + turned.trie->near.min.y;
+  memcpy(&run, origin + offset, sizeof run);
+  return find_slot(turned.trie, node->id, run & node->mask);
 }
 
-uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos local) {
-  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(trie->near, local)));
-  const vp_trie_node *node = &trie->root;
+uint32_t vp_trie_find(vp_turned_trie turned, vp_class_grid *grid, vp_pos local) {
+  VP_ASSERT(vp_box_holds(grid->filled, vp_box_shift(turned.trie->near, local)));
+  const vp_trie_node *node = &turned.trie->root;
   const uint8_t *origin = grid->cells + vp_grid_index(local);
   while (node->kind != VP_TRIE_LEAF) {
     if (node->kind == VP_TRIE_NEAR_RUN) {
-      node = step(trie, node, origin);
+      node = step(turned, node, origin);
       continue;
     }
     uint64_t key;
-    if (node->kind == VP_TRIE_FREE || !read_key(grid, node, local, &key)) {
+    if (node->kind == VP_TRIE_FREE || !read_key(grid, node, turned.turn, local, &key)) {
       return VP_NO_ANSWER;
     }
-    node = find_slot(trie, node->id, key);
+    node = find_slot(turned.trie, node->id, key);
   }
   return node->answer;
 }
@@ -88,7 +90,7 @@ static inline uint32_t answer_at(const vp_trie_node *node) {
   return node->kind == VP_TRIE_LEAF ? node->answer : VP_NO_ANSWER;
 }
 
-void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
+void vp_tries_find(const vp_turned_trie *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
                    uint32_t *answers) {
   VP_ASSERT(count <= VP_TRIE_BATCH);
   uint32_t quick_kinds = quick_kinds_in(grid);
@@ -97,7 +99,7 @@ void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_cl
   uint8_t moving[VP_TRIE_BATCH];
   size_t moving_count = 0;
   for (uint32_t i = 0; i < count; i++) {
-    nodes[i] = &tries[i]->root;
+    nodes[i] = &tries[i].trie->root;
     moving[moving_count] = (uint8_t)i;
     moving_count += quick_kinds >> nodes[i]->kind & 1;
   }
@@ -117,11 +119,12 @@ void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_cl
   }
 }
 
-void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
+void vp_trie_find_batch(vp_turned_trie turned, const vp_class_grid *grid, const vp_trie_batch *batch,
                         uint32_t *answers) {
-  const vp_trie_node *root = &trie->root;
+  const vp_trie_node *root = &turned.trie->root;
   uint32_t quick_kinds = quick_kinds_in(grid);
-  const vp_read_trie table = *trie; /* A copy stays in registers. */
+  vp_read_trie table = *turned.trie; /* A copy stays in registers. */
+  turned.trie = &table;
   uint32_t count = batch->count;
   VP_ASSERT(count <= VP_TRIE_BATCH);
 
@@ -129,7 +132,7 @@ void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, con
   uint8_t moving[VP_TRIE_BATCH];
   size_t moving_count = 0;
   for (uint32_t i = 0; i < count; i++) {
-    nodes[i] = root->kind == VP_TRIE_NEAR_RUN ? step(&table, root, grid->cells + batch->origins[i]) : root;
+    nodes[i] = root->kind == VP_TRIE_NEAR_RUN ? step(turned, root, grid->cells + batch->origins[i]) : root;
     moving[moving_count] = (uint8_t)i;
     moving_count += quick_kinds >> nodes[i]->kind & 1;
   }
@@ -138,7 +141,7 @@ void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, con
     size_t kept = 0;
     for (size_t place = 0; place < moving_count; place++) {
       uint8_t i = moving[place];
-      const vp_trie_node *node = step(&table, nodes[i], grid->cells + batch->origins[i]);
+      const vp_trie_node *node = step(turned, nodes[i], grid->cells + batch->origins[i]);
       nodes[i] = node;
       moving[kept] = i;
       kept += quick_kinds >> node->kind & 1;
@@ -249,9 +252,6 @@ static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, uint32_t 
     }
     bool is_near = vp_box_has(trie->near, run->bottom);
     make_inner(trie, node, is_near ? VP_TRIE_NEAR_RUN : VP_TRIE_FAR_RUN, run->bottom);
-    if (is_near) {
-      node->grid_offset = (int16_t)vp_grid_offset(run->bottom);
-    }
     return true;
   }
   if (log->probe_count > 0) {
@@ -261,7 +261,32 @@ static bool take_next_read(vp_read_trie *trie, const vp_read_log *log, uint32_t 
   return log->probe_count > 0;
 }
 
-bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint32_t answer) {
+bool vp_log_has_direction(vp_class_grid *grid, const vp_read_log *log) {
+  vp_pos local = vp_sub(log->origin, grid->corner);
+  for (uint32_t i = 0; i < log->run_count; i++) {
+    for (int32_t y = 0; y < VP_RUN_CELLS; y++) {
+      uint8_t cell_class;
+      vp_pos cell = vp_add(local, vp_raised(log->runs[i].bottom, y));
+      if (log->runs[i].bits[y] == VP_WHOLE_CELL && vp_class_grid_peek(grid, cell, &cell_class) &&
+          grid->classes->definitions[cell_class].has_direction) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static void turn_log(vp_read_log *log, int32_t turn) {
+  for (uint32_t i = 0; i < log->run_count; i++) {
+    log->runs[i].bottom = vp_turned(log->runs[i].bottom, turn);
+  }
+  for (uint32_t i = 0; i < log->probe_count; i++) {
+    log->probes[i] = vp_turned(log->probes[i], turn);
+  }
+}
+
+bool vp_trie_add(vp_turned_trie turned, vp_class_grid *grid, vp_read_log *log, uint32_t answer) {
+  vp_read_trie *trie = turned.trie;
   vp_view *view = grid->eval->view;
   vp_pos local = vp_sub(log->origin, grid->corner);
   if (log->overflowed || view->failed || !reads_are_classed(trie, grid, log, local)) {
@@ -270,6 +295,8 @@ bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint
   if (!reserve(trie, view, log->run_count + log->probe_count + 1)) {
     return false;
   }
+
+  turn_log(log, (VP_QUARTER_TURNS - turned.turn) % VP_QUARTER_TURNS);
 
   /* A leaf is met if the look-up failed only because the evaluation had not yet seen some chunk. */
   vp_trie_node *node = &trie->root;
@@ -285,7 +312,7 @@ bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint
     }
 
     uint64_t key;
-    if (!read_key(grid, node, local, &key)) {
+    if (!read_key(grid, node, turned.turn, local, &key)) {
       return false;
     }
     strike_out(log, node);

@@ -4,6 +4,7 @@
  *
  * - The path to a leaf covers all that the evaluation which made it read. It may cover more.
  * - All nodes but the root lie in one hash table, keyed by their parent and the result of its read.
+ * - A trie can be asked at a `turn`: its reads are then turned by so many quarters about the cell.
  * - A trie that is full forgets everything.
  * - A look-up looks at no chunk that the evaluation would not, so a tile does not depend on what the trie holds. */
 #ifndef VP_TILE_READ_TRIE_H
@@ -28,8 +29,7 @@ typedef struct {
     uint32_t answer; /* of a leaf; its meaning is the caller's */
   };
   uint32_t parent, id;
-  int16_t grid_offset; /* of a near run */
-  int16_t y;           /* with x and z, the run's lowest cell, or the position that is probed */
+  int16_t y; /* with x and z, the run's lowest cell, or the position that is probed */
   int8_t x, z;
   uint8_t kind;
 } vp_trie_node;
@@ -45,10 +45,22 @@ typedef struct {
 
 } vp_read_trie;
 
+/* A trie, and the turn at which it is asked. */
+typedef struct {
+  vp_read_trie *trie;
+  int32_t turn;
+  int16_t x_stride, z_stride; /* in a grid, of the trie's own axes */
+} vp_turned_trie;
+
+static inline vp_turned_trie vp_trie_turned(vp_read_trie *trie, int32_t turn) {
+  return (vp_turned_trie){trie, turn, (int16_t)vp_grid_offset(vp_turned(vp_at(1, 0, 0), turn)),
+                          (int16_t)vp_grid_offset(vp_turned(vp_at(0, 0, 1), turn))};
+}
+
 #define VP_NO_ANSWER UINT32_MAX
 
 /* The answer for one of the chunk's cells, or VP_NO_ANSWER. The grid must hold the cell's near runs. */
-uint32_t vp_trie_find(const vp_read_trie *trie, vp_class_grid *grid, vp_pos local);
+uint32_t vp_trie_find(vp_turned_trie turned, vp_class_grid *grid, vp_pos local);
 
 /* Cells that are looked up together. */
 enum { VP_TRIE_BATCH = 64 };
@@ -60,15 +72,18 @@ typedef struct {
 
 /* The answers that the grid alone gives, and VP_NO_ANSWER for the other cells. The look-ups take their steps in turn,
  * so that the processor neither waits for one's next node nor guesses where it ends. */
-void vp_trie_find_batch(const vp_read_trie *trie, const vp_class_grid *grid, const vp_trie_batch *batch,
+void vp_trie_find_batch(vp_turned_trie turned, const vp_class_grid *grid, const vp_trie_batch *batch,
                         uint32_t *answers);
 
 /* The same for one cell in up to VP_TRIE_BATCH tries. */
-void vp_tries_find(const vp_read_trie *const *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
+void vp_tries_find(const vp_turned_trie *tries, uint32_t count, const vp_class_grid *grid, vp_pos local,
                    uint32_t *answers);
+
+/* Whether the evaluation that made the log has read a shape with a direction, so that it holds at no other turn. */
+bool vp_log_has_direction(vp_class_grid *grid, const vp_read_log *log);
 
 /* Adds the answer of the evaluation that made the log, and uses the log up. False if it cannot be memoized, or if the
  * view has failed for lack of memory. */
-bool vp_trie_add(vp_read_trie *trie, vp_class_grid *grid, vp_read_log *log, uint32_t answer);
+bool vp_trie_add(vp_turned_trie turned, vp_class_grid *grid, vp_read_log *log, uint32_t answer);
 
 #endif

@@ -65,6 +65,15 @@ static inline bool vp_shape_has_panels(const vp_shape *shape) {
   return (shape->panels[0].top | shape->panels[1].top | shape->panels[2].top | shape->panels[3].top) != 0;
 }
 
+/* Whether its sides differ. One with panels is taken to, since the first of equal panels carries a body. */
+static inline bool vp_shape_has_direction(const vp_shape *shape) {
+  bool differs = vp_shape_has_panels(shape);
+  for (int side = 1; side < VP_SIDES; side++) {
+    differs = differs || shape->edge[side] != shape->edge[0] || shape->inset[side] != shape->inset[0];
+  }
+  return differs;
+}
+
 /* The shape as a shut door: one that is nearly as high as a cell fills it. */
 vp_shape vp_shape_shut(vp_shape shape);
 
