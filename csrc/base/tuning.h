@@ -621,9 +621,9 @@ enum {
   /* The same, on the implicit graph: for one goal nearby, and for a choice of goals. (paths) */
   VP_IMPLICIT_WEIGHT_NEAR = 13500,
   VP_IMPLICIT_CHOOSING_WEIGHT = 11000,
-  /* The same, once the head start has not been enough. That means a long tunnel, which in stone costs 5 a cell. (paths)
-   */
-  VP_IMPLICIT_GREEDY_WEIGHT = 27000,
+  /* Times that the first of those doubles: after the first side's first turn, and after four times as much work. Either
+   * means a long tunnel, which in stone costs 5 to 7 a cell. (paths) */
+  VP_MOST_WEIGHT_DOUBLINGS = 2,
   /* Pairs of zones that are compared to find the cheapest overlap. Past this, the heuristic is 0. */
   VP_MOST_ZONE_PAIRS = 1 << 24
 };
@@ -691,6 +691,9 @@ enum {
    * enough to go around a usual obstacle, and small beside a search with edits. (paths) */
   VP_WALK_ONLY_EXPANSIONS = 16384,
   VP_WALK_ONLY_EXPANSIONS_A_CELL = 32,
+  /* Chunks that it may touch before edits are tried, in the same way. A bridge may spare it thousands. (paths) */
+  VP_WALK_ONLY_CHUNKS = 384,
+  VP_WALK_ONLY_CHUNKS_A_CELL = 8,
   /* Cells. A goal that is no single cell is first walked to only if it is farther than this, and its box holds no more
    * than so many. (paths) */
   VP_NEAR_BLOCK_CELLS = 32,
@@ -706,19 +709,20 @@ enum {
   VP_IMPLICIT_WORK = 65536,
   VP_IMPLICIT_WORK_A_CELL = 64,
   VP_WORK_OF_A_LABEL_PAGE = 4,
-  /* Work that the first side does alone, which is enough for nearly every miner, and the turns after that. (paths) */
-  VP_IMPLICIT_HEAD_START = 3072,
+  /* Work in each side's turn. The first is enough for nearly every miner, and the second for a sealed room. (paths) */
   VP_IMPLICIT_FIRST_SIDE_TURN = 3072,
-  VP_IMPLICIT_OTHER_SIDE_TURN = 1024,
+  VP_IMPLICIT_OTHER_SIDE_TURN = 512,
   /* Steps that its attempts may ban in one query. (paths) */
   VP_MOST_IMPLICIT_BANS = 4,
-  /* Cells of overburden that are measured, and the percentage of its dig time that the heuristic counts: above a cell
-   * in the rock, and above a goal that lies open. Above 100, a miner's search does not go back into the rock when the
-   * walk beyond it is dearer than its bound. On real terrain these give paths about 4% dearer than the cheapest.
-   * (paths) */
+  /* Cells of overburden that are measured, and the percentage of its dig time that the heuristic counts. Above 100, a
+   * miner's search does not go back into the rock when the walk beyond it is dearer than its bound. On real terrain
+   * that gives paths about 4% dearer than the cheapest. (paths) */
   VP_THICKEST_OVERBURDEN = 128,
   VP_OVERBURDEN_PERCENT = 160,
-  VP_OPEN_OVERBURDEN_PERCENT = 80
+  /* The percentage of that which counts for a label that is walking, or has cost less than so many of its cells. That
+   * is a tunnel two cells long. (paths) */
+  VP_OPEN_OVERBURDEN_PERCENT = 60,
+  VP_CELLS_LOOKED_AROUND = 4
 };
 
 /* ---- Queries: short cuts by digging and building ---- */

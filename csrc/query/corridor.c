@@ -2,6 +2,7 @@
 
 #include "query/build_path.h"
 #include "query/plan.h"
+#include "query/walk_first.h"
 #include "tile/discounts.h"
 
 /* A bound on the cost from the start to the goal, with no discount. */
@@ -105,7 +106,9 @@ vp_status vp_stage_corridor(vp_search *search, vp_run_context *context) {
   VP_TRY(look_around_goals(search, context, factor, width, &found));
 
   progress->discounts = found ? VP_DISCOUNTS_COUNTED : VP_DISCOUNTS_NONE;
-  if (found) {
+  if (vp_rules_edit_terrain(&search->profile->rules)) {
+    vp_walk_after_corridor(search);
+  } else if (found) {
     vp_seek_cheaper_path(search, VP_FOR_DISCOUNT);
   } else {
     vp_improve_or_answer(search);

@@ -2,6 +2,7 @@
 
 #include "query/build_path.h"
 #include "query/plan.h"
+#include "query/round_trip.h"
 #include "query/target.h"
 
 /* ---- Finding the detours ---- */
@@ -60,7 +61,8 @@ static void find_detours(const vp_search *search, const vp_path *path, vp_detour
   }
 }
 
-void vp_answer_or_cut_detours(vp_search *search, vp_path *path, bool has_useful_links) {
+void vp_answer_or_cut_detours(vp_search *search, vp_path *path) {
+  bool has_useful_links = search->workspace->astar.heuristic.count > 1;
   vp_detours *detours = &search->workspace->detours;
   detours->count = 0;
   detours->usual_factor = usual_factor(search, path);
@@ -71,7 +73,7 @@ void vp_answer_or_cut_detours(vp_search *search, vp_path *path, bool has_useful_
   } else {
     find_detours(search, path, detours);
   }
-  if (detours->count == 0) {
+  if (detours->count == 0 || vp_search_keeps_reversible(search)) {
     vp_answer_with_path(search, path);
     return;
   }

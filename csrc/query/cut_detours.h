@@ -8,8 +8,9 @@
 
 #include "query/state.h"
 
-/* Takes over a path that keeps the query's limits. It ends the search with it, or goes on to VP_STAGE_CUT_DETOURS. */
-void vp_answer_or_cut_detours(vp_search *search, vp_path *path, bool has_useful_links);
+/* Takes over the path of the last attempt, which must keep the query's limits. It ends the search with it, or goes on
+ * to VP_STAGE_CUT_DETOURS. */
+void vp_answer_or_cut_detours(vp_search *search, vp_path *path);
 
 vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context);
 

@@ -9,7 +9,7 @@ static double distance_to_goals(const vp_search *search) {
   return vp_goals_distance(&search->goals, (vp_box){search->progress.start, search->progress.start});
 }
 
-static bool suits(const vp_search *search) {
+bool vp_suits_implicit_graph(const vp_search *search) {
   const vp_query *query = &search->query;
   if (!vp_rules_edit_terrain(&search->profile->rules) || query->question != VP_ASK_PATH || query->exact ||
       search->progress.reachability == VP_WAY_RULED_OUT || vp_search_keeps_reversible(search)) {
@@ -19,20 +19,25 @@ static bool suits(const vp_search *search) {
          distance_to_goals(search) <= VP_LONGEST_IMPLICIT_TRIP;
 }
 
-void vp_search_without_walk(vp_search *search, vp_proof_side first_side) {
-  vp_search_try_again(search);
-  if (suits(search)) {
-    search->progress.stage = VP_STAGE_IMPLICIT_ATTEMPT;
-    search->progress.first_side = first_side;
-    search->workspace->astar.options.ban_count = 0;
-  }
-}
-
-static void hand_over_to_tiles(vp_search *search) {
+/* Goes on to the walk that was put off, or else to the attempts on tiles. */
+static void hand_over(vp_search *search) {
   vp_workspace_drop_attempts(&search->world->memory, search->workspace);
   search->workspace->astar.options.ban_count = 0;
   search->progress.failed_replays = 0;
   vp_search_try_again(search);
+  if (search->progress.walk == VP_WALK_PUT_OFF) {
+    search->progress.walk = VP_WALK_RESUMED;
+    search->progress.stage = VP_STAGE_WALK_ONLY;
+  }
+}
+
+void vp_search_without_walk(vp_search *search, vp_proof_side first_side) {
+  vp_search_try_again(search);
+  if (search->progress.walk != VP_WALK_RESUMED && vp_suits_implicit_graph(search)) {
+    search->progress.stage = VP_STAGE_IMPLICIT_ATTEMPT;
+    search->progress.first_side = first_side;
+    search->workspace->astar.options.ban_count = 0;
+  }
 }
 
 /* ---- Searching ---- */
@@ -83,6 +88,7 @@ static vp_status begin_both_sides(vp_search *search, vp_run_context *context) {
   VP_TRY(vp_implicit_astar_begin(forward, &problem, of_start));
   VP_TRY(vp_implicit_astar_seed(forward, progress->start, 0));
   problem.backward = true;
+  problem.ignores_overburden = has_link_near_material;
   problem.bound = vp_bound_scaled(problem.bound, has_link_near_material ? 0 : VP_ONE);
   VP_TRY(vp_implicit_astar_begin(&search->workspace->implicit[VP_PROOF_BACKWARD], &problem, of_start));
 
@@ -91,7 +97,7 @@ static vp_status begin_both_sides(vp_search *search, vp_run_context *context) {
     progress->first_side = VP_PROOF_FORWARD;
   }
   progress->side = progress->first_side;
-  progress->next_check = has_useful_link ? UINT64_MAX : VP_IMPLICIT_HEAD_START;
+  progress->next_check = has_useful_link ? UINT64_MAX : VP_IMPLICIT_FIRST_SIDE_TURN;
   progress->attempt_state = VP_ATTEMPT_RUNNING;
   return VP_OK;
 }
@@ -129,7 +135,8 @@ static vp_status take_turn(vp_search *search, vp_run_context *context) {
   if (running->work >= most) {
     return VP_NOT_FOUND;
   }
-  if (vp_plan_greedier_attempt(search)) {
+  bool has_round_ended = progress->side != progress->first_side;
+  if (has_round_ended && vp_plan_greedier_attempt(search, search->workspace->implicit[progress->first_side].work)) {
     end_attempt(search);
     return VP_PENDING;
   }
@@ -174,12 +181,22 @@ static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path
   return vp_check_path(search, context, path, broken);
 }
 
+static void take_path(vp_search *search, vp_path *path) {
+  search->progress.reachability = VP_WAY_EXISTS;
+  if (search->progress.walk == VP_WALK_PUT_OFF) {
+    search->fallback_path = path;
+    hand_over(search);
+  } else {
+    vp_answer_with_path(search, path);
+  }
+}
+
 vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) {
   vp_path *path = NULL;
   uint32_t broken = 0;
   vp_status status = run_attempt(search, context, &path, &broken);
   if (status == VP_NOT_FOUND) {
-    hand_over_to_tiles(search);
+    hand_over(search);
     return VP_OK;
   }
   if (status != VP_OK) {
@@ -189,13 +206,12 @@ vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) 
   end_attempt(search);
   vp_limit limit = vp_limit_broken_by(search, path, broken);
   if (limit == VP_LIMIT_NONE) {
-    search->progress.reachability = VP_WAY_EXISTS;
-    vp_answer_with_path(search, path);
+    take_path(search, path);
     return VP_OK;
   }
 
   if (limit != VP_LIMIT_OWN_EDITS || !vp_ban_implicit_step(search, path, broken)) {
-    hand_over_to_tiles(search);
+    hand_over(search);
   }
   vp_path_free(&search->world->memory, path);
   return VP_OK;

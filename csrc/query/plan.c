@@ -61,10 +61,14 @@ static bool is_small(vp_box box) {
          (int64_t)box.max.z - box.min.z < VP_CORRIDOR_LARGEST_GOAL;
 }
 
-/* A corridor holds every discount that pays only if the goals are a few known places, and no link leads out of it. */
+/* A corridor holds every discount that pays only if the goals are a few known places, and no link leads out of it. A
+ * path with edits is so dear that its corridor would be larger than the search. */
 static bool has_corridor(const vp_search *search) {
   const vp_goals *goals = &search->goals;
-  if (goals->count > VP_CORRIDOR_MOST_GOALS || vp_rules_edit_terrain(&search->profile->rules)) {
+  if (search->fallback_path && search->progress.stage == VP_STAGE_WALK_ONLY) {
+    return false;
+  }
+  if (goals->count > VP_CORRIDOR_MOST_GOALS || vp_rules_edit_terrain(&search->workspace->astar.profile->rules)) {
     return false;
   }
   for (uint32_t i = 0; i < goals->count; i++) {
@@ -204,6 +208,10 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
   options->max_priority = UINT32_MAX;
   if (search->progress.purpose == VP_FOR_NEARER_GOAL) {
     options->max_priority = vp_path_fixed_cost(search->fallback_path);
+  }
+  if (search->progress.stage == VP_STAGE_WALK_ONLY && search->fallback_path) {
+    uint64_t to_beat = vp_path_fixed_cost(search->fallback_path);
+    options->max_priority = vp_capped(to_beat * VP_SURFACE_WEIGHT_NEAR / VP_ONE);
   }
   options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
@@ -355,8 +363,8 @@ static uint32_t implicit_weight(const vp_search *search) {
   if (chooses_among_goals(&search->goals)) {
     return VP_IMPLICIT_CHOOSING_WEIGHT;
   }
-  if (search->progress.is_greedy) {
-    return VP_IMPLICIT_GREEDY_WEIGHT;
+  if (search->progress.doublings > 0) {
+    return (uint32_t)VP_IMPLICIT_WEIGHT_NEAR << search->progress.doublings;
   }
   double distance = vp_goals_distance(&search->goals, (vp_box){search->progress.start, search->progress.start});
   return weight_between(VP_IMPLICIT_WEIGHT_NEAR, VP_EDITING_WEIGHT_FAR, VP_EDITING_WEIGHT_RANGE, distance);
@@ -368,11 +376,13 @@ vp_implicit_problem vp_plan_implicit_attempt(vp_search *search) {
                           vp_bound_scaled(bound, implicit_weight(search)));
 }
 
-bool vp_plan_greedier_attempt(vp_search *search) {
-  if (search->progress.is_greedy || chooses_among_goals(&search->goals)) {
+bool vp_plan_greedier_attempt(vp_search *search, uint64_t work) {
+  vp_progress *progress = &search->progress;
+  uint64_t work_before = (uint64_t)VP_IMPLICIT_FIRST_SIDE_TURN << (2 * progress->doublings);
+  if (progress->doublings == VP_MOST_WEIGHT_DOUBLINGS || work < work_before || chooses_among_goals(&search->goals)) {
     return false;
   }
-  search->progress.is_greedy = true;
+  progress->doublings++;
   return true;
 }
 

@@ -16,8 +16,9 @@ bool vp_plan_attempt(vp_search *search, const vp_tile *start_tile);
 vp_implicit_problem vp_plan_implicit_attempt(vp_search *search);
 vp_implicit_problem vp_plan_short_cut(vp_search *search, const vp_detour *detour);
 
-/* Raises the weight on the implicit graph. False if it has been raised, or could then pick the wrong goal. */
-bool vp_plan_greedier_attempt(vp_search *search);
+/* Doubles the weight on the implicit graph, if an attempt has done so much work in vain. False if it is as high as it
+ * goes, or could then pick the wrong goal. */
+bool vp_plan_greedier_attempt(vp_search *search, uint64_t work);
 
 /* Whether the attempts are weighted although there are several goals, so that the one found may not be the nearest. */
 bool vp_plan_may_miss_nearest_goal(const vp_search *search);

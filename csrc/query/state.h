@@ -8,7 +8,8 @@
  *       |           ^    ^          |           |
  *       |           |    '- PROVE <-'           |     nothing is left to expand: is there a way at all?
  *       |           '---------------------------'     the path breaks a limit: make another attempt
- *       |-> WALK_ONLY -> (CUT_DETOURS) -> ENDED       an agent that digs or builds, and may not need to
+ *       |-> WALK_ONLY -> (CORRIDOR) -> (CUT_DETOURS) -> ENDED    an agent that digs or builds, and may not need to
+ *       |       ^
  *       |       v
  *       |-> IMPLICIT_ATTEMPT -> ENDED                 one that has to; if that fails, on to START_ATTEMPT
  *       |-> PROVE <-> PROVE_RETURN -> ENDED           `reachable`, which needs no path
@@ -119,6 +120,13 @@ typedef enum {
   VP_ATTEMPT_PROOF_PROVED
 } vp_attempt_proof_state;
 
+/* Of the walk that a digger or a builder tries first. */
+typedef enum {
+  VP_WALK_UNDISTURBED,
+  VP_WALK_PUT_OFF, /* it has spread far, so the implicit graph is searched before it goes any further */
+  VP_WALK_RESUMED  /* what that has found, if anything, is `fallback_path` */
+} vp_walk_state;
+
 /* Of the way back from the end of a round trip's path. */
 typedef enum {
   VP_WAY_BACK_UNCHECKED,
@@ -151,7 +159,8 @@ typedef struct {
   uint32_t attempts;   /* that have been started, for the goals or else for a partial path */
   bool is_work_spent;  /* so "max_work" is the answer, whatever has been edited meanwhile */
   bool counts_reserve; /* since a path that did not has overdrawn it */
-  bool is_greedy;      /* since an attempt on the implicit graph has taken long */
+  uint32_t doublings;  /* of the weight, since attempts on the implicit graph have taken long */
+  vp_walk_state walk;
   uint32_t failed_replays;
   uint32_t replayed; /* steps of `unchecked_path`, or of the path that is being mended */
   vp_gap_cursor gap;

@@ -6,7 +6,6 @@
 #include "query/implicit_attempt.h"
 #include "query/plan.h"
 #include "query/proof_share.h"
-#include "query/round_trip.h"
 #include "search/astar.h"
 
 enum { WITHOUT_TERRAIN_EDIT = VP_WITHOUT_EDIT | 1 << VP_EDIT_OPEN };
@@ -25,11 +24,20 @@ bool vp_may_walk_first(const vp_search *search) {
   return goal->kind == VP_GOAL_CELL || (!is_near && vp_box_volume(goal->box) <= VP_LARGEST_GOAL_TO_WALK_TO);
 }
 
-static void allow_expansions(vp_search *search) {
+static uint64_t cells_to_goal(const vp_search *search) {
   vp_pos start = search->progress.start;
-  uint64_t cost = vp_bound_between(&search->profile->bounds[0], (vp_box){start, start}, search->goals.items[0].box);
-  uint64_t allowance = VP_WALK_ONLY_EXPANSIONS + VP_WALK_ONLY_EXPANSIONS_A_CELL * (cost / VP_ONE);
+  return vp_bound_between(&search->profile->bounds[0], (vp_box){start, start}, search->goals.items[0].box) / VP_ONE;
+}
+
+static void allow_expansions(vp_search *search) {
+  uint64_t allowance = VP_WALK_ONLY_EXPANSIONS + VP_WALK_ONLY_EXPANSIONS_A_CELL * cells_to_goal(search);
   search->progress.expansion_limit = vp_search_within_half_of_work(search, allowance);
+}
+
+static bool is_to_be_put_off(const vp_search *search) {
+  uint64_t most_chunks = VP_WALK_ONLY_CHUNKS + VP_WALK_ONLY_CHUNKS_A_CELL * cells_to_goal(search);
+  return search->progress.walk == VP_WALK_UNDISTURBED && vp_search_chunks_touched(search) > most_chunks &&
+         vp_suits_implicit_graph(search);
 }
 
 /* VP_OK on arrival, VP_NOT_FOUND once the attempt or its allowance has run out, and VP_PENDING to be called again. */
@@ -44,6 +52,10 @@ static vp_status expand(vp_search *search, vp_run_context *context) {
       VP_TRY(vp_prove_no_walk(search, context));
     }
     if (progress->second_proof_state == VP_ATTEMPT_PROOF_PROVED) {
+      return VP_NOT_FOUND;
+    }
+    if (astar->arrived == VP_NO_LABEL && is_to_be_put_off(search)) {
+      progress->walk = VP_WALK_PUT_OFF;
       return VP_NOT_FOUND;
     }
     vp_plan_superclusters(search);
@@ -111,14 +123,35 @@ vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context) {
 
   vp_proof_side first_side = enclosed_side(search);
   forget_attempt(search);
-  if (status == VP_NOT_FOUND || vp_limit_broken_by(search, path, broken) != VP_LIMIT_NONE) {
+  bool will_do = status == VP_OK && vp_limit_broken_by(search, path, broken) == VP_LIMIT_NONE;
+  if (!will_do) {
     vp_path_free(&search->world->memory, path);
+    path = NULL;
+  }
+
+  if (search->fallback_path) {
+    vp_answer_with_cheaper(search, path);
+  } else if (!will_do) {
     vp_workspace_drop_attempts(&search->world->memory, search->workspace);
+    search->progress.discounts = VP_DISCOUNTS_UNDECIDED;
     vp_search_without_walk(search, first_side);
-  } else if (vp_search_keeps_reversible(search)) {
-    vp_answer_with_path(search, path);
+  } else if (vp_plan_ignores_discounts(search)) {
+    search->fallback_path = path;
+    search->progress.stage = VP_STAGE_CORRIDOR;
   } else {
-    vp_answer_or_cut_detours(search, path, search->workspace->astar.heuristic.count > 1);
+    vp_answer_or_cut_detours(search, path);
   }
   return VP_OK;
+}
+
+void vp_walk_after_corridor(vp_search *search) {
+  vp_path *path = search->fallback_path;
+  search->fallback_path = NULL;
+  if (search->progress.discounts == VP_DISCOUNTS_NONE) {
+    vp_answer_or_cut_detours(search, path);
+    return;
+  }
+  vp_path_free(&search->world->memory, path);
+  vp_workspace_drop_attempts(&search->world->memory, search->workspace);
+  search->progress.stage = VP_STAGE_WALK_ONLY;
 }

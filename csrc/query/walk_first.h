@@ -10,5 +10,7 @@
 bool vp_may_walk_first(const vp_search *search);
 
 vp_status vp_stage_walk_only(vp_search *search, vp_run_context *context);
+/* Once the corridor around the walk has been looked at: goes on with that path, or walks again for a discount. */
+void vp_walk_after_corridor(vp_search *search);
 
 #endif

@@ -121,7 +121,9 @@ static inline vp_status set_label(vp_implicit_astar *astar, label_page *page, vp
   }
   page->to_beat[place] = label->cost + 1;
   *page->labels[place] = *label;
-  uint64_t digging = vp_overburden_cost(astar->overburdens.items[label->overburden], pos.y) + label->penalty * VP_ONE;
+  uint64_t digging = vp_overburden_cost(astar->overburdens.items[label->overburden], pos.y, label->cost,
+                                        vp_edits_terrain(label->arc.edit)) +
+                     label->penalty * VP_ONE;
   return push(astar, label->cost + estimate_at(astar, pos) + digging, page->number * PAGE_CELLS + place, false);
 }
 
@@ -373,7 +375,8 @@ static vp_status expand_cell(vp_implicit_astar *astar, vp_run_context *context, 
 }
 
 static vp_status add_overburden(vp_implicit_astar *astar, vp_run_context *context, vp_pos pos) {
-  vp_overburden overburden = vp_measure_overburden(&astar->graph.cell_eval, pos, astar->problem.start.y, false);
+  int32_t highest = astar->problem.ignores_overburden ? pos.y : astar->problem.start.y;
+  vp_overburden overburden = vp_measure_overburden(&astar->graph.cell_eval, pos, highest, false);
   VP_TRY(vp_view_report(&astar->graph.view, context->build.wanted));
   return VP_PUSH(memory_of(astar), astar->overburdens, overburden) ? VP_OK : VP_NO_MEMORY;
 }

@@ -17,6 +17,7 @@
 typedef struct {
   vp_profile *profile;
   bool backward;
+  bool ignores_overburden; /* of the goals, which a link may lead out of */
   /* It edits only at obstacles (see vp_implicit_graph_ask_at_obstacles()), and is slow to edit away from its goal. It
    * must go forward, to one cell. */
   bool seeks_short_cut;

@@ -39,9 +39,6 @@ vp_overburden vp_measure_overburden(vp_cell_eval *eval, vp_pos pos, int32_t high
   /* With no blocks to stand on, the way up is a stair, which takes the body's height out of each layer. */
   bool by_stairs = rising && !vp_rules_make_edit(rules, VP_EDIT_PLACE);
   uint64_t cells_a_layer = by_stairs ? (uint64_t)rules->body.max.y + 1 : 1;
-  /* A goal that lies open may well have a way to it that needs no digging. */
-  bool is_open_goal = !rising && vp_eval_place(eval, pos, VP_WITHOUT_EDIT) == VP_YES;
-  uint64_t percent = is_open_goal ? VP_OPEN_OVERBURDEN_PERCENT : VP_OVERBURDEN_PERCENT;
-  uint64_t cell_cost = total * cells_a_layer * percent / 100 / (uint32_t)thickness;
+  uint64_t cell_cost = total * cells_a_layer * VP_OVERBURDEN_PERCENT / 100 / (uint32_t)thickness;
   return (vp_overburden){pos.y + thickness, vp_capped(cell_cost)};
 }
