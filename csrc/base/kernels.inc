@@ -228,7 +228,7 @@ TARGET static VP_ALWAYS_INLINE void KERNEL(swap_bits)(SLICE *a, SLICE *b, const 
 
 /* Each byte of a row, taken over the eight planes, is a matrix of 8 x 8 bits. It is transposed by swapping the blocks
  * off its diagonal: those of 4 x 4, then of 2 x 2, then single bits. */
-TARGET static void KERNEL(transpose)(vp_plane *restrict out, const vp_plane *const planes[restrict 8]) {
+TARGET static void KERNEL(transpose)(vp_plane *restrict out, const vp_plane *const *restrict planes) {
   enum { LOW_NIBBLES = 0x0f0f, LOW_PAIRS = 0x3333, LOW_BITS = 0x5555 };
   for (size_t row = 0; row < VP_CHUNK_ROWS; row += SLICE_ROWS) {
     SLICE slices[8];

@@ -115,10 +115,76 @@ TARGET static void avx2_extract(vp_plane *out, const uint8_t indices[VP_CHUNK_CE
 #include "base/packing.inc"
 #endif
 
+#ifdef VP_HAS_NEON
+#include <arm_neon.h>
+
+#define KERNEL(name) neon_##name
+#define TARGET
+
+enum { MASK_BITS_PER_BYTE = 4, ROWS_AT_A_TIME = 8 };
+
+/* Four bits for each of sixteen bytes that is not in the set. NEON has no instruction that collects one. */
+static VP_ALWAYS_INLINE uint64_t neon_unseen(const byte_set *seen, const uint8_t *bytes) {
+  uint8x16_t block = vld1q_u8(bytes);
+  uint8x16_t low_bits = vandq_u8(block, vdupq_n_u8(15));
+  uint8x16_t in_lower_table = vqtbl1q_u8(vld1q_u8(seen->tables[0]), low_bits);
+  uint8x16_t in_upper_table = vqtbl1q_u8(vld1q_u8(seen->tables[1]), low_bits);
+  uint8x16_t entries = vbslq_u8(vcltzq_s8(vreinterpretq_s8_u8(block)), in_upper_table, in_lower_table);
+
+  uint8x16_t positions = vandq_u8(vshrq_n_u8(block, 4), vdupq_n_u8(7));
+  uint8x16_t bits = vshlq_u8(vdupq_n_u8(1), vreinterpretq_s8_u8(positions));
+  uint8x16_t unseen = vceqzq_u8(vandq_u8(entries, bits));
+  uint8x8_t mask = vshrn_n_u16(vreinterpretq_u16_u8(unseen), MASK_BITS_PER_BYTE);
+  return vget_lane_u64(vreinterpret_u64_u8(mask), 0);
+}
+
+static void neon_list_values(vp_byte_values *values, const uint8_t *bytes, size_t count) {
+  byte_set seen = {{{0}}};
+  values->count = 0;
+  size_t start = 0;
+  while (count - start >= sizeof(uint8x16_t)) {
+    uint64_t unseen = neon_unseen(&seen, bytes + start);
+    if (unseen) {
+      add_value(values, &seen, bytes[start + vp_lowest_bit(unseen) / MASK_BITS_PER_BYTE]);
+    } else {
+      start += sizeof(uint8x16_t);
+    }
+  }
+  for (size_t i = start; i < count; i++) {
+    add_value(values, &seen, bytes[i]);
+  }
+}
+
+/* Each cell that has the bit becomes the weight of its place in a byte. Three rounds of adding neighbours sum these. */
+static void neon_extract(vp_plane *out, const uint8_t indices[VP_CHUNK_CELLS], uint32_t bit) {
+  const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201u));
+  const uint8x16_t wanted = vdupq_n_u8((uint8_t)(1u << bit));
+  for (size_t row = 0; row < VP_CHUNK_ROWS; row += ROWS_AT_A_TIME) {
+    uint8x16_t sums[ROWS_AT_A_TIME];
+    for (size_t i = 0; i < ROWS_AT_A_TIME; i++) {
+      sums[i] = vandq_u8(vtstq_u8(vld1q_u8(indices + VP_CHUNK * (row + i)), wanted), weights);
+    }
+    for (size_t count = ROWS_AT_A_TIME / 2; count > 0; count /= 2) {
+      for (size_t i = 0; i < count; i++) {
+        sums[i] = vpaddq_u8(sums[2 * i], sums[2 * i + 1]);
+      }
+    }
+    vst1q_u16(out->rows + row, vreinterpretq_u16_u8(sums[0]));
+  }
+}
+
+#include "base/packing.inc"
+#endif
+
 const vp_packing_kernels *vp_choose_packing_kernels(bool portable) {
 #ifdef VP_HAS_AVX2
   if (!portable && vp_cpu_has_avx2()) {
     return &avx2_kernels;
+  }
+#endif
+#ifdef VP_HAS_NEON
+  if (!portable) {
+    return &neon_kernels;
   }
 #endif
   (void)portable;

@@ -87,10 +87,23 @@ static const uint16_t Y_MASKS[3 * SLICE_ROWS] = {[SLICE_ROWS] = FULL_16_ROWS};
 #include "base/kernels.inc"
 #endif
 
+#ifdef VP_HAS_NEON
+#define KERNEL(name) neon_##name
+#define TARGET
+#include "base/slice_neon.inc"
+
+#include "base/kernels.inc"
+#endif
+
 const vp_plane_kernels *vp_choose_plane_kernels(bool portable) {
 #ifdef VP_HAS_AVX2
   if (!portable && vp_cpu_has_avx2()) {
     return &avx2_kernels;
+  }
+#endif
+#ifdef VP_HAS_NEON
+  if (!portable) {
+    return &neon_kernels;
   }
 #endif
   (void)portable;

@@ -1,6 +1,6 @@
 /* All that is specific to a compiler or a processor: attributes, pragmas, builtins and the detection of instruction
  * sets. Each has a fallback in plain C11 that gives the same results. Only the vector kernels' intrinsics stand
- * elsewhere, under VP_HAS_AVX2, and the operating system's calls, in thread.c. */
+ * elsewhere, under VP_HAS_AVX2 and VP_HAS_NEON, and the operating system's calls, in thread.c. */
 #ifndef VP_BASE_PLATFORM_H
 #define VP_BASE_PLATFORM_H
 
@@ -12,9 +12,17 @@
 
 /* ---- Compilers ---- */
 
+/* Clang defines _MSC_VER too where it stands in for Microsoft's compiler, but has other rules for intrinsics. */
+#if defined(_MSC_VER) && !defined(__clang__) && defined(_M_X64) && !defined(_M_ARM64EC)
+#define VP_MSVC_X64
+#include <intrin.h>
+#endif
+
 /* For a function that must be specialised at each call, by a constant argument or by the caller's instruction set. */
 #ifdef __GNUC__
 #define VP_ALWAYS_INLINE inline __attribute__((always_inline))
+#elif defined(_MSC_VER)
+#define VP_ALWAYS_INLINE __forceinline
 #else
 #define VP_ALWAYS_INLINE inline
 #endif
@@ -41,6 +49,8 @@ enum { VP_CACHE_LINE_BYTES = 64 };
 
 #ifdef __GNUC__
 #define VP_PREFETCH(address) __builtin_prefetch(address)
+#elif defined(VP_MSVC_X64)
+#define VP_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
 #define VP_PREFETCH(address) ((void)(address))
 #endif
@@ -58,6 +68,10 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
   VP_ASSERT(bits != 0);
 #ifdef __GNUC__
   return (uint32_t)__builtin_ctzll(bits);
+#elif defined(VP_MSVC_X64)
+  unsigned long bit;
+  _BitScanForward64(&bit, bits);
+  return bit;
 #else
   uint32_t bit = 0;
   while (!(bits >> bit & 1)) {
@@ -70,9 +84,12 @@ static inline uint32_t vp_lowest_bit(uint64_t bits) {
 /* ---- Instruction sets ---- */
 
 /* The build assumes none beyond the target's baseline. A hot function is compiled a second time with a VP_WITH_
- * attribute, and that copy is called only if the processor has what it needs. Windows is left out, because GCC does not
- * align the stack for 256-bit spills there. */
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+ * attribute, and that copy is called only if the processor has what it needs.
+ *
+ * On Windows, GCC spills 256-bit registers with aligned moves to a stack that it has not aligned. So there it gets AVX2
+ * only from a build that passes -Wa,-muse-unaligned-vector-move, and says so with VP_UNALIGNED_VECTOR_MOVES. */
+#if defined(__GNUC__) && defined(__x86_64__) &&                                                                        \
+    (!defined(_WIN32) || defined(__clang__) || defined(VP_UNALIGNED_VECTOR_MOVES))
 #define VP_HAS_AVX2
 
 /* Needs vp_cpu_has_avx2(). */
@@ -90,6 +107,40 @@ static inline bool vp_cpu_has_bit_instructions(void) {
 
 /* Counts set bits: by one instruction in a function with VP_WITH_AVX2, but by a slow call elsewhere. */
 #define VP_POPCOUNT(bits) ((uint32_t)__builtin_popcount(bits))
+
+#elif defined(VP_MSVC_X64)
+#define VP_HAS_AVX2
+
+/* This compiler allows any intrinsic in any function. */
+#define VP_WITH_AVX2_ONLY
+#define VP_WITH_AVX2
+
+typedef enum { VP_EAX, VP_EBX, VP_ECX, VP_EDX, VP_CPUID_REGISTERS } vp_cpuid_register;
+
+static inline uint32_t vp_cpuid(int leaf, vp_cpuid_register name) {
+  int registers[VP_CPUID_REGISTERS];
+  __cpuidex(registers, leaf, 0);
+  return (uint32_t)registers[name];
+}
+
+/* The system must save the wide registers too. Each test makes the next one safe. */
+static inline bool vp_cpu_has_avx2(void) {
+  enum { OSXSAVE_AND_AVX = 3 << 27, XMM_AND_YMM_STATE = 3 << 1, AVX2 = 1 << 5 };
+  return vp_cpuid(0, VP_EAX) >= 7 && (vp_cpuid(1, VP_ECX) & OSXSAVE_AND_AVX) == OSXSAVE_AND_AVX &&
+         (_xgetbv(0) & XMM_AND_YMM_STATE) == XMM_AND_YMM_STATE && (vp_cpuid(7, VP_EBX) & AVX2);
+}
+
+/* This compiler uses none of them unasked. */
+static inline bool vp_cpu_has_bit_instructions(void) {
+  enum { POPCNT = 1 << 23 };
+  return vp_cpuid(1, VP_ECX) & POPCNT;
+}
+
+#define VP_POPCOUNT(bits) ((uint32_t)__popcnt(bits))
+
+#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
+/* NEON is part of the baseline of 64-bit ARM, so it needs neither an attribute nor a test. */
+#define VP_HAS_NEON
 #endif
 
 #endif

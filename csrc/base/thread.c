@@ -80,7 +80,12 @@ static DWORD WINAPI thread_main(void *argument) {
   return 0;
 }
 
+/* A host may unload the module while a worker is still on its way out, so starting one pins the module. */
 static bool launch(vp_thread *thread) {
+  static const wchar_t in_this_module = 0;
+  HMODULE module;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &in_this_module, &module);
+
   thread->handle = CreateThread(NULL, 0, thread_main, thread, 0, NULL);
   return thread->handle != NULL;
 }
