@@ -130,7 +130,7 @@ static void pace_collector(lua_State *L, world_set *worlds) {
   }
 
   int step_size = kilobytes < MAX_KILOBYTES ? (int)kilobytes : MAX_KILOBYTES;
-  bool ended_cycle = lua_gc(L, LUA_GCSTEP, step_size) == 1;
+  bool ended_cycle = vpl_step_collector(L, step_size);
   if (ended_cycle) {
     worlds->baseline = worlds->bytes;
   }

@@ -278,8 +278,9 @@ describe("a follower", function()
     assert.equal(0, follower:stats().searches)
     follower:update(330, 32, 200, 0.05)
     assert.equal(1, follower:stats().searches)
-    local state, x, _, z = "moving", 330, nil, 200
+    local state, x, z = "moving", 330, 200
     for _ = 1, 10 do
+      local _
       state, x, _, z = follower:update(x, 32, z, 0.05)
     end
     assert.same({ "arrived", 336, 16 }, { state, x, z })
