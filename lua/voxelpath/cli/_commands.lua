@@ -87,10 +87,16 @@ function commands.explain(args)
   return console.DONE, result, lines
 end
 
---- The same for every name of one file. Windows has no inodes to go by.
+--- The same for every name of one file.
 local function identity(name)
   local file = lfs.attributes(name)
-  return file and file.ino ~= 0 and ("%.0f:%.0f"):format(file.dev, file.ino) or name
+  if not file then
+    return name
+  elseif file.ino ~= 0 then
+    return ("%.0f:%.0f"):format(file.dev, file.ino)
+  end
+  -- Windows has no inodes to go by, and ignores the case of a name.
+  return ("%s:%.0f:%.0f:%.0f"):format(name:match("[^/\\:]*$"):lower(), file.size, file.change, file.modification)
 end
 
 local function refuse_overwriting(args, output)
