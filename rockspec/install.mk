@@ -12,6 +12,13 @@ LUA_MODULE_DIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 C_MODULE_DIR ?= $(LIBDIR)/lua/$(LUA_VERSION)
 
 SONAME := libvoxelpath.so.$(firstword $(subst ., ,$(VERSION)))
+LINK_NAME := libvoxelpath.so
+SHARED_LDFLAGS = -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined
+ifeq ($(shell uname -s),Darwin)
+SONAME := libvoxelpath.$(firstword $(subst ., ,$(VERSION))).dylib
+LINK_NAME := libvoxelpath.dylib
+SHARED_LDFLAGS = -dynamiclib -install_name '$(LIBDIR)/$(SONAME)'
+endif
 SHARED_LIBRARY := $(CORE_BUILD)/$(SONAME)
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 
@@ -20,13 +27,13 @@ WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 install: install-c install-lua install-command
 
 $(SHARED_LIBRARY): $(CORE_OBJECTS)
-	$(CC) -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined $(VP_LDFLAGS) -o $@ $^ -lm
+	$(CC) $(SHARED_LDFLAGS) $(VP_LDFLAGS) -o $@ $^ -lm
 
 install-c: $(STATIC_LIBRARY) $(SHARED_LIBRARY)
 	install -d '$(DESTDIR)$(INCLUDEDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	install -m 644 csrc/voxelpath.h '$(DESTDIR)$(INCLUDEDIR)'
 	install -m 644 $^ '$(DESTDIR)$(LIBDIR)'
-	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libvoxelpath.so'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/$(LINK_NAME)'
 	printf '%s\n' 'includedir=$(INCLUDEDIR)' 'libdir=$(LIBDIR)' '' 'Name: voxelpath' 'Version: $(VERSION)' \
 	  'Description: Pathfinding in chunked, editable voxel worlds' 'Cflags: -I"$${includedir}"' \
 	  'Libs: -L"$${libdir}" -lvoxelpath' 'Libs.private: -pthread -lm' > '$(DESTDIR)$(LIBDIR)/pkgconfig/voxelpath.pc'
@@ -48,7 +55,7 @@ install-command:
 	sed '/^#!/d' lua/voxelpath/cli/voxelpath >> '$(DESTDIR)$(BINDIR)/voxelpath'
 	chmod 755 '$(DESTDIR)$(BINDIR)/voxelpath'
 
-# What LuaRocks calls. It tells one Lua from another only by the headers, so their folder names the build's.
+# What LuaRocks calls, except on Windows. It tells one Lua from another only by the headers, so their folder names the build's.
 install-rock:
 	$(MAKE) install-lua FLAVOUR=rock LUA_CFLAGS='-I"$(LUA_INCDIR)"' \
 	  BUILD=build/rock-$(firstword $(shell echo '$(LUA_INCDIR)' | cksum))
@@ -58,13 +65,12 @@ dist:
 	@mkdir -p build/dist
 	git archive --prefix=voxelpath-$(VERSION)/ -o build/dist/voxelpath-$(VERSION).tar.gz HEAD
 
-# A source rock is a zip of these two. `luarocks pack` would need the archive's absolute path in the rockspec.
+# A source rock is a zip of the sources with the rockspec at its top. `luarocks pack` can fetch only a single file.
 rock: dist
-	@$(NEED) rocks
-	zip -qj -FS build/dist/voxelpath-$(VERSION)-1.src.rock $(ROCKSPEC) build/dist/voxelpath-$(VERSION).tar.gz
+	git archive --format=zip --add-file=$(ROCKSPEC) -o build/dist/voxelpath-$(VERSION)-1.src.rock HEAD
 
 # The core alone, as build/windows/voxelpath.dll.
 windows:
 	@$(NEED) windows
-	@mkdir -p build/windows
-	$(WINDOWS_CC) $(filter-out -fPIC -pthread -g $(LTO),$(VP_CFLAGS)) -shared -o build/windows/voxelpath.dll $(CORE_SOURCES)
+	@$(MAKE) -f rockspec/Makefile.mingw build/windows/voxelpath.dll CC='$(WINDOWS_CC)' \
+	  CFLAGS='-Wall -Wextra $(if $(WERROR),-Werror) $(CPPFLAGS) $(filter-out -g%,$(CFLAGS))'

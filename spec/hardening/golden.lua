@@ -1,4 +1,5 @@
--- Usage: golden.lua [portable] [threads]. Prints one hash of many paths, which must be the same everywhere.
+-- Usage: golden.lua [portable] [threads] [check]. Prints one hash of many paths, which must be the same everywhere.
+-- With `check`, it fails unless that is the hash in golden.txt.
 local Random = require("spec.reference.random")
 local generate = require("spec.reference.generate")
 local vp = require("voxelpath")
@@ -79,4 +80,9 @@ for seed, land in ipairs(LANDS) do
   world:close()
 end
 assert(paths > 200, paths)
-print(("%010.0f-%010.0f of %d paths"):format(first, second, paths))
+local hash = ("%010.0f-%010.0f of %d paths"):format(first, second, paths)
+print(hash)
+if flags.check then
+  local recorded = io.lines("spec/hardening/golden.txt")():match("[^\r]*")
+  assert(hash == recorded, "the recorded hash is " .. recorded)
+end

@@ -5,7 +5,7 @@ test-install:
 	@MAKE='$(MAKE)' LUA='$(LUA)' sh spec/install/prefix.sh
 
 test-rock: rock
-	@$(NEED) compiler luajit lua5.4 specs
+	@$(NEED) compiler luajit lua5.4 specs rocks
 	@sh spec/install/rock.sh $(ROCKSPEC) build/dist/voxelpath-$(VERSION)-1.src.rock
 
 test-exports: $(MODULE)

@@ -1,30 +1,28 @@
 # Usage: rock.sh ROCKSPEC SOURCE_ROCK
-# Installs the rock outside the checkout and off the network: from a source rock, and from a git URL.
+# Installs the last commit in each way that the README gives, with the rockspec as it is written.
 . spec/install/common.sh
-cd "$scratch"
-mkdir no-server
+. spec/install/luarocks.sh
 
-# LuaRocks cannot see the system's packages, so it is told of them.
-export LUAROCKS_CONFIG="$scratch/config.lua"
-configure() { # LUA
-  cat >"$LUAROCKS_CONFIG" <<END
-rocks_provided = { ["lua-cjson"] = "2.1.0-1", argparse = "0.7.1-1", luafilesystem = "1.8.0-1" }
-lua_interpreter = "$1"
-variables = { LUA_INCDIR = "$(pkg-config --cflags-only-I "$1" | sed 's/^-I//; s/ .*//')" }
+install_rock() { # LUA VERSION LUAROCKS_ARGUMENT...
+  lua=$1 version=$2 tree=$(mktemp -d "$scratch/tree.XXXXXX")
+  shift 2
+  offline_luarocks --lua-version="$version" --tree="$tree" "$@" <<END
+lua_interpreter = "$lua"
+variables = { LUA_INCDIR = "$(pkg-config --cflags-only-I "$lua" | sed 's/^-I//; s/ .*//')" }
 END
+  try_installed "$lua" "$tree" "$version"
 }
 
-install_rock() { # LUA VERSION ROCK
-  configure "$1"
-  luarocks --lua-version="$2" --only-server="$scratch/no-server" --tree="$scratch/$1" install "$3" >log 2>&1 ||
-    { cat log; exit 1; }
-  try_installed "$1" "$scratch/$1" "$2"
-  echo "$(basename "$3") installs and runs on $1"
-}
+git clone -q "$checkout" "$scratch/voxelpath"
+cd "$scratch/voxelpath"
+install_rock luajit 5.1 make
+LUA_PATH="./?.lua;$tree/share/lua/5.1/?.lua;$tree/share/lua/5.1/?/init.lua" LUA_CPATH="$tree/lib/lua/5.1/?.so" \
+  luajit spec/hardening/golden.lua check
+install_rock luajit 5.1 install "$1"
+test -z "$(git status --porcelain)"
 
-install_rock luajit 5.1 "$checkout/$2"
-
-git clone -q "$checkout" repository/voxelpath
-from_git=$(basename "$1")
-sed "s|^source = .*|source = { url = \"git+file://$scratch/repository/voxelpath\" }|" "$checkout/$1" >"$from_git"
-install_rock lua5.4 5.4 "$from_git"
+# This one shows that the archive is whole, which takes no optimiser. The flags in LTO come last.
+cd "$scratch"
+export LTO=-O0
+install_rock lua5.4 5.4 install "$checkout/$2"
+echo "the checkout, the rockspec and the source rock install and run"
