@@ -1,6 +1,6 @@
 # `make` builds build/luajit/voxelpath/core.so. docs/contributing.md lists the other targets.
 #
-#   LUA      luajit, lua5.1, lua5.3 or lua5.4: the interpreter's command and its pkg-config name
+#   LUA      luajit, or lua5.1 to lua5.5: the interpreter's command and its pkg-config name
 #   FLAVOUR  empty for a release, or one of the FLAGS_* below; each is built in folders of its own
 #   LTO      empty to build a release without link-time optimisation
 
@@ -12,8 +12,8 @@ endif
 CFLAGS ?= -O3 -g
 LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA))
 
-# A query passes through many small files, and is a tenth faster when calls between them are inlined. Only GCC is sure
-# to come with a linker that can do that.
+# A query passes through many small files, and is a tenth faster when calls between them are inlined. Only GCC, and
+# Apple's Clang, are sure to come with a linker that can do that.
 LTO ?= $(if $(findstring Free Software Foundation,$(shell $(CC) --version)),-flto=2)
 FLAGS_ = $(LTO)
 FLAGS_rock = $(LTO)
@@ -38,6 +38,7 @@ VP_LDFLAGS = -pthread $(FLAGS_$(FLAVOUR)) $(LDFLAGS)
 MODULE_LDFLAGS := -shared -Wl,-z,nodelete
 ifeq ($(shell uname -s),Darwin)
 MODULE_LDFLAGS := -bundle -undefined dynamic_lookup
+FLAGS_rock = -flto
 endif
 
 SUFFIX := $(if $(FLAVOUR),-$(FLAVOUR))
@@ -60,13 +61,14 @@ ENV_asan = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) UBSAN_OPTIONS=p
 ENV_tsan = LD_PRELOAD=$(shell $(CC) -print-file-name=libtsan.so) TSAN_OPTIONS=halt_on_error=1
 SKIP_asan = --exclude-tags=external
 # TSan misses the frames that a Lua error unwinds, so a spec that raises many thousands (#unwinds) overflows its stack.
-SKIP_tsan = --exclude-tags=external,unwinds
+# It can find no race in a spec with #one_thread.
+SKIP_tsan = --exclude-tags=external,unwinds,one_thread
 LUA_ENV = LUA=$(LUA) LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' LUA_CPATH='$(CURDIR)/$(BUILD)/?.so;;'
 RUN_LUA = env $(LUA_ENV) $(ENV_$(FLAVOUR)) $(LUA)
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all library test viewer-vendor clean
+.PHONY: all library test run-specs viewer-vendor clean
 
 all: $(MODULE)
 library: $(STATIC_LIBRARY)
@@ -98,7 +100,9 @@ $(BUILD)/binding/%.o: csrc/binding/%.c
 # that is not ours, such as a browser, which would inherit a sanitizer's runtime.
 test:
 	@$(NEED) compiler $(LUA) specs
-	@$(MAKE) -s all FLAVOUR=$(FLAVOUR)
+	@$(MAKE) -s run-specs FLAVOUR=$(FLAVOUR)
+
+run-specs: all
 	@$(RUN_LUA) spec/run.lua $(SKIP_$(FLAVOUR)) $(BUSTED_FLAGS) $(SPEC)
 
 # Fetches and bundles the viewer's 3D library anew. It needs npm.

@@ -152,7 +152,7 @@ describe("a mended field equals a fresh one", function()
     end)
   end
 
-  it("as chunks are loaded and unloaded", function()
+  it("as chunks are loaded and unloaded #one_thread", function()
     Random.rounds(3, function(random)
       local is_ready = {}
       local world = new_world({
@@ -182,7 +182,7 @@ describe("a mended field equals a fresh one", function()
     end)
   end)
 
-  it("with a local field", function()
+  it("with a local field #one_thread", function()
     local OLD, NEW = { 4, 0, 4 }, { 9, 0, 4 }
     Random.rounds(4, function(random, seed)
       local world, features = yard(), {}
@@ -209,7 +209,7 @@ describe("a mended field equals a fresh one", function()
     end)
   end)
 
-  it("while its goal wanders, to which it leads", function()
+  it("while its goal wanders, to which it leads #one_thread", function()
     Random.rounds(6, function(random, seed)
       local world, features, goal = yard(), {}, { 6, 0, 6 }
       local agent = world:agent(WALKER)

@@ -3,15 +3,16 @@ local new_random = require("spec.formats.random")
 local support = require("spec.api.support")
 local vp = require("voxelpath")
 
-local SIDE = 255
+local SIDE, DIAGONAL_EXTRA = 255, math.sqrt(2) - 1
+local abs = math.abs
 
 local function anywhere(random, side)
   return { random(0, side), 1, random(0, side) }
 end
 
 local function octile(a, b)
-  local x, z = math.abs(a[1] - b[1]), math.abs(a[3] - b[3])
-  return math.max(x, z) + (math.sqrt(2) - 1) * math.min(x, z)
+  local x, z = abs(a[1] - b[1]), abs(a[3] - b[3])
+  return x > z and x + DIAGONAL_EXTRA * z or z + DIAGONAL_EXTRA * x
 end
 
 --- Adds links at random, and returns each direction as { from, to, cost }.
@@ -28,23 +29,30 @@ end
 
 --- The cheapest cost on a bare floor, by Dijkstra's algorithm over the links.
 local function cheapest(directed, start, goals)
-  local costs, done, best = {}, {}, math.huge
+  local open, best = {}, math.huge
+  for i, link in ipairs(directed) do
+    open[i] = { from = link[1], to = link[2], price = link[3], cost = math.huge }
+  end
   local at, cost = start, 0
   while cost < best do
     for _, goal in ipairs(goals) do
       best = math.min(best, cost + octile(at, goal))
     end
-    local nearest
-    for i, link in ipairs(directed) do
-      if not done[i] then
-        costs[i] = math.min(costs[i] or math.huge, cost + octile(at, link[1]) + link[3])
-        nearest = (not nearest or costs[i] < costs[nearest]) and i or nearest
+    local nearest, least = nil, math.huge
+    for i = 1, #open do
+      local link = open[i]
+      -- A walk costs at least its length along x, which spares most of the work.
+      if cost + abs(at[1] - link.from[1]) + link.price < link.cost then
+        link.cost = math.min(link.cost, cost + octile(at, link.from) + link.price)
+      end
+      if link.cost < least then
+        nearest, least = i, link.cost
       end
     end
     if not nearest then
       break
     end
-    done[nearest], at, cost = true, directed[nearest][2], costs[nearest]
+    at, cost = table.remove(open, nearest).to, least
   end
   return best
 end

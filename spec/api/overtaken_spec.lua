@@ -53,7 +53,7 @@ describe("a job that edits keep overtaking", function()
   end
 
   for _, hidden in ipairs({ "the start", "the goal" }) do
-    it("sees a wall around " .. hidden .. " open, whenever that happens", function()
+    it("sees a wall around " .. hidden .. " open, whenever that happens #one_thread", function()
       local x = hidden == "the start" and 100 or LENGTH - 100
       local found = 0
       for opening = 50, 1500, 50 do

@@ -37,7 +37,7 @@ local function assert_near_cheapest(agent, to, options)
 end
 
 describe("a road", function()
-  it("is taken from any distance at which it pays, though its chunks are not loaded", function()
+  it("is taken from any distance at which it pays, though its chunks are not loaded #one_thread", function()
     for z = -56, 56, 8 do
       assert_near_cheapest(plain(z):agent({}), TO)
     end

@@ -34,7 +34,7 @@ local function pitted(xs, options)
 end
 
 describe("a round trip", function()
-  it("ends at the nearest goal that has a way back", function()
+  it("ends at the nearest goal that has a way back #one_thread", function()
     local refused, moved = 0, 0
     Random.rounds(6, function(random)
       local twin, pair, places = yards.make(random, { can = { "walk", "fall" }, jump = 0.5 })
@@ -57,7 +57,7 @@ describe("a round trip", function()
     assert.is_true(refused > 3 and moved > 0, refused .. " " .. moved)
   end)
 
-  it("leaves a digger or a builder a way to walk back", function()
+  it("leaves a digger or a builder a way to walk back #one_thread", function()
     local other_way = 0
     Random.rounds(6, function(random, seed)
       local def = seed % 2 == 0 and yards.DIGGER or yards.BUILDER
@@ -81,7 +81,7 @@ describe("a round trip", function()
     assert.is_true(other_way > 5, other_way)
   end)
 
-  it("digs a winding stair straight down, and builds one straight up", function()
+  it("digs a winding stair straight down, and builds one straight up #one_thread", function()
     local world = support.world({
       load = function(world, min, max)
         world:fill(min, max, max.y < 0 and "dirt" or "air")
@@ -122,7 +122,7 @@ describe("a round trip", function()
     assert.equal("unloaded", select(2, agent:find({ 0, 0, 0 }, { 5, -3, 0 }, ROUND)))
   end)
 
-  it("is true when its job is delivered, though only the way back was edited", function()
+  it("is true when its job is delivered, though only the way back was edited #one_thread", function()
     for turns = 0, 30, 2 do
       local world, agent = pitted({ 5 })
       world:link({ 6, -3, 1 }, { 60, 0, 60 })

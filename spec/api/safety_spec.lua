@@ -230,7 +230,7 @@ describe("objects", function()
     assert.same({ true, 1, 20 }, { path:valid(), (field:next(FROM)), job:result().cost })
   end)
 
-  it("that are made again while their like is being collected stay usable", function()
+  it("that are made again while their like is being collected stay usable #one_thread", function()
     local world = support.meadow(20, 0)
     for round = 1, 300 do
       local agent = world:agent({ height = 1 + round % 3 / 2 })
@@ -286,8 +286,8 @@ describe("objects", function()
     raises("palette[1] is nil", world.set_area, world, FROM, FROM, { 1 }, trap)
   end)
 
-  it("survive a finalizer that closes the world in the middle of a C function", function()
-    if _VERSION == "Lua 5.4" then -- its other mode runs all finalizers at once
+  it("survive a finalizer that closes the world in the middle of a C function #one_thread", function()
+    if _VERSION >= "Lua 5.4" then -- its other mode runs all finalizers at once
       local mode = collectgarbage("incremental")
       finally(function()
         collectgarbage(mode)
@@ -325,7 +325,7 @@ describe("objects", function()
     assert.is_true(interrupted > 0)
   end)
 
-  it("that are dropped do not pile up", function()
+  it("that are dropped do not pile up #one_thread", function()
     local world, agent = support.meadow(2000, 0)
     local far = { 2000, 1, 0 }
     local before = agent:find(FROM, far) and world:stats().memory

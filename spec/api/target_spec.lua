@@ -44,7 +44,7 @@ describe("a reach goal", function()
     assert.is_true(counts[true] > 100 and counts[false] > 100)
   end)
 
-  it("is in sight once the path's own edits are made", function()
+  it("is in sight once the path's own edits are made #one_thread", function()
     local edited = 0
     Random.rounds(4, function(random)
       local twin, _, places = yards.make(random, yards.BUILDER, { "dirt" }, { 10, 12, 10 })
