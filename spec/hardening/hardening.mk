@@ -47,19 +47,22 @@ test-disk: all
 	@$(RUN_LUA) spec/hardening/disk.lua $(KILLS)
 
 # Each is a Lua, a flavour and the script's arguments.
-GOLDEN_VARIANTS := luajit// luajit//portable luajit//threads lua5.1// lua5.3//portable lua5.4//threads \
-  luajit/debug/ luajit/clang/ luajit/clang/portable luajit/clang-debug/
+GOLDEN_VARIANTS := luajit// luajit//portable luajit//threads lua5.1// lua5.2/checked/ lua5.3/checked/portable \
+  lua5.4/checked/threads luajit/debug/ luajit/clang/ luajit/clang/portable luajit/clang-debug/
 GOLDEN_HASH := spec/hardening/golden.txt
 
-.PHONY: print-golden
+.PHONY: print-golden check-golden
 print-golden: all
 	@$(RUN_LUA) spec/hardening/golden.lua $(GOLDEN_FLAGS)
+
+check-golden: all
+	@$(RUN_LUA) spec/hardening/golden.lua check $(GOLDEN_FLAGS)
 
 golden:
 	@hash=$$($(MAKE) -s print-golden) && echo "$$hash" | tee $(GOLDEN_HASH)
 
 test-golden:
-	@$(NEED) compiler luajit lua5.1 lua5.3 lua5.4 clang
+	@$(NEED) compiler luajit lua5.1 lua5.2 lua5.3 lua5.4 clang
 	@for variant in $(GOLDEN_VARIANTS); do \
 	  rest=$${variant#*/}; \
 	  hash=$$($(MAKE) -s print-golden LUA=$${variant%%/*} FLAVOUR=$${rest%/*} GOLDEN_FLAGS=$${rest#*/}) || exit; \
