@@ -20,7 +20,7 @@ end
 
 local PLANS = {
   { name = "untrusted", settings = { ["secure.trusted_mods"] = "" }, refusal = "secure.trusted_mods = voxelpath" },
-  { name = "no-rock", alter = move_the_library_away, refusal = "luarocks --lua-version=5.1 install voxelpath" },
+  { name = "no-rock", alter = move_the_library_away, refusal = "luarocks --lua-version=5.1 make" },
   { name = "bad-setting", settings = { ["voxelpath.memory"] = "lots" }, refusal = "voxelpath.memory is 'lots'" },
   { name = "sandbox", mods = mods("zz_meddler"), settings = { ["voxelpath.threads"] = "2" } },
   { name = "map", mods = mods("zz_early", "map_checks"), settings = { ["voxelpath.memory"] = "4" } },

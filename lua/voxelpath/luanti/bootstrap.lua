@@ -32,7 +32,7 @@ do
   end
 end
 
-local REINSTALL = "Install the rock with `luarocks --lua-version=5.1 install voxelpath`, then run "
+local REINSTALL = "Install the rock with `luarocks --lua-version=5.1 make` in voxelpath's sources, then run "
   .. "`voxelpath install-mod DIR` again, where DIR is the folder that holds this mod."
 
 if not (open_core and open_cjson) then

@@ -1,9 +1,13 @@
 -- Writes the Luanti mods into a mods folder. This is the only file here that runs outside the server.
+local disk = require("voxelpath._internal.disk")
 local lfs = require("lfs")
 local settings = require("voxelpath.luanti._settings")
 local vp = require("voxelpath")
 
 local install = {}
+
+local SLASHES = "/" .. package.config:sub(1, 1) -- on Windows, the backslash too
+local ABSOLUTE = package.config:sub(1, 1) == "/" and "^/" or "^%a?:?[/\\]"
 
 local MARK = "Written by `voxelpath install-mod`, which will replace it."
 local OUTSIDE_THE_MOD = {
@@ -52,23 +56,16 @@ end
 
 -- By way of a second file, so that a failure leaves the installed mod whole.
 local function write(path, text)
-  local fresh = path .. ".new"
-  local file = must(io.open(fresh, "wb"))
-  local written, problem = file:write(text)
-  local closed, close_problem = file:close()
-  if not (written and closed) then
-    os.remove(fresh)
-    fail("%s: %s", path, problem or close_problem)
-  end
-  must(os.rename(fresh, path))
+  must(disk.replace(path, text))
 end
 
 local function make_folder(path)
+  path = path:gsub("(.)[" .. SLASHES .. "]+$", "%1")
   if lfs.attributes(path, "mode") == "directory" then
     return
   end
-  local parent = path:match("^(.+)/[^/]+$")
-  if parent then
+  local parent = path:match("^(.+)[" .. SLASHES .. "].")
+  if parent and not parent:find("^%a:$") then
     make_folder(parent)
   end
   local made, problem = lfs.mkdir(path)
@@ -80,10 +77,10 @@ local function locate(module, search_path)
   for template in search_path:gmatch("[^;]+") do
     local path = template:gsub("%?", (module:gsub("%.", "/")))
     if lfs.attributes(path, "mode") == "file" then
-      return path:sub(1, 1) == "/" and path or lfs.currentdir() .. "/" .. path:gsub("^%./", "")
+      return path:find(ABSOLUTE) and path or lfs.currentdir() .. "/" .. path:gsub("^%./", "")
     end
   end
-  return fail("cannot find the module %s; install the rock with `luarocks --lua-version=5.1 install voxelpath`", module)
+  return fail("cannot find the module %s; run `luarocks --lua-version=5.1 make` in voxelpath's sources", module)
 end
 
 local function gather_sources(folder, prefix, sources)
@@ -155,7 +152,7 @@ local function install_into(dir)
   if _VERSION ~= "Lua 5.1" then
     fail(
       "Luanti runs Lua 5.1, and this voxelpath is built for %s; install the rock with "
-        .. "`luarocks --lua-version=5.1 install voxelpath` and use its command",
+        .. "`luarocks --lua-version=5.1 make` in voxelpath's sources, and use its command",
       _VERSION
     )
   end
