@@ -17,11 +17,21 @@ static bool lies_between(double value, double a, double b, double below, double 
   return value >= vp_least(a, b) - below && value <= vp_most(a, b) + above;
 }
 
+/* A body at a ledge may be farther from the middle of the cell that carries it than it may stray. Were it set adrift,
+ * it would be anchored there again, and never be steered. */
+static bool is_carried_by(const vp_member *member, vp_point place) {
+  double aside = vp_most(fabs(member->feet.x - place.x), fabs(member->feet.z - place.z));
+  return aside < 0.5 + vp_least(member->size.half_width, 0.5) && fabs(member->feet.y - place.y) <= VP_CROWD_HEADWAY;
+}
+
 static bool is_on_course(const vp_member *member) {
   vp_point feet = member->feet;
   vp_point a = vp_feet_of(&member->at);
   vp_point b = member->claimed > 0 ? vp_feet_of(&member->way.items[0]) : a;
   double above = member->claimed > 0 ? VP_CROWD_STRAY_UP : VP_CROWD_STRAY;
+  if (!member->is_resting && is_carried_by(member, a)) {
+    return true;
+  }
   return lies_between(feet.x, a.x, b.x, VP_CROWD_STRAY, VP_CROWD_STRAY) &&
          lies_between(feet.z, a.z, b.z, VP_CROWD_STRAY, VP_CROWD_STRAY) &&
          lies_between(feet.y, a.y, b.y, VP_CROWD_STRAY, above);

@@ -363,6 +363,18 @@ describe("a crowd's members", function()
     end
   end)
 
+  it("set off from the very edge of a ledge", function()
+    local world = vp.world({ materials = { rock = { solid = true } } })
+    world:fill({ 0, 0, 0 }, { 4, 0, 0 }, "rock")
+    local crowd, path = world:crowd(), world:agent(PERSON):find({ 4, 1, 0 }, { 0, 1, 0 })
+    local follower, state = vp.follower(path, { crowd = crowd }), nil
+    for _ = 1, 4 do
+      crowd:update(0.05)
+      state = follower:update(4.75, 0.5, 0, 0.05)
+    end
+    assert.equal("moving", state)
+  end)
+
   it("get a clear error for misuse", function()
     local throng = Throng.yard(5, 5)
     local crowd, follower = throng.crowd, throng:send(PERSON, { 0, 1, 0 }, { 4, 1, 4 }).follower
