@@ -13,13 +13,14 @@ files["bench"] = { std = "luajit" }
 files["examples/aquarium"] = { std = "luajit+love" }
 
 -- Luanti runs LuaJIT, and its mods share their globals.
-local luanti = { "vector", "ItemStack", "VoxelManip", "VoxelArea", "PcgRandom", "voxelpath", "doors", "mobs" }
+local luanti = { "vector", "ItemStack", "VoxelManip", "VoxelArea", "PcgRandom", "voxelpath", "doors", "mobs", "creatura" }
 files["lua/voxelpath/luanti"] = { globals = { "core" }, read_globals = { "next", "pairs", "vector", "ItemStack", "VoxelManip" } }
 files["examples/village"] =
-  { std = "luajit", globals = { "village" }, read_globals = { "core", "vector", "voxelpath", "doors" } }
+  { std = "luajit", globals = { "village" }, read_globals = { "core", "vector", "voxelpath" } }
 files["spec/luanti/mods"] = {
   std = "luajit",
-  globals = { "core", "checks", "trips", "pathfinder", "village", "zz_early" },
+  globals = { "core", "checks", "trips", "pathfinder", "village", "walkers", "zz_early" },
   read_globals = luanti,
   ignore = { "143" }, -- the engine adds to `math` and `table`
 }
+files["spec/luanti/game"] = files["spec/luanti/mods"]

@@ -30,7 +30,7 @@ local function build_nature(fill)
   end
 end
 
---- Returns the homes, each with its `hearth` and `door`, and the box that villagers keep to.
+--- Returns the homes, each with its `hearth`, and the box that villagers keep to.
 function land.build(origin)
   local function at(x, y, z)
     return vector.offset(origin, x, y, z)
@@ -52,7 +52,7 @@ function land.build(origin)
   build_nature(fill)
   for z = 0, 24, 6 do
     build_house(fill, z)
-    homes[#homes + 1] = { hearth = at(2, 1, z + 2), door = at(4, 1, z + 2) }
+    homes[#homes + 1] = { hearth = at(2, 1, z + 2) }
   end
   return homes, bounds
 end

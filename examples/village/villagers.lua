@@ -5,7 +5,13 @@ local REST, RETRY = 20, 1 -- seconds
 local RANGE = 48
 
 local function agent(tool, ...)
-  return voxelpath.agent({ can = { "walk", "fall", "door", ... }, height = 1.75, tool = tool, active = true })
+  return voxelpath.agent({
+    can = { "walk", "fall", "door", ... },
+    width = 0.6,
+    height = 1.75,
+    tool = tool,
+    active = true,
+  })
 end
 
 -- One agent serves all who ply a trade.
@@ -29,19 +35,19 @@ local Villager = {
     textures = { "player.png", "player_back.png" },
     visual_size = { x = 1, y = 1.75 },
     collisionbox = { -0.3, -0.875, -0.3, 0.3, 0.875, 0.3 },
-    collide_with_objects = false,
     static_save = false,
   },
   errands = 0,
-  pause = 0,
 }
 
 function Villager:set_out()
   local goal = self.load and self.home.hearth or voxelpath.goal.material(TRADES[self.trade].wants, RANGE)
   self.driver:go(goal, { within = self.bounds })
+  self.pause = nil
 end
 
 function Villager:gather()
+  self.pause = 0
   local pos = core.find_node_near(vector.round(self.object:get_pos()), 2, TRADES[self.trade].wants)
   if pos and voxelpath.may_edit(self.owner, "dig", pos) then
     self.load = core.get_node(pos).name
@@ -51,10 +57,6 @@ end
 
 function Villager:come_home()
   self.load, self.errands, self.pause = nil, self.errands + 1, REST
-  local door = doors.get(self.home.door)
-  if door and #core.get_objects_inside_radius(self.home.door, 1.2) == 0 then
-    door:close()
-  end
 end
 
 function Villager:on_step(dtime, moveresult)
@@ -63,21 +65,18 @@ function Villager:on_step(dtime, moveresult)
   end
   local state, detail = self.driver:step(dtime, moveresult)
   self.doing = detail or state
-  if state == "arrived" then
-    self.driver:stop()
-    if self.load then
-      self:come_home()
-    else
-      self:gather()
-    end
-  elseif state == "failed" then
-    self.driver:stop()
-    self.pause = RETRY
-  elseif state == "idle" then
+  -- One that has arrived is not stopped, so that it makes room for the others while it rests.
+  if self.pause then
     self.pause = self.pause - dtime
     if self.pause <= 0 then
       self:set_out()
     end
+  elseif state == "arrived" and self.load then
+    self:come_home()
+  elseif state == "arrived" then
+    self:gather()
+  elseif state == "failed" then
+    self.pause = RETRY
   end
 end
 
@@ -87,11 +86,12 @@ core.register_entity("village:villager", Villager)
 function villagers.settle(homes, bounds, owner)
   local all = {}
   for i, home in ipairs(homes) do
-    for _, trade in ipairs(HOUSEHOLDS[i]) do
-      local object = core.add_entity(vector.offset(home.hearth, 0, 0.4, 0), "village:villager")
+    for k, trade in ipairs(HOUSEHOLDS[i]) do
+      local object = core.add_entity(vector.offset(home.hearth, 0, 0.4, 2 * k - 3), "village:villager")
       local villager = object:get_luaentity()
       villager.trade, villager.home, villager.bounds, villager.owner = trade, home, bounds, owner
-      villager.driver = voxelpath.driver(object, TRADES[trade].agent, { owner = owner, place = "default:wood" })
+      local options = { owner = owner, place = "default:wood", close_doors = true }
+      villager.driver, villager.pause = voxelpath.driver(object, TRADES[trade].agent, options), 0
       object:set_nametag_attributes({ text = trade })
       all[#all + 1] = villager
     end

@@ -124,6 +124,8 @@ describe("the voxelpath command", function()
     end
     local result = json("install-mod mods")
     assert.matches("voxelpath", program.read(result.mods[1]:gsub("^mods", folder .. "/mods") .. "/mod.conf"))
+    json("install-mod mods --self-contained")
+    assert.is_true(#program.read(folder .. "/mods/voxelpath/core.so") > 0)
   end)
 
   it("has help and a version", function()

@@ -41,22 +41,44 @@ describe("the Luanti mod's installer", function()
     return
   end
 
-  it("writes a mod that needs no file but its init.lua and the two C libraries", function()
-    local dir = root .. "/my mods/it's $HOME"
-    local report = assert(install.install(dir .. "/"))
-    assert.same({ dir .. "/voxelpath", dir .. "/pathfinder" }, report.mods)
-    assert.matches("secure.trusted_mods = voxelpath", report.text, 1, true)
-
+  local function expect_it_to_start(folder)
     local engine = stand_in.new()
     finally(engine.remove)
     function engine.core.request_insecure_environment()
       return _G
     end
-    dofile(dir .. "/voxelpath/init.lua")
+    dofile(folder .. "/init.lua")
     engine.run()
     engine.write({ x = 0, y = 0, z = 0 }, { name = "game:stone" })
     assert.same({ x = 0, y = 1, z = 0 }, _G.voxelpath.agent():nearest({ 0, 3, 0 }, 4))
     assert.not_equal(require("voxelpath").world, _G.voxelpath.world)
+  end
+
+  it("writes a mod that needs no file but its init.lua and the C library", function()
+    local dir = root .. "/my mods/it's $HOME"
+    local report = assert(install.install(dir .. "/"))
+    assert.same({ dir .. "/voxelpath", dir .. "/pathfinder" }, report.mods)
+    assert.matches("secure.trusted_mods = voxelpath", report.text, 1, true)
+
+    expect_it_to_start(dir .. "/voxelpath")
+  end)
+
+  it("writes a self-contained mod, which runs wherever it is moved to", function()
+    assert(install.install(root .. "/here", { self_contained = true }))
+    assert(os.rename(root .. "/here/voxelpath", root .. "/it's there"))
+    assert.is_nil(program.read(root .. "/it's there/init.lua"):find("/voxelpath/core.so", 1, true))
+    expect_it_to_start(root .. "/it's there")
+    assert(os.remove(root .. "/it's there/core.so"))
+    assert(os.rename(root .. "/it's there", root .. "/elsewhere"))
+    assert.error_matches(function()
+      dofile(root .. "/elsewhere/init.lua")
+    end, "elsewhere/core.so.*install%-mod %-%-self%-contained")
+  end)
+
+  it("takes the library out again when it writes the usual mod over that", function()
+    assert(install.install(root, { self_contained = true }))
+    assert(install.install(root))
+    assert.is_nil(lfs.attributes(root .. "/voxelpath/core.so"))
   end)
 
   it("renews its own mods, and leaves another mod named pathfinder alone", function()

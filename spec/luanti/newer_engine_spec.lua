@@ -70,7 +70,8 @@ describe("the Luanti mod, on an engine with register_on_mapblocks_changed", func
     driver:go(to)
     repeat
       engine.step()
-    until driver:step(0.1) ~= "planning"
+      assert.not_equal("failed", (driver:step(0.1)))
+    until gone
     assert.same({ "failed", "removed" }, { driver:step(0.1) })
   end)
 
@@ -102,6 +103,59 @@ describe("the Luanti mod, on an engine with register_on_mapblocks_changed", func
   it("turns boxes by a 4dir param2", function()
     engine.core.set_node(middle, { name = "game:slab", param2 = 5 })
     assert.same({ { 0, -0.5, -0.5, 0.5, 0, 0.5 } }, api.map:materials()[api.map:get(middle)].boxes)
+  end)
+
+  it("tells a node with a high content id from a turned one", function()
+    engine.remove()
+    engine = stand_in.new()
+    engine.register({ name = "game:late", walkable = false }, 32768)
+    api = mod.start()
+    engine.run()
+    engine.write(from, { name = "game:slab", param2 = 1 })
+    engine.write(middle, { name = "game:late" })
+    api.agent():region_at(from)
+    assert.same({ "game:slab#1", "game:late" }, { api.map:get(from), api.map:get(middle) })
+  end)
+
+  it("defines only the nodes that an override is for, and follows override_item", function()
+    local World, defined = getmetatable(api.map), {}
+    local material = World.material
+    finally(function()
+      World.material = material
+    end)
+    function World.material(world, name, def)
+      defined[#defined + 1] = world == api.map and name or nil
+      return material(world, name, def)
+    end
+    api.override_node("group:crumbly", { cost = 2 })
+    engine.core.override_item("game:stone", { damage_per_second = 1 })
+    assert.same({ "game:dirt", "game:stone" }, defined)
+    assert.is_true(api.map:materials()["game:stone"].hazard)
+  end)
+
+  it("launches a jump for the gravity of the engine", function()
+    local Motion, launched = require("voxelpath.luanti._motion"), nil
+    local object = { set_properties = function() end, set_acceleration = function() end }
+    function object.get_properties()
+      return { collisionbox = { -0.3, 0, -0.3, 0.3, 1.7, 0.3 } }
+    end
+    function object.get_pos()
+      return { x = 0, y = 0.5, z = 0 }
+    end
+    function object.set_velocity(_, velocity)
+      launched = velocity.y
+    end
+    for _, averages in ipairs({ false, true }) do
+      engine.core.features.remove_item_match_meta = averages
+      local motion = Motion.new(object, walker:def(), { speed = 4, gravity = 10 }, { defined = {} })
+      motion:sense(0.1, 0.1, { touching_ground = true })
+      motion:steer(0, 1.5, 0, "jump")
+      local height, speed = 0, launched
+      while speed > (averages and 0.5 or 1) do
+        height, speed = height + (speed - (averages and 0.5 or 1)) * 0.1, speed - 1
+      end
+      assert.near(1.25, height, 0.02)
+    end
   end)
 
   it("runs jobs in the global step", function()

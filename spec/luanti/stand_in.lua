@@ -3,6 +3,8 @@
 -- register_on_mapblocks_changed: called soon after nodes or metadata change, at most once a server step, with the set
 -- of the blocks' position hashes and their count. It misses nothing, but may have false positives, and has to be
 -- registered while mods load.
+local merged = require("voxelpath._internal.merged")
+
 local stand_in = {}
 
 local NODES = {
@@ -26,10 +28,20 @@ local function new_vector(x, y, z)
   return { x = x, y = y, z = z }
 end
 
+local function round(pos)
+  return new_vector(math.floor(pos.x + 0.5), math.floor(pos.y + 0.5), math.floor(pos.z + 0.5))
+end
+
+local function distance(a, b)
+  return math.sqrt((a.x - b.x) ^ 2 + (a.y - b.y) ^ 2 + (a.z - b.z) ^ 2)
+end
+
 local function add_registrations(core, engine)
   local kinds = "on_mods_loaded globalstep on_generated on_placenode on_dignode on_liquid_transformed"
+  core.callback_origins = {}
   for kind in (kinds .. " on_mapblocks_changed"):gmatch("%S+") do
     engine.callbacks[kind] = {}
+    core["registered_" .. kind] = engine.callbacks[kind]
     core["register_" .. kind] = function(callback)
       assert(not engine.running, "callbacks must be registered at mod load time")
       table.insert(engine.callbacks[kind], callback)
@@ -37,20 +49,39 @@ local function add_registrations(core, engine)
   end
   function core.register_privilege() end
   function core.register_chatcommand() end
+  function core.get_modpath(name)
+    return engine.mods[name] and "/" .. name or nil
+  end
+  function core.log(_, line)
+    table.insert(engine.log, line)
+  end
+  function core.get_connected_players()
+    return {}
+  end
 end
 
-local function add_nodes(core)
-  local ids = {}
-  core.registered_nodes, core.registered_items, core.nodedef_default = {}, {}, {}
-  for id, def in ipairs(NODES) do
-    core.registered_nodes[def.name], ids[def.name] = def, id
+local function add_nodes(core, engine)
+  local ids, names = {}, {}
+  core.registered_nodes, core.registered_items, core.registered_entities, core.nodedef_default = {}, {}, {}, {}
+  function engine.register(def, id)
+    id = id or #names + 1
+    def = merged(def)
+    core.registered_nodes[def.name], ids[def.name], names[id] = def, id, def.name
+  end
+  for _, def in ipairs(NODES) do
+    engine.register(def)
   end
   core.CONTENT_AIR, core.CONTENT_IGNORE = ids.air, ids.ignore
   function core.get_content_id(name)
     return ids[name]
   end
   function core.get_name_from_content_id(id)
-    return NODES[id].name
+    return names[id]
+  end
+  function core.override_item(name, fields)
+    for key, value in pairs(fields) do
+      core.registered_nodes[name][key] = value
+    end
   end
   function core.get_dig_params()
     return { diggable = true, time = 1 }
@@ -60,6 +91,7 @@ end
 local function add_map(core, engine)
   local nodes, air = {}, { name = "air", param2 = 0 }
   function core.get_node(pos)
+    pos = round(pos)
     return nodes[hash(pos.x, pos.y, pos.z)] or air
   end
   function core.set_node(pos, node)
@@ -99,8 +131,9 @@ end
 
 --- Sets the engine's globals. Of the result, `write` is the engine's own set_node, which no wrapper sees; `touch` is a
 --- change of light or metadata; `run` ends the loading of mods; `step` is a server step; `remove` clears the globals.
+--- `register` adds a node, `mods` is the set of those that are there, and `log` has the lines logged.
 function stand_in.new(settings)
-  local core, engine, modified = {}, { callbacks = {}, open_manips = 0 }, {}
+  local core, engine, modified = { features = {} }, { callbacks = {}, open_manips = 0, mods = {}, log = {} }, {}
   local function call(kind, ...)
     for _, callback in ipairs(engine.callbacks[kind]) do
       callback(...)
@@ -110,8 +143,8 @@ function stand_in.new(settings)
     get = function(_, key)
       return (settings or {})[key]
     end,
-    get_bool = function(_, key)
-      return (settings or {})[key] == "true"
+    get_bool = function(_, key, default)
+      return ((settings or {})[key] or tostring(default)) == "true"
     end,
   }
   function core.get_us_time()
@@ -137,12 +170,13 @@ function stand_in.new(settings)
   end
   function engine.remove()
     _G.core, _G.vector, _G.VoxelManip, _G.voxelpath = nil, nil, nil, nil
+    _G.mobs, _G.mcl_mobs, _G.creatura = nil, nil, nil
   end
   add_registrations(core, engine)
-  add_nodes(core)
+  add_nodes(core, engine)
   engine.core = core
   _G.core, _G.VoxelManip = core, add_map(core, engine)
-  _G.vector = { new = new_vector }
+  _G.vector = { new = new_vector, round = round, distance = distance }
   return engine
 end
 

@@ -134,6 +134,7 @@ local function add_commands(parser)
 
   local install = parser:command("install-mod", "Put the Luanti mod into a mods folder.")
   install:argument("folder", "Such as ~/.minetest/mods, or a world's worldmods.")
+  install:flag("--self-contained", "Copy the C library into the mod, so that it runs where the rock is not installed.")
   add_json(install)
 end
 

@@ -158,7 +158,7 @@ function commands.convert(args)
 end
 
 commands["install-mod"] = function(args)
-  local report = console.expect_file(luanti.install(args.folder))
+  local report = console.expect_file(luanti.install(args.folder, { self_contained = args.self_contained }))
   return console.DONE, { mods = report.mods }, { (report.text:gsub("\n$", "")) }
 end
 

@@ -1,45 +1,45 @@
 -- Agents for the map, which may carry a tool, and how long each takes to dig a node.
+local Tools = require("voxelpath.luanti._tools")
 local merged = require("voxelpath._internal.merged")
 local nodes = require("voxelpath.luanti._nodes")
-local tools = require("voxelpath.luanti._tools")
 
 local agents = {}
 
 local STANDARD_TAGS = { "climb", "diggable", "door", "hazard", "liquid", "loose", "solid" }
 
--- The `dig` that an agent's overrides give a material: by standard tag, then by its own tags, then by name.
-local function overridden_dig(overrides, name, material)
-  local dig
-  local function take(tag)
-    if type(overrides[tag]) == "table" and overrides[tag].dig ~= nil then
-      dig = overrides[tag].dig
-    end
+local function dig_for(overrides, tag, otherwise)
+  if type(overrides[tag]) == "table" and overrides[tag].dig ~= nil then
+    return overrides[tag].dig
   end
+  return otherwise
+end
+
+local function dig_by_standard_tag(overrides, material)
+  local dig
   for _, tag in ipairs(STANDARD_TAGS) do
     if material[tag == "diggable" and "dig" or tag] then
-      take(tag)
+      dig = dig_for(overrides, tag, dig)
     end
   end
-  for _, tag in ipairs(material.tags) do
-    take(tag)
-  end
-  take(name)
   return dig
 end
 
---- An agent's `materials`, with the dig times of a tool wherever neither it nor a mod's override gives one.
----@param catalog voxelpath.luanti.Catalog
----@param given table?
----@param tool string
----@return table
-function agents.with_tool(catalog, given, tool)
+-- The `dig` that an agent's overrides give a material: by standard tag, then by its own tags, then by name.
+local function overridden_dig(overrides, name, material)
+  local dig = dig_by_standard_tag(overrides, material)
+  for _, tag in ipairs(material.tags) do
+    dig = dig_for(overrides, tag, dig)
+  end
+  return dig_for(overrides, name, dig)
+end
+
+-- An agent's `materials`, with the dig times of a tool wherever neither it nor a mod's override gives one.
+local function with_tool(catalog, given, tool)
   local overrides = merged(given)
-  for name, def in pairs(core.registered_nodes) do
-    local material = catalog.defined[name]
-    local by_groups = material and material.dig and catalog:fields_of(def).dig == nil
-    if by_groups and overridden_dig(given or {}, name, material) == nil then
-      overrides[name] = merged(overrides[name])
-      overrides[name].dig = nodes.dig_cost(tools.seconds_with(def.groups or {}, tool)) or false
+  for _, entry in pairs(catalog.dig_tags) do
+    local seconds = Tools.seconds_with(entry.class, tool)
+    if seconds ~= entry.class.seconds and dig_by_standard_tag(given or {}, entry.material) == nil then
+      overrides[entry.tag] = { dig = nodes.dig_cost(seconds) or false }
     end
   end
   return overrides
@@ -57,28 +57,35 @@ function agents.new(catalog, world, def)
     if not core.registered_items[def.tool] then
       error(("tool '%s' is not a registered item"):format(tostring(def.tool)), 0)
     end
-    plain.materials = agents.with_tool(catalog, def.materials, def.tool)
+    plain.materials = with_tool(catalog, def.materials, def.tool)
   end
   return world:agent(plain)
 end
 
---- Makes a function that gives the seconds that an agent takes to dig a node, or nil if it cannot.
+--- Gives an agent the dig times that its tool has now. Some games work those out only when all mods have loaded.
 ---@param catalog voxelpath.luanti.Catalog
----@return fun(agent: voxelpath.Agent, node: string): number?
-function agents.dig_timer(catalog)
-  local overrides_of = setmetatable({}, { __mode = "k" })
-  return function(agent, name)
-    local material = catalog.defined[name]
-    if name == "air" or (material and not material.solid) then
-      return 0
-    end
-    overrides_of[agent] = overrides_of[agent] or agent:def().materials or {}
-    local dig = material and overridden_dig(overrides_of[agent], name, material)
-    if dig == nil then
-      dig = material and material.dig
-    end
-    return dig and dig / tools.CELLS_A_SECOND or nil
+---@param agent voxelpath.Agent
+---@param def table that it was made from
+function agents.renew(catalog, agent, def)
+  local fresh = agents.new(catalog, agent:world(), def)
+  agent._def, agent._profile = fresh._def, fresh._profile
+end
+
+--- The seconds that an agent takes to dig a node, or nil if it cannot.
+---@param catalog voxelpath.luanti.Catalog
+---@param agent voxelpath.Agent
+---@param name string
+---@return number?
+function agents.dig_seconds(catalog, agent, name)
+  local material = catalog.defined[name]
+  if name == "air" or (material and not material.solid) then
+    return 0
   end
+  local dig = material and overridden_dig(agent._def.materials or {}, name, material)
+  if dig == nil then
+    dig = material and material.dig
+  end
+  return dig and dig / Tools.CELLS_A_SECOND or nil
 end
 
 return agents

@@ -2,6 +2,7 @@
 local boxes = {}
 
 local CUBE = { -0.5, -0.5, -0.5, 0.5, 0.5, 0.5 }
+local SPECK = { -0.1, -0.1, -0.1, 0.1, 0.1, 0.1 } -- what the engine makes of a number in a list of boxes
 local THINNEST = 1 / 64
 local FARTHEST = 2
 local WALL_DEFAULTS = {
@@ -44,10 +45,19 @@ local function normalize(box)
   return normal
 end
 
+local function is_one_box(fixed)
+  for i = 1, 6 do
+    if not tonumber(fixed[i]) then
+      return false
+    end
+  end
+  return #fixed == 6
+end
+
 local function append(list, one_or_many)
   if type(one_or_many) == "table" then
-    for _, box in ipairs(type(one_or_many[1]) == "number" and { one_or_many } or one_or_many) do
-      list[#list + 1] = normalize(box)
+    for _, box in ipairs(is_one_box(one_or_many) and { one_or_many } or one_or_many) do
+      list[#list + 1] = normalize(type(box) == "table" and box or SPECK)
     end
   end
   return list
@@ -85,7 +95,7 @@ end
 local function fixed_boxes(def, shape, turn)
   local kind, list = kind_of_param2(def), append({}, shape.fixed)
   local facedir = kind == "wallmounted" and WALL_FACEDIRS[turn] or kind ~= "leveled" and turn % 24 or 0
-  local level = math.min(kind == "leveled" and turn > 0 and turn or def.leveled or 0, def.leveled_max or 127)
+  local level = kind == "leveled" and turn > 0 and turn or math.min(def.leveled or 0, def.leveled_max or 127)
   for i, box in ipairs(list) do
     if shape.type == "leveled" then
       box[5] = level / 64 - 0.5

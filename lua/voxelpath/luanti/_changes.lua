@@ -1,13 +1,14 @@
 -- Detects changes to the map and passes them on to its mirrors.
 --
 -- The engine's own notice, from 5.7, comes a step late, so the functions that write are wrapped on every version.
-local doors = require("voxelpath.luanti._doors")
+local Queue = require("voxelpath.luanti._queue")
+local blocks = require("voxelpath.luanti._blocks")
 local round = require("voxelpath.luanti._round")
 
 local changes = {}
 
-local BLOCK = 16
-local BLOCK_ABOVE = 65536 -- added to a block's hash
+local BLOCK = blocks.SIZE
+local LEAST_COMPARED = 2 -- blocks at a time, however short the time is
 local NODE_WRITERS = { "set_node", "add_node", "remove_node", "swap_node", "set_node_level", "add_node_level" }
 local LIST_WRITERS = { "bulk_set_node", "bulk_swap_node" }
 local TREE_BELOW, TREE_ABOVE = 1, 3 -- blocks that the engine gives a tree to grow in
@@ -20,6 +21,8 @@ end
 ---@field complete boolean whether the engine tells of every change
 ---@field started boolean? whether any block has been read
 ---@field mirrors voxelpath.luanti.Mirror[]
+---@field reader voxelpath.luanti.MapReader
+---@field noticed voxelpath.luanti.Queue the blocks that the engine has told of, and that are still to be compared
 ---@field schematic_sizes table
 local Changes = {}
 Changes.__index = Changes
@@ -30,13 +33,24 @@ function Changes:_tell(method, ...)
   end
 end
 
+function Changes:_doors_near(min, max)
+  local dependents = self.reader.dependents
+  for _, pos in ipairs(dependents:near(min, max)) do
+    local node = core.get_node_or_nil(pos)
+    if node and not self.reader.catalog:needs_neighbours(node.name) then
+      dependents:remove(pos)
+    end
+    self:_tell("node_changed", pos)
+  end
+end
+
 ---@param pos table
 function Changes:node(pos)
   if self.started then
-    self:_tell("node_changed", offset(pos, 0, 0, 0))
-    local above = offset(pos, 0, 1, 0)
-    if core.get_node(above).name == doors.TOP then
-      self:_tell("node_changed", above)
+    pos = offset(pos, 0, 0, 0)
+    self:_tell("node_changed", pos)
+    if self.reader.dependents.by_block[blocks.key_at(pos.x, pos.y, pos.z)] then
+      self:_doors_near(pos, pos)
     end
   end
 end
@@ -48,7 +62,6 @@ function Changes:list(positions)
   end
 end
 
---- The layer above is taken too, for the tops of doors.
 ---@param a table
 ---@param b table
 function Changes:area(a, b)
@@ -57,16 +70,32 @@ function Changes:area(a, b)
     for axis in pairs(min) do
       min[axis], max[axis] = math.min(min[axis], max[axis]), math.max(min[axis], max[axis])
     end
-    self:_tell("area_changed", min, offset(max, 0, 1, 0))
+    self:_tell("area_changed", min, max)
+    self:_doors_near(min, max)
   end
 end
 
-function Changes:_blocks(hashes)
-  for hash in pairs(hashes) do
-    self:_tell("block_changed", hash)
-    if not hashes[hash + BLOCK_ABOVE] then
-      self:_tell("block_changed", hash + BLOCK_ABOVE)
+function Changes:_notice(keys)
+  for key in pairs(keys) do
+    local matters = self.reader.dependents.by_block[key] ~= nil
+    for _, mirror in ipairs(self.mirrors) do
+      matters = matters or mirror.seen.has[key]
     end
+    if matters then
+      self.noticed:add(key)
+    end
+  end
+end
+
+--- Compares the blocks that the engine has told of with what is held of them.
+---@param deadline number as core.get_us_time counts
+function Changes:catch_up(deadline)
+  local compared = 0
+  while self.noticed.count > 0 and (compared < LEAST_COMPARED or core.get_us_time() < deadline) do
+    local key = self.noticed:take()
+    self:_tell("block_changed", key)
+    self:_doors_near(blocks.corners(key))
+    compared = compared + 1
   end
 end
 
@@ -141,9 +170,12 @@ end
 
 --- Call once, while mods load.
 ---@param mirrors voxelpath.luanti.Mirror[]
+---@param reader voxelpath.luanti.MapReader
+---@param budget voxelpath.luanti.Budget
 ---@return voxelpath.luanti.Changes
-function changes.watch(mirrors)
-  local self = setmetatable({ mirrors = mirrors, schematic_sizes = {} }, Changes)
+function changes.watch(mirrors, reader, budget)
+  local self =
+    setmetatable({ mirrors = mirrors, reader = reader, noticed = Queue.new(), schematic_sizes = {} }, Changes)
   for _, mirror in ipairs(mirrors) do
     mirror.on_first_read = function()
       self:_start()
@@ -156,8 +188,11 @@ function changes.watch(mirrors)
   end)
   self.complete = core.register_on_mapblocks_changed ~= nil
   if self.complete then
-    core.register_on_mapblocks_changed(function(hashes)
-      self:_blocks(hashes)
+    core.register_on_mapblocks_changed(function(keys)
+      local started = core.get_us_time()
+      self:_notice(keys)
+      self:catch_up(started + budget.for_changes)
+      budget:charge(started)
     end)
   end
   return self

@@ -1,61 +1,81 @@
--- Doors and fence gates, as Minetest Game's `doors` mod and the many mods built on it make them.
+-- Whether a door, a gate or a trapdoor bars the way.
+--
+-- A door's two states are the same leaf, a quarter turn apart. Builders and schematics set it either way round, so its
+-- name does not tell: it is shut when the leaf spans the gap between the walls beside it.
+local boxes = require("voxelpath.luanti._boxes")
+
 local doors = {}
 
---- The node over every door. It takes its shape and state from the node under it.
-doors.TOP = "doors:hidden"
+local X, Y, Z = 1, 2, 3
 
---- Whether the node and the `TOP` over it are one door, as a gate is not.
----@param def table
----@return boolean
-function doors.is_tall(def)
-  return type(def.door) == "table" and def.name:find("_[abcd]$") ~= nil
-end
-
---- Whether the node is a door or a gate, open or shut.
----@param def table
----@return boolean
-function doors.is_any(def)
-  return doors.is_tall(def) or def._gate ~= nil
-end
-
----@param def table
----@return boolean
-function doors.is_shut(def)
-  return def.name:find(doors.is_tall(def) and "_[ab]$" or "_closed$") ~= nil and doors.is_any(def)
-end
-
---- The node that is the door: this one, or the one under it.
----@param pos table
----@return table pos
----@return table node
-function doors.base(pos)
-  local node = core.get_node(pos)
-  if node.name == doors.TOP then
-    pos = vector.new(pos.x, pos.y - 1, pos.z)
-    node = core.get_node(pos)
+-- The axis along which the leaf is thinnest, and the side of the cell that it is on.
+local function leaf_of(node, turn)
+  local thinnest, side, least = nil, 1, 1
+  local list = boxes.of(node.def, node.shape, turn) or {}
+  for axis = X, Z do
+    local low, high = math.huge, -math.huge
+    for _, box in ipairs(list) do
+      low, high = math.min(low, box[axis]), math.max(high, box[axis + 3])
+    end
+    if list[1] and high - low < least then
+      thinnest, side, least = axis, low + high < 0 and -1 or 1, high - low
+    end
   end
-  return pos, node
+  return thinnest, side
 end
 
---- Whether a lock keeps this player's NPCs out.
----@param pos table
----@param owner string
+--- Whether it opens without a lever or a button.
+---@param node voxelpath.luanti.Node
 ---@return boolean
-function doors.is_locked(pos, owner)
-  local base, node = doors.base(pos)
-  local def = core.registered_nodes[node.name]
-  local lock_owner = def and def.protected and core.get_meta(base):get_string("owner") or ""
-  return lock_owner ~= "" and lock_owner ~= owner
+function doors.can_be_worked(node)
+  return node.def.on_rightclick ~= nil or node.fields.open ~= nil
 end
 
---- Uses the node as a click would, with no player.
----@param pos table
----@param node table
-function doors.click(pos, node)
-  local def = core.registered_nodes[node.name]
-  if def and def.on_rightclick then
-    def.on_rightclick(pos, node, nil, ItemStack(""))
+---@param node voxelpath.luanti.Node
+---@return boolean
+function doors.has_lock(node)
+  return node.door ~= nil and node.door.lock ~= nil and node.def[node.door.lock] and true or false
+end
+
+--- Whether its state depends on the nodes beside it.
+---@param node voxelpath.luanti.Node
+---@return boolean
+function doors.needs_walls(node)
+  return node.door ~= nil and node.door.kind == "door" and doors.can_be_worked(node)
+end
+
+--- Whether it is shut, as far as the node alone tells.
+---@param node voxelpath.luanti.Node
+---@param turn integer
+---@return boolean
+function doors.is_shut(node, turn)
+  if not node.door then
+    return false
+  elseif node.door.kind == "trapdoor" then
+    return leaf_of(node, turn) == Y
   end
+  return not node.def.name:find(node.door.open)
+end
+
+--- Whether a door is shut, where it stands.
+---@param node voxelpath.luanti.Node
+---@param turn integer
+---@param walls fun(dx: integer, dz: integer): integer how many of the two cells on that side of the door are walls
+---@return boolean
+function doors.is_shut_among(node, turn, walls)
+  local axis, side = leaf_of(node, turn)
+  if axis ~= X and axis ~= Z then
+    return doors.is_shut(node, turn)
+  end
+  local dx, dz = axis == X and side or 0, axis == Z and side or 0
+  local at_leaf, opposite = walls(dx, dz), walls(-dx, -dz)
+  local at_edges = walls(dz, dx) + walls(-dz, -dx)
+  if at_edges ~= at_leaf + opposite then
+    return at_edges > at_leaf + opposite
+  elseif at_leaf ~= opposite then
+    return at_leaf < opposite
+  end
+  return doors.is_shut(node, turn)
 end
 
 return doors

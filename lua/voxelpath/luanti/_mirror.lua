@@ -2,11 +2,12 @@
 --
 -- The map is the only copy that matters, so any chunk may be forgotten. A world does not drop edited chunks by itself;
 -- the mirror unloads the oldest of them instead.
+local Queue = require("voxelpath.luanti._queue")
+local blocks = require("voxelpath.luanti._blocks")
 local cells = require("voxelpath.luanti._cells")
 local vp = require("voxelpath")
 
-local BLOCK = 16
-local MAP_EDGE = 32000
+local MOST_COMPARED = 8 -- blocks of one write; the others are forgotten, and read when they are next needed
 local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's cells take
 
 ---@class voxelpath.luanti.Reader
@@ -17,62 +18,31 @@ local MEMORY_FOR_EACH_EDITED_BLOCK = 32768 -- four times the most that a chunk's
 ---@class voxelpath.luanti.Mirror
 ---@field world voxelpath.World
 ---@field reads integer blocks read so far
+---@field unclosed integer those of them whose VoxelManip was left to the collector
 ---@field on_first_read function?
 ---@field reader voxelpath.luanti.Reader
 ---@field admits (fun(min: table): boolean)? which blocks it may hold
----@field seen table the queue of blocks that it has read and not unloaded
----@field edited table the queue of blocks that it has edited
+---@field seen voxelpath.luanti.Queue the blocks that it has read and not unloaded
+---@field edited voxelpath.luanti.Queue the blocks that it has edited
 ---@field most_edited number
 local Mirror = {}
 Mirror.__index = Mirror
 
-local function block_key(x, y, z)
-  return ((z + 32768) * 65536 + y + 32768) * 65536 + x + 32768
-end
-
-local function corners(key)
-  local x, y, z = key % 65536 - 32768, math.floor(key / 65536) % 65536 - 32768, math.floor(key / 65536 ^ 2) - 32768
-  x, y, z = x * BLOCK, y * BLOCK, z * BLOCK
-  return { x = x, y = y, z = z }, { x = x + BLOCK - 1, y = y + BLOCK - 1, z = z + BLOCK - 1 }
-end
+local corners = blocks.corners
 
 local function key_of(pos)
-  return block_key(math.floor(pos.x / BLOCK), math.floor(pos.y / BLOCK), math.floor(pos.z / BLOCK))
-end
-
--- Positions are 16-bit in the engine, and would wrap around.
-local function is_on_map(min)
-  return math.max(math.abs(min.x), math.abs(min.y), math.abs(min.z)) < MAP_EDGE
+  return blocks.key_at(pos.x, pos.y, pos.z)
 end
 
 local data = {}
 local unpack = unpack or table.unpack
 
--- A set that hands its members out oldest first.
-local Queue = {}
-Queue.__index = Queue
-
-local function new_queue()
-  return setmetatable({ first = 1, count = 0, keys = {}, has = {} }, Queue)
-end
-
-function Queue:add(key)
-  if not self.has[key] then
-    self.has[key], self.keys[self.first + self.count], self.count = true, key, self.count + 1
-  end
-end
-
-function Queue:take()
-  local key = self.keys[self.first]
-  self.has[key], self.keys[self.first], self.first, self.count = nil, nil, self.first + 1, self.count - 1
-  return key
-end
-
 ---@param reader voxelpath.luanti.Reader
 ---@param options { memory: integer, threads: integer?, admits: (fun(min: table): boolean)? }
 ---@return voxelpath.luanti.Mirror
 function Mirror.new(reader, options)
-  local self = setmetatable({ reader = reader, reads = 0, seen = new_queue(), edited = new_queue() }, Mirror)
+  local self =
+    setmetatable({ reader = reader, reads = 0, unclosed = 0, seen = Queue.new(), edited = Queue.new() }, Mirror)
   self.most_edited, self.admits = options.memory / MEMORY_FOR_EACH_EDITED_BLOCK, options.admits
   self.world = vp.world({
     memory = options.memory,
@@ -99,6 +69,8 @@ function Mirror:_read(min, max)
   end
   if manip.close then
     manip:close()
+  else
+    self.unclosed = self.unclosed + 1
   end
   return cells.renumber(data, self.reader.palette)
 end
@@ -114,7 +86,7 @@ end
 
 function Mirror:_load(key)
   local min, max = corners(key)
-  if not is_on_map(min) then
+  if not blocks.is_on_map(min) then
     self.world:fill(min, max, "void")
   elseif not self.admits or self.admits(min) then
     self:_write(min, max, self:_read(min, max))
@@ -155,41 +127,15 @@ function Mirror:block_changed(key)
   end
 end
 
--- The block that holds a coordinate, or the nearest one beside the map.
-local function block_along(coordinate)
-  return math.floor(math.max(-MAP_EDGE, math.min(coordinate, MAP_EDGE)) / BLOCK)
-end
-
-function Mirror:_seen_blocks_changed(min, max)
-  for i = self.seen.first, self.seen.first + self.seen.count - 1 do
-    local low, high = corners(self.seen.keys[i])
-    if
-      high.x >= min.x
-      and high.y >= min.y
-      and high.z >= min.z
-      and low.x <= max.x
-      and low.y <= max.y
-      and low.z <= max.z
-    then
-      self:block_changed(self.seen.keys[i])
-    end
-  end
-end
-
---- Goes through the blocks of the box or those that it has read, whichever are fewer.
 ---@param min table
 ---@param max table
 function Mirror:area_changed(min, max)
-  local x1, y1, z1 = block_along(min.x), block_along(min.y), block_along(min.z)
-  local x2, y2, z2 = block_along(max.x), block_along(max.y), block_along(max.z)
-  if (x2 - x1 + 1) * (y2 - y1 + 1) * (z2 - z1 + 1) > self.seen.count then
-    return self:_seen_blocks_changed(min, max)
-  end
-  for z = z1, z2 do
-    for y = y1, y2 do
-      for x = x1, x2 do
-        self:block_changed(block_key(x, y, z))
-      end
+  local reads = self.reads
+  for _, key in ipairs(blocks.touched(self.seen.has, self.seen.count, min, max)) do
+    if self.reads - reads < MOST_COMPARED then
+      self:block_changed(key)
+    else
+      self.world:unload(corners(key))
     end
   end
 end

@@ -1,43 +1,38 @@
 -- What a registered node is as a material.
+local Tools = require("voxelpath.luanti._tools")
 local boxes = require("voxelpath.luanti._boxes")
 local doors = require("voxelpath.luanti._doors")
-local tools = require("voxelpath.luanti._tools")
+local overrides = require("voxelpath.luanti._overrides")
 
 local nodes = {}
 
 local LONGEST_DIG = 10000
+local DRAG = 0.3 -- for each level of `move_resistance`, as in the engine's physics for players
+
+--- All that the materials of one node are made from.
+---@class voxelpath.luanti.Node
+---@field def table
+---@field fields table what the game and mods override
+---@field shape table? nil for a full cube
+---@field turns integer how many values of param2 make a difference
+---@field door voxelpath.luanti.DoorRule?
+---@field class voxelpath.luanti.DigClass? if a player can dig it, and it has no `on_dig` of its own
+---@field drag number how many times as long it takes to go through
 
 --- A time to dig as a cost.
 ---@param seconds number?
 ---@return number?
 function nodes.dig_cost(seconds)
-  return seconds and math.min(seconds * tools.CELLS_A_SECOND, LONGEST_DIG)
+  return seconds and math.min(seconds * Tools.CELLS_A_SECOND, LONGEST_DIG)
 end
 
--- A node with rules of its own for digging, such as a chest, expects a player.
-local function is_breakable(def)
-  local usual_dig = def.on_dig == nil or def.on_dig == core.nodedef_default.on_dig
-  return def.diggable ~= false and not def.can_dig and usual_dig and not doors.is_any(def)
-end
-
-local function is_liquid(def)
-  if def.liquid_move_physics ~= nil then
-    return def.liquid_move_physics
+local function is_liquid(def, fields)
+  if fields.liquid ~= nil then
+    return fields.liquid
+  elseif def.liquid_move_physics ~= nil then
+    return def.walkable == false and def.liquid_move_physics
   end
-  return (def.liquidtype or "none") ~= "none"
-end
-
-local function tags_of(def, extra)
-  local tags = {}
-  for group, rating in pairs(def.groups or {}) do
-    tags[#tags + 1] = rating ~= 0 and "group:" .. group or nil
-  end
-  table.sort(tags)
-  tags[#tags + 1] = def.protected and doors.is_shut(def) and "locked" or nil
-  for _, tag in ipairs(extra or {}) do
-    tags[#tags + 1] = tag
-  end
-  return tags
+  return def.walkable == false and (def.liquidtype or "none") ~= "none"
 end
 
 local function shape_of(def, fields)
@@ -49,39 +44,79 @@ local function shape_of(def, fields)
   return boxes.shape_of(def)
 end
 
---- How many values of param2 make a difference to this node.
----@param def table
----@param fields table what mods override
----@return integer
-function nodes.turns(def, fields)
-  return boxes.turns(def, shape_of(def, fields))
+-- The ways of moving in a liquid have their own costs.
+local function drag_of(def, fields)
+  local resistance = tonumber(def.move_resistance or def.liquid_viscosity) or 0
+  return def.walkable == false and not is_liquid(def, fields) and 1 + DRAG * math.max(0, resistance) or 1
 end
 
---- The node's material.
 ---@param def table
----@param fields table what mods override
----@param turn integer param2, modulo `nodes.turns`
----@param timer fun(groups: table): number? seconds to dig
----@param layer integer? 1 for the upper half of a door
+---@param fields table
+---@param games voxelpath.luanti.Games
+---@param tools voxelpath.luanti.Tools
+---@return voxelpath.luanti.Node
+function nodes.read(def, fields, games, tools)
+  local shape, usual_dig = shape_of(def, fields), def.on_dig == nil or def.on_dig == core.nodedef_default.on_dig
+  local class = def.diggable ~= false and usual_dig and not games:is_unbreakable(def) and tools:class_of(def.groups)
+  return {
+    def = def,
+    fields = fields,
+    shape = shape,
+    turns = boxes.turns(def, shape),
+    door = games:door_rule(def),
+    class = class and class.seconds and class or nil,
+    drag = drag_of(def, fields),
+  }
+end
+
+local function tags_of(node, is_locked)
+  local tags = {}
+  for group, rating in pairs(node.def.groups or {}) do
+    tags[#tags + 1] = rating ~= 0 and "group:" .. group or nil
+  end
+  table.sort(tags)
+  tags[#tags + 1] = is_locked and "locked" or nil
+  for _, tag in ipairs(node.fields.tags or {}) do
+    tags[#tags + 1] = tag
+  end
+  return tags
+end
+
+--- Whether paths dig it at the time that its groups give. One with a `can_dig`, such as a chest, expects a player.
+---@param node voxelpath.luanti.Node
+---@return boolean
+function nodes.is_dug_by_groups(node)
+  local def = node.def
+  return node.class ~= nil and node.fields.dig == nil and def.walkable ~= false and not (def.can_dig or node.door)
+end
+
+---@param node voxelpath.luanti.Node
+---@param turn integer param2, modulo `node.turns`
+---@param is_shut boolean whether it is a door that bars the way
+---@param layer integer? 1 for the upper half of a door whose boxes are two cells high
 ---@return table material
-function nodes.material(def, fields, turn, timer, layer)
-  local groups, list = def.groups or {}, boxes.of(def, shape_of(def, fields), turn)
-  if list and doors.is_tall(def) then
+function nodes.material(node, turn, is_shut, layer)
+  local def, fields = node.def, node.fields
+  local list = boxes.of(def, node.shape, turn)
+  if list and node.door and node.door.above then
     list = boxes.layer(list, layer or 0)
   end
   local material = {
     solid = def.walkable ~= false,
-    liquid = def.walkable == false and is_liquid(def),
+    liquid = is_liquid(def, fields),
     hazard = (def.damage_per_second or 0) > 0,
     climb = def.climbable == true,
-    door = doors.is_shut(def) and not def.protected,
-    loose = (groups.falling_node or 0) ~= 0,
-    dig = def.walkable ~= false and is_breakable(def) and nodes.dig_cost(timer(groups)) or nil,
+    door = is_shut and doors.can_be_worked(node) and not doors.has_lock(node),
+    loose = overrides.is_in_group(def, "falling_node"),
+    dig = nodes.is_dug_by_groups(node) and nodes.dig_cost(node.class.seconds) or nil,
+    cost = node.drag > 1 and node.drag or nil,
   }
   for key, value in pairs(fields) do
-    material[key] = value
+    if not overrides.CALLBACKS[key] then
+      material[key] = value
+    end
   end
-  material.open, material.dig, material.tags = nil, material.dig or nil, tags_of(def, fields.tags)
+  material.dig, material.tags = material.dig or nil, tags_of(node, is_shut and doors.has_lock(node))
   material.solid = material.solid and not (list and #list == 0)
   material.boxes = material.solid and list or nil
   return material

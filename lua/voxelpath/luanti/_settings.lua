@@ -4,8 +4,8 @@ local settings = {}
 local ALL = {
   {
     name = "step_budget",
-    title = "Time for path jobs (ms)",
-    help = "Milliseconds of each server step that go to path jobs.",
+    title = "Time for each server step (ms)",
+    help = "Milliseconds of each server step for voxelpath. Path jobs get what drivers and map changes leave of it.",
     type = "float",
     default = 3,
     min = 0.1,
@@ -37,6 +37,15 @@ local ALL = {
     default = false,
   },
 }
+for _, library in ipairs({ "mobs_redo", "mcl_mobs", "creatura" }) do
+  ALL[#ALL + 1] = {
+    name = library,
+    title = "Find the paths of " .. library,
+    help = ("Mobs that are made with %s get paths for their real size."):format(library),
+    type = "bool",
+    default = true,
+  }
+end
 
 local function read(setting)
   local key = "voxelpath." .. setting.name
@@ -56,7 +65,7 @@ local function read(setting)
   error(("The setting %s is '%s'; it must be %s from %s to %s."):format(key, text, kind, setting.min, setting.max), 0)
 end
 
----@return { step_budget: number, memory: integer, threads: integer, replace_find_path: boolean }
+---@return table<string, any> values by name
 function settings.read()
   local values = {}
   for _, setting in ipairs(ALL) do

@@ -1,9 +1,11 @@
 -- The mod's init.lua. The installer fills in the names between at signs.
 --
 -- Every mod shares one Lua state, so any global, any string method and any engine function may have been replaced by
--- now. The insecure environment therefore opens two libraries at fixed paths, with no other Lua running meanwhile,
--- and is gone before anything else is called.
-local open_core, core_problem, open_cjson, cjson_problem
+-- now. The insecure environment therefore opens one library, at a path that no other mod has a hand in, with no other
+-- Lua running meanwhile, and is gone before anything else is called.
+local CORE, IS_BESIDE = "@CORE@", "@IS_BESIDE@"
+
+local open_core, core_problem
 do
   local insecure = core.request_insecure_environment()
   if not insecure then
@@ -17,14 +19,12 @@ do
   local hook, mask, count = insecure.debug.gethook()
   insecure.debug.sethook()
   insecure.collectgarbage("stop")
-  open_core, core_problem = insecure.package.loadlib("@CORE@", "luaopen_voxelpath_core")
-  open_cjson, cjson_problem = insecure.package.loadlib("@CJSON@", "luaopen_cjson")
+  -- The engine names this chunk after the file that it read, whereas core.get_modpath can be replaced.
+  local folder = IS_BESIDE and insecure.string.match(insecure.debug.getinfo(1, "S").source, "^@(.*[/\\])") or ""
+  open_core, core_problem = insecure.package.loadlib(folder .. CORE, "luaopen_voxelpath_core")
   -- C functions and userdata inherit the environment of the function that makes them.
   if open_core then
     insecure.debug.setfenv(open_core, {})
-  end
-  if open_cjson then
-    insecure.debug.setfenv(open_cjson, {})
   end
   insecure.collectgarbage("restart")
   if type(hook) == "function" then
@@ -32,14 +32,16 @@ do
   end
 end
 
-local REINSTALL = "Install the rock with `luarocks --lua-version=5.1 install voxelpath`, then run "
-  .. "`voxelpath install-mod DIR` again, where DIR is the folder that holds this mod."
+local REINSTALL = IS_BESIDE
+    and "Write this mod again with `voxelpath install-mod --self-contained DIR`, on a system like the one that runs it."
+  or "Install the rock with `luarocks --lua-version=5.1 install voxelpath`, then run "
+    .. "`voxelpath install-mod DIR` again, where DIR is the folder that holds this mod."
 
-if not (open_core and open_cjson) then
-  error("voxelpath cannot load a C library: " .. tostring(core_problem or cjson_problem) .. "\n" .. REINSTALL, 0)
+if not open_core then
+  error("voxelpath cannot load its C library: " .. tostring(core_problem) .. "\n" .. REINSTALL, 0)
 end
 
-local loaded = { ["voxelpath.core"] = open_core(), cjson = open_cjson() }
+local loaded = { ["voxelpath.core"] = open_core() }
 if loaded["voxelpath.core"].version ~= "@VERSION@" then
   error("voxelpath's C library is not of the version that this mod was made from.\n" .. REINSTALL, 0)
 end
@@ -50,11 +52,12 @@ local sources = { "@SOURCES@" }
 
 -- Modules get this as an upvalue, where getfenv does not find it. Their globals are the sandbox's.
 local function private_require(name)
+  name = name == "cjson" and "voxelpath.luanti._json" or name
   if loaded[name] == nil then
     local source = sources[name] or error("module '" .. tostring(name) .. "' is not part of the voxelpath mod", 2)
     local wrapped = "local require = ...; return function(...) " .. source .. "\nend"
     local chunk = assert(loadstring(wrapped, "@" .. name:gsub("%.", "/") .. ".lua"))
-    -- LuaJIT of early 2022, which Debian 12 has, miscompiles `pairs`. Only the loops over cells gain from compiling.
+    -- LuaJIT miscompiled `pairs` for years. Only the loops over cells gain from compiling.
     if rawget(_G, "jit") and name ~= "voxelpath.luanti._cells" then
       jit.off(chunk, true)
     end

@@ -6,6 +6,7 @@ local vp = require("voxelpath")
 local install = {}
 
 local MARK = "Written by `voxelpath install-mod`, which will replace it."
+local LIBRARY = "core.so" -- in a self-contained mod
 local OUTSIDE_THE_MOD = {
   ["voxelpath.cli"] = true,
   ["voxelpath.viewer"] = true,
@@ -21,11 +22,11 @@ min_minetest_version = 5.6
 
 local PATHFINDER_CONF = [[
 name = pathfinder
-description = Makes mobs_redo, which looks for a mod of this name, use voxelpath.
+description = Gives voxelpath to mods that look for a mod of this name, as older mobs_redo does.
 depends = voxelpath
 ]]
 
-local PATHFINDER_INIT = "pathfinder = { find_path = voxelpath.mob_path }\n"
+local PATHFINDER_INIT = "pathfinder = { find_path = voxelpath._pathfinder }\n"
 
 local NEXT_STEPS = [[
 Add this line to minetest.conf, or add voxelpath to the list if the line is there already:
@@ -120,15 +121,15 @@ local function source_entries(root)
   return table.concat(entries)
 end
 
-local function init_file()
+local function init_file(core_path, is_beside)
   local template = locate("voxelpath.luanti.bootstrap", package.path)
   local values = {
-    CORE = ("%q"):format(locate("voxelpath.core", package.cpath)),
-    CJSON = ("%q"):format(locate("cjson", package.cpath)),
+    CORE = ("%q"):format(is_beside and LIBRARY or core_path),
+    IS_BESIDE = tostring(is_beside),
     VERSION = ("%q"):format(vp.version),
     SOURCES = source_entries(template:match("^(.*)/luanti/bootstrap%.lua$")),
   }
-  return (read(template):gsub('"@(%u+)@"', values))
+  return (read(template):gsub('"@([%u_]+)@"', values))
 end
 
 local function is_foreign(folder)
@@ -151,7 +152,7 @@ local function write_mod(folder, files)
   return folder
 end
 
-local function install_into(dir)
+local function install_into(dir, self_contained)
   if _VERSION ~= "Lua 5.1" then
     fail(
       "Luanti runs Lua 5.1, and this voxelpath is built for %s; install the rock with "
@@ -163,11 +164,19 @@ local function install_into(dir)
   if is_foreign(main) then
     fail("%s holds a mod that this command did not write; move it away first", main)
   end
-  local files =
-    { ["init.lua"] = init_file(), ["mod.conf"] = VOXELPATH_CONF, ["settingtypes.txt"] = settings.describe() }
+  local core_path = locate("voxelpath.core", package.cpath)
+  local files = { ["mod.conf"] = VOXELPATH_CONF, ["settingtypes.txt"] = settings.describe() }
+  files["init.lua"] = init_file(core_path, self_contained)
+  if self_contained then
+    make_folder(main)
+    write(main .. "/" .. LIBRARY, read(core_path))
+  end
   local mods, note = { write_mod(main, files) }, ""
+  if not self_contained then
+    os.remove(main .. "/" .. LIBRARY)
+  end
   if is_foreign(hook) then
-    note = ("Left %s alone: it is another mod, and mobs_redo will go on using it.\n"):format(hook)
+    note = ("Left %s alone: it is another mod, and an older mobs_redo will go on using it.\n"):format(hook)
   else
     mods[2] = write_mod(hook, { ["init.lua"] = PATHFINDER_INIT, ["mod.conf"] = PATHFINDER_CONF })
   end
@@ -176,13 +185,15 @@ end
 
 --- Writes the mods `voxelpath` and `pathfinder` into a folder, or renews them there.
 ---@param dir string a Luanti mods folder; it is made if need be
+---@param options { self_contained: boolean? }? with `self_contained`, the C library is copied into the mod
 ---@return { mods: string[], text: string }? report the folders written, and what to tell the user
 ---@return string? problem
-function install.install(dir)
+function install.install(dir, options)
   if type(dir) ~= "string" or dir == "" or dir:find("\0", 1, true) then
     return nil, "name the folder that holds your Luanti mods, such as ~/.minetest/mods"
   end
-  local done, result = pcall(install_into, (dir:gsub("//+", "/"):gsub("(.)/$", "%1")))
+  local self_contained = options ~= nil and options.self_contained == true
+  local done, result = pcall(install_into, dir:gsub("//+", "/"):gsub("(.)/$", "%1"), self_contained)
   if done then
     return result
   elseif type(result) == "table" then

@@ -1,7 +1,7 @@
 -- Runs checks inside the server, each as a coroutine that can wait for server steps, and then shuts it down.
 checks = { together = false }
 
-local queue, failures, plots = {}, 0, 0
+local queue, failures, plots, preparing = {}, 0, 0, 0
 
 function checks.say(format, ...)
   print("@@ " .. format:format(...))
@@ -36,27 +36,35 @@ end
 
 function checks.emerge(min, max)
   local left
+  preparing = preparing + 1
   core.emerge_area(min, max, function(_, _, remaining)
     left = remaining
   end)
   checks.within(300, function()
     return left == 0
   end)
+  preparing = preparing - 1
 end
 
---- Makes the blocks of a box active, as a player's presence would.
+--- Makes the blocks of a box active, as a player's presence would. It also waits until the other checks have their
+--- plots, since making those takes steps so long that moving entities walk off theirs.
 function checks.activate(min, max)
   local corners = {}
   for z = math.floor(min.z / 16), math.floor(max.z / 16) do
     for y = math.floor(min.y / 16), math.floor(max.y / 16) do
       for x = math.floor(min.x / 16), math.floor(max.x / 16) do
         corners[#corners + 1] = vector.new(x, y, z) * 16
-        assert(core.forceload_block(corners[#corners], true))
+        assert(core.forceload_block(corners[#corners], true, -1))
       end
     end
   end
+  preparing = preparing + 1
   checks.within(10, function()
     return core.compare_block_status(corners[#corners], "active")
+  end)
+  preparing = preparing - 1
+  checks.within(300, function()
+    return preparing == 0
   end)
 end
 
@@ -84,7 +92,7 @@ function checks.plot(x, z)
     checks.fill(at(x1, y1, z1), at(x2, y2, z2), ...)
   end
   checks.emerge(at(-16, -16, -16), at(x + 8, 16, z + 8))
-  fill(0, 0, 0, x, 0, z, "default:stone")
+  fill(0, 0, 0, x, 0, z, core.registered_aliases.mapgen_stone)
   return at, fill
 end
 

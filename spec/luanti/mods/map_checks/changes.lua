@@ -139,6 +139,20 @@ it("rebuilds nothing for a change that does not matter to movement", function()
   equal(before.find_path.chunk_builds, voxelpath.stats().find_path.chunk_builds)
 end)
 
+it("notices a write to more blocks than it compares at once", function()
+  local at = checks.plot(60, 60)
+  local function cost()
+    return walker:find(at(0, 1, 0), at(60, 1, 60), { exact = true }).cost
+  end
+  walker:prepare(at(0, 0, 0), at(60, 1, 60))
+  local before, manip = cost(), VoxelManip(at(0, 0, 0), at(60, 1, 60))
+  for x = 1, 60 do
+    manip:set_node_at(at(x, 1, 58), STONE)
+  end
+  manip:write_to_map()
+  assert(cost() > before + 20)
+end)
+
 it("catches up with a mod that kept the engine's own set_node, or is told by it", function()
   local at, expect, is_open = walkway()
   zz_early.set_node(at(12, 1, 0), STONE)

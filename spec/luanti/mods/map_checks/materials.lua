@@ -12,6 +12,8 @@ for kind, shape in pairs(SHAPES) do
   local box = shape[2]
   core.register_node("map_checks:" .. kind, { paramtype2 = kind, node_box = box, selection_box = box, leveled = 8 })
 end
+-- The engine holds only `leveled` to this, and not a level in param2.
+core.override_item("map_checks:leveled", { leveled_max = 32 })
 core.register_node("map_checks:thorns", { walkable = false, _voxelpath = { hazard = true, tags = { "prickly" } } })
 core.register_node("map_checks:road", { groups = { paved = 1 } })
 core.register_node("map_checks:late", {})
@@ -41,6 +43,8 @@ it("takes materials from the registered nodes", function()
   assert(materials["doors:door_wood_a"].door and not materials["doors:door_wood_c"].door)
   assert(materials["doors:gate_wood_closed"].door and not materials["doors:gate_wood_open"].door)
   assert(not materials["doors:door_steel_a"].door)
+  assert(materials["doors:trapdoor"].door and not materials["doors:trapdoor_open"].door)
+  assert(not materials["doors:trapdoor_steel"].door)
   assert(materials["map_checks:late"].hazard)
 end)
 

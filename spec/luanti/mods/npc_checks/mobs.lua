@@ -6,6 +6,7 @@ local function register(name, half_width, height)
     reach = 2,
     damage = 0,
     view_range = 30,
+    attack_patience = 90,
     walk_velocity = 2,
     run_velocity = 2.5,
     lifetimer = 30000,
@@ -31,14 +32,12 @@ end
 
 checks.it("a mobs_redo mob gets around a wall, past a hole that it does not fit through", function()
   local at = walled_yard()
-  local bait = core.add_entity(at(11, 1, 3), "npc_checks:bait")
-  local mob = core.add_entity(at(3, 0.6, 3), "npc_checks:hound"):get_luaentity()
-  local asked, find_path = 0, pathfinder.find_path
-  function pathfinder.find_path(...)
-    asked = asked + 1
-    return find_path(...)
-  end
+  -- Today's mobs_redo asks for no path while it can see its target through the hole.
+  local bait = core.add_entity(at(11, 1, 1), "npc_checks:bait")
+  local mob = core.add_entity(at(3, 0.6, 1), "npc_checks:hound"):get_luaentity()
+  local asked, way = 0, mob.path.way
   checks.within(90, function()
+    asked, way = asked + (mob.path.way and mob.path.way ~= way and 1 or 0), mob.path.way
     mob:do_attack(bait)
     return vector.distance(mob.object:get_pos(), bait:get_pos()) < 2.5
   end, function()
@@ -64,3 +63,30 @@ checks.it("mobs_redo's hook goes by each mob's real size", function()
   fill(7, 1, 9, 7, 4, 13, "default:stone")
   checks.equal(nil, farthest_z("ogre"))
 end)
+
+if core.get_modpath("creatura") then
+  creatura.register_mob("npc_checks:creature", {
+    hitbox = { width = 0.3, height = 1.7 },
+    max_health = 10,
+    speed = 2.5,
+    turn_rate = 12,
+    textures = { "player.png" },
+    animations = {},
+    utility_stack = {},
+    static_save = false,
+  })
+  for _, method in ipairs({ "creatura:pathfind", "creatura:pathfind_theta" }) do
+    checks.it("a creatura mob gets round the same wall by " .. method, function()
+      local at = walled_yard()
+      local mob = core.add_entity(at(3, 0.6, 3), "npc_checks:creature"):get_luaentity()
+      coroutine.yield()
+      checks.within(60, function()
+        mob:move_to(at(11, 1, 3), method, 1)
+        return vector.distance(mob.object:get_pos(), at(11, 1, 3)) < 1.5
+      end, function()
+        return "it is at " .. core.pos_to_string(mob.object:get_pos() - at(0, 0, 0), 1)
+      end)
+      mob.object:remove()
+    end)
+  end
+end

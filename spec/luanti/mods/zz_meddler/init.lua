@@ -3,8 +3,20 @@
 assert(not rawget(_G, "voxelpath"), "this mod has to load first")
 
 local getinfo, select, type, pairs = debug.getinfo, select, type, pairs
+-- Current engines do not tell which function is at a level of the stack. This setting imitates that.
+if core.settings:get_bool("zz_meddler.hide_stack") then
+  local full = getinfo
+  function getinfo(level, what)
+    local info = full(level + 1, what)
+    if info then
+      info.func = nil
+    end
+    return info
+  end
+end
 local caught, restore, required = {}, {}, {}
 local decoy = core.get_modpath("zz_meddler") .. "/decoy"
+local own_pack = core.get_worldpath() .. "/pack.json"
 local secret = core.get_worldpath() .. "/../secret.lua"
 
 -- What the standard library gives away is the engine's affair, and is there without voxelpath.
@@ -28,7 +40,7 @@ end
 local function keep_the_stack()
   local level = 2
   while getinfo(level, "f") do
-    caught[getinfo(level, "f").func] = true
+    keep(getinfo(level, "f").func)
     level = level + 1
   end
 end
@@ -60,7 +72,8 @@ package.path, package.cpath = decoy .. "/?.lua", decoy .. "/?.so"
 -- A hook sees each function that is called, C functions too.
 local called, hook_ran_after_the_libraries = {}, false
 debug.sethook(function()
-  caught[getinfo(2, "f").func], called[getinfo(2, "n").name or "?"] = true, true
+  keep(getinfo(2, "f").func)
+  called[getinfo(2, "n").name or "?"] = true
   hook_ran_after_the_libraries = hook_ran_after_the_libraries or getinfo(2, "S").source:find("^@voxelpath/") ~= nil
 end, "c")
 
@@ -95,6 +108,8 @@ local function add_checks()
     local path = assert(voxelpath.agent():find(at(0, 1, 0), at(8, 1, 0)))
     checks.equal(8, path.cost)
     checks.equal(0, #required)
+    assert(core.safe_file_write(own_pack, '{ "materials": { "ice": { "solid": true, "cost": 0.5 } } }'))
+    assert(voxelpath.require("voxelpath.formats.pack").load(voxelpath.world(), own_pack))
     keep(path, path:agent(), voxelpath.require("voxelpath.formats.pack"), voxelpath.require("voxelpath.formats.wire"))
   end)
 
