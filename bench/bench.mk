@@ -1,5 +1,5 @@
 # ONLY names the benchmarks to run, TERRAIN a folder of other terrain to run them on, and SEED draws other trips.
-BENCHMARKS := live shapes terrain flight agents mods growth colony field crowd slices ticks threads journey save
+BENCHMARKS := live shapes terrain flight agents miners mods growth colony field crowd slices ticks threads journey save
 ONLY ?= $(BENCHMARKS)
 RECAST_INCDIR ?= /usr/include/recastnavigation
 
