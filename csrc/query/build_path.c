@@ -120,6 +120,7 @@ vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **pa
 
 vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   if (!search->unchecked_path) {
+    atomic_store_explicit(&context->build.profile->last_goal_was_enclosed, false, memory_order_relaxed);
     VP_TRY(extract(search, context));
   }
   return vp_check_path(search, context, path, broken);

@@ -19,21 +19,35 @@ static bool has_strayed(const vp_search *search) {
   return vp_queue_lowest_priority(&astar->queue) > expected * VP_STRAYED_PERCENT / 100 + VP_STRAYED_SLACK;
 }
 
+static bool follows_enclosed_goal(const vp_profile *profile) {
+  return atomic_load_explicit(&profile->last_goal_was_enclosed, memory_order_relaxed);
+}
+
+/* Effort for a proof that the goal lies in a small room. One such goal is often followed by another. And a search that
+ * is building its way round and round may be looking for the door. */
+static uint64_t share_for_room(const vp_search *search, const vp_profile *profile, uint64_t builds) {
+  uint64_t earned = 0;
+  if (follows_enclosed_goal(profile)) {
+    earned = VP_MOST_ROOM_PROOF_BUILDS;
+  } else if (builds > VP_BUILDS_BEFORE_ROOM_PROOF && has_strayed(search)) {
+    earned = (builds - VP_BUILDS_BEFORE_ROOM_PROOF) / VP_ROOM_PROOF_SHARE;
+  }
+  return VP_REACH_EFFORT_OF_BUILD * (earned < VP_MOST_ROOM_PROOF_BUILDS ? earned : VP_MOST_ROOM_PROOF_BUILDS);
+}
+
 uint64_t vp_proof_share(vp_search *search, const vp_run_context *context, bool has_started) {
   const vp_progress *progress = &search->progress;
   uint64_t work = vp_search_work_done(search);
   uint64_t builds = vp_builds_so_far(search, context);
-  uint64_t share = 0;
+  uint64_t share = share_for_room(search, context->build.profile, builds);
+  if (search->workspace->astar.expansions == 0) {
+    return share;
+  }
   if (work >= progress->work_before_proof && (has_started || is_due_by_work(search, work, builds))) {
     share += work / VP_PROOF_SHARE;
   }
   if (builds > progress->builds_before_proof) {
     share += VP_REACH_EFFORT_OF_BUILD * (builds - progress->builds_before_proof) / VP_PROOF_SHARE_OF_BUILDS;
-  }
-  /* One that is building its way round and round may be looking for the door of a sealed room. */
-  if (builds > VP_BUILDS_BEFORE_ROOM_PROOF && has_strayed(search)) {
-    uint64_t earned = (builds - VP_BUILDS_BEFORE_ROOM_PROOF) / VP_ROOM_PROOF_SHARE;
-    share += VP_REACH_EFFORT_OF_BUILD * (earned < VP_MOST_ROOM_PROOF_BUILDS ? earned : VP_MOST_ROOM_PROOF_BUILDS);
   }
 
   /* Where a goal has been enclosed before, the tiles are at hand. One short turn then comes at once. */
@@ -60,7 +74,7 @@ vp_status vp_run_second_proof(vp_search *search, vp_run_context *context, uint64
 vp_status vp_prove_no_walk(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
   vp_attempt_proof_state state = progress->second_proof_state;
-  if (search->workspace->astar.expansions == 0 || state == VP_ATTEMPT_PROOF_FAILED) {
+  if (state == VP_ATTEMPT_PROOF_FAILED) {
     return VP_OK;
   }
   uint64_t effort = vp_proof_share(search, context, state == VP_ATTEMPT_PROOF_RUNNING);

@@ -128,7 +128,7 @@ vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   if (work >= progress->work_before_proof) {
     VP_TRY(consult_reach_index_again(search, context, work));
   }
-  if (workspace->astar.expansions == 0 || progress->reachability != VP_WAY_UNDECIDED) {
+  if (progress->reachability != VP_WAY_UNDECIDED) {
     return VP_OK;
   }
   if (work > VP_WORK_OF_HOPELESS_SEARCH && !vp_proof_exceeds_limits(search, &workspace->proof)) {

@@ -48,7 +48,7 @@ static vp_status expand(vp_search *search, vp_run_context *context) {
     if (astar->expansions >= progress->expansion_limit || vp_search_out_of_work(search)) {
       return astar->arrived == VP_NO_LABEL ? VP_NOT_FOUND : VP_OK;
     }
-    if (astar->arrived == VP_NO_LABEL) {
+    if (astar->arrived == VP_NO_LABEL && astar->expansions >= VP_EXPANSIONS_BETWEEN_FIRST_CHECKS) {
       VP_TRY(vp_prove_no_walk(search, context));
     }
     if (progress->second_proof_state == VP_ATTEMPT_PROOF_PROVED) {
@@ -92,12 +92,12 @@ static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path
   return vp_build_path(search, context, path, broken);
 }
 
-/* The start's side, if the attempt has run out of places to walk to. */
+/* The start's side, if the attempt has soon run out of places to walk to. How soon a proof ends it depends on what is
+ * cached, and the path must not, so only what comes before the proof's first turn counts. */
 static vp_proof_side enclosed_side(const vp_search *search) {
   const vp_astar *astar = &search->workspace->astar;
   bool has_run_out = search->progress.attempts > 0 && astar->arrived == VP_NO_LABEL && vp_queue_empty(&astar->queue);
-  bool is_goal_enclosed = search->progress.second_proof_state == VP_ATTEMPT_PROOF_PROVED;
-  return has_run_out && !is_goal_enclosed ? VP_PROOF_FORWARD : VP_PROOF_BACKWARD;
+  return has_run_out && astar->expansions < VP_EXPANSIONS_BETWEEN_FIRST_CHECKS ? VP_PROOF_FORWARD : VP_PROOF_BACKWARD;
 }
 
 /* Any later attempt is for the full profile, whose tiles are others. */

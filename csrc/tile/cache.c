@@ -53,6 +53,7 @@ bool vp_tile_may_return(const vp_profile *profile, vp_pos chunk, uint32_t serial
 }
 
 void vp_note_enclosed_goal(vp_profile *profile, vp_pos chunk) {
+  atomic_store_explicit(&profile->last_goal_was_enclosed, true, memory_order_relaxed);
   vp_lock(profile->world);
   vp_tile_entry *cached = vp_map_find(&profile->tiles[true], chunk);
   if (cached) {

@@ -79,6 +79,9 @@ typedef struct vp_profile {
 
   struct vp_discount_column *discount_columns; /* or NULL; under the lock too */
 
+  /* A proof has found a goal enclosed, and no path has been found since. It is only a hint as to what to try first. */
+  atomic_bool last_goal_was_enclosed;
+
   /* Only the host's thread uses these. */
   struct vp_reach_index *reach_index; /* or NULL */
   uint64_t rebuild_credit;            /* the work of proofs that a reach index would have saved */
