@@ -212,7 +212,6 @@ static vp_status search_short_cut(vp_search *search, vp_run_context *context, co
     VP_TRY(make_spliced_path(search, context, detour, rejoins));
   }
   search->workspace->astar.expansions += astar->work;
-  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
   return search->unchecked_path ? VP_OK : VP_NOT_FOUND;
 }
 
@@ -259,6 +258,7 @@ vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
   if (status != VP_OK && status != VP_NOT_FOUND) {
     return status == VP_PENDING ? VP_OK : status;
   }
+  search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
   if (status == VP_OK && weigh(search, path, broken)) {
     return VP_OK;
   }

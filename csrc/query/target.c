@@ -17,7 +17,9 @@ vp_status vp_end_at_first_goal(vp_search *search, vp_run_context *context, vp_pa
     count++;
   }
   VP_TRY(vp_view_report(goals->view, context->build.wanted));
-  VP_ASSERT(goal != VP_NO_GOAL);
+  if (goal == VP_NO_GOAL) {
+    return VP_NOT_FOUND;
+  }
 
   path->goal = goal;
   path->steps.count = count;

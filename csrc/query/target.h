@@ -12,7 +12,8 @@ static inline vp_status vp_note_target(vp_search *search, vp_run_context *contex
   return vp_note_target_at(search, context, path->steps.items[path->steps.count - 1].pos, path);
 }
 
-/* Cuts a path off at its first step that meets a goal, which some step must, and sets its goal and target. */
+/* Cuts a path off at its first step that meets a goal, and sets its goal and target. VP_NOT_FOUND if none does any
+ * more, which a material that was redefined meanwhile can cause. */
 vp_status vp_end_at_first_goal(vp_search *search, vp_run_context *context, vp_path *path);
 
 /* For a path that has been replayed: its last step counts as broken if blocks that it places hide its target. */

@@ -57,14 +57,12 @@ static uint8_t class_in_zone(vp_class_grid *grid, uint8_t outside, const vp_zone
   return intern_class(grid, (uint8_t)(outside & ~VP_CLASS_NUMBER_MASK), &definition);
 }
 
-/* Makes room for the materials that are new since the last build. False without memory. */
-static bool admit_materials(vp_class_grid *grid) {
-  vp_cell_classes *classes = grid->classes;
-  uint32_t count = grid->eval->traits->count;
+bool vp_cell_classes_admit(vp_memory *memory, vp_cell_classes *classes, const vp_traits *traits) {
+  uint32_t count = traits->count;
   if (count <= classes->of_material.count) {
     return true;
   }
-  if (!VP_RESERVE(&grid->eval->view->world->memory, classes->of_material, count)) {
+  if (!VP_RESERVE(memory, classes->of_material, count)) {
     return false;
   }
   memset(classes->of_material.items + classes->of_material.count, 0, count - classes->of_material.count);
@@ -199,10 +197,6 @@ static bool is_hazard_free(const vp_class_grid *grid) {
 
 void vp_class_grid_fill(vp_class_grid *grid, vp_box local) {
   vp_view *view = grid->eval->view;
-  if (!admit_materials(grid)) {
-    view->failed = true;
-    return;
-  }
   local.min.y &= ~(VP_RUN_CELLS - 1);
   local.max.y |= VP_RUN_CELLS - 1;
   VP_ASSERT(vp_grid_index(local.min) >= 0 && vp_grid_index(local.max) < VP_GRID_CELLS);

@@ -32,6 +32,9 @@ typedef struct {
   bool exhausted; /* some cell was left unclassed */
 } vp_cell_classes;
 
+/* Makes room for the materials that are new since the last call, before any grid meets them. False without memory. */
+bool vp_cell_classes_admit(vp_memory *memory, vp_cell_classes *classes, const vp_traits *traits);
+
 /* ---- Grids ---- */
 
 /* A grid reaches one run above and below its chunk. */

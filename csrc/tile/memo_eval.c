@@ -11,7 +11,7 @@ bool vp_memo_eval_open(vp_memo_eval *eval, vp_profile *profile, vp_build_scratch
                          .traits = traits,
                          .reach = profile->program.reaches[backward]};
   eval->memo = vp_cell_memo_open(profile->world, &scratch->memos, &owner);
-  if (!eval->memo) {
+  if (!eval->memo || !vp_cell_classes_admit(&profile->world->memory, &eval->memo->classes, traits)) {
     return false;
   }
   if (eval->memo->serial == 0) {
