@@ -103,6 +103,7 @@ static vp_proof_side enclosed_side(const vp_search *search) {
 /* Any later attempt is for the full profile, whose tiles are others. */
 static void forget_attempt(vp_search *search) {
   vp_astar *astar = &search->workspace->astar;
+  vp_cluster_states_reset(&search->world->memory, &astar->cluster_states);
   vp_tile_set_clear(&search->world->memory, &astar->tile_set);
   astar->labels.count = 0;
   vp_proof_end(&search->world->memory, &search->workspace->second_proof);
