@@ -250,6 +250,10 @@ describe("in terraced land under snow, a path with edits", function()
 
       for _, options in ipairs({ {}, { threads = 2 }, { memory = 2 ^ 20 } }) do
         local world, jobs = quarry(shape, options), {}
+        -- A worker takes a chunk that this loader is still filling for one that is being edited.
+        if options.threads then
+          world:pin({ -48, -32, -48 }, { SIDE + 48, 31, SIDE + 48 })
+        end
         local agent = world:agent(BUILDER)
         for i, trip in ipairs(trips) do
           jobs[i] = agent:request(trip[1], trip[2])
