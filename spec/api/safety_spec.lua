@@ -316,6 +316,7 @@ describe("objects", function()
       while left == 5000 do
         collectgarbage("step", 0)
       end
+      collectgarbage("restart") -- Lua 5.2 takes those steps as credit, and after a large heap's would stand still.
       for _ = 1, 300 do
         local ran, message = try(use)
         assert(ran or message:find("closed") or message:find("the step"), message)
