@@ -136,13 +136,47 @@ static bool rise_may_fit(vp_cell_eval *eval, const vp_directed_move *move, vp_po
   return least_rise <= move->max_rise;
 }
 
-/* Adds the arcs of one directed move, from its highest end down. */
-static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
+/* Adds the arc of a directed move to one height. False if the scan must wait for a chunk. */
+static bool add_arc_at(heading_scan *scan, uint32_t directed_move, int32_t dy) {
   vp_memo_eval *owner = scan->owner;
   bool backward = owner->memo->backward;
   vp_cell_eval *eval = &scan->eval;
   const vp_directed_move *move = &eval->rules->directed_moves.items[directed_move];
   vp_pos pos = owner->log.origin;
+
+  /* Two cheap tests spare most of the full evaluations. */
+  vp_pos other = vp_add(pos, vp_move_offset(move, dy, backward));
+  vp_pos start = backward ? other : pos;
+  vp_pos end = backward ? pos : other;
+  if (!rise_may_fit(eval, move, start, end) || vp_eval_place(eval, other, VP_AFTER_ANY_EDIT) == VP_NO) {
+    return true;
+  }
+
+  vp_move_result result = vp_eval_move(eval, move, start, dy);
+  if (result.answer == VP_YES) {
+    vp_arc arc = vp_arc_of_move(eval->rules, directed_move, dy, backward);
+    arc.cost = result.cost;
+    arc.feet = (uint8_t)result.feet;
+    arc.off_center = vp_is_shifted(result.swept.end_shift);
+    add_arc(scan, (vp_cell_arc){arc, vp_directed_move_cost(move, result.rise)});
+  }
+  if (result.answer != VP_MAYBE) {
+    return true;
+  }
+
+  scan->unknown = true;
+  if (owner->on_unknown_move) {
+    owner->on_unknown_move(owner->context, scan->cell, move, dy);
+  }
+  return eval->view->wanted.count == 0;
+}
+
+/* Adds the arcs of one directed move, from its highest end down. */
+static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
+  bool backward = scan->owner->memo->backward;
+  vp_cell_eval *eval = &scan->eval;
+  const vp_directed_move *move = &eval->rules->directed_moves.items[directed_move];
+  vp_pos pos = scan->owner->log.origin;
   if (!vp_eval_may_move(eval, move, pos, backward)) {
     return;
   }
@@ -154,33 +188,8 @@ static void add_arcs_of_move(heading_scan *scan, uint32_t directed_move) {
       return;
     }
     scan->depth = vp_min(scan->depth, dy);
-    if (drop_scan_ends(scan, move, pos, dy)) {
+    if (drop_scan_ends(scan, move, pos, dy) || !add_arc_at(scan, directed_move, dy)) {
       return;
-    }
-
-    /* Two cheap tests spare most of the full evaluations. */
-    vp_pos other = vp_add(pos, vp_move_offset(move, dy, backward));
-    vp_pos start = backward ? other : pos;
-    vp_pos end = backward ? pos : other;
-    if (!rise_may_fit(eval, move, start, end) || vp_eval_place(eval, other, VP_AFTER_ANY_EDIT) == VP_NO) {
-      continue;
-    }
-
-    vp_move_result result = vp_eval_move(eval, move, start, dy);
-    if (result.answer == VP_YES) {
-      vp_arc arc = vp_arc_of_move(eval->rules, directed_move, dy, backward);
-      arc.cost = result.cost;
-      arc.feet = (uint8_t)result.feet;
-      arc.off_center = vp_is_shifted(result.swept.end_shift);
-      add_arc(scan, (vp_cell_arc){arc, vp_directed_move_cost(move, result.rise)});
-    } else if (result.answer == VP_MAYBE) {
-      scan->unknown = true;
-      if (owner->on_unknown_move) {
-        owner->on_unknown_move(owner->context, scan->cell, move, dy);
-      }
-      if (eval->view->wanted.count > 0) {
-        return;
-      }
     }
   }
 }
