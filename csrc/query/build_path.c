@@ -118,9 +118,16 @@ vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **pa
   return VP_OK;
 }
 
+/* It is written only to change it, since all the workers read the profile's other fields. */
+static void note_open_goal(vp_profile *profile) {
+  if (atomic_load_explicit(&profile->last_goal_was_enclosed, memory_order_relaxed)) {
+    atomic_store_explicit(&profile->last_goal_was_enclosed, false, memory_order_relaxed);
+  }
+}
+
 vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   if (!search->unchecked_path) {
-    atomic_store_explicit(&context->build.profile->last_goal_was_enclosed, false, memory_order_relaxed);
+    note_open_goal(context->build.profile);
     VP_TRY(extract(search, context));
   }
   return vp_check_path(search, context, path, broken);
