@@ -88,6 +88,15 @@ vp_path *vp_search_new_path(vp_search *search) {
   return path;
 }
 
+vp_status vp_search_take_unchecked_path(vp_search *search, vp_path *path, vp_status status) {
+  if (status == VP_OK) {
+    search->unchecked_path = path;
+  } else {
+    vp_path_free(&search->world->memory, path);
+  }
+  return status;
+}
+
 static vp_status extract(vp_search *search, vp_run_context *context) {
   vp_path *made = vp_search_new_path(search);
   if (!made) {
@@ -97,14 +106,9 @@ static vp_status extract(vp_search *search, vp_run_context *context) {
   if (status == VP_OK) {
     status = vp_note_target(search, context, made);
   }
-  if (status != VP_OK) {
-    vp_path_free(&search->world->memory, made);
-    return status;
-  }
   made->goal = search->workspace->astar.goal;
   made->level = search->workspace->astar.level;
-  search->unchecked_path = made;
-  return VP_OK;
+  return vp_search_take_unchecked_path(search, made, status);
 }
 
 vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {

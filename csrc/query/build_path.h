@@ -12,6 +12,8 @@ vp_status vp_build_path(vp_search *search, vp_run_context *context, vp_path **pa
 vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken);
 /* An empty path with the query's options. NULL without memory. */
 vp_path *vp_search_new_path(vp_search *search);
+/* Makes it the `unchecked_path` if writing it gave VP_OK, and frees it otherwise. Returns that status. */
+vp_status vp_search_take_unchecked_path(vp_search *search, vp_path *path, vp_status status);
 /* Keeps later attempts from taking that step. False if too many are banned already. */
 bool vp_ban_step(vp_search *search, const vp_path *path, uint32_t broken);
 /* The same for an attempt on the implicit graph, which has something to fall back on and so gives up sooner. */

@@ -187,12 +187,7 @@ static vp_status make_spliced_path(vp_search *search, vp_run_context *context, c
     return VP_NO_MEMORY;
   }
   vp_status status = splice(search, detour, rejoins, path) ? vp_end_at_first_goal(search, context, path) : VP_NO_MEMORY;
-  if (status != VP_OK) {
-    vp_path_free(&search->world->memory, path);
-    return status;
-  }
-  search->unchecked_path = path;
-  return VP_OK;
+  return vp_search_take_unchecked_path(search, path, status);
 }
 
 /* Sets `unchecked_path`. VP_NOT_FOUND if nothing was gained, and VP_PENDING to be called again. */

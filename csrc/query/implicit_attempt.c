@@ -162,12 +162,7 @@ static vp_status extract(vp_search *search, vp_run_context *context) {
   if (!path) {
     return VP_NO_MEMORY;
   }
-  vp_status status = write_path(search, context, path);
-  if (status != VP_OK) {
-    vp_path_free(&search->world->memory, path);
-    return status;
-  }
-  search->unchecked_path = path;
+  VP_TRY(vp_search_take_unchecked_path(search, path, write_path(search, context, path)));
   search->progress.replayed = 0;
   return VP_OK;
 }
