@@ -12,7 +12,8 @@ enum { CROWD_BYTES = 16 << 10, MEMBER_BYTES = 4 << 10 };
 static int crowd_create(lua_State *L) {
   lua_settop(L, 2);
   vpl_check_table(L, 2, "the crowd");
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vpl_handle *handle = vpl_new(L, VPL_CROWD);
   vp_crowd_def def = {.actions = vpl_field_names(&arena, 2, "actions")};
   def.floating = vpl_field_names(&arena, 2, "floating");

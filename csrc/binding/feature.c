@@ -46,7 +46,8 @@ static void push_entry(lua_State *L, vp_id id, const char *name, vp_pos first, v
 
 static int zone_add(lua_State *L) {
   lua_settop(L, ARG_RECORD);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_zone_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
                      .cost = vpl_field_number(L, ARG_RECORD, "cost"),
                      .forbid_all = vpl_field_flag(L, ARG_RECORD, "forbid_all"),
@@ -100,7 +101,8 @@ static int zone_at(lua_State *L) {
 
 static int link_add(lua_State *L) {
   lua_settop(L, ARG_RECORD);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_link_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
                      .action = vpl_field_name(&arena, ARG_RECORD, "action"),
                      .cost = vpl_field_number(L, ARG_RECORD, "cost"),
@@ -147,7 +149,8 @@ static int link_at(lua_State *L) {
 
 static int obstacle_add(lua_State *L) {
   lua_settop(L, ARG_RECORD);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_obstacle_def def = {.name = vpl_field_name(&arena, ARG_RECORD, "name"),
                          .material = (vp_material)vpl_field_count(L, ARG_RECORD, "material", VP_MAX_MATERIALS)};
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);

@@ -11,7 +11,8 @@ enum { FIELD_BYTES = 256 << 10 };
 
 static int field_create(lua_State *L) {
   lua_settop(L, 2);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vpl_handle *handle = vpl_new(L, VPL_FIELD);
   vp_query query = vpl_read_query(&arena, 2, 1, VPL_AGENT);
   query.jobs = vpl_field_flag(L, 2, "jobs");
@@ -27,7 +28,8 @@ static int field_create(lua_State *L) {
 
 static int field_move(lua_State *L) {
   lua_settop(L, 3);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_query query = vpl_read_query(&arena, 2, 1, VPL_FIELD);
   vpl_ref field = vpl_check(L, 1, VPL_FIELD);
   vp_status status = vp_field_move(field.object, query.goals, query.goal_count, lua_toboolean(L, 3));

@@ -15,7 +15,8 @@ static int material_define(lua_State *L) {
   static const vpl_list boxes = {
       .key = "boxes", .max = VP_MAX_BOXES * BOX_NUMBERS, .size = sizeof(double), .read = read_number};
   lua_settop(L, 3);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_material_def def = {.name = vpl_check_name(L, 2, "name"),
                          .flags = vpl_field_count(L, 3, "flags", VPL_ALL_MATERIAL_FLAGS),
                          .dig = vpl_field_number(L, 3, "dig"),

@@ -8,9 +8,26 @@
 
 enum { ARENA_BLOCK = 512, ARENA_ALIGNMENT = 8, ARENA_MAX_BYTES = 64 << 20, STACK_PER_LIST = 16 };
 
-vpl_arena vpl_push_arena(lua_State *L) {
-  lua_newtable(L);
-  return (vpl_arena){.L = L, .anchor = lua_gettop(L)};
+void vpl_push_arena(lua_State *L, vpl_arena *arena) {
+  lua_pushnil(L);
+  arena->L = L;
+  arena->anchor = lua_gettop(L);
+  arena->blocks = 0;
+  arena->next = (char *)arena->first_block;
+  arena->left = sizeof arena->first_block;
+  arena->total = 0;
+}
+
+static void add_block(vpl_arena *arena, size_t size) {
+  lua_State *L = arena->L;
+  if (arena->blocks == 0) {
+    lua_newtable(L);
+    lua_replace(L, arena->anchor);
+  }
+  arena->next = lua_newuserdata(L, size);
+  arena->left = size;
+  arena->blocks++;
+  lua_rawseti(L, arena->anchor, arena->blocks);
 }
 
 void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
@@ -25,10 +42,7 @@ void *vpl_allocate(vpl_arena *arena, size_t count, size_t size) {
   size_t bytes = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
   arena->total += bytes;
   if (bytes > arena->left) {
-    arena->left = bytes + arena->total / 2 + ARENA_BLOCK;
-    arena->next = lua_newuserdata(arena->L, arena->left);
-    arena->blocks++;
-    lua_rawseti(arena->L, arena->anchor, arena->blocks);
+    add_block(arena, bytes + arena->total / 2 + ARENA_BLOCK);
   }
 
   void *block = memset(arena->next, 0, bytes);

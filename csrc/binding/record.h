@@ -5,15 +5,16 @@
 
 #include "binding/binding.h"
 
-/* Memory that lasts while the table that vpl_push_arena() pushed stays on the stack. */
+/* Memory that lasts while the arena is in scope, and the value that vpl_push_arena() pushed stays on the stack. */
 typedef struct {
   lua_State *L;
   int anchor, blocks;
   char *next;
   size_t left, total;
+  double first_block[64]; /* holds a usual query, which then leaves no garbage */
 } vpl_arena;
 
-vpl_arena vpl_push_arena(lua_State *L);
+void vpl_push_arena(lua_State *L, vpl_arena *arena);
 void *vpl_allocate(vpl_arena *arena, size_t count, size_t size); /* zeroed */
 
 /* These read one field of the table at an absolute index. An absent one is 0, false, NULL or empty. */

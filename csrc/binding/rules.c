@@ -153,12 +153,12 @@ static void read_override(vpl_arena *arena, int item, void *into, void *context)
 }
 
 /* Leaves its memory on the stack. */
-static vp_agent_def read_agent(lua_State *L, int table) {
+static vp_agent_def read_agent(vpl_arena *arena, int table) {
   static const vpl_list types = {.key = "types", .max = VP_MAX_TYPES, .size = sizeof(vp_type_def), .read = read_type};
   static const vpl_list overrides = {
       .key = "overrides", .max = VP_MAX_MATERIALS, .size = sizeof(vp_override), .read = read_override};
+  lua_State *L = arena->L;
   vpl_check_table(L, table, "a definition");
-  vpl_arena arena = vpl_push_arena(L);
   vp_agent_def def = {
       .height = vpl_field_number(L, table, "height"),
       .width = vpl_field_number(L, table, "width"),
@@ -167,15 +167,18 @@ static vp_agent_def read_agent(lua_State *L, int table) {
       .hazard_margin = vpl_field_count(L, table, "hazard_margin", VP_MAX_MARGIN),
       .hazard_cost = vpl_field_number(L, table, "hazard_cost"),
       .reserve = vpl_field_number(L, table, "breath"),
-      .can = vpl_field_names(&arena, table, "can"),
+      .can = vpl_field_names(arena, table, "can"),
   };
-  def.types = vpl_field_list(&arena, table, &types, &(rule_counts){0}, &def.type_count);
-  def.overrides = vpl_field_list(&arena, table, &overrides, NULL, &def.override_count);
+  def.types = vpl_field_list(arena, table, &types, &(rule_counts){0}, &def.type_count);
+  def.overrides = vpl_field_list(arena, table, &overrides, NULL, &def.override_count);
   return def;
 }
 
 static int agent_create(lua_State *L) {
-  vp_agent_def def = read_agent(L, 2);
+  lua_settop(L, 2);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
+  vp_agent_def def = read_agent(&arena, 2);
   vpl_handle *handle = vpl_new(L, VPL_AGENT);
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
   vp_agent *agent = NULL;
@@ -188,7 +191,10 @@ static int agent_create(lua_State *L) {
 }
 
 static int agent_redefine(lua_State *L) {
-  vp_agent_def def = read_agent(L, 2);
+  lua_settop(L, 2);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
+  vp_agent_def def = read_agent(&arena, 2);
   vpl_ref agent = vpl_check(L, 1, VPL_AGENT);
   return vpl_push_status(L, agent.world, vp_agent_redefine(agent.object, &def));
 }

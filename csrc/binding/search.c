@@ -149,7 +149,8 @@ static vp_query read_query(lua_State *L, vpl_arena *arena, vpl_ref *agent) {
 
 static int search_ask(lua_State *L) {
   lua_settop(L, ARG_RESUMABLE);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vpl_handle *path = gives_path(L, ARG_QUERY) ? vpl_new_path(L, ARG_QUERY) : NULL;
   vpl_ref agent;
   vp_query query = read_query(L, &arena, &agent);
@@ -158,7 +159,8 @@ static int search_ask(lua_State *L) {
 
 static int search_create(lua_State *L) {
   lua_settop(L, ARG_QUERY);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vpl_handle *handle = vpl_new(L, VPL_SEARCH);
   vpl_ref agent;
   vp_query query = read_query(L, &arena, &agent);

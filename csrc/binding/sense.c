@@ -38,8 +38,9 @@ static int push_hit(lua_State *L, const vpl_ref *owner, vp_status status, const 
 static int sense_raycast(lua_State *L) {
   vp_names tags = {0};
   lua_settop(L, 4);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   if (!lua_isnil(L, 4)) {
-    vpl_arena arena = vpl_push_arena(L);
     tags = vpl_field_names(&arena, 4, "tags");
   }
   vpl_ref world = vpl_check(L, 1, VPL_WORLD);
@@ -65,7 +66,8 @@ static int sense_sweep(lua_State *L) {
 /* Takes an agent, a position, a radius and a record with `where`, `count`, `hidden_from` and `reachable`. */
 static int sense_spots(lua_State *L) {
   lua_settop(L, 4);
-  vpl_arena arena = vpl_push_arena(L);
+  vpl_arena arena;
+  vpl_push_arena(L, &arena);
   vp_spot_query query = {.where = vpl_field_condition(&arena, 4, "where"),
                          .reachable = vpl_field_flag(L, 4, "reachable")};
   uint32_t capacity = vpl_field_count(L, 4, "count", VPL_MAX_SPOTS);
