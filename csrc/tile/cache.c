@@ -1,6 +1,7 @@
 #include "tile/cache.h"
 
 #include "base/status.h"
+#include "tile/entry.h"
 #include "tile/family.h"
 #include "tile/invalidation.h"
 #include "tile/paused_build.h"
@@ -90,42 +91,6 @@ static vp_status want_unknown_chunks(vp_build_context *context, const vp_tile *t
     return VP_NO_MEMORY;
   }
   return context->wanted->count > 0 ? VP_NEEDS_CHUNKS : VP_OK;
-}
-
-/* Most edits that are undone never come again, so the edited tile is kept only from the second time on. */
-static void undo(vp_memory *memory, vp_tile_entry *cached) {
-  vp_tile *edited = cached->tile;
-  cached->tile = cached->previous;
-  cached->serial = cached->tile->serial;
-  cached->previous = cached->was_undone ? edited : NULL;
-  if (!cached->was_undone) {
-    vp_tile_release_from_entry(memory, edited);
-  }
-  cached->was_undone = true;
-}
-
-/* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
-static void revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs) {
-  VP_ASSERT(cached->entry.value == VP_CACHED_STALE);
-  cached->entry.value = VP_CACHED_VALID;
-  cached->inputs = inputs;
-  cached->dirty = (vp_dirty_cells){0};
-  if (cached->tile && vp_tiles_equal(cached->tile, tile)) {
-    return;
-  }
-
-  if (cached->previous && vp_tiles_equal(cached->previous, tile)) {
-    undo(memory, cached);
-    return;
-  }
-
-  vp_tile *older = cached->previous;
-  cached->previous = cached->tile;
-  vp_retain(&tile->refs);
-  tile->entry_refs++;
-  cached->tile = tile;
-  cached->serial = tile->serial;
-  vp_tile_release_from_entry(memory, older);
 }
 
 /* With the lock held: the chunk's entry, which has no tile yet if it is new. NULL without memory. */
@@ -230,7 +195,7 @@ static void publish(const vp_tile_order *order, const vp_view *view, vp_box reac
     if (order->patch.stale) {
       inputs = vp_tile_inputs_union(inputs, cached->inputs);
     }
-    revalidate(&world->memory, cached, of_sibling ? of_sibling : built, inputs);
+    vp_entry_revalidate(&world->memory, cached, of_sibling ? of_sibling : built, inputs);
   }
   *tile = use_entry(world, cached);
   vp_unlock(world);
@@ -348,7 +313,7 @@ static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
   if (cached) {
     if (cached->entry.value == VP_CACHED_STALE) {
-      revalidate(&world->memory, cached, source->tile, source->inputs);
+      vp_entry_revalidate(&world->memory, cached, source->tile, source->inputs);
     }
     tile = use_entry(world, cached);
   }

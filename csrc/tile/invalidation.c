@@ -1,6 +1,7 @@
 #include "tile/invalidation.h"
 
 #include "tile/discounts.h"
+#include "tile/entry.h"
 #include "tile/family.h"
 
 /* One change, as it is put to the tiles of one profile. */
@@ -8,6 +9,7 @@ typedef struct {
   vp_profile *profile;
   vp_box cells;
   vp_change_kind kind;
+  uint64_t zobrist_key;
   bool backward;
   bool reached_valid_tile;
 } invalidation;
@@ -79,6 +81,7 @@ static bool invalidate_entry(void *entry, void *context) {
   if (!vp_boxes_overlap(cells_read, change->cells)) {
     return false;
   }
+  vp_entry_note_change(cached, change->zobrist_key);
   vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
   vp_dirty_cells dirty = cells_made_dirty(change, cached, cells);
   if (!vp_any_dirty(dirty)) {
@@ -92,6 +95,7 @@ static bool invalidate_entry(void *entry, void *context) {
   }
   cached->entry.value = VP_CACHED_STALE;
   cached->dirty = vp_dirty_union(cached->dirty, dirty);
+  vp_entry_roll_back(&profile->world->memory, cached);
 
   /* Where the chunks themselves have gone, the tile is of no further use. */
   if (change->kind != VP_CHANGED_BOX) {
@@ -118,11 +122,12 @@ vp_box vp_widest_reach(const vp_profile *profile, bool backward) {
   return any_material_is(traits, VP_TRAIT_PRICED) ? vp_box_grow(reach, with_floor) : reach;
 }
 
-static void invalidate(vp_profile *profile, vp_box cells, vp_change_kind kind, bool backward) {
-  invalidation change = {.profile = profile, .cells = cells, .kind = kind, .backward = backward};
+static void invalidate(vp_profile *profile, vp_box cells, const vp_change *cause, bool backward) {
+  invalidation change = {
+      .profile = profile, .cells = cells, .kind = cause->kind, .zobrist_key = cause->zobrist_key, .backward = backward};
   vp_box readers = vp_box_grow(cells, vp_box_mirror(vp_widest_reach(profile, backward)));
   vp_map_remove_if(&profile->tiles[backward], vp_box_chunks(readers), invalidate_entry, &change);
-  profile->world->graph->hooks->cells_changed(profile, backward, cells, kind, vp_box_chunks(readers));
+  profile->world->graph->hooks->cells_changed(profile, backward, cells, cause->kind, vp_box_chunks(readers));
   if (change.reached_valid_tile) {
     profile->invalidations++;
   }
@@ -168,15 +173,17 @@ static vp_box relevant_part(const vp_traits *traits, const vp_change *change) {
 }
 
 /* A link is in the forward tile of each end that it starts from, and in the backward tile of each that it leads to. */
-static void invalidate_end_of_link(vp_profile *profile, const vp_feature *link, vp_box end) {
+static void invalidate_end_of_link(vp_profile *profile, const vp_change *change) {
+  const vp_feature *link = change->feature;
+  vp_box end = change->box;
   if (!vp_list_holds(profile->rules.can, link->capabilities)) {
     return;
   }
   if (link->link.both_ways || vp_same(end.min, link->box.min)) {
-    invalidate(profile, end, VP_CHANGED_LINK, false);
+    invalidate(profile, end, change, false);
   }
   if (link->link.both_ways || vp_same(end.min, link->box.max)) {
-    invalidate(profile, end, VP_CHANGED_LINK, true);
+    invalidate(profile, end, change, true);
   }
 }
 
@@ -204,7 +211,7 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
   }
 
   if (change->kind == VP_CHANGED_LINK) {
-    invalidate_end_of_link(profile, change->feature, change->box);
+    invalidate_end_of_link(profile, change);
     return;
   }
   if (change->kind == VP_CHANGED_ZONE && !zone_concerns(&profile->rules, change->feature)) {
@@ -212,8 +219,8 @@ static void apply_change(vp_profile *profile, const vp_change *change) {
   }
   vp_box cells = change->kind == VP_CHANGED_CELLS ? relevant_part(profile->traits, change) : change->box;
   if (!vp_box_empty(cells)) {
-    invalidate(profile, cells, change->kind, false);
-    invalidate(profile, cells, change->kind, true);
+    invalidate(profile, cells, change, false);
+    invalidate(profile, cells, change, true);
   }
 }
 

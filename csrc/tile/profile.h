@@ -20,6 +20,15 @@
  * into it, then stay good. */
 enum { VP_CACHED_VALID = 1, VP_CACHED_STALE };
 
+/* A moment at which an entry was valid. */
+typedef struct {
+  uint64_t edits;  /* the Zobrist hash of the edits since then, which is 0 once they have all been undone */
+  uint32_t serial; /* of the tile that it had; or 0 if this is no checkpoint */
+} vp_checkpoint;
+
+/* One for a door that is open, and one for when it is shut. */
+enum { VP_CHECKPOINTS = 2 };
+
 /* Owns a reference to each of its tiles. What a look-up touches comes first. */
 typedef struct {
   vp_entry entry; /* the key is the chunk, and the value is VP_CACHED_VALID or VP_CACHED_STALE */
@@ -32,7 +41,8 @@ typedef struct {
   bool had_enclosed_goal; /* of a backward tile: a proof from a goal here has run out of regions */
   bool was_undone;        /* an edit here has been undone before */
   vp_tile *previous;      /* or NULL: the tile before it, since many edits are undone, such as a door's */
-  vp_tile_inputs inputs;
+  vp_tile_inputs inputs;  /* those of the checkpoints' tiles too */
+  vp_checkpoint checkpoints[VP_CHECKPOINTS]; /* the newer first */
 } vp_tile_entry;
 
 /* With the lock held: gives up an entry's reference to a tile, which may be NULL. */

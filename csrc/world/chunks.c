@@ -211,6 +211,19 @@ vp_status vp_world_get_area(vp_world *world, vp_box box, vp_material *cells) {
 
 /* ---- Writing one cell ---- */
 
+/* The finalizer of SplitMix64 (Steele, Lea and Flood, 2014), which is a bijection. */
+static uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+  return bits ^ bits >> 31;
+}
+
+/* Cells get distinct keys if they are nearer than 65,536, and those that one tile reads always are. */
+static uint64_t zobrist_key(vp_pos pos, vp_material material) {
+  uint64_t cell = (uint64_t)(uint16_t)pos.x << 32 | (uint64_t)(uint16_t)pos.y << 16 | (uint16_t)pos.z;
+  return scramble(cell << 16 | material);
+}
+
 /* With the lock held. False without memory. */
 static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
   vp_chunk *chunk = vp_map_find(&world->chunks, vp_chunk_of(pos));
@@ -231,6 +244,9 @@ static bool set_cell(vp_world *world, vp_pos pos, vp_material material) {
   vp_chunk_set_data(chunk, data);
   vp_change change = {.box = {pos, pos}, .before = vp_uniform(old), .after = vp_uniform(material)};
   change.kind = note_write(world, chunk, true);
+  if (change.kind == VP_CHANGED_CELLS) {
+    change.zobrist_key = zobrist_key(pos, old) ^ zobrist_key(pos, material);
+  }
   vp_world_announce(world, &change);
   return true;
 }

@@ -127,6 +127,8 @@ typedef struct {
   vp_box box;
   vp_chunk_data before, after;
   const vp_feature *feature;
+  /* Of an edit of one cell, the exclusive or of the Zobrist keys of what it was and what it is; or else 0. */
+  uint64_t zobrist_key;
 } vp_change;
 
 /* ---- The world ---- */
