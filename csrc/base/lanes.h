@@ -10,13 +10,8 @@
 
 enum {
   VP_LANES = 16,            /* in one vector */
-  VP_ARCS_AT_A_TIME = 8,    /* a node's arcs are padded to a multiple of this */
   VP_LANE_INFINITY = 0x7fff /* the distance where there is no path; the sum of two still fits a lane */
 };
-
-static inline uint32_t vp_padded_arcs(uint32_t count) {
-  return (count + VP_ARCS_AT_A_TIME - 1) / VP_ARCS_AT_A_TIME * VP_ARCS_AT_A_TIME;
-}
 
 /* A 16-bit number in both halves of a word, from which one load broadcasts it to every lane. */
 static inline uint32_t vp_lane_pair(uint32_t number) {
@@ -47,14 +42,34 @@ typedef struct {
   uint32_t cost; /* by vp_lane_pair(); above 0, and at most VP_LANE_INFINITY */
 } vp_lane_arc;
 
-/* A sparse graph. Its table of distances has a row for one more node, the sink, which has no arcs and reaches nothing.
- * The arcs that pad a node's list lead there. With them all the nodes of a surface have equally many, so that no branch
- * is mispredicted. */
+/* East is +x, and north is +z. */
+typedef enum {
+  VP_TO_WEST,
+  VP_TO_EAST,
+  VP_TO_SOUTH,
+  VP_TO_NORTH,
+  VP_TO_SOUTH_WEST,
+  VP_TO_SOUTH_EAST,
+  VP_TO_NORTH_WEST,
+  VP_TO_NORTH_EAST,
+  VP_COMPASS_POINTS
+} vp_compass_point;
+
+/* Arcs of one node, each at the point that it heads for. A point without one has an arc of infinite cost. A node on a
+ * surface seldom has two arcs at one point, so all take the same work and no branch is mispredicted. */
 typedef struct {
-  const uint32_t *first; /* count + 1 offsets into `arcs` */
-  const vp_lane_arc *arcs;
-  const uint16_t *orders[2]; /* the nodes, in two orders that the sweeps follow forwards and backwards */
-  uint32_t count;
+  vp_lane_arc arcs[VP_COMPASS_POINTS];
+} vp_stencil;
+
+/* A sparse graph. Its table of distances has a row for one more node, the sink, which has no arcs and reaches nothing.
+ * Each node has at least one stencil. */
+typedef struct {
+  const vp_stencil *stencils;
+  const uint16_t *node_of_stencil;
+  /* The stencils from the south-west to the north-east, and from the south-east to the north-west. Any other orders
+   * give the same distances, in more sweeps. */
+  const uint16_t *orders[2];
+  uint32_t count, stencil_count;
 } vp_lane_graph;
 
 /* A complete bipartite part of a graph: each of its nodes has an arc to each of its targets, which are a range. */
@@ -124,8 +139,8 @@ typedef struct {
   void (*relax)(const vp_lane_graph *graph, vp_lane_table distances);
   /* Does so once for the nodes of a block. For each whose distances fall, it sets flags[flag_of_node[node]]. */
   void (*relax_block)(const vp_lane_block *block, vp_lane_table distances, const uint8_t *flag_of_node, bool *flags);
-  /* For each distance, writes the code of the node's first arc that lies on a shortest path. A node's codes go to the
-   * row of `choices` that `row_of_node` gives. */
+  /* For each distance, writes the code of the node's first arc that lies on a shortest path, in the order of the
+   * stencils and their points. A node's codes go to the row of `choices` that `row_of_node` gives. */
   void (*choose)(const vp_lane_graph *graph, vp_lane_table distances, const uint16_t *row_of_node,
                  vp_lane_table choices);
   /* Writes a row of `lanes` bytes for each node, and up to VP_LANES bytes past the last: its distances to the nearest

@@ -23,54 +23,60 @@ TARGET static uint32_t KERNEL(longest)(vp_lane_table distances) {
 /* ---- Sparse graphs ---- */
 
 /* A node's distances by way of one of its arcs. `lanes` is one vector of the first row, and rows are `stride` apart. */
-TARGET static VP_ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *lanes, size_t stride, const vp_lane_arc *arc) {
-  return KERNEL(add)(KERNEL(load)(lanes + arc->target * stride), KERNEL(broadcast)(arc->cost));
+TARGET static VP_ALWAYS_INLINE VECTOR KERNEL(through)(const uint16_t *lanes, size_t stride, vp_lane_arc arc) {
+  return KERNEL(add)(KERNEL(load)(lanes + arc.target * stride), KERNEL(broadcast)(arc.cost));
 }
 
-/* A lane that gets lower sets bits in `changes`. */
-TARGET static VP_ALWAYS_INLINE void KERNEL(relax_node)(const vp_lane_graph *graph, uint16_t *rows, const size_t vectors,
-                                                       size_t node, VECTOR *changes) {
+/* Relaxes the four arcs of a stencil that lead to nodes which a sweep has just passed: one along x, and the three that
+ * go with `along_z`. A lane that gets lower sets bits in `changes`. */
+TARGET static VP_ALWAYS_INLINE void KERNEL(relax_upwind)(const vp_stencil *stencil, const vp_compass_point along_x,
+                                                         const vp_compass_point along_z, uint16_t *row,
+                                                         const uint16_t *rows, const size_t vectors, VECTOR *changes) {
   const size_t stride = vectors * VP_LANES;
-  uint16_t *row = rows + node * stride;
-  VECTOR best[MOST_VECTORS];
-  for (size_t v = 0; v < vectors; v++) {
-    best[v] = KERNEL(load)(row + v * VP_LANES);
-  }
+  const vp_lane_arc *diagonals = &stencil->arcs[along_z == VP_TO_SOUTH ? VP_TO_SOUTH_WEST : VP_TO_NORTH_WEST];
 
-  /* The arcs go in pairs, so that only half of the minima have to wait for each other. */
-  const vp_lane_arc *start = graph->arcs + graph->first[node];
-  const vp_lane_arc *end = graph->arcs + graph->first[node + 1];
-  VP_ASSERT((end - start) % VP_ARCS_AT_A_TIME == 0);
-  for (const vp_lane_arc *arcs = start; arcs < end; arcs += VP_ARCS_AT_A_TIME) {
-    for (size_t i = 0; i < VP_ARCS_AT_A_TIME; i += 2) {
-      for (size_t v = 0; v < vectors; v++) {
-        VECTOR by_first = KERNEL(through)(rows + v * VP_LANES, stride, arcs + i);
-        VECTOR by_second = KERNEL(through)(rows + v * VP_LANES, stride, arcs + i + 1);
-        best[v] = KERNEL(min)(best[v], KERNEL(min)(by_first, by_second));
-      }
-    }
-  }
-
-  for (size_t v = 0; v < vectors; v++) {
-    *changes = KERNEL(or)(*changes, KERNEL(subtract)(KERNEL(load)(row + v * VP_LANES), best[v]));
-    KERNEL(store)(row + v * VP_LANES, best[v]);
+  /* Copies, since the compiler cannot tell that a store to the row leaves them alone. */
+  const vp_lane_arc upwind[] = {stencil->arcs[along_x], stencil->arcs[along_z], diagonals[0], diagonals[1]};
+  for (size_t lane = 0; lane < stride; lane += VP_LANES) {
+    const uint16_t *lanes = rows + lane;
+    VECTOR straight = KERNEL(min)(KERNEL(through)(lanes, stride, upwind[0]), KERNEL(through)(lanes, stride, upwind[1]));
+    VECTOR diagonal = KERNEL(min)(KERNEL(through)(lanes, stride, upwind[2]), KERNEL(through)(lanes, stride, upwind[3]));
+    VECTOR before = KERNEL(load)(row + lane);
+    VECTOR best = KERNEL(min)(before, KERNEL(min)(straight, diagonal));
+    *changes = KERNEL(or)(*changes, KERNEL(subtract)(before, best));
+    KERNEL(store)(row + lane, best);
   }
 }
 
-/* Sweeps the nodes in the two orders, forwards and backwards, until a sweep changes nothing. Distances only fall, so
- * that must happen. `vectors` is the width of a row, and a constant at each call. */
-TARGET static VP_ALWAYS_INLINE void KERNEL(sweep)(vp_lane_graph graph, uint16_t *rows, const size_t vectors) {
-  for (uint32_t sweep = 0;; sweep++) {
-    bool backwards = sweep % 2;
-    const uint16_t *order = graph.orders[sweep / 2 % 2];
-    const uint16_t *start = order + (backwards ? graph.count - 1 : 0);
-    ptrdiff_t direction = backwards ? -1 : 1;
+/* One sweep, which starts in the corner that the two points name. Says whether it has changed anything. */
+TARGET static VP_ALWAYS_INLINE bool KERNEL(sweep)(vp_lane_graph graph, const vp_compass_point along_x,
+                                                  const vp_compass_point along_z, uint16_t *rows,
+                                                  const size_t vectors) {
+  const bool forwards = along_z == VP_TO_SOUTH;
+  const uint16_t *order = graph.orders[forwards != (along_x == VP_TO_WEST)];
+  VECTOR changes = KERNEL(broadcast)(0);
+  for (size_t i = 0; i < graph.stencil_count; i++) {
+    size_t stencil = order[forwards ? i : graph.stencil_count - 1 - i];
+    uint16_t *row = rows + graph.node_of_stencil[stencil] * vectors * VP_LANES;
+    KERNEL(relax_upwind)(&graph.stencils[stencil], along_x, along_z, row, rows, vectors, &changes);
+  }
+  return KERNEL(any)(changes);
+}
 
-    VECTOR changes = KERNEL(broadcast)(0);
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)graph.count; i++) {
-      KERNEL(relax_node)(&graph, rows, vectors, start[i * direction], &changes);
+/* The fast sweeping method (Zhao, 2005): sweeps from each corner in turn. Two from opposite corners take in every arc,
+ * so it ends when they change nothing. Distances only fall, so that must happen. `vectors` is the width of a row, and a
+ * constant at each call. */
+TARGET static VP_ALWAYS_INLINE void KERNEL(sweep_until_settled)(vp_lane_graph graph, uint16_t *rows,
+                                                                const size_t vectors) {
+  for (;;) {
+    bool changed = KERNEL(sweep)(graph, VP_TO_WEST, VP_TO_SOUTH, rows, vectors);
+    changed |= KERNEL(sweep)(graph, VP_TO_EAST, VP_TO_NORTH, rows, vectors);
+    if (!changed) {
+      return;
     }
-    if (!KERNEL(any)(changes)) {
+    changed = KERNEL(sweep)(graph, VP_TO_EAST, VP_TO_SOUTH, rows, vectors);
+    changed |= KERNEL(sweep)(graph, VP_TO_WEST, VP_TO_NORTH, rows, vectors);
+    if (!changed) {
       return;
     }
   }
@@ -81,13 +87,13 @@ TARGET static void KERNEL(relax)(const vp_lane_graph *graph, vp_lane_table dista
   size_t vectors = vp_whole_vectors(distances.lanes) / VP_LANES;
   VP_ASSERT(vectors <= MOST_VECTORS);
   if (vectors == 1) {
-    KERNEL(sweep)(*graph, distances.rows, 1);
+    KERNEL(sweep_until_settled)(*graph, distances.rows, 1);
   } else if (vectors == 2) {
-    KERNEL(sweep)(*graph, distances.rows, 2);
+    KERNEL(sweep_until_settled)(*graph, distances.rows, 2);
   } else if (vectors == 3) {
-    KERNEL(sweep)(*graph, distances.rows, 3);
+    KERNEL(sweep_until_settled)(*graph, distances.rows, 3);
   } else if (vectors == MOST_VECTORS) {
-    KERNEL(sweep)(*graph, distances.rows, MOST_VECTORS);
+    KERNEL(sweep_until_settled)(*graph, distances.rows, MOST_VECTORS);
   }
 }
 
@@ -97,20 +103,21 @@ TARGET static void KERNEL(choose)(const vp_lane_graph *original, vp_lane_table d
   VP_ASSERT(choices.lanes == distances.lanes);
   const vp_lane_graph graph = *original;
   size_t stride = vp_whole_vectors(distances.lanes);
+  memset(choices.rows, 0, vp_lane_table_length(choices) * sizeof *choices.rows);
   for (size_t lane = 0; lane < stride; lane += VP_LANES) {
     const uint16_t *lanes = distances.rows + lane;
 
-    for (size_t node = 0; node < graph.count; node++) {
+    for (size_t left = graph.stencil_count; left > 0; left--) {
+      size_t node = graph.node_of_stencil[left - 1];
       VP_ASSERT(row_of_node[node] < choices.count);
+      uint16_t *codes = choices.rows + row_of_node[node] * stride + lane;
       VECTOR shortest = KERNEL(load)(lanes + node * stride);
-      VECTOR choice = KERNEL(broadcast)(0);
-      for (size_t end = graph.first[node + 1]; end > graph.first[node]; end -= VP_ARCS_AT_A_TIME) {
-        for (size_t i = 1; i <= VP_ARCS_AT_A_TIME; i++) {
-          const vp_lane_arc *arc = &graph.arcs[end - i];
-          choice = KERNEL(where_equal)(shortest, KERNEL(through)(lanes, stride, arc), KERNEL(fill)(arc->code), choice);
-        }
+      VECTOR choice = KERNEL(load)(codes);
+      for (size_t i = 1; i <= VP_COMPASS_POINTS; i++) {
+        vp_lane_arc arc = graph.stencils[left - 1].arcs[VP_COMPASS_POINTS - i];
+        choice = KERNEL(where_equal)(shortest, KERNEL(through)(lanes, stride, arc), KERNEL(fill)(arc.code), choice);
       }
-      KERNEL(store)(choices.rows + row_of_node[node] * stride + lane, choice);
+      KERNEL(store)(codes, choice);
     }
   }
 }

@@ -27,6 +27,13 @@
 #define VP_ALWAYS_INLINE inline
 #endif
 
+/* For the rare case of a hot loop, which would otherwise take the loop's registers. */
+#ifdef __GNUC__
+#define VP_NEVER_INLINE __attribute__((noinline))
+#else
+#define VP_NEVER_INLINE
+#endif
+
 /* These stand before a loop. GCC unrolls a short loop before it would vectorise it, which VP_ROLLED prevents. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define VP_ROLLED _Pragma("GCC unroll 1")

@@ -318,6 +318,10 @@ enum {
 enum {
   /* Members. A region with fewer is swept in the order of its ranks, since sorting would cost more than it saves. */
   VP_MEMBERS_WORTH_ORDERING = 12,
+  /* Beyond one for each member, a region may have a stencil for every so many arcs, and so many more. One whose arcs
+   * crowd into fewer directions than that gets no cluster, which bounds the builder's size. (paths) */
+  VP_LEAST_ARCS_A_STENCIL = 4,
+  VP_SPARE_STENCILS = 64,
   /* Exits. A region with more gets no cluster, which bounds the builder's size and the quadratic work of choosing
    * portals. (paths) */
   VP_MOST_CLUSTER_EXITS = 1024,
@@ -434,7 +438,11 @@ enum {
 
   /* Coarse units. The portals whose f is this near the best of their cluster are expanded with it, which saves trips
    * through the queue. (paths) */
-  VP_PORTAL_WINDOW = 3 * VP_ONE / VP_COARSE_COST,
+  VP_PORTAL_WINDOW = 11 * VP_ONE / VP_COARSE_COST,
+
+  /* Clusters. Until an attempt has entered so many, an expansion takes only the side of its best portal. A direct trip
+   * of 128 cells enters about 30. (paths) */
+  VP_CLUSTERS_CROSSED_BY_SIDES = 40,
 
   /* Coarse units, doubled for each `shift` of the cluster. An entry that costs this much more than the cluster's
    * cheapest is ignored, as it seldom improves a portal. Every portal has a cost from the cheapest already, so nothing
@@ -463,7 +471,9 @@ enum {
   /* First moves that go by rank also read the tile's rows and its nodes' ranks. Those are prefetched for a region of at
    * least this many cells, as a smaller one reads little of them, and for at most this many nodes. */
   VP_RANK_PREFETCH_MIN_CELLS = 64,
-  VP_RANK_PREFETCH_MAX_NODES = 512
+  VP_RANK_PREFETCH_MAX_NODES = 512,
+  /* So are this many of the tile's arcs, which is all that a walker's tile has among cubes. */
+  VP_PREFETCHED_ARCS = 48
 };
 
 /* ---- Search: batched expansion ---- */
@@ -610,7 +620,7 @@ enum {
 /* Weighted A* multiplies the heuristic by a factor, here in units of VP_ONE. It grows from NEAR at the goal to FAR at a
  * distance of RANGE cells: a short trip is quick anyway, and a detour on it is seen. Set by the terrain and flight
  * benchmarks, for paths that cost about 3% more than the cheapest. (paths) */
-enum { VP_SURFACE_WEIGHT_NEAR = 12500, VP_SURFACE_WEIGHT_FAR = 13900, VP_SURFACE_WEIGHT_RANGE = 192 };
+enum { VP_SURFACE_WEIGHT_NEAR = 13300, VP_SURFACE_WEIGHT_FAR = 14300, VP_SURFACE_WEIGHT_RANGE = 192 };
 enum { VP_VOLUME_WEIGHT_NEAR = 11700, VP_VOLUME_WEIGHT_FAR = 12200, VP_VOLUME_WEIGHT_RANGE = 128 };
 enum { VP_EDITING_WEIGHT_NEAR = 10500, VP_EDITING_WEIGHT_FAR = 15000, VP_EDITING_WEIGHT_RANGE = 96 };
 
@@ -618,6 +628,9 @@ enum {
   /* In units of VP_ONE. A walk that is to stand in for a search with edits must leave room for the edits that it
    * misses, and is quick beside them in any case. (paths) */
   VP_WALK_ONLY_WEIGHT_NEAR = 10000,
+  /* A walk that has a path with edits to beat goes on until its weighted estimate is so many times that cost. (paths)
+   */
+  VP_WALK_ONLY_RIVAL_FACTOR = 12500,
   /* The same, on the implicit graph: for one goal nearby, and for a choice of goals. (paths) */
   VP_IMPLICIT_WEIGHT_NEAR = 13500,
   VP_IMPLICIT_CHOOSING_WEIGHT = 11000,
@@ -639,10 +652,12 @@ enum {
    * trips that are long enough to repay that, but not so long that a budget might not hold it. (paths) */
   VP_LONG_TRIP = 160,
   VP_VERY_LONG_TRIP = 640,
-  /* Clusters. Any other search goes on with superclusters once it has entered the first number of clusters, and the
-   * second number more for each chunk that it has come nearer: it is then spreading, not advancing. A lower first
-   * number suits a still world, and a higher one an edited world, where superclusters must be built anew. (paths) */
+  /* Clusters. Any other search goes on with superclusters once it is spreading, not advancing. It must have entered the
+   * first number of clusters. It must also have entered the second for each cell of its trip, up to VP_LONG_TRIP, plus
+   * the third for each chunk that it has come nearer. Lower numbers suit a still world, and higher ones a world that is
+   * new or edited, where superclusters must be built first. (paths) */
   VP_CLUSTERS_BEFORE_SUPERCLUSTERS = 192,
+  VP_CLUSTERS_FOR_A_CELL = 5,
   VP_CLUSTERS_FOR_A_CHUNK = 10,
   /* Goals. Every supercluster that a search meets is compared with each goal. (paths) */
   VP_MOST_GOALS_FOR_SUPERCLUSTERS = 16

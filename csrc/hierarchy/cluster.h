@@ -54,7 +54,8 @@ typedef struct {
 typedef struct vp_cluster {
   vp_supercluster_slots superclusters;
   const vp_tile *tile;
-  uint32_t serial; /* the tile's */
+  uint64_t side_starts; /* a bit for each portal that is on another side than the one before it */
+  uint32_t serial;      /* the tile's */
   vp_first_moves first_moves;
   uint16_t distances_at, portal_targets_at; /* in bytes from the cluster's start */
   uint16_t code_count;
@@ -75,6 +76,21 @@ static inline vp_pos vp_portal_pos(const vp_cluster *cluster, uint32_t portal) {
   VP_ASSERT(portal < cluster->portal_count);
   const int16_t *x = cluster->portal_coords + portal;
   return vp_at(x[0], x[cluster->portal_count], x[(size_t)2 * cluster->portal_count]);
+}
+
+/* A bit for each portal on the same side as this one, which is one other chunk or one other region of this chunk. Bits
+ * past the last portal may be set. A supercluster has only one side. */
+static inline uint64_t vp_portals_of_side(const vp_cluster *cluster, uint32_t portal) {
+  VP_ASSERT(portal < cluster->portal_count);
+  uint64_t up_to_portal = ((uint64_t)2 << portal) - 1;
+  uint64_t later_starts = cluster->side_starts & ~up_to_portal;
+  uint64_t before_next_side = (later_starts & -later_starts) - 1;
+
+  uint64_t up_to_own_start = cluster->side_starts & up_to_portal;
+  for (uint32_t by = 1; by < VP_MOST_PORTALS; by *= 2) {
+    up_to_own_start |= up_to_own_start >> by;
+  }
+  return before_next_side & ~(up_to_own_start >> 1);
 }
 
 /* For each portal, what is known to lie beyond it. */

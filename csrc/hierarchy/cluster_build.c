@@ -127,6 +127,8 @@ static void write_portals(vp_cluster *cluster, const vp_exit *exits, const porta
     if (exit->portal != VP_EXIT_NO_PORTAL) {
       vp_set_portal_pos(cluster, exit->portal, exit->to);
       starts[exit->portal] = end;
+      bool starts_side = i > 0 && exits[portals->exits[i - 1]].side != exit->side;
+      cluster->side_starts |= (uint64_t)starts_side << exit->portal;
     } else {
       starts[end++] = (uint16_t)vp_index_of(exit->to);
     }
@@ -186,10 +188,11 @@ static vp_cluster *build_with_portals(vp_build_context *context, vp_cluster_buil
   vp_first_moves first_moves = lay_out_first_moves(builder);
   shortest_paths paths = {.kernels = context->profile->world->lanes,
                           .builder = builder,
-                          .graph = {.first = builder->first,
-                                    .arcs = builder->arcs,
-                                    .orders = {builder->orders, builder->orders + builder->size},
-                                    .count = builder->size},
+                          .graph = {.stencils = builder->stencils,
+                                    .node_of_stencil = builder->rank_of_stencil,
+                                    .orders = {builder->orders, builder->orders + builder->stencil_count},
+                                    .count = builder->size,
+                                    .stencil_count = builder->stencil_count},
                           .distances = {.count = builder->size + 1, .lanes = portals->portal_count},
                           .first_moves = first_moves,
                           .codes = {.count = first_moves.count, .lanes = portals->portal_count}};

@@ -110,17 +110,16 @@ static vp_status list_exits(vp_cluster_builder *builder, vp_build_context *conte
 /* An arc of the tile in the form that the loop over all arcs needs. All zero until the region uses the arc. */
 typedef struct {
   uint64_t offset; /* as pack_pos() gives it */
-  vp_lane_arc arc; /* without its target */
+  vp_lane_arc arc; /* with its vp_compass_point in place of a target */
 } coded_arc;
 
 /* What turns the members' arcs into those of the graph. It is passed by value, so that the compiler knows that no store
  * changes it. */
 typedef struct {
-  coded_arc *coded_arcs; /* for each arc of the tile, and then for the padding */
-  uint32_t padding;      /* the number of that last one */
+  coded_arc *coded_arcs; /* for each arc of the tile */
   /* For each of the `span` cells from the first member's to the last's, its rank or the sink's; and then the sink's. */
   uint16_t *rank_at;
-  uint32_t first_cell, span;
+  size_t first_cell, span;
 } arc_tables;
 
 /* In 2^shift coarse units. It is never 0, so distances fall along every first move. */
@@ -136,7 +135,22 @@ static uint64_t pack_pos(vp_pos pos) {
   return ((uint64_t)pack_axes(pos) << PACKED_AXES_SHIFT) + (uint64_t)index;
 }
 
-static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number, coded_arc *coded) {
+/* A move straight down or up goes with the sweeps that meet a column's lower or upper cells first. */
+static vp_compass_point point_of(const vp_arc *arc) {
+  if (arc->dz == 0) {
+    bool is_west = arc->dx < 0 || (arc->dx == 0 && arc->dy < 0);
+    return is_west ? VP_TO_WEST : VP_TO_EAST;
+  }
+  if (arc->dx == 0) {
+    return arc->dz < 0 ? VP_TO_SOUTH : VP_TO_NORTH;
+  }
+  if (arc->dz < 0) {
+    return arc->dx < 0 ? VP_TO_SOUTH_WEST : VP_TO_SOUTH_EAST;
+  }
+  return arc->dx < 0 ? VP_TO_NORTH_WEST : VP_TO_NORTH_EAST;
+}
+
+VP_NEVER_INLINE static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number, coded_arc *coded) {
   if (builder->code_count == VP_MOST_ARC_CODES) {
     return VP_LIMIT;
   }
@@ -150,58 +164,84 @@ static vp_status assign_code(vp_cluster_builder *builder, uint32_t arc_number, c
   /* A longer rise or fall leaves the chunk just as well, and might not fit its bits. */
   int32_t dy = vp_clamp(arc->dy, -VP_CHUNK, VP_CHUNK);
   coded->offset = pack_pos(vp_at(arc->dx, dy, arc->dz));
-  coded->arc = (vp_lane_arc){.code = (uint16_t)code, .cost = vp_lane_pair(builder->cost_of_code[code])};
+  coded->arc = (vp_lane_arc){
+      .target = (uint16_t)point_of(arc), .code = (uint16_t)code, .cost = vp_lane_pair(builder->cost_of_code[code])};
   return VP_OK;
 }
 
-/* Writes a whole batch of a member's arcs, of which `count` are real, and lists the exit arcs. Neither the count nor
- * which arcs leave can be predicted, so no branch in the first loop depends on them. */
-static VP_ALWAYS_INLINE vp_status write_batch(vp_cluster_builder *builder, arc_tables tables, uint32_t rank,
-                                              const uint32_t *numbers, uint32_t count, vp_lane_arc *arcs) {
-  _Static_assert((int)VP_ARCS_AT_A_TIME <= (int)VP_LIST_SLACK, "a whole batch is read");
-  const uint64_t index_if_inside = ~((uint64_t)pack_axes(vp_local(VP_CHUNK_CELLS - 1)) << PACKED_AXES_SHIFT);
-  const uint64_t start = pack_pos(vp_local(vp_cluster_builder_cell(builder, rank))) - tables.first_cell;
-  const uint32_t sink = builder->size;
+static void clear_stencil(vp_stencil *stencil, uint32_t sink) {
+  const vp_lane_arc no_arc = {.target = (uint16_t)sink, .cost = vp_lane_pair(VP_LANE_INFINITY)};
+  for (size_t point = 0; point < VP_COMPASS_POINTS; point++) {
+    stencil->arcs[point] = no_arc;
+  }
+}
 
-  uint32_t padded[VP_ARCS_AT_A_TIME];
-  VP_ROLLED for (int32_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
-    uint32_t is_real = -(uint32_t)(i < (int32_t)count);
-    padded[i] = (numbers[i] & is_real) | (tables.padding & ~is_real);
+/* A place for an arc whose point is taken in the member's first stencil, or NULL if there are too many stencils. The
+ * member's further stencils are the last so far. */
+VP_NEVER_INLINE static vp_lane_arc *find_further_place(vp_cluster_builder *builder, uint16_t rank, uint32_t point) {
+  vp_lane_arc *place = NULL;
+  for (uint32_t end = builder->stencil_count; end > builder->size && builder->rank_of_stencil[end - 1] == rank; end--) {
+    vp_lane_arc *arc = &builder->stencils[end - 1].arcs[point];
+    place = arc->target == builder->size ? arc : place;
+  }
+  if (place || builder->stencil_count == builder->stencil_capacity) {
+    return place;
   }
 
-  uint32_t leaving = 0;
-  VP_UNROLLED for (uint32_t i = 0; i < VP_ARCS_AT_A_TIME; i++) {
-    coded_arc *coded = &tables.coded_arcs[padded[i]];
+  uint32_t added = builder->stencil_count++;
+  clear_stencil(&builder->stencils[added], builder->size);
+  builder->rank_of_stencil[added] = rank;
+  return &builder->stencils[added].arcs[point];
+}
+
+/* Which arcs leave the region cannot be predicted. So every arc is listed as an exit arc, and kept by advancing; and an
+ * exit arc is written to a stencil too, where it leads to the sink and so leaves its point free. */
+static VP_ALWAYS_INLINE vp_status write_member(vp_cluster_builder *builder, arc_tables tables, uint16_t rank,
+                                               vp_exit_arc **exit_arc) {
+  const uint64_t index_if_inside = ~((uint64_t)pack_axes(vp_local(VP_CHUNK_CELLS - 1)) << PACKED_AXES_SHIFT);
+  const uint64_t start = pack_pos(vp_local(vp_cluster_builder_cell(builder, rank))) - tables.first_cell;
+  const uint16_t sink = (uint16_t)builder->size;
+  vp_lane_arc *arcs = builder->stencils[rank].arcs;
+
+  VP_EACH_ARC (number, builder->tile, builder->members[rank]) {
+    coded_arc *coded = &tables.coded_arcs[*number];
     if (!coded->arc.cost) {
-      VP_TRY(assign_code(builder, padded[i], coded));
+      VP_TRY(assign_code(builder, *number, coded));
     }
     uint64_t index = (start + coded->offset) & index_if_inside;
     uint16_t target = tables.rank_at[index < tables.span ? index : tables.span];
-    arcs[i] = coded->arc;
-    arcs[i].target = target;
-    leaving |= (uint32_t)(target == sink) << i;
-  }
+    vp_lane_arc *arc = &arcs[coded->arc.target];
+    if (arc->target != sink) {
+      arc = find_further_place(builder, rank, coded->arc.target);
+      if (!arc) {
+        return VP_LIMIT;
+      }
+    }
+    *arc = coded->arc;
+    arc->target = target;
 
-  for (leaving &= (1u << count) - 1; leaving; leaving &= leaving - 1) {
-    builder->exit_arcs[builder->exit_arc_count++] =
-        (vp_exit_arc){.rank = (uint16_t)rank, .code = arcs[vp_lowest_bit(leaving)].code};
+    (*exit_arc)->rank = rank;
+    (*exit_arc)->code = coded->arc.code;
+    *exit_arc += target == sink;
   }
   return VP_OK;
 }
 
 static vp_status write_arcs(vp_cluster_builder *builder, arc_tables tables) {
-  uint32_t written = 0;
-  for (uint32_t rank = 0; rank < builder->size; rank++) {
-    const uint32_t *list = vp_arcs_of(builder->tile, builder->members[rank]);
-    uint32_t length = list[0];
-    builder->first[rank] = written;
-    for (uint32_t done = 0; done < length; done += VP_ARCS_AT_A_TIME) {
-      uint32_t count = (uint32_t)vp_min((int32_t)(length - done), VP_ARCS_AT_A_TIME);
-      VP_TRY(write_batch(builder, tables, rank, list + 1 + done, count, builder->arcs + written));
-      written += VP_ARCS_AT_A_TIME;
-    }
+  const uint16_t size = (uint16_t)builder->size;
+  vp_stencil blank;
+  clear_stencil(&blank, size);
+  for (uint16_t rank = 0; rank < size; rank++) {
+    builder->stencils[rank] = blank;
+    builder->rank_of_stencil[rank] = rank;
   }
-  builder->first[builder->size] = written;
+  builder->stencil_count = size;
+
+  vp_exit_arc *exit_arc = builder->exit_arcs;
+  for (uint16_t rank = 0; rank < size; rank++) {
+    VP_TRY(write_member(builder, tables, rank, &exit_arc));
+  }
+  builder->exit_arc_count = (uint32_t)(exit_arc - builder->exit_arcs);
   return VP_OK;
 }
 
@@ -209,15 +249,13 @@ static vp_status write_arcs(vp_cluster_builder *builder, arc_tables tables) {
 static bool make_arc_tables(const vp_cluster_builder *builder, vp_build_context *context, arc_tables *tables) {
   uint32_t first_cell = vp_cluster_builder_cell(builder, 0);
   uint32_t span = vp_cluster_builder_cell(builder, builder->size - 1) - first_cell + 1;
-  uint32_t padding = builder->tile->arc_count;
-  coded_arc *coded_arcs = vp_scratch_take(context, (padding + 1) * sizeof *coded_arcs);
+  coded_arc *coded_arcs = vp_scratch_take(context, builder->tile->arc_count * sizeof *coded_arcs);
   uint16_t *rank_at = vp_scratch_take(context, (span + 1) * sizeof *rank_at);
   if (!coded_arcs || !rank_at) {
     return false;
   }
 
-  memset(coded_arcs, 0, padding * sizeof *coded_arcs);
-  coded_arcs[padding] = (coded_arc){pack_pos(vp_at(0, 0, VP_CHUNK)), {.cost = vp_lane_pair(VP_LANE_INFINITY)}};
+  memset(coded_arcs, 0, builder->tile->arc_count * sizeof *coded_arcs);
 
   const uint16_t sink = (uint16_t)builder->size;
   for (size_t i = 0; i <= span; i++) {
@@ -227,7 +265,7 @@ static bool make_arc_tables(const vp_cluster_builder *builder, vp_build_context 
     rank_at[vp_cluster_builder_cell(builder, rank) - first_cell] = rank;
   }
 
-  *tables = (arc_tables){coded_arcs, padding, rank_at, first_cell, span};
+  *tables = (arc_tables){coded_arcs, rank_at, first_cell, span};
   return true;
 }
 
@@ -235,30 +273,40 @@ void vp_cluster_builder_coarsen(vp_cluster_builder *builder, uint32_t shift) {
   for (uint32_t code = 0; code < builder->code_count; code++) {
     builder->cost_of_code[code] = coarse_cost(&builder->tile->arcs[builder->arc_of_code[code]], shift);
   }
-  for (uint32_t i = 0; i < builder->first[builder->size]; i++) {
-    builder->arcs[i].cost = vp_lane_pair(builder->cost_of_code[builder->arcs[i].code]);
+  for (uint32_t i = 0; i < builder->stencil_count; i++) {
+    for (size_t point = 0; point < VP_COMPASS_POINTS; point++) {
+      vp_lane_arc *arc = &builder->stencils[i].arcs[point];
+      if (arc->target != builder->size) {
+        arc->cost = vp_lane_pair(builder->cost_of_code[arc->code]);
+      }
+    }
   }
 }
 
 /* ---- Starting ---- */
 
-/* Writes two orders of the members, by a counting sort: by 2z + x, and by 2z - x. On a surface, distances then spread
+static vp_pos pos_of_stencil(const vp_cluster_builder *builder, uint32_t stencil) {
+  return vp_local(vp_cluster_builder_cell(builder, builder->rank_of_stencil[stencil]));
+}
+
+/* Writes two orders of the stencils, by a counting sort: by 2z + x, and by 2z - x. On a surface, distances then spread
  * over a whole quadrant in one sweep, and no member has to wait for the one just before it, which is no neighbour. */
-static void order_members(vp_cluster_builder *builder) {
+static void order_stencils(vp_cluster_builder *builder) {
+  const uint32_t count = builder->stencil_count;
   uint16_t *rising = builder->orders;
-  uint16_t *falling = builder->orders + builder->size;
+  uint16_t *falling = builder->orders + count;
   if (builder->size < VP_MEMBERS_WORTH_ORDERING) {
-    for (uint32_t rank = 0; rank < builder->size; rank++) {
-      rising[rank] = (uint16_t)rank;
-      falling[rank] = (uint16_t)rank;
+    for (uint32_t stencil = 0; stencil < count; stencil++) {
+      rising[stencil] = (uint16_t)stencil;
+      falling[stencil] = (uint16_t)stencil;
     }
     return;
   }
 
-  uint16_t next_rising[WAVEFRONTS + 1] = {0};
-  uint16_t next_falling[WAVEFRONTS + 1] = {0};
-  for (uint32_t rank = 0; rank < builder->size; rank++) {
-    vp_pos pos = vp_local(vp_cluster_builder_cell(builder, rank));
+  uint32_t next_rising[WAVEFRONTS + 1] = {0};
+  uint32_t next_falling[WAVEFRONTS + 1] = {0};
+  for (uint32_t stencil = 0; stencil < count; stencil++) {
+    vp_pos pos = pos_of_stencil(builder, stencil);
     next_rising[2 * pos.z + pos.x + 1]++;
     next_falling[2 * pos.z + VP_CHUNK - pos.x]++;
   }
@@ -267,20 +315,22 @@ static void order_members(vp_cluster_builder *builder) {
     next_falling[front] += next_falling[front - 1];
   }
 
-  for (uint32_t rank = 0; rank < builder->size; rank++) {
-    vp_pos pos = vp_local(vp_cluster_builder_cell(builder, rank));
-    rising[next_rising[2 * pos.z + pos.x]++] = (uint16_t)rank;
-    falling[next_falling[2 * pos.z + VP_CHUNK - 1 - pos.x]++] = (uint16_t)rank;
+  for (uint32_t stencil = 0; stencil < count; stencil++) {
+    vp_pos pos = pos_of_stencil(builder, stencil);
+    rising[next_rising[2 * pos.z + pos.x]++] = (uint16_t)stencil;
+    falling[next_falling[2 * pos.z + VP_CHUNK - 1 - pos.x]++] = (uint16_t)stencil;
   }
 }
 
 static bool take_arrays(vp_cluster_builder *builder, vp_build_context *context, size_t arc_count) {
-  size_t padded_count = arc_count + (size_t)VP_ARCS_AT_A_TIME * builder->size;
-  builder->first = vp_scratch_take(context, (builder->size + 1) * sizeof *builder->first);
-  builder->arcs = vp_scratch_take(context, padded_count * sizeof *builder->arcs);
-  builder->orders = vp_scratch_take(context, sizeof *builder->orders * 2 * builder->size);
-  builder->exit_arcs = vp_scratch_take(context, arc_count * sizeof *builder->exit_arcs);
-  return builder->first && builder->arcs && builder->orders && builder->exit_arcs;
+  size_t most_stencils = builder->size + arc_count / VP_LEAST_ARCS_A_STENCIL + VP_SPARE_STENCILS;
+  most_stencils = most_stencils < UINT16_MAX ? most_stencils : UINT16_MAX;
+  builder->stencil_capacity = (uint32_t)most_stencils;
+  builder->stencils = vp_scratch_take(context, most_stencils * sizeof *builder->stencils);
+  builder->rank_of_stencil = vp_scratch_take(context, most_stencils * sizeof *builder->rank_of_stencil);
+  builder->orders = vp_scratch_take(context, sizeof *builder->orders * 2 * most_stencils);
+  builder->exit_arcs = vp_scratch_take(context, (arc_count + 1) * sizeof *builder->exit_arcs);
+  return builder->stencils && builder->rank_of_stencil && builder->orders && builder->exit_arcs;
 }
 
 vp_status vp_cluster_builder_start(vp_cluster_builder *builder, vp_build_context *context, const vp_tile *tile,
@@ -310,8 +360,8 @@ vp_status vp_cluster_builder_start(vp_cluster_builder *builder, vp_build_context
     return VP_NO_MEMORY;
   }
 
-  order_members(builder);
   VP_TRY(write_arcs(builder, tables));
+  order_stencils(builder);
   uint32_t exit_limit = arc_count < VP_ARCS_FOR_MOST_EXITS ? VP_MOST_CLUSTER_EXITS / 2 : VP_MOST_CLUSTER_EXITS;
   return list_exits(builder, context, exit_limit);
 }

@@ -1,4 +1,4 @@
-/* The first stage of building a cluster: a region's arcs become an adjacency array for the vector kernels. The exit
+/* The first stage of building a cluster: a region's arcs become stencils for the vector kernels. The exit
  * arcs, which leave the region, lead to the sink there, and are also listed by themselves. Each distinct arc gets a
  * one-byte code.
  *
@@ -40,10 +40,10 @@ typedef struct {
   const uint16_t *members; /* their nodes, by rank */
   uint32_t region, size;
 
-  /* The arcs and the orders of the sweeps, as in a vp_lane_graph. */
-  uint32_t *first;
-  vp_lane_arc *arcs;
-  uint16_t *orders;
+  /* As in a vp_lane_graph. A member's first stencil has its rank for a number, and any others come after all those. */
+  vp_stencil *stencils;
+  uint16_t *rank_of_stencil, *orders;
+  uint32_t stencil_count, stencil_capacity;
 
   vp_exit_arc *exit_arcs;
   vp_exit *exits;
@@ -56,7 +56,7 @@ typedef struct {
 } vp_cluster_builder;
 
 /* Resets the build scratch, and fills a builder, which need not be initialised. The tile's arcs must be few enough to
- * be numbered in 16 bits. Gives VP_OK, VP_NO_MEMORY, or VP_LIMIT if the region has too many exits or distinct arcs. */
+ * be numbered in 16 bits. Gives VP_OK, VP_NO_MEMORY, or VP_LIMIT if the region has too many exits or arcs. */
 vp_status vp_cluster_builder_start(vp_cluster_builder *builder, vp_build_context *context, const vp_tile *tile,
                                    const vp_regions *regions, uint32_t region);
 /* Changes the cost of every arc, so that it counts 2^shift coarse units. */

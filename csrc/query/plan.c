@@ -211,7 +211,7 @@ static void set_limits(const vp_search *search, vp_astar_options *options) {
   }
   if (search->progress.stage == VP_STAGE_WALK_ONLY && search->fallback_path) {
     uint64_t to_beat = vp_path_fixed_cost(search->fallback_path);
-    options->max_priority = vp_capped(to_beat * VP_SURFACE_WEIGHT_NEAR / VP_ONE);
+    options->max_priority = vp_capped(to_beat * VP_WALK_ONLY_RIVAL_FACTOR / VP_ONE);
   }
   options->max_blocks = block_limit_for(search);
   options->block_penalty = PENALTIES[search->progress.block_penalty_level];
@@ -421,8 +421,10 @@ void vp_plan_superclusters(vp_search *search) {
   }
 
   vp_pos newest = astar->cluster_states.list.items[entered - 1]->corner;
-  int64_t cells_nearer = (int64_t)cells_to_go(astar, search->progress.start) - cells_to_go(astar, newest);
-  int64_t expected = VP_CLUSTERS_BEFORE_SUPERCLUSTERS + VP_CLUSTERS_FOR_A_CHUNK * cells_nearer / VP_CHUNK;
+  int64_t distance = cells_to_go(astar, search->progress.start);
+  int64_t cells_nearer = distance - cells_to_go(astar, newest);
+  int64_t for_trip = VP_CLUSTERS_FOR_A_CELL * (distance < VP_LONG_TRIP ? distance : VP_LONG_TRIP);
+  int64_t expected = for_trip + VP_CLUSTERS_FOR_A_CHUNK * cells_nearer / VP_CHUNK;
   if (entered >= expected && may_use_superclusters(search)) {
     search->progress.top_level = VP_LEVEL_SUPERCLUSTERS;
     astar->options.superclusters = true;

@@ -45,6 +45,7 @@ void vp_astar_begin(vp_astar *astar) {
 
   astar->attempt++;
   astar->current = VP_NO_QUEUE_ITEM;
+  astar->portals_left = 0;
   astar->arrived = VP_NO_LABEL;
   astar->limit_hit = VP_LIMIT_NONE;
   astar->skipped_cells = false;

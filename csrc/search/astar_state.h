@@ -164,8 +164,9 @@ typedef struct vp_astar {
   vp_waypoints step_buffer;
 
   /* Progress. The caller resets the two measures of work, which add up over attempts. */
-  uint32_t attempt; /* its number, by which a search tile knows that its state is out of date */
-  uint64_t current; /* the item that is out of the queue and not yet expanded in full, or VP_NO_QUEUE_ITEM */
+  uint32_t attempt;      /* its number, by which a search tile knows that its state is out of date */
+  uint64_t current;      /* the item that is out of the queue and not yet expanded in full, or VP_NO_QUEUE_ITEM */
+  uint64_t portals_left; /* a bit for each that the interrupted expansion of a cluster has yet to go through */
   uint64_t expansions;
   /* Roughly how many chunks it has covered. Among superclusters the size of the tile set cannot tell that, as it
    * depends on what was cached. */

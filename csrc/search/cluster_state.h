@@ -167,9 +167,9 @@ static VP_ALWAYS_INLINE int32_t vp_cluster_state_least(const vp_cluster_state *s
   return least;
 }
 
-/* A bit for each open portal whose f is within VP_PORTAL_WINDOW of `least`. */
-static VP_ALWAYS_INLINE uint64_t vp_cluster_state_due(const vp_cluster_state *state) {
-  int16_t limit = (int16_t)vp_min(VP_CLOSED - 1, state->least + (VP_PORTAL_WINDOW >> state->shift));
+/* A bit for each open portal whose f is within so many coarse units of `least`. */
+static VP_ALWAYS_INLINE uint64_t vp_cluster_state_due(const vp_cluster_state *state, int32_t window) {
+  int16_t limit = (int16_t)vp_min(VP_CLOSED - 1, state->least + (window >> state->shift));
   uint64_t due = vp_portal_costs_due(&state->portal_costs[0], limit);
   if (vp_cluster_state_is_wide(state)) {
     due |= (uint64_t)vp_portal_costs_due(&state->portal_costs[1], limit) << VP_PORTAL_LANES;

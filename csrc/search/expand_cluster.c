@@ -218,13 +218,27 @@ static VP_ALWAYS_INLINE vp_status expand_portals(vp_astar *astar, const vp_clust
   return VP_OK;
 }
 
+/* An attempt that is heading for its goal seldom comes back for the other sides of a cluster, and to look beyond them
+ * would load and build for nothing. One that has spread will need them all, and saves trips through the queue. */
+static VP_ALWAYS_INLINE uint64_t portals_to_expand(const vp_astar *astar, const vp_cluster_state *state) {
+  if (astar->portals_left) {
+    return astar->portals_left;
+  }
+  uint64_t due = vp_cluster_state_due(state, VP_PORTAL_WINDOW);
+  if (astar->cluster_states.list.count >= VP_CLUSTERS_CROSSED_BY_SIDES) {
+    return due;
+  }
+  uint32_t best = vp_lowest_bit(vp_cluster_state_due(state, 0));
+  return due & vp_portals_of_side(state->cluster, best);
+}
+
 static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *state) {
   VP_ASSERT(state->cluster && state->last_entry != VP_NO_CLUSTER_ENTRY);
   if (!vp_reserve_crossing(astar)) {
     return VP_NO_MEMORY;
   }
 
-  uint64_t due = vp_cluster_state_due(state);
+  uint64_t due = portals_to_expand(astar, state);
   portal_cursor cursor = {.left = due,
                           .targets = vp_cluster_portal_targets(state->cluster),
                           .unchecked_cost = astar->unchecked_coarse_cost};
@@ -235,6 +249,7 @@ static VP_ALWAYS_INLINE vp_status cross(vp_astar *astar, vp_cluster_state *state
   uint64_t expanded = due & ~cursor.left;
   astar->expansions += vp_bits_in_word(expanded);
   vp_cluster_state_close(state, expanded);
+  astar->portals_left = cursor.left;
   if (status != VP_OK) {
     return status;
   }

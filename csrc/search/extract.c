@@ -136,10 +136,14 @@ static void prefetch_first_moves(const vp_abstract_node *nodes, uint32_t count) 
 
   for (uint32_t i = 1; i < count; i++) {
     const vp_cluster *cluster = nodes[i].cluster;
-    if (!cluster || cluster->first_moves.width || cluster->first_moves.count < VP_RANK_PREFETCH_MIN_CELLS) {
+    if (!cluster || cluster->first_moves.count < VP_RANK_PREFETCH_MIN_CELLS) {
       continue;
     }
     const vp_tile *tile = nodes[i - 1].tile;
+    vp_prefetch_all(tile->arcs, (size_t)vp_min((int32_t)tile->arc_count, VP_PREFETCHED_ARCS) * sizeof *tile->arcs);
+    if (cluster->first_moves.width) {
+      continue;
+    }
     size_t node_count = (size_t)vp_min((int32_t)tile->node_count, VP_RANK_PREFETCH_MAX_NODES);
     vp_prefetch_all(tile->rows, VP_CHUNK_ROWS * sizeof *tile->rows);
     vp_prefetch_all(vp_known_regions(tile)->of_node, node_count * sizeof(vp_membership));
