@@ -25,6 +25,7 @@ typedef struct {
   uint32_t spent;          /* of the reserve, by then */
   vp_edits needed;         /* scratch */
   vp_directed_links links; /* scratch */
+  vp_eval_memo memo;       /* of the world with the overlay as it is now */
 } replay_state;
 
 /* How a step is made. The result's answer is VP_NO if it cannot be. */
@@ -35,23 +36,31 @@ typedef struct {
 } step_choice;
 
 static void begin_replay(replay_state *replay, vp_cell_eval *eval, const vp_path *path, replay_mode mode) {
-  VP_ASSERT(path->steps.count > 0 && !eval->edited);
+  VP_ASSERT(path->steps.count > 0 && !eval->edited && !eval->eval_memo);
   *replay = (replay_state){.eval = eval, .path = path, .mode = mode, .edited = VP_MAP_OF(vp_entry)};
+  vp_eval_memo_empty(&replay->memo);
   eval->edited = &replay->edited;
+  eval->eval_memo = &replay->memo;
 }
 
 static void end_replay(replay_state *replay) {
   vp_memory *memory = &replay->eval->view->world->memory;
   replay->eval->edited = NULL;
+  replay->eval->eval_memo = NULL;
   vp_map_free(memory, &replay->edited);
   VP_DISCARD(memory, replay->needed);
   VP_DISCARD(memory, replay->links);
 }
 
+static void apply_edit(replay_state *replay, vp_edit edit) {
+  vp_eval_record_edit(replay->eval, &replay->edited, edit);
+  vp_eval_memo_empty(&replay->memo);
+}
+
 static void apply_edits(replay_state *replay, edit_range range) {
   VP_ASSERT(range.end <= replay->path->edits.count);
   for (uint32_t i = range.first; i < range.end; i++) {
-    vp_eval_record_edit(replay->eval, &replay->edited, replay->path->edits.items[i]);
+    apply_edit(replay, replay->path->edits.items[i]);
   }
 }
 
@@ -59,7 +68,7 @@ static void apply_edits(replay_state *replay, edit_range range) {
 static void apply_edits_within(replay_state *replay, edit_range range, vp_box chunks) {
   for (uint32_t i = range.first; i < range.end; i++) {
     if (vp_box_has(chunks, vp_chunk_of(replay->path->edits.items[i].pos))) {
-      apply_edits(replay, (edit_range){i, i + 1});
+      apply_edit(replay, replay->path->edits.items[i]);
     }
   }
 }
@@ -98,6 +107,16 @@ static bool improves_on(const step_choice *best, uint32_t cost) {
   return best->result.answer == VP_NO || cost < best->result.cost;
 }
 
+/* Moves between the same two cells rise alike, and the ground multiplies their costs alike. */
+static bool is_dominated(const step_choice *best, const vp_directed_move *move) {
+  if (!best->move) {
+    return false;
+  }
+  int32_t rise = best->result.rise;
+  return vp_move_dominates((vp_rival_move){best->move, vp_directed_move_cost(best->move, rise)},
+                           (vp_rival_move){move, vp_directed_move_cost(move, rise)});
+}
+
 static bool lists_opened_type(const vp_rules *rules, vp_type_list list) {
   for (uint32_t i = 0; i < list.count; i++) {
     if (rules->types.items[vp_type_list_at(rules, list, i)].edit == VP_EDIT_OPEN) {
@@ -125,7 +144,7 @@ static void consider_moves(replay_state *replay, vp_pos from, vp_pos to, uint32_
 
   for (uint32_t i = 0; i < rules->directed_moves.count; i++) {
     const vp_directed_move *move = &rules->directed_moves.items[i];
-    if (move->by.x != dx || move->by.z != dz || !vp_directed_move_allows_dy(move, dy)) {
+    if (move->by.x != dx || move->by.z != dz || !vp_directed_move_allows_dy(move, dy) || is_dominated(best, move)) {
       continue;
     }
     uint32_t own_waivers = waived ? waivers_for(rules, move, waived) : 0;
@@ -413,7 +432,7 @@ static bool can_start_at(replay_state *replay, uint32_t from, edit_range made) {
   for (uint32_t i = of_first_move.first; i < of_first_move.end; i++) {
     vp_edit edit = path->edits.items[i];
     if (edit.kind == VP_EDIT_OPEN && vp_box_has(nearby, edit.pos)) {
-      vp_eval_record_edit(eval, &replay->edited, edit);
+      apply_edit(replay, edit);
     }
   }
   return vp_eval_place(eval, start, VP_WITHOUT_EDIT) == VP_YES || is_in_opening(replay, 0, 1);
