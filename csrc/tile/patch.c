@@ -158,40 +158,40 @@ static void add_arcs(built_lists *built, vp_build_scratch *scratch) {
   }
 }
 
-/* A Bloom filter with one hash, of a list's length and three of its arcs. */
-enum { LIST_FILTER_SIZE = 1024 };
-
-static uint32_t place_in_filter(const uint32_t *list) {
-  uint32_t length = list[0];
-  uint64_t key = (uint64_t)length << 48 ^ (uint64_t)list[length > 0] << 32 ^ list[length / 2] << 16 ^ list[length];
-  return (uint32_t)(key * VP_ARC_HASH_FACTOR >> 32) % LIST_FILTER_SIZE;
-}
-
-/* The built lists differ from each other, so at most one is equal. */
-static void match_stale_list(built_lists *built, const uint32_t *stale_pool, uint32_t stale_position) {
-  for (uint32_t position = 0; position < built->pool_count; position += 1 + built->pool[position]) {
-    if (vp_same_arc_list(built->pool + position, stale_pool + stale_position)) {
-      built->new_positions[position] = stale_position;
-      return;
-    }
+/* Lists are short and a volume's are much alike, so every arc counts. It has no chain of multiplications to wait for.
+ */
+static uint32_t hash_list(const uint32_t *list) {
+  uint64_t sum = list[0];
+  for (uint32_t i = 1; i <= list[0]; i++) {
+    sum += (uint64_t)list[i] * list[i];
   }
+  return (uint32_t)(sum * VP_ARC_HASH_FACTOR >> 32);
 }
 
-static void add_lists(built_lists *built, vp_build_scratch *scratch) {
-  bool filter[LIST_FILTER_SIZE] = {false};
+/* Renumbers the built lists' arcs, and puts the lists into the scratch's index. False without memory. */
+static bool index_built_lists(built_lists *built, vp_memory *memory, vp_build_scratch *scratch) {
+  vp_index_clear(memory, &scratch->list_index);
   for (uint32_t position = 0; position < built->pool_count; position += 1 + built->pool[position]) {
     uint32_t *list = built->pool + position;
     for (uint32_t i = 1; i <= list[0]; i++) {
       list[i] = built->new_numbers[list[i]];
     }
-    filter[place_in_filter(list)] = true;
     built->new_positions[position] = NO_POSITION;
+    if (!vp_index_add(memory, &scratch->list_index, hash_list(list), position)) {
+      return false;
+    }
   }
+  return true;
+}
 
+static void add_lists(built_lists *built, vp_build_scratch *scratch) {
   uint32_t *pool = scratch->pool.items;
   for (uint32_t position = 0; position < scratch->pool.count; position += 1 + pool[position]) {
-    if (filter[place_in_filter(pool + position)]) {
-      match_stale_list(built, pool, position);
+    uint32_t hash = hash_list(pool + position);
+    VP_CANDIDATES (candidate, &scratch->list_index, hash) {
+      if (vp_same_arc_list(built->pool + candidate, pool + position)) {
+        built->new_positions[candidate] = position;
+      }
     }
   }
 
@@ -263,6 +263,10 @@ void vp_patch_merge(const vp_patch *patch, vp_tile_builder *builder) {
     return;
   }
   add_arcs(&built, builder->scratch);
+  if (!index_built_lists(&built, &view->world->memory, builder->scratch)) {
+    view->failed = true;
+    return;
+  }
   add_lists(&built, builder->scratch);
 
   bool any_built = builder->node_count > 0;
