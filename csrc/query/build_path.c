@@ -34,18 +34,20 @@ static void set_missing_stances(vp_cell_eval *eval, vp_waypoints *steps) {
   }
 }
 
-vp_status vp_replay_on(vp_search *search, vp_run_context *context, vp_path *path) {
+vp_status vp_replay_on(vp_search *search, vp_run_context *context, vp_path *path, uint32_t end) {
+  VP_ASSERT(search->progress.replayed < end && end <= path->steps.count);
   vp_cell_eval eval = vp_search_cell_eval(search);
-  uint32_t count = context->build.deadline > 0 ? VP_REPLAYED_STEPS_BETWEEN_CHECKS : UINT32_MAX;
+  uint32_t most = context->build.deadline > 0 ? VP_REPLAYED_STEPS_BETWEEN_CHECKS : UINT32_MAX;
   for (;;) {
     uint32_t next = search->progress.replayed;
+    uint32_t left = end - (next > 0 ? next : 1);
     vp_view_set_asking(eval.view, true);
-    bool holds = vp_path_replay_some(&eval, path, &next, count);
+    bool holds = vp_path_replay_some(&eval, path, &next, left < most ? left : most);
     vp_view_set_asking(eval.view, false);
     VP_TRY(vp_view_report(eval.view, context->build.wanted));
 
     search->progress.replayed = next;
-    if (!holds || next == path->steps.count) {
+    if (!holds || next == end) {
       return VP_OK;
     }
     if (vp_out_of_time(context)) {
@@ -113,7 +115,7 @@ static vp_status extract(vp_search *search, vp_run_context *context) {
 
 vp_status vp_check_path(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   if (search->progress.replayed < search->unchecked_path->steps.count) {
-    VP_TRY(vp_replay_on(search, context, search->unchecked_path));
+    VP_TRY(vp_replay_on(search, context, search->unchecked_path, search->unchecked_path->steps.count));
   }
   *broken = search->progress.replayed;
   VP_TRY(vp_check_own_view(search, context, search->unchecked_path, broken));

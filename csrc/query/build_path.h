@@ -29,9 +29,8 @@ void vp_seek_cheaper_path(vp_search *search, vp_purpose purpose);
 /* Ends the search with its fallback path, unless a discount or a nearer goal may yet beat it. */
 void vp_improve_or_answer(vp_search *search);
 
-/* Replays the path from the step that the search has come to, until that is its length or a step that cannot be made.
- */
-vp_status vp_replay_on(vp_search *search, vp_run_context *context, vp_path *path);
+/* Replays the path from the step that the search has come to, until that is `end` or a step that cannot be made. */
+vp_status vp_replay_on(vp_search *search, vp_run_context *context, vp_path *path, uint32_t end);
 
 /* VP_LIMIT_NONE if the path will do. */
 vp_limit vp_limit_broken_by(const vp_search *search, const vp_path *path, uint32_t broken);

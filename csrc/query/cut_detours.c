@@ -3,7 +3,7 @@
 #include "query/build_path.h"
 #include "query/plan.h"
 #include "query/round_trip.h"
-#include "query/target.h"
+#include "query/splice.h"
 
 /* ---- Finding the detours ---- */
 
@@ -141,55 +141,6 @@ static uint32_t best_step(const vp_search *search, const vp_detour *detour) {
   return best;
 }
 
-/* ---- Splicing ---- */
-
-/* Takes the old path's steps and edits up to where the short cut leaves it, and leaves the rest to be replayed. False
- * without memory. */
-static bool splice(vp_search *search, const vp_detour *detour, uint32_t rejoins, vp_path *path) {
-  vp_memory *memory = &search->world->memory;
-  const vp_implicit_astar *astar = astar_of(search);
-  const vp_path *old = search->fallback_path;
-  vp_waypoints *way = &search->workspace->astar.step_buffer;
-  way->count = 0;
-  if (!vp_implicit_astar_steps(astar, vp_implicit_astar_label_at(astar, old->steps.items[rejoins].pos), way)) {
-    return false;
-  }
-  uint32_t leaves = detour->first;
-  while (!vp_same(old->steps.items[leaves].pos, way->items[0].pos)) {
-    leaves++;
-    VP_ASSERT(leaves < rejoins);
-  }
-
-  uint32_t end_of_way = leaves + way->count;
-  uint32_t rest = old->steps.count - rejoins - 1;
-  if (!VP_RESERVE(memory, path->steps, (size_t)end_of_way + rest) ||
-      !VP_RESERVE(memory, path->edits, old->edits.count)) {
-    return false;
-  }
-  vp_waypoint *steps = path->steps.items;
-  memcpy(steps, old->steps.items, (leaves + 1) * sizeof *steps);
-  memcpy(steps + leaves + 1, way->items + 1, (way->count - 1) * sizeof *steps);
-  memcpy(steps + end_of_way, old->steps.items + rejoins + 1, rest * sizeof *steps);
-  path->steps.count = end_of_way + rest;
-  for (uint32_t i = 0; i < old->edits.count && old->edits.items[i].step <= leaves; i++) {
-    path->edits.items[i] = old->edits.items[i];
-    path->edits.count++;
-  }
-  path->level = old->level;
-  search->progress.replayed = leaves + 1;
-  return true;
-}
-
-static vp_status make_spliced_path(vp_search *search, vp_run_context *context, const vp_detour *detour,
-                                   uint32_t rejoins) {
-  vp_path *path = vp_search_new_path(search);
-  if (!path) {
-    return VP_NO_MEMORY;
-  }
-  vp_status status = splice(search, detour, rejoins, path) ? vp_end_at_first_goal(search, context, path) : VP_NO_MEMORY;
-  return vp_search_take_unchecked_path(search, path, status);
-}
-
 /* Sets `unchecked_path`. VP_NOT_FOUND if nothing was gained, and VP_PENDING to be called again. */
 static vp_status search_short_cut(vp_search *search, vp_run_context *context, const vp_detour *detour) {
   if (search->progress.attempt_state == VP_ATTEMPT_NOT_STARTED) {
@@ -204,7 +155,7 @@ static vp_status search_short_cut(vp_search *search, vp_run_context *context, co
 
   uint32_t rejoins = best_step(search, detour);
   if (rejoins != detour->first) {
-    VP_TRY(make_spliced_path(search, context, detour, rejoins));
+    VP_TRY(vp_splice_short_cut(search, context, astar, detour->first, rejoins));
   }
   search->workspace->astar.expansions += astar->work;
   return search->unchecked_path ? VP_OK : VP_NOT_FOUND;
@@ -242,6 +193,7 @@ static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path
   if (!search->unchecked_path) {
     VP_TRY(search_short_cut(search, context, detour_at_hand(search)));
   }
+  VP_TRY(vp_replay_short_cut(search, context));
   return vp_check_path(search, context, path, broken);
 }
 

@@ -59,7 +59,7 @@ vp_status vp_stage_replay_mended(vp_search *search, vp_run_context *context) {
   }
   bool has_lost_start = progress->replayed == 0 && !vp_same(path->steps.items[0].pos, progress->gap.start);
   if (!has_lost_start && progress->replayed < path->steps.count) {
-    VP_TRY(vp_replay_on(search, context, path));
+    VP_TRY(vp_replay_on(search, context, path, path->steps.count));
   }
 
   if (progress->replayed < path->steps.count) {

@@ -17,11 +17,17 @@ typedef struct {
   uint32_t first, last, gain;
 } vp_detour;
 
+/* Where a short cut leaves a path and rejoins it, by the steps of that path; and the second step in the new one. */
+typedef struct {
+  uint32_t leaves, rejoins, rejoins_as;
+} vp_splice;
+
 /* In the order of their steps. No two overlap. */
 typedef struct {
   vp_detour items[VP_MOST_DETOURS];
   uint32_t count;
   uint32_t usual_factor; /* what a stretch of this path may cost over its bound without being one, in units of VP_ONE */
+  vp_splice splice;      /* of the path that is being checked */
 } vp_detours;
 
 typedef struct vp_workspace {
