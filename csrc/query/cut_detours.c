@@ -184,7 +184,10 @@ static bool weigh(vp_search *search, vp_path *path, uint32_t broken) {
   if (limit == VP_LIMIT_NONE && vp_path_fixed_cost(path) < vp_path_fixed_cost(search->fallback_path)) {
     return adopt(search, path);
   }
-  bool is_banned = limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken);
+  /* A step after the short cut is not the search's to avoid, so it has to come in by another. */
+  uint32_t rejoins = search->workspace->detours.splice.rejoins_as;
+  bool is_banned =
+      limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken < rejoins ? broken : rejoins);
   vp_path_free(&search->world->memory, path);
   return is_banned;
 }

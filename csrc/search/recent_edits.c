@@ -67,7 +67,7 @@ bool vp_recent_edits_block(const vp_recent_edits *edits, const vp_rules *rules, 
   floor.max.y = to.y - 1;
 
   bool sweeps_box = rules->directed_moves.items[arc->directed_move].sweeps_box;
-  bool needs_old_floor = arc->edit != VP_EDIT_PLACE && !arc->feet && !sweeps_box;
+  bool needs_old_floor = arc->edit != VP_EDIT_PLACE && !sweeps_box;
   for (uint32_t i = 0; i < edits->placed_count; i++) {
     vp_pos block = edits->placed[i];
     if (vp_box_has(down, block) || vp_box_has(across, block)) {
@@ -78,6 +78,8 @@ bool vp_recent_edits_block(const vp_recent_edits *edits, const vp_rules *rules, 
     }
   }
 
+  /* Raised feet rest on a low block in their own cell, such as snow, which holds them without what is under it. */
+  floor.max.y += arc->feet > 0;
   for (uint32_t i = 0; needs_old_floor && i < edits->dug_count; i++) {
     if (vp_box_holds(edits->dug[i], floor)) {
       return true;
