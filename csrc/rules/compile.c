@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/tuning.h"
 #include "rules/arrange.h"
+#include "rules/cell_eval.h"
 #include "rules/traits.h"
 #include "rules/translate.h"
 #include "world/world.h"
@@ -27,55 +28,50 @@ typedef struct {
 
 /* ---- The parts of a move ---- */
 
-/* The end is of a type whose edit a move from an edited cell may rely on. */
-static uint32_t end_is_place(vp_translator *translator, const move_instance *instance) {
-  const vp_rules *rules = translator->rules;
-  uint32_t edits = vp_directed_move_may_end_after(instance->move);
-  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
+/* The types whose edit is in the set `edits`. */
+static vp_type_set types_with_edits(const vp_rules *rules, uint32_t edits) {
+  vp_type_set types = {0};
   for (uint32_t type = 0; type < rules->types.count; type++) {
     if (edits & vp_edit_bit(rules->types.items[type].edit)) {
-      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->end));
+      vp_type_set_add(&types, type);
     }
   }
-  return vp_group_close(&translator->terms, &group);
+  return types;
+}
+
+/* The position is of a type whose edit is in the set `edits`. */
+static uint32_t has_type(vp_translator *translator, uint32_t edits, vp_pos pos) {
+  vp_type_set types = types_with_edits(translator->rules, edits);
+  return vp_translate_types(translator, &types, pos);
+}
+
+/* The same, of those in a move's `from` or `into`. */
+static uint32_t has_listed_type(vp_translator *translator, vp_type_list list, uint32_t edits, vp_pos pos) {
+  const vp_rules *rules = translator->rules;
+  vp_type_set types = {0};
+  for (uint32_t i = 0; i < list.count; i++) {
+    uint32_t type = vp_type_list_at(rules, list, i);
+    if (edits & vp_edit_bit(rules->types.items[type].edit)) {
+      vp_type_set_add(&types, type);
+    }
+  }
+  return vp_translate_types(translator, &types, pos);
+}
+
+/* The agent cannot be at the position without an edit. */
+static uint32_t needs_edit(vp_translator *translator, vp_pos pos) {
+  vp_type_set types = types_with_edits(translator->rules, VP_WITHOUT_EDIT);
+  return vp_translate_no_where(translator, &types, pos);
+}
+
+/* The end is of a type whose edit a move from an edited cell may rely on. */
+static uint32_t end_is_place(vp_translator *translator, const move_instance *instance) {
+  return has_type(translator, vp_directed_move_may_end_after(instance->move), instance->end);
 }
 
 /* The end is of a type in the move's `into`. */
 static uint32_t end_has_type(vp_translator *translator, const move_instance *instance) {
-  vp_type_list into = instance->move->into;
-  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
-  for (uint32_t i = 0; i < into.count; i++) {
-    uint32_t type = vp_type_list_at(translator->rules, into, i);
-    vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->end));
-  }
-  return vp_group_close(&translator->terms, &group);
-}
-
-/* The start is of a type in the move's `from` that has no edit. */
-static uint32_t start_has_plain_type(vp_translator *translator, const move_instance *instance) {
-  const vp_rules *rules = translator->rules;
-  vp_type_list from = instance->move->from;
-  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
-  for (uint32_t i = 0; i < from.count; i++) {
-    uint32_t type = vp_type_list_at(rules, from, i);
-    if (rules->types.items[type].edit == VP_EDIT_NONE) {
-      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->start));
-    }
-  }
-  return vp_group_close(&translator->terms, &group);
-}
-
-/* The start is of a type that has this edit; with `listed`, of one in the move's `from`. */
-static uint32_t start_has_edited_type(vp_translator *translator, const move_instance *instance, vp_edit_kind edit,
-                                      bool listed) {
-  const vp_rules *rules = translator->rules;
-  vp_group group = vp_group_open(&translator->terms, VP_TERM_OR);
-  for (uint32_t type = 0; type < rules->types.count; type++) {
-    if (rules->types.items[type].edit == edit && (!listed || vp_type_list_has(rules, instance->move->from, type))) {
-      vp_group_add(&translator->terms, &group, vp_translate_type(translator, type, instance->start));
-    }
-  }
-  return vp_group_close(&translator->terms, &group);
+  return has_listed_type(translator, instance->move->into, VP_AFTER_ANY_EDIT, instance->end);
 }
 
 /* There is no full cell from the end's own up to the layer below the start. */
@@ -134,16 +130,17 @@ static move_terms compile_variant(vp_translator *translator, const move_instance
   uint32_t is_listed = VP_NEVER;
   uint32_t ends_in_place = VP_ALWAYS;
   if (edit != VP_EDIT_NONE) {
-    at_start = start_has_edited_type(translator, instance, edit, false);
-    is_listed = start_has_edited_type(translator, instance, edit, true);
+    at_start = has_type(translator, vp_edit_bit(edit), start);
+    is_listed = has_listed_type(translator, move->from, vp_edit_bit(edit), start);
     is_listed = is_listed == at_start ? VP_ALWAYS : is_listed;
-    at_start = vp_term_and(terms, at_start, vp_translate_needs_edit(translator, start));
+    at_start = vp_term_and(terms, at_start, needs_edit(translator, start));
     ends_in_place = end_is_place(translator, instance);
     translator->assumed = edit;
     translator->assumed_at = start;
   }
   if (is_listed != VP_ALWAYS) {
-    at_start = vp_term_and(terms, at_start, vp_term_or(terms, is_listed, start_has_plain_type(translator, instance)));
+    uint32_t is_plain = has_listed_type(translator, move->from, VP_WITHOUT_EDIT, start);
+    at_start = vp_term_and(terms, at_start, vp_term_or(terms, is_listed, is_plain));
   }
   at_start = vp_term_and(terms, at_start, vp_translate_rule(translator, move->when, start, move->turn, NULL));
 
@@ -343,7 +340,9 @@ vp_status vp_program_compile(vp_world *world, const vp_rules *rules, vp_program 
   vp_translator translator;
   vp_translator_begin(&translator, &world->memory, rules, program);
   for (uint32_t type = 0; type < rules->types.count && !vp_terms_failed(&translator.terms); type++) {
-    program->types[type] = vp_translate_type(&translator, type, vp_at(0, 0, 0));
+    vp_type_set only = {0};
+    vp_type_set_add(&only, type);
+    program->types[type] = vp_translate_types(&translator, &only, vp_at(0, 0, 0));
   }
   compile_moves(&translator, program, false);
   compile_moves(&translator, program, true);

@@ -317,13 +317,22 @@ static uint32_t hash_key(const vp_box_test_key *key) {
   return (uint32_t)vp_hash_word(hash, 0);
 }
 
-/* False without memory. */
-static bool memoize(vp_translator *translator, uint32_t hash, vp_translated_test entry) {
-  vp_memory *memory = translator->terms.memory;
-  if (!VP_PUSH(memory, translator->memo, entry)) {
-    return false;
+/* VP_NO_ITEM if the key is not in the memo. */
+static uint32_t recall(const vp_translator *translator, const vp_box_test_key *key, uint32_t hash) {
+  VP_CANDIDATES (known, &translator->memo_index, hash) {
+    if (same_key(&translator->memo.items[known].key, key)) {
+      return translator->memo.items[known].term;
+    }
   }
-  return vp_index_add(memory, &translator->memo_index, hash, translator->memo.count - 1);
+  return VP_NO_ITEM;
+}
+
+static void memoize(vp_translator *translator, uint32_t hash, vp_translated_test entry) {
+  vp_memory *memory = translator->terms.memory;
+  if (!VP_PUSH(memory, translator->memo, entry) ||
+      !vp_index_add(memory, &translator->memo_index, hash, translator->memo.count - 1)) {
+    translator->terms.no_memory = true;
+  }
 }
 
 uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box cells) {
@@ -333,16 +342,11 @@ uint32_t vp_translate_cells(vp_translator *translator, vp_box_test test, vp_box 
 
   vp_box_test_key key = key_of(translator, &test, cells);
   uint32_t hash = hash_key(&key);
-  VP_CANDIDATES (known, &translator->memo_index, hash) {
-    if (same_key(&translator->memo.items[known].key, &key)) {
-      return translator->memo.items[known].term;
-    }
-  }
-
-  uint32_t term = translate_box(translator, test, cells);
-  translator->terms.effort += VP_COMPILE_BOX_TEST_EFFORT;
-  if (!memoize(translator, hash, (vp_translated_test){key, term})) {
-    translator->terms.no_memory = true;
+  uint32_t term = recall(translator, &key, hash);
+  if (term == VP_NO_ITEM) {
+    term = translate_box(translator, test, cells);
+    translator->terms.effort += VP_COMPILE_BOX_TEST_EFFORT;
+    memoize(translator, hash, (vp_translated_test){key, term});
   }
   return term;
 }
@@ -513,13 +517,13 @@ uint32_t vp_translate_rule(vp_translator *translator, uint32_t rule, vp_pos pos,
   return translate(translator, &translator->rules->rules.items[rule], context);
 }
 
-uint32_t vp_translate_type(vp_translator *translator, uint32_t type, vp_pos pos) {
+/* ---- Types ---- */
+
+static uint32_t translate_type(vp_translator *translator, uint32_t type, vp_pos pos) {
   const vp_rules *rules = translator->rules;
   VP_ASSERT(type < rules->types.count);
   const vp_type *definition = &rules->types.items[type];
-  if (definition->where == VP_NO_RULE) {
-    return VP_NEVER;
-  }
+  VP_ASSERT(definition->where != VP_NO_RULE);
   uint32_t where = vp_translate_rule(translator, definition->where, pos, 0, NULL);
   if (definition->keeps_out_of_void) {
     return where;
@@ -530,15 +534,62 @@ uint32_t vp_translate_type(vp_translator *translator, uint32_t type, vp_pos pos)
   return vp_term_and(&translator->terms, where, out_of_void);
 }
 
-uint32_t vp_translate_needs_edit(vp_translator *translator, vp_pos pos) {
+/* One word of a set of types, at a position. */
+typedef struct {
+  uint64_t bits;
+  uint32_t first_type;
+  vp_pos pos;
+  bool negated;
+} type_test;
+
+static uint32_t translate_type_test(vp_translator *translator, type_test test) {
   const vp_rules *rules = translator->rules;
-  rule_context fails = {.pos = pos, .negated = true};
-  vp_group group = vp_group_open(&translator->terms, VP_TERM_AND);
-  for (uint32_t i = 0; i < rules->types.count; i++) {
-    const vp_type *type = &rules->types.items[i];
-    if (type->edit == VP_EDIT_NONE && type->where != VP_NO_RULE) {
-      vp_group_add(&translator->terms, &group, translate(translator, &rules->rules.items[type->where], fails));
+  rule_context fails = {.pos = test.pos, .negated = true};
+  vp_group group = vp_group_open(&translator->terms, group_kind(test.negated));
+  for (uint64_t left = test.bits; left; left &= left - 1) {
+    uint32_t type = test.first_type + vp_lowest_bit(left);
+    uint32_t where = rules->types.items[type].where;
+    if (where == VP_NO_RULE) {
+      continue;
     }
+    uint32_t term = test.negated ? translate(translator, &rules->rules.items[where], fails)
+                                 : translate_type(translator, type, test.pos);
+    vp_group_add(&translator->terms, &group, term);
   }
   return vp_group_close(&translator->terms, &group);
+}
+
+/* Nearly every move asks for one of a few sets at each of its ends. The form's highest bit is in no box test's key. */
+static uint32_t translate_type_test_once(vp_translator *translator, type_test test) {
+  uint64_t form = 1u << 15 | test.first_type | test.negated;
+  vp_box_test_key key = {{test.bits, form << 48 | vp_pack_offset(test.pos), 0}};
+  vp_box cells = vp_box_shift(translator->rules->place_reach, test.pos);
+  if (translator->assumed != VP_EDIT_NONE && vp_boxes_overlap(cells, assumed_cells(translator))) {
+    key.words[2] = (uint64_t)translator->assumed << 56 | vp_pack_offset(translator->assumed_at);
+  }
+
+  uint32_t hash = hash_key(&key);
+  uint32_t term = recall(translator, &key, hash);
+  if (term == VP_NO_ITEM) {
+    term = translate_type_test(translator, test);
+    memoize(translator, hash, (vp_translated_test){key, term});
+  }
+  return term;
+}
+
+static uint32_t translate_type_set(vp_translator *translator, const vp_type_set *types, vp_pos pos, bool negated) {
+  uint32_t term = constant(negated);
+  for (uint32_t first = 0; first < translator->rules->types.count; first += VP_TYPES_IN_WORD) {
+    type_test test = {types->words[first / VP_TYPES_IN_WORD], first, pos, negated};
+    term = vp_term_pair(&translator->terms, group_kind(negated), term, translate_type_test_once(translator, test));
+  }
+  return term;
+}
+
+uint32_t vp_translate_types(vp_translator *translator, const vp_type_set *types, vp_pos pos) {
+  return translate_type_set(translator, types, pos, false);
+}
+
+uint32_t vp_translate_no_where(vp_translator *translator, const vp_type_set *types, vp_pos pos) {
+  return translate_type_set(translator, types, pos, true);
 }

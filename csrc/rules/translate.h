@@ -76,11 +76,23 @@ uint32_t vp_translate_swept(vp_translator *translator, vp_box_test test, vp_pos 
  * the rule can be. */
 uint32_t vp_translate_rule(vp_translator *translator, uint32_t rule, vp_pos pos, int turn, const vp_swept *swept);
 
-/* As vp_eval_type(). */
-uint32_t vp_translate_type(vp_translator *translator, uint32_t type, vp_pos pos);
+enum { VP_TYPES_IN_WORD = 64 };
 
-/* No type without an edit has a `where` that holds. */
-uint32_t vp_translate_needs_edit(vp_translator *translator, vp_pos pos);
+/* A bit for each of the rules' types. All zero is empty. */
+typedef struct {
+  uint64_t words[VP_MAX_TYPES / VP_TYPES_IN_WORD];
+} vp_type_set;
+
+static inline void vp_type_set_add(vp_type_set *types, uint32_t type) {
+  VP_ASSERT(type < VP_MAX_TYPES);
+  types->words[type / VP_TYPES_IN_WORD] |= (uint64_t)1 << (type % VP_TYPES_IN_WORD);
+}
+
+/* The position is of one of the types, as vp_eval_type() tells. */
+uint32_t vp_translate_types(vp_translator *translator, const vp_type_set *types, vp_pos pos);
+
+/* None of the types has a `where` that holds. */
+uint32_t vp_translate_no_where(vp_translator *translator, const vp_type_set *types, vp_pos pos);
 
 /* No zone forbids the cell to the type's moves. */
 uint32_t vp_translate_not_forbidden(vp_translator *translator, uint32_t type, vp_pos cell);
