@@ -76,6 +76,8 @@ describe("a world over its budget", function()
     local late_builds = 0
     for round = 0, 59 do
       roam(agent, 4 * round, 4 * round + 3)
+      -- Paths count against the budget until they are collected, and when that is depends on the other specs.
+      collectgarbage()
       local builds = builds_during(world, trip)
       late_builds = late_builds + (round >= 40 and builds or 0)
     end
