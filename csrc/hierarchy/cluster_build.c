@@ -285,7 +285,3 @@ void vp_cluster_free(vp_memory *memory, vp_cluster *cluster) {
   vp_supercluster_slots_free(memory, cluster);
   vp_free(memory, cluster);
 }
-
-size_t vp_cluster_size(const vp_cluster *cluster) {
-  return cluster == &vp_no_cluster ? 0 : vp_alloc_size(cluster);
-}

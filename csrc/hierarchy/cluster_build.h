@@ -25,8 +25,7 @@ static inline vp_cluster *vp_cluster_of(vp_build_context *context, const vp_tile
 vp_cluster *vp_cluster_towards(vp_build_context *context, const vp_tile *tile, const vp_regions *regions,
                                uint32_t region, vp_pos to);
 
-/* These two accept NULL and &vp_no_cluster. */
+/* Accepts NULL and &vp_no_cluster. */
 void vp_cluster_free(vp_memory *memory, vp_cluster *cluster);
-size_t vp_cluster_size(const vp_cluster *cluster);
 
 #endif

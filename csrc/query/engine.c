@@ -60,7 +60,6 @@ static void free_world_contents(vp_world *world) {
 }
 
 static const vp_hierarchy_hooks HIERARCHY_HOOKS = {.free_cluster = vp_cluster_free,
-                                                   .cluster_size = vp_cluster_size,
                                                    .drop_reach_index = vp_reach_index_drop,
                                                    .cells_changed = vp_reach_index_invalidate};
 

@@ -131,7 +131,6 @@ struct vp_cluster;
 /* The hierarchy hangs its data on regions and profiles. These let this layer free that data without calling upward. */
 typedef struct {
   void (*free_cluster)(vp_memory *memory, struct vp_cluster *cluster); /* takes NULL too */
-  size_t (*cluster_size)(const struct vp_cluster *cluster);            /* takes NULL too */
   void (*drop_reach_index)(vp_profile *profile);
   /* With the lock held, on the host's thread: these cells have changed for the profile, and the tiles of these chunks
    * may have read them, whether or not they are still cached. The cache has dealt with its own. */

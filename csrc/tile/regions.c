@@ -202,14 +202,3 @@ void vp_regions_free(vp_memory *memory, vp_regions *regions) {
   }
   vp_free(memory, regions);
 }
-
-size_t vp_regions_size(vp_regions *regions) {
-  if (!regions) {
-    return 0;
-  }
-  size_t size = vp_alloc_size(regions);
-  for (uint32_t region = 0; region < regions->count; region++) {
-    size += regions->graph->hooks->cluster_size(cluster_of(regions, region));
-  }
-  return size;
-}

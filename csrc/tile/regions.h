@@ -90,7 +90,4 @@ static inline vp_membership vp_member_at(const vp_tile *tile, uint32_t cell) {
 /* Frees their clusters too. Takes NULL. */
 void vp_regions_free(vp_memory *memory, vp_regions *regions);
 
-/* In bytes, with their clusters. Takes NULL. */
-size_t vp_regions_size(vp_regions *regions);
-
 #endif

@@ -94,7 +94,3 @@ void vp_tile_release(vp_memory *memory, vp_tile *tile) {
     vp_free(memory, tile);
   }
 }
-
-size_t vp_tile_size(const vp_tile *tile) {
-  return vp_alloc_size(tile) + vp_regions_size(vp_known_regions(tile));
-}

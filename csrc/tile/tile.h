@@ -200,7 +200,4 @@ bool vp_tiles_equal(const vp_tile *old, const vp_tile *rebuilt);
 /* Takes NULL too. The last owner frees the tile with its regions and clusters. */
 void vp_tile_release(vp_memory *memory, vp_tile *tile);
 
-/* In bytes, with its regions and clusters. */
-size_t vp_tile_size(const vp_tile *tile);
-
 #endif
