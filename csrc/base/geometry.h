@@ -52,6 +52,21 @@ static inline bool vp_same(vp_pos a, vp_pos b) {
   return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+/* A step, named by the cells at its ends. */
+typedef struct {
+  vp_pos from, to;
+} vp_step_ends;
+
+/* Such lists hold only the few steps that a check has refused, so a scan will do. */
+static inline bool vp_steps_hold(const vp_step_ends *steps, uint32_t count, vp_pos from, vp_pos to) {
+  for (uint32_t i = 0; i < count; i++) {
+    if (vp_same(steps[i].from, from) && vp_same(steps[i].to, to)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* The minimum on each axis. */
 static inline vp_pos vp_lower(vp_pos a, vp_pos b) {
   return vp_at(vp_min(a.x, b.x), vp_min(a.y, b.y), vp_min(a.z, b.z));

@@ -188,7 +188,8 @@ VP_NEVER_INLINE static vp_lane_arc *find_further_place(vp_cluster_builder *build
     return place;
   }
 
-  uint32_t added = builder->stencil_count++;
+  uint32_t added = builder->stencil_count;
+  builder->stencil_count++;
   clear_stencil(&builder->stencils[added], builder->size);
   builder->rank_of_stencil[added] = rank;
   return &builder->stencils[added].arcs[point];
@@ -317,8 +318,12 @@ static void order_stencils(vp_cluster_builder *builder) {
 
   for (uint32_t stencil = 0; stencil < count; stencil++) {
     vp_pos pos = pos_of_stencil(builder, stencil);
-    rising[next_rising[2 * pos.z + pos.x]++] = (uint16_t)stencil;
-    falling[next_falling[2 * pos.z + VP_CHUNK - 1 - pos.x]++] = (uint16_t)stencil;
+    int rising_front = 2 * pos.z + pos.x;
+    int falling_front = 2 * pos.z + VP_CHUNK - 1 - pos.x;
+    rising[next_rising[rising_front]] = (uint16_t)stencil;
+    falling[next_falling[falling_front]] = (uint16_t)stencil;
+    next_rising[rising_front]++;
+    next_falling[falling_front]++;
   }
 }
 

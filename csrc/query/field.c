@@ -166,7 +166,7 @@ vp_status vp_field_move(vp_field *field, const vp_goal *goals, uint32_t goal_cou
 /* ---- Fallbacks ---- */
 
 static bool is_fallback_for(const vp_field *fallback, const vp_conflict *conflict) {
-  vp_flood_ban own = fallback->bans.items[fallback->bans.count - 1];
+  vp_step_ends own = fallback->bans.items[fallback->bans.count - 1];
   return conflict && vp_same(own.from, conflict->step.from) && vp_same(own.to, conflict->step.to);
 }
 

@@ -76,14 +76,14 @@ static bool list_way(const conflict_scan *scan, vp_pos pos, vp_box near) {
 
 /* Whether a step of the listed way fails for the edits before it. One that fails by itself does not count: the world
  * has then changed since the flood saw it. */
-static bool find_broken_step(const conflict_scan *scan, vp_flood_ban *step) {
+static bool find_broken_step(const conflict_scan *scan, vp_step_ends *step) {
   vp_path *path = scan->path;
   uint32_t broken = 0;
   if (path->steps.count <= 2 || vp_path_replay_some(scan->eval, path, &broken, path->steps.count)) {
     return false;
   }
   vp_waypoint *steps = path->steps.items;
-  *step = (vp_flood_ban){steps[broken - 1].pos, steps[broken].pos};
+  *step = (vp_step_ends){steps[broken - 1].pos, steps[broken].pos};
   steps[1] = steps[broken];
   steps[0] = (vp_waypoint){.pos = step->from, .action = VP_WORD_START};
   path->steps.count = 2;
@@ -104,7 +104,7 @@ static vp_status check_opening(const conflict_scan *scan, vp_pos pos, const vp_f
   if (!list_way(scan, pos, places_near(field, on_top))) {
     return VP_NO_MEMORY;
   }
-  vp_flood_ban step;
+  vp_step_ends step;
   if (!find_broken_step(scan, &step)) {
     return VP_OK;
   }

@@ -39,7 +39,7 @@ typedef struct {
 /* By the cell of an opening: the step that its way cannot make once that door is open. */
 typedef struct {
   vp_entry entry;
-  vp_flood_ban step;
+  vp_step_ends step;
 } vp_conflict;
 
 struct vp_field {

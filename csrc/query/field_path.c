@@ -4,15 +4,6 @@
 #include "query/field.h"
 #include "tile/agent.h"
 
-static uint32_t goal_met_at(const vp_goals *goals, vp_pos pos) {
-  for (uint32_t i = 0; i < goals->count; i++) {
-    if (vp_resolved_goal_met(goals, &goals->items[i], pos)) {
-      return i;
-    }
-  }
-  return 0;
-}
-
 /* It reads the floods themselves, since a read of the field would snap away from a cell that has yet to be dug. */
 static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_moves, vp_path *path) {
   vp_world *world = field->agent->world;
@@ -29,7 +20,8 @@ static vp_status list_steps(const vp_field *field, vp_pos pos, uint32_t most_mov
 
     if (cell->cost == 0) {
       const vp_goals *goals = &field->layers[found.layer].search->goals;
-      path->goal = goal_met_at(goals, step.pos);
+      uint32_t met = vp_goals_first_met(goals, step.pos);
+      path->goal = met == VP_NO_GOAL ? 0 : met;
       path->has_target = vp_resolved_goal_target(goals, &goals->items[path->goal], step.pos, &path->target);
       return VP_OK;
     }

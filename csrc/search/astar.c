@@ -60,7 +60,7 @@ vp_status vp_astar_seed(vp_astar *astar, vp_pos pos) {
 
 static bool is_stale(const vp_astar *astar, uint64_t item) {
   uint32_t number = vp_item_number(item);
-  if (vp_item_is_cluster_state(item)) {
+  if (vp_item_is_group(item)) {
     VP_ASSERT(number < astar->cluster_states.queue_handles.count);
     return astar->cluster_states.queue_handles.items[number]->queue_handle != number;
   }
@@ -70,7 +70,7 @@ static bool is_stale(const vp_astar *astar, uint64_t item) {
 
 static vp_status expand(vp_astar *astar, uint64_t item) {
   uint32_t number = vp_item_number(item);
-  if (vp_item_is_cluster_state(item)) {
+  if (vp_item_is_group(item)) {
     return vp_expand_cluster(astar, astar->cluster_states.queue_handles.items[number]);
   }
   return vp_expand_cell(astar, number);

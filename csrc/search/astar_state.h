@@ -101,17 +101,13 @@ typedef struct {
   vp_box within;
   vp_box cell_search_box; /* the chunks that touch this are searched cell by cell */
   /* Steps that no path may take. */
-  struct {
-    vp_pos from, to;
-  } bans[VP_MOST_BANS];
+  vp_step_ends bans[VP_MOST_BANS];
   uint32_t ban_count;
 } vp_astar_options;
 
 /* The steps of a round trip that have turned out not to be reversible after all. */
 typedef struct {
-  struct {
-    vp_pos from, to;
-  } items[VP_MOST_BANS];
+  vp_step_ends items[VP_MOST_BANS];
   uint32_t count;
 } vp_one_way_steps;
 
@@ -194,8 +190,8 @@ static inline bool vp_astar_is_simple(const vp_astar *astar) {
  * newer is the less, and so that no item is 0. */
 enum { VP_NO_QUEUE_ITEM = 0 };
 
-static inline uint64_t vp_queue_item(uint32_t priority, uint32_t number, bool is_cluster_state) {
-  uint32_t node = ~number << 1 | is_cluster_state;
+static inline uint64_t vp_queue_item(uint32_t priority, uint32_t number, bool is_group) {
+  uint32_t node = ~number << 1 | is_group;
   return (uint64_t)priority << 32 | node;
 }
 
@@ -207,7 +203,9 @@ static inline uint32_t vp_item_number(uint64_t item) {
   return ~(uint32_t)item >> 1;
 }
 
-static inline bool vp_item_is_cluster_state(uint64_t item) {
+/* Whether its number is that of many cells, and not of one: a cluster's state, or in an implicit search a goal's part.
+ */
+static inline bool vp_item_is_group(uint64_t item) {
   return item & 1;
 }
 

@@ -2,7 +2,6 @@
 #include "search/expand_cluster.h"
 
 #include "hierarchy/portal_hint.h"
-
 #include "hierarchy/portal_target.h"
 #include "search/cluster_lookup.h"
 #include "search/cluster_queue.h"

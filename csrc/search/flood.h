@@ -32,12 +32,8 @@ static inline vp_pos vp_end_of_flood_move(const vp_flood_move *move, vp_pos star
   return move->is_link ? move->to : vp_add(start, move->to);
 }
 
-/* A step that no way may take. */
-typedef struct {
-  vp_pos from, to;
-} vp_flood_ban;
-
-typedef VP_ARRAY(vp_flood_ban) vp_flood_bans;
+/* Steps that no way may take. */
+typedef VP_ARRAY(vp_step_ends) vp_flood_bans;
 
 /* What mending keeps for a tile that it has touched. */
 typedef struct {
@@ -133,12 +129,7 @@ void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set,
                     const vp_flood_bans *bans);
 
 static inline bool vp_flood_bans_step(const vp_flood *flood, vp_pos from, vp_pos to) {
-  for (uint32_t i = 0; i < flood->bans->count; i++) {
-    if (vp_same(flood->bans->items[i].from, from) && vp_same(flood->bans->items[i].to, to)) {
-      return true;
-    }
-  }
-  return false;
+  return vp_steps_hold(flood->bans->items, flood->bans->count, from, to);
 }
 
 /* Makes a cell a goal, unless the agent cannot be there or it is one already. */

@@ -405,14 +405,14 @@ static vp_status take_next(vp_implicit_astar *astar, uint64_t until) {
   }
   uint64_t item = vp_queue_pop(&astar->queue);
   uint32_t number = vp_item_number(item);
-  if (vp_item_is_cluster_state(item) || page_of(astar, number)->to_beat[number % PAGE_CELLS] != CLOSED) {
+  if (vp_item_is_group(item) || page_of(astar, number)->to_beat[number % PAGE_CELLS] != CLOSED) {
     astar->current = item;
   }
   return VP_OK;
 }
 
 static vp_status expand_current(vp_implicit_astar *astar, vp_run_context *context) {
-  bool is_part = vp_item_is_cluster_state(astar->current);
+  bool is_part = vp_item_is_group(astar->current);
   uint32_t number = vp_item_number(astar->current);
   uint32_t evaluations = astar->graph.memo_eval.evaluations;
   VP_TRY(is_part ? open_part(astar, context, number) : expand_cell(astar, context, number));

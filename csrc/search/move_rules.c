@@ -118,18 +118,9 @@ static bool spares_way(const vp_astar *astar, const vp_label *parent, const vp_a
 
 /* ---- Both rules ---- */
 
-static bool is_listed(const vp_one_way_steps *one_way, vp_pos from, vp_pos to) {
-  for (uint32_t i = 0; i < one_way->count; i++) {
-    if (vp_same(one_way->items[i].from, from) && vp_same(one_way->items[i].to, to)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool has_listed_move(const vp_one_way_steps *one_way, vp_pos from, vp_pos to, vp_pos by) {
   for (vp_pos pos = from; one_way->count > 0 && !vp_same(pos, to); pos = vp_add(pos, by)) {
-    if (is_listed(one_way, pos, vp_add(pos, by))) {
+    if (vp_steps_hold(one_way->items, one_way->count, pos, vp_add(pos, by))) {
       return true;
     }
   }
@@ -140,7 +131,8 @@ static bool looks_reversible(const vp_astar *astar, const vp_label *label) {
   const vp_label *parent = &astar->labels.items[label->parent];
   vp_pos from = vp_label_pos(parent);
   if (label->arrival == VP_BY_LINK) {
-    return has_link_back(label, from) && !is_listed(astar->one_way, from, vp_label_pos(label));
+    return has_link_back(label, from) &&
+           !vp_steps_hold(astar->one_way->items, astar->one_way->count, from, vp_label_pos(label));
   }
 
   const vp_arc *arc = arc_to(astar, label);

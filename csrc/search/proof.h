@@ -8,6 +8,7 @@
 #include "search/goals.h"
 #include "search/reach_set.h"
 
+/* The end that a flood begins at: the start, or the goals. A digger's search takes turns between the same two. */
 typedef enum { VP_PROOF_FORWARD, VP_PROOF_BACKWARD, VP_PROOF_SIDES } vp_proof_side;
 
 typedef enum {
