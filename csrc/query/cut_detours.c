@@ -24,11 +24,12 @@ static uint32_t usual_factor(const vp_search *search, const vp_path *path) {
   return factor < VP_MOST_USUAL_FACTOR ? (uint32_t)factor : VP_MOST_USUAL_FACTOR;
 }
 
-/* The stretch within a range of steps that has the most to gain. Its `gain` is 0 if none has any. */
-static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
+/* The stretch within a range of steps that costs the most over `factor` times its bound. Its `gain` is 0 if none does.
+ */
+static vp_detour worst_stretch(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last,
+                               uint64_t factor) {
   const vp_waypoint *steps = path->steps.items;
   uint32_t stride = 1 + (last - first) / VP_DETOUR_SAMPLES;
-  uint32_t factor = search->workspace->detours.usual_factor;
   vp_detour worst = {0};
   for (uint32_t from = first; from < last; from += stride) {
     for (uint32_t back = 0; back < last - from; back += stride) {
@@ -41,6 +42,10 @@ static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint
     }
   }
   return worst;
+}
+
+static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
+  return worst_stretch(search, path, first, last, search->workspace->detours.usual_factor);
 }
 
 /* Takes the worst, and then the worst of each range that is left between those that it has. */
@@ -153,6 +158,7 @@ static vp_status search_short_cut(vp_search *search, vp_run_context *context, co
     return status;
   }
 
+  search->workspace->detours.has_run_out = status == VP_LIMIT;
   uint32_t rejoins = best_step(search, detour);
   if (rejoins != detour->first) {
     VP_TRY(vp_splice_short_cut(search, context, astar, detour->first, rejoins));
@@ -171,10 +177,11 @@ static bool adopt(vp_search *search, vp_path *path) {
   int64_t last = (int64_t)detour->last + path->steps.count - old->steps.count;
   vp_path_free(&search->world->memory, old);
   search->fallback_path = path;
-  if (saved < VP_SAVING_TO_SEARCH_AGAIN || last <= detour->first) {
+  detour->last = last > detour->first ? (uint32_t)last : detour->first;
+  if (saved < VP_SAVING_TO_SEARCH_AGAIN) {
     return false;
   }
-  *detour = worst_detour(search, path, detour->first, (uint32_t)last);
+  *detour = worst_detour(search, path, detour->first, detour->last);
   return detour->gain > 0;
 }
 
@@ -190,6 +197,28 @@ static bool weigh(vp_search *search, vp_path *path, uint32_t broken) {
       limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken < rejoins ? broken : rejoins);
   vp_path_free(&search->world->memory, path);
   return is_banned;
+}
+
+/* A long detour may lead round a lake, at which its search has run out, and then round a thin wall. So it is narrowed
+ * to the stretch that is dearer than the rest of it. That must be much shorter, which bounds the work of all such
+ * searches. False if there is none that is worth a search. */
+static bool narrow(vp_search *search) {
+  vp_detour *detour = detour_at_hand(search);
+  if (!search->workspace->detours.has_run_out || detour->gain < VP_LEAST_NARROWED_GAIN) {
+    return false;
+  }
+  const vp_path *path = search->fallback_path;
+  const vp_waypoint *steps = path->steps.items;
+  uint64_t whole = least_cost(search, &steps[detour->first], &steps[detour->last]) + VP_ONE;
+  uint64_t factor = (uint64_t)(steps[detour->last].cost - steps[detour->first].cost) * VP_ONE / whole;
+  vp_detour part = worst_stretch(search, path, detour->first, detour->last, factor);
+  part = worst_detour(search, path, part.first, part.last);
+  if (part.gain < VP_LEAST_NARROWED_GAIN ||
+      least_cost(search, &steps[part.first], &steps[part.last]) * 100 > whole * VP_MOST_NARROWED_PERCENT) {
+    return false;
+  }
+  *detour = part;
+  return true;
 }
 
 static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
@@ -210,6 +239,9 @@ vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
   }
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
   if (status == VP_OK && weigh(search, path, broken)) {
+    return VP_OK;
+  }
+  if (narrow(search)) {
     return VP_OK;
   }
 
