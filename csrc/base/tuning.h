@@ -759,10 +759,10 @@ enum {
   VP_SHORT_CUT_WORK_A_CELL = 2,
   VP_SHORT_CUT_WORK_A_CELL_OF_GAIN = 20,
   VP_SHORT_CUT_WORK_AREA_PERCENT = 44,
-  /* A part of a detour whose search has run out gets its own if it has this much to gain, in units of VP_ONE, and its
-   * bound is at most this percentage of the detour's. (paths) */
-  VP_LEAST_NARROWED_GAIN = 24 * VP_ONE,
-  VP_MOST_NARROWED_PERCENT = 75,
+  /* A detour whose search has run out is searched again from where this percentage of its bound is left, if that part
+   * has so much to gain, in units of VP_ONE. (paths) */
+  VP_NARROWED_PERCENT = 60,
+  VP_LEAST_NARROWED_GAIN = 16 * VP_ONE,
   /* The weight is above 1 by this percentage of what the detour's cost is above its bound, up to a limit that is in
    * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
   VP_SHORT_CUT_WEIGHT_PERCENT = 70,

@@ -24,12 +24,11 @@ static uint32_t usual_factor(const vp_search *search, const vp_path *path) {
   return factor < VP_MOST_USUAL_FACTOR ? (uint32_t)factor : VP_MOST_USUAL_FACTOR;
 }
 
-/* The stretch within a range of steps that costs the most over `factor` times its bound. Its `gain` is 0 if none does.
- */
-static vp_detour worst_stretch(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last,
-                               uint64_t factor) {
+/* The stretch within a range of steps that has the most to gain. Its `gain` is 0 if none has any. */
+static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
   const vp_waypoint *steps = path->steps.items;
   uint32_t stride = 1 + (last - first) / VP_DETOUR_SAMPLES;
+  uint32_t factor = search->workspace->detours.usual_factor;
   vp_detour worst = {0};
   for (uint32_t from = first; from < last; from += stride) {
     for (uint32_t back = 0; back < last - from; back += stride) {
@@ -42,10 +41,6 @@ static vp_detour worst_stretch(const vp_search *search, const vp_path *path, uin
     }
   }
   return worst;
-}
-
-static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint32_t first, uint32_t last) {
-  return worst_stretch(search, path, first, last, search->workspace->detours.usual_factor);
 }
 
 /* Takes the worst, and then the worst of each range that is left between those that it has. */
@@ -199,26 +194,39 @@ static bool weigh(vp_search *search, vp_path *path, uint32_t broken) {
   return is_banned;
 }
 
-/* A long detour may lead round a lake, at which its search has run out, and then round a thin wall. So it is narrowed
- * to the stretch that is dearer than the rest of it. That must be much shorter, which bounds the work of all such
- * searches. False if there is none that is worth a search. */
+/* A detour's gain, less the cost of its steps that edit. Those go through an obstacle already, and not round one. */
+static uint32_t walked_gain(const vp_path *path, const vp_detour *detour) {
+  uint32_t editing = 0;
+  uint32_t counted = detour->first;
+  for (uint32_t i = 0; i < path->edits.count; i++) {
+    uint32_t step = path->edits.items[i].step;
+    if (step > counted && step <= detour->last) {
+      editing += path->steps.items[step].cost - path->steps.items[step - 1].cost;
+      counted = step;
+    }
+  }
+  return detour->gain > editing ? detour->gain - editing : 0;
+}
+
+/* A long detour may lead round a lake, at whose shore its search has run out, and then round a thin wall. So what is
+ * left of it, from a step that is much nearer to its end, gets a search of its own. False if that is not worth one. */
 static bool narrow(vp_search *search) {
   vp_detour *detour = detour_at_hand(search);
-  if (!search->workspace->detours.has_run_out || detour->gain < VP_LEAST_NARROWED_GAIN) {
+  if (!search->workspace->detours.has_run_out) {
     return false;
   }
   const vp_path *path = search->fallback_path;
   const vp_waypoint *steps = path->steps.items;
-  uint64_t whole = least_cost(search, &steps[detour->first], &steps[detour->last]) + VP_ONE;
-  uint64_t factor = (uint64_t)(steps[detour->last].cost - steps[detour->first].cost) * VP_ONE / whole;
-  vp_detour part = worst_stretch(search, path, detour->first, detour->last, factor);
-  part = worst_detour(search, path, part.first, part.last);
-  if (part.gain < VP_LEAST_NARROWED_GAIN ||
-      least_cost(search, &steps[part.first], &steps[part.last]) * 100 > whole * VP_MOST_NARROWED_PERCENT) {
+  uint64_t nearer = least_cost(search, &steps[detour->first], &steps[detour->last]) * VP_NARROWED_PERCENT / 100;
+  uint32_t first = detour->first + 1;
+  while (first < detour->last && least_cost(search, &steps[first], &steps[detour->last]) > nearer) {
+    first++;
+  }
+  if (first >= detour->last) {
     return false;
   }
-  *detour = part;
-  return true;
+  *detour = worst_detour(search, path, first, detour->last);
+  return walked_gain(path, detour) >= VP_LEAST_NARROWED_GAIN;
 }
 
 static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {

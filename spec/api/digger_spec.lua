@@ -123,6 +123,21 @@ describe("a miner", function()
     end)
   end
 
+  it("cuts through a thin wall that lies beyond a dead end of rock", function()
+    local world = vp.world({ materials = MATERIALS, background = "void" })
+    world:fill({ -20, 1, -80 }, { 140, 4, 80 }, "air")
+    world:fill({ -20, -2, -80 }, { 140, 0, 80 }, "stone")
+    world:fill({ 60, -2, -32 }, { 60, 4, 32 }, "rock")
+    world:fill({ 36, -2, -32 }, { 60, 4, -32 }, "rock")
+    world:fill({ 36, -2, 32 }, { 60, 4, 32 }, "rock")
+    world:fill({ 110, 1, -45 }, { 110, 4, 45 }, "stone")
+    local agent, goal = world:agent(DIGGER), { 116, 1, 0 }
+    local path = assert(agent:find(FROM, goal))
+    assert.equal(110, assert(path:edits()[1], "it walks round the wall").x)
+    assert.is_true(path.cost <= 1.08 * agent:find(FROM, goal, { exact = true }).cost)
+    world:close()
+  end)
+
   it("keeps to its limits", function()
     local world = quarry()
     local agent, goal = world:agent(DIGGER), vp.goal.touch({ 10, -8, 0 })
