@@ -58,7 +58,7 @@ typedef struct {
 } vp_step_ends;
 
 /* Such lists hold only the few steps that a check has refused, so a scan will do. */
-static inline bool vp_steps_hold(const vp_step_ends *steps, uint32_t count, vp_pos from, vp_pos to) {
+static inline bool vp_steps_include(const vp_step_ends *steps, uint32_t count, vp_pos from, vp_pos to) {
   for (uint32_t i = 0; i < count; i++) {
     if (vp_same(steps[i].from, from) && vp_same(steps[i].to, to)) {
       return true;

@@ -34,13 +34,11 @@
 #define VP_NEVER_INLINE
 #endif
 
-/* These stand before a loop. GCC unrolls a short loop before it would vectorise it, which VP_ROLLED prevents. */
+/* This stands before a loop. GCC unrolls a short loop before it would vectorise it, which this prevents. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define VP_ROLLED _Pragma("GCC unroll 1")
-#define VP_UNROLLED _Pragma("GCC unroll 8")
 #else
 #define VP_ROLLED
-#define VP_UNROLLED
 #endif
 
 /* Has a function's arguments checked against its format, as printf's are. Positions count from 1. */

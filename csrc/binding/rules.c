@@ -152,7 +152,6 @@ static void read_override(vpl_arena *arena, int item, void *into, void *context)
   }
 }
 
-/* Leaves its memory on the stack. */
 static vp_agent_def read_agent(vpl_arena *arena, int table) {
   static const vpl_list types = {.key = "types", .max = VP_MAX_TYPES, .size = sizeof(vp_type_def), .read = read_type};
   static const vpl_list overrides = {

@@ -210,7 +210,7 @@ static uint32_t walked_gain(const vp_path *path, const vp_detour *detour) {
 
 /* A long detour may lead round a lake, at whose shore its search has run out, and then round a thin wall. So what is
  * left of it, from a step that is much nearer to its end, gets a search of its own. False if that is not worth one. */
-static bool narrow(vp_search *search) {
+static bool narrow_detour(vp_search *search) {
   vp_detour *detour = detour_at_hand(search);
   if (!search->workspace->detours.has_run_out) {
     return false;
@@ -249,7 +249,7 @@ vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
   if (status == VP_OK && weigh(search, path, broken)) {
     return VP_OK;
   }
-  if (narrow(search)) {
+  if (narrow_detour(search)) {
     return VP_OK;
   }
 

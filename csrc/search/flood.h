@@ -129,7 +129,7 @@ void vp_flood_begin(vp_flood *flood, vp_profile *profile, vp_tile_set *tile_set,
                     const vp_flood_bans *bans);
 
 static inline bool vp_flood_bans_step(const vp_flood *flood, vp_pos from, vp_pos to) {
-  return vp_steps_hold(flood->bans->items, flood->bans->count, from, to);
+  return vp_steps_include(flood->bans->items, flood->bans->count, from, to);
 }
 
 /* Makes a cell a goal, unless the agent cannot be there or it is one already. */

@@ -120,7 +120,7 @@ static bool spares_way(const vp_astar *astar, const vp_label *parent, const vp_a
 
 static bool has_listed_move(const vp_one_way_steps *one_way, vp_pos from, vp_pos to, vp_pos by) {
   for (vp_pos pos = from; one_way->count > 0 && !vp_same(pos, to); pos = vp_add(pos, by)) {
-    if (vp_steps_hold(one_way->items, one_way->count, pos, vp_add(pos, by))) {
+    if (vp_steps_include(one_way->items, one_way->count, pos, vp_add(pos, by))) {
       return true;
     }
   }
@@ -132,7 +132,7 @@ static bool looks_reversible(const vp_astar *astar, const vp_label *label) {
   vp_pos from = vp_label_pos(parent);
   if (label->arrival == VP_BY_LINK) {
     return has_link_back(label, from) &&
-           !vp_steps_hold(astar->one_way->items, astar->one_way->count, from, vp_label_pos(label));
+           !vp_steps_include(astar->one_way->items, astar->one_way->count, from, vp_label_pos(label));
   }
 
   const vp_arc *arc = arc_to(astar, label);

@@ -20,7 +20,7 @@ vp_status vp_astar_enter_tile(vp_astar *astar, vp_search_tile *search_tile);
 bool vp_astar_over_limits(vp_astar *astar, const vp_label *label);
 
 static inline bool vp_is_banned(const vp_astar_options *options, vp_pos from, vp_pos to) {
-  return vp_steps_hold(options->bans, options->ban_count, from, to);
+  return vp_steps_include(options->bans, options->ban_count, from, to);
 }
 
 /* The sum stops just above the ceiling, so that it breaks every limit and never wraps around. */

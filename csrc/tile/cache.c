@@ -195,7 +195,7 @@ static void publish(const vp_tile_order *order, const vp_view *view, vp_box reac
     if (order->patch.stale) {
       inputs = vp_tile_inputs_union(inputs, cached->inputs);
     }
-    vp_entry_revalidate(&world->memory, cached, of_sibling ? of_sibling : built, inputs);
+    vp_tile_entry_revalidate(&world->memory, cached, of_sibling ? of_sibling : built, inputs);
   }
   *tile = use_entry(world, cached);
   vp_unlock(world);
@@ -313,7 +313,7 @@ static vp_tile *adopt(vp_profile *profile, vp_pos chunk, bool backward) {
   vp_tile_entry *cached = may_adopt ? find_or_add_entry(profile, chunk, backward) : NULL;
   if (cached) {
     if (cached->entry.value == VP_CACHED_STALE) {
-      vp_entry_revalidate(&world->memory, cached, source->tile, source->inputs);
+      vp_tile_entry_revalidate(&world->memory, cached, source->tile, source->inputs);
     }
     tile = use_entry(world, cached);
   }

@@ -20,7 +20,7 @@ static void make_valid(vp_tile_entry *cached) {
   cached->dirty = (vp_dirty_cells){0};
 }
 
-void vp_entry_revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs) {
+void vp_tile_entry_revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs) {
   make_valid(cached);
   bool has_checkpoint = cached->checkpoints[0].serial != 0;
   cached->inputs = has_checkpoint ? vp_tile_inputs_union(inputs, cached->inputs) : inputs;
@@ -51,7 +51,7 @@ static void add_checkpoint(vp_tile_entry *cached) {
   checkpoints[0] = (vp_checkpoint){.edits = 0, .serial = cached->serial};
 }
 
-void vp_entry_note_change(vp_tile_entry *cached, uint64_t zobrist_key) {
+void vp_tile_entry_note_change(vp_tile_entry *cached, uint64_t zobrist_key) {
   if (zobrist_key == 0) {
     memset(cached->checkpoints, 0, sizeof cached->checkpoints);
     return;
@@ -64,7 +64,7 @@ void vp_entry_note_change(vp_tile_entry *cached, uint64_t zobrist_key) {
   }
 }
 
-void vp_entry_roll_back(vp_memory *memory, vp_tile_entry *cached) {
+void vp_tile_entry_roll_back(vp_memory *memory, vp_tile_entry *cached) {
   for (size_t i = 0; i < VP_CHECKPOINTS; i++) {
     vp_checkpoint checkpoint = cached->checkpoints[i];
     if (checkpoint.edits != 0 || checkpoint.serial == 0) {

@@ -12,12 +12,12 @@
 #include "tile/profile.h"
 
 /* Makes a stale entry valid with a tile equal to `tile`: one of its own two if it can, or else that one. */
-void vp_entry_revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs);
+void vp_tile_entry_revalidate(vp_memory *memory, vp_tile_entry *cached, vp_tile *tile, vp_tile_inputs inputs);
 
 /* Must be told of every change within the entry's reach, before that makes it stale. `zobrist_key` is the change's. */
-void vp_entry_note_change(vp_tile_entry *cached, uint64_t zobrist_key);
+void vp_tile_entry_note_change(vp_tile_entry *cached, uint64_t zobrist_key);
 
 /* Makes a stale entry valid if all edits since one of its checkpoints have been undone, and it still has that tile. */
-void vp_entry_roll_back(vp_memory *memory, vp_tile_entry *cached);
+void vp_tile_entry_roll_back(vp_memory *memory, vp_tile_entry *cached);
 
 #endif

@@ -81,7 +81,7 @@ static bool invalidate_entry(void *entry, void *context) {
   if (!vp_boxes_overlap(cells_read, change->cells)) {
     return false;
   }
-  vp_entry_note_change(cached, change->zobrist_key);
+  vp_tile_entry_note_change(cached, change->zobrist_key);
   vp_box cells = vp_box_shift(vp_box_intersection(change->cells, cells_read), vp_sub(vp_at(0, 0, 0), corner));
   vp_dirty_cells dirty = cells_made_dirty(change, cached, cells);
   if (!vp_any_dirty(dirty)) {
@@ -95,7 +95,7 @@ static bool invalidate_entry(void *entry, void *context) {
   }
   cached->entry.value = VP_CACHED_STALE;
   cached->dirty = vp_dirty_union(cached->dirty, dirty);
-  vp_entry_roll_back(&profile->world->memory, cached);
+  vp_tile_entry_roll_back(&profile->world->memory, cached);
 
   /* Where the chunks themselves have gone, the tile is of no further use. */
   if (change->kind != VP_CHANGED_BOX) {
