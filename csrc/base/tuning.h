@@ -758,7 +758,15 @@ enum {
   VP_SHORT_CUT_WORK = 16,
   VP_SHORT_CUT_WORK_A_CELL = 2,
   VP_SHORT_CUT_WORK_A_CELL_OF_GAIN = 20,
-  VP_SHORT_CUT_WORK_AREA_PERCENT = 44,
+  VP_SHORT_CUT_WORK_AREA_PERCENT = 25,
+  /* A detour is refined if its search has saved so much. So is one with so much to gain, if its first search took less
+   * than so much work. Costs are in units of VP_ONE. (paths) */
+  VP_SAVING_TO_REFINE = 20 * VP_ONE,
+  VP_GAIN_TO_REFINE = 16 * VP_ONE,
+  VP_QUICK_SHORT_CUT_WORK = 1000,
+  /* Refining ends once a detour's searches have taken so much work together. Beyond that it doubles the time of the
+   * slowest queries, and hardly ever finds anything. (paths) */
+  VP_WORK_TO_END_REFINING = 8000,
   /* A detour whose search has run out is searched again from where this percentage of its bound is left, if that part
    * has so much to gain, in units of VP_ONE. (paths) */
   VP_NARROWED_PERCENT = 60,
@@ -766,21 +774,22 @@ enum {
   /* The weight is above 1 by this percentage of what the detour's cost is above its bound, up to a limit that is in
    * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
   VP_SHORT_CUT_WEIGHT_PERCENT = 70,
-  VP_MOST_SHORT_CUT_WEIGHT = 25000,
+  VP_MOST_SHORT_CUT_WEIGHT = 40000,
+  /* The percentage of the weight's excess over 1 that is left for refining. (paths) */
+  VP_REFINING_WEIGHT_PERCENT = 40,
   /* This percentage of the gain is put down to the height between the ends, plus so many cells. For each cell it is at
-   * most about half of what a stair up, or a shaft down, costs in stone; in units of VP_ONE. (paths) */
-  VP_SHORT_CUT_HEIGHT_PERCENT = 30,
+   * most about a third of what a stair up, or a shaft down, costs in stone; in units of VP_ONE. (paths) */
+  VP_SHORT_CUT_HEIGHT_PERCENT = 45,
   VP_SHORT_CUT_HEIGHT_OFFSET = 4,
-  VP_MOST_SHORT_CUT_ASCENT_COST = 30000,
-  VP_MOST_SHORT_CUT_DESCENT_COST = 18000,
+  VP_MOST_SHORT_CUT_ASCENT_COST = 22000,
+  VP_MOST_SHORT_CUT_DESCENT_COST = 12000,
   /* A step is easy to walk if it costs no more than so many times the least. A jump does. (paths) */
   VP_EASY_STEP_FACTOR = 2,
   /* Cells added to the estimate for each edit in a row that leads no nearer. It keeps the search from tunnelling in
    * every direction. (paths) */
-  VP_STRAY_EDIT_PENALTY = 12,
-  /* In units of VP_ONE: what a short cut must save to be worth a replay, and to be worth a second search. (paths) */
-  VP_LEAST_SHORT_CUT_SAVING = VP_ONE / 2,
-  VP_SAVING_TO_SEARCH_AGAIN = 8 * VP_ONE
+  VP_STRAY_EDIT_PENALTY = 40,
+  /* In units of VP_ONE: what a short cut must save to be worth a replay. (paths) */
+  VP_LEAST_SHORT_CUT_SAVING = VP_ONE / 2
 };
 
 /* ---- Queries: work ---- */

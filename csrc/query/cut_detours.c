@@ -61,6 +61,11 @@ static void find_detours(const vp_search *search, const vp_path *path, vp_detour
   }
 }
 
+static void take_up_next_detour(vp_detours *detours) {
+  detours->work = 0;
+  detours->is_refining = false;
+}
+
 void vp_answer_or_cut_detours(vp_search *search, vp_path *path) {
   bool has_useful_links = search->workspace->astar.heuristic.count > 1;
   vp_detours *detours = &search->workspace->detours;
@@ -78,6 +83,7 @@ void vp_answer_or_cut_detours(vp_search *search, vp_path *path) {
     return;
   }
 
+  take_up_next_detour(detours);
   search->fallback_path = path;
   search->workspace->astar.options.ban_count = 0;
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
@@ -97,14 +103,22 @@ static vp_implicit_astar *astar_of(const vp_search *search) {
   return &search->workspace->implicit[VP_PROOF_FORWARD];
 }
 
+static uint64_t most_work_of_search(const vp_detours *detours) {
+  if (!detours->is_refining) {
+    return VP_IMPLICIT_WORK;
+  }
+  return detours->work < VP_WORK_TO_END_REFINING ? VP_WORK_TO_END_REFINING - detours->work : 0;
+}
+
 static uint64_t allowance_for(const vp_search *search, const vp_detour *detour) {
   const vp_waypoint *steps = search->fallback_path->steps.items;
   uint64_t cells = least_cost(search, &steps[detour->first], &steps[detour->last]) / VP_ONE;
   uint64_t gain = detour->gain / VP_ONE;
   uint64_t worth = VP_SHORT_CUT_WORK + VP_SHORT_CUT_WORK_A_CELL * cells + VP_SHORT_CUT_WORK_A_CELL_OF_GAIN * gain +
                    gain * gain * VP_SHORT_CUT_WORK_AREA_PERCENT / 100;
+  uint64_t most = most_work_of_search(&search->workspace->detours);
   uint64_t spent = search->workspace->astar.expansions;
-  uint64_t limit = vp_search_within_half_of_work(search, spent + (worth < VP_IMPLICIT_WORK ? worth : VP_IMPLICIT_WORK));
+  uint64_t limit = vp_search_within_half_of_work(search, spent + (worth < most ? worth : most));
   return limit > spent ? limit - spent : 0;
 }
 
@@ -159,13 +173,14 @@ static vp_status search_short_cut(vp_search *search, vp_run_context *context, co
     VP_TRY(vp_splice_short_cut(search, context, astar, detour->first, rejoins));
   }
   search->workspace->astar.expansions += astar->work;
+  search->workspace->detours.work += astar->work;
   return search->unchecked_path ? VP_OK : VP_NOT_FOUND;
 }
 
 /* ---- The stage ---- */
 
-/* A search that had much to gain was greedy, so what is left of its detour is searched again. False if nothing is. */
-static bool adopt(vp_search *search, vp_path *path) {
+/* Makes a cheaper path the fallback path, and gives what that has saved. */
+static uint32_t adopt(vp_search *search, vp_path *path) {
   vp_detour *detour = detour_at_hand(search);
   vp_path *old = search->fallback_path;
   uint32_t saved = vp_path_fixed_cost(old) - vp_path_fixed_cost(path);
@@ -173,25 +188,53 @@ static bool adopt(vp_search *search, vp_path *path) {
   vp_path_free(&search->world->memory, old);
   search->fallback_path = path;
   detour->last = last > detour->first ? (uint32_t)last : detour->first;
-  if (saved < VP_SAVING_TO_SEARCH_AGAIN) {
-    return false;
-  }
-  *detour = worst_detour(search, path, detour->first, detour->last);
-  return detour->gain > 0;
+  return saved;
 }
 
-/* Takes over a path with a short cut, and says whether the same detour is to be searched again. */
-static bool weigh(vp_search *search, vp_path *path, uint32_t broken) {
+/* A broken step after the short cut is not the search's to avoid. Then it is the step that has edited its floor or its
+ * room, or else the one by which the short cut came in. */
+static uint32_t step_to_ban(const vp_search *search, const vp_path *path, uint32_t broken) {
+  vp_splice splice = search->workspace->detours.splice;
+  if (broken <= splice.rejoins_as) {
+    return broken;
+  }
+  const vp_waypoint *steps = path->steps.items;
+  vp_box needed = vp_box_grow(vp_box_of(steps[broken - 1].pos, steps[broken].pos), search->profile->rules.body);
+  needed.min.y--;
+  uint32_t culprit = splice.rejoins_as;
+  for (uint32_t i = 0; i < path->edits.count; i++) {
+    vp_edit edit = path->edits.items[i];
+    if (edit.step > splice.leaves && edit.step <= splice.rejoins_as && vp_box_has(needed, edit.pos)) {
+      culprit = edit.step;
+    }
+  }
+  return culprit;
+}
+
+/* Takes over a path with a short cut, and sets what it has saved. True if it has a step that is now banned. */
+static bool weigh(vp_search *search, vp_path *path, uint32_t broken, uint32_t *saved) {
   vp_limit limit = vp_limit_broken_by(search, path, broken);
   if (limit == VP_LIMIT_NONE && vp_path_fixed_cost(path) < vp_path_fixed_cost(search->fallback_path)) {
-    return adopt(search, path);
+    *saved = adopt(search, path);
+    return false;
   }
-  /* A step after the short cut is not the search's to avoid, so it has to come in by another. */
-  uint32_t rejoins = search->workspace->detours.splice.rejoins_as;
-  bool is_banned =
-      limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, broken < rejoins ? broken : rejoins);
+  bool is_banned = limit == VP_LIMIT_OWN_EDITS && vp_ban_implicit_step(search, path, step_to_ban(search, path, broken));
   vp_path_free(&search->world->memory, path);
   return is_banned;
+}
+
+/* Makes what is left of the detour the one at hand, if that is worth a less greedy search. */
+static bool refine_detour(vp_search *search, uint32_t saved) {
+  vp_detours *detours = &search->workspace->detours;
+  vp_detour *detour = detour_at_hand(search);
+  bool was_quick = !detours->is_refining && !detours->has_run_out && detours->work < VP_QUICK_SHORT_CUT_WORK;
+  bool is_promising = saved >= VP_SAVING_TO_REFINE || (was_quick && detour->gain > VP_GAIN_TO_REFINE);
+  if (!is_promising || detours->work >= VP_WORK_TO_END_REFINING) {
+    return false;
+  }
+  detours->is_refining = true;
+  *detour = worst_detour(search, search->fallback_path, detour->first, detour->last);
+  return detour->gain > 0;
 }
 
 /* A detour's gain, less the cost of its steps that edit. Those go through an obstacle already, and not round one. */
@@ -225,6 +268,7 @@ static bool narrow_detour(vp_search *search) {
   if (first >= detour->last) {
     return false;
   }
+  search->workspace->detours.is_refining = false;
   *detour = worst_detour(search, path, first, detour->last);
   return walked_gain(path, detour) >= VP_LEAST_NARROWED_GAIN;
 }
@@ -246,13 +290,15 @@ vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
     return status == VP_PENDING ? VP_OK : status;
   }
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
-  if (status == VP_OK && weigh(search, path, broken)) {
+  uint32_t saved = 0;
+  if (status == VP_OK && weigh(search, path, broken, &saved)) {
     return VP_OK;
   }
-  if (narrow_detour(search)) {
+  if (refine_detour(search, saved) || narrow_detour(search)) {
     return VP_OK;
   }
 
+  take_up_next_detour(&search->workspace->detours);
   search->workspace->detours.count--;
   if (search->workspace->detours.count == 0) {
     vp_answer_with_cheaper(search, NULL);
