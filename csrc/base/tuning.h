@@ -709,10 +709,10 @@ enum {
   /* Chunks that it may touch before edits are tried, in the same way. A bridge may spare it thousands. (paths) */
   VP_WALK_ONLY_CHUNKS = 384,
   VP_WALK_ONLY_CHUNKS_A_CELL = 8,
-  /* Cells. A goal that is no single cell is first walked to only if it is farther than this, and its box holds no more
-   * than so many. (paths) */
+  /* Cells. A goal that is no single cell is first walked to only if it is farther than this. (paths) */
   VP_NEAR_BLOCK_CELLS = 32,
-  VP_LARGEST_GOAL_TO_WALK_TO = 4096,
+  /* Cells in a goal's box that are looked through for a place, as such a walk and the relaxed proof need. (paths) */
+  VP_LARGEST_SCANNED_GOAL = 4096,
 
   /* The most goals, parts of goals and cells of distance that the implicit graph is searched for. Every forward
    * expansion tests every goal, and the parts are queued at one go. (paths) */
@@ -770,7 +770,7 @@ enum {
   /* A detour whose search has run out is searched again from where this percentage of its bound is left, if that part
    * has so much to gain, in units of VP_ONE. (paths) */
   VP_NARROWED_PERCENT = 60,
-  VP_LEAST_NARROWED_GAIN = 16 * VP_ONE,
+  VP_LEAST_NARROWED_GAIN = 6 * VP_ONE,
   /* The weight is above 1 by this percentage of what the detour's cost is above its bound, up to a limit that is in
    * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
   VP_SHORT_CUT_WEIGHT_PERCENT = 70,
@@ -863,6 +863,11 @@ enum {
      times as long as a digger's expansion takes. If there is a way, the proof soon finds it and stops. */
   VP_WORK_OF_HOPELESS_SEARCH = 65536,
   VP_PROOF_EFFORT_WHEN_HOPELESS = 64,
+  /* Work of a digger or a builder after which the relaxed proof runs. If there is a way it mostly takes far less. */
+  VP_WORK_BEFORE_RELAXED_PROOF = 8192,
+  /* Chunks that a side of that proof expands before it turns outward, and how many chunks away it then aims. */
+  VP_RELAXED_EXPANSIONS_INWARD = 128,
+  VP_RELAXED_OUTWARD_CHUNKS = 1024,
 
   /* Work at which a partial path's end is first chosen, which is done again whenever the work has doubled. (paths) */
   VP_WORK_BEFORE_CHOOSING_END = 1024,

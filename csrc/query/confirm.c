@@ -35,9 +35,10 @@ bool vp_search_current(vp_search *search) {
   vp_lock(search->world);
   bool cells_current = vp_view_current(&workspace->view);
   bool no_tile_changed = search->profile->invalidations == search->invalidations_at_start;
+  bool is_edited = search->world->edits != search->edits_at_start;
   vp_unlock(search->world);
 
-  if (!cells_current) {
+  if (!cells_current || (is_edited && search->progress.relaxed_proof_state == VP_ATTEMPT_PROOF_PROVED)) {
     return false;
   }
   /* The cache knows nothing of private tiles. */

@@ -2,6 +2,7 @@
 
 #include "query/build_path.h"
 #include "query/plan.h"
+#include "query/prove_relaxed.h"
 #include "query/round_trip.h"
 #include "query/target.h"
 
@@ -41,10 +42,6 @@ void vp_search_without_walk(vp_search *search, vp_proof_side first_side) {
 }
 
 /* ---- Searching ---- */
-
-static vp_proof_side other_side(vp_proof_side side) {
-  return side == VP_PROOF_FORWARD ? VP_PROOF_BACKWARD : VP_PROOF_FORWARD;
-}
 
 /* Up to the goal, if there is just one and its height is known. */
 static vp_status measure_overburden_of_start(vp_search *search, vp_run_context *context, vp_overburden *overburden) {
@@ -107,7 +104,7 @@ static uint64_t most_work_of_side(const vp_search *search) {
   uint64_t allowance = VP_IMPLICIT_WORK + VP_IMPLICIT_WORK_A_CELL * (uint64_t)fmax(0, distance_to_goals(search));
   uint64_t limit = vp_search_within_half_of_work(search, allowance);
   const vp_workspace *workspace = search->workspace;
-  uint64_t spent = workspace->astar.expansions + workspace->implicit[other_side(search->progress.side)].work;
+  uint64_t spent = workspace->astar.expansions + workspace->implicit[vp_other_side(search->progress.side)].work;
   return limit > spent ? limit - spent : 0;
 }
 
@@ -141,7 +138,7 @@ static vp_status take_turn(vp_search *search, vp_run_context *context) {
     return VP_PENDING;
   }
 
-  progress->side = other_side(progress->side);
+  progress->side = vp_other_side(progress->side);
   uint64_t turn = progress->side == progress->first_side ? VP_IMPLICIT_FIRST_SIDE_TURN : VP_IMPLICIT_OTHER_SIDE_TURN;
   progress->next_check = search->workspace->implicit[progress->side].work + turn;
   return VP_PENDING;
@@ -186,7 +183,22 @@ static void take_path(vp_search *search, vp_path *path) {
   }
 }
 
+static uint64_t work_so_far(const vp_search *search) {
+  const vp_workspace *workspace = search->workspace;
+  uint64_t work = workspace->astar.expansions;
+  for (int side = 0; side < VP_PROOF_SIDES && search->progress.attempt_state == VP_ATTEMPT_RUNNING; side++) {
+    work += workspace->implicit[side].work;
+  }
+  return work;
+}
+
 vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) {
+  VP_TRY(vp_prove_relaxed(search, context, work_so_far(search)));
+  if (search->progress.reachability == VP_WAY_RULED_OUT) {
+    vp_search_end(search, search->progress.no_way_reason, VP_LIMIT_NONE);
+    return VP_OK;
+  }
+
   vp_path *path = NULL;
   uint32_t broken = 0;
   vp_status status = run_attempt(search, context, &path, &broken);

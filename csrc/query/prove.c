@@ -4,6 +4,7 @@
 #include "hierarchy/reach_index.h"
 #include "query/plan.h"
 #include "query/proof_share.h"
+#include "query/prove_relaxed.h"
 #include "query/unloaded.h"
 #include "tile/cache.h"
 
@@ -91,6 +92,10 @@ static vp_status consult_reach_index_again(vp_search *search, vp_run_context *co
 
 /* ---- Beside an attempt ---- */
 
+static bool is_proof_futile(const vp_search *search) {
+  return search->progress.are_sides_too_large || vp_proof_exceeds_limits(search, &search->workspace->proof);
+}
+
 /* An attempt that goes cell by cell through a volume covers far less than a proof does in the same time. So once it
  * looks hopeless, both sides of the proof run, and get most of the time. */
 static vp_status prove_at_full_speed(vp_search *search, vp_run_context *context, uint64_t work) {
@@ -111,8 +116,7 @@ vp_status vp_prove_before_giving_up(vp_search *search, vp_run_context *context) 
   if (search->query.max_work > 0 || search->query.partial || !vp_rules_edit_terrain(&search->profile->rules)) {
     return VP_OK;
   }
-  while (search->progress.reachability == VP_WAY_UNDECIDED &&
-         !vp_proof_exceeds_limits(search, &search->workspace->proof)) {
+  while (search->progress.reachability == VP_WAY_UNDECIDED && !is_proof_futile(search)) {
     VP_TRY(note_result(search, vp_proof_advance(start_proof_once(search), context, false, false)));
     if (vp_out_of_time(context)) {
       return VP_PENDING;
@@ -123,15 +127,15 @@ vp_status vp_prove_before_giving_up(vp_search *search, vp_run_context *context) 
 
 vp_status vp_prove_beside_attempt(vp_search *search, vp_run_context *context) {
   vp_progress *progress = &search->progress;
-  const vp_workspace *workspace = search->workspace;
   uint64_t work = vp_search_work_done(search);
   if (work >= progress->work_before_proof) {
     VP_TRY(consult_reach_index_again(search, context, work));
   }
+  VP_TRY(vp_prove_relaxed(search, context, work));
   if (progress->reachability != VP_WAY_UNDECIDED) {
     return VP_OK;
   }
-  if (work > VP_WORK_OF_HOPELESS_SEARCH && !vp_proof_exceeds_limits(search, &workspace->proof)) {
+  if (work > VP_WORK_OF_HOPELESS_SEARCH && !is_proof_futile(search)) {
     VP_TRY(prove_at_full_speed(search, context, work));
   }
   if (progress->reachability != VP_WAY_UNDECIDED || progress->proof_state == VP_PROOF_FORWARD_ONLY) {

@@ -112,7 +112,7 @@ typedef struct {
   bool to_goals; /* all the rest is replaced */
 } vp_gap_cursor;
 
-/* Of a proof that serves one attempt. */
+/* Of a proof that runs beside attempts. */
 typedef enum {
   VP_ATTEMPT_PROOF_NOT_STARTED,
   VP_ATTEMPT_PROOF_RUNNING,
@@ -177,7 +177,8 @@ typedef struct {
   vp_reachability reachability;
   vp_status no_way_reason; /* if it is ruled out: VP_UNREACHABLE, VP_UNLOADED or VP_BAD_GOAL */
   vp_proof_state proof_state;
-  vp_attempt_proof_state second_proof_state, limit_proof_state;
+  vp_attempt_proof_state second_proof_state, limit_proof_state, relaxed_proof_state;
+  bool are_sides_too_large; /* for any proof to enclose one, as the relaxed proof has seen */
   uint32_t
       builds_before_proof;     /* after so many, the proof runs beside the attempt, however little work that has done */
   uint64_t work_before_proof;  /* after this much, the proof runs beside the attempt, whatever it has to build */

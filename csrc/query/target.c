@@ -79,3 +79,18 @@ vp_status vp_check_target(vp_search *search) {
                                            : vp_resolved_goal_takes_block(&goals, goal, path->target);
   return vp_eval_session_close(&session, holds ? VP_OK : VP_UNREACHABLE);
 }
+
+vp_status vp_find_place_at_goal(vp_search *search, vp_run_context *context, uint32_t edits) {
+  const vp_resolved_goal *goal = &search->goals.items[0];
+  vp_cell_eval eval = vp_search_cell_eval(search);
+  bool found = false;
+  VP_EACH (pos, goal->box) {
+    if (!found && vp_resolved_goal_met(&search->goals, goal, pos)) {
+      vp_view_set_asking(eval.view, true);
+      found = vp_eval_place(&eval, pos, edits) == VP_YES;
+    }
+  }
+  vp_view_set_asking(eval.view, false);
+  VP_TRY(vp_view_report(eval.view, context->build.wanted));
+  return found ? VP_OK : VP_NOT_FOUND;
+}

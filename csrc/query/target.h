@@ -23,4 +23,8 @@ vp_status vp_check_own_view(vp_search *search, vp_run_context *context, const vp
  * hidden, or why that is not known. */
 vp_status vp_check_target(vp_search *search);
 
+/* For a query with one small goal: VP_NOT_FOUND if no cell that meets it is a place, given the edits that are allowed,
+ * as vp_eval_place() takes them. It builds no tile, as there may be only rock. */
+vp_status vp_find_place_at_goal(vp_search *search, vp_run_context *context, uint32_t edits);
+
 #endif

@@ -6,6 +6,7 @@
 #include "query/implicit_attempt.h"
 #include "query/plan.h"
 #include "query/proof_share.h"
+#include "query/target.h"
 #include "search/astar.h"
 
 enum { WITHOUT_TERRAIN_EDIT = VP_WITHOUT_EDIT | 1 << VP_EDIT_OPEN };
@@ -21,7 +22,7 @@ bool vp_may_walk_first(const vp_search *search) {
   }
   /* A block that is near is often in the rock, and is soon found either way. */
   bool is_near = vp_box_has(vp_box_around(search->progress.start, VP_NEAR_BLOCK_CELLS), goal->pos);
-  return goal->kind == VP_GOAL_CELL || (!is_near && vp_box_volume(goal->box) <= VP_LARGEST_GOAL_TO_WALK_TO);
+  return goal->kind == VP_GOAL_CELL || (!is_near && vp_box_volume(goal->box) <= VP_LARGEST_SCANNED_GOAL);
 }
 
 static uint64_t cells_to_goal(const vp_search *search) {
@@ -65,26 +66,10 @@ static vp_status expand(vp_search *search, vp_run_context *context) {
   return vp_astar_run(astar, progress->next_check);
 }
 
-/* VP_NOT_FOUND if only an edit can make a place that meets the goal. It builds no tile, as there may be only rock. */
-static vp_status find_place_at_goal(vp_search *search, vp_run_context *context) {
-  const vp_resolved_goal *goal = &search->goals.items[0];
-  vp_cell_eval eval = vp_search_cell_eval(search);
-  bool found = false;
-  VP_EACH (pos, goal->box) {
-    if (!found && vp_resolved_goal_met(&search->goals, goal, pos)) {
-      vp_view_set_asking(eval.view, true);
-      found = vp_eval_place(&eval, pos, WITHOUT_TERRAIN_EDIT) == VP_YES;
-    }
-  }
-  vp_view_set_asking(eval.view, false);
-  VP_TRY(vp_view_report(eval.view, context->build.wanted));
-  return found ? VP_OK : VP_NOT_FOUND;
-}
-
 /* The results of expand(), with those of vp_build_path() on arrival. The context's profile is the walk-only one. */
 static vp_status run_attempt(vp_search *search, vp_run_context *context, vp_path **path, uint32_t *broken) {
   if (search->progress.attempts == 0) {
-    VP_TRY(find_place_at_goal(search, context));
+    VP_TRY(vp_find_place_at_goal(search, context, WITHOUT_TERRAIN_EDIT));
     allow_expansions(search);
   }
   VP_TRY(vp_attempt_start(search, context));

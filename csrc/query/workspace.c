@@ -13,6 +13,7 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
     vp_reach_set_free(memory, &workspace->second_proof.sides[side]);
   }
   vp_limit_proof_free(memory, &workspace->limit_proof);
+  vp_relaxed_proof_free(memory, &workspace->relaxed_proof);
   vp_view_free(&workspace->view);
   VP_DISCARD(memory, workspace->directed_links);
   vp_free(memory, workspace);
@@ -20,7 +21,7 @@ static void free_workspace(vp_memory *memory, vp_workspace *workspace) {
 
 static size_t buffer_size(const vp_workspace *workspace) {
   size_t size = vp_astar_size(&workspace->astar) + vp_flood_size(&workspace->flood);
-  size += vp_limit_proof_size(&workspace->limit_proof);
+  size += vp_limit_proof_size(&workspace->limit_proof) + vp_relaxed_proof_size(&workspace->relaxed_proof);
   for (int side = 0; side < VP_PROOF_SIDES; side++) {
     size += workspace->proof.sides[side].tile_set.arena.size + workspace->second_proof.sides[side].tile_set.arena.size;
     size += vp_implicit_astar_size(&workspace->implicit[side]);

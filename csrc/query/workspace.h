@@ -10,6 +10,7 @@
 #include "search/implicit_astar.h"
 #include "search/limit_proof.h"
 #include "search/proof.h"
+#include "search/relaxed_proof.h"
 #include "tile/paused_build.h"
 
 /* The steps of a path from `first` to `last`, which cost `gain` more than they might. */
@@ -43,6 +44,7 @@ typedef struct vp_workspace {
    * any cell that is nearer than its end. No query needs two of these at once. */
   vp_proof second_proof;
   vp_limit_proof limit_proof;
+  vp_relaxed_proof relaxed_proof;
   vp_resolved_goal nearer_items[VP_MOST_GOALS_FOR_NEARER_PROOF];
   vp_goals nearer_goals; /* of `nearer_items` */
   vp_paused_build paused_build;

@@ -11,6 +11,10 @@
 /* The end that a flood begins at: the start, or the goals. A digger's search takes turns between the same two. */
 typedef enum { VP_PROOF_FORWARD, VP_PROOF_BACKWARD, VP_PROOF_SIDES } vp_proof_side;
 
+static inline vp_proof_side vp_other_side(vp_proof_side side) {
+  return side == VP_PROOF_FORWARD ? VP_PROOF_BACKWARD : VP_PROOF_FORWARD;
+}
+
 typedef enum {
   VP_FORWARD_UNSEEDED, /* the start is still to be added */
   VP_FORWARD_SEEKING,  /* its next region is still to be searched for a goal */

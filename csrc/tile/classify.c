@@ -383,7 +383,8 @@ static bool want_chunks_beside_nodes(vp_tile_builder *builder) {
   return view->wanted.count > 0;
 }
 
-void vp_classify(vp_tile_builder *builder) {
+/* Sets `nodes` to what the plane evaluator finds. False if the chunk must be loaded first. */
+static bool find_nodes_among_cubes(vp_tile_builder *builder) {
   vp_view *view = builder->cell_eval.view;
   builder->reach = builder->profile->rules.place_reach;
   builder->nodes = &vp_no_cells;
@@ -392,12 +393,33 @@ void vp_classify(vp_tile_builder *builder) {
   /* The chunk itself is asked for alone, since its cells decide which others matter. */
   vp_view_want(view, vp_view_chunk_at(view, builder->chunk));
   if (view->wanted.count > 0) {
-    return;
+    return false;
   }
 
+  vp_plane_eval_start(&builder->plane_eval, builder->scope);
+  builder->nodes = eval_type_planes(builder, &builder->plane_eval);
+  return true;
+}
+
+void vp_classify_nodes(vp_tile_builder *builder) {
+  if (!find_nodes_among_cubes(builder)) {
+    return;
+  }
+  const vp_plane *near_shapes = find_near_shapes(builder, builder->scope);
+  if (near_shapes != &vp_no_cells) {
+    correct_nodes_near_shapes(builder, near_shapes);
+  }
+  if (builder->plane_eval.saw_unknown) {
+    find_unknown_cells(builder, near_shapes);
+  }
+}
+
+void vp_classify(vp_tile_builder *builder) {
+  vp_view *view = builder->cell_eval.view;
   vp_plane_eval *eval = &builder->plane_eval;
-  vp_plane_eval_start(eval, builder->scope);
-  builder->nodes = eval_type_planes(builder, eval);
+  if (!find_nodes_among_cubes(builder)) {
+    return;
+  }
   if (want_chunks_beside_nodes(builder)) {
     if (eval->saw_unknown) {
       find_unknown_cells(builder, find_near_shapes(builder, builder->scope));

@@ -14,4 +14,7 @@
 /* The status of the scratch's view says whether it has succeeded. */
 void vp_classify(vp_tile_builder *builder);
 
+/* The same, but it only sets `nodes` and `unknown_cells`. */
+void vp_classify_nodes(vp_tile_builder *builder);
+
 #endif
