@@ -36,6 +36,23 @@ local function time_to_only_ore(world, digger, errands)
   return spent / ORES
 end
 
+-- A ravine right across the land and through all its depth, in a world where nothing else is loaded.
+local function time_at_ravine(game)
+  local land, world = game.land, game:world()
+  local middle = land.min[1] + math.floor(land.size[1] / 2)
+  world:fill({ middle, land.min[2], land.min[3] }, { middle + 4, land.max[2], land.max[3] }, "air")
+  local trip
+  repeat
+    trip = land:trips(32, 1)[1]
+  until trip.from[1] < middle - 4 and trip.to[1] > middle + 8
+  local seconds = measure.cpu(measure.finder(world:agent(agents.digger)), trip)
+  if trip.path then
+    report.trip_fault("a way across a ravine", trip)
+  end
+  world:close()
+  return seconds
+end
+
 local function on_terrain(land)
   local game, trips = Game.new(land), land:trips(128, 60)
   local flat = measure.each(land:flat_finder(), trips) / #trips
@@ -63,6 +80,7 @@ local function on_terrain(land)
   end)
   ours = snowy:first_queries(agents.builder, { unpack(trips, 1, 8) }) / 8
   report.figure("a builder's first query in snow: in flat A* trips of 128 cells", ours / flat, { at_most = 8 })
+  report.figure("no way across a ravine, a digger's first query in snow: in those trips", time_at_ravine(snowy) / flat)
 end
 
 return { title = "diggers and builders in a streamed world that is being edited", on_terrain = on_terrain }

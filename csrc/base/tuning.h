@@ -753,6 +753,9 @@ enum {
   /* Steps of a range that are tried as a detour's ends, since every pair is; and the detours of one path. (paths) */
   VP_DETOUR_SAMPLES = 48,
   VP_MOST_DETOURS = 8,
+  /* Steps by which a detour is extended. It often ends on top of its obstacle, where a short cut digs the floor away.
+   * (paths) */
+  VP_DETOUR_OVERRUN = 2,
   /* Work that a detour is worth: a base, so much for each cell of the bound and of the gain, and this percentage of the
    * gain squared, which is about the area that it leads round. (paths) */
   VP_SHORT_CUT_WORK = 16,

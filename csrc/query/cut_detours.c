@@ -40,6 +40,7 @@ static vp_detour worst_detour(const vp_search *search, const vp_path *path, uint
       }
     }
   }
+  worst.last = worst.last + VP_DETOUR_OVERRUN < last ? worst.last + VP_DETOUR_OVERRUN : last;
   return worst;
 }
 

@@ -138,6 +138,26 @@ describe("a miner", function()
     world:close()
   end)
 
+  it("digs a stair up to a ledge, though that takes a floor from the long walk there", function()
+    for _, case in ipairs({ { 3, 1, 2 }, { 3, 2, 0 }, { 3, 2, 1 }, { 4, 2, 0 }, { 4, 2, 2 } }) do
+      local height, width, lower = case[1], case[2], case[3]
+      local world = vp.world({ materials = MATERIALS, background = "void" })
+      world:fill({ -10, 1, -10 }, { 20, 14, 60 }, "air")
+      world:fill({ -10, 0, -10 }, { 20, 0, 60 }, "rock")
+      world:fill({ 5, 1, 0 }, { 4 + width, height, 0 }, "stone")
+      world:fill({ 5, 1, -2 }, { 4 + width, height - lower, -1 }, "stone")
+      world:fill({ 5 + width, height, 0 }, { 12 + width, height, 0 }, "rock")
+      for y = 1, height do
+        world:fill({ 5, y, 1 }, { 5, y, 41 + height - y }, "rock")
+      end
+      local agent, from, goal = world:agent(DIGGER), { 0, 1, -2 }, { 12 + width, height + 1, 0 }
+      local path = assert(agent:find(from, goal))
+      assert.is_true(path:valid())
+      assert.is_true(path.cost <= 1.25 * agent:find(from, goal, { exact = true }).cost, table.concat(case, " "))
+      world:close()
+    end
+  end)
+
   it("keeps to its limits", function()
     local world = quarry()
     local agent, goal = world:agent(DIGGER), vp.goal.touch({ 10, -8, 0 })
