@@ -897,6 +897,8 @@ enum {
    * the expansions that it may take for each. */
   VP_MENDING_MARGIN = 4,
   VP_MENDING_GROWTH = 4,
+  /* A gap is also widened if the way across has so many times its steps. (paths) */
+  VP_MOST_MENDED_LENGTH_FACTOR = 2,
   VP_MENDING_EXPANSIONS_A_STEP = 512,
   /* Chunks for the proof that a search which met a limit had no way anyhow. The limit is already a true answer. */
   VP_PROOF_CHUNKS_AFTER_LIMIT = 64,

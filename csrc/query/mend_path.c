@@ -132,9 +132,17 @@ static vp_status fill_gap(vp_search *search, const vp_waypoints *way) {
   return VP_OK;
 }
 
+/* Such a way mostly retraces the steps beside the gap. A path that is mended again and again would keep growing. */
+static bool is_roundabout(const vp_gap_cursor *gap, const vp_waypoints *way) {
+  return !gap->to_goals && way->count > VP_MOST_MENDED_LENGTH_FACTOR * (gap->last - gap->first);
+}
+
 vp_status vp_stage_search_gap(vp_search *search, vp_run_context *context) {
   vp_waypoints way = {0};
   vp_status status = find_way_across(search, context, &way);
+  if (status == VP_OK && is_roundabout(&search->progress.gap, &way)) {
+    status = VP_NOT_FOUND;
+  }
   if (status == VP_OK && search->progress.gap.to_goals) {
     status = vp_note_target_at(search, context, way.items[way.count - 1].pos, search->fallback_path);
   }

@@ -98,6 +98,20 @@ describe("a job that edits keep overtaking", function()
     end)
   end
 
+  it("does not lengthen its path each time that the gap in a wall moves #one_thread", function()
+    for slices_to_an_edit = 10, 24 do
+      local walled, walker = support.meadow(LENGTH, WIDTH)
+      local job = walker:request(FROM, TO, { exact = true })
+      run(walled, job, function(tick)
+        local z = tick / slices_to_an_edit % 2 == 0 and 40 or 60
+        support.wall(walled, LENGTH / 2, 0, WIDTH)
+        support.wall(walled, LENGTH / 2, z, z, "air")
+      end, slices_to_an_edit)
+      assert.is_true(#job:result() < 1.15 * LENGTH, #job:result())
+      walled:close()
+    end
+  end)
+
   it("gives a valid path, or a true reason, whatever is edited", function()
     local answers = {}
     for round = 1, 40 do
