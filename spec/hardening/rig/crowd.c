@@ -60,8 +60,21 @@ static vp_status add_member(rig *rig, random_source *dice, uint32_t slot) {
   return status;
 }
 
+/* The crowd goes first, since its members must outlast it. */
+static void disband(rig *rig) {
+  vp_crowd_destroy(rig->crowd);
+  rig->crowd = NULL;
+  for (uint32_t slot = 0; slot < MEMBERS; slot++) {
+    vp_member_destroy(rig->members[slot].member);
+    rig->members[slot].member = NULL;
+  }
+}
+
 vp_status change_member(rig *rig, random_source *dice) {
   uint32_t slot = roll(dice, MEMBERS);
+  if (one_in(dice, 16) && rig->crowd) {
+    disband(rig);
+  }
   TRY(make_crowd(rig));
   if (rig->members[slot].member && one_in(dice, 2)) {
     rig->members[slot].feet = point_of(roll_cell(rig, dice));
@@ -101,6 +114,8 @@ static vp_status obey(rig *rig, uint32_t slot, double dt) {
   vp_steering steering;
   MUST(vp_member_steer(member, *feet, dt, &steering));
   EXPECT(isfinite(steering.to.x + steering.to.y + steering.to.z), "a member is steered to nowhere");
+  EXPECT(!vp_member_sees_others(member, *feet, 1) || vp_member_sees_others(member, *feet, 3),
+         "a member sees another nearby, but none within a larger radius");
   bool makes_move = steering.state == VP_MEMBER_CROWDS_MOVE || steering.state == VP_MEMBER_PATHS_MOVE;
   if (steering.state == VP_MEMBER_MOVING || makes_move) {
     *feet = steering.to;

@@ -200,6 +200,10 @@ static vp_status read_field_in(rig *rig, random_source *dice, uint32_t slot) {
       return VP_NO_MEMORY;
     }
   }
+  if (one_in(dice, 4)) {
+    vp_point offset = roll_offset(dice);
+    return SERVED(&rig->live, vp_field_next_from(field, trip.query.from, offset, &move, &cost));
+  }
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, trip.query.from, &move, &cost));
   /* What a read has loaded may leave such a field behind. */

@@ -1,4 +1,6 @@
 /* What a host does for its world: loading, storing and saving. */
+#include <float.h>
+
 #include "rig.h"
 
 static blob *stored(rig *rig, vp_pos chunk) {
@@ -67,7 +69,9 @@ static void store_chunk(rig *rig, vp_pos chunk) {
 
 void trim(rig *rig) {
   vp_pos chunks[64];
-  uint32_t count = vp_world_trim(rig->live.world, chunks, COUNT(chunks));
+  /* Every third time it is cut short, by a deadline that is long past. */
+  uint32_t count = rig->counts.acts % 3 == 2 ? vp_world_trim_until(rig->live.world, DBL_MIN, chunks, COUNT(chunks))
+                                             : vp_world_trim(rig->live.world, chunks, COUNT(chunks));
   for (uint32_t i = count; i > 0; i--) {
     store_chunk(rig, chunks[i - 1]);
   }

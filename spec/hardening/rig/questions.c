@@ -50,6 +50,14 @@ static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, random_sourc
   return VP_OK;
 }
 
+static vp_status ask_carrier(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
+  vp_point offset = roll_offset(dice);
+  vp_pos place;
+  TRY(SERVED(site, vp_agent_carrier(agent, pos, offset, &place)));
+  digest_pos(digest, place);
+  return VP_OK;
+}
+
 static vp_status ask_cast(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
   vp_point from = point_of(pos);
   vp_point to = point_of(roll_near(site->rig, dice, pos, 20));
@@ -95,8 +103,8 @@ static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, random_source 
   return VP_OK;
 }
 
-static question_function *const QUESTIONS[] = {ask_moves, ask_region, ask_prepared_places, ask_place, ask_cast,
-                                               ask_spots, ask_why};
+static question_function *const QUESTIONS[] = {ask_moves,   ask_region, ask_prepared_places, ask_place,
+                                               ask_carrier, ask_cast,   ask_spots,           ask_why};
 enum { ABOUT_PLACES = 4 }; /* the first so many */
 
 vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest) {

@@ -17,17 +17,6 @@ void digest_text(uint64_t *digest, const char *text) {
   }
 }
 
-/* Mostly the middle of the cell. */
-static vp_point roll_offset(random_source *dice) {
-  vp_point offset = {0, 0, 0};
-  if (one_in(dice, 3)) {
-    offset.x = roll_between(dice, -5, 5) / 10.0;
-    offset.y = roll_between(dice, -5, 5) / 10.0;
-    offset.z = roll_between(dice, -5, 5) / 10.0;
-  }
-  return offset;
-}
-
 static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
   vp_pos near = from;
   if (rig->options.roams) {
