@@ -26,7 +26,7 @@ WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 
 install: install-c install-lua install-command
 
-$(SHARED_LIBRARY): $(CORE_OBJECTS)
+$(SHARED_LIBRARY): $(CORE_BUILD)/voxelpath.o
 	$(CC) $(SHARED_LDFLAGS) $(VP_LDFLAGS) -o $@ $^ -lm
 
 install-c: $(STATIC_LIBRARY) $(SHARED_LIBRARY)

@@ -20,7 +20,7 @@ local function passes(path, x, z)
 end
 
 describe("assume", function()
-  it("gives the answers of a world in which those cells are set", function()
+  it("gives the answers of a world in which those cells are set #one_thread", function()
     local changed = 0
     Random.rounds(10, function(random, seed)
       local def = ({ yards.WALKER, yards.VILLAGER, yards.FLYER, yards.DIGGER, yards.BUILDER })[seed % 5 + 1]

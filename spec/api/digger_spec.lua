@@ -52,7 +52,7 @@ local function steps_of(path)
   return steps
 end
 
-describe("a miner", function()
+describe("a miner #one_thread", function()
   for _, goal in ipairs({ { -25, -16, -20 }, { 30, -10, 0 } }) do
     it("comes within 8% of the cheapest way to " .. table.concat(goal, ","), function()
       local world = quarry()
@@ -175,7 +175,7 @@ describe("a miner", function()
   end)
 end)
 
-describe("a builder", function()
+describe("a builder #one_thread", function()
   it("bridges an endless ravine without first walking far along it", function()
     local world, loads = quarry(box({ 10, -40, -1e6 }, { 14, 0, 1e6 }, "air"))
     local path = world:agent(BUILDER):find(FROM, { 25, 1, 0 })
@@ -208,7 +208,7 @@ describe("a builder", function()
   end)
 end)
 
-describe("a digger that can walk", function()
+describe("a digger that can walk #one_thread", function()
   it("pays nothing for a road that is not there, and takes one that is", function()
     local function trip(has_material, has_road)
       local world = support.meadow(120, 120)
@@ -258,7 +258,7 @@ describe("in terraced land under snow, a path with edits", function()
     return shape, trips
   end
 
-  it("is valid, and near the cheapest", function()
+  it("is valid, and near the cheapest #one_thread", function()
     Random.rounds(2, function(random)
       local shape, trips = terraces(random)
       local world, total, least = quarry(shape), 0, 0

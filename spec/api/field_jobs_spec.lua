@@ -175,7 +175,7 @@ describe("a field with jobs", function()
   end)
 
   for _, how in ipairs({ "replaced", "collected" }) do
-    it("frees a large flood in slices once it is " .. how, function()
+    it("frees a large flood in slices once it is " .. how .. " #one_thread", function()
       open({ memory = 2 ^ 30 })
       local held = { field = settled({ max_cost = 80 }) }
       local start = world:stats().memory

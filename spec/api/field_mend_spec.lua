@@ -127,27 +127,37 @@ describe("a mended field equals a fresh one", function()
     return { random:pick(kinds), random:maybe(0.5, random:pick(kinds)) }
   end
 
-  for _, case in ipairs(CASES) do
-    it(case[1], function()
-      Random.rounds(3, function(random, seed)
-        local world, features = yard({ threads = seed % 2 }), {}
-        local agent, goals = world:agent(case[2]), goals_of(random)
-        local plain = agent:field(goals, with(case[3], {}))
-        local sliced = agent:field(goals, with(case[3], { jobs = true }))
-        for _ = 1, 15 do
-          -- Some edits come in the middle of the work for earlier ones.
-          for _ = 1, random:int(1, 4) do
-            edit(world, random, features)
-            for _ = 1, random:int(0, 25) do
-              world:update(0)
-            end
-          end
-          settle(world, sliced)
-          local fresh = agent:field(goals, with(case[3], {}))
-          compare(agent, plain, fresh, random, not case.edits)
-          compare(agent, sliced, fresh, random, not case.edits)
+  local function play(case, random, threads)
+    local world, features = yard({ threads = threads }), {}
+    local agent, goals = world:agent(case[2]), goals_of(random)
+    local plain = agent:field(goals, with(case[3], {}))
+    local sliced = agent:field(goals, with(case[3], { jobs = true }))
+    for _ = 1, 15 do
+      -- Some edits come in the middle of the work for earlier ones.
+      for _ = 1, random:int(1, 4) do
+        edit(world, random, features)
+        for _ = 1, random:int(0, 25) do
+          world:update(0)
         end
-        world:close()
+      end
+      settle(world, sliced)
+      local fresh = agent:field(goals, with(case[3], {}))
+      compare(agent, plain, fresh, random, not case.edits)
+      compare(agent, sliced, fresh, random, not case.edits)
+    end
+    world:close()
+  end
+
+  for _, case in ipairs(CASES) do
+    it(case[1] .. " #one_thread", function()
+      Random.rounds(1, function(_, seed)
+        play(case, Random.new(2 * seed), 0)
+      end)
+    end)
+
+    it(case[1] .. ", with a thread", function()
+      Random.rounds(2, function(_, seed)
+        play(case, Random.new(2 * seed - 1), 1)
       end)
     end)
   end

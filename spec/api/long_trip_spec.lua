@@ -108,7 +108,7 @@ describe("a long trip", function()
     assert.equal("boxes", level(world:agent({ can = { "fly" } }), 199))
   end)
 
-  it("can be followed, and is nearly the cheapest", function()
+  it("can be followed, and is nearly the cheapest #one_thread", function()
     local _, agent = land()
     local cost, cheapest, on_superclusters = 0, 0, 0
     for _, trip in ipairs(trips) do
@@ -122,7 +122,7 @@ describe("a long trip", function()
     assert.is_true(cost >= cheapest and cost < 1.05 * cheapest)
   end)
 
-  it("is the same with limits that do not bind", function()
+  it("is the same with limits that do not bind #one_thread", function()
     local _, agent = land()
     local around = { { MIN[1] - 64, BOTTOM - 64, MIN[3] - 64 }, { MAX[1] + 64, TOP + 64, MAX[3] + 64 } }
     for _, trip in ipairs(trips) do
@@ -137,7 +137,7 @@ describe("a long trip", function()
     end
   end)
 
-  it("keeps to limits that bind", function()
+  it("keeps to limits that bind #one_thread", function()
     local _, agent = land()
     local narrow, on_superclusters = { { MIN[1], BOTTOM - 24, -48 }, { MAX[1], TOP + 24, 21 } }, 0
     for _, trip in ipairs(trips) do
@@ -230,7 +230,7 @@ describe("a long trip", function()
     end
   end)
 
-  it("ends in any small region on the border of a sector that can be reached", function()
+  it("ends in any small region on the border of a sector that can be reached #one_thread", function()
     local _, agent = land()
     local from, small_regions = trips[3][1], 0
     for _, x in ipairs({ 63, 64, 95, 96 }) do
@@ -250,7 +250,7 @@ describe("a long trip", function()
     assert(from.x <= -100 and small_regions >= 5, small_regions .. " small regions, from x = " .. from.x)
   end)
 
-  it("reaches the nearer of several goals, of any kind", function()
+  it("reaches the nearer of several goals, of any kind #one_thread", function()
     local _, agent = land()
     local from, far, farther = trips[3][1], { 85, -8, 20 }, { 115, -8, -20 }
     local goals = { vp.goal.near(farther, 12), vp.goal.near(far, 12) }
@@ -271,7 +271,7 @@ describe("a long trip", function()
     end
   end)
 
-  it("is found over ground of any price, and takes a link on the way", function()
+  it("is found over ground of any price, and takes a link on the way #one_thread", function()
     for _, cost in ipairs({ 1, 12, 90, 300 }) do
       local world, agent = support.meadow(200, 40)
       world:zone({ 64, 0, 0 }, { 130, 4, 40 }, { cost = cost })
@@ -286,7 +286,7 @@ describe("a long trip", function()
     end
   end)
 
-  it("crosses a sector with more portals, or more edges, than a supercluster can have", function()
+  it("crosses a sector with more portals, or more edges, than a supercluster can have #one_thread", function()
     for _, top in ipairs({ 9, 42 }) do
       local world = support.world({ background = "void" })
       world:fill({ 0, 0, 0 }, { 200, 46, 95 }, "air")

@@ -30,7 +30,7 @@ local function litterer(world)
   end
 end
 
-describe("a job that edits keep overtaking", function()
+describe("a job that edits keep overtaking #one_thread", function()
   local world, agent
   before_each(function()
     math.randomseed(1)
@@ -53,7 +53,7 @@ describe("a job that edits keep overtaking", function()
   end
 
   for _, hidden in ipairs({ "the start", "the goal" }) do
-    it("sees a wall around " .. hidden .. " open, whenever that happens #one_thread", function()
+    it("sees a wall around " .. hidden .. " open, whenever that happens", function()
       local x = hidden == "the start" and 100 or LENGTH - 100
       local found = 0
       for opening = 50, 1500, 50 do
@@ -98,7 +98,7 @@ describe("a job that edits keep overtaking", function()
     end)
   end
 
-  it("does not lengthen its path each time that the gap in a wall moves #one_thread", function()
+  it("does not lengthen its path each time that the gap in a wall moves", function()
     for slices_to_an_edit = 10, 24 do
       local walled, walker = support.meadow(LENGTH, WIDTH)
       local job = walker:request(FROM, TO, { exact = true })

@@ -22,7 +22,7 @@ local function reaches(path, block, range)
 end
 
 describe("a reach goal", function()
-  it("is met exactly where a ray says so among cubes, and never falsely among shapes", function()
+  it("is met exactly where a ray says so among cubes, and never falsely among shapes #one_thread", function()
     local counts = { [true] = 0, [false] = 0 }
     Random.rounds(4, function(random, seed)
       local shaped = seed % 2 == 0
