@@ -43,7 +43,7 @@ static inline bool one_in(random_source *dice, uint32_t sides) {
 #define PICK(dice, array) ((array)[roll(dice, COUNT(array))])
 
 /* Mostly the middle of the cell. */
-static inline vp_point roll_offset(random_source *dice) {
+static inline vp_point roll_body_offset(random_source *dice) {
   vp_point offset = {0, 0, 0};
   if (one_in(dice, 3)) {
     offset.x = roll_between(dice, -5, 5) / 10.0;

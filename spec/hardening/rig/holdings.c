@@ -201,7 +201,7 @@ static vp_status read_field_in(rig *rig, random_source *dice, uint32_t slot) {
     }
   }
   if (one_in(dice, 4)) {
-    vp_point offset = roll_offset(dice);
+    vp_point offset = roll_body_offset(dice);
     return SERVED(&rig->live, vp_field_next_from(field, trip.query.from, offset, &move, &cost));
   }
   bool pending = vp_field_pending(field);

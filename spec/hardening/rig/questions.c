@@ -51,7 +51,7 @@ static vp_status ask_place(site *site, vp_agent *agent, vp_pos pos, random_sourc
 }
 
 static vp_status ask_carrier(site *site, vp_agent *agent, vp_pos pos, random_source *dice, uint64_t *digest) {
-  vp_point offset = roll_offset(dice);
+  vp_point offset = roll_body_offset(dice);
   vp_pos place;
   TRY(SERVED(site, vp_agent_carrier(agent, pos, offset, &place)));
   digest_pos(digest, place);

@@ -24,7 +24,7 @@ static vp_goal roll_goal(const rig *rig, random_source *dice, vp_pos from) {
         one_in(dice, 2) ? rig->box.min.x + rig->box.max.x - from.x : roll_between(dice, rig->box.min.x, rig->box.max.x);
   }
   vp_goal goal = {.pos = roll_cell_near(rig, dice, near, 24)};
-  goal.offset = roll_offset(dice);
+  goal.offset = roll_body_offset(dice);
   if (!one_in(dice, 3)) {
     return goal;
   }
@@ -57,7 +57,7 @@ trip_def roll_trip(const rig *rig, random_source *dice) {
   trip_def trip = {.agent = roll(dice, AGENTS)};
   vp_query *query = &trip.query;
   query->from = roll_cell(rig, dice);
-  query->from_offset = roll_offset(dice);
+  query->from_offset = roll_body_offset(dice);
   query->escape = one_in(dice, 5);
   query->goal_count = one_in(dice, 6) ? GOALS : 1;
   for (uint32_t i = 0; i < query->goal_count; i++) {
