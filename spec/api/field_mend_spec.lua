@@ -76,21 +76,32 @@ local function check_step(agent, field, pos, cost)
   error(("no such step from %s: %s to %d,%d,%d"):format(table.concat(pos, ","), action, x, y, z))
 end
 
---- Any reason will do where the fresh field gives `any_for`.
-local function compare(agent, field, fresh, random, checks_steps, any_for)
+local function answers_of(field)
+  local answers = {}
   for x = BOX[1][1], BOX[2][1] do
     for z = BOX[1][3], BOX[2][3] do
       for y = -1, 3 do
-        local pos = { x, y, z }
-        local cost, reason = field:cost(pos)
-        local expected, expected_reason = fresh:cost(pos)
-        if cost ~= expected or (reason ~= expected_reason and expected_reason ~= any_for) then
-          error(("at %d,%d,%d: %s, and afresh %s"):format(x, y, z, cost or reason, expected or expected_reason))
-        end
-        if checks_steps and cost and cost > 0 and random:chance(0.05) then
-          check_step(agent, field, pos, cost)
-        end
+        local answer = { x, y, z }
+        answer.cost, answer.reason = field:cost({ x, y, z })
+        answers[#answers + 1] = answer
       end
+    end
+  end
+  return answers
+end
+
+--- `fresh` holds the answers of a fresh field. Any reason will do where that gives `any_for`.
+local function compare(agent, field, fresh, random, checks_steps, any_for)
+  for _, expected in ipairs(fresh) do
+    local pos = { expected[1], expected[2], expected[3] }
+    local cost, reason = field:cost(pos)
+    if cost ~= expected.cost or (reason ~= expected.reason and expected.reason ~= any_for) then
+      error(
+        ("at %s: %s, and afresh %s"):format(table.concat(pos, ","), cost or reason, expected.cost or expected.reason)
+      )
+    end
+    if checks_steps and cost and cost > 0 and random:chance(0.05) then
+      check_step(agent, field, pos, cost)
     end
   end
 end
@@ -141,7 +152,7 @@ describe("a mended field equals a fresh one", function()
         end
       end
       settle(world, sliced)
-      local fresh = agent:field(goals, with(case[3], {}))
+      local fresh = answers_of(agent:field(goals, with(case[3], {})))
       compare(agent, plain, fresh, random, not case.edits)
       compare(agent, sliced, fresh, random, not case.edits)
     end
@@ -185,6 +196,7 @@ describe("a mended field equals a fresh one", function()
         local fresh = agent:field({ 4, 0, 4 }, with(options, {}))
         fresh:cost({ 4, 0, 4 })
         settle(world, sliced)
+        fresh = answers_of(fresh)
         compare(agent, plain, fresh, random, true)
         -- Its reads do not ask for chunks that it does not hold, so it cannot tell that one is declined.
         compare(agent, sliced, fresh, random, true, "unloaded")
@@ -210,7 +222,7 @@ describe("a mended field equals a fresh one", function()
       for _ = 1, 15 do
         edit(world, random, features)
         settle(world, field)
-        compare(agent, field, drifted(false), random, false)
+        compare(agent, field, answers_of(drifted(false)), random, false)
         -- Once it has been searched anew, it no longer has the fresh one's history.
         if (agent:field(NEW, { max_cost = 12, snap = false }):cost(OLD) or math.huge) > 12 then
           break
