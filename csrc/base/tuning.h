@@ -767,8 +767,8 @@ enum {
   VP_SAVING_TO_REFINE = 20 * VP_ONE,
   VP_GAIN_TO_REFINE = 16 * VP_ONE,
   VP_QUICK_SHORT_CUT_WORK = 1000,
-  /* Refining ends once a detour's searches have taken so much work together. Beyond that it doubles the time of the
-   * slowest queries, and hardly ever finds anything. (paths) */
+  /* Refining ends once a detour's searches have taken so much work together. Beyond that it slows the slowest
+   * queries further, and hardly ever finds anything. (paths) */
   VP_WORK_TO_END_REFINING = 8000,
   /* A detour whose search has run out is searched again from where this percentage of its bound is left, if that part
    * has so much to gain, in units of VP_ONE. (paths) */
