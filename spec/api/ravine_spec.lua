@@ -104,8 +104,7 @@ describe("a digger before a ravine", function()
       assert.equal(1, world:update(0))
     end
     world:fill({ 5, -1, 24 }, { 6, -1, 24 }, "rock")
-    repeat
-    until world:update(10) == 0
+    support.finish(world)
     assert.is_true(assert(job:result()):valid())
     world:close()
   end)

@@ -105,3 +105,21 @@ describe("a small question in an endless world", function()
     assert.near(cost, ask("dig", goal, { max_cost = cost + 0.01 }).cost, 0.02)
   end)
 end)
+
+describe("a digger before a ravine", function()
+  it("is told that there is no way, though the land does not fit the budget", function()
+    local world = support.world({
+      materials = MATERIALS,
+      memory = 2 ^ 24,
+      load = function(self, min, max)
+        local inside = math.max(math.abs(min.x + 8), math.abs(min.z + 8)) < 128 and min.y >= -32 and min.y < 16
+        self:fill(min, max, not inside and "void" or max.y < 0 and "dirt" or "air")
+        self:set({ min.x + min.z / 16 % 16, min.y + min.x / 16 % 16, min.z }, inside and "rock" or "void")
+      end,
+    })
+    world:fill({ 5, -32, -128 }, { 5, 15, 127 }, "void")
+    local agent = world:agent({ can = { "walk", "fall", "dig" } })
+    assert.same({ nil, "unreachable" }, { agent:find({ 2, 0, 3 }, { 10, 0, 3 }) })
+    world:close()
+  end)
+end)

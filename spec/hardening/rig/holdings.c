@@ -202,7 +202,11 @@ static vp_status read_field_in(rig *rig, random_source *dice, uint32_t slot) {
   }
   if (one_in(dice, 4)) {
     vp_point offset = roll_body_offset(dice);
-    return SERVED(&rig->live, vp_field_next_from(field, trip.query.from, offset, &move, &cost));
+    double off_centre_cost;
+    vp_status read = SERVED(&rig->live, vp_field_next_from(field, trip.query.from, offset, &move, &off_centre_cost));
+    if (read == VP_NO_MEMORY || read == VP_INVALID) {
+      return read;
+    }
   }
   bool pending = vp_field_pending(field);
   vp_status status = SERVED(&rig->live, vp_field_next(field, trip.query.from, &move, &cost));

@@ -69,9 +69,11 @@ static void store_chunk(rig *rig, vp_pos chunk) {
 
 void trim(rig *rig) {
   vp_pos chunks[64];
-  /* Every third time it is cut short, by a deadline that is long past. */
-  uint32_t count = rig->counts.acts % 3 == 2 ? vp_world_trim_until(rig->live.world, DBL_MIN, chunks, COUNT(chunks))
-                                             : vp_world_trim(rig->live.world, chunks, COUNT(chunks));
+  /* Every third time it has first been cut short, by a deadline that is long past. */
+  if (rig->counts.acts % 3 == 2) {
+    vp_world_trim_until(rig->live.world, DBL_MIN, chunks, COUNT(chunks));
+  }
+  uint32_t count = vp_world_trim(rig->live.world, chunks, COUNT(chunks));
   for (uint32_t i = count; i > 0; i--) {
     store_chunk(rig, chunks[i - 1]);
   }

@@ -105,7 +105,7 @@ static vp_status ask_why(site *site, vp_agent *agent, vp_pos pos, random_source 
 
 static question_function *const QUESTIONS[] = {ask_moves,   ask_region, ask_prepared_places, ask_place,
                                                ask_carrier, ask_cast,   ask_spots,           ask_why};
-enum { ABOUT_PLACES = 4 }; /* the first so many */
+enum { ABOUT_PLACES = 5 }; /* the first so many */
 
 vp_status reply_on(site *site, question asked, random_source *dice, uint64_t *digest) {
   TRY(make_agent(site, asked.agent));
