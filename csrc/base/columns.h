@@ -22,7 +22,7 @@ static inline vp_columns vp_columns_of_box(vp_box box) {
   VP_ASSERT(vp_is_local(box.min) && vp_is_local(box.max));
   vp_columns columns = {0};
   for (int32_t z = box.min.z; z <= box.max.z; z++) {
-    columns.rows[z] = (uint16_t)((2u << box.max.x) - (1u << box.min.x));
+    columns.rows[z] = vp_coordinates_between(box.min.x, box.max.x);
   }
   return columns;
 }

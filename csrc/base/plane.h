@@ -34,6 +34,12 @@ static inline uint32_t vp_bits_in_word(uint64_t bits) {
   return (uint32_t)((bytes * 0x0101010101010101u) >> 56);
 }
 
+/* The bits from `low` to `high`, both included. */
+static inline uint16_t vp_coordinates_between(int32_t low, int32_t high) {
+  VP_ASSERT(low >= 0 && low <= high && high < VP_CHUNK);
+  return (uint16_t)((2u << high) - (1u << low));
+}
+
 /* The lowest and the highest set bit of a row that has some. */
 static inline void vp_span_of_bits(uint32_t row, int32_t *min, int32_t *max) {
   VP_ASSERT(row != 0 && row <= UINT16_MAX);

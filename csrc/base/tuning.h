@@ -762,14 +762,14 @@ enum {
   VP_SHORT_CUT_WORK_A_CELL = 2,
   VP_SHORT_CUT_WORK_A_CELL_OF_GAIN = 20,
   VP_SHORT_CUT_WORK_AREA_PERCENT = 25,
-  /* A detour is refined if its search has saved so much. So is one with so much to gain, if its first search took less
-   * than so much work. Costs are in units of VP_ONE. (paths) */
-  VP_SAVING_TO_REFINE = 20 * VP_ONE,
-  VP_GAIN_TO_REFINE = 16 * VP_ONE,
+  /* A detour is improved further if its search has saved so much. So is one with so much to gain, if its first search
+   * took less than so much work. Costs are in units of VP_ONE. (paths) */
+  VP_SAVING_TO_IMPROVE = 20 * VP_ONE,
+  VP_GAIN_TO_IMPROVE = 16 * VP_ONE,
   VP_QUICK_SHORT_CUT_WORK = 1000,
-  /* Refining ends once a detour's searches have taken so much work together. Beyond that it slows the slowest
+  /* Improving ends once a detour's searches have taken so much work together. Beyond that it slows the slowest
    * queries further, and hardly ever finds anything. (paths) */
-  VP_WORK_TO_END_REFINING = 8000,
+  VP_WORK_TO_END_IMPROVING = 8000,
   /* A detour whose search has run out is searched again from where this percentage of its bound is left, if that part
    * has so much to gain, in units of VP_ONE. (paths) */
   VP_NARROWED_PERCENT = 60,
@@ -778,8 +778,8 @@ enum {
    * units of VP_ONE. At 100 the detour itself would look as good as anything. (paths) */
   VP_SHORT_CUT_WEIGHT_PERCENT = 70,
   VP_MOST_SHORT_CUT_WEIGHT = 40000,
-  /* The percentage of the weight's excess over 1 that is left for refining. (paths) */
-  VP_REFINING_WEIGHT_PERCENT = 40,
+  /* The percentage of the weight's excess over 1 that is left for improving. (paths) */
+  VP_IMPROVING_WEIGHT_PERCENT = 40,
   /* This percentage of the gain is put down to the height between the ends, plus so many cells. For each cell it is at
    * most about a third of what a stair up, or a shaft down, costs in stone; in units of VP_ONE. (paths) */
   VP_SHORT_CUT_HEIGHT_PERCENT = 45,
@@ -897,9 +897,9 @@ enum {
    * the expansions that it may take for each. */
   VP_MENDING_MARGIN = 4,
   VP_MENDING_GROWTH = 4,
+  VP_MENDING_EXPANSIONS_A_STEP = 512,
   /* A gap is also widened if the way across has so many times its steps. (paths) */
   VP_MOST_MENDED_LENGTH_FACTOR = 2,
-  VP_MENDING_EXPANSIONS_A_STEP = 512,
   /* Chunks for the proof that a search which met a limit had no way anyhow. The limit is already a true answer. */
   VP_PROOF_CHUNKS_AFTER_LIMIT = 64,
   /* Chunks that a proof may touch beyond twice those of an attempt that ran out, whatever the limit on work. */

@@ -64,7 +64,7 @@ static void find_detours(const vp_search *search, const vp_path *path, vp_detour
 
 static void take_up_next_detour(vp_detours *detours) {
   detours->work = 0;
-  detours->is_refining = false;
+  detours->is_improving = false;
 }
 
 void vp_answer_or_cut_detours(vp_search *search, vp_path *path) {
@@ -105,10 +105,10 @@ static vp_implicit_astar *astar_of(const vp_search *search) {
 }
 
 static uint64_t most_work_of_search(const vp_detours *detours) {
-  if (!detours->is_refining) {
+  if (!detours->is_improving) {
     return VP_IMPLICIT_WORK;
   }
-  return detours->work < VP_WORK_TO_END_REFINING ? VP_WORK_TO_END_REFINING - detours->work : 0;
+  return detours->work < VP_WORK_TO_END_IMPROVING ? VP_WORK_TO_END_IMPROVING - detours->work : 0;
 }
 
 static uint64_t allowance_for(const vp_search *search, const vp_detour *detour) {
@@ -225,15 +225,15 @@ static bool weigh(vp_search *search, vp_path *path, uint32_t broken, uint32_t *s
 }
 
 /* Makes what is left of the detour the one at hand, if that is worth a less greedy search. */
-static bool refine_detour(vp_search *search, uint32_t saved) {
+static bool improve_detour(vp_search *search, uint32_t saved) {
   vp_detours *detours = &search->workspace->detours;
   vp_detour *detour = detour_at_hand(search);
-  bool was_quick = !detours->is_refining && !detours->has_run_out && detours->work < VP_QUICK_SHORT_CUT_WORK;
-  bool is_promising = saved >= VP_SAVING_TO_REFINE || (was_quick && detour->gain > VP_GAIN_TO_REFINE);
-  if (!is_promising || detours->work >= VP_WORK_TO_END_REFINING) {
+  bool was_quick = !detours->is_improving && !detours->has_run_out && detours->work < VP_QUICK_SHORT_CUT_WORK;
+  bool is_promising = saved >= VP_SAVING_TO_IMPROVE || (was_quick && detour->gain > VP_GAIN_TO_IMPROVE);
+  if (!is_promising || detours->work >= VP_WORK_TO_END_IMPROVING) {
     return false;
   }
-  detours->is_refining = true;
+  detours->is_improving = true;
   *detour = worst_detour(search, search->fallback_path, detour->first, detour->last);
   return detour->gain > 0;
 }
@@ -269,7 +269,7 @@ static bool narrow_detour(vp_search *search) {
   if (first >= detour->last) {
     return false;
   }
-  search->workspace->detours.is_refining = false;
+  search->workspace->detours.is_improving = false;
   *detour = worst_detour(search, path, first, detour->last);
   return walked_gain(path, detour) >= VP_LEAST_NARROWED_GAIN;
 }
@@ -295,7 +295,7 @@ vp_status vp_stage_cut_detours(vp_search *search, vp_run_context *context) {
   if (status == VP_OK && weigh(search, path, broken, &saved)) {
     return VP_OK;
   }
-  if (refine_detour(search, saved) || narrow_detour(search)) {
+  if (improve_detour(search, saved) || narrow_detour(search)) {
     return VP_OK;
   }
 

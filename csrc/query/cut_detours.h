@@ -4,7 +4,7 @@
  * once, each at the path's cost so far, and is allowed as much work as the detour is worth. Whatever it has gained by
  * then is kept, if the path still holds when it is replayed. So the path is valid throughout, and only gets cheaper.
  *
- * The first search is greedy, so that it gets through. What is left of the detour is then refined: searched again with
+ * The first search is greedy, so that it gets through. What is left of the detour is then improved: searched again with
  * a lower weight, as in anytime A*, within a fixed amount of work. */
 #ifndef VP_QUERY_CUT_DETOURS_H
 #define VP_QUERY_CUT_DETOURS_H

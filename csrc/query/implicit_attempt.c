@@ -108,11 +108,18 @@ static uint64_t most_work_of_side(const vp_search *search) {
   return limit > spent ? limit - spent : 0;
 }
 
-static void end_attempt(vp_search *search) {
-  vp_workspace *workspace = search->workspace;
-  for (int side = 0; side < VP_PROOF_SIDES; side++) {
-    workspace->astar.expansions += workspace->implicit[side].work;
+static uint64_t work_so_far(const vp_search *search) {
+  const vp_workspace *workspace = search->workspace;
+  uint64_t work = workspace->astar.expansions;
+  for (int side = 0; side < VP_PROOF_SIDES && search->progress.attempt_state == VP_ATTEMPT_RUNNING; side++) {
+    work += workspace->implicit[side].work;
   }
+  return work;
+}
+
+static void end_attempt(vp_search *search) {
+  VP_ASSERT(search->progress.attempt_state == VP_ATTEMPT_RUNNING);
+  search->workspace->astar.expansions = work_so_far(search);
   search->progress.attempt_state = VP_ATTEMPT_NOT_STARTED;
 }
 
@@ -181,15 +188,6 @@ static void take_path(vp_search *search, vp_path *path) {
   } else {
     vp_answer_with_path(search, path);
   }
-}
-
-static uint64_t work_so_far(const vp_search *search) {
-  const vp_workspace *workspace = search->workspace;
-  uint64_t work = workspace->astar.expansions;
-  for (int side = 0; side < VP_PROOF_SIDES && search->progress.attempt_state == VP_ATTEMPT_RUNNING; side++) {
-    work += workspace->implicit[side].work;
-  }
-  return work;
 }
 
 vp_status vp_stage_implicit_attempt(vp_search *search, vp_run_context *context) {

@@ -395,8 +395,8 @@ static vp_bound short_cut_bound(const vp_search *search, const vp_detour *detour
   double excess = (double)(last->cost - first->cost) / (double)least - 1;
   double weight = VP_ONE * (1 + excess * VP_SHORT_CUT_WEIGHT_PERCENT / 100);
   weight = fmax(search->workspace->detours.usual_factor, fmin(weight, VP_MOST_SHORT_CUT_WEIGHT));
-  if (search->workspace->detours.is_refining) {
-    weight = VP_ONE + (weight - VP_ONE) * VP_REFINING_WEIGHT_PERCENT / 100;
+  if (search->workspace->detours.is_improving) {
+    weight = VP_ONE + (weight - VP_ONE) * VP_IMPROVING_WEIGHT_PERCENT / 100;
   }
 
   /* If the ends differ in height, that is likely to be the reason, and a cliff costs far more than a slope. */

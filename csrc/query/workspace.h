@@ -29,7 +29,7 @@ typedef struct {
   uint32_t count;
   uint32_t usual_factor; /* what a stretch of this path may cost over its bound without being one, in units of VP_ONE */
   uint64_t work;         /* of the searches for the detour at hand */
-  bool is_refining;      /* that detour has had its greedy search */
+  bool is_improving;     /* that detour has had its greedy search */
   bool has_run_out;      /* the last search for a short cut used all of its allowance */
   vp_splice splice;      /* of the path that is being checked */
 } vp_detours;

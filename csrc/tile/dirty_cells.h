@@ -19,12 +19,6 @@ static inline bool vp_any_dirty(vp_dirty_cells dirty) {
   return dirty.xs != 0;
 }
 
-/* The bits from `low` to `high`, both included. */
-static inline uint16_t vp_coordinates_between(int32_t low, int32_t high) {
-  VP_ASSERT(low >= 0 && low <= high && high < VP_CHUNK);
-  return (uint16_t)((2u << high) - (1u << low));
-}
-
 /* The box is relative to the chunk's corner, and may reach outside the chunk. */
 static inline vp_dirty_cells vp_dirty_box(vp_box cells) {
   vp_box part = vp_box_intersection(cells, vp_chunk_box(vp_at(0, 0, 0)));
