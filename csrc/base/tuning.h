@@ -923,8 +923,11 @@ enum {
   VP_RESTARTS_BEFORE_MENDING = 3,
   /* Restarts after which such a job gives "max_work" for any other limit, which only a whole search could confirm. */
   VP_RESTARTS_FOR_A_LIMIT = 8,
-  /* Restarts and mendings after which it ends with "max_work". A mending mostly fits one turn, so this takes edits that
-   * aim at it. */
+  /* For every so many restarts, it gets one more of the shortest turns at once when it is to be mended or rechecked. A
+   * detour of 20 steps takes about 20 of them. */
+  VP_RESTARTS_A_TURN = 4,
+  /* Restarts and mendings after which it ends with "max_work". A mending mostly fits those turns long before, so this
+   * takes edits that call for a long detour in every tick. */
   VP_MOST_JOB_RESTARTS = 256,
   /* Deliveries between two looks at the clock, when no edit has to be checked and each is nearly free. */
   VP_QUICK_DELIVERIES = 256
@@ -933,8 +936,6 @@ enum {
 /* Seconds. A turn on the host's thread is a fraction of a usual budget. A worker's is longer, to take the lock less. */
 #define VP_HOST_TURN_SECONDS 0.00025
 #define VP_WORKER_TURN_SECONDS 0.001
-/* Seconds, for each restart so far, of the turn that a job gets at once when it is to be mended or rechecked. */
-#define VP_TURN_SECONDS_A_RESTART 0.000008
 /* Seconds of a job's first trial. Most walks take far less, even where their tiles have to be built. */
 #define VP_FIRST_TRIAL_SECONDS 0.002
 /* Seconds for which a tile's build goes on, however late it is. Taking it up again would be most of a shorter time.

@@ -208,6 +208,19 @@ static vp_status confirm(vp_search *search, double deadline) {
   return status;
 }
 
+/* However short the updates are, what an overtaken job has left to redo must in the end fit between two edits. So it
+ * runs at once, for longer after each restart. The length is counted in the shortest turns and not in seconds, or a
+ * slow machine would use up the restarts where a fast one gives a path. Lets go of the lock meanwhile. */
+static void catch_up_with_edits(vp_search *search) {
+  vp_world *world = search->world;
+  uint32_t turns_left = 1 + search->restarts / VP_RESTARTS_A_TURN;
+  do {
+    vp_job_queue_move(&jobs_of(world)->queue, search, VP_JOB_RUNNING);
+    run_turn(search, &world->graph->scratch, vp_clock());
+    turns_left--;
+  } while (turns_left > 0 && search->job.state == VP_JOB_READY);
+}
+
 /* Takes a finished job to its next state, and lets go of the lock meanwhile. VP_OK, VP_NEEDS_CHUNKS, or VP_PENDING if
  * time ran out first. */
 static vp_status deliver(vp_search *search, double deadline) {
@@ -222,10 +235,8 @@ static vp_status deliver(vp_search *search, double deadline) {
   }
 
   vp_status status = confirm(search, deadline);
-  /* However short the updates are, what is left to redo must in the end fit between two of them. */
   if (status == VP_PENDING && search->progress.stage != VP_STAGE_ENDED && search->progress.origin != VP_FROM_NOTHING) {
-    vp_job_queue_move(&jobs->queue, search, VP_JOB_RUNNING);
-    run_turn(search, &world->graph->scratch, vp_clock() + VP_TURN_SECONDS_A_RESTART * search->restarts);
+    catch_up_with_edits(search);
     if (search->job.state != VP_JOB_FINISHED) {
       wake_workers(world);
       return VP_OK;

@@ -112,6 +112,20 @@ describe("a job that edits keep overtaking #one_thread", function()
     end
   end)
 
+  it("gives a path though the gap in a wall is never where it was a few slices ago", function()
+    local narrow, walker = support.meadow(100, 20)
+    local function move_gap(tick)
+      support.wall(narrow, 50, 0, 20)
+      support.wall(narrow, 50, tick % 21, tick % 21, "air")
+    end
+    move_gap(0)
+    local job = walker:request({ 0, 1, 0 }, { 100, 1, 20 })
+    run(narrow, job, move_gap, 1)
+    assert.truthy(job:result(), select(3, job:result()))
+    assert.is_true(job:result():valid())
+    narrow:close()
+  end)
+
   it("gives a valid path, or a true reason, whatever is edited", function()
     local answers = {}
     for round = 1, 40 do
