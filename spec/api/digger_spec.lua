@@ -229,6 +229,26 @@ describe("a digger that can walk #one_thread", function()
   end)
 end)
 
+describe("a digger at a snowy slope", function()
+  it("climbs steps of three cells without counting on snow that it has dug", function()
+    local world = vp.world({ materials = MATERIALS })
+    world:fill({ -8, -12, -8 }, { 14, 14, 8 }, "air")
+    for x = -8, 14 do
+      local top = math.max(0, math.min(3 * x, 6))
+      world:fill({ x, -12, -8 }, { x, top, 8 }, "stone")
+      world:fill({ x, top + 1, -8 }, { x, top + 1, 8 }, "snow")
+    end
+    local agent = world:agent({ can = DIGGER.can, height = 1.75 })
+    for _, exact in ipairs({ false, true }) do
+      local path, _, detail = agent:find(FROM, { 1, 4, 0 }, { exact = exact })
+      assert.truthy(path, detail)
+      assert.is_true(#path:edits() > 0)
+      assert.is_true(path:valid())
+    end
+    world:close()
+  end)
+end)
+
 describe("in terraced land under snow, a path with edits", function()
   local SIDE, BLOCK = 48, 4
 
