@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "tile/arcs.h"
 #include "tile/classify.h"
+#include "tile/hazard_margin.h"
 #include "tile/paused_build.h"
 #include "tile/tile_pack.h"
 #include "tile/validate.h"
@@ -135,6 +136,8 @@ static vp_status finish(vp_tile_builder *builder, const vp_patch *patch, vp_buil
     built->paused = builder;
     return VP_PENDING;
   }
+  VP_TRY(status_of(builder));
+  vp_want_chunks_in_margin(builder);
   VP_TRY(status_of(builder));
 
   /* Without nodes, what the moves read does not matter. */

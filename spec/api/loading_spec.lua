@@ -41,6 +41,73 @@ describe("a streamed world", function()
   end)
 end)
 
+describe("a hazard in a chunk that no move reads", function()
+  --- The same cells twice: all in memory, and behind a loader. The third result lists the corners that were loaded.
+  local function loaded_and_streamed(boxes)
+    local loaded, corners = support.world({ background = "rock" }), {}
+    for _, box in ipairs(boxes) do
+      loaded:fill(box[1], box[2], box[3])
+    end
+    local streamed = support.world({
+      load = function(world, min, max)
+        corners[#corners + 1] = ("%d,%d,%d"):format(min.x, min.y, min.z)
+        world:set_area(min, max, loaded:get_area(min, max))
+      end,
+    })
+    return loaded, streamed, corners
+  end
+
+  local function corridor(x, y, lava_x, lava_y)
+    return { { { x, y, 5 }, { x, y + 1, 10 }, "air" }, { { lava_x, lava_y, 5 }, { lava_x, lava_y, 10 }, "lava" } }
+  end
+
+  local QUESTIONS = {
+    function(agent, from, to)
+      return agent:find(from, to).cost
+    end,
+    function(agent, from, to)
+      return agent:find(from, to, { exact = true }).cost
+    end,
+    function(agent, from, to)
+      return agent:field(to):cost(from)
+    end,
+  }
+
+  it("makes the moves within hazard_margin dearer, on every side", function()
+    for _, can in ipairs({ { "walk" }, { "walk", "dig" }, { "fly" } }) do
+      for _, at in ipairs({ { 12, 6, 16, 6 }, { 3, 6, -1, 6 }, { 8, 11, 8, 16 }, { 8, 3, 8, -1 } }) do
+        for _, ask in ipairs(QUESTIONS) do
+          local loaded, streamed = loaded_and_streamed(corridor(at[1], at[2], at[3], at[4]))
+          local from, to = { at[1], at[2], 5 }, { at[1], at[2], 10 }
+          local careful = { can = can, hazard_margin = 4 }
+          local cost = ask(loaded:agent(careful), from, to)
+          assert.equal(4 * ask(loaded:agent({ can = can }), from, to), cost)
+          assert.equal(cost, ask(streamed:agent(careful), from, to))
+        end
+      end
+    end
+  end)
+
+  it("counts from where a fall ends", function()
+    local loaded, streamed = loaded_and_streamed({
+      { { 7, 9, 8 }, { 7, 10, 8 }, "air" },
+      { { 8, 3, 8 }, { 8, 10, 8 }, "air" },
+      { { 8, -1, 8 }, { 8, -1, 8 }, "lava" },
+    })
+    local function cost(world, margin)
+      return world:agent({ fall = 6, hazard_margin = margin }):moves({ 7, 9, 8 })[1].cost
+    end
+    assert.equal(4 * cost(loaded, 3), cost(loaded, 4))
+    assert.equal(cost(loaded, 4), cost(streamed, 4))
+  end)
+
+  it("is not loaded if it is beyond the margin", function()
+    local _, streamed, corners = loaded_and_streamed(corridor(8, 6, 16, 6))
+    assert.equal(5, streamed:agent({ hazard_margin = 4 }):find({ 8, 6, 5 }, { 8, 6, 10 }).cost)
+    assert.same({ "0,0,0" }, corners)
+  end)
+end)
+
 for _, portable in ipairs({ false, true }) do
   describe(portable and "set_area without SIMD" or "set_area with SIMD", function()
     it("finds a value that occurs once, whatever it is and wherever it lies", function()
