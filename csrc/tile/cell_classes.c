@@ -183,11 +183,13 @@ static void apply_zone(vp_class_grid *grid, vp_box part, const vp_zone *zone) {
   }
 }
 
+/* A view that asks would load each chunk that is looked at, so there only those that it has seen can tell. */
 static bool is_hazard_free(const vp_class_grid *grid) {
   const vp_cell_eval *eval = grid->eval;
+  vp_view *view = eval->view;
   vp_box chunks = vp_box_chunks(vp_box_grow(grid->filled, vp_hazard_box(eval->rules, grid->corner)));
   VP_EACH (chunk, chunks) {
-    const vp_view_chunk *seen = vp_map_find(&eval->view->chunks, chunk);
+    const vp_view_chunk *seen = view->asks ? vp_map_find(&view->chunks, chunk) : vp_view_chunk_at(view, chunk);
     if (!seen || vp_palette_has(eval->traits, seen->data, VP_TAG_HAZARD)) {
       return false;
     }
