@@ -209,12 +209,17 @@ enum {
   VP_COLUMN_STAMPS = 32,
 
   /* Nodes above which a tile is a volume, searched by boxes: portals do not suit borders that are whole faces. With no
-   * more than this, a tile is a volume only for an agent that digs or builds. (paths) */
+   * more than this, a tile is a volume only if it has an open face, or for an agent that digs or builds. (paths) */
   VP_VOLUME_NODES = 1280,
 
-  /* The same limit, in nodes, for an expensive tile. A search goes nearly straight through a volume that costs what
-   * the heuristic says, as air does for a bird. It floods one that costs more, as shallow water does for a walker that
-   * also dives, so such a tile keeps its clusters for longer. (paths) */
+  /* Nodes with an arc straight through one face of the chunk, of 256, that make the face open. The air just over a
+   * hilltop has few nodes, but would need portals all over its top. With 128, tiles of wide caves count too, and a
+   * flight through them takes at least twice as long. (paths) */
+  VP_OPEN_FACE_NODES = 192,
+
+  /* Nodes above which even an expensive tile is a volume. A search goes nearly straight through a volume that costs
+   * what the heuristic says, as air does for a bird. It floods one that costs more, as shallow water does for a walker
+   * that also dives, so such a tile keeps its clusters for longer. (paths) */
   VP_EXPENSIVE_VOLUME_NODES = 2560,
 
   /* Percent of the heuristic's cost that every level move must reach for a tile to count as expensive. (paths) */

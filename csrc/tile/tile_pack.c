@@ -4,44 +4,7 @@
 
 #include "base/tuning.h"
 #include "tile/boxes.h"
-
-/* ---- Volume or surface ---- */
-
-/* That of the first node which has the most arcs. */
-static const uint32_t *longest_list(const vp_tile_builder *builder) {
-  const uint32_t *pool = builder->scratch->pool.items;
-  const uint32_t *longest = pool + builder->lists[0];
-  for (uint32_t node = 1; node < builder->node_count; node++) {
-    if (pool[builder->lists[node]] > longest[0]) {
-      longest = pool + builder->lists[node];
-    }
-  }
-  return longest;
-}
-
-/* Whether every level move costs well above the heuristic, at the node with the most arcs. */
-static bool is_expensive(const vp_tile_builder *builder) {
-  const vp_bound *bound = &builder->profile->bounds[0];
-  const uint32_t *list = longest_list(builder);
-  for (uint32_t i = 1; i <= list[0]; i++) {
-    const vp_arc *arc = &builder->scratch->arcs.items[list[i]];
-    if (arc->dy != 0) {
-      continue;
-    }
-    uint64_t estimate = vp_bound_cost(bound, (uint32_t)vp_abs(arc->dx), (uint32_t)vp_abs(arc->dz), 0);
-    if ((uint64_t)arc->cost * 100 < estimate * VP_EXPENSIVE_VOLUME_PERCENT) {
-      return false;
-    }
-  }
-  return true;
-}
-
-static bool is_volume(const vp_tile_builder *builder) {
-  if (vp_rules_edit_terrain(&builder->profile->rules) || builder->node_count > VP_EXPENSIVE_VOLUME_NODES) {
-    return true;
-  }
-  return builder->node_count > VP_VOLUME_NODES && !is_expensive(builder);
-}
+#include "tile/volume.h"
 
 /* ---- The rank of each row ----
  * Four rows are counted at a time, each in its own 16-bit lane of a word. */
@@ -145,11 +108,11 @@ static void lay_out_unknowns(const vp_tile_builder *builder, vp_layout *layout, 
   }
 }
 
-static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *tile) {
+static void lay_out(const vp_tile_builder *builder, bool is_volume, vp_layout *layout, vp_tile *tile) {
   if (builder->node_count > 0) {
     lay_out_graph(builder, layout, tile);
     lay_out_links(builder, layout, tile);
-    if (is_volume(builder)) {
+    if (is_volume) {
       lay_out_boxes(layout, tile);
     }
   }
@@ -159,9 +122,10 @@ static void lay_out(const vp_tile_builder *builder, vp_layout *layout, vp_tile *
 /* NULL without memory. */
 static vp_tile *new_tile(const vp_tile_builder *builder) {
   vp_world *world = builder->profile->world;
+  bool is_volume = vp_tile_builder_is_volume(builder);
   vp_tile dummy = {0};
   vp_layout measured = {.base = NULL, .size = sizeof dummy};
-  lay_out(builder, &measured, &dummy);
+  lay_out(builder, is_volume, &measured, &dummy);
 
   vp_tile *tile = vp_alloc(&world->memory, measured.size);
   if (!tile) {
@@ -177,7 +141,7 @@ static vp_tile *new_tile(const vp_tile_builder *builder) {
   tile->pool_count_when_whole = builder->patched_from ? builder->pool_count_when_whole : builder->scratch->pool.count;
 
   vp_layout layout = {.base = (char *)tile, .size = sizeof *tile};
-  lay_out(builder, &layout, tile);
+  lay_out(builder, is_volume, &layout, tile);
   VP_ASSERT(layout.size == measured.size);
   return tile;
 }

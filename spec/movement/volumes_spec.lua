@@ -150,6 +150,17 @@ describe("flying", function()
     end
   end)
 
+  scene("crosses a low hall across a chunk's border, while pillars close more and more of that border", function(s)
+    s:fill(0, 0, 0, 47, 3, 31, "air")
+    s.start, s.goal = s:at(1, 0, 2), s:at(46, 3, 9)
+    for row = 0, 7 do
+      s:fill(17 + 2 * row, 0, 1, 17 + 2 * row, 3, 14, "rock")
+      s:finds(BIRD)
+    end
+    s:fill(32, 0, 0, 32, 3, 31, "rock")
+    s:fails(BIRD)
+  end)
+
   scene("enters water only with a way to move in it", function(s)
     s:side("S..#..G ##~#~## ##~~~## #######")
     s:fails(BIRD)
