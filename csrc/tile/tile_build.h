@@ -1,7 +1,8 @@
 /* Builds one chunk's tile, in three stages that share a vp_tile_builder:
  *
  * 1. vp_classify() evaluates the rules, and finds the nodes and each move's cells as bit planes.
- * 2. vp_list_arcs() turns those planes into a list of arcs for each node.
+ * 2. vp_list_arcs() turns those planes into a list of arcs for each node. Their ends tell which further chunks a
+ *    hazard margin needs (hazard_margin.h).
  * 3. vp_tile_pack() copies the result into one allocation.
  *
  * Nothing here reads or changes the cache of tiles by chunk. */
