@@ -2,17 +2,12 @@
 
 #include "rules/move_eval.h"
 
-static bool has_arc_ending_in(const vp_tile_builder *builder, uint32_t node, vp_box ends) {
-  const vp_build_scratch *scratch = builder->scratch;
-  const uint32_t *list = scratch->pool.items + builder->lists[node];
-  vp_pos pos = vp_local(builder->cells[node]);
-  for (uint32_t i = 1; i <= list[0]; i++) {
-    vp_pos end = builder->backward ? pos : vp_add(pos, vp_arc_offset(&scratch->arcs.items[list[i]]));
-    if (vp_box_has(ends, end)) {
-      return true;
-    }
+/* In a backward tile, a node's moves end at the node itself. */
+static bool has_move_ending_in(const vp_tile_builder *builder, uint32_t node, vp_box ends) {
+  if (builder->backward) {
+    return vp_tile_builder_arcs_of(builder, node)[0] > 0 && vp_box_has(ends, vp_local(builder->cells[node]));
   }
-  return false;
+  return vp_tile_builder_has_arc_into(builder, node, ends);
 }
 
 static bool is_in_margin(const vp_tile_builder *builder, vp_pos chunk) {
@@ -20,7 +15,7 @@ static bool is_in_margin(const vp_tile_builder *builder, vp_pos chunk) {
   vp_box ends = vp_box_grow(vp_chunk_box(vp_sub(chunk, builder->chunk)), vp_box_mirror(margin));
   vp_box readers = vp_tile_builder_readers(builder, chunk, builder->reach);
   for (uint32_t node = 0; node < builder->node_count; node++) {
-    if (vp_box_has(readers, vp_local(builder->cells[node])) && has_arc_ending_in(builder, node, ends)) {
+    if (vp_box_has(readers, vp_local(builder->cells[node])) && has_move_ending_in(builder, node, ends)) {
       return true;
     }
   }

@@ -28,7 +28,7 @@ static bool has_built_node(const vp_tile *tile, const vp_tile_builder *builder, 
   uint32_t cell = builder->cells[built_node];
   uint32_t node = vp_nodes_before(tile, cell);
   const uint32_t *list = vp_arcs_of(tile, node);
-  const uint32_t *built_list = builder->scratch->pool.items + builder->lists[built_node];
+  const uint32_t *built_list = vp_tile_builder_arcs_of(builder, built_node);
   if (list[0] != built_list[0] || vp_node_type(tile, node) != type_of_built_cell(builder, cell)) {
     return false;
   }

@@ -30,6 +30,17 @@ bool vp_tile_builder_link(const vp_tile_builder *builder, const vp_tile *tile, u
   return node != VP_NO_NODE && vp_node_needs_no_edit(&builder->profile->rules, tile, node);
 }
 
+bool vp_tile_builder_has_arc_into(const vp_tile_builder *builder, uint32_t node, vp_box cells) {
+  const uint32_t *list = vp_tile_builder_arcs_of(builder, node);
+  vp_pos pos = vp_local(builder->cells[node]);
+  for (uint32_t i = 1; i <= list[0]; i++) {
+    if (vp_box_has(cells, vp_add(pos, vp_arc_offset(&builder->scratch->arcs.items[list[i]])))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* ---- The cells around the chunk ---- */
 
 static bool palette_has(const vp_tile_builder *builder, vp_chunk_data data, bool (*test)(const vp_trait *)) {

@@ -83,6 +83,16 @@ bool vp_tile_builder_link(const vp_tile_builder *builder, const vp_tile *tile, u
 /* The cells that decide a move, relative to the node that has it. */
 vp_box vp_tile_builder_move_reach(const vp_tile_builder *builder, const vp_directed_move *move, int32_t dy);
 
+/* ---- Arcs, once they are listed ---- */
+
+/* As vp_arcs_of(). The numbers are those of the scratch's `arcs`. */
+static inline const uint32_t *vp_tile_builder_arcs_of(const vp_tile_builder *builder, uint32_t node) {
+  return builder->scratch->pool.items + builder->lists[node];
+}
+
+/* Whether an arc of the node leads to one of these cells, which are relative to the builder's corner. */
+bool vp_tile_builder_has_arc_into(const vp_tile_builder *builder, uint32_t node, vp_box cells);
+
 /* ---- The cells around the chunk ---- */
 
 /* The chunks within the builder's reach. */

@@ -4,11 +4,11 @@
 
 /* That of the first node which has the most arcs. */
 static const uint32_t *longest_list(const vp_tile_builder *builder) {
-  const uint32_t *pool = builder->scratch->pool.items;
-  const uint32_t *longest = pool + builder->lists[0];
+  const uint32_t *longest = vp_tile_builder_arcs_of(builder, 0);
   for (uint32_t node = 1; node < builder->node_count; node++) {
-    if (pool[builder->lists[node]] > longest[0]) {
-      longest = pool + builder->lists[node];
+    const uint32_t *list = vp_tile_builder_arcs_of(builder, node);
+    if (list[0] > longest[0]) {
+      longest = list;
     }
   }
   return longest;
@@ -43,16 +43,6 @@ static bool is_mostly_nodes(const vp_tile_builder *builder, vp_box face) {
   return true;
 }
 
-static bool has_arc(const vp_tile_builder *builder, uint32_t node, vp_pos offset) {
-  const uint32_t *list = builder->scratch->pool.items + builder->lists[node];
-  for (uint32_t i = 1; i <= list[0]; i++) {
-    if (vp_same(vp_arc_offset(&builder->scratch->arcs.items[list[i]]), offset)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /* Whether enough nodes of the face on this side have an arc straight through it. */
 static bool is_open_face(const vp_tile_builder *builder, vp_pos outward) {
   vp_box own = vp_chunk_box(vp_at(0, 0, 0));
@@ -63,7 +53,9 @@ static bool is_open_face(const vp_tile_builder *builder, vp_pos outward) {
 
   uint32_t open = 0;
   for (uint32_t node = 0; node < builder->node_count; node++) {
-    open += vp_box_has(face, vp_local(builder->cells[node])) && has_arc(builder, node, outward);
+    vp_pos pos = vp_local(builder->cells[node]);
+    vp_pos beyond = vp_add(pos, outward);
+    open += vp_box_has(face, pos) && vp_tile_builder_has_arc_into(builder, node, (vp_box){beyond, beyond});
   }
   return open >= VP_OPEN_FACE_NODES;
 }
