@@ -213,8 +213,8 @@ enum {
   VP_VOLUME_NODES = 1280,
 
   /* Nodes with an arc straight through one face of the chunk, of 256, that make the face open. The air just over a
-   * hilltop has few nodes, but would need portals all over its top. With 128, tiles of wide caves count too, and a
-   * flight through them takes at least twice as long. (paths) */
+   * hilltop has few nodes, but would need portals all over its top. It is high enough to leave out most tiles of
+   * caves, which a flyer crosses sooner by their clusters. (paths) */
   VP_OPEN_FACE_NODES = 192,
 
   /* Nodes above which even an expensive tile is a volume. A search goes nearly straight through a volume that costs

@@ -73,7 +73,7 @@ describe("a hazard in a chunk that no move reads", function()
     end,
   }
 
-  it("makes the moves within hazard_margin dearer, on every side", function()
+  it("makes the moves within hazard_margin dearer, beside it, above it and below it", function()
     for _, can in ipairs({ { "walk" }, { "walk", "dig" }, { "fly" } }) do
       for _, at in ipairs({ { 12, 6, 16, 6 }, { 3, 6, -1, 6 }, { 8, 11, 8, 16 }, { 8, 3, 8, -1 } }) do
         for _, ask in ipairs(QUESTIONS) do
